@@ -1,0 +1,63 @@
+"""What is right: the exact answer of each contract, with house rules as keyword arguments."""
+
+from typing import Any
+
+from ._allocation import Allocation
+from ._journal import Journal
+from ._odds import OddsConversion
+from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
+from ._parlay import ParlaySettlement
+from ._refund import RefundClawback
+from ._tieout import SubledgerTieout
+
+__all__ = [
+    "InvalidInput",
+    "allocation",
+    "journal",
+    "odds_conversion",
+    "parlay_settlement",
+    "refund_clawback",
+    "subledger_tieout",
+    # Provisional: for contracts from other packages.
+    "Field",
+    "Law",
+    "Oracle",
+    "Record",
+    "Step",
+]
+
+
+def refund_clawback(x: dict[str, Any], **rules: Any) -> Any:
+    """`{claws, balance, debt}` for `{earned, order_total, refunds, balance}`."""
+    return _answer(RefundClawback.under(rules), x)
+
+
+def parlay_settlement(legs: list[list[str]], stake_cents: int, **rules: Any) -> Any:
+    """`[factor, payout]` for legs of `[price, result]`."""
+    return _answer(ParlaySettlement.under(rules), {"legs": legs, "stake_cents": stake_cents})
+
+
+def subledger_tieout(x: dict[str, Any], **rules: Any) -> Any:
+    """`{control, subledger, difference, credit_balances, open_customers}` for a set of books."""
+    return _answer(SubledgerTieout.under(rules), x)
+
+
+def journal(x: dict[str, Any], **rules: Any) -> Any:
+    """One result for each command of `{accounts, commands}`."""
+    return _answer(Journal.under(rules), x)
+
+
+def allocation(total: int, weights: list[int], **rules: Any) -> Any:
+    """The parts of `total`, in the order of the weights."""
+    return _answer(Allocation.under(rules), {"total": total, "weights": weights})
+
+
+def odds_conversion(price: str, source: str, target: str, **rules: Any) -> Any:
+    """The price, written in the target format."""
+    case = {"price": price, "source": source, "target": target}
+    return _answer(OddsConversion.under(rules), case)
+
+
+def _answer(oracle: Oracle[Any], case: Case) -> Any:
+    oracle.validate(case)
+    return oracle.answer(case)

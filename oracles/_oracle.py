@@ -1,0 +1,127 @@
+"""What every oracle offers, whatever its contract."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+
+import msgspec
+
+Case = dict[str, Any]
+"""One input, as plain JSON data with named fields."""
+
+Natural = Annotated[int, msgspec.Meta(ge=0)]
+Positive = Annotated[int, msgspec.Meta(ge=1)]
+
+
+class InvalidInput(ValueError):
+    """An input or a rule that the contract gives no meaning. The message names the field."""
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The base of input types, rules and limits. Rules and limits default every field."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """One field of an answer: its unit, and who loses when it is too high or too low."""
+
+    unit: str = ""
+    too_high: str = ""
+    too_low: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of working, and the place in the answer that it settles, such as `claws[1]`."""
+
+    place: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Law:
+    """Something true of every right answer under any rounding, and whether this answer obeys."""
+
+    text: str
+    fields: tuple[str, ...]
+    holds: bool
+
+
+RulesT = TypeVar("RulesT", bound=Record)
+
+
+class Oracle(ABC, Generic[RulesT]):
+    """The specification of one contract, under one set of house rules."""
+
+    name: ClassVar[str]
+    statement: ClassVar[str]
+    input_type: ClassVar[type[Record]]
+    answer_type: ClassVar[Any]
+    rules_type: type[RulesT]
+    example: ClassVar[Case]
+
+    fields: ClassVar[Mapping[str, Field]]
+    """An object's keys, an array's places in order, or one name for the whole answer."""
+
+    spread: ClassVar[bool] = False
+    """Whether a Python target takes the input's fields as arguments, rather than one mapping."""
+
+    alternatives: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
+    """The rule values that diagnosis tries. None of them may change how an input is written."""
+
+    def __init__(self, rules: RulesT) -> None:
+        self.rules = rules
+
+    @classmethod
+    def under(cls, rules: Mapping[str, Any]) -> Self:
+        return cls(convert(rules, cls.rules_type))
+
+    @abstractmethod
+    def solve(self, case: Case) -> tuple[Any, Any]:
+        """The answer to a valid case, and the raw figures behind it."""
+
+    @abstractmethod
+    def explain(self, case: Case) -> Iterable[Step]:
+        """The working, in words."""
+
+    def answer(self, case: Case) -> Any:
+        return self.solve(case)[0]
+
+    def validate(self, case: Case) -> None:
+        """Raise InvalidInput unless the case has a meaning under these rules."""
+        convert(case, self.input_type)
+
+    def laws(self, case: Case, answer: dict[str, Any]) -> Iterable[Law]:
+        """Hold an answer, given by field, against the contract's laws."""
+        return ()
+
+    def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+        """Where a rule accepts several answers, the acceptable one nearest to `given`."""
+        return right
+
+    def tidy(self, case: Case) -> Case:
+        """Respell a recorded case the way that the contract writes it."""
+        return case
+
+    def describe(self, case: Case) -> list[str]:
+        """The case for a reader, one item for each field."""
+        return [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in case.items()]
+
+
+T = TypeVar("T")
+
+
+def convert(data: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$")
+        place = place.strip(".`")
+        raise InvalidInput(f"{place}: {problem}" if place else problem) from None
+
+
+def about(text: str) -> msgspec.Meta:
+    """Annotate a rule or a limit with the line that `lastcent explain` shows."""
+    return msgspec.Meta(description=text)

@@ -1,0 +1,61 @@
+"""Rounding of exact ratios, each held as a numerator and a denominator, neither negative."""
+
+from collections.abc import Callable
+from typing import Literal, get_args
+
+Mode = Literal["half-up", "half-even", "half-down", "floor", "ceil"]
+MODES: tuple[Mode, ...] = get_args(Mode)
+Ratio = tuple[int, int]
+
+
+def half_up(numerator: int, denominator: int) -> int:
+    return (2 * numerator + denominator) // (2 * denominator)
+
+
+def half_even(numerator: int, denominator: int) -> int:
+    whole, rest = divmod(numerator, denominator)
+    if 2 * rest == denominator:
+        return whole + whole % 2
+    return whole + (2 * rest > denominator)
+
+
+def half_down(numerator: int, denominator: int) -> int:
+    return (2 * numerator + denominator - 1) // (2 * denominator)
+
+
+def floor(numerator: int, denominator: int) -> int:
+    return numerator // denominator
+
+
+def ceil(numerator: int, denominator: int) -> int:
+    return -(-numerator // denominator)
+
+
+ROUND: dict[Mode, Callable[[int, int], int]] = {
+    "half-up": half_up,
+    "half-even": half_even,
+    "half-down": half_down,
+    "floor": floor,
+    "ceil": ceil,
+}
+
+
+def fixed(units: int, places: int) -> str:
+    """Write a count of 10^-places with exactly that many decimals."""
+    if places == 0:
+        return str(units)
+    digits = str(units).zfill(places + 1)
+    return f"{digits[:-places]}.{digits[-places:]}"
+
+
+def unrounded(numerator: int, denominator: int, kept: int = 0) -> str:
+    """Write a ratio with enough decimals to show how it rounds to `kept` places."""
+    for places in range(60):
+        units, rest = divmod(numerator * 10**places, denominator)
+        text = fixed(units, places)
+        if rest == 0:
+            return text
+        # A run of nines or zeros hides which side of a boundary the value is on.
+        if places >= kept + 3 and set(text[kept + 1 - places :]) not in ({"9"}, {"0"}):
+            break
+    return f"{text}..."
