@@ -1,0 +1,95 @@
+"""What to try: Hypothesis strategies of valid inputs, for use in your own `@given`.
+
+Each draws the input of one contract as a mapping of its fields. `rules` and `limits` take the
+keys that `lastcent explain CONTRACT` lists.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from lastcent.oracles._allocation import Allocation
+from lastcent.oracles._journal import Journal
+from lastcent.oracles._odds import OddsConversion
+from lastcent.oracles._oracle import Oracle, convert
+from lastcent.oracles._parlay import ParlaySettlement
+from lastcent.oracles._refund import RefundClawback
+from lastcent.oracles._tieout import SubledgerTieout
+
+from ._allocation import AllocationCases
+from ._draw import Draw
+from ._generator import Generator, Limits
+from ._journal import JournalCases
+from ._odds import OddsCases
+from ._parlay import ParlayCases
+from ._refund import RefundCases
+from ._tieout import TieoutCases
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+__all__ = [
+    "allocations",
+    "journal_scripts",
+    "ledgers",
+    "leg_lists",
+    "odds_conversions",
+    "refund_sequences",
+    # Provisional: for contracts from other packages.
+    "Draw",
+    "Generator",
+    "Limits",
+]
+
+_Options = Mapping[str, Any] | None
+
+
+def refund_sequences(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{earned, order_total, refunds, balance}`, for refund-clawback."""
+    return _inputs(RefundCases, RefundClawback.under(rules or {}), limits)
+
+
+def leg_lists(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{legs, stake_cents}`, for parlay-settlement. The stake is solved for the legs."""
+    return _inputs(ParlayCases, ParlaySettlement.under(rules or {}), limits)
+
+
+def ledgers(*, rules: _Options = None, limits: _Options = None) -> "SearchStrategy[dict[str, Any]]":
+    """`{control, sub, as_of}`, for subledger-tieout."""
+    return _inputs(TieoutCases, SubledgerTieout.under(rules or {}), limits)
+
+
+def journal_scripts(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{accounts, commands}`, for journal."""
+    return _inputs(JournalCases, Journal.under(rules or {}), limits)
+
+
+def allocations(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{total, weights}`, for allocation."""
+    return _inputs(AllocationCases, Allocation.under(rules or {}), limits)
+
+
+def odds_conversions(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{price, source, target}`, for odds-conversion."""
+    return _inputs(OddsCases, OddsConversion.under(rules or {}), limits)
+
+
+def _inputs(
+    kind: type[Generator[Any, Any]], oracle: Oracle[Any], limits: _Options
+) -> "SearchStrategy[dict[str, Any]]":
+    # Hypothesis is slow to import, and the sweep's jobs do without it.
+    from ._hypothesis import solved_cases
+
+    generator = kind(oracle, convert(limits or {}, kind.limits_type))
+    # Through JSON, so that no two places in a case share a list that a test might change.
+    return solved_cases(generator).map(lambda solved: json.loads(json.dumps(solved.case)))

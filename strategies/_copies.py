@@ -1,0 +1,45 @@
+"""Near copies of a case, which expose a cache whose key leaves something out."""
+
+from typing import Any
+
+from ._draw import Draw
+
+
+def near_copy(draw: Draw, value: Any, donor: Any) -> Any:
+    """`value` with one thing changed. New parts come from `donor`, another case."""
+    kind = type(value)
+    if kind is int:
+        if type(donor) is int and draw.chance(35):
+            return donor
+        return draw.choice((value + 1, value - 1, value + 1, value * 2, value // 2, -value))
+    if kind is dict and value:
+        keys = list(value)
+        key = draw.choice(keys)
+        other = donor if type(donor) is dict else {}
+        if other and other.keys() != value.keys() and draw.chance(30):
+            # Keys that differ between cases are names, and so are data too.
+            name = draw.choice(list(other))
+            return {(name if one == key else one): value[one] for one in keys}
+        return {**value, key: near_copy(draw, value[key], other.get(key))}
+    if kind is list and value:
+        return _near_list(draw, value, donor if type(donor) is list else [])
+    return value if donor is None else donor
+
+
+def _near_list(draw: Draw, items: list[Any], donor: list[Any]) -> list[Any]:
+    copy = list(items)
+    index = len(items) - 1 if draw.chance(30) else draw.integer(0, len(items) - 1)
+    # A pair, or a mix of types, is a record: each place has its own meaning.
+    is_record = len(items) == 2 and type(items[0]) is str
+    change = 5 if is_record else draw.integer(0, 7)
+    if change == 0:
+        copy.reverse()
+    elif change == 1:
+        copy[0], copy[index] = copy[index], copy[0]
+    elif change == 2:
+        copy.append(items[index])
+    elif change == 3:
+        del copy[index]
+    else:
+        copy[index] = near_copy(draw, items[index], donor[index % len(donor)] if donor else None)
+    return copy

@@ -1,0 +1,94 @@
+"""What every generator of cases offers, whatever its contract."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+from lastcent.oracles import InvalidInput, Oracle, Record
+from lastcent.oracles._oracle import Case, about, convert
+
+from ._draw import Draw
+
+Family = Callable[[Draw], Case]
+
+
+class Limits(Record, frozen=True):
+    """The base of every contract's limits."""
+
+    fields: Annotated[tuple[str, ...] | None, about("the answer's fields to compare")] = None
+
+
+class Solved(NamedTuple):
+    case: Case
+    answer: Any
+    working: Any
+
+
+class NothingToGenerate(ValueError):
+    """The limits and rules contradict each other, or leave too little to find."""
+
+
+OracleT = TypeVar("OracleT", bound=Oracle[Any])
+LimitsT = TypeVar("LimitsT", bound=Limits)
+
+
+class Generator(ABC, Generic[OracleT, LimitsT]):
+    """The cases of one contract, under one set of rules and limits."""
+
+    limits_type: type[LimitsT]
+
+    def __init__(self, oracle: OracleT, limits: LimitsT) -> None:
+        self.oracle = oracle
+        self.limits = limits
+
+    @abstractmethod
+    def families(self) -> Mapping[Family, int]:
+        """Ways to build a case, simplest first, each with its number of turns in a round."""
+
+    @abstractmethod
+    def breach(self, case: Case, working: Any) -> str | None:
+        """The name of a limit that a valid case breaks, if there is one."""
+
+    @abstractmethod
+    def situations(self) -> Iterable[str]:
+        """What a run must meet before it may pass."""
+
+    @abstractmethod
+    def met(self, case: Case, working: Any) -> Iterable[str]:
+        """The situations that this case meets, each once."""
+
+    def tiny(self) -> Iterable[Case]:
+        """Every tiny case, a few thousand at most. Those outside the limits are dropped."""
+        return ()
+
+    def repair(self, case: Case) -> Case:
+        """Restore what depends on other fields, after the case was changed as plain data."""
+        return case
+
+    def simpler(self, case: Case) -> Iterable[Case]:
+        """Simplifications that take knowledge of the contract, for the reducer."""
+        return ()
+
+    def admit(self, case: Case) -> Solved | None:
+        """Solve a case if it is valid and inside the limits. Every case passes this gate."""
+        try:
+            self.oracle.validate(case)
+        except InvalidInput:
+            return None
+        answer, working = self.oracle.solve(case)
+        return None if self.breach(case, working) else Solved(case, answer, working)
+
+    def admit_changed(self, case: Case) -> Solved | None:
+        """Repair and admit a case that was changed as plain data, and may have lost its shape."""
+        try:
+            convert(case, self.oracle.input_type)
+        except InvalidInput:
+            return None
+        return self.admit(self.repair(case))
+
+
+def require_order(limits: Limits, least: str, most: str) -> None:
+    """Refuse a lower limit that is above its upper one."""
+    low, high = getattr(limits, least), getattr(limits, most)
+    if low > high:
+        raise NothingToGenerate(f"{least}={low} is above {most}={high}")

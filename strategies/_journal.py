@@ -1,0 +1,268 @@
+"""Cases for journal."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+from typing import Annotated
+
+from msgspec import Meta
+
+from lastcent.oracles import _journal as reasons
+from lastcent.oracles._journal import Command, Journal
+from lastcent.oracles._oracle import Case, Natural, Positive, about
+
+from ._draw import Draw
+from ._generator import Family, Generator, Limits
+from ._names import Alphabet, confusable_names, is_allowed, plain_names
+from ._numbers import long_length
+from ._scripts import ScriptWriter, days_written, never_tried
+
+AtLeastTwo = Annotated[int, Meta(ge=2)]
+
+_BY_REASON = {
+    ("post", reasons.POSTED): "an accepted post",
+    ("post", reasons.TOO_FEW_LINES): "an entry of under two lines",
+    ("post", reasons.UNBALANCED): "an entry that does not balance",
+    ("post", reasons.DAY_CLOSED): "a post on a closed day",
+    ("post", reasons.RETRY): "a post retried",
+    ("post", reasons.ID_TAKEN): "a different post under an accepted id",
+    ("reverse", reasons.REVERSED): "an accepted reversal",
+    ("reverse", reasons.NOT_A_POST): "a reversal of what is not an accepted post",
+    ("reverse", reasons.ALREADY_REVERSED): "a second reversal of one entry",
+    ("reverse", reasons.DAY_CLOSED): "a reversal on a closed day",
+    ("reverse", reasons.RETRY): "a reversal retried",
+    ("reverse", reasons.ID_TAKEN): "a different reversal under an accepted id",
+}
+MULTI_LINE = "an entry of more than two lines"
+ACCOUNT_TWICE = "an account twice in one entry"
+ID_FREED = "an id accepted after it was rejected"
+LAST_CLOSED = "a write on the last closed day"
+FIRST_OPEN = "a write on the first open day"
+EARLIER_CLOSE = "a close of an earlier day"
+BACKDATED = "a post dated before an earlier one"
+READ_ON_DAY = "a balance as of a day with an entry"
+READ_BEFORE = "a past balance after a current one"
+WIDE = "a line past 2^32"
+LONGEST = "the most commands"
+
+
+class JournalLimits(Limits, frozen=True):
+    max_amount: Annotated[Positive, about("the largest line, of either sign")] = 10**12
+    max_lines: Annotated[AtLeastTwo, about("the most lines in an entry")] = 20
+    max_commands: Annotated[AtLeastTwo, about("the most commands, closing reads included")] = 200
+    max_accounts: Annotated[Positive, about("the most accounts")] = 20
+    max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
+    names: Annotated[Alphabet, about("the letters a to z, or any printable text")] = "simple"
+    multi_line: Annotated[bool, about("entries of more than two lines")] = True
+    unbalanced: Annotated[bool, about("entries that do not balance, or have under two lines")] = (
+        True
+    )
+    backdating: Annotated[bool, about("writes dated before earlier writes")] = True
+    as_of: Annotated[bool, about("balances as of a day")] = True
+    reversal: Annotated[bool, about("reverse commands")] = True
+    idempotency: Annotated[bool, about("ids that are sent more than once")] = True
+    closing: Annotated[bool, about("close commands")] = True
+
+
+class JournalCases(Generator[Journal, JournalLimits]):
+    limits_type = JournalLimits
+
+    def families(self) -> dict[Family, int]:
+        return {self.few_kinds: 22, self.every_kind: 8, self.long: 1}
+
+    def few_kinds(self, draw: Draw) -> Case:
+        """Posts and a few other kinds of command, so that those kinds meet each other."""
+        writer = self.writer(draw, draw.integer(2, 3))
+        allowed = writer.moves()
+        moves = [writer.post, *(draw.choice(allowed) for _ in range(draw.integer(2, 5)))]
+        writer.post()
+        for _ in range(draw.integer(1, 10)):
+            draw.choice(moves)()
+        return self.script(writer)
+
+    def every_kind(self, draw: Draw) -> Case:
+        writer = self.writer(draw, draw.integer(1, 5))
+        moves = [writer.post, writer.post, writer.post, *writer.moves()]
+        for _ in range(draw.integer(4, 30)):
+            draw.choice(moves)()
+        return self.script(writer)
+
+    def long(self, draw: Draw) -> Case:
+        """Long enough to outrun a page of rows or a window of remembered ids."""
+        count = long_length(draw, 2, self.limits.max_commands)
+        draw = draw.bulk()
+        writer = self.writer(draw, draw.choice((2, 2, self.limits.max_accounts)))
+        moves = writer.moves()
+        filler = [writer.post] * draw.choice((4, 30)) + draw.some(moves)
+        room = count - len(writer.accounts)
+        while len(writer.commands) < room:
+            draw.choice(filler if len(writer.commands) < room - 20 else [writer.post, *moves])()
+        return self.script(writer)
+
+    def writer(self, draw: Draw, accounts: int) -> ScriptWriter:
+        count = min(accounts, self.limits.max_accounts, self.limits.max_commands * 2 // 3)
+        if count < 8 and draw.chance(20):
+            names = confusable_names(draw, count, self.limits.names)
+        else:
+            names = plain_names(draw, count)
+        return ScriptWriter(draw, self.oracle, self.limits, names)
+
+    def script(self, writer: ScriptWriter) -> Case:
+        commands = writer.commands[: self.limits.max_commands - len(writer.accounts)]
+        return {"accounts": writer.accounts, "commands": commands + _reads(writer.accounts)}
+
+    def tiny(self) -> Iterator[Case]:
+        def post(id: str, day: int, credit: int = -1) -> Command:
+            return {"op": "post", "id": id, "day": day, "lines": [["a", 1], ["b", credit]]}
+
+        moves: list[Command] = [post("p", 0), post("p", 1), post("q", 1), post("p", 1, -2)]
+        moves += [{"op": "reverse", "id": id, "of": of, "day": 1} for id, of in ("rp", "qp", "sr")]
+        moves += [{"op": "close", "day": day} for day in (0, 1)]
+        moves += [{"op": "balance", "account": "a", "as_of": day} for day in (None, 0, 1)]
+        for count in (1, 2, 3):
+            for commands in product(moves, repeat=count):
+                yield {"accounts": ["a", "b"], "commands": [*commands, *_reads(["a", "b"])]}
+
+    def repair(self, case: Case) -> Case:
+        """Keep the script ending on a read of every account, and of no other."""
+        accounts = case["accounts"]
+        commands = [one for one in case["commands"] if one.get("account") in (None, *accounts)]
+        unread = list(accounts)
+        for command in reversed(commands):
+            if command["op"] != "balance" or command["as_of"] is not None:
+                break
+            if command["account"] in unread:
+                unread.remove(command["account"])
+        return {**case, "commands": commands + _reads(unread)}
+
+    def simpler(self, case: Case) -> Iterator[Case]:
+        commands = case["commands"]
+        for index, command in enumerate(commands):
+            lines = command.get("lines", ())
+            # Dropping a line would unbalance the entry, so its amount goes to another.
+            for gone in range(len(lines) if len(lines) > 2 else 0):
+                rest = [list(line) for line in (*lines[:gone], *lines[gone + 1 :])]
+                rest[0][1] += lines[gone][1]
+                shorter = {**command, "lines": rest}
+                yield {**case, "commands": [*commands[:index], shorter, *commands[index + 1 :]]}
+        if len(case["accounts"]) > 2:
+            for gone, kept in permutations(case["accounts"], 2):
+                yield _merged(case, gone, kept)
+
+    def breach(self, case: Case, working: list[str]) -> str | None:
+        limits = self.limits
+        if len(case["accounts"]) > limits.max_accounts:
+            return "max_accounts"
+        if not all(is_allowed(name, limits.names) for name in case["accounts"]):
+            return "names"
+        if len(case["commands"]) > limits.max_commands:
+            return "max_commands"
+        accepted: dict[str, Command] = {}
+        sent: set[str] = set()
+        last_write = 0
+        for command, reason in zip(case["commands"], working, strict=True):
+            if limit := self.command_breach(command):
+                return limit
+            if command["op"] == "balance":
+                continue
+            if limit := never_tried(command, accepted):
+                return limit
+            if not limits.backdating:
+                if min(days_written(command, accepted, self.oracle)) < last_write:
+                    return "backdating"
+                last_write = command["day"]
+            if not limits.idempotency and "id" in command:
+                if command["id"] in sent:
+                    return "idempotency"
+                sent.add(command["id"])
+            if reason in (reasons.POSTED, reasons.REVERSED):
+                accepted[command["id"]] = command
+        return None
+
+    def command_breach(self, command: Command) -> str | None:
+        limits, op = self.limits, command["op"]
+        if op == "balance":
+            if command["as_of"] is None:
+                return None
+            return (
+                "as_of"
+                if not limits.as_of
+                else "max_day"
+                if command["as_of"] > limits.max_day
+                else None
+            )
+        if command["day"] > limits.max_day:
+            return "max_day"
+        if op == "close":
+            return None if limits.closing else "closing"
+        if not command["id"]:
+            return "an empty id"
+        if op == "reverse":
+            return "reversal" if not limits.reversal else None if command["of"] else "an empty id"
+        amounts = [cents for _, cents in command["lines"]]
+        if len(amounts) > 2 and (len(amounts) > limits.max_lines or not limits.multi_line):
+            return "max_lines" if limits.multi_line else "multi_line"
+        if not limits.unbalanced and (len(amounts) < 2 or sum(amounts)):
+            return "unbalanced"
+        return "max_amount" if amounts and max(map(abs, amounts)) > limits.max_amount else None
+
+    def situations(self) -> list[str]:
+        return [
+            *_BY_REASON.values(),
+            *(MULTI_LINE, ACCOUNT_TWICE, ID_FREED, LAST_CLOSED, FIRST_OPEN, EARLIER_CLOSE),
+            *(BACKDATED, READ_ON_DAY, READ_BEFORE, WIDE, LONGEST),
+        ]
+
+    def met(self, case: Case, working: list[str]) -> set[str]:
+        found = {LONGEST} if len(case["commands"]) == self.limits.max_commands else set()
+        closed = latest = -1
+        days, rejected, read = set(), set(), set()
+        for command, reason in zip(case["commands"], working, strict=True):
+            op = command["op"]
+            if op == "balance":
+                if command["as_of"] is None:
+                    read.add(command["account"])
+                elif command["as_of"] < latest and command["account"] in read:
+                    found.add(READ_BEFORE)
+                if command["as_of"] in days:
+                    found.add(READ_ON_DAY)
+                continue
+            day = command["day"]
+            if op == "close":
+                if day < closed:
+                    found.add(EARLIER_CLOSE)
+                closed = max(closed, day)
+                continue
+            found.add(_BY_REASON[op, reason])
+            if reason == reasons.DAY_CLOSED and day == closed:
+                found.add(LAST_CLOSED)
+            if reason != reasons.POSTED:
+                rejected.add(command["id"])
+                continue
+            lines = command["lines"]
+            facts = {
+                MULTI_LINE: len(lines) > 2,
+                ACCOUNT_TWICE: lines[0][0] == lines[-1][0],
+                ID_FREED: command["id"] in rejected,
+                FIRST_OPEN: day - 1 == closed >= 0,
+                BACKDATED: day < latest,
+                WIDE: abs(lines[0][1]) > 2**32,
+            }
+            found.update([situation for situation, holds in facts.items() if holds])
+            days.add(day)
+            latest = max(latest, day)
+        return found
+
+
+def _reads(accounts: list[str]) -> list[Command]:
+    return [{"op": "balance", "account": account, "as_of": None} for account in accounts]
+
+
+def _merged(case: Case, gone: str, kept: str) -> Case:
+    """The script with one account's lines moved to another."""
+    commands = [
+        {**one, "lines": [[kept if name == gone else name, cents] for name, cents in one["lines"]]}
+        if one["op"] == "post"
+        else one
+        for one in case["commands"]
+    ]
+    return {"accounts": [name for name in case["accounts"] if name != gone], "commands": commands}

@@ -1,0 +1,237 @@
+"""A writer of journal scripts that knows the state of the book, and so can aim each command."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from lastcent.oracles._journal import POSTED, REVERSED, Book, Command, Journal, Lines
+
+from ._draw import Draw
+from ._numbers import NUDGES, amount, clamp, long_length, magnitude
+
+if TYPE_CHECKING:
+    from ._journal import JournalLimits
+
+Move = Callable[[], None]
+
+
+class ScriptWriter:
+    """Each move adds a command, or nothing if the book or the limits give it no opening."""
+
+    def __init__(
+        self, draw: Draw, oracle: Journal, limits: "JournalLimits", accounts: list[str]
+    ) -> None:
+        self.draw, self.oracle, self.limits, self.accounts = draw, oracle, limits, accounts
+        self.book = Book(accounts)
+        self.commands: list[Command] = []
+        self.posts: list[Command] = []
+        self.reversals: list[Command] = []
+        self.refused: list[Command] = []
+        self.last_write = 0
+        self.ids = 0
+        self.id_style = draw.choice(_ID_STYLES)
+        self.top = limits.max_amount if draw.chance(25) else magnitude(draw, 1, limits.max_amount)
+        self.spread = draw.choice((2, 3, 12, 400, limits.max_day))
+        self.first_day = amount(draw, 0, limits.max_day) if draw.chance(50) else 0
+        self.busy_day = self.first_day
+
+    def moves(self) -> list[Move]:
+        """What the limits allow, besides a plain post."""
+        limits = self.limits
+        allowed: list[tuple[bool, list[Move]]] = [
+            (True, [self.read, self.post_again]),
+            (limits.as_of, [self.read_as_of, self.read_as_of]),
+            (limits.multi_line and limits.max_lines > 2, [self.post_lines]),
+            (limits.unbalanced, [self.post_unbalanced]),
+            (limits.reversal, [self.reverse, self.reverse, self.reverse_other]),
+            (limits.idempotency, [self.retry, self.retry_changed, self.reuse_refused]),
+            (limits.closing, [self.close]),
+        ]
+        return [move for on, moves in allowed if on for move in moves]
+
+    def post(self) -> None:
+        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(2)})
+
+    def post_again(self) -> None:
+        """The same content under a new id is a new entry."""
+        if self.posts:
+            self.add({**self.draw.choice(self.posts), "id": self.new_id()})
+
+    def post_lines(self) -> None:
+        most = self.limits.max_lines
+        count = (
+            long_length(self.draw, 3, most)
+            if self.draw.chance(20)
+            else min(most, self.draw.integer(3, 5))
+        )
+        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(count)})
+
+    def post_unbalanced(self) -> None:
+        draw, most = self.draw, self.limits.max_lines if self.limits.multi_line else 2
+        lines = self.lines(most if draw.chance(5) else min(most, draw.choice((2, 2, 3, 4))))
+        kind = draw.integer(0, 5)
+        if kind < 3:
+            cents = lines[-1][1]
+            nudged = cents + draw.choice((1, -1))
+            lines[-1][1] = nudged if 0 < abs(nudged) <= self.limits.max_amount else -cents
+        elif kind == 3:
+            lines[-1][1] *= -1
+        else:
+            lines = lines[: kind - 4]
+        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": lines})
+
+    def reverse(self) -> None:
+        if self.posts:
+            self.reverse_id(self.draw.choice(self.posts)["id"])
+
+    def reverse_other(self) -> None:
+        """Reverse a reversal, a rejected entry, the command itself or an id not used yet."""
+        known = self.draw.choice((self.reversals, self.reversals, self.refused, []))
+        if known:
+            self.reverse_id(self.draw.choice(known)["id"])
+        else:
+            self.reverse_id(self.id_style(self.ids + self.draw.integer(1, 2)))
+
+    def reverse_id(self, of: str) -> None:
+        entry = self.book.accepted.get(of)
+        day = max(self.day(), entry["day"] if entry else 0)
+        self.add({"op": "reverse", "id": self.new_id(), "of": of, "day": day})
+
+    def retry(self) -> None:
+        if self.posts:
+            self.add(dict(self.accepted()))
+
+    def retry_changed(self) -> None:
+        """An accepted id on a command that differs in one thing, or in everything."""
+        if not self.posts:
+            return
+        draw, command = self.draw, self.accepted()
+        kind = draw.integer(0, 5)
+        if kind == 0:
+            command = {**command, "day": min(self.limits.max_day, command["day"] + 1)}
+        elif kind == 1 and self.limits.reversal:
+            entry = draw.choice(self.posts)
+            day = max(command["day"], entry["day"])
+            command = {"op": "reverse", "id": command["id"], "of": entry["id"], "day": day}
+        elif kind == 2 and command["op"] == "post":
+            lines = [[draw.choice(self.accounts), cents] for _, cents in command["lines"]]
+            command = {**command, "lines": lines}
+        elif kind == 3 and command["op"] == "post":
+            size = draw.integer(1, self.top)
+            pair = zip(command["lines"], (size, -size), strict=False)
+            command = {**command, "lines": [[line[0], cents] for line, cents in pair]}
+        else:
+            lines = self.lines(2)[: 1 if self.limits.unbalanced and draw.chance(20) else 2]
+            command = {"op": "post", "id": command["id"], "day": command["day"], "lines": lines}
+        self.add(command)
+
+    def reuse_refused(self) -> None:
+        """A rejected command uses up no id: send it again, or something better."""
+        if self.refused:
+            command = self.draw.choice(self.refused)
+            if self.draw.chance(65):
+                lines = self.lines(2)
+                command = {"op": "post", "id": command["id"], "day": self.day(), "lines": lines}
+            self.add(dict(command))
+
+    def close(self) -> None:
+        self.add({"op": "close", "day": self.day()})
+
+    def read(self) -> None:
+        self.add({"op": "balance", "account": self.draw.choice(self.accounts), "as_of": None})
+
+    def read_as_of(self) -> None:
+        account = self.draw.choice(self.accounts)
+        lines = self.book.lines[account]
+        day = self.draw.choice(lines)[0] if lines and self.draw.chance(75) else self.day()
+        as_of = clamp(day + self.draw.choice(NUDGES), 0, self.limits.max_day)
+        self.add({"op": "balance", "account": account, "as_of": as_of})
+
+    def accepted(self) -> Command:
+        return self.draw.choice(
+            self.reversals if self.reversals and self.draw.chance(40) else self.posts
+        )
+
+    def new_id(self) -> str:
+        self.ids += 1
+        return self.id_style(self.ids)
+
+    def day(self) -> int:
+        draw, closed = self.draw, self.book.closed_through
+        earliest = 0 if self.limits.backdating else self.last_write
+        if closed >= 0 and draw.chance(75):
+            day = closed + draw.choice((1, 0, 1, -1, 2, self.spread))
+        elif draw.chance(25):
+            day = self.busy_day
+        else:
+            day = self.busy_day = max(earliest, self.first_day) + draw.integer(0, self.spread)
+        return clamp(day, earliest, self.limits.max_day)
+
+    def lines(self, count: int) -> Lines:
+        """Lines that balance, none of them zero."""
+        draw = self.draw
+        if count == 2:
+            sizes = [amount(draw, 1, self.top)]
+        else:
+            top = self.top // count or 1
+            sizes = [draw.integer(1, top) * draw.choice((1, 1, -1)) for _ in range(count - 1)]
+            if draw.chance(20):
+                sizes = [abs(sizes[0])] * len(sizes)
+        sizes.append(-sum(sizes))
+        if not 0 < abs(sizes[-1]) <= self.limits.max_amount:
+            return self.lines(2)
+        sign, start = draw.choice((1, -1)), draw.integer(0, len(self.accounts) - 1)
+        stride = 0 if draw.chance(8) else 1
+        return [
+            [self.accounts[(start + index * stride) % len(self.accounts)], sign * size]
+            for index, size in enumerate(sizes)
+        ]
+
+    def add(self, command: Command) -> None:
+        if command["op"] != "balance":
+            if never_tried(command, self.book.accepted):
+                return
+            days = days_written(command, self.book.accepted, self.oracle)
+            if not self.limits.backdating and min(days) < self.last_write:
+                return
+            self.last_write = command["day"]
+            reason = self.oracle.write(self.book, command)
+            if reason in (POSTED, REVERSED):
+                (self.posts if reason == POSTED else self.reversals).append(command)
+            elif "id" in command and command["id"] not in self.book.accepted:
+                self.refused.append(command)
+        self.commands.append(command)
+
+
+def never_tried(command: Command, accepted: dict[str, Command]) -> str | None:
+    """Why a write is left out of every script: engines rightly differ on these."""
+    if command["op"] == "reverse":
+        entry = accepted.get(command["of"])
+        return (
+            "a reversal dated before its entry" if entry and command["day"] < entry["day"] else None
+        )
+    if command["op"] == "post":
+        lines = command["lines"]
+        if 0 in [cents for _, cents in lines]:
+            return "a zero line"
+        first = accepted.get(command["id"], command).get("lines", lines)
+        if first != lines and sorted(first) == sorted(lines):
+            return "a retry with its lines reordered"
+    return None
+
+
+def days_written(command: Command, accepted: dict[str, Command], oracle: Journal) -> list[int]:
+    """The day on a write, and the day that it would be booked on if that is another."""
+    if oracle.rules.reversal_day == "original" and command.get("of") in accepted:
+        return [command["day"], accepted[command["of"]]["day"]]
+    return [command["day"]]
+
+
+_ID_STYLES: tuple[Callable[[int], str], ...] = (
+    "e{}".format,
+    "e{}".format,
+    str,
+    lambda number: "Ee"[number % 2] + str((number + 1) // 2),  # pairs that differ in case
+    lambda number: "0" * (number % 2) + str((number + 1) // 2),  # equal as numbers
+    lambda number: f"e{number:035}",  # equal for most of their length
+    lambda number: "e" + "1" * number if number < 9 else f"f{number}",  # each starts the next
+)

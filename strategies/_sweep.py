@@ -1,0 +1,94 @@
+"""The sweep: an endless run of cases in blocks, each of which depends on its own seed alone."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, count, cycle, islice
+from typing import Any
+
+from lastcent.oracles._oracle import Case
+
+from ._copies import near_copy
+from ._draw import SeededDraw
+from ._generator import Family, Generator, NothingToGenerate, Solved
+
+BLOCK = 250
+_TINY_IN_A_BLOCK = 50
+_COPY_PERCENT = 18
+_OPENING = 100
+_WITNESS_SEARCH = 4000
+_PATIENCE = 3000
+
+
+class Sweep:
+    def __init__(self, generator: Generator[Any, Any], seed: int) -> None:
+        self.generator = generator
+        self.seed = seed
+        self.turns = _taking_turns(generator)
+
+    def cases(self, total: int | None = None, job: int = 0, jobs: int = 1) -> Iterator[Solved]:
+        """This job's share of the first `total` cases. Together the shares are the same cases."""
+        for number in count(job, jobs):
+            size = BLOCK if total is None else min(BLOCK, total - number * BLOCK)
+            if size <= 0:
+                return
+            yield from islice(self._block(number), size)
+
+    @cached_property
+    def _tiny(self) -> list[Case]:
+        return list(self.generator.tiny())
+
+    @cached_property
+    def witnesses(self) -> dict[str, Solved]:
+        """A case for each situation, as far as a search that calls no target can find one."""
+        wanted = set(self.generator.situations())
+        found: dict[str, Solved] = {}
+        tiny = filter(None, map(self.generator.admit, self._tiny))
+        for solved in chain(islice(self._constructed(0), _WITNESS_SEARCH), tiny):
+            for situation in sorted(self.generator.met(solved.case, solved.working)):
+                found.setdefault(situation, solved)
+            if wanted <= found.keys():
+                break
+        return found
+
+    def _block(self, number: int) -> Iterator[Solved]:
+        """Constructed cases come first: a slow target may never reach the end of a block."""
+        constructed = self._constructed(number)
+        if number == 0:
+            # Whatever chance leaves out of the opening is brought forward.
+            opening = list(islice(constructed, _OPENING))
+            yield from opening
+            yield from (solved for solved in self.witnesses.values() if solved not in opening)
+        yield from islice(constructed, BLOCK - _TINY_IN_A_BLOCK)
+        stride = -(-len(self._tiny) // _TINY_IN_A_BLOCK)
+        if 0 < number <= stride:
+            yield from filter(None, map(self.generator.admit, self._tiny[number - 1 :: stride]))
+        yield from constructed
+
+    def _constructed(self, number: int) -> Iterator[Solved]:
+        generator = self.generator
+        draw = SeededDraw(f"{self.seed}:{generator.oracle.name}:{number}")
+        donor = generator.oracle.example
+        refused = 0
+        for family in cycle(self.turns):
+            solved = generator.admit(family(draw))
+            if solved is None:
+                refused += 1
+                if refused > _PATIENCE:
+                    raise NothingToGenerate(f"none of {_PATIENCE} cases in a row fits the limits")
+                continue
+            refused = 0
+            yield solved
+            while draw.chance(_COPY_PERCENT):
+                if copy := generator.admit_changed(near_copy(draw, solved.case, donor)):
+                    yield copy
+            donor = solved.case
+
+
+def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:
+    """One round, with each family's turns spread through it and the rarest at its start."""
+    places = [
+        (turn / turns, family)
+        for family, turns in generator.families().items()
+        for turn in range(turns)
+    ]
+    return [family for _, family in sorted(places, key=lambda place: place[0])]
