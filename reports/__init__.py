@@ -1,0 +1,36 @@
+"""What to say: the result of a run, and its renderings."""
+
+from typing import Literal
+
+import msgspec
+
+from ._results import Diagnosis, Failure, Report, Result
+
+__all__ = ["Diagnosis", "Failure", "Report", "Result", "render"]
+
+
+def render(
+    report: Report, form: Literal["text", "json", "junit", "markdown", "html"] = "text"
+) -> str:
+    """The report in one of its formats."""
+    # Each renderer is imported when used: the kit starts often, in other people's environments.
+    if form == "json":
+        encoded = msgspec.json.Encoder(decimal_format="number").encode(report)
+        return msgspec.json.format(encoded, indent=1).decode() + "\n"
+    if form == "text":
+        from ._terminal import terminal
+
+        return terminal(report)
+    if form == "junit":
+        from ._junit import junit
+
+        return junit(report)
+    if form == "markdown":
+        from ._markdown import markdown
+
+        return markdown(report)
+    if form == "html":
+        from ._html import html
+
+        return html(report)
+    raise ValueError(f"form={form!r} is not one of text, json, junit, markdown and html")

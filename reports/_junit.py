@@ -1,0 +1,59 @@
+"""The report as JUnit XML: a suite for each target, and a test for each contract."""
+
+from xml.etree import ElementTree
+
+from ._results import Report, Result
+from ._sections import closing_line, headline
+from ._terminal import result_text
+from ._text import setting, visible
+
+_OUTCOMES = {"fail": "failure", "error": "error", "inconclusive": "error", "not-checked": "skipped"}
+_TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def junit(report: Report) -> str:
+    root = ElementTree.Element("testsuites", name="lastcent")
+    suites: dict[str, ElementTree.Element] = {}
+    for result in report.results:
+        if result.target not in suites:
+            suites[result.target] = _suite(root, result.target, report)
+        _test(suites[result.target], result)
+    if report.verdict != "pass" and root.find(".//failure") is root.find(".//error") is None:
+        # CI must not see green when the run was cut short between two contracts.
+        test = ElementTree.SubElement(_suite(root, "run", report), "testcase", name="run")
+        ElementTree.SubElement(test, "error", message=closing_line(report))
+    for element in (root, *root):
+        tests = list(element.iter("testcase"))
+        element.set("tests", str(len(tests)))
+        element.set("time", f"{sum(float(test.get('time', 0)) for test in tests):.3f}")
+        for total, tag in _TOTALS.items():
+            element.set(total, str(len(element.findall(f".//{tag}"))))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _suite(root: ElementTree.Element, name: str, report: Report) -> ElementTree.Element:
+    suite = ElementTree.SubElement(root, "testsuite", name=visible(name))
+    properties = ElementTree.SubElement(suite, "properties")
+    facts = [("seed", report.seed), ("interrupted", report.interrupted), *report.versions.items()]
+    for key, value in [*facts, *(("warning", warning) for warning in report.warnings)]:
+        ElementTree.SubElement(
+            properties, "property", name=visible(key), value=visible(setting(value))
+        )
+    return suite
+
+
+def _test(suite: ElementTree.Element, result: Result) -> None:
+    test = ElementTree.SubElement(
+        suite,
+        "testcase",
+        classname=visible(f"lastcent.{result.target}"),
+        name=visible(result.contract),
+        time=f"{result.seconds:.3f}",
+    )
+    detail = ElementTree.SubElement(test, _OUTCOMES.get(result.verdict, "system-out"))
+    detail.text = result_text(result)
+    if result.verdict != "pass":
+        message = result.reason.partition("\n")[0] or "; ".join(map(headline, result.failures))
+        detail.set("message", visible(message))
+        detail.set("type", result.verdict)

@@ -1,0 +1,67 @@
+"""The report as Markdown, fit for a CI job's summary."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ._results import Report
+from ._sections import (
+    Section,
+    closing_line,
+    failure_sections,
+    prose,
+    result_sections,
+    situation_table,
+    title,
+    verdict_rows,
+    versions_line,
+)
+from ._text import inert
+
+# Markup, and what hosts turn into links, mentions and emoji.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
+
+
+def markdown(report: Report) -> str:
+    blocks = [f"# lastcent {closing_line(report)}"]
+    if report.results:
+        blocks.append(_table(verdict_rows(report)))
+    if report.warnings:
+        blocks += _blocks([prose("Warning", *report.warnings)])
+    for result in report.results:
+        for failure in result.failures:
+            blocks += [f"## {_text(title(result, failure))}", *_blocks(failure_sections(failure))]
+    for result in report.results:
+        if result.verdict != "not-checked":
+            blocks += [f"## {_text(title(result))}", *_blocks(result_sections(result))]
+        if result.situations:
+            situations = _table(situation_table(result).rows)
+            blocks += ["<details><summary>Situations met</summary>", situations, "</details>"]
+    return inert("\n\n".join([*blocks, _text(versions_line(report))])) + "\n"
+
+
+def _blocks(sections: Iterable[Section]) -> Iterator[str]:
+    for section in sections:
+        label = f"**{section.label}**" if section.label else ""
+        if section.form == "prose" and len(section.lines) == 1:
+            yield f"{label} {_text(section.lines[0])}".strip()
+            continue
+        if label:
+            yield label
+        if section.form == "table":
+            yield _table(section.rows)
+        elif section.form == "prose":
+            yield "\n".join(f"- {_text(line)}" for line in section.lines)
+        else:
+            text = "\n".join(section.lines)
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+            yield f"{fence}\n{text}\n{fence}"
+
+
+def _table(rows: list[list[str]]) -> str:
+    lines = [" | ".join(map(_text, row)) for row in rows]
+    lines.insert(1, " | ".join(["---"] * len(rows[0])))
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(lambda found: "\\" + found[0], text)

@@ -1,0 +1,124 @@
+"""What a run found. This is format 1 of the JSON report, and all that a renderer may read."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Verdict = Literal["pass", "fail", "inconclusive", "error", "not-checked"]
+Kind = Literal["wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"]
+Change = Literal["regression", "fix", "wrong-in-both"]
+
+FORMAT = 1
+_STATUS = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
+_INTERRUPTED = 130
+
+
+class Difference(Struct, kw_only=True):
+    """One place where an answer is wrong, as text for a reader."""
+
+    field: str
+    expected: str
+    actual: str
+    difference: str = ""
+
+
+class ShrinkStep(Struct, kw_only=True):
+    input: dict[str, Any]
+    change: str = ""
+    entries: int = 0
+    largest: int = 0
+    size: int = 0
+    """The characters that the input takes to write."""
+
+
+class Cause(Struct, kw_only=True):
+    name: str
+    description: str
+    mend: str
+
+
+class Diagnosis(Struct, kw_only=True):
+    """The faults and rules that, together, give every answer that the target gave."""
+
+    faults: list[str] = []
+    rules: dict[str, Any] = {}
+    cases: int = 0
+    causes: list[Cause] = []
+    also: list[str] = []
+    """Other explanations, as short, that fit as well."""
+    config: list[str] = []
+    flags: str = ""
+
+
+class Failure(Struct, kw_only=True):
+    id: str
+    kind: Kind
+    input: dict[str, Any]
+    expected: Any = None
+    actual: Any = None
+    earlier_inputs: list[dict[str, Any]] = []
+    shrink_steps: list[ShrinkStep] = []
+    diagnosis: Diagnosis | None = None
+    change: Change | None = None
+    """Set by `compare`, where `actual` is the new target's answer and `old` is the other's."""
+    old: str = ""
+    shown: list[str] = []
+    message: str = ""
+    log: str = ""
+    differences: list[Difference] = []
+    working: list[str] = []
+    broken_laws: list[str] = []
+    found_by: str = ""
+    shrink_calls: int = 0
+    notes: list[str] = []
+    saved: str | None = None
+    repeat: str = ""
+
+
+class Result(Struct, kw_only=True):
+    """One target against one contract."""
+
+    target: str
+    contract: str
+    verdict: Verdict
+    cases: int = 0
+    seconds: float = 0
+    rules: dict[str, Any] = {}
+    limits: dict[str, Any] = {}
+    failures: list[Failure] = []
+    reason: str = ""
+    """Why the verdict is neither pass nor fail."""
+    declared: list[str] = []
+    """The rules and limits that are not at their defaults."""
+    unchecked_fields: list[str] = []
+    sources: dict[str, int] = {}
+    left_out: dict[str, int] = {}
+    situations: dict[str, int] = {}
+    out_of_reach: list[str] = []
+    allowed: dict[str, int] = {}
+    warnings: list[str] = []
+    notes: list[str] = []
+
+
+class Report(Struct, kw_only=True):
+    format: int = FORMAT
+    verdict: Verdict
+    interrupted: bool = False
+    seed: int
+    results: list[Result]
+    warnings: list[str] = []
+    versions: dict[str, str] = {}
+
+    @property
+    def exit_status(self) -> int:
+        """0 pass, 1 fail, 2 could not run, 3 inconclusive, 130 interrupted."""
+        return _INTERRUPTED if self.interrupted else _STATUS.get(self.verdict, _STATUS["error"])
+
+
+def overall(results: list[Result], interrupted: bool) -> Verdict:
+    """The worst verdict. A run that checked nothing, or was cut short, never passes."""
+    verdicts = {result.verdict for result in results}
+    if interrupted:
+        verdicts.add("inconclusive")
+    order: tuple[Verdict, ...] = ("fail", "error", "inconclusive", "pass")
+    return next((verdict for verdict in order if verdict in verdicts), "error")

@@ -1,0 +1,101 @@
+"""The report as text for a terminal or a log."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from tabulate import tabulate
+
+from ._results import Report, Result
+from ._sections import (
+    Section,
+    closing_line,
+    failure_sections,
+    prose,
+    result_sections,
+    situation_table,
+    title,
+    verdict_rows,
+)
+from ._text import inert
+
+_LABEL = 12
+_FIGURE = re.compile(r"[-+]?[0-9][0-9,.]*( s)?|\.\.\.|")
+_COLOURS = {"PASS": 32, "FAIL": 31, "ERROR": 31, "INCONCLUSIVE": 33, "INTERRUPTED": 33}
+
+
+def terminal(report: Report, *, width: int = 80, colour: bool = False) -> str:
+    """Detail first and the verdicts last, where a terminal leaves them in view."""
+    blocks = [
+        result_text(result, width=width, colour=colour)
+        for result in sorted(report.results, key=lambda result: result.verdict != "pass")
+        if result.verdict != "not-checked"
+    ]
+    if report.warnings:
+        blocks.append("\n".join(laid_out([prose("Warning", *report.warnings)], width)))
+    rows = verdict_rows(report)
+    for row in rows[1:]:
+        row[2] = _painted(row[2], _COLOURS.get(row[2], 2), colour)
+    if report.results:
+        blocks.append("\n".join(_table(rows, width)))
+    verdict, _, rest = closing_line(report).partition(":")
+    blocks.append(f"{_painted(verdict, _COLOURS.get(verdict, 1), colour)}:{rest}")
+    return inert("\n\n".join(blocks)) + "\n"
+
+
+def result_text(result: Result, *, width: int = 80, colour: bool = False) -> str:
+    sections = list(result_sections(result))
+    if result.situations and result.verdict == "inconclusive":
+        sections.append(situation_table(result))
+    elif result.situations and result.verdict == "pass":
+        counts = "; ".join(f"{name} ({count:,})" for name, count in result.situations.items())
+        sections.append(prose("Met", counts))
+    blocks = [[_painted(title(result), 1, colour), *laid_out(sections, width)]]
+    for failure in result.failures:
+        heading = _painted(title(result, failure), 31, colour)
+        blocks.append([heading, *laid_out(failure_sections(failure), width)])
+    return inert("\n\n".join("\n".join(block) for block in blocks))
+
+
+def laid_out(sections: Iterable[Section], width: int) -> Iterator[str]:
+    room = max(30, width - _LABEL)
+    for section in sections:
+        if section.form == "table":
+            lines = _table(section.rows, room)
+        elif section.form == "code":
+            # Never wrapped, so that it can be copied.
+            lines = section.lines
+        else:
+            indent = "  " if len(section.lines) > 1 else ""
+            lines = [part for line in section.lines for part in _wrapped(line, room, indent)]
+        for index, line in enumerate(lines):
+            yield f"  {'' if index else section.label:<{_LABEL - 3}} {line}".rstrip()
+
+
+def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    return textwrap.wrap(text, width, subsequent_indent=indent, break_on_hyphens=False) or [""]
+
+
+def _table(rows: list[list[str]], room: int) -> list[str]:
+    """A table in which the widest columns wrap until the whole fits."""
+    columns = list(zip(*rows, strict=True))
+    figures = [all(_FIGURE.fullmatch(cell) for cell in column[1:]) for column in columns]
+    widths = [max(len(re.sub(r"\x1b\[\d+m", "", cell)) for cell in column) for column in columns]
+    while sum(widths) + 2 * len(widths) - 2 > room and max(widths) > 21:
+        widths[widths.index(max(widths))] -= 1
+    cells = [
+        ["\n".join(_wrapped(cell, max(21, most))) for cell, most in zip(row, widths, strict=True)]
+        for row in rows
+    ]
+    # Left to parse numbers, tabulate would show "3.0000" as 3.
+    text = tabulate(
+        cells,
+        tablefmt="plain",
+        disable_numparse=True,
+        colalign=["right" if figure else "left" for figure in figures],
+    )
+    return [line.rstrip() for line in text.split("\n")]
+
+
+def _painted(text: str, style: int, colour: bool) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if colour else text

@@ -1,0 +1,58 @@
+"""Text from users and targets, made fit to show. Each format then adds its own escaping."""
+
+import json
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+_NOT_PLAIN = re.compile(r"[^ -~]")
+_CI_COMMAND = re.compile(r"^(\s*):(?=:)|#(?=#(?:vso|teamcity)?\[)", re.MULTILINE)
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
+
+
+def visible(text: str) -> str:
+    """One line in which controls, direction marks and combining marks are spelt out."""
+    return _NOT_PLAIN.sub(_spelt_out, text)
+
+
+def visible_lines(text: str) -> list[str]:
+    return [visible(line.rstrip("\r").expandtabs(4)) for line in text.rstrip().split("\n")]
+
+
+def inert(text: str) -> str:
+    """Break what a CI runner would take for a command in its log, such as `::error::`."""
+    return _CI_COMMAND.sub(lambda found: found[0] + "\\", text)
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    character = found[0]
+    if character.isprintable() and not unicodedata.combining(character):
+        return character
+    return json.dumps(character)[1:-1] if character != "\x7f" else "\\u007f"
+
+
+def as_json(value: Any) -> str:
+    """A value as JSON on one line. A number keeps every digit."""
+    if isinstance(value, Decimal):
+        return str(value)
+    return msgspec.json.format(_ENCODER.encode(value), indent=0).decode()
+
+
+def setting(value: Any) -> str:
+    """A rule's or a limit's value, as it is written in a flag."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "unset" if value is None else str(value)
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}... ({len(text):,} characters)"
+
+
+def counted(number: int | Decimal, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"
