@@ -1,0 +1,1 @@
+"""Targets: one interface over Python code, programs in any language, and services."""

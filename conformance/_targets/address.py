@@ -1,0 +1,34 @@
+"""How a target is named. It is plain data, so it can be sent to another process."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._errors import CannotRun
+
+
+@dataclass(frozen=True)
+class Address:
+    kind: str
+    """The flag that names it: target, exec or url."""
+    text: str | None
+    """None stands for every installed entry point."""
+    folder: Path
+    python: str | None = None
+    headers: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.text is not None and not self.text.strip():
+            raise CannotRun(f"--{self.kind} is empty. Name the target, or leave the option out.")
+        if self.python and self.kind != "target":
+            raise CannotRun(f"--python is for Python targets, not for --{self.kind}. Remove it.")
+        if self.kind == "url" and set("@?#") & set(self.text or ""):
+            raise CannotRun(
+                "--url is shown in reports, so it may hold no password or query. Use --header."
+            )
+        if self.headers and self.kind != "url":
+            raise CannotRun("--header is for services. Name one with --url, or remove it.")
+
+    @property
+    def label(self) -> str:
+        # A path that is not UTF-8 arrives with surrogates, which no report could hold.
+        return (self.text or "installed targets").encode(errors="backslashreplace").decode()

@@ -1,0 +1,162 @@
+"""A target's process: pipes that never block the run, and an end that leaves nothing behind."""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from .._errors import checkpoint
+from .._json import MAX_BYTES
+
+_LOG_BYTES = 4000
+_LOG_LINES = 20
+_POLL_SECONDS = 0.05
+
+
+class Process:
+    """Threads serve the pipes, since Windows cannot wait on one with a timeout."""
+
+    def __init__(
+        self, command: Sequence[str] | str, folder: Path, wanted: Callable[[bytes], bool]
+    ) -> None:
+        # The mark finds children that have left the process group.
+        self._mark = f"LASTCENT_TARGET_{uuid.uuid4().hex}"
+        self._popen = subprocess.Popen(
+            command,
+            cwd=folder,
+            env={**os.environ, self._mark: "1"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+        )
+        self._wanted = wanted
+        self._log = b""
+        self._ended = False
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._inbox: queue.Queue[list[bytes] | None] = queue.Queue(maxsize=2)
+        self.many_due = False
+        self._threads = [
+            threading.Thread(target=work, args=(pipe,), daemon=True)
+            for work, pipe in (
+                (self._read_errors, self._popen.stderr),
+                (self._read_output, self._popen.stdout),
+                (self._write, self._popen.stdin),
+            )
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def send(self, data: bytes) -> None:
+        self._outbox.put(data)
+
+    def lines(self, deadline: float) -> list[bytes] | None:
+        """The next wanted lines of output: none by the deadline, and None once it has died."""
+        exited = False
+        while True:
+            try:
+                return self._inbox.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                checkpoint()
+            # Its children may hold the pipe open. One more wait lets its last words through.
+            if exited:
+                return None
+            exited = self._popen.poll() is not None
+            if not exited and time.monotonic() > deadline:
+                return []
+
+    def note(self, text: bytes) -> None:
+        self._log = (self._log + text[-_LOG_BYTES:])[-_LOG_BYTES:]
+
+    def log(self) -> str:
+        lines = self._log.decode(errors="backslashreplace").rstrip().split("\n")
+        return "\n".join(line[-300:] for line in lines[-_LOG_LINES:])
+
+    def how_it_ended(self) -> str:
+        try:
+            status = self._popen.wait(timeout=0.5)
+        except subprocess.TimeoutExpired:
+            return "closed its standard output"
+        self._threads[0].join(timeout=0.2)
+        if status < 0:
+            return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        return f"exited with status {status}"
+
+    def end(self, grace_seconds: float) -> bool:
+        """Close its input, wait, then kill what is left. Say whether it went by itself."""
+        self._outbox.put(None)
+        self._ended = True
+        with suppress(subprocess.TimeoutExpired):
+            self._popen.wait(timeout=grace_seconds)
+        willing = self._popen.poll() is not None
+        if sys.platform == "win32":
+            tree = ["taskkill", "/F", "/T", "/PID", str(self._popen.pid)]
+            subprocess.run(tree, capture_output=True, check=False)
+        else:
+            with suppress(OSError):
+                os.killpg(self._popen.pid, signal.SIGKILL)
+            self._kill_marked()
+        self._popen.kill()
+        self._popen.wait()
+        return willing
+
+    def _kill_marked(self) -> None:
+        """Only where there is a /proc. Elsewhere the process group has to do."""
+        with suppress(OSError):
+            for number in filter(str.isdigit, os.listdir("/proc")):
+                with suppress(OSError), open(f"/proc/{number}/environ", "rb") as environment:
+                    if self._mark.encode() in environment.read():
+                        os.kill(int(number), signal.SIGKILL)
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while (data := self._outbox.get()) is not None:
+                rest = memoryview(data)
+                while rest:
+                    rest = rest[pipe.write(rest) :]
+
+    def _read_errors(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while chunk := pipe.read(2**16):
+                self.note(chunk)
+
+    def _read_output(self, pipe: IO[bytes]) -> None:
+        started = bytearray()
+        with pipe:
+            while chunk := pipe.read(2**16):
+                *lines, rest = chunk.split(b"\n")
+                if lines:
+                    lines[0] = bytes(started) + lines[0]
+                    started.clear()
+                    self._sort(lines)
+                # One byte past the limit is enough to refuse the line.
+                started += rest[: MAX_BYTES + 1 - len(started)]
+                if self.many_due and len(chunk) < 2**14:
+                    # Waking for every reply would cost more than the replies do.
+                    time.sleep(0.0005)
+        self.note(bytes(started[-_LOG_BYTES:]))
+        self._deliver(None)
+
+    def _sort(self, lines: list[bytes]) -> None:
+        wanted = list(filter(self._wanted, lines))
+        if len(wanted) < len(lines):
+            self.note(
+                b"".join(line[-300:] + b"\n" for line in lines[-200:] if not self._wanted(line))
+            )
+        if wanted:
+            self._deliver(wanted)
+
+    def _deliver(self, lines: list[bytes] | None) -> None:
+        while not self._ended:
+            with suppress(queue.Full):
+                return self._inbox.put(lines, timeout=_POLL_SECONDS)
+        return None

@@ -1,0 +1,176 @@
+"""A target behind HTTP: one POST for each case, on a connection that is kept alive."""
+
+import json
+import os
+import queue
+import re
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from string import Template
+from urllib.parse import urlsplit
+
+import urllib3
+from urllib3 import exceptions
+
+from .._errors import STOP, CannotRun, checkpoint
+from .._json import MAX_BYTES
+from .target import Mishap
+
+_BUSY = (429, 502, 503, 504)
+_BUSY_TRIES = 6
+_HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):[ \t]*([ -~]*)")
+
+_Response = tuple[int, urllib3.HTTPHeaderDict, bytes]
+
+
+class Service:
+    restartable = False
+
+    def __init__(
+        self, url: str, headers: Sequence[str], asked: Sequence[str], patience_seconds: float
+    ) -> None:
+        self._url = _checked(url)
+        self._secrets: set[str] = set()
+        self._headers = urllib3.HTTPHeaderDict({"Content-Type": "application/json"})
+        self._headers.update(map(self._header, headers))
+        self._asked = list(asked)
+        self._patience_seconds = patience_seconds
+        self._pool = urllib3.PoolManager(retries=False)
+
+    def start(self, timeout_seconds: float) -> list[str]:
+        if not self._asked:
+            raise CannotRun("A service cannot say what it offers. Name that with --contract.")
+        return self._asked
+
+    def call(
+        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float
+    ) -> Iterator[bytes | Mishap]:
+        for body in inputs:
+            reply = self._ask(f"{self._url}/{contract}", body, timeout_seconds)
+            yield reply
+            if isinstance(reply, Mishap) and reply.fatal:
+                return
+
+    def _ask(self, url: str, body: bytes, timeout_seconds: float) -> bytes | Mishap:
+        give_up = time.monotonic() + self._patience_seconds
+        for attempt in range(_BUSY_TRIES):
+            response = self._post(url, body, timeout_seconds)
+            if isinstance(response, Mishap):
+                return response
+            status, headers, data = response
+            if status not in _BUSY:
+                return self._meaning(url, status, data)
+            wait_seconds: float = 0.05 * 2**attempt
+            with suppress(exceptions.InvalidHeader, OverflowError, ValueError):
+                wait_seconds = urllib3.Retry().parse_retry_after(headers.get("Retry-After", ""))
+            if time.monotonic() + wait_seconds > give_up or attempt == _BUSY_TRIES - 1:
+                break
+            STOP.wait(wait_seconds)
+            checkpoint()
+        raise CannotRun(
+            f"{url} keeps answering {status}, for longer than the budget can wait. "
+            "Try again when it is less busy, with fewer --jobs or more --time."
+        )
+
+    def _meaning(self, url: str, status: int, data: bytes) -> bytes | Mishap:
+        if status == 200:
+            if len(data) > MAX_BYTES:
+                return Mishap("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.")
+            return data
+        if status in (401, 403, 407):
+            raise CannotRun(f"{url} refused the credentials ({status}). Check --header.")
+        if 300 <= status < 400:
+            raise CannotRun(f"{url} redirects ({status}), and is not followed. Give the final URL.")
+        if status in (404, 405, 501):
+            raise CannotRun(f"{url} takes no POST ({status}). Check --url and --contract.")
+        text = self.redacted(data[:100_000].decode(errors="backslashreplace"))
+        return Mishap("error", f"HTTP {status}: {text[:2000]}")
+
+    def _post(self, url: str, body: bytes, timeout_seconds: float) -> _Response | Mishap:
+        """A socket's timeout starts again with each byte, so a thread bounds the whole call."""
+        outcome: queue.SimpleQueue[_Response | Exception] = queue.SimpleQueue()
+        pool = self._pool
+
+        def exchange() -> None:
+            try:
+                response = pool.request(
+                    "POST",
+                    url,
+                    body=body,
+                    headers=self._headers,
+                    redirect=False,
+                    preload_content=False,
+                    timeout=urllib3.Timeout(
+                        connect=timeout_seconds * 0.9, read=timeout_seconds + 1
+                    ),
+                )
+                data = response.read(MAX_BYTES + 1)
+                if len(data) > MAX_BYTES:
+                    response.close()
+                elif response.read(1):  # Raises if the body was cut short.
+                    raise exceptions.ProtocolError("the body goes on")
+                response.release_conn()
+                outcome.put((response.status, response.headers, data))
+            except Exception as error:
+                outcome.put(error)
+
+        threading.Thread(target=exchange, daemon=True).start()
+        deadline = time.monotonic() + timeout_seconds
+        while time.monotonic() < deadline:
+            with suppress(queue.Empty):
+                result = outcome.get(timeout=0.05)
+                return self._lost(url, result) if isinstance(result, Exception) else result
+            checkpoint()
+        return Mishap("timeout", f"It gave no reply in {timeout_seconds:.3g} s.", fatal=True)
+
+    def _lost(self, url: str, error: Exception) -> Mishap:
+        cause = self.redacted(str(error.__cause__ or error))[:300]
+        if isinstance(error, exceptions.ConnectTimeoutError | exceptions.SSLError):
+            raise CannotRun(f"Cannot reach {url}: {cause}. Check that the service is running.")
+        return Mishap("crash", f"It dropped the connection: {cause}", fatal=True)
+
+    def _header(self, line: str) -> tuple[str, str]:
+        """No message here may show a value."""
+        found = _HEADER.fullmatch(line)
+        if not found:
+            raise CannotRun("A header is not `Name: value` in ASCII. Write 'X-Api-Key: $API_KEY'.")
+        name, template = found[1], Template(found[2].strip())
+        for variable in template.get_identifiers():
+            if not os.environ.get(variable):
+                raise CannotRun(
+                    f"The header {name} names an environment variable that is not set"
+                    + (f", {variable}" if variable.isupper() else "")
+                    + ". Set it, or write $$ for a dollar sign."
+                )
+            self._secrets.add(os.environ[variable].strip())
+        value = template.safe_substitute(os.environ).strip()
+        if not _HEADER.fullmatch(f"{name}:{value}"):
+            raise CannotRun(f"The value of the header {name} is not one line of ASCII. Mend it.")
+        self._secrets.update((value, value.rpartition(" ")[2]))
+        return name, value
+
+    def redacted(self, text: str) -> str:
+        for secret in sorted(filter(None, self._secrets), key=len, reverse=True):
+            for spelling in (secret, json.dumps(secret)[1:-1]):
+                text = text.replace(spelling, "[redacted]")
+        return text
+
+    def log(self) -> str:
+        return ""
+
+    def stop(self) -> None:
+        self._pool.clear()
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        urllib3.util.parse_url(url)
+    except ValueError:
+        valid = False
+    if not valid:
+        raise CannotRun("--url is not an http or https address. Write http://127.0.0.1:8000.")
+    return url.rstrip("/")

@@ -1,0 +1,38 @@
+"""The interface of every target."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from lastcent.reports._results import Kind
+
+
+@dataclass(frozen=True)
+class Mishap:
+    """What came instead of an answer."""
+
+    kind: Kind
+    message: str
+    fatal: bool = False
+    """No more replies will come, until the target is started again."""
+
+
+class Target(Protocol):
+    restartable: bool
+
+    def start(self, timeout_seconds: float) -> list[str]:
+        """Start it, and return the contracts that it offers. Raises CannotRun."""
+
+    def call(
+        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float
+    ) -> Iterator[bytes | Mishap]:
+        """An answer, as JSON, for each input in order. A fatal mishap is the last."""
+
+    def log(self) -> str:
+        """The end of what it has printed."""
+
+    def redacted(self, text: str) -> str:
+        """The text without any secret that the target was given."""
+
+    def stop(self) -> None:
+        """Leave nothing running. Safe to call at any time."""
