@@ -181,7 +181,8 @@ class Journal(Oracle[JournalRules]):
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         commands, results = case["commands"], answer["results"]
         yield Law("each command has one result", ("results",), len(results) == len(commands))
-        accepted, closing = [], {}
+        accepted = []
+        closing: dict[str, int] = {}
         for command, result in zip(commands, results, strict=False):
             if command["op"] != "balance":
                 closing.clear()

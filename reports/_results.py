@@ -60,8 +60,8 @@ class Failure(Struct, kw_only=True):
     shrink_steps: list[ShrinkStep] = []
     diagnosis: Diagnosis | None = None
     change: Change | None = None
-    """Set by `compare`, where `actual` is the new target's answer and `old` is the other's."""
-    old: str = ""
+    """Set by `compare`, where `actual` is the old target's answer for a fix, else the new's."""
+    compared: str = ""
     shown: list[str] = []
     message: str = ""
     log: str = ""

@@ -85,8 +85,8 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
         yield prose("Expected", clipped(as_json(failure.expected), _MOST_CHARACTERS))
         if failure.actual is not None:
             yield prose("Got", clipped(as_json(failure.actual), _MOST_CHARACTERS))
-    if failure.old:
-        yield prose("Old", failure.old)
+    if failure.compared:
+        yield prose("Compared", failure.compared)
     if "\n" in failure.message.strip():
         yield code("Problem", *visible_lines(failure.message))
     elif failure.message:

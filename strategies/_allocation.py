@@ -9,7 +9,7 @@ from lastcent.oracles._allocation import Allocation, Shares
 from lastcent.oracles._oracle import Case, Positive, about
 
 from ._draw import Draw
-from ._generator import Family, Generator, Limits
+from ._generator import Family, Generator, Limits, PositiveCount
 from ._numbers import NUDGES, WIDTHS, Boundary, amount, clamp, long_length, magnitude
 
 EXACT = "nothing left over"
@@ -31,7 +31,7 @@ LONGEST = "the most parts, with cents left over"
 class AllocationLimits(Limits, frozen=True):
     max_amount: Annotated[Positive, about("the largest total, of either sign")] = 10**12
     max_weight: Annotated[Positive, about("the largest weight")] = 10**9
-    max_parts: Annotated[Positive, about("the most weights")] = 100
+    max_parts: Annotated[PositiveCount, about("the most weights")] = 100
     negative_totals: Annotated[bool, about("a total may be below zero")] = True
     zero_weights: Annotated[bool, about("a weight may be zero")] = True
 

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
+from msgspec import Meta
+
 from lastcent.oracles import InvalidInput, Oracle, Record
 from lastcent.oracles._oracle import Case, about, convert
 
@@ -11,11 +13,18 @@ from ._draw import Draw
 
 Family = Callable[[Draw], Case]
 
+T = TypeVar("T")
+SomeOf = Annotated[tuple[T, ...], Meta(min_length=1)]
+
+# Counts are bounded, so that no setting can ask for a case that would fill the memory.
+Count = Annotated[int, Meta(ge=0, le=100_000)]
+PositiveCount = Annotated[int, Meta(ge=1, le=100_000)]
+
 
 class Limits(Record, frozen=True):
     """The base of every contract's limits."""
 
-    fields: Annotated[tuple[str, ...] | None, about("the answer's fields to compare")] = None
+    fields: Annotated[SomeOf[str] | None, about("the answer's fields to compare")] = None
 
 
 class Solved(NamedTuple):

@@ -11,7 +11,7 @@ from lastcent.oracles._journal import Command, Journal
 from lastcent.oracles._oracle import Case, Natural, Positive, about
 
 from ._draw import Draw
-from ._generator import Family, Generator, Limits
+from ._generator import Family, Generator, Limits, PositiveCount
 from ._names import Alphabet, confusable_names, is_allowed, plain_names
 from ._numbers import long_length
 from ._scripts import ScriptWriter, days_written, never_tried
@@ -47,9 +47,11 @@ LONGEST = "the most commands"
 
 class JournalLimits(Limits, frozen=True):
     max_amount: Annotated[Positive, about("the largest line, of either sign")] = 10**12
-    max_lines: Annotated[AtLeastTwo, about("the most lines in an entry")] = 20
-    max_commands: Annotated[AtLeastTwo, about("the most commands, closing reads included")] = 200
-    max_accounts: Annotated[Positive, about("the most accounts")] = 20
+    max_lines: Annotated[AtLeastTwo, Meta(le=500), about("the most lines in an entry")] = 20
+    max_commands: Annotated[
+        AtLeastTwo, Meta(le=10_000), about("the most commands, closing reads included")
+    ] = 200
+    max_accounts: Annotated[PositiveCount, about("the most accounts")] = 20
     max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
     names: Annotated[Alphabet, about("the letters a to z, or any printable text")] = "simple"
     multi_line: Annotated[bool, about("entries of more than two lines")] = True

@@ -11,7 +11,7 @@ from lastcent.oracles._prices import PRICE_FORMATS, PriceFormat, decimal_odds, i
 from lastcent.oracles._rounding import Ratio
 
 from ._draw import Draw
-from ._generator import Family, Generator, Limits
+from ._generator import Family, Generator, Limits, SomeOf
 from ._numbers import Boundary, magnitude
 from ._prices import PriceLimit, PricePlaces, Prices
 
@@ -30,7 +30,7 @@ class OddsLimits(Limits, frozen=True):
     max_price: Annotated[PriceLimit, about("the highest price, as a decimal")] = "1001"
     price_places: Annotated[PricePlaces, about("the most decimals in a decimal price")] = 4
     max_term: Annotated[Positive, about("the largest term of a fraction")] = 1000
-    formats: Annotated[tuple[PriceFormat, ...], about("the formats tried")] = PRICE_FORMATS
+    formats: Annotated[SomeOf[PriceFormat], about("the formats tried")] = PRICE_FORMATS
 
 
 class OddsCases(Generator[OddsConversion, OddsLimits]):

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Annotated
 
+from msgspec import Meta
+
 from lastcent.oracles._oracle import Case, Natural, Positive, about
 from lastcent.oracles._parlay import LEG_RESULTS, LegResult, ParlaySettlement, ParlayWorking
 from lastcent.oracles._prices import decimal_odds
 from lastcent.oracles._rounding import Ratio
 
 from ._draw import Draw
-from ._generator import Family, Generator, Limits, require_order
+from ._generator import Count, Family, Generator, Limits, SomeOf, require_order
 from ._numbers import NUDGES, WIDTHS, Boundary, amount, clamp, long_length, magnitude
 from ._prices import PriceLimit, PricePlaces, Prices
 from ._products import almost_round, cancelling
@@ -33,8 +35,8 @@ OVER_CAP = "a payout over the cap"
 
 
 class ParlayLimits(Limits, frozen=True):
-    min_legs: Annotated[Natural, about("the fewest legs")] = 1
-    max_legs: Annotated[Positive, about("the most legs")] = 25
+    min_legs: Annotated[Count, about("the fewest legs")] = 1
+    max_legs: Annotated[Positive, Meta(le=2000), about("the most legs")] = 25
     min_price: Annotated[PriceLimit | None, about("the lowest price, as a decimal")] = None
     max_price: Annotated[PriceLimit, about("the highest price, as a decimal")] = "1001"
     price_places: Annotated[PricePlaces, about("the most decimals in a decimal price")] = 4
@@ -42,7 +44,7 @@ class ParlayLimits(Limits, frozen=True):
     max_stake: Annotated[Positive, about("the highest stake, in cents")] = 10**9
     max_factor: Annotated[Positive, about("the highest final product")] = 10**9
     max_amount: Annotated[Positive, about("the highest payout, before any cap")] = 9 * 10**15
-    results: Annotated[tuple[LegResult, ...], about("the leg results tried")] = LEG_RESULTS
+    results: Annotated[SomeOf[LegResult], about("the leg results tried")] = LEG_RESULTS
 
 
 class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):

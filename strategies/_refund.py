@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import accumulate, product
 from typing import Annotated
 
-from lastcent.oracles._oracle import Case, Natural, Positive, about
+from lastcent.oracles._oracle import Case, Positive, about
 from lastcent.oracles._refund import RefundClawback, RefundWorking
 
 from ._draw import Draw
-from ._generator import Family, Generator, Limits, require_order
+from ._generator import Count, Family, Generator, Limits, PositiveCount, require_order
 from ._numbers import NUDGES, WIDTHS, Boundary, amount, clamp, gaps, long_length, magnitude, split
 
 NO_REFUNDS = "no refunds"
@@ -30,8 +30,8 @@ LONGEST = "the most refunds, the last of which claws"
 
 class RefundLimits(Limits, frozen=True):
     max_amount: Annotated[Positive, about("the largest of any number")] = 10**12
-    min_refunds: Annotated[Natural, about("the fewest refunds")] = 0
-    max_refunds: Annotated[Positive, about("the most refunds")] = 200
+    min_refunds: Annotated[Count, about("the fewest refunds")] = 0
+    max_refunds: Annotated[PositiveCount, about("the most refunds")] = 200
     over_refunds: Annotated[bool, about("refunds may sum to more than the total")] = True
     zero_refunds: Annotated[bool, about("a refund may be zero")] = True
 

@@ -213,7 +213,7 @@ def never_tried(command: Command, accepted: dict[str, Command]) -> str | None:
         lines = command["lines"]
         if 0 in [cents for _, cents in lines]:
             return "a zero line"
-        first = accepted.get(command["id"], command).get("lines", lines)
+        first = accepted.get(command["id"], command).get("lines") or lines
         if first != lines and sorted(first) == sorted(lines):
             return "a retry with its lines reordered"
     return None

@@ -9,7 +9,7 @@ from lastcent.oracles._oracle import Case, Natural, Positive, about
 from lastcent.oracles._tieout import Rows, SubledgerTieout
 
 from ._draw import Draw
-from ._generator import Family, Generator, Limits
+from ._generator import Count, Family, Generator, Limits
 from ._names import Alphabet, confusable_names, is_allowed, plain_names
 from ._numbers import NUDGES, WIDTHS, amount, clamp, long_length, magnitude, split
 
@@ -39,9 +39,9 @@ MOST_CUSTOMERS = "the most customers"
 class TieoutLimits(Limits, frozen=True):
     max_amount: Annotated[Positive, about("the largest row, of either sign")] = 10**12
     max_total: Annotated[Positive | None, about("the largest sum of absolute amounts")] = None
-    max_rows: Annotated[Natural, about("the most rows in one list")] = 500
-    max_case_rows: Annotated[Natural, about("the most rows in a case")] = 2000
-    max_customers: Annotated[Natural, about("the most customers")] = 200
+    max_rows: Annotated[Count, about("the most rows in one list")] = 500
+    max_case_rows: Annotated[Count, about("the most rows in a case")] = 2000
+    max_customers: Annotated[Count, about("the most customers")] = 200
     max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
     names: Annotated[Alphabet, about("any printable text, or the letters a to z")] = "unicode"
     zero_amounts: Annotated[bool, about("a row may be zero")] = True

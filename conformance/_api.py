@@ -1,0 +1,85 @@
+"""The front door. Each run is made in a child process, so the caller's own is left as it was."""
+
+import queue
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from lastcent.reports import Report
+
+from ._child import Child, Finished
+from ._errors import CannotRun
+from ._progress import showing_progress
+from ._report_files import check_paths, write_reports
+from ._settings import Options, Settings, settle
+from ._targets.address import Address
+
+
+def check(target: str | Path | None = None, **options: Unpack[Options]) -> Report:
+    """Check a target, as `lastcent check` does, and return the report.
+
+    A target is named (an entry point, a module or a file), never passed as a function. The
+    options are the config's keys, with `_` for `-`; `rules` and `limits` map `CONTRACT.KEY` or
+    a bare key to a value. Bad options raise CannotRun. Ctrl-C gives an interrupted report.
+    """
+    if callable(target):
+        raise CannotRun("A target runs in a process of its own. Name it: 'module:function'.")
+    settings = settle({"target": target, **options})
+    return _execute(settings, (settings.address,), {})
+
+
+def compare(old: Address, new: Address, settings: Settings) -> Report:
+    return _execute(settings, (old, new), {})
+
+
+def replay(files: Sequence[str], settings: Settings) -> Report:
+    from ._registry import find_contract
+    from ._replay import spool
+
+    listed = [find_contract(name, "--contract") for name in settings.contracts]
+    paths = [one for name in files for one in _case_files(Path(name))]
+    with tempfile.TemporaryDirectory() as folder:
+        recorded = spool(paths, listed[0] if len(listed) == 1 else None, Path(folder))
+        # The config's list must not hide a case that was handed over. Only the flag filters.
+        if "contracts" in settings.flags:
+            recorded = {one.name: recorded[one.name] for one in listed if one.name in recorded}
+        if not recorded:
+            raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
+        settings = replace(settings, flags={**settings.flags, "files": list(files)})
+        return _execute(settings, (settings.address,), recorded)
+
+
+def _case_files(path: Path) -> list[Path]:
+    return sorted(path.rglob("*.json*")) if path.is_dir() else [path]
+
+
+def _execute(
+    settings: Settings, addresses: tuple[Address, ...], recorded: dict[str, Path]
+) -> Report:
+    check_paths(settings.reports)
+    report: Report = in_child("_run:run", settings, addresses, recorded)
+    write_reports(report, settings.reports)
+    return report
+
+
+def in_child(task: str, settings: Settings, *arguments: Any) -> Any:
+    child = Child(task, settings, *arguments)
+    message = None
+    try:
+        with showing_progress(settings.progress) as show:
+            while not isinstance(message, Finished):
+                try:
+                    if message is not None:
+                        show(message)
+                    message = None
+                    # With no timeout, Windows would not deliver Ctrl-C.
+                    message = child.messages.get(timeout=1)
+                except queue.Empty:
+                    pass
+                except KeyboardInterrupt:
+                    child.ask_to_stop()
+    finally:
+        child.wait()
+    return message.value()

@@ -1,0 +1,90 @@
+"""The commands that write files: init, export and render."""
+
+import sys
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lastcent.reports._text import visible
+
+from .._errors import CannotRun
+from .._files import require_writable, unwritable, write_whole
+from .._json import encode
+from .._report_files import check_paths, read_report, write_reports
+from .._settings import settle
+from . import options
+from .output import say, show_report
+
+_EXPORTED = 1000
+
+
+@click.command()
+@click.option(
+    "--language",
+    type=click.Choice(["python", "javascript"], case_sensitive=False),
+    default="python",
+    show_default=True,
+    help="The adapter's language.",
+)
+@options.flag(
+    "contract", "NAME", "A contract to implement.  [default: refund-clawback]", repeats=True
+)
+def init(language: str, contract: tuple[str, ...]) -> None:
+    """Write an adapter to fill in, and a config. No file is overwritten."""
+    from .._registry import find_contract
+    from .._skeleton import write_skeleton
+
+    contracts = dict.fromkeys(
+        find_contract(one, "--contract") for one in contract or ["refund-clawback"]
+    )
+    for line in write_skeleton(language, list(contracts)):
+        say(f"{visible(line)}\n")
+
+
+@click.command()
+@click.argument("contract")
+@options.flag("cases", "N", f"How many cases.  [default: {_EXPORTED}]")
+@options.flag("output", "FILE", "Write here, not to standard output.")
+@options.together(options.seed, options.terms)
+def export(contract: str, output: str | None, **flags: Any) -> None:
+    """Write hard cases with their answers, as JSON Lines."""
+    from lastcent.strategies._sweep import Sweep
+
+    from .._terms import terms_of
+
+    settings = settle(options.as_options(flags))
+    terms = terms_of(contract, settings)
+    head = {"contract": terms.contract.name, "rules": terms.values("rules")}
+    cases = islice(
+        Sweep(terms.generator, settings.seed).cases(), settings.flags.get("cases", _EXPORTED)
+    )
+    lines = (encode({**head, "input": one.case, "expected": one.answer}) + b"\n" for one in cases)
+    if output:
+        require_writable(Path(output))
+        try:
+            write_whole(Path(output), lines)
+        except OSError as error:
+            raise unwritable(Path(output), error.strerror) from None
+    else:
+        with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.writelines(lines)
+    print(f"seed {settings.seed}", file=sys.stderr)
+
+
+@click.command()
+@click.argument("source", metavar="REPORT.json", type=click.Path(path_type=Path))
+@options.report
+def render(source: Path, report: tuple[str, ...]) -> None:
+    """Make other formats from a JSON report. With no --report, print it as text."""
+    paths = [Path(one) for one in report]
+    stored = read_report(source)
+    check_paths(paths)
+    warnings = len(stored.warnings)
+    write_reports(stored, paths)
+    if stored.warnings[warnings:]:
+        raise CannotRun(stored.warnings[warnings])
+    if not paths:
+        show_report(stored)

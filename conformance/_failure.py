@@ -1,0 +1,145 @@
+"""A failure, put into words for the report."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from lastcent.oracles import Field
+from lastcent.oracles._oracle import Case
+from lastcent.reports._results import Cause, Diagnosis, Difference, Failure, ShrinkStep
+from lastcent.reports._text import as_json, clipped, counted, setting
+
+from ._answers import named
+from ._config import Config
+from ._confirm import Inquiry
+from ._diagnosis import Diagnostician
+from ._json import encode
+from ._judge import Observation
+from ._places import places
+from ._reducer import Shrink
+from ._terms import Terms
+from ._values import type_of
+
+_MOST_STEPS = 30
+_MOST_DIFFERENCES = 200
+_is_decimal = re.compile(r"[-+]?[0-9]{1,50}(\.[0-9]{1,50})?").fullmatch
+
+
+def describe(inquiry: Inquiry, terms: Terms) -> Failure:
+    trail, oracle = inquiry.trail, terms.oracle
+    *earlier, solved = trail[-1].calls
+    seen, earlier_inputs = trail[-1].seen, [one.case for one in earlier]
+    differences = list(_differences(seen, terms))[:_MOST_DIFFERENCES]
+    return Failure(
+        id=case_id(terms.contract.name, [*earlier_inputs, solved.case]),
+        kind=inquiry.kind,
+        input=solved.case,
+        expected=solved.answer,
+        actual=seen.actual,
+        earlier_inputs=earlier_inputs,
+        shrink_steps=[_step(one, terms) for one in (*trail[:-1][: _MOST_STEPS - 1], trail[-1])],
+        change=seen.change,
+        compared=seen.compared,
+        shown=oracle.describe(solved.case),
+        message=seen.message,
+        log=seen.log,
+        differences=differences,
+        working=list(_working(terms, solved.case, [one.field for one in differences])),
+        broken_laws=list(_broken_laws(seen, terms)),
+        found_by=inquiry.finding.found_by,
+        shrink_calls=inquiry.calls,
+        notes=list(inquiry.notes),
+    )
+
+
+def case_id(contract: str, calls: list[Case]) -> str:
+    return hashlib.sha256(encode([contract, calls])).hexdigest()[:12]
+
+
+def diagnosis_of(diagnostician: Diagnostician, terms: Terms, config: Config) -> Diagnosis:
+    best, *others = diagnostician.fitting
+    faults = [change.fault for change in best if change.fault]
+    rules = {change.key: change.value for change in best if change.key}
+    name = terms.contract.name
+    lines = [f"{key} = {as_json('unset' if one is None else one)}" for key, one in rules.items()]
+    return Diagnosis(
+        faults=[fault.name for fault in faults],
+        rules=rules,
+        cases=diagnostician.cases,
+        causes=[Cause(name=f.name, description=f.description, mend=f.mend) for f in faults],
+        also=[" with ".join(change.label for change in changes) for changes in others],
+        config=[f"[{config.prefix}{name}.rules]", *lines] if rules else [],
+        flags=" ".join(f"--rule {name}.{key}={setting(one)}" for key, one in rules.items()),
+    )
+
+
+def _step(shrink: Shrink, terms: Terms) -> ShrinkStep:
+    cases = [solved.case for solved in shrink.calls]
+    found = [place for case in cases for place in places(case, type_of(terms.oracle.input_type))]
+    return ShrinkStep(
+        input=cases[-1],
+        change=shrink.change,
+        entries=sum(len(place.value) for place in found if place.kind == "rows"),
+        largest=max((abs(place.value) for place in found if place.kind == "number"), default=0),
+        size=sum(len(encode(case)) for case in cases),
+    )
+
+
+def _differences(seen: Observation, terms: Terms) -> Iterator[Difference]:
+    if seen.given is None:
+        return
+    oracle = terms.oracle
+    right = oracle.closest(seen.solved.case, named(oracle, seen.solved.answer), seen.given)
+    for name in terms.fields:
+        expected, actual, field = right[name], seen.given[name], oracle.fields[name]
+        by_row = (
+            isinstance(expected, list)
+            and len(expected) == len(actual)
+            and not all(isinstance(one, str) for one in expected)
+        )
+        if by_row:
+            pairs = enumerate(zip(expected, actual, strict=True))
+            yield from (_difference(f"{name}[{i}]", a, b, field) for i, (a, b) in pairs if a != b)
+        elif expected != actual:
+            yield _difference(name, expected, actual, field)
+
+
+def _difference(place: str, expected: Any, actual: Any, field: Field) -> Difference:
+    text = ""
+    if isinstance(expected, list):
+        reordered = sorted(expected, key=str) == sorted(actual, key=str)
+        text = "in another order" if reordered else counted(len(actual), "entry", "entries")
+        text += "" if reordered else f", where {len(expected)} expected"
+    elif type(expected) is int:
+        gap = actual - expected
+        effect = field.too_high if gap > 0 else field.too_low
+        text = f"{'+' if gap > 0 else ''}{counted(gap, field.unit) if field.unit else gap}"
+        text += f": {effect}" if effect else ""
+    elif isinstance(expected, str) and _is_decimal(expected) and _is_decimal(actual):
+        gap = Decimal(actual) - Decimal(expected)
+        text = f"{gap:+f}" if gap else "the same value, written otherwise"
+    return Difference(
+        field=place,
+        expected=clipped(as_json(expected), 200),
+        actual=clipped(as_json(actual), 200),
+        difference=text,
+    )
+
+
+def _working(terms: Terms, case: Case, wrong: list[str]) -> Iterator[str]:
+    """The oracle's steps, up to the first whose result the target got wrong."""
+    for step in terms.oracle.explain(case):
+        yield step.text
+        if step.place in wrong:
+            return
+
+
+def _broken_laws(seen: Observation, terms: Terms) -> Iterator[str]:
+    # Where the right list is empty, nothing has checked the types in the target's list.
+    with suppress(TypeError):
+        for law in terms.oracle.laws(seen.solved.case, seen.given) if seen.given else ():
+            if not law.holds and set(law.fields) <= set(terms.fields):
+                yield law.text

@@ -1,0 +1,91 @@
+"""The parts of a case that can be changed as plain data, found from its declared type."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from msgspec import inspect as types
+
+Path = tuple[Any, ...]
+
+
+class Place(NamedTuple):
+    path: Path
+    column: Path
+    """The path without its row numbers and names: places that play the same part share it."""
+    kind: Literal["rows", "number", "text"]
+    value: Any
+
+
+def places(value: Any, kind: types.Type, path: Path = (), column: Path = ()) -> Iterator[Place]:
+    """Every list or mapping of rows, every number and every free text, outermost first."""
+    if isinstance(kind, types.Metadata):
+        yield from places(value, kind.type, path, column)
+    elif isinstance(kind, types.UnionType):
+        for option in kind.types:
+            if _fits(value, option):
+                yield from places(value, option, path, column)
+                break
+    elif isinstance(kind, types.StructType):
+        for field in kind.fields:
+            if field.name in value:
+                key = field.name
+                yield from places(value[key], field.type, (*path, key), (*column, key))
+    elif isinstance(kind, types.TupleType):
+        for index, item in enumerate(kind.item_types):
+            yield from places(value[index], item, (*path, index), (*column, index))
+    elif isinstance(kind, types.CollectionType):
+        yield Place(path, column, "rows", value)
+        for index, row in enumerate(value):
+            yield from places(row, kind.item_type, (*path, index), column)
+    elif isinstance(kind, types.DictType):
+        yield Place(path, column, "rows", value)
+        for key, row in value.items():
+            yield from places(row, kind.value_type, (*path, key), column)
+    elif isinstance(kind, types.IntType | types.StrType):
+        yield Place(path, column, "number" if type(value) is int else "text", value)
+
+
+def _fits(value: Any, kind: types.Type) -> bool:
+    if isinstance(kind, types.StructType):
+        return isinstance(value, dict) and value.get(kind.tag_field) == kind.tag
+    if isinstance(kind, types.IntType | types.StrType):
+        return type(value) is (int if isinstance(kind, types.IntType) else str)
+    return value is not None and not isinstance(kind, types.NoneType)
+
+
+def at(value: Any, path: Path) -> Any:
+    for key in path:
+        value = value[key]
+    return value
+
+
+def changed(value: Any, changes: Mapping[Path, Any]) -> Any:
+    """A copy with new values at these paths. It shares every part that stays the same."""
+    if () in changes:
+        return changes[()]
+    below: dict[Any, dict[Path, Any]] = {}
+    for path, new in changes.items():
+        below.setdefault(path[0], {})[path[1:]] = new
+    copy = value.copy()
+    for key, inner in below.items():
+        copy[key] = changed(value[key], inner)
+    return copy
+
+
+def weight(value: Any) -> tuple[int, int, int]:
+    """Lower is simpler: fewer parts, then fewer characters, then lower digits and letters."""
+    parts = characters = height = 0
+    pending = [value]
+    for one in pending:
+        parts += 1
+        if type(one) is int:
+            characters += len(str(one))
+            height += abs(one)
+        elif type(one) is str:
+            characters += len(one)
+            height += sum(code - 96 if 97 <= code <= 122 else code for code in one.encode())
+        elif type(one) is dict:
+            pending += [*one, *one.values()]
+        elif type(one) is list:
+            pending += one
+    return parts, characters, height

@@ -1,0 +1,80 @@
+"""Conformance as pytest tests, one for each contract."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, Unpack
+
+import pytest
+
+from lastcent.reports import render
+from lastcent.reports._text import inert, visible_lines
+
+from ._api import check, in_child
+from ._errors import CannotRun
+from ._settings import Options, settle
+
+_Gate = Callable[[], None]
+
+
+def conformance_tests(target: str | Path | None = None, **options: Unpack[Options]) -> Any:
+    """A test for each contract, given the arguments of `check`. Assign it to a `test_` name."""
+    gates = _gates({"target": target, **options})
+
+    @pytest.mark.parametrize("gate", list(gates.values()), ids=list(gates))
+    def test(gate: _Gate) -> None:
+        gate()
+
+    return test
+
+
+def items_for(session: pytest.Session, target: str) -> Iterator[pytest.Item]:
+    for name, gate in _gates({"target": target}).items():
+        nodeid = f"lastcent::{target}[{name}]"
+        yield _Item.from_parent(session, name=f"{target}[{name}]", nodeid=nodeid, gate=gate)
+
+
+class _Item(pytest.Item):
+    def __init__(self, *, gate: _Gate, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._gate = gate
+
+    def runtest(self) -> None:
+        self._gate()
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+def _gates(options: dict[str, Any]) -> dict[str, _Gate]:
+    """A target that will not load gives one failing test, never none."""
+    try:
+        checks = in_child("_run:survey", settle(options))
+    except CannotRun as error:
+        return {"could-not-run": partial(_refuse, str(error))}
+    if checks is None:
+        raise KeyboardInterrupt
+    # Each test would overwrite the last one's report files. pytest has reports of its own.
+    return {name: partial(_gate, options | alone | {"report": ()}) for name, alone in checks}
+
+
+def _gate(options: dict[str, Any]) -> None:
+    try:
+        report = check(**options)
+    except CannotRun as error:
+        message = str(error)
+    else:
+        if report.interrupted:
+            raise KeyboardInterrupt
+        if report.verdict != "pass":
+            pytest.fail(render(report), pytrace=False)
+        print(render(report))
+        for warning in (*report.warnings, *report.results[0].warnings):
+            warnings.warn(" ".join(visible_lines(warning)), stacklevel=1)
+        return
+    _refuse(message)
+
+
+def _refuse(message: str) -> None:
+    pytest.fail(inert("\n".join(visible_lines(message))), pytrace=False)

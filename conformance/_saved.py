@@ -1,0 +1,44 @@
+"""Saved cases: a file for each, named by its content, so that they merge without conflict."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lastcent.reports._results import FORMAT, Failure
+
+from ._case_files import Recorded, read_cases
+from ._contract import Contract
+from ._errors import CannotRun
+from ._files import shown, write_whole
+from ._json import encode
+
+
+class SavedCases:
+    def __init__(self, project: Path, contract: Contract) -> None:
+        self._folder = project / ".lastcent" / contract.name
+        self._contract = contract
+        self.damaged: list[str] = []
+
+    def load(self) -> Iterator[Recorded]:
+        """A damaged file is named in `damaged`, and the others are still read."""
+        for path in sorted(self._folder.glob("*.json*")):
+            try:
+                cases = list(read_cases(path, self._contract))
+                if not cases or any(one.contract != self._contract.name for one in cases):
+                    raise CannotRun(f"{shown(path)} holds no case of {self._contract.name}.")
+            except CannotRun as error:
+                self.damaged.append(f"A saved case is damaged, and was not replayed. {error}")
+            else:
+                yield from (one._replace(ours=True) for one in cases)
+
+    def save(self, failure: Failure) -> Path:
+        """Only inputs are kept: the answer depends on the rules of the run that replays them."""
+        earlier = {"earlier_inputs": failure.earlier_inputs} if failure.earlier_inputs else {}
+        record = {
+            "format": FORMAT,
+            **earlier,
+            "contract": self._contract.name,
+            "input": failure.input,
+        }
+        path = self._folder / f"{failure.id}.json"
+        write_whole(path, [encode(record), b"\n"])
+        return path

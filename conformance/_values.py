@@ -1,0 +1,195 @@
+"""Values as people write them, read into the types that declare them. Nothing is guessed."""
+
+import difflib
+import re
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from msgspec import inspect as types
+
+LARGEST = 10**30
+
+_NUMBER = re.compile(
+    r"[-+]?[0-9]{1,100}(_[0-9]{1,50}){0,50}(\.[0-9]{1,100})?([eE][-+]?[0-9]{1,2})?"
+)
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class BadValue(ValueError):
+    def __init__(self, place: str, problem: str) -> None:
+        super().__init__(f"{place}: {problem}" if place else problem)
+        self.place = place
+
+
+type_of = cache(types.type_info)
+
+
+def fields_of(record: type) -> dict[str, types.Field]:
+    info = type_of(record)
+    assert isinstance(info, types.StructType)
+    return {field.name: field for field in info.fields}
+
+
+def folded(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
+def match(name: object, choices: Collection[str]) -> str | None:
+    """The choice that this names, whatever its letter case and its `_` or `-`."""
+    if not isinstance(name, str):
+        return None
+    return next((choice for choice in choices if folded(choice) == folded(name)), None)
+
+
+def pick(name: object, choices: Collection[str], what: str, place: str = "") -> str:
+    found = match(name, choices)
+    if found is None:
+        near = difflib.get_close_matches(folded(str(name)[:80]), list(choices), n=1)
+        hint = f" Did you mean {near[0]!r}?" if near else ""
+        valid = ", ".join(choices) or "none"
+        raise BadValue(place, f"unknown {what} {_shown(name)}.{hint} Valid choices: {valid}.")
+    return found
+
+
+def keyed(given: Mapping[str, Any], keys: Collection[str], place: str = "") -> dict[str, Any]:
+    """The mapping with each key spelt as declared."""
+    found: dict[str, Any] = {}
+    for name, value in given.items():
+        key = pick(name, keys, "key", within(place, name))
+        if key in found:
+            raise BadValue(within(place, name), "this key is given twice. Keep one.")
+        found[key] = value
+    return found
+
+
+def within(place: str, key: str) -> str:
+    return f"{place}.{key[:60]}" if place else key[:60]
+
+
+def read(value: Any, kind: types.Type, place: str, *, setting: bool = False) -> Any:
+    """Plain data of that type. A setting may also be spelt the way that a flag spells it."""
+    if isinstance(kind, types.Metadata):
+        return _described(value, kind, place, setting)
+    if isinstance(kind, types.UnionType):
+        return _one_of(value, kind, place, setting)
+    if isinstance(kind, types.IntType | types.FloatType):
+        return _number(value, kind, place, setting)
+    if isinstance(kind, types.StrType):
+        return _text(value, kind, place)
+    if isinstance(kind, types.LiteralType):
+        return pick(value, [str(one) for one in kind.values], "value", place)
+    if isinstance(kind, types.BoolType):
+        return _TRUTH[pick(str(value) if type(value) is bool else value, _TRUTH, "value", place)]
+    if isinstance(kind, types.CollectionType | types.TupleType):
+        return _sequence(value, kind, place, setting)
+    if isinstance(kind, types.DictType | types.StructType):
+        return _mapping(value, kind, place)
+    return value
+
+
+def _described(value: Any, kind: types.Metadata, place: str, setting: bool) -> Any:
+    try:
+        return read(value, kind.type, place, setting=setting)
+    except BadValue as error:
+        examples = (kind.extra_json_schema or {}).get("examples")
+        raise BadValue("", f"{error} For example: {examples[0]}") if examples else error from None
+
+
+def _one_of(value: Any, kind: types.UnionType, place: str, setting: bool) -> Any:
+    unset = value is None or (setting and match(value, ("unset", "none", "null")))
+    if kind.includes_none and unset:
+        return None
+    options = [one for one in kind.types if not isinstance(one, types.NoneType)]
+    tagged = {str(one.tag): one for one in options if isinstance(one, types.StructType)}
+    if len(tagged) < 2 or not isinstance(value, dict):
+        return read(value, options[0], place, setting=setting)
+    tag_field = str(next(iter(tagged.values())).tag_field)
+    given = value.get(match(tag_field, value))
+    return read(value, tagged[pick(given, tagged, "value", within(place, tag_field))], place)
+
+
+def _number(value: Any, kind: types.IntType | types.FloatType, place: str, setting: bool) -> Any:
+    spelt = isinstance(value, str) and _NUMBER.fullmatch(value.strip())
+    if not spelt and type(value) not in (int, float, Decimal):
+        raise BadValue(place, f"expected a number, got {_shown(value)}.")
+    number = Decimal(str(value).strip() if type(value) is not int else value)
+    if not number.is_finite() or (setting and number.copy_abs() > LARGEST):
+        raise BadValue(place, "expected a number of at most 1e30.")
+    if kind.gt is not None and number <= kind.gt:
+        raise BadValue(place, f"expected more than {kind.gt}, got {number}.")
+    if kind.ge is not None and number < kind.ge:
+        raise BadValue(place, f"expected at least {kind.ge}, got {number}.")
+    if kind.le is not None and number > kind.le:
+        raise BadValue(place, f"expected at most {kind.le:,}, got {number}.")
+    if isinstance(kind, types.FloatType):
+        return float(number)
+    # Two decimals are how dollars are written, so 12.00 may well mean 1200.
+    if number != int(number) or (not setting and number.as_tuple().exponent == -2):
+        hint = "" if setting else " Money is in minor units: write 12.50 as 1250."
+        raise BadValue(place, f"expected a whole number, got {number}.{hint}")
+    return int(number)
+
+
+def _text(value: Any, kind: types.StrType, place: str) -> str:
+    if type(value) in (int, float, Decimal) and abs(Decimal(str(value)).adjusted()) <= 100:
+        value = format(Decimal(str(value)), "f")
+    if not isinstance(value, str):
+        raise BadValue(place, f"expected text, got {_shown(value)}.")
+    if kind.pattern and _NUMBER.fullmatch(value):
+        value = format(Decimal(value), "f")
+    if kind.pattern and not re.search(kind.pattern, value):
+        raise BadValue(place, f"{_shown(value)} is not a valid value.")
+    return str(value)
+
+
+def _sequence(
+    value: Any, kind: types.CollectionType | types.TupleType, place: str, setting: bool
+) -> list[Any]:
+    if setting and isinstance(value, str):
+        value = [part.strip() for part in value.split(",") if part.strip()]
+    if not isinstance(value, list | tuple):
+        raise BadValue(place, f"expected a list, got {_shown(value)}.")
+    if isinstance(kind, types.TupleType):
+        items = list(kind.item_types)
+        if len(value) != len(items):
+            raise BadValue(place, f"expected a list of {len(items)}, got {len(value)}.")
+    else:
+        items = [kind.item_type] * len(value)
+        if len(value) < (kind.min_length or 0):
+            raise BadValue(place, "expected at least one value.")
+    return [
+        read(one, item, place if setting else f"{place}[{index}]", setting=setting)
+        for index, (one, item) in enumerate(zip(value, items, strict=True))
+    ]
+
+
+def _mapping(value: Any, kind: types.DictType | types.StructType, place: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadValue(place, f"expected an object of named fields, got {_shown(value)}.")
+    if isinstance(kind, types.DictType):
+        return {key: read(one, kind.value_type, within(place, key)) for key, one in value.items()}
+    found = {kind.tag_field: kind.tag} if kind.tag_field else {}
+    given = keyed(value, [*found, *(field.name for field in kind.fields)], place)
+    for field in kind.fields:
+        if field.name in given:
+            found[field.name] = read(given[field.name], field.type, within(place, field.name))
+        elif field.required:
+            raise BadValue(within(place, field.name), "this field is missing.")
+    return found
+
+
+def choices_of(kind: types.Type) -> str:
+    """The values of a setting, in a few words."""
+    if isinstance(kind, types.Metadata):
+        return choices_of(kind.type)
+    if isinstance(kind, types.CollectionType):
+        return choices_of(kind.item_type)
+    return ", ".join(map(str, kind.values)) if isinstance(kind, types.LiteralType) else ""
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    return repr(value[:60]) if isinstance(value, str) else str(value)[:60].lower()
