@@ -1,0 +1,49 @@
+# Each target sets up what it needs from python3 alone.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+PYTEST := PATH="$(BIN):$$PATH" $(BIN)/python -m pytest
+PACKAGES := oracles strategies reports conformance
+
+.PHONY: demo test coverage test-seeds test-real test-oldest bench lint schemas
+
+demo:
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/python -m pip install --quiet . ./examples/vendor
+	.venv-demo/bin/lastcent check acme --no-save
+	.venv-demo/bin/lastcent check acme-legacy --no-save --seed 1; test $$? -eq 1
+	@echo "As it should be: acme passed, and acme-legacy failed on a small case."
+
+$(VENV)/ready: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
+	touch $@
+
+test: $(VENV)/ready
+	$(PYTEST) -n auto
+
+coverage: $(VENV)/ready
+	$(BIN)/coverage erase
+	PATH="$(BIN):$$PATH" $(BIN)/coverage run -m pytest -n auto
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
+
+test-seeds: $(VENV)/ready
+	$(PYTEST) -n auto -m seeds
+
+test-real: $(VENV)/ready
+	$(PYTEST) -m real
+
+bench: $(VENV)/ready
+	$(PYTEST) -m bench -s
+
+# mypy cannot see an editable install, so the repo is linked under its package name.
+lint: $(VENV)/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	links=$$(mktemp -d) && ln -s "$(CURDIR)" "$$links/lastcent" && cd "$$links" && \
+	$(BIN)/mypy --strict --cache-dir "$(CURDIR)/.mypy_cache" $(PACKAGES:%=-p lastcent.%); \
+	status=$$?; rm -r "$$links"; exit $$status
+
+schemas: $(VENV)/ready
+	$(BIN)/python tests/schemas.py
