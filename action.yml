@@ -1,0 +1,134 @@
+name: lastcent
+description: Check code that handles money against exact oracles, and write the job summary.
+branding:
+  icon: dollar-sign
+  color: green
+
+inputs:
+  target:
+    description: >-
+      A Python target: an entry point, a module, a file, or one function of either. Give at most
+      one of target, exec and url. With none, the config's target is checked, or else every
+      installed entry point.
+    default: ""
+  exec:
+    description: A program that speaks the line protocol, such as `node adapter.mjs`.
+    default: ""
+  url:
+    description: A service that answers POST URL/CONTRACT.
+    default: ""
+  contracts:
+    description: >-
+      The contracts to check, separated by commas, spaces or line breaks. Each must be offered.
+    default: ""
+  arguments:
+    description: >-
+      Further flags of `lastcent check`. They are split into words by the quoting rules of a POSIX
+      shell on every runner, and nothing is expanded or run. The action's own reports replace the
+      config's `report`, so ask for others here, as in `--report junit.xml`.
+    default: ""
+  working-directory:
+    description: The folder to run in. Relative paths in the other inputs start from it.
+    default: .
+  python:
+    description: >-
+      The name or path of the interpreter to install lastcent into, 3.11 or later. A Python target
+      runs under it too, unless `arguments` has `--python`.
+    default: python
+
+outputs:
+  status:
+    description: >-
+      The check's exit status: 0 pass, 1 fail, 2 could not run, 3 inconclusive, 130 interrupted.
+      Empty if lastcent could not be installed.
+    value: ${{ steps.check.outputs.status }}
+  report:
+    description: The absolute path of the JSON report. Empty if the check wrote none.
+    value: ${{ steps.check.outputs.report }}
+
+# Inputs go through env, because an expression inside `run` would be pasted into the script.
+# The names have a prefix, because the target inherits them.
+runs:
+  using: composite
+  steps:
+    - name: Install lastcent
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        LASTCENT_INPUT_PYTHON: ${{ inputs.python }}
+      run: |
+        python=${LASTCENT_INPUT_PYTHON:-python}
+        if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+          echo '::error::lastcent needs Python 3.11 or later.' \
+            'Run actions/setup-python first, or name an interpreter with the python input.'
+          exit 2
+        fi
+        # An environment made by uv has no pip.
+        "$python" -P -c 'import pip' 2>/dev/null || "$python" -P -m ensurepip
+        "$python" -P -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+
+    - name: Run lastcent check
+      id: check
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        LASTCENT_INPUT_PYTHON: ${{ inputs.python }}
+        LASTCENT_INPUT_TARGET: ${{ inputs.target }}
+        LASTCENT_INPUT_EXEC: ${{ inputs.exec }}
+        LASTCENT_INPUT_URL: ${{ inputs.url }}
+        LASTCENT_INPUT_CONTRACTS: ${{ inputs.contracts }}
+        LASTCENT_INPUT_ARGUMENTS: ${{ inputs.arguments }}
+      # In Python, because bash cannot split quoted words without evaluating them.
+      # `exec` lets a cancelled job's signal reach the check, and -P keeps the project's modules
+      # from hiding the kit's.
+      run: |
+        python=${LASTCENT_INPUT_PYTHON:-python}
+        exec -- "$python" -P - <<'PYTHON'
+        import os
+        import shlex
+        import sys
+        import tempfile
+        from pathlib import Path
+
+        from lastcent.conformance._cli import main
+
+
+        def given(name):
+            return os.environ.get(f"LASTCENT_INPUT_{name.upper()}", "").strip()
+
+
+        def check(*reports):
+            # Joined by "=", a value that starts with "-" cannot be taken for a flag.
+            words = [f"--{name}={given(name)}" for name in ("target", "exec", "url") if given(name)]
+            words += [f"--contract={name}" for name in given("contracts").replace(",", " ").split()]
+            words += [f"--report={path}" for path in reports]
+            try:
+                words += shlex.split(given("arguments").replace("\\\n", ""))
+            except ValueError as error:
+                print(f"::error::Cannot split the arguments input: {error}. Check its quotes.")
+                return 2
+            sys.argv = ["lastcent", "check", *words]
+            try:
+                main()
+            except SystemExit as end:
+                return end.code
+
+
+        def append(variable, text):
+            with open(os.environ[variable], "a", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+
+
+        # A new folder each time, since a job may use the action twice.
+        folder = Path(tempfile.mkdtemp(prefix="lastcent-", dir=os.environ["RUNNER_TEMP"]))
+        report, summary = folder / "report.json", folder / "report.md"
+        status = check(report, summary)
+        if summary.exists():
+            append("GITHUB_STEP_SUMMARY", summary.read_text(encoding="utf-8"))
+        else:
+            append("GITHUB_STEP_SUMMARY", "**lastcent could not run.** The step's log says why.\n")
+            # --help ends with 0, but a run that checked nothing must not pass.
+            status = status or 2
+        append("GITHUB_OUTPUT", f"status={status}\nreport={report if report.exists() else ''}\n")
+        sys.exit(status)
+        PYTHON

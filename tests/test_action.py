@@ -1,0 +1,237 @@
+"""action.yml, with its steps run by bash as a GitHub runner would run them."""
+
+import json
+import os
+import re
+import shutil
+import site
+import subprocess
+import sysconfig
+import tempfile
+import venv
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import yaml
+from support import PARLAY, REFUND, REPO, TARGETS, TIEOUT, Run, adapter, command, needs, write
+
+ACTION = yaml.safe_load((REPO / "action.yml").read_text(encoding="utf-8"))
+STEPS = INSTALL, CHECK = ACTION["runs"]["steps"]
+BUDGET = "--cases 300 --seed 1"
+HOSTILE = """$(touch x) `touch x`; touch x "; touch x; " '; touch x; ' $HOME * \\ é"""
+
+
+@dataclass
+class Job(Run):
+    outputs: dict | None = None
+    summary: str = ""
+
+
+def run_step(step, inputs, env=None):
+    """Of GitHub's expressions, only the two plain forms that the action uses are understood."""
+    assert inputs.keys() <= ACTION["inputs"].keys()
+    inputs = {name: one["default"] for name, one in ACTION["inputs"].items()} | inputs
+
+    def value(expression, context, values):
+        return str(values.get(re.fullmatch(rf"\$\{{{{ {context}\.(\S+) }}}}", expression)[1], ""))
+
+    temp = Path(tempfile.mkdtemp(prefix="runner temp ", dir=Path.cwd()))
+    output, summary = write(temp / "output", ""), write(temp / "summary", "")
+    script = write(temp / "step.sh", step["run"])
+    done = subprocess.run(
+        [needs("bash"), "--noprofile", "--norc", "-eo", "pipefail", script],
+        cwd=value(step["working-directory"], "inputs", inputs),
+        env={
+            **os.environ,
+            **(env or {}),
+            **{name: value(one, "inputs", inputs) for name, one in step["env"].items()},
+            "RUNNER_TEMP": str(temp),
+            "GITHUB_OUTPUT": str(output),
+            "GITHUB_STEP_SUMMARY": str(summary),
+        },
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    written = dict(line.split("=", 1) for line in output.read_text("utf-8").splitlines())
+    outputs = {
+        name: value(one["value"], f"steps.{CHECK['id']}.outputs", written)
+        for name, one in ACTION["outputs"].items()
+    }
+    report = json.loads(Path(outputs["report"]).read_bytes()) if outputs["report"] else None
+    summary = summary.read_text("utf-8")
+    return Job(done.returncode, done.stdout, done.stderr, report, outputs, summary)
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """A job's interpreter after the install step, with a vendor's module installed beside it.
+
+    It borrows the dependencies from this environment. A plain .pth line does not bring along the
+    editable install, so the kit can only come from the action's checkout.
+    """
+    folder = tmp_path_factory.mktemp("a job")
+    checkout, home = folder / "action", folder / "python"
+    for name in ("oracles", "strategies", "reports", "conformance"):
+        shutil.copytree(REPO / name, checkout / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(REPO / name, checkout)
+    venv.create(home, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
+    write(Path(paths["purelib"], "borrowed.pth"), "\n".join(site.getsitepackages()))
+    shutil.copy(TARGETS / "with_integers.py", Path(paths["purelib"], "installed_vendor.py"))
+    python = shutil.which("python", path=paths["scripts"])
+    # pip reads 0 here as "no isolation".
+    offline = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        done = run_step(
+            INSTALL, {"python": python}, {"GITHUB_ACTION_PATH": str(checkout), **offline}
+        )
+    assert done.status == 0, done
+    assert Path(paths["purelib"], "lastcent", "conformance").is_dir()
+    return python
+
+
+@pytest.fixture
+def action(python):
+    def run(**inputs):
+        inputs = {name.replace("_", "-"): one for name, one in inputs.items()}
+        path = f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"
+        done = run_step(CHECK, inputs, {"PATH": path})
+        assert done.outputs["status"] == str(done.status), done
+        return done
+
+    return run
+
+
+def test_an_installed_package_passes(action):
+    done = action(
+        target="installed_vendor",
+        contracts=f"{REFUND}, {PARLAY}\n{TIEOUT}\n",
+        arguments=f"{BUDGET} \\\n  --report 'my junit.xml'\n",
+    )
+    assert done.status == 0, done
+    passed = {one["contract"] for one in done.report["results"] if one["verdict"] == "pass"}
+    assert passed == {REFUND, PARLAY, TIEOUT}
+    assert "PASS" in done.summary
+    assert Path("my junit.xml").exists()
+
+
+def test_a_failure_still_writes_the_summary(action, python):
+    adapter(
+        """
+        def refund_clawback(x):
+            return {**right.refund_clawback(x), "debt": 0}
+        """,
+        "my project/adapter.py",
+    )
+    write("my project/lastcent.toml", 'target = "adapter.py"\ncases = 300\nseed = 1')
+    write("my project/click.py", "raise ImportError('the kit must not import this')")
+    done = action(working_directory="my project", python=os.path.relpath(python, "my project"))
+    assert (done.status, done.failure["kind"]) == (1, "wrong-answer"), done
+    assert "FAIL" in done.summary
+    assert "debt" in done.summary
+
+
+def test_a_target_that_does_not_load_is_status_2(action):
+    write("adapter.py", "raise RuntimeError('no database')")
+    done = action(target="adapter.py")
+    assert done.status == 2, done
+    assert "no database" in done.summary
+
+
+def test_an_inconclusive_check_is_status_3(action):
+    done = action(target="installed_vendor", contracts=REFUND, arguments="--cases 1 --seed 1")
+    assert done.status == 3, done
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        ({"arguments": "--rule 'rounding=floor"}, "Check its quotes"),
+        ({"arguments": "--no-such-flag"}, "--no-such-flag"),
+        ({"arguments": "--help"}, "Usage: lastcent check"),
+        ({"target": "installed_vendor", "url": "nowhere"}, "--target already names the target"),
+    ],
+)
+def test_a_check_that_never_starts_is_status_2_with_no_report(action, inputs, message):
+    done = action(**inputs)
+    assert (done.status, done.outputs["report"]) == (2, ""), done
+    assert message in done.text
+    assert "could not run" in done.summary
+
+
+@pytest.mark.parametrize("target", ["--help", HOSTILE])
+def test_a_target_is_only_a_name(action, target):
+    done = action(target=target)
+    assert (done.status, done.result["target"]) == (2, target), done
+    assert not Path("x").exists()
+
+
+@pytest.mark.parametrize("name", ["url", "contracts", "arguments"])
+def test_no_input_is_evaluated(action, name):
+    done = action(**{name: HOSTILE})
+    assert done.status == 2, done
+    assert not Path("x").exists()
+
+
+def test_words_arrive_unexpanded(action, python):
+    write("echo.py", "import json, sys; json.dump(sys.argv[1:], open('words.json', 'w'))")
+    action(
+        exec=f"{command(python, 'echo.py', HOSTILE)} $HOME * $(touch x)",
+        arguments='--report "$HOME $(touch x).md"',
+    )
+    words = json.loads(Path("words.json").read_text())
+    assert words == [HOSTILE, "$HOME", "*", "$(touch", "x)"]
+    assert Path("$HOME $(touch x).md").exists()
+    assert not Path("x").exists()
+
+
+def test_a_missing_interpreter_is_explained_and_not_evaluated():
+    done = run_step(INSTALL, {"python": HOSTILE})
+    assert done.status == 2, done
+    assert "actions/setup-python" in done.text
+    assert run_step(CHECK, {"python": HOSTILE}).status == 127
+    assert not Path("x").exists()
+
+
+def test_the_interface_is_fixed():
+    inputs = {"target", "exec", "url", "contracts", "arguments", "working-directory", "python"}
+    assert set(ACTION["inputs"]) == inputs
+    assert set(ACTION["outputs"]) == {"status", "report"}
+
+
+@pytest.mark.parametrize("step", STEPS, ids=["install", "check"])
+def test_the_scripts_are_clean_bash_with_no_expressions(step):
+    assert step["shell"] == "bash"
+    assert "${{" not in step["run"]
+    done = subprocess.run(
+        [needs("shellcheck"), "--shell=bash", write("step.sh", step["run"])], capture_output=True
+    )
+    assert done.returncode == 0, done.stdout.decode()
+
+
+def test_actionlint_accepts_the_action_and_its_steps():
+    actionlint = needs("actionlint")
+    subprocess.run([needs("git"), "init", "--quiet"], check=True)
+    shutil.copy(REPO / "action.yml", ".")
+
+    def lint(steps):
+        # actionlint reads only workflows, so the action's own steps are linted as a workflow's.
+        inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+        workflow = {
+            "on": {"workflow_call": {"inputs": inputs}},
+            "jobs": {"money": {"runs-on": "ubuntu-latest", "steps": steps}},
+        }
+        path = write(".github/workflows/money.yml", yaml.safe_dump(workflow))
+        return subprocess.run([actionlint, path], capture_output=True, text=True)
+
+    use = {"id": "gate", "uses": "./", "with": dict.fromkeys(ACTION["inputs"], "value")}
+    outputs = {name: f"${{{{ steps.gate.outputs.{name} }}}}" for name in ACTION["outputs"]}
+    done = lint([use, {"run": "env", "env": outputs}, *STEPS])
+    assert done.returncode == 0, done.stdout + done.stderr
+    # Shows that it really read the action.
+    assert '"misspelt" is not defined' in lint([{"uses": "./", "with": {"misspelt": "1"}}]).stdout
