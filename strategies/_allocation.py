@@ -94,6 +94,8 @@ class AllocationCases(Generator[Allocation, AllocationLimits]):
         draw = draw.bulk()
         top = draw.choice((1, min(3, self.heaviest), amount(draw, 1, self.heaviest)))
         weights = [draw.integer(0 if top > 1 else 1, top) for _ in range(count)]
+        if draw.chance(15):
+            weights = [self.heaviest - weight // 100 for weight in weights]
         return self.split(draw, amount(draw, 0, self.top), weights)
 
     def weights(self, draw: Draw) -> list[int]:

@@ -95,6 +95,8 @@ class JournalCases(Generator[Journal, JournalLimits]):
         writer = self.writer(draw, draw.choice((2, 2, self.limits.max_accounts)))
         moves = writer.moves()
         filler = [writer.post] * draw.choice((4, 30)) + draw.some(moves)
+        if draw.chance(6):
+            filler = [writer.post_heaviest]
         room = count - len(writer.accounts)
         while len(writer.commands) < room:
             draw.choice(filler if len(writer.commands) < room - 20 else [writer.post, *moves])()

@@ -37,6 +37,21 @@ _UNICODE = (
     ("a,b", "a;b", "a|b", "a:b", "a/b", "a", "b"),  # separators
     ("Aa", "BB", "AaAa", "BBBB", "AaBB"),  # equal under the 31-multiplier string hash
 )
+# Ranges that are printable throughout, in every version of Python that can run a target.
+_SCRIPTS = (
+    (0x61, 0x7A),
+    (0x20, 0x7E),
+    (0x20, 0x40),
+    (0xC0, 0x17F),
+    (0x3B1, 0x3C9),
+    (0x400, 0x45F),
+    (0x5D0, 0x5EA),
+    (0x660, 0x669),
+    (0x4E00, 0x9FA5),
+    (0xAC00, 0xD7A3),
+    (0xFF01, 0xFF9F),
+    (0x1F600, 0x1F64F),
+)
 _is_simple = re.compile(r"[a-z]+").fullmatch
 
 
@@ -59,8 +74,25 @@ def plain_names(draw: Draw, count: int) -> list[str]:
     return draw.shuffled([numbered(index) for index in range(count)])
 
 
+def long_names(draw: Draw, count: int, alphabet: Alphabet) -> list[str]:
+    filler = _filler(draw, alphabet)
+    return list(dict.fromkeys(name.ljust(LONGEST, filler) for name in plain_names(draw, count)))
+
+
+def _filler(draw: Draw, alphabet: Alphabet) -> str:
+    """A letter of one, two or four bytes."""
+    return "q" if alphabet == "simple" else draw.choice("Q\u00e9\U0001f600")
+
+
+def _any_name(draw: Draw, alphabet: Alphabet) -> str:
+    first, last = _SCRIPTS[0] if alphabet == "simple" else draw.choice(_SCRIPTS)
+    return "".join(chr(draw.integer(first, last)) for _ in range(draw.integer(1, 4)))
+
+
 def confusable_names(draw: Draw, count: int, alphabet: Alphabet) -> list[str]:
     """Up to `count` distinct names, close to each other."""
+    if draw.chance(12):
+        return list(dict.fromkeys(_any_name(draw, alphabet) for _ in range(count)))
     groups = _SIMPLE if alphabet == "simple" or draw.chance(15) else _UNICODE
     names = draw.shuffled(draw.choice(groups))
     if count > len(names):
@@ -68,7 +100,6 @@ def confusable_names(draw: Draw, count: int, alphabet: Alphabet) -> list[str]:
     if draw.chance(25):
         # A long shared start hides the difference from a column that is too narrow.
         room = LONGEST - max(map(len, names))
-        letter = "x" if alphabet == "simple" else draw.choice("x\u00e9\U0001f600")
-        start = letter * (room if draw.chance(60) else draw.integer(1, room))
+        start = _filler(draw, alphabet) * (room if draw.chance(60) else draw.integer(1, room))
         names = [start + name for name in names]
     return list(dict.fromkeys(names))[:count]

@@ -1,6 +1,7 @@
 """Numbers that trouble money code: every magnitude, machine widths, rounding boundaries."""
 
 from collections.abc import Iterator
+from datetime import date
 from math import gcd
 
 from ._draw import Draw
@@ -40,7 +41,24 @@ def amount(draw: Draw, low: int, high: int) -> int:
 
 
 def long_length(draw: Draw, low: int, high: int) -> int:
-    return high if draw.chance(60) else draw.integer(max(low, high // 8), high)
+    """Mostly the limit; else any length, or one at the edge of a likely page or batch."""
+    if draw.chance(55):
+        return high
+    length = draw.choice((10, 16, 20, 32, 50, 64, 100, 128, 200, 256)) + draw.choice(NUDGES)
+    shortest = max(low, high // 8)
+    return (
+        length if shortest <= length <= high and draw.chance(60) else draw.integer(shortest, high)
+    )
+
+
+def any_day(draw: Draw, last: int) -> int:
+    """A day number, often one that ends February or a year for code that turns it into a date."""
+    if draw.chance(70):
+        return amount(draw, 0, last)
+    epoch = draw.choice((1970, 2000, 1900, 2020))
+    year = epoch + draw.integer(0, min(last // 365, 400))
+    turn = date(year, 3, 1) if draw.chance(60) else date(year, draw.choice((1, 1, 2, 7)), 1)
+    return clamp((turn - date(epoch, 1, 1)).days - draw.integer(0, 2), 0, last)
 
 
 def split(draw: Draw, total: int, count: int) -> list[int]:

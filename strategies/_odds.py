@@ -53,7 +53,13 @@ class OddsCases(Generator[OddsConversion, OddsLimits]):
         }
 
     def families(self) -> dict[Family, int]:
-        return {self.everyday: 5, self.on_boundary: 5, self.solved: 2, self.landmark: 2}
+        return {
+            self.everyday: 5,
+            self.on_boundary: 5,
+            self.solved: 2,
+            self.landmark: 2,
+            self.unreduced: 1,
+        }
 
     def everyday(self, draw: Draw) -> Case:
         source = draw.choice(self.formats)
@@ -84,6 +90,16 @@ class OddsCases(Generator[OddsConversion, OddsLimits]):
         scale = 100 if target == "american" else 10**self.oracle.rules.decimal_places
         units = self.boundaries[target].solve(draw, scale, step, low, high)
         return _case(self.prices[source].write(units, step), source, target)
+
+    def unreduced(self, draw: Draw) -> Case:
+        """Terms with a common factor of any size."""
+        if "fractional" not in self.prices:
+            return self.everyday(draw)
+        most = self.limits.max_term
+        common = magnitude(draw, 1, most) if draw.chance(50) else draw.integer(1, most // 2 or 1)
+        top, bottom = (common * draw.integer(1, most // common) for _ in range(2))
+        target = "fractional" if draw.chance(60) else draw.choice(self.formats)
+        return _case(f"{top}/{bottom}", "fractional", target)
 
     def landmark(self, draw: Draw) -> Case:
         """At or beside evens, the limits, and the whole numbers where a digit carries."""

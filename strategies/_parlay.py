@@ -27,6 +27,7 @@ SMALL_FACTOR = "a factor below 0.01"
 CARRY = "a factor that rounds up to a whole number"
 LONG_PRODUCT = "a whole payout from a product of over 28 digits"
 ROUNDED_DIFFERS = "the four-decimal factor would pay otherwise"
+OVERSHOOT = "a running product above max_factor"
 WIDE = "a payout past 2^32"
 WIDEST = "a payout past 2^50"
 LONGEST = "the most legs, the last of which counts"
@@ -74,8 +75,10 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
         return {
             self.everyday: 8,
             self.factor_on_boundary: 7,
+            self.break_even: 1,
             self.mixed: 6,
             self.wide: 3,
+            self.overshooting: 1,
             self.long_product: 2,
             self.long: 2,
         }
@@ -98,6 +101,18 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
             legs[-1] = [self.prices.write(units, step), self.win]
         return self.bet(draw, legs)
 
+    def break_even(self, draw: Draw) -> Case:
+        """Wins that all but make up for half-lost legs: a factor of 1, or a hair from it."""
+        if "half-lose" not in self.limits.results:
+            return self.everyday(draw)
+        legs = [[self.prices.any(draw), "half-lose"] for _ in range(draw.integer(1, 3))]
+        if draw.chance(70):
+            legs.append([self.prices.any(draw, ceiling=1.9), self.win])
+        top, bottom = self.working(legs).product
+        if 0 < top < bottom:
+            legs.append([self.prices.near((bottom, top), draw.chance(40)), self.win])
+        return self.bet(draw, draw.shuffled(legs)) if self.fits(legs) else self.everyday(draw)
+
     def mixed(self, draw: Draw) -> Case:
         """A few kinds of result at a time, with repeats, and now and then one odd leg."""
         results = draw.some(self.limits.results if draw.chance(30) else self.standing)
@@ -113,13 +128,7 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
 
     def wide(self, draw: Draw) -> Case:
         """High prices, with a payout beside a machine width, the limit or the cap."""
-        count = draw.integer(1, 5)
-        highest = self.prices.highest[0] / self.prices.highest[1]
-        each = int(min(highest, self.room ** (1 / count)) * 10_000)
-        odds = [
-            (draw.integer(max(each // 3, 10_001), max(each, 10_001)), 10_000) for _ in range(count)
-        ]
-        legs = self.winning(draw, odds)
+        legs = self.winning(draw, self.high_odds(draw, draw.integer(1, 5), self.room))
         top, bottom = self.working(legs).payable
         aim = draw.choice((*WIDTHS[:3], self.limits.max_amount))
         if self.oracle.rules.payout_cap is not None and draw.chance(50):
@@ -129,6 +138,27 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
         if draw.chance(40):
             stake = self.payout.solve(draw, top, bottom * self.oracle.rules.payout_unit, low, high)
         return {"legs": legs, "stake_cents": stake}
+
+    def overshooting(self, draw: Draw) -> Case:
+        """Only the final product is limited, so it may go far higher on the way."""
+        count = draw.integer(1, max(1, self.limits.max_legs - 1))
+        lowering = [one for one in ("half-lose", "lose") if one in self.limits.results]
+        if not lowering:
+            return self.wide(draw)
+        result = lowering[0] if draw.chance(75) else lowering[-1]
+        halvings = magnitude(draw, 1, count) if result == "half-lose" else 1
+        wins = max(1, min(count, self.limits.max_legs - halvings))
+        peak = self.room * 2 ** min(halvings, 200) if result == "half-lose" else 10**100
+        legs = [[self.prices.near(odds), self.win] for odds in self.high_odds(draw, wins, peak)]
+        legs += [[self.prices.any(draw), result] for _ in range(halvings)]
+        return self.bet(draw, legs) if self.fits(legs) else self.wide(draw)
+
+    def high_odds(self, draw: Draw, count: int, peak: int) -> list[Ratio]:
+        """Odds whose product comes close to the peak, if the highest price allows."""
+        highest = self.prices.highest[0] / self.prices.highest[1]
+        each = max(10_001, int(min(highest, peak ** (1 / count)) * 10_000))
+        least = max(10_001, each - each // draw.choice((2 * count, 100 * count)))
+        return [(draw.integer(least, each), 10_000) for _ in range(count)]
 
     def long_product(self, draw: Draw) -> Case:
         """A payout on or next to a boundary that only an exact product can place."""
@@ -171,11 +201,10 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
     def winning(self, draw: Draw, odds: list[Ratio]) -> Legs:
         """Winning legs at these odds, as far as the limits allow them."""
         legs = [[self.prices.near(ratio), self.win] for ratio in odds[: self.limits.max_legs]]
-        if len(legs) < max(1, self.limits.min_legs) or not self.admit(
-            {"legs": legs, "stake_cents": self.limits.min_stake}
-        ):
-            return self.legs(draw, len(odds), [self.win])
-        return legs
+        return legs if legs and self.fits(legs) else self.legs(draw, len(odds), [self.win])
+
+    def fits(self, legs: Legs) -> bool:
+        return self.admit({"legs": legs, "stake_cents": self.limits.min_stake}) is not None
 
     def working(self, legs: Legs) -> ParlayWorking:
         return self.oracle.solve({"legs": legs, "stake_cents": 0})[1]
@@ -240,9 +269,17 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
             *self.factor.situations,
             *(f"a {result} leg that counts" for result in self.limits.results),
             *(RETURNED, LATE_LOSS, REPEATED, SMALL_FACTOR, CARRY, LONG_PRODUCT, ROUNDED_DIFFERS),
-            *(WIDE, WIDEST, LONGEST),
+            *(OVERSHOOT, WIDE, WIDEST, LONGEST),
             *((AT_CAP, OVER_CAP) if self.oracle.rules.payout_cap is not None else ()),
         ]
+
+    def overshoots(self, working: ParlayWorking) -> bool:
+        top = bottom = 1
+        for factor in working.factors:
+            top, bottom = top * factor[0], bottom * factor[1]
+            if top > self.limits.max_factor * bottom:
+                return True
+        return False
 
     def met(self, case: Case, working: ParlayWorking) -> Iterator[str]:
         legs, stake, rules = case["legs"], case["stake_cents"], self.oracle.rules
@@ -276,6 +313,10 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
         shown = self.oracle.ten_thousandths(working.product)
         if stake * shown // 10_000 != stake * top // bottom:
             yield ROUNDED_DIFFERS
+        if (top << min(len(legs), 200)) > self.limits.max_factor * bottom and self.overshoots(
+            working
+        ):
+            yield OVERSHOOT
         if working.uncapped > 2**32:
             yield WIDE
         if working.uncapped > 2**50:

@@ -138,7 +138,7 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
         earned = amount(draw, min(count, self.top), self.top)
         share = total // (count or 1) or 1
         if draw.chance(40):
-            refunds = [share] * count
+            refunds = [share if draw.chance(85) else self.top] * count
         else:
             most = min(self.top, share * draw.choice((1, 1, 1, 2, 3)))
             refunds = [draw.integer(1, most) for _ in range(count)]

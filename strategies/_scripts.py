@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from lastcent.oracles._journal import POSTED, REVERSED, Book, Command, Journal, Lines
 
 from ._draw import Draw
-from ._numbers import NUDGES, amount, clamp, long_length, magnitude
+from ._numbers import NUDGES, amount, any_day, clamp, long_length, magnitude
 
 if TYPE_CHECKING:
     from ._journal import JournalLimits
@@ -31,7 +31,7 @@ class ScriptWriter:
         self.id_style = draw.choice(_ID_STYLES)
         self.top = limits.max_amount if draw.chance(25) else magnitude(draw, 1, limits.max_amount)
         self.spread = draw.choice((2, 3, 12, 400, limits.max_day))
-        self.first_day = amount(draw, 0, limits.max_day) if draw.chance(50) else 0
+        self.first_day = any_day(draw, limits.max_day) if draw.chance(50) else 0
         self.busy_day = self.first_day
 
     def moves(self) -> list[Move]:
@@ -64,6 +64,15 @@ class ScriptWriter:
             else min(most, self.draw.integer(3, 5))
         )
         self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(count)})
+
+    def post_heaviest(self) -> None:
+        """Every limit at once, always the same way round, so that one balance grows and grows."""
+        pairs = self.limits.max_lines // 2 if self.limits.multi_line else 1
+        top = self.limits.max_amount
+        sizes = [top - self.draw.integer(0, top // 100) for _ in range(pairs)]
+        lines = [[self.accounts[0], size] for size in sizes]
+        lines += [[self.accounts[-1], -size] for size in sizes]
+        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": lines})
 
     def post_unbalanced(self) -> None:
         draw, most = self.draw, self.limits.max_lines if self.limits.multi_line else 2

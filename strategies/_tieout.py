@@ -10,8 +10,8 @@ from lastcent.oracles._tieout import Rows, SubledgerTieout
 
 from ._draw import Draw
 from ._generator import Count, Family, Generator, Limits
-from ._names import Alphabet, confusable_names, is_allowed, plain_names
-from ._numbers import NUDGES, WIDTHS, amount, clamp, long_length, magnitude, split
+from ._names import Alphabet, confusable_names, is_allowed, long_names, plain_names
+from ._numbers import NUDGES, WIDTHS, amount, any_day, clamp, long_length, magnitude, split
 
 TIES_OUT = "books that tie out"
 CENT_OVER = "a control a cent above the subledger"
@@ -56,12 +56,12 @@ class TieoutCases(Generator[SubledgerTieout, TieoutLimits]):
 
     def families(self) -> dict[Family, int]:
         return {
-            self.everyday: 9,
-            self.around_zero: 10,
-            self.confusable: 14,
-            self.mixed: 8,
-            self.wide: 4,
-            self.long: 1,
+            self.everyday: 12,
+            self.around_zero: 12,
+            self.confusable: 18,
+            self.mixed: 10,
+            self.wide: 5,
+            self.long: 2,
             self.crowded: 1,
         }
 
@@ -126,44 +126,47 @@ class TieoutCases(Generator[SubledgerTieout, TieoutLimits]):
         return self.books(control, sub, as_of)
 
     def long(self, draw: Draw) -> Case:
-        """Full lists: sums as large as they get, or a long drift that ends on zero."""
+        """Full lists: sums as large as they get, errors that add up, a drift that ends on zero."""
         limits = self.limits
         count = long_length(draw, 0, min(limits.max_rows, limits.max_case_rows))
         draw = draw.bulk()
-        as_of = self.cutoff(draw)
-        lists = draw.choice((1, 1, 1, 2, clamp(limits.max_case_rows // (count or 1), 1, 8)))
+        as_of, sign = self.cutoff(draw), draw.choice((1, -1))
+        lists = clamp(limits.max_case_rows // (count or 1), 1, 8) if draw.chance(15) else 1
         top = min(self.top, (limits.max_total or self.top * count * lists) // (count * lists or 1))
-        if draw.chance(40):
-            top = magnitude(draw, min(1, top), top)
-        day: Callable[[Draw, int], int] = self.day if draw.chance(30) else self.counted_day
+        top = max(1, magnitude(draw, 0, top) if draw.chance(30) else top)
+        day: Callable[[Draw, int], int] = self.day if draw.chance(25) else self.counted_day
 
         def rows() -> Rows:
-            sign = draw.choice((1, -1))
-            amounts = [sign * draw.integer(top // 2 or 1, top or 1) for _ in range(count)]
-            if draw.chance(30):
+            kind = draw.integer(0, 3)
+            if kind < 2:
+                amounts = [top - draw.integer(0, top // 100)] * count
+            else:
+                amounts = [draw.integer(top // 2 or 1, top) for _ in range(count)]
+            if kind == 3 and lists == 1:
                 half = amounts[: count // 2]
                 amounts[: 2 * len(half)] = half + draw.shuffled([-one for one in half])
-            return [[day(draw, as_of), one] for one in amounts]
+            return [[day(draw, as_of), sign * one] for one in amounts]
 
-        control = rows() if lists > 1 or draw.chance(50) else []
-        return self.books(
-            control, {name: rows() for name in plain_names(draw, lists - bool(control))}, as_of
-        )
+        control = rows() if draw.chance(45) else []
+        sub = {name: rows() for name in plain_names(draw, lists - bool(control))}
+        return self.books(control, sub, as_of)
 
     def crowded(self, draw: Draw) -> Case:
         count = long_length(draw, 0, self.limits.max_customers)
         draw = draw.bulk()
         as_of, top = self.cutoff(draw), amount(draw, 1, self.top)
         signs = draw.choice(((-1,), (1,), (-1, 1), (-1, 1, 0)))
+        long = draw.chance(20)
+        names = long_names(draw, count, self.limits.names) if long else plain_names(draw, count)
         sub = {
             name: [[self.counted_day(draw, as_of), draw.choice(signs) * draw.integer(1, top)]]
-            for name in plain_names(draw, count)
+            for name in names
         }
         return self.books([], sub, as_of)
 
     def cutoff(self, draw: Draw) -> int:
         last = self.limits.max_day
-        return draw.integer(0, min(last, 31)) if draw.chance(30) else amount(draw, 0, last)
+        return draw.integer(0, min(last, 31)) if draw.chance(30) else any_day(draw, last)
 
     def day(self, draw: Draw, as_of: int) -> int:
         if draw.chance(55):
