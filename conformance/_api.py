@@ -1,5 +1,6 @@
 """The front door. Each run is made in a child process, so the caller's own is left as it was."""
 
+import glob
 import queue
 import tempfile
 from collections.abc import Sequence
@@ -52,7 +53,10 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
 
 
 def _case_files(path: Path) -> list[Path]:
-    return sorted(path.rglob("*.json*")) if path.is_dir() else [path]
+    if path.is_dir():
+        return sorted(path.rglob("*.json*"))
+    # The shells of Windows leave wildcards to the program.
+    return [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
 
 
 def _execute(

@@ -10,11 +10,10 @@ from lastcent.reports._results import Kind
 from lastcent.strategies._generator import Solved
 
 from ._errors import CannotRun, checkpoint
-from ._examiner import Examiner, last_outcome
 from ._judge import Observation
 from ._reducer import MOST_CALLS, Reducer, Shrink
+from ._search import Search
 from ._tally import Finding
-from ._terms import Terms
 
 _FRESH_CALLS = 300
 _UNFINISHED = "Shrinking stopped at its budget, so a smaller case may exist (--shrink-time)."
@@ -28,8 +27,9 @@ class _OutOfTime(Exception):
 class Inquiry:
     """Holds the best account so far, so that it can be reported whenever it is cut short."""
 
-    def __init__(self, finding: Finding, examiner: Examiner, terms: Terms) -> None:
-        self.finding, self._examiner, self._terms = finding, examiner, terms
+    def __init__(self, finding: Finding, search: Search) -> None:
+        self.finding, self._examiner, self._terms = finding, search.examiner, search.terms
+        self._passed = [solved for solved, seen in search.evidence if seen is None][:1]
         first, smallest = finding.first, finding.smallest
         self.trail = [Shrink([first.solved], first, "first found")]
         if smallest is not first:
@@ -44,10 +44,10 @@ class Inquiry:
         self._deadline = deadline
         try:
             self._reduce(fresh=False)
-            if self._examiner.restartable and self._fails_fresh(self.trail[-1].calls, hurry=False):
-                self._rule_out_chance()
-            elif not self._examiner.restartable:
+            if not self._examiner.restartable:
                 self._confirm_on_service()
+            elif self._fails_fresh(self.trail[-1].calls, patient=True):
+                self._rule_out_chance()
             elif thorough:
                 self._explain_pass()
             else:
@@ -59,17 +59,17 @@ class Inquiry:
             if not self._examiner.restartable:
                 del self.trail[1:]
 
-    def _fails(self, calls: list[Solved], hurry: bool = True) -> Observation | None:
+    def _fails(self, calls: list[Solved], patient: bool = False) -> Observation | None:
         checkpoint()
-        seen = last_outcome(self._examiner, calls, hurry)
+        seen = self._examiner.probe(calls, patient)
         return seen if seen and seen.symptom == self.finding.first.symptom else None
 
-    def _fails_fresh(self, calls: list[Solved], hurry: bool = True) -> Observation | None:
+    def _fails_fresh(self, calls: list[Solved], patient: bool = False) -> Observation | None:
         if time.monotonic() + self._examiner.start_seconds > self._deadline:
             raise _OutOfTime
         self._examiner.stop()
-        seen = self._fails(calls, hurry)
-        if seen and calls is self.trail[-1].calls and not hurry:
+        seen = self._fails(calls, patient)
+        if seen and calls is self.trail[-1].calls and patient:
             # This one's log holds nothing but these calls.
             self.trail[-1] = Shrink(calls, seen, self.trail[-1].change)
         return seen
@@ -107,23 +107,20 @@ class Inquiry:
             return all(self._fails_fresh(calls) for _ in self._repeats(8, 2.0))
         return True
 
+    def _keeps_failing(self) -> bool:
+        most = 2 if self.finding.first.fatal else 50
+        return all(self._fails(self.trail[-1].calls) for _ in self._repeats(most))
+
     def _rule_out_chance(self) -> None:
-        calls = self.trail[-1].calls
-        most = 3 if self.finding.first.fatal else 50
-        steady = all(self._fails(calls) for _ in self._repeats(most))
-        if not steady and not self._always_fails_fresh(calls):
+        if not self._keeps_failing() and not self._always_fails_fresh(self.trail[-1].calls):
             self._call_flaky()
 
     def _confirm_on_service(self) -> None:
         """A service that has broken for good fails on anything, and would give a false minimum."""
         calls = self.trail[-1].calls
-        if not all(self._fails(calls, hurry=False) for _ in self._repeats(1, 0.1)) or not all(
-            self._fails(calls) for _ in self._repeats(20)
-        ):
+        if not self._fails(calls, patient=True) or not self._keeps_failing():
             self._call_flaky()
-            return
-        control = self._earlier()[:1]
-        if control and self.finding.first.history[1] > self.finding.count and self._fails(control):
+        elif self._passed and self._fails(self._passed):
             del self.trail[1:]
             self.notes = ["The service now fails a case that it passed, so nothing was shrunk."]
 
@@ -139,7 +136,7 @@ class Inquiry:
         by_chance, first = self.trail[:], self.finding.first
         del self.trail[1:]
         self.notes = []
-        if len(by_chance) > 1 and self._fails_fresh(self.trail[0].calls, hurry=False):
+        if len(by_chance) > 1 and self._fails_fresh(self.trail[0].calls, patient=True):
             calls: list[Solved] | None = self.trail[0].calls
         else:
             self.kind = "order-dependent"

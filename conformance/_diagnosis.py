@@ -76,7 +76,7 @@ class Diagnostician:
                 return
             checkpoint()
             began, before = time.monotonic(), self.cases
-            for solved, seen in zip(batch, self._examiner.examine(batch, hurry=True), strict=True):
+            for solved, seen in zip(batch, self._examiner.examine(batch), strict=True):
                 self._record([(solved, seen)])
                 deaths += bool(seen and seen.fatal)
                 if deaths >= 3:

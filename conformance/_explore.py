@@ -12,7 +12,6 @@ from hypothesis.errors import Flaky, Unsatisfiable
 from lastcent.strategies._generator import Solved
 from lastcent.strategies._hypothesis import solved_cases
 
-from ._examiner import last_outcome
 from ._judge import Symptom
 from ._search import Search
 
@@ -41,7 +40,7 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
             raise _Stop
         calls_left -= 1
         if hunted:
-            seen = last_outcome(search.examiner, [solved], hurry=True)
+            seen = search.examiner.probe([solved])
             if seen and seen.symptom == hunted:
                 search.tally.note(seen, SOURCE, count=0)
             return bool(seen and seen.symptom == hunted)

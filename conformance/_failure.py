@@ -60,9 +60,11 @@ def case_id(contract: str, calls: list[Case]) -> str:
 
 
 def diagnosis_of(diagnostician: Diagnostician, terms: Terms, config: Config) -> Diagnosis:
-    best, *others = diagnostician.fitting
-    faults = [change.fault for change in best if change.fault]
-    rules = {change.key: change.value for change in best if change.key}
+    fitting = diagnostician.fitting
+    faults = dict.fromkeys(
+        change.fault for changes in fitting for change in changes if change.fault
+    )
+    rules = {change.key: change.value for change in fitting[0] if change.key}
     name = terms.contract.name
     lines = [f"{key} = {as_json('unset' if one is None else one)}" for key, one in rules.items()]
     return Diagnosis(
@@ -70,7 +72,7 @@ def diagnosis_of(diagnostician: Diagnostician, terms: Terms, config: Config) -> 
         rules=rules,
         cases=diagnostician.cases,
         causes=[Cause(name=f.name, description=f.description, mend=f.mend) for f in faults],
-        also=[" with ".join(change.label for change in changes) for changes in others],
+        fits=[", ".join(change.label for change in changes) for changes in fitting],
         config=[f"[{config.prefix}{name}.rules]", *lines] if rules else [],
         flags=" ".join(f"--rule {name}.{key}={setting(one)}" for key, one in rules.items()),
     )

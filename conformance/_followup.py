@@ -39,7 +39,7 @@ class FollowUp:
         findings = self._one_for_each_cause(findings)
         unsteady = set()
         for index, finding in enumerate(findings):
-            inquiry = Inquiry(finding, search.examiner, search.terms)
+            inquiry = Inquiry(finding, search)
             # The first failure matters most, so each may use half of the time that is left.
             left = began + seconds - time.monotonic()
             share = left if index == len(findings) - 1 else left / 2

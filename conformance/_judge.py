@@ -1,6 +1,7 @@
 """The judgement of one reply."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,8 +54,8 @@ class Observation:
 
 
 class Judge:
-    def __init__(self, terms: Terms) -> None:
-        self._terms = terms
+    def __init__(self, terms: Terms, redacted: Callable[[str], str]) -> None:
+        self._terms, self._redacted = terms, redacted
         self._tolerated = [
             (tuple(change.label for change in changes), variant(terms.oracle, changes))
             for size in range(1, min(4, len(terms.allowed)) + 1)
@@ -62,6 +63,18 @@ class Judge:
         ]
 
     def judge(self, solved: Solved, reply: bytes | Mishap) -> Observation | None:
+        seen = self._judge(solved, reply)
+        if seen is None or isinstance(reply, Mishap):
+            return seen
+        # A service may echo its headers back, in any part of a wrong reply.
+        text = reply.decode(errors="surrogateescape")
+        if (hidden := self._redacted(text)) == text:
+            return seen
+        again = self._judge(solved, hidden.encode(errors="surrogateescape"))
+        # If the symptom changes, the match was chance: a value such as "1" is in many a number.
+        return again if again and again.symptom == seen.symptom else seen
+
+    def _judge(self, solved: Solved, reply: bytes | Mishap) -> Observation | None:
         if isinstance(reply, Mishap):
             names = _ERROR_NAME.findall(reply.message[-8000:]) if reply.kind == "error" else []
             message = reply.message if len(reply.message) < 8000 else f"...{reply.message[-8000:]}"

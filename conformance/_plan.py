@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from lastcent.reports._results import Result, Verdict
+from lastcent.reports._results import ANY_CONTRACT, Result, Verdict
 
 from ._errors import CannotRun
 from ._registry import find_contract, registry
@@ -63,12 +63,12 @@ def _rows(subject: Subject) -> Iterator[tuple[Subject, str] | Result]:
     try:
         subject.greet()
     except CannotRun as error:
-        yield from (result(name, "error", str(error)) for name in asked or ["*"])
+        yield from (result(name, "error", str(error)) for name in asked or [ANY_CONTRACT])
         return
     if not asked and not any(all(subject.offering(name)) for name in known):
         offers = ", ".join(name[:60] for offer in subject.offers for name in offer[:10])
         yield result(
-            "*",
+            ANY_CONTRACT,
             "error",
             f"There is no contract to check. On offer: {offers or 'none'}. "
             f"Offer one of {', '.join(known)}.",

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations
 from os.path import commonprefix
 from typing import Any
 
@@ -13,6 +13,7 @@ from lastcent.oracles._oracle import Case
 from lastcent.strategies import Generator
 from lastcent.strategies._generator import Solved
 from lastcent.strategies._names import numbered
+from lastcent.strategies._sweep import Sweep
 
 from ._errors import checkpoint
 from ._json import encode
@@ -21,7 +22,8 @@ from ._places import Path, Place, at, changed, places, weight
 from ._values import type_of
 
 MOST_CALLS = 5000
-_TINY_PROBES = 600
+_LIGHTER_PROBES = 400
+_CONSTRUCTED = 5000
 _RANDOM_PROBES = 60
 
 
@@ -60,22 +62,23 @@ class Reducer:
     def run(self) -> bool:
         """Extend the trail. False if the budget ended first."""
         with suppress(_Spent):
-            self._drop_rows()
-            self._flatten_numbers()
-            self._probe_tiny()
-            before = None
-            while before != self._weight:
-                before = self._weight
-                self._drop_rows()
-                self._simplify()
-                self._flatten_numbers()
-                self._rename()
-                self._lower_together()
-                self._lower_alone()
-                if before == self._weight:
-                    self._probe_small()
+            self._descend()
+            # Rounding faults come and go as numbers fall, so a descent can stall far too high.
+            while len(self._cases) == 1 and (self._jump_to_lighter() or self._jump_to_small()):
+                self._descend()
             return True
         return False
+
+    def _descend(self) -> None:
+        before = None
+        while before != self._weight:
+            before = self._weight
+            self._drop_rows()
+            self._simplify()
+            self._flatten_numbers()
+            self._rename()
+            self._lower_together()
+            self._lower_alone()
 
     def _adopt(self, calls: list[Solved]) -> None:
         self._cases = [solved.case for solved in calls]
@@ -105,12 +108,16 @@ class Reducer:
         return seen is not None
 
     def _set(self, changes: dict[Path, Any], change: str) -> bool:
+        """Calls that share a cache key must stay alike, so each change is tried on all at once."""
         try:
-            cases = changed(self._cases, changes)
+            alike = _mirrored(self._cases, changes) if 1 < len(self._cases) < 5 else changes
+            options = [changed(self._cases, alike)]
+            if len(alike) > len(changes):
+                options.append(changed(self._cases, changes))
         except (LookupError, TypeError, AttributeError):
             # A repair has moved things since these places were listed.
             return False
-        return self._attempt(cases, change)
+        return any(self._attempt(cases, change) for cases in options)
 
     def _places(self, kind: str) -> list[Place]:
         return [place for place in places(self._cases, self._type) if place.kind == kind]
@@ -139,11 +146,13 @@ class Reducer:
         return dropped
 
     def _simplify(self) -> None:
+        def works(index: int, simpler: Case) -> bool:
+            case = self._cases[index]
+            fields = {(index, key): new for key, new in simpler.items() if new != case[key]}
+            return self._set(fields, "simplify")
+
         for index in range(len(self._cases)):
-            while any(
-                self._set({(index,): simpler}, "simplify")
-                for simpler in self._generator.simpler(self._cases[index])
-            ):
+            while any(works(index, one) for one in self._generator.simpler(self._cases[index])):
                 pass
 
     def _flatten_numbers(self) -> None:
@@ -248,24 +257,43 @@ class Reducer:
             cases = changed(cases, {place.path: rows})
         return self._attempt(cases, "simplify names")
 
-    def _probe_tiny(self) -> None:
-        """Rounding faults come and go as numbers fall, so going down by steps can stall early."""
-        if len(self._cases) == 1:
-            tiny = sorted(self._generator.tiny(), key=weight)
-            lighter = (case for case in tiny if weight([case]) < self._weight)
-            any(self._attempt([case], "try tiny cases") for case in islice(lighter, _TINY_PROBES))
+    def _jump_to_lighter(self) -> bool:
+        """Try the lightest tiny cases, and then the lightest that the generator constructs."""
+        length = len(encode(self._cases[0]))
+        constructed = (solved.case for solved in Sweep(self._generator, 0).cases(_CONSTRUCTED))
+        tiny = list(self._generator.tiny())
+        known = set(map(encode, tiny))
+        for cases in (tiny, (case for case in constructed if encode(case) not in known)):
+            short = (one for one in cases if len(encode(one)) <= length + 10)
+            lighter = [one for one in short if weight([one]) < self._weight]
+            lighter.sort(key=weight)
+            if any(self._attempt([one], "try a smaller case") for one in lighter[:_LIGHTER_PROBES]):
+                return True
+            if 0 < len(lighter) < _LIGHTER_PROBES:
+                break
+        return False
 
-    def _probe_small(self) -> None:
-        """The same shape with other small numbers."""
+    def _jump_to_small(self) -> bool:
+        """Try the same shape with other small numbers."""
         chance = random.Random(0)
         numbers = [place for place in self._places("number") if abs(place.value) > 1]
-        for top in (9, 99, 999) if 0 < len(numbers) <= 8 else ():
-            for _ in range(_RANDOM_PROBES):
-                values = {
-                    p.path: chance.randint(1, top) * (p.value // abs(p.value)) for p in numbers
-                }
-                if self._set(values, "try small numbers"):
-                    return
+        guesses = (
+            {p.path: chance.randint(1, top) * (p.value // abs(p.value)) for p in numbers}
+            for top in (9, 99, 999)
+            for _ in range(_RANDOM_PROBES)
+        )
+        return 0 < len(numbers) <= 8 and any(self._set(one, "try small numbers") for one in guesses)
+
+
+def _mirrored(cases: list[Case], changes: dict[Path, Any]) -> dict[Path, Any]:
+    """The changes, and the same in each other call that holds the same value there."""
+    alike = dict(changes)
+    for path, new in changes.items():
+        for index in range(len(cases) if path else 0):
+            with suppress(LookupError, TypeError):
+                if at(cases[index], path[1:]) == at(cases, path):
+                    alike.setdefault((index, *path[1:]), new)
+    return alike
 
 
 def _halving(size: int) -> Iterator[int]:

@@ -30,7 +30,6 @@ class Search:
         self.deadline = math.inf
         self._failed_at: tuple[float, int] | None = None
         self._restarts = 0
-        self._hangs = False
         self._batch_size = 1
 
     def is_over(self) -> bool:
@@ -78,7 +77,7 @@ class Search:
         overdue = max(self.deadline, time.monotonic()) + 1
         try:
             while done < len(cases):
-                for seen in self.examiner.examine(cases[done:], hurry=self._hangs):
+                for seen in self.examiner.examine(cases[done:]):
                     if len(self.evidence) < EVIDENCE:
                         self.evidence.append((cases[done], seen))
                     done += 1
@@ -86,10 +85,7 @@ class Search:
                         self.tally.note(seen, batch[done - 1][1])
                     if (seen and seen.fatal) or time.monotonic() > overdue:
                         break
-                if seen and seen.fatal:
-                    self._restarts += 1
-                    # One hang has had its full time. Later ones need not.
-                    self._hangs |= seen.kind == "timeout"
+                self._restarts += bool(seen and seen.fatal)
                 if done < len(cases) and stop():
                     break
         finally:

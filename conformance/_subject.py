@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ._errors import CannotRun
-from ._examiner import Examiner, PairExaminer, TargetExaminer
+from ._examiner import Examiner, TargetExaminer
+from ._pair import PairExaminer
 from ._settings import Settings
 from ._targets.address import Address
 from ._targets.opening import open_target

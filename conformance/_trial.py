@@ -23,6 +23,8 @@ from ._terms import Terms, nothing_to_generate
 
 _HYPOTHESIS_EXAMPLES = 100
 _HYPOTHESIS_SHARE = 0.05
+# A smaller share would go on importing it.
+_HYPOTHESIS_LOAD_SECONDS = 0.25
 
 
 class Trial:
@@ -79,13 +81,11 @@ class Trial:
         self._vectors(search)
         examples = min(_HYPOTHESIS_EXAMPLES, (settings.cases or 10**9) // 10)
         before = search.tally.cases
-        if examples and not search.is_over():
-            # Imported late: it takes longer to load than many a check takes to run.
+        seconds = (settings.time or math.inf) * _HYPOTHESIS_SHARE
+        if examples >= 10 and seconds >= _HYPOTHESIS_LOAD_SECONDS and not search.is_over():
             from ._explore import explore
 
-            explore(
-                search, settings.seed, examples, (settings.time or math.inf) * _HYPOTHESIS_SHARE
-            )
+            explore(search, settings.seed, examples, seconds)
         total = settings.cases and settings.cases - (search.tally.cases - before)
         if not search.is_over():
             _jobs.sweep(search, self._sweep, total, self._subject.lineup, settings)

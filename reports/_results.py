@@ -9,6 +9,8 @@ Kind = Literal["wrong-answer", "malformed", "error", "timeout", "crash", "order-
 Change = Literal["regression", "fix", "wrong-in-both"]
 
 FORMAT = 1
+ANY_CONTRACT = "*"
+"""The contract of a result whose target never said what it offers."""
 _STATUS = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
 _INTERRUPTED = 130
 
@@ -38,14 +40,16 @@ class Cause(Struct, kw_only=True):
 
 
 class Diagnosis(Struct, kw_only=True):
-    """The faults and rules that, together, give every answer that the target gave."""
+    """What gives every answer that the target gave."""
 
     faults: list[str] = []
+    """The known faults in any of `fits`."""
     rules: dict[str, Any] = {}
+    """The values to declare, from the first of `fits`."""
+    fits: list[str] = []
+    """Each shortest explanation, such as "rounding=floor, debt-overwritten"."""
     cases: int = 0
     causes: list[Cause] = []
-    also: list[str] = []
-    """Other explanations, as short, that fit as well."""
     config: list[str] = []
     flags: str = ""
 

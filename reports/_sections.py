@@ -1,14 +1,21 @@
 """What a report says, as labelled sections that every format lays out in its own way."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ._results import Diagnosis, Failure, Report, Result
+from ._results import ANY_CONTRACT, Diagnosis, Failure, Report, Result, Verdict
 from ._text import as_json, clipped, counted, setting, visible, visible_lines
 
 _MOST_ROWS = 12
 _MOST_CHARACTERS = 600
+_VERDICTS: dict[Verdict, str] = {
+    "fail": "failed",
+    "error": "could not run",
+    "inconclusive": "inconclusive",
+    "pass": "passed",
+}
 _KINDS = {
     "wrong-answer": "wrong answer",
     "malformed": "malformed answer",
@@ -35,7 +42,7 @@ def prose(label: str, *lines: str) -> Section:
 
 
 def code(label: str, *lines: str) -> Section:
-    return Section(label, "code", [visible(line) for line in lines], [])
+    return Section(label, "code", [visible(line, marks=True) for line in lines], [])
 
 
 def table(label: str, *rows: list[str]) -> Section:
@@ -56,14 +63,15 @@ def verdict_word(verdict: str) -> str:
 
 def closing_line(report: Report) -> str:
     verdict = "INTERRUPTED" if report.interrupted else verdict_word(report.verdict)
-    checked = [result for result in report.results if result.verdict != "not-checked"]
-    passed = sum(result.verdict == "pass" for result in checked)
-    return f"{verdict}: {passed} of {counted(len(checked), 'check')} passed, seed {report.seed}"
+    verdicts = Counter(result.verdict for result in report.results)
+    counts = [f"{verdicts[key]} {words}" for key, words in _VERDICTS.items() if verdicts[key]]
+    return f"{verdict}: {', '.join(counts) or 'nothing checked'}; seed {report.seed}"
 
 
 def title(result: Result, failure: Failure | None = None) -> str:
     what = headline(failure) if failure else result.verdict.replace("-", " ")
-    return visible(f"{result.target} / {result.contract}: {what}")
+    contract = "" if result.contract == ANY_CONTRACT else f" / {result.contract}"
+    return visible(f"{result.target}{contract}: {what}")
 
 
 def headline(failure: Failure) -> str:
@@ -107,16 +115,13 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
 
 
 def _diagnosis(diagnosis: Diagnosis) -> Iterator[Section]:
-    rules = ", ".join(f"{key}={setting(value)}" for key, value in diagnosis.rules.items())
-    parts = [f'the known fault "{one.description}" ({one.name})' for one in diagnosis.causes]
-    both = " with ".join([*parts, rules] if rules else parts)
-    lines = [f"This is exactly what {both} gives, on all {diagnosis.cases:,} cases compared."]
-    if diagnosis.also:
-        lines.append(f"These fit as well: {'; '.join(diagnosis.also)}.")
-    yield prose("Cause", *lines)
+    best, *others = diagnosis.fits or [", ".join([*diagnosis.rules, *diagnosis.faults])]
+    text = f"This is exactly what {best} gives, on all {diagnosis.cases:,} cases compared."
+    yield prose("Cause", f"{text} So does {'; and '.join(others)}." if others else text)
     if diagnosis.causes:
-        yield prose("Mend", *(cause.mend for cause in diagnosis.causes))
-    if diagnosis.rules:
+        yield prose("Fault", *(f"{cause.name}: {cause.description}" for cause in diagnosis.causes))
+        yield prose("Mend", *dict.fromkeys(cause.mend for cause in diagnosis.causes))
+    if diagnosis.config:
         yield prose("Policy", "If that is your policy, declare it in your config:")
         yield code("", *diagnosis.config)
         yield prose("", "or on the command line:")

@@ -34,7 +34,10 @@ def terminal(report: Report, *, width: int = 80, colour: bool = False) -> str:
     if report.warnings:
         blocks.append("\n".join(laid_out([prose("Warning", *report.warnings)], width)))
     rows = verdict_rows(report)
+    room = max(12, width - sum(max(len(row[n]) for row in rows) + 2 for n in range(1, 5)))
     for row in rows[1:]:
+        # The headings above give a long name in full.
+        row[0] = row[0] if len(row[0]) <= room else f"...{row[0][3 - room :]}"
         row[2] = _painted(row[2], _COLOURS.get(row[2], 2), colour)
     if report.results:
         blocks.append("\n".join(_table(rows, width)))

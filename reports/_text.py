@@ -13,9 +13,19 @@ _CI_COMMAND = re.compile(r"^(\s*):(?=:)|#(?=#(?:vso|teamcity)?\[)", re.MULTILINE
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
-def visible(text: str) -> str:
-    """One line in which controls, direction marks and combining marks are spelt out."""
-    return _NOT_PLAIN.sub(_spelt_out, text)
+def visible(text: str, *, marks: bool = False) -> str:
+    """One line in which controls and direction marks are spelt out.
+
+    So are combining marks, which make unequal names look equal, unless `marks` keeps them.
+    """
+
+    def spelt_out(found: re.Match[str]) -> str:
+        character = found[0]
+        if character.isprintable() and (marks or not unicodedata.combining(character)):
+            return character
+        return json.dumps(character)[1:-1] if character != "\x7f" else "\\u007f"
+
+    return _NOT_PLAIN.sub(spelt_out, text)
 
 
 def visible_lines(text: str) -> list[str]:
@@ -25,13 +35,6 @@ def visible_lines(text: str) -> list[str]:
 def inert(text: str) -> str:
     """Break what a CI runner would take for a command in its log, such as `::error::`."""
     return _CI_COMMAND.sub(lambda found: found[0] + "\\", text)
-
-
-def _spelt_out(found: re.Match[str]) -> str:
-    character = found[0]
-    if character.isprintable() and not unicodedata.combining(character):
-        return character
-    return json.dumps(character)[1:-1] if character != "\x7f" else "\\u007f"
 
 
 def as_json(value: Any) -> str:

@@ -36,7 +36,7 @@ def main() -> None:
         signal.signal(number, signal.default_int_handler)
     could_not_run = SKIP_COMMIT if "--bisect" in sys.argv else 2
     try:
-        status = lastcent.main(standalone_mode=False)
+        status = lastcent.main(standalone_mode=False, windows_expand_args=False)
     except click.ClickException as error:
         error.show()
         status = could_not_run

@@ -1,41 +1,82 @@
 """Known faults of parlay-settlement."""
 
 from decimal import Decimal
+from fractions import Fraction
 from functools import reduce
 from math import prod
 from typing import Any
 
 from lastcent.oracles._oracle import Case
 from lastcent.oracles._parlay import ParlaySettlement, ParlayWorking
-from lastcent.oracles._rounding import Ratio, half_even
+from lastcent.oracles._rounding import Ratio, fixed, half_even, half_up
 from lastcent.oracles._vectors import published
 from lastcent.strategies._parlay import ParlayCases
 
 from .._contract import Contract
-from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
+from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped
 
 CONTRACT = Contract(ParlaySettlement, ParlayCases, published(ParlaySettlement.name))
 fault = CONTRACT.fault
 
 
-@fault("payout-in-doubles", "the payout is worked out in floating point", USE_INTEGERS)
-class PayoutInDoubles(ParlaySettlement):
+class _InDoubles(ParlaySettlement):
+    """People multiply, round and format doubles in many ways, each with its own errors."""
+
     def solve(self, case: Case) -> tuple[list[Any], ParlayWorking]:
-        (factor, _), working = super().solve(case)
-        due = case["stake_cents"] * prod(top / bottom for top, bottom in working.factors)
-        return [factor, self.payout(1, due.as_integer_ratio())], working
+        (factor, payout), working = super().solve(case)
+        legs = []
+        for (price, result), (top, bottom) in zip(case["legs"], working.factors, strict=True):
+            returned, staked = self.leg_factor(price, "win")
+            legs.append((1 + returned / staked) / 2 if result == "half-win" else top / bottom)
+        shown, due = self.shown(prod(legs)), self.due(case["stake_cents"], legs)
+        return [
+            factor if shown is None else fixed(shown, 4),
+            payout if due is None else self.payout(1, due.as_integer_ratio()),
+        ], working
+
+    def shown(self, product: float) -> int | None:
+        return None
+
+    def due(self, stake_cents: int, legs: list[float]) -> float | None:
+        return None
 
 
-@fault("product-in-doubles", "the legs are multiplied in floating point", USE_INTEGERS)
-class ProductInDoubles(ParlaySettlement):
-    def multiply(self, factors: list[Ratio]) -> Ratio:
-        return prod(top / bottom for top, bottom in factors).as_integer_ratio()
+@fault("payout-in-doubles", "the payout is stake x product, in floating point", USE_INTEGERS)
+class PayoutInDoubles(_InDoubles):
+    def due(self, stake_cents: int, legs: list[float]) -> float:
+        return stake_cents * prod(legs)
 
-    def ten_thousandths(self, product: Ratio) -> int:
-        return half_even(product[0] * 10_000, product[1])
 
-    def payout(self, stake_cents: int, factor: Ratio) -> int:
-        return super().payout(1, (stake_cents * (factor[0] / factor[1])).as_integer_ratio())
+@fault(
+    "stake-rolled-in-doubles", "the stake is multiplied leg by leg, in floating point", USE_INTEGERS
+)
+class RolledInDoubles(_InDoubles):
+    def due(self, stake_cents: int, legs: list[float]) -> float:
+        return prod(legs, start=float(stake_cents))
+
+
+@fault("factor-printf", "the factor is a double, formatted as by printf", USE_INTEGERS)
+class FactorPrintf(_InDoubles):
+    def shown(self, product: float) -> int:
+        return half_even(*(Fraction(product) * 10_000).as_integer_ratio())
+
+
+@fault("factor-to-fixed", "the factor is a double, formatted as by toFixed", USE_INTEGERS)
+class FactorToFixed(_InDoubles):
+    def shown(self, product: float) -> int:
+        return self.ten_thousandths(product.as_integer_ratio())
+
+
+@fault("factor-from-text", "the factor is a double, rounded from its shortest text", USE_INTEGERS)
+class FactorFromText(_InDoubles):
+    def shown(self, product: float) -> int:
+        return self.ten_thousandths(Fraction(repr(product)).as_integer_ratio())
+
+
+@fault("factor-scaled", "the factor is a double, scaled by 10,000 and rounded", USE_INTEGERS)
+class FactorScaled(_InDoubles):
+    def shown(self, product: float) -> int:
+        return rounded_double(product * 10_000, half_up)
 
 
 @fault(
