@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from installing import Environment, build_wheel
 
 settings.register_profile(
     "seeded",
@@ -14,3 +15,16 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    return build_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture
+def installed(wheel, tmp_path_factory):
+    """A fresh environment, outside the checkout, that holds the built wheel."""
+    environment = Environment(tmp_path_factory.mktemp("env"))
+    environment.install(wheel)
+    return environment

@@ -8,9 +8,11 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 
 REPO = Path(__file__).parent.parent
@@ -102,3 +104,23 @@ def needs(*programs):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed")
     return found
+
+
+def still_running(pids):
+    """Those of these processes that are alive, once a kill has had time to land."""
+
+    def alive(pid):
+        try:
+            return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    wait_until(lambda: not any(map(alive, pids)), seconds=15)
+    return list(filter(alive, pids))
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()

@@ -1,0 +1,135 @@
+"""The ways to name Python code, and the ways in which it can fail to load."""
+
+import os
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+from support import ALLOCATION, REFUND, adapter, check, run, write
+
+from lastcent.conformance import CannotRun
+from lastcent.conformance import check as check_from_python
+
+RIGHT = "allocation = split = right.allocation"
+
+
+@pytest.mark.parametrize(
+    "name", ["shop.money", "shop/money.py", "shop.money:allocation", "shop/money.py:split"]
+)
+def test_a_module_a_file_or_one_function_of_either(name):
+    adapter(RIGHT, "shop/money.py")
+    assert check(name, "--contract", ALLOCATION).status == 0
+
+
+def test_the_hooks_run_in_order_and_async_functions_are_awaited():
+    adapter("""
+        def note(what):
+            with open("events", "a") as file:
+                file.write(what)
+        def lastcent_setup(): note("S")
+        async def lastcent_reset(): note("r")
+        def lastcent_teardown(): note("T")
+        async def allocation(total, weights):
+            note("c")
+            return right.allocation(total, weights)
+    """)
+    assert check("adapter.py").status == 0
+    assert Path("events").read_text() == "S" + "rc" * 300 + "T"
+
+
+def test_another_interpreter_needs_nothing_installed():
+    venv.create("bare env", with_pip=False)
+    adapter(f"""
+        import importlib.util
+        assert not importlib.util.find_spec("msgspec")
+        {RIGHT}
+    """)
+    python = Path("bare env", "Scripts" if os.name == "nt" else "bin", "python")
+    assert check("adapter.py", "--python", python).status == 0
+    assert check("adapter.py").status == 2
+
+
+def test_a_target_that_reads_standard_input_takes_no_request():
+    adapter("""
+        def allocation(total, weights):
+            assert sys.stdin.read() == ""
+            return right.allocation(total, weights)
+    """)
+    assert check("adapter.py").status == 0
+
+
+def test_a_function_that_exits_is_a_crash_and_the_run_goes_on():
+    adapter(f"""
+        def refund_clawback(x):
+            return sys.exit(0) if x["earned"] > 99 else right.refund_clawback(x)
+        {RIGHT}
+    """)
+    results = {one["contract"]: one for one in check("adapter.py").report["results"]}
+    (failure,) = results[REFUND]["failures"]
+    assert (failure["kind"], failure["input"]["earned"]) == ("crash", 100)
+    assert results[ALLOCATION]["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "told"),
+    [
+        ("", "nobody", "No entry point, module or .py file is called nobody"),
+        ("", "nobody.py", "There is no Python file"),
+        ("import missing_library", "adapter", "No module named 'missing_library'"),
+        ("def broken(:", "adapter.py", "SyntaxError"),
+        ("sys.exit(0)", "adapter.py", "exited while loading"),
+        ("import os; os._exit(0)", "adapter.py", "exited with status 0"),
+        (
+            "def clawback(x): pass",
+            "adapter.py",
+            "offers no contract. Define one of refund_clawback",
+        ),
+        (RIGHT, "adapter.py:split", "with --contract"),
+        (RIGHT, "adapter.py:splat", "no function splat"),
+        (
+            f"{RIGHT}\ndef lastcent_setup(): raise OSError('no database')",
+            "adapter.py",
+            "no database",
+        ),
+    ],
+)
+def test_a_target_that_will_not_load_could_not_run(source, name, told):
+    adapter(source)
+    done = check(name)
+    assert (done.status, done.report["verdict"]) == (2, "error") and told in done.text, done
+
+
+def test_a_run_with_nothing_to_check_does_not_pass():
+    done = run("check")
+    assert done.status == 2 and "lastcent init" in done.text
+
+
+def test_the_python_api_returns_the_report_and_imports_no_vendor_code():
+    adapter(RIGHT, "vendor_money.py")
+    report = check_from_python(
+        "vendor_money", cases=300, limits={"max_parts": 5}, report=[Path("r.md")]
+    )
+    assert (report.verdict, report.exit_status) == ("pass", 0)
+    assert "vendor_money" not in sys.modules and Path("r.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "told"),
+    [(len, {}, "Name it"), ("x.py", {"case": 3}, "Did you mean 'cases'")],
+)
+def test_the_python_api_refuses_bad_arguments(target, options, told):
+    with pytest.raises(CannotRun, match=told):
+        check_from_python(target, **options)
+
+
+def test_init_writes_a_skeleton_that_fails_until_it_is_filled_in_and_overwrites_nothing():
+    assert run("init", "--contract", ALLOCATION).status == 0
+    assert "NotImplementedError" in check(cases=1).failure["message"]
+    filled = adapter(RIGHT, "lastcent_adapter.py").read_text()
+    assert check().status == 0
+    assert run("init").status == 2
+    Path("lastcent.toml").unlink()
+    write("pyproject.toml", "[project]")
+    assert "Kept lastcent_adapter.py" in run("init").out
+    assert Path("lastcent_adapter.py").read_text() == filled

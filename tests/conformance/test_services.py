@@ -1,0 +1,182 @@
+"""Services, as real servers on loopback."""
+
+import json
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from support import ALLOCATION, check, run
+from with_integers import allocation
+
+SECRET = "s3cret-t0ken"
+
+
+@pytest.fixture
+def serve():
+    """`behave` may answer a request itself. If it returns nothing, the right answer is sent."""
+    servers = []
+
+    def start(behave=lambda handler, case: None):
+        class Handler(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
+
+            def do_POST(self):
+                case = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                self.server.seen.append((self.path, self.client_address))
+                if not behave(self, case):
+                    self.answer(200, json.dumps(allocation(**case)))
+
+            def answer(self, status, body="", **headers):
+                self.send_response(status)
+                for name, value in {"Content-Length": len(body.encode()), **headers}.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body.encode())
+                return True
+
+            def drop(self):
+                self.close_connection = True
+                return True
+
+            def log_message(self, *arguments):
+                pass
+
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        server.seen, server.handle_error = [], lambda *_: None
+        server.flags = (
+            "--url",
+            f"http://127.0.0.1:{server.server_port}/v1/",
+            "--contract",
+            ALLOCATION,
+        )
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def test_a_right_service_passes_on_one_connection(serve):
+    server = serve()
+    done = check(*server.flags)
+    assert done.status == 0 and "cannot be restarted" in done.text
+    assert len(server.seen) == 300 and len(set(server.seen)) == 1
+    assert server.seen[0][0] == "/v1/allocation"
+
+
+def trickle(handler):
+    handler.answer(200, **{"Content-Length": 10**6})
+    while not threading.Event().wait(0.05):
+        handler.wfile.write(b" ")
+
+
+@pytest.mark.parametrize(
+    ("mishap", "kind"),
+    [
+        (lambda handler: handler.answer(500, "boom"), "error"),
+        (lambda handler: handler.drop(), "crash"),
+        (
+            lambda handler: handler.answer(200, "[1", **{"Content-Length": 9}) and handler.drop(),
+            "crash",
+        ),
+        (lambda handler: handler.answer(200, "<html>"), "malformed"),
+        (trickle, "timeout"),
+    ],
+    ids=["500", "dropped", "cut short", "not JSON", "trickling"],
+)
+def test_a_mishap_is_a_failure_of_its_kind(serve, mishap, kind):
+    server = serve(lambda handler, case: len(case["weights"]) >= 3 and mishap(handler))
+    done = check(*server.flags, "--timeout", 0.5 if kind == "timeout" else 10, "--time", 1)
+    assert done.status == 1 and done.failure["kind"] == kind, done
+    assert len(done.failure["input"]["weights"]) == 3
+
+
+def test_one_dropped_connection_is_a_warning(serve):
+    server = serve(lambda handler, case: len(handler.server.seen) == 9 and handler.drop())
+    done = check(*server.flags)
+    assert done.status == 0 and "answered when tried alone" in done.text
+
+
+def test_a_service_that_breaks_for_good_gives_no_false_minimum(serve):
+    server = serve(lambda handler, case: len(handler.server.seen) > 50 and handler.answer(500))
+    failure = check(*server.flags).failure
+    assert (
+        len(failure["shrink_steps"]) == 1 and "fails a case that it passed" in failure["notes"][0]
+    )
+
+
+def test_retry_after_is_waited_for(serve):
+    waited = threading.Event()
+
+    def busy(handler, case):
+        if len(handler.server.seen) == 1:
+            threading.Timer(0.9, waited.set).start()
+        return not waited.is_set() and handler.answer(429, **{"Retry-After": 1})
+
+    server = serve(busy)
+    assert check(*server.flags).status == 0 and len(server.seen) == 301
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "told"),
+    [
+        (401, {}, "refused the credentials"),
+        (404, {}, "Check --url and --contract"),
+        (307, {"Location": "/elsewhere"}, "not followed"),
+        (503, {}, "keeps answering 503"),
+        (429, {"Retry-After": 3600}, "keeps answering 429"),
+    ],
+)
+def test_a_service_that_will_not_serve_could_not_run(serve, status, headers, told):
+    server = serve(lambda handler, case: handler.answer(status, **headers))
+    done = check(*server.flags)
+    assert done.status == 2 and told in done.text and not done.result["failures"]
+    assert {path for path, _ in server.seen} == {"/v1/allocation"}
+
+
+def test_an_unreachable_service_could_not_run():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        done = check(
+            "--url", f"http://127.0.0.1:{unheard.getsockname()[1]}", "--contract", ALLOCATION
+        )
+    assert done.status == 2 and "Cannot reach" in done.text
+
+
+@pytest.mark.parametrize("value", ["Bearer $TOKEN", f"Bearer {SECRET}"])
+def test_a_header_reaches_the_service_and_nothing_that_is_written(serve, value):
+    def echo(handler, case):
+        assert handler.headers["Authorization"] == f"Bearer {SECRET}"
+        if case["total"] % 2:
+            return handler.answer(500, f"bad request from {SECRET}")
+        return handler.answer(200, json.dumps({"sent": SECRET}))
+
+    flags = "--header", f"Authorization: {value}", "--report", "r.html", "--report", "r.xml"
+    done = check(*serve(echo).flags, *flags, env={"TOKEN": SECRET}, cases=50)
+    assert {failure["kind"] for failure in done.result["failures"]} == {"error", "malformed"}
+    files = [path.read_text() for path in Path().rglob("*") if path.is_file()]
+    assert len(files) == 4 and SECRET not in "".join([*files, done.text, json.dumps(done.report)])
+    assert "--header" in done.failure["repeat"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        (lambda url: ["--url", url], "--contract"),
+        (lambda url: ["--url", url.removeprefix("http://")], "not an http or https address"),
+        (lambda url: ["--url", url.replace("//", f"//me:{SECRET}@")], "Use --header"),
+        (lambda url: ["--url", url, "--header", SECRET], "Name: value"),
+        (lambda url: ["--url", url, "--header", "Key: $NOT_SET"], "NOT_SET"),
+    ],
+)
+def test_bad_service_flags_are_refused_before_any_request(serve, flags, told):
+    server = serve()
+    done = run("check", *flags(server.flags[1]))
+    assert done.status == 2 and told in done.text and SECRET not in done.text
+    assert not server.seen
