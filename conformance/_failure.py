@@ -47,7 +47,7 @@ def describe(inquiry: Inquiry, terms: Terms) -> Failure:
         message=seen.message,
         log=seen.log,
         differences=differences,
-        working=list(_working(terms, solved.case, [one.field for one in differences])),
+        working=list(_working(terms, solved.case, differences)),
         broken_laws=list(_broken_laws(seen, terms)),
         found_by=inquiry.finding.found_by,
         shrink_calls=inquiry.calls,
@@ -131,12 +131,14 @@ def _difference(place: str, expected: Any, actual: Any, field: Field) -> Differe
     )
 
 
-def _working(terms: Terms, case: Case, wrong: list[str]) -> Iterator[str]:
+def _working(terms: Terms, case: Case, differences: list[Difference]) -> Iterator[str]:
     """The oracle's steps, up to the first whose result the target got wrong."""
+    wrong = {one.field: one.actual for one in differences}
     for step in terms.oracle.explain(case):
-        yield step.text
         if step.place in wrong:
+            yield f"{step.text}, but the target gave {wrong[step.place]}"
             return
+        yield step.text
 
 
 def _broken_laws(seen: Observation, terms: Terms) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from functools import cache
 from importlib.metadata import entry_points
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ._contract import Contract
 from ._errors import CannotRun
@@ -28,6 +28,11 @@ def registry() -> Registry:
                 raise TypeError("it is not a lastcent.conformance.Contract")
             if match(contract.name, found.contracts):
                 raise ValueError(f"the name {contract.name} is taken")
+            # What every command relies on is tried now, while the blame is clear.
+            oracle = contract.oracle.under({})
+            oracle.validate(oracle.example)
+            generator: Any = contract.generator
+            generator(oracle, generator.limits_type())
             found.contracts[contract.name] = contract
         except (Exception, SystemExit) as error:
             found.broken[point.name] = (

@@ -123,8 +123,7 @@ def settle(given: Mapping[str, Any]) -> Settings:
     for section in SECTIONS:
         declarations += _declared_by_flags(section, given.get(section, {}))
     options = filed | flags
-    budgeted = flags if "cases" in flags or "time" in flags else filed
-    unbudgeted = "cases" not in budgeted and "time" not in budgeted
+    unbudgeted = "cases" not in options and "time" not in options
     reports_folder = Path.cwd() if "report" in flags else config.folder
     return Settings(
         address=_address(flags, filed, config.folder),

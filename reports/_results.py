@@ -86,7 +86,7 @@ class Result(Struct, kw_only=True):
     contract: str
     verdict: Verdict
     cases: int = 0
-    seconds: float = 0
+    seconds: float = 0.0
     rules: dict[str, Any] = {}
     limits: dict[str, Any] = {}
     failures: list[Failure] = []

@@ -137,13 +137,14 @@ def _shrink(failure: Failure) -> Iterator[Section]:
         f"from a case found by {failure.found_by}, in {counted(len(steps) - 1, 'step')}"
         f" and {counted(failure.shrink_calls, 'call')}",
     )
-    rows = [
-        [str(number), step.change, f"{step.entries:,}", f"{step.largest:,}"]
-        for number, step in enumerate(steps)
-    ]
+    rows = [[f"{step.entries:,}", f"{step.largest:,}"] for step in steps]
+    heading = ["Entries", "Largest number"]
+    if not any(step.entries or step.largest for step in steps):
+        rows, heading = [[clipped(as_json(step.input), 100)] for step in steps], ["Input"]
+    rows = [[str(number), steps[number].change, *row] for number, row in enumerate(rows)]
     if len(rows) > 8:
-        rows[4:-3] = [["...", "", "", ""]]
-    yield table("", ["Step", "Change", "Entries", "Largest number"], *rows)
+        rows[4:-3] = [["...", "", *("" for _ in heading)]]
+    yield table("", ["Step", "Change", *heading], *rows)
 
 
 def result_sections(result: Result) -> Iterator[Section]:

@@ -134,7 +134,7 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
         """So many refunds that errors pile up, and small enough that the last still count."""
         count = long_length(draw, self.limits.min_refunds, self.limits.max_refunds)
         draw = draw.bulk()
-        total = amount(draw, min(count, self.top_total), self.top_total)
+        total = amount(draw, clamp(count, 1, self.top_total), self.top_total)
         earned = amount(draw, min(count, self.top), self.top)
         share = total // (count or 1) or 1
         if draw.chance(40):

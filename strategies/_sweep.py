@@ -14,7 +14,7 @@ from ._generator import Family, Generator, NothingToGenerate, Solved
 BLOCK = 250
 _TINY_IN_A_BLOCK = 50
 _COPY_PERCENT = 18
-_OPENING = 100
+_OPENING = 60
 _WITNESS_SEARCH = 4000
 _PATIENCE = 3000
 

@@ -18,7 +18,7 @@ def test_the_wheel_holds_every_file_of_the_four_packages_and_no_other(wheel):
 
 
 def checks_the_vendor(environment):
-    environment.install(shutil.copytree(EXAMPLES / "vendor", "vendor"))
+    environment.install(shutil.copytree(EXAMPLES / "vendor", Path("vendor").absolute()))
     assert "acme-legacy" in environment.run("lastcent", "list").out
     done = environment.run("lastcent", "check", "--cases", 300)
     assert done.status == 1 and "1 failed, 3 passed" in done.out, done

@@ -19,7 +19,7 @@ from .._json import MAX_BYTES
 from .target import Mishap
 
 _BUSY = (429, 502, 503, 504)
-_BUSY_TRIES = 6
+_BUSY_TRIES = 7
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):[ \t]*([ -~]*)")
 
 _Response = tuple[int, urllib3.HTTPHeaderDict, bytes]
@@ -64,7 +64,8 @@ class Service:
                 return self._meaning(url, status, data)
             wait_seconds: float = 0.05 * 2**attempt
             with suppress(exceptions.InvalidHeader, OverflowError, ValueError):
-                wait_seconds = urllib3.Retry().parse_retry_after(headers.get("Retry-After", ""))
+                asked = urllib3.Retry().parse_retry_after(headers.get("Retry-After", ""))
+                wait_seconds = max(wait_seconds, asked)
             if time.monotonic() + wait_seconds > give_up or attempt == _BUSY_TRIES - 1:
                 break
             STOP.wait(wait_seconds)

@@ -41,7 +41,7 @@ def test_the_report_of_a_wrong_answer():
   Working   refund 1: 1 of 2 refunded; 1 x 1/2 = 0.5 rounds half-up to 1; 1 owed
               in all, less 0 already clawed = 1
             refund 2: 2 of 2 refunded; 1 x 2/2 = 1 rounds half-up to 1; 1 owed
-              in all, less 1 already clawed = 0
+              in all, less 1 already clawed = 0, but the target gave 1
   Breaks    the law that no more points are clawed than were earned
   Cause """
         in done.out
@@ -160,7 +160,7 @@ def test_a_journal_failure_reads_as_a_story_up_to_the_first_wrong_result():
     assert done.result["contract"] == JOURNAL
     story = done.failure["working"]
     assert [line.split()[1] for line in story] == ["post", "reverse", "balance"]
-    assert story[-1].endswith("-> 0")
+    assert "-> 0, but the target gave" in story[-1]
 
 
 def test_unfinished_work_is_labelled():

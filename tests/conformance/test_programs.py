@@ -13,8 +13,8 @@ from terms import terms
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the targets use POSIX signals")
 
 
-def unruly(way, *flags):
-    done = check("--exec", command(sys.executable, TARGETS / "unruly.py", way), *flags)
+def unruly(way, *flags, **options):
+    done = check("--exec", command(sys.executable, TARGETS / "unruly.py", way), *flags, **options)
     assert still_running(Path("pids").read_text().split()) == []
     return done
 

@@ -1,0 +1,56 @@
+"""Contracts from other packages. The docs' own example is installed by test_docs.py."""
+
+from pathlib import Path
+
+import pytest
+from support import ALLOCATION, adapter, check, run, write
+
+BASE = """
+from lastcent.conformance import Contract
+from lastcent.conformance._faults.allocation import Allocation, AllocationCases
+class Other(Allocation):
+    name = "other"
+"""
+
+
+def plugin(source):
+    """An installed distribution is a module and its metadata, on the path."""
+    write("site/broken_contract.py", BASE + source)
+    write("site/other-1.dist-info/METADATA", "Name: other\nVersion: 1")
+    write(
+        "site/other-1.dist-info/entry_points.txt",
+        "[lastcent.contracts]\nother = broken_contract:CONTRACT",
+    )
+    adapter("allocation = other = right.allocation")
+    return {"env": {"PYTHONPATH": str(Path("site").absolute())}}
+
+
+@pytest.mark.parametrize(
+    ("source", "told"),
+    [
+        ("import missing_library", "No module named 'missing_library'"),
+        ("CONTRACT = 3", "it is not a lastcent.conformance.Contract"),
+        ("CONTRACT = Contract(Allocation, AllocationCases)", "the name allocation is taken"),
+        ("    example = {}\nCONTRACT = Contract(Other, AllocationCases)", "missing required field"),
+    ],
+)
+def test_a_plugin_that_will_not_load_is_named_and_the_others_run(source, told):
+    installed = plugin(source)
+    done = check("adapter.py", **installed)
+    assert done.status == 0 and done.result["contract"] == ALLOCATION
+    assert "plugin other (broken_contract:CONTRACT) did not load" in done.text and told in done.text
+    asked = run("check", "adapter.py", "--contract", "other", **installed)
+    assert asked.status == 2 and told in asked.text
+
+
+def test_a_plugin_that_breaks_in_mid_run_is_not_the_targets_failure():
+    installed = plugin("""
+class Cases(AllocationCases):
+    def met(self, case, working):
+        print("a plugin may print")
+        raise KeyError("oops")
+CONTRACT = Contract(Other, Cases)
+""")
+    done = check("adapter.py", **installed)
+    verdicts = {one["contract"]: one["verdict"] for one in done.report["results"]}
+    assert done.status == 2 and (verdicts[ALLOCATION], verdicts["other"]) == ("pass", "error")
