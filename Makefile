@@ -34,6 +34,14 @@ test-seeds: $(VENV)/ready
 test-real: $(VENV)/ready
 	$(PYTEST) -m real
 
+# Each declared lower bound becomes an exact pin.
+test-oldest:
+	$(PYTHON) -m venv .venv-oldest
+	sed -n '/^dependencies/,/^]/s/^ *"\([^,"]*\).*/\1/p' pyproject.toml | sed 's/>=/==/' > .venv-oldest/pins
+	.venv-oldest/bin/python -m pip install --quiet -r .venv-oldest/pins pytest==8.0.0 --editable '.[test]'
+	touch .venv-oldest/ready
+	$(MAKE) test VENV=.venv-oldest
+
 bench: $(VENV)/ready
 	$(PYTEST) -m bench -s
 
