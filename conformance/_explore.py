@@ -15,7 +15,7 @@ from lastcent.strategies._hypothesis import solved_cases
 from ._judge import Symptom
 from ._search import Search
 
-SOURCE = "Hypothesis"
+_SOURCE = "Hypothesis"
 _SHRINK_CALLS = 100
 
 
@@ -42,9 +42,9 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
         if hunted:
             seen = search.examiner.probe([solved])
             if seen and seen.symptom == hunted:
-                search.tally.note(seen, SOURCE, count=0)
+                search.tally.note(seen, _SOURCE, count=0)
             return bool(seen and seen.symptom == hunted)
-        seen = search.one(SOURCE, solved)
+        seen = search.one(_SOURCE, solved)
         if seen and seen.fatal:
             # Each call would cost a restart, and the reducer needs fewer of them.
             raise _Stop

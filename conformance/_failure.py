@@ -86,7 +86,7 @@ def _step(shrink: Shrink, terms: Terms) -> ShrinkStep:
         change=shrink.change,
         entries=sum(len(place.value) for place in found if place.kind == "rows"),
         largest=max((abs(place.value) for place in found if place.kind == "number"), default=0),
-        size=sum(len(encode(case)) for case in cases),
+        size=sum(len(one.value if one.kind == "rows" else str(one.value)) for one in found),
     )
 
 

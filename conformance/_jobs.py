@@ -15,7 +15,7 @@ from ._subject import Lineup, Subject
 from ._tally import Tally
 from ._terms import bind
 
-SOURCE = "the sweep"
+_SOURCE, _FOUND_BY = "sweep", "the sweep"
 
 
 def sweep(
@@ -45,7 +45,7 @@ def sweep(
 
     search.on_batch = gather
     try:
-        search.run(SOURCE, zip(cases.cases(total, 0, jobs), repeat(SOURCE)))
+        search.run(_SOURCE, zip(cases.cases(total, 0, jobs), repeat(_FOUND_BY)))
         while busy and not search.is_over():
             checkpoint()
             time.sleep(0.01)
@@ -77,6 +77,6 @@ def job(
     search = Search(subject.examiner(terms), terms, hand_over)
     cases = Sweep(terms.generator, settings.seed).cases(*share)
     try:
-        search.run(SOURCE, zip(cases, repeat(SOURCE)), whole=True)
+        search.run(_SOURCE, zip(cases, repeat(_FOUND_BY)), whole=True)
     finally:
         subject.stop()

@@ -1,11 +1,12 @@
 """The reducer: simplifies failing calls as plain data, inside the limits, keeping the symptom."""
 
 import random
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, filterfalse
 from os.path import commonprefix
 from typing import Any
 
@@ -25,6 +26,8 @@ MOST_CALLS = 5000
 _LIGHTER_PROBES = 400
 _CONSTRUCTED = 5000
 _RANDOM_PROBES = 60
+# Such names are left alone, so that an id such as e1 is not confused with an account.
+_is_plain = re.compile(r"[a-z]|[a-z]?[0-9]").fullmatch
 
 
 @dataclass(frozen=True)
@@ -224,12 +227,14 @@ class Reducer:
         """Each name is changed everywhere at once, so that what refers to it still does."""
         for column in dict.fromkeys(place.column for place in self._named()):
             names = sorted(self._names(column))
+            if all(map(_is_plain, names)):
+                continue
             start = len(commonprefix(names))
             if not self._respell({name: numbered(rank) for rank, name in enumerate(names)}):
                 for cut in _halving(start):
                     if self._respell({name: name[cut:] for name in names}):
                         break
-            for name in self._names(column):
+            for name in filterfalse(_is_plain, self._names(column)):
                 shorter = (
                     _without(name, i, n)
                     for n in _halving(len(name))

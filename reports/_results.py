@@ -30,7 +30,7 @@ class ShrinkStep(Struct, kw_only=True):
     entries: int = 0
     largest: int = 0
     size: int = 0
-    """The characters that the input takes to write."""
+    """Its entries, digits and letters, counted together."""
 
 
 class Cause(Struct, kw_only=True):

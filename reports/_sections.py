@@ -186,7 +186,7 @@ def versions_line(report: Report) -> str:
 
 
 def _tallies(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {what}" for what, count in counts.items())
+    return "; ".join(f"{what}: {count:,}" for what, count in counts.items())
 
 
 def _ends(lines: list[str], noun: str) -> list[str]:

@@ -33,7 +33,7 @@ def test_the_gate_is_red_and_then_green_after_the_mend():
     billing("refund_clawback = right.refund_clawback")
     green = pytest_run("-rP")
     assert green.status == 0 and len(green.cases) == 2
-    assert "1 saved cases" in green.out and "max_parts=9" in green.out
+    assert "saved cases: 1" in green.out and "max_parts=9" in green.out
 
 
 def test_the_flag_needs_no_test_file_and_works_under_xdist():
