@@ -42,12 +42,16 @@ def read_cases(path: Path, presumed: Contract | None) -> Iterator[Recorded]:
         try:
             if not isinstance(record, dict):
                 raise BadValue("", 'expected an object, such as {"input": {...}}.')
-            if record.get("format", FORMAT) != FORMAT:
-                raise BadValue("format", f"this lastcent reads format {FORMAT}. Upgrade it.")
+            require_known_format(record)
             for one in _failures(record) if "results" in record else [record]:
                 yield _recorded(one, presumed, where)
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None
+
+
+def require_known_format(record: dict[str, Any]) -> None:
+    if read(record.get("format", FORMAT), type_of(int), "format") != FORMAT:
+        raise BadValue("format", f"this lastcent reads only format {FORMAT}. Upgrade it.")
 
 
 def _failures(report: dict[str, Any]) -> list[dict[str, Any]]:
@@ -105,5 +109,5 @@ def _shaped(case: Any, contract: Contract, place: str) -> Case:
         msgspec.convert(case, contract.oracle.input_type)
     except msgspec.ValidationError:
         case = read(case, type_of(contract.oracle.input_type), place)
-    shaped: Case = case
-    return shaped
+    # In one order, a case has one id.
+    return {key: case[key] for key in contract.oracle.input_type.__struct_fields__ if key in case}

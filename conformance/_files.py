@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-from ._errors import CannotRun
+from ._errors import CannotRun, mended_text
 
 
 def open_text(path: Path) -> TextIO:
@@ -69,8 +69,10 @@ def shown(path: Path) -> str:
     try:
         relative = os.path.relpath(path)
     except ValueError:  # Another drive, on Windows.
-        return str(path)
-    return str(path) if relative.startswith(os.path.join("..", "..", "..")) else relative
+        relative = str(path)
+    return mended_text(
+        str(path) if relative.startswith(os.path.join("..", "..", "..")) else relative
+    )
 
 
 def _draft(path: Path) -> Path:

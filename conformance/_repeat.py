@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from lastcent.reports._text import setting
 
+from ._errors import mended_text
 from ._settings import SECTIONS, Settings
 from ._targets.address import Address
 from ._terms import Terms
@@ -35,7 +36,7 @@ def repeat_command(
         for one in value if isinstance(value, list) else [value]:
             words += [f"--{key}", f"{one:g}" if isinstance(one, float) else str(one)]
     command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-    return command.encode(errors="backslashreplace").decode()
+    return mended_text(command)
 
 
 def _naming(address: Address, settings: Settings) -> Iterator[str]:

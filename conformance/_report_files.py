@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 
 from lastcent.reports import Report, render
-from lastcent.reports._results import FORMAT
 
 from ._errors import CannotRun
 from ._files import read_text, require_writable, shown, unwritable, write_whole
 from ._json import BadJson, loads
 from ._json_stream import MAX_REPORT_BYTES
+from ._values import BadValue
 
 _FORMS: dict[str, Any] = {".json": "json", ".xml": "junit", ".md": "markdown", ".html": "html"}
 
@@ -38,13 +38,15 @@ def write_reports(report: Report, paths: Iterable[Path]) -> None:
 
 
 def read_report(path: Path) -> Report:
+    from ._case_files import require_known_format
+
     try:
         data = loads(read_text(path, MAX_REPORT_BYTES))
-        if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
-            raise CannotRun(
-                f"{shown(path)} is not in format {FORMAT}. Upgrade lastcent to read it."
-            )
+        if isinstance(data, dict):
+            require_known_format(data)
         return msgspec.convert(data, Report)
+    except BadValue as error:
+        raise CannotRun(f"{shown(path)}: {error}") from None
     except (BadJson, msgspec.ValidationError) as error:
         raise CannotRun(
             f"{shown(path)} is not a lastcent report: {error}. Write one with --report FILE.json."

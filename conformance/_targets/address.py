@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._errors import CannotRun
+from .._errors import CannotRun, mended_text
 
 
 @dataclass(frozen=True)
@@ -30,5 +30,4 @@ class Address:
 
     @property
     def label(self) -> str:
-        # A path that is not UTF-8 arrives with surrogates, which no report could hold.
-        return (self.text or "installed targets").encode(errors="backslashreplace").decode()
+        return mended_text(self.text or "installed targets")
