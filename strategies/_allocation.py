@@ -92,11 +92,21 @@ class AllocationCases(Generator[Allocation, AllocationLimits]):
     def long(self, draw: Draw) -> Case:
         count = long_length(draw, 1, self.limits.max_parts)
         draw = draw.bulk()
-        top = draw.choice((1, min(3, self.heaviest), amount(draw, 1, self.heaviest)))
+        top = min(self.heaviest, draw.choice((1, 3, 3, count, amount(draw, 1, self.heaviest))))
         weights = [draw.integer(0 if top > 1 else 1, top) for _ in range(count)]
         if draw.chance(15):
             weights = [self.heaviest - weight // 100 for weight in weights]
-        return self.split(draw, amount(draw, 0, self.top), weights)
+        if draw.chance(50):
+            return self.split(draw, amount(draw, 0, self.top), weights)
+        # Just past a multiple of their sum, weights one apart have remainders close together.
+        whole = sum(weights) or 1
+        total = whole * magnitude(draw, 0, self.top // whole) + draw.choice((1, 1, -1, 2))
+        if draw.chance(50):
+            weights.sort(reverse=draw.chance(30))
+        if draw.chance(50):
+            weights[-1] = min(self.heaviest, max(weights) + 1)
+            total = 1
+        return self.split(draw, clamp(total, 0, self.top), weights)
 
     def weights(self, draw: Draw) -> list[int]:
         top = self.heaviest if draw.chance(50) else magnitude(draw, 1, self.heaviest)

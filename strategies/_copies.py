@@ -16,6 +16,8 @@ def near_copy(draw: Draw, value: Any, donor: Any) -> Any:
         keys = list(value)
         key = draw.choice(keys)
         other = donor if type(donor) is dict else {}
+        if draw.chance(10) and (shifted := _digit_moved(value, keys.index(key))):
+            return shifted
         if other and other.keys() != value.keys() and draw.chance(30):
             # Keys that differ between cases are names, and so are data too.
             name = draw.choice(list(other))
@@ -24,6 +26,15 @@ def near_copy(draw: Draw, value: Any, donor: Any) -> Any:
     if kind is list and value:
         return _near_list(draw, value, donor if type(donor) is list else [])
     return value if donor is None else donor
+
+
+def _digit_moved(record: dict[str, Any], index: int) -> dict[str, Any] | None:
+    """12 and 345 become 1 and 2345: the same key, where numbers are joined with nothing between."""
+    pair = list(record.items())[index : index + 2]
+    if len(pair) < 2 or not all(type(number) is int and number >= 0 for _, number in pair):
+        return None
+    (first, left), (second, right) = pair
+    return {**record, first: left // 10, second: int(f"{left % 10}{right}")}
 
 
 def _near_list(draw: Draw, items: list[Any], donor: list[Any]) -> list[Any]:
@@ -38,6 +49,8 @@ def _near_list(draw: Draw, items: list[Any], donor: list[Any]) -> list[Any]:
         copy[0], copy[index] = copy[index], copy[0]
     elif change == 2:
         copy.append(items[index])
+        if draw.chance(40):
+            copy[index] = near_copy(draw, items[index], None)
     elif change == 3:
         del copy[index]
     else:

@@ -31,6 +31,8 @@ _UNICODE = (
     ("\U0001f600", "\U0001f601", "?", "\ufffd"),  # equal once a narrow encoding has lost them
     ("\u4e2d", "\u65e5", "\u3042", "\u0430", "\u20ac", "\u00ff"),
     ("1", "01", "1.0", "10", "2", "9", "1e1", "-1", "0"),
+    ("Acme, Inc.", "Acme Inc", "Acme; Ltd", "Acme | Co", "Acme - EU", "Acme (EU)", "Acme & Co"),
+    ("c", "c1", "c11", "1", "11"),  # equal once a day is joined on
     ("c2", "c10", "c02", "c1"),  # natural order
     ("__proto__", "toString", "hasOwnProperty", "None", "NULL", "NaN"),
     ("o'b", 'a"b', "a\\b", "a%", "a_", "<a>", "a&b", "$a", "#a"),  # quoting and patterns

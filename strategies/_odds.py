@@ -59,6 +59,7 @@ class OddsCases(Generator[OddsConversion, OddsLimits]):
             self.solved: 2,
             self.landmark: 2,
             self.unreduced: 1,
+            self.most_digits: 1,
         }
 
     def everyday(self, draw: Draw) -> Case:
@@ -100,6 +101,15 @@ class OddsCases(Generator[OddsConversion, OddsLimits]):
         top, bottom = (common * draw.integer(1, most // common) for _ in range(2))
         target = "fractional" if draw.chance(60) else draw.choice(self.formats)
         return _case(f"{top}/{bottom}", "fractional", target)
+
+    def most_digits(self, draw: Draw) -> Case:
+        """High prices on the finest grid: the longest to write, and to reduce."""
+        prices = self.prices[draw.choice(self.formats[:1] * 2 + self.formats)]
+        if not prices.grids:
+            return self.everyday(draw)
+        step, low, high = prices.grids[-1]
+        units = draw.integer(max(low, high - step) if draw.chance(30) else low, high)
+        return _case(prices.write(units, step), prices.notation, draw.choice(self.formats))
 
     def landmark(self, draw: Draw) -> Case:
         """At or beside evens, the limits, and the whole numbers where a digit carries."""

@@ -92,8 +92,10 @@ class Prices:
             units = draw.integer(low, min(high, low + 3 * step))
         elif kind < 16:
             units = magnitude(draw, low, high)
+        elif kind < 18:
+            units = draw.integer(low, high) if kind == 16 else high - magnitude(draw, 0, high - low)
         else:
-            units = draw.integer(low, high) if kind < 18 else low if kind == 18 else high
+            units = low if kind == 18 else high
         return self.write(units, step)
 
     def near(self, odds: Ratio, above: bool = False) -> str:

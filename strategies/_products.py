@@ -10,18 +10,20 @@ from ._draw import Draw
 
 def cancelling(draw: Draw, count: int, places: int) -> list[Ratio]:
     """Powers of five, then of two, or the reverse: a long product that ends up short."""
-    first, second = draw.choice(((5, 2), (2, 5)))
+    first, second = draw.choice(((5, 2), (5, 2), (2, 5)))
+    variety = draw.choice((10, 60))
     growing, shrinking = _powers(first, places), _powers(second, places)
-    odds: list[Ratio] = []
+    # Another first leg gives other digits, so that the error falls on either side.
+    odds: list[Ratio] = [(draw.integer(101, 199), 100)] if places > 1 and draw.chance(60) else []
     owed = 0
     while growing and shrinking:
         # The high powers add the most digits for each leg.
-        power, ratio = growing[min(draw.integer(0, 3), draw.integer(0, 3), len(growing) - 1)]
-        if len(odds) + 2 + -(-(owed + power) // shrinking[0][0]) > count:
+        power, ratio = draw.choice(growing) if draw.chance(variety) else growing[0]
+        if len(odds) + 1 + -(-(owed + power) // shrinking[0][0]) > count:
             break
         odds.append(ratio)
         owed += power
-    while owed > 0:
+    while owed > 0 and len(odds) < count:
         power, ratio = next((pair for pair in shrinking if pair[0] <= owed), shrinking[-1])
         odds.append(ratio)
         owed -= power

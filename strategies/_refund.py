@@ -85,6 +85,9 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
         if method == "per-refund":
             return self.order(draw, earned, total, rated)
         sums = [total - kept for kept in rated] if method == "remaining" else rated
+        if draw.chance(20):
+            # A single cent that crosses the boundary must claw a whole point.
+            sums.append(clamp(sums[0] + draw.choice((-1, 1)), 0, total))
         if draw.chance(40):
             sums.append(total if draw.chance(40) else draw.integer(0, sums[0]))
         return self.order(draw, earned, total, gaps(sorted(sums)))
@@ -107,7 +110,7 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
 
     def mixed(self, draw: Draw) -> Case:
         earned, total = self.terms(draw)
-        count = magnitude(draw, 0, 24)
+        count = magnitude(draw, 0, 33)
         share = total // (count or 1)
         kinds = draw.some((0, 1, share, total, min(earned, total), None, None))
         refunds = [draw.choice(kinds) for _ in range(count)]
@@ -142,7 +145,9 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
         else:
             most = min(self.top, share * draw.choice((1, 1, 1, 2, 3)))
             refunds = [draw.integer(1, most) for _ in range(count)]
-        if refunds and sum(refunds) < total and draw.chance(70):
+        if refunds and draw.chance(15):
+            refunds[draw.choice((-1, -1, 0, count // 2))] = 0
+        elif refunds and sum(refunds) < total and draw.chance(80):
             refunds[-1] += total - sum(refunds)
         return self.order(draw, earned, total, refunds)
 
@@ -150,7 +155,12 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
         """Points earned and an order total. Doubles fail only when both are large."""
         if draw.chance(30):
             return draw.integer(0, self.top), draw.integer(1, self.top_total)
-        return amount(draw, 0, self.top), amount(draw, 1, self.top_total)
+        total = amount(draw, 1, self.top_total)
+        if draw.chance(15):
+            # A rate at or next to a round one invites a shortcut.
+            earned = total * draw.choice((1, 1, 2, 10)) // draw.choice((1, 1, 2, 100))
+            return clamp(earned + draw.choice(NUDGES), 0, self.top), total
+        return amount(draw, 0, self.top), total
 
     def order(self, draw: Draw, earned: int, total: int, refunds: list[int]) -> Case:
         """Complete a case with a balance, often one that some claw takes to within a point."""

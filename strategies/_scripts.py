@@ -66,17 +66,14 @@ class ScriptWriter:
         self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(count)})
 
     def post_heaviest(self) -> None:
-        """Every limit at once, always the same way round, so that one balance grows and grows."""
-        pairs = self.limits.max_lines // 2 if self.limits.multi_line else 1
-        top = self.limits.max_amount
-        sizes = [top - self.draw.integer(0, top // 100) for _ in range(pairs)]
-        lines = [[self.accounts[0], size] for size in sizes]
-        lines += [[self.accounts[-1], -size] for size in sizes]
-        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": lines})
+        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.heaviest()})
 
     def post_unbalanced(self) -> None:
         draw, most = self.draw, self.limits.max_lines if self.limits.multi_line else 2
-        lines = self.lines(most if draw.chance(5) else min(most, draw.choice((2, 2, 3, 4))))
+        if draw.chance(8):
+            lines = self.heaviest() if draw.chance(50) else self.lines(most)
+        else:
+            lines = self.lines(min(most, draw.choice((2, 2, 3, 4))))
         kind = draw.integer(0, 5)
         if kind < 3:
             cents = lines[-1][1]
@@ -114,8 +111,16 @@ class ScriptWriter:
         if not self.posts:
             return
         draw, command = self.draw, self.accepted()
-        kind = draw.integer(0, 5)
-        if kind == 0:
+        kind = draw.integer(0, 6)
+        if kind == 6 and command["op"] == "post" and self.limits.multi_line:
+            # The same lines, with more that cancel out or repeat.
+            extra = draw.choice((command["lines"], self.lines(2)))
+            extra = extra * 2 if draw.chance(50) else extra
+            if draw.chance(35):
+                extra = [extra[0], [extra[0][0], -extra[0][1]]]
+            if len(command["lines"] + extra) <= self.limits.max_lines:
+                command = {**command, "lines": command["lines"] + extra}
+        elif kind == 0:
             command = {**command, "day": min(self.limits.max_day, command["day"] + 1)}
         elif kind == 1 and self.limits.reversal:
             entry = draw.choice(self.posts)
@@ -194,6 +199,14 @@ class ScriptWriter:
             [self.accounts[(start + index * stride) % len(self.accounts)], sign * size]
             for index, size in enumerate(sizes)
         ]
+
+    def heaviest(self) -> Lines:
+        """Every limit at once, always the same way round, so that one balance grows and grows."""
+        pairs = self.limits.max_lines // 2 if self.limits.multi_line else 1
+        top = self.limits.max_amount
+        sizes = [top - self.draw.integer(0, top // 100) for _ in range(pairs)]
+        debits = [[self.accounts[0], size] for size in sizes]
+        return debits + [[self.accounts[-1], -size] for size in sizes]
 
     def add(self, command: Command) -> None:
         if command["op"] != "balance":

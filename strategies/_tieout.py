@@ -60,6 +60,7 @@ class TieoutCases(Generator[SubledgerTieout, TieoutLimits]):
             self.around_zero: 12,
             self.confusable: 18,
             self.mixed: 10,
+            self.in_order: 3,
             self.wide: 5,
             self.long: 2,
             self.crowded: 1,
@@ -92,11 +93,28 @@ class TieoutCases(Generator[SubledgerTieout, TieoutLimits]):
     def confusable(self, draw: Draw) -> Case:
         as_of = self.cutoff(draw)
         signs = draw.choice(((-1,), (-1,), (-1, 1)))
+        # A few days that share digits, so that keys made of a name and a day can collide too.
+        days = [day for day in (1, 11, 111, 0) if day <= self.oracle.last_day(as_of)] or [0]
         sub = {
-            name: [[self.counted_day(draw, as_of), draw.choice(signs) * draw.integer(1, 9)]]
+            name: [[draw.choice(days), draw.choice(signs) * draw.integer(1, 9)]]
             for name in confusable_names(draw, draw.integer(2, 7), self.limits.names)
         }
         return self.books([], sub, as_of) if draw.chance(50) else self.mirrored(draw, sub, as_of)
+
+    def in_order(self, draw: Draw) -> Case:
+        """Rows by date, as ledgers keep them, and then a late entry that is dated earlier."""
+        count = magnitude(draw, 2, 70) if draw.chance(50) else draw.integer(2, 40)
+        draw = draw.bulk()
+        as_of, top = self.cutoff(draw), amount(draw, 1, self.top)
+        rows = [[self.day(draw, as_of), draw.integer(-top, top)] for _ in range(count)]
+        rows.sort(reverse=draw.chance(25))
+        if draw.chance(70):
+            rows.insert(draw.choice((count, count, count - 1, 0)), [self.day(draw, as_of), top])
+        return (
+            self.books(rows, {}, as_of)
+            if draw.chance(50)
+            else self.books([], {"acme": rows}, as_of)
+        )
 
     def mixed(self, draw: Draw) -> Case:
         """A few days and amounts at a time, so that rows repeat, and lists that may be empty."""
@@ -147,6 +165,9 @@ class TieoutCases(Generator[SubledgerTieout, TieoutLimits]):
                 amounts[: 2 * len(half)] = half + draw.shuffled([-one for one in half])
             return [[day(draw, as_of), sign * one] for one in amounts]
 
+        if lists == 1 and draw.chance(25):
+            # Totals as large as they get, which still tie out or miss by a cent.
+            return self.mirrored(draw, {"acme": rows()[1:]}, as_of)
         control = rows() if draw.chance(45) else []
         sub = {name: rows() for name in plain_names(draw, lists - bool(control))}
         return self.books(control, sub, as_of)
