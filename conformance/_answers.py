@@ -52,12 +52,18 @@ def first_wrong(
     return next((field for field in fields if closest[field] != given[field]), None)
 
 
-def gives(oracle: Oracle[Any], fields: tuple[str, ...], case: Case, given: Named) -> bool:
-    """Whether a variant accepts this answer. One that breaks on the case accepts none."""
+def answer_of(variant: Oracle[Any], case: Case) -> Named | None:
+    """None where a faulty variant breaks on the case."""
     try:
-        return not first_wrong(oracle, fields, case, named(oracle, oracle.answer(case)), given)
+        return named(variant, variant.answer(case))
     except (ArithmeticError, LookupError, ValueError):
-        return False
+        return None
+
+
+def gives(variant: Oracle[Any], fields: tuple[str, ...], case: Case, given: Named) -> bool:
+    """Whether a variant accepts this answer."""
+    own = answer_of(variant, case)
+    return own is not None and not first_wrong(variant, fields, case, own, given)
 
 
 def _like(model: Any, value: Any, place: str) -> Any:

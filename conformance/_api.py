@@ -41,6 +41,7 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
 
     listed = [find_contract(name, "--contract") for name in settings.contracts]
     paths = [one for name in files for one in _case_files(Path(name))]
+    check_paths(settings.reports, inputs=paths)
     with tempfile.TemporaryDirectory() as folder:
         recorded = spool(paths, listed[0] if len(listed) == 1 else None, Path(folder))
         # The config's list must not hide a case that was handed over. Only the flag filters.
@@ -53,8 +54,10 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
 
 
 def _case_files(path: Path) -> list[Path]:
+    from ._case_files import files_in
+
     if path.is_dir():
-        return sorted(path.rglob("*.json*"))
+        return files_in(path)
     # The shells of Windows leave wildcards to the program.
     return [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
 

@@ -37,6 +37,7 @@ class Recorded(NamedTuple):
 def read_cases(path: Path, presumed: Contract | None) -> Iterator[Recorded]:
     """`presumed` is the contract of the records that name none."""
     name = shown(path)
+    line = 0
     for line, record in records(path):
         where = f"{name}, line {line}"
         try:
@@ -47,6 +48,13 @@ def read_cases(path: Path, presumed: Contract | None) -> Iterator[Recorded]:
                 yield _recorded(one, presumed, where)
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None
+    if not line:
+        raise CannotRun(f"{name} holds no case. Check the file, or remove it.")
+
+
+def files_in(folder: Path, pattern: str = "**/*") -> list[Path]:
+    """Whatever its extension, so that none is passed over. Drafts and the like are hidden."""
+    return sorted(one for one in folder.glob(pattern) if one.is_file() and one.name[0] != ".")
 
 
 def require_known_format(record: dict[str, Any]) -> None:
@@ -89,8 +97,10 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
 def _respelt(record: dict[str, Any]) -> dict[str, Any]:
     """Other keys, such as an order number, are the user's own, unless they look like a slip."""
     if not match("input", record):
-        named = {"contract": record.pop("contract")} if "contract" in record else {}
-        return {"input": record, **named}
+        beside: dict[str, Any] = {
+            key: record.pop(key) for key in ("contract", "expected") if key in record
+        }
+        return {"input": record, **beside}
     ours = [key for key in record if difflib.get_close_matches(folded(key), _KEYS, cutoff=0.85)]
     return keyed({key: record[key] for key in ours}, _KEYS)
 
@@ -100,7 +110,11 @@ def _by_shape(case: Any, presumed: Contract | None) -> Contract:
     contracts = [*([presumed] if presumed else []), *registry().contracts.values()]
     shared = [len(keys & set(map(folded, fields_of(one.oracle.input_type)))) for one in contracts]
     if not presumed and max(shared) < 2:
-        raise BadValue("input", "its fields fit no contract. Name one with --contract.")
+        raise BadValue(
+            "input",
+            "its fields fit no contract. Give one input in each record, "
+            "or name the contract with --contract.",
+        )
     return contracts[shared.index(max(shared))]
 
 

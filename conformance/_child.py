@@ -44,7 +44,8 @@ class Child:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
         assert self._popen.stdin
         with suppress(OSError):
             pickle.dump((task, arguments), self._popen.stdin)
@@ -70,8 +71,10 @@ class Child:
             self._popen.stdin.close()
 
     def wait(self) -> None:
+        """After this, every message is in the queue."""
         self.ask_to_stop()
         self._popen.wait()
+        self._listener.join()
 
 
 def serve() -> None:

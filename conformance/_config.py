@@ -39,14 +39,15 @@ class Config:
         return f"{shown(self.path)}, line {text.count(chr(10), 0, position) + 1}"
 
 
-def load(path: Path | None) -> Config:
+def load(path: Path | None, start: Path | None = None) -> Config:
     """The config at this path, else the nearest one from here up to the repository's root."""
     if path:
         config = _parse(path.absolute())
         if config is None:
             raise CannotRun(f"{shown(path)} has no [tool.lastcent] table. Add one.")
         return config
-    for folder in (Path.cwd(), *Path.cwd().parents):
+    start = start or Path.cwd()
+    for folder in (start, *start.parents):
         paths = [folder / "lastcent.toml", folder / "pyproject.toml"]
         found = [config for one in paths if one.is_file() and (config := _parse(one))]
         if len(found) > 1:
@@ -87,9 +88,8 @@ def _broken(path: Path, text: str, error: str) -> CannotRun:
     lines = text.split("\n")
     found = re.match(r"line (\d+)", where)
     number = int(found[1]) if found else len(text.rstrip().split("\n"))
+    # The value may be a header's, so only the key is shown.
+    key = re.split("[=:]", lines[number - 1])[0].strip()
     if "overwrite" in problem:
         problem = "this key is given twice"
-    return CannotRun(
-        f"{shown(path)}, line {number}: {problem}: {lines[number - 1].strip()[:80]}\n"
-        "Correct that line."
-    )
+    return CannotRun(f"{shown(path)}, line {number}: {problem}: {key[:80]}\nCorrect that line.")

@@ -27,7 +27,7 @@ class _OutOfTime(Exception):
 class Inquiry:
     """Holds the best account so far, so that it can be reported whenever it is cut short."""
 
-    def __init__(self, finding: Finding, search: Search) -> None:
+    def __init__(self, finding: Finding, search: Search, timeout_seconds: float) -> None:
         self.finding, self._examiner, self._terms = finding, search.examiner, search.terms
         self._passed = [solved for solved, seen in search.evidence if seen is None][:1]
         first, smallest = finding.first, finding.smallest
@@ -38,6 +38,7 @@ class Inquiry:
         self.calls = 0
         self.notes: list[str] = []
         self._deadline = 0.0
+        self._hang_seconds = timeout_seconds if first.kind == "timeout" else 0.0
 
     def pursue(self, deadline: float, thorough: bool) -> None:
         """Unless `thorough`, a failure that passes alone is only marked as order-dependent."""
@@ -65,7 +66,8 @@ class Inquiry:
         return seen if seen and seen.symptom == self.finding.first.symptom else None
 
     def _fails_fresh(self, calls: list[Solved], patient: bool = False) -> Observation | None:
-        if time.monotonic() + self._examiner.start_seconds > self._deadline:
+        needed = self._examiner.start_seconds + patient * self._hang_seconds
+        if time.monotonic() + needed > self._deadline:
             raise _OutOfTime
         self._examiner.stop()
         seen = self._fails(calls, patient)
@@ -78,7 +80,7 @@ class Inquiry:
         # Time is kept back for a restart, and for a last call that may start another.
         left = self._deadline - time.monotonic()
         restarts = 2 if fresh or self.finding.first.fatal else 1
-        reserve = 1.2 * restarts * self._examiner.start_seconds + 0.1 * left
+        reserve = 1.2 * restarts * self._examiner.start_seconds + self._hang_seconds + 0.1 * left
         reducer = Reducer(
             self._terms.generator,
             self.trail,

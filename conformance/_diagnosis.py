@@ -7,7 +7,7 @@ from itertools import islice, product
 from lastcent.strategies._generator import Solved
 from lastcent.strategies._sweep import Sweep
 
-from ._answers import first_wrong, gives, named
+from ._answers import answer_of, first_wrong, gives, named
 from ._errors import checkpoint
 from ._judge import Observation
 from ._search import Search
@@ -19,6 +19,8 @@ Changes = tuple[Change, ...]
 LEAST_CASES = 200
 _MORE_CASES = 2000
 _TELLING_SEARCH = 5000
+_MOST_FAULTS = {1: 1, 2: 2, 3: 1}
+"""How many of an explanation's changes may be faults, by its number of changes."""
 
 
 class Diagnostician:
@@ -92,7 +94,7 @@ class Diagnostician:
         for size in range(1, max(3, len(self._terms.oracle.alternatives)) + 1):
             yield [
                 (*some_rules, *some_faults)
-                for count in range({1: 1, 2: 2, 3: 1}.get(size, 0) + 1)
+                for count in range(_MOST_FAULTS.get(size, 0) + 1)
                 for some_rules, some_faults in product(
                     combined(rules, size - count), combined(faults, count)
                 )
@@ -106,7 +108,8 @@ class Diagnostician:
             if gives(other, fields, case, seen.given if seen and seen.given else right):
                 continue
             # Where several answers are right, the target's own was not kept. Any of them will do.
-            if seen or first_wrong(oracle, fields, case, right, named(other, other.answer(case))):
+            mine = answer_of(other, case)
+            if seen or mine is None or first_wrong(oracle, fields, case, right, mine):
                 return False
         return True
 
@@ -114,6 +117,6 @@ class Diagnostician:
         """Cases on which the rivals disagree."""
         first, *others = (variant(self._terms.oracle, changes) for changes in rivals)
         for solved in islice(self._fresh, _TELLING_SEARCH):
-            answer = first.answer(solved.case)
-            if any(other.answer(solved.case) != answer for other in others):
+            answer = answer_of(first, solved.case)
+            if any(answer_of(other, solved.case) != answer for other in others):
                 yield solved

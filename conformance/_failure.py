@@ -10,13 +10,12 @@ from typing import Any
 from lastcent.oracles import Field
 from lastcent.oracles._oracle import Case
 from lastcent.reports._results import Cause, Diagnosis, Difference, Failure, ShrinkStep
-from lastcent.reports._text import as_json, clipped, counted, setting
+from lastcent.reports._text import as_json, clipped, counted, encode, setting
 
 from ._answers import named
 from ._config import Config
 from ._confirm import Inquiry
 from ._diagnosis import Diagnostician
-from ._json import encode
 from ._judge import Observation
 from ._places import places
 from ._reducer import Shrink
@@ -91,7 +90,7 @@ def _step(shrink: Shrink, terms: Terms) -> ShrinkStep:
 
 
 def _differences(seen: Observation, terms: Terms) -> Iterator[Difference]:
-    if seen.given is None:
+    if seen.given is None or seen.holds_secret:
         return
     oracle = terms.oracle
     right = oracle.closest(seen.solved.case, named(oracle, seen.solved.answer), seen.given)
@@ -142,8 +141,8 @@ def _working(terms: Terms, case: Case, differences: list[Difference]) -> Iterato
 
 
 def _broken_laws(seen: Observation, terms: Terms) -> Iterator[str]:
-    # Where the right list is empty, nothing has checked the types in the target's list.
-    with suppress(TypeError):
+    # A wrong answer may be one that no law expects, and that must not lose the failure.
+    with suppress(ArithmeticError, LookupError, TypeError, ValueError):
         for law in terms.oracle.laws(seen.solved.case, seen.given) if seen.given else ():
             if not law.holds and set(law.fields) <= set(terms.fields):
                 yield law.text

@@ -32,6 +32,7 @@ class FollowUp:
     def run(self, replaying: bool) -> None:
         search, seconds = self._search, self._settings.shrink_time
         began = time.monotonic()
+        search.allow(seconds)
         findings = sorted(search.tally.findings.values(), key=lambda one: not one.fails_the_run)
         if any(one.first.given and one.first.change != "fix" for one in findings):
             with suppress(CannotRun, Interrupted):
@@ -39,7 +40,7 @@ class FollowUp:
         findings = self._one_for_each_cause(findings)
         unsteady = set()
         for index, finding in enumerate(findings):
-            inquiry = Inquiry(finding, search)
+            inquiry = Inquiry(finding, search, self._settings.timeout)
             # The first failure matters most, so each may use half of the time that is left.
             left = began + seconds - time.monotonic()
             share = left if index == len(findings) - 1 else left / 2
@@ -83,6 +84,11 @@ class FollowUp:
                 failure.notes.append(
                     f"No cause is named: that takes {LEAST_CASES} answers, and time to weigh them."
                 )
+        if failure.kind == "error":
+            failure.notes.append(
+                "If the target refuses such input by design, declare a limit: "
+                f"`lastcent explain {terms.contract.name}` lists them."
+            )
         if replaying or failure.kind == "flaky":
             count, cases = inquiry.finding.count, self._search.tally.cases
             failure.notes.append(f"{count:,} of the {cases:,} cases in the run failed in this way.")

@@ -25,28 +25,37 @@ def sweep(
     terms = search.terms
     jobs = settings.jobs if total is None else max(1, min(settings.jobs, -(-total // BLOCK)))
     values = terms.contract.name, terms.values("rules"), terms.values("limits")
+    end = time.time() + search.deadline - time.monotonic()
     children = [
-        Child("_jobs:job", lineup, settings, values, (total, number, jobs))
+        Child("_jobs:job", lineup, settings, values, (total, number, jobs), end)
         for number in range(1, jobs)
     ]
     busy = set(children)
     report_progress = search.on_batch
 
-    def gather() -> None:
-        for child in list(busy):
+    finishes: list[Finished] = []
+
+    def collect() -> None:
+        for child in children:
             while not child.messages.empty():
                 message = child.messages.get()
                 if isinstance(message, Finished):
                     busy.discard(child)
-                    message.value()
+                    finishes.append(message)
                 else:
                     search.tally.absorb(message)
+
+    def gather() -> None:
+        collect()
+        for finished in finishes:
+            finished.value()
         report_progress()
 
     search.on_batch = gather
     try:
         search.run(_SOURCE, zip(cases.cases(total, 0, jobs), repeat(_FOUND_BY)))
-        while busy and not search.is_over():
+        # Unless the verdict is already known, a job that is retrying a lost call must finish.
+        while busy and not (search.has_failed() and search.is_over()):
             checkpoint()
             time.sleep(0.01)
             gather()
@@ -56,6 +65,7 @@ def sweep(
             child.ask_to_stop()
         for child in children:
             child.wait()
+        collect()
 
 
 def job(
@@ -64,8 +74,9 @@ def job(
     settings: Settings,
     values: tuple[str, dict[str, Any], dict[str, Any]],
     share: tuple[int | None, int, int],
+    end: float,
 ) -> None:
-    """Another job's process. The first job decides when the search is over."""
+    """Another job's process. It stops at `end` by the clock, or when the first job says so."""
     name, rules, limits = values
     terms = bind(find_contract(name), rules, limits, settings.allow)
     subject = Subject(lineup, settings)
@@ -76,7 +87,9 @@ def job(
 
     search = Search(subject.examiner(terms), terms, hand_over)
     cases = Sweep(terms.generator, settings.seed).cases(*share)
+    search.allow(end - time.time())
     try:
-        search.run(_SOURCE, zip(cases, repeat(_FOUND_BY)), whole=True)
+        search.run(_SOURCE, zip(cases, repeat(_FOUND_BY)))
     finally:
+        hand_over()
         subject.stop()

@@ -5,13 +5,11 @@ import re
 from decimal import Decimal
 from typing import Any
 
-import msgspec
+from lastcent.reports._text import encode
 
 MAX_BYTES = 16 * 2**20
 MAX_DIGITS = 100
 MAX_DEPTH = 32
-
-encode = msgspec.json.Encoder(decimal_format="number").encode
 
 _MANY_DIGITS = re.compile(rf"(?<![0-9])[0-9]{{{MAX_DIGITS + 1}}}")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -44,7 +42,8 @@ def parse_at(text: str, start: int) -> tuple[Any, int]:
         if _MANY_DIGITS.search(text, start, end):
             _CAREFUL_DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:
-        raise BadJson(f"it is not valid JSON ({error.msg})", error.pos) from None
+        where = f"{error.msg.removesuffix(' at')} at {text[error.pos : error.pos + 20]!r}"
+        raise BadJson(f"it is not valid JSON: {where}", error.pos) from None
     except RecursionError:
         raise BadJson(_TOO_DEEP) from None
     except BadJson:

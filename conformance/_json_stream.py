@@ -92,4 +92,5 @@ class _Stream:
         self._position = position
 
     def _refusal(self, problem: str) -> CannotRun:
-        return CannotRun(f"{self._name}, line {self._line}: {problem}. Correct it there.")
+        advice = "Correct it there: a case file is JSON or JSON Lines."
+        return CannotRun(f"{self._name}, line {self._line}: {problem}. {advice}")

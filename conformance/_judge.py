@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lastcent.reports._results import Change as Comparison
-from lastcent.reports._results import Kind
-from lastcent.reports._text import as_json, clipped
+from lastcent.reports._results import Comparison, Kind
+from lastcent.reports._text import as_json, clipped, encode
 from lastcent.strategies._generator import Solved
 
 from ._answers import Malformed, Named, conformed, first_wrong, gives, named
@@ -18,7 +17,7 @@ from ._variants import combined, variant
 
 Symptom = tuple[Comparison | None, str, str]
 
-_MOST_KEPT = 2**20
+_MOST_KEPT = 2**14
 _ERROR_NAME = re.compile(r"^(?:HTTP \d+|[\w.]*(?:Error|Exception))(?=:|$)", re.MULTILINE)
 
 
@@ -35,6 +34,8 @@ class Observation:
     message: str = ""
     log: str = ""
     fatal: bool = False
+    holds_secret: bool = False
+    """If so, `given` serves diagnosis and must not be shown."""
     allowed: tuple[str, ...] = ()
     """The allowances that tolerate it. If there are any, it is not a failure."""
     change: Comparison | None = None
@@ -71,8 +72,10 @@ class Judge:
         if (hidden := self._redacted(text)) == text:
             return seen
         again = self._judge(solved, hidden.encode(errors="surrogateescape"))
-        # If the symptom changes, the match was chance: a value such as "1" is in many a number.
-        return again if again and again.symptom == seen.symptom else seen
+        seen.actual = again and again.actual
+        seen.message = again.message if again and again.kind == seen.kind else ""
+        seen.holds_secret = True
+        return seen
 
     def _judge(self, solved: Solved, reply: bytes | Mishap) -> Observation | None:
         if isinstance(reply, Mishap):
@@ -87,7 +90,9 @@ class Judge:
         except BadJson as error:
             start = reply[:200].decode(errors="backslashreplace")
             return Observation(solved, "malformed", message=f"Cannot read it: {error}: {start}")
-        kept = actual if len(reply) <= _MOST_KEPT else f"({len(reply):,} bytes, not kept)"
+        # Hundreds of observations are held at once, so one far longer than is right is cut.
+        whole = len(reply) <= _MOST_KEPT or len(reply) <= 4 * len(encode(solved.answer))
+        kept = actual if whole else f"({len(reply):,} bytes, not kept)"
         try:
             given = conformed(oracle, fields, solved.answer, actual)
         except Malformed as error:
@@ -96,4 +101,6 @@ class Judge:
         if field is None:
             return None
         fitting = (name for name, one in self._tolerated if gives(one, fields, solved.case, given))
-        return Observation(solved, "wrong-answer", field, kept, given, allowed=next(fitting, ()))
+        return Observation(
+            solved, "wrong-answer", field, kept, given if whole else None, allowed=next(fitting, ())
+        )

@@ -1,5 +1,6 @@
 """Conformance as pytest tests, one for each contract."""
 
+import inspect
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,6 +12,7 @@ import pytest
 from lastcent.reports import render
 from lastcent.reports._text import inert, visible_lines
 
+from . import _config
 from ._api import check, in_child
 from ._errors import CannotRun
 from ._settings import Options, settle
@@ -20,7 +22,12 @@ _Gate = Callable[[], None]
 
 def conformance_tests(target: str | Path | None = None, **options: Unpack[Options]) -> Any:
     """A test for each contract, given the arguments of `check`. Assign it to a `test_` name."""
-    gates = _gates({"target": target, **options})
+    caller = inspect.stack(context=0)[1]
+    if caller.function.startswith("test"):
+        raise CannotRun(
+            "Inside a test this checks nothing. Write test_money = conformance_tests()."
+        )
+    gates = _gates({"target": target, **options}, Path(caller.filename).absolute().parent)
 
     @pytest.mark.parametrize("gate", list(gates.values()), ids=list(gates))
     def test(gate: _Gate) -> None:
@@ -30,7 +37,7 @@ def conformance_tests(target: str | Path | None = None, **options: Unpack[Option
 
 
 def items_for(session: pytest.Session, target: str) -> Iterator[pytest.Item]:
-    for name, gate in _gates({"target": target}).items():
+    for name, gate in _gates({"target": target}, session.config.rootpath).items():
         nodeid = f"lastcent::{target}[{name}]"
         yield _Item.from_parent(session, name=f"{target}[{name}]", nodeid=nodeid, gate=gate)
 
@@ -47,9 +54,12 @@ class _Item(pytest.Item):
         return self.path, 0, self.name
 
 
-def _gates(options: dict[str, Any]) -> dict[str, _Gate]:
+def _gates(options: dict[str, Any], folder: Path) -> dict[str, _Gate]:
     """A target that will not load gives one failing test, never none."""
     try:
+        # pytest is often started from above the project, where the config is not in sight.
+        if not options.get("config") and not _config.load(None).path:
+            options["config"] = _config.load(None, folder).path
         checks = in_child("_run:survey", settle(options))
     except CannotRun as error:
         return {"could-not-run": partial(_refuse, str(error))}

@@ -11,13 +11,13 @@ from os.path import commonprefix
 from typing import Any
 
 from lastcent.oracles._oracle import Case
+from lastcent.reports._text import encode
 from lastcent.strategies import Generator
 from lastcent.strategies._generator import Solved
 from lastcent.strategies._names import numbered
 from lastcent.strategies._sweep import Sweep
 
 from ._errors import checkpoint
-from ._json import encode
 from ._judge import Observation
 from ._places import Path, Place, at, changed, places, weight
 from ._values import type_of
@@ -88,10 +88,14 @@ class Reducer:
         self._solved = {id(solved.case): solved for solved in calls}
         self._weight = weight(self._cases)
 
-    def _attempt(self, cases: list[Case], change: str) -> bool:
+    def _within_budget(self, case: Any) -> Any:
         checkpoint()
         if self.calls >= self._most_calls or time.monotonic() > self._deadline:
             raise _Spent
+        return case
+
+    def _attempt(self, cases: list[Case], change: str) -> bool:
+        self._within_budget(cases)
         admitted = [self._solved.get(id(c)) or self._generator.admit_changed(c) for c in cases]
         calls = [solved for solved in admitted if solved]
         cases = [solved.case for solved in calls]
@@ -265,7 +269,8 @@ class Reducer:
     def _jump_to_lighter(self) -> bool:
         """Try the lightest tiny cases, and then the lightest that the generator constructs."""
         length = len(encode(self._cases[0]))
-        constructed = (solved.case for solved in Sweep(self._generator, 0).cases(_CONSTRUCTED))
+        sweep = Sweep(self._generator, 0).cases(_CONSTRUCTED)
+        constructed = (self._within_budget(solved.case) for solved in sweep)
         tiny = list(self._generator.tiny())
         known = set(map(encode, tiny))
         for cases in (tiny, (case for case in constructed if encode(case) not in known)):

@@ -64,6 +64,8 @@ class Replay:
 
     def _admitted(self, recorded: Recorded) -> list[tuple[Solved, str]]:
         oracle = self._terms.oracle
+        if limit := next(filter(None, map(self._terms.generator.too_large, recorded.calls)), None):
+            return self._skip(recorded, f"it is outside the limits ({limit})")
         if recorded.expected is not None:
             self._audit(recorded)
         calls = []
@@ -72,7 +74,7 @@ class Replay:
                 oracle.validate(case)
             except InvalidInput as error:
                 if not recorded.ours and recorded.rules is None:
-                    raise CannotRun(f"{recorded.where}: input.{error}. Correct it there.") from None
+                    raise _invalid(recorded, error) from None
                 return self._skip(recorded, str(error))
             answer, working = oracle.solve(case)
             if limit := self._terms.generator.breach(case, working):
@@ -95,7 +97,7 @@ class Replay:
         try:
             oracle.validate(case)
         except InvalidInput as error:
-            raise CannotRun(f"{recorded.where}: input.{error}. Correct it there.") from None
+            raise _invalid(recorded, error) from None
         answer = oracle.answer(case)
         try:
             given = conformed(oracle, fields, answer, recorded.expected)
@@ -110,3 +112,7 @@ class Replay:
                 f"{clipped(as_json(recorded.expected), 200)}, not {clipped(as_json(answer), 200)}. "
                 "The verdict follows the oracle."
             )
+
+
+def _invalid(recorded: Recorded, error: InvalidInput) -> CannotRun:
+    return CannotRun(f"{recorded.where}: input.{error}. Correct it there, or declare its rules.")

@@ -1,6 +1,6 @@
 """Reports as files: the format follows from the extension."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,15 @@ from ._values import BadValue
 _FORMS: dict[str, Any] = {".json": "json", ".xml": "junit", ".md": "markdown", ".html": "html"}
 
 
-def check_paths(paths: Iterable[Path]) -> None:
+def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
     """Called before a run, so that an hour's hunt is not lost to a slip."""
     for path in paths:
         if path.suffix.lower() not in _FORMS:
             raise CannotRun(
                 f"The report {shown(path)} has no known format. End it in {', '.join(_FORMS)}."
             )
+        if path.resolve() in (one.resolve() for one in inputs):
+            raise unwritable(path, "this run reads its cases from it")
         require_writable(path)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lastcent.reports._results import FORMAT, Failure
+from lastcent.reports._text import encode
 
-from ._case_files import Recorded, read_cases
+from ._case_files import Recorded, files_in, read_cases
 from ._contract import Contract
 from ._errors import CannotRun
 from ._files import shown, write_whole
-from ._json import encode
 
 
 class SavedCases:
@@ -20,15 +20,16 @@ class SavedCases:
 
     def load(self) -> Iterator[Recorded]:
         """A damaged file is named in `damaged`, and the others are still read."""
-        for path in sorted(self._folder.glob("*.json*")):
+        for path in (*files_in(self._folder.parent, "*.json*"), *files_in(self._folder)):
             try:
                 cases = list(read_cases(path, self._contract))
-                if not cases or any(one.contract != self._contract.name for one in cases):
-                    raise CannotRun(f"{shown(path)} holds no case of {self._contract.name}.")
             except CannotRun as error:
                 self.damaged.append(f"A saved case is damaged, and was not replayed. {error}")
-            else:
-                yield from (one._replace(ours=True) for one in cases)
+                continue
+            ours = [one._replace(ours=True) for one in cases if one.contract == self._contract.name]
+            if len(ours) < len(cases) and path.parent != self._folder.parent:
+                self.damaged.append(f"{shown(path)} is a case of another contract. Move it.")
+            yield from ours
 
     def save(self, failure: Failure) -> Path:
         """Only inputs are kept: the answer depends on the rules of the run that replays them."""

@@ -13,7 +13,7 @@ from ._judge import Observation
 from ._tally import Evidence, Tally
 from ._terms import Terms
 
-EVIDENCE = 300
+_EVIDENCE = 300
 _LARGEST_BATCH = 1000
 _BATCH_SECONDS = 0.1
 # After a failure the search goes on a little, for other symptoms and smaller cases.
@@ -32,15 +32,22 @@ class Search:
         self._restarts = 0
         self._batch_size = 1
 
+    def allow(self, seconds: float) -> None:
+        self.deadline = time.monotonic() + seconds
+        self.examiner.finish_by(self.deadline)
+
+    def has_failed(self) -> bool:
+        if not self._failed_at and any(one.fails_the_run for one in self.tally.findings.values()):
+            self._failed_at = time.monotonic(), self.tally.cases
+        return self._failed_at is not None
+
     def is_over(self) -> bool:
         now = time.monotonic()
-        if self._failed_at is None:
-            if any(finding.fails_the_run for finding in self.tally.findings.values()):
-                self._failed_at = now, self.tally.cases
+        if not self.has_failed() or not self._failed_at:
             return now > self.deadline
         then, cases = self._failed_at
         # A slow target is given the time to answer enough cases for a diagnosis.
-        informed = self.tally.cases >= EVIDENCE or self._restarts > 0
+        informed = self.tally.cases >= _EVIDENCE or self._restarts > 0
         return (
             now > self.deadline
             or self._keeps_dying()
@@ -49,7 +56,7 @@ class Search:
         )
 
     def _keeps_dying(self) -> bool:
-        return self._restarts >= _MOST_RESTARTS
+        return self._restarts >= _MOST_RESTARTS and self.has_failed()
 
     def run(self, source: str, cases: Iterable[tuple[Solved, str]], whole: bool = False) -> None:
         """Try cases, each with the words for where it is from. `whole` ignores the budget."""
@@ -78,7 +85,7 @@ class Search:
         try:
             while done < len(cases):
                 for seen in self.examiner.examine(cases[done:]):
-                    if len(self.evidence) < EVIDENCE:
+                    if len(self.evidence) < _EVIDENCE:
                         self.evidence.append((cases[done], seen))
                     done += 1
                     if seen:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict, cast
 
 from msgspec import Meta
 
@@ -15,8 +15,8 @@ from ._errors import CannotRun
 from ._targets.address import Address
 from ._values import BadValue, folded, keyed, match, pick, read, type_of
 
-DEFAULT_CASES = 20_000
-DEFAULT_SECONDS = 60.0
+_DEFAULT_CASES = 20_000
+_DEFAULT_SECONDS = 60.0
 
 Section = Literal["rules", "limits"]
 SECTIONS: tuple[Section, ...] = ("rules", "limits")
@@ -132,8 +132,8 @@ def settle(given: Mapping[str, Any]) -> Settings:
         tables={name: config.where(name) for name in tables},
         sources={key: config.where(key) for key in filed if key not in flags},
         seed=options.get("seed", secrets.randbelow(10**9)),
-        cases=DEFAULT_CASES if unbudgeted else options.get("cases"),
-        time=DEFAULT_SECONDS if unbudgeted else options.get("time"),
+        cases=_DEFAULT_CASES if unbudgeted else options.get("cases"),
+        time=_DEFAULT_SECONDS if unbudgeted else options.get("time"),
         timeout=options.get("timeout", 10.0),
         start_timeout=options.get("start-timeout", 60.0),
         shrink_time=options.get("shrink-time", 60.0),
@@ -176,7 +176,13 @@ def _address(flags: dict[str, Any], filed: dict[str, Any], folder: Path) -> Addr
     kind = next((key for key in _NAMING if key in named), "target")
     python = flags.get("python") or (filed.get("python") if kind == "target" else None)
     if python and os.path.dirname(python):
-        python = os.path.join(Path.cwd() if "python" in flags else folder, python)
+        python = os.path.join(
+            Path.cwd() if "python" in flags else folder, os.path.expanduser(python)
+        )
+        if os.path.isdir(python):
+            raise CannotRun(
+                f"--python {python} is a folder. Name the interpreter, as in bin/python."
+            )
     ours = kind == "url" and filed.get("url", named["url"]) == named["url"]
     return Address(
         kind=kind,
@@ -202,7 +208,7 @@ def _declared_in(config: Config, tables: dict[str, Any]) -> Iterator[Declaration
                     raise BadValue(place, "this key is given twice. Keep one.")
                 seen.add(folded(place))
                 source = f"{config.where(place)}: {place}"
-                yield Declaration(SECTIONS[section == "limits"], contract, key, value, source)
+                yield Declaration(cast(Section, section), contract, key, value, source)
 
 
 def _declared_by_flags(section: Section, given: Mapping[str, Any]) -> Iterator[Declaration]:

@@ -32,7 +32,7 @@ class Lineup:
 class Subject:
     def __init__(self, lineup: Lineup, settings: Settings) -> None:
         self.lineup, self._settings = lineup, settings
-        self._targets = [open_target(one, lineup.asked, settings) for one in lineup.addresses]
+        self._targets = [open_target(one, lineup.asked) for one in lineup.addresses]
         self._start_seconds: list[float] = []
         self.offers: list[list[str]] = []
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from lastcent.reports._text import encode
 from lastcent.strategies._generator import Solved
 
-from ._json import encode
 from ._judge import Observation, Symptom
 
 _MOST_SYMPTOMS = 12

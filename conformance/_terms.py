@@ -131,7 +131,7 @@ def _key(declaration: Declaration, keys: Iterable[str], contracts: Sequence[Cont
     try:
         return pick(declaration.key, list(keys), declaration.section[:-1], declaration.source)
     except BadValue as error:
-        other = SECTIONS[declaration.section == "rules"]
+        other: Section = "limits" if declaration.section == "rules" else "rules"
         misfiled = any(
             match(declaration.key, fields_of(declaring_type(c, other))) for c in contracts
         )

@@ -14,6 +14,7 @@ from lastcent.strategies._sweep import Sweep
 from . import _jobs
 from ._errors import STOP, CannotRun, Interrupted
 from ._followup import FollowUp
+from ._pair import SAME_IN_BOTH, nothing_to_lose
 from ._replay import Replay, unspool
 from ._saved import SavedCases
 from ._search import Search
@@ -55,7 +56,7 @@ class Trial:
                 self._tell("starting", 0)
                 examiner.start()
                 began = time.monotonic()
-                search.deadline = began + (seconds or math.inf)
+                search.allow(seconds or math.inf)
                 if recorded:
                     Replay(search, result, "recorded cases").run(unspool(recorded))
                 else:
@@ -104,6 +105,8 @@ class Trial:
         result.cases, result.sources = tally.cases, dict(+tally.sources)
         result.warnings += self._saved.damaged
         result.allowed = {change.label: 0 for change in self._terms.allowed} | dict(tally.allowed)
+        if shared := result.allowed.pop(SAME_IN_BOTH, 0):
+            result.notes.append(f"On {counted(shared, 'case')}, both are {SAME_IN_BOTH}.")
         if tally.stalls:
             result.warnings.append(
                 f"{counted(tally.stalls, 'call')} timed out or lost the connection, and then "
@@ -122,6 +125,9 @@ class Trial:
             result.reason = "Not every saved case could be read. Mend or remove those named below."
         elif replaying and not tally.cases:
             result.reason = "Every case was skipped. Widen the limits, or declare the files' rules."
+        elif lost := nothing_to_lose(search):
+            result.verdict = "inconclusive"
+            result.reason = f"OLD was right on no case, so no regression could show. {lost}"
         elif unmet or not tally.cases:
             result.verdict = "inconclusive"
             result.reason = (

@@ -126,8 +126,8 @@ def _number(value: Any, kind: types.IntType | types.FloatType, place: str, setti
     if isinstance(kind, types.FloatType):
         return float(number)
     # Two decimals are how dollars are written, so 12.00 may well mean 1200.
-    if number != int(number) or (not setting and number.as_tuple().exponent == -2):
-        hint = "" if setting else " Money is in minor units: write 12.50 as 1250."
+    if number != int(number) or number.as_tuple().exponent == -2:
+        hint = " Money is in minor units: write 12.50 as 1250."
         raise BadValue(place, f"expected a whole number, got {number}.{hint}")
     return int(number)
 

@@ -36,13 +36,15 @@ class Allocation(Oracle[AllocationRules]):
     alternatives = {"leftover": get_args(Leftover)}
 
     def solve(self, case: Case) -> tuple[list[int], Shares]:
-        amount, weights = abs(case["total"]), case["weights"]
+        parts, shares = self.split(abs(case["total"]), case["weights"])
+        return (parts if case["total"] >= 0 else [-part for part in parts]), shares
+
+    def split(self, amount: int, weights: list[int]) -> tuple[list[int], Shares]:
         shares = self.shares(amount, weights)
         parts = [whole for whole, _ in shares]
-        left = amount - sum(parts)
-        if left:
+        if left := amount - sum(parts):
             self.hand_out(left, parts, self.queue(weights, shares))
-        return (parts if case["total"] >= 0 else [-part for part in parts]), shares
+        return parts, shares
 
     def shares(self, amount: int, weights: list[int]) -> Shares:
         whole = sum(weights)

@@ -1,6 +1,5 @@
 """odds-conversion: one price, written in another notation."""
 
-import re
 from collections.abc import Iterator
 from math import gcd
 from typing import Annotated, Any
@@ -98,7 +97,7 @@ class OddsConversion(Oracle[OddsRules]):
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         price, target = answer["price"], case["target"]
-        spelt = is_price(price, target) or bool(re.fullmatch(r"1\.0+", price))
+        spelt = is_price(price, target)
         yield Law(f"the answer is written as a price in {target} format", ("price",), spelt)
         if not spelt:
             return

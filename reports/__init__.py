@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from ._results import Diagnosis, Failure, Report, Result
+from ._text import encode
 
 __all__ = ["Diagnosis", "Failure", "Report", "Result", "render"]
 
@@ -15,8 +16,7 @@ def render(
     """The report in one of its formats."""
     # Each renderer is imported when used: the kit starts often, in other people's environments.
     if form == "json":
-        encoded = msgspec.json.Encoder(decimal_format="number").encode(report)
-        return msgspec.json.format(encoded, indent=1).decode() + "\n"
+        return msgspec.json.format(encode(report), indent=1).decode() + "\n"
     if form == "text":
         from ._terminal import terminal
 

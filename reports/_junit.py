@@ -18,7 +18,7 @@ def junit(report: Report) -> str:
         if result.target not in suites:
             suites[result.target] = _suite(root, result.target, report)
         _test(suites[result.target], result)
-    if report.verdict != "pass" and root.find(".//failure") is root.find(".//error") is None:
+    if report.verdict != "pass" and not [*root.iter("failure"), *root.iter("error")]:
         # CI must not see green when the run was cut short between two contracts.
         test = ElementTree.SubElement(_suite(root, "run", report), "testcase", name="run")
         ElementTree.SubElement(test, "error", message=closing_line(report))

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 Verdict = Literal["pass", "fail", "inconclusive", "error", "not-checked"]
 Kind = Literal["wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"]
-Change = Literal["regression", "fix", "wrong-in-both"]
+Comparison = Literal["regression", "fix", "wrong-in-both"]
 
 FORMAT = 1
 ANY_CONTRACT = "*"
@@ -63,7 +63,7 @@ class Failure(Struct, kw_only=True):
     earlier_inputs: list[dict[str, Any]] = []
     shrink_steps: list[ShrinkStep] = []
     diagnosis: Diagnosis | None = None
-    change: Change | None = None
+    change: Comparison | None = None
     """Set by `compare`, where `actual` is the old target's answer for a fix, else the new's."""
     compared: str = ""
     shown: list[str] = []
@@ -112,6 +112,10 @@ class Report(Struct, kw_only=True):
     results: list[Result]
     warnings: list[str] = []
     versions: dict[str, str] = {}
+
+    def __bool__(self) -> bool:
+        """Only a pass is true, so that `assert check(...)` is a gate."""
+        return self.exit_status == 0
 
     @property
     def exit_status(self) -> int:

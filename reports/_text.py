@@ -10,7 +10,8 @@ import msgspec
 
 _NOT_PLAIN = re.compile(r"[^ -~]")
 _CI_COMMAND = re.compile(r"^(\s*):(?=:)|#(?=#(?:vso|teamcity)?\[)", re.MULTILINE)
-_ENCODER = msgspec.json.Encoder(decimal_format="number")
+
+encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 def visible(text: str, *, marks: bool = False) -> str:
@@ -41,7 +42,7 @@ def as_json(value: Any) -> str:
     """A value as JSON on one line. A number keeps every digit."""
     if isinstance(value, Decimal):
         return str(value)
-    return msgspec.json.format(_ENCODER.encode(value), indent=0).decode()
+    return msgspec.json.format(encode(value), indent=0).decode()
 
 
 def setting(value: Any) -> str:

@@ -66,6 +66,10 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
     def met(self, case: Case, working: Any) -> Iterable[str]:
         """The situations that this case meets, each once."""
 
+    def too_large(self, case: Case) -> str | None:
+        """The name of a broken limit, where a recorded case would be too costly even to solve."""
+        return None
+
     def tiny(self) -> Iterable[Case]:
         """Every tiny case, a few thousand at most. Those outside the limits are dropped."""
         return ()

@@ -248,6 +248,9 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
             for stake in (bottom, bottom // 2, bottom - 1):
                 yield {"legs": fewer, "stake_cents": stake}
 
+    def too_large(self, case: Case) -> str | None:
+        return "max_legs" if len(case["legs"]) > self.limits.max_legs else None
+
     def breach(self, case: Case, working: ParlayWorking) -> str | None:
         limits, legs = self.limits, case["legs"]
         if not limits.min_legs <= len(legs) <= limits.max_legs:

@@ -12,7 +12,15 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def flag(name: str, metavar: str, help: str, *, repeats: bool = False) -> Callable[[F], F]:
-    return click.option(f"--{name}", metavar=metavar, help=help, multiple=repeats)
+    callback = None if repeats else _only_one
+    return click.option(f"--{name}", metavar=metavar, help=help, multiple=True, callback=callback)
+
+
+def _only_one(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Of two targets, the last must not silently win."""
+    if len(set(values)) > 1 and (option.name or "").endswith(("target", "exec", "url")):
+        raise CannotRun(f"{option.opts[0]} is given twice. Check one target at a time.")
+    return values[-1] if values else None
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -68,7 +76,7 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
     """Flags, as the keyword arguments of `check`. One that was not given leaves the config's."""
     options = {key: value for key, value in flags.items() if value not in (None, (), False)}
     if "contract" in options:
-        options["contracts"] = options.pop("contract")
+        options["contracts"] = ",".join(options.pop("contract"))
     for name in ("rule", "limit"):
         options[f"{name}s"] = _pairs(name, options.pop(name, ()))
     return options

@@ -8,11 +8,10 @@ from typing import Any
 
 import click
 
-from lastcent.reports._text import visible
+from lastcent.reports._text import encode, visible
 
 from .._errors import CannotRun
 from .._files import require_writable, unwritable, write_whole
-from .._json import encode
 from .._report_files import check_paths, read_report, write_reports
 from .._settings import settle
 from . import options
@@ -63,6 +62,8 @@ def export(contract: str, output: str | None, **flags: Any) -> None:
     )
     lines = (encode({**head, "input": one.case, "expected": one.answer}) + b"\n" for one in cases)
     if output:
+        if "json" not in Path(output).suffix.lower() and Path(output).exists():
+            raise unwritable(Path(output), "it is there already, and is not a case file")
         require_writable(Path(output))
         try:
             write_whole(Path(output), lines)

@@ -86,12 +86,7 @@ class SmallestFirst(Allocation):
 )
 class NotMirrored(Allocation):
     def solve(self, case: Case) -> tuple[list[int], Shares]:
-        total, weights = case["total"], case["weights"]
-        shares = self.shares(total, weights)
-        parts = [whole for whole, _ in shares]
-        if left := total - sum(parts):
-            self.hand_out(left, parts, self.queue(weights, shares))
-        return parts, shares
+        return self.split(case["total"], case["weights"])
 
 
 @fault("zero-parts-dropped", "a zero weight gets no part at all", "Give it a part of 0.")

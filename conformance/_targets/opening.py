@@ -10,19 +10,18 @@ from pathlib import Path
 
 from .._errors import CannotRun
 from .._registry import registry
-from .._settings import DEFAULT_SECONDS, Settings
+from .._settings import Settings
 from .._values import fields_of
 from .address import Address
 from .program import Program
 from .target import Target
 
 
-def open_target(address: Address, asked: Sequence[str], settings: Settings) -> Target:
+def open_target(address: Address, asked: Sequence[str]) -> Target:
     if address.kind == "url":
         from .service import Service
 
-        patience_seconds = settings.time or DEFAULT_SECONDS
-        return Service(address.text or "", address.headers, asked, patience_seconds)
+        return Service(address.text or "", address.headers, asked)
     if address.kind == "exec":
         advice = 'It must answer the hello with one line, {"id": 0, "contracts": [...]}, and flush.'
         return Program(_words(address.text or ""), address.folder, advice)
@@ -37,7 +36,7 @@ def open_target(address: Address, asked: Sequence[str], settings: Settings) -> T
 
 def installed(address: Address, settings: Settings) -> list[Address]:
     """The entry points, as the interpreter that would run them sees them."""
-    lister = open_target(replace(address, text=None), (), settings)
+    lister = open_target(replace(address, text=None), ())
     try:
         return [replace(address, text=name) for name in lister.start(settings.start_timeout)]
     finally:

@@ -41,7 +41,7 @@ class Program:
         except OSError as error:
             raise CannotRun(
                 f"Cannot run {error.filename or self._command}: {error.strerror}. "
-                "Check the path, and that the file is executable."
+                "Name an executable file. No shell is used, so `cd`, `&&` and `A=1` do not work."
             ) from None
         self._lines.clear()
         self._sent, self._answered, self._hung = 1, 0, False
@@ -57,7 +57,7 @@ class Program:
         raise CannotRun(f"The target did not start. {problem} {self._advice}\n{self.log()}".strip())
 
     def call(
-        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float
+        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[bytes | Mishap]:
         process = self._process
         assert process
@@ -87,6 +87,8 @@ class Program:
                 if not lines:
                     self._hung = True
                     message = f"It gave no reply in {timeout_seconds:.3g} s."
+                    if self.log().rpartition("\n")[2].startswith('{"id"'):
+                        message += ' A reply needs "output" or "error", and must end its line.'
                     return Mishap("timeout", message, fatal=True)
                 self._lines.extend(lines)
             line = self._lines.popleft()

@@ -1,6 +1,6 @@
 """A target behind HTTP: one POST for each case, on a connection that is kept alive."""
 
-import json
+import math
 import os
 import queue
 import re
@@ -20,6 +20,9 @@ from .target import Mishap
 
 _BUSY = (429, 502, 503, 504)
 _BUSY_TRIES = 7
+_UNTIMED_WAIT_SECONDS = 60
+# Shorter values, such as a version of "1", are no secret and occur everywhere by chance.
+_SHORTEST_SECRET = 4
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):[ \t]*([ -~]*)")
 
 _Response = tuple[int, urllib3.HTTPHeaderDict, bytes]
@@ -28,15 +31,13 @@ _Response = tuple[int, urllib3.HTTPHeaderDict, bytes]
 class Service:
     restartable = False
 
-    def __init__(
-        self, url: str, headers: Sequence[str], asked: Sequence[str], patience_seconds: float
-    ) -> None:
+    def __init__(self, url: str, headers: Sequence[str], asked: Sequence[str]) -> None:
         self._url = _checked(url)
         self._secrets: set[str] = set()
         self._headers = urllib3.HTTPHeaderDict({"Content-Type": "application/json"})
         self._headers.update(map(self._header, headers))
         self._asked = list(asked)
-        self._patience_seconds = patience_seconds
+        self._echo = _any_spelling(self._secrets)
         self._pool = urllib3.PoolManager(retries=False)
 
     def start(self, timeout_seconds: float) -> list[str]:
@@ -45,16 +46,19 @@ class Service:
         return self._asked
 
     def call(
-        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float
+        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[bytes | Mishap]:
         for body in inputs:
-            reply = self._ask(f"{self._url}/{contract}", body, timeout_seconds)
+            reply = self._ask(f"{self._url}/{contract}", body, timeout_seconds, deadline)
             yield reply
             if isinstance(reply, Mishap) and reply.fatal:
                 return
 
-    def _ask(self, url: str, body: bytes, timeout_seconds: float) -> bytes | Mishap:
-        give_up = time.monotonic() + self._patience_seconds
+    def _ask(
+        self, url: str, body: bytes, timeout_seconds: float, deadline: float
+    ) -> bytes | Mishap:
+        # A short wait at the very end of the budget should not cost the whole verdict.
+        give_up = deadline + 2 if deadline < math.inf else time.monotonic() + _UNTIMED_WAIT_SECONDS
         for attempt in range(_BUSY_TRIES):
             response = self._post(url, body, timeout_seconds)
             if isinstance(response, Mishap):
@@ -153,16 +157,25 @@ class Service:
         return name, value
 
     def redacted(self, text: str) -> str:
-        for secret in sorted(filter(None, self._secrets), key=len, reverse=True):
-            for spelling in (secret, json.dumps(secret)[1:-1]):
-                text = text.replace(spelling, "[redacted]")
-        return text
+        return self._echo.sub("[redacted]", text)
 
     def log(self) -> str:
         return ""
 
     def stop(self) -> None:
         self._pool.clear()
+
+
+def _any_spelling(secrets: set[str]) -> re.Pattern[str]:
+    """Matches a secret even if its characters are escaped for JSON, a URL or HTML."""
+
+    def spellings(character: str) -> str:
+        code = ord(character)
+        escapes = rf"\\u{code:04x}|%{code:02x}|&#0*{code};|&#x0*{code:x};|&(?:amp|lt|gt|quot);"
+        return rf"(?:(?i:{escapes})|\\{{0,3}}{re.escape(character)})"
+
+    long = sorted((one for one in secrets if len(one) >= _SHORTEST_SECRET), key=len, reverse=True)
+    return re.compile("|".join("".join(map(spellings, one)) for one in long) or "(?!)")
 
 
 def _checked(url: str) -> str:

@@ -24,9 +24,12 @@ class Target(Protocol):
         """Start it, and return the contracts that it offers. Raises CannotRun."""
 
     def call(
-        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float
+        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[bytes | Mishap]:
-        """An answer, as JSON, for each input in order. A fatal mishap is the last."""
+        """An answer, as JSON, for each input in order. A fatal mishap is the last.
+
+        A target that asks to be called again later is not waited for past the deadline.
+        """
 
     def log(self) -> str:
         """The end of what it has printed."""

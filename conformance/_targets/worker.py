@@ -76,7 +76,7 @@ class Target:
             self.functions: dict[str, Any] = dict.fromkeys(sorted(entry_points()))
         else:
             name, _, function = order["target"].rpartition(":")
-            if not name or not function.isidentifier():
+            if not name or not function.replace(".", "_").isidentifier():
                 name, function = order["target"], ""
             self.module = load(name)
             self.functions = self.one(function, order["asked"]) if function else self.every()
@@ -95,7 +95,9 @@ class Target:
         return found
 
     def one(self, name: str, asked: list[str]) -> dict[str, Any]:
-        function = getattr(self.module, name, None)
+        function = self.module
+        for part in name.split("."):
+            function = getattr(function, part, None)
         if not callable(function):
             raise LoadError(f"The target has no function {name}. Check its spelling.")
         if name.replace("_", "-") in self.arguments:
@@ -138,6 +140,8 @@ def entry_points() -> dict[str, Any]:
 
 
 def load(name: str) -> Any:
+    if "://" in name:
+        raise LoadError("That is the address of a service. Give it with --url.")
     if name.endswith(".py") or "/" in name or os.sep in name:
         return load_file(os.path.abspath(name))
     points = entry_points()
@@ -150,6 +154,8 @@ def load(name: str) -> Any:
         except ModuleNotFoundError as error:
             if not f"{name}.".startswith(f"{error.name}."):
                 raise
+    if os.path.isfile(name):
+        return load_file(os.path.abspath(name))
     import difflib
 
     near = "".join(f" Did you mean {one}?" for one in difflib.get_close_matches(name, points, 1))
@@ -160,14 +166,27 @@ def load(name: str) -> Any:
 
 
 def load_file(path: str) -> Any:
-    name = os.path.splitext(os.path.basename(path))[0]
-    # A file called decimal.py, say, must not take the place of the real one.
-    name = f"_target_{name}" if name in sys.modules else name
-    spec = importlib.util.spec_from_file_location(name, path)
-    if not os.path.isfile(path) or spec is None or spec.loader is None:
+    if os.path.isdir(path):
+        raise LoadError(f"{path} is a folder. Name the Python file in it that has the functions.")
+    if not os.path.isfile(path):
         raise LoadError(f"There is no Python file {path}. Check the path.")
-    sys.path[:0] = [os.path.dirname(path), os.getcwd()]
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    folder, name = os.path.split(os.path.splitext(path)[0])
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None:
+        raise LoadError(f"{path} is not a Python file. Run a program with --exec.")
+    root, parts = folder, [name] if name != "__init__" else []
+    while os.path.isfile(os.path.join(root, "__init__.py")) and os.path.basename(root):
+        root, package = os.path.split(root)
+        parts.insert(0, package)
+    sys.path[:0] = [root, os.getcwd()]
+    if root != folder and all(map(str.isidentifier, parts)) and parts[0] not in sys.modules:
+        # Its own package must be the one that it imports, not another copy that is installed.
+        sys.path.append(folder)
+        return importlib.import_module(".".join(parts))
+    sys.path.insert(0, folder)
+    module = importlib.util.module_from_spec(spec)
+    # A file called json.py, say, must not take the place of the real one.
+    sys.modules.setdefault(name, module)
     spec.loader.exec_module(module)
     return module
 

@@ -140,7 +140,7 @@ def test_records_that_straddle_the_read_buffer_keep_their_lines():
             '{"legs": [["evens", "win"]], "stake_cents": 1}',
             "line 3: input.legs[0][0]: expected a decimal",
         ),
-        ('{"what": 1}', "Name one with --contract"),
+        ('{"what": 1}', "name the contract with --contract"),
     ],
     ids=lambda value: value[:45],
 )
@@ -279,7 +279,7 @@ READERS = {
 
 @pytest.mark.parametrize(("reader", "good"), READERS.values(), ids=READERS)
 def test_any_bytes_give_a_value_or_our_own_error(reader, good):
-    assert reader(good.encode())
+    assert reader(good.encode()) is not None
 
     @settings(max_examples=300)
     @given(damaged(good))

@@ -138,6 +138,8 @@ def test_an_allowance_that_is_not_needed_is_warned_of():
         (["--allow", "diference-absolute"], "Did you mean 'difference-absolute'?"),
         (["--contract", "refund"], "Valid choices: refund-clawback"),
         (["--timeout", "nan"], "expected a number"),
+        (["--target", "a.py", "--target", "b.py"], "given twice"),
+        (["--limit", "max_stake=10.00"], "minor units"),
         (["--jobs", "0"], "at least 1"),
         (["--exec", "node x"], "Give only one"),
         (["--header", "A: b"], "--header is for services"),

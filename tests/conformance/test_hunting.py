@@ -217,3 +217,59 @@ def test_two_runs_in_one_folder_do_not_harm_each_other():
     assert json.loads(Path("r.json").read_text())["verdict"] == "fail"
     saved = [json.loads(path.read_text()) for path in Path(".lastcent", REFUND).iterdir()]
     assert [one["input"] for one in saved] == [ORDER]
+
+
+def test_a_comparison_in_which_nothing_is_ever_right_does_not_pass():
+    adapter("def allocation(total, weights): import missing_library")
+    done = run("compare", "adapter.py", "adapter.py", "--cases", 300)
+    assert done.status == 3 and "missing_library" in done.text
+
+
+def test_no_file_in_a_folder_is_passed_over_and_no_input_is_overwritten():
+    adapter(FAULTY)
+    write("cases/a.json", json.dumps({**ORDER, "refunds": []}))
+    write("cases/b.TXT", json.dumps(ORDER))
+    assert run("replay", "cases", "--target", "adapter.py").status == 1
+    assert run("replay", "cases", "--target", RIGHT, "--report", "cases/a.json").status == 2
+    assert run("export", REFUND, "--output", "adapter.py").status == 2
+    assert (
+        FAULTY in Path("adapter.py").read_text()
+        and "format" not in Path("cases/a.json").read_text()
+    )
+
+
+def test_a_hang_in_another_job_at_the_end_of_the_budget_is_not_lost():
+    adapter("""
+        import os, time
+        first = not os.path.exists("first")
+        open("first", "w").close()
+        def allocation(total, weights):
+            return right.allocation(total, weights) if first else time.sleep(600)
+    """)
+    done = reported(
+        "check", "adapter.py", "--time", 2, "--jobs", 2, "--timeout", 0.7, "--shrink-time", 0
+    )
+    assert done.status == 1 and done.failure["kind"] == "timeout"
+
+
+def test_a_hang_that_both_sides_share_does_not_make_a_slow_answer_a_regression():
+    for name, seconds in (("old.py", 0), ("new.py", 0.4)):
+        adapter(
+            f"""
+            import time
+            def allocation(total, weights):
+                time.sleep({{73914: 600, 73915: {seconds}}}.get(total, 0))
+                return right.allocation(total, weights)
+        """,
+            name,
+        )
+    for total in (73914, 73915):
+        write(f".lastcent/allocation/{total}.json", json.dumps({"total": total, "weights": [1]}))
+    assert run("compare", "old.py", "new.py", "--timeout", 0.6, "--cases", 300).status == 0
+
+
+def test_a_recorded_case_too_large_to_solve_is_skipped():
+    bets = [{"legs": [["1001", "win"]] * count, "stake_cents": 1} for count in (50_000, 1)]
+    write("bets.json", json.dumps(bets))
+    done = reported("replay", "bets.json", "--target", RIGHT)
+    assert (done.status, done.result["cases"]) == (0, 1) and "max_legs" in done.text

@@ -62,3 +62,19 @@ def test_the_plugin_imports_nothing_when_unused():
     """,
     )
     assert pytest_run().status == 0
+
+
+def test_the_config_beside_a_test_is_found_and_a_call_inside_a_test_is_refused():
+    write("shop/lastcent.toml", 'target = "billing.py"\ncases = 300')
+    adapter("allocation = right.allocation", "shop/billing.py")
+    write(
+        "shop/test_gate.py",
+        """
+        from lastcent.conformance import conformance_tests
+        test_money = conformance_tests()
+        def test_slip():
+            conformance_tests()
+    """,
+    )
+    done = pytest_run()
+    assert done.cases["test_money[allocation]"].is_passed and not done.cases["test_slip"].is_passed

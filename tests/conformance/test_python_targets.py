@@ -76,6 +76,8 @@ def test_a_function_that_exits_is_a_crash_and_the_run_goes_on():
     [
         ("", "nobody", "No entry point, module or .py file is called nobody"),
         ("", "nobody.py", "There is no Python file"),
+        ("", "./", "is a folder"),
+        ("", "http://127.0.0.1:1", "--url"),
         ("import missing_library", "adapter", "No module named 'missing_library'"),
         ("def broken(:", "adapter.py", "SyntaxError"),
         ("sys.exit(0)", "adapter.py", "exited while loading"),
@@ -110,7 +112,8 @@ def test_the_python_api_returns_the_report_and_imports_no_vendor_code():
     report = check_from_python(
         "vendor_money", cases=300, limits={"max_parts": 5}, report=[Path("r.md")]
     )
-    assert (report.verdict, report.exit_status) == ("pass", 0)
+    assert report and (report.verdict, report.exit_status) == ("pass", 0)
+    assert not check_from_python("vendor_money", cases=1)
     assert "vendor_money" not in sys.modules and Path("r.md").exists()
 
 
@@ -133,3 +136,26 @@ def test_init_writes_a_skeleton_that_fails_until_it_is_filled_in_and_overwrites_
     write("pyproject.toml", "[project]")
     assert "Kept lastcent_adapter.py" in run("init").out
     assert Path("lastcent_adapter.py").read_text() == filled
+
+
+def test_a_file_in_a_package_gets_its_own_siblings_not_an_installed_copys():
+    for root, change in (("installed", ""), ("new/src", "[::-1]")):
+        write(f"{root}/shop/__init__.py", "")
+        adapter(f"def split(*both): return right.allocation(*both){change}", f"{root}/shop/util.py")
+        write(
+            f"{root}/shop/money.py", "from . import util\nfrom shop.util import split as allocation"
+        )
+    elsewhere = {"PYTHONPATH": str(Path("installed").absolute())}
+    assert check("installed/shop/money.py", env=elsewhere).status == 0
+    assert check("new/src/shop/money.py", "--shrink-time", 0, env=elsewhere).status == 1
+
+
+def test_a_crash_counts_even_if_the_target_cannot_start_again():
+    adapter("""
+        import os
+        open("lock", "x").close()
+        def allocation(total, weights):
+            return os._exit(1) if len(weights) > 3 else right.allocation(total, weights)
+    """)
+    done = check("adapter.py", cases=90)
+    assert done.status == 1 and done.failure["kind"] == "crash" and done.failure["saved"]

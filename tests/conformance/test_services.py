@@ -10,7 +10,7 @@ import pytest
 from support import ALLOCATION, check, run
 from with_integers import allocation
 
-SECRET = "s3cret-t0ken"
+SECRET = "s3cret/t0ken"
 
 
 @pytest.fixture
@@ -155,7 +155,7 @@ def test_a_header_reaches_the_service_and_nothing_that_is_written(serve, value):
         assert handler.headers["Authorization"] == f"Bearer {SECRET}"
         if case["total"] % 2:
             return handler.answer(500, f"bad request from {SECRET}")
-        return handler.answer(200, json.dumps({"sent": SECRET}))
+        return handler.answer(200, json.dumps([SECRET]).replace("/", "\\/"))
 
     flags = "--header", f"Authorization: {value}", "--report", "r.html", "--report", "r.xml"
     done = check(*serve(echo).flags, *flags, env={"TOKEN": SECRET}, cases=50)
