@@ -5,6 +5,9 @@ BIN := $(abspath $(VENV))/bin
 PYTEST := PATH="$(BIN):$$PATH" $(BIN)/python -m pytest
 PACKAGES := oracles strategies reports conformance
 
+# The tests start thousands of processes, and each would compile the kit anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test coverage test-seeds test-real test-oldest bench lint schemas
 
 demo:

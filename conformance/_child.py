@@ -3,6 +3,7 @@
 multiprocessing would import the caller's main module again, and that may be vendor code.
 """
 
+import gc
 import importlib
 import os
 import pickle
@@ -98,6 +99,9 @@ def serve() -> None:
         threading.Thread(target=watch, daemon=True).start()
         module, _, function = task.partition(":")
         work = getattr(importlib.import_module(f".{module}", __package__), function)
+        # Cases hold no cycles, and scanning them for some took a fifth of the time.
+        gc.freeze()
+        gc.set_threshold(200_000)
         try:
             send(Finished(work(send, *arguments)))
         except CannotRun as error:

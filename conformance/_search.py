@@ -14,7 +14,7 @@ from ._tally import Evidence, Tally
 from ._terms import Terms
 
 _EVIDENCE = 300
-_LARGEST_BATCH = 1000
+_LARGEST_BATCH = 500
 _BATCH_SECONDS = 0.1
 # After a failure the search goes on a little, for other symptoms and smaller cases.
 _FURTHER_CASES = 20_000
@@ -28,6 +28,7 @@ class Search:
         self.tally = Tally()
         self.evidence: list[Evidence] = []
         self.deadline = math.inf
+        self.further_seconds = _FURTHER_SECONDS
         self._failed_at: tuple[float, int] | None = None
         self._restarts = 0
         self._batch_size = 1
@@ -42,17 +43,18 @@ class Search:
         return self._failed_at is not None
 
     def is_over(self) -> bool:
-        now = time.monotonic()
-        if not self.has_failed() or not self._failed_at:
+        failed, now = self.has_failed(), time.monotonic()
+        if not failed or not self._failed_at:
             return now > self.deadline
         then, cases = self._failed_at
         # A slow target is given the time to answer enough cases for a diagnosis.
         informed = self.tally.cases >= _EVIDENCE or self._restarts > 0
+        informed |= not self.further_seconds
         return (
             now > self.deadline
             or self._keeps_dying()
             or self.tally.cases > cases + _FURTHER_CASES
-            or (informed and now > then + _FURTHER_SECONDS)
+            or (informed and now >= then + self.further_seconds)
         )
 
     def _keeps_dying(self) -> bool:

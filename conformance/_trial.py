@@ -78,6 +78,8 @@ class Trial:
 
     def _search(self, search: Search) -> None:
         settings = self._settings
+        # With no time to follow failures up, there is no use in collecting more of them.
+        search.further_seconds = min(search.further_seconds, settings.shrink_time)
         Replay(search, self._result, "saved cases").run(self._saved.load())
         self._vectors(search)
         examples = min(_HYPOTHESIS_EXAMPLES, (settings.cases or 10**9) // 10)

@@ -69,7 +69,7 @@ class JournalCases(Generator[Journal, JournalLimits]):
     limits_type = JournalLimits
 
     def families(self) -> dict[Family, int]:
-        return {self.few_kinds: 22, self.every_kind: 8, self.long: 1}
+        return {self.few_kinds: 64, self.every_kind: 11, self.long: 1}
 
     def few_kinds(self, draw: Draw) -> Case:
         """Posts and a few other kinds of command, so that those kinds meet each other."""
@@ -77,14 +77,14 @@ class JournalCases(Generator[Journal, JournalLimits]):
         allowed = writer.moves()
         moves = [writer.post, *(draw.choice(allowed) for _ in range(draw.integer(2, 5)))]
         writer.post()
-        for _ in range(draw.integer(1, 10)):
+        for _ in range(draw.integer(1, 8)):
             draw.choice(moves)()
         return self.script(writer)
 
     def every_kind(self, draw: Draw) -> Case:
         writer = self.writer(draw, draw.integer(1, 5))
         moves = [writer.post, writer.post, writer.post, *writer.moves()]
-        for _ in range(draw.integer(4, 30)):
+        for _ in range(draw.integer(4, 22)):
             draw.choice(moves)()
         return self.script(writer)
 
@@ -95,7 +95,7 @@ class JournalCases(Generator[Journal, JournalLimits]):
         writer = self.writer(draw, draw.choice((2, 2, self.limits.max_accounts)))
         moves = writer.moves()
         filler = [writer.post] * draw.choice((4, 30)) + draw.some(moves)
-        if draw.chance(6):
+        if draw.chance(8):
             filler = [writer.post_heaviest]
         room = count - len(writer.accounts)
         while len(writer.commands) < room:
@@ -164,9 +164,11 @@ class JournalCases(Generator[Journal, JournalLimits]):
         sent: set[str] = set()
         last_write = 0
         for command, reason in zip(case["commands"], working, strict=True):
+            if reason == reasons.READ and command["as_of"] is None:
+                continue
             if limit := self.command_breach(command):
                 return limit
-            if command["op"] == "balance":
+            if reason == reasons.READ:
                 continue
             if limit := never_tried(command, accepted):
                 return limit
@@ -185,8 +187,6 @@ class JournalCases(Generator[Journal, JournalLimits]):
     def command_breach(self, command: Command) -> str | None:
         limits, op = self.limits, command["op"]
         if op == "balance":
-            if command["as_of"] is None:
-                return None
             return (
                 "as_of"
                 if not limits.as_of
@@ -243,15 +243,18 @@ class JournalCases(Generator[Journal, JournalLimits]):
                 rejected.add(command["id"])
                 continue
             lines = command["lines"]
-            facts = {
-                MULTI_LINE: len(lines) > 2,
-                ACCOUNT_TWICE: lines[0][0] == lines[-1][0],
-                ID_FREED: command["id"] in rejected,
-                FIRST_OPEN: day - 1 == closed >= 0,
-                BACKDATED: day < latest,
-                WIDE: abs(lines[0][1]) > 2**32,
-            }
-            found.update([situation for situation, holds in facts.items() if holds])
+            if len(lines) > 2:
+                found.add(MULTI_LINE)
+            if lines[0][0] == lines[-1][0]:
+                found.add(ACCOUNT_TWICE)
+            if command["id"] in rejected:
+                found.add(ID_FREED)
+            if day - 1 == closed >= 0:
+                found.add(FIRST_OPEN)
+            if day < latest:
+                found.add(BACKDATED)
+            if abs(lines[0][1]) > 2**32:
+                found.add(WIDE)
             days.add(day)
             latest = max(latest, day)
         return found

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from math import gcd
+from operator import sub
 
 from ._draw import Draw
 
@@ -19,7 +20,7 @@ def clamp(value: int, low: int, high: int) -> int:
 def magnitude(draw: Draw, low: int, high: int) -> int:
     """A number that is as likely to be short as long."""
     span = high - low
-    return low + draw.integer(0, span >> draw.integer(0, span.bit_length()))
+    return draw.integer(low, low + (span >> draw.integer(0, span.bit_length())))
 
 
 def amount(draw: Draw, low: int, high: int) -> int:
@@ -67,7 +68,7 @@ def split(draw: Draw, total: int, count: int) -> list[int]:
 
 
 def gaps(running_sums: list[int]) -> list[int]:
-    return [after - before for before, after in zip([0, *running_sums], running_sums, strict=False)]
+    return list(map(sub, running_sums, [0, *running_sums]))
 
 
 def convergents(numerator: int, denominator: int) -> Iterator[tuple[int, int]]:

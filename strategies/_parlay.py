@@ -73,13 +73,13 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
 
     def families(self) -> dict[Family, int]:
         return {
-            self.everyday: 8,
-            self.factor_on_boundary: 7,
+            self.everyday: 14,
+            self.factor_on_boundary: 10,
             self.break_even: 1,
-            self.mixed: 6,
-            self.wide: 3,
+            self.mixed: 8,
+            self.wide: 4,
             self.overshooting: 1,
-            self.long_product: 2,
+            self.long_product: 3,
             self.long: 2,
         }
 
@@ -204,7 +204,8 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
         return legs if legs and self.fits(legs) else self.legs(draw, len(odds), [self.win])
 
     def fits(self, legs: Legs) -> bool:
-        return self.admit({"legs": legs, "stake_cents": self.limits.min_stake}) is not None
+        case = {"legs": legs, "stake_cents": self.limits.min_stake}
+        return self.breach(case, self.oracle.solve(case)[1]) is None
 
     def working(self, legs: Legs) -> ParlayWorking:
         return self.oracle.solve({"legs": legs, "stake_cents": 0})[1]

@@ -19,7 +19,7 @@ CENT_SHORT = "refunds a cent short of the total"
 CENT_OVER = "refunds a cent over the total"
 AFTER_FULL = "a refund after the order is fully refunded"
 ZERO_REFUND = "a refund of zero"
-REPEATED = "the same refund twice running"
+REPEATED = "a second refund equal to the first"
 EXACT_BALANCE = "claws that take exactly the balance"
 POINT_SHORT = "a balance one point short"
 DEBT_TWICE = "a balance that runs out before the last claw"
@@ -43,6 +43,8 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
         super().__init__(oracle, limits)
         require_order(limits, "min_refunds", "max_refunds")
         self.boundary = Boundary("points", oracle.rules.rounding)
+        free = limits.over_refunds and limits.zero_refunds and not limits.min_refunds
+        self.constrained = bool(oracle.earn_rate) or not free
         self.top = self.top_total = limits.max_amount
         if oracle.earn_rate and oracle.earn_rate[0]:
             self.top_total = clamp(
@@ -51,12 +53,12 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
 
     def families(self) -> dict[Family, int]:
         return {
-            self.everyday: 3,
-            self.on_boundary: 11,
-            self.equal_parts: 3,
-            self.around_total: 4,
-            self.mixed: 3,
-            self.wide: 2,
+            self.everyday: 7,
+            self.on_boundary: 24,
+            self.equal_parts: 7,
+            self.around_total: 10,
+            self.mixed: 6,
+            self.wide: 5,
             self.long: 1,
         }
 
@@ -110,7 +112,7 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
 
     def mixed(self, draw: Draw) -> Case:
         earned, total = self.terms(draw)
-        count = magnitude(draw, 0, 33)
+        count = magnitude(draw, 0, 24)
         share = total // (count or 1)
         kinds = draw.some((0, 1, share, total, min(earned, total), None, None))
         refunds = [draw.choice(kinds) for _ in range(count)]
@@ -164,9 +166,9 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
 
     def order(self, draw: Draw, earned: int, total: int, refunds: list[int]) -> Case:
         """Complete a case with a balance, often one that some claw takes to within a point."""
-        case = self.repair(
-            {"earned": earned, "order_total": total, "refunds": refunds, "balance": 0}
-        )
+        case: Case = {"earned": earned, "order_total": total, "refunds": refunds, "balance": 0}
+        if self.constrained or len(refunds) > self.limits.max_refunds:
+            case = self.repair(case)
         kind = draw.integer(0, 9)
         if kind >= 5:
             counted = refunds if kind >= 7 else refunds[: draw.integer(0, len(refunds))]
@@ -239,14 +241,13 @@ class RefundCases(Generator[RefundClawback, RefundLimits]):
         earned, total, refunds = case["earned"], case["order_total"], case["refunds"]
         points, cents = self.oracle.rate(earned, total)
         found = set()
-        last = None
-        for part, _, rated, _ in working:
+        # The first few refunds speak for a long run, which would cost more to count than to check.
+        for part, _, rated, _ in working[:8]:
             if part and rated and (edge := self.boundary.met(points * rated, cents)):
                 found.add(edge)
-            if part and part == last:
-                found.add(REPEATED)
-            last = part
-        _, refunded, _, owed = working[-1]
+        if len(working) > 1 and working[0][0] == working[1][0] > 0:
+            found.add(REPEATED)
+        last, refunded, _, owed = working[-1]
         owed_before = working[-2][3] if len(working) > 1 else 0
         excess = sum(refunds) - total
         if not earned:

@@ -184,12 +184,14 @@ class ScriptWriter:
         """Lines that balance, none of them zero."""
         draw = self.draw
         if count == 2:
-            sizes = [amount(draw, 1, self.top)]
-        else:
-            top = self.top // count or 1
-            sizes = [draw.integer(1, top) * draw.choice((1, 1, -1)) for _ in range(count - 1)]
-            if draw.chance(20):
-                sizes = [abs(sizes[0])] * len(sizes)
+            size = amount(draw, 1, self.top) * draw.choice((1, -1))
+            debit = draw.integer(0, len(self.accounts) - 1)
+            credit = debit if draw.chance(8) else debit - 1
+            return [[self.accounts[debit], size], [self.accounts[credit], -size]]
+        top = self.top // count or 1
+        sizes = [draw.integer(1, top) * draw.choice((1, 1, -1)) for _ in range(count - 1)]
+        if draw.chance(20):
+            sizes = [abs(sizes[0])] * len(sizes)
         sizes.append(-sum(sizes))
         if not 0 < abs(sizes[-1]) <= self.limits.max_amount:
             return self.lines(2)
@@ -212,9 +214,10 @@ class ScriptWriter:
         if command["op"] != "balance":
             if never_tried(command, self.book.accepted):
                 return
-            days = days_written(command, self.book.accepted, self.oracle)
-            if not self.limits.backdating and min(days) < self.last_write:
-                return
+            if not self.limits.backdating:
+                days = days_written(command, self.book.accepted, self.oracle)
+                if min(days) < self.last_write:
+                    return
             self.last_write = command["day"]
             reason = self.oracle.write(self.book, command)
             if reason in (POSTED, REVERSED):
@@ -235,9 +238,10 @@ def never_tried(command: Command, accepted: dict[str, Command]) -> str | None:
         lines = command["lines"]
         if 0 in [cents for _, cents in lines]:
             return "a zero line"
-        first = accepted.get(command["id"], command).get("lines") or lines
-        if first != lines and sorted(first) == sorted(lines):
-            return "a retry with its lines reordered"
+        if command["id"] in accepted:
+            first = accepted[command["id"]].get("lines") or lines
+            if first != lines and sorted(first) == sorted(lines):
+                return "a retry with its lines reordered"
     return None
 
 

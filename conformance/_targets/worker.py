@@ -125,7 +125,8 @@ class Target:
                 self.awaited(self.reset())
             function = self.functions[contract]
             output = function(*[case[name] for name in names]) if names else function(case)
-            output = self.awaited(output)
+            if type(output) not in (dict, list, str):
+                output = self.awaited(output)
         except Exception as error:
             return line({"id": request["id"], "error": trace(error)})
         return f'{{"id":{request["id"]},"output":{written(output)}}}\n'

@@ -40,11 +40,6 @@ def figures():
         )
 
 
-def timed(benchmark, work, rounds=3):
-    benchmark.pedantic(work, rounds=rounds)
-    return benchmark.stats["median"]
-
-
 def checking(contract, *flags):
     return "check", TARGET, "--contract", contract, "--seed", 1, *flags
 
@@ -66,41 +61,47 @@ def measured(*arguments):
     return {"seconds": f"{time.monotonic() - began:.1f}", "peak MB": f"{peak / 1e6:.0f}"}
 
 
-SECONDS = {}
-WAYS = {
-    "plain": plain.run,
-    "default": lambda contract: passes(*checking(contract)),
-    "100000": lambda contract: passes(*checking(contract, "--cases", 100_000)),
-}
+def in_turns(benchmark, ways, rounds=3):
+    """The best time of each way. They take turns, since a shared machine's speed drifts."""
+    seconds = {name: [] for name in ways}
+
+    def one_round():
+        for name, work in ways.items():
+            began = time.perf_counter()
+            work()
+            seconds[name].append(time.perf_counter() - began)
+
+    benchmark.pedantic(one_round, rounds=rounds)
+    benchmark.extra_info.update(seconds)
+    return [min(times) for times in seconds.values()]
 
 
-@pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("contract", CONTRACTS)
-def test_speed(benchmark, figures, contract, way):
-    benchmark.group = contract
-    SECONDS[way] = timed(benchmark, lambda: WAYS[way](contract))
-    if way == "100000":
-        plain_rate, rate = plain.EXAMPLES / SECONDS["plain"], 100_000 / SECONDS[way]
-        figures[contract] = {
-            "plain, cases/s": f"{plain_rate:,.0f}",
-            "lastcent, cases/s": f"{rate:,.0f}",
-            "times as many": f"{rate / plain_rate:.1f}",
-            "default check, s": f"{SECONDS['default']:.2f}",
-            "times as long": f"{SECONDS['default'] / SECONDS['plain']:.2f}",
-        }
+def test_speed(benchmark, figures, contract):
+    ways = {
+        "plain": lambda: plain.run(contract),
+        "default": lambda: passes(*checking(contract)),
+        "100,000 cases": lambda: passes(*checking(contract, "--cases", 100_000)),
+    }
+    plain_seconds, default_seconds, seconds = in_turns(benchmark, ways)
+    plain_rate, rate = plain.EXAMPLES / plain_seconds, 100_000 / seconds
+    figures[contract] = {
+        "plain, cases/s": f"{plain_rate:,.0f}",
+        "lastcent, cases/s": f"{rate:,.0f}",
+        "times as many": f"{rate / plain_rate:.1f}",
+        "default check, s": f"{default_seconds:.2f}",
+        "times as long": f"{default_seconds / plain_seconds:.2f}",
+    }
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.parametrize("contract", CONTRACTS[:3])
-def test_jobs(benchmark, figures, contract, jobs):
-    benchmark.group = f"{contract}, jobs"
-    SECONDS[jobs] = timed(
-        benchmark, lambda: passes(*checking(contract, "--cases", 400_000, "--jobs", jobs)), 1
-    )
-    if jobs == 2:
-        figures[f"{contract}, two jobs"] = {
-            "times as many as one": f"{SECONDS[1] / SECONDS[2]:.2f}"
-        }
+def test_jobs(benchmark, figures):
+    flags = checking(REFUND, "--cases", 500_000, "--jobs")
+    one, two = in_turns(benchmark, {"1": lambda: passes(*flags, 1), "2": lambda: passes(*flags, 2)})
+    figures[f"{REFUND}, 500,000 cases"] = {
+        "one job, s": f"{one:.1f}",
+        "two jobs, s": f"{two:.1f}",
+        "times as many": f"{one / two:.2f}",
+    }
 
 
 @pytest.mark.parametrize("cases", [100_000, 1_000_000])
@@ -144,9 +145,8 @@ SHRINKS = {
 @pytest.mark.parametrize("name", SHRINKS)
 def test_shrinking(benchmark, figures, name):
     adapter(SHRINKS[name])
-    seconds = timed(
-        benchmark, lambda: run("check", "adapter.py", "--seed", 1, "--report", "r.json"), 1
-    )
+    arguments = "check", "adapter.py", "--seed", 1, "--report", "r.json"
+    (seconds,) = in_turns(benchmark, {name: lambda: run(*arguments)}, rounds=1)
     results = json.loads(Path("r.json").read_text())["results"]
     failure = next(one for result in results for one in result["failures"])
     last = failure["shrink_steps"][-1]
