@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 PYTEST := PATH="$(BIN):$$PATH" $(BIN)/python -m pytest
+PARALLEL := -n auto --dist worksteal -p no:benchmark
 PACKAGES := oracles strategies reports conformance
 
 # The tests start thousands of processes, and each would compile the kit anew.
@@ -23,16 +24,16 @@ $(VENV)/ready: pyproject.toml
 	touch $@
 
 test: $(VENV)/ready
-	$(PYTEST) -n auto
+	$(PYTEST) $(PARALLEL)
 
 coverage: $(VENV)/ready
 	$(BIN)/coverage erase
-	PATH="$(BIN):$$PATH" $(BIN)/coverage run -m pytest -n auto
+	PATH="$(BIN):$$PATH" $(BIN)/coverage run -m pytest $(PARALLEL)
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 
 test-seeds: $(VENV)/ready
-	$(PYTEST) -n auto -m seeds
+	$(PYTEST) $(PARALLEL) -m seeds
 
 test-real: $(VENV)/ready
 	$(PYTEST) -m real
