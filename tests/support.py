@@ -75,8 +75,11 @@ def reported(*arguments, **options):
     return done
 
 
-def check(*arguments, cases=300, seed=1, **options):
-    """A small, seeded `lastcent check`. With cases=None it has the default budget."""
+def check(*arguments, cases=99, seed=1, **options):
+    """A small, seeded `lastcent check`. With cases=None it has the default budget.
+
+    99 cases meet every situation, and are too few for Hypothesis, which is slow to import.
+    """
     budget = ["--cases", cases] if cases else []
     return reported("check", *arguments, *budget, "--seed", seed, **options)
 

@@ -1,9 +1,11 @@
 """How failures are shrunk, told apart, confirmed and explained."""
 
 import json
+from functools import partial
 from itertools import islice
 
 import pytest
+import support
 from classic import each_refund_rounded
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,7 +17,6 @@ from support import (
     TARGETS,
     TIEOUT,
     adapter,
-    check,
     reported,
     run,
 )
@@ -27,6 +28,8 @@ from lastcent.conformance._places import weight
 from lastcent.conformance._reducer import MOST_CALLS, Reducer, Shrink
 from lastcent.strategies._sweep import Sweep
 
+# Enough cases for Hypothesis to take part.
+check = partial(support.check, cases=300)
 EACH_ROUNDED = f"{TARGETS / 'classic.py'}:each_refund_rounded", "--contract", REFUND
 
 

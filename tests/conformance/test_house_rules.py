@@ -13,20 +13,21 @@ def following(contract, rules):
     return {"env": {"HOUSE_RULES": json.dumps({contract: rules})}}
 
 
-def one_of_each_key(pairs):
-    """`make test` takes one value of each rule, and `make test-seeds` the others."""
-    firsts = {(contract, *rules): rules for contract, rules in reversed(pairs)}
+def one_of_each_contract(pairs):
+    """`make test` takes one rule of each contract, and `make test-seeds` the others."""
+    firsts = {contract: rules for contract, rules in reversed(pairs)}
     return [
-        pytest.param(
-            contract, rules, marks=() if firsts[contract, *rules] is rules else pytest.mark.seeds
-        )
+        pytest.param(contract, rules, marks=() if firsts[contract] is rules else pytest.mark.seeds)
         for contract, rules in pairs
     ]
 
 
 @pytest.mark.parametrize(
     ("contract", "rules"),
-    [*one_of_each_key(DIAGNOSED_RULES), (REFUND, {"rounding": "floor", "shortfall": "forgive"})],
+    [
+        *one_of_each_contract(DIAGNOSED_RULES),
+        (REFUND, {"rounding": "floor", "shortfall": "forgive"}),
+    ],
     ids=rule_id,
 )
 def test_another_policy_fails_and_the_pasted_lines_make_it_pass(contract, rules):

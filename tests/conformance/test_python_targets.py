@@ -35,7 +35,7 @@ def test_the_hooks_run_in_order_and_async_functions_are_awaited():
             return right.allocation(total, weights)
     """)
     assert check("adapter.py").status == 0
-    assert Path("events").read_text() == "S" + "rc" * 300 + "T"
+    assert Path("events").read_text() == "S" + "rc" * 99 + "T"
 
 
 def test_another_interpreter_needs_nothing_installed():

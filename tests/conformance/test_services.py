@@ -66,7 +66,7 @@ def test_a_right_service_passes_on_one_connection(serve):
     server = serve()
     done = check(*server.flags)
     assert done.status == 0 and "cannot be restarted" in done.text
-    assert len(server.seen) == 300 and len(set(server.seen)) == 1
+    assert len(server.seen) == 99 and len(set(server.seen)) == 1
     assert server.seen[0][0] == "/v1/allocation"
 
 
@@ -120,7 +120,7 @@ def test_retry_after_is_waited_for(serve):
         return not waited.is_set() and handler.answer(429, **{"Retry-After": 1})
 
     server = serve(busy)
-    assert check(*server.flags).status == 0 and len(server.seen) == 301
+    assert check(*server.flags).status == 0 and len(server.seen) == 100
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def seeds(count):
 @pytest.mark.parametrize("name", CLASSIC)
 def test_a_classic_fault_shrinks_to_a_case_that_fits_in_the_head(name, seed):
     contract, faults, rules = CLASSIC[name]
-    done = check(f"{TARGETS / 'classic.py'}:{name}", "--contract", contract, seed=seed)
+    done = check(f"{TARGETS / 'classic.py'}:{name}", "--contract", contract, seed=seed, cases=300)
     (failure,) = done.result["failures"]
     case = failure["input"]
     assert done.status == 1 and failure["found_by"] == "a vector"
