@@ -15,7 +15,7 @@ def following(contract, rules):
 
 def one_of_each_contract(pairs):
     """`make test` takes one rule of each contract, and `make test-seeds` the others."""
-    firsts = {contract: rules for contract, rules in reversed(pairs)}
+    firsts = dict(reversed(pairs))
     return [
         pytest.param(contract, rules, marks=() if firsts[contract] is rules else pytest.mark.seeds)
         for contract, rules in pairs
