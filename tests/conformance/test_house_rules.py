@@ -33,13 +33,15 @@ def one_of_each_contract(pairs):
 def test_another_policy_fails_and_the_pasted_lines_make_it_pass(contract, rules):
     arguments, policy = (FOLLOWER, "--contract", contract), following(contract, rules)
     done = check(*arguments, **policy)
-    assert done.status == 1 and done.failure["diagnosis"]["rules"] == rules, done
-    lines = done.failure["diagnosis"]["config"]
+    diagnosis = done.failure["diagnosis"]
+    # Two policies can be one: method=remaining gives the answers of rounding=half-down.
+    assert done.status == 1 and rule_id(rules).replace(",", ", ") in diagnosis["fits"], done
+    lines = diagnosis["config"]
     assert all(line in done.out for line in lines)
     write("lastcent.toml", "\n".join(lines))
     done = check(*arguments, **policy)
     assert done.status == 0 and done.result["sources"]["saved cases"] >= 1, done
-    assert done.result["rules"].items() >= rules.items()
+    assert done.result["rules"].items() >= diagnosis["rules"].items()
 
 
 @pytest.mark.parametrize(("contract", "rules"), OTHER_RULES, ids=rule_id)
