@@ -113,7 +113,7 @@ def index_on_name_prefix(x):
 
 
 def numeric_affinity_names(x):
-    """Reads all-digit names as numbers, so leading zeros no longer tell them apart."""
+    """Reads all-digit names as numbers, so names that differ in leading zeros are merged."""
     return _grouped(x, lambda name: int(name) if name.isascii() and name.isdigit() else name)
 
 
