@@ -58,4 +58,4 @@ lint: $(VENV)/ready
 	status=$$?; rm -r "$$links"; exit $$status
 
 schemas: $(VENV)/ready
-	$(BIN)/python tests/schemas.py
+	$(BIN)/python tests/support/schemas.py

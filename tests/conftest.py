@@ -1,6 +1,6 @@
 import pytest
 from hypothesis import HealthCheck, settings
-from installing import Environment, build_wheel
+from support.installing import Environment, build_wheel
 
 settings.register_profile(
     "seeded",

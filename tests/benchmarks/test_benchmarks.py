@@ -10,8 +10,8 @@ import plain
 import psutil
 import pytest
 from support import CONTRACTS, LASTCENT, REFUND, TARGETS, adapter, run
+from support.terms import terms
 from tabulate import tabulate
-from terms import terms
 
 pytestmark = pytest.mark.bench
 

@@ -20,7 +20,7 @@ from support import (
     reported,
     run,
 )
-from terms import terms
+from support.terms import terms
 
 from lastcent import oracles
 from lastcent.conformance._judge import Observation

@@ -23,7 +23,7 @@ def every():
 
 
 if __name__ == "__main__":
-    folder = Path(__file__).parent.parent / "docs" / "schemas"
+    folder = Path(__file__).parents[2] / "docs" / "schemas"
     folder.mkdir(exist_ok=True)
     for name, schema in every().items():
         (folder / name).write_text(json.dumps(schema, indent=1) + "\n")

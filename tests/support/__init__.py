@@ -15,8 +15,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-REPO = Path(__file__).parent.parent
-TARGETS = REPO / "tests" / "targets"
+REPO = Path(__file__).parents[2]
+TARGETS = REPO / "tests" / "support" / "targets"
+CORPUS = REPO / "tests" / "corpus"
 EXAMPLES = REPO / "examples"
 LASTCENT = shutil.which("lastcent", path=Path(sys.executable).parent)
 

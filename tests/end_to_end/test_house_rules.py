@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support import ALLOCATION, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check, run, write
-from terms import DIAGNOSED_RULES, OTHER_RULES, rule_id
+from support.terms import DIAGNOSED_RULES, OTHER_RULES, rule_id
 
 FOLLOWER = TARGETS / "house_rules.py"
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
-from terms import EVERY_RULE, MIXED_RULES, call, rule_id, terms
+from support.terms import EVERY_RULE, MIXED_RULES, call, rule_id, terms
 
 from lastcent import oracles, strategies
 from lastcent.strategies._draw import SeededDraw

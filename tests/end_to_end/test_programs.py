@@ -6,9 +6,8 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-import schemas
-from support import CONTRACTS, REPO, TARGETS, check, command, run, still_running, write
-from terms import terms
+from support import CONTRACTS, REPO, TARGETS, check, command, run, schemas, still_running, write
+from support.terms import terms
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the targets use POSIX signals")
 

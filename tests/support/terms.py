@@ -1,9 +1,8 @@
 """Contracts under chosen rules and limits, for the tests that look inside the kit."""
 
-from support import ALLOCATION, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
-
 from lastcent.conformance._registry import find_contract
 from lastcent.conformance._terms import bind
+from support import ALLOCATION, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
 
 _MODES = ("half-up", "half-even", "half-down", "floor", "ceil")
 

@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 import second_oracles
 from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, REPO, TIEOUT
-from terms import EVERY_RULE, MIXED_RULES, call, rule_id, terms
+from support.terms import EVERY_RULE, MIXED_RULES, call, rule_id, terms
 
 from lastcent import oracles
 from lastcent.conformance._answers import gives, named

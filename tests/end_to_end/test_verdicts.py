@@ -4,8 +4,8 @@ import ast
 import re
 
 import pytest
-from support import CONTRACTS, EXAMPLES, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check
-from terms import terms
+from support import CONTRACTS, CORPUS, EXAMPLES, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check
+from support.terms import terms
 
 from lastcent.conformance._answers import gives, named
 from lastcent.conformance._faults import BUILT_IN
@@ -26,7 +26,7 @@ CORRECT = [
 ]
 BLIND = [
     (path, node.name)
-    for path in sorted(TARGETS.glob("blind_*/[a-z]*.py"))
+    for path in sorted(CORPUS.glob("blind_*/[a-z]*.py"))
     for node in ast.parse(path.read_text(encoding="utf-8")).body
     if isinstance(node, ast.FunctionDef) and not node.name.startswith("_")
 ]

@@ -7,7 +7,7 @@ import re
 import click
 import pytest
 from support import CONTRACTS, REPO
-from terms import terms
+from support.terms import terms
 
 from lastcent.conformance._cli import lastcent
 from lastcent.conformance._settings import OPTIONS, Options
