@@ -1,6 +1,7 @@
 # Each target sets up what it needs from python3 alone.
 PYTHON ?= python3
 VENV ?= .venv
+SUITE ?= test-smoke
 BIN := $(abspath $(VENV))/bin
 PYTEST := PATH="$(BIN):$$PATH" $(BIN)/python -m pytest
 PARALLEL := -n auto --dist worksteal -p no:benchmark
@@ -9,7 +10,8 @@ PACKAGES := oracles strategies reports conformance
 # The tests start thousands of processes, and each would compile the kit anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test coverage test-seeds test-real test-oldest bench lint schemas
+.PHONY: demo test coverage test-smoke test-seeds test-real test-real-smoke test-oldest
+.PHONY: bench lint schemas
 
 demo:
 	$(PYTHON) -m venv .venv-demo
@@ -23,14 +25,23 @@ $(VENV)/ready: pyproject.toml
 	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
 	touch $@
 
+# COVERAGE=1 also requires 90% branch coverage, child processes included.
 test: $(VENV)/ready
-	$(PYTEST) $(PARALLEL)
-
-coverage: $(VENV)/ready
+ifdef COVERAGE
 	$(BIN)/coverage erase
-	PATH="$(BIN):$$PATH" $(BIN)/coverage run -m pytest $(PARALLEL)
+	PATH="$(BIN):$$PATH" $(BIN)/coverage run -m pytest $(PARALLEL) --durations 15
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
+else
+	$(PYTEST) $(PARALLEL)
+endif
+
+coverage:
+	$(MAKE) test COVERAGE=1
+
+# A short subset that reaches every dependency and every kind of target.
+test-smoke: $(VENV)/ready
+	$(PYTEST) $(PARALLEL) -m "smoke and not real and not seeds"
 
 test-seeds: $(VENV)/ready
 	$(PYTEST) $(PARALLEL) -m seeds
@@ -38,13 +49,16 @@ test-seeds: $(VENV)/ready
 test-real: $(VENV)/ready
 	$(PYTEST) -m real
 
-# Each declared lower bound becomes an exact pin.
+test-real-smoke: $(VENV)/ready
+	$(PYTEST) -m "real and smoke"
+
+# Each declared lower bound becomes an exact pin. SUITE=test runs all the tests on them.
 test-oldest:
 	$(PYTHON) -m venv .venv-oldest
 	sed -n '/^dependencies/,/^]/s/^ *"\([^,"]*\).*/\1/p' pyproject.toml | sed 's/>=/==/' > .venv-oldest/pins
 	.venv-oldest/bin/python -m pip install --quiet -r .venv-oldest/pins pytest==8.0.0 --editable '.[test]'
 	touch .venv-oldest/ready
-	$(MAKE) test VENV=.venv-oldest
+	$(MAKE) $(SUITE) VENV=.venv-oldest
 
 bench: $(VENV)/ready
 	$(PYTEST) -m bench -s

@@ -1,3 +1,4 @@
+import coverage
 import pytest
 from hypothesis import HealthCheck, settings
 from support.installing import Environment, build_wheel
@@ -10,6 +11,25 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    for marker in (
+        "smoke: the short subset that also runs on other versions (make test-smoke)",
+        "unmeasured: left out of coverage, which would double its time and reach nothing new",
+    ):
+        config.addinivalue_line("markers", marker)
+
+
+@pytest.fixture(autouse=True)
+def out_of_coverage_if_unmeasured(request, monkeypatch):
+    measuring = request.node.get_closest_marker("unmeasured") and coverage.Coverage.current()
+    if measuring:
+        monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+        measuring.stop()
+    yield
+    if measuring:
+        measuring.start()
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,8 @@ import pytest
 import yaml
 from support import PARLAY, REFUND, REPO, TARGETS, TIEOUT, Run, adapter, command, needs, write
 
+pytestmark = pytest.mark.unmeasured
+
 ACTION = yaml.safe_load((REPO / "action.yml").read_text(encoding="utf-8"))
 STEPS = INSTALL, CHECK = ACTION["runs"]["steps"]
 BUDGET = "--cases 300 --seed 1"

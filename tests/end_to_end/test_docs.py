@@ -16,6 +16,8 @@ import yaml
 from markdown_it import MarkdownIt
 from support import EXAMPLES, REPO, needs, run, write
 
+pytestmark = pytest.mark.unmeasured
+
 PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
 
 

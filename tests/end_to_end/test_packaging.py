@@ -4,8 +4,11 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import pytest
 from support import EXAMPLES, REPO, needs, run, write
 from support.installing import SHIPPED, Environment, copy_of_the_project
+
+pytestmark = pytest.mark.unmeasured
 
 
 def test_the_wheel_holds_every_file_of_the_four_packages_and_no_other(wheel):

@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from junitparser import JUnitXml
 from support import adapter, run, write
 
@@ -23,7 +24,8 @@ def billing(source):
     adapter(f"allocation = right.allocation\n{source}", "billing.py")
 
 
-def test_the_gate_is_red_and_then_green_after_the_mend():
+@pytest.mark.smoke
+def test_the_gate_is_red_and_then_green_after_the_fix():
     write("test_gate.py", GATE)
     billing("from classic import each_refund_rounded as refund_clawback")
     red = pytest_run()

@@ -12,7 +12,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from functools import reduce
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,8 @@ from support import LASTCENT, REPO, adapter, command, reported, run, wait_until,
 
 from lastcent import oracles, reports, strategies
 from lastcent.conformance import CannotRun, check
+
+pytestmark = [pytest.mark.smoke, pytest.mark.unmeasured]
 
 RELEASED = REPO / "tests" / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_text(encoding="utf-8"))
@@ -174,10 +178,24 @@ def test_every_option_is_taken_from_a_config_and_from_python(door):
         assert "allocation" in reports.render(report, form)
 
 
-def test_the_config_still_names_a_service_with_its_headers():
-    write("lastcent.toml", 'url = "ledger"\nheader = ["A: b"]\n[allocation.rules]\nleftover="last"')
-    done = run("explain", "allocation")
-    assert done.status == 0 and "leftover=last" in done.out
+def test_a_service_is_sent_each_input_with_the_headers_of_the_config():
+    heard = set()
+
+    class Service(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.add((self.path, self.headers["Authorization"]))
+            case = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response_only(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(answer("allocation", case)).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Service) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/money"
+        write("lastcent.toml", f'url = "{url}"\nheader = ["Authorization: Bearer $TOKEN"]')
+        done = run("check", "--contract", "allocation", *SMALL, env={"TOKEN": "sesame"})
+        server.shutdown()
+    assert done.status == 0 and heard == {("/money/allocation", "Bearer sesame")}, done
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,7 @@ def test_a_classic_fault_shrinks_to_a_case_that_fits_in_the_head(name, seed):
     assert failure["diagnosis"]["cases"] >= 200
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize("seed", seeds(20))
 @pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.stem)
 def test_correct_code_passes(path, seed):
