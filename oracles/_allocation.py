@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
-from ._oracle import Case, Field, InvalidInput, Law, Natural, Oracle, Record, Step, about
+from ._oracle import Case, Cents, Field, InvalidInput, Law, Natural, Oracle, Record, Step, about
 from ._rounding import unrounded
 
 Leftover = Literal["largest-remainder", "first", "last", "largest-weight", "any"]
@@ -12,7 +12,7 @@ Shares = list[tuple[int, int]]
 
 
 class Split(Record, frozen=True):
-    total: int
+    total: Cents
     weights: list[Natural]
 
 
@@ -22,6 +22,7 @@ class AllocationRules(Record, frozen=True):
 
 class Allocation(Oracle[AllocationRules]):
     name = "allocation"
+    purpose = "an amount split over weights, to the cent"
     statement = (
         "Split total over the weights. Each part starts at the floor of its exact share. The "
         "cents left over go out one each, to the largest remainders, the earliest on a tie, and "

@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
-from ._oracle import Case, Field, InvalidInput, Law, Natural, Oracle, Record, Step, about
+from ._oracle import (
+    Case,
+    Cents,
+    DayNumber,
+    Field,
+    InvalidInput,
+    Law,
+    Oracle,
+    Record,
+    Step,
+    about,
+)
 
 ReversalDay = Literal["given", "original"]
 Command = dict[str, Any]
@@ -26,23 +37,23 @@ RESULTS = {POSTED: "ok", REVERSED: "ok", CLOSED: "ok", RETRY: "duplicate"}
 
 class Post(Record, frozen=True, tag_field="op", tag="post"):
     id: str
-    day: Natural
-    lines: list[tuple[str, int]]
+    day: DayNumber
+    lines: list[tuple[str, Cents]]
 
 
 class Reverse(Record, frozen=True, tag_field="op", tag="reverse"):
     id: str
     of: str
-    day: Natural
+    day: DayNumber
 
 
 class Close(Record, frozen=True, tag_field="op", tag="close"):
-    day: Natural
+    day: DayNumber
 
 
 class Balance(Record, frozen=True, tag_field="op", tag="balance"):
     account: str
-    as_of: Natural | None
+    as_of: DayNumber | None
 
 
 class Script(Record, frozen=True):
@@ -70,6 +81,7 @@ class Book:
 
 class Journal(Oracle[JournalRules]):
     name = "journal"
+    purpose = "a double-entry book that posts, reverses and closes"
     statement = (
         "Commands run in order on an empty book, and each has a result. A post is ok unless its "
         "lines are fewer than two, do not sum to zero, or fall on a closed day. A reverse posts "

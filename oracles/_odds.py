@@ -27,6 +27,7 @@ class OddsRules(Record, frozen=True):
 
 class OddsConversion(Oracle[OddsRules]):
     name = "odds-conversion"
+    purpose = "a betting price written in another notation"
     statement = (
         "Read the price as an exact decimal price d: a/b is 1 + a/b, +A is 1 + A/100 and -A is "
         "1 + 100/A. Write d in the target format, rounding only then. Decimal has two places, "

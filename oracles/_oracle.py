@@ -14,6 +14,12 @@ Case = dict[str, Any]
 Natural = Annotated[int, msgspec.Meta(ge=0)]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
+# These mark the fields of an input that people write in major units, or as dates.
+MONEY = msgspec.Meta(extra={"kind": "money"})
+DAY = msgspec.Meta(extra={"kind": "day"})
+Cents = Annotated[int, MONEY]
+DayNumber = Annotated[Natural, DAY]
+
 
 class InvalidInput(ValueError):
     """An input or a rule that the contract gives no meaning. The message names the field."""
@@ -57,6 +63,9 @@ class Oracle(ABC, Generic[RulesT]):
 
     name: ClassVar[str]
     statement: ClassVar[str]
+    purpose: ClassVar[str] = ""
+    """What the contract is for, in a few words."""
+
     input_type: ClassVar[type[Record]]
     answer_type: ClassVar[Any]
     rules_type: type[RulesT]
@@ -67,6 +76,9 @@ class Oracle(ABC, Generic[RulesT]):
 
     spread: ClassVar[bool] = False
     """Whether a Python target takes the input's fields as arguments, rather than one mapping."""
+
+    raced: ClassVar[bool] = False
+    """Whether the target runs one command, as `function(book, command)`, and the kit races them."""
 
     alternatives: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
     """The rule values that diagnosis tries. None of them may change how an input is written."""

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta
 
-from ._oracle import Case, Field, Law, Natural, Oracle, Positive, Record, Step, about
+from ._oracle import MONEY, Case, Field, Law, Natural, Oracle, Positive, Record, Step, about
 from ._prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
 from ._rounding import MODES, ROUND, Mode, Ratio, fixed, half_up, unrounded
 
@@ -18,7 +18,7 @@ Places = Annotated[int, Meta(ge=1, le=30)]
 
 class Bet(Record, frozen=True):
     legs: list[tuple[str, LegResult]]
-    stake_cents: Natural
+    stake_cents: Annotated[Natural, MONEY]
 
 
 class ParlayRules(Record, frozen=True):
@@ -41,6 +41,7 @@ class ParlayWorking(NamedTuple):
 
 class ParlaySettlement(Oracle[ParlayRules]):
     name = "parlay-settlement"
+    purpose = "what a bet on several legs pays"
     statement = (
         "Each leg at decimal price d has a factor: win d, push and void 1, half-win (1 + d) / 2, "
         "half-lose 1/2, lose 0. The bet's factor is their exact product, written with four "

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from ._oracle import InvalidInput
 from ._rounding import Ratio
+from ._spelling import ratio
 
 PriceFormat = Literal["decimal", "american", "fractional"]
 PRICE_FORMATS: tuple[PriceFormat, ...] = get_args(PriceFormat)
@@ -25,9 +26,8 @@ _WANTED = {
 @lru_cache(maxsize=1024)
 def decimal_odds(price: str, notation: PriceFormat) -> Ratio:
     """What one unit staked returns, stake included. The price must be well spelt."""
-    if notation == "decimal":
-        whole, _, decimals = price.partition(".")
-        return int(whole + decimals), 10 ** len(decimals)
+    if notation == "decimal" or not isinstance(price, str):
+        return ratio(price)
     if notation == "american":
         line = int(price)
         return (100 + line, 100) if line > 0 else (100 - line, -line)

@@ -6,7 +6,19 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
-from ._oracle import Case, Field, InvalidInput, Law, Natural, Oracle, Positive, Record, Step, about
+from ._oracle import (
+    MONEY,
+    Case,
+    Field,
+    InvalidInput,
+    Law,
+    Natural,
+    Oracle,
+    Positive,
+    Record,
+    Step,
+    about,
+)
 from ._rounding import MODES, ROUND, Mode, Ratio, unrounded
 
 Method = Literal["cumulative", "per-refund", "remaining", "full-only", "any-refund"]
@@ -19,8 +31,8 @@ Rate = Annotated[
 
 class Order(Record, frozen=True):
     earned: Natural
-    order_total: Positive
-    refunds: list[Natural]
+    order_total: Annotated[Positive, MONEY]
+    refunds: list[Annotated[Natural, MONEY]]
     balance: Natural
 
 
@@ -43,6 +55,7 @@ RefundWorking = list[tuple[int, int, int | None, int]]
 
 class RefundClawback(Oracle[RefundRules]):
     name = "refund-clawback"
+    purpose = "loyalty points taken back as an order is refunded"
     statement = (
         "An order earned loyalty points and is now refunded in parts. Keep a running sum of the "
         "refunds, never above the order total. After each refund the member owes back earned x "

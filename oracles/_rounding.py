@@ -1,7 +1,10 @@
-"""Rounding of exact ratios, each held as a numerator and a denominator, neither negative."""
+"""Rounding of exact ratios, each held as a numerator and a denominator above zero.
+
+The five functions act along the number line: -2.5 goes half up to -2.
+"""
 
 from collections.abc import Callable
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 Mode = Literal["half-up", "half-even", "half-down", "floor", "ceil"]
 MODES: tuple[Mode, ...] = get_args(Mode)
@@ -13,10 +16,8 @@ def half_up(numerator: int, denominator: int) -> int:
 
 
 def half_even(numerator: int, denominator: int) -> int:
-    whole, rest = divmod(numerator, denominator)
-    if 2 * rest == denominator:
-        return whole + whole % 2
-    return whole + (2 * rest > denominator)
+    whole, rest = divmod(2 * numerator + denominator, 2 * denominator)
+    return whole if rest else whole - whole % 2
 
 
 def half_down(numerator: int, denominator: int) -> int:
@@ -38,6 +39,27 @@ ROUND: dict[Mode, Callable[[int, int], int]] = {
     "floor": floor,
     "ceil": ceil,
 }
+
+
+def mirrored(mode: Mode, numerator: int, denominator: int) -> int:
+    """Round the magnitude, and keep the sign: -2.5 goes half up to -3."""
+    if numerator < 0:
+        return -ROUND[mode](-numerator, denominator)
+    return ROUND[mode](numerator, denominator)
+
+
+class Rounding(NamedTuple):
+    """One rounding that an oracle made. The working and the situations are derived from these."""
+
+    label: str
+    numerator: int
+    denominator: int
+    mode: str
+    result: int
+
+    def __str__(self) -> str:
+        figure = "-" * (self.numerator < 0) + unrounded(abs(self.numerator), self.denominator)
+        return f"{self.label}: {figure} rounds {self.mode} to {self.result}"
 
 
 def fixed(units: int, places: int) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
-from ._oracle import Case, Field, Law, Natural, Oracle, Record, Step, about
+from ._oracle import Case, Cents, DayNumber, Field, Law, Oracle, Record, Step, about
 
 Cutoff = Literal["inclusive", "exclusive"]
 Direction = Literal["control-minus-subledger", "subledger-minus-control"]
@@ -12,9 +12,9 @@ Rows = list[list[int]]
 
 
 class Books(Record, frozen=True):
-    control: list[tuple[Natural, int]]
-    sub: dict[str, list[tuple[Natural, int]]]
-    as_of: Natural
+    control: list[tuple[DayNumber, Cents]]
+    sub: dict[str, list[tuple[DayNumber, Cents]]]
+    as_of: DayNumber
 
 
 class Tieout(Record, frozen=True):
@@ -33,6 +33,7 @@ class TieoutRules(Record, frozen=True):
 
 class SubledgerTieout(Oracle[TieoutRules]):
     name = "subledger-tieout"
+    purpose = "customers' balances against the control account"
     statement = (
         "A row [day, amount] counts if its day is at most as_of. control is the sum of the "
         "control rows. subledger is the sum of all the customers' balances, negative ones "

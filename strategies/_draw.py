@@ -5,11 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TypeVar
 
+from ._hints import NO_HINTS, Hints
+
 T = TypeVar("T")
 
 
 class Draw(ABC):
     """Choices, made by Hypothesis or by a seeded generator. Lower ones should be simpler."""
+
+    hints = NO_HINTS
 
     @abstractmethod
     def integer(self, low: int, high: int) -> int:
@@ -23,7 +27,7 @@ class Draw(ABC):
 
     def bulk(self) -> "Draw":
         """A source for a long case: Hypothesis can hold only a few thousand choices."""
-        return SeededDraw(self.integer(0, 2**32))
+        return SeededDraw(self.integer(0, 2**32), self.hints)
 
     def some(self, options: Sequence[T]) -> list[T]:
         """At least one of the options. Switching the rest off lets rare kinds run together."""
@@ -40,7 +44,8 @@ class Draw(ABC):
 class SeededDraw(Draw):
     """The sweep's driver. It scales `random()` itself, which is four times as fast as `randint`."""
 
-    def __init__(self, seed: int | str) -> None:
+    def __init__(self, seed: int | str, hints: Hints = NO_HINTS) -> None:
+        self.hints = hints
         self._generator = random.Random(seed)
         self._unit = self._generator.random
 

@@ -2,14 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from copy import copy
+from fractions import Fraction
+from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
 
 from msgspec import Meta
 
 from lastcent.oracles import InvalidInput, Oracle, Record
 from lastcent.oracles._oracle import Case, about, convert
 
+from ._copies import near_copy
 from ._draw import Draw
+from ._hints import NO_HINTS, Hints
 
 Family = Callable[[Draw], Case]
 
@@ -45,6 +49,10 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
     """The cases of one contract, under one set of rules and limits."""
 
     limits_type: type[LimitsT]
+    hints = NO_HINTS
+
+    derives_situations = False
+    """If so, some of them may be out of reach even under the default rules and limits."""
 
     def __init__(self, oracle: OracleT, limits: LimitsT) -> None:
         self.oracle = oracle
@@ -66,6 +74,13 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
     def met(self, case: Case, working: Any) -> Iterable[str]:
         """The situations that this case meets, each once."""
 
+    def breaches(self, case: Case) -> list[str]:
+        """Every reason why a recorded case is outside the limits. Raises InvalidInput."""
+        if not (limit := self.too_large(case)):
+            self.oracle.validate(case)
+            limit = self.breach(case, self.oracle.solve(case)[1])
+        return [f"it is outside {limit}"] if limit else []
+
     def too_large(self, case: Case) -> str | None:
         """The name of a broken limit, where a recorded case would be too costly even to solve."""
         return None
@@ -81,6 +96,24 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
     def simpler(self, case: Case) -> Iterable[Case]:
         """Simplifications that take knowledge of the contract, for the reducer."""
         return ()
+
+    def with_hints(self, numbers: Iterable[Fraction | int], texts: Iterable[str] = ()) -> Self:
+        """A generator that also tries the numbers and short texts of a target's own source."""
+        hinted = copy(self)
+        hinted.hints = Hints(numbers, texts)
+        return hinted
+
+    def fit(self, draw: Draw, case: Case) -> Solved | None:
+        """Admit a case that a family built, or one near it that is inside the limits."""
+        return self.admit(case)
+
+    def harder(self, draw: Draw, solved: Solved) -> Iterable[Solved]:
+        """Harder cases that are made from this one."""
+        return ()
+
+    def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
+        """A near copy, which exposes a cache whose key leaves something out."""
+        return self.admit_changed(near_copy(draw, case, donor))
 
     def admit(self, case: Case) -> Solved | None:
         """Solve a case if it is valid and inside the limits. Every case passes this gate."""

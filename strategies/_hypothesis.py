@@ -1,12 +1,20 @@
-"""Hypothesis as a driver of the generators."""
+"""The cases of a generator, as a Hypothesis strategy."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from ._draw import Draw
+from ._derived import Derived
+from ._draw import Draw, SeededDraw
 from ._generator import Generator, Solved
+from ._sweep import built
+
+T = TypeVar("T")
+
+# Hypothesis holds about 8 KB of choices for one example.
+_MOST_CHOICES = 700
 
 
 class _HypothesisDraw(Draw):
@@ -14,15 +22,40 @@ class _HypothesisDraw(Draw):
         self._draw = draw
 
     def integer(self, low: int, high: int) -> int:
-        return self._draw(st.integers(low, high))
+        return self._draw(st.integers(int(low), int(high)))
+
+    def together(self, build: Callable[[Any], T]) -> T:
+        return self._draw(_together(build))
 
 
-def solved_cases(generator: Generator[Any, Any]) -> st.SearchStrategy[Solved]:
+@st.composite
+def _together(draw: st.DrawFn, build: Callable[[Any], T]) -> T:
+    return build(_HypothesisDraw(draw))
+
+
+@st.composite
+def solved_cases(draw: st.DrawFn, generator: Generator[Any, Any]) -> Solved:
+    pen = _HypothesisDraw(draw)
+    if isinstance(generator, Derived):
+        return _from_kinds(pen, generator) or reject()
     turns = [family for family, count in generator.families().items() for _ in range(count)]
+    return generator.admit(pen.choice(turns)(pen)) or reject()
 
-    @st.composite
-    def cases(draw: st.DrawFn) -> Solved:
-        source = _HypothesisDraw(draw)
-        return generator.admit(source.choice(turns)(source)) or reject()
 
-    return cases()
+def _from_kinds(pen: _HypothesisDraw, generator: Derived[Any, Any]) -> Solved | None:
+    """A seed of 0 leaves every value to Hypothesis. Any other gives a case that the solver made.
+
+    That case is then drawn value by value, each from a range of one. So when shrinking sets the
+    seed to 0, the same choices give the same case, and every part of it is free to shrink.
+    """
+    seed = pen.integer(0, 2**24 - 1)
+    if not seed:
+        case = generator.source.build(pen)
+        return generator.admit(case) or generator.admit(generator.repair(case))
+    for solved in built(generator, SeededDraw(seed, generator.hints)):
+        choices = list(generator.source.choices(solved.case))
+        if len(choices) <= _MOST_CHOICES:
+            for choice in choices:
+                pen.integer(choice, choice)
+            return solved
+    return None

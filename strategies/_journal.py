@@ -1,20 +1,31 @@
 """Cases for journal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import permutations, product
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
 from lastcent.oracles import _journal as reasons
 from lastcent.oracles._journal import Command, Journal
+from lastcent.oracles._kinds import (
+    Alphabet,
+    Choice,
+    DayCount,
+    ListOf,
+    Maybe,
+    Money,
+    Name,
+    Tagged,
+)
 from lastcent.oracles._oracle import Case, Natural, Positive, about
 
+from ._derived import Derived
 from ._draw import Draw
-from ._generator import Family, Generator, Limits, PositiveCount
-from ._names import Alphabet, confusable_names, is_allowed, plain_names
+from ._generator import Family, Limits, PositiveCount, Solved
+from ._names import confusable_names, plain_names
 from ._numbers import long_length
-from ._scripts import ScriptWriter, days_written, never_tried
+from ._scripts import ScriptWriter, days_written, never_tried, switched_off
 
 AtLeastTwo = Annotated[int, Meta(ge=2)]
 
@@ -63,10 +74,42 @@ class JournalLimits(Limits, frozen=True):
     reversal: Annotated[bool, about("reverse commands")] = True
     idempotency: Annotated[bool, about("ids that are sent more than once")] = True
     closing: Annotated[bool, about("close commands")] = True
+    empty_entries: Annotated[bool, about("entries with no lines at all")] = True
+    repeated_closes: Annotated[bool, about("a close of a day that is already closed")] = True
 
 
-class JournalCases(Generator[Journal, JournalLimits]):
+class _Id(Name):
+    """Any text but the empty one: a recorded id may be longer than a name."""
+
+    def breach(self, column: Sequence[Any]) -> str | None:
+        return None if all(column) else self.most
+
+
+class JournalCases(Derived[Journal, JournalLimits]):
     limits_type = JournalLimits
+
+    def kinds(self) -> dict[str, Any]:
+        limits, top = self.limits, self.limits.max_amount
+        name, id = Name().within(limits.names), _Id().limited_by("an empty id")
+        day = DayCount(0, limits.max_day).limited_by("max_day")
+        line = name, Money(-top, top).limited_by("max_amount")
+        lines = ListOf(
+            line, int(not limits.empty_entries), limits.max_lines if limits.multi_line else 2
+        )
+        lines = lines.limited_by(
+            "max_lines" if limits.multi_line else "multi_line", "empty_entries"
+        )
+        command = Tagged(
+            "op",
+            {"op": Choice("post"), "id": id, "day": day, "lines": lines},
+            {"op": Choice("reverse"), "id": id, "of": id, "day": day},
+            {"op": Choice("close"), "day": day},
+            {"op": Choice("balance"), "account": name, "as_of": Maybe(day)},
+        )
+        return {
+            "accounts": ListOf(name, 0, limits.max_accounts).limited_by("max_accounts"),
+            "commands": ListOf(command, 0, limits.max_commands).limited_by("max_commands"),
+        }
 
     def families(self) -> dict[Family, int]:
         return {self.few_kinds: 64, self.every_kind: 11, self.long: 1}
@@ -152,25 +195,17 @@ class JournalCases(Generator[Journal, JournalLimits]):
             for gone, kept in permutations(case["accounts"], 2):
                 yield _merged(case, gone, kept)
 
-    def breach(self, case: Case, working: list[str]) -> str | None:
+    def joint_breach(self, case: Case, working: list[str]) -> str | None:
         limits = self.limits
-        if len(case["accounts"]) > limits.max_accounts:
-            return "max_accounts"
-        if not all(is_allowed(name, limits.names) for name in case["accounts"]):
-            return "names"
-        if len(case["commands"]) > limits.max_commands:
-            return "max_commands"
         accepted: dict[str, Command] = {}
         sent: set[str] = set()
-        last_write = 0
+        last_write, closed = 0, -1
         for command, reason in zip(case["commands"], working, strict=True):
-            if reason == reasons.READ and command["as_of"] is None:
-                continue
-            if limit := self.command_breach(command):
-                return limit
             if reason == reasons.READ:
+                if not limits.as_of and command["as_of"] is not None:
+                    return "as_of"
                 continue
-            if limit := never_tried(command, accepted):
+            if limit := never_tried(command, accepted) or switched_off(command, closed, limits):
                 return limit
             if not limits.backdating:
                 if min(days_written(command, accepted, self.oracle)) < last_write:
@@ -182,32 +217,13 @@ class JournalCases(Generator[Journal, JournalLimits]):
                 sent.add(command["id"])
             if reason in (reasons.POSTED, reasons.REVERSED):
                 accepted[command["id"]] = command
+            elif reason == reasons.CLOSED:
+                closed = max(closed, command["day"])
         return None
 
-    def command_breach(self, command: Command) -> str | None:
-        limits, op = self.limits, command["op"]
-        if op == "balance":
-            return (
-                "as_of"
-                if not limits.as_of
-                else "max_day"
-                if command["as_of"] > limits.max_day
-                else None
-            )
-        if command["day"] > limits.max_day:
-            return "max_day"
-        if op == "close":
-            return None if limits.closing else "closing"
-        if not command["id"]:
-            return "an empty id"
-        if op == "reverse":
-            return "reversal" if not limits.reversal else None if command["of"] else "an empty id"
-        amounts = [cents for _, cents in command["lines"]]
-        if len(amounts) > 2 and (len(amounts) > limits.max_lines or not limits.multi_line):
-            return "max_lines" if limits.multi_line else "multi_line"
-        if not limits.unbalanced and (len(amounts) < 2 or sum(amounts)):
-            return "unbalanced"
-        return "max_amount" if amounts and max(map(abs, amounts)) > limits.max_amount else None
+    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
+        # The writer has aimed each command already, and an amount moved alone unbalances a post.
+        return super().harder(draw, solved) if draw.chance(15) else iter(())
 
     def situations(self) -> list[str]:
         return [

@@ -1,13 +1,10 @@
 """Names that sort differently, or fall together, under other collations and encodings."""
 
-import re
 from string import ascii_lowercase
-from typing import Literal
+
+from lastcent.oracles._kinds import LONGEST_NAME, Alphabet
 
 from ._draw import Draw
-
-Alphabet = Literal["unicode", "simple"]
-LONGEST = 40
 
 _EVERYDAY = ("acme", "bolt", "crux", "dyna", "echo", "flux", "gild", "hive")
 _SIMPLE = (
@@ -54,13 +51,6 @@ _SCRIPTS = (
     (0xFF01, 0xFF9F),
     (0x1F600, 0x1F64F),
 )
-_is_simple = re.compile(r"[a-z]+").fullmatch
-
-
-def is_allowed(name: str, alphabet: Alphabet) -> bool:
-    if not 1 <= len(name) <= LONGEST:
-        return False
-    return bool(_is_simple(name)) if alphabet == "simple" else name.isprintable()
 
 
 def numbered(index: int) -> str:
@@ -78,7 +68,9 @@ def plain_names(draw: Draw, count: int) -> list[str]:
 
 def long_names(draw: Draw, count: int, alphabet: Alphabet) -> list[str]:
     filler = _filler(draw, alphabet)
-    return list(dict.fromkeys(name.ljust(LONGEST, filler) for name in plain_names(draw, count)))
+    return list(
+        dict.fromkeys(name.ljust(LONGEST_NAME, filler) for name in plain_names(draw, count))
+    )
 
 
 def _filler(draw: Draw, alphabet: Alphabet) -> str:
@@ -101,7 +93,7 @@ def confusable_names(draw: Draw, count: int, alphabet: Alphabet) -> list[str]:
         names += draw.choice(groups)
     if draw.chance(25):
         # A long shared start hides the difference from a column that is too narrow.
-        room = LONGEST - max(map(len, names))
+        room = LONGEST_NAME - max(map(len, names))
         start = _filler(draw, alphabet) * (room if draw.chance(60) else draw.integer(1, room))
         names = [start + name for name in names]
     return list(dict.fromkeys(names))[:count]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import date
-from math import gcd
 from operator import sub
 
 from ._draw import Draw
@@ -25,7 +24,7 @@ def magnitude(draw: Draw, low: int, high: int) -> int:
 
 def amount(draw: Draw, low: int, high: int) -> int:
     """A number of any magnitude, often large, round, or beside a width or a limit."""
-    kind = draw.integer(0, 19)
+    kind = draw.integer(0, 21 if draw.hints.numbers else 19)
     if kind < 11:
         return magnitude(draw, low, high)
     if kind < 14:
@@ -36,13 +35,25 @@ def amount(draw: Draw, low: int, high: int) -> int:
         value = 10 ** draw.integer(0, len(str(high)) - 1) + draw.choice(NUDGES)
     elif kind < 19:
         value = draw.choice(WIDTHS) + draw.choice(NUDGES)
-    else:
+    elif kind < 20:
         value = draw.choice((low, high, high, high - 1))
+    else:
+        value = hinted(draw, low, high)
     return value if low <= value <= high else magnitude(draw, low, high)
+
+
+def hinted(draw: Draw, low: int, high: int, places: int = 0) -> int:
+    """One of the target's own numbers or its neighbour, if any is in range."""
+    numbers = draw.hints.within(low, high, places)
+    if not numbers:
+        return magnitude(draw, low, high)
+    return clamp(draw.choice(numbers) + draw.choice((0, 0, 0, 0, 1, -1)), low, high)
 
 
 def long_length(draw: Draw, low: int, high: int) -> int:
     """Mostly the limit; else any length, or one at the edge of a likely page or batch."""
+    if draw.hints.within(max(low, 9), high) and draw.chance(40):
+        return clamp(hinted(draw, max(low, 9), high) + draw.integer(0, 1), low, high)
     if draw.chance(55):
         return high
     length = draw.choice((10, 16, 20, 32, 50, 64, 100, 128, 200, 256)) + draw.choice(NUDGES)
@@ -100,34 +111,16 @@ class Boundary:
         )
 
     def met(self, numerator: int, denominator: int) -> str | None:
-        """Which situation this unrounded figure meets. "Just" is within 1 / closeness."""
-        if not numerator:
-            return None
-        period = 2 * denominator
-        past = (2 * numerator + (denominator if self.on_halves else 0)) % period
-        if past * self.closeness <= period:
-            return self.situations[2 if past else 0]
-        return self.situations[1] if (period - past) * self.closeness <= period else None
+        side = boundary_side(numerator, denominator, self.on_halves, self.closeness)
+        return None if side is None else self.situations[side]
 
-    def aims_at_halves(self, draw: Draw) -> bool:
-        """Mostly this mode's boundary; sometimes the other, where the wrong mode shows."""
-        return self.on_halves != draw.chance(15)
 
-    def solve(self, draw: Draw, numerator: int, denominator: int, low: int, high: int) -> int:
-        """An x in range that puts x * numerator / denominator on or next to a boundary."""
-        on_half = self.aims_at_halves(draw)
-        common = gcd(numerator, denominator)
-        step, period = numerator // common, denominator // common
-        if period <= high - low + 1:
-            residue = (period // 2 if on_half else 0) + draw.choice(NUDGES)
-            first = low + (residue * pow(step, -1, period) - low) % period
-            repeats = (high - first) // period
-            return first + period * amount(draw, 0, repeats) if repeats else first
-        # Not every residue is in reach, and continued fractions give the nearest that are.
-        nearest = []
-        for top, bottom in convergents(step * 2 if on_half else step, period):
-            if bottom > high:
-                break
-            if bottom >= low and (top % 2 or not on_half):
-                nearest.append(bottom)
-        return draw.choice(nearest[-2:]) if nearest else draw.integer(low, high)
+def boundary_side(numerator: int, denominator: int, on_halves: bool, closeness: int) -> int | None:
+    """0 if a figure is on a boundary; 1 or 2 if it is within 1 / closeness below or above one."""
+    if not numerator:
+        return None
+    period = 2 * denominator
+    past = (2 * numerator + (denominator if on_halves else 0)) % period
+    if past * closeness <= period:
+        return 2 if past else 0
+    return 1 if (period - past) * closeness <= period else None

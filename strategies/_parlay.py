@@ -1,23 +1,21 @@
 """Cases for parlay-settlement."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 from msgspec import Meta
 
+from lastcent.oracles._kinds import Choice, ListOf, Money
 from lastcent.oracles._oracle import Case, Natural, Positive, about
 from lastcent.oracles._parlay import LEG_RESULTS, LegResult, ParlaySettlement, ParlayWorking
-from lastcent.oracles._prices import decimal_odds
-from lastcent.oracles._rounding import Ratio
 
+from ._derived import Derived
 from ._draw import Draw
-from ._generator import Count, Family, Generator, Limits, SomeOf, require_order
-from ._numbers import NUDGES, WIDTHS, Boundary, amount, clamp, long_length, magnitude
+from ._generator import Count, Family, Limits, SomeOf, require_order
+from ._numbers import Boundary, clamp, long_length, magnitude
 from ._prices import PriceLimit, PricePlaces, Prices
-from ._products import almost_round, cancelling
+from ._sources.products import almost_round, cancelling
 
-Legs = list[list[str]]
 _MAX_TERM = 1000
 
 RETURNED = "nothing but pushes and voids"
@@ -48,7 +46,7 @@ class ParlayLimits(Limits, frozen=True):
     results: Annotated[SomeOf[LegResult], about("the leg results tried")] = LEG_RESULTS
 
 
-class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
+class ParlayCases(Derived[ParlaySettlement, ParlayLimits]):
     limits_type = ParlayLimits
 
     def __init__(self, oracle: ParlaySettlement, limits: ParlayLimits) -> None:
@@ -61,211 +59,65 @@ class ParlayCases(Generator[ParlaySettlement, ParlayLimits]):
             limits.max_price,
             limits.price_places,
             _MAX_TERM,
+            room=max(1, min(limits.max_factor, limits.max_amount // max(1, limits.min_stake))),
         )
         self.payout = Boundary("payout", oracle.rules.payout_rounding)
         self.factor = Boundary("factor's fifth decimal", "half-up")
-        self.whole_factor = Boundary("factor", "floor")
-        self.room = max(1, min(limits.max_factor, limits.max_amount // max(1, limits.min_stake)))
-        # A lost or voided bet tests no arithmetic, so most families leave those legs out.
-        standing = [one for one in limits.results if oracle.ruled(one) not in ("lose", "void-bet")]
-        self.standing = standing + [one for one in standing if one == "win"] * 4 or limits.results
-        self.win = "win" if "win" in limits.results else self.standing[0]
+        self.results = [result for result in LEG_RESULTS if result in limits.results]
 
-    def families(self) -> dict[Family, int]:
+    def kinds(self) -> dict[str, Any]:
+        limits = self.limits
+        leg = self.prices, Choice(*self.results).limited_by("results")
+        legs = ListOf(leg, limits.min_legs, limits.max_legs)
+        stake = Money(limits.min_stake, limits.max_stake)
         return {
-            self.everyday: 14,
-            self.factor_on_boundary: 10,
-            self.break_even: 1,
-            self.mixed: 8,
-            self.wide: 4,
-            self.overshooting: 1,
-            self.long_product: 3,
-            self.long: 2,
+            "legs": legs.limited_by("max_legs", "min_legs"),
+            "stake_cents": stake.limited_by("max_stake", "min_stake"),
         }
 
-    def everyday(self, draw: Draw) -> Case:
-        return self.bet(draw, self.legs(draw, draw.integer(1, 4), self.standing))
+    def joint_breach(self, case: Case, working: ParlayWorking) -> str | None:
+        if working.product[0] > self.limits.max_factor * working.product[1]:
+            return "max_factor"
+        return "max_amount" if working.uncapped > self.limits.max_amount else None
 
-    def factor_on_boundary(self, draw: Draw) -> Case:
-        """The last price is solved to put the factor on a tie, or next to a carry."""
-        count = max(self.limits.min_legs, min(self.limits.max_legs, draw.integer(2, 4)))
-        legs = self.legs(draw, count, self.standing)
-        top, bottom = self.working(legs[:-1]).product
-        if self.prices.grids and top:
-            step, low, high = self.prices.grids[-1] if draw.chance(50) else self.prices.grid(draw)
-            high = clamp(self.room * bottom * step // top, low, high)
-            if draw.chance(25):
-                units = self.whole_factor.solve(draw, top, bottom * step, low, high)
-            else:
-                units = self.factor.solve(draw, top * 10_000, bottom * step, low, high)
-            legs[-1] = [self.prices.write(units, step), self.win]
-        return self.bet(draw, legs)
-
-    def break_even(self, draw: Draw) -> Case:
-        """Wins that all but make up for half-lost legs: a factor of 1, or a hair from it."""
-        if "half-lose" not in self.limits.results:
-            return self.everyday(draw)
-        legs = [[self.prices.any(draw), "half-lose"] for _ in range(draw.integer(1, 3))]
-        if draw.chance(70):
-            legs.append([self.prices.any(draw, ceiling=1.9), self.win])
-        top, bottom = self.working(legs).product
-        if 0 < top < bottom:
-            legs.append([self.prices.near((bottom, top), draw.chance(40)), self.win])
-        return self.bet(draw, draw.shuffled(legs)) if self.fits(legs) else self.everyday(draw)
-
-    def mixed(self, draw: Draw) -> Case:
-        """A few kinds of result at a time, with repeats, and now and then one odd leg."""
-        results = draw.some(self.limits.results if draw.chance(30) else self.standing)
-        if draw.chance(30):
-            results = [draw.choice(self.limits.results)]
-        legs = self.legs(draw, magnitude(draw, 1, 16) - draw.chance(3), results)
-        if legs and draw.chance(25):
-            legs[draw.integer(0, len(legs) - 1)] = list(min(legs))
-        if legs and draw.chance(35):
-            odd = [self.prices.any(draw), draw.choice(self.limits.results)]
-            legs[draw.choice((-1, 0, len(legs) // 2))] = odd
-        return self.bet(draw, legs)
-
-    def wide(self, draw: Draw) -> Case:
-        """High prices, with a payout beside a machine width, the limit or the cap."""
-        legs = self.winning(draw, self.high_odds(draw, draw.integer(1, 5), self.room))
-        top, bottom = self.working(legs).payable
-        aim = draw.choice((*WIDTHS[:3], self.limits.max_amount))
-        if self.oracle.rules.payout_cap is not None and draw.chance(50):
-            aim = self.oracle.rules.payout_cap
-        low, high = self.stakes(top, bottom)
-        stake = clamp(aim * bottom // (top or 1) + draw.choice(NUDGES), low, high)
-        if draw.chance(40):
-            stake = self.payout.solve(draw, top, bottom * self.oracle.rules.payout_unit, low, high)
-        return {"legs": legs, "stake_cents": stake}
+    def families(self) -> dict[Family, int]:
+        return {self.drawn: 24, self.overshooting: 1, self.long_product: 4, self.long: 2}
 
     def overshooting(self, draw: Draw) -> Case:
         """Only the final product is limited, so it may go far higher on the way."""
-        count = draw.integer(1, max(1, self.limits.max_legs - 1))
-        lowering = [one for one in ("half-lose", "lose") if one in self.limits.results]
-        if not lowering:
-            return self.wide(draw)
+        case, most = self.drawn(draw), self.limits.max_legs
+        lowering = [result for result in ("half-lose", "lose") if result in self.results]
+        if not lowering or most < 2:
+            return case
         result = lowering[0] if draw.chance(75) else lowering[-1]
-        halvings = magnitude(draw, 1, count) if result == "half-lose" else 1
-        wins = max(1, min(count, self.limits.max_legs - halvings))
-        peak = self.room * 2 ** min(halvings, 200) if result == "half-lose" else 10**100
-        legs = [[self.prices.near(odds), self.win] for odds in self.high_odds(draw, wins, peak)]
-        legs += [[self.prices.any(draw), result] for _ in range(halvings)]
-        return self.bet(draw, legs) if self.fits(legs) else self.wide(draw)
-
-    def high_odds(self, draw: Draw, count: int, peak: int) -> list[Ratio]:
-        """Odds whose product comes close to the peak, if the highest price allows."""
-        highest = self.prices.highest[0] / self.prices.highest[1]
-        each = max(10_001, int(min(highest, peak ** (1 / count)) * 10_000))
-        least = max(10_001, each - each // draw.choice((2 * count, 100 * count)))
-        return [(draw.integer(least, each), 10_000) for _ in range(count)]
+        halvings = magnitude(draw, 1, most - 1) if result == "half-lose" else 1
+        peak = self.prices.room << min(halvings, 200) if result == "half-lose" else 10**100
+        wins = self.prices.reaching(draw, draw.integer(1, most - halvings), peak)
+        legs = [[price, self.results[0]] for price in wins]
+        return {**case, "legs": legs + [[self.prices.any(draw), result]] * halvings}
 
     def long_product(self, draw: Draw) -> Case:
-        """A payout on or next to a boundary that only an exact product can place."""
-        places = self.limits.price_places
+        """A round stake, on a product that only exact arithmetic can place beside a boundary."""
+        limits = self.limits
         if draw.chance(50):
-            odds = cancelling(draw, long_length(draw, 1, min(self.limits.max_legs, 40)), places)
+            count = long_length(draw, 1, min(limits.max_legs, 40))
+            odds = cancelling(draw, count, limits.price_places)
         else:
-            odds = almost_round(draw, places)
-        legs = self.winning(draw, odds)
-        low, high = self.stakes(*self.working(legs).payable)
-        round_stake = draw.choice((1, 5)) * 10 ** draw.integer(0, 6) * self.oracle.rules.payout_unit
-        return {"legs": legs, "stake_cents": clamp(round_stake, low, high)}
-
-    def long(self, draw: Draw) -> Case:
-        count = long_length(draw, self.limits.min_legs, self.limits.max_legs)
-        draw = draw.bulk()
-        results = (
-            draw.some(self.standing) if draw.chance(50) else [draw.choice(self.limits.results)]
-        )
-        legs = self.legs(draw, count, results)
-        if legs and draw.chance(30):
-            legs[-1] = [self.prices.any(draw, ceiling=2), draw.choice(self.limits.results)]
-        return self.bet(draw, legs)
-
-    def legs(self, draw: Draw, count: int, results: Sequence[str]) -> Legs:
-        """Legs that share out the room left under the highest factor."""
-        room: float = self.room
-        legs = []
-        for left in range(clamp(count, self.limits.min_legs, self.limits.max_legs), 0, -1):
-            result = draw.choice(results)
-            if result in ("win", "half-win"):
-                price = self.prices.any(draw, ceiling=room ** (1 / left))
-                returned, staked = decimal_odds(price, self.prices.notation)
-                room = max(1, room * staked / returned)
-            else:
-                price = self.prices.any(draw)
-            legs.append([price, result])
-        return legs
-
-    def winning(self, draw: Draw, odds: list[Ratio]) -> Legs:
-        """Winning legs at these odds, as far as the limits allow them."""
-        legs = [[self.prices.near(ratio), self.win] for ratio in odds[: self.limits.max_legs]]
-        return legs if legs and self.fits(legs) else self.legs(draw, len(odds), [self.win])
-
-    def fits(self, legs: Legs) -> bool:
-        case = {"legs": legs, "stake_cents": self.limits.min_stake}
-        return self.breach(case, self.oracle.solve(case)[1]) is None
-
-    def working(self, legs: Legs) -> ParlayWorking:
-        return self.oracle.solve({"legs": legs, "stake_cents": 0})[1]
-
-    def stakes(self, top: int, bottom: int) -> tuple[int, int]:
-        low, high = self.limits.min_stake, self.limits.max_stake
-        return low, clamp(self.limits.max_amount * bottom // top, low, high) if top else high
-
-    def bet(self, draw: Draw, legs: Legs) -> Case:
-        """Complete a case with a stake, mostly one solved to put the payout on a boundary."""
-        top, bottom = self.working(legs).payable
-        low, high = self.stakes(top, bottom)
-        if draw.chance(35):
-            return {"legs": legs, "stake_cents": amount(draw, low, high)}
-        if draw.chance(40):
-            high = magnitude(draw, low, high)
-        stake = self.payout.solve(draw, top, bottom * self.oracle.rules.payout_unit, low, high)
-        return {"legs": legs, "stake_cents": stake}
-
-    def tiny(self) -> Iterator[Case]:
-        prices = [self.prices.near(odds) for odds in ((2, 1), (3, 2), (11, 10), (3, 1), (5, 4))]
-        one = [[price, result] for price in prices for result in self.limits.results]
-        bets = [[leg] for leg in one]
-        bets += [[*pair] for pair in product(one[: 3 * len(self.limits.results)], repeat=2)]
-        bets += [
-            [[prices[0], a], [prices[1], b], [prices[3], c]]
-            for a, b, c in product(self.limits.results, repeat=3)
-        ]
-        for legs, extra in product(bets, (0, 1, 2, 4)):
-            yield {"legs": legs, "stake_cents": self.limits.min_stake + extra}
+            odds = almost_round(draw, limits.price_places)
+        stake = draw.choice((1, 5)) * 10 ** draw.integer(0, 6) * self.oracle.rules.payout_unit
+        return {
+            "legs": [[self.prices.at(ratio), self.results[0]] for ratio in odds],
+            "stake_cents": clamp(stake, limits.min_stake, limits.max_stake),
+        }
 
     def simpler(self, case: Case) -> Iterator[Case]:
-        legs = case["legs"]
-        for index, (price, result) in enumerate(legs):
-            others = [[other, result] for other in self.prices.simpler(price)]
-            for leg in ([price, self.win], *others):
-                yield {**case, "legs": [*legs[:index], leg, *legs[index + 1 :]]}
+        yield from super().simpler(case)
         # Fewer legs move the boundary, so a stake is solved afresh for them.
+        legs = case["legs"]
         for fewer in (legs[:1], legs[-1:], legs[:-1], legs[1:]):
-            top, bottom = self.working(fewer).payable
+            _, bottom = self.oracle.solve({"legs": fewer, "stake_cents": 0})[1].payable
             for stake in (bottom, bottom // 2, bottom - 1):
                 yield {"legs": fewer, "stake_cents": stake}
-
-    def too_large(self, case: Case) -> str | None:
-        return "max_legs" if len(case["legs"]) > self.limits.max_legs else None
-
-    def breach(self, case: Case, working: ParlayWorking) -> str | None:
-        limits, legs = self.limits, case["legs"]
-        if not limits.min_legs <= len(legs) <= limits.max_legs:
-            return "min_legs" if len(legs) < limits.min_legs else "max_legs"
-        if not limits.min_stake <= case["stake_cents"] <= limits.max_stake:
-            return "min_stake" if case["stake_cents"] < limits.min_stake else "max_stake"
-        for price, result in legs:
-            if result not in limits.results:
-                return "results"
-            if limit := self.prices.breach(price):
-                return limit
-        if working.product[0] > limits.max_factor * working.product[1]:
-            return "max_factor"
-        return "max_amount" if working.uncapped > limits.max_amount else None
 
     def situations(self) -> list[str]:
         return [

@@ -1,17 +1,24 @@
-"""Betting prices within limits, in any notation."""
+"""Betting prices, as a kind of field with a source of its own."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Annotated
+from functools import cached_property, lru_cache
+from typing import Annotated, Any
 
 from msgspec import Meta
 
-from lastcent.oracles._prices import PriceFormat, decimal_odds
+from lastcent.oracles._kinds import Kind
+from lastcent.oracles._prices import PriceFormat, decimal_odds, is_price
 from lastcent.oracles._rounding import Ratio, ceil, fixed
 
-from ._draw import Draw
+from ._draw import Draw, SeededDraw
 from ._generator import NothingToGenerate
-from ._numbers import convergents, magnitude
+from ._numbers import convergents, hinted, magnitude
+from ._sources import Axis, Pen, Scene, Source
+from ._sources.base import LARGE, TINY
+from ._sources.numbers import fewer_digits
+from ._tracing import Traced
 
 PriceLimit = Annotated[
     str, Meta(pattern=r"^[1-9][0-9]{0,14}(\.[0-9]{1,15})?\Z", examples=["1001", "1.01"])
@@ -26,12 +33,21 @@ _PLAINEST = {
 _LONGEST_AMERICAN = 100_000
 
 
-class Prices:
+class Prices(Kind, Source):
     """The prices of one notation from `lowest` (or just above 1) to `highest`."""
 
     def __init__(
-        self, notation: PriceFormat, lowest: str | None, highest: str, places: int, max_term: int
+        self,
+        notation: PriceFormat,
+        lowest: str | None,
+        highest: str,
+        places: int,
+        max_term: int,
+        room: int = 10**9,
     ) -> None:
+        """`room` is the most that a column of these prices should multiply to."""
+        self.room = room
+        self._breach = lru_cache(maxsize=4096)(self._limit_broken)
         self.notation, self.places, self.max_term = notation, places, max_term
         self.lowest = Fraction(lowest or 1).as_integer_ratio()
         self.highest = Fraction(highest).as_integer_ratio()
@@ -98,7 +114,7 @@ class Prices:
             units = low if kind == 18 else high
         return self.write(units, step)
 
-    def near(self, odds: Ratio, above: bool = False) -> str:
+    def at(self, odds: Ratio, above: bool = False) -> str:
         """The price at these odds or next to them, on one side. It may be outside the limits."""
         returned, staked = odds
         profit = returned - staked
@@ -118,7 +134,112 @@ class Prices:
         top, bottom = nearest[-2] if above and len(nearest) > 2 else nearest[-1]
         return f"{top}/{bottom}"
 
-    def breach(self, price: str) -> str | None:
+    def reaching(self, draw: Draw, count: int, peak: int) -> list[str]:
+        """Prices whose product comes close to the peak, if the highest price allows."""
+        highest = self.highest[0] / self.highest[1]
+        each = max(10_001, int(min(highest, peak ** (1 / count)) * 10_000))
+        least = max(10_001, each - each // draw.choice((2 * count, 100 * count)))
+        return [self.at((draw.integer(least, each), 10_000)) for _ in range(count)]
+
+    def one(self, scene: Scene) -> str:
+        draw = scene.draw
+        if scene.hinted and draw.chance(scene.hinted):
+            return self._hinted(draw)
+        if scene.size == TINY:
+            return draw.choice(self.tiny(draw.choice((5, 300))))
+        if scene.size == LARGE and self.grids:
+            step, low, high = self.grids[-1] if draw.chance(50) else draw.choice(self.grids)
+            # A common factor, for code that must reduce a fraction.
+            common = (
+                magnitude(draw, 1, self.max_term // step) if self.notation == "fractional" else 1
+            )
+            top = max(low, min(high, step + self.max_term // common) if common > 1 else high)
+            return self.write(draw.integer(low, top) * common, step * common)
+        if draw.chance(15):
+            # At or beside evens, and the whole numbers where a digit carries.
+            whole = draw.choice((2, 2, 2, 3, 10, 11, 100, 101, 1000))
+            price = self.at((whole * 10_000 + draw.choice((0, 0, 0, -1, -49, -50, -51, 1)), 10_000))
+            if not self._breach(price):
+                return "-100" if price == "+100" and draw.chance(50) else price
+        return self.any(draw)
+
+    def _hinted(self, draw: Draw) -> str:
+        if self.notation == "decimal":
+            step, low, high = self.grid(draw)
+            return self.write(hinted(draw, low, high, len(str(step)) - 1), step)
+        if self.notation == "american":
+            price = f"{draw.choice('+-')}{hinted(draw, 100, _LONGEST_AMERICAN)}"
+        else:
+            price = f"{hinted(draw, 1, self.max_term)}/{hinted(draw, 1, self.max_term)}"
+        price = draw.choice(draw.hints.texts) if draw.hints.texts and draw.chance(30) else price
+        return (
+            self.any(draw) if self._breach(price) or not is_price(price, self.notation) else price
+        )
+
+    def many(self, scene: Scene, count: int) -> list[str]:
+        draw = scene.draw
+        if count < 3 and draw.chance(50):
+            return super().many(scene, count)
+        if count and scene.size == LARGE and draw.chance(50):
+            return self.reaching(draw, count, self.room)
+        room: float = self.room
+        prices = []
+        for left in range(count, 0, -1):
+            prices.append(self.any(draw, ceiling=room ** (1 / left)))
+            returned, staked = decimal_odds(prices[-1], self.notation)
+            room = max(1, room * staked / returned)
+        return prices
+
+    def tiny(self, most: int) -> list[str]:
+        return self._plainest[:most]
+
+    @cached_property
+    def _plainest(self) -> list[str]:
+        more: Iterable[str] = {
+            "decimal": (fixed(units, 2) for units in range(101, 301)),
+            "american": (f"{sign}{line}" for line in range(100, 251) for sign in "+-"),
+            "fractional": (f"{top}/{bottom}" for top in range(1, 17) for bottom in range(1, 17)),
+        }[self.notation]
+        prices = dict.fromkeys((*_PLAINEST[self.notation], *more))
+        return [price for price in prices if not self._breach(price)] or [self.any(SeededDraw(0))]
+
+    def build(self, pen: Pen) -> str:
+        grid = pen.integer(0, len(self.grids) - (not self.favourites))
+        if grid == len(self.grids):
+            return f"-{pen.integer(self.favourites[0], self.favourites[-1])}"
+        step, low, high = self.grids[grid]
+        return self.write(pen.integer(low, high), step)
+
+    def choices(self, value: str) -> Iterable[int]:
+        returned, staked = decimal_odds(value, self.notation)
+        if value[0] == "-":
+            return len(self.grids), staked
+        return min(bisect_left(self.grids, (staked,)), len(self.grids) - 1), returned
+
+    def axis(self, draw: Draw, value: str) -> Axis | None:
+        if not is_price(value, self.notation):
+            return None
+        units, step = decimal_odds(value, self.notation)
+        if value[0] == "-":
+            low, high = self.favourites.start, self.favourites.stop - 1
+            return Axis(
+                step, low, high, "-{}".format, lambda line: (100 + Traced(line), Traced(line))
+            )
+        if self.notation == "decimal" and draw.chance(60):
+            units, step = units * 10**self.places // step, 10**self.places
+        _, low, high = self._grid(step)
+        return Axis(units, low, high, lambda n: self.write(n, step), lambda n: (Traced(n), step))
+
+    def wire_type(self) -> Any:
+        return str
+
+    def breach(self, column: Sequence[str]) -> str | None:
+        return next(filter(None, map(self._breach, column)), None)
+
+    def _limit_broken(self, price: str) -> str | None:
+        # What is no price at all is for the oracle to refuse.
+        if not is_price(price, self.notation):
+            return None
         returned, staked = decimal_odds(price, self.notation)
         if returned * self.lowest[1] < self.lowest[0] * staked:
             return "min_price"
@@ -130,14 +251,6 @@ class Prices:
             return "max_term"
         return None
 
-    def simpler(self, price: str) -> Iterator[str]:
-        """Plainer prices, then this one with a digit lost or lowered. Some are not prices."""
+    def simpler(self, value: str) -> Iterator[str]:
         yield from _PLAINEST[self.notation]
-        yield price.partition(".")[0]
-        digits = [index for index, character in enumerate(price) if character.isdigit()]
-        for index in reversed(digits):
-            yield price[:index] + price[index + 1 :]
-        for index in digits:
-            for digit in "015":
-                if digit < price[index]:
-                    yield price[:index] + digit + price[index + 1 :]
+        yield from fewer_digits(value)

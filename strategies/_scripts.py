@@ -52,9 +52,11 @@ class ScriptWriter:
         self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(2)})
 
     def post_again(self) -> None:
-        """The same content under a new id is a new entry."""
+        """The same content, or nearly, under a new id is a new entry."""
         if self.posts:
-            self.add({**self.draw.choice(self.posts), "id": self.new_id()})
+            post = self.draw.choice(self.posts)
+            post = self.near_copy(post) if self.draw.chance(40) else post
+            self.add({**post, "id": self.new_id()})
 
     def post_lines(self) -> None:
         most = self.limits.max_lines
@@ -111,8 +113,10 @@ class ScriptWriter:
         if not self.posts:
             return
         draw, command = self.draw, self.accepted()
-        kind = draw.integer(0, 6)
-        if kind == 6 and command["op"] == "post" and self.limits.multi_line:
+        kind = draw.integer(0, 8)
+        if kind > 6:
+            command = self.near_copy(command)
+        elif kind == 6 and command["op"] == "post" and self.limits.multi_line:
             # The same lines, with more that cancel out or repeat.
             extra = draw.choice((command["lines"], self.lines(2)))
             extra = extra * 2 if draw.chance(50) else extra
@@ -137,6 +141,23 @@ class ScriptWriter:
             lines = self.lines(2)[: 1 if self.limits.unbalanced and draw.chance(20) else 2]
             command = {"op": "post", "id": command["id"], "day": command["day"], "lines": lines}
         self.add(command)
+
+    def near_copy(self, command: Command) -> Command:
+        """The command with one small change that keeps it balanced."""
+        draw, day = self.draw, command["day"]
+        days = day + 1, day - 1, day * 10, day // 10, day + 256, day + 365
+        if command["op"] == "reverse" or draw.chance(30):
+            return {**command, "day": clamp(draw.choice(days), 0, self.limits.max_day)}
+        lines = [list(line) for line in command["lines"]]
+        way = draw.integer(0, 2)
+        if way == 0:
+            lines = [[account, -cents] for account, cents in lines]
+        elif way == 1:
+            lines[-1][0] = draw.choice(self.accounts)
+        else:
+            step = -1 if lines[0][1] > 0 else 1
+            lines[0][1], lines[-1][1] = lines[0][1] + step, lines[-1][1] - step
+        return {**command, "lines": lines}
 
     def reuse_refused(self) -> None:
         """A rejected command uses up no id: send it again, or something better."""
@@ -184,7 +205,8 @@ class ScriptWriter:
         """Lines that balance, none of them zero."""
         draw = self.draw
         if count == 2:
-            size = amount(draw, 1, self.top) * draw.choice((1, -1))
+            top = self.limits.max_amount if draw.hints.whole and draw.chance(20) else self.top
+            size = amount(draw, 1, top) * draw.choice((1, -1))
             debit = draw.integer(0, len(self.accounts) - 1)
             credit = debit if draw.chance(8) else debit - 1
             return [[self.accounts[debit], size], [self.accounts[credit], -size]]
@@ -212,7 +234,10 @@ class ScriptWriter:
 
     def add(self, command: Command) -> None:
         if command["op"] != "balance":
-            if never_tried(command, self.book.accepted):
+            closed = self.book.closed_through
+            if never_tried(command, self.book.accepted) or switched_off(
+                command, closed, self.limits
+            ):
                 return
             if not self.limits.backdating:
                 days = days_written(command, self.book.accepted, self.oracle)
@@ -243,6 +268,20 @@ def never_tried(command: Command, accepted: dict[str, Command]) -> str | None:
             if first != lines and sorted(first) == sorted(lines):
                 return "a retry with its lines reordered"
     return None
+
+
+def switched_off(command: Command, closed_through: int, limits: "JournalLimits") -> str | None:
+    """The limit that rules out a write of this sort, if there is one."""
+    if command["op"] == "reverse":
+        return None if limits.reversal else "reversal"
+    if command["op"] == "close":
+        if not limits.repeated_closes and command["day"] <= closed_through:
+            return "repeated_closes"
+        return None if limits.closing else "closing"
+    lines = command["lines"]
+    if not limits.unbalanced and (len(lines) < 2 or sum(cents for _, cents in lines)):
+        return "unbalanced"
+    return None if lines or limits.empty_entries else "empty_entries"
 
 
 def days_written(command: Command, accepted: dict[str, Command], oracle: Journal) -> list[int]:

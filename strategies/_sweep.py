@@ -7,13 +7,12 @@ from typing import Any
 
 from lastcent.oracles._oracle import Case
 
-from ._copies import near_copy
-from ._draw import SeededDraw
+from ._draw import Draw, SeededDraw
 from ._generator import Family, Generator, NothingToGenerate, Solved
 
 BLOCK = 250
 _TINY_IN_A_BLOCK = 50
-_COPY_PERCENT = 18
+_COPY_PERCENT = 28
 _OPENING = 60
 _WITNESS_SEARCH = 4000
 _PATIENCE = 3000
@@ -66,11 +65,11 @@ class Sweep:
 
     def _constructed(self, number: int) -> Iterator[Solved]:
         generator = self.generator
-        draw = SeededDraw(f"{self.seed}:{generator.oracle.name}:{number}")
+        draw = SeededDraw(f"{self.seed}:{generator.oracle.name}:{number}", generator.hints)
         donor = generator.oracle.example
         refused = 0
         for family in cycle(self.turns):
-            solved = generator.admit(family(draw))
+            solved = generator.fit(draw, family(draw))
             if solved is None:
                 refused += 1
                 if refused > _PATIENCE:
@@ -78,10 +77,13 @@ class Sweep:
                 continue
             refused = 0
             yield solved
+            last = solved
+            for last in generator.harder(draw, solved):
+                yield last
             while draw.chance(_COPY_PERCENT):
-                if copy := generator.admit_changed(near_copy(draw, solved.case, donor)):
+                if copy := generator.near(draw, last.case, donor):
                     yield copy
-            donor = solved.case
+            donor = last.case
 
 
 def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:
@@ -92,3 +94,11 @@ def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:
         for turn in range(turns)
     ]
     return [family for _, family in sorted(places, key=lambda place: place[0])]
+
+
+def built(generator: Generator[Any, Any], draw: Draw, tries: int = 50) -> Iterator[Solved]:
+    """Cases that owe nothing to each other: each is one of a family's, or was solved from one."""
+    turns = _taking_turns(generator)
+    for _ in range(tries):
+        if solved := generator.fit(draw, draw.choice(turns)(draw)):
+            yield draw.choice([solved, *generator.harder(draw, solved)])

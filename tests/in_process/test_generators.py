@@ -6,13 +6,11 @@ from itertools import islice
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
 from support.terms import EVERY_RULE, MIXED_RULES, call, rule_id, terms
 
 from lastcent import oracles, strategies
 from lastcent.strategies._draw import SeededDraw
-from lastcent.strategies._numbers import Boundary
 from lastcent.strategies._sweep import Sweep
 
 PUBLIC = {
@@ -197,14 +195,6 @@ def test_the_hard_cases_follow_the_rounding_mode(mode, boundary):
         sum(hard(one.case) for one in sweep(REFUND, 3000, {"rounding": m})) for m in (mode, other)
     ]
     assert counts[0] > 50 and counts[0] > 1.5 * counts[1]
-
-
-@given(st.integers(1, 10**12), st.integers(2, 10**12), st.integers(0, 99))
-def test_a_solved_number_is_within_two_steps_of_a_boundary(numerator, denominator, seed):
-    x = Boundary("", "half-up").solve(SeededDraw(seed), numerator, denominator, 1, denominator)
-    step = Fraction(1, Fraction(numerator, denominator).denominator)
-    halves = Fraction(2 * x * numerator, denominator)
-    assert 1 <= x <= denominator and abs(halves - round(halves)) / 2 < 2 * step
 
 
 @pytest.mark.parametrize("contract", CONTRACTS)

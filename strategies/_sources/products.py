@@ -5,7 +5,7 @@ from math import gcd
 
 from lastcent.oracles._rounding import Ratio
 
-from ._draw import Draw
+from .._draw import Draw
 
 
 def cancelling(draw: Draw, count: int, places: int) -> list[Ratio]:

@@ -1,0 +1,47 @@
+"""Decimals and dates as text, read and written exactly.
+
+The solver hands an oracle values that are already read, so each reader lets those through.
+"""
+
+from datetime import date
+from fractions import Fraction
+from functools import lru_cache
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from ._rounding import Ratio, fixed
+
+# `$` would let a final line break through, and JSON Schema has no `\Z`.
+DecimalText = Annotated[
+    str, Meta(pattern=r"^-?[0-9]{1,50}(\.[0-9]{1,50})?(?![\s\S])", examples=["19.5"])
+]
+
+
+@lru_cache(maxsize=4096)
+def ratio(text: str) -> Ratio:
+    """Plain decimal text as its digits over a power of ten: "19.50" is 1950 / 100."""
+    if not isinstance(text, str):
+        return text
+    whole, _, decimals = text.partition(".")
+    return int(whole + decimals), 10 ** len(decimals)
+
+
+def exact(text: str) -> Any:
+    """Plain decimal text as an integer if it is whole, and else as a Fraction."""
+    return quotient(*ratio(text))
+
+
+def quotient(numerator: Any, denominator: Any) -> Any:
+    if type(numerator) is not int or type(denominator) is not int:
+        return numerator / denominator
+    return Fraction(numerator, denominator) if numerator % denominator else numerator // denominator
+
+
+def written(units: int, places: int) -> str:
+    """A count of 10^-places, of either sign, with exactly that many decimals."""
+    return f"-{fixed(-units, places)}" if units < 0 else fixed(units, places)
+
+
+def as_date(text: str) -> date:
+    return date.fromisoformat(text) if isinstance(text, str) else text

@@ -1,0 +1,149 @@
+"""A generator that is derived from the kinds of a contract's fields, and from its oracle."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from lastcent.oracles._kinds import Kind, as_kind
+from lastcent.oracles._oracle import Case, InvalidInput, convert
+
+from ._draw import Draw
+from ._generator import Family, Generator, LimitsT, OracleT, Solved
+from ._solver import Solver
+from ._sources import Axis, Scene, Source, source_of
+from ._sources.base import Path, replaced
+from ._tracing import Trace, start_trace
+
+_TINY_CASES = 3000
+_FITTING_TRIES = 8
+
+
+class Derived(Generator[OracleT, LimitsT]):
+    """Draws cases from the kinds, and solves the oracle's own arithmetic to make them hard."""
+
+    @abstractmethod
+    def kinds(self) -> Any:
+        """The kind of each field of the input, under the rules and limits in force."""
+
+    def joint_breach(self, case: Case, working: Any) -> str | None:
+        """A broken limit that is no bound of one field. The solver steers by its comparisons."""
+        return None
+
+    @cached_property
+    def kind(self) -> Kind:
+        return as_kind(self.kinds())
+
+    @cached_property
+    def source(self) -> Source:
+        return source_of(self.kind)
+
+    def families(self) -> dict[Family, int]:
+        return {self.drawn: 19, self.long: 1}
+
+    def drawn(self, draw: Draw) -> Case:
+        return self.repair(self.source.one(Scene(draw)))
+
+    def long(self, draw: Draw) -> Case:
+        return self.repair(
+            self.source.one(Scene(draw, long=min(100, 150 // (self.source.lists or 1))))
+        )
+
+    def tiny(self) -> Iterable[Case]:
+        return map(self.repair, self.source.tiny(_TINY_CASES))
+
+    def simpler(self, case: Case) -> Iterable[Case]:
+        return self.source.simpler(case)
+
+    def too_large(self, case: Case) -> str | None:
+        return self.kind.breach((case,))
+
+    def breach(self, case: Case, working: Any) -> str | None:
+        return self.too_large(case) or self.joint_breach(case, working)
+
+    def breaches(self, case: Case) -> list[str]:
+        return list(self.kind.breaches(case)) or super().breaches(case)
+
+    def admit(self, case: Case) -> Solved | None:
+        # The bounds come first, since a vendor's oracle need not cope with anything outside them.
+        if self.kind.breach((case,)):
+            return None
+        try:
+            self.oracle.validate(case)
+        except InvalidInput:
+            return None
+        answer, working = self.oracle.solve(case)
+        return None if self.joint_breach(case, working) else Solved(case, answer, working)
+
+    def admit_changed(self, case: Case) -> Solved | None:
+        try:
+            convert(case, self.oracle.input_type)
+            return self.admit(self.repair(case))
+        except InvalidInput:
+            return None
+
+    def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
+        if draw.chance(50):
+            return super().near(draw, case, donor)
+        return self.admit(self.repair(self.source.near(draw, case)))
+
+    def fit(self, draw: Draw, case: Case) -> Solved | None:
+        """Where a condition fails, the comparison that failed it is solved for."""
+        solved = self.admit(case)
+        for _ in range(0 if solved or self.too_large(case) else _FITTING_TRIES):
+            path, axis = self._variable(draw, case)
+            if axis is None:
+                continue
+            trace, _, holds = self._trace(case, path, axis)
+            if trace.comparisons and not holds:
+                move = Solver(draw, trace, axis).across(trace.comparisons[-1])
+                moved = self.repair(replaced(case, path, axis.write(axis.steps + move)))
+                if solved := self.admit(moved):
+                    break
+                case = case if self.too_large(moved) else moved
+        return solved
+
+    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
+        """Each round starts from the last one's case, and so hard things come together."""
+        case = solved.case
+        for _ in range(draw.choice(_ROUNDS)):
+            path, axis = self._variable(draw, case)
+            if axis is None:
+                continue
+            trace, first_limit, _ = self._trace(case, path, axis)
+            solver, start = Solver(draw, trace, axis, first_limit), case
+            # A trace costs more than a case does, so several are made from each.
+            for move in dict.fromkeys([solver.move() for _ in range(draw.choice(_MOVES))]):
+                if move:
+                    moved = self.repair(replaced(start, path, axis.write(axis.steps + move)))
+                    if harder := self.fit(draw, moved) if self.refits else self.admit(moved):
+                        case = harder.case
+                        yield harder
+            if len(trace.results) > _LONG_TRACE:
+                return
+
+    refits = False
+    """Whether a solved case that fails a condition is worth solving again."""
+
+    def _variable(self, draw: Draw, case: Case) -> tuple[Path, Axis | None]:
+        path, source, value = self.source.leaf(draw, case)
+        return path, source.axis(draw, value)
+
+    def _trace(self, case: Case, path: Path, axis: Axis) -> tuple[Trace, int, bool]:
+        """The trace, where its limits' comparisons start, and whether all the limits hold."""
+        trace = start_trace()
+        traced = replaced(case, path, axis.trace(axis.steps))
+        first_limit, holds = None, False
+        # What a traced number cannot do only ends the trace. The steps up to there still serve.
+        with suppress(Exception):
+            working = self.oracle.solve(traced)[1]
+            first_limit = len(trace.comparisons)
+            holds = not self.joint_breach(traced, working)
+        start_trace()
+        return trace, len(trace.comparisons) if first_limit is None else first_limit, holds
+
+
+_ROUNDS = (0, 1, 2, 2, 3, 4)
+_MOVES = (1, 2, 2, 3)
+_LONG_TRACE = 150

@@ -1,0 +1,142 @@
+"""The solver: how far to move the variable of a trace, so that the case becomes a hard one."""
+
+from collections.abc import Iterable
+from math import gcd, lcm
+from typing import Any
+
+from ._draw import Draw
+from ._numbers import NUDGES, WIDTHS, clamp, magnitude
+from ._sources import Axis
+from ._tracing import Comparison, Trace
+
+
+class Solver:
+    """Each move is a distance from the variable's present value, or None if it is out of reach."""
+
+    def __init__(
+        self, draw: Draw, trace: Trace, axis: Axis, first_limit: int | None = None
+    ) -> None:
+        """The comparisons from `first_limit` on are the limits', which must go on holding."""
+        self._draw, self._trace = draw, trace
+        limits = () if first_limit is None else trace.comparisons[first_limit:]
+        self._low, self._high = _keeping(limits, axis.low - axis.steps, axis.high - axis.steps)
+
+    def across(self, comparison: Comparison) -> int:
+        """Turn a comparison's outcome, or go as far towards that as the bounds allow."""
+        draw, (gap, rise, run, is_order) = self._draw, comparison
+        move: int = -gap * run // rise
+        if is_order or not gap:
+            onward = (1 if move >= 0 else -1) if gap else draw.choice((1, -1))
+            room = self._high - move if onward > 0 else move - self._low
+            move += onward * (magnitude(draw, 1, max(1, room)) if draw.chance(70) else 1)
+        return clamp(move, self._low, self._high)
+
+    def move(self) -> int | None:
+        draw, trace = self._draw, self._trace
+        if draw.hints.whole and draw.chance(25):
+            return self._to_figure(draw.choice(draw.hints.whole))
+        if trace.divisions and draw.chance(55 if trace.comparisons else 85):
+            return self._to_boundary()
+        if trace.comparisons and draw.chance(75):
+            gap, rise, run, _ = draw.choice(trace.comparisons)
+            return self._closing(gap, rise, run)
+        return self._to_figure(draw.choice(_FIGURES))
+
+    def _closing(self, gap: Any, rise: Any, run: int) -> int | None:
+        """Bring a gap to zero, or to one step on either side."""
+        draw = self._draw
+        if abs(rise) < run:
+            # It takes many steps of the variable to move this gap by one.
+            move = (draw.choice(NUDGES) - gap) * run // rise + draw.integer(0, 1)
+        else:
+            move = -gap * run // rise + draw.choice(_MOSTLY_ON)
+        return move if self._low <= move <= self._high else None
+
+    def _to_figure(self, figure: int) -> int | None:
+        """Bring a sum, a product or a quotient to a machine width, or to a hint."""
+        results = self._trace.results
+        for _ in range(3 if results else 0):
+            result = self._draw.choice(results)
+            gap = result.value - (figure if result.value >= 0 else -figure)
+            if move := self._closing(gap, result.rise, result.run):
+                return move
+        return None
+
+    def _to_boundary(self) -> int | None:
+        """Bring a rounding onto its boundary, or as near as can be on either side."""
+        draw, trace = self._draw, self._trace
+        figure, divisor, before = draw.choice(trace.divisions)
+        value, rise, run = figure.value, figure.rise, figure.run
+        if len(trace.divisions) > 1 and draw.chance(30):
+            # Remainders that all but tie decide who gets a cent.
+            other, other_divisor, _ = draw.choice(trace.divisions)
+            if (other_divisor, other.run) == (divisor, run) and other.rise != rise:
+                value, rise = value - other.value, rise - other.rise
+        if not type(value) is type(rise) is type(divisor) is int:
+            scale = lcm(value.denominator, rise.denominator, divisor.denominator)
+            value, rise, divisor = int(value * scale), int(rise * scale), int(divisor * scale)
+        modulus = abs(divisor)
+        if draw.chance(12):
+            # Half way between two boundaries is where another rounding mode has its own.
+            value, rise, modulus = 2 * value + modulus, 2 * rise, 2 * modulus
+        low, high = _keeping(trace.comparisons[: min(before, 40)], self._low, self._high)
+        low, high = -(-low // run), high // run
+        if high - low < 2:
+            return self._closing(value % modulus, rise, run)
+        side = draw.choice(NUDGES)
+        if side:
+            value, rise = side * value - 1, side * rise
+        return run * nearest(draw, rise, value, modulus, low, high)
+
+
+_MOSTLY_ON = (0, 0, -1, 1)
+_FIGURES = (*WIDTHS, *WIDTHS[:4], 0, 0, 0, 100, 10**4, 10**6, 10**9, 10**12)
+
+
+def _keeping(comparisons: Iterable[Comparison], low: int, high: int) -> tuple[int, int]:
+    """The moves within these bounds that leave the comparisons on their present sides."""
+    for gap, rise, run, is_order in comparisons:
+        if gap and is_order:
+            room = abs(gap) * run // abs(rise)
+            if (gap > 0) == (rise > 0):
+                low = max(low, -room)
+            else:
+                high = min(high, room)
+    return low, high
+
+
+def nearest(draw: Draw, step: int, start: int, modulus: int, low: int, high: int) -> int:
+    """A t from `low` to `high` at which (step * t + start) % modulus is least."""
+    common = gcd(step, modulus)
+    period = modulus // common
+    if period > high - low:
+        return low + least_residue(step, step * low + start, modulus, high - low)
+    closest = -(start // common) * pow(step // common, -1, period) % period
+    if closest <= high and draw.chance(40):
+        # Staying near keeps the size of the case, and whatever was solved before.
+        return closest
+    first = low + (closest - low) % period
+    repeats = (high - first) // period
+    return first + period * (
+        magnitude(draw, 0, repeats) if draw.chance(60) else draw.integer(0, repeats)
+    )
+
+
+def least_residue(step: int, start: int, modulus: int, most: int) -> int:
+    """The t from 0 to `most` at which (step * t + start) % modulus is least.
+
+    As in Euclid's algorithm, two strides are refined by turns: one that raises the residue a
+    little, and one that lowers it a little. The second is taken whenever it does not pass zero.
+    """
+    residue, t = start % modulus, 0
+    up_stride, up, down_stride, down = 1, step % modulus, 0, modulus
+    while residue and up and down_stride <= most - t:
+        if down <= residue:
+            times = min(residue // down, (most - t) // down_stride)
+            residue, t = residue - times * down, t + times * down_stride
+        elif up < down:
+            times = min((down - 1) // up, -((residue - down) // up))
+            down, down_stride = down - times * up, down_stride + times * up_stride
+        else:
+            up, up_stride = up % down, up_stride + up // down * down_stride
+    return t

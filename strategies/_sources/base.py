@@ -1,0 +1,106 @@
+"""What every source of values offers, and the choices that the fields of one case share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from .._draw import Draw
+
+T = TypeVar("T")
+Path = tuple[Any, ...]
+
+TINY, EVERYDAY, MIXED, LARGE = range(4)
+_SIZES = (TINY, TINY, *[EVERYDAY] * 4, *[MIXED] * 10, *[LARGE] * 4)
+
+
+class Scene:
+    """Faults often need several fields to agree: all large, all tiny, equal, or a day apart."""
+
+    __slots__ = ("days", "draw", "hinted", "long", "names", "numbers", "related", "size")
+
+    def __init__(self, draw: Draw, size: int | None = None, long: int = 0) -> None:
+        """`long` is the chance, in percent, that the next list is a long one."""
+        self.draw, self.long = draw, long
+        self.size = draw.choice(_SIZES) if size is None else size
+        self.related = draw.choice((0, 0, 15, 60))
+        """The percentage of numbers that are made from an earlier one."""
+        self.hinted = (
+            draw.choice((0, 0, 0, 25, 70)) if draw.hints.numbers or draw.hints.texts else 0
+        )
+        """The percentage of values that are taken from the target's source."""
+        self.numbers: list[int] = []
+        self.days: list[int] = []
+        self.names: list[str] = []
+
+
+class Axis(NamedTuple):
+    """A value as a whole number of steps, along which the solver can move it."""
+
+    steps: int
+    low: int
+    high: int
+    write: Callable[[int], Any]
+    trace: Callable[[int], Any]
+    """The value as an oracle gets it, carrying its slope."""
+
+
+class Pen(Protocol):
+    """Hypothesis, as it draws a value that it will be able to shrink."""
+
+    def integer(self, low: int, high: int) -> int: ...
+
+    def together(self, build: Callable[["Pen"], T]) -> T:
+        """Choices that shrinking may move or drop as one."""
+
+
+class Source(ABC):
+    is_scalar = True
+    lists = 0
+    """How many lists that can be long it has, itself included."""
+
+    @abstractmethod
+    def one(self, scene: Scene) -> Any: ...
+
+    def many(self, scene: Scene, count: int) -> list[Any]:
+        """A column: the values of this field in `count` rows."""
+        return [self.one(scene) for _ in range(count)]
+
+    @abstractmethod
+    def tiny(self, most: int) -> list[Any]:
+        """Up to `most` of the simplest values, and at least one."""
+
+    @abstractmethod
+    def build(self, pen: Pen) -> Any:
+        """A value from choices, of which lower ones give simpler values."""
+
+    @abstractmethod
+    def choices(self, value: Any) -> Iterable[int]:
+        """The choices from which `build` gives this value."""
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        """Simplifications that the reducer cannot find by itself, as it can for an integer."""
+        return iter(())
+
+    def near(self, draw: Draw, value: Any) -> Any:
+        """The value with one small thing changed."""
+        axis = self.axis(draw, value)
+        if axis is None or draw.chance(25):
+            return self.one(Scene(draw))
+        steps = axis.steps + draw.choice((1, -1, 1, -1, axis.steps, -2 * axis.steps, 10))
+        return axis.write(min(max(steps, axis.low), axis.high))
+
+    def axis(self, draw: Draw, value: Any) -> Axis | None:
+        return None
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, "Source", Any]:
+        """One scalar inside the value, with the path to it."""
+        return (), self, value
+
+
+def replaced(value: Any, path: Path, new: Any) -> Any:
+    """A copy with a new value at the path. It shares every part that stays the same."""
+    if not path:
+        return new
+    copy = value.copy()
+    copy[path[0]] = replaced(value[path[0]], path[1:], new) if path[1:] else new
+    return copy

@@ -1,0 +1,232 @@
+"""Lists, records and mappings: page sizes, repeats, and rows that nearly repeat an earlier one."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, chain, islice, product
+from typing import Any
+
+from .._draw import Draw
+from .._numbers import clamp, hinted, long_length, magnitude
+from .base import TINY, Axis, Path, Pen, Scene, Source, replaced
+from .words import Choices, Names
+
+_LONG = 1000
+_MOST_INNER_ROWS = 2000
+
+
+class Container(Source):
+    is_scalar = False
+
+    def near(self, draw: Draw, value: Any) -> Any:
+        path, source, scalar = self.leaf(draw, value)
+        return replaced(value, path, source.near(draw, scalar)) if source.is_scalar else value
+
+
+class Lists(Container):
+    def __init__(self, item: Source, low: int, high: int) -> None:
+        self.item, self.low, self.high = item, low, high
+        self.lists = (high > 8) + item.lists
+
+    def one(self, scene: Scene) -> Any:
+        return self._with_repeats(scene.draw, self.item.many(scene, self.length(scene)))
+
+    def many(self, scene: Scene, count: int) -> list[Any]:
+        if count < 5:
+            return super().many(scene, count)
+        most = min(self.high, _MOST_INNER_ROWS // count if scene.long else 3)
+        lengths = [max(self.low, most if scene.long else scene.draw.integer(0, most))] * count
+        if not scene.long and scene.draw.chance(50):
+            lengths = [scene.draw.integer(self.low, max(self.low, most)) for _ in range(count)]
+        scene.long = 0
+        rows = self.item.many(scene, sum(lengths))
+        return [rows[end - n : end] for n, end in zip(lengths, accumulate(lengths), strict=True)]
+
+    def length(self, scene: Scene) -> int:
+        draw, low, high = scene.draw, self.low, self.high
+        if scene.long and high > 8 and draw.chance(scene.long):
+            # Mostly one list is long at a time, and past a thousand rows only now and then.
+            scene.long *= draw.chance(20)
+            return long_length(draw, low, high if draw.chance(10) else clamp(_LONG, low, high))
+        if scene.hinted and draw.chance(scene.hinted // 3):
+            return hinted(draw, low, clamp(30, low, high))
+        if scene.size != TINY and draw.chance(12):
+            return min(high, magnitude(draw, low + 3, low + 24))
+        return min(high, max(low, draw.choice((1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5, 0))))
+
+    def _with_repeats(self, draw: Draw, rows: list[Any]) -> list[Any]:
+        if len(rows) > 1 and draw.chance(20):
+            later = draw.integer(1, len(rows) - 1)
+            row = rows[later - 1 if draw.chance(50) else draw.integer(0, later - 1)]
+            rows[later] = self.item.near(draw, row) if draw.chance(50) else row
+        return rows
+
+    def tiny(self, most: int) -> list[Any]:
+        lengths = range(self.low, min(self.high, self.low + 3) + 1)
+        share = max(1, most // max(1, len(lengths) - 1))
+        runs = (
+            islice(product(self.item.tiny(_root(share, length)), repeat=length), share)
+            for length in lengths
+        )
+        return [list(run) for run in islice(chain(*runs), most)]
+
+    def build(self, pen: Pen) -> Any:
+        rows: list[Any] = []
+
+        def grows(pen: Pen) -> bool:
+            wanted = pen.integer(len(rows) < self.low, len(rows) < self.high)
+            if wanted:
+                rows.append(self.item.build(pen))
+            return bool(wanted)
+
+        while pen.together(grows):
+            pass
+        return rows
+
+    def choices(self, value: Any) -> Iterable[int]:
+        return [*(choice for row in value for choice in (1, *self.item.choices(row))), 0]
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        for index, row in enumerate(value):
+            yield from (replaced(value, (index,), other) for other in self.item.simpler(row))
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
+        if not value:
+            return (), self, value
+        index = len(value) - 1 if draw.chance(25) else draw.integer(0, len(value) - 1)
+        path, source, scalar = self.item.leaf(draw, value[index])
+        return (index, *path), source, scalar
+
+
+class Records(Container):
+    def __init__(self, fields: Mapping[Any, Source], is_list: bool = False) -> None:
+        self.fields, self.is_list = fields, is_list
+        self.lists = sum(field.lists for field in fields.values())
+        # Lists come last, so that they can be the parts of a total, or lie around a day.
+        self.order = sorted(fields.items(), key=lambda field: not field[1].is_scalar)
+        turns = [key for key, field in self.order for _ in range(_turns(field))]
+        self.turns = turns or list(fields)
+
+    def _record(self, values: Iterable[Any]) -> Any:
+        return list(values) if self.is_list else dict(zip(self.fields, values, strict=True))
+
+    def one(self, scene: Scene) -> Any:
+        record: Any = [None] * len(self.order) if self.is_list else dict.fromkeys(self.fields)
+        for key, source in self.order:
+            record[key] = source.one(scene)
+        return record
+
+    def many(self, scene: Scene, count: int) -> list[Any]:
+        columns = [source.many(scene, count) for source in self.fields.values()]
+        return list(map(self._record, zip(*columns, strict=True)))
+
+    def tiny(self, most: int) -> list[Any]:
+        values, left = {}, len(self.order)
+        for key, source in self.order:
+            wanted = _root(most, left + 2 * (source.is_scalar and not self.order[-1][1].is_scalar))
+            values[key] = source.tiny(wanted)
+            most, left = max(1, most // len(values[key])), left - 1
+        return list(map(self._record, product(*(values[key] for key in self.fields))))
+
+    def build(self, pen: Pen) -> Any:
+        return self._record([source.build(pen) for source in self.fields.values()])
+
+    def choices(self, value: Any) -> Iterable[int]:
+        return chain(*(source.choices(value[key]) for key, source in self.fields.items()))
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        for key, source in self.fields.items():
+            yield from (replaced(value, (key,), other) for other in source.simpler(value[key]))
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
+        key = draw.choice(self.turns)
+        path, source, scalar = self.fields[key].leaf(draw, value[key])
+        return (key, *path), source, scalar
+
+
+def _turns(field: Source) -> int:
+    """How often a field is picked for a change. Numbers give the solver more to do than words."""
+    if isinstance(field, Choices):
+        return min(1, len(field.values) - 1)
+    return 1 if isinstance(field, Names) else 3 if field.is_scalar else 6
+
+
+class Mappings(Container):
+    def __init__(self, names: Names, item: Source, high: int) -> None:
+        self.names, self.item = names, item
+        self.pairs = Lists(Records({0: names, 1: item}, is_list=True), 0, high)
+        self.lists = self.pairs.lists
+
+    def one(self, scene: Scene) -> Any:
+        names = self.names.distinct(scene, self.pairs.length(scene))
+        return dict(zip(names, self.item.many(scene, len(names)), strict=True))
+
+    def tiny(self, most: int) -> list[Any]:
+        rows = Lists(self.item, 0, min(2, self.pairs.high)).tiny(most)
+        return [dict(zip("ba"[2 - len(some) :], some, strict=True)) for some in rows]
+
+    def build(self, pen: Pen) -> Any:
+        return dict(self.pairs.build(pen))
+
+    def choices(self, value: Any) -> Iterable[int]:
+        return self.pairs.choices(value.items())
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
+        if not value:
+            return (), self, value
+        name = draw.choice(list(value))
+        path, source, scalar = self.item.leaf(draw, value[name])
+        return (name, *path), source, scalar
+
+
+class Variants(Container):
+    def __init__(self, tag: str, records: Mapping[str, Records]) -> None:
+        self.tag, self.records, self.tags = tag, records, Choices(list(records))
+
+    def one(self, scene: Scene) -> Any:
+        return self.records[self.tags.one(scene)].one(scene)
+
+    def many(self, scene: Scene, count: int) -> list[Any]:
+        return [self.records[tag].one(scene) for tag in self.tags.many(scene, count)]
+
+    def tiny(self, most: int) -> list[Any]:
+        share = max(1, most // len(self.records))
+        return [row for record in self.records.values() for row in record.tiny(share)][:most]
+
+    def build(self, pen: Pen) -> Any:
+        return self.records[self.tags.build(pen)].build(pen)
+
+    def choices(self, value: Any) -> Iterable[int]:
+        return *self.tags.choices(value[self.tag]), *self.records[value[self.tag]].choices(value)
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        return self.records[value[self.tag]].simpler(value)
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
+        return self.records[value[self.tag]].leaf(draw, value)
+
+
+class Nullable(Source):
+    def __init__(self, item: Source) -> None:
+        self.item = item
+
+    def one(self, scene: Scene) -> Any:
+        return None if scene.draw.chance(25) else self.item.one(scene)
+
+    def tiny(self, most: int) -> list[Any]:
+        return [None, *self.item.tiny(most)][:most]
+
+    def build(self, pen: Pen) -> Any:
+        return self.item.build(pen) if pen.integer(0, 1) else None
+
+    def choices(self, value: Any) -> Iterable[int]:
+        return (0,) if value is None else (1, *self.item.choices(value))
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        return iter(()) if value is None else chain([None], self.item.simpler(value))
+
+    def axis(self, draw: Draw, value: Any) -> Axis | None:
+        return None if value is None else self.item.axis(draw, value)
+
+
+def _root(most: int, degree: int) -> int:
+    """How many values each of `degree` places can have, for at most about `most` in all."""
+    return max(1, round(most ** (1 / max(1, degree))))

@@ -1,0 +1,146 @@
+"""Days: month ends, leap days, clock changes, and days a month or a year from each other."""
+
+from calendar import monthrange
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import Any
+
+from lastcent.oracles._kinds import Number
+
+from .._draw import Draw
+from .._numbers import NUDGES, any_day, clamp, hinted, magnitude
+from .._tracing import TracedDate
+from .base import TINY, Axis, Pen, Scene
+from .numbers import Integers
+
+_GAPS = (7, 14, 28, 29, 30, 31, 60, 90, 365, 366)
+_ODD_YEARS = (1900, 1970, 1999, 2000, 2038, 2100)
+# The month, and the earliest day of the Sunday, on which the US and Europe change their clocks.
+_CLOCK_CHANGES = ((3, 8), (11, 1), (3, 25), (10, 25))
+
+
+class DayCounts(Integers):
+    def one(self, scene: Scene) -> Any:
+        return self._day(scene)
+
+    def many(self, scene: Scene, count: int) -> list[Any]:
+        return self._days(scene, count)
+
+    def _day(self, scene: Scene) -> int:
+        draw = scene.draw
+        if scene.days and draw.chance(85):
+            day = self._beside(scene, draw.choice((scene.days[0], scene.days[-1])))
+        elif scene.size == TINY:
+            day = self.low + draw.integer(0, 12)
+        else:
+            day = self._landmark(scene)
+        day = clamp(day, self.low, self.high)
+        scene.days.append(day)
+        return day
+
+    def _days(self, scene: Scene, count: int) -> list[int]:
+        draw = scene.draw
+        if count < 8 or draw.chance(30):
+            palette = [self._day(scene) for _ in range(min(count, 8))]
+            days = palette if count < 8 else [draw.choice(palette) for _ in range(count)]
+        else:
+            # Mostly none is after the first day drawn, so that every row of a long list counts.
+            anchor, spread = self._day(scene), draw.choice((0, 3, 40, 400, self.high))
+            last = min(self.high, anchor + spread) if draw.chance(25) else scene.days[0]
+            last = clamp(last, self.low, self.high)
+            days = [draw.integer(max(self.low, last - spread), last) for _ in range(count)]
+        if count > 2 and draw.chance(25):
+            # Rows by date, as ledgers keep them, and then perhaps a late entry.
+            days.sort(reverse=draw.chance(25))
+            if draw.chance(60):
+                days[draw.choice((-1, -1, -2, 0))] = self._day(scene)
+        return days
+
+    def _landmark(self, scene: Scene) -> int:
+        return any_day(scene.draw, self.high)
+
+    def _beside(self, scene: Scene, day: int) -> int:
+        draw = scene.draw
+        if scene.hinted and draw.chance(scene.hinted):
+            return day + hinted(draw, self.low - day, self.high - day)
+        way = draw.integer(0, 9)
+        if way < 5:
+            return day + draw.choice(NUDGES)
+        if way < 8:
+            return day - magnitude(draw, 0, day - self.low)
+        return day + draw.choice(_GAPS) * draw.choice((1, -1))
+
+
+class Days(DayCounts):
+    def __init__(self, kind: Number) -> None:
+        super().__init__(kind)
+        self.write = kind.write
+        self.years = date.fromordinal(self.low).year, date.fromordinal(self.high).year
+
+    def one(self, scene: Scene) -> Any:
+        return self.write(self._day(scene))
+
+    def many(self, scene: Scene, count: int) -> list[Any]:
+        return list(map(self.write, self._days(scene, count)))
+
+    def _landmark(self, scene: Scene) -> int:
+        draw, (first, last) = scene.draw, self.years
+        year = draw.choice(_ODD_YEARS) if draw.chance(15) else draw.integer(first, last)
+        month, way = draw.integer(1, 12), draw.integer(0, 11)
+        if scene.hinted and draw.chance(scene.hinted):
+            year, month = hinted(draw, first, last), hinted(draw, 1, 12)
+            return _ordinal(year, month, hinted(draw, 1, 31))
+        if way < 3:
+            day = _ordinal(year, month, 31) + draw.choice((0, 0, 1, -1))
+        elif way < 6:
+            day = _ordinal(year - year % 4 * draw.chance(60), 3, 1) - draw.choice((1, 1, 0, 2, 30))
+        elif way < 7:
+            day = _ordinal(year, 1, 1) + draw.integer(-3, 2)
+        elif way < 8:
+            day = _ordinal(year, *draw.choice(_CLOCK_CHANGES))
+            day += -day % 7 + draw.choice(NUDGES)
+        else:
+            day = draw.choice((self.low, self.high)) if draw.chance(15) else 0
+        return day if self.low <= day <= self.high else draw.integer(self.low, self.high)
+
+    def _beside(self, scene: Scene, day: int) -> int:
+        draw, way = scene.draw, scene.draw.integer(0, 9)
+        sign = draw.choice((1, 1, -1))
+        if way < 3:
+            return day + sign * draw.integer(0, draw.choice((31, 31, 100, 400)))
+        if way < 6:
+            known = date.fromordinal(day)
+            months = 12 * known.year + known.month - 1 + sign * draw.choice((0, 1, 1, 1, 2, 3, 12))
+            wanted = draw.choice((known.day, known.day, known.day, 1, 31))
+            return _ordinal(months // 12, months % 12 + 1, wanted) + draw.choice((0, *NUDGES))
+        return super()._beside(scene, day)
+
+    def tiny(self, most: int) -> list[Any]:
+        return [
+            self.write(self.low + step) for step in range(min(most, 5, self.high - self.low + 1))
+        ]
+
+    def build(self, pen: Pen) -> Any:
+        return self.write(super().build(pen))
+
+    def choices(self, value: Any) -> Iterable[int]:
+        return (date.fromisoformat(value).toordinal(),)
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        yield self.write(self.low)
+        for year in (2000, 2001, 2020, 2021, self.years[0]):
+            yield f"{year:04}{value[4:]}"
+        for month in ("01", "02", "03"):
+            yield f"{value[:5]}{month}{value[7:]}"
+        for day in ("01", "02", "10", "30"):
+            yield value[:8] + day
+
+    def axis(self, draw: Draw, value: Any) -> Axis:
+        day = date.fromisoformat(value).toordinal()
+        return Axis(day, self.low, self.high, self.write, TracedDate.fromordinal)
+
+
+def _ordinal(year: int, month: int, day: int) -> int:
+    """A day past the month's end is its last."""
+    year = clamp(year, 1, 9999)
+    return date(year, month, min(day, monthrange(year, month)[1])).toordinal()

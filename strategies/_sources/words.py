@@ -1,0 +1,98 @@
+"""Names that collide, and choices of which whole kinds are switched off."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from lastcent.oracles._kinds import LONGEST_NAME, Name
+
+from .._draw import Draw
+from .._names import confusable_names, long_names, plain_names
+from .base import MIXED, Pen, Scene, Source
+
+
+class Choices(Source):
+    def __init__(self, values: Sequence[Any]) -> None:
+        self.values = values
+
+    def one(self, scene: Scene) -> Any:
+        return scene.draw.choice(self.values)
+
+    def many(self, scene: Scene, count: int) -> list[Any]:
+        """A few of the values at a time, so that rare ones meet, and now and then an odd one."""
+        draw, way = scene.draw, scene.draw.integer(0, 9)
+        if way < 3:
+            values = [self.values[0] if way else draw.choice(self.values)] * count
+        else:
+            # The first value is as a rule the ordinary one.
+            some = [value for value in self.values if draw.chance(35) or way == 9]
+            some += self.values[:1] * (not some or draw.chance(60))
+            values = [draw.choice(some) for _ in range(count)]
+        if values and draw.chance(30):
+            values[draw.choice((-1, 0, count // 2))] = draw.choice(self.values)
+        return values
+
+    def tiny(self, most: int) -> list[Any]:
+        return list(self.values[:most])
+
+    def build(self, pen: Pen) -> Any:
+        return self.values[pen.integer(0, len(self.values) - 1)]
+
+    def choices(self, value: Any) -> Iterable[int]:
+        return (self.values.index(value),)
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        return iter(self.values[: self.values.index(value)])
+
+
+class Names(Source):
+    def __init__(self, kind: Name) -> None:
+        self.kind = kind
+
+    def one(self, scene: Scene) -> Any:
+        return scene.draw.choice(self._cast(scene))
+
+    def many(self, scene: Scene, count: int) -> list[Any]:
+        if count > 8 and scene.draw.chance(50):
+            return (self.distinct(scene, count) * count)[:count]
+        cast = self._cast(scene)
+        return [scene.draw.choice(cast) for _ in range(count)]
+
+    def _cast(self, scene: Scene) -> list[str]:
+        """The fields of one case share a few names, so that they meet."""
+        scene.names = scene.names or self.distinct(scene, scene.draw.integer(2, 4))
+        return scene.names
+
+    def distinct(self, scene: Scene, count: int) -> list[str]:
+        """Up to `count` different names, and at least one if any is asked for."""
+        draw, alphabet = scene.draw, self.kind.alphabet
+        if count < 8 and scene.size >= MIXED and draw.chance(50):
+            names = confusable_names(draw, count, alphabet)
+        elif scene.size >= MIXED and draw.chance(12):
+            names = long_names(draw, count, alphabet)
+        else:
+            names = plain_names(draw, count)
+        if names and draw.hints.texts and draw.chance(scene.hinted):
+            text, name = draw.choice(draw.hints.texts), names[0]
+            text = draw.choice((text, text, text + name, name + text, name + text + name))
+            if text not in names and not self.kind.breach([text]):
+                names[-1] = text
+        return names
+
+    def tiny(self, most: int) -> list[Any]:
+        return ["a", "b"][:most]
+
+    def build(self, pen: Pen) -> Any:
+        last = 25 if self.kind.alphabet == "simple" else _CODES - 1
+        codes = [pen.integer(0, last) for _ in range(pen.integer(1, LONGEST_NAME))]
+        letters = (chr((code + ord("a")) % _CODES) for code in codes)
+        return "".join(letter if letter.isprintable() else "a" for letter in letters)
+
+    def choices(self, value: Any) -> Iterable[int]:
+        return len(value), *((ord(letter) - ord("a")) % _CODES for letter in value)
+
+    def near(self, draw: Draw, value: Any) -> Any:
+        name = draw.choice((value.swapcase(), f"{value} ", value[:-1], value + "a", value[::-1]))
+        return value if self.kind.breach([name]) else name
+
+
+_CODES = 0x110000

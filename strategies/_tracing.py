@@ -1,0 +1,239 @@
+"""Numbers that carry their slope through an oracle, and note what it does with them.
+
+One number of a case is the variable. A value computed from it knows that it moves by `rise` when
+the variable moves by `run`. A rounding lengthens the run, so that the slope stays exact.
+Tracing only steers the search: answers always come from plain integers.
+"""
+
+import operator
+from collections.abc import Callable
+from datetime import date, timedelta
+from fractions import Fraction
+from math import gcd, lcm
+from typing import Any, NamedTuple
+
+
+class Comparison(NamedTuple):
+    gap: Any
+    """The left side less the right."""
+    rise: Any
+    run: int
+    is_order: bool
+
+
+class Division(NamedTuple):
+    """A figure whose quotient by `divisor` is floored. Every rounding comes down to one."""
+
+    figure: "Traced"
+    divisor: Any
+    comparisons: int
+    """How many came before it."""
+
+
+class Trace:
+    def __init__(self) -> None:
+        self.comparisons: list[Comparison] = []
+        self.divisions: list[Division] = []
+        self.results: list[Traced] = []
+
+
+_trace = Trace()
+
+
+def start_trace() -> Trace:
+    """Only one trace is taken at a time, so the numbers need not each point to it."""
+    global _trace
+    _trace = Trace()
+    return _trace
+
+
+def _comparing(holds: Callable[[Any, Any], bool], is_order: bool) -> Callable[[Any, Any], Any]:
+    def compare(self: "Traced", other: Any) -> Any:
+        if type(other) is Traced:
+            mine, theirs, run = _aligned(self, other)
+            gap, rise = self.value - other.value, mine - theirs
+        elif isinstance(other, int | Fraction):
+            gap, rise, run = self.value - other, self.rise, self.run
+        else:
+            return NotImplemented
+        if rise:
+            _trace.comparisons.append(Comparison(gap, rise, run, is_order))
+        return holds(gap, 0)
+
+    return compare
+
+
+class Traced:
+    __slots__ = ("rise", "run", "value")
+
+    def __init__(self, value: Any, rise: Any = 1, run: int = 1) -> None:
+        self.value, self.rise, self.run = value, rise, run
+        _trace.results.append(self)
+
+    def __add__(self, other: Any) -> Any:
+        if type(other) is not Traced:
+            return Traced(self.value + other, self.rise, self.run) if other else self
+        mine, theirs, run = _aligned(self, other)
+        return _number(self.value + other.value, mine + theirs, run)
+
+    def __sub__(self, other: Any) -> Any:
+        if type(other) is not Traced:
+            return Traced(self.value - other, self.rise, self.run) if other else self
+        mine, theirs, run = _aligned(self, other)
+        return _number(self.value - other.value, mine - theirs, run)
+
+    def __rsub__(self, other: Any) -> Any:
+        return Traced(other - self.value, -self.rise, self.run)
+
+    def __mul__(self, other: Any) -> Any:
+        if type(other) is not Traced:
+            if not isinstance(other, int | Fraction):
+                return other * self.value
+            return _number(self.value * other, self.rise * other, self.run)
+        mine, theirs, run = _aligned(self, other)
+        return _number(self.value * other.value, mine * other.value + theirs * self.value, run)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __truediv__(self, other: Any) -> Any:
+        return self * (1 / other if type(other) is Traced else Fraction(1, other))
+
+    def __rtruediv__(self, other: Any) -> Any:
+        inverse = Fraction(1, self.value)
+        return _number(inverse * other, -self.rise * inverse**2 * other, self.run)
+
+    def __floordiv__(self, other: Any) -> Any:
+        if type(other) is Traced:
+            return other.__rfloordiv__(self)
+        _trace.divisions.append(Division(self, other, len(_trace.comparisons)))
+        top, bottom = (
+            self.rise.numerator * other.denominator,
+            self.rise.denominator * other.numerator,
+        )
+        common = gcd(top, bottom) if bottom > 0 else -gcd(top, bottom)
+        return Traced(self.value // other, top // common, self.run * (bottom // common))
+
+    def __rfloordiv__(self, other: Any) -> Any:
+        """A moving divisor gives a curve, so only the two nearest boundaries are noted."""
+        whole = (other.value if type(other) is Traced else other) // self.value
+        rest = other - whole * self
+        _ = (rest >= 0, rest < self)
+        return whole
+
+    def __divmod__(self, other: Any) -> Any:
+        whole = self // other
+        return whole, self - other * (whole.value if type(whole) is Traced else whole)
+
+    def __rdivmod__(self, other: Any) -> Any:
+        whole = other // self
+        return whole, other - whole * self
+
+    def __mod__(self, other: Any) -> Any:
+        return divmod(self, other)[1]
+
+    def __rmod__(self, other: Any) -> Any:
+        return self.__rdivmod__(other)[1]
+
+    def __pow__(self, power: Any) -> Any:
+        slope = power * self.value ** max(0, power - 1)
+        return _number(self.value**power, self.rise * slope, self.run)
+
+    def __rpow__(self, base: Any) -> Any:
+        return base**self.value
+
+    def __neg__(self) -> Any:
+        return Traced(-self.value, -self.rise, self.run)
+
+    def __abs__(self) -> Any:
+        return -self if self < 0 else self
+
+    def __floor__(self) -> Any:
+        return self // 1
+
+    def __ceil__(self) -> Any:
+        return -(-self // 1)
+
+    def __round__(self) -> Any:
+        return (2 * self + 1) // 2
+
+    def __index__(self) -> int:
+        return int(self.value)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+    def __format__(self, form: str) -> str:
+        return format(self.value, form)
+
+    __lt__, __le__ = _comparing(operator.lt, True), _comparing(operator.le, True)
+    __gt__, __ge__ = _comparing(operator.gt, True), _comparing(operator.ge, True)
+    __eq__, __ne__ = _comparing(operator.eq, False), _comparing(operator.ne, False)
+
+
+def _number(value: Any, rise: Any, run: int) -> Any:
+    return Traced(value, rise, run) if rise else value
+
+
+def _aligned(first: Traced, second: Traced) -> tuple[Any, Any, int]:
+    """Both rises, over one run."""
+    if first.run == second.run:
+        return first.rise, second.rise, first.run
+    run = lcm(first.run, second.run)
+    return first.rise * (run // first.run), second.rise * (run // second.run), run
+
+
+def _comparing_days(holds: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def compare(self: Any, other: Any) -> Any:
+        if isinstance(self, date) and isinstance(other, date):
+            return holds(self.toordinal(), other.toordinal())
+        if isinstance(self, timedelta) and isinstance(other, timedelta):
+            return holds(self.days, other.days)
+        return NotImplemented
+
+    return compare
+
+
+class _InDays:
+    __lt__, __le__ = _comparing_days(operator.lt), _comparing_days(operator.le)
+    __gt__, __ge__ = _comparing_days(operator.gt), _comparing_days(operator.ge)
+    __eq__, __ne__ = _comparing_days(operator.eq), _comparing_days(operator.ne)
+
+
+class TracedDate(_InDays, date):
+    """A date that is the variable, or a fixed number of days from it."""
+
+    __hash__ = date.__hash__
+
+    def toordinal(self) -> Any:
+        return Traced(date.toordinal(self))
+
+    def __sub__(self, other: Any) -> Any:
+        if isinstance(other, date):
+            return _span(self.toordinal() - other.toordinal())
+        return date.__sub__(self, other)
+
+    def __rsub__(self, other: date) -> timedelta:
+        return _span(other.toordinal() - self.toordinal())
+
+
+class _Span(_InDays, timedelta):
+    traced: Traced
+    __hash__ = timedelta.__hash__
+
+    @property
+    def days(self) -> Any:
+        return self.traced
+
+
+def _span(days: Any) -> timedelta:
+    if type(days) is not Traced:
+        return timedelta(days)
+    span = _Span(days.value)
+    span.traced = days
+    return span
