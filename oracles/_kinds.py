@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from datetime import date
-from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
 from typing import Annotated, Any, Literal, Self
@@ -76,7 +75,7 @@ class Number(Kind):
 
     def units(self, bound: int | str) -> int:
         """A bound, as a count of the smallest step."""
-        if type(bound) not in (int, str, Decimal, Fraction):
+        if type(bound) not in (int, str, Fraction):
             raise ValueError(f"the bound {bound!r} is not exact: write an integer, or text")
         units = Fraction(bound) * 10**self.places
         if units.denominator != 1:

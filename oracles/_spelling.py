@@ -6,6 +6,7 @@ The solver hands an oracle values that are already read, so each reader lets tho
 from datetime import date
 from fractions import Fraction
 from functools import lru_cache
+from operator import truediv
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -34,7 +35,8 @@ def exact(text: str) -> Any:
 
 def quotient(numerator: Any, denominator: Any) -> Any:
     if type(numerator) is not int or type(denominator) is not int:
-        return numerator / denominator
+        # A Fraction or a traced number divides exactly by itself.
+        return truediv(numerator, denominator)
     return Fraction(numerator, denominator) if numerator % denominator else numerator // denominator
 
 

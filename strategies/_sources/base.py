@@ -16,12 +16,24 @@ _SIZES = (TINY, TINY, *[EVERYDAY] * 4, *[MIXED] * 10, *[LARGE] * 4)
 class Scene:
     """Faults often need several fields to agree: all large, all tiny, equal, or a day apart."""
 
-    __slots__ = ("days", "draw", "hinted", "long", "names", "numbers", "related", "size")
+    __slots__ = (
+        "days",
+        "draw",
+        "hinted",
+        "long",
+        "names",
+        "negative",
+        "numbers",
+        "related",
+        "size",
+    )
 
     def __init__(self, draw: Draw, size: int | None = None, long: int = 0) -> None:
         """`long` is the chance, in percent, that the next list is a long one."""
         self.draw, self.long = draw, long
         self.size = draw.choice(_SIZES) if size is None else size
+        self.negative = draw.choice((0, 30, 30, 50, 100))
+        """The percentage of numbers below zero, where they can be."""
         self.related = draw.choice((0, 0, 15, 60))
         """The percentage of numbers that are made from an earlier one."""
         self.hinted = (

@@ -156,6 +156,12 @@ class Mappings(Container):
         self.lists = self.pairs.lists
 
     def one(self, scene: Scene) -> Any:
+        draw = scene.draw
+        if not scene.long and self.pairs.high > 1 and draw.chance(25):
+            # With values alike, only the names can tell the entries apart or put them in order.
+            names = self.names.alike(draw, draw.integer(2, min(7, self.pairs.high)))
+            values = self.item.many(scene, draw.integer(1, 2))
+            return {name: draw.choice(values) for name in names}
         names = self.names.distinct(scene, self.pairs.length(scene))
         return dict(zip(names, self.item.many(scene, len(names)), strict=True))
 

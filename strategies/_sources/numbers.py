@@ -149,7 +149,7 @@ def nearest_zero(low: int, high: int, most: int) -> list[int]:
 def signed(scene: Scene, low: int, high: int, places: int = 0) -> int:
     if low >= 0:
         return _sized(scene, low, high, places)
-    if high < 0 or scene.draw.chance(30):
+    if high < 0 or scene.draw.chance(scene.negative):
         return -_sized(scene, max(0, -high), -low, places)
     return _sized(scene, 0, high, places)
 
@@ -160,7 +160,7 @@ def _sized(scene: Scene, low: int, high: int, places: int) -> int:
     if scene.hinted and draw.chance(scene.hinted):
         return hinted(draw, low, high, places)
     if scene.related and scene.numbers and draw.chance(scene.related):
-        number = _related(draw, draw.choice(scene.numbers), high) * 10**places
+        number: int = _related(draw, draw.choice(scene.numbers), high) * 10**places
         if low <= number <= high:
             return number
     if size == TINY:

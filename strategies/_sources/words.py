@@ -25,7 +25,7 @@ class Choices(Source):
         else:
             # The first value is as a rule the ordinary one.
             some = [value for value in self.values if draw.chance(35) or way == 9]
-            some += self.values[:1] * (not some or draw.chance(60))
+            some += self.values[:1] if not some or draw.chance(60) else []
             values = [draw.choice(some) for _ in range(count)]
         if values and draw.chance(30):
             values[draw.choice((-1, 0, count // 2))] = draw.choice(self.values)
@@ -62,11 +62,14 @@ class Names(Source):
         scene.names = scene.names or self.distinct(scene, scene.draw.integer(2, 4))
         return scene.names
 
+    def alike(self, draw: Draw, count: int) -> list[str]:
+        return confusable_names(draw, count, self.kind.alphabet)
+
     def distinct(self, scene: Scene, count: int) -> list[str]:
         """Up to `count` different names, and at least one if any is asked for."""
         draw, alphabet = scene.draw, self.kind.alphabet
         if count < 8 and scene.size >= MIXED and draw.chance(50):
-            names = confusable_names(draw, count, alphabet)
+            names = self.alike(draw, count)
         elif scene.size >= MIXED and draw.chance(12):
             names = long_names(draw, count, alphabet)
         else:
