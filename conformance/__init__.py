@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ._api import check
-    from ._contract import Contract
+    from ._contracts.contract import Contract
     from ._errors import CannotRun
-    from ._pytest_gate import conformance_tests
+    from ._pytest.gate import conformance_tests
 
 __all__ = [
     "CannotRun",
@@ -19,9 +19,9 @@ __all__ = [
 
 _HOMES = {
     "CannotRun": "_errors",
-    "Contract": "_contract",
+    "Contract": "_contracts.contract",
     "check": "_api",
-    "conformance_tests": "_pytest_gate",
+    "conformance_tests": "_pytest.gate",
 }
 
 

@@ -6,19 +6,20 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from lastcent.reports import Report
 
-from ._child import Child, Finished
+from ._clock import Clock
+from ._corpus.report_files import check_paths, write_reports
 from ._errors import CannotRun
-from ._progress import showing_progress
-from ._report_files import check_paths, write_reports
-from ._settings import Options, Settings, settle
-from ._targets.address import Address
+from ._run.child import Child, Finished
+from ._run.progress import showing_progress
+from ._settings.address import Address
+from ._settings.settings import Settings, settle
 
 
-def check(target: str | Path | None = None, **options: Unpack[Options]) -> Report:
+def check(target: str | Path | None = None, **options: Any) -> Report:
     """Check a target, as `lastcent check` does, and return the report.
 
     A target is named (an entry point, a module or a file), never passed as a function. The
@@ -36,12 +37,12 @@ def compare(old: Address, new: Address, settings: Settings) -> Report:
 
 
 def replay(files: Sequence[str], settings: Settings) -> Report:
-    from ._registry import find_contract
-    from ._replay import spool
+    from ._contracts.registry import find_contract
+    from ._corpus.spool import spool
 
     listed = [find_contract(name, "--contract") for name in settings.contracts]
     paths = [one for name in files for one in _case_files(Path(name))]
-    check_paths(settings.reports, inputs=paths)
+    check_paths(settings.report_paths, inputs=paths)
     with tempfile.TemporaryDirectory() as folder:
         recorded = spool(paths, listed[0] if len(listed) == 1 else None, Path(folder))
         # The config's list must not hide a case that was handed over. Only the flag filters.
@@ -49,12 +50,12 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
             recorded = {one.name: recorded[one.name] for one in listed if one.name in recorded}
         if not recorded:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
-        settings = replace(settings, flags={**settings.flags, "files": list(files)})
+        settings = replace(settings, files=tuple(files))
         return _execute(settings, (settings.address,), recorded)
 
 
 def _case_files(path: Path) -> list[Path]:
-    from ._case_files import files_in
+    from ._corpus.case_files import files_in
 
     if path.is_dir():
         return files_in(path)
@@ -65,9 +66,9 @@ def _case_files(path: Path) -> list[Path]:
 def _execute(
     settings: Settings, addresses: tuple[Address, ...], recorded: dict[str, Path]
 ) -> Report:
-    check_paths(settings.reports)
-    report: Report = in_child("_run:run", settings, addresses, recorded)
-    write_reports(report, settings.reports)
+    check_paths(settings.report_paths)
+    report: Report = in_child("run:run", settings, addresses, recorded)
+    write_reports(report, settings.report_paths)
     return report
 
 
@@ -75,7 +76,7 @@ def in_child(task: str, settings: Settings, *arguments: Any) -> Any:
     child = Child(task, settings, *arguments)
     message = None
     try:
-        with showing_progress(settings.progress) as show:
+        with showing_progress(settings.progress, Clock()) as show:
             while not isinstance(message, Finished):
                 try:
                     if message is not None:

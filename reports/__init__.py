@@ -4,7 +4,8 @@ from typing import Literal
 
 import msgspec
 
-from ._results import Diagnosis, Failure, Report, Result
+from ._failures import Diagnosis, Failure
+from ._results import Report, Result
 from ._text import encode
 
 __all__ = ["Diagnosis", "Failure", "Report", "Result", "render"]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from . import _sections
+from . import _failure_sections, _result_sections
 from ._results import Report
 from ._text import setting, visible
 
@@ -18,7 +18,9 @@ def html(report: Report) -> str:
         visible=visible, setting=setting, share=_share, grouped="{:,}".format
     )
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(report=report, say=_sections)
+    return environment.from_string(template).render(
+        report=report, say=_result_sections, say_failure=_failure_sections
+    )
 
 
 def _share(value: int, most: int) -> str:

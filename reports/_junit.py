@@ -2,8 +2,9 @@
 
 from xml.etree import ElementTree
 
+from ._failure_sections import headline
+from ._result_sections import closing_line
 from ._results import Report, Result
-from ._sections import closing_line, headline
 from ._terminal import result_text
 from ._text import setting, visible
 

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ._results import Report
-from ._sections import (
-    Section,
+from ._failure_sections import failure_sections
+from ._result_sections import (
     closing_line,
-    failure_sections,
-    prose,
     result_sections,
     situation_table,
     title,
     verdict_rows,
     versions_line,
 )
+from ._results import Report
+from ._sections import Section, prose
 from ._text import inert
 
 # Markup, and what hosts turn into links, mentions and emoji.

@@ -4,19 +4,16 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from tabulate import tabulate
-
-from ._results import Report, Result
-from ._sections import (
-    Section,
+from ._failure_sections import failure_sections
+from ._result_sections import (
     closing_line,
-    failure_sections,
-    prose,
     result_sections,
     situation_table,
     title,
     verdict_rows,
 )
+from ._results import Report, Result
+from ._sections import Section, prose
 from ._text import inert
 
 _LABEL = 12
@@ -81,6 +78,9 @@ def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
 
 def _table(rows: list[list[str]], room: int) -> list[str]:
     """A table in which the widest columns wrap until the whole fits."""
+    # The processes that search import this module too, and never print a table.
+    from tabulate import tabulate
+
     columns = list(zip(*rows, strict=True))
     figures = [all(_FIGURE.fullmatch(cell) for cell in column[1:]) for column in columns]
     widths = [max(len(re.sub(r"\x1b\[\d+m", "", cell)) for cell in column) for column in columns]

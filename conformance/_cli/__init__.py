@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from lastcent.reports._text import inert, visible_lines
+from lastcent.reports._internal import inert, visible_lines
 
 from .._errors import CannotRun
 from .learn import explain, list_

@@ -5,24 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lastcent.reports._sections import Section, code, prose
-from lastcent.reports._text import as_json, setting
+from lastcent.reports._internal import Section, as_json, code, prose, setting
 
-from .._settings import SECTIONS, settle
-from .._values import choices_of, fields_of
+from .._clock import Clock
+from .._contracts.spec import SECTIONS
+from .._io.values import choices_of, fields_of
+from .._settings.settings import settle
 from . import options
 from .output import say, show_sections
 
 if TYPE_CHECKING:
-    from .._terms import Terms
+    from .._contracts.spec import Spec
 
 
 @click.command("list")
-@options.python
+@options.declared("python")
 def list_(python: str | None) -> None:
     """Show the contracts and the installed targets."""
-    from .._registry import registry
-    from .._targets.address import Address
+    from .._contracts.registry import registry
+    from .._settings.address import Address
     from .._targets.opening import installed
 
     contracts, broken = registry()
@@ -32,32 +33,32 @@ def list_(python: str | None) -> None:
     )
     settings = settle({"python": python})
     here = Address("target", None, settings.address.folder, settings.address.python)
-    names = [address.label for address in installed(here, settings)]
+    names = [address.label for address in installed(here, settings, Clock())]
     none = "None. Add an entry point to the group lastcent.implementations, or check a file."
     show_sections("\nInstalled targets", [prose("", *names or [none])])
 
 
 @click.command()
 @click.argument("contract")
-@options.terms
+@options.rules_and_limits
 def explain(contract: str, **flags: Any) -> None:
     """Show a contract's rule, a worked example, its house rules, limits and known faults."""
-    from .._terms import terms_of
+    from .._settings.specs import spec_of
 
-    terms = terms_of(contract, settle(options.as_options(flags)))
-    show_sections(terms.contract.name, _explanation(terms))
+    spec = spec_of(contract, settle(options.as_options(flags)))
+    show_sections(spec.contract.name, _explanation(spec))
     say(
         "\nThe defaults are stipulated rules, not any operator's terms or an accounting standard.\n"
     )
 
 
-def _explanation(terms: "Terms") -> Iterator[Section]:
-    from lastcent.strategies._sweep import Sweep
+def _explanation(spec: "Spec") -> Iterator[Section]:
+    from lastcent.strategies._internal import Sweep
 
-    from .._answers import named
-    from .._terms import declaring_type
+    from .._contracts.answers import named
+    from .._contracts.spec import declaring_type
 
-    oracle, generator = terms.oracle, terms.generator
+    oracle, generator = spec.oracle, spec.generator
     example = generator.admit_changed(oracle.example) or next(Sweep(generator, 0).cases())
     yield prose("Default", oracle.statement)
     yield code("Call", _signature(type(oracle)))
@@ -68,9 +69,9 @@ def _explanation(terms: "Terms") -> Iterator[Section]:
         "Laws", *(law.text for law in oracle.laws(example.case, named(oracle, example.answer)))
     )
     for section in SECTIONS:
-        fields = fields_of(declaring_type(terms.contract, section))
+        fields = fields_of(declaring_type(spec.contract, section))
         lines = []
-        for key, value in terms.values(section).items():
+        for key, value in spec.values(section).items():
             notes = getattr(fields[key].type, "extra_json_schema", None) or {}
             choices = choices_of(fields[key].type)
             lines.append(
@@ -78,7 +79,7 @@ def _explanation(terms: "Terms") -> Iterator[Section]:
                 + (f" ({choices})" if choices else "")
             )
         yield prose(section.capitalize(), *lines)
-    yield prose("Faults", *(f"{one.name}: {one.description}" for one in terms.contract.faults))
+    yield prose("Faults", *(f"{one.name}: {one.description}" for one in spec.contract.faults))
 
 
 def _signature(oracle: Any) -> str:

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import click
 
 from .._errors import CannotRun
-from .._values import folded
+from .._io.values import folded
+from .._settings.options import OPTIONS, Group, help_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,44 +33,29 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-python = flag("python", "PATH", "Run a Python target under this interpreter (3.9 or later).")
-header = flag(
-    "header", "'NAME: VALUE'", "Send with each request; $NAME reads the environment.", repeats=True
-)
-seed = flag("seed", "N", "Make the same cases again.  [default: random]")
-report = flag("report", "PATH", "Write a report: .json, .xml (JUnit), .md or .html.", repeats=True)
+def declared(key: str) -> Callable[[Any], Any]:
+    """The flag of the option with this config key."""
+    option = OPTIONS[key]
+    if option.kind is bool:
+        return click.option(f"--{key}", is_flag=True, help=help_of(key))
+    return flag(option.flag or key, option.metavar, help_of(key), repeats=option.many)
+
+
+def _group(group: Group) -> Callable[[Any], Any]:
+    return together(*(declared(key) for key, option in OPTIONS.items() if option.group == group))
+
+
 bisect = click.option(
     "--bisect", is_flag=True, help="For `git bisect run`: exit 125 unless it passes or fails."
 )
-
-naming = together(
-    flag("target", "TARGET", "An entry point, a module, a file, or one function of either."),
-    flag("exec", "COMMAND", "A program that speaks the line protocol."),
-    flag("url", "URL", "A service that answers POST URL/CONTRACT."),
-    python,
-    header,
-)
-terms = together(
+naming = _group("target")
+searching = _group("search")
+rules_and_limits = together(
     flag("rule", "[CONTRACT.]KEY=VALUE", "Declare a house rule.", repeats=True),
     flag("limit", "[CONTRACT.]KEY=VALUE", "Declare a limit on the inputs tried.", repeats=True),
-    flag("config", "FILE", "Use this config, not the nearest one."),
+    _group("config"),
 )
-running = together(
-    flag("contract", "NAME", "Check only this contract, which must be offered.", repeats=True),
-    terms,
-    flag("allow", "FAULT", "Tolerate exactly this known fault's answers.", repeats=True),
-    flag("timeout", "SECONDS", "The time for one call.  [default: 10]"),
-    flag("start-timeout", "SECONDS", "The time for a target to start.  [default: 60]"),
-    flag("shrink-time", "SECONDS", "The time to shrink and diagnose.  [default: 60]"),
-    click.option("--no-save", is_flag=True, help="Do not save failing cases in .lastcent/."),
-    report,
-)
-searching = together(
-    seed,
-    flag("cases", "N", "Cases for each contract.  [default: 20000, or no cap with --time]"),
-    flag("time", "SECONDS", "Time for each contract.  [default: 60, or no cap with --cases]"),
-    flag("jobs", "N", "Search in this many processes.  [default: 1]"),
-)
+running = together(rules_and_limits, _group("run"))
 
 
 def as_options(flags: dict[str, Any]) -> dict[str, Any]:

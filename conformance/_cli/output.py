@@ -6,8 +6,7 @@ import sys
 from collections.abc import Iterable
 
 from lastcent.reports import Report
-from lastcent.reports._sections import Section
-from lastcent.reports._terminal import laid_out, terminal
+from lastcent.reports._internal import Section, laid_out, terminal
 
 
 def say(text: str) -> None:

@@ -1,5 +1,6 @@
 """The commands that give a verdict: check, replay and compare."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,8 @@ from lastcent.reports import Report
 
 from .. import _api
 from .._errors import CannotRun
-from .._settings import Settings, settle
-from .._targets.address import Address
+from .._settings.address import Address
+from .._settings.settings import Settings, settle
 from . import options
 from .output import show_report
 
@@ -34,7 +35,7 @@ def check(name: str | None, bisect: bool, **flags: Any) -> int:
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@options.together(options.naming, options.running, options.seed, options.bisect)
+@options.together(options.naming, options.running, options.declared("seed"), options.bisect)
 def replay(files: tuple[str, ...], bisect: bool, **flags: Any) -> int:
     """Run recorded cases, and shrink what fails.
 
@@ -53,7 +54,9 @@ def _side_flags(side: str) -> Any:
 
 @click.command()
 @click.argument("names", metavar="[OLD] [NEW]", nargs=-1)
-@options.together(_side_flags("old"), _side_flags("new"), options.python, options.header)
+@options.together(
+    _side_flags("old"), _side_flags("new"), options.declared("python"), options.declared("header")
+)
 @options.together(options.searching, options.running)
 def compare(names: tuple[str, ...], header: tuple[str, ...], **flags: Any) -> int:
     """Find the inputs on which two targets differ.
@@ -66,7 +69,7 @@ def compare(names: tuple[str, ...], header: tuple[str, ...], **flags: Any) -> in
         for side in ("old", "new")
     ]
     settings = settle(_options(flags, False))
-    settings.flags["header"] = list(header)
+    settings = replace(settings, flags={**settings.flags, "header": header})
     in_python = [side for side in sides if side["exec"] is None and side["url"] is None]
     if len(names) < len(in_python) == 2 and any(side["python"] for side in sides):
         names = (names or (settings.address.text or "",)) * 2

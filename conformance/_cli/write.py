@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from lastcent.reports._text import encode, visible
+from lastcent.reports._internal import encode, visible
 
+from .._corpus.report_files import check_paths, read_report, write_reports
 from .._errors import CannotRun
-from .._files import require_writable, unwritable, write_whole
-from .._report_files import check_paths, read_report, write_reports
-from .._settings import settle
+from .._io.files import require_writable, unwritable, write_whole
+from .._settings.settings import settle
 from . import options
 from .output import say, show_report
 
@@ -33,8 +33,8 @@ _EXPORTED = 1000
 )
 def init(language: str, contract: tuple[str, ...]) -> None:
     """Write an adapter to fill in, and a config. No file is overwritten."""
-    from .._registry import find_contract
-    from .._skeleton import write_skeleton
+    from .._contracts.registry import find_contract
+    from .skeleton import write_skeleton
 
     contracts = dict.fromkeys(
         find_contract(one, "--contract") for one in contract or ["refund-clawback"]
@@ -47,18 +47,18 @@ def init(language: str, contract: tuple[str, ...]) -> None:
 @click.argument("contract")
 @options.flag("cases", "N", f"How many cases.  [default: {_EXPORTED}]")
 @options.flag("output", "FILE", "Write here, not to standard output.")
-@options.together(options.seed, options.terms)
+@options.together(options.declared("seed"), options.rules_and_limits)
 def export(contract: str, output: str | None, **flags: Any) -> None:
     """Write hard cases with their answers, as JSON Lines."""
-    from lastcent.strategies._sweep import Sweep
+    from lastcent.strategies._internal import Sweep
 
-    from .._terms import terms_of
+    from .._settings.specs import spec_of
 
     settings = settle(options.as_options(flags))
-    terms = terms_of(contract, settings)
-    head = {"contract": terms.contract.name, "rules": terms.values("rules")}
+    spec = spec_of(contract, settings)
+    head = {"contract": spec.contract.name, "rules": spec.values("rules")}
     cases = islice(
-        Sweep(terms.generator, settings.seed).cases(), settings.flags.get("cases", _EXPORTED)
+        Sweep(spec.generator, settings.seed).cases(), settings.flags.get("cases", _EXPORTED)
     )
     lines = (encode({**head, "input": one.case, "expected": one.answer}) + b"\n" for one in cases)
     if output:
@@ -77,7 +77,7 @@ def export(contract: str, output: str | None, **flags: Any) -> None:
 
 @click.command()
 @click.argument("source", metavar="REPORT.json", type=click.Path(path_type=Path))
-@options.report
+@options.declared("report")
 def render(source: Path, report: tuple[str, ...]) -> None:
     """Make other formats from a JSON report. With no --report, print it as text."""
     paths = [Path(one) for one in report]

@@ -6,15 +6,14 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from .._errors import checkpoint
-from .._json import MAX_BYTES
+from .._clock import Clock
+from .._io.strict_json import MAX_BYTES
 
 _LOG_BYTES = 4000
 _LOG_LINES = 20
@@ -25,7 +24,11 @@ class Process:
     """Threads serve the pipes, since Windows cannot wait on one with a timeout."""
 
     def __init__(
-        self, command: Sequence[str] | str, folder: Path, wanted: Callable[[bytes], bool]
+        self,
+        command: Sequence[str] | str,
+        folder: Path,
+        wanted: Callable[[bytes], bool],
+        clock: Clock,
     ) -> None:
         # The mark finds children that have left the process group.
         self._mark = f"LASTCENT_TARGET_{uuid.uuid4().hex}"
@@ -39,7 +42,7 @@ class Process:
             bufsize=0,
             start_new_session=True,
         )
-        self._wanted = wanted
+        self._wanted, self._clock = wanted, clock
         self._log = b""
         self._ended = False
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -66,12 +69,12 @@ class Process:
             try:
                 return self._inbox.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                checkpoint()
+                self._clock.checkpoint()
             # Its children may hold the pipe open. One more wait lets its last words through.
             if exited:
                 return None
             exited = self._popen.poll() is not None
-            if not exited and time.monotonic() > deadline:
+            if not exited and self._clock.now() > deadline:
                 return []
 
     def note(self, text: bytes) -> None:
@@ -142,7 +145,7 @@ class Process:
                 started += rest[: MAX_BYTES + 1 - len(started)]
                 if self.many_due and len(chunk) < 2**14:
                     # Waking for every reply would cost more than the replies do.
-                    time.sleep(0.0005)
+                    self._clock.sleep(0.0005)
         self.note(bytes(started[-_LOG_BYTES:]))
         self._deliver(None)
 

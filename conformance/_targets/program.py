@@ -1,13 +1,13 @@
 """A target that speaks the line protocol: a program in any language, or the Python worker."""
 
-import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from msgspec import Raw
 
+from .._clock import Clock
 from .._errors import CannotRun
+from .._settings.address import Address
 from .process import Process
 from .protocol import (
     BadReply,
@@ -19,7 +19,7 @@ from .protocol import (
     may_be_reply,
     parse_reply,
 )
-from .target import Mishap
+from .target import NoAnswer
 
 _TEARDOWN_SECONDS = 10.0
 
@@ -27,8 +27,11 @@ _TEARDOWN_SECONDS = 10.0
 class Program:
     restartable = True
 
-    def __init__(self, command: Sequence[str] | str, folder: Path, advice: str) -> None:
-        self._command, self._folder, self._advice = command, folder, advice
+    def __init__(
+        self, address: Address, command: Sequence[str] | str, advice: str, clock: Clock
+    ) -> None:
+        self.address = address
+        self._command, self._advice, self._clock = command, advice, clock
         self._process: Process | None = None
         self._lines: deque[bytes] = deque()
         self._sent = self._answered = 0
@@ -37,7 +40,9 @@ class Program:
 
     def start(self, timeout_seconds: float) -> list[str]:
         try:
-            process = self._process = Process(self._command, self._folder, may_be_reply)
+            process = self._process = Process(
+                self._command, self.address.folder, may_be_reply, self._clock
+            )
         except OSError as error:
             raise CannotRun(
                 f"Cannot run {error.filename or self._command}: {error.strerror}. "
@@ -51,14 +56,14 @@ class Program:
             raise CannotRun(reply.error[-8000:])
         if isinstance(reply, Reply) and reply.contracts is not None:
             return reply.contracts
-        problem = reply.message if isinstance(reply, Mishap) else "Its reply lists no contracts."
-        if isinstance(reply, Mishap) and reply.kind == "timeout":
+        problem = reply.message if isinstance(reply, NoAnswer) else "Its reply lists no contracts."
+        if isinstance(reply, NoAnswer) and reply.kind == "timeout":
             problem += " If it is only slow, raise --start-timeout."
         raise CannotRun(f"The target did not start. {problem} {self._advice}\n{self.log()}".strip())
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[bytes | Mishap]:
+    ) -> Iterator[bytes | NoAnswer]:
         process = self._process
         assert process
         numbered = enumerate(inputs, self._sent)
@@ -66,41 +71,41 @@ class Program:
         process.send(encode_lines([Request(id, contract, Raw(one)) for id, one in numbered]))
         for _ in inputs:
             reply = self._receive(process, timeout_seconds)
-            if isinstance(reply, Mishap):
+            if isinstance(reply, NoAnswer):
                 yield reply
                 return
             if reply.error is not None:
-                yield Mishap("error", reply.error)
+                yield NoAnswer("error", reply.error)
             else:
-                yield bytes(reply.output) or Mishap("malformed", "The reply has no output.")
+                yield bytes(reply.output) or NoAnswer("malformed", "The reply has no output.")
 
-    def _receive(self, process: Process, timeout_seconds: float) -> Reply | Mishap:
+    def _receive(self, process: Process, timeout_seconds: float) -> Reply | NoAnswer:
         deadline = None
         while True:
             if not self._lines:
-                deadline = deadline or time.monotonic() + timeout_seconds
+                deadline = deadline or self._clock.now() + timeout_seconds
                 process.many_due = self._sent - self._answered > 16
-                late = time.monotonic() > deadline + 1
+                late = self._clock.now() > deadline + 1
                 lines = [] if late else process.lines(deadline)
                 if lines is None:
-                    return Mishap("crash", f"It {process.how_it_ended()}.", fatal=True)
+                    return NoAnswer("crash", f"It {process.how_it_ended()}.", fatal=True)
                 if not lines:
                     self._hung = True
                     message = f"It gave no reply in {timeout_seconds:.3g} s."
                     if self.log().rpartition("\n")[2].startswith('{"id"'):
                         message += ' A reply needs "output" or "error", and must end its line.'
-                    return Mishap("timeout", message, fatal=True)
+                    return NoAnswer("timeout", message, fatal=True)
                 self._lines.extend(lines)
             line = self._lines.popleft()
             try:
                 reply = parse_reply(line)
             except BadReply as error:
-                return Mishap("malformed", str(error), fatal=True)
+                return NoAnswer("malformed", str(error), fatal=True)
             if reply is None:
                 process.note(line + b"\n")
             elif reply.id != self._answered:
                 message = f"The reply has id {str(reply.id)[:30]}, where {self._answered} was due."
-                return Mishap("malformed", message, fatal=True)
+                return NoAnswer("malformed", message, fatal=True)
             else:
                 self._answered += 1
                 return reply

@@ -5,9 +5,9 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Raw, Struct
 
-from lastcent.reports._text import clipped
+from lastcent.reports._internal import clipped
 
-from .._json import MAX_BYTES, BadJson, loads
+from .._io.strict_json import MAX_BYTES, BadJson, loads
 
 
 class Greeting(Struct):

@@ -5,7 +5,6 @@ import os
 import queue
 import re
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from string import Template
@@ -14,9 +13,11 @@ from urllib.parse import urlsplit
 import urllib3
 from urllib3 import exceptions
 
-from .._errors import STOP, CannotRun, checkpoint
-from .._json import MAX_BYTES
-from .target import Mishap
+from .._clock import Clock
+from .._errors import CannotRun
+from .._io.strict_json import MAX_BYTES
+from .._settings.address import Address
+from .target import NoAnswer
 
 _BUSY = (429, 502, 503, 504)
 _BUSY_TRIES = 7
@@ -31,11 +32,12 @@ _Response = tuple[int, urllib3.HTTPHeaderDict, bytes]
 class Service:
     restartable = False
 
-    def __init__(self, url: str, headers: Sequence[str], asked: Sequence[str]) -> None:
-        self._url = _checked(url)
+    def __init__(self, address: Address, asked: Sequence[str], clock: Clock) -> None:
+        self.address, self._clock = address, clock
+        self._url = _checked(address.text or "")
         self._secrets: set[str] = set()
         self._headers = urllib3.HTTPHeaderDict({"Content-Type": "application/json"})
-        self._headers.update(map(self._header, headers))
+        self._headers.update(map(self._header, address.headers))
         self._asked = list(asked)
         self._echo = _any_spelling(self._secrets)
         self._pool = urllib3.PoolManager(retries=False)
@@ -47,21 +49,21 @@ class Service:
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[bytes | Mishap]:
+    ) -> Iterator[bytes | NoAnswer]:
         for body in inputs:
             reply = self._ask(f"{self._url}/{contract}", body, timeout_seconds, deadline)
             yield reply
-            if isinstance(reply, Mishap) and reply.fatal:
+            if isinstance(reply, NoAnswer) and reply.fatal:
                 return
 
     def _ask(
         self, url: str, body: bytes, timeout_seconds: float, deadline: float
-    ) -> bytes | Mishap:
+    ) -> bytes | NoAnswer:
         # A short wait at the very end of the budget should not cost the whole verdict.
-        give_up = deadline + 2 if deadline < math.inf else time.monotonic() + _UNTIMED_WAIT_SECONDS
+        give_up = deadline + 2 if deadline < math.inf else self._clock.now() + _UNTIMED_WAIT_SECONDS
         for attempt in range(_BUSY_TRIES):
             response = self._post(url, body, timeout_seconds)
-            if isinstance(response, Mishap):
+            if isinstance(response, NoAnswer):
                 return response
             status, headers, data = response
             if status not in _BUSY:
@@ -70,19 +72,19 @@ class Service:
             with suppress(exceptions.InvalidHeader, OverflowError, ValueError):
                 asked = urllib3.Retry().parse_retry_after(headers.get("Retry-After", ""))
                 wait_seconds = max(wait_seconds, asked)
-            if time.monotonic() + wait_seconds > give_up or attempt == _BUSY_TRIES - 1:
+            if self._clock.now() + wait_seconds > give_up or attempt == _BUSY_TRIES - 1:
                 break
-            STOP.wait(wait_seconds)
-            checkpoint()
+            self._clock.sleep(wait_seconds)
+            self._clock.checkpoint()
         raise CannotRun(
             f"{url} keeps answering {status}, for longer than the budget can wait. "
             "Try again when it is less busy, with fewer --jobs or more --time."
         )
 
-    def _meaning(self, url: str, status: int, data: bytes) -> bytes | Mishap:
+    def _meaning(self, url: str, status: int, data: bytes) -> bytes | NoAnswer:
         if status == 200:
             if len(data) > MAX_BYTES:
-                return Mishap("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.")
+                return NoAnswer("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.")
             return data
         if status in (401, 403, 407):
             raise CannotRun(f"{url} refused the credentials ({status}). Check --header.")
@@ -91,9 +93,9 @@ class Service:
         if status in (404, 405, 501):
             raise CannotRun(f"{url} takes no POST ({status}). Check --url and --contract.")
         text = self.redacted(data[:100_000].decode(errors="backslashreplace"))
-        return Mishap("error", f"HTTP {status}: {text[:2000]}")
+        return NoAnswer("error", f"HTTP {status}: {text[:2000]}")
 
-    def _post(self, url: str, body: bytes, timeout_seconds: float) -> _Response | Mishap:
+    def _post(self, url: str, body: bytes, timeout_seconds: float) -> _Response | NoAnswer:
         """A socket's timeout starts again with each byte, so a thread bounds the whole call."""
         outcome: queue.SimpleQueue[_Response | Exception] = queue.SimpleQueue()
         pool = self._pool
@@ -122,19 +124,19 @@ class Service:
                 outcome.put(error)
 
         threading.Thread(target=exchange, daemon=True).start()
-        deadline = time.monotonic() + timeout_seconds
-        while time.monotonic() < deadline:
+        deadline = self._clock.now() + timeout_seconds
+        while self._clock.now() < deadline:
             with suppress(queue.Empty):
                 result = outcome.get(timeout=0.05)
                 return self._lost(url, result) if isinstance(result, Exception) else result
-            checkpoint()
-        return Mishap("timeout", f"It gave no reply in {timeout_seconds:.3g} s.", fatal=True)
+            self._clock.checkpoint()
+        return NoAnswer("timeout", f"It gave no reply in {timeout_seconds:.3g} s.", fatal=True)
 
-    def _lost(self, url: str, error: Exception) -> Mishap:
+    def _lost(self, url: str, error: Exception) -> NoAnswer:
         cause = self.redacted(str(error.__cause__ or error))[:300]
         if isinstance(error, exceptions.ConnectTimeoutError | exceptions.SSLError):
             raise CannotRun(f"Cannot reach {url}: {cause}. Check that the service is running.")
-        return Mishap("crash", f"It dropped the connection: {cause}", fatal=True)
+        return NoAnswer("crash", f"It dropped the connection: {cause}", fatal=True)
 
     def _header(self, line: str) -> tuple[str, str]:
         """No message here may show a value."""

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from lastcent.reports._results import Kind
+from lastcent.reports._internal import Kind
+
+from .._settings.address import Address
 
 
 @dataclass(frozen=True)
-class Mishap:
+class NoAnswer:
     """What came instead of an answer."""
 
     kind: Kind
@@ -18,6 +20,7 @@ class Mishap:
 
 
 class Target(Protocol):
+    address: Address
     restartable: bool
 
     def start(self, timeout_seconds: float) -> list[str]:
@@ -25,8 +28,8 @@ class Target(Protocol):
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[bytes | Mishap]:
-        """An answer, as JSON, for each input in order. A fatal mishap is the last.
+    ) -> Iterator[bytes | NoAnswer]:
+        """An answer, as JSON, for each input in order. A fatal NoAnswer is the last.
 
         A target that asks to be called again later is not waited for past the deadline.
         """

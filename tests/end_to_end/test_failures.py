@@ -23,9 +23,10 @@ from support import (
 from support.terms import terms
 
 from lastcent import oracles
-from lastcent.conformance._judge import Observation
-from lastcent.conformance._places import weight
-from lastcent.conformance._reducer import MOST_CALLS, Reducer, Shrink
+from lastcent.conformance._clock import Clock
+from lastcent.conformance._search.judge import Mismatch
+from lastcent.conformance._triage.places import weight
+from lastcent.conformance._triage.reducer import MOST_CALLS, Reducer, Shrink
 from lastcent.strategies._sweep import Sweep
 
 # Enough cases for Hypothesis to take part.
@@ -229,10 +230,10 @@ def test_a_reduced_case_is_valid_inside_the_limits_failing_and_no_larger(
 
     def fails(calls):
         arbitrary = sum(json.dumps(calls[-1].case).encode()) % odds == 0
-        return Observation(calls[-1], "error") if arbitrary or calls[-1] is start else None
+        return Mismatch(calls[-1], "error") if arbitrary or calls[-1] is start else None
 
     trail = [Shrink([start], fails([start]), "first found")]
-    Reducer(generator, trail, fails, deadline=float("inf"), most_calls=60).run()
+    Reducer(generator, trail, fails, Clock(), deadline=float("inf"), most_calls=60).run()
     for before, after in zip(trail, trail[1:], strict=False):
         assert generator.admit(after.calls[0].case) and fails(after.calls)
         assert weight(after.calls[0].case) < weight(before.calls[0].case)

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from support import PARLAY, REFUND, REPO, TARGETS, adapter, check, reported, run, write
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._case_files import read_cases
-from lastcent.conformance._json import BadJson, loads
-from lastcent.conformance._report_files import read_report
-from lastcent.conformance._settings import settle
-from lastcent.conformance._terms import terms_of
+from lastcent.conformance._corpus.case_files import read_cases
+from lastcent.conformance._corpus.report_files import read_report
+from lastcent.conformance._io.strict_json import BadJson, loads
+from lastcent.conformance._settings.settings import settle
+from lastcent.conformance._settings.specs import spec_of
 
 RIGHT = TARGETS / "with_integers.py"
 FIXTURES = REPO / "tests" / "format_1"
@@ -91,7 +91,7 @@ def cases_in(data):
 def settings_in(data):
     Path("lastcent.toml").write_bytes(data)
     found = settle({})
-    terms = terms_of(found.contracts[0] if found.contracts else PARLAY, found)
+    terms = spec_of(found.contracts[0] if found.contracts else PARLAY, found)
     return found.shrink_time, terms.contract.name, terms.declared("rules"), terms.declared("limits")
 
 

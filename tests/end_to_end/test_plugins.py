@@ -7,7 +7,8 @@ from support import ALLOCATION, adapter, check, run, write
 
 BASE = """
 from lastcent.conformance import Contract
-from lastcent.conformance._faults.allocation import Allocation, AllocationCases
+from lastcent.conformance._contracts.faults.allocation import Allocation
+from lastcent.conformance._contracts.faults.allocation import AllocationCases
 class Other(Allocation):
     name = "other"
 """

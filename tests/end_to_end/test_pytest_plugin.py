@@ -60,7 +60,7 @@ def test_the_plugin_imports_nothing_when_unused():
         import sys
         def test_what_is_loaded():
             ours = sorted(name for name in sys.modules if name.startswith(("lastcent.", "msgspec")))
-            assert ours == ["lastcent.conformance", "lastcent.conformance._pytest_plugin"]
+            assert ours == ["lastcent.conformance", "lastcent.conformance._pytest"]
     """,
     )
     assert pytest_run().status == 0

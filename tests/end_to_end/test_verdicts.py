@@ -7,8 +7,8 @@ import pytest
 from support import CONTRACTS, CORPUS, EXAMPLES, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check
 from support.terms import terms
 
-from lastcent.conformance._answers import gives, named
-from lastcent.conformance._faults import BUILT_IN
+from lastcent.conformance._contracts.answers import gives, named
+from lastcent.conformance._contracts.faults import BUILT_IN
 from lastcent.strategies._sweep import Sweep
 
 FAULTS = [(contract.name, fault) for contract in BUILT_IN for fault in contract.faults]

@@ -3,6 +3,8 @@
 import ast
 import importlib
 import re
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 
 import click
 import pytest
@@ -10,7 +12,7 @@ from support import CONTRACTS, REPO
 from support.terms import terms
 
 from lastcent.conformance._cli import lastcent
-from lastcent.conformance._settings import OPTIONS, Options
+from lastcent.conformance._settings.options import OPTIONS
 
 MAY_IMPORT = {
     "oracles": set(),
@@ -18,29 +20,87 @@ MAY_IMPORT = {
     "reports": set(),
     "conformance": {"oracles", "strategies", "reports"},
 }
+LAYERS = [
+    "_errors",
+    "_clock",
+    "_io",
+    "_contracts",
+    "_corpus",
+    "_settings",
+    "_targets",
+    "_search",
+    "_triage",
+    "_run",
+    "_api",
+    "_pytest",
+    "_cli",
+]
+# A contract's generator and known faults are written against the insides of its oracle.
+CONTRACTS_OWN = ("lastcent.strategies", "lastcent.conformance._contracts.faults")
 REFERENCE = (REPO / "docs" / "reference.md").read_text(encoding="utf-8")
 
 
-def imports(path):
+def module_name(path):
+    parts = path.relative_to(REPO).with_suffix("").parts
+    return ".".join(["lastcent", *parts]).removesuffix(".__init__")
+
+
+MODULES = {
+    module_name(path): path for package in MAY_IMPORT for path in (REPO / package).rglob("*.py")
+}
+
+
+def imports(module):
+    """Every module that this one imports, inside functions too."""
+    path = MODULES[module]
+    package = module if path.stem == "__init__" else module.rpartition(".")[0]
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            names = (f"{source}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else source for name in names)
+
+
+IMPORTS = [(module, imported) for module in MODULES for imported in imports(module)]
+OURS = [(module.split("."), other.split(".")) for module, other in IMPORTS if other in MODULES]
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
-def test_imports_go_one_way(package):
-    names = [name.split(".") for path in (REPO / package).rglob("*.py") for name in imports(path)]
-    assert {name[1] for name in names if name[0] == "lastcent"} == MAY_IMPORT[package]
-    assert not {name[0] for name in names} & set(MAY_IMPORT)
+def test_imports_between_packages_go_one_way(package):
+    used = {imported[1] for module, imported in OURS if module[1] == package}
+    assert used - {package} == MAY_IMPORT[package]
+    assert package not in {imported.partition(".")[0] for _, imported in IMPORTS}
+
+
+def test_no_import_runs_upward():
+    inside = [(a, b) for a, b in OURS if a[1] == b[1] == "conformance" and a[2:] and b[2:]]
+    assert len(inside) > 100
+    assert [(a, b) for a, b in inside if LAYERS.index(a[2]) < LAYERS.index(b[2])] == []
+
+
+def test_no_import_runs_in_a_circle():
+    graph = {module: set(imports(module)) & MODULES.keys() for module in MODULES}
+    assert set(TopologicalSorter(graph).static_order()) == MODULES.keys()
+
+
+def test_no_import_reaches_past_the_face_of_another_package():
+    across = [(a, b) for a, b in OURS if a[1] != b[1] and not ".".join(a).startswith(CONTRACTS_OWN)]
+    assert len(across) > 30
+    assert [(a, b) for a, b in across if b[2:] not in ([], ["_internal"])] == []
+
+
+def test_only_the_clock_reads_the_time():
+    readers = {module for module, imported in IMPORTS if imported == "time"}
+    assert readers == {"lastcent.conformance._clock"}
 
 
 def test_the_search_the_shrinker_and_the_renderers_know_no_contract():
     named = re.compile(r"refund|parlay|tieout|journal|allocation|\bodds", re.IGNORECASE)
     paths = [*(REPO / "conformance").rglob("*.py"), *(REPO / "reports").glob("*.[pj]*")]
     knowing = [
-        p.name for p in paths if "_faults" not in p.parts and named.search(p.read_text("utf-8"))
+        p.name for p in paths if "faults" not in p.parts and named.search(p.read_text("utf-8"))
     ]
     assert knowing == ["write.py"], "only `init` may name a contract, for its default"
 
@@ -60,8 +120,7 @@ def test_every_command_flag_and_config_key_is_in_the_reference():
         flags = [one.opts[0] for one in command.params if isinstance(one, click.Option)]
         assert f"`lastcent {name}" in REFERENCE
         assert [flag for flag in flags if f"`{flag}" not in REFERENCE] == []
-    assert [key for key in OPTIONS if f"`{key}`" not in REFERENCE] == []
-    assert {key.replace("-", "_") for key in OPTIONS} - {"target"} <= set(Options.__annotations__)
+    assert [key for key in OPTIONS if OPTIONS[key].in_config and f"`{key}`" not in REFERENCE] == []
 
 
 @pytest.mark.parametrize("contract", CONTRACTS)

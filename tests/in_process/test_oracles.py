@@ -10,7 +10,7 @@ from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, REPO, 
 from support.terms import EVERY_RULE, MIXED_RULES, call, rule_id, terms
 
 from lastcent import oracles
-from lastcent.conformance._answers import gives, named
+from lastcent.conformance._contracts.answers import gives, named
 from lastcent.oracles import InvalidInput
 from lastcent.strategies._sweep import Sweep
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from lastcent.conformance._faults import BUILT_IN
+from lastcent.conformance._contracts.faults import BUILT_IN
 from lastcent.conformance._targets.protocol import Hello, Reply, Request
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"

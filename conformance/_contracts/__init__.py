@@ -1,0 +1,1 @@
+"""What is checked: the contracts, their known faults, and how answers are compared."""

@@ -1,0 +1,110 @@
+"""Known faults of allocation."""
+
+from lastcent.oracles._allocation import Allocation, Shares
+from lastcent.oracles._oracle import Case
+from lastcent.oracles._rounding import half_up
+from lastcent.strategies._allocation import AllocationCases
+
+from ..contract import Contract
+from .machine import USE_WIDE_INTEGERS, wrapped
+
+CONTRACT = Contract(Allocation, AllocationCases)
+fault = CONTRACT.fault
+_ONE_EACH = "Floor every share, then hand out the cents left over, one each."
+_USE_DIVMOD = "Take each floor and remainder from integer division of total x weight."
+
+
+@fault("shares-floored", "every share is floored, and the cents left over are lost", _ONE_EACH)
+class Floored(Allocation):
+    def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
+        return
+
+
+@fault("shares-rounded", "every share is rounded on its own", _ONE_EACH)
+class Rounded(Floored):
+    def shares(self, amount: int, weights: list[int]) -> Shares:
+        whole = sum(weights)
+        return [(half_up(amount * weight, whole), 0) for weight in weights]
+
+
+@fault("last-part-is-plug", "shares are rounded, and the last part takes up the slack", _ONE_EACH)
+class LastIsPlug(Rounded):
+    def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
+        parts[-1] += left
+
+
+@fault("leftover-all-to-last", "the last part gets every cent left over", _ONE_EACH)
+class AllToLast(Allocation):
+    def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
+        parts[-1] += left
+
+
+@fault("leftover-all-to-one", "the part first in line gets every cent left over", _ONE_EACH)
+class AllToOne(Allocation):
+    def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
+        parts[queue[0]] += left
+
+
+@fault(
+    "zero-weight-paid",
+    "the cents left over go to the first parts, even those of zero weight",
+    "Skip zero weights.",
+)
+class ZeroPaid(Allocation):
+    def queue(self, weights: list[int], shares: Shares) -> list[int]:
+        return list(range(len(weights)))
+
+
+@fault("ties-to-latest", "of equal remainders, the latest gets the cent", "Use a stable sort.")
+class TiesToLatest(Allocation):
+    def queue(self, weights: list[int], shares: Shares) -> list[int]:
+        last = len(weights) - 1
+        return [last - index for index in super().queue(weights[::-1], shares[::-1])]
+
+
+@fault(
+    "ties-to-heaviest",
+    "of equal remainders, the largest weight gets the cent",
+    "Break ties by position alone.",
+)
+class TiesToHeaviest(Allocation):
+    def queue(self, weights: list[int], shares: Shares) -> list[int]:
+        queue = super().queue(weights, shares)
+        return sorted(queue, key=lambda index: (-shares[index][1], -weights[index]))
+
+
+@fault("smallest-remainder", "the smallest remainders get the cents", "Sort in descending order.")
+class SmallestFirst(Allocation):
+    def queue(self, weights: list[int], shares: Shares) -> list[int]:
+        return super().queue(weights, [(whole, -remainder) for whole, remainder in shares])
+
+
+@fault(
+    "negative-not-mirrored",
+    "a negative total is floored downwards, so that a reversal does not undo its original",
+    "Split the absolute value, then turn the signs.",
+)
+class NotMirrored(Allocation):
+    def solve(self, case: Case) -> tuple[list[int], Shares]:
+        return self.split(case["total"], case["weights"])
+
+
+@fault("zero-parts-dropped", "a zero weight gets no part at all", "Give it a part of 0.")
+class ZeroDropped(Allocation):
+    def solve(self, case: Case) -> tuple[list[int], Shares]:
+        return super().solve({**case, "weights": [one for one in case["weights"] if one]})
+
+
+@fault("shares-in-doubles", "shares are worked out in floating point", _USE_DIVMOD)
+class InDoubles(Allocation):
+    def shares(self, amount: int, weights: list[int]) -> Shares:
+        whole = sum(weights)
+        exact = [amount * weight / whole for weight in weights]
+        return [(int(share), int(share % 1 * 2**200)) for share in exact]
+
+
+@fault("share-64-bit", "total x weight overflows 64 bits", USE_WIDE_INTEGERS)
+class Share64(Allocation):
+    def shares(self, amount: int, weights: list[int]) -> Shares:
+        whole = sum(weights)
+        return [divmod(wrapped(amount * weight, 64), whole) for weight in weights]

@@ -1,0 +1,176 @@
+"""Known faults of refund-clawback."""
+
+from decimal import Decimal
+from typing import Any
+
+from lastcent.oracles._oracle import Case
+from lastcent.oracles._refund import RefundClawback, RefundWorking
+from lastcent.oracles._rounding import Ratio, half_up
+from lastcent.oracles._vectors import published
+from lastcent.strategies._refund import RefundCases
+
+from ..contract import Contract
+from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped
+
+CONTRACT = Contract(RefundClawback, RefundCases, published(RefundClawback.name))
+fault = CONTRACT.fault
+
+
+@fault(
+    "each-refund-rounded",
+    "each refund is rounded on its own, with nothing to keep the sum within the points earned",
+    "Round the points owed for the running sum, and subtract what is already clawed.",
+)
+class EachRounded(RefundClawback):
+    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
+        _, working = super().solve(case)
+        rate = self.rate(case["earned"], case["order_total"])
+        claws = [self.points(rate, part) for part, *_ in working]
+        balance, debt = self.collect(case["balance"], claws)
+        return {"claws": claws, "balance": balance, "debt": debt}, working
+
+
+@fault(
+    "refunds-uncapped",
+    "refunds go on counting past the order total",
+    "Cap the running sum of refunds at the order total.",
+)
+class Uncapped(RefundClawback):
+    def part_that_counts(self, refund: int, unrefunded: int) -> int:
+        return refund
+
+
+@fault(
+    "over-refund-skipped",
+    "a refund that would pass the order total is ignored whole",
+    "Count the part of it that fits under the total.",
+)
+class OverRefundSkipped(RefundClawback):
+    def part_that_counts(self, refund: int, unrefunded: int) -> int:
+        return refund if refund <= unrefunded else 0
+
+
+@fault(
+    "points-in-doubles",
+    "earned x refunded / total is worked out in floating point",
+    USE_INTEGERS,
+)
+class InDoubles(RefundClawback):
+    def points(self, rate: Ratio, cents: int) -> int:
+        return rounded_double(float(rate[0]) * cents / rate[1], self.round)
+
+
+@fault(
+    "quotient-in-doubles",
+    "the exact product earned x refunded is divided in floating point",
+    "Divide with integers: (2 * earned * refunded + total) // (2 * total) rounds half up.",
+)
+class QuotientInDoubles(RefundClawback):
+    def points(self, rate: Ratio, cents: int) -> int:
+        return rounded_double(rate[0] * cents / rate[1], self.round)
+
+
+@fault(
+    "share-in-doubles",
+    "the share refunded is taken first, in floating point, then multiplied",
+    USE_INTEGERS,
+)
+class ShareInDoubles(RefundClawback):
+    def points(self, rate: Ratio, cents: int) -> int:
+        return rounded_double(rate[0] * (cents / rate[1]), self.round)
+
+
+@fault(
+    "share-in-decimal",
+    "the share refunded is taken first, to 28 digits, then multiplied",
+    "Multiply before you divide: a third has no exact decimal form.",
+)
+class ShareInDecimal(RefundClawback):
+    def points(self, rate: Ratio, cents: int) -> int:
+        share = DECIMAL_28.divide(Decimal(cents), Decimal(rate[1]))
+        return self.round(*DECIMAL_28.multiply(share, Decimal(rate[0])).as_integer_ratio())
+
+
+@fault(
+    "points-rounded-twice",
+    "points are rounded to two decimals, and then to a whole point",
+    "Round once, from the exact value.",
+)
+class RoundedTwice(RefundClawback):
+    def points(self, rate: Ratio, cents: int) -> int:
+        return self.round(half_up(100 * rate[0] * cents, rate[1]), 100)
+
+
+@fault("product-64-bit", "earned x refunded overflows 64 bits", USE_WIDE_INTEGERS)
+class Product64(RefundClawback):
+    def points(self, rate: Ratio, cents: int) -> int:
+        return self.round(wrapped(rate[0] * cents, 64), rate[1])
+
+
+@fault(
+    "claws-cumulative",
+    "each claw is the whole amount owed so far",
+    "Subtract what earlier refunds have clawed.",
+)
+class ClawsCumulative(RefundClawback):
+    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
+        _, working = super().solve(case)
+        claws = [owed for *_, owed in working]
+        balance, debt = self.collect(case["balance"], claws)
+        return {"claws": claws, "balance": balance, "debt": debt}, working
+
+
+@fault(
+    "claws-as-collected",
+    "claws lists what the balance could cover, not what is owed",
+    "Record the whole claw, and put the part not collected in debt.",
+)
+class AsCollected(RefundClawback):
+    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
+        answer, working = super().solve(case)
+        left, claws = case["balance"], []
+        for claw in answer["claws"]:
+            claws.append(min(claw, left))
+            left -= claws[-1]
+        return {**answer, "claws": claws}, working
+
+
+@fault(
+    "zero-claws-dropped",
+    "a refund that claws nothing gets no entry in claws",
+    "Append a claw for every refund, even a claw of 0.",
+)
+class ZeroClawsDropped(RefundClawback):
+    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
+        answer, working = super().solve(case)
+        return {**answer, "claws": [claw for claw in answer["claws"] if claw]}, working
+
+
+@fault(
+    "debt-overwritten",
+    "each shortfall replaces the debt before it",
+    "Add each shortfall to the debt.",
+)
+class DebtOverwritten(RefundClawback):
+    def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
+        debt = 0
+        for claw in claws:
+            balance, short = super().collect(balance, [claw])
+            debt = short or debt
+        return balance, debt
+
+
+@fault(
+    "claw-all-or-nothing",
+    "a claw that the balance cannot cover goes to debt whole",
+    "Take what the balance has, and put only the rest in debt.",
+)
+class AllOrNothing(RefundClawback):
+    def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
+        debt = 0
+        for claw in claws:
+            if claw <= balance:
+                balance -= claw
+            else:
+                debt += claw
+        return balance, debt

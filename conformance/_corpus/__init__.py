@@ -1,0 +1,1 @@
+"""Stored cases and reports."""

@@ -1,0 +1,127 @@
+"""Case files: saved cases, a JSON report's failures, and inputs that users recorded."""
+
+import difflib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from lastcent.oracles._internal import Case
+from lastcent.reports._internal import FORMAT
+
+from .._contracts.contract import Contract
+from .._contracts.registry import find_contract, registry
+from .._contracts.spec import declaring_type
+from .._errors import CannotRun
+from .._io.files import shown
+from .._io.json_stream import records
+from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_of
+
+_KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")
+
+
+class Recorded(NamedTuple):
+    """A case with the right shape. Whether it is valid depends on the rules of the run."""
+
+    contract: str
+    calls: list[Case]
+    """Any earlier inputs, then the input."""
+    where: str
+    expected: Any = None
+    rules: dict[str, Any] | None = None
+    ours: bool = False
+    """Written by lastcent, and so valid under the rules of the run that wrote it."""
+
+
+def read_cases(path: Path, presumed: Contract | None) -> Iterator[Recorded]:
+    """`presumed` is the contract of the records that name none."""
+    name = shown(path)
+    line = 0
+    for line, record in records(path):
+        where = f"{name}, line {line}"
+        try:
+            if not isinstance(record, dict):
+                raise BadValue("", 'expected an object, such as {"input": {...}}.')
+            require_known_format(record)
+            for one in _failures(record) if "results" in record else [record]:
+                yield _recorded(one, presumed, where)
+        except BadValue as error:
+            raise CannotRun(f"{where}: {error}") from None
+    if not line:
+        raise CannotRun(f"{name} holds no case. Check the file, or remove it.")
+
+
+def files_in(folder: Path, pattern: str = "**/*") -> list[Path]:
+    """Whatever its extension, so that none is passed over. Drafts and the like are hidden."""
+    return sorted(one for one in folder.glob(pattern) if one.is_file() and one.name[0] != ".")
+
+
+def require_known_format(record: dict[str, Any]) -> None:
+    if read(record.get("format", FORMAT), type_of(int), "format") != FORMAT:
+        raise BadValue("format", f"this lastcent reads only format {FORMAT}. Upgrade it.")
+
+
+def _failures(report: dict[str, Any]) -> list[dict[str, Any]]:
+    try:
+        return [
+            {"format": FORMAT, "contract": result["contract"], "rules": result.get("rules")}
+            | {key: failure[key] for key in _KEYS if key in failure}
+            for result in report["results"]
+            for failure in result.get("failures", ())
+        ]
+    except (TypeError, LookupError, AttributeError):
+        raise BadValue("results", "this is not a lastcent report.") from None
+
+
+def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> Recorded:
+    if not record.keys() <= set(_KEYS):
+        record = _respelt(record)
+    if "input" not in record:
+        raise BadValue("input", "this field is missing.")
+    if record.get("contract") is not None:
+        contract = find_contract(record["contract"], f"{where}: contract")
+    else:
+        contract = _by_shape(record["input"], presumed)
+    earlier = record.get("earlier_inputs") or []
+    if not isinstance(earlier, list):
+        raise BadValue("earlier_inputs", "expected a list of inputs.")
+    calls = [_shaped(one, contract, f"earlier_inputs[{i}]") for i, one in enumerate(earlier)]
+    calls.append(_shaped(record["input"], contract, "input"))
+    rules = record.get("rules")
+    if rules is not None:
+        rules = read(rules, type_of(declaring_type(contract, "rules")), "rules")
+    return Recorded(contract.name, calls, where, record.get("expected"), rules, "format" in record)
+
+
+def _respelt(record: dict[str, Any]) -> dict[str, Any]:
+    """Other keys, such as an order number, are the user's own, unless they look like a slip."""
+    if not match("input", record):
+        beside: dict[str, Any] = {
+            key: record.pop(key) for key in ("contract", "expected") if key in record
+        }
+        return {"input": record, **beside}
+    ours = [key for key in record if difflib.get_close_matches(folded(key), _KEYS, cutoff=0.85)]
+    return keyed({key: record[key] for key in ours}, _KEYS)
+
+
+def _by_shape(case: Any, presumed: Contract | None) -> Contract:
+    keys = set(map(folded, case)) if isinstance(case, dict) else set()
+    contracts = [*([presumed] if presumed else []), *registry().contracts.values()]
+    shared = [len(keys & set(map(folded, fields_of(one.oracle.input_type)))) for one in contracts]
+    if not presumed and max(shared) < 2:
+        raise BadValue(
+            "input",
+            "its fields fit no contract. Give one input in each record, "
+            "or name the contract with --contract.",
+        )
+    return contracts[shared.index(max(shared))]
+
+
+def _shaped(case: Any, contract: Contract, place: str) -> Case:
+    try:
+        msgspec.convert(case, contract.oracle.input_type)
+    except msgspec.ValidationError:
+        case = read(case, type_of(contract.oracle.input_type), place)
+    # In one order, a case has one id.
+    return {key: case[key] for key in contract.oracle.input_type.__struct_fields__ if key in case}

@@ -1,0 +1,56 @@
+"""Reports as files: the format follows from the extension."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from lastcent.reports import Report, render
+
+from .._errors import CannotRun
+from .._io.files import read_text, require_writable, shown, unwritable, write_whole
+from .._io.json_stream import MAX_REPORT_BYTES
+from .._io.strict_json import BadJson, loads
+from .._io.values import BadValue
+
+_FORMS: dict[str, Any] = {".json": "json", ".xml": "junit", ".md": "markdown", ".html": "html"}
+
+
+def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
+    """Called before a run, so that an hour's hunt is not lost to a slip."""
+    for path in paths:
+        if path.suffix.lower() not in _FORMS:
+            raise CannotRun(
+                f"The report {shown(path)} has no known format. End it in {', '.join(_FORMS)}."
+            )
+        if path.resolve() in (one.resolve() for one in inputs):
+            raise unwritable(path, "this run reads its cases from it")
+        require_writable(path)
+
+
+def write_reports(report: Report, paths: Iterable[Path]) -> None:
+    """If one cannot be written after all, the report says so, and it does not pass."""
+    for path in paths:
+        try:
+            write_whole(path, [render(report, _FORMS[path.suffix.lower()]).encode()])
+        except OSError as error:
+            report.warnings.append(str(unwritable(path, error.strerror)))
+            report.verdict = "fail" if report.verdict == "fail" else "error"
+
+
+def read_report(path: Path) -> Report:
+    # The contracts are slow to import, and writing a report does not need them.
+    from .case_files import require_known_format
+
+    try:
+        data = loads(read_text(path, MAX_REPORT_BYTES))
+        if isinstance(data, dict):
+            require_known_format(data)
+        return msgspec.convert(data, Report)
+    except BadValue as error:
+        raise CannotRun(f"{shown(path)}: {error}") from None
+    except (BadJson, msgspec.ValidationError) as error:
+        raise CannotRun(
+            f"{shown(path)} is not a lastcent report: {error}. Write one with --report FILE.json."
+        ) from None

@@ -1,0 +1,77 @@
+"""Files in whichever encoding an editor chose, and writes that are whole or absent."""
+
+import io
+import json
+import os
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TextIO
+
+from .._errors import CannotRun, encodable
+
+
+def open_text(path: Path) -> TextIO:
+    """Open UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, with any line ends."""
+    raw = path.open("rb")
+    return io.TextIOWrapper(raw, encoding=json.detect_encoding(raw.peek(4)[:4]))
+
+
+def read_text(path: Path, most: int) -> str:
+    try:
+        with open_text(path) as file:
+            text = file.read(most + 1)
+    except (OSError, UnicodeError) as error:
+        raise unreadable(path, error) from None
+    if len(text) > most:
+        raise CannotRun(f"{shown(path)} is larger than {most >> 20} MB. Is it the right file?")
+    return text
+
+
+def unreadable(path: Path, error: OSError | UnicodeError) -> CannotRun:
+    if isinstance(error, OSError):
+        return CannotRun(f"Cannot read {shown(path)}: {error.strerror}. Check the path.")
+    return CannotRun(f"{shown(path)} is not UTF-8 or UTF-16 text. Save it as UTF-8.")
+
+
+def write_whole(path: Path, parts: Iterable[bytes]) -> None:
+    """A reader, another run or a kill finds the old file or the new one, never a part."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _draft(path)
+    try:
+        with draft.open("wb") as file:
+            file.writelines(parts)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def require_writable(path: Path) -> None:
+    path = Path(os.path.realpath(path))
+    try:
+        if path.is_dir():
+            raise unwritable(path, "it is a folder")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = _draft(path)
+        draft.touch()
+        draft.unlink()
+    except OSError as error:
+        raise unwritable(path, error.strerror) from None
+
+
+def unwritable(path: Path, why: str | None) -> CannotRun:
+    return CannotRun(f"Cannot write {shown(path)}: {why}. Choose another path.")
+
+
+def shown(path: Path) -> str:
+    """The path as the user would type it from here."""
+    try:
+        relative = os.path.relpath(path)
+    except ValueError:  # Another drive, on Windows.
+        relative = str(path)
+    return encodable(str(path) if relative.startswith(os.path.join("..", "..", "..")) else relative)
+
+
+def _draft(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}.tmp")

@@ -1,0 +1,102 @@
+"""JSON, read strictly: exact numbers, no repeated keys, and bounds on what one value may cost."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any
+
+from lastcent.reports._internal import encode
+
+MAX_BYTES = 16 * 2**20
+MAX_DIGITS = 100
+MAX_DEPTH = 32
+
+_MANY_DIGITS = re.compile(rf"(?<![0-9])[0-9]{{{MAX_DIGITS + 1}}}")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_TOO_LONG = f"a number has more than {MAX_DIGITS} digits"
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
+
+
+class BadJson(ValueError):
+    def __init__(self, problem: str, position: int | None = None) -> None:
+        super().__init__(problem)
+        self.position = position
+        """Where the syntax broke. None if more text could not mend it."""
+
+
+def loads(data: bytes | str) -> Any:
+    try:
+        text = (data.decode() if isinstance(data, bytes) else data).strip(" \t\r\n")
+    except UnicodeDecodeError:
+        raise BadJson("it is not UTF-8") from None
+    value, end = parse_at(text, 0)
+    if end < len(text):
+        raise BadJson("more text follows the JSON value", end)
+    return value
+
+
+def parse_at(text: str, start: int) -> tuple[Any, int]:
+    """The value that starts here, and where it ends. A number with a point is a Decimal."""
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+        if _MANY_DIGITS.search(text, start, end):
+            _CAREFUL_DECODER.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        where = f"{error.msg.removesuffix(' at')} at {text[error.pos : error.pos + 20]!r}"
+        raise BadJson(f"it is not valid JSON: {where}", error.pos) from None
+    except RecursionError:
+        raise BadJson(_TOO_DEEP) from None
+    except BadJson:
+        raise
+    except (ValueError, ArithmeticError):
+        raise BadJson(_TOO_LONG) from None
+    if text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH:
+        _check_depth(value)
+    if _SURROGATE.search(text, start, end):
+        try:
+            encode(value)
+        except UnicodeEncodeError:
+            raise BadJson("a string holds half of a surrogate pair") from None
+    return value, end
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        level = [
+            child
+            for one in level
+            for child in (one.values() if type(one) is dict else one if type(one) is list else ())
+            if type(child) in (dict, list)
+        ]
+        if not level:
+            return
+    raise BadJson(_TOO_DEEP)
+
+
+def _decimal(text: str) -> Decimal:
+    number = Decimal(text)
+    if len(text) > MAX_DIGITS + 2 or abs(number.adjusted()) >= MAX_DIGITS:
+        raise BadJson(_TOO_LONG)
+    return number
+
+
+def _constant(text: str) -> None:
+    raise BadJson(f"{text} is not a JSON number")
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        seen = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise BadJson(f"the key {key[:60]!r} is given twice")
+            seen.add(key)
+    return mapping
+
+
+_DECODER = json.JSONDecoder(
+    parse_float=_decimal, parse_constant=_constant, object_pairs_hook=_unique
+)
+_CAREFUL_DECODER = json.JSONDecoder(parse_int=_decimal)

@@ -1,0 +1,1 @@
+"""Planning a run, sharing it among processes, and giving the verdict."""

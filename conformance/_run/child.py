@@ -1,0 +1,114 @@
+"""Work in a child process, which streams messages back, and stops when its input is closed.
+
+multiprocessing would import the caller's main module again, and that may be vendor code.
+"""
+
+import gc
+import importlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from .._clock import Clock
+from .._errors import CannotRun, Interrupted
+
+Send = Callable[[Any], None]
+
+
+class Finished:
+    """The last message of every child."""
+
+    def __init__(self, result: Any = None, error: str | None = None) -> None:
+        self.result, self.error = result, error
+
+    def value(self) -> Any:
+        if self.error is not None:
+            raise CannotRun(self.error)
+        return self.result
+
+
+class Child:
+    def __init__(self, task: str, *arguments: Any) -> None:
+        """`task` is `module:function` in this folder. It gets `send`, a clock and the rest."""
+        # In its own session, it hears of Ctrl-C only from us, and can clean up if we are killed.
+        self._popen = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self.messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+        assert self._popen.stdin
+        with suppress(OSError):
+            pickle.dump((task, arguments), self._popen.stdin)
+            self._popen.stdin.flush()
+
+    def _listen(self) -> None:
+        assert self._popen.stdout
+        message = None
+        with self._popen.stdout as pipe:
+            while not isinstance(message, Finished):
+                try:
+                    message = pickle.load(pipe)
+                except (EOFError, pickle.UnpicklingError):
+                    message = Finished(
+                        error=f"A process of lastcent's own died (status {self._popen.wait()}). "
+                        "If memory ran out, lower the limits or --jobs."
+                    )
+                self.messages.put(message)
+
+    def ask_to_stop(self) -> None:
+        assert self._popen.stdin
+        with suppress(OSError):
+            self._popen.stdin.close()
+
+    def wait(self) -> None:
+        """After this, every message is in the queue."""
+        self.ask_to_stop()
+        self._popen.wait()
+        self._listener.join()
+
+
+def serve() -> None:
+    clock = Clock()
+    pipe = os.fdopen(os.dup(1), "wb")
+    # A plugin's prints must not get among the messages.
+    os.dup2(2, 1)
+    signal.signal(signal.SIGTERM, lambda *_: clock.request_stop())
+    signal.signal(signal.SIGINT, lambda *_: clock.request_stop())
+
+    def send(message: Any) -> None:
+        with suppress(OSError):
+            pickle.dump(message, pipe)
+            pipe.flush()
+
+    def watch() -> None:
+        os.read(0, 1)
+        clock.request_stop()
+
+    with suppress(EOFError, pickle.UnpicklingError):
+        task, arguments = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=watch, daemon=True).start()
+        module, _, function = task.partition(":")
+        work = getattr(importlib.import_module(f".{module}", __package__), function)
+        # Cases hold no cycles, and scanning them for some took a fifth of the time.
+        gc.freeze()
+        gc.set_threshold(200_000)
+        try:
+            send(Finished(work(send, clock, *arguments)))
+        except CannotRun as error:
+            send(Finished(error=str(error)))
+        except Interrupted:
+            send(Finished())
+    with suppress(OSError):
+        pipe.close()

@@ -1,0 +1,91 @@
+"""The sweep, shared among processes. Each job has its own target and its own blocks of cases."""
+
+import math
+from collections.abc import Sequence
+from itertools import repeat
+from typing import Any
+
+from lastcent.strategies._internal import BLOCK, Sweep
+
+from .._clock import Clock
+from .._contracts.registry import find_contract
+from .._contracts.spec import bind
+from .._search.compare import caller_for
+from .._search.search import Search
+from .._settings.address import Address
+from .._settings.settings import Settings
+from .._targets.opening import open_target
+from .child import Child, Finished, Send
+
+_SOURCE, _FOUND_BY = "sweep", "the sweep"
+
+
+def share_sweep(
+    search: Search,
+    sweep: Sweep,
+    total: int | None,
+    addresses: Sequence[Address],
+    settings: Settings,
+) -> None:
+    """Do the first job's share here, and gather what the others find."""
+    spec = search.spec
+    jobs = settings.jobs if total is None else max(1, min(settings.jobs, -(-total // BLOCK)))
+    values = spec.contract.name, spec.values("rules"), spec.values("limits")
+    children = [
+        Child("jobs:job", addresses, settings, values, (total, number, jobs), search.deadline)
+        for number in range(1, jobs)
+    ]
+    finished: list[Finished] = []
+
+    def collect() -> None:
+        for child in children:
+            while not child.messages.empty():
+                message = child.messages.get()
+                if isinstance(message, Finished):
+                    finished.append(message)
+                else:
+                    search.absorb(message)
+
+    def gather() -> None:
+        collect()
+        for message in finished:
+            # This raises if the job could not run.
+            message.value()
+
+    try:
+        cases = zip(sweep.cases(total, 0, jobs), repeat(_FOUND_BY))
+        search.run(_SOURCE, cases, after_batch=gather)
+        # Unless the verdict is already known, a job that is retrying a lost call must finish.
+        while len(finished) < len(children) and not (search.has_failed() and search.is_over()):
+            search.clock.checkpoint()
+            search.clock.sleep(0.01)
+            gather()
+    finally:
+        for child in children:
+            child.ask_to_stop()
+        for child in children:
+            child.wait()
+        collect()
+
+
+def job(
+    send: Send,
+    clock: Clock,
+    addresses: Sequence[Address],
+    settings: Settings,
+    values: tuple[str, dict[str, Any], dict[str, Any]],
+    share: tuple[int | None, int, int],
+    deadline: float,
+) -> None:
+    """Another job's process. It stops at the deadline, or when the first job says so."""
+    name, rules, limits = values
+    spec = bind(find_contract(name), rules, limits, settings.allow)
+    targets = [open_target(address, [name], clock) for address in addresses]
+    caller = caller_for(targets, spec, settings, clock)
+    search = Search(caller, spec, clock, deadline, math.inf)
+    cases = zip(Sweep(spec.generator, settings.seed).cases(*share), repeat(_FOUND_BY))
+    try:
+        search.run(_SOURCE, cases, after_batch=lambda: send(search.hand_over()))
+    finally:
+        send(search.hand_over())
+        caller.stop()

@@ -1,0 +1,47 @@
+"""Progress on standard error: a live line on a terminal, and a rare plain one in a log."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from lastcent.reports._internal import inert, visible
+
+from .._clock import Clock
+
+_LOG_SECONDS = 30
+
+
+class Progress(NamedTuple):
+    check: str
+    stage: str
+    cases: int
+
+    def __str__(self) -> str:
+        return visible(f"{self.stage} {self.check}: {self.cases:,} cases")
+
+
+@contextmanager
+def showing_progress(wanted: bool, clock: Clock) -> Iterator[Callable[[Progress], None]]:
+    if wanted and sys.stderr.isatty():
+        from rich import progress
+        from rich.console import Console
+
+        columns = (
+            progress.SpinnerColumn("line"),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+        )
+        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as display:
+            task = display.add_task("starting", total=None)
+            yield lambda news: display.update(task, description=str(news))
+        return
+    due = clock.now() + _LOG_SECONDS
+
+    def log(news: Progress) -> None:
+        nonlocal due
+        if wanted and clock.now() > due:
+            due = clock.now() + _LOG_SECONDS
+            print(inert(str(news)), file=sys.stderr, flush=True)
+
+    yield log

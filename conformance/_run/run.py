@@ -1,0 +1,122 @@
+"""A whole run, in the process that searches: every target against every contract."""
+
+import platform
+import traceback
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from lastcent.reports import Report, Result
+from lastcent.reports._internal import overall
+
+from .._clock import Clock
+from .._contracts.registry import find_contract, registry
+from .._contracts.spec import SECTIONS, Spec
+from .._corpus.spool import unspool
+from .._errors import CannotRun, Interrupted
+from .._settings.address import Address
+from .._settings.settings import Settings
+from .._settings.specs import specs_for
+from .check import check_contract
+from .child import Send
+from .plan import Check, planned
+from .progress import Progress
+
+
+def run(
+    send: Send,
+    clock: Clock,
+    settings: Settings,
+    addresses: tuple[Address, ...],
+    recorded: dict[str, Path],
+) -> Report:
+    """Check one address, or compare two. If cases were recorded, replay only those."""
+    with suppress(Interrupted), planned(settings, addresses, tuple(recorded), clock) as entries:
+        specs = _specs(entries, settings)
+        results = [
+            _result(entry, specs[entry.contract], settings, clock, send, recorded)
+            if isinstance(entry, Check)
+            else entry
+            for entry in entries
+        ]
+        return _report(results, settings, clock)
+    return _report([], settings, clock)
+
+
+def survey(send: Send, clock: Clock, settings: Settings) -> list[tuple[str, dict[str, Any]]]:
+    """A name for each check that a run would make, and the options that make that one alone."""
+    checks = []
+    with planned(settings, (settings.address,), (), clock) as entries:
+        specs = _specs(entries, settings)
+        for entry in entries:
+            if isinstance(entry, Result):
+                if entry.verdict == "error":
+                    raise CannotRun(f"{entry.target}: {entry.reason}")
+                continue
+            name = entry.contract
+            options: dict[str, Any] = {"contracts": [name]}
+            for section in SECTIONS:
+                values = specs[name].values(section)
+                options[section] = {f"{name}.{key}": value for key, value in values.items()}
+            if settings.address.text is None:
+                options["target"] = entry.label
+                name = f"{entry.label}-{name}"
+            checks.append((name, options))
+    return checks
+
+
+def _specs(entries: list[Check | Result], settings: Settings) -> dict[str, Spec]:
+    names = dict.fromkeys(entry.contract for entry in entries if isinstance(entry, Check))
+    return specs_for(settings, [find_contract(name) for name in names]) if names else {}
+
+
+def _result(
+    check: Check,
+    spec: Spec,
+    settings: Settings,
+    clock: Clock,
+    send: Send,
+    recorded: dict[str, Path],
+) -> Result:
+    label, name = check.label, check.contract
+    told_at = 0.0
+
+    def tell(stage: str, cases: int) -> None:
+        nonlocal told_at
+        if stage != "checking" or clock.now() > told_at + 0.1:
+            told_at = clock.now()
+            send(Progress(f"{label} / {name}", stage, cases))
+
+    if clock.stop_requested:
+        return Result(target=label, contract=name, verdict="not-checked", reason="Interrupted.")
+    try:
+        return check_contract(
+            spec,
+            check.targets,
+            settings,
+            clock,
+            recorded=unspool(recorded[name]) if name in recorded else None,
+            start_seconds=check.start_seconds,
+            on_progress=tell,
+        )
+    except Exception as error:
+        # A contract from another package may be faulty itself, and the others should still run.
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        reason = (
+            f"The check itself broke, which says nothing of the target: {type(error).__name__}: "
+            f"{error} ({frame.filename}, line {frame.lineno}). Tell the contract's authors."
+        )
+        return Result(target=label, contract=name, verdict="error", reason=reason)
+
+
+def _report(results: list[Result], settings: Settings, clock: Clock) -> Report:
+    versions = {name: version(name) for name in ("lastcent", "hypothesis")}
+    return Report(
+        verdict=overall(results, clock.stop_requested),
+        interrupted=clock.stop_requested,
+        seed=settings.seed,
+        results=results,
+        warnings=list(registry().broken.values()),
+        versions=versions | {"python": platform.python_version()},
+    )

@@ -1,0 +1,1 @@
+"""Sending cases to a target and judging its replies."""

@@ -1,0 +1,193 @@
+"""Putting cases to a target, and pinning a hang or a crash on the case that caused it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from lastcent.reports._internal import as_json, clipped, encode
+from lastcent.strategies._internal import Solved
+
+from .._clock import Clock
+from .._contracts.spec import Spec
+from .._errors import CannotRun
+from .._settings.settings import Settings
+from .._targets.target import NoAnswer, Target
+from .judge import Judge, Mismatch
+from .timeouts import Timeouts
+
+_HISTORY_CALLS = 40_000
+_HISTORY_BYTES = 16 * 2**20
+_PINNING_SECONDS = 2.0
+
+
+class Caller(Protocol):
+    """One target, or two that are compared. An outcome of None is a right answer."""
+
+    @property
+    def restartable(self) -> bool: ...
+
+    @property
+    def start_seconds(self) -> float: ...
+
+    @property
+    def stalls(self) -> int:
+        """How often a call got no reply, and then got one when tried again."""
+
+    def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
+        """The outcome of each case. A lost call is tried again before it counts."""
+
+    def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
+        """The outcome of the last call, with no retry. Without `full_timeout` it waits less."""
+
+    def finish_by(self, deadline: float) -> None:
+        """Bound the time spent waiting on a service that is busy."""
+
+    def start(self) -> None:
+        """Make sure that the target is running."""
+
+    def stop(self) -> None:
+        """Stop the target, so that the next call meets a fresh one."""
+
+
+class TargetCaller:
+    def __init__(
+        self,
+        target: Target,
+        spec: Spec,
+        settings: Settings,
+        clock: Clock,
+        start_seconds: float | None = None,
+    ) -> None:
+        """`start_seconds` is given for a target that has said hello and nothing more."""
+        self._target, self._settings, self._clock = target, settings, clock
+        self._deadline = math.inf
+        self._contract = spec.contract.name
+        self._judge = Judge(spec, target.redacted)
+        self._history: list[bytes] = []
+        self._ready = start_seconds is not None
+        self._history_bytes = 0
+        self._stall_replayed = False
+        self._timeouts = Timeouts(settings.timeout)
+        self.restartable = target.restartable
+        self.start_seconds = start_seconds or 0.0
+        self.stalls = 0
+
+    def forget_hang(self) -> None:
+        """Give the next hang its full time, since the verdict does not rest on the last one."""
+        self._timeouts.hangs = False
+
+    def finish_by(self, deadline: float) -> None:
+        self._deadline = deadline
+
+    def start(self) -> None:
+        if not self._ready:
+            self._clock.checkpoint()
+            began = self._clock.now()
+            self._target.stop()
+            self._target.start(self._settings.start_timeout)
+            self._history, self._history_bytes = [], 0
+            self._ready, self.start_seconds = True, self._clock.now() - began
+
+    def stop(self) -> None:
+        self._ready = False
+        self._target.stop()
+
+    def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
+        done = 0
+        while done < len(batch):
+            sent = batch[done:]
+            for seen in self._send(sent, self._timeouts.first_try()):
+                if seen and seen.fatal:
+                    outcomes = self._pin(seen, batch[done:], batched=len(sent) > 1)
+                    done += len(outcomes)
+                    yield from outcomes
+                    break
+                done += 1
+                yield seen
+
+    def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
+        outcomes = list(
+            self._send(calls, self._timeouts.full if full_timeout else self._timeouts.probe())
+        )
+        self._timeouts.hung_in_a_probe |= bool(outcomes[-1] and outcomes[-1].kind == "timeout")
+        return outcomes[-1] if len(outcomes) == len(calls) else None
+
+    def _request(self, inputs: list[bytes], timeout: float) -> Iterator[bytes | NoAnswer]:
+        # Until the last reply is in, the target is out of step with any new request.
+        self._ready = False
+        return self._target.call(self._contract, inputs, timeout, self._deadline)
+
+    def _remember(self, inputs: list[bytes]) -> tuple[list[bytes], int]:
+        """Mismatches point into the history, so it is replaced when trimmed, never changed."""
+        if len(self._history) > _HISTORY_CALLS or self._history_bytes > _HISTORY_BYTES:
+            self._history = self._history[len(self._history) // 2 :]
+            self._history_bytes = sum(map(len, self._history))
+        self._history += inputs
+        self._history_bytes += sum(map(len, inputs))
+        return self._history, len(self._history) - len(inputs)
+
+    def _send(self, batch: Sequence[Solved], timeout: float) -> Iterator[Mismatch | None]:
+        self.start()
+        inputs = [encode(solved.case) for solved in batch]
+        history, before = self._remember(inputs)
+        began, last = self._clock.now(), len(batch) - 1
+        for index, reply in enumerate(self._request(inputs, timeout)):
+            if index == last and not (isinstance(reply, NoAnswer) and reply.fatal):
+                self._ready = True
+                self._timeouts.note_pace((self._clock.now() - began) / len(batch))
+            # The same bytes are the same answer, and comparing them costs almost nothing.
+            if reply == encode(batch[index].answer):
+                yield None
+                continue
+            seen = self._judge.judge(batch[index], reply)
+            if seen:
+                seen = replace(seen, log=self._target.log(), history=(history, before + index))
+            yield seen
+
+    def _pin(self, lost: Mismatch, rest: Sequence[Solved], batched: bool) -> list[Mismatch | None]:
+        """Outcomes from the lost case on. A program that buffers may have died on a later one."""
+        self._clock.checkpoint()
+        # A busy machine can explain a timeout or a dropped connection, but not a dead process.
+        doubtful = lost.kind == "timeout" or not self.restartable
+        if not batched and not doubtful:
+            return [lost]
+        try:
+            outcomes = self._singly(rest if self.restartable else rest[:1])
+        except CannotRun as error:
+            if not doubtful:
+                return [lost]
+            case = clipped(as_json(lost.solved.case), 300)
+            raise CannotRun(f"{error}\nThe call before that got no reply: {case}") from None
+        if outcomes[-1] and outcomes[-1].fatal:
+            self._timeouts.hangs |= outcomes[-1].kind == "timeout"
+        elif doubtful and not self._stalls_again(lost):
+            self.stalls += 1
+        else:
+            outcomes[0] = lost
+        return outcomes
+
+    def _singly(self, cases: Sequence[Solved]) -> list[Mismatch | None]:
+        """One call at a time, until one is lost. A batch that took longer is not the cause."""
+        self.start()
+        outcomes: list[Mismatch | None] = []
+        enough = self._clock.now() + _PINNING_SECONDS
+        for solved in cases:
+            self._clock.checkpoint()
+            outcomes += self._send([solved], self._timeouts.second_try())
+            if (outcomes[-1] and outcomes[-1].fatal) or self._clock.now() > enough:
+                break
+        return outcomes
+
+    def _stalls_again(self, lost: Mismatch) -> bool:
+        """A busy machine does not stall at the same place twice; a leak or a lock does."""
+        if not self.restartable or not self.stalls or self._timeouts.hangs or self._stall_replayed:
+            return False
+        self._stall_replayed = True
+        history, before = lost.history
+        self.stop()
+        self.start()
+        *earlier, last = self._request(history[: before + 1], self._timeouts.second_try())
+        hung = isinstance(last, NoAnswer) and last.kind == "timeout"
+        self._timeouts.hangs = hung and len(earlier) == before
+        return self._timeouts.hangs

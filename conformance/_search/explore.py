@@ -1,0 +1,80 @@
+"""Exploring with Hypothesis, through its public interface alone."""
+
+import tempfile
+from contextlib import suppress
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.errors import Flaky, Unsatisfiable
+
+from lastcent.strategies._internal import Solved, solved_cases
+
+from .judge import Symptom
+from .search import Search
+
+_SOURCE = "Hypothesis"
+_SHRINK_CALLS = 100
+
+
+class _Failed(Exception):
+    """Makes Hypothesis shrink."""
+
+
+class _Stop(BaseException):
+    """Ends the test from inside, since Hypothesis has no setting for a budget."""
+
+
+def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
+    """Try up to `examples` cases, and let Hypothesis shrink the first new failure."""
+    deadline = search.clock.now() + seconds
+    known = search.symptoms
+    hunted: Symptom | None = None
+    calls_left = examples
+
+    def fails(solved: Solved) -> bool:
+        nonlocal hunted, calls_left
+        if calls_left == 0 or search.clock.now() > deadline or search.is_over():
+            raise _Stop
+        calls_left -= 1
+        if hunted:
+            return search.shows(hunted, _SOURCE, solved)
+        seen = search.try_one(_SOURCE, solved)
+        if seen and seen.fatal:
+            # Each call would cost a restart, and the reducer needs fewer of them.
+            raise _Stop
+        if seen and not seen.allowed and seen.symptom not in known:
+            hunted, calls_left = seen.symptom, _SHRINK_CALLS
+        return hunted is not None
+
+    # Every setting is given, since the user's profile and the one for CI would leak in.
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=examples,
+        phases=(Phase.generate, Phase.shrink),
+        database=None,
+        deadline=None,
+        derandomize=False,
+        print_blob=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+        backend="hypothesis",
+    )
+    @hypothesis.given(solved_cases(search.spec.generator))
+    def conforms(solved: Solved) -> None:
+        try:
+            failed = fails(solved)
+        except Exception as error:
+            # Hypothesis would take it for a failure, and shrink it.
+            raise _Stop from error
+        if failed:
+            raise _Failed
+
+    with tempfile.TemporaryDirectory() as home, suppress(_Failed, Flaky, Unsatisfiable):
+        set_hypothesis_home_dir(home)
+        try:
+            conforms()
+        except _Stop as stop:
+            if stop.__cause__:
+                raise stop.__cause__ from None

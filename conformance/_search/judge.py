@@ -1,0 +1,103 @@
+"""The judgement of one reply."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lastcent.reports._internal import Comparison, Kind, as_json, clipped, encode
+from lastcent.strategies._internal import Solved
+
+from .._contracts.answers import Malformed, Named, conformed, first_wrong, gives, named
+from .._contracts.spec import Spec
+from .._contracts.variants import combined, variant
+from .._io.strict_json import BadJson, loads
+from .._targets.target import NoAnswer
+
+Symptom = tuple[Comparison | None, str, str]
+
+_MOST_KEPT = 2**14
+_ERROR_NAME = re.compile(r"^(?:HTTP \d+|[\w.]*(?:Error|Exception))(?=:|$)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """A reply that was not right."""
+
+    solved: Solved
+    kind: Kind
+    detail: str = ""
+    """The first wrong field, or the type of the error."""
+    actual: Any = None
+    given: Named | None = None
+    message: str = ""
+    log: str = ""
+    fatal: bool = False
+    holds_secret: bool = False
+    """If so, `given` serves diagnosis and must not be shown."""
+    allowed: tuple[str, ...] = ()
+    """The allowances that tolerate it. If there are any, it is not a failure."""
+    comparison: Comparison | None = None
+    compared: str = ""
+    history: tuple[list[bytes], int] = ([], 0)
+    """The inputs sent since the target started, and how many came before this one."""
+
+    @property
+    def symptom(self) -> Symptom:
+        """Failures with one symptom are taken for one failure, and shrinking keeps it."""
+        return self.comparison, "allowed" if self.allowed else self.kind, self.detail
+
+    def summary(self) -> str:
+        if self.actual is not None:
+            return clipped(as_json(self.actual), 300)
+        return f"{self.kind}: " + self.message.strip().rpartition("\n")[2]
+
+
+class Judge:
+    def __init__(self, spec: Spec, redacted: Callable[[str], str]) -> None:
+        self._spec, self._redacted = spec, redacted
+        self._tolerated = [
+            (tuple(deviation.label for deviation in deviations), variant(spec.oracle, deviations))
+            for size in range(1, min(4, len(spec.allowed)) + 1)
+            for deviations in combined(spec.allowed, size)
+        ]
+
+    def judge(self, solved: Solved, reply: bytes | NoAnswer) -> Mismatch | None:
+        seen = self._judge(solved, reply)
+        if seen is None or isinstance(reply, NoAnswer):
+            return seen
+        # A service may echo its headers back, in any part of a wrong reply.
+        text = reply.decode(errors="surrogateescape")
+        if (hidden := self._redacted(text)) == text:
+            return seen
+        again = self._judge(solved, hidden.encode(errors="surrogateescape"))
+        message = again.message if again and again.kind == seen.kind else ""
+        return replace(seen, actual=again and again.actual, message=message, holds_secret=True)
+
+    def _judge(self, solved: Solved, reply: bytes | NoAnswer) -> Mismatch | None:
+        if isinstance(reply, NoAnswer):
+            names = _ERROR_NAME.findall(reply.message[-8000:]) if reply.kind == "error" else []
+            message = reply.message if len(reply.message) < 8000 else f"...{reply.message[-8000:]}"
+            return Mismatch(
+                solved, reply.kind, names[-1] if names else "", message=message, fatal=reply.fatal
+            )
+        oracle, fields = self._spec.oracle, self._spec.fields
+        try:
+            actual = loads(reply)
+        except BadJson as error:
+            start = reply[:200].decode(errors="backslashreplace")
+            return Mismatch(solved, "malformed", message=f"Cannot read it: {error}: {start}")
+        # Hundreds of mismatches are held at once, so one far longer than is right is cut.
+        whole = len(reply) <= _MOST_KEPT or len(reply) <= 4 * len(encode(solved.answer))
+        kept = actual if whole else f"({len(reply):,} bytes, not kept)"
+        try:
+            given = conformed(oracle, fields, solved.answer, actual)
+        except Malformed as error:
+            return Mismatch(solved, "malformed", actual=kept, message=str(error))
+        field = first_wrong(oracle, fields, solved.case, named(oracle, solved.answer), given)
+        if field is None:
+            return None
+        fitting = (name for name, one in self._tolerated if gives(one, fields, solved.case, given))
+        return Mismatch(
+            solved, "wrong-answer", field, kept, given if whole else None, allowed=next(fitting, ())
+        )

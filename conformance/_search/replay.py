@@ -1,0 +1,112 @@
+"""Sending recorded cases and published vectors, under the rules and limits of this run."""
+
+from collections.abc import Iterable
+from itertools import groupby, repeat
+
+from lastcent.oracles import InvalidInput
+from lastcent.reports._internal import as_json, clipped
+from lastcent.strategies._internal import Solved
+
+from .._contracts.answers import Malformed, conformed, first_wrong, named
+from .._contracts.spec import Spec
+from .._corpus.case_files import Recorded
+from .._errors import CannotRun
+from .search import Search
+
+_MOST_NAMED = 5
+
+
+class _Skip(Exception):
+    """The message says why a recorded case is not sent."""
+
+
+def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
+    """Send every case, whatever the budget, and warn of what a file itself gets wrong."""
+    spec = search.spec
+    skipped = disputed = 0
+
+    def admitted(recorded: Recorded) -> list[tuple[Solved, str]]:
+        nonlocal skipped, disputed
+        try:
+            _require_small(recorded, spec)
+            if dispute := _dispute(recorded, spec):
+                disputed += 1
+                if disputed <= _MOST_NAMED:
+                    search.warn(dispute)
+            return [(solved, recorded.where) for solved in _solved(recorded, spec)]
+        except _Skip as why:
+            skipped += 1
+            search.leave_out(f"{source} outside these rules and limits")
+            if skipped <= _MOST_NAMED:
+                search.warn(f"Skipped {recorded.where}: {why}.")
+            return []
+
+    try:
+        for needs_history, run in groupby(cases, key=lambda recorded: len(recorded.calls) > 1):
+            for batch in ([recorded] for recorded in run) if needs_history else [run]:
+                if needs_history and search.cases:
+                    search.restart_target()
+                calls = (call for recorded in batch for call in admitted(recorded))
+                search.run(source, calls, whole=True)
+    finally:
+        if disputed > _MOST_NAMED:
+            search.warn(f"In all, {disputed:,} expected answers differ from the oracle's.")
+
+
+def send_vectors(search: Search) -> None:
+    """A vector applies if it is inside the limits and its answer holds under these rules."""
+    vectors, admit = search.spec.contract.vectors, search.spec.generator.admit
+    admitted = [(admit(vector["input"]), vector["expected"]) for vector in vectors]
+    apply = [solved for solved, expected in admitted if solved and solved.answer == expected]
+    search.leave_out("vectors that do not apply", len(vectors) - len(apply))
+    search.run("vectors", zip(apply, repeat("a vector")))
+
+
+def _require_small(recorded: Recorded, spec: Spec) -> None:
+    for case in recorded.calls:
+        if limit := spec.generator.too_large(case):
+            raise _Skip(f"it is outside the limits ({limit})")
+
+
+def _solved(recorded: Recorded, spec: Spec) -> list[Solved]:
+    calls = []
+    for case in map(spec.oracle.tidy, recorded.calls):
+        try:
+            spec.oracle.validate(case)
+        except InvalidInput as error:
+            if not recorded.ours and recorded.rules is None:
+                raise _invalid(recorded, error) from None
+            raise _Skip(str(error)) from None
+        answer, working = spec.oracle.solve(case)
+        if limit := spec.generator.breach(case, working):
+            raise _Skip(f"it is outside the limits ({limit})")
+        calls.append(Solved(case, answer, working))
+    return calls
+
+
+def _dispute(recorded: Recorded, spec: Spec) -> str | None:
+    """The file's `expected` is held against the oracle. The target is never held to it."""
+    if recorded.expected is None:
+        return None
+    oracle = spec.oracle if recorded.rules is None else spec.oracle.under(recorded.rules)
+    case = oracle.tidy(recorded.calls[-1])
+    try:
+        oracle.validate(case)
+    except InvalidInput as error:
+        raise _invalid(recorded, error) from None
+    answer = oracle.answer(case)
+    try:
+        given = conformed(oracle, spec.fields, answer, recorded.expected)
+        if not first_wrong(oracle, spec.fields, case, named(oracle, answer), given):
+            return None
+    except Malformed:
+        pass
+    return (
+        f"{recorded.where}: the file's expected answer differs from the oracle's: "
+        f"{clipped(as_json(recorded.expected), 200)}, not {clipped(as_json(answer), 200)}. "
+        "The verdict follows the oracle."
+    )
+
+
+def _invalid(recorded: Recorded, error: InvalidInput) -> CannotRun:
+    return CannotRun(f"{recorded.where}: input.{error}. Correct it there, or declare its rules.")

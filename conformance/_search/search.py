@@ -1,0 +1,166 @@
+"""The search: cases go to the target in batches, until the budget is spent."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from lastcent.strategies._internal import Solved
+
+from .._clock import Clock
+from .._contracts.spec import Spec
+from .caller import Caller
+from .judge import Mismatch, Symptom
+from .tally import Evidence, Findings, Tally
+
+_EVIDENCE = 300
+_LARGEST_BATCH = 500
+_BATCH_SECONDS = 0.1
+# After a failure the search goes on a little, for other symptoms and smaller cases.
+_FURTHER_CASES = 20_000
+_FURTHER_SECONDS = 3.0
+_MOST_RESTARTS = 25
+
+
+class Search:
+    def __init__(
+        self,
+        caller: Caller,
+        spec: Spec,
+        clock: Clock,
+        deadline: float,
+        shrink_seconds: float,
+        on_progress: Callable[[int], None] = lambda cases: None,
+    ) -> None:
+        self.spec, self.clock, self.deadline = spec, clock, deadline
+        self._caller, self._on_progress = caller, on_progress
+        # With no time to shrink failures, there is no use in collecting more of them.
+        self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
+        self._tally = Tally()
+        self._evidence: list[Evidence] = []
+        self._left_out: Counter[str] = Counter()
+        self._warnings: list[str] = []
+        self._failed_at: tuple[float, int] | None = None
+        self._restarts = 0
+        self._batch_size = 1
+        caller.finish_by(deadline)
+
+    @property
+    def cases(self) -> int:
+        return self._tally.sources.total()
+
+    @property
+    def symptoms(self) -> set[Symptom]:
+        return set(self._tally.buckets)
+
+    def findings(self, error: str = "") -> Findings:
+        tally = self._tally
+        return Findings(
+            sources=dict(+tally.sources),
+            situations=dict(tally.situations),
+            allowed=dict(tally.allowed),
+            buckets=tuple(tally.buckets.values()),
+            stalls=tally.stalls,
+            evidence=tuple(self._evidence),
+            left_out=dict(+self._left_out),
+            warnings=tuple(self._warnings),
+            error=error,
+        )
+
+    def leave_out(self, what: str, count: int = 1) -> None:
+        self._left_out[what] += count
+
+    def warn(self, warning: str) -> None:
+        self._warnings.append(warning)
+
+    def hand_over(self) -> Tally:
+        """The counts since the last time, for another job's search to absorb."""
+        tally, self._tally = self._tally, Tally()
+        return tally
+
+    def absorb(self, tally: Tally) -> None:
+        self._tally.absorb(tally)
+        self._on_progress(self.cases)
+
+    def has_failed(self) -> bool:
+        if not self._failed_at and any(b.fails_the_run for b in self._tally.buckets.values()):
+            self._failed_at = self.clock.now(), self.cases
+        return self._failed_at is not None
+
+    def is_over(self) -> bool:
+        failed, now = self.has_failed(), self.clock.now()
+        if not failed or not self._failed_at:
+            return now > self.deadline
+        then, cases = self._failed_at
+        # A slow target is given the time to answer enough cases for a diagnosis.
+        informed = self.cases >= _EVIDENCE or self._restarts > 0 or not self._further_seconds
+        return (
+            now > self.deadline
+            or self._keeps_dying()
+            or self.cases > cases + _FURTHER_CASES
+            or (informed and now >= then + self._further_seconds)
+        )
+
+    def _keeps_dying(self) -> bool:
+        return self._restarts >= _MOST_RESTARTS and self.has_failed()
+
+    def run(
+        self,
+        source: str,
+        cases: Iterable[tuple[Solved, str]],
+        whole: bool = False,
+        after_batch: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Try cases, each with the words for where it is from. `whole` ignores the budget."""
+        stop = self._keeps_dying if whole else self.is_over
+        remaining = iter(cases)
+        while not stop() and (batch := list(islice(remaining, self._batch_size))):
+            began = self.clock.now()
+            self._try(source, batch, stop)
+            fits = len(batch) * _BATCH_SECONDS / max(self.clock.now() - began, 1e-6)
+            self._batch_size = max(1, min(int(fits), 4 * self._batch_size, _LARGEST_BATCH))
+            after_batch()
+
+    def try_one(self, source: str, solved: Solved) -> Mismatch | None:
+        return self._try(source, [(solved, source)], self.is_over)
+
+    def shows(self, symptom: Symptom, source: str, solved: Solved) -> bool:
+        """Try a case that may be a smaller example of a symptom. It is not counted."""
+        seen = self._caller.probe([solved])
+        if seen is None or seen.symptom != symptom:
+            return False
+        self._tally.note(seen, source, count=0)
+        return True
+
+    def restart_target(self) -> None:
+        self._caller.stop()
+
+    def _try(
+        self, source: str, batch: list[tuple[Solved, str]], stop: Callable[[], bool]
+    ) -> Mismatch | None:
+        self.clock.checkpoint()
+        cases = [solved for solved, _ in batch]
+        stalls, done, seen = self._caller.stalls, 0, None
+        # A target that slows down in mid-batch must not carry the run far past its time.
+        overdue = max(self.deadline, self.clock.now()) + 1
+        try:
+            while done < len(cases):
+                for seen in self._caller.call(cases[done:]):
+                    if len(self._evidence) < _EVIDENCE:
+                        self._evidence.append((cases[done], seen))
+                    done += 1
+                    if seen:
+                        self._tally.note(seen, batch[done - 1][1])
+                    if (seen and seen.fatal) or self.clock.now() > overdue:
+                        break
+                self._restarts += bool(seen and seen.fatal)
+                if done < len(cases) and stop():
+                    break
+        finally:
+            met = self.spec.generator.met
+            self._tally.sources[source] += done
+            self._tally.situations.update(
+                [name for solved in cases[:done] for name in met(solved.case, solved.working)]
+            )
+            self._tally.stalls += self._caller.stalls - stalls
+        self._on_progress(self.cases)
+        return seen

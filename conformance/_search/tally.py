@@ -1,0 +1,99 @@
+"""What a search has seen. Its size does not grow with the number of cases."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from lastcent.reports._internal import encode
+from lastcent.strategies._internal import Solved
+
+from .judge import Mismatch, Symptom
+
+_MOST_SYMPTOMS = 12
+_MOST_SAMPLES = 40
+
+Evidence = tuple[Solved, Mismatch | None]
+"""A case that was sent, and what was wrong with the reply, if anything."""
+
+
+@dataclass(frozen=True)
+class Bucket:
+    """The mismatches that share a symptom."""
+
+    first: Mismatch
+    found_by: str
+    smallest: Mismatch
+    smallest_bytes: int
+    count: int
+    samples: tuple[Mismatch, ...]
+
+    @property
+    def fails_the_run(self) -> bool:
+        return self.first.comparison in (None, "regression")
+
+    def merged(self, other: "Bucket") -> "Bucket":
+        smaller = other if other.smallest_bytes < self.smallest_bytes else self
+        return replace(
+            self,
+            smallest=smaller.smallest,
+            smallest_bytes=smaller.smallest_bytes,
+            count=self.count + other.count,
+            samples=(*self.samples, *other.samples)[:_MOST_SAMPLES],
+        )
+
+
+@dataclass
+class Tally:
+    """The running counts of one search, or of one job's share of it."""
+
+    sources: Counter[str] = field(default_factory=Counter)
+    situations: Counter[str] = field(default_factory=Counter)
+    allowed: Counter[str] = field(default_factory=Counter)
+    buckets: dict[Symptom, Bucket] = field(default_factory=dict)
+    stalls: int = 0
+
+    def note(self, seen: Mismatch, found_by: str, count: int = 1) -> None:
+        if seen.allowed:
+            self.allowed.update(dict.fromkeys(seen.allowed, count))
+        else:
+            self._add(Bucket(seen, found_by, seen, len(encode(seen.solved.case)), count, (seen,)))
+
+    def absorb(self, other: "Tally") -> None:
+        self.sources += other.sources
+        self.situations += other.situations
+        self.allowed += other.allowed
+        self.stalls += other.stalls
+        for bucket in other.buckets.values():
+            self._add(bucket)
+
+    def _add(self, bucket: Bucket) -> None:
+        symptom = bucket.first.symptom
+        if symptom in self.buckets:
+            self.buckets[symptom] = self.buckets[symptom].merged(bucket)
+        elif sum(known[0] == symptom[0] for known in self.buckets) < _MOST_SYMPTOMS:
+            self.buckets[symptom] = bucket
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All that the later stages may know of a search."""
+
+    sources: Mapping[str, int]
+    situations: Mapping[str, int]
+    allowed: Mapping[str, int]
+    buckets: tuple[Bucket, ...]
+    stalls: int
+    evidence: tuple[Evidence, ...]
+    """The first few hundred cases."""
+    left_out: Mapping[str, int]
+    warnings: tuple[str, ...]
+    error: str
+    """Why the search could not go on, if it could not."""
+
+    @property
+    def cases(self) -> int:
+        return sum(self.sources.values())
+
+    @property
+    def failed(self) -> bool:
+        return any(bucket.fails_the_run for bucket in self.buckets)

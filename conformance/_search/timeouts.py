@@ -1,0 +1,30 @@
+"""How long to wait for a reply."""
+
+_MORE_TIME = 3
+_BRIEF_SECONDS = 0.3
+
+
+class Timeouts:
+    """Once one hang has had its full time, waiting as long for every other one is waste."""
+
+    def __init__(self, timeout_seconds: float) -> None:
+        self.full = timeout_seconds
+        self.hangs = False
+        """A hang was confirmed, so the verdict does not rest on any later one."""
+        self.hung_in_a_probe = False
+        self._pace_seconds = 0.0
+
+    def note_pace(self, seconds_a_call: float) -> None:
+        self._pace_seconds = max(self._pace_seconds, seconds_a_call)
+
+    def first_try(self) -> float:
+        return self._brief() if self.hangs else self.full
+
+    def second_try(self) -> float:
+        return self._brief() if self.hangs else _MORE_TIME * self.full
+
+    def probe(self) -> float:
+        return self._brief() if self.hangs or self.hung_in_a_probe else self.full
+
+    def _brief(self) -> float:
+        return min(self.full, max(_BRIEF_SECONDS, 10 * self._pace_seconds))

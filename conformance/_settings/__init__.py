@@ -1,0 +1,1 @@
+"""What the user asked for, by flag, config or keyword."""

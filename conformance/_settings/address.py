@@ -1,0 +1,42 @@
+"""How a target is named. It is plain data, so it can be sent to another process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._errors import CannotRun, encodable
+
+
+@dataclass(frozen=True)
+class Address:
+    kind: str
+    """The flag that names it: target, exec or url."""
+    text: str | None
+    """None stands for every installed entry point."""
+    folder: Path
+    python: str | None = None
+    headers: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.text is not None and not self.text.strip():
+            raise CannotRun(f"--{self.kind} is empty. Name the target, or leave the option out.")
+        if self.python and self.kind != "target":
+            raise CannotRun(f"--python is for Python targets, not for --{self.kind}. Remove it.")
+        if self.kind == "url" and set("@?#") & set(self.text or ""):
+            raise CannotRun(
+                "--url is shown in reports, so it may hold no password or query. Use --header."
+            )
+        if self.headers and self.kind != "url":
+            raise CannotRun("--header is for services. Name one with --url, or remove it.")
+
+    @property
+    def label(self) -> str:
+        return encodable(self.text or "installed targets")
+
+
+def label_of(addresses: Sequence[Address]) -> str:
+    """What a report calls one target, or an old one and a new one."""
+    labels = [address.label for address in addresses]
+    if len(labels) == 2 and labels[0] == labels[1]:
+        return f"{labels[0]} (OLD -> NEW)"
+    return " -> ".join(labels)

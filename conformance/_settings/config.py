@@ -1,0 +1,95 @@
+"""Finding and parsing `lastcent.toml` or the `[tool.lastcent]` table of `pyproject.toml`."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from .._errors import CannotRun
+from .._io.files import read_text, shown
+from .._io.values import folded, match
+
+_MAX_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path | None = None
+    table: dict[str, Any] = field(default_factory=dict)
+    text: str = ""
+    prefix: str = ""
+    """What this file's table headings start with."""
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path.cwd()
+
+    def where(self, place: str) -> str:
+        """The file, and the line on which a dotted key is most likely set."""
+        assert self.path
+        text, position = folded("." + self.text)[1:], 0
+        for part in filter(None, folded(self.prefix + place).split(".")):
+            found = re.compile(rf"(?m)^[^#\n]*?(?<![\w-]){re.escape(part)}[\"']?\s*[=.\]]")
+            for start in (text.rfind("\n", 0, position) + 1, 0):
+                if hit := found.search(text, start):
+                    position = hit.end()
+                    break
+        return f"{shown(self.path)}, line {text.count(chr(10), 0, position) + 1}"
+
+
+def load_config(path: Path | None, start: Path | None = None) -> Config:
+    """The config at this path, else the nearest one from here up to the repository's root."""
+    if path:
+        config = _parse(path.absolute())
+        if config is None:
+            raise CannotRun(f"{shown(path)} has no [tool.lastcent] table. Add one.")
+        return config
+    start = start or Path.cwd()
+    for folder in (start, *start.parents):
+        paths = [folder / "lastcent.toml", folder / "pyproject.toml"]
+        found = [config for one in paths if one.is_file() and (config := _parse(one))]
+        if len(found) > 1:
+            raise CannotRun(
+                f"Both {shown(paths[0])} and {shown(paths[1])} configure lastcent. Keep one."
+            )
+        if found:
+            return found[0]
+        if (folder / ".git").exists():
+            break
+    return Config()
+
+
+def _parse(path: Path) -> Config | None:
+    text = read_text(path, _MAX_BYTES)
+    shared = path.name == "pyproject.toml"
+    if shared and "lastcent" not in text.lower():
+        return None
+    try:
+        table = tomllib.loads(text, parse_float=Decimal)
+    except tomllib.TOMLDecodeError as error:
+        raise _broken(path, text, str(error)) from None
+    except (RecursionError, ValueError, ArithmeticError):
+        raise CannotRun(
+            f"{shown(path)}: a value is nested too deep or has too many digits. Correct it."
+        ) from None
+    tools = table.get(match("tool", table) or "")
+    ours = tools.get(match("lastcent", tools)) if isinstance(tools, dict) else None
+    if isinstance(ours, dict) and (shared or len(table) == 1):
+        return Config(path, ours, text, "tool.lastcent.")
+    if shared and ours is not None:
+        raise CannotRun(f"{shown(path)}: tool.lastcent must be a table. Write [tool.lastcent].")
+    return None if shared else Config(path, table, text)
+
+
+def _broken(path: Path, text: str, error: str) -> CannotRun:
+    problem, _, where = error.partition(" (at ")
+    lines = text.split("\n")
+    found = re.match(r"line (\d+)", where)
+    number = int(found[1]) if found else len(text.rstrip().split("\n"))
+    # The value may be a header's, so only the key is shown.
+    key = re.split("[=:]", lines[number - 1])[0].strip()
+    if "overwrite" in problem:
+        problem = "this key is given twice"
+    return CannotRun(f"{shown(path)}, line {number}: {problem}: {key[:80]}\nCorrect that line.")

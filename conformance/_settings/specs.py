@@ -1,0 +1,105 @@
+"""From the rules, limits and allowances that the user wrote to the spec of each contract."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lastcent.strategies._internal import NothingToGenerate, Sweep
+
+from .._contracts.contract import Contract
+from .._contracts.registry import find_contract, registry
+from .._contracts.spec import SECTIONS, Section, Spec, bind, declaring_type
+from .._contracts.variants import deviations_of
+from .._errors import CannotRun
+from .._io.values import BadValue, fields_of, match, pick, read
+from .settings import Declaration, Settings
+
+
+def check_names(settings: Settings) -> None:
+    """Refuse a slip in any setting, even of a contract that this run leaves out."""
+    for name, source in settings.tables.items():
+        find_contract(name, source)
+    for declaration in settings.declarations:
+        if declaration.contract:
+            _read(declaration, find_contract(declaration.contract, declaration.source))
+    contracts = registry().contracts.values()
+    deviations = [(one, deviation) for one in contracts for deviation in deviations_of(one, None)]
+    for name in settings.allow:
+        if not any(match(name, deviation.names(contract)) for contract, deviation in deviations):
+            faults = [deviation.label for _, deviation in deviations if deviation.fault]
+            try:
+                pick(name, faults, "fault", settings.sources.get("allow", "--allow"))
+            except BadValue as error:
+                problem = str(error).partition(" Valid choices")[0]
+                raise CannotRun(f"{problem} `lastcent explain CONTRACT` lists them.") from None
+
+
+def specs_for(settings: Settings, checked: Sequence[Contract]) -> dict[str, Spec]:
+    """Later declarations win, so flags beat the config."""
+    values: dict[tuple[str, Section], dict[str, Any]] = {
+        (name, section): {} for name in registry().contracts for section in SECTIONS
+    }
+    for declaration in settings.declarations:
+        contract = _owner(declaration, checked)
+        key, value = _read(declaration, contract)
+        values[contract.name, declaration.section][key] = value
+    found = {}
+    for contract in checked:
+        rules, limits = (values[contract.name, section] for section in SECTIONS)
+        limits = {key: one for key, one in limits.items() if (key, one) != ("fields", None)}
+        try:
+            spec = found[contract.name] = bind(contract, rules, limits, settings.allow)
+            if rules or limits:
+                next(Sweep(spec.generator, 0).cases())
+        except NothingToGenerate as error:
+            raise nothing_to_generate(contract, error) from None
+    return found
+
+
+def spec_of(name: str, settings: Settings) -> Spec:
+    contract = find_contract(name)
+    check_names(settings)
+    return specs_for(settings, [contract])[contract.name]
+
+
+def nothing_to_generate(contract: Contract, error: NothingToGenerate) -> CannotRun:
+    return CannotRun(f"The limits of {contract.name} leave nothing to try: {error}. Widen them.")
+
+
+def _owner(declaration: Declaration, checked: Sequence[Contract]) -> Contract:
+    if declaration.contract:
+        return find_contract(declaration.contract, declaration.source)
+    keys = {one: fields_of(declaring_type(one, declaration.section)) for one in checked}
+    owners = [contract for contract in checked if match(declaration.key, keys[contract])]
+    if len(owners) > 1:
+        spelt = " or ".join(f"{owner.name}.{declaration.key}" for owner in owners)
+        raise CannotRun(f"{declaration.source}: several contracts have this key. Write {spelt}.")
+    if not owners:
+        known = dict.fromkeys(key for some in keys.values() for key in some)
+        _key(declaration, known, checked)
+    return owners[0]
+
+
+def _key(declaration: Declaration, keys: Iterable[str], contracts: Sequence[Contract]) -> str:
+    try:
+        return pick(declaration.key, list(keys), declaration.section[:-1], declaration.source)
+    except BadValue as error:
+        other: Section = "limits" if declaration.section == "rules" else "rules"
+        misfiled = any(
+            match(declaration.key, fields_of(declaring_type(c, other))) for c in contracts
+        )
+        hint = f" It is a {other[:-1]}: declare it as one." if misfiled else ""
+        raise CannotRun(f"{error}{hint}") from None
+
+
+def _read(declaration: Declaration, contract: Contract) -> tuple[str, Any]:
+    fields = fields_of(declaring_type(contract, declaration.section))
+    key = _key(declaration, fields, [contract])
+    try:
+        value = read(declaration.value, fields[key].type, declaration.source, setting=True)
+        if key == "fields" and value is not None:
+            value = [
+                pick(one, contract.oracle.fields, "field", declaration.source) for one in value
+            ]
+    except BadValue as error:
+        raise CannotRun(str(error)) from None
+    return key, list(dict.fromkeys(value)) if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""From a wrong reply to a failure: diagnose, shrink, confirm, describe."""

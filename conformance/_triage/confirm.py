@@ -1,0 +1,215 @@
+"""From a mismatch to a failure that can be trusted: shrunk, then tried on a fresh target."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+
+from lastcent.reports import Failure
+from lastcent.reports._internal import Kind
+from lastcent.strategies._internal import Solved
+
+from .._clock import Clock
+from .._contracts.spec import Spec
+from .._errors import CannotRun, Interrupted
+from .._search.caller import Caller
+from .._search.judge import Mismatch
+from .._search.tally import Bucket, Findings
+from .describe import describe
+from .reducer import MOST_CALLS, Reducer, Shrink
+
+_FRESH_CALLS = 300
+_UNFINISHED = "Shrinking stopped at its budget, so a smaller case may exist (--shrink-time)."
+_UNCONFIRMED = "Not confirmed on a fresh target: there was no time left (--shrink-time)."
+_INTERRUPTED = "The run was interrupted before this was shrunk and confirmed."
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def shrink_and_confirm(
+    bucket: Bucket,
+    findings: Findings,
+    caller: Caller,
+    spec: Spec,
+    timeout_seconds: float,
+    clock: Clock,
+    deadline: float,
+    thorough: bool,
+) -> tuple[Failure, Mismatch]:
+    """The failure, and the reply that it shows.
+
+    Unless `thorough`, a failure that passes alone is only marked as order-dependent.
+    """
+    work = _Confirmation(bucket, findings, caller, spec, timeout_seconds, clock, deadline)
+    work.run(thorough)
+    failure = describe(work.trail, work.kind, bucket.found_by, work.calls, work.notes, spec)
+    return failure, work.trail[-1].seen
+
+
+class _Confirmation:
+    """Holds the best account so far, so that it can be reported whenever it is cut short."""
+
+    def __init__(
+        self,
+        bucket: Bucket,
+        findings: Findings,
+        caller: Caller,
+        spec: Spec,
+        timeout_seconds: float,
+        clock: Clock,
+        deadline: float,
+    ) -> None:
+        self._first, self._caller, self._spec = bucket.first, caller, spec
+        self._clock, self._deadline = clock, deadline
+        self._passed = [solved for solved, seen in findings.evidence if seen is None][:1]
+        first, smallest = bucket.first, bucket.smallest
+        self.trail = [Shrink([first.solved], first, "first found")]
+        if smallest is not first:
+            self.trail.append(Shrink([smallest.solved], smallest, "a smaller one from the search"))
+        self.kind: Kind = first.kind
+        self.calls = 0
+        self.notes: list[str] = []
+        self._hang_seconds = timeout_seconds if first.kind == "timeout" else 0.0
+
+    def run(self, thorough: bool) -> None:
+        try:
+            self._reduce(fresh=False)
+            if not self._caller.restartable:
+                self._confirm_on_service()
+            elif self._fails_fresh(self.trail[-1].calls, full_timeout=True):
+                self._rule_out_chance()
+            elif thorough:
+                self._explain_pass()
+            else:
+                self.kind = "order-dependent"
+        except _OutOfTime:
+            self.notes.append(_UNCONFIRMED)
+        except Interrupted:
+            self.notes.append(_INTERRUPTED)
+        except CannotRun as error:
+            self.notes.append(f"Shrinking and confirming were cut short. {error}")
+            if not self._caller.restartable:
+                del self.trail[1:]
+
+    def _fails(self, calls: list[Solved], full_timeout: bool = False) -> Mismatch | None:
+        self._clock.checkpoint()
+        seen = self._caller.probe(calls, full_timeout)
+        return seen if seen and seen.symptom == self._first.symptom else None
+
+    def _fails_fresh(self, calls: list[Solved], full_timeout: bool = False) -> Mismatch | None:
+        needed = self._caller.start_seconds + full_timeout * self._hang_seconds
+        if self._clock.now() + needed > self._deadline:
+            raise _OutOfTime
+        self._caller.stop()
+        seen = self._fails(calls, full_timeout)
+        if seen and calls is self.trail[-1].calls and full_timeout:
+            # This one's log holds nothing but these calls.
+            self.trail[-1] = Shrink(calls, seen, self.trail[-1].step)
+        return seen
+
+    def _reduce(self, fresh: bool) -> None:
+        # Time is kept back for a restart, and for a last call that may start another.
+        left = self._deadline - self._clock.now()
+        restarts = 2 if fresh or self._first.fatal else 1
+        reserve = 1.2 * restarts * self._caller.start_seconds + self._hang_seconds + 0.1 * left
+        reducer = Reducer(
+            self._spec.generator,
+            self.trail,
+            self._fails_fresh if fresh else self._fails,
+            self._clock,
+            self._deadline - (reserve if reserve < left else 0),
+            _FRESH_CALLS if fresh else MOST_CALLS,
+        )
+        finished = False
+        try:
+            with suppress(_OutOfTime):
+                finished = reducer.run()
+        finally:
+            self.calls += reducer.calls
+            self.notes = [] if finished else [_UNFINISHED]
+
+    def _repeats(self, most: int, seconds: float = 1.0) -> Iterator[None]:
+        """As many repeats as are cheap."""
+        end = min(self._deadline, self._clock.now() + seconds)
+        for _ in range(most):
+            if self._clock.now() > end:
+                return
+            yield
+
+    def _always_fails_fresh(self, calls: list[Solved]) -> bool:
+        with suppress(_OutOfTime):
+            return all(self._fails_fresh(calls) for _ in self._repeats(8, 2.0))
+        return True
+
+    def _keeps_failing(self) -> bool:
+        most = 2 if self._first.fatal else 50
+        return all(self._fails(self.trail[-1].calls) for _ in self._repeats(most))
+
+    def _rule_out_chance(self) -> None:
+        if not self._keeps_failing() and not self._always_fails_fresh(self.trail[-1].calls):
+            self._call_flaky()
+
+    def _confirm_on_service(self) -> None:
+        """A service that has broken for good fails on anything, and would give a false minimum."""
+        calls = self.trail[-1].calls
+        if not self._fails(calls, full_timeout=True) or not self._keeps_failing():
+            self._call_flaky()
+        elif self._passed and self._fails(self._passed):
+            del self.trail[1:]
+            self.notes = ["The service now fails a case that it passed, so nothing was shrunk."]
+
+    def _earlier(self) -> list[Solved]:
+        history, before = self._first.history
+        admitted = (
+            self._spec.generator.admit(msgspec.json.decode(one)) for one in history[:before]
+        )
+        return [solved for solved in admitted if solved]
+
+    def _explain_pass(self) -> None:
+        """The shrunk case passes alone, so the target's state or chance played a part."""
+        by_chance, first = self.trail[:], self._first
+        del self.trail[1:]
+        self.notes = []
+        if len(by_chance) > 1 and self._fails_fresh(self.trail[0].calls, full_timeout=True):
+            calls: list[Solved] | None = self.trail[0].calls
+        else:
+            self.kind = "order-dependent"
+            calls = self._shortest_run(self._earlier(), first.solved)
+        if calls and self._always_fails_fresh(calls):
+            self.trail[0] = Shrink(calls, first, "first found")
+            self._reduce(fresh=True)
+            if self._always_fails_fresh(self.trail[-1].calls):
+                self.kind = "order-dependent" if self.trail[-1].calls[1:] else first.kind
+                return
+        self.trail[:] = by_chance
+        self.notes = []
+        self._call_flaky()
+
+    def _shortest_run(self, earlier: list[Solved], last: Solved) -> list[Solved] | None:
+        """The fewest calls straight before this one after which it fails."""
+
+        def fails_after(count: int) -> bool:
+            self.calls += 1
+            calls = [*earlier[len(earlier) - count :], last]
+            if seen := self._fails_fresh(calls):
+                self.trail[0] = Shrink(calls, seen, "first found")
+            return seen is not None
+
+        self.trail[0] = Shrink([*earlier, last], self._first, "first found")
+        low, high = 0, 1
+        while not fails_after(min(high, len(earlier))):
+            if high >= len(earlier):
+                return None
+            low, high = high, high * 4
+        high = min(high, len(earlier))
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if fails_after(middle) else (middle, high)
+        return self.trail[0].calls
+
+    def _call_flaky(self) -> None:
+        outcomes = [bool(self._fails(self.trail[-1].calls)) for _ in self._repeats(200, 3.0)]
+        self.kind = "flaky"
+        self.notes.append(f"This case failed {sum(outcomes)} of {len(outcomes)} more tries.")

@@ -1,0 +1,72 @@
+"""A failure, as format 1 of the JSON report holds it."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Kind = Literal["wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"]
+Comparison = Literal["regression", "fix", "wrong-in-both"]
+
+
+class Difference(Struct, kw_only=True):
+    """One place where an answer is wrong, as text for a reader."""
+
+    field: str
+    expected: str
+    actual: str
+    difference: str = ""
+
+
+class ShrinkStep(Struct, kw_only=True):
+    input: dict[str, Any]
+    change: str = ""
+    entries: int = 0
+    largest: int = 0
+    size: int = 0
+    """Its entries, digits and letters, counted together."""
+
+
+class Cause(Struct, kw_only=True):
+    name: str
+    description: str
+    mend: str
+
+
+class Diagnosis(Struct, kw_only=True):
+    """What gives every answer that the target gave."""
+
+    faults: list[str] = []
+    """The known faults in any of `fits`."""
+    rules: dict[str, Any] = {}
+    """The values to declare, from the first of `fits`."""
+    fits: list[str] = []
+    """Each shortest explanation, such as "rounding=floor, debt-overwritten"."""
+    cases: int = 0
+    causes: list[Cause] = []
+    config: list[str] = []
+    flags: str = ""
+
+
+class Failure(Struct, kw_only=True):
+    id: str
+    kind: Kind
+    input: dict[str, Any]
+    expected: Any = None
+    actual: Any = None
+    earlier_inputs: list[dict[str, Any]] = []
+    shrink_steps: list[ShrinkStep] = []
+    diagnosis: Diagnosis | None = None
+    change: Comparison | None = None
+    """Set by `compare`, where `actual` is the old target's answer for a fix, else the new's."""
+    compared: str = ""
+    shown: list[str] = []
+    message: str = ""
+    log: str = ""
+    differences: list[Difference] = []
+    working: list[str] = []
+    broken_laws: list[str] = []
+    found_by: str = ""
+    shrink_calls: int = 0
+    notes: list[str] = []
+    saved: str | None = None
+    repeat: str = ""

@@ -1,0 +1,84 @@
+"""What a report says of each result, and of the whole run in its closing line."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ._failure_sections import headline
+from ._failures import Failure
+from ._results import ANY_CONTRACT, Report, Result, Verdict
+from ._sections import Section, code, prose, table
+from ._text import counted, setting, visible, visible_lines
+
+_VERDICTS: dict[Verdict, str] = {
+    "fail": "failed",
+    "error": "could not run",
+    "inconclusive": "inconclusive",
+    "pass": "passed",
+}
+
+
+def verdict_rows(report: Report) -> list[list[str]]:
+    rows = [["Target", "Contract", "Verdict", "Cases", "Time"]]
+    for result in report.results:
+        figures = [f"{result.cases:,}", f"{result.seconds:.1f} s"] if result.cases else ["", ""]
+        rows.append([result.target, result.contract, verdict_word(result.verdict), *figures])
+    return table("", *rows).rows
+
+
+def verdict_word(verdict: str) -> str:
+    return "not checked" if verdict == "not-checked" else verdict.upper()
+
+
+def closing_line(report: Report) -> str:
+    verdict = "INTERRUPTED" if report.interrupted else verdict_word(report.verdict)
+    verdicts = Counter(result.verdict for result in report.results)
+    counts = [f"{verdicts[key]} {words}" for key, words in _VERDICTS.items() if verdicts[key]]
+    return f"{verdict}: {', '.join(counts) or 'nothing checked'}; seed {report.seed}"
+
+
+def title(result: Result, failure: Failure | None = None) -> str:
+    what = headline(failure) if failure else result.verdict.replace("-", " ")
+    contract = "" if result.contract == ANY_CONTRACT else f" / {result.contract}"
+    return visible(f"{result.target}{contract}: {what}")
+
+
+def result_sections(result: Result) -> Iterator[Section]:
+    """What the verdict holds for, and what it rests on."""
+    if result.reason:
+        first, *rest = visible_lines(result.reason)
+        yield prose("Why", first)
+        if rest:
+            yield code("", *rest)
+    for label, values in (("Rules", result.rules), ("Limits", result.limits)):
+        if values:
+            yield prose(label, "  ".join(f"{key}={setting(one)}" for key, one in values.items()))
+    if result.declared:
+        yield prose("Declared", f"not at their defaults: {', '.join(result.declared)}")
+    if result.unchecked_fields:
+        yield prose("Unchecked", f"the answer's {', '.join(result.unchecked_fields)}")
+    if result.sources:
+        yield prose("Cases", _tallies(result.sources))
+    if result.left_out:
+        yield prose("Left out", _tallies(result.left_out))
+    if result.out_of_reach:
+        yield prose("Not met", f"out of reach under these terms: {'; '.join(result.out_of_reach)}")
+    if result.allowed:
+        lines = (f"{name}: {counted(n, 'wrong answer')}" for name, n in result.allowed.items())
+        yield prose("Allowed", *lines)
+    if result.notes:
+        yield prose("Note", *result.notes)
+    if result.warnings:
+        yield prose("Warning", *result.warnings)
+
+
+def situation_table(result: Result) -> Section:
+    rows = ([name, f"{count:,}"] for name, count in result.situations.items())
+    return table("Met", ["Situation", "Cases"], *rows)
+
+
+def versions_line(report: Report) -> str:
+    return visible(", ".join(f"{name} {version}" for name, version in report.versions.items()))
+
+
+def _tallies(counts: dict[str, int]) -> str:
+    return "; ".join(f"{what}: {count:,}" for what, count in counts.items())

@@ -1,0 +1,19 @@
+"""What the kit's other packages may use of this one, beyond its public names."""
+
+from typing import TYPE_CHECKING, Any
+
+from ._generator import Generator, NothingToGenerate, Solved
+from ._names import numbered
+from ._sweep import BLOCK, Sweep
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+__all__ = ["BLOCK", "NothingToGenerate", "Solved", "Sweep", "numbered", "solved_cases"]
+
+
+def solved_cases(generator: Generator[Any, Any]) -> "SearchStrategy[Solved]":
+    # Hypothesis is slow to import, and most of the kit's processes do without it.
+    from . import _hypothesis
+
+    return _hypothesis.solved_cases(generator)
