@@ -1,4 +1,4 @@
-"""The front door. Each run is made in a child process, so the caller's own is left as it was."""
+"""The front door. Each run is made in a child process, which leaves the user's own as it was."""
 
 import glob
 import queue

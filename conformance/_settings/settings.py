@@ -1,4 +1,4 @@
-"""The settings of one run: the caller's options, laid over the config file's."""
+"""The settings of one run: the user's options, laid over the config file's."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -39,7 +39,7 @@ class Settings(Options):
     sources: dict[str, str]
     """Where the config sets each option, for error messages."""
     flags: dict[str, Any]
-    """What the caller gave, which a command that repeats the run must give too."""
+    """What was given by flag or keyword, which a repeat of the run must give too."""
     report_paths: tuple[Path, ...]
     progress: bool
     files: tuple[str, ...] = ()

@@ -51,10 +51,12 @@ MODULES = {
 
 
 def imports(module):
-    """Every module that this one imports, inside functions too."""
+    """Every module that this one imports when it runs, inside functions too."""
     path = MODULES[module]
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    body = ast.parse(path.read_text(encoding="utf-8")).body
+    run = [node for node in body if not ast.unparse(node).startswith("if TYPE_CHECKING:")]
+    for node in ast.walk(ast.Module(run, [])):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
