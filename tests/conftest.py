@@ -13,14 +13,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_configure(config):
-    for marker in (
-        "smoke: the short subset that also runs on other versions (make test-smoke)",
-        "unmeasured: left out of coverage, which would double its time and reach nothing new",
-    ):
-        config.addinivalue_line("markers", marker)
-
-
 @pytest.fixture(autouse=True)
 def out_of_coverage_if_unmeasured(request, monkeypatch):
     measuring = request.node.get_closest_marker("unmeasured") and coverage.Coverage.current()

@@ -50,10 +50,11 @@ bisect = click.option(
 )
 naming = _group("target")
 searching = _group("search")
+configuring = _group("config")
 rules_and_limits = together(
     flag("rule", "[CONTRACT.]KEY=VALUE", "Declare a house rule.", repeats=True),
     flag("limit", "[CONTRACT.]KEY=VALUE", "Declare a limit on the inputs tried.", repeats=True),
-    _group("config"),
+    configuring,
 )
 running = together(rules_and_limits, _group("run"))
 
@@ -63,6 +64,8 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
     options = {key: value for key, value in flags.items() if value not in (None, (), False)}
     if "contract" in options:
         options["contracts"] = ",".join(options.pop("contract"))
+    if "oracle" in options:
+        options["oracles"] = options.pop("oracle")
     for name in ("rule", "limit"):
         options[f"{name}s"] = _pairs(name, options.pop(name, ()))
     return options

@@ -16,6 +16,10 @@ class Address:
     folder: Path
     python: str | None = None
     headers: tuple[str, ...] = ()
+    name: str = ""
+    """What the config calls it, if it is one of the config's named targets."""
+    import_paths: tuple[str, ...] = ()
+    """Folders in which a Python target's imports are looked for first, as pytest's are."""
 
     def __post_init__(self) -> None:
         if self.text is not None and not self.text.strip():
@@ -31,7 +35,7 @@ class Address:
 
     @property
     def label(self) -> str:
-        return encodable(self.text or "installed targets")
+        return encodable(self.name or self.text or "installed targets")
 
 
 def label_of(addresses: Sequence[Address]) -> str:

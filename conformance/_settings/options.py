@@ -6,6 +6,7 @@ default, and whether the command that repeats a failure passes it on.
 
 import secrets
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -33,6 +34,8 @@ class Option:
     in_config: bool = True
     in_repeat: bool = False
     """The command that repeats a failure passes it on, if that command has the group."""
+    files: bool = False
+    """Its values are paths, which Settings holds as absolute ones. A flag adds to the config's."""
 
 
 def _option(default: Any, option: Option) -> Any:
@@ -103,7 +106,32 @@ class Options:
             "Search in this many processes.  [default: {default}]",
         ),
     )
+    hints: tuple[Path, ...] = _option(
+        (),
+        Option(
+            "search",
+            Lines,
+            "PATH",
+            "Also try the numbers in this source file or folder, in any language.",
+            many=True,
+            in_repeat=True,
+            files=True,
+        ),
+    )
 
+    oracles: tuple[Path, ...] = _option(
+        (),
+        Option(
+            "config",
+            Lines,
+            "FILE",
+            "Add the contracts of this Python file's @oracle functions.",
+            flag="oracle",
+            many=True,
+            in_repeat=True,
+            files=True,
+        ),
+    )
     config: str | None = _option(
         None,
         Option(
@@ -154,6 +182,26 @@ class Options:
             Annotated[float, Meta(ge=0, le=10**8)],
             "SECONDS",
             "The time to shrink and diagnose.  [default: {default}]",
+        ),
+    )
+    rate: float | None = _option(
+        None,
+        Option(
+            "run",
+            Annotated[float, Meta(gt=0, le=10**8)],
+            "N",
+            "Send a service at most this many requests a second, over all jobs.",
+            in_repeat=True,
+        ),
+    )
+    laws_only: bool = _option(
+        False,
+        Option(
+            "run",
+            bool,
+            "",
+            "Fail only an answer that breaks a law of the contract.",
+            in_repeat=True,
         ),
     )
     allow: tuple[str, ...] = _option(

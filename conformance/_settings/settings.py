@@ -63,6 +63,10 @@ def settle(given: Mapping[str, Any]) -> Settings:
     for section in SECTIONS:
         declarations += _declared_by_flags(section, given.get(section, {}))
     options = filed | flags
+    for key in (key for key, option in OPTIONS.items() if option.files):
+        paths = [config.folder / path for path in filed.get(key, ())]
+        paths += [Path.cwd() / path for path in flags.get(key, ())]
+        options[key] = tuple(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
     if "cases" in options or "time" in options:
         # Whoever sets one budget does not expect the other's default to cut it short.
         options = {"cases": None, "time": None} | options
