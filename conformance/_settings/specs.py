@@ -36,7 +36,9 @@ def check_names(settings: Settings) -> None:
 def specs_for(settings: Settings, checked: Sequence[Contract]) -> dict[str, Spec]:
     """Later declarations win, so flags beat the config."""
     values: dict[tuple[str, Section], dict[str, Any]] = {
-        (name, section): {} for name in registry().contracts for section in SECTIONS
+        (name, section): {}
+        for name in (*registry().contracts, *(contract.name for contract in checked))
+        for section in SECTIONS
     }
     for declaration in settings.declarations:
         contract = _owner(declaration, checked)
