@@ -5,10 +5,14 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import EXAMPLES, JOURNAL, LASTCENT, REPO, TIEOUT, needs, reported
+from support import EXAMPLES, JOURNAL, LASTCENT, ODDS, REPO, TIEOUT, needs, reported, run
 
 pytestmark = pytest.mark.real
 each_seed = pytest.mark.parametrize("seed", range(1, 6))
+# CI runs only the first seed, and only of the quick examples.
+each_seed_and_smoke = pytest.mark.parametrize(
+    "seed", [pytest.param(1, marks=pytest.mark.smoke), *range(2, 6)]
+)
 
 
 def example(name, *arguments, seed=1, env=None):
@@ -26,6 +30,18 @@ def wrong_answer(done):
     return done.failure
 
 
+def failures(done, kind):
+    assert done.status == 1, done
+    found = [failure for failure in done.result["failures"] if failure["kind"] == kind]
+    assert found, done
+    return found
+
+
+def assert_passed(done, contract):
+    assert done.status == 0, done
+    assert (done.result["contract"], done.result["verdict"]) == (contract, "pass")
+
+
 @pytest.fixture
 def node():
     needs("node")
@@ -37,14 +53,14 @@ def medici(node, tmp_path):
     """Runs the example, and checks that it leaves neither its server nor its data behind."""
     needs("mongod", str(REPO / ".tools" / "mongodb" / "bin" / "mongod"))
 
-    def run(*arguments, seed=1):
+    def check(*arguments, seed=1):
         done = example("medici", *arguments, seed=seed, env={"TMPDIR": str(tmp_path)})
         lines = [" ".join(one.info["cmdline"] or ()) for one in psutil.process_iter(["cmdline"])]
         assert not [line for line in lines if f"--dbpath {tmp_path}" in line]
         assert not list(tmp_path.glob("tmp.*"))
         return done
 
-    return run
+    return check
 
 
 @each_seed
@@ -54,11 +70,10 @@ def test_hledger_passes(contract, seed):
     # A script starts hledger up to ten times, and far fewer scripts meet every situation.
     budget = ["--cases", 120] if contract == JOURNAL else []
     done = example("hledger", "--contract", contract, *budget, seed=seed)
-    assert done.status == 0, done
-    assert (done.result["contract"], done.result["verdict"]) == (contract, "pass")
+    assert_passed(done, contract)
 
 
-@each_seed
+@each_seed_and_smoke
 def test_beancount_passes(seed):
     done = example("beancount", seed=seed)
     assert done.status == 0, done
@@ -93,7 +108,7 @@ def test_medici_stops_its_server_when_the_check_cannot_run(medici):
     assert "--no-such-option" in done.err
 
 
-@each_seed
+@each_seed_and_smoke
 def test_js_money_pays_a_zero_weight(node, seed):
     failure = wrong_answer(example("js-money", seed=seed))
     assert failure["input"] == {"total": 1, "weights": [0, 1, 1]}
@@ -106,11 +121,49 @@ def test_js_money_passes_without_zero_weights(node):
     assert done.status == 0, done
 
 
-@each_seed
+@each_seed_and_smoke
 def test_pybet_gives_a_negative_american_price_back_one_short(seed):
-    failure = wrong_answer(example("pybet", seed=seed))
+    failure = wrong_answer(example("pybet", "--contract", ODDS, seed=seed))
     case = failure["input"]
     assert case["source"] == case["target"] == "american"
     assert -110 <= int(case["price"]) < -100
     assert failure["expected"] == case["price"]
     assert int(failure["actual"]) == int(case["price"]) + 1
+
+
+@each_seed
+def test_python_accounting_counts_the_first_day_of_the_range_twice(seed):
+    done = example("python-accounting", "--contract", TIEOUT, "--cases", 30, seed=seed)
+    failure = wrong_answer(done)
+    ((day, cents),) = [row for rows in failure["input"]["sub"].values() for row in rows]
+    assert day == 0
+    assert (failure["expected"]["subledger"], failure["actual"]["subledger"]) == (cents, 2 * cents)
+
+
+def test_python_accounting_ties_out_with_no_row_on_the_first_day():
+    target = ["--target", "adapter.py:tieout_from_2_january", "--python", ".venv/bin/python"]
+    assert_passed(example("python-accounting", "--contract", TIEOUT, *target), TIEOUT)
+
+
+@each_seed
+def test_django_ledger_cannot_close_books_whose_balances_are_all_zero(seed):
+    errors = failures(example("django-ledger", seed=seed), "error")
+    (failure,) = [error for error in errors if "KeyError: 'credit'" in error["message"]]
+    assert "closing_entry.py" in failure["message"]
+    accounts, commands = failure["input"]["accounts"], failure["input"]["commands"]
+    # A script ends by reading every account.
+    script = [command["op"] for command in commands[: len(commands) - len(accounts)]]
+    assert script in (["post", "close"], ["post", "post", "close"]), commands
+
+
+def test_django_ledger_passes_without_closing():
+    assert_passed(example("django-ledger", "--limit", "closing=false", "--cases", 100), JOURNAL)
+
+
+@pytest.mark.smoke
+def test_a_failed_install_is_not_taken_for_a_failed_check(tmp_path):
+    (tmp_path / "requirements.txt").write_text("not a requirement\n")
+    done = run(program=EXAMPLES / "install", cwd=tmp_path)
+    assert done.status == 2, done
+    assert "not a requirement" in done.err
+    assert not (tmp_path / ".venv" / "installed").exists()
