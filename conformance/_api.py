@@ -37,9 +37,10 @@ def compare(old: Address, new: Address, settings: Settings) -> Report:
 
 
 def replay(files: Sequence[str], settings: Settings) -> Report:
-    from ._contracts.registry import find_contract
+    from ._contracts.registry import find_contract, load_oracles
     from ._corpus.spool import spool
 
+    load_oracles(settings.oracles)
     listed = [find_contract(name, "--contract") for name in settings.contracts]
     paths = [one for name in files for one in _case_files(Path(name))]
     check_paths(settings.report_paths, inputs=paths)

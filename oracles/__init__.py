@@ -3,7 +3,10 @@
 from typing import Any
 
 from ._allocation import Allocation
+from ._decorator import oracle
+from ._function import require, rounded
 from ._journal import Journal
+from ._kinds import Choice, Day, ListOf, Money, Name, Number
 from ._odds import OddsConversion
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
 from ._parlay import ParlaySettlement
@@ -18,7 +21,17 @@ __all__ = [
     "parlay_settlement",
     "refund_clawback",
     "subledger_tieout",
-    # Provisional: for contracts from other packages.
+    # For a rule of your own.
+    "Choice",
+    "Day",
+    "ListOf",
+    "Money",
+    "Name",
+    "Number",
+    "oracle",
+    "require",
+    "rounded",
+    # For a contract written as classes.
     "Field",
     "Law",
     "Oracle",
@@ -58,6 +71,6 @@ def odds_conversion(price: str, source: str, target: str, **rules: Any) -> Any:
     return _answer(OddsConversion.under(rules), case)
 
 
-def _answer(oracle: Oracle[Any], case: Case) -> Any:
-    oracle.validate(case)
-    return oracle.answer(case)
+def _answer(ruled: Oracle[Any], case: Case) -> Any:
+    ruled.validate(case)
+    return ruled.answer(case)

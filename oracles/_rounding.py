@@ -21,7 +21,7 @@ def half_even(numerator: int, denominator: int) -> int:
 
 
 def half_down(numerator: int, denominator: int) -> int:
-    return (2 * numerator + denominator - 1) // (2 * denominator)
+    return -((denominator - 2 * numerator) // (2 * denominator))
 
 
 def floor(numerator: int, denominator: int) -> int:

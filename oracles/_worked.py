@@ -51,9 +51,10 @@ class Worked(Oracle[RulesT]):
     def explain(self, case: Case) -> Iterator[Step]:
         answer, sheet = self.solve(case)
         yield from (Step("", str(rounding)) for rounding in sheet)
-        for name, value in self.by_field(answer).items():
-            yield Step(name, f"{name} is {json.dumps(value, ensure_ascii=False)}")
+        yield from answer_steps(self, answer)
 
-    def by_field(self, answer: Any) -> dict[str, Any]:
-        is_record = isinstance(answer, dict) and answer.keys() == self.fields.keys()
-        return answer if is_record else dict.fromkeys(self.fields, answer)
+
+def answer_steps(oracle: Oracle[Any], answer: Any) -> Iterator[Step]:
+    is_record = isinstance(answer, dict) and answer.keys() == oracle.fields.keys()
+    for name, value in (answer if is_record else dict.fromkeys(oracle.fields, answer)).items():
+        yield Step(name, f"{name} is {json.dumps(value, ensure_ascii=False)}")

@@ -8,7 +8,9 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from lastcent import oracles
 from lastcent.oracles._allocation import Allocation
+from lastcent.oracles._decorator import OwnRule, class_form
 from lastcent.oracles._journal import Journal
 from lastcent.oracles._odds import OddsConversion
 from lastcent.oracles._oracle import Oracle, convert
@@ -18,6 +20,7 @@ from lastcent.oracles._tieout import SubledgerTieout
 
 from ._allocation import AllocationCases
 from ._draw import Draw
+from ._function import generator_of
 from ._generator import Generator, Limits
 from ._journal import JournalCases
 from ._odds import OddsCases
@@ -30,12 +33,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "allocations",
+    "cases",
     "journal_scripts",
     "ledgers",
     "leg_lists",
     "odds_conversions",
     "refund_sequences",
-    # Provisional: for contracts from other packages.
+    # For a contract written as classes.
     "Draw",
     "Generator",
     "Limits",
@@ -82,6 +86,31 @@ def odds_conversions(
 ) -> "SearchStrategy[dict[str, Any]]":
     """`{price, source, target}`, for odds-conversion."""
     return _inputs(OddsCases, OddsConversion.under(rules or {}), limits)
+
+
+def cases(
+    oracle: Any, *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """The inputs of an `@oracle` function, of one in `lastcent.oracles`, or of a `Contract`."""
+    if isinstance(oracle, OwnRule):
+        kind: Any = class_form(oracle)
+        return _inputs(generator_of(kind), kind.under(rules or {}), limits)
+    if hasattr(oracle, "generator"):
+        return _inputs(oracle.generator, oracle.oracle.under(rules or {}), limits)
+    name = getattr(oracle, "__name__", "")
+    if getattr(oracles, name, None) is not oracle or name not in _BY_ORACLE:
+        raise TypeError(f"{oracle!r} is no oracle. Put @oracle(...) above the function.")
+    return _BY_ORACLE[name](rules=rules, limits=limits)
+
+
+_BY_ORACLE = {
+    "refund_clawback": refund_sequences,
+    "parlay_settlement": leg_lists,
+    "subledger_tieout": ledgers,
+    "journal": journal_scripts,
+    "allocation": allocations,
+    "odds_conversion": odds_conversions,
+}
 
 
 def _inputs(

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from lastcent.oracles._kinds import Kind, as_kind
@@ -14,6 +15,7 @@ from ._generator import Family, Generator, LimitsT, OracleT, Solved
 from ._solver import Solver
 from ._sources import Axis, Scene, Source, source_of
 from ._sources.base import Path, replaced
+from ._sources.days import moved_together
 from ._tracing import Trace, start_trace
 
 _TINY_CASES = 3000
@@ -54,7 +56,7 @@ class Derived(Generator[OracleT, LimitsT]):
         return map(self.repair, self.source.tiny(_TINY_CASES))
 
     def simpler(self, case: Case) -> Iterable[Case]:
-        return self.source.simpler(case)
+        return chain(moved_together(case), self.source.simpler(case))
 
     def too_large(self, case: Case) -> str | None:
         return self.kind.breach((case,))

@@ -100,7 +100,7 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
     def with_hints(self, numbers: Iterable[Fraction | int], texts: Iterable[str] = ()) -> Self:
         """A generator that also tries the numbers and short texts of a target's own source."""
         hinted = copy(self)
-        hinted.hints = Hints(numbers, texts)
+        hinted.hints = Hints((*self.hints.numbers, *numbers), (*self.hints.texts, *texts))
         return hinted
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:

@@ -2,14 +2,26 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ._draw import SeededDraw
+from ._function import generator_of
 from ._generator import Generator, NothingToGenerate, Solved
 from ._names import numbered
-from ._sweep import BLOCK, Sweep
+from ._sweep import BLOCK, Sweep, built
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-__all__ = ["BLOCK", "NothingToGenerate", "Solved", "Sweep", "numbered", "solved_cases"]
+__all__ = [
+    "built",
+    "SeededDraw",
+    "generator_of",
+    "BLOCK",
+    "NothingToGenerate",
+    "Solved",
+    "Sweep",
+    "numbered",
+    "solved_cases",
+]
 
 
 def solved_cases(generator: Generator[Any, Any]) -> "SearchStrategy[Solved]":

@@ -11,7 +11,7 @@ from ._generator import Limits, LimitsT, OracleT
 from ._numbers import boundary_side
 
 _SIDES = [f"{side} its rounding boundary" for side in ("exactly on", "just below", "just above")]
-_CLOSENESS = 100
+_CLOSENESS = 25
 # The first few speak for a long case, which would cost more to count than to check.
 MOST_COUNTED = 24
 

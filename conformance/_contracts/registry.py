@@ -1,13 +1,17 @@
-"""The contracts that are installed: ours, and those of other packages."""
+"""The contracts that are installed: ours, those of other packages, and own rules."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._errors import CannotRun
+from .._io.files import shown
 from .._io.values import BadValue, match, pick
 from .contract import Contract
 from .faults import BUILT_IN
+from .own_rules import contracts_in
 
 GROUP = "lastcent.contracts"
 
@@ -18,26 +22,52 @@ class Registry(NamedTuple):
     """For each entry point that would not load, a sentence that says so."""
 
 
-@cache
+_own: dict[str, Contract] = {}
+
+
 def registry() -> Registry:
+    """An own rule may take any name: whoever names its file means that one."""
+    installed = _installed()
+    return Registry(installed.contracts | _own, installed.broken) if _own else installed
+
+
+def load_oracles(paths: Iterable[Path]) -> None:
+    """Make the rules in these files this process's own rules, in place of any before."""
+    _own.clear()
+    homes: dict[str, Path] = {}
+    for path in dict.fromkeys(path.resolve() for path in paths):
+        for contract in contracts_in(path):
+            if other := match(contract.name, homes):
+                raise CannotRun(
+                    f"Both {shown(homes[other])} and {shown(path)} define the oracle "
+                    f"{contract.name}. Rename one, or leave a file out."
+                )
+            homes[contract.name], _own[contract.name] = path, contract
+
+
+@cache
+def _installed() -> Registry:
     found = Registry({contract.name: contract for contract in BUILT_IN}, {})
     for point in entry_points(group=GROUP):
         try:
             contract = point.load()
             if not isinstance(contract, Contract):
                 raise TypeError("it is not a lastcent.conformance.Contract")
-            if match(contract.name, found.contracts):
+            # A plugin that was written before the kit had a contract of its name keeps the name.
+            rival = found.contracts.get(match(contract.name, found.contracts) or "")
+            if rival and not rival.on_request:
                 raise ValueError(f"the name {contract.name} is taken")
             # What every command relies on is tried now, while the blame is clear.
             oracle = contract.oracle.under({})
             oracle.validate(oracle.example)
             generator: Any = contract.generator
             generator(oracle, generator.limits_type())
+            found.contracts.pop(rival.name if rival else "", None)
             found.contracts[contract.name] = contract
         except (Exception, SystemExit) as error:
             found.broken[point.name] = (
                 f"The contract plugin {point.name} ({point.value}) did not load: "
-                f"{type(error).__name__}: {error}. Mend or uninstall it."
+                f"{type(error).__name__}: {error}. Fix or uninstall it."
             )
     return found
 

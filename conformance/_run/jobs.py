@@ -8,7 +8,7 @@ from typing import Any
 from lastcent.strategies._internal import BLOCK, Sweep
 
 from .._clock import Clock
-from .._contracts.registry import find_contract
+from .._contracts.registry import find_contract, load_oracles
 from .._contracts.spec import bind
 from .._search.compare import caller_for
 from .._search.search import Search
@@ -79,6 +79,7 @@ def job(
 ) -> None:
     """Another job's process. It stops at the deadline, or when the first job says so."""
     name, rules, limits = values
+    load_oracles(settings.oracles)
     spec = bind(find_contract(name), rules, limits, settings.allow)
     targets = [open_target(address, [name], clock) for address in addresses]
     caller = caller_for(targets, spec, settings, clock)

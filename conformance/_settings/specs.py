@@ -6,7 +6,7 @@ from typing import Any
 from lastcent.strategies._internal import NothingToGenerate, Sweep
 
 from .._contracts.contract import Contract
-from .._contracts.registry import find_contract, registry
+from .._contracts.registry import find_contract, load_oracles, registry
 from .._contracts.spec import SECTIONS, Section, Spec, bind, declaring_type
 from .._contracts.variants import deviations_of
 from .._errors import CannotRun
@@ -16,6 +16,7 @@ from .settings import Declaration, Settings
 
 def check_names(settings: Settings) -> None:
     """Refuse a slip in any setting, even of a contract that this run leaves out."""
+    load_oracles(settings.oracles)
     for name, source in settings.tables.items():
         find_contract(name, source)
     for declaration in settings.declarations:
@@ -58,8 +59,8 @@ def specs_for(settings: Settings, checked: Sequence[Contract]) -> dict[str, Spec
 
 
 def spec_of(name: str, settings: Settings) -> Spec:
-    contract = find_contract(name)
     check_names(settings)
+    contract = find_contract(name)
     return specs_for(settings, [contract])[contract.name]
 
 

@@ -1,8 +1,11 @@
 """Days: month ends, leap days, clock changes, and days a month or a year from each other."""
 
+import json
+import re
 from calendar import monthrange
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import partial
 from typing import Any
 
 from lastcent.oracles._kinds import Number
@@ -13,6 +16,7 @@ from .._tracing import TracedDate
 from .base import TINY, Axis, Pen, Scene
 from .numbers import Integers
 
+_DATE = re.compile(r'"([0-9]{4})-([0-9]{2})-([0-9]{2})"')
 _GAPS = (7, 14, 28, 29, 30, 31, 60, 90, 365, 366)
 _ODD_YEARS = (1900, 1970, 1999, 2000, 2038, 2100)
 # The month, and the earliest day of the Sunday, on which the US and Europe change their clocks.
@@ -138,6 +142,21 @@ class Days(DayCounts):
     def axis(self, draw: Draw, value: Any) -> Axis:
         day = date.fromisoformat(value).toordinal()
         return Axis(day, self.low, self.high, self.write, TracedDate.fromordinal)
+
+
+def moved_together(case: Any) -> Iterator[Any]:
+    """The case with all its dates moved by the same years or months, which keeps them in step."""
+    text = json.dumps(case)
+    if first := _DATE.search(text):
+        year, month = int(first[1]), int(first[2])
+        by_years = (12 * (other - year) for other in (2000, 2001, 2020, 2021, year - 4))
+        for months in (*by_years, *range(1 - month, 0)):
+            yield json.loads(_DATE.sub(partial(_moved, months), text))
+
+
+def _moved(months: int, found: re.Match[str]) -> str:
+    year, month = divmod(12 * int(found[1]) + int(found[2]) - 1 + months, 12)
+    return f'"{date.fromordinal(_ordinal(year, month + 1, max(1, int(found[3]))))}"'
 
 
 def _ordinal(year: int, month: int, day: int) -> int:

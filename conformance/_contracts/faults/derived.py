@@ -1,0 +1,164 @@
+"""The likely faults of a vendor's own rule, derived from where it compares, caps and rounds."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from lastcent.oracles._function import FunctionOracle
+from lastcent.oracles._rewrite import Site
+from lastcent.oracles._rounding import MODES, Mode, mirrored
+
+from ..contract import Fault
+from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
+
+_OFF_BY_ONE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_ON_THE_NUMBER_LINE = {
+    "half-up": "half-down",
+    "half-down": "half-up",
+    "floor": "ceil",
+    "ceil": "floor",
+}
+_Found = tuple[str, str, str, type[FunctionOracle]]
+
+
+def likely_faults(oracle: type[FunctionOracle]) -> Iterator[Fault]:
+    """A name comes from the source's words, not its line, so that an allowance outlives an edit."""
+    sites = list(enumerate(oracle.source.sites))
+    found = [
+        *(one for number, site in sites for one in _at(oracle, number, site)),
+        *_anywhere(oracle),
+    ]
+    seen: Counter[str] = Counter()
+    for words, description, advice, variant in found:
+        name = "-".join(re.findall(r"[^\W_]+", words.lower()))
+        seen[name] += 1
+        # A changed comparison may turn a loop into one that never ends.
+        members = {"most_rounds": 20_000}
+        name += f"-{seen[name]}" if seen[name] > 1 else ""
+        yield Fault(name, description, advice, type("Likely", (variant, oracle), members))
+
+
+def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Found]:
+    left, right, where = site.left[:30], site.right[:30], f"line {site.line}"
+    if site.kind in _OFF_BY_ONE:
+        wrong = _OFF_BY_ONE[site.kind]
+        yield (
+            f"{left} {right} off by one",
+            f"`{site.left} {site.kind} {site.right}` is tested with {wrong} ({where})",
+            f"Compare with {site.kind}, not {wrong}.",
+            _comparing(number, wrong),
+        )
+    elif site.kind in ("min", "max"):
+        call = f"`{site.kind}({site.left}, {site.right})`"
+        for side, (kept, lost) in enumerate(((site.left, right), (site.right, left))):
+            yield (
+                f"{site.kind} ignores {lost}",
+                f"{call} is always taken to be {kept} ({where})",
+                f"Take the {'lesser' if site.kind == 'min' else 'greater'} of the two.",
+                _always(number, side),
+            )
+    elif site.kind == "round":
+        rules = oracle.under({}).rules
+        own = getattr(rules, site.right, site.right.strip("'"))
+        is_only = sum(other.kind == "round" for other in oracle.source.sites) == 1
+        # Where a house rule sets the only rounding, its other values already name these.
+        for mode in () if is_only and hasattr(rules, site.right) else MODES:
+            if mode != own:
+                yield (
+                    f"{left} rounded {mode}",
+                    f"{site.left} is rounded {mode} ({where})",
+                    f"Round {site.left} by the oracle's mode, as the working shows.",
+                    _rounding(number, mode),
+                )
+
+
+def _anywhere(oracle: type[FunctionOracle]) -> Iterator[_Found]:
+    if any(site.kind == "round" for site in oracle.source.sites):
+        yield (
+            "rounded twice",
+            "figures are rounded to two decimals, and then to a whole number",
+            "Round once, from the exact value.",
+            RoundedTwice,
+        )
+        yield (
+            "negatives not mirrored",
+            "a negative figure is rounded along the number line, not by its size",
+            "Round the magnitude, then put the sign back.",
+            NotMirrored,
+        )
+    yield "in doubles", "the arithmetic is done in floating point", USE_INTEGERS, InDoubles
+    yield "in 28 digits", "quotients keep 28 digits, as many decimals do", USE_INTEGERS, InDecimals
+    for bits in (32, 64):
+        text = f"sums and products overflow {bits} bits"
+        yield f"in {bits} bits", text, USE_WIDE_INTEGERS, _narrow(bits)
+
+
+def _comparing(number: int, kind: Any) -> type[FunctionOracle]:
+    class OffByOne(FunctionOracle):
+        def __init__(self, rules: Any) -> None:
+            super().__init__(rules)
+            self.sites = [*self.sites]
+            self.sites[number] = replace(self.sites[number], kind=kind)
+
+    return OffByOne
+
+
+def _always(number: int, side: int) -> type[FunctionOracle]:
+    class Uncapped(FunctionOracle):
+        def cap(self, site: int, left: Any, right: Any) -> Any:
+            return (left, right)[side] if site == number else super().cap(site, left, right)
+
+    return Uncapped
+
+
+def _rounding(number: int, wrong: Mode) -> type[FunctionOracle]:
+    class OtherMode(FunctionOracle):
+        def round(self, site: int, value: Any, mode: Mode, label: str = "") -> int:
+            return super().round(site, value, wrong if site == number else mode, label)
+
+    return OtherMode
+
+
+def _narrow(bits: int) -> type[FunctionOracle]:
+    def held(value: Any) -> Any:
+        return wrapped(value, bits) if type(value) is int else value
+
+    class Narrow(FunctionOracle):
+        def calculate(self, operation: str, left: Any, right: Any) -> Any:
+            return held(super().calculate(operation, left, right))
+
+        def total(self, items: Iterable[Any], start: Any = 0) -> Any:
+            return held(super().total(items, start))
+
+    return Narrow
+
+
+class RoundedTwice(FunctionOracle):
+    def round(self, site: int, value: Any, mode: Mode, label: str = "") -> int:
+        hundredths = mirrored("half-up", *(Fraction(value) * 100).as_integer_ratio())
+        return super().round(site, Fraction(hundredths, 100), mode, label)
+
+
+class NotMirrored(FunctionOracle):
+    def round(self, site: int, value: Any, mode: Mode, label: str = "") -> int:
+        turned: Any = _ON_THE_NUMBER_LINE.get(mode, mode)
+        return super().round(site, value, turned if value < 0 else mode, label)
+
+
+def _approximate(nearest: Callable[[Fraction], Any]) -> type[FunctionOracle]:
+    def held(value: Any) -> Any:
+        return Fraction(nearest(value)) if type(value) is Fraction else value
+
+    class Approximate(FunctionOracle):
+        def calculate(self, operation: str, left: Any, right: Any) -> Any:
+            return held(super().calculate(operation, held(left), held(right)))
+
+    return Approximate
+
+
+InDoubles = _approximate(float)
+InDecimals = _approximate(lambda value: DECIMAL_28.divide(*map(Decimal, value.as_integer_ratio())))

@@ -1,0 +1,90 @@
+"""A vendor's own rules: from a plain file of `@oracle` functions to whole contracts."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from itertools import islice
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from lastcent.oracles import Field, InvalidInput
+from lastcent.oracles._internal import OracleMistake, OwnRule, class_form
+from lastcent.reports._internal import as_json, clipped, encode
+from lastcent.strategies._internal import SeededDraw, Solved, built, generator_of
+
+from .._errors import CannotRun
+from .._io.files import read_text, shown
+from .contract import Contract
+from .faults.derived import likely_faults
+
+_MOST_BYTES = 2**20
+_SAMPLES = 150
+_MOST_TRIES = 2000
+_EXAMPLE_LENGTH = 70
+
+
+class _Mistake(OracleMistake, CannotRun):
+    """It ends the run, unless a faulty variant made it: then it is only a wrong answer."""
+
+
+def contracts_in(path: Path) -> Iterator[Contract]:
+    rules = dict.fromkeys(one for one in vars(_load(path)).values() if isinstance(one, OwnRule))
+    if not rules:
+        raise CannotRun(
+            f"{shown(path)} has no oracle. Put @oracle(...) above a function, with a kind for "
+            "each argument."
+        )
+    return map(contract_of, rules)
+
+
+def contract_of(rule: OwnRule) -> Contract:
+    draft: Any = type("Own", (class_form(rule),), {"mistake": _Mistake})
+    generator = generator_of(draft)
+    samples = _samples(generator(draft.under({}), generator.limits_type()))
+    # The example should be short enough to read, and long enough to show some working.
+    example = min(samples, key=lambda one: abs(len(encode(one.case)) - _EXAMPLE_LENGTH))
+    keys = {tuple(sorted(one.answer)) if type(one.answer) is dict else () for one in samples}
+    names = list(example.answer) if len(keys) == 1 and any(keys) else ["answer"]
+    members = {"example": example.case, "fields": dict.fromkeys(names, Field())}
+    oracle = type("Own", (draft,), members)
+    return Contract(oracle, generator, faults=list(likely_faults(oracle)))
+
+
+def _samples(generator: Any) -> list[Solved]:
+    draw, oracle = SeededDraw(0, generator.hints), generator.oracle
+    samples = list(islice(built(generator, draw, _MOST_TRIES), _SAMPLES))
+    while not samples:
+        case = generator.drawn(draw)
+        try:
+            oracle.validate(case)
+        except InvalidInput as error:
+            raise CannotRun(
+                f"The kit found no input that the oracle {oracle.name} accepts: {error}. "
+                f"One that it tried was {clipped(as_json(case), 300)}\n"
+                "Loosen that condition, or fit the bounds to it."
+            ) from None
+        samples.append(Solved(case, *oracle.solve(case)))
+    return samples
+
+
+def _load(path: Path) -> ModuleType:
+    """Compiled afresh, since bytecode that is keyed by whole seconds could be stale."""
+    module = ModuleType(f"lastcent_oracle_{path.stem}")
+    module.__file__, source = str(path), read_text(path, _MOST_BYTES)
+    sys.modules[module.__name__] = module
+    # Its folder comes last, so that a module of the vendor's cannot hide one of the kit's.
+    sys.path.append(str(path.parent))
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        raise CannotRun(
+            f"{shown(path)}, line {line}: the oracle did not load. "
+            f"{type(error).__name__}: {getattr(error, 'msg', error)}. Fix that line."
+        ) from None
+    return module
