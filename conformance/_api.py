@@ -1,6 +1,5 @@
 """The front door. Each run is made in a child process, which leaves the user's own as it was."""
 
-import glob
 import queue
 import tempfile
 from collections.abc import Sequence
@@ -38,14 +37,16 @@ def compare(old: Address, new: Address, settings: Settings) -> Report:
 
 def replay(files: Sequence[str], settings: Settings) -> Report:
     from ._contracts.registry import find_contract, load_oracles
+    from ._corpus.sources import Sources
     from ._corpus.spool import spool
+    from ._settings.reading import reading_of
 
     load_oracles(settings.oracles)
     listed = [find_contract(name, "--contract") for name in settings.contracts]
-    paths = [one for name in files for one in _case_files(Path(name))]
-    check_paths(settings.report_paths, inputs=paths)
+    sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
+    check_paths(settings.report_paths, inputs=sources.paths)
     with tempfile.TemporaryDirectory() as folder:
-        recorded = spool(paths, listed[0] if len(listed) == 1 else None, Path(folder))
+        recorded = spool(sources, Path(folder))
         # The config's list must not hide a case that was handed over. Only the flag filters.
         if "contracts" in settings.flags:
             recorded = {one.name: recorded[one.name] for one in listed if one.name in recorded}
@@ -53,15 +54,6 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
         settings = replace(settings, files=tuple(files))
         return _execute(settings, (settings.address,), recorded)
-
-
-def _case_files(path: Path) -> list[Path]:
-    from ._corpus.case_files import files_in
-
-    if path.is_dir():
-        return files_in(path)
-    # The shells of Windows leave wildcards to the program.
-    return [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
 
 
 def _execute(

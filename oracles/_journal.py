@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
+from msgspec import Meta
+
 from ._oracle import (
     Case,
     Cents,
@@ -38,7 +40,7 @@ RESULTS = {POSTED: "ok", REVERSED: "ok", CLOSED: "ok", RETRY: "duplicate"}
 class Post(Record, frozen=True, tag_field="op", tag="post"):
     id: str
     day: DayNumber
-    lines: list[tuple[str, Cents]]
+    lines: list[tuple[Annotated[str, Meta(title="account")], Cents]]
 
 
 class Reverse(Record, frozen=True, tag_field="op", tag="reverse"):

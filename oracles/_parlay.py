@@ -17,7 +17,9 @@ Places = Annotated[int, Meta(ge=1, le=30)]
 
 
 class Bet(Record, frozen=True):
-    legs: list[tuple[str, LegResult]]
+    legs: list[
+        tuple[Annotated[str, Meta(title="price")], Annotated[LegResult, Meta(title="result")]]
+    ]
     stake_cents: Annotated[Natural, MONEY]
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
+from msgspec import Meta
+
 from ._oracle import Case, Cents, DayNumber, Field, Law, Oracle, Record, Step, about
 
 Cutoff = Literal["inclusive", "exclusive"]
@@ -13,7 +15,7 @@ Rows = list[list[int]]
 
 class Books(Record, frozen=True):
     control: list[tuple[DayNumber, Cents]]
-    sub: dict[str, list[tuple[DayNumber, Cents]]]
+    sub: dict[Annotated[str, Meta(title="customer")], list[tuple[DayNumber, Cents]]]
     as_of: DayNumber
 
 

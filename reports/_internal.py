@@ -1,5 +1,8 @@
 """What the kit's other packages may use of this one, beyond its public names."""
 
+from ._audit import Audit as Audit
+from ._audit import Total as Total
+from ._audit import in_major_units as in_major_units
 from ._failures import Cause as Cause
 from ._failures import Comparison as Comparison
 from ._failures import Difference as Difference

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ._audit import audit_sections, audit_summary
 from ._failure_sections import headline
 from ._failures import Failure
 from ._results import ANY_CONTRACT, Report, Result, Verdict
@@ -31,6 +32,8 @@ def verdict_word(verdict: str) -> str:
 
 def closing_line(report: Report) -> str:
     verdict = "INTERRUPTED" if report.interrupted else verdict_word(report.verdict)
+    if audits := [result.audit for result in report.results if result.audit]:
+        return f"{verdict}: {audit_summary(audits)}"
     verdicts = Counter(result.verdict for result in report.results)
     counts = [f"{verdicts[key]} {words}" for key, words in _VERDICTS.items() if verdicts[key]]
     return f"{verdict}: {', '.join(counts) or 'nothing checked'}; seed {report.seed}"
@@ -44,6 +47,8 @@ def title(result: Result, failure: Failure | None = None) -> str:
 
 def result_sections(result: Result) -> Iterator[Section]:
     """What the verdict holds for, and what it rests on."""
+    if result.audit:
+        yield from audit_sections(result.audit)
     if result.reason:
         first, *rest = visible_lines(result.reason)
         yield prose("Why", first)

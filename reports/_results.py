@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ._audit import Audit
 from ._failures import Failure
 
 Verdict = Literal["pass", "fail", "inconclusive", "error", "not-checked"]
@@ -38,6 +39,8 @@ class Result(Struct, kw_only=True):
     allowed: dict[str, int] = {}
     warnings: list[str] = []
     notes: list[str] = []
+    audit: Audit | None = None
+    """Set by `audit`, where `target` names the files and `cases` counts the records."""
 
 
 class Report(Struct, kw_only=True):

@@ -9,6 +9,7 @@ import click
 from lastcent.reports._internal import inert, visible_lines
 
 from .._errors import CannotRun
+from .audit import audit
 from .learn import explain, list_
 from .runs import SKIP_COMMIT, check, compare, replay
 from .write import export, init, render
@@ -23,7 +24,7 @@ def lastcent() -> None:
     """
 
 
-for _command in (check, replay, compare, list_, explain, init, export, render):
+for _command in (check, replay, audit, compare, list_, explain, init, export, render):
     lastcent.add_command(_command)
 
 

@@ -50,6 +50,7 @@ bisect = click.option(
 )
 naming = _group("target")
 searching = _group("search")
+reading = _group("csv")
 configuring = _group("config")
 rules_and_limits = together(
     flag("rule", "[CONTRACT.]KEY=VALUE", "Declare a house rule.", repeats=True),

@@ -36,10 +36,11 @@ def check(name: str | None, bisect: bool, **flags: Any) -> int:
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.together(options.naming, options.running, options.declared("seed"), options.bisect)
+@options.reading
 def replay(files: tuple[str, ...], bisect: bool, **flags: Any) -> int:
     """Run recorded cases, and shrink what fails.
 
-    FILE is a saved case, a JSON report, your own inputs as JSON or JSON Lines, or a folder.
+    FILE is a saved case, a JSON report, your own inputs as JSON, JSON Lines or CSV, or a folder.
     """
     return _finish(_api.replay(files, settle(_options(flags, bisect))), bisect)
 

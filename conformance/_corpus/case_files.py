@@ -32,9 +32,20 @@ class Recorded(NamedTuple):
     rules: dict[str, Any] | None = None
     ours: bool = False
     """Written by lastcent, and so valid under the rules of the run that wrote it."""
+    id: str = ""
+    spot: tuple[str, int] = ("", 0)
+    """The file, and the line on which the record starts."""
+    spots: dict[str, list[tuple[str, int]]] | None = None
+    """In CSV, where each field of the answer stands, or each item of it."""
+
+    @property
+    def from_csv(self) -> bool:
+        return self.spots is not None
 
 
-def read_cases(path: Path, presumed: Contract | None) -> Iterator[Recorded]:
+def read_cases(
+    path: Path, presumed: Contract | None, id_key: str | None = None
+) -> Iterator[Recorded]:
     """`presumed` is the contract of the records that name none."""
     name = shown(path)
     line = 0
@@ -44,8 +55,9 @@ def read_cases(path: Path, presumed: Contract | None) -> Iterator[Recorded]:
             if not isinstance(record, dict):
                 raise BadValue("", 'expected an object, such as {"input": {...}}.')
             require_known_format(record)
+            key = _take_id(record, id_key)
             for one in _failures(record) if "results" in record else [record]:
-                yield _recorded(one, presumed, where)
+                yield _recorded(one, presumed, where)._replace(id=key, spot=(name, line))
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None
     if not line:
@@ -60,6 +72,18 @@ def files_in(folder: Path, pattern: str = "**/*") -> list[Path]:
 def require_known_format(record: dict[str, Any]) -> None:
     if read(record.get("format", FORMAT), type_of(int), "format") != FORMAT:
         raise BadValue("format", f"this lastcent reads only format {FORMAT}. Upgrade it.")
+
+
+def _take_id(record: dict[str, Any], id_key: str | None) -> str:
+    if id_key is None:
+        key = record.get("id")
+    elif found := match(id_key, record):
+        key = record.pop(found)
+    elif "format" in record:
+        key = None
+    else:
+        raise BadValue(id_key, "this key is missing. Correct --id.")
+    return "" if key is None else str(key)
 
 
 def _failures(report: dict[str, Any]) -> list[dict[str, Any]]:

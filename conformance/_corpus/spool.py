@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from .._contracts.contract import Contract
-from .case_files import Recorded, read_cases
+from .case_files import Recorded
 
 
-def spool(paths: Iterable[Path], presumed: Contract | None, folder: Path) -> dict[str, Path]:
+def spool(cases: Iterable[Recorded], folder: Path) -> dict[str, Path]:
     """Sort the cases into a file for each contract, so that a slip is refused before the run."""
     spools: dict[str, Path] = {}
-    cases = (recorded for path in paths for recorded in read_cases(path, presumed))
     for contract, run in groupby(cases, key=lambda recorded: recorded.contract):
         with spools.setdefault(contract, folder / str(len(spools))).open("ab") as file:
             for recorded in run:

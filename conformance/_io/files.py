@@ -11,10 +11,10 @@ from typing import TextIO
 from .._errors import CannotRun, encodable
 
 
-def open_text(path: Path) -> TextIO:
+def open_text(path: Path, errors: str = "strict") -> TextIO:
     """Open UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, with any line ends."""
     raw = path.open("rb")
-    return io.TextIOWrapper(raw, encoding=json.detect_encoding(raw.peek(4)[:4]))
+    return io.TextIOWrapper(raw, encoding=json.detect_encoding(raw.peek(4)[:4]), errors=errors)
 
 
 def read_text(path: Path, most: int) -> str:

@@ -1,16 +1,19 @@
 """Sending recorded cases and published vectors, under the rules and limits of this run."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby, repeat
 
 from lastcent.oracles import InvalidInput
 from lastcent.reports._internal import as_json, clipped
 from lastcent.strategies._internal import Solved
 
-from .._contracts.answers import Malformed, conformed, first_wrong, named
+from .._contracts.answers import named
+from .._contracts.recorded import gaps, recorded_fields
 from .._contracts.spec import Spec
 from .._corpus.case_files import Recorded
 from .._errors import CannotRun
+from .._io.values import BadValue
 from .search import Search
 
 _MOST_NAMED = 5
@@ -95,12 +98,10 @@ def _dispute(recorded: Recorded, spec: Spec) -> str | None:
     except InvalidInput as error:
         raise _invalid(recorded, error) from None
     answer = oracle.answer(case)
-    try:
-        given = conformed(oracle, spec.fields, answer, recorded.expected)
-        if not first_wrong(oracle, spec.fields, case, named(oracle, answer), given):
+    with suppress(BadValue):
+        fields = recorded_fields(oracle, recorded.expected, spec.fields)
+        if not gaps(oracle, case, named(oracle, answer), fields, recorded.from_csv):
             return None
-    except Malformed:
-        pass
     return (
         f"{recorded.where}: the file's expected answer differs from the oracle's: "
         f"{clipped(as_json(recorded.expected), 200)}, not {clipped(as_json(answer), 200)}. "

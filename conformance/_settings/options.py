@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-Group = Literal["target", "search", "run", "config"]
+Group = Literal["target", "search", "run", "config", "csv"]
 
 Seconds = Annotated[float, Meta(gt=0, le=10**8)]
 Lines = list[str]
@@ -42,6 +42,14 @@ def _option(default: Any, option: Option) -> Any:
     if callable(default):
         return field(default_factory=default, metadata={"option": option})
     return field(default=default, metadata={"option": option})
+
+
+def _of_csv(default: Any, kind: Any, metavar: str, help: str) -> Any:
+    """These describe the files of one run, so the config has no keys for them."""
+    many = kind is Lines
+    return _option(
+        default, Option("csv", kind, metavar, help, many=many, in_config=False, in_repeat=True)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -223,6 +231,26 @@ class Options:
         Option(
             "run", Lines, "PATH", "Write a report: .json, .xml (JUnit), .md or .html.", many=True
         ),
+    )
+
+    id: str | None = _of_csv(None, str, "COLUMN", "Rows with the same value here are one record.")
+    column: tuple[str, ...] = _of_csv(
+        (), Lines, "NAME=HEADER", "The file's own header for a field."
+    )
+    decimals: int | None = _of_csv(
+        None, Annotated[int, Meta(ge=0, le=18)], "N", "Money is in major units, with N decimals."
+    )
+    decimal_mark: str | None = _of_csv(
+        None, Literal["point", "comma"], "point|comma", "For numbers that do not settle it."
+    )
+    date_order: str | None = _of_csv(
+        None, Literal["dmy", "mdy", "ymd"], "dmy|mdy|ymd", "For dates that do not settle it."
+    )
+    unit: tuple[str, ...] = _of_csv(
+        (),
+        Lines,
+        "FIELD=money|count",
+        "Whether --decimals applies to a field of an own rule's answer.",
     )
 
 

@@ -30,6 +30,7 @@ LAYERS = [
     "_targets",
     "_search",
     "_triage",
+    "_audit",
     "_run",
     "_api",
     "_pytest",

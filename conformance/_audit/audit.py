@@ -1,0 +1,128 @@
+"""A whole audit: read the files once, and give a result for each contract that they hold."""
+
+import platform
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from importlib.metadata import version
+from pathlib import Path
+
+from lastcent.reports import Report, Result
+from lastcent.reports._internal import counted, overall
+
+from .._clock import Clock
+from .._contracts.registry import find_contract, load_oracles
+from .._corpus.report_files import check_paths, write_reports
+from .._corpus.sources import Sources
+from .._errors import CannotRun
+from .._io.files import require_writable, unwritable
+from .._settings.reading import reading_of
+from .._settings.settings import Settings
+from .._settings.specs import spec_of
+from .comparison import Comparison
+from .example import example_failure
+from .mismatches import Mismatches
+
+
+def audit(
+    files: Sequence[str], mismatches: Path | None, settings: Settings, clock: Clock
+) -> Report:
+    began = clock.now()
+    load_oracles(settings.oracles)
+    listed = [find_contract(name, "--contract") for name in settings.contracts]
+    sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
+    check_paths(settings.report_paths, inputs=sources.paths)
+    # The config's list must not hide a record that was handed over. Only the flag filters.
+    wanted = {contract.name for contract in listed} if "contracts" in settings.flags else None
+    comparisons: dict[str, Comparison] = {}
+    others: Counter[str] = Counter()
+    with ExitStack() as stack:
+        output = None
+        if mismatches:
+            _check_output(mismatches, sources.paths)
+            draft = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", newline=""))
+            output = Mismatches(mismatches, draft, several_files=len(sources.paths) > 1)
+        for recorded in sources:
+            name = recorded.contract
+            if wanted is not None and name not in wanted:
+                others[f"records of {name}"] += 1
+                continue
+            if name not in comparisons:
+                spec = spec_of(name, settings)
+                comparisons[name] = Comparison(spec, sources.csv, settings.decimals or 0, output)
+            comparisons[name].add(recorded)
+        if not any(comparison.audit.records for comparison in comparisons.values()):
+            raise _nothing_to_compare(files, list(comparisons.values()), sources)
+        if output:
+            output.finish()
+    label = files[0] if len(files) == 1 else f"{files[0]} and {counted(len(files) - 1, 'other')}"
+    results = [_result(label, found, sources, settings, clock) for found in comparisons.values()]
+    results[0].left_out.update(others)
+    for result in results:
+        result.seconds = round(clock.now() - began, 3)
+    versions = {"lastcent": version("lastcent"), "python": platform.python_version()}
+    report = Report(verdict=overall(results, False), seed=0, results=results, versions=versions)
+    write_reports(report, settings.report_paths)
+    return report
+
+
+def _check_output(path: Path, inputs: list[Path]) -> None:
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise unwritable(path, "this audit reads its records from it")
+    if path.suffix.lower() != ".csv":
+        raise unwritable(path, "the name for --mismatches must end in .csv")
+    require_writable(path)
+
+
+def _nothing_to_compare(
+    files: Sequence[str], comparisons: list[Comparison], sources: Sources
+) -> CannotRun:
+    start = f"There is nothing to compare in {', '.join(files)}"
+    if not comparisons:
+        return CannotRun(f"{start}: no record was found. Check the files, and --contract.")
+    if not sources.csv:
+        return CannotRun(f"{start}: no record has an answer. Give it under the key `expected`.")
+    names = sources.csv.answer_columns
+    return CannotRun(
+        f"{start}: no record has an answer. Give any of the columns {', '.join(names)}, or name "
+        f"the file's own header with --column {names[0]}=HEADER."
+    )
+
+
+def _result(
+    label: str, comparison: Comparison, sources: Sources, settings: Settings, clock: Clock
+) -> Result:
+    spec, found = comparison.spec, comparison.audit
+    csv = sources.csv if sources.csv and sources.csv.contract is spec.contract else None
+    result = Result(
+        target=label,
+        contract=spec.contract.name,
+        verdict="fail" if found.differing else "pass" if found.records else "not-checked",
+        cases=found.records,
+        rules=spec.values("rules"),
+        declared=list(spec.declared("rules")),
+        unchecked_fields=[
+            name for name in spec.oracle.fields if not comparison.recorded_fields[name]
+        ],
+        notes=[*_notes(comparison), *(csv.notes if csv else [])],
+        warnings=list(csv.warnings) if csv else [],
+        audit=found,
+    )
+    if found.differing:
+        result.failures.append(example_failure(comparison, settings, clock))
+        if csv and csv.ungrouped:
+            result.notes.append("Each row was read as one record. If several make one, pass --id.")
+    return result
+
+
+def _notes(comparison: Comparison) -> Iterator[str]:
+    records = comparison.audit.records
+    for field, count in comparison.recorded_fields.items():
+        if count < records:
+            yield f"{field} is recorded in {count:,} of the {records:,} records."
+    if comparison.under_own_rules:
+        yield (
+            "Records that name other rules than these were held to their own: "
+            f"{comparison.under_own_rules:,}."
+        )

@@ -1,0 +1,135 @@
+"""The records of one contract, held against its oracle one at a time."""
+
+from collections import Counter
+from typing import Any
+
+from lastcent.oracles import InvalidInput, Oracle
+from lastcent.oracles._internal import Case
+from lastcent.reports._internal import Audit, Total
+
+from .._contracts.answers import Named, named
+from .._contracts.recorded import Gap, gaps, recorded_fields
+from .._contracts.spec import Spec
+from .._corpus.case_files import Recorded
+from .._corpus.csv_cases import CsvCases
+from .._errors import CannotRun
+from .._io.values import BadValue
+from .mismatches import Mismatches
+from .sample import Sample
+
+_MOST_IDS = 1000
+_MOST_TOTALS = 50
+
+
+class Comparison:
+    """The contract's limits play no part: they say what the kit generates, not what can happen."""
+
+    def __init__(
+        self, spec: Spec, csv: CsvCases | None, decimals: int, mismatches: Mismatches | None
+    ) -> None:
+        self.spec, self._csv, self._decimals, self._mismatches = spec, csv, decimals, mismatches
+        self.audit = Audit()
+        self.recorded_fields: Counter[str] = Counter()
+        self.under_own_rules = 0
+        self.differing, self.agreeing = Sample(200), Sample(1000)
+        self.first: tuple[Recorded, Case, Any, list[Gap]] | None = None
+        """The first record that differs, with its input and the oracle's answer."""
+        self._totals: dict[str, Total] = {}
+
+    def add(self, recorded: Recorded) -> None:
+        oracle, loose = self.oracle_for(recorded), recorded.from_csv
+        try:
+            fields = recorded_fields(oracle, recorded.expected)
+            if not fields:
+                self.audit.unanswered += 1
+                return
+            case = oracle.tidy(recorded.calls[-1])
+            answer = _answer(oracle, case, recorded)
+            found = gaps(oracle, case, named(oracle, answer), fields, loose)
+        except BadValue as error:
+            raise CannotRun(f"{recorded.where}: {error}") from None
+        self.audit.records += 1
+        for field in fields:
+            self.recorded_fields[field] += 1
+        if oracle is self.spec.oracle:
+            (self.differing if found else self.agreeing).offer(case, fields, loose)
+        else:
+            self.under_own_rules += 1
+        if found:
+            self.first = self.first or (recorded, case, answer, found)
+            self.audit.differing += 1
+            if len(self.audit.ids) < _MOST_IDS:
+                self.audit.ids.append(recorded.id or recorded.where)
+            for gap in found:
+                self._count(recorded, gap)
+
+    def oracle_for(self, recorded: Recorded) -> Oracle[Any]:
+        """A case file's record may say under which rules it was answered."""
+        declared = self.spec.oracle
+        if not recorded.rules:
+            return declared
+        try:
+            oracle = declared.under(self.spec.values("rules") | recorded.rules)
+        except InvalidInput as error:
+            raise CannotRun(f"{recorded.where}: rules: {error}. Correct them there.") from None
+        return declared if oracle.rules == declared.rules else oracle
+
+    def _count(self, recorded: Recorded, gap: Gap) -> None:
+        field = self.spec.oracle.fields[gap.path[0]]
+        name, decimals = _column(gap), self._decimals
+        if self._csv and recorded.from_csv:
+            name, unit = self._csv.answer_column(gap.path)
+            decimals *= unit == "money"
+            if unit == "doubtful":
+                self._require_count(recorded, gap, name)
+        else:
+            decimals = 0
+        if name not in self._totals and len(self._totals) >= _MOST_TOTALS:
+            name = gap.path[0]
+        if name not in self._totals:
+            total = self._totals[name] = Total(field=name, unit=field.unit, decimals=decimals)
+            total.too_high_means, total.too_low_means = field.too_high, field.too_low
+            self.audit.totals.append(total)
+        total, amount = self._totals[name], gap.amount or 0
+        total.differing += 1
+        total.net += amount
+        if amount > 0:
+            total.too_high, total.too_high_by = total.too_high + 1, total.too_high_by + amount
+        elif amount < 0:
+            total.too_low, total.too_low_by = total.too_low + 1, total.too_low_by + amount
+        if self._mismatches:
+            self._mismatches.add(recorded, gap, decimals)
+
+    def _require_count(self, recorded: Recorded, gap: Gap, name: str) -> None:
+        """A column with no decimals was read as a count. That must not be what makes it differ."""
+        if type(gap.recorded) is not int or type(gap.right) is not int:
+            return
+        if abs(gap.recorded * 10**self._decimals - gap.right) < abs(gap.recorded - gap.right):
+            raise CannotRun(
+                f"{recorded.where}: {name} is {gap.recorded}, and the rule gives {gap.right}. The "
+                f"column may be in major units. Pass --unit {name}=money or --unit {name}=count."
+            )
+
+
+def _column(gap: Gap) -> str:
+    """A place without its index in the list, so that the items of a list are added up."""
+    field, *inside = gap.path
+    return ".".join(map(str, [field, *inside[bool(inside) and type(inside[0]) is int :]]))
+
+
+def _answer(oracle: Oracle[Any], case: Case, recorded: Recorded) -> Named:
+    which = f"{recorded.where}, id {recorded.id[:80]}" if recorded.id else recorded.where
+    try:
+        oracle.validate(case)
+        answer: Named = oracle.answer(case)
+    except InvalidInput as error:
+        raise CannotRun(
+            f"{which}: the contract gives this input no meaning: {error}. "
+            "Correct it or take it out, or declare the rules that it follows."
+        ) from None
+    except (ArithmeticError, LookupError, ValueError) as error:
+        raise CannotRun(
+            f"{which}: the oracle cannot work this record out: {type(error).__name__}: {error}. "
+            "Check it, or take it out."
+        ) from None
+    return answer

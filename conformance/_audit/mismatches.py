@@ -1,0 +1,87 @@
+"""The file of `--mismatches`: a row for each difference, safe to open in a spreadsheet."""
+
+import codecs
+import csv
+import re
+from decimal import Decimal
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from lastcent.reports._internal import as_json, in_major_units, visible
+
+from .._contracts.recorded import Gap, is_decimal
+from .._corpus.case_files import Recorded
+from .._io.files import unwritable, write_whole
+
+_COLUMNS = ["id", "line", "field", "recorded", "right", "difference"]
+_is_kept_number = re.compile(r"0|[1-9][0-9]{0,10}").fullmatch
+# A spreadsheet runs the first as a formula, and turns the rest into numbers, dates or truth values.
+_is_changed = re.compile(
+    r"\s*[-=+@＝＋－＠'].*|[-+0-9.,/:%$() ]+|[0-9.]+e[-+]?[0-9]+|true|false"
+    r"|([0-9]+[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[- ]?[0-9]*",
+    re.IGNORECASE,
+).fullmatch
+
+
+class Mismatches:
+    """Rows wait in `draft`, so that an audit that stops half way leaves an older file as it was."""
+
+    def __init__(self, path: Path, draft: IO[str], several_files: bool) -> None:
+        self._path, self._draft, self._several_files = path, draft, several_files
+        self._is_ascii = True
+        draft.write(",".join([*_COLUMNS, *["file"] * several_files]) + "\n")
+        # In quotes, a semicolon or a tab starts no new cell, whichever delimiter is expected.
+        self._writer = csv.writer(draft, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+
+    def add(self, recorded: Recorded, gap: Gap, decimals: int) -> None:
+        spots = (recorded.spots or {}).get(gap.path[0], [recorded.spot])
+        index = gap.path[1] if len(gap.path) > 1 and type(gap.path[1]) is int else 0
+        file, line = spots[min(index, len(spots) - 1)]
+        amount = gap.amount
+        difference = "" if amount is None else _cell(amount, decimals)
+        if all(type(side) is str and is_decimal(side) for side in (gap.recorded, gap.right)):
+            difference = _Figure(f"{Decimal(gap.recorded) - Decimal(gap.right):f}")
+        row = [_text(recorded.id), line, _text(gap.place)]
+        row += [_cell(gap.recorded, decimals), _cell(gap.right, decimals), difference]
+        row += [_text(file)] * self._several_files
+        self._is_ascii = self._is_ascii and all(str(cell).isascii() for cell in row)
+        try:
+            self._writer.writerow(row)
+        except OSError as error:
+            raise unwritable(self._path, error.strerror) from None
+
+    def finish(self) -> None:
+        # Without the mark, Excel reads UTF-8 in the local code page.
+        mark = b"" if self._is_ascii else codecs.BOM_UTF8
+        try:
+            self._draft.seek(0)
+            write_whole(self._path, chain([mark], map(str.encode, self._draft)))
+        except OSError as error:
+            raise unwritable(self._path, error.strerror) from None
+
+
+class _Figure(Decimal):
+    """A number that is written without quotes, and never with an exponent."""
+
+    def __str__(self) -> str:
+        return f"{self:f}"
+
+
+def _cell(value: Any, decimals: int) -> Any:
+    if type(value) is int:
+        return _Figure(in_major_units(value, decimals))
+    if isinstance(value, list | tuple):
+        return visible(f"[{', '.join(_item(item, decimals) for item in value)}]", marks=True)
+    if type(value) is str and is_decimal(value) and value[0] != "+":
+        return _Figure(value)
+    return _text(value if type(value) is str else as_json(value))
+
+
+def _item(value: Any, decimals: int) -> str:
+    return str(_cell(value, decimals)) if type(value) in (int, list, tuple) else as_json(value)
+
+
+def _text(text: str) -> str:
+    text = visible(text, marks=True)
+    return f"'{text}" if _is_changed(text) and not _is_kept_number(text) else text

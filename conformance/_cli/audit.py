@@ -1,0 +1,32 @@
+"""The command that needs no target: audit."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._clock import Clock
+from .._settings.settings import settle
+from . import options
+from .output import show_report
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@options.flag("contract", "NAME", "The contract of the records. CSV needs it.", repeats=True)
+@options.together(options.reading, options.rules_and_limits, options.declared("report"))
+@options.flag("mismatches", "FILE.csv", "Write a row for each difference.")
+def audit(files: tuple[str, ...], mismatches: str | None, **flags: Any) -> int:
+    """Hold recorded answers against the oracle, with no target.
+
+    FILE is CSV, a case file, or a folder. A column is named for a field of the input (total), of
+    a list's records (lines.price) or of the answer (expected.tax).
+
+    Exit status: 0 if every record agrees, 1 if any differs, 2 if nothing could be compared.
+    """
+    from .._audit.audit import audit as run_audit
+
+    output = None if mismatches is None else Path(mismatches)
+    report = run_audit(files, output, settle(options.as_options(flags)), Clock())
+    show_report(report)
+    return report.exit_status

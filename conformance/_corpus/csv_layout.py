@@ -1,0 +1,234 @@
+"""The columns of a contract, derived from the types of its input and its answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from msgspec import inspect as types
+
+from lastcent.oracles import Oracle
+from lastcent.strategies._internal import Sweep
+
+from .._contracts.answers import named
+from .._contracts.contract import Contract
+from .._contracts.spec import bind
+from .._io.values import type_of
+from .csv_cells import Declared
+from .csv_shapes import Items, Keyed, Named, Row, Shape, Single, Spot, Tagged
+
+ANSWER = "expected"
+
+_SAMPLES = 100
+_RECORDS = (types.StructType, types.TypedDictType, types.DataclassType)
+_NAME_OF_KIND = {"money": "amount", "day": "day"}
+_is_figure = re.compile(r"[-+]?[0-9]+\.[0-9]+|[-+][0-9]+").fullmatch
+
+
+class Layout:
+    """Sample cases tell what types do not, such as that two lists always run side by side."""
+
+    def __init__(self, contract: Contract) -> None:
+        spec = bind(contract, {}, {})
+        oracle, solved = spec.oracle, list(islice(Sweep(spec.generator, 0).cases(), _SAMPLES))
+        cases = [sample.case for sample in solved]
+        self.columns: list[Declared] = []
+        """By slot."""
+        self.optional: set[int] = set()
+        """The slots of fields that have a default."""
+        self.singles: list[Single] = []
+        self._unit: str | None = None
+        shape = self._shape(type_of(oracle.input_type), [""], cases)
+        assert isinstance(shape, Named)
+        self.input = shape
+        self.answer: dict[str, Shape] = {}
+        self._beside: dict[str, Items] = {}
+        self._may_be_empty: set[str] = set()
+        for field, kind in _answer_types(oracle):
+            samples = [named(oracle, sample.answer).get(field) for sample in solved]
+            self._unit = {"cent": "money", "": "unit?"}.get(oracle.fields[field].unit, "")
+            names = [f"{ANSWER}.{field}", *([ANSWER] if len(oracle.fields) == 1 else [])]
+            self.answer[field] = self._shape(kind, names, samples)
+            if [] in samples or {} in samples:
+                self._may_be_empty.add(field)
+            for name, part in shape.parts.items():
+                if isinstance(part, Items) and _lengths(samples) == _lengths(_each(cases, name)):
+                    self._beside.setdefault(field, part)
+
+    def recorded(
+        self, rows: list[Row], fields: Sequence[str]
+    ) -> tuple[dict[str, Any], dict[str, list[Spot]]]:
+        """These fields of the answer, with None where a cell is blank, and where each item is."""
+        answer: dict[str, Any] = {}
+        spots: dict[str, list[Spot]] = {}
+        for field in fields:
+            shape = self.answer[field]
+            holding = shape.holding(rows)
+            if holding and isinstance(shape, Items):
+                items = self._items(field, shape, rows, holding)
+                answer[field] = [shape.item.build(some) for some in items]
+                spots[field] = [some[0][0] for some in items]
+            elif holding:
+                answer[field], spots[field] = shape.build(holding), [holding[0][0]]
+        # Blank cells are all that an empty list can be written as.
+        if answer or len(fields) == 1:
+            for field in fields:
+                if (
+                    field in self._may_be_empty
+                    and field not in answer
+                    and field not in self._beside
+                ):
+                    answer[field], spots[field] = self.answer[field].build(rows), [rows[0][0]]
+        return answer, spots
+
+    def _items(
+        self, field: str, shape: Items, rows: list[Row], holding: list[Row]
+    ) -> list[list[Row]]:
+        """A list with a place for each item of the input takes it from that item's rows."""
+        if beside := self._beside.get(field):
+            items = beside.split(rows)
+            if len(beside.holding(holding)) == len(holding):
+                return items
+        return shape.split(holding)
+
+    def _shape(self, kind: types.Type, names: list[str], samples: list[Any]) -> Shape:
+        options, mark, _ = _unwrapped(kind)
+        nullable = any(isinstance(option, types.NoneType) for option in options)
+        options = [option for option in options if not isinstance(option, types.NoneType)]
+        samples = [sample for sample in samples if sample is not None]
+        if isinstance(options[0], types.AnyType):
+            options = _inferred(samples)
+        first = options[0]
+        shape: Shape
+        if isinstance(first, types.StructType) and first.tag_field:
+            shape = self._tagged(first.tag_field, options, names, samples)
+        elif isinstance(first, _RECORDS):
+            shape = self._record(first.fields, names, samples)
+        elif isinstance(first, types.TupleType):
+            shape = self._tuple(first.item_types, names, samples)
+        elif isinstance(first, types.CollectionType):
+            shape = Items(self._shape(first.item_type, names, _flat(samples)))
+        elif isinstance(first, types.DictType):
+            title = _unwrapped(first.key_type)[2] or "name"
+            key = self._single([types.StrType()], "", _below(names, title, "name", "key"), [])
+            values = _flat([sample.values() for sample in samples])
+            shape = Keyed(key, self._shape(first.value_type, names, values))
+        else:
+            shape = self._single(options, mark, names, samples)
+            self.singles.append(shape)
+        shape.nullable = nullable or self._unit is not None
+        return shape
+
+    def _record(self, fields: Sequence[types.Field], names: list[str], samples: list[Any]) -> Named:
+        parts = {
+            name: self._shape(field.type, _below(names, name), _each(samples, name))
+            for field in fields
+            for name in [field.encode_name]
+        }
+        optional = frozenset(field.encode_name for field in fields if not field.required)
+        self.optional.update(slot for name in optional for slot in parts[name].slots)
+        return Named(parts, optional, is_tuple=False)
+
+    def _tagged(
+        self, field: str, records: list[Any], names: list[str], samples: list[Any]
+    ) -> Shape:
+        tags = types.LiteralType(tuple(record.tag for record in records))
+        tag = self._single([tags], "", _below(names, field), [])
+        shapes = {record.tag: self._record(record.fields, names, samples) for record in records}
+        return Tagged(field, tag, shapes)
+
+    def _tuple(self, kinds: Sequence[types.Type], names: list[str], samples: list[Any]) -> Named:
+        titles = [title or _NAME_OF_KIND.get(mark, "") for _, mark, title in map(_unwrapped, kinds)]
+        parts = {}
+        for index, (kind, title) in enumerate(zip(kinds, titles, strict=True)):
+            keys = [title, str(index)] if title and titles.count(title) == 1 else [str(index)]
+            places = [sample[index] for sample in samples]
+            parts[keys[0]] = self._shape(kind, _below(names, *keys), places)
+        return Named(parts, is_tuple=True)
+
+    def _single(
+        self, options: list[types.Type], mark: str, names: list[str], samples: list[Any]
+    ) -> Single:
+        for slot, column in enumerate(self.columns):
+            # The records of a tagged list share the columns of their common fields.
+            if column.name == names[0]:
+                return Single(slot)
+        whole = next((kind for kind in options if isinstance(kind, types.IntType)), None)
+        text = next((kind for kind in options if isinstance(kind, types.StrType)), None)
+        if text and text.pattern:
+            decimal = bool(re.search(text.pattern, "1")) and not re.search(text.pattern, "a")
+        else:
+            figures = sum(bool(_is_figure(str(sample))) for sample in samples)
+            decimal = mark in ("money", "percent") or 3 * figures > len(samples)
+        choices = _flat([kind.values for kind in options if isinstance(kind, types.LiteralType)])
+        self.columns.append(
+            Declared(
+                name=names[0],
+                aliases=tuple(names[1:]),
+                kind=mark or (whole and self._unit) or "",
+                whole=whole,
+                text=text,
+                choices=tuple(choices),
+                truth=any(isinstance(kind, types.BoolType) for kind in options),
+                decimal=decimal and text is not None,
+            )
+        )
+        return Single(len(self.columns) - 1)
+
+
+def _answer_types(oracle: Oracle[Any]) -> Iterator[tuple[str, types.Type]]:
+    whole = type_of(oracle.answer_type)
+    kind = _unwrapped(whole)[0][0]
+    declared: dict[str, types.Type] = {}
+    if isinstance(kind, _RECORDS):
+        declared = {field.encode_name: field.type for field in kind.fields}
+    elif isinstance(kind, types.TupleType) and len(oracle.fields) > 1:
+        declared = dict(zip(oracle.fields, kind.item_types, strict=True))
+    elif len(oracle.fields) == 1 and not isinstance(kind, types.DictType):
+        declared = dict.fromkeys(oracle.fields, whole)
+    return ((field, declared.get(field, types.AnyType())) for field in oracle.fields)
+
+
+def _unwrapped(kind: types.Type) -> tuple[list[types.Type], str, str]:
+    """The types that a value may have, its mark, such as money, and its title."""
+    if isinstance(kind, types.Metadata):
+        options, mark, title = _unwrapped(kind.type)
+        own_title = (kind.extra_json_schema or {}).get("title", title)
+        return options, (kind.extra or {}).get("kind", mark), own_title
+    if isinstance(kind, types.UnionType):
+        options, marks, titles = zip(*map(_unwrapped, kind.types), strict=True)  # type: ignore[assignment]
+        return _flat(options), max(marks), max(titles)
+    return [kind], "", ""
+
+
+def _inferred(samples: list[Any]) -> list[types.Type]:
+    """The type of values that declare none, one level deep."""
+    anything = types.AnyType()
+    if samples and all(isinstance(sample, dict) for sample in samples):
+        if any(sample.keys() != samples[0].keys() for sample in samples):
+            return [types.DictType(types.StrType(), anything)]
+        fields = tuple(types.Field(key, key, anything) for key in samples[0])
+        return [types.TypedDictType(dict, fields)]
+    if samples and all(isinstance(sample, list | tuple) for sample in samples):
+        widths = set(_lengths(_flat(samples)))
+        width = widths.pop() if len(widths) == 1 else None
+        return [types.ListType(types.TupleType((anything,) * width) if width else anything)]
+    scalars = {int: types.IntType(), bool: types.BoolType(), str: types.StrType()}
+    found = {type(sample) for sample in samples} or {int}
+    return [kind for python, kind in scalars.items() if python in found] or [types.StrType()]
+
+
+def _below(names: list[str], *keys: str) -> list[str]:
+    return list(dict.fromkeys(f"{name}.{key}".lstrip(".") for name in names for key in keys))
+
+
+def _each(records: list[Any], key: str) -> list[Any]:
+    return [record.get(key) for record in records]
+
+
+def _flat(lists: Any) -> list[Any]:
+    return [item for items in lists for item in items]
+
+
+def _lengths(values: list[Any]) -> list[int | None]:
+    return [len(value) if isinstance(value, list | tuple) else None for value in values]

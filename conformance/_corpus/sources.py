@@ -1,0 +1,67 @@
+"""The files that a user hands to `replay` or `audit`: case files and CSV, read as one stream."""
+
+import glob
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .._contracts.contract import Contract
+from .._errors import CannotRun
+from .._io.files import open_text, shown
+from .case_files import Recorded, files_in, read_cases
+from .csv_cases import CsvCases
+from .csv_file import Reading
+
+_TABLES = (".csv", ".tsv", ".tab", ".xls", ".xlsx")
+_starts_as_json = re.compile(r"\s*(\[\s*)?(\{|\]|$)").match
+
+
+class Sources:
+    def __init__(self, names: Sequence[str], presumed: Contract | None, reading: Reading) -> None:
+        """`presumed` is the contract of the records that name none."""
+        self._presumed, self._id = presumed, reading.id
+        # A file that is named twice must not double the lists of its records.
+        found = {path.resolve(): path for name in names for path in _paths(Path(name))}
+        self.paths = list(found.values())
+        tables = [path for path in self.paths if _is_table(path, presumed is not None)]
+        self._case_files = [path for path in self.paths if path not in tables]
+        self.csv: CsvCases | None = None
+        if tables:
+            if presumed is None:
+                raise CannotRun(
+                    f"{shown(tables[0])} is CSV. Name its one contract with --contract."
+                )
+            self.csv = CsvCases(tables, presumed, reading)
+        self._has_idle_flags = not tables and reading != Reading(reading.id)
+
+    def __iter__(self) -> Iterator[Recorded]:
+        for path in self._case_files:
+            for recorded in read_cases(path, self._presumed, self._id):
+                # The command that repeats a saved failure keeps the flags of the run that found it.
+                if self._has_idle_flags and not recorded.ours:
+                    raise CannotRun(
+                        f"{shown(path)} is a case file, whose money is in minor units. "
+                        "Leave out --decimals, --column and the other flags for CSV."
+                    )
+                yield recorded
+        yield from self.csv or ()
+
+
+def _paths(path: Path) -> list[Path]:
+    if path.is_dir():
+        return files_in(path)
+    # The shells of Windows leave wildcards to the program.
+    return [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
+
+
+def _is_table(path: Path, contract_is_known: bool) -> bool:
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        return suffix in _TABLES
+    if suffix not in _TABLES and ("json" in suffix or not contract_is_known):
+        return False
+    try:
+        with open_text(path, "replace") as file:
+            return not _starts_as_json(file.read(4096))
+    except OSError:
+        return suffix in _TABLES

@@ -1,0 +1,104 @@
+"""The rows of a CSV file as people save it: any usual encoding and delimiter, below any title."""
+
+import codecs
+import csv
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from .._errors import CannotRun
+from .files import open_text, shown, unreadable
+from .strict_json import MAX_BYTES
+
+MOST_TITLE_LINES = 100
+
+_DELIMITERS = ",;\t|"
+_WORKBOOK = ("PK\x03\x04", "\xd0\xcf\x11\xe0")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeDecodeError) or error.encoding != "utf-8":
+        raise error
+    return error.object[error.start : error.end].decode("cp1252"), error.end
+
+
+codecs.register_error("lastcent.windows-1252", _as_windows_1252)
+
+
+def plain_name(header: str) -> str:
+    """What is left of a column's name without its letter case, spacing and punctuation."""
+    folded = unicodedata.normalize("NFKC", header).casefold()
+    return re.sub(r"[\W_]", "", folded) or folded.strip()
+
+
+def csv_rows(path: Path, names: Collection[str]) -> tuple[str, Iterator[tuple[int, list[str]]]]:
+    """The delimiter, and the rows that are not blank, from the header, which holds such names.
+
+    Each row comes with the line that it starts on, and with its cells stripped.
+    """
+    lines = _lines(path)
+    head = list(islice(lines, MOST_TITLE_LINES))
+    if not "".join(head).strip(f'{_DELIMITERS} "\n'):
+        raise CannotRun(f"{shown(path)} is empty. Check the file, or remove it.")
+    skipped, delimiter = _header(head, set(map(plain_name, names)))
+    return delimiter, _rows(path, chain(head[skipped:], lines), delimiter, skipped)
+
+
+def _rows(
+    path: Path, lines: Iterator[str], delimiter: str, skipped: int
+) -> Iterator[tuple[int, list[str]]]:
+    # Unless it is strict, a quote that is never closed swallows the rows below it.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        for cells in reader:
+            stripped = list(map(str.strip, cells))
+            if any(stripped):
+                yield line, stripped
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise CannotRun(
+            f"{shown(path)}, line {line}: this row is not valid CSV ({error}). "
+            'Look for a quote that is not closed. A quote inside quotes is written "".'
+        ) from None
+
+
+def _lines(path: Path) -> Iterator[str]:
+    try:
+        with open_text(path, "lastcent.windows-1252") as file:
+            number = 0
+            while line := file.readline(MAX_BYTES):
+                number += 1
+                if number == 1 and line.startswith(_WORKBOOK):
+                    raise CannotRun(f"{shown(path)} is a workbook, not text. Save it as CSV.")
+                if len(line) == MAX_BYTES:
+                    raise CannotRun(
+                        f"{shown(path)}, line {number} is longer than {MAX_BYTES >> 20} MB. "
+                        "Is it the right file?"
+                    )
+                # A byte-order mark may stand between files that were joined.
+                yield line.lstrip("\ufeff").rstrip(" \n") + "\n"
+    except (OSError, UnicodeError) as error:
+        raise unreadable(path, error) from None
+
+
+def _header(head: list[str], names: set[str]) -> tuple[int, str]:
+    """How many lines stand above the header, and the delimiter."""
+    found = []
+    for start in range(len(head)):
+        for delimiter in _DELIMITERS:
+            # A heading may be wrapped over a few lines.
+            reader = csv.reader(head[start : start + 9], delimiter=delimiter, skipinitialspace=True)
+            try:
+                cells = next(reader)
+            except csv.Error:
+                continue
+            known = len(names.intersection(map(plain_name, cells)))
+            found.append((known, sum(map(bool, cells)), -start, delimiter))
+    # A title may hold a name or two by chance. With no name known, the widest row is shown.
+    most = max(found, default=(0, 0, 0, ","))
+    likely = [row for row in found if 2 * row[0] > most[0]] or [most]
+    _, _, start, delimiter = max(likely, key=lambda row: (row[2], row[0], row[1]))
+    return -start, delimiter

@@ -1,0 +1,111 @@
+"""What a number or a date in a cell can mean, under each convention that people write it in.
+
+Nothing is chosen here. `1,234` has two readings, and the rest of its column must settle which.
+"""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+DECIMAL_MARKS = ("point", "comma")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+_SIGNS = "$€£¥₹₩₽₺₪₫₱₴₦฿"
+# Lower-case words are listed, since `12k` or `5 ct` must not be read as 12 or 5.
+_CURRENCY = rf"[A-Z]{{0,3}}[{_SIGNS}]|[A-Z]{{3}}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
+_FIGURE = re.compile(
+    rf"(?P<before>[-+( ]*)(?P<left>{_CURRENCY})?(?P<between>[-+( ]*)"
+    r"(?P<digits>[0-9.,](?:[0-9., ']{0,120}[0-9])?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
+    rf"(?P<closing>[-) ]*)(?:(?P<right>{_CURRENCY})|(?P<percent>%))?(?P<after>[-) ]*)"
+)
+_IS_NEGATIVE = {"": False, "+": False, "-": True, "()": True}
+_TYPOGRAPHY = str.maketrans("−–’", "--'")
+
+
+def _digits(point: str, separators: str) -> re.Pattern[str]:
+    thousands = rf"[1-9][0-9]{{0,2}}(?P<gap>[{separators}])[0-9]{{3}}(?:(?P=gap)[0-9]{{3}})*"
+    lakhs = rf"[1-9][0-9]?(?:{separators[0]}[0-9]{{2}})+{separators[0]}[0-9]{{3}}"
+    whole = rf"[0-9]*|{thousands}" + (f"|{lakhs}" if point == "." else "")
+    return re.compile(rf"(?P<whole>{whole})(?:[{point}](?P<decimals>[0-9]+))?")
+
+
+_DIGITS = {"point": _digits(".", ", '"), "comma": _digits(",", ". '")}
+
+
+class Figure(NamedTuple):
+    readings: dict[str, str]
+    """Plain decimal text, under each decimal mark that the cell can be read with."""
+    currency: bool = False
+    percent: bool = False
+    exponent: int | None = None
+    """In scientific notation, the power of ten of the last digit that is written."""
+
+
+def figure(text: str) -> Figure:
+    """With no readings, the text is not a number."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    found = _FIGURE.fullmatch(text) if len(text) < 160 else None
+    if not found:
+        return Figure({})
+    around = "".join(found.group("before", "between", "closing", "after")).replace(" ", "")
+    if around not in _IS_NEGATIVE:
+        return Figure({})
+    readings, exponent = {}, None
+    for mark, pattern in _DIGITS.items():
+        if parts := pattern.fullmatch(found["digits"]):
+            plain = re.sub("[^0-9]", "", parts["whole"]) or "0"
+            plain += f".{parts['decimals']}" if parts["decimals"] else ""
+            if found["exponent"]:
+                if parts["gap"]:
+                    continue
+                exponent = int(found["exponent"][1:]) - len(parts["decimals"] or "")
+                plain = f"{Decimal(plain + found['exponent']):f}"
+            readings[mark] = f"-{plain}" if _IS_NEGATIVE[around] else plain
+    return Figure(readings, bool(found["left"] or found["right"]), bool(found["percent"]), exponent)
+
+
+_TIME = re.compile(
+    r"(?:T|,? +)[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)? ?(?:[AP]M)? ?"
+    r"(?:Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?$",
+    re.IGNORECASE,
+)
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +", re.IGNORECASE)
+_ORDINAL = re.compile(r"(?<=[0-9])(?:st|nd|rd|th)\b|(?<=\bsep)t\b", re.IGNORECASE)
+_COMPACT = re.compile(r"((?:19|2[01])[0-9]{2})([0-9]{2})([0-9]{2})")
+_NAMED_MONTH = [
+    f"{start} {year}" for start in ("%d %b", "%d %B", "%b %d", "%B %d") for year in ("%Y", "%y")
+] + ["%Y %b %d"]
+
+
+@lru_cache(maxsize=8192)
+def dates(text: str) -> dict[str, date]:
+    """The date under each order that it can be read in. A time of day is dropped."""
+    text = _TIME.sub("", _WEEKDAY.sub("", unicodedata.normalize("NFKC", text[:80])))
+    compact = _COMPACT.fullmatch(text)
+    parts = (
+        compact.groups() if compact else re.split(r"[-/., ]+", _ORDINAL.sub("", text).strip("."))
+    )
+    if len(parts) != 3:
+        return {}
+    spaced = " ".join(parts)
+    if len(parts[0]) == 4 or not spaced.replace(" ", "").isdigit():
+        day = _parsed(spaced, "%Y %m %d", *_NAMED_MONTH)
+        return dict.fromkeys(DATE_ORDERS, day) if day else {}
+    readings = {
+        "dmy": _parsed(spaced, "%d %m %Y", "%d %m %y"),
+        "mdy": _parsed(spaced, "%m %d %Y", "%m %d %y"),
+        "ymd": _parsed(spaced, "%y %m %d") if len(parts[0]) == len(parts[1]) == 2 else None,
+    }
+    return {order: day for order, day in readings.items() if day}
+
+
+def _parsed(text: str, *formats: str) -> date | None:
+    for form in formats:
+        with suppress(ValueError):
+            return datetime.strptime(text, form).date()
+    return None
