@@ -2,7 +2,11 @@
 
 import re
 from decimal import Decimal
+from functools import cache
+from itertools import chain, repeat
 from typing import Any
+
+from msgspec import inspect as types
 
 from lastcent.oracles import Oracle
 from lastcent.oracles._internal import Case
@@ -14,6 +18,23 @@ Named = dict[str, Any]
 """An answer as a mapping from its fields' names, whichever way the contract lays it out."""
 
 _is_digits = re.compile(rf"-?[0-9]{{1,{MAX_DIGITS}}}").fullmatch
+_Record = types.StructType | types.TypedDictType | types.DataclassType
+_ANY = types.AnyType()
+_NOTHING: Any = object()
+_PLAIN: dict[type[types.Type], type] = {
+    types.IntType: int,
+    types.StrType: str,
+    types.BoolType: bool,
+    types.NoneType: type(None),
+    types.ListType: list,
+    types.TupleType: list,
+    types.VarTupleType: list,
+    types.DictType: dict,
+    types.StructType: dict,
+    types.TypedDictType: dict,
+    types.DataclassType: dict,
+}
+_WORDS = {int: "a whole number", str: "text", list: "a list", dict: "an object", bool: "a boolean"}
 
 
 class Malformed(ValueError):
@@ -21,27 +42,34 @@ class Malformed(ValueError):
 
 
 def named(oracle: Oracle[Any], answer: Any) -> Named:
-    if isinstance(answer, dict):
+    # A mapping whose keys come from the input is one field's value, not a set of fields.
+    if isinstance(answer, dict) and not _is_one_mapping(oracle, answer):
         return answer
     values = [answer] if len(oracle.fields) == 1 else answer
     return dict(zip(oracle.fields, values, strict=True))
 
 
+def _is_one_mapping(oracle: Oracle[Any], answer: Named) -> bool:
+    is_record = isinstance(_declared(type(oracle)), _Record)
+    return len(oracle.fields) == 1 and not is_record and answer.keys() != oracle.fields.keys()
+
+
 def conformed(oracle: Oracle[Any], fields: tuple[str, ...], expected: Any, actual: Any) -> Named:
-    """The target's answer in the oracle's types. An unchecked field takes the oracle's value."""
-    right = named(oracle, expected)
-    if isinstance(expected, dict):
+    """The target's answer in the declared types. An unchecked field takes the oracle's value."""
+    right, declared = named(oracle, expected), _declared(type(oracle))
+    if right is expected:
         if not isinstance(actual, dict):
             raise _not("the answer", f"an object with {', '.join(fields)}", actual)
         _same_keys(actual, fields, right)
-        given = actual
+        given, kinds = actual, {key: _inside(declared, key) for key in right}
     elif len(right) == 1:
-        given = dict.fromkeys(right, actual)
+        given, kinds = dict.fromkeys(right, actual), dict.fromkeys(right, declared)
     elif isinstance(actual, list) and len(actual) in (len(right), len(fields)):
         given = dict(zip(right if len(actual) == len(right) else fields, actual, strict=True))
+        kinds = {key: _inside(declared, index) for index, key in enumerate(right)}
     else:
         raise _not("the answer", f"a list of {', '.join(right)}", actual)
-    return right | {field: _like(right[field], given[field], field) for field in fields}
+    return right | {key: _read(kinds[key], right[key], given[key], key) for key in fields}
 
 
 def first_wrong(
@@ -66,25 +94,70 @@ def gives(variant: Oracle[Any], fields: tuple[str, ...], case: Case, given: Name
     return own is not None and not first_wrong(variant, fields, case, own, given)
 
 
-def _like(model: Any, value: Any, place: str) -> Any:
-    if type(model) is int:
-        if type(value) is int or (type(value) is str and _is_digits(value)):
-            return int(value)
-        if type(value) is Decimal:
-            return int(value) if value == int(value) else value
-        raise _not(place, "a whole number", value)
-    if isinstance(model, list | tuple):
-        if not isinstance(value, list):
-            raise _not(place, "a list", value)
-        return type(model)(
-            _like(model[min(index, len(model) - 1)], one, f"{place}[{index}]") if model else one
-            for index, one in enumerate(value)
-        )
-    if type(value) is not type(model):
-        raise _not(place, "text" if type(model) is str else f"like {as_json(model)}", value)
-    if isinstance(model, dict):
-        _same_keys(value, tuple(model), model)
-        return {key: _like(one, value[key], f"{place}.{key}") for key, one in model.items()}
+@cache
+def _declared(oracle: type[Oracle[Any]]) -> types.Type:
+    return _bare(types.type_info(getattr(oracle, "answer_type", Any)))
+
+
+def _bare(kind: types.Type) -> types.Type:
+    return _bare(kind.type) if isinstance(kind, types.Metadata) else kind
+
+
+def _inside(kind: types.Type, key: int | str) -> types.Type:
+    """The declared type of one item of a list, a record or a mapping."""
+    if isinstance(kind, _Record):
+        return next((_bare(f.type) for f in kind.fields if f.encode_name == key), _ANY)
+    if isinstance(kind, types.TupleType):
+        return _bare(dict[int | str, types.Type](enumerate(kind.item_types)).get(key, _ANY))
+    return _bare(getattr(kind, "item_type", None) or getattr(kind, "value_type", _ANY))
+
+
+def _forms(kind: types.Type) -> dict[type, types.Type]:
+    """The JSON types that a declared type allows."""
+    if isinstance(kind, types.UnionType):
+        return {form: part for option in kind.types for form, part in _forms(_bare(option)).items()}
+    if isinstance(kind, types.LiteralType):
+        return {type(value): kind for value in kind.values}
+    return {_PLAIN[type(kind)]: kind} if type(kind) in _PLAIN else {}
+
+
+def _read(kind: types.Type, right: Any, value: Any, place: str) -> Any:
+    """`right` is the right value in this place, or _NOTHING where the right answer has none."""
+    if type(value) is type(right) and type(right) in (int, str):
+        return value
+    forms = _forms(kind)
+    if right is not _NOTHING:
+        # Of a union, the laws are written for the one type that belongs in this place.
+        form = list if type(right) is tuple else type(right)
+        forms = {form: forms.get(form, _ANY)}
+    if int in forms and type(value) is str and _is_digits(value):
+        return int(value)
+    if int in forms and type(value) is Decimal:
+        return int(value) if value == int(value) else value
+    if not forms:
+        return value
+    if type(value) not in forms:
+        raise _not(place, " or ".join(_WORDS.get(form, "null") for form in forms), value)
+    kind = forms[type(value)]
+    if type(value) is list:
+        rights = [] if right is _NOTHING else right
+        # A surplus item is read like the last right one, unless several types are declared.
+        surplus = rights[-1] if rights and len(_forms(_inside(kind, 0))) < 2 else _NOTHING
+        pairs = enumerate(zip(chain(rights, repeat(surplus)), value, strict=False))
+        items = [_read(_inside(kind, at), *pair, f"{place}[{at}]") for at, pair in pairs]
+        return tuple(items) if type(right) is tuple else items
+    if type(value) is dict:
+        known = {} if right is _NOTHING else right
+        # Other keys make a mapping wrong. They make a record malformed.
+        if isinstance(kind, _Record) and not known:
+            keys = {field.encode_name: field.required for field in kind.fields}
+            _same_keys(value, tuple(key for key in keys if keys[key]), keys)
+        elif right is not _NOTHING and not isinstance(kind, types.DictType):
+            _same_keys(value, tuple(known), known)
+        return {
+            key: _read(_inside(kind, key), known.get(key, _NOTHING), item, f"{place}.{key[:60]}")
+            for key, item in value.items()
+        }
     return value
 
 
