@@ -8,8 +8,8 @@ from pathlib import Path
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.files import shown, unwritable
-from .._io.values import fields_of
 from .._settings.config import load_config
+from .._targets.offers import call_of, camel_case
 
 _PYTHON_FUNCTION = """
 
@@ -18,49 +18,28 @@ def {function}({arguments}):
     raise NotImplementedError("call your own {name} code here")
 """
 
-_JAVASCRIPT_FUNCTION = """\
+_JAVASCRIPT_FUNCTION = """
 {example}
-  "{name}": async ({{ {fields} }}) => {{
-    throw new Error("call your own {name} code here");
-  }},
-"""
-
-_JAVASCRIPT = """\
-// Connects your code to lastcent. `lastcent explain CONTRACT` gives each rule.
-import {{ createInterface }} from "node:readline";
-
-const contracts = {{
-{functions}}};
-
-// JSON has no BigInt, and lastcent reads a string of digits as an integer.
-const digits = (_, value) => (typeof value === "bigint" ? String(value) : value);
-const send = (reply) => process.stdout.write(JSON.stringify(reply, digits) + "\\n");
-
-for await (const line of createInterface({{ input: process.stdin }})) {{
-  const {{ id, hello, contract, input }} = JSON.parse(line);
-  try {{
-    if (hello) send({{ id, contracts: Object.keys(contracts) }});
-    else send({{ id, output: (await contracts[contract](input)) ?? null }});
-  }} catch (error) {{
-    send({{ id, error: String(error?.stack ?? error) }});
-  }}
+export async function {camel_case}({arguments}) {{
+  throw new Error("call your own {name} code here");
 }}
 """
+
+_ABOUT = "Connects your code to lastcent. `lastcent explain CONTRACT` gives each rule."
+_INTEGERS = "An integer arrives as a Number, or as a BigInt beyond 2^53. You may return either."
 
 
 def write_skeleton(language: str, contracts: list[Contract]) -> Iterator[str]:
     """Write what is missing, and say what was done."""
     if language == "python":
-        adapter, naming = Path("lastcent_adapter.py"), 'target = "lastcent_adapter.py"'
-        text = (
-            '"""Connects your code to lastcent. `lastcent explain CONTRACT` gives each rule."""\n'
-        )
-        text += "".join(_function(_PYTHON_FUNCTION, one, "    # ") for one in contracts)
+        adapter = Path("lastcent_adapter.py")
+        text = f'"""{_ABOUT}"""\n'
     else:
-        adapter, naming = Path("lastcent_adapter.mjs"), 'exec = "node lastcent_adapter.mjs"'
-        functions = "".join(_function(_JAVASCRIPT_FUNCTION, one, "  // ") for one in contracts)
-        text = _JAVASCRIPT.format(functions=functions)
-    keys = f"{naming}\ncontracts = {json.dumps([one.name for one in contracts])}\n"
+        adapter = Path("lastcent_adapter.mjs")
+        text = f"// {_ABOUT}\n// {_INTEGERS}\n"
+    text += "".join(_function(language, contract) for contract in contracts)
+    naming = f'target = "{adapter}"'
+    keys = f"{naming}\ncontracts = {json.dumps([contract.name for contract in contracts])}\n"
     existing = load_config(None)
     configured = existing.path is not None and existing.folder == Path.cwd()
     if configured and adapter.exists():
@@ -75,15 +54,21 @@ def write_skeleton(language: str, contracts: list[Contract]) -> Iterator[str]:
     yield f"Next: call your code from {adapter}, then run `lastcent check`."
 
 
-def _function(template: str, contract: Contract, comment: str) -> str:
-    oracle = contract.oracle.under({})
-    fields = ", ".join(fields_of(oracle.input_type))
+def _function(language: str, contract: Contract) -> str:
+    oracle, call = contract.oracle.under({}), call_of(contract)
     example = f"{json.dumps(oracle.example)} gives {json.dumps(oracle.answer(oracle.example))}"
+    if getattr(oracle, "raced", False):
+        example = "Run one command on the book of that name. Calls arrive several at a time."
+    fields = ", ".join(call.fields)
+    if language == "python":
+        template, comment, whole = _PYTHON_FUNCTION, "    # ", "x"
+    else:
+        template, comment, whole = _JAVASCRIPT_FUNCTION, "// ", f"{{ {fields} }}"
     return template.format(
         name=contract.name,
-        function=contract.name.replace("-", "_"),
-        arguments=fields if oracle.spread else "x",
-        fields=fields,
+        function=call.function,
+        camel_case=camel_case(call.function),
+        arguments=fields if call.spread else whole,
         example=textwrap.fill(example, 88, initial_indent=comment, subsequent_indent=comment),
     )
 

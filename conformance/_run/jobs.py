@@ -81,7 +81,7 @@ def job(
     name, rules, limits = values
     load_oracles(settings.oracles)
     spec = bind(find_contract(name), rules, limits, settings.allow)
-    targets = [open_target(address, [name], clock) for address in addresses]
+    targets = [open_target(address, [name], settings, clock) for address in addresses]
     caller = caller_for(targets, spec, settings, clock)
     search = Search(caller, spec, clock, deadline, math.inf)
     cases = zip(Sweep(spec.generator, settings.seed).cases(*share), repeat(_FOUND_BY))

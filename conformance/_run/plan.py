@@ -42,7 +42,7 @@ def planned(
     listed = [find_contract(name, source).name for name in settings.contracts]
     asked = recorded or tuple(dict.fromkeys(listed))
     groups = [
-        tuple(open_target(address, asked, clock) for address in group)
+        tuple(open_target(address, asked, settings, clock) for address in group)
         for group in _named(addresses, settings, clock)
     ]
     with ExitStack() as running:

@@ -12,7 +12,7 @@ from .._clock import Clock
 from .._contracts.spec import Spec
 from .._errors import CannotRun
 from .._settings.settings import Settings
-from .._targets.target import NoAnswer, Target
+from .._targets.target import NoAnswer, Skip, Target
 from .judge import Judge, Mismatch
 from .timeouts import Timeouts
 
@@ -116,7 +116,10 @@ class TargetCaller:
     def _request(self, inputs: list[bytes], timeout: float) -> Iterator[bytes | NoAnswer]:
         # Until the last reply is in, the target is out of step with any new request.
         self._ready = False
-        return self._target.call(self._contract, inputs, timeout, self._deadline)
+        for reply in self._target.call(self._contract, inputs, timeout, self._deadline):
+            if isinstance(reply, Skip):
+                raise CannotRun(f"The target skipped a case: {reply.reason}")
+            yield reply
 
     def _remember(self, inputs: list[bytes]) -> tuple[list[bytes], int]:
         """Mismatches point into the history, so it is replaced when trimmed, never changed."""

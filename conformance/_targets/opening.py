@@ -1,47 +1,66 @@
 """From an address to a target."""
 
-import json
 import os
 import shlex
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import cache
+from itertools import islice
+
+from lastcent.reports._internal import encode
+from lastcent.strategies._internal import Sweep
 
 from .._clock import Clock
-from .._contracts.registry import registry
+from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
-from .._io.values import fields_of
 from .._settings.address import Address
 from .._settings.settings import Settings
+from .._settings.specs import specs_for
+from .modules import Module
 from .program import Program
-from .target import Target
+from .retrying import Retrying
+from .target import Target, Transport
+from .waiting import Pace
 
 
-def open_target(address: Address, asked: Sequence[str], clock: Clock) -> Target:
+def open_target(address: Address, asked: Sequence[str], settings: Settings, clock: Clock) -> Target:
+    pace = Pace(settings.rate and settings.rate / settings.jobs, clock)
+    transport: Transport
     if address.kind == "url":
-        from .service import Service
-
-        return Service(address, asked, clock)
-    if address.kind == "exec":
-        advice = 'It must answer the hello with one line, {"id": 0, "contracts": [...]}, and flush.'
-        return Program(address, _words(address.text or ""), advice, clock)
-    arguments = {
-        name: list(fields_of(contract.oracle.input_type)) if contract.oracle.spread else None
-        for name, contract in registry().contracts.items()
-    }
-    order = json.dumps({"target": address.text, "asked": list(asked), "arguments": arguments})
-    command = [address.python or sys.executable, str(Path(__file__).with_name("worker.py")), order]
-    return Program(address, command, "Check that it imports under Python 3.9 or later.", clock)
+        transport = _service(address, asked, settings, pace, clock)
+    elif address.kind == "exec":
+        transport = Program(address, _words(address.text or ""), pace, clock)
+    else:
+        transport = Module(address, asked, registry().contracts, pace, clock)
+    return Retrying(transport, pace, clock)
 
 
 def installed(address: Address, settings: Settings, clock: Clock) -> list[Address]:
     """The entry points, as the interpreter that would run them sees them."""
-    lister = open_target(replace(address, text=None), (), clock)
+    lister = open_target(replace(address, text=None), (), settings, clock)
     try:
         return [replace(address, text=name) for name in lister.start(settings.start_timeout)]
     finally:
         lister.stop()
+
+
+def _service(
+    address: Address, asked: Sequence[str], settings: Settings, pace: Pace, clock: Clock
+) -> Transport:
+    # urllib3 is slow to import, and most runs have no need of it.
+    from .service import Service
+
+    contracts = [find_contract(name) for name in asked]
+
+    @cache
+    def spare_inputs(contract: str) -> list[bytes]:
+        """A few small inputs within the user's limits."""
+        cases = Sweep(specs_for(settings, contracts)[contract].generator, 0).cases()
+        bodies = dict.fromkeys(encode(solved.case) for solved in islice(cases, 40))
+        return sorted(bodies, key=len)[:12:3]
+
+    raced = [contract.name for contract in contracts if getattr(contract.oracle, "raced", False)]
+    return Service(address, asked, raced, spare_inputs, pace, clock)
 
 
 def _words(command: str) -> Sequence[str] | str:

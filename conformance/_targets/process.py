@@ -2,15 +2,18 @@
 
 import os
 import queue
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
+
+import psutil
 
 from .._clock import Clock
 from .._io.strict_json import MAX_BYTES
@@ -30,10 +33,10 @@ class Process:
         wanted: Callable[[bytes], bool],
         clock: Clock,
     ) -> None:
-        # The mark finds children that have left the process group.
-        self._mark = f"LASTCENT_TARGET_{uuid.uuid4().hex}"
+        # The mark finds children that have left the process group, or outlived their parent.
+        self._mark = f"LASTCENT_TARGET_{uuid.uuid4().hex.upper()}"
         self._popen = subprocess.Popen(
-            command,
+            windows_command(command, folder) if sys.platform == "win32" else command,
             cwd=folder,
             env={**os.environ, self._mark: "1"},
             stdin=subprocess.PIPE,
@@ -48,6 +51,8 @@ class Process:
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._inbox: queue.Queue[list[bytes] | None] = queue.Queue(maxsize=2)
         self.many_due = False
+        self.last_line = b""
+        """The last wanted line, which may come after the input is closed."""
         self._threads = [
             threading.Thread(target=work, args=(pipe,), daemon=True)
             for work, pipe in (
@@ -96,29 +101,35 @@ class Process:
 
     def end(self, grace_seconds: float) -> bool:
         """Close its input, wait, then kill what is left. Say whether it went by itself."""
+        children = self._children()
         self._outbox.put(None)
         self._ended = True
         with suppress(subprocess.TimeoutExpired):
             self._popen.wait(timeout=grace_seconds)
         willing = self._popen.poll() is not None
-        if sys.platform == "win32":
-            tree = ["taskkill", "/F", "/T", "/PID", str(self._popen.pid)]
-            subprocess.run(tree, capture_output=True, check=False)
-        else:
+        if sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(self._popen.pid, signal.SIGKILL)
-            self._kill_marked()
+        for descendant in (*children, *self._marked()):
+            with suppress(psutil.Error):
+                descendant.kill()
         self._popen.kill()
         self._popen.wait()
+        self._threads[1].join(timeout=1)
         return willing
 
-    def _kill_marked(self) -> None:
-        """Only where there is a /proc. Elsewhere the process group has to do."""
-        with suppress(OSError):
-            for number in filter(str.isdigit, os.listdir("/proc")):
-                with suppress(OSError), open(f"/proc/{number}/environ", "rb") as environment:
-                    if self._mark.encode() in environment.read():
-                        os.kill(int(number), signal.SIGKILL)
+    def _children(self) -> list[psutil.Process]:
+        """Once a process has gone, nothing says whose children these were."""
+        with suppress(psutil.Error):
+            if self._popen.poll() is None:
+                return psutil.Process(self._popen.pid).children(recursive=True)
+        return []
+
+    def _marked(self) -> Iterator[psutil.Process]:
+        for number in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                if self._mark in (process := psutil.Process(number)).environ():
+                    yield process
 
     def _write(self, pipe: IO[bytes]) -> None:
         with suppress(OSError), pipe:
@@ -156,6 +167,7 @@ class Process:
                 b"".join(line[-300:] + b"\n" for line in lines[-200:] if not self._wanted(line))
             )
         if wanted:
+            self.last_line = wanted[-1]
             self._deliver(wanted)
 
     def _deliver(self, lines: list[bytes] | None) -> None:
@@ -163,3 +175,11 @@ class Process:
             with suppress(queue.Full):
                 return self._inbox.put(lines, timeout=_POLL_SECONDS)
         return None
+
+
+def windows_command(command: Sequence[str] | str, folder: Path) -> str:
+    """Windows looks for a program neither in `cwd` nor by PATHEXT, so it would miss `npx.cmd`."""
+    line = command.strip() if isinstance(command, str) else subprocess.list2cmdline(command)
+    program, _, rest = line[1:].partition('"') if line[:1] == '"' else line.partition(" ")
+    found = shutil.which(str(folder / program)) or shutil.which(program) or program
+    return f'"{found}" {rest.lstrip()}'.rstrip()

@@ -1,4 +1,4 @@
-"""A target that speaks the line protocol: a program in any language, or the Python worker."""
+"""A program in any language that speaks the line protocol."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from msgspec import Raw
 
 from .._clock import Clock
 from .._errors import CannotRun
+from .._io.strict_json import MAX_BYTES
 from .._settings.address import Address
 from .process import Process
 from .protocol import (
@@ -17,67 +18,97 @@ from .protocol import (
     Request,
     encode_lines,
     may_be_reply,
+    meaning,
     parse_reply,
 )
-from .target import NoAnswer
+from .target import Caveat, Loaded, NoAnswer, Outcome, Unavailable
+from .waiting import Pace
 
-_TEARDOWN_SECONDS = 10.0
+TEARDOWN_SECONDS = 10.0
 
 
 class Program:
     restartable = True
+    extra_calls = 0
+    advice = (
+        'It must answer the hello with one line, {"id": 0, "contracts": [...]}, and flush. '
+        "To check a Python or JavaScript module, name its file, with no --exec."
+    )
+    """What to try if it does not start."""
+    mark = b""
+    """If there is one, a reply is what follows it on a line."""
 
     def __init__(
-        self, address: Address, command: Sequence[str] | str, advice: str, clock: Clock
+        self, address: Address, command: Sequence[str] | str, pace: Pace, clock: Clock
     ) -> None:
         self.address = address
-        self._command, self._advice, self._clock = command, advice, clock
+        self.loaded = Loaded()
+        self.caveats: list[Caveat] = []
+        self._command, self._pace, self._clock = command, pace, clock
         self._process: Process | None = None
         self._lines: deque[bytes] = deque()
         self._sent = self._answered = 0
         self._hung = False
-        self._teardown_seconds = _TEARDOWN_SECONDS
+        self._teardown_seconds = TEARDOWN_SECONDS
 
     def start(self, timeout_seconds: float) -> list[str]:
+        contracts = self._greet(timeout_seconds).contracts
+        if contracts is None:
+            raise self._did_not_start("Its reply lists no contracts.")
+        return contracts
+
+    def _greet(self, timeout_seconds: float) -> Reply:
+        wanted = (lambda line: self.mark in line) if self.mark else may_be_reply
         try:
-            process = self._process = Process(
-                self._command, self.address.folder, may_be_reply, self._clock
-            )
+            self._process = Process(self._command, self.address.folder, wanted, self._clock)
         except OSError as error:
             raise CannotRun(
                 f"Cannot run {error.filename or self._command}: {error.strerror}. "
                 "Name an executable file. No shell is used, so `cd`, `&&` and `A=1` do not work."
             ) from None
         self._lines.clear()
-        self._sent, self._answered, self._hung = 1, 0, False
-        process.send(encode_lines([Hello(0, Greeting(1))]))
-        reply = self._receive(process, timeout_seconds)
-        if isinstance(reply, Reply) and reply.error is not None:
-            raise CannotRun(reply.error[-8000:])
-        if isinstance(reply, Reply) and reply.contracts is not None:
-            return reply.contracts
-        problem = reply.message if isinstance(reply, NoAnswer) else "Its reply lists no contracts."
-        if isinstance(reply, NoAnswer) and reply.kind == "timeout":
-            problem += " If it is only slow, raise --start-timeout."
-        raise CannotRun(f"The target did not start. {problem} {self._advice}\n{self.log()}".strip())
+        self._sent, self._answered, self._hung = 0, 0, False
+        return self._starting(Hello(0, Greeting(1)), timeout_seconds)
+
+    def _starting(self, message: object, timeout_seconds: float) -> Reply:
+        """One exchange before the first case. If it goes wrong, the check cannot run."""
+        assert self._process
+        self._sent += 1
+        self._process.send(encode_lines([message]))
+        reply = self._receive(self._process, timeout_seconds)
+        if isinstance(reply, NoAnswer):
+            slow = " If it is only slow, raise --start-timeout." if reply.kind == "timeout" else ""
+            raise self._did_not_start(reply.message + slow)
+        if reply.error is not None:
+            raise CannotRun(reply.error[-8000:] or "It answered the hello with an empty error.")
+        return reply
+
+    def _did_not_start(self, problem: str) -> CannotRun:
+        return CannotRun(f"The target did not start. {problem} {self.advice}\n{self.log()}".strip())
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[bytes | NoAnswer]:
+    ) -> Iterator[Outcome | Unavailable]:
         process = self._process
         assert process
         numbered = enumerate(inputs, self._sent)
         self._sent += len(inputs)
-        process.send(encode_lines([Request(id, contract, Raw(one)) for id, one in numbered]))
+        self._pace.count(len(inputs))
+        process.send(encode_lines([Request(id, contract, Raw(body)) for id, body in numbered]))
         for _ in inputs:
             reply = self._receive(process, timeout_seconds)
             if isinstance(reply, NoAnswer):
                 yield reply
                 return
             if reply.error is not None:
-                yield NoAnswer("error", reply.error)
+                yield NoAnswer("error", reply.error or "Its error is empty, and it has no output.")
+            elif reply.output:
+                yield self._meaning(bytes(reply.output))
             else:
-                yield bytes(reply.output) or NoAnswer("malformed", "The reply has no output.")
+                yield NoAnswer("malformed", "The reply has no output.")
+
+    def _meaning(self, output: bytes) -> Outcome | Unavailable:
+        return meaning(output)
 
     def _receive(self, process: Process, timeout_seconds: float) -> Reply | NoAnswer:
         deadline = None
@@ -98,7 +129,7 @@ class Program:
                 self._lines.extend(lines)
             line = self._lines.popleft()
             try:
-                reply = parse_reply(line)
+                reply = self._parsed(line)
             except BadReply as error:
                 return NoAnswer("malformed", str(error), fatal=True)
             if reply is None:
@@ -109,6 +140,11 @@ class Program:
             else:
                 self._answered += 1
                 return reply
+
+    def _parsed(self, line: bytes) -> Reply | None:
+        if self.mark and len(line) <= MAX_BYTES:
+            line = line.partition(self.mark)[2]
+        return parse_reply(line)
 
     def log(self) -> str:
         return self._process.log() if self._process else ""
@@ -122,6 +158,13 @@ class Program:
             return
         if self._sent > self._answered:
             process.end(0 if self._hung else 0.5)
-        elif not process.end(self._teardown_seconds):
+            self._ended(process, had_time=False)
+            return
+        had_time = self._teardown_seconds == TEARDOWN_SECONDS
+        if not process.end(self._teardown_seconds):
             # It ignores the end of its input, so waiting again would only slow every restart.
             self._teardown_seconds = 0.1
+        self._ended(process, had_time)
+
+    def _ended(self, process: Process, had_time: bool) -> None:
+        """A program says nothing of its teardown. A module does."""

@@ -1,5 +1,8 @@
 """The line protocol, version 1. These types validate it, and its JSON Schemas come from them."""
 
+import codecs
+import re
+from contextlib import suppress
 from typing import Any, Literal
 
 import msgspec
@@ -8,6 +11,7 @@ from msgspec import Raw, Struct
 from lastcent.reports._internal import clipped
 
 from .._io.strict_json import MAX_BYTES, BadJson, loads
+from .target import Skip, Unavailable
 
 
 class Greeting(Struct):
@@ -30,26 +34,54 @@ class Request(Struct):
 
 
 class Reply(Struct):
-    """Has the id of its request, and one of `output`, `error` and `contracts`."""
+    """Has the id of its request, and one of `output`, `error` and `contracts`.
+
+    An `error` that is null counts as left out. So does an empty one beside an answer.
+    """
 
     id: int
     output: Raw = msgspec.field(default_factory=Raw)
     error: str | None = None
     contracts: list[str] | None = None
 
+    def __post_init__(self) -> None:
+        # Languages such as Go write every field of a struct, whether or not it was set.
+        if self.error == "" and (self.contracts or bytes(self.output) not in (b"", b"null")):
+            self.error = None
+
 
 class BadReply(ValueError):
     """A line that claims to be a reply, and is not a valid one."""
 
 
-encode_lines = msgspec.json.Encoder().encode_lines
+_encode_lines = msgspec.json.Encoder().encode_lines
 _decode = msgspec.json.Decoder(Reply).decode
 _KEYS = ("output", "error", "contracts")
+_SIGNAL = re.compile(rb'\s*\{\s*"lastcent_(skip|unavailable)"')
+
+
+def encode_lines(messages: list[Any]) -> bytes:
+    """The line readers of some languages also end a line at these characters."""
+    data = _encode_lines(messages)
+    if not data.isascii():
+        for character in "\x85\u2028\u2029":
+            data = data.replace(character.encode(), b"\\u%04x" % ord(character))
+    return data
+
+
+def meaning(answer: bytes) -> bytes | Skip | Unavailable:
+    """In place of an answer, an adapter may give an object whose one key asks for something."""
+    if signal := _SIGNAL.match(answer):
+        with suppress(ValueError):
+            (reason,) = loads(answer).values()
+            text = clipped(reason, 300) if isinstance(reason, str) and reason else "no reason given"
+            return Skip(text) if signal[1] == b"skip" else Unavailable(text)
+    return answer
 
 
 def may_be_reply(line: bytes) -> bool:
     return (
-        line[:1] == b"{"
+        line.startswith((b"{", codecs.BOM_UTF8 + b"{"))
         and b'"id"' in line
         and (b'"output"' in line or b'"error"' in line or b'"contracts"' in line)
     )
@@ -59,6 +91,7 @@ def parse_reply(line: bytes) -> Reply | None:
     """None for a line of a JSON log that merely has those words in it."""
     if len(line) > MAX_BYTES:
         raise BadReply(f"The reply is longer than {MAX_BYTES >> 20} MB.")
+    line = line.removeprefix(codecs.BOM_UTF8)
     try:
         reply = _decode(line)
         if reply.output or reply.error is not None or reply.contracts is not None:

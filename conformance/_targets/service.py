@@ -1,46 +1,63 @@
-"""A target behind HTTP: one POST for each case, on a connection that is kept alive."""
+"""A target behind HTTP: one POST for each case.
 
-import math
-import os
-import queue
-import re
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from string import Template
-from urllib.parse import urlsplit
+A wrong status may be the input's doing, or may be trouble on the way. To tell which, the input is
+sent again after a pause, beside a control: another input, which a healthy service answers.
+"""
 
-import urllib3
-from urllib3 import exceptions
+import codecs
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 from .._clock import Clock
 from .._errors import CannotRun
 from .._io.strict_json import MAX_BYTES
 from .._settings.address import Address
-from .target import NoAnswer
+from .connection import Connection, Response
+from .protocol import meaning
+from .target import Caveat, Loaded, NoAnswer, Outcome, Unavailable
+from .waiting import Backoff, Pace
 
-_BUSY = (429, 502, 503, 504)
-_BUSY_TRIES = 7
-_UNTIMED_WAIT_SECONDS = 60
-# Shorter values, such as a version of "1", are no secret and occur everywhere by chance.
-_SHORTEST_SECRET = 4
-_HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):[ \t]*([ -~]*)")
+_BUSY = (408, 425, 429, 502, 503, 504)
+_REFUSED = (403, 404, 405, 501)
+_ROUNDS_TO_BLAME = 3
+_MOST_TRIES = 4
+# How long a service may answer every input with an error, before that is taken for a failure.
+_OVERLOAD_SECONDS = 7.0
 
-_Response = tuple[int, urllib3.HTTPHeaderDict, bytes]
+
+@dataclass(frozen=True)
+class _Call:
+    contract: str
+    url: str
+    body: bytes
+    timeout_seconds: float
+    deadline: float
 
 
 class Service:
     restartable = False
+    loaded = Loaded()
 
-    def __init__(self, address: Address, asked: Sequence[str], clock: Clock) -> None:
-        self.address, self._clock = address, clock
-        self._url = _checked(address.text or "")
-        self._secrets: set[str] = set()
-        self._headers = urllib3.HTTPHeaderDict({"Content-Type": "application/json"})
-        self._headers.update(map(self._header, address.headers))
-        self._asked = list(asked)
-        self._echo = _any_spelling(self._secrets)
-        self._pool = urllib3.PoolManager(retries=False)
+    def __init__(
+        self,
+        address: Address,
+        asked: Sequence[str],
+        sent_once: Collection[str],
+        spare_inputs: Callable[[str], list[bytes]],
+        pace: Pace,
+        clock: Clock,
+    ) -> None:
+        """The contracts in `sent_once` change the service's state, so no input is sent twice."""
+        self.address = address
+        self.caveats: list[Caveat] = []
+        self.extra_calls = 0
+        self._asked, self._sent_once, self._spare_inputs = list(asked), sent_once, spare_inputs
+        self._pace, self._clock = pace, clock
+        self._connection = Connection(address.text or "", address.headers, clock)
+        self._answered: dict[str, bytes] = {}
+        """For each contract, the last input that got an answer."""
+        self._blamed: set[tuple[str, int]] = set()
+        """The statuses that were shown to be failures, which need not be shown again."""
 
     def start(self, timeout_seconds: float) -> list[str]:
         if not self._asked:
@@ -49,144 +66,168 @@ class Service:
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[bytes | NoAnswer]:
+    ) -> Iterator[Outcome | Unavailable]:
+        url = f"{self._connection.url}/{contract}"
         for body in inputs:
-            reply = self._ask(f"{self._url}/{contract}", body, timeout_seconds, deadline)
+            reply = self._ask(_Call(contract, url, body, timeout_seconds, deadline))
             yield reply
             if isinstance(reply, NoAnswer) and reply.fatal:
                 return
 
-    def _ask(
-        self, url: str, body: bytes, timeout_seconds: float, deadline: float
-    ) -> bytes | NoAnswer:
-        # A short wait at the very end of the budget should not cost the whole verdict.
-        give_up = deadline + 2 if deadline < math.inf else self._clock.now() + _UNTIMED_WAIT_SECONDS
-        for attempt in range(_BUSY_TRIES):
-            response = self._post(url, body, timeout_seconds)
-            if isinstance(response, NoAnswer):
-                return response
-            status, headers, data = response
-            if status not in _BUSY:
-                return self._meaning(url, status, data)
-            wait_seconds: float = 0.05 * 2**attempt
-            with suppress(exceptions.InvalidHeader, OverflowError, ValueError):
-                asked = urllib3.Retry().parse_retry_after(headers.get("Retry-After", ""))
-                wait_seconds = max(wait_seconds, asked)
-            if self._clock.now() + wait_seconds > give_up or attempt == _BUSY_TRIES - 1:
+    def _ask(self, call: _Call) -> Outcome | Unavailable:
+        response = self._post(call, call.body)
+        if call.contract in self._sent_once:
+            if isinstance(response, Response) and response.status in _BUSY:
+                reason = f"{call.url} answers {response.status}."
+                return Unavailable(reason, response.retry_after_seconds or 0.0)
+            if isinstance(response, Response) and response.status in _REFUSED:
+                raise self._refused(call, response.status)
+        elif isinstance(response, NoAnswer):
+            self._require_http(call, response)
+        elif not _is_answer(response):
+            response = self._settled(call, response)
+        if isinstance(response, NoAnswer):
+            return response
+        if not _is_answer(response):
+            text = self.redacted(response.body[:100_000].decode(errors="backslashreplace"))
+            return NoAnswer("error", f"HTTP {response.status}: {text[:2000]}")
+        if len(response.body) > MAX_BYTES:
+            return NoAnswer("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.")
+        body = response.body.removeprefix(codecs.BOM_UTF8)
+        if meaning(body) is body:
+            return body
+        return meaning(self.redacted(body.decode()).encode())
+
+    def _settled(self, call: _Call, first: Response) -> Response | NoAnswer:
+        """An answer after all, or a wrong status that is the input's doing. Else CannotRun."""
+        backoff, response, rounds, tries = Backoff(call.deadline, self._clock), first, 0, 0
+        if (call.contract, first.status) in self._blamed and not _asks_for_time(first):
+            # The input may have brought the service down, and the next must not be blamed for it.
+            while first.status in _BUSY and not self._control_works(call):
+                if not backoff.longer():
+                    raise self._busy(call, first, backoff)
+            return first
+        if first.status in _REFUSED and not self._control_works(call):
+            raise self._refused(call, first.status)
+        while rounds < _ROUNDS_TO_BLAME and backoff.longer(response.retry_after_seconds or 0.0):
+            # The number of tries varies, so that no failure of every nth call looks like this.
+            tries = 1 if _asks_for_time(response) else tries % _MOST_TRIES + 1
+            for _ in range(tries):
+                again = self._post_again(call, call.body)
+                if isinstance(again, NoAnswer) or _is_answer(again):
+                    if first.status not in _BUSY and isinstance(again, Response):
+                        self._note_load(first.status)
+                    return again
+                response = again
+            rounds = rounds + 1 if self._others_work(call, response, backoff) else 0
+            limit = _OVERLOAD_SECONDS if response.status >= 500 else 1
+            if not rounds and response.status not in _BUSY + _REFUSED and backoff.seconds > limit:
                 break
-            self._clock.sleep(wait_seconds)
-            self._clock.checkpoint()
-        raise CannotRun(
-            f"{url} keeps answering {status}, for longer than the budget can wait. "
-            "Try again when it is less busy, with fewer --jobs or more --time."
+        if rounds < _ROUNDS_TO_BLAME and response.status in _BUSY:
+            raise self._busy(call, response, backoff)
+        if not rounds and response.status in _REFUSED:
+            raise self._refused(call, response.status)
+        self._blamed.add((call.contract, response.status))
+        return response
+
+    def _others_work(self, call: _Call, response: Response, backoff: Backoff) -> bool:
+        if _asks_for_time(response):
+            return False
+        # A service that the input brought down is given as long a pause as the input had.
+        works = self._control_works(call) or (
+            response.status in _BUSY and backoff.again() and self._control_works(call)
+        )
+        # One answer may be luck.
+        return works and self._control_works(call)
+
+    def _control_works(self, call: _Call) -> bool:
+        return any(_is_answer(self._post_again(call, body)) for body in self._controls(call))
+
+    def _controls(self, call: _Call) -> list[bytes]:
+        known = self._answered.get(call.contract, call.body)
+        spares = [known] if known != call.body else self._spare_inputs(call.contract)
+        return [body for body in spares if body != call.body]
+
+    def _require_http(self, call: _Call, lost: NoAnswer) -> None:
+        """A port that hangs up on every input, from the first, has no service to blame."""
+        if lost.kind != "crash":
+            return
+        for body in [] if self._connection.has_responded else self._controls(call):
+            if isinstance(self._post_again(call, body), Response):
+                return
+        if not self._connection.has_responded:
+            raise CannotRun(
+                f"{call.url} closes every connection with no reply. Check the port, and if the "
+                f"service speaks TLS there, write https://.\n{lost.message}"
+            )
+
+    def _post_again(self, call: _Call, body: bytes) -> Response | NoAnswer:
+        self.extra_calls += 1
+        self._pace.wait()
+        return self._post(call, body)
+
+    def _post(self, call: _Call, body: bytes) -> Response | NoAnswer:
+        self._pace.count()
+        response = self._connection.post(call.url, body, call.timeout_seconds)
+        if isinstance(response, NoAnswer):
+            return response
+        if _is_answer(response):
+            self._answered[call.contract] = body
+        elif response.status in (401, 407) or 300 <= response.status < 400:
+            raise self._refused(call, response.status)
+        elif not self._answered and call.url.startswith("http:") and _wants_tls(response):
+            raise CannotRun(f"{call.url} is a port for TLS ({response.status}). Write https://.")
+        return response
+
+    def _refused(self, call: _Call, status: int) -> CannotRun:
+        if status == 407:
+            problem = "wants a login for its proxy (407). Put it in HTTP_PROXY or HTTPS_PROXY."
+        elif status in (401, 403):
+            problem = f"refused the credentials ({status}). Check --header."
+        elif status < 400:
+            problem = f"redirects ({status}), and is not followed. Give the final URL."
+        else:
+            problem = f"takes no POST ({status}). Check --url and --contract."
+        return CannotRun(f"{call.url}{self._connection.route} {problem}")
+
+    def _busy(self, call: _Call, response: Response, backoff: Backoff) -> CannotRun:
+        return CannotRun(
+            f"{call.url}{self._connection.route} keeps answering {response.status}, for longer "
+            f"than the budget can wait ({backoff.seconds:.0f} s so far). Try again when it is "
+            "less busy, or with --rate, fewer --jobs or more --time."
         )
 
-    def _meaning(self, url: str, status: int, data: bytes) -> bytes | NoAnswer:
-        if status == 200:
-            if len(data) > MAX_BYTES:
-                return NoAnswer("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.")
-            return data
-        if status in (401, 403, 407):
-            raise CannotRun(f"{url} refused the credentials ({status}). Check --header.")
-        if 300 <= status < 400:
-            raise CannotRun(f"{url} redirects ({status}), and is not followed. Give the final URL.")
-        if status in (404, 405, 501):
-            raise CannotRun(f"{url} takes no POST ({status}). Check --url and --contract.")
-        text = self.redacted(data[:100_000].decode(errors="backslashreplace"))
-        return NoAnswer("error", f"HTTP {status}: {text[:2000]}")
-
-    def _post(self, url: str, body: bytes, timeout_seconds: float) -> _Response | NoAnswer:
-        """A socket's timeout starts again with each byte, so a thread bounds the whole call."""
-        outcome: queue.SimpleQueue[_Response | Exception] = queue.SimpleQueue()
-        pool = self._pool
-
-        def exchange() -> None:
-            try:
-                response = pool.request(
-                    "POST",
-                    url,
-                    body=body,
-                    headers=self._headers,
-                    redirect=False,
-                    preload_content=False,
-                    timeout=urllib3.Timeout(
-                        connect=timeout_seconds * 0.9, read=timeout_seconds + 1
-                    ),
-                )
-                data = response.read(MAX_BYTES + 1)
-                if len(data) > MAX_BYTES:
-                    response.close()
-                elif response.read(1):  # Raises if the body was cut short.
-                    raise exceptions.ProtocolError("the body goes on")
-                response.release_conn()
-                outcome.put((response.status, response.headers, data))
-            except Exception as error:
-                outcome.put(error)
-
-        threading.Thread(target=exchange, daemon=True).start()
-        deadline = self._clock.now() + timeout_seconds
-        while self._clock.now() < deadline:
-            with suppress(queue.Empty):
-                result = outcome.get(timeout=0.05)
-                return self._lost(url, result) if isinstance(result, Exception) else result
-            self._clock.checkpoint()
-        return NoAnswer("timeout", f"It gave no reply in {timeout_seconds:.3g} s.", fatal=True)
-
-    def _lost(self, url: str, error: Exception) -> NoAnswer:
-        cause = self.redacted(str(error.__cause__ or error))[:300]
-        if isinstance(error, exceptions.ConnectTimeoutError | exceptions.SSLError):
-            raise CannotRun(f"Cannot reach {url}: {cause}. Check that the service is running.")
-        return NoAnswer("crash", f"It dropped the connection: {cause}", fatal=True)
-
-    def _header(self, line: str) -> tuple[str, str]:
-        """No message here may show a value."""
-        found = _HEADER.fullmatch(line)
-        if not found:
-            raise CannotRun("A header is not `Name: value` in ASCII. Write 'X-Api-Key: $API_KEY'.")
-        name, template = found[1], Template(found[2].strip())
-        for variable in template.get_identifiers():
-            if not os.environ.get(variable):
-                raise CannotRun(
-                    f"The header {name} names an environment variable that is not set"
-                    + (f", {variable}" if variable.isupper() else "")
-                    + ". Set it, or write $$ for a dollar sign."
-                )
-            self._secrets.add(os.environ[variable].strip())
-        value = template.safe_substitute(os.environ).strip()
-        if not _HEADER.fullmatch(f"{name}:{value}"):
-            raise CannotRun(f"The value of the header {name} is not one line of ASCII. Mend it.")
-        self._secrets.update((value, value.rpartition(" ")[2]))
-        return name, value
+    def _note_load(self, status: int) -> None:
+        caveat = Caveat(
+            f"HTTP {status} under load",
+            f"The service answered {status} to inputs that it answered after a pause. That was "
+            "taken for load, and the later answers were checked. To ease the load, use --rate.",
+        )
+        if caveat not in self.caveats:
+            self.caveats.append(caveat)
 
     def redacted(self, text: str) -> str:
-        return self._echo.sub("[redacted]", text)
+        return self._connection.redacted(text)
 
     def log(self) -> str:
         return ""
 
     def stop(self) -> None:
-        self._pool.clear()
+        self._connection.close()
 
 
-def _any_spelling(secrets: set[str]) -> re.Pattern[str]:
-    """Matches a secret even if its characters are escaped for JSON, a URL or HTML."""
-
-    def spellings(character: str) -> str:
-        code = ord(character)
-        escapes = rf"\\u{code:04x}|%{code:02x}|&#0*{code};|&#x0*{code:x};|&(?:amp|lt|gt|quot);"
-        return rf"(?:(?i:{escapes})|\\{{0,3}}{re.escape(character)})"
-
-    long = sorted((one for one in secrets if len(one) >= _SHORTEST_SECRET), key=len, reverse=True)
-    return re.compile("|".join("".join(map(spellings, one)) for one in long) or "(?!)")
+def _is_answer(response: Response | NoAnswer) -> bool:
+    return isinstance(response, Response) and 200 <= response.status < 300
 
 
-def _checked(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        urllib3.util.parse_url(url)
-    except ValueError:
-        valid = False
-    if not valid:
-        raise CannotRun("--url is not an http or https address. Write http://127.0.0.1:8000.")
-    return url.rstrip("/")
+def _asks_for_time(response: Response) -> bool:
+    """Such a response speaks of the service's state, and never of the input."""
+    asked = response.status in _BUSY and response.retry_after_seconds is not None
+    return asked or response.status == 429
+
+
+def _wants_tls(response: Response) -> bool:
+    """Many servers say so in a 400, each in words of its own."""
+    body = response.body[:2000].lower()
+    said = any(words in body for words in (b"https port", b"https server", b"ssl-enabled", b" tls"))
+    return response.status == 400 and said

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from lastcent.reports._internal import Kind
 
@@ -19,16 +19,67 @@ class NoAnswer:
     """No more replies will come, until the target is started again."""
 
 
-class Target(Protocol):
-    address: Address
-    restartable: bool
+@dataclass(frozen=True)
+class Skip:
+    """The adapter declined the case, which then shows nothing either way."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """The target asks for the same case again, later."""
+
+    reason: str
+    wait_seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """Something that a verdict leaves out."""
+
+    brief: str
+    """A few words, for the last line of the output."""
+    text: str
+
+
+@dataclass(frozen=True)
+class Loaded:
+    files: tuple[str, ...] = ()
+    """The user's own source files that were really loaded, the named one first."""
+    identity: str | None = None
+    """Equal for two targets that run the very same code. None where that cannot be told."""
+
+
+Outcome = bytes | NoAnswer | Skip
+OutcomeT = TypeVar("OutcomeT", covariant=True)
+
+
+class Endpoint(Protocol[OutcomeT]):
+    @property
+    def address(self) -> Address: ...
+
+    @property
+    def restartable(self) -> bool: ...
+
+    @property
+    def loaded(self) -> Loaded:
+        """Known once it has started."""
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        """These grow until the last stop, which runs the teardown."""
+
+    @property
+    def extra_calls(self) -> int:
+        """How many calls were made beyond one for each input."""
 
     def start(self, timeout_seconds: float) -> list[str]:
         """Start it, and return the contracts that it offers. Raises CannotRun."""
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[bytes | NoAnswer]:
+    ) -> Iterator[OutcomeT]:
         """An answer, as JSON, for each input in order. A fatal NoAnswer is the last.
 
         A target that asks to be called again later is not waited for past the deadline.
@@ -42,3 +93,43 @@ class Target(Protocol):
 
     def stop(self) -> None:
         """Leave nothing running. Safe to call at any time."""
+
+
+Transport = Endpoint[Outcome | Unavailable]
+"""A program, a module or a service."""
+
+Target = Endpoint[Outcome]
+"""A transport that is waited for when it is unavailable. The rest of the kit sees only this."""
+
+
+class Wrapper:
+    """The base of a target that changes only how another is called."""
+
+    def __init__(self, inner: Transport) -> None:
+        self.inner = inner
+        self.address, self.restartable = inner.address, inner.restartable
+        self.calls_added = 0
+
+    @property
+    def loaded(self) -> Loaded:
+        return self.inner.loaded
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        return self.inner.caveats
+
+    @property
+    def extra_calls(self) -> int:
+        return self.inner.extra_calls + self.calls_added
+
+    def start(self, timeout_seconds: float) -> list[str]:
+        return self.inner.start(timeout_seconds)
+
+    def log(self) -> str:
+        return self.inner.log()
+
+    def redacted(self, text: str) -> str:
+        return self.inner.redacted(text)
+
+    def stop(self) -> None:
+        self.inner.stop()

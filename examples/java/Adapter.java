@@ -29,10 +29,12 @@ public class Adapter {
             default -> throw new IllegalArgumentException("Give one argument: exact or doubles.");
         };
         var lines = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        long id = 0;
         for (String line; (line = lines.readLine()) != null; ) {
-            Map<String, Object> request = Json.read(line);
-            var reply = new HashMap<>(Map.of("id", request.get("id")));
+            // Requests are numbered from 0, so even one that cannot be read gets its reply.
+            var reply = new HashMap<String, Object>(Map.of("id", id++));
             try {
+                Map<String, Object> request = Json.read(line);
                 if (request.containsKey("hello")) {
                     reply.put("contracts", List.of("parlay-settlement", "refund-clawback"));
                 } else {
@@ -50,33 +52,38 @@ public class Adapter {
     static Object answer(Money money, Map<String, Object> request) {
         var x = (Map<String, Object>) request.get("input");
         if (request.get("contract").equals("parlay-settlement")) {
-            return money.parlay((List<List<String>>) x.get("legs"), (long) x.get("stake_cents"));
+            var legs = (List<List<String>>) x.get("legs");
+            return money.parlay(legs, (BigInteger) x.get("stake_cents"));
         }
         return money.clawback(
-                (long) x.get("earned"), (long) x.get("order_total"),
-                (List<Long>) x.get("refunds"), (long) x.get("balance"));
+                (BigInteger) x.get("earned"), (BigInteger) x.get("order_total"),
+                (List<BigInteger>) x.get("refunds"), (BigInteger) x.get("balance"));
     }
 }
 
 abstract class Money {
     /** Each leg is [price, result]. The answer is [factor, payout]. */
-    abstract List<Object> parlay(List<List<String>> legs, long stakeCents);
+    abstract List<Object> parlay(List<List<String>> legs, BigInteger stakeCents);
 
     /** earned * refunded / total, rounded half up. */
-    abstract long pointsOwed(long earned, long refunded, long total);
+    abstract BigInteger pointsOwed(BigInteger earned, BigInteger refunded, BigInteger total);
 
-    Map<String, Object> clawback(long earned, long total, List<Long> refunds, long balance) {
-        long refunded = 0;
-        long clawed = 0;
-        var claws = new ArrayList<Long>();
-        for (long refund : refunds) {
-            refunded = Math.min(refunded + refund, total);
-            long owed = pointsOwed(earned, refunded, total);
-            claws.add(owed - clawed);
+    Map<String, Object> clawback(
+            BigInteger earned, BigInteger total, List<BigInteger> refunds, BigInteger balance) {
+        var refunded = BigInteger.ZERO;
+        var clawed = BigInteger.ZERO;
+        var claws = new ArrayList<BigInteger>();
+        for (var refund : refunds) {
+            refunded = refunded.add(refund).min(total);
+            var owed = pointsOwed(earned, refunded, total);
+            claws.add(owed.subtract(clawed));
             clawed = owed;
         }
-        long collected = Math.min(clawed, balance);
-        return Map.of("claws", claws, "balance", balance - collected, "debt", clawed - collected);
+        var collected = clawed.min(balance);
+        return Map.of(
+                "claws", claws,
+                "balance", balance.subtract(collected),
+                "debt", clawed.subtract(collected));
     }
 }
 
@@ -84,7 +91,7 @@ class Exact extends Money {
     private static final BigDecimal HALF = new BigDecimal("0.5");
 
     @Override
-    List<Object> parlay(List<List<String>> legs, long stakeCents) {
+    List<Object> parlay(List<List<String>> legs, BigInteger stakeCents) {
         // With no MathContext, a BigDecimal keeps every digit of a product.
         var factor = BigDecimal.ONE;
         for (var leg : legs) {
@@ -98,22 +105,19 @@ class Exact extends Money {
                 default -> throw new IllegalArgumentException(leg.get(1));
             });
         }
-        BigInteger payout = factor.multiply(BigDecimal.valueOf(stakeCents)).toBigInteger();
+        BigInteger payout = factor.multiply(new BigDecimal(stakeCents)).toBigInteger();
         return List.of(factor.setScale(4, RoundingMode.HALF_UP).toPlainString(), payout);
     }
 
     @Override
-    long pointsOwed(long earned, long refunded, long total) {
-        // Each amount fits in a long, but their product may not.
-        var product = BigInteger.valueOf(earned).multiply(BigInteger.valueOf(refunded));
-        var half = BigInteger.valueOf(total / 2);
-        return product.add(half).divide(BigInteger.valueOf(total)).longValueExact();
+    BigInteger pointsOwed(BigInteger earned, BigInteger refunded, BigInteger total) {
+        return earned.multiply(refunded).add(total.shiftRight(1)).divide(total);
     }
 }
 
 class Doubles extends Money {
     @Override
-    List<Object> parlay(List<List<String>> legs, long stakeCents) {
+    List<Object> parlay(List<List<String>> legs, BigInteger stakeCents) {
         double factor = 1;
         for (var leg : legs) {
             double price = Double.parseDouble(leg.get(0));
@@ -126,12 +130,14 @@ class Doubles extends Money {
                 default -> throw new IllegalArgumentException(leg.get(1));
             };
         }
-        return List.of(String.format(Locale.ROOT, "%.4f", factor), (long) (stakeCents * factor));
+        long payout = (long) (stakeCents.doubleValue() * factor);
+        return List.of(String.format(Locale.ROOT, "%.4f", factor), payout);
     }
 
     @Override
-    long pointsOwed(long earned, long refunded, long total) {
-        return Math.round(earned * ((double) refunded / total));
+    BigInteger pointsOwed(BigInteger earned, BigInteger refunded, BigInteger total) {
+        double share = refunded.doubleValue() / total.doubleValue();
+        return BigInteger.valueOf(Math.round(earned.doubleValue() * share));
     }
 }
 
@@ -164,7 +170,7 @@ class Json {
     private static Object value(String token, Matcher tokens) {
         if (token.equals("{")) return object(tokens);
         if (token.startsWith("\"")) return token.substring(1, token.length() - 1);
-        if (!token.equals("[")) return Long.valueOf(token);
+        if (!token.equals("[")) return new BigInteger(token);
         var list = new ArrayList<Object>();
         for (String item; !(item = next(tokens)).equals("]"); ) list.add(value(item, tokens));
         return list;

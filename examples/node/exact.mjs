@@ -1,14 +1,13 @@
 // Three contracts in BigInt, rounded once. This passes:
 //
-//     lastcent check --exec "node examples/node/exact.mjs"
-import { serve } from "./protocol.mjs";
+//     lastcent check examples/node/exact.mjs
 
 // BigInt division truncates, which is the floor here: nothing that is divided is negative.
 const halfUp = (top, bottom) => (2n * top + bottom) / (2n * bottom);
 const min = (a, b) => (a < b ? a : b);
 const sum = (amounts) => amounts.reduce((a, b) => a + b, 0n);
 
-function refundClawback({ earned, order_total, refunds, balance }) {
+export function refundClawback({ earned, order_total, refunds, balance }) {
   const total = BigInt(order_total);
   let refunded = 0n;
   let clawed = 0n;
@@ -38,7 +37,7 @@ function legFactor(price, result) {
   }[result];
 }
 
-function parlaySettlement({ legs, stake_cents }) {
+export function parlaySettlement({ legs, stake_cents }) {
   const [top, bottom] = legs
     .map(([price, result]) => legFactor(price, result))
     .reduce(([a, b], [c, d]) => [a * c, b * d], [1n, 1n]);
@@ -49,7 +48,7 @@ function parlaySettlement({ legs, stake_cents }) {
 // A plain sort() goes by UTF-16 unit. UTF-8 bytes sort in code point order.
 const byCodePoint = (a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b));
 
-function subledgerTieout(x) {
+export function subledgerTieout(x) {
   const total = (rows) => sum(rows.map(([day, amount]) => (day <= x.as_of ? BigInt(amount) : 0n)));
   const customers = Object.entries(x.sub).map(([name, rows]) => ({ name, balance: total(rows) }));
   const control = total(x.control);
@@ -63,9 +62,3 @@ function subledgerTieout(x) {
     open_customers: customers.filter(({ balance }) => balance !== 0n).length,
   };
 }
-
-await serve({
-  "refund-clawback": refundClawback,
-  "parlay-settlement": parlaySettlement,
-  "subledger-tieout": subledgerTieout,
-});

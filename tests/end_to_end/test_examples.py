@@ -14,7 +14,8 @@ BEARER = ("--header", "Authorization: Bearer $TOKEN")
 
 
 def node(name):
-    return "--exec", command(needs("node"), EXAMPLES / "node" / name)
+    needs("node")
+    return [EXAMPLES / "node" / name]
 
 
 def java(version):
@@ -34,6 +35,12 @@ def test_node_in_bigint_passes():
     assert set(checked(done)) == {REFUND, PARLAY, TIEOUT}
 
 
+@pytest.mark.parametrize("exact", [lambda: node("exact.mjs"), lambda: java("exact")])
+def test_no_shipped_adapter_loses_a_digit(exact):
+    done = check(*exact(), "--contract", REFUND, "--limit", "max_amount=1e24", cases=300)
+    assert done.status == 0, done
+
+
 def test_node_in_doubles_pays_one_cent_off():
     done = check(*node("doubles.mjs"))
     assert done.status == 1, done
@@ -49,7 +56,7 @@ def test_java_in_big_numbers_passes():
 
 def test_java_in_doubles_fails_both_contracts():
     # Shrinking is tested elsewhere, and each restart compiles the source again.
-    done = check(*java("doubles"), "--shrink-time", 0)
+    done = check(*java("doubles"), "--shrink-time", 0, cases=1000)
     assert done.status == 1, done
     kinds = {name: {f["kind"] for f in one["failures"]} for name, one in checked(done).items()}
     assert kinds == {REFUND: {"wrong-answer"}, PARLAY: {"wrong-answer"}}, done
@@ -99,17 +106,18 @@ def test_the_javascript_skeleton_fails_until_it_is_filled_in():
     assert "call your own refund-clawback code here" in done.text
 
     body = """
-        let refunded = 0, clawed = 0;
+        const total = BigInt(order_total);
+        let refunded = 0n, clawed = 0n;
         const claws = refunds.map((refund) => {
-          refunded = Math.min(refunded + refund, order_total);
-          const total = BigInt(order_total), before = clawed;
-          clawed = Number((2n * BigInt(earned) * BigInt(refunded) + total) / (2n * total));
-          return BigInt(clawed - before);
+          refunded += BigInt(refund);
+          const before = clawed, counted = refunded < total ? refunded : total;
+          clawed = (2n * BigInt(earned) * counted + total) / (2n * total);
+          return clawed - before;
         });
-        const left = balance - clawed;
-        return { claws, balance: Math.max(left, 0), debt: Math.max(-left, 0) };
+        const left = BigInt(balance) - clawed;
+        return { claws, balance: left > 0 ? left : 0, debt: left < 0 ? -left : 0 };
     """
     skeleton = Path("lastcent_adapter.mjs")
     skeleton.write_text(re.sub(r"throw new Error\(.*", body, skeleton.read_text()))
-    done = check()
+    done = check("--limit", "max_amount=1e18", cases=300)
     assert done.status == 0, done

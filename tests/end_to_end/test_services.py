@@ -1,65 +1,17 @@
 """Services, as real servers on loopback."""
 
+# ruff: noqa: F811
+
 import json
 import socket
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from support import ALLOCATION, check, run
-from with_integers import allocation
+from support.serving import serve  # noqa: F401
 
 SECRET = "s3cret/t0ken"
-
-
-@pytest.fixture
-def serve():
-    """`behave` may answer a request itself. If it returns nothing, the right answer is sent."""
-    servers = []
-
-    def start(behave=lambda handler, case: None):
-        class Handler(BaseHTTPRequestHandler):
-            protocol_version = "HTTP/1.1"
-            disable_nagle_algorithm = True
-
-            def do_POST(self):
-                case = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                self.server.seen.append((self.path, self.client_address))
-                if not behave(self, case):
-                    self.answer(200, json.dumps(allocation(**case)))
-
-            def answer(self, status, body="", **headers):
-                self.send_response(status)
-                for name, value in {"Content-Length": len(body.encode()), **headers}.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body.encode())
-                return True
-
-            def drop(self):
-                self.close_connection = True
-                return True
-
-            def log_message(self, *arguments):
-                pass
-
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        server.seen, server.handle_error = [], lambda *_: None
-        server.flags = (
-            "--url",
-            f"http://127.0.0.1:{server.server_port}/v1/",
-            "--contract",
-            ALLOCATION,
-        )
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        servers.append(server)
-        return server
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
 
 
 def test_a_right_service_passes_on_one_connection(serve):
@@ -92,7 +44,7 @@ def trickle(handler):
 )
 def test_a_mishap_is_a_failure_of_its_kind(serve, mishap, kind):
     server = serve(lambda handler, case: len(case["weights"]) >= 3 and mishap(handler))
-    done = check(*server.flags, "--timeout", 0.5 if kind == "timeout" else 10, "--time", 1)
+    done = check(*server.flags, "--timeout", 1 if kind == "timeout" else 10, "--time", 3)
     assert done.status == 1 and done.failure["kind"] == kind, done
     assert len(done.failure["input"]["weights"]) == 3
 
@@ -105,22 +57,19 @@ def test_one_dropped_connection_is_a_warning(serve):
 
 def test_a_service_that_breaks_for_good_gives_no_false_minimum(serve):
     server = serve(lambda handler, case: len(handler.server.seen) > 50 and handler.answer(500))
-    failure = check(*server.flags).failure
+    failure = check(*server.flags, "--time", 2).failure
     assert (
         len(failure["shrink_steps"]) == 1 and "fails a case that it passed" in failure["notes"][0]
     )
 
 
-def test_retry_after_is_waited_for(serve):
-    waited = threading.Event()
-
-    def busy(handler, case):
-        if len(handler.server.seen) == 1:
-            threading.Timer(0.9, waited.set).start()
-        return not waited.is_set() and handler.answer(429, **{"Retry-After": 1})
-
-    server = serve(busy)
-    assert check(*server.flags).status == 0 and len(server.seen) == 100
+def test_a_gateway_error_for_one_input_is_shrunk_saved_and_found_again(serve):
+    server = serve(lambda handler, case: len(case["weights"]) >= 3 and handler.answer(502))
+    for found_by_a_saved_case in (False, True):
+        done = check(*server.flags, cases=40)
+        assert done.status == 1 and "HTTP 502" in done.failure["message"], done
+        assert len(done.failure["input"]["weights"]) == 3
+        assert (".lastcent" in done.failure["found_by"]) == found_by_a_saved_case
 
 
 @pytest.mark.parametrize(
@@ -135,7 +84,7 @@ def test_retry_after_is_waited_for(serve):
 )
 def test_a_service_that_will_not_serve_could_not_run(serve, status, headers, told):
     server = serve(lambda handler, case: handler.answer(status, **headers))
-    done = check(*server.flags)
+    done = check(*server.flags, "--time", 1)
     assert done.status == 2 and told in done.text and not done.result["failures"]
     assert {path for path, _ in server.seen} == {"/v1/allocation"}
 

@@ -1,0 +1,174 @@
+"""One HTTP exchange with a service, directly or through a proxy, within a time limit."""
+
+import http.client
+import ipaddress
+import queue
+import ssl
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+from urllib3 import exceptions
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.util import Url, parse_url
+
+from .._clock import Clock
+from .._errors import CannotRun
+from .._io.strict_json import MAX_BYTES
+from .headers import Headers
+from .target import NoAnswer
+
+_KEPT_CONNECTIONS = 8
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    body: bytes
+    retry_after_seconds: float | None
+
+
+class _FinalResponse(http.client.HTTPResponse):
+    """The standard library waits for the final response after a 100, but not after 102 or 103."""
+
+    def _read_status(self) -> tuple[str, int, str]:
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if 102 <= status < 200 else status, reason
+
+
+class _Plain(urllib3.HTTPConnectionPool):
+    class ConnectionCls(HTTPConnection):
+        response_class = _FinalResponse
+
+
+class _Secure(urllib3.HTTPSConnectionPool):
+    class ConnectionCls(HTTPSConnection):
+        response_class = _FinalResponse
+
+
+class Connection:
+    """Several threads may use it at once. Each then has a connection of its own."""
+
+    def __init__(self, url: str, header_lines: Sequence[str], clock: Clock) -> None:
+        self.url, self._clock = _checked(url), clock
+        self.has_responded = False
+        proxy = _proxy_for(parse_url(self.url))
+        login = unquote(proxy.auth or "") if proxy else ""
+        proxy_headers = urllib3.make_headers(proxy_basic_auth=login or None)
+        secrets = [login.partition(":")[2], *(text[6:] for text in proxy_headers.values())]
+        headers = Headers(header_lines, secrets)
+        self.redacted = headers.redacted
+        self._headers = urllib3.HTTPHeaderDict({"Content-Type": "application/json"})
+        self._headers.update(headers.pairs)
+        self.route = f" through the proxy {proxy.netloc}" if proxy else ""
+        self._pool = (
+            urllib3.ProxyManager(proxy._replace(auth=None).url, proxy_headers=proxy_headers)
+            if proxy
+            else urllib3.PoolManager()
+        )
+        self._pool.connection_pool_kw.update(retries=False, maxsize=_KEPT_CONNECTIONS)
+        self._pool.pool_classes_by_scheme = {"http": _Plain, "https": _Secure}
+
+    def post(self, url: str, body: bytes, timeout_seconds: float) -> Response | NoAnswer:
+        """A socket's timeout starts again with each byte, so a thread bounds the whole call."""
+        outcome: queue.SimpleQueue[Response | Exception] = queue.SimpleQueue()
+
+        def exchange() -> None:
+            try:
+                outcome.put(self._exchange(url, body, timeout_seconds))
+            except Exception as error:
+                outcome.put(error)
+
+        threading.Thread(target=exchange, daemon=True).start()
+        deadline = self._clock.now() + timeout_seconds
+        while self._clock.now() < deadline:
+            with suppress(queue.Empty):
+                result = outcome.get(timeout=0.05)
+                return self._lost(url, result) if isinstance(result, Exception) else result
+            self._clock.checkpoint()
+        return NoAnswer("timeout", f"It gave no reply in {timeout_seconds:.3g} s.", fatal=True)
+
+    def _exchange(self, url: str, body: bytes, timeout_seconds: float) -> Response:
+        response = self._pool.request(
+            "POST",
+            url,
+            body=body,
+            headers=self._headers,
+            redirect=False,
+            retries=False,
+            preload_content=False,
+            timeout=urllib3.Timeout(connect=timeout_seconds * 0.9, read=timeout_seconds + 1),
+        )
+        self.has_responded = True
+        data = response.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            response.close()
+        elif response.read(1):  # Raises if the body was cut short.
+            raise exceptions.ProtocolError("the body goes on")
+        response.release_conn()
+        asked = None
+        with suppress(KeyError, exceptions.InvalidHeader, OverflowError, ValueError):
+            asked = urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
+        return Response(response.status, data, asked)
+
+    def _lost(self, url: str, error: Exception) -> NoAnswer:
+        inner = error.args[0] if isinstance(error, exceptions.SSLError) else None
+        if isinstance(error, exceptions.ProxyError):
+            inner = error.original_error
+        cause = self.redacted(str(inner or error.__cause__ or error))[:300]
+        if isinstance(inner, ssl.SSLCertVerificationError):
+            advice = "Set SSL_CERT_FILE to a file with the certificate to trust, or its issuer's."
+        elif isinstance(error, exceptions.ProxyError):
+            advice = "Check HTTP_PROXY and HTTPS_PROXY, or add the service's host to NO_PROXY."
+        elif isinstance(error, exceptions.SSLError) and not self.has_responded:
+            advice = "If the service speaks plain HTTP on this port, write http://."
+        elif isinstance(error, exceptions.ConnectTimeoutError):
+            advice = "Check that the service is running."
+        else:
+            return NoAnswer("crash", f"It dropped the connection: {cause}", fatal=True)
+        raise CannotRun(f"Cannot reach {url}{self.route}: {cause}. {advice}")
+
+    def close(self) -> None:
+        self._pool.clear()
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        parse_url(url)
+    except ValueError:
+        valid = False
+    if not valid:
+        raise CannotRun("--url is not an http or https address. Write http://127.0.0.1:8000.")
+    return url.rstrip("/")
+
+
+def _proxy_for(url: Url) -> Url | None:
+    """No message here may show the proxy's address, which can hold a password."""
+    proxies = getproxies()
+    named = proxies.get(url.scheme or "")
+    # ALL_PROXY is mostly set for SOCKS, which other tools pass over too if they lack it.
+    if not named and proxies.get("all", "").startswith("http"):
+        named = proxies["all"]
+    if not named or _is_this_machine(url.host or "") or proxy_bypass(url.netloc or ""):
+        return None
+    with suppress(ValueError):
+        proxy = parse_url(named if "://" in named else f"http://{named}")
+        if proxy.scheme in ("http", "https") and proxy.host:
+            return proxy
+    raise CannotRun(
+        f"{str(url.scheme).upper()}_PROXY is not an http or https address. "
+        "Fix it, or add the service's host to NO_PROXY."
+    )
+
+
+def _is_this_machine(host: str) -> bool:
+    with suppress(ValueError):
+        address = ipaddress.ip_address(host.strip("[]"))
+        return address.is_loopback or address.is_unspecified
+    return host == "localhost" or host.endswith(".localhost")

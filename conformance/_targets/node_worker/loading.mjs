@@ -1,0 +1,109 @@
+// From a file to its functions, and to the files that it loaded.
+import { realpathSync } from "node:fs";
+import { sep } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+/** The message tells the user what to do. */
+export class LoadError extends Error {}
+
+const camel = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+
+export class Exports {
+  static async of(path) {
+    try {
+      // The module is wrapped, since one that exports `then` would be taken for a promise.
+      return await import(pathToFileURL(path)).then((module) => new Exports(module));
+    } catch (error) {
+      if (error?.code !== "ERR_UNKNOWN_FILE_EXTENSION" || !/\.[cm]?ts"/.test(error.message)) {
+        throw error;
+      }
+      throw new LoadError(
+        `Node ${process.versions.node} cannot run TypeScript. Use Node 22.6 or later, ` +
+          "or compile it and name the .js file.",
+      );
+    }
+  }
+
+  constructor(module) {
+    // CommonJS exports arrive as the default, and a compiled default export one level deeper.
+    this.holders = [module.default, module, module.default?.default].filter(Boolean);
+  }
+
+  /** The function of that name, in snake case or camel case, with `this` kept. */
+  find(name) {
+    const [snake, other] = [name, camel(name)].map((spelling) => this.at(spelling));
+    if (snake && other && snake.function !== other.function) {
+      throw new LoadError(`The target exports both ${name} and ${camel(name)}. Keep one of them.`);
+    }
+    return snake ?? other;
+  }
+
+  /** The function at a dotted path. */
+  at(path) {
+    const parts = path.split(".");
+    const last = parts.pop();
+    // A named export wins over a member of the default export.
+    const named = this.holders.filter((holder) => holder[Symbol.toStringTag] === "Module");
+    for (const holder of [...named, ...this.holders]) {
+      const owner = parts.reduce((value, part) => value?.[part], holder);
+      const found = owner?.[last];
+      if (typeof found !== "function") continue;
+      const self = this.holders.find((other) => parts.length === 0 && other[last] === found);
+      return { function: found, self: self ?? owner };
+    }
+    return undefined;
+  }
+
+  names() {
+    const keys = new Set(this.holders.flatMap((holder) => Object.keys(holder)));
+    return [...keys].filter((key) => this.at(key) && !/^class\b/.test(this.at(key).function));
+  }
+}
+
+/** The names of a function's parameters. One that is destructured is given as its first key. */
+export function parameters(callable) {
+  const source = Function.prototype.toString.call(callable).replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, "");
+  const bare = source.match(/^(?:async\s+)?([\w$]+)\s*=>/);
+  const parts = [bare?.[1] ?? ""];
+  let depth = 0;
+  for (const character of bare ? "" : source.slice(source.indexOf("(") + 1)) {
+    depth += "([{".includes(character) - ")]}".includes(character);
+    if (depth < 0) break;
+    if (character === "," && depth === 0) parts.push("");
+    else parts[parts.length - 1] += character;
+  }
+  const names = parts.map((part) => part.trim().match(/^(?:\{\s*|\.{3})?[\w$]*/)[0]);
+  return {
+    names: names.filter((_, index) => parts[index].trim()).map((name) => name.replace(/\s/g, "")),
+    required: callable.length,
+  };
+}
+
+/** The target's file, then the others that were loaded from outside any other package. */
+export async function ownFiles(path) {
+  const named = realpathSync(path);
+  const urls = [];
+  try {
+    // Nothing else lists the ES modules that are loaded.
+    const session = new (await import("node:inspector")).Session();
+    session.connect();
+    session.on("Debugger.scriptParsed", ({ params }) => urls.push(params.url));
+    session.post("Debugger.enable");
+    session.disconnect();
+  } catch {
+    // A Node that was built with no inspector tells of the target's own file only.
+  }
+  const worker = new URL(".", import.meta.url).href;
+  const files = urls
+    .filter((url) => url.startsWith("file:") && !url.startsWith(worker))
+    .map((url) => fileURLToPath(url))
+    .filter((file) => file !== named && [null, packageOf(named)].includes(packageOf(file)));
+  return [named, ...new Set(files.sort())];
+}
+
+/** The installed package that a file is part of, if any. */
+function packageOf(file) {
+  const parts = file.split(sep);
+  const at = parts.lastIndexOf("node_modules");
+  return at < 0 ? null : parts.slice(0, at + (parts[at + 1].startsWith("@") ? 3 : 2)).join(sep);
+}

@@ -1,0 +1,112 @@
+// Serves a JavaScript module to the kit. modules.py, in the folder above, describes the messages.
+import { writeSync } from "node:fs";
+import { Readable } from "node:stream";
+import { inspect } from "node:util";
+import { parse, written } from "./json.mjs";
+import { Exports, LoadError, ownFiles, parameters } from "./loading.mjs";
+
+const order = JSON.parse(process.argv.pop());
+const requests = process.stdin.setEncoding("utf8");
+const exit = process.exit.bind(process);
+// The target reads nothing, and prints to the log.
+Object.defineProperty(process, "stdin", { value: Readable.from([]), configurable: true });
+Object.defineProperty(process, "stdout", { value: process.stderr, configurable: true });
+
+const pause = new Int32Array(new SharedArrayBuffer(4));
+
+/** The mark sets a reply apart from whatever a child or a logger writes to the same pipe. */
+function send(id, key, json) {
+  let rest = Buffer.from(`${order.mark}{"id":${id},"${key}":${json}}\n`);
+  while (rest.length > 0) {
+    try {
+      rest = rest.subarray(writeSync(1, rest));
+    } catch (error) {
+      if (error.code !== "EAGAIN") throw error;
+      Atomics.wait(pause, 0, 0, 1);
+    }
+  }
+}
+
+/** The stack, without the frames of this worker and of Node. */
+function trace(error) {
+  const text = typeof error?.stack === "string" ? error.stack : `Error: ${inspect(error)}`;
+  const worker = new URL(".", import.meta.url).href;
+  const isOurs = (line) => /^\s+at /.test(line) && (line.includes(worker) || /\bnode:/.test(line));
+  const lines = text.split("\n").filter((line) => !isOurs(line));
+  return Buffer.from(lines.join("\n").slice(0, 7000)).toString();
+}
+
+let exported;
+const functions = new Map();
+const bound = new Map();
+const hooks = {};
+
+const run = (found, values = []) => found?.function.apply(found.self, values);
+
+async function load() {
+  exported = await Exports.of(order.module);
+  for (const name of order.function ? [order.function] : order.wanted) {
+    const found = order.function ? exported.at(name) : exported.find(name);
+    if (found) functions.set(name, found);
+  }
+  if (order.function && functions.size === 0) {
+    throw new LoadError(`The target exports no function ${order.function}. Check its spelling.`);
+  }
+  return {
+    functions: [...functions.keys()],
+    single: order.function || null,
+    others: exported.names().slice(0, 5000),
+    parameters: new Map([...functions].map(([name, found]) => [name, parameters(found.function)])),
+  };
+}
+
+async function bind(bindings) {
+  for (const name of ["setup", "reset", "teardown"]) hooks[name] = exported.find(`lastcent_${name}`);
+  for (const [contract, binding] of Object.entries(bindings)) {
+    const found = functions.get(binding.function);
+    if (binding.raced) {
+      // A race runs the reset itself, once for each book.
+      const { race } = await import("./race.mjs");
+      const call = (...values) => run(found, values);
+      bound.set(contract, (input) => race(call, input, () => run(hooks.reset)));
+      continue;
+    }
+    bound.set(contract, async (input) => {
+      if (hooks.reset) await run(hooks.reset);
+      return run(found, binding.arguments?.map((key) => input[key]) ?? [input]);
+    });
+  }
+  await run(hooks.setup);
+  return { files: await ownFiles(order.module) };
+}
+
+const starting = [load, bind];
+
+async function reply({ id, contract, input }) {
+  const step = starting.shift();
+  try {
+    send(id, "output", written(await (step ?? bound.get(contract))(input)));
+  } catch (error) {
+    const loading = step ? "The target threw an error while loading. Fix that first.\n" : "";
+    const text = error instanceof LoadError ? error.message : loading + trace(error);
+    send(id, "error", JSON.stringify(text));
+    if (step) exit(1);
+  }
+}
+
+// readline would also end a line at U+2028, which a name may hold.
+let started = "";
+for await (const chunk of requests) {
+  const lines = chunk.split("\n");
+  lines[0] = started + lines[0];
+  started = lines.pop();
+  for (const line of lines) await reply(parse(line));
+}
+try {
+  await run(hooks.teardown);
+  send(-1, "output", "null");
+} catch (error) {
+  send(-1, "error", JSON.stringify(trace(error)));
+}
+// A connection that the target left open must not keep the process alive.
+exit(0);

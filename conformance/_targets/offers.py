@@ -1,0 +1,162 @@
+"""Which contracts a Python or JavaScript module offers, told from the names of its functions."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from msgspec import Struct
+
+from .._contracts.contract import Contract
+from .._errors import CannotRun
+from .._io.values import fields_of
+from .target import Caveat
+
+_HOOKS = ("lastcent_setup", "lastcent_reset", "lastcent_teardown")
+_NEAR = 0.85
+
+
+@dataclass(frozen=True)
+class Call:
+    """How one contract's function is called."""
+
+    contract: str
+    fields: tuple[str, ...]
+    spread: bool = False
+    """Whether the fields are arguments, rather than keys of one argument."""
+    on_request: bool = False
+    """Modules that are older than the contract may use its name for something else."""
+
+    @property
+    def function(self) -> str:
+        return self.contract.replace("-", "_")
+
+
+def call_of(contract: Contract) -> Call:
+    oracle = contract.oracle
+    # A raced contract's function is called with one command of a case, not with the whole case.
+    command = getattr(oracle, "call_type", None)
+    fields = tuple(fields_of(command or oracle.input_type))
+    return Call(contract.name, fields, oracle.spread or bool(command), contract.on_request)
+
+
+class Parameters(Struct):
+    names: list[str]
+    """Those that can be given by position. JavaScript's `{a, b}` is given as `{a`."""
+    required: int
+
+
+class Contents(Struct):
+    """What a worker found in the module."""
+
+    functions: list[str]
+    """Those that are named for a contract, in snake case."""
+    single: str | None = None
+    """The function's name, where the target is one function."""
+    others: list[str] = []
+    """Every public function, as it is spelt."""
+    parameters: dict[str, Parameters] = {}
+
+
+def offered(
+    contents: Contents, calls: Sequence[Call], asked: Sequence[str], entry_point: str = ""
+) -> tuple[dict[str, str], list[Caveat]]:
+    """The function for each contract on offer, and what the user may have meant to offer too."""
+    if contents.single:
+        return {_implemented(contents.single, calls, asked, entry_point): contents.single}, []
+    named = [call for call in calls if call.function in contents.functions]
+    # A module that offers one of the first contracts must keep the verdict that it always had.
+    settled = bool(asked) or any(not call.on_request for call in named)
+    chosen = [
+        call
+        for call in named
+        if not call.on_request
+        or call.contract in asked
+        or (not settled and _fits(call, contents.parameters.get(call.function)))
+    ]
+    caveats = [_namesake(call) for call in named if call not in chosen and not asked]
+    missing = [
+        call.function
+        for call in calls
+        if call not in named
+        and (call.contract in asked if asked else not (settled and call.on_request))
+    ]
+    spoken_for = {_letters(name) for name in contents.functions}
+    others = [name for name in contents.others if _letters(name) not in spoken_for]
+    caveats += _near_misses(others, missing)
+    if not chosen and not (asked and named):
+        names = ", ".join(call.function for call in calls if not asked or call.contract in asked)
+        raise CannotRun(
+            f"The target offers no contract. Define one of {names}, or name a function: "
+            "TARGET:function --contract CONTRACT." + "".join(f"\n{note.text}" for note in caveats)
+        )
+    return {call.contract: call.function for call in chosen}, caveats
+
+
+def misspelt_hooks(others: Sequence[str], camel_case_too: bool) -> list[Caveat]:
+    """A hook that is never called leaves the target in a state that nobody meant."""
+    known = {*_HOOKS, *(map(camel_case, _HOOKS) if camel_case_too else ())}
+    strays = [name for name in others if name.lower().startswith("lastcent") and name not in known]
+    return list(_near_misses(strays, [hook for hook in _HOOKS if hook not in others]))
+
+
+def camel_case(name: str) -> str:
+    return re.sub(r"_(.)", lambda found: found[1].upper(), name)
+
+
+def _implemented(
+    function: str, calls: Sequence[Call], asked: Sequence[str], entry_point: str
+) -> str:
+    spellings = {name: call for call in calls for name in (call.function, call.contract)}
+    if len(asked) == 1:
+        # Naming one of the first contracts' functions for another contract is a mistake.
+        call = spellings.get(function)
+        return call.contract if call and not call.on_request else asked[0]
+    spellings |= {camel_case(call.function): call for call in calls}
+    if call := spellings.get(function) or spellings.get(entry_point):
+        return call.contract
+    raise CannotRun(f"Say which one contract {function} implements, with --contract.")
+
+
+def _fits(call: Call, parameters: Parameters | None) -> bool:
+    if parameters is None or not parameters.names:
+        return False
+    count = len(call.fields) if call.spread else 1
+    # A parameter that is named for one field expects that field, not the whole input.
+    expects_a_field = not call.spread and parameters.names[0] in call.fields
+    return parameters.required <= count <= len(parameters.names) and not expects_a_field
+
+
+def _namesake(call: Call) -> Caveat:
+    return Caveat(
+        f"{call.function} not checked",
+        f"The function {call.function} has the name of the contract {call.contract}, and was not "
+        "checked. To check it, or to end this note, list the contracts to check with --contract "
+        "or `contracts`.",
+    )
+
+
+def _near_misses(names: Sequence[str], missing: Sequence[str]) -> Iterator[Caveat]:
+    for wanted in missing:
+        likeness, name = max(((_likeness(name, wanted), name) for name in names), default=(0, ""))
+        if likeness >= _NEAR:
+            yield Caveat(
+                f"{name} not called (did you mean {wanted}?)",
+                f"The function {name} was not called. Did you mean {wanted}? If so, rename it."
+                + ("" if wanted in _HOOKS else " If not, list the contracts with --contract."),
+            )
+
+
+def _likeness(name: str, wanted: str) -> float:
+    if sorted(_words(name)) == sorted(_words(wanted)):
+        return 1
+    matcher = SequenceMatcher(None, _letters(name), _letters(wanted))
+    return matcher.ratio() if matcher.real_quick_ratio() >= _NEAR else 0
+
+
+def _words(name: str) -> list[str]:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:80]).lower().split("_")
+
+
+def _letters(name: str) -> str:
+    return "".join(_words(name))

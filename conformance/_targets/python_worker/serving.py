@@ -1,0 +1,158 @@
+"""The worker's side of the conversation: load, bind, answer each case, tear down."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import Any, Callable
+
+from .answers import Shape, written
+from .loading import LoadError, entry_points, load
+from .origin import own_files
+from .tracing import trace
+
+
+def main() -> None:
+    order = json.loads(sys.argv.pop())
+    requests, replies = take_pipes()
+    # Bytecode is keyed by whole seconds, so under `git bisect` a stale copy could be run.
+    sys.dont_write_bytecode = True
+    target = Target(order)
+    with requests, replies:
+        for step in (target.load, target.bind):
+            text = requests.readline()
+            if not text:
+                return
+            reply = starting(step, json.loads(text))
+            replies.write(line(reply))
+            if "error" in reply:
+                return
+        decode = json.JSONDecoder().raw_decode
+        for text in requests:
+            replies.write(target.reply(decode(text)[0]))
+        replies.write(line({"id": -1, **target.tear_down()}))
+
+
+def take_pipes() -> tuple[Any, Any]:
+    """Keep the protocol's pipes to ourselves: the target reads nothing, and prints to the log."""
+    requests = open(os.dup(0), encoding="utf-8", newline="\n")  # noqa: SIM115
+    replies = open(  # noqa: SIM115
+        os.dup(1), "w", buffering=1, encoding="utf-8", errors="backslashreplace", newline="\n"
+    )
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    stream: Any
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    return requests, replies
+
+
+def starting(step: Callable[[Any], Any], request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return {"id": request["id"], "output": step(request.get("input"))}
+    except LoadError as error:
+        problem = str(error)
+    except (Exception, SystemExit) as error:
+        what = "exited" if isinstance(error, SystemExit) else "raised an error"
+        advice = "Fix that, or name its own interpreter with --python."
+        problem = f"The target {what} while loading. {advice}\n{trace(error)}"
+    return {"id": request["id"], "error": problem}
+
+
+class Target:
+    def __init__(self, order: dict[str, Any]) -> None:
+        self.order = order
+        self.loop: Any = None
+        self.modules_before = set(sys.modules)
+        self.bound: dict[str, tuple[Any, list[str] | None, Any, Shape]] = {}
+
+    def load(self, _: None) -> dict[str, Any]:
+        if self.order["module"] is None:
+            return {"functions": sorted(entry_points())}
+        self.found = found = load(self.order)
+        measured = [name for name in self.order["measured"] if name in found.functions]
+        return {
+            "functions": list(found.functions),
+            "single": found.single,
+            "others": found.other_functions(),
+            "parameters": {name: parameters(found.functions[name]) for name in measured},
+        }
+
+    def bind(self, bindings: dict[str, dict[str, Any]]) -> dict[str, Any]:
+        for contract, binding in bindings.items():
+            function = self.found.functions[binding["function"]]
+            names, reset = binding["arguments"], getattr(self.found.holder, "lastcent_reset", None)
+            if binding["raced"]:
+                from .race import Race  # type: ignore[import-not-found, unused-ignore]
+
+                # A race runs the reset itself, once for each book.
+                function = Race(function, lambda: self.hook("lastcent_reset"))
+                names = reset = None
+            self.bound[contract] = function, names, reset, Shape(**binding["shape"])
+        self.hook("lastcent_setup")
+        files = own_files(self.found.module, self.modules_before)
+        return {"files": files, "passed_over": self.found.passed_over}
+
+    def tear_down(self) -> dict[str, Any]:
+        try:
+            self.hook("lastcent_teardown")
+        except (Exception, SystemExit) as error:
+            return {"error": trace(error)}
+        return {"output": None}
+
+    def hook(self, name: str) -> None:
+        self.awaited(getattr(self.found.holder, name, lambda: None)())
+
+    def awaited(self, value: Any) -> Any:
+        if not hasattr(type(value), "__await__"):
+            return value
+        self.loop = self.loop or event_loop()
+        return self.loop.run_until_complete(value)
+
+    def reply(self, request: dict[str, Any]) -> str:
+        function, names, reset, shape = self.bound[request["contract"]]
+        case = request["input"]
+        try:
+            if reset:
+                self.awaited(reset())
+            output = function(*[case[name] for name in names]) if names else function(case)
+            if type(output) not in (dict, list, str):
+                output = self.awaited(output)
+        except Exception as error:
+            return line({"id": request["id"], "error": trace(error)})
+        return f'{{"id":{request["id"]},"output":{written(output, shape)}}}\n'
+
+
+def event_loop() -> Any:
+    """The loop that the target's locks and pools took while it loaded, or else a new one."""
+    import asyncio
+    import warnings
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            loop = asyncio.get_event_loop()
+    except RuntimeError:
+        loop = None
+    if loop is None or loop.is_closed() or loop.is_running():
+        loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(loop)
+    return loop
+
+
+def parameters(function: Any) -> dict[str, Any]:
+    """What the kit needs to tell whether a call would fit."""
+    import inspect
+
+    try:
+        every = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return {"names": [], "required": 0}
+    placed = [p for p in every if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    required = [p for p in every if p.default is p.empty and p.kind != p.VAR_KEYWORD]
+    return {"names": [p.name for p in placed], "required": len(required)}
+
+
+def line(reply: dict[str, Any]) -> str:
+    return json.dumps(reply) + "\n"

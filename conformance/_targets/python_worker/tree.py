@@ -1,0 +1,180 @@
+"""Makes a file's imports come from the tree that the file is in, not from another copy of it."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from os.path import basename, dirname, isdir, isfile, join
+from typing import Any
+
+from .origin import is_installed, is_standard, is_within
+
+_PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "setup.cfg")
+_RELATIVE_IMPORT = re.compile(rb"^[ \t]*from[ \t]+(\.+)[\w. \t]*\bimport\b", re.MULTILINE)
+
+
+class Tree:
+    """An import finder. It steps in only where the usual import finds nothing, or finds a copy."""
+
+    def __init__(self, path: str, import_paths: list[str], own_interpreter: bool) -> None:
+        self.passed_over: list[list[str]] = []
+        folder, here = dirname(path), os.getcwd()
+        root = folder
+        while isfile(join(root, "__init__.py")) and basename(root):
+            root = dirname(root)
+        self._first = root
+        sys.path[:0] = [root, *import_paths, here]
+        checkouts = _checkouts(root, here)
+        self._roots = [place for top in checkouts for place in (top, join(top, "src"))]
+        # Whoever names an interpreter may mean the release that is installed in it.
+        self._installed_wins = own_interpreter and is_within(here, checkouts[0])
+        with open(path, "rb") as file:
+            climbed = max(map(len, _RELATIVE_IMPORT.findall(file.read())), default=0)
+        top = _top_package(path, root, checkouts[-1], climbed)
+        self._packages: dict[str, str] = {}
+        self.module_name: str | None = None
+        """The file's dotted name, if it has to be loaded as part of a package."""
+        parts = os.path.relpath(os.path.splitext(path)[0], dirname(top or path)).split(os.sep)
+        if top is None or not all(map(str.isidentifier, parts[:-1])) or parts[0] in sys.modules:
+            return
+        for depth in range(1, len(parts)):
+            self._packages[".".join(parts[:depth])] = join(dirname(top), *parts[:depth])
+        if (root != folder or climbed) and "." not in parts[-1]:
+            self.module_name = ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
+            sys.path.append(folder)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name in self._packages:
+            return _package(name, self._packages[name], _usual(name, path))
+        ours = None if path is not None else PathFinder.find_spec(name, self._roots)
+        if ours is None:
+            return None
+        usual = _usual(name, None)
+        if usual is None:
+            return ours
+        mine, other = _place(ours), _place(usual)
+        if not other or is_standard(other) or dirname(other) == self._first:
+            return None
+        if os.path.realpath(mine) == os.path.realpath(other) or not _is_copy(mine, other):
+            return None
+        if is_installed(other):
+            # An install may hold compiled or generated files that the tree lacks.
+            if not differs(mine, other):
+                return None
+            if self._installed_wins:
+                self.passed_over.append([other, mine])
+                return None
+        return _package(name, mine, usual) if isdir(mine) else ours
+
+
+def _checkouts(folder: str, here: str) -> list[str]:
+    """The folders that may be the top of the file's checkout, nearest first."""
+    above = [folder]
+    while dirname(above[-1]) != above[-1]:
+        above.append(dirname(above[-1]))
+    project = next((place for place in above if _is_project(place)), None)
+    if project and not is_within(here, project):
+        roots = [project]
+    else:
+        # With no project file of its own, a checkout is any folder that sets it apart from here.
+        roots = [place for place in above if not is_within(here, place) and not _holds_tests(place)]
+        roots += [place for place in above if place in (here, project)]
+    return [place for place in roots if not isfile(join(place, "__init__.py"))] or [folder]
+
+
+def _is_project(folder: str) -> bool:
+    return any(os.path.exists(join(folder, name)) for name in _PROJECT_FILES)
+
+
+def _holds_tests(folder: str) -> bool:
+    """A folder of tests often mirrors the names of the packages that it tests."""
+    return basename(folder) in ("test", "tests")
+
+
+def _top_package(path: str, root: str, limit: str, climbed: int) -> str | None:
+    """The outermost folder that is a package of the file's, with or without an `__init__.py`."""
+    top, folder, level = None, dirname(path), 1
+    while basename(folder).isidentifier():
+        needed = level <= climbed or (folder != root and is_within(folder, root))
+        if not needed and (folder == limit or not is_within(folder, limit)):
+            break
+        marked = isfile(join(folder, "__init__.py")) or basename(dirname(folder)) == "src"
+        if needed or (marked and not _names_another(folder)) or _has_copy(folder, path):
+            top = folder
+        folder, level = dirname(folder), level + 1
+    return top
+
+
+def _names_another(folder: str) -> bool:
+    """Whether the folder only shares its name with a library, as `src/stripe/` might."""
+    usual = _usual(basename(folder), None)
+    other = _place(usual) if usual else folder
+    return not other or is_standard(other) or not _is_copy(folder, other)
+
+
+def _has_copy(folder: str, path: str) -> bool:
+    """Whether the folder's name leads to a package that has this file and one of its siblings."""
+    usual = _usual(basename(folder), None)
+    inner = os.path.relpath(path, folder)
+    for other in (usual and usual.submodule_search_locations) or ():
+        if isfile(join(other, inner)) and len(_sources(folder) & _sources(other)) > 1:
+            return True
+    return False
+
+
+def _usual(name: str, path: Any) -> ModuleSpec | None:
+    for finder in sys.meta_path:
+        if not isinstance(finder, Tree) and hasattr(finder, "find_spec"):
+            spec = finder.find_spec(name, path)
+            if spec:
+                return spec
+    return None
+
+
+def _package(name: str, folder: str, usual: ModuleSpec | None) -> ModuleSpec | None:
+    if isfile(join(folder, "__init__.py")):
+        return PathFinder.find_spec(name, [dirname(folder)])
+    spec = ModuleSpec(name, None, is_package=True)
+    # Other distributions may hold further parts of a namespace package.
+    parts = list(usual.submodule_search_locations or ()) if usual and not usual.origin else []
+    spec.submodule_search_locations = [folder, *(part for part in parts if part != folder)]
+    return spec
+
+
+def _place(spec: ModuleSpec) -> str:
+    """A package's folder or a module's file. A module that is built in has neither."""
+    return (
+        next(iter(spec.submodule_search_locations or ()), spec.has_location and spec.origin) or ""
+    )
+
+
+def _sources(folder: str) -> set[str]:
+    """The Python files under a folder. A package has far fewer folders than are looked at."""
+    found = set()
+    for _, (place, folders, files) in zip(range(500), os.walk(folder)):
+        folders[:] = sorted(name for name in folders if name.isidentifier())
+        inner = os.path.relpath(place, folder)
+        found |= {os.path.normpath(join(inner, name)) for name in files if name.endswith(".py")}
+    return found
+
+
+def _is_copy(mine: str, other: str) -> bool:
+    if not (isdir(mine) and isdir(other)):
+        return isfile(mine) and isfile(other)
+    ours, theirs = _sources(mine), _sources(other)
+    return bool(ours & theirs - {"__init__.py"}) or (ours & theirs != set() and len(theirs) == 1)
+
+
+def differs(mine: str, other: str) -> bool:
+    """Whether these are two copies of one module or package, with different code."""
+    import filecmp
+
+    if not _is_copy(mine, other):
+        return False
+    if isfile(mine):
+        return not filecmp.cmp(mine, other, shallow=False)
+    _, changed, lacking = filecmp.cmpfiles(mine, other, sorted(_sources(mine)), shallow=False)
+    # An install often leaves out the package's tests.
+    return bool(changed or [name for name in lacking if "test" not in name])

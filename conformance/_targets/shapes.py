@@ -1,0 +1,43 @@
+"""The layout of a contract's answer, which tells the Python worker how to write a named tuple."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import inspect as types
+
+from lastcent.oracles import Oracle
+
+from .._io.values import type_of
+
+_RECORDS = types.StructType | types.TypedDictType | types.DataclassType
+_OBJECTS = _RECORDS | types.DictType
+
+
+def shape_of(oracle: type[Oracle[Any]]) -> dict[str, Any]:
+    """The arguments of the worker's `Shape`."""
+    answer, names = _bare(type_of(getattr(oracle, "answer_type", Any))), list(oracle.fields)
+    return {
+        "keys": names if isinstance(answer, _OBJECTS) else [],
+        "inner_keys": [keys for part in _parts(answer) for keys in _records(part, depth=4)],
+        "places": names if isinstance(answer, types.TupleType) else [],
+    }
+
+
+def _bare(kind: types.Type) -> types.Type:
+    return _bare(kind.type) if isinstance(kind, types.Metadata) else kind
+
+
+def _parts(kind: types.Type) -> list[types.Type]:
+    kind = _bare(kind)
+    if isinstance(kind, _RECORDS):
+        return [field.type for field in kind.fields]
+    inner = getattr(kind, "item_type", None) or getattr(kind, "value_type", None)
+    return [inner] if inner else [*getattr(kind, "item_types", ()), *getattr(kind, "types", ())]
+
+
+def _records(kind: types.Type, depth: int) -> Iterator[list[str]]:
+    """The keys of each object in a type. A type may contain itself, so the depth is bounded."""
+    if isinstance(bare := _bare(kind), _RECORDS):
+        yield [field.encode_name for field in bare.fields]
+    for part in _parts(kind) if depth else ():
+        yield from _records(part, depth - 1)

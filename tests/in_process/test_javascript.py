@@ -1,0 +1,156 @@
+"""The real JavaScript worker."""
+
+import os
+import subprocess
+
+import pytest
+from support import REFUND, needs, write
+from support.opened import opened
+
+from lastcent.conformance import CannotRun
+
+CASE = {"total": 5, "weights": [1, 2]}
+
+
+@pytest.fixture(autouse=True)
+def node():
+    return needs("node")
+
+
+def answer(source, case=CASE, name="money.mjs", **options):
+    write(name.partition(":")[0], source)
+    with opened(name, **options) as target:
+        return target.call(case, contract=target.offers[0])[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("m.mjs", "export const allocation = (total, weights) => [total, weights]"),
+        (
+            "m.mjs",
+            "export async function allocation({ total, weights }) { return [total, weights] }",
+        ),
+        ("m.mjs", "export const allocation = x => [x.total, x.weights]"),
+        ("m.mjs", "export const allocation = (...both) => both"),
+        ("m.mjs", "export const allocation = (total /* (cents */, w = [0, 1]) => [total, w]"),
+        ("m.mjs", "export const refundClawback = (x) => Object.values(x)"),
+        ("m.mjs", "export default { refund_clawback(x) { return this.f(x) }, f: Object.values }"),
+        (
+            "m.cjs",
+            "exports.allocation = function (a, b) { return this.f(a, b) }; exports.f = Array",
+        ),
+        ("a b#.js", "module.exports = Object.fromEntries([['refundClawback', Object.values]])"),
+        ("m.mjs:till.split", "export const till = { split: (a, b) => [a, b] }"),
+    ],
+)
+def test_the_ways_to_export_a_function(name, source):
+    contracts = ["allocation"] if ":" in name else None
+    assert answer(source, name=name, contracts=contracts) == [5, [1, 2]]
+
+
+def test_no_integer_loses_a_digit_and_no_text_changes():
+    numbers = [2**53 - 1, 2**53, 2**53 + 1, -(2**53) - 1, 10**30 + 1, 10**15]
+    text = f'"{2**60}\\\u2028\x85\U0001f4b6'
+    source = "export const journal = (x) => [x, x.numbers.map((n) => typeof n), 2 ** 70, -0, 0.5]"
+    case = {"numbers": numbers, "__proto__": text}
+    kinds = ["number", "bigint", "bigint", "bigint", "bigint", "number"]
+    assert answer(source, case) == [case, kinds, 2**70, 0, 0.5]
+
+
+def test_other_types_are_read_or_named():
+    source = """export const journal = () => [
+        new Map([["a", 1n]]), BigInt64Array.of(1n), { toJSON: () => "7" }, { a: undefined },
+        new Set(), NaN, Promise.resolve(1),
+    ]"""
+    *read, a_set, nan, promise = answer(source)
+    assert read == [{"a": 1}, [1], "7", {}]
+    assert "type Set" in str(a_set) and "NaN" in str(nan) and "await it" in str(promise)
+
+
+def test_nothing_that_the_module_prints_or_reads_spoils_the_protocol():
+    source = r"""
+        import { writeSync } from "node:fs";
+        const fake = '{"id": 2, "output": "fake"}';
+        console.log(fake);
+        for await (const chunk of process.stdin) throw new Error("it read a request");
+        setInterval(() => {}, 1000);
+        export function allocation(total, weights) {
+          console.log("noise".repeat(100000));
+          process.stdout.write(fake);
+          writeSync(1, fake + "\n" + fake);
+          return "x".repeat(300000);
+        }
+    """
+    write("money.mjs", source)
+    with opened("money.mjs") as target:
+        assert target.call(*[CASE] * 5) == ["x" * 300_000] * 5
+    assert target.briefs == []
+
+
+def test_the_hooks_run_in_order_and_a_failed_teardown_is_noted():
+    source = """
+        let events = "";
+        export const lastcentSetup = async () => { await null; events += "S" };
+        export const lastcent_reset = async () => { await null; events += "r" };
+        export const allocation = () => events += "c";
+        export const refundClawBack = () => {};
+        export async function lastcentTeardown() { throw new RangeError(events) }
+    """
+    write("money.mjs", source)
+    with opened("money.mjs") as target:
+        assert target.call(CASE, CASE) == ["Src", "Srcrc"]
+    near, teardown = target.target.caveats
+    assert "Did you mean refund_clawback" in near.text and "RangeError: Srcrc" in teardown.text
+
+
+def test_an_error_shows_the_modules_own_frames():
+    reply = answer("export function allocation() { null.x }")
+    assert reply.kind == "error" and reply.message.startswith("TypeError")
+    assert "money.mjs:1" in reply.message and "serving.mjs" not in reply.message
+
+
+def test_the_files_are_the_modules_own():
+    for name in ("fees.mjs", "rates.cjs", "unused.mjs", "node_modules/library/index.js"):
+        write(name, "")
+    write("till.mjs", 'import "./rates.cjs"; import "library"; export * from "./fees.mjs";')
+    write("fees.mjs", "export const refundClawback = () => 1")
+    with opened("till.mjs") as target:
+        assert target.offers == [REFUND]
+        names = [os.path.basename(path) for path in target.target.loaded.files]
+    assert names == ["till.mjs", "fees.mjs", "rates.cjs"]
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "told"),
+    [
+        ("m.mjs", "export function (", "SyntaxError"),
+        ("m.mjs", "import 'missing-library'", "missing-library"),
+        ("m.mjs", "function allocation() {}", "offers no contract"),
+        ("m.mjs", "process.exit(0)", "exited with status 0"),
+        ("m.mjs:split", "", "exports no function split"),
+        ("m.mjs", "export const journal = Array, lastcentSetup = () => { throw 'no db' }", "no db"),
+        ("m.mjs", "export const refundClawback = Array, refund_clawback = Map", "Keep one"),
+    ],
+)
+def test_a_module_that_will_not_load_could_not_run(name, source, told):
+    with pytest.raises(CannotRun, match=told):
+        answer(source, name=name)
+
+
+def test_a_missing_file_or_a_missing_node_is_named(monkeypatch):
+    with pytest.raises(CannotRun, match="no JavaScript file"), opened("web/money.js"):
+        pass
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(CannotRun, match="needs Node"):
+        answer("")
+
+
+def test_typescript_runs_where_node_can_run_it(node):
+    source = "export const allocation = (total: number, weights: number[]): number[] => weights;"
+    version = subprocess.check_output([node, "--version"], text=True)
+    if tuple(map(int, version[1:].split(".")[:2])) >= (22, 6):
+        assert answer(source, name="money.ts") == [1, 2]
+    else:
+        with pytest.raises(CannotRun, match="cannot run TypeScript"):
+            answer(source, name="money.ts")

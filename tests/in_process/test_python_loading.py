@@ -1,0 +1,199 @@
+"""The real Python worker loads the code that the user meant, and says which files those were."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import write
+from support.opened import opened
+
+from lastcent.conformance import CannotRun
+
+CASE = {"total": 1, "weights": [1]}
+ADAPTER = "from shop.util import allocation"
+
+
+def shop(folder, label, init=True):
+    """A package whose answer says which copy it is."""
+    write(f"{folder}/shop/util.py", f"def allocation(total, weights): return {label!r}")
+    write(f"{folder}/shop/money.py", ADAPTER)
+    if init:
+        write(f"{folder}/shop/__init__.py", "")
+
+
+def answer(name, **options):
+    with opened(name, **options) as target:
+        return target.call(CASE)[0]
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A folder of installed packages."""
+    folder = Path("env/site-packages").absolute()
+    folder.mkdir(parents=True)
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    return folder
+
+
+def declare(site, package, entry_point):
+    info = site / f"{package}-1.dist-info"
+    write(info / "METADATA", f"Name: {package}\nVersion: 1\n")
+    write(info / "entry_points.txt", f"[lastcent.implementations]\n{entry_point}\n")
+
+
+@pytest.mark.parametrize("inside", ["", "/src"], ids=["flat", "src"])
+@pytest.mark.parametrize("marked", [True, False], ids=["project", "bare"])
+@pytest.mark.parametrize("init", [True, False], ids=["package", "namespace"])
+def test_an_adapter_imports_its_own_checkout(site, monkeypatch, inside, marked, init):
+    shop(site, "installed")
+    for version in ("v1", "v2"):
+        shop(version + inside, version, init)
+        write(f"{version}/tests/adapter.py", ADAPTER)
+        write(f"{version}/{'pyproject.toml' if marked else 'notes'}", "")
+    assert answer("v1/tests/adapter.py") == "v1"
+    monkeypatch.chdir("v2")
+    assert (answer("../v1/tests/adapter.py"), answer("tests/adapter.py")) == ("v1", "v2")
+
+
+@pytest.mark.parametrize("folder", ["src", "lib", "."])
+@pytest.mark.parametrize("source", [ADAPTER, "from .util import allocation"])
+def test_a_package_with_no_init_is_checked_and_not_its_copy(site, folder, source):
+    shop(site, "installed")
+    shop(folder, "named", init=False)
+    write(f"{folder}/shop/money.py", source)
+    assert answer(f"{folder}/shop/money.py") == "named"
+
+
+def test_a_relative_import_can_climb():
+    shop("src", "named", init=False)
+    write("src/shop/api/v1.py", "from ..util import allocation")
+    assert answer("src/shop/api/v1.py") == "named"
+
+
+@pytest.mark.parametrize("folder", ["examples/shop", "src/shop", "shop"])
+def test_a_folder_that_is_only_named_for_a_library_does_not_hide_it(site, folder):
+    shop(site, "library")
+    write(f"{folder}/adapter.py", ADAPTER)
+    assert answer(f"{folder}/adapter.py") == "library"
+
+
+def test_a_checkout_hides_neither_the_standard_library_nor_the_package_that_it_tests(site):
+    shop(site, "installed")
+    for name in ("src/fractions.py", "tests/shop/__init__.py", "tests/shop/util.py"):
+        write(name, "raise SystemError")
+    write("tests/unit/adapter.py", f"import fractions\n{ADAPTER}")
+    assert answer("tests/unit/adapter.py") == "installed"
+
+
+def test_an_installed_copy_that_differs_from_the_tree_is_noted(site):
+    shop(site, "installed")
+    shop("src", "installed")
+    declare(site, "shop", "shop = shop.money")
+    write("adapter.py", ADAPTER)
+    with opened("shop") as target:
+        assert target.briefs == []
+    shop("src", "edited")
+    for name, python in (("shop", None), ("shop.money", None), ("adapter.py", sys.executable)):
+        with opened(name, python=python) as target:
+            assert target.call(CASE) == ["installed"]
+            assert target.briefs == ["an installed copy was checked"]
+
+
+def test_two_packages_with_one_entry_point_are_both_named(site):
+    declare(site, "first", "money = first.money")
+    declare(site, "second", "money = second.money")
+    with pytest.raises(CannotRun, match="first.money and second.money"):
+        answer("money")
+
+
+@pytest.mark.parametrize(
+    ("entry_point", "contracts"),
+    [
+        ("money = till:allocation", None),
+        ("money = till:split", ["allocation"]),
+        ("allocation = till:split", None),
+        ("money = till:Till", None),
+        ("money = till:instance", None),
+    ],
+)
+def test_an_entry_point_may_name_a_function_or_an_object(site, entry_point, contracts):
+    source = """
+        def lastcent_setup(): Till.label = "set up"
+        def allocation(total, weights): return Till.label
+        split = allocation
+        class Till:
+            lastcent_setup, allocation = staticmethod(lastcent_setup), staticmethod(split)
+        instance = Till()
+    """
+    write(site / "till.py", source)
+    declare(site, "till", entry_point)
+    assert answer(entry_point.split()[0], contracts=contracts) == "set up"
+
+
+def test_the_files_are_the_users_own_and_the_named_one_is_first(site):
+    shop(site, "installed")
+    write(site / "library.py", "")
+    write(site / "ours.py", "")
+    write(site / "ours-1.dist-info/direct_url.json", '{"dir_info": {}, "url": "file:///ours"}')
+    write(site / "ours-1.dist-info/RECORD", "ours.py,,")
+    write("fees.py", "")
+    write("unused.py", "")
+    write("till.py", f"import decimal, library, msgspec, ours, fees\n{ADAPTER}")
+
+    def names(name):
+        with opened(name) as target:
+            return [os.path.basename(path) for path in target.target.loaded.files]
+
+    assert names("till.py") == ["till.py", "ours.py", "fees.py"]
+    assert names("shop.money") == ["money.py", "__init__.py", "util.py"]
+
+
+def test_only_the_very_same_code_has_one_identity():
+    write("till.py", "def allocation(total, weights): pass\ndef split(total, weights): pass")
+
+    def identity(name):
+        with opened(name, contracts=["allocation"]) as target:
+            return target.target.loaded.identity
+
+    assert identity("till.py") == identity("till") != identity("till.py:split")
+
+
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [("raise OSError('still locked')", "OSError: still locked"), ("os._exit(1)", "did not finish")],
+)
+def test_a_teardown_that_fails_is_noted(body, told):
+    write("till.py", f"import os\nallocation = max\ndef lastcent_teardown(): {body}")
+    with opened("till.py") as target:
+        assert target.briefs == []
+    assert target.briefs == ["teardown failed"] and told in target.target.caveats[0].text
+
+
+def python_3_9():
+    homes = Path.home().glob(".pyenv/versions/3.9*/bin/python")
+    for python in ("python3.9", *map(str, homes)):
+        try:
+            subprocess.run([python, "-S", "-c", ""], check=True, capture_output=True)
+        except (OSError, subprocess.CalledProcessError):
+            continue
+        return python
+    return pytest.skip("Python 3.9 is not installed")
+
+
+@pytest.mark.parametrize("python", [python_3_9, lambda: None], ids=["3.9", "ours"])
+def test_an_async_target_runs_on_the_loop_that_it_loaded_with(python):
+    source = """
+        import asyncio, collections, enum
+        lock = asyncio.Lock()
+        loop = asyncio.get_event_loop()
+        async def hold():
+            async with lock:
+                await asyncio.sleep(0)
+        async def allocation(total, weights):
+            await asyncio.gather(hold(), hold())
+            return collections.deque([asyncio.get_running_loop() is loop])
+    """
+    write("src/till/money.py", source)
+    assert answer("src/till/money.py", python=python()) == [True]
