@@ -1,7 +1,8 @@
 """What a target is held to: one contract under the declared rules, limits and allowances."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, Literal
 
 import msgspec
@@ -33,6 +34,10 @@ class Spec:
         del limits["fields"]
         limits["fields"] = self.fields
         return {key: list(one) if isinstance(one, tuple) else one for key, one in limits.items()}
+
+    def hinted(self, numbers: Iterable[Fraction], texts: Iterable[str]) -> "Spec":
+        """The same, with cases that also try the literals of the target's own source."""
+        return replace(self, generator=self.generator.with_hints(numbers, texts))
 
     def declared(self, section: Section) -> dict[str, Any]:
         """The values that are not the defaults."""

@@ -14,6 +14,7 @@ from .._search.compare import caller_for
 from .._search.search import Search
 from .._settings.address import Address
 from .._settings.settings import Settings
+from .._targets.hints import Hints
 from .._targets.opening import open_target
 from .child import Child, Finished, Send
 
@@ -31,9 +32,10 @@ def share_sweep(
     spec = search.spec
     jobs = settings.jobs if total is None else max(1, min(settings.jobs, -(-total // BLOCK)))
     values = spec.contract.name, spec.values("rules"), spec.values("limits")
+    hints = Hints(spec.generator.hints.numbers, spec.generator.hints.texts)
     children = [
-        Child("jobs:job", addresses, settings, values, (total, number, jobs), search.deadline)
-        for number in range(1, jobs)
+        Child("jobs:job", addresses, settings, values, hints, (total, job, jobs), search.deadline)
+        for job in range(1, jobs)
     ]
     finished: list[Finished] = []
 
@@ -74,6 +76,7 @@ def job(
     addresses: Sequence[Address],
     settings: Settings,
     values: tuple[str, dict[str, Any], dict[str, Any]],
+    hints: Hints,
     share: tuple[int | None, int, int],
     deadline: float,
 ) -> None:
@@ -81,6 +84,7 @@ def job(
     name, rules, limits = values
     load_oracles(settings.oracles)
     spec = bind(find_contract(name), rules, limits, settings.allow)
+    spec = spec.hinted(hints.numbers, hints.texts)
     targets = [open_target(address, [name], settings, clock) for address in addresses]
     caller = caller_for(targets, spec, settings, clock)
     search = Search(caller, spec, clock, deadline, math.inf)

@@ -3,6 +3,7 @@
 import platform
 import traceback
 from contextlib import suppress
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from .._errors import CannotRun, Interrupted
 from .._settings.address import Address
 from .._settings.settings import Settings
 from .._settings.specs import specs_for
+from .._targets.hints import Hints, read_hints
 from .check import check_contract
 from .child import Send
 from .plan import Check, planned
@@ -34,8 +36,15 @@ def run(
     """Check one address, or compare two. If cases were recorded, replay only those."""
     with suppress(Interrupted), planned(settings, addresses, tuple(recorded), clock) as entries:
         specs = _specs(entries, settings)
+        hints_of = cache(partial(read_hints, given=settings.hints))
+
+        def hinted(check: Check) -> Spec:
+            files = tuple(path for target in check.targets for path in target.loaded.files)
+            hints = Hints() if recorded else hints_of(files)
+            return specs[check.contract].hinted(hints.numbers, hints.texts)
+
         results = [
-            _result(entry, specs[entry.contract], settings, clock, send, recorded)
+            _result(entry, hinted(entry), settings, clock, send, recorded)
             if isinstance(entry, Check)
             else entry
             for entry in entries

@@ -159,3 +159,20 @@ def test_a_crash_counts_even_if_the_target_cannot_start_again():
     """)
     done = check("adapter.py", cases=90)
     assert done.status == 1 and done.failure["kind"] == "crash" and done.failure["saved"]
+
+
+def test_an_own_rule_is_offered_by_name_and_cannot_be_its_own_target():
+    rule = """
+        from lastcent.oracles import Money, oracle
+        @oracle(amount=Money(0, 1000))
+        def minor_units(amount):
+            "A cent for each cent."
+            return amount
+    """
+    write("rule.py", rule)
+    write("imports.py", "from rule import minor_units")
+    adapter(f"{RIGHT}\ndef minor_units(amount): return -amount")
+    assert check("adapter.py", "--oracle", "rule.py", "--shrink-time", 0).status == 1
+    for name in ("rule.py", "imports.py"):
+        done = check(name, "--oracle", "rule.py")
+        assert done.status == 2 and "is the oracle itself" in done.text

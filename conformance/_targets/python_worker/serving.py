@@ -82,6 +82,12 @@ class Target:
     def bind(self, bindings: dict[str, dict[str, Any]]) -> dict[str, Any]:
         for contract, binding in bindings.items():
             function = self.found.functions[binding["function"]]
+            kind = type(function)
+            if kind.__name__ == "OwnRule" and kind.__module__.startswith("lastcent."):
+                raise LoadError(
+                    f"{binding['function']} is the oracle itself, so it could not fail. "
+                    "Name the code under check as the target, and the rule with --oracle."
+                )
             names, reset = binding["arguments"], getattr(self.found.holder, "lastcent_reset", None)
             if binding["raced"]:
                 from .race import Race  # type: ignore[import-not-found, unused-ignore]
