@@ -13,9 +13,10 @@ from ._clock import Clock
 from ._corpus.report_files import check_paths, write_reports
 from ._errors import CannotRun
 from ._run.child import Child, Finished
+from ._run.named import run_named, warnings_about
 from ._run.progress import showing_progress
 from ._settings.address import Address
-from ._settings.settings import Settings, settle
+from ._settings.settings import Settings, settle_each
 
 
 def check(target: str | Path | None = None, **options: Any) -> Report:
@@ -27,8 +28,18 @@ def check(target: str | Path | None = None, **options: Any) -> Report:
     """
     if callable(target):
         raise CannotRun("A target runs in a process of its own. Name it: 'module:function'.")
-    settings = settle({"target": target, **options})
-    return _execute(settings, (settings.address,), {})
+    return check_each(settle_each({"target": target, **options}))
+
+
+def check_each(each: Sequence[Settings]) -> Report:
+    """Check one target, or several named ones in one report."""
+    first = each[0]
+    if len(each) == 1:
+        return _execute(first, (first.address,), {})
+    check_paths(first.report_paths)
+    report = run_named(each, in_child)
+    write_reports(report, first.report_paths)
+    return report
 
 
 def compare(old: Address, new: Address, settings: Settings) -> Report:
@@ -61,6 +72,7 @@ def _execute(
 ) -> Report:
     check_paths(settings.report_paths)
     report: Report = in_child("run:run", settings, addresses, recorded)
+    report.warnings += warnings_about(settings)
     write_reports(report, settings.report_paths)
     return report
 

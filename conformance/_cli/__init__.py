@@ -1,49 +1,91 @@
-"""The command line."""
+"""The command line. Status 1 means a wrong target, so no trouble of our own may end with it."""
 
+import os
 import signal
 import sys
+from contextlib import suppress
 from typing import Any
 
-import click
-
-from lastcent.reports._internal import inert, visible_lines
-
-from .._errors import CannotRun
-from .audit import audit
-from .learn import explain, list_
-from .runs import SKIP_COMMIT, check, compare, replay
-from .write import export, init, render
-
-
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="lastcent", message="lastcent %(version)s")
-def lastcent() -> None:
-    """Check code that handles money against exact oracles.
-
-    Exit status: 0 pass, 1 fail, 2 could not run, 3 inconclusive, 130 interrupted.
-    """
-
-
-for _command in (check, replay, audit, compare, list_, explain, init, export, render):
-    lastcent.add_command(_command)
+_SKIP_COMMIT = 125
+"""What `git bisect run` takes to mean that a commit cannot be judged."""
 
 
 def main() -> None:
+    try:
+        # A shell starts a background job with SIGINT ignored, and a hunt must still be stoppable.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
+        _prepare_streams()
+        status = _status()
+    except KeyboardInterrupt:
+        status = 130
+    # The work is done, and a late signal could only add a traceback.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # Python flushes again as it exits, and would then replace our status with its own.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)
+
+
+def _prepare_streams() -> None:
+    """A closed stream becomes the null device, or the next file opened would take its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            null = open(os.devnull, mode)  # noqa: SIM115
+            os.set_inheritable(null.fileno(), True)
+            setattr(sys, name, null)
     stream: Any
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")
-    # A shell starts a background job with SIGINT ignored, and a hunt must still be stoppable.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    could_not_run = SKIP_COMMIT if "--bisect" in sys.argv else 2
+
+
+def _status() -> int:
     try:
-        status = lastcent.main(standalone_mode=False, windows_expand_args=False)
+        status = _run_command()
+    except SystemExit as end:
+        # click exits by itself after completing a word for a shell, and on a broken pipe.
+        status = 2 if end.code else 0
+    except Exception as error:
+        with suppress(OSError):
+            print(f"lastcent: {_own_trouble(error)}", file=sys.stderr)
+        status = 2
+    return _SKIP_COMMIT if status in (2, 3) and "--bisect" in sys.argv else status
+
+
+def _run_command() -> int:
+    # Imported here, so that Ctrl-C or a broken install during start-up is handled like any other.
+    import click
+
+    from .._errors import CannotRun
+    from .commands import lastcent
+    from .output import complain
+
+    try:
+        return lastcent.main(standalone_mode=False, windows_expand_args=False) or 0
+    except click.Abort:
+        return 130
     except click.ClickException as error:
         error.show()
-        status = could_not_run
     except CannotRun as error:
-        print(inert("\n".join(visible_lines(f"lastcent: {error}"))), file=sys.stderr)
-        status = could_not_run
-    except (click.Abort, KeyboardInterrupt):
-        status = 130
-    sys.exit(status)
+        complain(str(error))
+    return 2
+
+
+def _own_trouble(error: Exception) -> str:
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    what = ascii(f"{type(error).__name__}: {error}")[1:-1]
+    advice = "This is a bug in lastcent or in a contract. Please report it."
+    if isinstance(error, OSError):
+        advice = "Check the disk, the current folder and where the output goes."
+    elif isinstance(error, ImportError):
+        advice = "Install lastcent again, with its dependencies."
+    return (
+        f"the command itself broke, which says nothing of the target: {what} "
+        f"({frame.filename}, line {frame.lineno}). {advice}"
+    )

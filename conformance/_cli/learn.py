@@ -1,6 +1,8 @@
 """The commands that describe: list and explain."""
 
-from collections.abc import Iterator
+import re
+import textwrap
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,7 +12,7 @@ from lastcent.reports._internal import Section, as_json, code, prose, setting
 from .._clock import Clock
 from .._contracts.spec import SECTIONS
 from .._io.values import choices_of, fields_of
-from .._settings.settings import settle
+from .._settings.settings import python_for, settle
 from . import options
 from .output import say, show_sections
 
@@ -19,33 +21,49 @@ if TYPE_CHECKING:
 
 
 @click.command("list")
-@options.declared("python")
-def list_(python: str | None) -> None:
-    """Show the contracts and the installed targets."""
-    from .._contracts.registry import registry
+@options.together(options.declared("python"), options.configuring, options.named)
+def list_(python: str | None, **flags: Any) -> None:
+    """Show what each contract is for, and the targets that are configured or installed."""
+    from .._contracts.registry import load_oracles, registry
     from .._settings.address import Address
     from .._targets.opening import installed
 
-    contracts, broken = registry()
-    calls = [f"{name:<20} {_signature(contract.oracle)}" for name, contract in contracts.items()]
-    show_sections(
-        "Contracts", [code("", *calls), *(prose("Warning", why) for why in broken.values())]
+    settings = (
+        options.rules_settings(flags) if flags["target"] else settle(options.as_options(flags))
     )
-    settings = settle({"python": python})
-    here = Address("target", None, settings.address.folder, settings.address.python)
+    load_oracles(settings.oracles)
+    contracts, broken = registry()
+    rows = _rows({name: _purpose(contract.oracle) for name, contract in contracts.items()})
+    show_sections("Contracts", [rows, *(prose("Warning", why) for why in broken.values())])
+    say("\n`lastcent explain CONTRACT` shows how one is called, with an example.\n")
+    if settings.target_names:
+        given = {"config": settings.config}
+        named = {name: settle(given | {"target": name}).address for name in settings.target_names}
+        show_sections("\nTargets in the config", [_rows({n: a.text for n, a in named.items()})])
+    here = Address("target", None, settings.address.folder, python_for(python, settings))
     names = [address.label for address in installed(here, settings, Clock())]
     none = "None. Add an entry point to the group lastcent.implementations, or check a file."
     show_sections("\nInstalled targets", [prose("", *names or [none])])
 
 
+def _rows(texts: Mapping[str, str | None]) -> Section:
+    width = max(map(len, texts))
+    return code("", *(f"{name:<{width}}  {text}" for name, text in texts.items()))
+
+
+def _purpose(oracle: Any) -> str:
+    first_sentence = re.split(r"(?<=[.!?])\s", oracle.statement.strip())[0]
+    return textwrap.shorten(str(oracle.purpose or first_sentence), 100, placeholder=" ...")
+
+
 @click.command()
 @click.argument("contract")
-@options.rules_and_limits
+@options.together(options.rules_and_limits, options.named)
 def explain(contract: str, **flags: Any) -> None:
     """Show a contract's rule, a worked example, its house rules, limits and known faults."""
     from .._settings.specs import spec_of
 
-    spec = spec_of(contract, settle(options.as_options(flags)))
+    spec = spec_of(contract, options.rules_settings(flags))
     show_sections(spec.contract.name, _explanation(spec))
     say(
         "\nThe defaults are stipulated rules, not any operator's terms or an accounting standard.\n"

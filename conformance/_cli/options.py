@@ -7,7 +7,10 @@ import click
 
 from .._errors import CannotRun
 from .._io.values import folded
+from .._settings.config import NAMING
 from .._settings.options import OPTIONS, Group, help_of
+from .._settings.settings import Settings, settle
+from .output import complain
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,9 +21,12 @@ def flag(name: str, metavar: str, help: str, *, repeats: bool = False) -> Callab
 
 
 def _only_one(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    """Of two targets, the last must not silently win."""
-    if len(set(values)) > 1 and (option.name or "").endswith(("target", "exec", "url")):
-        raise CannotRun(f"{option.opts[0]} is given twice. Check one target at a time.")
+    """The last value wins, except where the flag chooses the code that is checked."""
+    if len(set(values)) > 1 and (option.name or "").endswith((*NAMING, "python", "config")):
+        raise CannotRun(
+            f"{option.opts[0]} is given twice. Keep one, or give each target a table "
+            "[targets.NAME] in the config."
+        )
     return values[-1] if values else None
 
 
@@ -57,6 +63,7 @@ rules_and_limits = together(
     flag("limit", "[CONTRACT.]KEY=VALUE", "Declare a limit on the inputs tried.", repeats=True),
     configuring,
 )
+named = flag("target", "NAME", "Use the settings of this named target of the config.")
 running = together(rules_and_limits, _group("run"))
 
 
@@ -70,6 +77,20 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
     for name in ("rule", "limit"):
         options[f"{name}s"] = _pairs(name, options.pop(name, ()))
     return options
+
+
+def rules_settings(flags: dict[str, Any]) -> Settings:
+    """The settings of a command that runs no target, and so takes only a target's name."""
+    settings = settle(as_options(flags))
+    names = ", ".join(settings.target_names)
+    if flags.get("target") is not None and not settings.address.name:
+        raise CannotRun(
+            f"--target {flags['target']}: the config has no target of that name. "
+            f"Its named targets: {names or 'none'}."
+        )
+    if names and not settings.address.name:
+        complain(f"Using the config's top level. For the settings of {names}, add --target NAME.")
+    return settings
 
 
 def _pairs(name: str, given: tuple[str, ...]) -> dict[str, str]:

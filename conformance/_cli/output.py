@@ -1,21 +1,46 @@
-"""Standard output."""
+"""Standard output and standard error."""
 
+import errno
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from lastcent.reports import Report
-from lastcent.reports._internal import Section, laid_out, terminal
+from lastcent.reports._internal import Section, inert, laid_out, terminal, visible_lines
+
+from .._errors import CannotRun
 
 
 def say(text: str) -> None:
-    """A reader that has gone, such as `head`, must not change the exit status."""
-    try:
+    with _writing():
         sys.stdout.write(text)
         sys.stdout.flush()
-    except BrokenPipeError:
+
+
+def say_lines(lines: Iterable[bytes]) -> None:
+    with _writing():
+        sys.stdout.buffer.writelines(lines)
+        sys.stdout.flush()
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader that has gone, such as `head`, must not change the exit status.
+        if error.errno != errno.EPIPE and (os.name, error.errno) != ("nt", errno.EINVAL):
+            raise CannotRun(
+                f"Cannot write to standard output: {error.strerror}. Send it somewhere else."
+            ) from None
+
+
+def complain(message: str) -> None:
+    with suppress(OSError):
+        print(inert("\n".join(visible_lines(f"lastcent: {message}"))), file=sys.stderr)
 
 
 def width() -> int:

@@ -10,12 +10,12 @@ from lastcent.reports import Report
 
 from .. import _api
 from .._errors import CannotRun
+from .._io.values import match
 from .._settings.address import Address
-from .._settings.settings import Settings, settle
+from .._settings.config import NAMING
+from .._settings.settings import Settings, python_for, settle, settle_each
 from . import options
 from .output import show_report
-
-SKIP_COMMIT = 125
 
 
 @click.command()
@@ -24,13 +24,14 @@ SKIP_COMMIT = 125
 def check(name: str | None, bisect: bool, **flags: Any) -> int:
     """Search for inputs on which a target is wrong.
 
-    With no TARGET, check the config's, or else every installed entry point.
+    TARGET is a file, a module, an entry point or one of the config's named targets. With none,
+    check all that the config names, or else every installed entry point.
     """
     if name is not None and flags["target"] is not None:
         raise CannotRun("The target is named twice. Give the argument or --target, not both.")
     if name is not None:
         flags["target"] = name
-    return _finish(_api.check(**_options(flags, bisect)), bisect)
+    return _finish(_api.check(**_options(flags, bisect)))
 
 
 @click.command()
@@ -42,7 +43,11 @@ def replay(files: tuple[str, ...], bisect: bool, **flags: Any) -> int:
 
     FILE is a saved case, a JSON report, your own inputs as JSON, JSON Lines or CSV, or a folder.
     """
-    return _finish(_api.replay(files, settle(_options(flags, bisect))), bisect)
+    settings, *others = settle_each(_options(flags, bisect))
+    if others:
+        names = ", ".join(settings.target_names)
+        raise CannotRun(f"The config has several targets. Choose one of {names}, with --target.")
+    return _finish(_api.replay(files, settings))
 
 
 def _side_flags(side: str) -> Any:
@@ -65,32 +70,48 @@ def compare(names: tuple[str, ...], header: tuple[str, ...], **flags: Any) -> in
     Each is a regression, a fix, or wrong in both. The status is 1 if there is a regression.
     One name serves both sides when they differ by --old-python or --new-python.
     """
+    python = flags.pop("python")
     sides = [
         {key: flags.pop(f"{side}_{key}") for key in ("python", "exec", "url")}
         for side in ("old", "new")
     ]
-    settings = settle(_options(flags, False))
-    settings = replace(settings, flags={**settings.flags, "header": header})
-    in_python = [side for side in sides if side["exec"] is None and side["url"] is None]
-    if len(names) < len(in_python) == 2 and any(side["python"] for side in sides):
-        names = (names or (settings.address.text or "",)) * 2
-    if len(names) != len(in_python) or not all(names):
+    given = _options(flags, False)
+    top = settle(given)
+    unnamed = [side for side in sides if side["exec"] is None and side["url"] is None]
+    if len(names) < len(unnamed) == 2 and any(side["python"] for side in sides):
+        names *= 2
+        if not names and top.address.kind == "target" and top.address.text:
+            unnamed = []
+    if len(names) != len(unnamed) or not all(names):
         raise CannotRun(
             "Name two targets: OLD NEW, or --old-exec, --old-url and their --new- twins."
         )
-    for side, name in zip(in_python, names, strict=True):
+    settings = top
+    for side, name in zip(unnamed, names, strict=True):
         side["target"] = name
-    old, new = (_address(side, header, settings) for side in sides)
-    return _finish(_api.compare(old, new, settings), False)
+    addresses = []
+    for side in sides:
+        own = top
+        if match(side.get("target"), top.target_names):
+            # Both sides are held to one set of rules, and those of NEW come last.
+            own = settings = settle(given | {"target": side.pop("target")})
+        addresses.append(_address(side, python, header, own))
+    settings = replace(settings, flags={**settings.flags, "header": header})
+    return _finish(_api.compare(addresses[0], addresses[1], settings))
 
 
-def _address(side: dict[str, Any], headers: tuple[str, ...], settings: Settings) -> Address:
-    kinds = [kind for kind in ("target", "exec", "url") if side.get(kind) is not None]
+def _address(
+    side: dict[str, Any], python: str | None, headers: tuple[str, ...], settings: Settings
+) -> Address:
+    """A side that names no target is the one of its settings."""
+    kinds = [kind for kind in NAMING if side.get(kind) is not None]
     if len(kinds) > 1:
         raise CannotRun("One side is named both as a program and as a service. Keep one.")
-    kind = kinds[0]
-    python = side["python"] or (settings.address.python if kind == "target" else None)
-    return Address(kind, side[kind], Path.cwd(), python, headers if kind == "url" else ())
+    address = Address(kinds[0], side[kinds[0]], Path.cwd()) if kinds else settings.address
+    if address.kind == "target":
+        return replace(address, python=python_for(side["python"] or python, settings))
+    headers = (headers or address.headers) if address.kind == "url" else ()
+    return replace(address, python=side["python"], headers=headers)
 
 
 def _options(flags: dict[str, Any], bisect: bool) -> dict[str, Any]:
@@ -98,6 +119,6 @@ def _options(flags: dict[str, Any], bisect: bool) -> dict[str, Any]:
     return options.as_options({**flags, "no_save": flags["no_save"] or bisect, "progress": True})
 
 
-def _finish(report: Report, bisect: bool) -> int:
+def _finish(report: Report) -> int:
     show_report(report)
-    return SKIP_COMMIT if bisect and report.exit_status in (2, 3) else report.exit_status
+    return report.exit_status

@@ -1,7 +1,6 @@
 """The commands that write files: init, export and render."""
 
 import sys
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,8 @@ from lastcent.reports._internal import encode, visible
 from .._corpus.report_files import check_paths, read_report, write_reports
 from .._errors import CannotRun
 from .._io.files import require_writable, unwritable, write_whole
-from .._settings.settings import settle
 from . import options
-from .output import say, show_report
+from .output import say, say_lines, show_report
 
 _EXPORTED = 1000
 
@@ -47,14 +45,14 @@ def init(language: str, contract: tuple[str, ...]) -> None:
 @click.argument("contract")
 @options.flag("cases", "N", f"How many cases.  [default: {_EXPORTED}]")
 @options.flag("output", "FILE", "Write here, not to standard output.")
-@options.together(options.declared("seed"), options.rules_and_limits)
+@options.together(options.declared("seed"), options.rules_and_limits, options.named)
 def export(contract: str, output: str | None, **flags: Any) -> None:
     """Write hard cases with their answers, as JSON Lines."""
     from lastcent.strategies._internal import Sweep
 
     from .._settings.specs import spec_of
 
-    settings = settle(options.as_options(flags))
+    settings = options.rules_settings(flags)
     spec = spec_of(contract, settings)
     head = {"contract": spec.contract.name, "rules": spec.values("rules")}
     cases = islice(
@@ -70,8 +68,7 @@ def export(contract: str, output: str | None, **flags: Any) -> None:
         except OSError as error:
             raise unwritable(Path(output), error.strerror) from None
     else:
-        with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-            stream.writelines(lines)
+        say_lines(lines)
     print(f"seed {settings.seed}", file=sys.stderr)
 
 

@@ -1,6 +1,7 @@
 """Saved cases: a file for each, named by its content, so that they merge without conflict."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from lastcent.reports import Failure
@@ -21,10 +22,12 @@ class SavedCases:
     """A sentence for each file that could not be used. The others are still read."""
 
 
-def load_saved(project: Path, contract: Contract) -> SavedCases:
+def load_saved(project: Path, contract: Contract, target_name: str = "") -> SavedCases:
+    """A named target gets its own cases, and those that were saved under no name."""
     top = project / _FOLDER
     cases, damaged = [], []
-    for path in (*files_in(top, "*.json*"), *files_in(top / contract.name)):
+    folders = dict.fromkeys(_folder(project, contract, name) for name in ("", target_name))
+    for path in chain(files_in(top, "*.json*"), *map(files_in, folders)):
         try:
             found = list(read_cases(path, contract))
         except CannotRun as error:
@@ -37,10 +40,17 @@ def load_saved(project: Path, contract: Contract) -> SavedCases:
     return SavedCases(tuple(cases), tuple(damaged))
 
 
-def save_case(project: Path, contract: Contract, failure: Failure) -> Path:
+def save_case(project: Path, contract: Contract, failure: Failure, target_name: str = "") -> Path:
     """Only inputs are kept: the answer depends on the rules of the run that replays them."""
     earlier = {"earlier_inputs": failure.earlier_inputs} if failure.earlier_inputs else {}
     record = {"format": FORMAT, **earlier, "contract": contract.name, "input": failure.input}
-    path = project / _FOLDER / contract.name / f"{failure.id}.json"
+    path = _folder(project, contract, target_name) / f"{failure.id}.json"
     write_whole(path, [encode(record), b"\n"])
     return path
+
+
+def _folder(project: Path, contract: Contract, target_name: str) -> Path:
+    """Named targets have different rules and limits, so one's cases may be no use to another."""
+    return project.joinpath(
+        _FOLDER, *(["targets", target_name] if target_name else []), contract.name
+    )

@@ -12,8 +12,11 @@ from msgspec import inspect as types
 LARGEST = 10**30
 
 _NUMBER = re.compile(
-    r"[-+]?[0-9]{1,100}(_[0-9]{1,50}){0,50}(\.[0-9]{1,100})?([eE][-+]?[0-9]{1,2})?"
+    r"[-+]?([0-9]{1,100}(_[0-9]{1,50}){0,50}(\.[0-9]{1,100})?|\.[0-9]{1,100})([eE][-+]?[0-9]{1,2})?"
 )
+_MINOR_UNITS = " Money is in minor units: write 12.50 as 1250."
+# Most settings are counts, for which advice about money would mislead.
+_MONEY_KEY = re.compile(r"(amount|cap|stake|total|unit|price|balance)$", re.IGNORECASE)
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -127,7 +130,7 @@ def _number(value: Any, kind: types.IntType | types.FloatType, place: str, setti
         return float(number)
     # Two decimals are how dollars are written, so 12.00 may well mean 1200.
     if number != int(number) or number.as_tuple().exponent == -2:
-        hint = " Money is in minor units: write 12.50 as 1250."
+        hint = _MINOR_UNITS if not setting or _MONEY_KEY.search(place) else ""
         raise BadValue(place, f"expected a whole number, got {number}.{hint}")
     return int(number)
 

@@ -2,9 +2,11 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import FrameType, FunctionType
 from typing import Any
 
 import pytest
@@ -12,34 +14,80 @@ import pytest
 from lastcent.reports import render
 from lastcent.reports._internal import inert, visible_lines
 
-from .._api import check, in_child
+from .._api import check_each, in_child
 from .._errors import CannotRun
+from .._io.files import shown
 from .._settings.config import load_config
-from .._settings.settings import settle
+from .._settings.settings import Settings, settle_each
+from .places import import_paths, located
 
 _Gate = Callable[[], None]
+_UNNAMED = (
+    "pytest did not collect these tests, so they check nothing. In a test file, give them a name "
+    "of their own that starts with test_, as in test_money = conformance_tests()."
+)
+
+_uncollected: dict[object, tuple[Path, int]] = {}
+"""Each test that was made and that pytest has not met, with the file and line that made it."""
+_test_files: set[Path] = set()
 
 
 def conformance_tests(target: str | Path | None = None, **options: Any) -> Any:
     """A test for each contract, given the arguments of `check`. Assign it to a `test_` name."""
-    caller = inspect.stack(context=0)[1]
-    if caller.function.startswith("test"):
-        raise CannotRun(
-            "Inside a test this checks nothing. Write test_money = conformance_tests()."
-        )
-    gates = _gates({"target": target, **options}, Path(caller.filename).absolute().parent)
+    caller = _calling_file()
+    path = Path(caller.f_code.co_filename).absolute()
+    gates = _gates(lambda: located({"target": target, **options}, path.parent), import_paths())
 
     @pytest.mark.parametrize("gate", list(gates.values()), ids=list(gates))
     def test(gate: _Gate) -> None:
         gate()
 
+    # pytest may rightly leave a class unread, so only a module's own tests are followed.
+    if caller.f_code.co_name == "<module>":
+        _uncollected[test] = path, caller.f_lineno
     return test
 
 
-def items_for(session: pytest.Session, target: str) -> Iterator[pytest.Item]:
-    for name, gate in _gates({"target": target}, session.config.rootpath).items():
-        nodeid = f"lastcent::{target}[{name}]"
-        yield _Item.from_parent(session, name=f"{target}[{name}]", nodeid=nodeid, gate=gate)
+def _calling_file() -> FrameType:
+    """The body of the module or class that asks for tests, directly or through its functions."""
+    frame = inspect.currentframe()
+    while frame and frame.f_back and frame.f_code.co_flags & inspect.CO_OPTIMIZED:
+        if frame.f_code.co_name == "pytest_runtest_protocol":
+            raise CannotRun(
+                "Inside a test this checks nothing. Write test_money = conformance_tests()."
+            )
+        frame = frame.f_back
+    assert frame
+    return frame
+
+
+def note_candidate(collector: Any, name: str, value: object) -> None:
+    """pytest shows its plugins every name in a test file, whichever tests were selected."""
+    _test_files.add(Path(collector.module.__file__))
+    if type(value) is FunctionType and collector.istestfunction(value, name):
+        _uncollected.pop(value, None)
+
+
+def further_items(session: pytest.Session, targets: Sequence[str]) -> Iterator[pytest.Item]:
+    """The tests that --lastcent asks for, and a failing one for each that was not collected."""
+    gates: dict[str, _Gate] = {}
+    for target in targets:
+        found = _gates(partial(_by_flag, target, session), (str(Path.cwd()), *import_paths()))
+        gates |= {f"{target}[{name}]": gate for name, gate in found.items()}
+    for path, line in _uncollected.values():
+        # A test file that this run did not select may have been imported by one that it did.
+        if path in _test_files or path.name == "conftest.py":
+            place = f"{shown(path)}:{line}"
+            gates[f"conformance_tests[{place}]"] = partial(_refuse, f"{place}: {_UNNAMED}")
+    _uncollected.clear()
+    for name, gate in gates.items():
+        yield _Item.from_parent(session, name=name, nodeid=f"lastcent::{name}", gate=gate)
+
+
+def _by_flag(target: str, session: pytest.Session) -> dict[str, Any]:
+    # pytest is often started from above the project, where the config is not in sight.
+    config = load_config(None).path or load_config(None, session.config.rootpath).path
+    return {"target": target, "config": config}
 
 
 class _Item(pytest.Item):
@@ -54,24 +102,45 @@ class _Item(pytest.Item):
         return self.path, 0, self.name
 
 
-def _gates(options: dict[str, Any], folder: Path) -> dict[str, _Gate]:
+def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -> dict[str, _Gate]:
     """A target that will not load gives one failing test, never none."""
     try:
-        # pytest is often started from above the project, where the config is not in sight.
-        if not options.get("config") and not load_config(None).path:
-            options["config"] = load_config(None, folder).path
-        checks = in_child("run:survey", settle(options))
+        # Each test would overwrite the last one's report files. pytest has reports of its own.
+        options = find_options() | {"report": ()}
+        each = _settled(options, paths)
     except CannotRun as error:
         return {"could-not-run": partial(_refuse, str(error))}
-    if checks is None:
-        raise KeyboardInterrupt
-    # Each test would overwrite the last one's report files. pytest has reports of its own.
-    return {name: partial(_gate, options | alone | {"report": ()}) for name, alone in checks}
+    gates: dict[str, _Gate] = {}
+    for settings in each:
+        name = settings.address.name
+        prefix = f"{name}-" if name else ""
+        try:
+            checks = in_child("run:survey", settings)
+        except CannotRun as error:
+            gates[f"{prefix}could-not-run"] = partial(_refuse, str(error))
+            continue
+        if checks is None:
+            raise KeyboardInterrupt
+        own = {"target": name, "python": settings.flags.get("python")} if name else {}
+        for check, alone in checks:
+            # Settled now, since a test may run in another folder than it was collected in.
+            gates[prefix + check] = partial(_gate, _settled(options | own | alone, paths))
+    return gates
 
 
-def _gate(options: dict[str, Any]) -> None:
+def _settled(options: dict[str, Any], paths: tuple[str, ...]) -> list[Settings]:
+    each = []
+    for settings in settle_each(options):
+        address = settings.address
+        # Another project's folder may be on pytest's path, with a module of the same name.
+        first = (str(address.folder),) if address.kind in settings.sources else ()
+        each.append(replace(settings, address=replace(address, import_paths=first + paths)))
+    return each
+
+
+def _gate(each: list[Settings]) -> None:
     try:
-        report = check(**options)
+        report = check_each(each)
     except CannotRun as error:
         message = str(error)
     else:

@@ -47,7 +47,7 @@ def check_contract(
     caller = caller_for(targets, spec, settings, clock, start_seconds)
     saved = SavedCases()
     if recorded is None:
-        saved = load_saved(settings.config_file.folder, spec.contract)
+        saved = load_saved(settings.config_file.folder, spec.contract, settings.address.name)
     sweep = Sweep(spec.generator, settings.seed)
     seconds = settings.time if recorded is None and settings.time else math.inf
     try:

@@ -1,5 +1,6 @@
 """Progress on standard error: a live line on a terminal, and a rare plain one in a log."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,7 +24,8 @@ class Progress(NamedTuple):
 
 @contextmanager
 def showing_progress(wanted: bool, clock: Clock) -> Iterator[Callable[[Progress], None]]:
-    if wanted and sys.stderr.isatty():
+    # A dumb terminal cannot redraw a line, so it is written to as a log is.
+    if wanted and sys.stderr.isatty() and os.environ.get("TERM") not in ("dumb", "unknown"):
         from rich import progress
         from rich.console import Console
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -10,6 +11,9 @@ from typing import Any
 from .._errors import CannotRun
 from .._io.files import read_text, shown
 from .._io.values import folded, match
+
+NAMING = ("target", "exec", "url")
+"""The options that say what to check. Only one of them may be given in one place."""
 
 _MAX_BYTES = 2**20
 
@@ -46,8 +50,7 @@ def load_config(path: Path | None, start: Path | None = None) -> Config:
         if config is None:
             raise CannotRun(f"{shown(path)} has no [tool.lastcent] table. Add one.")
         return config
-    start = start or Path.cwd()
-    for folder in (start, *start.parents):
+    for folder in folders_above(start or Path.cwd()):
         paths = [folder / "lastcent.toml", folder / "pyproject.toml"]
         found = [config for one in paths if one.is_file() and (config := _parse(one))]
         if len(found) > 1:
@@ -56,9 +59,19 @@ def load_config(path: Path | None, start: Path | None = None) -> Config:
             )
         if found:
             return found[0]
-        if (folder / ".git").exists():
-            break
     return Config()
+
+
+def folders_above(start: Path) -> Iterator[Path]:
+    """This folder and its parents, as far as the repository's root."""
+    for folder in (start, *start.parents):
+        yield folder
+        if (folder / ".git").exists():
+            return
+
+
+def names_a_target(table: object) -> bool:
+    return isinstance(table, dict) and any(match(key, table) for key in NAMING)
 
 
 def _parse(path: Path) -> Config | None:
@@ -76,6 +89,12 @@ def _parse(path: Path) -> Config | None:
         ) from None
     tools = table.get(match("tool", table) or "")
     ours = tools.get(match("lastcent", tools)) if isinstance(tools, dict) else None
+    stray = table.get("targets") if shared and ours else None
+    if isinstance(stray, dict) and any(map(names_a_target, stray.values())):
+        raise CannotRun(
+            f"{shown(path)}: [targets] is outside lastcent's table, so it would not be checked. "
+            "Write [tool.lastcent.targets.NAME]."
+        )
     if isinstance(ours, dict) and (shared or len(table) == 1):
         return Config(path, ours, text, "tool.lastcent.")
     if shared and ours is not None:

@@ -1,30 +1,17 @@
 """The settings of one run: the user's options, laid over the config file's."""
 
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from .._contracts.spec import SECTIONS, Section
 from .._errors import CannotRun
-from .._io.values import BadValue, folded, keyed, match, pick, read, type_of
+from .._io.values import match
 from .address import Address
 from .config import Config, load_config
-from .options import OPTIONS, Lines, Options
-
-_NAMING = ("target", "exec", "url")
-
-
-@dataclass(frozen=True)
-class Declaration:
-    """One rule or limit as it was given. Only the contract can say whether it is valid."""
-
-    section: Section
-    contract: str | None
-    key: str
-    value: Any
-    source: str
+from .layers import Declaration, Layer, config_layers, flag_layer
+from .options import OPTIONS, Options
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,116 +29,123 @@ class Settings(Options):
     """What was given by flag or keyword, which a repeat of the run must give too."""
     report_paths: tuple[Path, ...]
     progress: bool
+    target_names: tuple[str, ...] = ()
+    """All the named targets of the config. `address.name` says which one this is, if any."""
     files: tuple[str, ...] = ()
     """The case files, if this run is a replay."""
 
 
 def settle(given: Mapping[str, Any]) -> Settings:
+    """The settings of the named target that `target` gives, else those of the top level."""
     given = {key: value for key, value in given.items() if value is not None}
-    config = load_config(Path(given["config"]) if "config" in given else None)
-    tables = {name: value for name, value in config.table.items() if _is_table(name, value)}
-    try:
-        filed = _options({k: v for k, v in config.table.items() if k not in tables}, "")
-        declarations = list(_declared_in(config, tables))
-    except BadValue as error:
-        raise CannotRun(f"{config.where(error.place)}: {error}") from None
-    extras = (*SECTIONS, "progress")
-    try:
-        flags = _options({key: value for key, value in given.items() if key not in extras}, "--")
-    except BadValue as error:
-        raise CannotRun(str(error)) from None
-    for section in SECTIONS:
-        declarations += _declared_by_flags(section, given.get(section, {}))
-    options = filed | flags
+    progress = given.pop("progress", False)
+    flags = flag_layer(given)
+    config = load_config(Path(flags.options["config"]) if "config" in flags.options else None)
+    top, named = config_layers(config)
+    name = match(flags.options.get("target"), named) or ""
+    if name:
+        flags = replace(flags, options=_without(flags.options, "target"))
+    elif named and not top.naming:
+        # These headers are defaults for the config's own services, and no other may get them.
+        top = replace(top, options=_without(top.options, "header"))
+    filed = named.get(name, top)
+    options = filed.options | flags.options
     for key in (key for key, option in OPTIONS.items() if option.files):
-        paths = [config.folder / path for path in filed.get(key, ())]
-        paths += [Path.cwd() / path for path in flags.get(key, ())]
+        paths = [config.folder / path for path in filed.options.get(key, ())]
+        paths += [Path.cwd() / path for path in flags.options.get(key, ())]
         options[key] = tuple(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
     if "cases" in options or "time" in options:
         # Whoever sets one budget does not expect the other's default to cut it short.
         options = {"cases": None, "time": None} | options
-    reports_folder = Path.cwd() if "report" in flags else config.folder
+    reports_folder = Path.cwd() if "report" in flags.options else config.folder
     return Settings(
         **{key.replace("-", "_"): value for key, value in options.items()},
-        address=_address(flags, filed, config.folder),
-        declarations=tuple(declarations),
+        address=_address(flags, filed, config.folder, name),
+        declarations=filed.declarations + flags.declarations,
         config_file=config,
-        tables={name: config.where(name) for name in tables},
-        sources={key: config.where(key) for key in filed if key not in flags},
-        flags=flags,
+        tables=filed.tables,
+        sources={key: where for key, where in filed.sources.items() if key not in flags.options},
+        flags=flags.options,
         report_paths=tuple(reports_folder / path for path in options.get("report", ())),
-        progress=given.get("progress", False),
+        progress=progress,
+        target_names=tuple(named),
     )
 
 
-def _is_table(name: str, value: Any) -> bool:
-    return isinstance(value, dict) and not match(name, OPTIONS)
+def settle_each(given: Mapping[str, Any]) -> list[Settings]:
+    """Settings for the target that is given, else for each of the config's named targets."""
+    whole = settle({**given, "python": None, "header": None})
+    if not whole.target_names or whole.address.name or Layer(whole.flags).naming:
+        return [settle(given)]
+    names = whole.target_names
+    if len(names) > 1:
+        _require_flags_for_all(given, whole)
+    each = []
+    for name in names:
+        own = settle({"config": whole.config, "target": name})
+        asked = whole.flags.get("contracts")
+        if asked and own.contracts and len(names) > 1:
+            asked = tuple(contract for contract in asked if match(contract, own.contracts))
+        python = given.get("python") if own.address.kind == "target" else None
+        if asked != ():
+            flags = {"target": name, "seed": whole.seed, "contracts": asked, "python": python}
+            each.append(settle({**given, **flags}))
+    for contract in whole.flags.get("contracts", ()):
+        if not any(match(contract, settings.contracts) for settings in each):
+            raise CannotRun(
+                f"--contract {contract}: none of the targets {', '.join(names)} lists it. "
+                "Check its spelling, or name a target."
+            )
+    return each
 
 
-def _options(given: Mapping[str, Any], dashes: str) -> dict[str, Any]:
-    """The options as their types. `dashes` is empty for the config's, and "--" for flags."""
-    options = {}
-    keys = [key for key, option in OPTIONS.items() if dashes or option.in_config]
-    for key, value in keyed(given, keys).items():
-        kind = OPTIONS[key].kind
-        if kind is Lines:
-            many = value if isinstance(value, list | tuple) else [value]
-            value = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in many]
-        elif isinstance(value, os.PathLike):
-            value = os.fspath(value)
-        if "\\x00" in repr(value):
-            raise BadValue(dashes + key, "it holds a NUL character. Remove it.")
-        value = read(value, type_of(kind), dashes + key, setting=True)
-        options[key] = tuple(value) if isinstance(value, list) else value
-    named = [dashes + key for key in _NAMING if key in options]
-    if len(named) > 1:
-        raise BadValue(named[1], f"{named[0]} already names the target. Give only one of them.")
-    return options
+def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
+    names = ", ".join(whole.target_names)
+    if given.get("header"):
+        raise CannotRun(f"--header is a secret for one service. Name one target of {names}.")
+    for declared in whole.declarations:
+        if declared.contract is None:
+            raise CannotRun(
+                f"{declared.source}: the config has several targets. "
+                f"Write CONTRACT.{declared.key}, or name one target of {names}."
+            )
 
 
-def _address(flags: dict[str, Any], filed: dict[str, Any], folder: Path) -> Address:
+def _without(options: dict[str, Any], key: str) -> dict[str, Any]:
+    return {other: value for other, value in options.items() if other != key}
+
+
+def _address(flags: Layer, filed: Layer, folder: Path, name: str) -> Address:
     """A target named by a flag replaces the config's, and gets none of the config's secrets."""
-    by_flag = any(key in flags for key in _NAMING)
-    named = flags if by_flag else filed
-    kind = next((key for key in _NAMING if key in named), "target")
-    python = flags.get("python") or (filed.get("python") if kind == "target" else None)
+    named = flags if flags.naming else filed
+    kind = named.naming or "target"
+    python = _interpreter(flags.options.get("python"), Path.cwd())
+    if kind == "target" and not python:
+        python = _interpreter(filed.options.get("python"), folder)
+    url = named.options.get("url")
+    ours = kind == "url" and filed.options.get("url", url) == url
+    return Address(
+        kind=kind,
+        text=named.options.get(kind),
+        folder=Path.cwd() if flags.naming else folder,
+        python=python,
+        headers=flags.options.get("header") or (filed.options.get("header", ()) if ours else ()),
+        name=name,
+    )
+
+
+def python_for(flag: str | None, settings: Settings) -> str | None:
+    """The interpreter for a Python target other than the config's own, which may be a program."""
+    filed = settings.python if "python" in settings.sources else None
+    return _interpreter(flag, Path.cwd()) or _interpreter(filed, settings.config_file.folder)
+
+
+def _interpreter(python: str | None, folder: Path) -> str | None:
+    """A path is taken from the folder in which it was written. A bare name is left for PATH."""
     if python and os.path.dirname(python):
-        python = os.path.join(
-            Path.cwd() if "python" in flags else folder, os.path.expanduser(python)
-        )
+        python = os.path.join(folder, os.path.expanduser(python))
         if os.path.isdir(python):
             raise CannotRun(
                 f"--python {python} is a folder. Name the interpreter, as in bin/python."
             )
-    ours = kind == "url" and filed.get("url", named["url"]) == named["url"]
-    return Address(
-        kind=kind,
-        text=named.get(kind),
-        folder=Path.cwd() if by_flag else folder,
-        python=python,
-        headers=tuple(flags.get("header") or (filed.get("header", ()) if ours else ())),
-    )
-
-
-def _declared_in(config: Config, tables: dict[str, Any]) -> Iterator[Declaration]:
-    seen = set()
-    for contract, table in tables.items():
-        if match(contract, SECTIONS):
-            raise BadValue(contract, f"put these under a contract, as in [CONTRACT.{contract}].")
-        for name, values in table.items():
-            section = pick(name, SECTIONS, "key", f"{contract}.{name}")
-            if not isinstance(values, dict):
-                raise BadValue(f"{contract}.{name}", "expected a table of keys and values.")
-            for key, value in values.items():
-                place = f"{contract}.{name}.{key}"
-                if folded(place) in seen:
-                    raise BadValue(place, "this key is given twice. Keep one.")
-                seen.add(folded(place))
-                source = f"{config.where(place)}: {place}"
-                yield Declaration(cast(Section, section), contract, key, value, source)
-
-
-def _declared_by_flags(section: Section, given: Mapping[str, Any]) -> Iterator[Declaration]:
-    for name, value in given.items():
-        contract, _, key = name.rpartition(".")
-        yield Declaration(section, contract or None, key, value, f"--{section[:-1]} {name}")
+    return python

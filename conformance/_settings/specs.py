@@ -11,7 +11,8 @@ from .._contracts.spec import SECTIONS, Section, Spec, bind, declaring_type
 from .._contracts.variants import deviations_of
 from .._errors import CannotRun
 from .._io.values import BadValue, fields_of, match, pick, read
-from .settings import Declaration, Settings
+from .layers import Declaration
+from .settings import Settings
 
 
 def check_names(settings: Settings) -> None:

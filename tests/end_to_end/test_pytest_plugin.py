@@ -40,7 +40,7 @@ def test_the_gate_is_red_and_then_green_after_the_fix():
 
 def test_the_flag_needs_no_test_file_and_works_under_xdist():
     billing("from classic import difference_absolute as subledger_tieout")
-    done = pytest_run("--lastcent", "billing.py", "-n", "2")
+    done = pytest_run("--lastcent=billing.py", "-n", "2")
     assert (
         done.status == 1 and "1 failed, 1 passed" in done.out and "difference-absolute" in done.out
     )
@@ -80,3 +80,72 @@ def test_the_config_beside_a_test_is_found_and_a_call_inside_a_test_is_refused()
     )
     done = pytest_run()
     assert done.cases["test_money[allocation]"].is_passed and not done.cases["test_slip"].is_passed
+
+
+RIGHT = "allocation = right.allocation"
+WRONG = "def allocation(total, weights): return [0] * len(weights)"
+IMPORT = "from lastcent.conformance import conformance_tests\n"
+
+
+def test_each_service_of_a_monorepo_has_its_own_config_files_and_modules():
+    for folder, source in ((".", RIGHT), ("services/a", WRONG), ("services/b", RIGHT)):
+        write(f"{folder}/lastcent.toml", 'target = "money"\ncases = 300\nshrink-time = 0')
+        adapter(source, f"{folder}/money.py")
+    write("services/b/test_b.py", f"{IMPORT}test_b = conformance_tests()")
+    write("gates.py", f"{IMPORT}def gate(): return conformance_tests()")
+    write(
+        "services/a/tests/test_a.py",
+        f"{IMPORT}from gates import gate\n"
+        "test_config = gate()\ntest_file = conformance_tests('money.py:allocation')",
+    )
+    done = pytest_run("services/b", "services/a")
+    assert {name: case.is_passed for name, case in done.cases.items()} == {
+        "test_b[allocation]": True,
+        "test_config[allocation]": False,
+        "test_file[allocation]": False,
+    }, done
+    assert "nearer to the test file" in done.out and "could-not-run" not in done.out
+
+
+def test_tests_that_pytest_would_not_collect_are_a_failure():
+    billing("")
+    write("conftest.py", f"{IMPORT}test_in_conftest = conformance_tests('billing.py')")
+    write(
+        "test_gate.py",
+        f"""\
+        {IMPORT}
+        money_tests = conformance_tests("billing.py")
+        conformance_tests("billing.py")
+        test_money = conformance_tests("billing.py")
+        test_money = conformance_tests("billing.py")
+        """,
+    )
+    done = pytest_run()
+    failed = [name for name, case in done.cases.items() if not case.is_passed]
+    places = ["conftest.py:2", "test_gate.py:3", "test_gate.py:4", "test_gate.py:5"]
+    assert failed == [f"conformance_tests[{place}]" for place in places], done
+    assert "starts with test_" in done.out and done.cases["test_money[allocation]"].is_passed
+
+
+def test_tests_that_were_merely_not_selected_are_no_failure():
+    billing("")
+    gate = f"{IMPORT}test_money = conformance_tests('billing.py')\n"
+    write("test_imported.py", gate)
+    write("test_gate.py", f"{gate}import test_imported\ndef test_other(): pass")
+    done = pytest_run("test_gate.py::test_other")
+    assert done.status == 0 and list(done.cases) == ["test_other"], done
+
+
+def test_the_flag_without_an_equals_sign_warns():
+    billing("")
+    assert "write --lastcent=billing.py" in pytest_run("--lastcent", "billing.py", "--co").out
+    assert "lastcent: warning" not in pytest_run("--lastcent=billing.py", "--co").out
+
+
+def test_the_plugin_needs_no_name_that_pytest_6_lacks():
+    write("test_other.py", "def test_other(): pass")
+    old = "import pytest; del pytest.Parser, pytest.Config; raise SystemExit(pytest.main())"
+    old = ["-c", old, "-p", "lastcent.conformance._pytest"]
+    options = {"program": sys.executable, "env": {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}}
+    assert run(*old, **options).status == 0
+    assert "Install pytest 8" in run(*old, "--lastcent=billing.py", **options).err

@@ -11,7 +11,7 @@ import pytest
 from support import CONTRACTS, REPO
 from support.terms import terms
 
-from lastcent.conformance._cli import lastcent
+from lastcent.conformance._cli.commands import lastcent
 from lastcent.conformance._settings.options import OPTIONS
 
 MAY_IMPORT = {

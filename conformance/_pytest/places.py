@@ -1,0 +1,67 @@
+"""Finding a config, a file or a module as the test file would, wherever pytest was started."""
+
+import os
+import sys
+import sysconfig
+import warnings
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from .._io.files import shown
+from .._settings.config import folders_above, load_config
+from .._settings.options import OPTIONS
+
+_FILE_LISTS = [key for key, option in OPTIONS.items() if option.files]
+
+
+def located(options: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The options of a test file in that folder, with the config and paths that are nearest it."""
+    found = dict(options)
+    for key in ("config", "target", "python", *_FILE_LISTS):
+        value = options.get(key)
+        if isinstance(value, list | tuple):
+            found[key] = [_nearest(os.fspath(path), folder) for path in value]
+        elif isinstance(value, str | os.PathLike):
+            found[key] = _located(key, os.fspath(value), folder)
+    found["config"] = found.get("config") or load_config(None, folder).path
+    return found
+
+
+def _located(key: str, text: str, folder: Path) -> str:
+    if key == "python" and not os.path.dirname(text):
+        return text
+    if key != "target":
+        return _nearest(text, folder)
+    path, colon, function = text.rpartition(":")
+    if not path or not function.replace(".", "_").isidentifier():
+        path, colon, function = text, "", ""
+    # A bare word is a module, an entry point or one of the config's names.
+    is_path = os.path.dirname(path) or Path(path).suffix
+    return (_nearest(path, folder) if is_path else path) + colon + function
+
+
+def _nearest(text: str, folder: Path) -> str:
+    path = next((above / text for above in folders_above(folder) if (above / text).exists()), None)
+    if path is None or (os.path.exists(text) and path.samefile(text)):
+        return text
+    if os.path.exists(text):
+        warnings.warn(
+            f"{text} is taken to be {shown(path)}, which is nearer to the test file than the one "
+            "in the current folder.",
+            stacklevel=1,
+        )
+    return shown(path)
+
+
+def import_paths() -> tuple[str, ...]:
+    """What pytest, a conftest or the test file has added to the path of this process.
+
+    The installed packages are left out, since the target may run under another interpreter.
+    """
+    # pytest applies its `pythonpath` before it loads plugins, ahead of the standard library.
+    ahead = takewhile(lambda entry: entry != os.path.dirname(os.__file__), sys.path)
+    at_start = sys.modules[__name__.rpartition(".")[0]].PATH_AT_START
+    added = [*ahead, *(entry for entry in sys.path if entry not in at_start)]
+    folders = dict.fromkeys(map(os.path.abspath, added))
+    return tuple(f for f in folders if os.path.isdir(f) and f != sysconfig.get_path("scripts"))

@@ -1,0 +1,76 @@
+"""A config's named targets. Each has its own oracle files, and so a run of its own."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from lastcent.reports import Report, Result
+from lastcent.reports._internal import ANY_CONTRACT, overall
+
+from .._clock import Clock
+from .._errors import CannotRun
+from .._settings.config import NAMING
+from .._settings.settings import Settings
+from .child import Send
+
+
+def run_named(each: Sequence[Settings], in_child: Callable[..., Any]) -> Report:
+    """One report for them all. A target that cannot be checked does not stop the others."""
+    reports = []
+    stopped = not all(in_child("named:vet", settings) for settings in each)
+    for settings in each:
+        try:
+            report = None if stopped else in_child("run:run", settings, (settings.address,), {})
+        except CannotRun as error:
+            report = _not_run(settings, str(error))
+        reports.append(_not_run(settings, None) if report is None or not report.results else report)
+        stopped = reports[-1].interrupted
+    return _joined(reports)
+
+
+def vet(send: Send, clock: Clock, settings: Settings) -> bool:
+    """Refuse a slip in one target's table, before an hour is spent on the targets above it."""
+    from .._contracts.registry import find_contract
+    from .._settings.specs import check_names
+
+    check_names(settings)
+    for name in settings.contracts:
+        find_contract(name, settings.sources.get("contracts", "--contract"))
+    return not clock.stop_requested
+
+
+def _not_run(settings: Settings, reason: str | None) -> Report:
+    """The report of a target that could not be checked, or else that an interruption left out."""
+    result = Result(
+        target=settings.address.label,
+        contract=ANY_CONTRACT,
+        verdict="error" if reason else "not-checked",
+        reason=reason or "Interrupted.",
+    )
+    return Report(
+        verdict=result.verdict, interrupted=not reason, seed=settings.seed, results=[result]
+    )
+
+
+def _joined(reports: Sequence[Report]) -> Report:
+    results = [result for report in reports for result in report.results]
+    interrupted = any(report.interrupted for report in reports)
+    return replace(
+        reports[0],
+        verdict=overall(results, interrupted),
+        interrupted=interrupted,
+        results=results,
+        warnings=list(dict.fromkeys(text for report in reports for text in report.warnings)),
+        versions={name: text for report in reports for name, text in report.versions.items()},
+    )
+
+
+def warnings_about(settings: Settings) -> list[str]:
+    """A user who names a target's file may well expect that target's rules."""
+    if not settings.target_names or settings.flags.keys().isdisjoint(NAMING):
+        return []
+    return [
+        f"{settings.address.label} is not one of the config's named targets "
+        f"({', '.join(settings.target_names)}), so only the config's top level applies to it."
+    ]

@@ -1,0 +1,140 @@
+"""The command's own trouble: its streams, its flags and its start-up. None is ever status 1."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import LASTCENT, adapter, check, command, needs, reported, run, write
+
+RIGHT = "allocation = right.allocation"
+WRONG = "def allocation(total, weights): return [0] * len(weights)"
+CHECK = "check adapter.py --cases 300"
+
+
+def shell(line, **options):
+    done = run("-c", f"{command(LASTCENT)} {line}", program=needs("sh"), **options)
+    assert "Traceback" not in done.err and "Exception ignored" not in done.err, done
+    return done
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        (f"{CHECK} >/dev/full", 2),
+        (f"{CHECK} --bisect >/dev/full", 125),
+        ("export allocation >/dev/full", 2),
+        ("--help >/dev/full", 2),
+        ("check --no-such-flag 2>/dev/full", 2),
+        ("check --jobs 0 2>/dev/full", 2),
+    ],
+)
+def test_output_that_cannot_be_written_is_not_the_targets_failure(line, status):
+    adapter(RIGHT)
+    done = shell(line)
+    assert done.status == status and ("2>" in line or "No space left" in done.err), done
+
+
+@pytest.mark.parametrize(
+    ("source", "closed", "status"),
+    [(RIGHT, ">&-", 0), (RIGHT, "<&- >&- 2>&-", 0), (WRONG, ">&- 2>&-", 1)],
+)
+def test_a_closed_stream_leaves_the_verdict_as_it_is(source, closed, status):
+    adapter(source)
+    assert shell(f"{CHECK} --report r.json {closed}").status == status
+    assert json.loads(Path("r.json").read_text())["verdict"] == ("fail" if status else "pass")
+
+
+def test_a_reader_that_has_gone_is_not_status_1():
+    reading, writing = os.pipe()
+    os.close(reading)
+    for words, status in ((["export", "allocation"], 0), (["--help"], 2)):
+        done = subprocess.run([LASTCENT, *words], stdout=writing, stderr=subprocess.PIPE)
+        assert done.returncode == status and b"Traceback" not in done.stderr
+    os.close(writing)
+
+
+@pytest.mark.parametrize(
+    ("source", "flag", "status", "told"),
+    [
+        ("raise ImportError('half installed')", "", 2, "Install lastcent again"),
+        ("1 / 0", "--bisect", 125, "ZeroDivisionError"),
+        ("raise SystemExit(1)", "", 2, ""),
+        ("import signal; signal.raise_signal(signal.SIGINT)", "", 130, ""),
+    ],
+)
+def test_trouble_or_ctrl_c_while_the_kit_is_imported(source, flag, status, told):
+    write("site/click.py", source)
+    done = shell(f"check {flag}", env={"PYTHONPATH": "site"})
+    assert done.status == status and told in done.err, done
+
+
+@pytest.mark.smoke
+def test_a_bare_command_is_status_2_and_shows_the_commands():
+    done = run()
+    assert done.status == 2 and "Name a command" in done.err and "replay" in done.err, done
+
+
+@pytest.mark.parametrize("flag", ["--config", "--python", "--target"])
+def test_a_flag_that_chooses_the_code_may_not_be_given_twice(flag):
+    done = run("check", flag, "bad", flag, "good")
+    assert done.status == 2 and f"{flag} is given twice" in done.err
+
+
+def test_the_last_of_two_budgets_still_wins():
+    assert check(adapter(RIGHT), "--cases", 1, cases=300).status == 0
+
+
+def test_python_serves_list_and_compare_though_the_config_names_a_program():
+    write("lastcent.toml", 'exec = "node adapter.mjs"')
+    adapter(RIGHT)
+    python = "--python", sys.executable
+    assert run("list", *python).status == 0
+    assert run("compare", "adapter.py", "adapter.py:allocation", "--python", "nowhere").status == 2
+    adapter(RIGHT, "new.py")
+    assert run("compare", "adapter.py", "new.py", *python, "--cases", 300).status == 0
+
+
+def test_compare_takes_the_configs_target_from_the_configs_folder():
+    write("lastcent.toml", 'target = "adapter.py"\ncases = 300')
+    write("other-python", f'#!/bin/sh\nOLD=1 exec {command(sys.executable)} "$@"').chmod(0o755)
+    adapter(f"import os\n{RIGHT}\nif 'OLD' not in os.environ:\n    {WRONG}")
+    adapter(RIGHT, "below/adapter.py")
+    done = reported("compare", "--old-python", "../other-python", cwd="below")
+    assert (done.status, done.failure["change"]) == (1, "regression"), done
+
+
+def test_list_says_what_each_contract_is_for():
+    done = run("list")
+    assert done.status == 0 and "allocation an amount split over weights, to the cent" in done.text
+
+
+def test_a_dumb_terminal_gets_a_line_of_progress_now_and_then():
+    script = """if True:
+        from lastcent.conformance._run.progress import Progress, showing_progress
+        from support.fakes import FakeClock
+
+        clock = FakeClock()
+        with showing_progress(True, clock) as show:
+            for cases in range(1, 70):
+                clock.sleep(1)
+                show(Progress("shop / allocation", "checking", cases))
+    """
+    ours, theirs = pty.openpty()
+    variables = os.environ | {"TERM": "dumb", "PYTHONPATH": str(Path(__file__).parents[1])}
+    subprocess.run([sys.executable, "-c", script], stderr=theirs, env=variables, check=True)
+    os.write(theirs, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert shown.decode().splitlines() == [
+        "checking shop / allocation: 31 cases",
+        "checking shop / allocation: 62 cases",
+        "end",
+    ]

@@ -1,0 +1,99 @@
+"""Several targets in one config, through each front door."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ALLOCATION, LASTCENT, REFUND, adapter, reported, run, wait_until, write
+
+CONFIG = """\
+cases = 300
+
+[targets.eu]
+target = "eu/loyalty.py"
+contracts = ["refund-clawback"]
+
+[targets.eu.refund-clawback.rules]
+rounding = "floor"
+
+[targets.us]
+target = "us/loyalty.py"
+contracts = ["refund-clawback", "allocation"]
+"""
+FLOORED = "from classic import cumulative_floored as refund_clawback\nallocation = right.allocation"
+
+
+@pytest.fixture(autouse=True)
+def repo(in_a_folder_of_its_own):
+    """The same code twice, which is right only under the rules of eu."""
+    write("lastcent.toml", CONFIG)
+    adapter(FLOORED, "eu/loyalty.py")
+    adapter(FLOORED, "us/loyalty.py")
+
+
+def verdicts(report):
+    return [(r["target"], r["contract"], r["verdict"]) for r in report["results"]]
+
+
+def test_a_name_checks_one_and_its_file_is_warned_of():
+    done = reported("check", "eu")
+    assert (done.status, verdicts(done.report)) == (0, [("eu", REFUND, "pass")]), done
+    done = reported("check", "eu/loyalty.py", "--contract", ALLOCATION)
+    assert "not one of the config's named targets (eu, us)" in done.text
+
+
+def test_a_target_that_cannot_run_does_not_stop_the_others():
+    write("lastcent.toml", CONFIG + '[targets.a]\nexec = "\'"\n[targets.b]\ntarget = "gone.py"')
+    write("lastcent.toml", Path("lastcent.toml").read_text().replace('"refund-clawback", ', ""))
+    done = reported("check")
+    assert done.status == 2
+    assert [row[2] for row in verdicts(done.report)] == ["pass", "pass", "error", "error"]
+
+
+def test_a_slip_in_the_last_table_is_refused_before_the_first_target_starts():
+    adapter("open('started', 'w').close()", "eu/loyalty.py")
+    write("lastcent.toml", f'{CONFIG}[targets.us.allocation.rules]\nleftover = "frist"')
+    done = run("check")
+    assert done.status == 2 and "line 14" in done.err and not Path("started").exists(), done
+
+
+def test_ctrl_c_stops_the_targets_that_are_still_to_come():
+    write("lastcent.toml", CONFIG.replace("cases = 300", "time = 600"))
+    adapter(f"{FLOORED}\nopen('started', 'w').close()", "eu/loyalty.py")
+    with subprocess.Popen([LASTCENT, "check", "--report", "r.json"]) as process:
+        assert wait_until(Path("started").exists)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
+    assert verdicts(json.loads(Path("r.json").read_text()))[-1] == ("us", "*", "not-checked")
+
+
+def test_the_other_commands_take_a_name():
+    assert "eu eu/loyalty.py us us/loyalty.py" in run("list").text
+    assert "rounding=floor" in run("explain", REFUND, "--target", "eu").out
+    top = run("export", REFUND, "--cases", 1)
+    assert json.loads(top.out)["rules"]["rounding"] == "half-up" and "--target NAME" in top.err
+    assert "Its named targets: eu, us" in run("explain", REFUND, "--target", "ue").err
+    adapter("refund_clawback = right.refund_clawback", "old.py")
+    done = reported("compare", "old.py", "eu")
+    assert (done.status, done.result["target"], done.failure["change"]) == (
+        0,
+        "old.py -> eu",
+        "fix",
+    )
+
+
+def test_pytest_makes_a_test_for_each_target_and_contract():
+    write(
+        "test_gate.py",
+        """
+        from lastcent.conformance import conformance_tests
+        test_money = conformance_tests()
+        """,
+    )
+    done = run("-m", "pytest", "-rfp", "--lastcent=eu", program=sys.executable)
+    assert done.status == 1 and "1 failed, 3 passed" in done.out, done
+    assert "FAILED test_gate.py::test_money[us-refund-clawback]" in done.out
+    assert "PASSED test_gate.py::test_money[eu-refund-clawback]" in done.out

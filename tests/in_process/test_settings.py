@@ -1,0 +1,173 @@
+"""How flags, a named target's table and the config's top level come together."""
+
+from pathlib import Path
+
+import pytest
+from support import ALLOCATION, REFUND, write
+
+from lastcent.conformance import CannotRun
+from lastcent.conformance._settings.settings import settle, settle_each
+from lastcent.conformance._settings.specs import spec_of
+
+CONFIG = """\
+cases = 500
+python = "venv/bin/python"
+header = "Authorization: $TOKEN"
+hints = "prices.go"
+
+[refund-clawback.rules]
+rounding = "ceil"
+shortfall = "forgive"
+
+[targets.eu]
+target = "eu/loyalty.py"
+contracts = ["refund-clawback"]
+hints = "eu/limits.go"
+
+[targets.eu.refund-clawback.rules]
+rounding = "floor"
+
+[targets.web]
+url = "http://127.0.0.1:1/money"
+contracts = ["allocation", "refund-clawback"]
+cases = 50
+"""
+
+
+@pytest.fixture(autouse=True)
+def config(in_a_folder_of_its_own):
+    write("lastcent.toml", CONFIG)
+
+
+def rules(settings):
+    return spec_of(REFUND, settings).declared("rules")
+
+
+def test_the_top_level_gives_each_target_its_defaults():
+    eu, web = settle_each({})
+    assert [(s.address.label, s.cases) for s in (eu, web)] == [("eu", 500), ("web", 50)]
+    assert rules(eu) == {"rounding": "floor", "shortfall": "forgive"}
+    assert rules(web) == {"rounding": "ceil", "shortfall": "forgive"}
+    assert (eu.address.python, eu.address.headers) == (str(Path.cwd() / "venv/bin/python"), ())
+    assert (web.address.python, web.address.headers) == (None, ("Authorization: $TOKEN",))
+    assert eu.seed == web.seed
+
+
+def test_flags_win_over_a_targets_own_table():
+    flags = {"cases": 7, "python": "pypy", "rules": {f"{REFUND}.rounding": "half-even"}}
+    eu, web = settle_each(flags)
+    assert (eu.cases, web.cases, eu.address.python, web.address.python) == (7, 7, "pypy", None)
+    assert rules(eu)["rounding"] == rules(web)["rounding"] == "half-even"
+
+
+def test_lists_of_files_add_up_and_each_path_starts_where_it_was_written(monkeypatch):
+    top = Path.cwd()
+    Path("below").mkdir()
+    monkeypatch.chdir("below")
+    (eu,) = settle_each({"target": "EU", "hints": ["mine.go", "../prices.go"], "oracles": "r.py"})
+    assert eu.hints == (top / "prices.go", top / "eu/limits.go", top / "below/mine.go")
+    assert (eu.oracles, eu.address.folder) == ((top / "below/r.py",), top)
+
+
+def test_a_name_wins_over_a_file_and_a_path_is_never_a_name():
+    write("eu", "")
+    assert settle({"target": "eu"}).address.text == "eu/loyalty.py"
+    other = settle({"target": "./eu"})
+    assert (other.address.name, other.address.text) == ("", "./eu")
+    assert rules(other)["rounding"] == "ceil"
+
+
+def test_the_targets_headers_go_to_no_other_service():
+    assert settle({"url": "http://127.0.0.1:2"}).address.headers == ()
+    write(
+        "lastcent.toml",
+        'url = "http://127.0.0.1:1"\nheader = "A: b"\n[targets.same]\n'
+        '[targets.other]\nurl = "http://127.0.0.1:2"',
+    )
+    assert [settings.address.headers for settings in settle_each({})] == [("A: b",), ()]
+
+
+def test_a_contract_by_flag_picks_the_targets_that_list_it():
+    picked = settle_each({"contracts": [ALLOCATION]})
+    assert [(s.address.name, s.contracts) for s in picked] == [("web", (ALLOCATION,))]
+    assert [s.contracts for s in settle_each({"contracts": [REFUND]})] == [(REFUND,), (REFUND,)]
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        ({"contracts": [REFUND, "journal"]}, "journal: none of the targets eu, web lists it"),
+        ({"header": ["A: b"]}, "--header is a secret for one service"),
+        (
+            {"rules": {"rounding": "floor"}},
+            "Write CONTRACT.rounding, or name one target of eu, web",
+        ),
+        ({"rules": ["rounding=floor"]}, "rules: expected a mapping"),
+    ],
+)
+def test_a_flag_that_cannot_serve_every_target_is_refused(flags, told):
+    with pytest.raises(CannotRun, match=told):
+        settle_each(flags)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("[targets.web]", "[target.web]", "line 18: target.web: target takes text, not a table"),
+        ("[targets.web]", "[tragets.web]", "line 18: tragets.web: this looks like a target"),
+        ("[targets.web]", "[targets.EU]", "targets.EU: this name is given twice"),
+        ("[targets.web]", '[targets."../web"]', "a name may hold only letters, digits"),
+        ("[targets.web]", "[[targets.web]]", "line 18: targets.web: expected a table"),
+        ("cases = 50\n", "case = 50\n", "line 21: targets.web.case: unknown key 'case'. Did you"),
+        ("cases = 50\n", "cases = 0\n", "line 21: targets.web.cases: expected at least 1"),
+        ("cases = 50\n", "seed = 1\n", "line 21: targets.web.seed: a run has one seed"),
+        ("cases = 50\n", 'report = "a.md"\n', "a run has one report"),
+        ("cases = 50\n", 'exec = "a"\n', "targets.web.exec already names the target"),
+        ('target = "eu/loyalty.py"', "", "line 10: targets.eu: nothing says what to check"),
+        (
+            "cases = 500",
+            'target = "a.py"',
+            "line 1: target: beside named targets, this would never",
+        ),
+        ("eu.refund-clawback.rules", "eu.rules", "as in [targets.eu.CONTRACT.rules]"),
+        ("eu.refund-clawback.rules", "ue.refund-clawback.rules", "targets.ue: nothing says what"),
+        (CONFIG, "[targets]", "line 1: targets: expected named tables"),
+        (CONFIG, 'targets = ["a.py"]', "line 1: targets: expected named tables"),
+        (CONFIG, '[targets]\neu = "a.py"', "line 2: targets.eu: expected a table"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_slip_among_named_targets_is_refused_with_its_line(old, new, told):
+    write("lastcent.toml", CONFIG.replace(old, new))
+    with pytest.raises(CannotRun) as refusal:
+        settle_each({})
+    assert "lastcent.toml" in str(refusal.value) and told in str(refusal.value)
+
+
+def test_in_pyproject_a_target_outside_the_tools_table_is_not_dropped():
+    Path("lastcent.toml").unlink()
+    text = '[tool.lastcent.targets.eu]\ntarget = "a.py"\n[%stargets.us]\ntarget = "b.py"'
+    write("pyproject.toml", text % "tool.lastcent.")
+    assert [settings.address.text for settings in settle_each({})] == ["a.py", "b.py"]
+    write("pyproject.toml", text % "")
+    with pytest.raises(CannotRun, match=r"Write \[tool.lastcent.targets.NAME\]"):
+        settle_each({})
+
+
+def test_a_number_may_start_with_its_point():
+    assert settle({"timeout": ".5"}).timeout == 0.5
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_money"),
+    [
+        ({"jobs": "2.5"}, False),
+        ({"cases": "2.50"}, False),
+        ({"limits": {"max_refunds": "2.5"}}, False),
+        ({"limits": {"max_amount": "2.5"}}, True),
+    ],
+)
+def test_only_money_gets_advice_about_minor_units(flags, is_money):
+    with pytest.raises(CannotRun, match="expected a whole number, got 2.5") as refusal:
+        spec_of(REFUND, settle(flags))
+    assert ("minor units" in str(refusal.value)) == is_money
