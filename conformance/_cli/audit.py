@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from .._clock import Clock
-from .._settings.settings import settle
 from . import options
 from .output import show_report
 
@@ -14,7 +13,8 @@ from .output import show_report
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.flag("contract", "NAME", "The contract of the records. CSV needs it.", repeats=True)
-@options.together(options.reading, options.rules_and_limits, options.declared("report"))
+@options.together(options.reading, options.rules_and_limits, options.named)
+@options.declared("report")
 @options.flag("mismatches", "FILE.csv", "Write a row for each difference.")
 def audit(files: tuple[str, ...], mismatches: str | None, **flags: Any) -> int:
     """Hold recorded answers against the oracle, with no target.
@@ -27,6 +27,6 @@ def audit(files: tuple[str, ...], mismatches: str | None, **flags: Any) -> int:
     from .._audit.audit import audit as run_audit
 
     output = None if mismatches is None else Path(mismatches)
-    report = run_audit(files, output, settle(options.as_options(flags)), Clock())
+    report = run_audit(files, output, options.rules_settings(flags), Clock())
     show_report(report)
     return report.exit_status
