@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._contracts.contract import Contract
@@ -29,7 +29,9 @@ _ABOUT = "Connects your code to lastcent. `lastcent explain CONTRACT` gives each
 _INTEGERS = "An integer arrives as a Number, or as a BigInt beyond 2^53. You may return either."
 
 
-def write_skeleton(language: str, contracts: list[Contract]) -> Iterator[str]:
+def write_skeleton(
+    language: str, contracts: list[Contract], oracles: Sequence[str] = ()
+) -> Iterator[str]:
     """Write what is missing, and say what was done."""
     if language == "python":
         adapter = Path("lastcent_adapter.py")
@@ -40,6 +42,8 @@ def write_skeleton(language: str, contracts: list[Contract]) -> Iterator[str]:
     text += "".join(_function(language, contract) for contract in contracts)
     naming = f'target = "{adapter}"'
     keys = f"{naming}\ncontracts = {json.dumps([contract.name for contract in contracts])}\n"
+    if oracles:
+        keys += f"oracles = {json.dumps(list(oracles), ensure_ascii=False)}\n"
     existing = load_config(None)
     configured = existing.path is not None and existing.folder == Path.cwd()
     if configured and adapter.exists():
