@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 SUITE ?= test-smoke
+SET ?= *
+SEED ?= 1
 BIN := $(abspath $(VENV))/bin
 PYTEST := PATH="$(BIN):$$PATH" $(BIN)/python -m pytest
 PARALLEL := -n auto --dist worksteal -p no:benchmark
@@ -11,7 +13,7 @@ PACKAGES := oracles strategies reports conformance
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test coverage test-smoke test-seeds test-real test-real-smoke test-oldest
-.PHONY: bench lint schemas
+.PHONY: corpus bench lint schemas
 
 demo:
 	$(PYTHON) -m venv .venv-demo
@@ -59,6 +61,9 @@ test-oldest:
 	.venv-oldest/bin/python -m pip install --quiet -r .venv-oldest/pins pytest==8.0.0 --editable '.[test]'
 	touch .venv-oldest/ready
 	$(MAKE) $(SUITE) VENV=.venv-oldest
+
+corpus: $(VENV)/ready
+	PYTHONPATH="$(CURDIR)/tests" $(BIN)/python -m support.corpus '$(SET)' --seed $(SEED) $(FLAGS)
 
 bench: $(VENV)/ready
 	$(PYTEST) -m bench -s

@@ -107,6 +107,21 @@ def test_each_service_of_a_monorepo_has_its_own_config_files_and_modules():
     assert "nearer to the test file" in done.out and "could-not-run" not in done.out
 
 
+def test_pytests_own_path_and_a_config_by_name_are_found_from_a_subfolder():
+    write("pytest.ini", "[pytest]\npythonpath = src")
+    write("eu/pyproject.toml", "[tool.lastcent]\ncases = 300")
+    adapter(RIGHT, "src/shop/money.py")
+    adapter(RIGHT, "lib/till.py")
+    write(
+        "tests/test_gate.py",
+        f"{IMPORT}import sys\nsys.path.append('../lib')\n"
+        "test_shop = conformance_tests('shop.money', config='eu/pyproject.toml')\n"
+        "test_till = conformance_tests('till', cases=300)",
+    )
+    done = run("-m", "pytest", program=sys.executable, cwd="tests")
+    assert done.status == 0 and "2 passed" in done.out, done
+
+
 def test_tests_that_pytest_would_not_collect_are_a_failure():
     billing("")
     write("conftest.py", f"{IMPORT}test_in_conftest = conformance_tests('billing.py')")

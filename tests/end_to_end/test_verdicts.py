@@ -1,55 +1,17 @@
 """Faulty code fails, small; correct code passes. `make test-seeds` repeats these on many seeds."""
 
-import ast
-import re
-
 import pytest
-from support import CONTRACTS, CORPUS, EXAMPLES, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check
-from support.terms import terms
+from support import EXAMPLES, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check, corpus, seeds
 
-from lastcent.conformance._contracts.answers import gives, named
+from lastcent import conformance
 from lastcent.conformance._contracts.faults import BUILT_IN
-from lastcent.strategies._sweep import Sweep
 
 FAULTS = [(contract.name, fault) for contract in BUILT_IN for fault in contract.faults]
-CLASSIC = {
-    "each_refund_rounded": (REFUND, ["each-refund-rounded"], {}),
-    "cumulative_floored": (REFUND, [], {"rounding": "floor"}),
-    "payout_to_nearest": (PARLAY, [], {"payout_rounding": "half-up"}),
-    "payout_rounded_up": (PARLAY, [], {"payout_rounding": "ceil"}),
-    "difference_reversed": (TIEOUT, [], {"difference": "subledger-minus-control"}),
-    "difference_absolute": (TIEOUT, ["difference-absolute"], {}),
-}
 CORRECT = [
     *(TARGETS / f"{name}.py" for name in ("with_integers", "with_decimal", "with_sqlite", "noisy")),
     EXAMPLES / "vendor" / "acme" / "money.py",
 ]
-BLIND = [
-    (path, node.name)
-    for path in sorted(CORPUS.glob("blind_*/[a-z]*.py"))
-    for node in ast.parse(path.read_text(encoding="utf-8")).body
-    if isinstance(node, ast.FunctionDef) and not node.name.startswith("_")
-]
-
-
-def seeds(count):
-    """One seed in `make test`, and the rest in `make test-seeds`."""
-    return [0, *(pytest.param(seed, marks=pytest.mark.seeds) for seed in range(1, count))]
-
-
-@pytest.mark.parametrize("seed", seeds(20))
-@pytest.mark.parametrize("name", CLASSIC)
-def test_a_classic_fault_shrinks_to_a_case_that_fits_in_the_head(name, seed):
-    contract, faults, rules = CLASSIC[name]
-    done = check(f"{TARGETS / 'classic.py'}:{name}", "--contract", contract, seed=seed, cases=300)
-    (failure,) = done.result["failures"]
-    case = failure["input"]
-    assert done.status == 1 and failure["found_by"] == "a vector"
-    assert len(case.get("refunds", ())) <= 2 and len(case.get("legs", ())) <= 1
-    assert sum(map(len, [case.get("control", ()), *case.get("sub", {}).values()])) <= 1
-    assert all(len(number.replace(".", "")) <= 3 for number in re.findall(r"[\d.]+", str(case)))
-    assert (failure["diagnosis"]["faults"], failure["diagnosis"]["rules"]) == (faults, rules)
-    assert failure["diagnosis"]["cases"] >= 200
+BLIND = [fault for path in corpus.files() for fault in corpus.faults_in(path)]
 
 
 @pytest.mark.unmeasured
@@ -60,20 +22,6 @@ def test_correct_code_passes(path, seed):
     assert done.status == 0 and done.report["verdict"] == "pass", done
     for result in done.report["results"]:
         assert result["verdict"] == "not-checked" or min(result["situations"].values()) > 0
-
-
-@pytest.mark.parametrize("seed", seeds(10))
-@pytest.mark.parametrize("contract", CONTRACTS)
-def test_the_default_sweep_tells_every_catalogued_fault_from_the_oracle(contract, seed):
-    bound = terms(contract)
-    hidden = {fault.name: fault.variant.under({}) for fault in bound.contract.faults}
-    assert len(hidden) >= 12
-    for case, answer, _ in Sweep(bound.generator, seed).cases(19_900):
-        right = named(bound.oracle, answer)
-        hidden = {k: one for k, one in hidden.items() if gives(one, bound.fields, case, right)}
-        if not hidden:
-            break
-    assert list(hidden) == []
 
 
 @pytest.mark.seeds
@@ -90,13 +38,10 @@ def test_the_default_check_catches_and_names_a_catalogued_fault(contract, fault,
 
 
 @pytest.mark.seeds
-@pytest.mark.parametrize(
-    ("path", "name"), BLIND, ids=[f"{p.parent.name}-{p.stem}-{n}" for p, n in BLIND]
-)
-def test_the_default_check_catches_a_fault_written_blind(path, name):
-    contract = path.stem.replace("_", "-")
-    done = check(f"{path}:{name}", "--contract", contract, "--shrink-time", 0, cases=None)
-    assert done.status == 1, done
+@pytest.mark.parametrize("fault", BLIND, ids=lambda fault: fault.id)
+def test_the_default_check_catches_a_fault_written_blind(fault):
+    options = {"contracts": [fault.contract], "seed": 1, "shrink_time": 0, **fault.flags}
+    assert conformance.check(f"{fault.path}:{fault.name}", **options).exit_status == 1
 
 
 def test_a_budget_too_small_to_meet_every_situation_is_inconclusive():

@@ -85,6 +85,11 @@ def check(*arguments, cases=99, seed=1, **options):
     return reported("check", *arguments, *budget, "--seed", seed, **options)
 
 
+def seeds(count):
+    """One seed in `make test`, and the rest in `make test-seeds`."""
+    return [0, *(pytest.param(seed, marks=pytest.mark.seeds) for seed in range(1, count))]
+
+
 def write(path, text):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,161 @@
+"""The fault corpus as data, and how soon the real engine's cases expose each fault in it.
+
+Every public function of tests/corpus/SET/CONTRACT.py is one faulty implementation of that contract.
+Its attribute `flags`, if it has one, gives the "rules" and "limits" under which it is checked.
+`make corpus SET=blind_one SEED=1` prints the counts.
+"""
+
+import argparse
+import inspect
+import json
+import os
+import tempfile
+import types
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from tabulate import tabulate
+
+from lastcent.conformance._search.judge import Judge
+from lastcent.conformance._settings.settings import settle
+from lastcent.conformance._settings.specs import spec_of
+from lastcent.reports._internal import encode
+from lastcent.strategies._internal import Solved
+from support import CORPUS
+from support.fakes import FakeTarget, simulate
+
+EARLY = 300
+
+
+@dataclass(frozen=True)
+class Fault:
+    path: Path
+    name: str
+    flags: dict
+
+    @property
+    def contract(self):
+        return self.path.stem.replace("_", "-")
+
+    @cached_property
+    def id(self):
+        return f"{self.path.parent.name}-{self.path.stem}-{self.name}"
+
+    def load(self):
+        """The function, in a module of its own, since some faults keep state between calls."""
+        return getattr(_module(self.path), self.name)
+
+
+def files(set_name="*"):
+    return sorted(CORPUS.glob(f"{set_name}/[a-z]*.py"))
+
+
+def faults_in(path):
+    module = _module(path)
+    return [
+        Fault(path, name, getattr(function, "flags", {}))
+        for name, function in vars(module).items()
+        if inspect.isfunction(function) and function.__globals__ is vars(module)
+        if not name.startswith("_")
+    ]
+
+
+@cache
+def _code(path):
+    return compile(path.read_bytes(), path, "exec")
+
+
+def _module(path):
+    module = types.ModuleType(__name__)
+    exec(_code(path), vars(module))
+    return module
+
+
+def first_catches(faults, seed, hints=True):
+    """For each fault's id, the number of the case at which a default check fails it, or None.
+
+    With `hints` the engine reads the numbers in each fault's file, as it does for a real target.
+    """
+    groups = defaultdict(list)
+    for fault in faults:
+        groups[fault.path, json.dumps(fault.flags, sort_keys=True)].append(fault)
+    caught = {}
+    for group in groups.values():
+        caught |= _one_check(group, seed, hints)
+    return {fault.id: caught.get(fault.id) for fault in faults}
+
+
+def _one_check(faults, seed, hints):
+    """Until a target is wrong, its cases do not depend on it. So one check serves many faults.
+
+    The engine checks a right target, which shows each case to the faults that are still hidden.
+    """
+    contract, flags = faults[0].contract, faults[0].flags
+    spec = spec_of(contract, settle(flags))
+    judge = Judge(spec, lambda text: text)
+    hidden = {fault.id: fault.load() for fault in faults}
+    caught = {}
+
+    def is_wrong(function, text, solved, right):
+        case = json.loads(text)
+        try:
+            output = function(*case.values()) if spec.oracle.spread else function(case)
+        except Exception:
+            return True
+        reply = json.dumps(output, default=_number, separators=(",", ":")).encode()
+        return reply != right and judge.judge(solved, reply) is not None
+
+    def answer(case):
+        case = {field: case[field] for field in spec.oracle.input_type.__struct_fields__}
+        solved = Solved(case, *spec.oracle.solve(case))
+        text, right = json.dumps(case), encode(solved.answer)
+        for name in [name for name in hidden if is_wrong(hidden[name], text, solved, right)]:
+            caught[name] = len(target.received)
+            del hidden[name]
+        if not hidden:
+            target.clock.request_stop()
+        return right
+
+    target = FakeTarget(answer, call_seconds=0.00005)
+    sources = [faults[0].path] if hints else []
+    result = simulate(contract, target, seed=seed, cases=20_000, time=60, hints=sources, **flags)
+    assert not hidden or result.verdict == "pass", result.reason
+    return caught
+
+
+def _number(value):
+    """A Decimal or a Fraction, which is right only if it is whole."""
+    return int(value) if value == int(value) else str(value)
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Count the faults that a default check catches.")
+    parser.add_argument("set", help="a folder of tests/corpus, or a pattern such as '*'")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--no-hints", action="store_true", help="do not read the faults' numbers")
+    given = parser.parse_args()
+    if not files(given.set):
+        parser.error(f"{CORPUS} has no set called {given.set}")
+    rows, late, missed = [], [], []
+    for path in files(given.set):
+        catches = first_catches(faults_in(path), given.seed, not given.no_hints)
+        at = [number for number in catches.values() if number]
+        early = sum(number <= EARLY for number in at)
+        rows.append([f"{path.parent.name}/{path.stem}", len(catches), early, len(at)])
+        late += [
+            f"{name} ({number:,})" for name, number in catches.items() if (number or 0) > EARLY
+        ]
+        missed += [name for name, number in catches.items() if not number]
+    rows.append(["In all", *(sum(row[column] for row in rows) for column in (1, 2, 3))])
+    print(tabulate(rows, [f"Seed {given.seed}", "Faults", f"Within {EARLY} cases", "By default"]))
+    for heading, names in (("Caught late, at case", late), ("Missed", missed)):
+        print(f"\n{heading}:", *names or ["none"], sep="\n  ")
+
+
+if __name__ == "__main__":
+    # A config or saved cases in the current folder would change what is measured.
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        main()
