@@ -79,6 +79,28 @@ def test_a_folder_that_is_only_named_for_a_library_does_not_hide_it(site, folder
     assert answer(f"{folder}/adapter.py") == "library"
 
 
+@pytest.mark.parametrize("folder", ["examples/shop", "my-adapters", "json"])
+def test_relative_imports_work_whatever_the_folder_is_called(site, folder):
+    shop(site, "library")
+    write(f"{folder}/helper.py", ADAPTER)
+    write(f"{folder}/adapter.py", "from .helper import allocation")
+    assert answer(f"{folder}/adapter.py") == "library"
+
+
+def test_a_package_below_a_plain_folder_is_loaded_once():
+    shop("src/backend", "named")
+    write("src/backend/shop/__init__.py", "open('loaded', 'x').close()")
+    assert answer("src/backend/shop/money.py") == "named"
+
+
+def test_the_other_parts_of_a_namespace_package_stay_installed(site):
+    shop(site / "acme", "installed")
+    write(site / "acme/core.py", "")
+    shop("src/acme", "named", init=False)
+    write("src/acme/shop/money.py", "import acme.core\nfrom acme.shop.util import allocation")
+    assert answer("src/acme/shop/money.py") == "named"
+
+
 def test_a_checkout_hides_neither_the_standard_library_nor_the_package_that_it_tests(site):
     shop(site, "installed")
     for name in ("src/fractions.py", "tests/shop/__init__.py", "tests/shop/util.py"):

@@ -11,8 +11,7 @@ const camel = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase(
 export class Exports {
   static async of(path) {
     try {
-      // The module is wrapped, since one that exports `then` would be taken for a promise.
-      return await import(pathToFileURL(path)).then((module) => new Exports(module));
+      return new Exports(await import(pathToFileURL(path)));
     } catch (error) {
       if (error?.code !== "ERR_UNKNOWN_FILE_EXTENSION" || !/\.[cm]?ts"/.test(error.message)) {
         throw error;

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
 from os.path import basename, dirname, isdir, isfile, join
 from typing import Any
 
@@ -30,20 +32,39 @@ class Tree:
         self._roots = [place for top in checkouts for place in (top, join(top, "src"))]
         # Whoever names an interpreter may mean the release that is installed in it.
         self._installed_wins = own_interpreter and is_within(here, checkouts[0])
+        self._packages: dict[str, str] = {}
+        """The folder of each package that the file is in, by its dotted name."""
+        self.module_name = self._name(path)
+        """The file's dotted name, if it has to be loaded as part of a package."""
+        if self.module_name:
+            sys.path.append(folder)
+        for package in _packages_above(path, checkouts[-1]):
+            if basename(package) not in self._packages:
+                self._pin(basename(package), package, folder)
+
+    def _name(self, path: str) -> str | None:
+        folder, stem = os.path.split(os.path.splitext(path)[0])
         with open(path, "rb") as file:
             climbed = max(map(len, _RELATIVE_IMPORT.findall(file.read())), default=0)
-        top = _top_package(path, root, checkouts[-1], climbed)
-        self._packages: dict[str, str] = {}
-        self.module_name: str | None = None
-        """The file's dotted name, if it has to be loaded as part of a package."""
-        parts = os.path.relpath(os.path.splitext(path)[0], dirname(top or path)).split(os.sep)
-        if top is None or not all(map(str.isidentifier, parts[:-1])) or parts[0] in sys.modules:
-            return
-        for depth in range(1, len(parts)):
-            self._packages[".".join(parts[:depth])] = join(dirname(top), *parts[:depth])
-        if (root != folder or climbed) and "." not in parts[-1]:
-            self.module_name = ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
-            sys.path.append(folder)
+        declared = [place for place in _upward(folder) if not is_within(self._first, place)]
+        packages = _upward(folder)[: max(len(declared), climbed)]
+        if not packages or "." in stem:
+            return None
+        top = packages[-1]
+        names = [*map(basename, packages[::-1]), *([stem] if stem != "__init__" else [])]
+        usable = all(map(str.isidentifier, names)) and names[0] not in sys.modules
+        if not usable or (top not in declared and _names_another(top)):
+            if not climbed:
+                return None
+            # Relative imports need a package, but its name does not matter to them.
+            names[0] = "target_package"
+        self._pin(names[0], top, folder)
+        return ".".join(names)
+
+    def _pin(self, name: str, top: str, folder: str) -> None:
+        for place in _upward(folder):
+            if is_within(place, top):
+                self._packages[name + place[len(top) :].replace(os.sep, ".")] = place
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in self._packages:
@@ -71,9 +92,7 @@ class Tree:
 
 def _checkouts(folder: str, here: str) -> list[str]:
     """The folders that may be the top of the file's checkout, nearest first."""
-    above = [folder]
-    while dirname(above[-1]) != above[-1]:
-        above.append(dirname(above[-1]))
+    above = _upward(folder)
     project = next((place for place in above if _is_project(place)), None)
     if project and not is_within(here, project):
         roots = [project]
@@ -93,18 +112,24 @@ def _holds_tests(folder: str) -> bool:
     return basename(folder) in ("test", "tests")
 
 
-def _top_package(path: str, root: str, limit: str, climbed: int) -> str | None:
-    """The outermost folder that is a package of the file's, with or without an `__init__.py`."""
-    top, folder, level = None, dirname(path), 1
-    while basename(folder).isidentifier():
-        needed = level <= climbed or (folder != root and is_within(folder, root))
-        if not needed and (folder == limit or not is_within(folder, limit)):
-            break
+def _upward(folder: str) -> list[str]:
+    """The folder, and each one above it."""
+    folders = [folder]
+    while dirname(folders[-1]) != folders[-1]:
+        folders.append(dirname(folders[-1]))
+    return folders
+
+
+def _packages_above(path: str, checkout: str) -> Iterator[str]:
+    """The file's folders that code may import by name, with or without an `__init__.py`."""
+    for folder in _upward(dirname(path)):
+        if is_within(checkout, folder) or not basename(folder).isidentifier():
+            return
+        if isfile(join(dirname(folder), "__init__.py")):
+            continue
         marked = isfile(join(folder, "__init__.py")) or basename(dirname(folder)) == "src"
-        if needed or (marked and not _names_another(folder)) or _has_copy(folder, path):
-            top = folder
-        folder, level = dirname(folder), level + 1
-    return top
+        if (marked and not _names_another(folder)) or _has_copy(folder, path):
+            yield folder
 
 
 def _names_another(folder: str) -> bool:
@@ -135,7 +160,7 @@ def _usual(name: str, path: Any) -> ModuleSpec | None:
 
 def _package(name: str, folder: str, usual: ModuleSpec | None) -> ModuleSpec | None:
     if isfile(join(folder, "__init__.py")):
-        return PathFinder.find_spec(name, [dirname(folder)])
+        return spec_from_file_location(name, join(folder, "__init__.py"))
     spec = ModuleSpec(name, None, is_package=True)
     # Other distributions may hold further parts of a namespace package.
     parts = list(usual.submodule_search_locations or ()) if usual and not usual.origin else []
