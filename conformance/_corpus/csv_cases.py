@@ -20,10 +20,10 @@ from .csv_layout import ANSWER, Layout
 from .csv_shapes import BadCell, Items, Row, Tagged
 
 _IN_ORDER = "SELECT rowid, id, file, line, cells FROM rows ORDER BY rowid"
+# This is two sorts on disk. As a join, SQLite compares each row with every id.
 _BY_ID = """
-    SELECT first, id, file, line, cells
-    FROM rows JOIN (SELECT id, min(rowid) AS first FROM rows GROUP BY id) USING (id)
-    ORDER BY first, rows.rowid
+    SELECT min(rowid) OVER (PARTITION BY id) AS first, id, file, line, cells
+    FROM rows ORDER BY first, rowid
 """
 
 

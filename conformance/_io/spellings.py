@@ -22,6 +22,7 @@ _FIGURE = re.compile(
     r"(?P<digits>[0-9.,](?:[0-9., ']{0,120}[0-9])?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
     rf"(?P<closing>[-) ]*)(?:(?P<right>{_CURRENCY})|(?P<percent>%))?(?P<after>[-) ]*)"
 )
+_is_plain_money = re.compile(r"-?[0-9]{1,100}\.[0-9]{1,2}").fullmatch
 _IS_NEGATIVE = {"": False, "+": False, "-": True, "()": True}
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 
@@ -47,6 +48,8 @@ class Figure(NamedTuple):
 
 def figure(text: str) -> Figure:
     """With no readings, the text is not a number."""
+    if _is_plain_money(text):
+        return Figure({"point": text})
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     found = _FIGURE.fullmatch(text) if len(text) < 160 else None
