@@ -35,6 +35,7 @@ def decimal_odds(price: str, notation: PriceFormat) -> Ratio:
     return int(profit) + int(stake), int(stake)
 
 
+@lru_cache(maxsize=1024)
 def is_price(price: str, notation: PriceFormat) -> bool:
     if not _SPELLING[notation](price):
         return False

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+import msgspec
+
 from lastcent.oracles._kinds import Kind, as_kind
 from lastcent.oracles._oracle import Case, InvalidInput, convert
 
@@ -20,10 +22,16 @@ from ._tracing import Trace, start_trace
 
 _TINY_CASES = 3000
 _FITTING_TRIES = 8
+_ROUNDS = (0, 0, 0, 1, 1, 2, 3)
+_MOVES = (1, 1, 2, 2)
+_LONG_CASE_BYTES = 400
 
 
 class Derived(Generator[OracleT, LimitsT]):
     """Draws cases from the kinds, and solves the oracle's own arithmetic to make them hard."""
+
+    refits = False
+    """Whether a solved case that fails a condition is worth solving again."""
 
     @abstractmethod
     def kinds(self) -> Any:
@@ -42,7 +50,7 @@ class Derived(Generator[OracleT, LimitsT]):
         return source_of(self.kind)
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 19, self.long: 1}
+        return {self.drawn: 14, self.long: 1}
 
     def drawn(self, draw: Draw) -> Case:
         return self.repair(self.source.one(Scene(draw)))
@@ -69,7 +77,7 @@ class Derived(Generator[OracleT, LimitsT]):
 
     def admit(self, case: Case) -> Solved | None:
         # The bounds come first, since a vendor's oracle need not cope with anything outside them.
-        if self.kind.breach((case,)):
+        if self.too_large(case):
             return None
         try:
             self.oracle.validate(case)
@@ -109,7 +117,10 @@ class Derived(Generator[OracleT, LimitsT]):
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         """Each round starts from the last one's case, and so hard things come together."""
         case = solved.case
-        for _ in range(draw.choice(_ROUNDS)):
+        rounds = draw.choice(_ROUNDS)
+        if rounds and len(msgspec.json.encode(case)) > _LONG_CASE_BYTES:
+            rounds = draw.chance(40)
+        for _ in range(rounds):
             path, axis = self._variable(draw, case)
             if axis is None:
                 continue
@@ -122,11 +133,6 @@ class Derived(Generator[OracleT, LimitsT]):
                     if harder := self.fit(draw, moved) if self.refits else self.admit(moved):
                         case = harder.case
                         yield harder
-            if len(trace.results) > _LONG_TRACE:
-                return
-
-    refits = False
-    """Whether a solved case that fails a condition is worth solving again."""
 
     def _variable(self, draw: Draw, case: Case) -> tuple[Path, Axis | None]:
         path, source, value = self.source.leaf(draw, case)
@@ -144,8 +150,3 @@ class Derived(Generator[OracleT, LimitsT]):
             holds = not self.joint_breach(traced, working)
         start_trace()
         return trace, len(trace.comparisons) if first_limit is None else first_limit, holds
-
-
-_ROUNDS = (0, 1, 2, 2, 3, 4)
-_MOVES = (1, 2, 2, 3)
-_LONG_TRACE = 150

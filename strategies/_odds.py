@@ -63,6 +63,12 @@ class OddsCases(Derived[OddsConversion, OddsLimits]):
         )
         return Tagged("source", *conversions).limited_by("formats")
 
+    def too_large(self, case: Case) -> str | None:
+        # The kinds would say the same, and take as long over it as the whole of so small a case.
+        if case["source"] not in self.prices or case["target"] not in self.prices:
+            return "formats"
+        return self.prices[case["source"]].limit_broken(case["price"])
+
     def families(self) -> dict[Family, int]:
         return {self.drawn: 1}
 

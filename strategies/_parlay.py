@@ -81,7 +81,22 @@ class ParlayCases(Derived[ParlaySettlement, ParlayLimits]):
         return "max_amount" if working.uncapped > self.limits.max_amount else None
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 24, self.overshooting: 1, self.long_product: 4, self.long: 2}
+        return {
+            self.drawn: 28,
+            self.break_even: 1,
+            self.overshooting: 1,
+            self.long_product: 5,
+            self.long: 3,
+        }
+
+    def break_even(self, draw: Draw) -> Case:
+        """Wins that all but make up for half-lost legs: a factor of 1, or a hair from it."""
+        legs = [[self.prices.any(draw), "half-lose"] for _ in range(draw.integer(1, 3))]
+        legs.append([self.prices.any(draw, ceiling=1.9), "win"])
+        top, bottom = self.oracle.solve({"legs": legs, "stake_cents": 0})[1].product
+        if 0 < top < bottom:
+            legs.append([self.prices.at((bottom, top), draw.chance(40)), "win"])
+        return {**self.drawn(draw), "legs": draw.shuffled(legs)}
 
     def overshooting(self, draw: Draw) -> Case:
         """Only the final product is limited, so it may go far higher on the way."""

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -14,7 +14,7 @@ from lastcent.oracles._rounding import Ratio, ceil, fixed
 
 from ._draw import Draw, SeededDraw
 from ._generator import NothingToGenerate
-from ._numbers import convergents, hinted, magnitude
+from ._numbers import amount, convergents, hinted, magnitude
 from ._sources import Axis, Pen, Scene, Source
 from ._sources.base import LARGE, TINY
 from ._sources.numbers import fewer_digits
@@ -47,7 +47,7 @@ class Prices(Kind, Source):
     ) -> None:
         """`room` is the most that a column of these prices should multiply to."""
         self.room = room
-        self._breach = lru_cache(maxsize=4096)(self._limit_broken)
+        self.limit_broken = lru_cache(maxsize=4096)(self._limit_broken)
         self.notation, self.places, self.max_term = notation, places, max_term
         self.lowest = Fraction(lowest or 1).as_integer_ratio()
         self.highest = Fraction(highest).as_integer_ratio()
@@ -112,6 +112,9 @@ class Prices(Kind, Source):
             units = draw.integer(low, high) if kind == 16 else high - magnitude(draw, 0, high - low)
         else:
             units = low if kind == 18 else high
+        if self.notation == "decimal" and draw.chance(10):
+            # Trailing zeros, on either side of the point.
+            units = max(low, units - units % (step * draw.choice((1, 10))))
         return self.write(units, step)
 
     def at(self, odds: Ratio, above: bool = False) -> str:
@@ -147,19 +150,25 @@ class Prices(Kind, Source):
             return self._hinted(draw)
         if scene.size == TINY:
             return draw.choice(self.tiny(draw.choice((5, 300))))
-        if scene.size == LARGE and self.grids:
-            step, low, high = self.grids[-1] if draw.chance(50) else draw.choice(self.grids)
-            # A common factor, for code that must reduce a fraction.
-            common = (
-                magnitude(draw, 1, self.max_term // step) if self.notation == "fractional" else 1
+        if self.notation == "fractional" and draw.chance(60):
+            # Round terms make ties, and a common factor troubles code that must reduce them.
+            common = amount(draw, 1, self.max_term // 2 or 1) if draw.chance(35) else 1
+            most = self.max_term // common
+            terms = (
+                draw.choice((8, 40, 200, 16, 100)) if draw.chance(25) else amount(draw, 1, most)
+                for _ in range(2)
             )
-            top = max(low, min(high, step + self.max_term // common) if common > 1 else high)
-            return self.write(draw.integer(low, top) * common, step * common)
+            price = "/".join(str(min(most, term) * common) for term in terms)
+            return self.any(draw) if self.limit_broken(price) else price
+        if scene.size == LARGE and self.grids:
+            step, low, high = self.grids[-1]
+            least = max(low, high - step) if draw.chance(25) else low
+            return self.write(draw.integer(least, high), step)
         if draw.chance(15):
             # At or beside evens, and the whole numbers where a digit carries.
             whole = draw.choice((2, 2, 2, 3, 10, 11, 100, 101, 1000))
             price = self.at((whole * 10_000 + draw.choice((0, 0, 0, -1, -49, -50, -51, 1)), 10_000))
-            if not self._breach(price):
+            if not self.limit_broken(price):
                 return "-100" if price == "+100" and draw.chance(50) else price
         return self.any(draw)
 
@@ -173,7 +182,9 @@ class Prices(Kind, Source):
             price = f"{hinted(draw, 1, self.max_term)}/{hinted(draw, 1, self.max_term)}"
         price = draw.choice(draw.hints.texts) if draw.hints.texts and draw.chance(30) else price
         return (
-            self.any(draw) if self._breach(price) or not is_price(price, self.notation) else price
+            self.any(draw)
+            if self.limit_broken(price) or not is_price(price, self.notation)
+            else price
         )
 
     def many(self, scene: Scene, count: int) -> list[str]:
@@ -201,7 +212,9 @@ class Prices(Kind, Source):
             "fractional": (f"{top}/{bottom}" for top in range(1, 17) for bottom in range(1, 17)),
         }[self.notation]
         prices = dict.fromkeys((*_PLAINEST[self.notation], *more))
-        return [price for price in prices if not self._breach(price)] or [self.any(SeededDraw(0))]
+        return [price for price in prices if not self.limit_broken(price)] or [
+            self.any(SeededDraw(0))
+        ]
 
     def build(self, pen: Pen) -> str:
         grid = pen.integer(0, len(self.grids) - (not self.favourites))
@@ -222,11 +235,14 @@ class Prices(Kind, Source):
         units, step = decimal_odds(value, self.notation)
         if value[0] == "-":
             low, high = self.favourites.start, self.favourites.stop - 1
-            return Axis(
-                step, low, high, "-{}".format, lambda line: (100 + Traced(line), Traced(line))
-            )
+            return Axis(step, low, high, "-{}".format, partial(_per_stake, 100))
         if self.notation == "decimal" and draw.chance(60):
             units, step = units * 10**self.places // step, 10**self.places
+        if self.notation == "fractional" and draw.chance(40):
+            profit = units - step
+            return Axis(
+                step, 1, self.max_term, f"{profit}/{{}}".format, partial(_per_stake, profit)
+            )
         _, low, high = self._grid(step)
         return Axis(units, low, high, lambda n: self.write(n, step), lambda n: (Traced(n), step))
 
@@ -234,7 +250,7 @@ class Prices(Kind, Source):
         return str
 
     def breach(self, column: Sequence[str]) -> str | None:
-        return next(filter(None, map(self._breach, column)), None)
+        return next(filter(None, map(self.limit_broken, column)), None)
 
     def _limit_broken(self, price: str) -> str | None:
         # What is no price at all is for the oracle to refuse.
@@ -254,3 +270,9 @@ class Prices(Kind, Source):
     def simpler(self, value: str) -> Iterator[str]:
         yield from _PLAINEST[self.notation]
         yield from fewer_digits(value)
+
+
+def _per_stake(profit: int, stake: int) -> tuple[Any, Any]:
+    """The odds of a fixed profit, as its stake moves."""
+    traced = Traced(stake)
+    return profit + traced, traced

@@ -83,7 +83,9 @@ class Solver:
         low, high = -(-low // run), high // run
         if high - low < 2:
             return self._closing(value % modulus, rise, run)
-        side = draw.choice(NUDGES)
+        common = gcd(rise, modulus)
+        can_tie = value % common == 0 and modulus // common <= high - low
+        side = 0 if can_tie and draw.chance(30) else draw.choice(NUDGES)
         if side:
             value, rise = side * value - 1, side * rise
         return run * nearest(draw, rise, value, modulus, low, high)

@@ -12,7 +12,7 @@ from ._generator import Family, Generator, NothingToGenerate, Solved
 
 BLOCK = 250
 _TINY_IN_A_BLOCK = 50
-_COPY_PERCENT = 28
+_COPY_PERCENT = 22
 _OPENING = 60
 _WITNESS_SEARCH = 4000
 _PATIENCE = 3000
@@ -76,10 +76,10 @@ class Sweep:
                     raise NothingToGenerate(f"none of {_PATIENCE} cases in a row fits the limits")
                 continue
             refused = 0
-            yield solved
-            last = solved
-            for last in generator.harder(draw, solved):
-                yield last
+            made = [solved, *generator.harder(draw, solved)]
+            # A slow target sees only the first block, where each case should be of another shape.
+            yield from made if number else made[-1:]
+            last = made[-1]
             while draw.chance(_COPY_PERCENT):
                 if copy := generator.near(draw, last.case, donor):
                     yield copy

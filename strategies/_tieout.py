@@ -19,6 +19,7 @@ from lastcent.oracles._tieout import Rows, SubledgerTieout
 from ._derived import Derived
 from ._draw import Draw
 from ._generator import Count, Family, Limits
+from ._names import confusable_names
 from ._numbers import NUDGES
 
 TIES_OUT = "books that tie out"
@@ -78,15 +79,22 @@ class TieoutCases(Derived[SubledgerTieout, TieoutLimits]):
         return "zero_amounts" if not limits.zero_amounts and 0 in amounts else None
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 12, self.tied: 7, self.long: 2}
+        return {self.drawn: 20, self.tied: 10, self.joined: 1, self.long: 3}
 
     def tied(self, draw: Draw) -> Case:
         """The control has the customers' own rows, and perhaps a stray cent."""
-        case = self.long(draw) if draw.chance(8) else self.drawn(draw)
+        case = self.long(draw) if draw.chance(12) else self.drawn(draw)
         control = list(chain(*case["sub"].values()))[-self.limits.max_rows :]
         if stray := draw.choice(NUDGES):
             control = [*control[len(control) == self.limits.max_rows :], [0, stray]]
         return self.repair({**case, "control": control})
+
+    def joined(self, draw: Draw) -> Case:
+        """Names that are alike and days that share digits, so that keys made of both collide."""
+        names = confusable_names(draw, min(7, self.limits.max_customers), self.limits.names)
+        days = [day for day in (1, 11, 111) if day <= self.limits.max_day] or [0]
+        sub = {name: [[draw.choice(days), -1]] for name in names}
+        return self.repair({"control": [], "sub": sub, "as_of": self.limits.max_day})
 
     def repair(self, case: Case) -> Case:
         """Cut and scale the books to the limits on the whole case."""

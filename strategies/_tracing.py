@@ -10,24 +10,16 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from fractions import Fraction
 from math import gcd, lcm
-from typing import Any, NamedTuple
+from typing import Any
 
+Comparison = tuple[Any, Any, int, bool]
+"""The left side less the right; that gap's rise and run; and whether it was tested for order."""
 
-class Comparison(NamedTuple):
-    gap: Any
-    """The left side less the right."""
-    rise: Any
-    run: int
-    is_order: bool
+Division = tuple["Traced", Any, int]
+"""A figure, the divisor by which it is floored, and how many comparisons came before.
 
-
-class Division(NamedTuple):
-    """A figure whose quotient by `divisor` is floored. Every rounding comes down to one."""
-
-    figure: "Traced"
-    divisor: Any
-    comparisons: int
-    """How many came before it."""
+Every rounding comes down to one of these.
+"""
 
 
 class Trace:
@@ -52,12 +44,12 @@ def _comparing(holds: Callable[[Any, Any], bool], is_order: bool) -> Callable[[A
         if type(other) is Traced:
             mine, theirs, run = _aligned(self, other)
             gap, rise = self.value - other.value, mine - theirs
-        elif isinstance(other, int | Fraction):
+        elif type(other) is int or isinstance(other, int | Fraction):
             gap, rise, run = self.value - other, self.rise, self.run
         else:
             return NotImplemented
         if rise:
-            _trace.comparisons.append(Comparison(gap, rise, run, is_order))
+            _trace.comparisons.append((gap, rise, run, is_order))
         return holds(gap, 0)
 
     return compare
@@ -87,7 +79,7 @@ class Traced:
 
     def __mul__(self, other: Any) -> Any:
         if type(other) is not Traced:
-            if not isinstance(other, int | Fraction):
+            if type(other) is not int and not isinstance(other, int | Fraction):
                 return other * self.value
             return _number(self.value * other, self.rise * other, self.run)
         mine, theirs, run = _aligned(self, other)
@@ -104,29 +96,34 @@ class Traced:
 
     def __floordiv__(self, other: Any) -> Any:
         if type(other) is Traced:
-            return other.__rfloordiv__(self)
-        _trace.divisions.append(Division(self, other, len(_trace.comparisons)))
-        top, bottom = (
-            self.rise.numerator * other.denominator,
-            self.rise.denominator * other.numerator,
-        )
+            return other.__rdivmod__(self)[0]
+        _trace.divisions.append((self, other, len(_trace.comparisons)))
+        top = self.rise.numerator * other.denominator
+        bottom = self.rise.denominator * other.numerator
         common = gcd(top, bottom) if bottom > 0 else -gcd(top, bottom)
         return Traced(self.value // other, top // common, self.run * (bottom // common))
 
-    def __rfloordiv__(self, other: Any) -> Any:
-        """A moving divisor gives a curve, so only the two nearest boundaries are noted."""
-        whole = (other.value if type(other) is Traced else other) // self.value
-        rest = other - whole * self
-        _ = (rest >= 0, rest < self)
-        return whole
-
     def __divmod__(self, other: Any) -> Any:
-        whole = self // other
-        return whole, self - other * (whole.value if type(whole) is Traced else whole)
+        if type(other) is Traced:
+            return other.__rdivmod__(self)
+        return self // other, Traced(self.value % other, self.rise, self.run)
 
     def __rdivmod__(self, other: Any) -> Any:
-        whole = other // self
-        return whole, other - whole * self
+        """A moving divisor gives a curve, so only the two nearest boundaries are noted."""
+        if type(other) is Traced:
+            mine, theirs, run = _aligned(self, other)
+            other = other.value
+        else:
+            mine, theirs, run = self.rise, 0, self.run
+        whole, rest = divmod(other, self.value)
+        rise = theirs - whole * mine
+        for gap, slope in ((rest, rise), (rest - self.value, rise - mine)):
+            if slope:
+                _trace.comparisons.append((gap, slope, run, True))
+        return whole, rest
+
+    def __rfloordiv__(self, other: Any) -> Any:
+        return self.__rdivmod__(other)[0]
 
     def __mod__(self, other: Any) -> Any:
         return divmod(self, other)[1]

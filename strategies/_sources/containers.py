@@ -44,7 +44,7 @@ class Lists(Container):
         draw, low, high = scene.draw, self.low, self.high
         if scene.long and high > 8 and draw.chance(scene.long):
             # Mostly one list is long at a time, and past a thousand rows only now and then.
-            scene.long *= draw.chance(20)
+            scene.long *= draw.chance(35 if self.item.lists else 15)
             return long_length(draw, low, high if draw.chance(10) else clamp(_LONG, low, high))
         if scene.hinted and draw.chance(scene.hinted // 3):
             return hinted(draw, low, clamp(30, low, high))
@@ -110,7 +110,10 @@ class Records(Container):
 
     def one(self, scene: Scene) -> Any:
         record: Any = [None] * len(self.order) if self.is_list else dict.fromkeys(self.fields)
-        for key, source in self.order:
+        # Now and then they come first, so that a number can be their sum.
+        for key, source in self.order[
+            :: -1 if self.lists and scene.related > 50 and scene.draw.chance(50) else 1
+        ]:
             record[key] = source.one(scene)
         return record
 

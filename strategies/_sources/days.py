@@ -44,13 +44,13 @@ class DayCounts(Integers):
 
     def _days(self, scene: Scene, count: int) -> list[int]:
         draw = scene.draw
-        if count < 8 or draw.chance(30):
+        if count < 8 or draw.chance(15):
             palette = [self._day(scene) for _ in range(min(count, 8))]
             days = palette if count < 8 else [draw.choice(palette) for _ in range(count)]
         else:
             # Mostly none is after the first day drawn, so that every row of a long list counts.
             anchor, spread = self._day(scene), draw.choice((0, 3, 40, 400, self.high))
-            last = min(self.high, anchor + spread) if draw.chance(25) else scene.days[0]
+            last = min(self.high, anchor + spread) if draw.chance(20) else scene.days[0]
             last = clamp(last, self.low, self.high)
             days = [draw.integer(max(self.low, last - spread), last) for _ in range(count)]
         if count > 2 and draw.chance(25):

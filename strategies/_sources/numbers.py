@@ -197,7 +197,7 @@ def column(scene: Scene, count: int, low: int, high: int, places: int = 0) -> li
         numbers = [signed(scene, low, high, places) for _ in range(count)]
         scene.numbers += map(abs, numbers)
         return numbers
-    first, style = signed(scene, low, high, places), draw.integer(0, 11)
+    first, style = signed(scene, low, high, places), draw.integer(0, 11 if count < 20 else 14)
     if style < 3:
         some = (first, first, first + 1, -first, 0, 1, signed(scene, low, high, places))
         palette = draw.some(some) if style else (first,)
@@ -213,22 +213,25 @@ def column(scene: Scene, count: int, low: int, high: int, places: int = 0) -> li
         spread = draw.choice((1, 3, count))
         numbers = [first + draw.integer(0, spread) for _ in range(count)]
     else:
-        # Sums as large as they get.
+        # Sums as large as they get. Equal rows make errors pile up on one side.
         bound = low if -low >= high and draw.chance(50) else high
-        numbers = [bound - bound * draw.integer(0, 999) // 99_991 for _ in range(count)]
-    if low < 0 < high and draw.chance(25):
+        some = tuple(
+            bound - bound * draw.integer(0, 999) // 99_991 for _ in range(draw.choice((1, 9)))
+        )
+        numbers = [draw.choice(some) for _ in range(count)]
+    if low < 0 < high and draw.chance(20):
         # Rows that cancel, exactly or to within a cent, as fractions of a dollar do not.
         half = numbers[: count // 2]
         numbers[: 2 * len(half)] = half + draw.shuffled([-number for number in half])
         numbers[-1] += draw.choice(NUDGES) - sum(numbers)
     elif draw.chance(15):
         numbers.sort(reverse=draw.chance(30))
-    if draw.chance(30):
+    if draw.chance(25):
         odd = (signed(scene, low, high, places), 0, 1, max(numbers) + 1)
         numbers[draw.choice((-1, -1, 0, count // 2))] = draw.choice(odd)
     if min(numbers) < low or max(numbers) > high:
         numbers = [clamp(number, low, high) for number in numbers]
-    scene.numbers += (abs(numbers[0]), abs(sum(numbers)))
+    scene.numbers += (abs(numbers[0]), *[abs(sum(numbers))] * 2)
     return numbers
 
 

@@ -20,8 +20,8 @@ class Choices(Source):
     def many(self, scene: Scene, count: int) -> list[Any]:
         """A few of the values at a time, so that rare ones meet, and now and then an odd one."""
         draw, way = scene.draw, scene.draw.integer(0, 9)
-        if way < 3:
-            values = [self.values[0] if way else draw.choice(self.values)] * count
+        if way < 3 or (count > 12 and way < 5):
+            values = [self.values[0] if way in (1, 2) else draw.choice(self.values)] * count
         else:
             # The first value is as a rule the ordinary one.
             some = [value for value in self.values if draw.chance(35) or way == 9]
@@ -70,7 +70,7 @@ class Names(Source):
         draw, alphabet = scene.draw, self.kind.alphabet
         if count < 8 and scene.size >= MIXED and draw.chance(50):
             names = self.alike(draw, count)
-        elif scene.size >= MIXED and draw.chance(12):
+        elif scene.size >= MIXED and draw.chance(12 if count < 20 else 45):
             names = long_names(draw, count, alphabet)
         else:
             names = plain_names(draw, count)
