@@ -108,7 +108,7 @@ class Derived(Generator[OracleT, LimitsT]):
             trace, _, holds = self._trace(case, path, axis)
             if trace.comparisons and not holds:
                 move = Solver(draw, trace, axis).across(trace.comparisons[-1])
-                moved = self.repair(replaced(case, path, axis.write(axis.steps + move)))
+                moved = self._moved(case, path, axis, move)
                 if solved := self.admit(moved):
                     break
                 case = case if self.too_large(moved) else moved
@@ -129,10 +129,26 @@ class Derived(Generator[OracleT, LimitsT]):
             # A trace costs more than a case does, so several are made from each.
             for move in dict.fromkeys([solver.move() for _ in range(draw.choice(_MOVES))]):
                 if move:
-                    moved = self.repair(replaced(start, path, axis.write(axis.steps + move)))
+                    moved = self._moved(start, path, axis, move)
                     if harder := self.fit(draw, moved) if self.refits else self.admit(moved):
                         case = harder.case
                         yield harder
+
+    def hardest(self, draw: Draw, solved: Solved) -> Solved:
+        for harder in self.harder(draw, solved):
+            solved = harder
+        # Most other moves spoil a rounding that was solved before them, so one comes last.
+        for _ in range(_FITTING_TRIES if draw.chance(65) else 0):
+            path, axis = self._variable(draw, solved.case)
+            if axis is None:
+                continue
+            trace, first_limit, _ = self._trace(solved.case, path, axis)
+            if move := Solver(draw, trace, axis, first_limit).to_boundary():
+                return self.admit(self._moved(solved.case, path, axis, move)) or solved
+        return solved
+
+    def _moved(self, case: Case, path: Path, axis: Axis, move: int) -> Case:
+        return self.repair(replaced(case, path, axis.write(axis.steps + move)))
 
     def _variable(self, draw: Draw, case: Case) -> tuple[Path, Axis | None]:
         path, source, value = self.source.leaf(draw, case)

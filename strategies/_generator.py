@@ -111,6 +111,10 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         """Harder cases that are made from this one."""
         return ()
 
+    def hardest(self, draw: Draw, solved: Solved) -> Solved:
+        """One case made from this one, where few will be tried and no effort should be spared."""
+        return solved
+
     def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
         """A near copy, which exposes a cache whose key leaves something out."""
         return self.admit_changed(near_copy(draw, case, donor))

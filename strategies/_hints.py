@@ -20,14 +20,15 @@ class Hints:
         """What the numbers may stand for, as counts of 10^-places between the bounds."""
         found: list[Fraction] = []
         for number in self.numbers:
-            found.append(number * 10**places)
+            # The plain reading is the likeliest.
+            found += [number * 10**places] * 3
             if number.denominator > 1:
                 # 19.99 may be dollars, and 0.075 a percentage.
                 found.append(number * 10 ** (places + 2))
             elif places:
                 # Code often holds a rate in hundredths, or in its smallest step.
                 found += [number, number * 10**places / 100]
-        signed = {sign * int(units) for units in found if units % 1 == 0 for sign in (1, -1)}
+        signed = (sign * int(units) for units in found if units % 1 == 0 for sign in (1, 1, -1))
         return tuple(sorted(units for units in signed if low <= units <= high))
 
 

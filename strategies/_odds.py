@@ -14,9 +14,11 @@ from lastcent.oracles._oracle import Case, Positive, about
 from lastcent.oracles._prices import PRICE_FORMATS, PriceFormat, decimal_odds, is_price
 
 from ._derived import Derived
+from ._draw import Draw
 from ._generator import Family, Limits, SomeOf
 from ._numbers import Boundary
 from ._prices import PriceLimit, PricePlaces, Prices
+from ._sources import Scene
 
 _LOWEST = "1.01"
 
@@ -71,6 +73,10 @@ class OddsCases(Derived[OddsConversion, OddsLimits]):
 
     def families(self) -> dict[Family, int]:
         return {self.drawn: 1}
+
+    def drawn(self, draw: Draw) -> Case:
+        source, target = draw.choice(self.formats), draw.choice(self.formats)
+        return {"price": self.prices[source].one(Scene(draw)), "source": source, "target": target}
 
     def repair(self, case: Case) -> Case:
         """The price's spelling decides its format."""

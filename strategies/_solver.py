@@ -36,7 +36,7 @@ class Solver:
         if draw.hints.whole and draw.chance(25):
             return self._to_figure(draw.choice(draw.hints.whole))
         if trace.divisions and draw.chance(55 if trace.comparisons else 85):
-            return self._to_boundary()
+            return self.to_boundary()
         if trace.comparisons and draw.chance(75):
             gap, rise, run, _ = draw.choice(trace.comparisons)
             return self._closing(gap, rise, run)
@@ -62,9 +62,11 @@ class Solver:
                 return move
         return None
 
-    def _to_boundary(self) -> int | None:
+    def to_boundary(self) -> int | None:
         """Bring a rounding onto its boundary, or as near as can be on either side."""
         draw, trace = self._draw, self._trace
+        if not trace.divisions:
+            return None
         figure, divisor, before = draw.choice(trace.divisions)
         value, rise, run = figure.value, figure.rise, figure.run
         if len(trace.divisions) > 1 and draw.chance(30):

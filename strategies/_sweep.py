@@ -76,9 +76,12 @@ class Sweep:
                     raise NothingToGenerate(f"none of {_PATIENCE} cases in a row fits the limits")
                 continue
             refused = 0
-            made = [solved, *generator.harder(draw, solved)]
             # A slow target sees only the first block, where each case should be of another shape.
-            yield from made if number else made[-1:]
+            if number:
+                made = [solved, *generator.harder(draw, solved)]
+            else:
+                made = [generator.hardest(draw, solved)]
+            yield from made
             last = made[-1]
             while draw.chance(_COPY_PERCENT):
                 if copy := generator.near(draw, last.case, donor):
@@ -101,4 +104,4 @@ def built(generator: Generator[Any, Any], draw: Draw, tries: int = 50) -> Iterat
     turns = _taking_turns(generator)
     for _ in range(tries):
         if solved := generator.fit(draw, draw.choice(turns)(draw)):
-            yield draw.choice([solved, *generator.harder(draw, solved)])
+            yield generator.hardest(draw, solved)

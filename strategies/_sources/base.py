@@ -9,8 +9,8 @@ from .._draw import Draw
 T = TypeVar("T")
 Path = tuple[Any, ...]
 
-TINY, EVERYDAY, MIXED, LARGE = range(4)
-_SIZES = (TINY, TINY, *[EVERYDAY] * 4, *[MIXED] * 10, *[LARGE] * 4)
+TINY, EVERYDAY, SCALED, MIXED, LARGE = range(5)
+_SIZES = (TINY, TINY, *[EVERYDAY] * 3, *[SCALED] * 3, *[MIXED] * 7, *[LARGE] * 5)
 
 
 class Scene:
@@ -26,6 +26,7 @@ class Scene:
         "numbers",
         "related",
         "size",
+        "unit",
     )
 
     def __init__(self, draw: Draw, size: int | None = None, long: int = 0) -> None:
@@ -40,6 +41,8 @@ class Scene:
             draw.choice((0, 0, 0, 25, 70)) if draw.hints.numbers or draw.hints.texts else 0
         )
         """The percentage of values that are taken from the target's source."""
+        self.unit = 0
+        """In a scaled case, the number of which the others are small multiples."""
         self.numbers: list[int] = []
         self.days: list[int] = []
         self.names: list[str] = []

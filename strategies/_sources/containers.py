@@ -149,7 +149,7 @@ def _turns(field: Source) -> int:
     """How often a field is picked for a change. Numbers give the solver more to do than words."""
     if isinstance(field, Choices):
         return min(1, len(field.values) - 1)
-    return 1 if isinstance(field, Names) else 3 if field.is_scalar else 6
+    return 1 if isinstance(field, Names) else 6 if field.is_scalar else 8
 
 
 class Mappings(Container):

@@ -9,7 +9,7 @@ from lastcent.oracles._spelling import ratio, written
 from .._draw import Draw
 from .._numbers import NUDGES, amount, clamp, hinted, magnitude, split
 from .._tracing import Traced
-from .base import EVERYDAY, LARGE, TINY, Axis, Pen, Scene, Source
+from .base import EVERYDAY, LARGE, SCALED, TINY, Axis, Pen, Scene, Source
 from .products import almost_round, cancelling
 
 _RATIOS = ((1, 1), (1, 1), (1, 1), (2, 1), (1, 2), (1, 3), (3, 1), (10, 1), (1, 10), (1, 100))
@@ -55,6 +55,9 @@ class Decimals(Source):
         self.likely = [*self.grids, coarsest, clamp(2, coarsest, self.finest), self.finest]
 
     def one(self, scene: Scene) -> Any:
+        if scene.hinted and scene.draw.chance(scene.hinted):
+            text = written(hinted(scene.draw, *self.grids[self.finest], self.finest), self.finest)
+            return text.rstrip("0").rstrip(".") if self.finest and scene.draw.chance(70) else text
         places = self._places(scene)
         return self._spelt(scene.draw, signed(scene, *self.grids[places], places), places)
 
@@ -173,6 +176,12 @@ def _sized(scene: Scene, low: int, high: int, places: int) -> int:
             unit = draw.choice((5, 10, 50, 100, 100))
             number = clamp(number - number % unit - (unit == 100 and draw.chance(40)), low, top)
         return number
+    if size == SCALED and draw.chance(75):
+        # Thirds and sevenths of large numbers: exact ties, on ratios that never terminate.
+        scene.unit = scene.unit or amount(draw, 1, high // 24 or 1)
+        number = scene.unit * draw.integer(1, draw.choice((12, 24, 24, 200)))
+        if low <= number <= high:
+            return number
     if size == LARGE and draw.chance(85):
         return draw.integer(low, high)
     return amount(draw, low, high)
@@ -184,7 +193,7 @@ def _related(draw: Draw, other: int, high: int) -> int:
         parts = next((n for n in draw.choice(_DIVISORS) if other % n == 0), 1)
         return other // parts * magnitude(draw, 1, high * parts // other or 1)
     top, bottom = draw.choice(_RATIOS)
-    return other * top // bottom + draw.choice((0, *NUDGES))
+    return other * top // bottom + draw.choice(NUDGES)
 
 
 _DIVISORS = ((2,), (6, 4, 2), (14, 12, 10, 3, 2), (200, 20, 8, 7, 2))

@@ -1,26 +1,17 @@
 """How far the generators reach, and that they never leave the limits."""
 
 import json
+from collections import Counter
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 
 import pytest
-from hypothesis import given, settings
 from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
-from support.terms import EVERY_RULE, MIXED_RULES, call, rule_id, terms
+from support.terms import EVERY_RULE, MIXED_RULES, rule_id, terms
 
-from lastcent import oracles, strategies
+from lastcent import oracles
 from lastcent.strategies._draw import SeededDraw
 from lastcent.strategies._sweep import Sweep
-
-PUBLIC = {
-    REFUND: strategies.refund_sequences,
-    PARLAY: strategies.leg_lists,
-    TIEOUT: strategies.ledgers,
-    JOURNAL: strategies.journal_scripts,
-    ALLOCATION: strategies.allocations,
-    ODDS: strategies.odds_conversions,
-}
 
 
 def sweep(contract, count, rules=None, limits=None, seed=1):
@@ -116,6 +107,12 @@ LIMITS = [
         {"idempotency": False},
         lambda x: is_distinct([c["id"] for c in writes(x) if "id" in c]),
     ),
+    (JOURNAL, {"empty_entries": False}, lambda x: all(entries(x))),
+    (
+        JOURNAL,
+        {"repeated_closes": False},
+        lambda x: all(a["day"] < b["day"] for a, b in pairwise(writes(x, "close"))),
+    ),
     (JOURNAL, {"closing": False}, lambda x: not writes(x, "close")),
     (
         ALLOCATION,
@@ -169,12 +166,12 @@ def test_scripts_avoid_what_engines_rightly_differ_on_and_end_by_reading_every_a
 
 
 @pytest.mark.parametrize("contract", CONTRACTS)
-def test_300_cases_meet_every_situation(contract):
+def test_the_generator_meets_every_situation_again_and_again(contract):
+    # The second job's share has no first block, and so nothing that was brought forward.
     generator = terms(contract).generator
-    for seed in range(10):
-        cases = sweep(contract, 270, seed=seed)
-        met = {name for one in cases for name in generator.met(one.case, one.working)}
-        assert met == set(generator.situations())
+    cases = Sweep(generator, 1).cases(8000, job=1, jobs=2)
+    met = Counter(name for solved in cases for name in generator.met(solved.case, solved.working))
+    assert [name for name in generator.situations() if met[name] < 2] == []
 
 
 @pytest.mark.parametrize(("contract", "rules"), EVERY_RULE + MIXED_RULES, ids=rule_id)
@@ -206,22 +203,3 @@ def test_the_cases_do_not_depend_on_the_number_of_jobs(contract):
         )
 
     assert len(cases(1)) == 620 and cases(1) == cases(3)
-
-
-@pytest.mark.parametrize("contract", CONTRACTS)
-def test_the_public_strategies_work_in_a_users_own_test(contract):
-    seen = set()
-
-    @settings(max_examples=40)
-    @given(PUBLIC[contract]())
-    def users_test(case):
-        call(oracles, contract, case)
-        seen.add(json.dumps(case))
-
-    users_test()
-    assert len(seen) > 20
-
-
-@given(strategies.refund_sequences(rules={"earn_rate": "1/100"}, limits={"max_refunds": 2}))
-def test_a_public_strategy_takes_rules_and_limits(order):
-    assert len(order["refunds"]) <= 2 and order["earned"] == (order["order_total"] + 50) // 100

@@ -1,0 +1,309 @@
+"""`@oracle`: exact arithmetic, what is derived from it, and mistakes in it."""
+
+import json
+import math
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from typing import Literal
+
+import jsonschema
+import msgspec
+import pytest
+
+from lastcent.conformance import CannotRun
+from lastcent.conformance._contracts.own_rules import contract_of
+from lastcent.conformance._contracts.spec import bind
+from lastcent.oracles import (
+    Choice,
+    Day,
+    InvalidInput,
+    ListOf,
+    Money,
+    Name,
+    Number,
+    oracle,
+    require,
+    rounded,
+)
+from lastcent.strategies._sweep import Sweep
+
+LINE = {"price": Money(1, 10**8), "quantity": Number(1, 500), "rate": Number(0, 100, places=2)}
+AMOUNT = Money(0, 10**12)
+
+
+@oracle(lines=ListOf(LINE, 1, 200), voucher=Money(0, 10**9))
+def order_total(lines, voucher, *, rounding="half-up"):
+    """VAT is rounded on each line. A voucher pays at most the whole order."""
+    nets = [line["price"] * line["quantity"] for line in lines]
+    taxes = (net * line["rate"] / 100 for net, line in zip(nets, lines, strict=True))
+    vat = sum(rounded(tax, rounding, "VAT") for tax in taxes)
+    gross = sum(nets) + vat
+    return {"vat": vat, "due": gross - min(voucher, gross)}
+
+
+def cases(rule, count, limits=None, hints=(), texts=()):
+    generator = bind(contract_of(rule), {}, limits or {}).generator.with_hints(hints, texts)
+    return [solved.case for solved in Sweep(generator, 1).cases(count)]
+
+
+def test_it_is_called_with_plain_data_and_house_rules():
+    lines = [{"price": 5000, "quantity": 1, "rate": "0.57"}]
+    assert order_total(lines, 29) == {"vat": 29, "due": 5000}
+    assert order_total(lines=lines, voucher=10**9, rounding="floor") == {"vat": 28, "due": 0}
+
+
+@pytest.mark.parametrize(
+    ("line", "rules", "told"),
+    [
+        ({"price": 0}, {}, r"lines\[0\].price is 0, outside"),
+        ({"rate": "0.575"}, {}, r"lines\[0\].rate is '0.575', outside"),
+        ({"rate": 0.5}, {}, r"lines\[0\].rate: Expected `str`"),
+        ({}, {"rounding": "up"}, "rounding"),
+    ],
+)
+def test_a_call_outside_its_kinds_names_the_field(line, rules, told):
+    with pytest.raises(InvalidInput, match=told):
+        order_total([{"price": 1, "quantity": 1, "rate": "1", **line}], 0, **rules)
+
+
+@cache
+def third(number):
+    return number / 3
+
+
+@dataclass
+class Share:
+    cents: int
+
+
+def test_division_is_exact_even_between_plain_integers_and_in_helpers():
+    @oracle(amount=AMOUNT, day=Day("2020-01-01", "2020-12-31"))
+    def idioms(amount, day, *, rate=Fraction(1, 8)):
+        share = Share(min(amount, 10**17 + 1))
+        share.cents /= 3
+        days = (date(2021, 1, 1) - day).days
+        return [
+            share.cents * 3,
+            third(10**17 + 1) * 3,
+            rounded(sum([]) / 7 + days / 366, "floor"),
+            math.floor(Decimal("0.1") * 30),
+            2**-1 * 2,
+            rounded(-5 / 2, "half-up"),
+            rate * 8,
+            day + timedelta(days=days),
+            0 < amount <= 7,
+        ]
+
+    expected = [7, 10**17 + 1, 1, 3, 1, -3, 2, "2021-01-01", True]
+    assert idioms(7, "2020-01-01", rate="1/4") == expected
+    assert type(third(1)) is float, "the vendor's own helper is left as it was"
+
+
+def test_a_function_with_no_source_is_exact_on_its_inputs():
+    space = {}
+    exec("def thirds(amount): return amount / 3 * 3", space)
+    assert oracle(amount=AMOUNT)(space["thirds"])(10**12 - 1) == 10**12 - 1
+
+
+def test_every_case_keeps_to_the_kinds_and_to_narrowed_limits():
+    @oracle(
+        rows=ListOf({"who": Name(), "on": Day("2024-01-01", "2024-12-31"), **LINE}, 0, 50),
+        plan=Choice("basic", "pro", "max"),
+        shares=ListOf(Number("-0.5", "0.5", places=3), 2, 4),
+    )
+    def anything(rows, plan, shares):
+        return len(rows)
+
+    limits = {"max_rows": 3, "min_on": "2024-02-28", "max_on": "2024-03-01", "max_amount": 99}
+    limits |= {"who_names": "simple", "rate_places": 1, "plan": ["pro"], "min_shares_item": "0"}
+
+    def keeps(case):
+        rows, days = case["rows"], ("2024-02-28", "2024-02-29", "2024-03-01")
+        return (
+            len(rows) <= 3
+            and case["plan"] == "pro"
+            and all(0 <= Fraction(share) <= Fraction(1, 2) for share in case["shares"])
+            and all(row["on"] in days and 1 <= row["price"] <= 99 for row in rows)
+            and all(row["who"].isalpha() and row["who"].isascii() for row in rows)
+            and all(len(row["rate"].partition(".")[2]) <= 1 for row in rows)
+        )
+
+    wide = cases(anything, 400)
+    assert all(map(keeps, cases(anything, 400, limits))) and sum(map(keeps, wide)) < 40
+    schema = msgspec.json.schema(contract_of(anything).oracle.input_type)
+    jsonschema.validate(wide[0], schema)
+    assert {len(case["rows"]) for case in wide} >= {0, 1, 50}
+    assert "2024-02-29" in json.dumps(wide)
+
+
+@pytest.mark.parametrize(
+    "limits", [{"max_voucher": 10**10}, {"rate_places": 3}, {"min_lines": 9, "max_lines": 8}]
+)
+def test_a_limit_cannot_widen_the_bounds_or_leave_nothing(limits):
+    with pytest.raises(InvalidInput, match=[*limits][-1]):
+        bind(contract_of(order_total), {}, limits)
+
+
+def test_a_threshold_on_a_computed_figure_is_tried_from_both_sides():
+    @oracle(lines=ListOf(LINE, 1, 9), credit=AMOUNT)
+    def shipping(lines, credit):
+        return 0 if sum(line["price"] * line["quantity"] for line in lines) - credit >= 7351 else 5
+
+    def figure(case):
+        return sum(line["price"] * line["quantity"] for line in case["lines"]) - case["credit"]
+
+    assert {7350, 7351, 7352} <= set(map(figure, cases(shipping, 300)))
+
+
+def test_a_cap_and_a_tie_are_met_together():
+    def both(case):
+        taxes = [
+            line["price"] * line["quantity"] * Fraction(line["rate"]) for line in case["lines"]
+        ]
+        gross = order_total(case["lines"], 0)["due"]
+        return gross == case["voucher"] > 1000 and any(tax % 100 == 50 for tax in taxes)
+
+    assert any(map(both, cases(order_total, 3000)))
+
+
+def test_a_rounding_is_brought_nearer_than_a_double_can_tell():
+    @oracle(amount=AMOUNT, part=AMOUNT, whole=Money(1, 10**12))
+    def share(amount, part, whole):
+        return rounded(amount * part / whole, "half-up")
+
+    def wrong(amount, part, whole):
+        exact = Fraction(amount * part, whole)
+        return exact < 10**13 and math.floor(amount * part / whole + 0.5) != share(
+            amount, part, whole
+        )
+
+    assert sum(wrong(**case) for case in cases(share, 300)) >= 3
+
+
+def test_a_require_is_solved_for():
+    @oracle(shares=ListOf(Number(1, 10**4), 2, 6), low=AMOUNT, high=AMOUNT)
+    def basis_points(shares, low, high):
+        require(sum(shares) == 9973)
+        require(0 < high - low < 40)
+        return low
+
+    found = cases(basis_points, 200)
+    assert all(
+        sum(case["shares"]) == 9973 and 0 < case["high"] - case["low"] < 40 for case in found
+    )
+    assert len({json.dumps(case) for case in found}) > 150
+    assert len({len(case["shares"]) for case in found}) > 2
+
+
+def test_hints_are_tried_as_values_lengths_goals_and_names():
+    @oracle(weights=ListOf(Number(0, 10**6), 1, 400), rate=Number(0, 99, places=3), code=Name())
+    def total(weights, rate, code):
+        return sum(weights)
+
+    tests = [
+        lambda case: 73_914 in case["weights"],
+        lambda case: len(case["weights"]) == 137,
+        lambda case: (
+            len(case["weights"]) > 1 and sum(case["weights"]) == 73_914 > max(case["weights"])
+        ),
+        lambda case: Fraction(case["rate"]) == Fraction("7.125"),
+        lambda case: case["code"] == "VIP",
+    ]
+    plain, hinted = (
+        cases(total, 1500),
+        cases(total, 1500, hints=[73_914, 137, Fraction("7.125")], texts=["VIP"]),
+    )
+    assert [any(map(test, hinted)) for test in tests] == [True] * 5
+    assert not any(any(map(test, plain)) for test in tests)
+
+
+def test_the_situations_the_working_and_the_faults_are_derived():
+    @oracle(amount=AMOUNT)
+    def fee(amount, *, plan: Literal["basic", "pro"] = "basic", waived=False):
+        if amount >= 5000:
+            return min(rounded(amount * 29 / 1000, "half-even", "fee"), 2500)
+        return 30
+
+    contract = contract_of(fee)
+    spec = bind(contract, {}, {})
+    assert contract.oracle.alternatives == {"plan": ("basic", "pro"), "waived": (False, True)}
+    assert spec.generator.met({"amount": 5000}, spec.oracle.solve({"amount": 5000})[1]) == {
+        "amount equal to 5000",
+        "rounded(amount * 29 / 1000, 'half-even', 'fee') below 2500",
+    }
+    first = next(spec.oracle.explain({"amount": 5500}))
+    assert first.text == "fee: 159.5 rounds half-even to 160"
+    answers = {fault.name: fault.variant.under({}).answer for fault in contract.faults}
+    assert answers["amount-5000-off-by-one"]({"amount": 5000}) == 30
+    assert answers["fee-rounded-half-up"]({"amount": 6500}) == 189 == fee(6500) + 1
+    assert answers["min-ignores-2500"]({"amount": 10**6}) == 29_000
+    assert answers["in-32-bits"]({"amount": 10**8}) < 0
+
+
+def a_float(amount):
+    return rounded(amount * 0.029, "floor")
+
+
+def a_float_compared(amount):
+    return int(amount > 1e3)
+
+
+def an_exception(amount):
+    return 100 // (amount - 4711)
+
+
+def not_whole(amount):
+    return {"fee": amount / 7}
+
+
+def no_mode(amount):
+    return rounded(amount, "nearest")
+
+
+def never_met(amount):
+    return require(amount < 0)
+
+
+def no_end(amount):
+    while amount >= 0:
+        amount += 1
+
+
+@pytest.mark.parametrize(
+    ("function", "told"),
+    [
+        (a_float, "0.029 is a float"),
+        (a_float_compared, "1000.0 is a float"),
+        (an_exception, 'ZeroDivisionError(.|\n)*{"amount": 4711}'),
+        (not_whole, "fee holds .*/7, which is not whole"),
+        (no_mode, "'nearest' is not a rounding mode"),
+        (never_met, "no input .* a `require` is not met"),
+        (no_end, "may never end"),
+    ],
+)
+def test_a_mistake_names_the_line_and_the_input(function, told):
+    with pytest.raises(CannotRun, match=told) as caught:
+        cases(oracle(amount=AMOUNT)(function), 500)
+    assert f"test_own_rules.py, line {function.__code__.co_firstlineno + 1}" in str(caught.value)
+    assert '{"amount": ' in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("declare", "told"),
+    [
+        (lambda: oracle(price=AMOUNT)(a_float), "takes amount, and @oracle gives kinds for price"),
+        (lambda: oracle(amount=int)(a_float), "is not a kind"),
+        (lambda: oracle(amount=AMOUNT)(lambda amount, *, rate=0.5: 0), "rate needs a default"),
+        (lambda: Money(0, 1e6), "not exact"),
+        (lambda: Money(5, 4), "above the upper bound"),
+        (lambda: Number(0, "0.125", places=2), "more than 2 decimals"),
+        (lambda: Day("2024-02-30", "2024-12-31"), "not a date"),
+        (lambda: ListOf(AMOUNT, 0, 10**6), "100,000"),
+    ],
+)
+def test_a_slip_in_a_declaration_is_explained(declare, told):
+    with pytest.raises((TypeError, ValueError), match=told):
+        declare()
