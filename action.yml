@@ -7,9 +7,9 @@ branding:
 inputs:
   target:
     description: >-
-      A Python target: an entry point, a module, a file, or one function of either. Give at most
-      one of target, exec and url. With none, the config's target is checked, or else every
-      installed entry point.
+      A Python or JavaScript file, a module, an entry point, or one of the config's named targets.
+      Give at most one of target, exec and url. With none, every target of the config is checked,
+      or else every installed entry point.
     default: ""
   exec:
     description: A program that speaks the line protocol, such as `node adapter.mjs`.
@@ -33,7 +33,8 @@ inputs:
   python:
     description: >-
       The name or path of the interpreter to install lastcent into, 3.11 or later. A Python target
-      runs under it too, unless `arguments` has `--python`.
+      runs under it too, unless `arguments` has `--python`. If the system manages its packages,
+      lastcent goes into a temporary environment that sees them.
     default: python
 
 outputs:
@@ -52,6 +53,7 @@ runs:
   using: composite
   steps:
     - name: Install lastcent
+      id: install
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
@@ -63,9 +65,28 @@ runs:
             'Run actions/setup-python first, or name an interpreter with the python input.'
           exit 2
         fi
+        # pip refuses to change a Python that the system manages (PEP 668).
+        if "$python" -P -c 'if True:
+          import os, sys, sysconfig
+          marker = os.path.join(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED")
+          sys.exit(sys.prefix != sys.base_prefix or not os.path.exists(marker))'
+        then
+          home=$(mktemp -d "$RUNNER_TEMP/lastcent-XXXXXX")
+          "$python" -P -m venv --system-site-packages --without-pip "$home"
+          python=$home/bin/python
+          [[ -d $home/bin ]] || python=$home/Scripts/python
+          echo "python=$python" >>"$GITHUB_OUTPUT"
+        fi
         # An environment made by uv has no pip.
-        "$python" -P -c 'import pip' 2>/dev/null || "$python" -P -m ensurepip
-        "$python" -P -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        if ! { "$python" -P -c 'import pip' 2>/dev/null || "$python" -P -m ensurepip; }; then
+          echo '::error::This Python has no pip. Run actions/setup-python first, or install pip.'
+          exit 2
+        fi
+        if ! "$python" -P -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        then
+          echo '::error::lastcent could not be installed. The lines above say why.'
+          exit 2
+        fi
 
     - name: Run lastcent check
       id: check
@@ -73,6 +94,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         LASTCENT_INPUT_PYTHON: ${{ inputs.python }}
+        LASTCENT_OWN_PYTHON: ${{ steps.install.outputs.python }}
         LASTCENT_INPUT_TARGET: ${{ inputs.target }}
         LASTCENT_INPUT_EXEC: ${{ inputs.exec }}
         LASTCENT_INPUT_URL: ${{ inputs.url }}
@@ -82,7 +104,7 @@ runs:
       # `exec` lets a cancelled job's signal reach the check, and -P keeps the project's modules
       # from hiding the kit's.
       run: |
-        python=${LASTCENT_INPUT_PYTHON:-python}
+        python=${LASTCENT_OWN_PYTHON:-${LASTCENT_INPUT_PYTHON:-python}}
         exec -- "$python" -P - <<'PYTHON'
         import os
         import shlex
@@ -119,12 +141,21 @@ runs:
                 file.write(text)
 
 
+        def fitted(markdown):
+            """GitHub drops a step's whole summary if it is larger than 1 MiB."""
+            if len(markdown) <= 2**20:
+                return markdown.decode()
+            # The notice goes first, since the cut may fall inside a block of code.
+            notice = "**This summary is cut short.** The step's log has the whole report.\n\n"
+            return notice + markdown[: 2**20 - 200].decode(errors="ignore")
+
+
         # A new folder each time, since a job may use the action twice.
         folder = Path(tempfile.mkdtemp(prefix="lastcent-", dir=os.environ["RUNNER_TEMP"]))
         report, summary = folder / "report.json", folder / "report.md"
         status = check(report, summary)
         if summary.exists():
-            append("GITHUB_STEP_SUMMARY", summary.read_text(encoding="utf-8"))
+            append("GITHUB_STEP_SUMMARY", fitted(summary.read_bytes()))
         else:
             append("GITHUB_STEP_SUMMARY", "**lastcent could not run.** The step's log says why.\n")
             # --help ends with 0, but a run that checked nothing must not pass.

@@ -11,7 +11,8 @@ from lastcent.reports._internal import encode, visible
 
 from .._corpus.report_files import check_paths, read_report, write_reports
 from .._errors import CannotRun
-from .._io.files import require_writable, unwritable, write_whole
+from .._io.files import require_writable, shown, unwritable, write_whole
+from .._settings.settings import settle
 from . import options
 from .output import say, say_lines, show_report
 
@@ -27,17 +28,24 @@ _EXPORTED = 1000
     help="The adapter's language.",
 )
 @options.flag(
-    "contract", "NAME", "A contract to implement.  [default: refund-clawback]", repeats=True
+    "contract",
+    "NAME",
+    "A contract to implement.  [default: those of --oracle, or refund-clawback]",
+    repeats=True,
 )
-def init(language: str, contract: tuple[str, ...]) -> None:
+@options.declared("oracles")
+def init(language: str, contract: tuple[str, ...], oracle: tuple[str, ...]) -> None:
     """Write an adapter to fill in, and a config. No file is overwritten."""
-    from .._contracts.registry import find_contract
+    from .._contracts.own_rules import contracts_in
+    from .._contracts.registry import find_contract, load_oracles
     from .skeleton import write_skeleton
 
-    contracts = dict.fromkeys(
-        find_contract(one, "--contract") for one in contract or ["refund-clawback"]
-    )
-    for line in write_skeleton(language, list(contracts)):
+    files = settle({"oracles": oracle}).oracles
+    load_oracles(files)
+    own = [found.name for path in oracle for found in contracts_in(Path(path).resolve())]
+    names = contract or own or ["refund-clawback"]
+    contracts = dict.fromkeys(find_contract(name, "--contract") for name in names)
+    for line in write_skeleton(language, list(contracts), [shown(path) for path in files]):
         say(f"{visible(line)}\n")
 
 

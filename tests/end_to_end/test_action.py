@@ -15,12 +15,15 @@ from pathlib import Path
 import pytest
 import yaml
 from support import PARLAY, REFUND, REPO, TARGETS, TIEOUT, Run, adapter, command, needs, write
+from support.installing import Environment, copy_of_the_project
 
 pytestmark = pytest.mark.unmeasured
 
 ACTION = yaml.safe_load((REPO / "action.yml").read_text(encoding="utf-8"))
 STEPS = INSTALL, CHECK = ACTION["runs"]["steps"]
 BUDGET = "--cases 300 --seed 1"
+# pip reads 0 here as "no isolation".
+OFFLINE = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}
 HOSTILE = """$(touch x) `touch x`; touch x "; touch x; " '; touch x; ' $HOME * \\ é"""
 
 
@@ -30,24 +33,27 @@ class Job(Run):
     summary: str = ""
 
 
-def run_step(step, inputs, env=None):
+def run_step(step, inputs, env=None, earlier=None):
     """Of GitHub's expressions, only the two plain forms that the action uses are understood."""
     assert inputs.keys() <= ACTION["inputs"].keys()
     inputs = {name: one["default"] for name, one in ACTION["inputs"].items()} | inputs
 
-    def value(expression, context, values):
-        return str(values.get(re.fullmatch(rf"\$\{{{{ {context}\.(\S+) }}}}", expression)[1], ""))
+    contexts = {"inputs": inputs, "steps.install.outputs": earlier or {}}
+
+    def value(expression):
+        context, name = re.fullmatch(r"\$\{\{ (\S+)\.(\S+) }}", expression).groups()
+        return str(contexts[context].get(name, ""))
 
     temp = Path(tempfile.mkdtemp(prefix="runner temp ", dir=Path.cwd()))
     output, summary = write(temp / "output", ""), write(temp / "summary", "")
     script = write(temp / "step.sh", step["run"])
     done = subprocess.run(
         [needs("bash"), "--noprofile", "--norc", "-eo", "pipefail", script],
-        cwd=value(step["working-directory"], "inputs", inputs),
+        cwd=value(step["working-directory"]),
         env={
             **os.environ,
             **(env or {}),
-            **{name: value(one, "inputs", inputs) for name, one in step["env"].items()},
+            **{name: value(one) for name, one in step["env"].items()},
             "RUNNER_TEMP": str(temp),
             "GITHUB_OUTPUT": str(output),
             "GITHUB_STEP_SUMMARY": str(summary),
@@ -58,10 +64,8 @@ def run_step(step, inputs, env=None):
     )
     assert "Traceback" not in done.stderr, done.stderr
     written = dict(line.split("=", 1) for line in output.read_text("utf-8").splitlines())
-    outputs = {
-        name: value(one["value"], f"steps.{CHECK['id']}.outputs", written)
-        for name, one in ACTION["outputs"].items()
-    }
+    contexts[f"steps.{CHECK['id']}.outputs"] = written
+    outputs = written | {name: value(output["value"]) for name, output in ACTION["outputs"].items()}
     report = json.loads(Path(outputs["report"]).read_bytes()) if outputs["report"] else None
     summary = summary.read_text("utf-8")
     return Job(done.returncode, done.stdout, done.stderr, report, outputs, summary)
@@ -75,22 +79,16 @@ def python(tmp_path_factory):
     editable install, so the kit can only come from the action's checkout.
     """
     folder = tmp_path_factory.mktemp("a job")
-    checkout, home = folder / "action", folder / "python"
-    for name in ("oracles", "strategies", "reports", "conformance"):
-        shutil.copytree(REPO / name, checkout / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(REPO / name, checkout)
+    checkout, home = copy_of_the_project(folder / "action"), folder / "python"
     venv.create(home, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
     write(Path(paths["purelib"], "borrowed.pth"), "\n".join(site.getsitepackages()))
     shutil.copy(TARGETS / "with_integers.py", Path(paths["purelib"], "installed_vendor.py"))
     python = shutil.which("python", path=paths["scripts"])
-    # pip reads 0 here as "no isolation".
-    offline = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         done = run_step(
-            INSTALL, {"python": python}, {"GITHUB_ACTION_PATH": str(checkout), **offline}
+            INSTALL, {"python": python}, {"GITHUB_ACTION_PATH": str(checkout), **OFFLINE}
         )
     assert done.status == 0, done
     assert Path(paths["purelib"], "lastcent", "conformance").is_dir()
@@ -136,6 +134,51 @@ def test_a_failure_still_writes_the_summary(action, python):
     assert (done.status, done.failure["kind"]) == (1, "wrong-answer"), done
     assert "FAIL" in done.summary
     assert "debt" in done.summary
+
+
+def test_a_python_that_the_system_manages_is_left_alone(tmp_path):
+    system = Path("/usr/bin/python3")
+    version = sysconfig.get_python_version()
+    if not Path(f"/usr/lib/python{version}/EXTERNALLY-MANAGED").exists():
+        pytest.skip(f"the system does not manage a Python {version}")
+    # The dependencies are borrowed from this environment, so that no index is needed.
+    Environment(tmp_path / "env")
+    variables = OFFLINE | {
+        "PYTHONPATH": str(tmp_path / "env" / "borrowed"),
+        "GITHUB_ACTION_PATH": str(copy_of_the_project(tmp_path / "action")),
+    }
+    installed = run_step(INSTALL, {"python": system}, variables)
+    assert installed.status == 0, installed
+    assert Path(installed.outputs["python"]).is_relative_to(tmp_path)
+    inputs = {"python": system, "target": adapter("allocation = right.allocation")}
+    done = run_step(CHECK, inputs | {"arguments": BUDGET}, variables, installed.outputs)
+    assert done.status == 0 and "PASS" in done.summary, done
+
+
+def test_named_targets_share_one_summary_and_one_can_be_chosen(action):
+    tables = (f'[targets.{name}]\ntarget = "installed_vendor"' for name in ("eu", "web"))
+    write("lastcent.toml", "\n".join(['contracts = ["allocation"]', *tables]))
+    done = action(arguments=BUDGET)
+    assert done.status == 0 and "| eu " in done.summary and "| web " in done.summary, done
+    assert action(target="web", arguments=BUDGET).result["target"] == "web"
+
+
+def test_a_summary_past_githubs_limit_is_cut_and_says_so(python):
+    # A stand-in for the kit, since a real report of this size would take minutes to make.
+    write(
+        "site/lastcent/conformance/_cli.py",
+        """
+        import sys
+        def main():
+            with open(sys.argv[-1].removeprefix("--report="), "wb") as summary:
+                summary.write(("# FAIL\\n" + "é" * 2**20).encode())
+            sys.exit(1)
+        """,
+    )
+    write("site/lastcent/__init__.py", "")
+    done = run_step(CHECK, {"python": python}, {"PYTHONPATH": "site"})
+    assert done.status == 1 and 2**19 < len(done.summary.encode()) <= 2**20
+    assert "cut short" in done.summary[:100] and "# FAIL" in done.summary[:100]
 
 
 def test_a_target_that_does_not_load_is_status_2(action):

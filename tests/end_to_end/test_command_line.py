@@ -108,9 +108,28 @@ def test_compare_takes_the_configs_target_from_the_configs_folder():
     assert (done.status, done.failure["change"]) == (1, "regression"), done
 
 
+RULE = """
+    from lastcent.oracles import Money, oracle, rounded
+
+    @oracle(total=Money(0, 10**6))
+    def card_fee(total):
+        "The fee is 3% of the total. Halves go up."
+        return rounded(total * 3 / 100, "half-up")
+"""
+
+
 def test_list_says_what_each_contract_is_for():
-    done = run("list")
+    done = run("list", "--oracle", write("rule.py", RULE))
     assert done.status == 0 and "allocation an amount split over weights, to the cent" in done.text
+    assert "card-fee The fee is 3% of the total." in done.text and "Halves" not in done.text
+
+
+def test_init_starts_from_a_file_of_own_rules():
+    assert run("init", "--oracle", write("rules/fee.py", RULE)).status == 0
+    assert "def card_fee(total)" in Path("lastcent_adapter.py").read_text()
+    write("lastcent_adapter.py", "def card_fee(total): return (total * 3 + 50) // 100")
+    done = check(cases=300, cwd="rules")
+    assert (done.status, done.result["contract"]) == (0, "card-fee"), done
 
 
 def test_a_dumb_terminal_gets_a_line_of_progress_now_and_then():
