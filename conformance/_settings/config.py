@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -16,6 +17,8 @@ NAMING = ("target", "exec", "url")
 """The options that say what to check. Only one of them may be given in one place."""
 
 _MAX_BYTES = 2**20
+# Text pasted from a page brings spaces and quotes that look like the plain ones.
+_PASTED = re.compile("[\u00a0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000]")
 
 
 @dataclass(frozen=True)
@@ -111,4 +114,8 @@ def _broken(path: Path, text: str, error: str) -> CannotRun:
     key = re.split("[=:]", lines[number - 1])[0].strip()
     if "overwrite" in problem:
         problem = "this key is given twice"
-    return CannotRun(f"{shown(path)}, line {number}: {problem}: {key[:80]}\nCorrect that line.")
+    advice = "Correct that line."
+    if pasted := _PASTED.search(lines[number - 1]):
+        name = unicodedata.name(pasted[0]).lower()
+        advice = f"It holds a {name}. Type that line again, with plain spaces and quotes."
+    return CannotRun(f"{shown(path)}, line {number}: {problem}: {key[:80]}\n{advice}")

@@ -171,6 +171,8 @@ def test_what_is_ambiguous_is_refused_with_file_line_and_field(line, told):
             "line 8: parlay-settlement.limits.max_amount: expected a whole number",
         ),
         ("max_price", "max_amount", "line 9: this key is given twice: max_amount"),
+        ("= 5", "=\u00a05", "line 2: Invalid value: shrink-time\nIt holds a no-break space"),
+        ('"half-up"', "\u201chalf-up\u201d", "It holds a left double quotation mark"),
         ("max_price", "max-amount", "this key is given twice"),
         ('["parlay-settlement"]', "[]", "line 1: contracts: expected at least one"),
     ],
