@@ -15,6 +15,7 @@ from ._errors import CannotRun
 from ._run.child import Child, Finished
 from ._run.named import run_named, warnings_about
 from ._run.progress import showing_progress
+from ._run.stale import withdraw, withdraw_unsettled
 from ._settings.address import Address
 from ._settings.settings import Settings, settle_each
 
@@ -28,7 +29,11 @@ def check(target: str | Path | None = None, **options: Any) -> Report:
     """
     if callable(target):
         raise CannotRun("A target runs in a process of its own. Name it: 'module:function'.")
-    return check_each(settle_each({"target": target, **options}))
+    try:
+        return check_each(settle_each({"target": target, **options}))
+    except CannotRun:
+        withdraw_unsettled(options.get("report"), options.get("config"))
+        raise
 
 
 def check_each(each: Sequence[Settings]) -> Report:
@@ -37,6 +42,7 @@ def check_each(each: Sequence[Settings]) -> Report:
     if len(each) == 1:
         return _execute(first, (first.address,), {})
     check_paths(first.report_paths)
+    withdraw(first.report_paths)
     report = run_named(each, in_child)
     write_reports(report, first.report_paths)
     return report
@@ -71,6 +77,7 @@ def _execute(
     settings: Settings, addresses: tuple[Address, ...], recorded: dict[str, Path]
 ) -> Report:
     check_paths(settings.report_paths)
+    withdraw(settings.report_paths)
     report: Report = in_child("run:run", settings, addresses, recorded)
     report.warnings += warnings_about(settings)
     write_reports(report, settings.report_paths)

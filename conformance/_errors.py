@@ -18,3 +18,7 @@ def encodable(text: str) -> str:
 
 class Interrupted(BaseException):
     """The user asked to stop. Not an Exception, so that Hypothesis lets it through."""
+
+
+class OutOfTime(Exception):
+    """A stage's budget ended in the middle of its work."""

@@ -10,6 +10,9 @@ from ._failures import Kind as Kind
 from ._failures import ShrinkStep as ShrinkStep
 from ._results import ANY_CONTRACT as ANY_CONTRACT
 from ._results import FORMAT as FORMAT
+from ._results import NOT_OFFERED as NOT_OFFERED
+from ._results import OUTSIDE as OUTSIDE
+from ._results import Exposure as Exposure
 from ._results import Verdict as Verdict
 from ._results import overall as overall
 from ._sections import Section as Section

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ._failure_sections import failure_sections
 from ._result_sections import (
     closing_line,
+    not_offered_lines,
     result_sections,
     situation_table,
     title,
@@ -21,9 +22,10 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.
 
 
 def markdown(report: Report) -> str:
-    blocks = [f"# lastcent {closing_line(report)}"]
+    blocks = [f"# lastcent {_text(closing_line(report))}"]
     if report.results:
         blocks.append(_table(verdict_rows(report)))
+    blocks += map(_text, not_offered_lines(report))
     if report.warnings:
         blocks += _blocks([prose("Warning", *report.warnings)])
     for result in report.results:

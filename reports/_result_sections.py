@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ._audit import audit_sections, audit_summary
 from ._failure_sections import headline
 from ._failures import Failure
-from ._results import ANY_CONTRACT, Report, Result, Verdict
+from ._qualifications import qualifications
+from ._results import ANY_CONTRACT, NOT_OFFERED, Exposure, Report, Result, Verdict
 from ._sections import Section, code, prose, table
 from ._text import counted, setting, visible, visible_lines
 
@@ -20,10 +21,33 @@ _VERDICTS: dict[Verdict, str] = {
 
 def verdict_rows(report: Report) -> list[list[str]]:
     rows = [["Target", "Contract", "Verdict", "Cases", "Time"]]
-    for result in report.results:
+    for result in tabled(report):
         figures = [f"{result.cases:,}", f"{result.seconds:.1f} s"] if result.cases else ["", ""]
         rows.append([result.target, result.contract, verdict_word(result.verdict), *figures])
     return table("", *rows).rows
+
+
+def tabled(report: Report) -> list[Result]:
+    """The results that get a row each. The others share a line."""
+    return [result for result in report.results if not _is_not_offered(result)]
+
+
+def _is_not_offered(result: Result) -> bool:
+    return result.verdict == "not-checked" and result.reason == NOT_OFFERED
+
+
+def not_offered_lines(report: Report) -> list[str]:
+    """A line for each target, with the contracts that it does not offer."""
+    names: dict[str, list[str]] = {}
+    for result in filter(_is_not_offered, report.results):
+        names.setdefault(result.target, []).append(result.contract)
+    several = len({result.target for result in report.results}) > 1
+    return [
+        visible(
+            f"Not offered{f' by {target}' if several else ''}, so not checked: {', '.join(some)}"
+        )
+        for target, some in names.items()
+    ]
 
 
 def verdict_word(verdict: str) -> str:
@@ -33,10 +57,11 @@ def verdict_word(verdict: str) -> str:
 def closing_line(report: Report) -> str:
     verdict = "INTERRUPTED" if report.interrupted else verdict_word(report.verdict)
     if audits := [result.audit for result in report.results if result.audit]:
-        return f"{verdict}: {audit_summary(audits)}"
+        return visible("; ".join([f"{verdict}: {audit_summary(audits)}", *qualifications(report)]))
     verdicts = Counter(result.verdict for result in report.results)
     counts = [f"{verdicts[key]} {words}" for key, words in _VERDICTS.items() if verdicts[key]]
-    return f"{verdict}: {', '.join(counts) or 'nothing checked'}; seed {report.seed}"
+    parts = [", ".join(counts) or "nothing checked", f"seed {report.seed}"]
+    return visible(f"{verdict}: {'; '.join([*parts, *qualifications(report)])}")
 
 
 def title(result: Result, failure: Failure | None = None) -> str:
@@ -54,6 +79,10 @@ def result_sections(result: Result) -> Iterator[Section]:
         yield prose("Why", first)
         if rest:
             yield code("", *rest)
+    if result.loaded:
+        yield prose("Loaded", *result.loaded)
+    if result.laws_only:
+        yield prose("Laws only", "An answer failed only if it broke a law of the contract.")
     for label, values in (("Rules", result.rules), ("Limits", result.limits)):
         if values:
             yield prose(label, "  ".join(f"{key}={setting(one)}" for key, one in values.items()))
@@ -63,17 +92,48 @@ def result_sections(result: Result) -> Iterator[Section]:
         yield prose("Unchecked", f"the answer's {', '.join(result.unchecked_fields)}")
     if result.sources:
         yield prose("Cases", _tallies(result.sources))
+    if result.calls > result.cases:
+        yield prose("Calls", f"{result.calls:,} in all")
+    if result.skipped:
+        yield prose(
+            "Skipped", *(f"{counted(n, 'case')}: {why}" for why, n in result.skipped.items())
+        )
     if result.left_out:
         yield prose("Left out", _tallies(result.left_out))
     if result.out_of_reach:
-        yield prose("Not met", f"out of reach under these terms: {'; '.join(result.out_of_reach)}")
+        yield prose(
+            "Not met",
+            f"out of reach under these rules and limits: {'; '.join(result.out_of_reach)}",
+        )
+    if result.verdict in ("pass", "inconclusive"):
+        yield from _exposure("Faults", "known fault", result.known_faults)
+        yield from _exposure("Policies", "other rule value", result.rule_values)
+    if result.hidden:
+        yield prose(
+            "Hidden", f"met only by cases that raised an allowed error: {'; '.join(result.hidden)}"
+        )
     if result.allowed:
-        lines = (f"{name}: {counted(n, 'wrong answer')}" for name, n in result.allowed.items())
+        lines = (
+            f"{name}: {counted(n, 'error' if '@' in name else 'wrong answer')}"
+            for name, n in result.allowed.items()
+        )
         yield prose("Allowed", *lines)
     if result.notes:
         yield prose("Note", *result.notes)
     if result.warnings:
         yield prose("Warning", *result.warnings)
+
+
+def _exposure(label: str, noun: str, exposure: Exposure | None) -> Iterator[Section]:
+    if exposure is None:
+        return
+    within = len(exposure.exposed) + len(exposure.unexposed)
+    text = f"these cases expose {len(exposure.exposed)} of {counted(within, noun)}"
+    if exposure.unexposed:
+        text += f". Not yet exposed: {', '.join(exposure.unexposed)}"
+    if exposure.out_of_reach:
+        text += f". Out of reach under these rules and limits: {', '.join(exposure.out_of_reach)}"
+    yield prose(label, text)
 
 
 def situation_table(result: Result) -> Section:

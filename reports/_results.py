@@ -12,8 +12,19 @@ Verdict = Literal["pass", "fail", "inconclusive", "error", "not-checked"]
 FORMAT = 1
 ANY_CONTRACT = "*"
 """The contract of a result whose target never said what it offers."""
+NOT_OFFERED = "The target does not offer it."
+OUTSIDE = "outside these rules and limits"
+"""How a key of `left_out` ends, where it counts stored cases that were not sent."""
 _STATUS = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
 _INTERRUPTED = 130
+
+
+class Exposure(Struct, kw_only=True):
+    """Wrong implementations by name, and whether an answered case would have failed each."""
+
+    exposed: list[str] = []
+    unexposed: list[str] = []
+    out_of_reach: list[str] = []
 
 
 class Result(Struct, kw_only=True):
@@ -41,6 +52,19 @@ class Result(Struct, kw_only=True):
     notes: list[str] = []
     audit: Audit | None = None
     """Set by `audit`, where `target` names the files and `cases` counts the records."""
+    known_faults: Exposure | None = None
+    rule_values: Exposure | None = None
+    hidden: list[str] = []
+    """Situations, faults and rule values whose every case raised an allowed error."""
+    skipped: dict[str, int] = {}
+    """The cases that the target declined, by its reason. They are among `cases`."""
+    laws_only: bool = False
+    wrong_in_both: int = 0
+    calls: int = 0
+    """Every call to the target: the cases, and then retries, diagnosis and shrinking."""
+    loaded: list[str] = []
+    caveats: list[str] = []
+    """Some of the warnings again, in a few words each, for the closing line."""
 
 
 class Report(Struct, kw_only=True):
@@ -51,6 +75,7 @@ class Report(Struct, kw_only=True):
     results: list[Result]
     warnings: list[str] = []
     versions: dict[str, str] = {}
+    caveats: list[str] = []
 
     def __bool__(self) -> bool:
         """Only a pass is true, so that `assert check(...)` is a gate."""

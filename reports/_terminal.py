@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ._failure_sections import failure_sections
 from ._result_sections import (
     closing_line,
+    not_offered_lines,
     result_sections,
     situation_table,
     title,
@@ -36,7 +37,9 @@ def terminal(report: Report, *, width: int = 80, colour: bool = False) -> str:
         # The headings above give a long name in full.
         row[0] = row[0] if len(row[0]) <= room else f"...{row[0][3 - room :]}"
         row[2] = _painted(row[2], _COLOURS.get(row[2], 2), colour)
-    if report.results:
+    if lines := not_offered_lines(report):
+        blocks.append("\n".join(part for line in lines for part in _wrapped(line, width, "  ")))
+    if rows[1:]:
         blocks.append("\n".join(_table(rows, width)))
     verdict, _, rest = closing_line(report).partition(":")
     blocks.append(f"{_painted(verdict, _COLOURS.get(verdict, 1), colour)}:{rest}")

@@ -1,8 +1,8 @@
 """The sweep: an endless run of cases in blocks, each of which depends on its own seed alone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import chain, count, cycle, islice
+from itertools import count, cycle, islice
 from typing import Any
 
 from lastcent.oracles._oracle import Case
@@ -13,13 +13,15 @@ from ._generator import Family, Generator, NothingToGenerate, Solved
 BLOCK = 250
 _TINY_IN_A_BLOCK = 50
 _COPY_PERCENT = 22
-_OPENING = 60
-_WITNESS_SEARCH = 4000
-_PATIENCE = 3000
+_MOST_REFUSED = 3000
 
 
 class Sweep:
-    def __init__(self, generator: Generator[Any, Any], seed: int) -> None:
+    def __init__(
+        self, generator: Generator[Any, Any], seed: int, tick: Callable[[], None] = lambda: None
+    ) -> None:
+        """`tick` is called before each try at a case, and may raise to end the sweep."""
+        self._tick = tick
         self.generator = generator
         self.seed = seed
         self.turns = _taking_turns(generator)
@@ -30,33 +32,15 @@ class Sweep:
             size = BLOCK if total is None else min(BLOCK, total - number * BLOCK)
             if size <= 0:
                 return
-            yield from islice(self._block(number), size)
+            yield from islice(self.block(number), size)
 
     @cached_property
     def _tiny(self) -> list[Case]:
         return list(self.generator.tiny())
 
-    @cached_property
-    def witnesses(self) -> dict[str, Solved]:
-        """A case for each situation, as far as a search that calls no target can find one."""
-        wanted = set(self.generator.situations())
-        found: dict[str, Solved] = {}
-        tiny = filter(None, map(self.generator.admit, self._tiny))
-        for solved in chain(islice(self._constructed(0), _WITNESS_SEARCH), tiny):
-            for situation in sorted(self.generator.met(solved.case, solved.working)):
-                found.setdefault(situation, solved)
-            if wanted <= found.keys():
-                break
-        return found
-
-    def _block(self, number: int) -> Iterator[Solved]:
+    def block(self, number: int) -> Iterator[Solved]:
         """Constructed cases come first: a slow target may never reach the end of a block."""
         constructed = self._constructed(number)
-        if number == 0:
-            # Whatever chance leaves out of the opening is brought forward.
-            opening = list(islice(constructed, _OPENING))
-            yield from opening
-            yield from (solved for solved in self.witnesses.values() if solved not in opening)
         yield from islice(constructed, BLOCK - _TINY_IN_A_BLOCK)
         stride = -(-len(self._tiny) // _TINY_IN_A_BLOCK)
         if 0 < number <= stride:
@@ -69,11 +53,14 @@ class Sweep:
         donor = generator.oracle.example
         refused = 0
         for family in cycle(self.turns):
+            self._tick()
             solved = generator.fit(draw, family(draw))
             if solved is None:
                 refused += 1
-                if refused > _PATIENCE:
-                    raise NothingToGenerate(f"none of {_PATIENCE} cases in a row fits the limits")
+                if refused > _MOST_REFUSED:
+                    raise NothingToGenerate(
+                        f"none of {_MOST_REFUSED} cases in a row fits the limits"
+                    )
                 continue
             refused = 0
             # A slow target sees only the first block, where each case should be of another shape.

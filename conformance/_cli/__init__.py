@@ -61,6 +61,7 @@ def _run_command() -> int:
     import click
 
     from .._errors import CannotRun
+    from .._run.stale import withdraw_for_command
     from .commands import lastcent
     from .output import complain
 
@@ -72,6 +73,7 @@ def _run_command() -> int:
         error.show()
     except CannotRun as error:
         complain(str(error))
+    withdraw_for_command(sys.argv[1:])
     return 2
 
 

@@ -27,6 +27,8 @@ class Contract:
     vectors: Sequence[dict[str, Any]] = ()
     """Published `{"input", "expected"}` pairs, under the default rules."""
     faults: list[Fault] = field(default_factory=list)
+    guessed_faults: bool = False
+    """The faults were derived from the oracle, so many of them may be unable to show."""
     on_request: bool = False
     """Its name is a common one, so a function of that name may not be meant as an offer."""
 

@@ -49,7 +49,7 @@ def contract_of(rule: OwnRule) -> Contract:
     names = list(example.answer) if len(keys) == 1 and any(keys) else ["answer"]
     members = {"example": example.case, "fields": dict.fromkeys(names, Field())}
     oracle = type("Own", (draft,), members)
-    return Contract(oracle, generator, faults=list(likely_faults(oracle)))
+    return Contract(oracle, generator, faults=list(likely_faults(oracle)), guessed_faults=True)
 
 
 def _samples(generator: Any) -> list[Solved]:

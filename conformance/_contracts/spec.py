@@ -1,17 +1,20 @@
 """What a target is held to: one contract under the declared rules, limits and allowances."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
 import msgspec
 
-from lastcent.oracles import Oracle
+from lastcent.oracles import Law, Oracle
+from lastcent.oracles._internal import Case
 from lastcent.strategies import Generator
 
 from .._io.values import match
+from .allowed_errors import AllowedError, allowed_error
 from .contract import Contract
+from .registry import registry
 from .variants import Deviation, deviations_of
 
 Section = Literal["rules", "limits"]
@@ -26,6 +29,14 @@ class Spec:
     fields: tuple[str, ...]
     """The answer's fields that are compared."""
     allowed: tuple[Deviation, ...] = ()
+    allowed_errors: tuple[AllowedError, ...] = ()
+    laws_only: bool = False
+    """An answer fails only if it breaks one of the contract's laws."""
+
+    def laws(self, case: Case, answer: dict[str, Any]) -> list[Law]:
+        """Those that speak only of fields that are compared."""
+        laws = self.oracle.laws(case, answer)
+        return [law for law in laws if set(law.fields) <= set(self.fields)]
 
     def values(self, section: Section) -> dict[str, Any]:
         if section == "rules":
@@ -53,7 +64,11 @@ def declaring_type(contract: Contract, section: Section) -> type:
 
 
 def bind(
-    contract: Contract, rules: dict[str, Any], limits: dict[str, Any], allow: Iterable[str] = ()
+    contract: Contract,
+    rules: dict[str, Any],
+    limits: dict[str, Any],
+    allow: Sequence[str] = (),
+    laws_only: bool = False,
 ) -> Spec:
     oracle = contract.oracle.under(rules)
     generator = contract.generator(
@@ -62,4 +77,13 @@ def bind(
     fields = tuple(one for one in oracle.fields if one in limits.get("fields", oracle.fields))
     deviations = deviations_of(contract, oracle)
     allowed = [c for c in deviations if any(match(name, c.names(contract)) for name in allow)]
-    return Spec(contract, oracle, generator, fields, tuple(allowed))
+    errors = filter(None, (allowed_error(_unqualified(name, contract)) for name in allow))
+    return Spec(contract, oracle, generator, fields, tuple(allowed), tuple(errors), laws_only)
+
+
+def _unqualified(name: str, contract: Contract) -> str:
+    """An allowance without the `CONTRACT.` before it, or nothing if it is for another contract."""
+    prefix, _, rest = name.partition(".")
+    if "@" in prefix or not match(prefix, [contract.name, *registry().contracts]):
+        return name
+    return rest if match(prefix, [contract.name]) else ""

@@ -14,15 +14,15 @@ from .._io.json_stream import MAX_REPORT_BYTES
 from .._io.strict_json import BadJson, loads
 from .._io.values import BadValue
 
-_FORMS: dict[str, Any] = {".json": "json", ".xml": "junit", ".md": "markdown", ".html": "html"}
+FORMS: dict[str, Any] = {".json": "json", ".xml": "junit", ".md": "markdown", ".html": "html"}
 
 
 def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
     """Called before a run, so that an hour's hunt is not lost to a slip."""
     for path in paths:
-        if path.suffix.lower() not in _FORMS:
+        if path.suffix.lower() not in FORMS:
             raise CannotRun(
-                f"The report {shown(path)} has no known format. End it in {', '.join(_FORMS)}."
+                f"The report {shown(path)} has no known format. End it in {', '.join(FORMS)}."
             )
         if path.resolve() in (one.resolve() for one in inputs):
             raise unwritable(path, "this run reads its cases from it")
@@ -31,12 +31,17 @@ def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
 
 def write_reports(report: Report, paths: Iterable[Path]) -> None:
     """If one cannot be written after all, the report says so, and it does not pass."""
+    written: list[Path] = []
     for path in paths:
         try:
-            write_whole(path, [render(report, _FORMS[path.suffix.lower()]).encode()])
+            write_whole(path, [render(report, FORMS[path.suffix.lower()]).encode()])
+            written.append(path)
         except OSError as error:
             report.warnings.append(str(unwritable(path, error.strerror)))
+            report.caveats.append(f"the report {shown(path)} could not be written")
             report.verdict = "fail" if report.verdict == "fail" else "error"
+            # Those that were written hold the verdict from before.
+            write_reports(report, written)
 
 
 def read_report(path: Path) -> Report:

@@ -1,32 +1,33 @@
 """One contract against one target, or against an old and a new one: search, triage, result."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 
 from lastcent.reports import Result
+from lastcent.reports._internal import counted
 from lastcent.strategies._internal import NothingToGenerate, Sweep
 
 from .._clock import Clock
+from .._contracts.answers import named
 from .._contracts.spec import Spec
 from .._corpus.case_files import Recorded
 from .._corpus.saved import SavedCases, load_saved
 from .._errors import CannotRun, Interrupted
+from .._io.files import shown
 from .._search.compare import caller_for
-from .._search.replay import replay, send_vectors
+from .._search.opening import Opening
+from .._search.replay import replay
 from .._search.search import Search
-from .._settings.address import Address, label_of
+from .._search.suspects import suspects_of
+from .._settings.address import label_of
 from .._settings.settings import Settings
 from .._settings.specs import nothing_to_generate
 from .._targets.target import Target
 from .._triage.triage import triage
 from .coverage import Coverage, coverage_of
-from .jobs import share_sweep
+from .generate import generate
 from .verdict import Outcome, result_of
-
-_HYPOTHESIS_EXAMPLES = 100
-_HYPOTHESIS_SHARE = 0.05
-# Importing Hypothesis takes about this long, so a shorter share of the budget skips it.
-_HYPOTHESIS_LOAD_SECONDS = 0.25
 
 
 def check_contract(
@@ -48,11 +49,12 @@ def check_contract(
     saved = SavedCases()
     if recorded is None:
         saved = load_saved(settings.config_file.folder, spec.contract, settings.address.name)
-    sweep = Sweep(spec.generator, settings.seed)
+    suspects = suspects_of(spec) if recorded is None else []
+    opening = Opening(spec, suspects, settings.seed, clock)
     seconds = settings.time if recorded is None and settings.time else math.inf
     try:
         on_progress("starting", 0)
-        error = _attempt(caller.start, spec)
+        error = _lacks_laws(spec) or _attempt(caller.start, spec)
         began = clock.now()
         search = Search(
             caller,
@@ -61,11 +63,12 @@ def check_contract(
             began + seconds,
             settings.shrink_time if recorded is None else math.inf,
             lambda cases: on_progress("checking", cases),
+            suspects,
         )
         if not error and recorded is not None:
             error = _attempt(lambda: replay(search, "recorded cases", recorded), spec)
         elif not error:
-            error = _attempt(lambda: _generate(search, saved, sweep, addresses, settings), spec)
+            error = _attempt(lambda: generate(search, saved, opening, addresses, settings), spec)
         findings = search.findings(error)
         on_progress("shrinking", findings.cases)
         triaged = triage(findings, caller, spec, addresses, settings, clock)
@@ -74,8 +77,13 @@ def check_contract(
     outcome = Outcome(
         findings=findings,
         triaged=triaged,
+        coverage=coverage_of(findings, spec, suspects, opening.reach)
+        if recorded is None
+        else Coverage(),
         seconds=clock.now() - began,
-        coverage=coverage_of(findings, spec, sweep) if recorded is None else Coverage(),
+        calls=caller.calls + findings.calls_of_jobs,
+        caveats=tuple(dict.fromkeys([*caller.caveats, *findings.caveats_of_jobs])),
+        loaded=tuple(_loaded(targets)),
         damaged=saved.damaged,
         replayed=recorded is not None,
         restartable=caller.restartable,
@@ -97,22 +105,22 @@ def _attempt(stage: Callable[[], None], spec: Spec) -> str:
     return ""
 
 
-def _generate(
-    search: Search,
-    saved: SavedCases,
-    sweep: Sweep,
-    addresses: Sequence[Address],
-    settings: Settings,
-) -> None:
-    replay(search, "saved cases", saved.cases)
-    send_vectors(search)
-    examples = min(_HYPOTHESIS_EXAMPLES, (settings.cases or 10**9) // 10)
-    before = search.cases
-    seconds = (settings.time or math.inf) * _HYPOTHESIS_SHARE
-    if examples >= 10 and seconds >= _HYPOTHESIS_LOAD_SECONDS and not search.is_over():
-        from .._search.explore import explore
+def _lacks_laws(spec: Spec) -> str:
+    """Why `--laws-only` would check nothing, if it would."""
+    if not spec.laws_only:
+        return ""
+    solved = next(Sweep(spec.generator, 0).cases())
+    example = spec.generator.admit_changed(spec.oracle.example) or solved
+    if any(spec.laws(case, named(spec.oracle, answer)) for case, answer, _ in (example, solved)):
+        return ""
+    return (
+        "--laws-only would check nothing: this contract has no law on the fields that are "
+        "compared. Check it without --laws-only, or leave it out with --contract."
+    )
 
-        explore(search, settings.seed, examples, seconds)
-    total = settings.cases and settings.cases - (search.cases - before)
-    if not search.is_over():
-        share_sweep(search, sweep, total, addresses, settings)
+
+def _loaded(targets: Sequence[Target]) -> Iterator[str]:
+    for side, target in zip(("OLD: ", "NEW: ") if targets[1:] else ("",), targets, strict=True):
+        if files := target.loaded.files:
+            more = f" and {counted(len(files) - 1, 'more file')}" if files[1:] else ""
+            yield f"{side}{shown(Path(files[0]))}{more}"

@@ -92,13 +92,16 @@ def serve() -> None:
             pickle.dump(message, pipe)
             pipe.flush()
 
-    def watch() -> None:
-        os.read(0, 1)
+    def watch(lifeline: int) -> None:
+        os.read(lifeline, 1)
         clock.request_stop()
 
     with suppress(EOFError, pickle.UnpicklingError):
         task, arguments = pickle.load(sys.stdin.buffer)
-        threading.Thread(target=watch, daemon=True).start()
+        # On Windows, a thread that is blocked on standard input hangs the import of some modules.
+        lifeline = os.dup(0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        threading.Thread(target=watch, args=(lifeline,), daemon=True).start()
         module, _, function = task.partition(":")
         work = getattr(importlib.import_module(f".{module}", __package__), function)
         # Cases hold no cycles, and scanning them for some took a fifth of the time.

@@ -1,29 +1,83 @@
 """What the answered cases covered, of all that a pass needs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from lastcent.strategies._internal import Sweep
+from lastcent.reports._internal import Exposure
 
 from .._contracts.spec import SECTIONS, Spec
+from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach
+from .._search.suspects import Suspect
 from .._search.tally import Findings
 
 
 @dataclass(frozen=True)
 class Coverage:
     situations: Mapping[str, int] = field(default_factory=dict)
-    """How many cases met each situation that is within reach."""
+    """How many answered cases met each situation that is within reach."""
     out_of_reach: tuple[str, ...] = ()
+    faults: Exposure | None = None
+    rule_values: Exposure | None = None
+    hidden: tuple[str, ...] = ()
+    """What was shown only by cases on which the target raised an allowed error."""
 
     @property
     def unmet(self) -> list[str]:
         return [name for name, count in self.situations.items() if not count]
 
 
-def coverage_of(findings: Findings, spec: Spec, sweep: Sweep) -> Coverage:
-    """Declared rules and limits may rule a situation out. The default ones never do."""
-    counts = {name: findings.situations.get(name, 0) for name in spec.generator.situations()}
-    excused: tuple[str, ...] = ()
-    if 0 in counts.values() and any(map(spec.declared, SECTIONS)) and not findings.error:
-        excused = tuple(name for name in counts if not counts[name] and name not in sweep.witnesses)
-    return Coverage({name: counts[name] for name in counts if name not in excused}, excused)
+def is_narrowed(spec: Spec) -> bool:
+    """Whether a situation may be out of reach. A written one never is, under the defaults."""
+    return spec.generator.derives_situations or any(map(spec.declared, SECTIONS))
+
+
+def coverage_of(
+    findings: Findings, spec: Spec, suspects: Sequence[Suspect], reach: Reach
+) -> Coverage:
+    looked = reach.looked + findings.cases
+    narrowed = is_narrowed(spec)
+
+    def state(goal: Goal) -> str:
+        if goal in findings.shown["answered"]:
+            return "shown"
+        if goal in findings.shown["allowed-error"]:
+            return "hidden"
+        if goal in reach.goals or goal in findings.shown["skipped"]:
+            return "missing"
+        if isinstance(goal, str):
+            return "excused" if narrowed and looked >= LEAST_TO_EXCUSE else "missing"
+        # Some values of a rule, such as one that accepts any order, never change an answer.
+        least = LEAST_TO_EXCUSE if narrowed or goal.deviation.fault else QUICK_LOOK
+        return "excused" if looked >= least else "missing"
+
+    def exposure(of_faults: bool) -> tuple[Exposure | None, list[str]]:
+        states: dict[str, set[str]] = {}
+        for suspect in suspects:
+            if bool(suspect.deviation.fault) == of_faults:
+                states.setdefault(suspect.deviation.label, set()).add(state(suspect))
+        names: dict[str, list[str]] = {"missing": [], "hidden": [], "shown": [], "excused": []}
+        for label, found in states.items():
+            # A deviation may be suspected both alone and beside allowed faults. The worse counts.
+            names[next(key for key in names if key in found)].append(label)
+        counted = Exposure(
+            exposed=names["shown"], unexposed=names["missing"], out_of_reach=names["excused"]
+        )
+        return counted if states else None, names["hidden"]
+
+    situations = {name: state(name) for name in spec.generator.situations()}
+    (faults, hidden_faults), (rule_values, hidden_rules) = exposure(True), exposure(False)
+    return Coverage(
+        situations={
+            name: findings.situations.get(name, 0)
+            for name, found in situations.items()
+            if found in ("shown", "missing")
+        },
+        out_of_reach=tuple(name for name, found in situations.items() if found == "excused"),
+        faults=faults,
+        rule_values=rule_values,
+        hidden=(
+            *(name for name, found in situations.items() if found == "hidden"),
+            *hidden_faults,
+            *hidden_rules,
+        ),
+    )

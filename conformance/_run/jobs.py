@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
@@ -23,13 +24,13 @@ _SOURCE, _FOUND_BY = "sweep", "the sweep"
 
 def share_sweep(
     search: Search,
-    sweep: Sweep,
     total: int | None,
     addresses: Sequence[Address],
     settings: Settings,
 ) -> None:
     """Do the first job's share here, and gather what the others find."""
     spec = search.spec
+    sweep = Sweep(spec.generator, settings.seed, search.tick)
     jobs = settings.jobs if total is None else max(1, min(settings.jobs, -(-total // BLOCK)))
     values = spec.contract.name, spec.values("rules"), spec.values("limits")
     hints = Hints(spec.generator.hints.numbers, spec.generator.hints.texts)
@@ -83,14 +84,14 @@ def job(
     """Another job's process. It stops at the deadline, or when the first job says so."""
     name, rules, limits = values
     load_oracles(settings.oracles)
-    spec = bind(find_contract(name), rules, limits, settings.allow)
+    spec = bind(find_contract(name), rules, limits, settings.allow, settings.laws_only)
     spec = spec.hinted(hints.numbers, hints.texts)
     targets = [open_target(address, [name], settings, clock) for address in addresses]
     caller = caller_for(targets, spec, settings, clock)
     search = Search(caller, spec, clock, deadline, math.inf)
-    cases = zip(Sweep(spec.generator, settings.seed).cases(*share), repeat(_FOUND_BY))
+    cases = zip(Sweep(spec.generator, settings.seed, search.tick).cases(*share), repeat(_FOUND_BY))
     try:
         search.run(_SOURCE, cases, after_batch=lambda: send(search.hand_over()))
     finally:
-        send(search.hand_over())
         caller.stop()
+        send(replace(search.hand_over(), calls=caller.calls, caveats=tuple(caller.caveats)))

@@ -62,6 +62,7 @@ def _joined(reports: Sequence[Report]) -> Report:
         interrupted=interrupted,
         results=results,
         warnings=list(dict.fromkeys(text for report in reports for text in report.warnings)),
+        caveats=list(dict.fromkeys(text for report in reports for text in report.caveats)),
         versions={name: text for report in reports for name, text in report.versions.items()},
     )
 

@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from lastcent.reports import Result
-from lastcent.reports._internal import ANY_CONTRACT, Verdict
+from lastcent.reports._internal import ANY_CONTRACT, NOT_OFFERED, Verdict
 
 from .._clock import Clock
 from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
+from .._io.files import shown
 from .._io.values import match
 from .._settings.address import Address, label_of
 from .._settings.settings import Settings
 from .._settings.specs import check_names
 from .._targets.opening import installed, open_target
-from .._targets.target import Target
+from .._targets.target import Caveat, Target
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,14 @@ class Check:
         return label_of([target.address for target in self.targets])
 
 
+Entry = Check | Result | Caveat
+"""A check to make, the result of one that will not be made, or what a target said at its start."""
+
+
 @contextmanager
 def planned(
     settings: Settings, addresses: tuple[Address, ...], recorded: tuple[str, ...], clock: Clock
-) -> Iterator[list[Check | Result]]:
-    """The checks to make, among the results of those that will not be made."""
+) -> Iterator[list[Entry]]:
     check_names(settings)
     source = settings.sources.get("contracts", "--contract")
     listed = [find_contract(name, source).name for name in settings.contracts]
@@ -46,7 +51,7 @@ def planned(
         for group in _named(addresses, settings, clock)
     ]
     with ExitStack() as running:
-        entries: list[Check | Result] = []
+        entries: list[Entry] = []
         for targets in groups:
             running.callback(_stop, targets)
             # Two targets may want the same port or database, so only a sole one stays up.
@@ -74,7 +79,7 @@ def _entries(
     settings: Settings,
     clock: Clock,
     stay_up: bool,
-) -> Iterator[Check | Result]:
+) -> Iterator[Entry]:
     known = list(registry().contracts)
 
     def result(contract: str, verdict: Verdict, reason: str) -> Result:
@@ -90,6 +95,7 @@ def _entries(
     if not stay_up:
         _stop(targets)
         start_seconds = ()
+    yield from (caveat for target in targets for caveat in target.caveats)
     offering = {name: [bool(match(name, offer)) for offer in offers] for name in asked or known}
     if not asked and not any(map(all, offering.values())):
         on_offer = ", ".join(name[:60] for offer in offers for name in offer[:10])
@@ -114,7 +120,7 @@ def _entries(
                 f"{function}; a program lists it in its reply to the hello.",
             )
         else:
-            yield result(name, "not-checked", "The target does not offer it.")
+            yield result(name, "not-checked", NOT_OFFERED)
 
 
 def _greet(
@@ -130,6 +136,13 @@ def _greet(
             side = f"{target.address.label}: " if len(targets) > 1 else ""
             raise CannotRun(f"{side}{error}") from None
         seconds.append(clock.now() - began)
+    identities = [target.loaded.identity for target in targets]
+    if identities[1:] == identities[:1] != [None]:
+        raise CannotRun(
+            f"OLD and NEW loaded the very same code ({shown(Path(targets[0].loaded.files[0]))}), "
+            "so no difference could show. Name each version's own files, or give each its "
+            "interpreter with --old-python and --new-python."
+        )
     return offers, tuple(seconds)
 
 

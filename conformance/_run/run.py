@@ -2,6 +2,7 @@
 
 import platform
 import traceback
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 from importlib.metadata import version
@@ -18,11 +19,12 @@ from .._corpus.spool import unspool
 from .._errors import CannotRun, Interrupted
 from .._settings.address import Address
 from .._settings.settings import Settings
-from .._settings.specs import specs_for
+from .._settings.specs import shared_allowances, specs_for
 from .._targets.hints import Hints, read_hints
+from .._targets.target import Caveat
 from .check import check_contract
 from .child import Send
-from .plan import Check, planned
+from .plan import Check, Entry, planned
 from .progress import Progress
 
 
@@ -35,7 +37,7 @@ def run(
 ) -> Report:
     """Check one address, or compare two. If cases were recorded, replay only those."""
     with suppress(Interrupted), planned(settings, addresses, tuple(recorded), clock) as entries:
-        specs = _specs(entries, settings)
+        specs = _specs(entries, settings, clock)
         hints_of = cache(partial(read_hints, given=settings.hints))
 
         def hinted(check: Check) -> Spec:
@@ -48,8 +50,11 @@ def run(
             if isinstance(entry, Check)
             else entry
             for entry in entries
+            if not isinstance(entry, Caveat)
         ]
-        return _report(results, settings, clock)
+        caveats = list(dict.fromkeys(entry for entry in entries if isinstance(entry, Caveat)))
+        warnings = list(shared_allowances(settings, list(specs.values())))
+        return _report(results, settings, clock, warnings, caveats)
     return _report([], settings, clock)
 
 
@@ -57,11 +62,11 @@ def survey(send: Send, clock: Clock, settings: Settings) -> list[tuple[str, dict
     """A name for each check that a run would make, and the options that make that one alone."""
     checks = []
     with planned(settings, (settings.address,), (), clock) as entries:
-        specs = _specs(entries, settings)
+        specs = _specs(entries, settings, clock)
         for entry in entries:
-            if isinstance(entry, Result):
-                if entry.verdict == "error":
-                    raise CannotRun(f"{entry.target}: {entry.reason}")
+            if isinstance(entry, Result) and entry.verdict == "error":
+                raise CannotRun(f"{entry.target}: {entry.reason}")
+            if not isinstance(entry, Check):
                 continue
             name = entry.contract
             options: dict[str, Any] = {"contracts": [name]}
@@ -75,9 +80,10 @@ def survey(send: Send, clock: Clock, settings: Settings) -> list[tuple[str, dict
     return checks
 
 
-def _specs(entries: list[Check | Result], settings: Settings) -> dict[str, Spec]:
+def _specs(entries: list[Entry], settings: Settings, clock: Clock) -> dict[str, Spec]:
     names = dict.fromkeys(entry.contract for entry in entries if isinstance(entry, Check))
-    return specs_for(settings, [find_contract(name) for name in names]) if names else {}
+    contracts = [find_contract(name) for name in names]
+    return specs_for(settings, contracts, clock.checkpoint) if contracts else {}
 
 
 def _result(
@@ -109,6 +115,8 @@ def _result(
             start_seconds=check.start_seconds,
             on_progress=tell,
         )
+    except CannotRun as error:
+        return Result(target=label, contract=name, verdict="error", reason=str(error))
     except Exception as error:
         # A contract from another package may be faulty itself, and the others should still run.
         frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -119,13 +127,20 @@ def _result(
         return Result(target=label, contract=name, verdict="error", reason=reason)
 
 
-def _report(results: list[Result], settings: Settings, clock: Clock) -> Report:
+def _report(
+    results: list[Result],
+    settings: Settings,
+    clock: Clock,
+    warnings: Sequence[str] = (),
+    caveats: Sequence[Caveat] = (),
+) -> Report:
     versions = {name: version(name) for name in ("lastcent", "hypothesis")}
     return Report(
         verdict=overall(results, clock.stop_requested),
         interrupted=clock.stop_requested,
         seed=settings.seed,
         results=results,
-        warnings=list(registry().broken.values()),
+        warnings=[*registry().broken.values(), *warnings, *(caveat.text for caveat in caveats)],
+        caveats=[caveat.brief for caveat in caveats],
         versions=versions | {"python": platform.python_version()},
     )

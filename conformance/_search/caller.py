@@ -1,9 +1,10 @@
 """Putting cases to a target, and pinning a hang or a crash on the case that caused it."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import Literal, Protocol
 
 from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import Solved
@@ -12,13 +13,16 @@ from .._clock import Clock
 from .._contracts.spec import Spec
 from .._errors import CannotRun
 from .._settings.settings import Settings
-from .._targets.target import NoAnswer, Skip, Target
+from .._targets.target import Caveat, NoAnswer, Outcome, Target
 from .judge import Judge, Mismatch
 from .timeouts import Timeouts
 
 _HISTORY_CALLS = 40_000
 _HISTORY_BYTES = 16 * 2**20
 _PINNING_SECONDS = 2.0
+
+Stall = Literal["chance", "unexplained"]
+"""Why a call got no reply and then got one. Only making the same calls again can tell."""
 
 
 class Caller(Protocol):
@@ -31,8 +35,16 @@ class Caller(Protocol):
     def start_seconds(self) -> float: ...
 
     @property
-    def stalls(self) -> int:
+    def stalls(self) -> Counter[Stall]:
         """How often a call got no reply, and then got one when tried again."""
+
+    @property
+    def calls(self) -> int:
+        """Every call made so far, for whatever reason."""
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        """Those that the target has raised since it was handed over."""
 
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
         """The outcome of each case. A lost call is tried again before it counts."""
@@ -67,11 +79,24 @@ class TargetCaller:
         self._history: list[bytes] = []
         self._ready = start_seconds is not None
         self._history_bytes = 0
-        self._stall_replayed = False
+        self._started_at = clock.now()
+        self._calls_since_start = 0
+        self._stalled_at: set[int] = set()
+        self._replay_seconds_left = settings.shrink_time
+        # The target may have served other contracts already.
+        self._calls, self._old_caveats = -target.extra_calls, len(target.caveats)
         self._timeouts = Timeouts(settings.timeout)
         self.restartable = target.restartable
         self.start_seconds = start_seconds or 0.0
-        self.stalls = 0
+        self.stalls: Counter[Stall] = Counter()
+
+    @property
+    def calls(self) -> int:
+        return self._calls + self._target.extra_calls
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        return self._target.caveats[self._old_caveats :]
 
     def forget_hang(self) -> None:
         """Give the next hang its full time, since the verdict does not rest on the last one."""
@@ -87,6 +112,7 @@ class TargetCaller:
             self._target.stop()
             self._target.start(self._settings.start_timeout)
             self._history, self._history_bytes = [], 0
+            self._started_at, self._calls_since_start = began, 0
             self._ready, self.start_seconds = True, self._clock.now() - began
 
     def stop(self) -> None:
@@ -113,12 +139,14 @@ class TargetCaller:
         self._timeouts.hung_in_a_probe |= bool(outcomes[-1] and outcomes[-1].kind == "timeout")
         return outcomes[-1] if len(outcomes) == len(calls) else None
 
-    def _request(self, inputs: list[bytes], timeout: float) -> Iterator[bytes | NoAnswer]:
+    def _request(self, inputs: list[bytes], timeout: float) -> Iterator[Outcome]:
         # Until the last reply is in, the target is out of step with any new request.
         self._ready = False
         for reply in self._target.call(self._contract, inputs, timeout, self._deadline):
-            if isinstance(reply, Skip):
-                raise CannotRun(f"The target skipped a case: {reply.reason}")
+            self._calls += 1
+            self._calls_since_start += 1
+            if isinstance(reply, NoAnswer) and reply.kind == "timeout":
+                reply = replace(reply, message=reply.message + self._timeouts.explain(timeout))
             yield reply
 
     def _remember(self, inputs: list[bytes]) -> tuple[list[bytes], int]:
@@ -155,6 +183,7 @@ class TargetCaller:
         doubtful = lost.kind == "timeout" or not self.restartable
         if not batched and not doubtful:
             return [lost]
+        number, seconds = self._calls_since_start, self._clock.now() - self._started_at
         try:
             outcomes = self._singly(rest if self.restartable else rest[:1])
         except CannotRun as error:
@@ -164,8 +193,8 @@ class TargetCaller:
             raise CannotRun(f"{error}\nThe call before that got no reply: {case}") from None
         if outcomes[-1] and outcomes[-1].fatal:
             self._timeouts.hangs |= outcomes[-1].kind == "timeout"
-        elif doubtful and not self._stalls_again(lost):
-            self.stalls += 1
+        elif doubtful and (stall := self._stall(lost, number, seconds)):
+            self.stalls[stall] += 1
         else:
             outcomes[0] = lost
         return outcomes
@@ -182,15 +211,26 @@ class TargetCaller:
                 break
         return outcomes
 
-    def _stalls_again(self, lost: Mismatch) -> bool:
-        """A busy machine does not stall at the same place twice; a leak or a lock does."""
-        if not self.restartable or not self.stalls or self._timeouts.hangs or self._stall_replayed:
-            return False
-        self._stall_replayed = True
+    def _stall(self, lost: Mismatch, number: int, seconds: float) -> Stall | None:
+        """None for a true hang: a leak or a lock stalls at the same call twice, and load does not.
+
+        `lost` was call `number` since the target started, and the calls took `seconds` in all.
+        """
+        if not self.restartable or self._timeouts.hangs or number == 1:
+            return "chance"
         history, before = lost.history
+        if before + 1 < number:
+            # The first calls are forgotten, and cannot be made again.
+            self._timeouts.hangs = number in self._stalled_at
+            self._stalled_at.add(number)
+            return None if self._timeouts.hangs else "chance"
+        if self._clock.now() + seconds > self._deadline:
+            self._replay_seconds_left -= seconds
+            if self._replay_seconds_left < 0:
+                return "unexplained"
         self.stop()
         self.start()
         *earlier, last = self._request(history[: before + 1], self._timeouts.second_try())
         hung = isinstance(last, NoAnswer) and last.kind == "timeout"
         self._timeouts.hangs = hung and len(earlier) == before
-        return self._timeouts.hangs
+        return None if self._timeouts.hangs else "chance"

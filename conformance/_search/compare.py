@@ -1,5 +1,6 @@
 """Two targets behind one caller, which reports only the cases on which they differ."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -9,8 +10,8 @@ from lastcent.strategies._internal import Solved
 from .._clock import Clock
 from .._contracts.spec import Spec
 from .._settings.settings import Settings
-from .._targets.target import Target
-from .caller import Caller, TargetCaller
+from .._targets.target import Caveat, Target
+from .caller import Caller, Stall, TargetCaller
 from .judge import Mismatch
 from .tally import Findings
 
@@ -45,8 +46,16 @@ class PairCaller:
         return sum(caller.start_seconds for caller in self._both)
 
     @property
-    def stalls(self) -> int:
-        return sum(caller.stalls for caller in self._both)
+    def stalls(self) -> Counter[Stall]:
+        return self._both[0].stalls + self._both[1].stalls
+
+    @property
+    def calls(self) -> int:
+        return sum(caller.calls for caller in self._both)
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        return [caveat for caller in self._both for caveat in caller.caveats]
 
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
         for old, new in zip(*(caller.call(batch) for caller in self._both), strict=True):
@@ -76,16 +85,36 @@ def nothing_to_lose(findings: Findings) -> str | None:
     differing = sum(bucket.count for bucket in findings.buckets if bucket.first.comparison)
     if differing + findings.allowed.get(SAME_IN_BOTH, 0) < findings.cases:
         return None
-    wrong = (seen for _, seen in findings.evidence if seen and seen.comparison != "fix")
+    wrong = (
+        seen
+        for _, seen in findings.evidence
+        if seen and seen.comparison != "fix" and seen.response != "skipped"
+    )
     return next((f"NEW is wrong too, with {seen.summary()}" for seen in wrong), None)
 
 
 def _difference(old: Mismatch | None, new: Mismatch | None) -> Mismatch | None:
-    if new is None:
-        return old and replace(old, comparison="fix", compared="That is OLD's. NEW is right.")
+    """An answer that is allowed counts as right, and any answer is better than none."""
+    for side in (new, old):
+        if side and side.response == "skipped":
+            return side
+    if old and old.response == "allowed-error" and new and not new.allowed:
+        return replace(new, comparison="wrong-in-both", compared=_old_too(old))
+    if old and old.allowed:
+        old = None
+    if new is None or new.allowed:
+        if old is None or (new and new.response == "allowed-error"):
+            return new
+        return replace(old, comparison="fix", compared="That is OLD's. NEW is right.")
     if old is None:
         return replace(new, comparison="regression", compared="That is NEW's. OLD is right.")
+    if old.kind == "wrong-answer" != new.kind:
+        compared = f"That is NEW's. OLD at least answered, with {old.summary()}"
+        return replace(new, comparison="regression", compared=compared)
     if (old.kind, old.detail, old.given) == (new.kind, new.detail, new.given):
         return replace(new, allowed=(SAME_IN_BOTH,))
-    compared = f"That is NEW's. OLD is wrong too, with {old.summary()}"
-    return replace(new, comparison="wrong-in-both", compared=compared)
+    return replace(new, comparison="wrong-in-both", compared=_old_too(old))
+
+
+def _old_too(old: Mismatch) -> str:
+    return f"That is NEW's. OLD is wrong too, with {old.summary()}"

@@ -4,7 +4,7 @@ import tempfile
 from contextlib import suppress
 
 import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis import HealthCheck, Phase, Verbosity, strategies
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky, Unsatisfiable
 
@@ -31,11 +31,10 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
     known = search.symptoms
     hunted: Symptom | None = None
     calls_left = examples
+    cases = solved_cases(search.spec.generator)
 
     def fails(solved: Solved) -> bool:
         nonlocal hunted, calls_left
-        if calls_left == 0 or search.clock.now() > deadline or search.is_over():
-            raise _Stop
         calls_left -= 1
         if hunted:
             return search.shows(hunted, _SOURCE, solved)
@@ -43,7 +42,7 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
         if seen and seen.fatal:
             # Each call would cost a restart, and the reducer needs fewer of them.
             raise _Stop
-        if seen and not seen.allowed and seen.symptom not in known:
+        if seen and not seen.tolerated and seen.symptom not in known:
             hunted, calls_left = seen.symptom, _SHRINK_CALLS
         return hunted is not None
 
@@ -61,8 +60,13 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
         verbosity=Verbosity.quiet,
         backend="hypothesis",
     )
-    @hypothesis.given(solved_cases(search.spec.generator))
-    def conforms(solved: Solved) -> None:
+    @hypothesis.given(strategies.data())
+    def conforms(data: strategies.DataObject) -> None:
+        # The budget is checked before the draw, since Hypothesis may reject one after another.
+        search.clock.checkpoint()
+        if calls_left == 0 or search.clock.now() > deadline or search.is_over():
+            raise _Stop
+        solved = data.draw(cases)
         try:
             failed = fails(solved)
         except Exception as error:

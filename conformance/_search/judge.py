@@ -1,23 +1,25 @@
 """The judgement of one reply."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from lastcent.reports._internal import Comparison, Kind, as_json, clipped, encode
 from lastcent.strategies._internal import Solved
 
+from .._contracts.allowed_errors import error_type
 from .._contracts.answers import Malformed, Named, conformed, first_wrong, gives, named
 from .._contracts.spec import Spec
 from .._contracts.variants import combined, variant
 from .._io.strict_json import BadJson, loads
-from .._targets.target import NoAnswer
+from .._targets.target import NoAnswer, Outcome, Skip
 
 Symptom = tuple[Comparison | None, str, str]
+Response = Literal["answered", "allowed-error", "skipped"]
+
+LAWFUL = "answers that differ and break no law"
 
 _MOST_KEPT = 2**14
-_ERROR_NAME = re.compile(r"^(?:HTTP \d+|[\w.]*(?:Error|Exception))(?=:|$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Mismatch:
     """If so, `given` serves diagnosis and must not be shown."""
     allowed: tuple[str, ...] = ()
     """The allowances that tolerate it. If there are any, it is not a failure."""
+    response: Response = "answered"
+    """A case that was skipped, or that raised an allowed error, earns nothing towards a pass."""
     comparison: Comparison | None = None
     compared: str = ""
     history: tuple[list[bytes], int] = ([], 0)
@@ -45,7 +49,11 @@ class Mismatch:
     @property
     def symptom(self) -> Symptom:
         """Failures with one symptom are taken for one failure, and shrinking keeps it."""
-        return self.comparison, "allowed" if self.allowed else self.kind, self.detail
+        return self.comparison, "allowed" if self.tolerated else self.kind, self.detail
+
+    @property
+    def tolerated(self) -> bool:
+        return bool(self.allowed) or self.response == "skipped"
 
     def summary(self) -> str:
         if self.actual is not None:
@@ -54,7 +62,7 @@ class Mismatch:
 
 
 class Judge:
-    def __init__(self, spec: Spec, redacted: Callable[[str], str]) -> None:
+    def __init__(self, spec: Spec, redacted: Callable[[str], str] = str) -> None:
         self._spec, self._redacted = spec, redacted
         self._tolerated = [
             (tuple(deviation.label for deviation in deviations), variant(spec.oracle, deviations))
@@ -62,10 +70,14 @@ class Judge:
             for deviations in combined(spec.allowed, size)
         ]
 
-    def judge(self, solved: Solved, reply: bytes | NoAnswer) -> Mismatch | None:
+    def judge(self, solved: Solved, reply: Outcome) -> Mismatch | None:
+        if isinstance(reply, Skip):
+            return Mismatch(solved, "error", message=reply.reason, response="skipped")
+        if isinstance(reply, NoAnswer):
+            return self._no_answer(solved, reply)
         seen = self._judge(solved, reply)
-        if seen is None or isinstance(reply, NoAnswer):
-            return seen
+        if seen is None:
+            return None
         # A service may echo its headers back, in any part of a wrong reply.
         text = reply.decode(errors="surrogateescape")
         if (hidden := self._redacted(text)) == text:
@@ -74,13 +86,36 @@ class Judge:
         message = again.message if again and again.kind == seen.kind else ""
         return replace(seen, actual=again and again.actual, message=message, holds_secret=True)
 
-    def _judge(self, solved: Solved, reply: bytes | NoAnswer) -> Mismatch | None:
-        if isinstance(reply, NoAnswer):
-            names = _ERROR_NAME.findall(reply.message[-8000:]) if reply.kind == "error" else []
-            message = reply.message if len(reply.message) < 8000 else f"...{reply.message[-8000:]}"
-            return Mismatch(
-                solved, reply.kind, names[-1] if names else "", message=message, fatal=reply.fatal
-            )
+    def weigh(self, solved: Solved, given: Named) -> tuple[str | None, tuple[str, ...]]:
+        """The first wrong field of an answer, and the allowances that tolerate the answer."""
+        oracle, fields = self._spec.oracle, self._spec.fields
+        field = first_wrong(oracle, fields, solved.case, named(oracle, solved.answer), given)
+        if field is None:
+            return None, ()
+        if self._spec.laws_only and self._is_lawful(solved, given):
+            return field, (LAWFUL,)
+        fitting = (
+            names for names, other in self._tolerated if gives(other, fields, solved.case, given)
+        )
+        return field, next(fitting, ())
+
+    def _is_lawful(self, solved: Solved, given: Named) -> bool:
+        try:
+            return all(law.holds for law in self._spec.laws(solved.case, given))
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            # No law could even be worked out on this answer.
+            return False
+
+    def _no_answer(self, solved: Solved, reply: NoAnswer) -> Mismatch:
+        message = reply.message if len(reply.message) < 8000 else f"...{reply.message[-8000:]}"
+        seen = Mismatch(solved, reply.kind, message=message, fatal=reply.fatal)
+        if reply.kind != "error":
+            return seen
+        allowed = tuple(error.label for error in self._spec.allowed_errors if error.covers(message))
+        response: Response = "allowed-error" if allowed else "answered"
+        return replace(seen, detail=error_type(message), allowed=allowed, response=response)
+
+    def _judge(self, solved: Solved, reply: bytes) -> Mismatch | None:
         oracle, fields = self._spec.oracle, self._spec.fields
         try:
             actual = loads(reply)
@@ -94,10 +129,9 @@ class Judge:
             given = conformed(oracle, fields, solved.answer, actual)
         except Malformed as error:
             return Mismatch(solved, "malformed", actual=kept, message=str(error))
-        field = first_wrong(oracle, fields, solved.case, named(oracle, solved.answer), given)
+        field, allowed = self.weigh(solved, given)
         if field is None:
             return None
-        fitting = (name for name, one in self._tolerated if gives(one, fields, solved.case, given))
         return Mismatch(
-            solved, "wrong-answer", field, kept, given if whole else None, allowed=next(fitting, ())
+            solved, "wrong-answer", field, kept, given if whole else None, allowed=allowed
         )

@@ -1,11 +1,13 @@
 """Sending recorded cases and published vectors, under the rules and limits of this run."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import groupby, repeat
 
 from lastcent.oracles import InvalidInput
-from lastcent.reports._internal import as_json, clipped
+from lastcent.oracles._internal import Case
+from lastcent.reports._internal import OUTSIDE, as_json, clipped
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import named
@@ -17,6 +19,7 @@ from .._io.values import BadValue
 from .search import Search
 
 _MOST_NAMED = 5
+_MOST_REASONS = 12
 
 
 class _Skip(Exception):
@@ -30,16 +33,18 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
 
     def admitted(recorded: Recorded) -> list[tuple[Solved, str]]:
         nonlocal skipped, disputed
+        search.clock.checkpoint()
         try:
-            _require_small(recorded, spec)
-            if dispute := _dispute(recorded, spec):
-                disputed += 1
-                if disputed <= _MOST_NAMED:
-                    search.warn(dispute)
-            return [(solved, recorded.where) for solved in _solved(recorded, spec)]
+            with _any_digits():
+                _require_small(recorded, spec)
+                if dispute := _dispute(recorded, spec):
+                    disputed += 1
+                    if disputed <= _MOST_NAMED:
+                        search.warn(dispute)
+                return [(solved, recorded.where) for solved in _solved(recorded, spec)]
         except _Skip as why:
             skipped += 1
-            search.leave_out(f"{source} outside these rules and limits")
+            search.leave_out(f"{source} {OUTSIDE}")
             if skipped <= _MOST_NAMED:
                 search.warn(f"Skipped {recorded.where}: {why}.")
             return []
@@ -65,10 +70,32 @@ def send_vectors(search: Search) -> None:
     search.run("vectors", zip(apply, repeat("a vector")))
 
 
+@contextmanager
+def _any_digits() -> Iterator[None]:
+    """Python refuses to write over 4,300 digits, and some limits are on the answer itself."""
+    most = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(most)
+
+
+def _outside(case: Case, limit: str, spec: Spec) -> _Skip:
+    """Every reason at once, so that one change of the limits is enough."""
+    reasons = []
+    with suppress(InvalidInput):
+        reasons = spec.generator.breaches(spec.oracle.tidy(case))
+    if reasons in ([], [f"it is outside {limit}"]):
+        return _Skip(f"it is outside the limits ({limit})")
+    more = [f"and {len(reasons) - _MOST_REASONS:,} more"] if reasons[_MOST_REASONS:] else []
+    return _Skip("it is outside the limits: " + "; ".join([*reasons[:_MOST_REASONS], *more]))
+
+
 def _require_small(recorded: Recorded, spec: Spec) -> None:
     for case in recorded.calls:
         if limit := spec.generator.too_large(case):
-            raise _Skip(f"it is outside the limits ({limit})")
+            raise _outside(case, limit, spec)
 
 
 def _solved(recorded: Recorded, spec: Spec) -> list[Solved]:
@@ -82,7 +109,7 @@ def _solved(recorded: Recorded, spec: Spec) -> list[Solved]:
             raise _Skip(str(error)) from None
         answer, working = spec.oracle.solve(case)
         if limit := spec.generator.breach(case, working):
-            raise _Skip(f"it is outside the limits ({limit})")
+            raise _outside(case, limit, spec)
         calls.append(Solved(case, answer, working))
     return calls
 

@@ -1,15 +1,20 @@
 """The search: cases go to the target in batches, until the budget is spent."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
+from typing import get_args
 
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.spec import Spec
+from .._errors import OutOfTime
 from .caller import Caller
-from .judge import Mismatch, Symptom
+from .judge import Mismatch, Response, Symptom
+from .opening import MOST_TRIES, Goal
+from .suspects import Suspect
 from .tally import Evidence, Findings, Tally
 
 _EVIDENCE = 300
@@ -30,12 +35,17 @@ class Search:
         deadline: float,
         shrink_seconds: float,
         on_progress: Callable[[int], None] = lambda cases: None,
+        suspects: Sequence[Suspect] = (),
     ) -> None:
         self.spec, self.clock, self.deadline = spec, clock, deadline
         self._caller, self._on_progress = caller, on_progress
         # With no time to shrink failures, there is no use in collecting more of them.
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
         self._tally = Tally()
+        self._unexposed, self._tries = list(suspects), 0
+        self._shown: dict[Response, set[Goal]] = {
+            response: set() for response in get_args(Response)
+        }
         self._evidence: list[Evidence] = []
         self._left_out: Counter[str] = Counter()
         self._warnings: list[str] = []
@@ -54,12 +64,19 @@ class Search:
 
     def findings(self, error: str = "") -> Findings:
         tally = self._tally
+        shown = {response: frozenset(goals) for response, goals in self._shown.items()}
+        shown["answered"] |= frozenset(tally.situations)
         return Findings(
             sources=dict(+tally.sources),
             situations=dict(tally.situations),
             allowed=dict(tally.allowed),
             buckets=tuple(tally.buckets.values()),
-            stalls=tally.stalls,
+            shown=shown,
+            skipped=dict(tally.skipped),
+            allowed_errors=tally.allowed_errors,
+            stalls=dict(tally.stalls),
+            calls_of_jobs=tally.calls,
+            caveats_of_jobs=tally.caveats,
             evidence=tuple(self._evidence),
             left_out=dict(+self._left_out),
             warnings=tuple(self._warnings),
@@ -80,6 +97,12 @@ class Search:
     def absorb(self, tally: Tally) -> None:
         self._tally.absorb(tally)
         self._on_progress(self.cases)
+
+    def tick(self) -> None:
+        """For a source of cases to call as it works, so that it keeps to the budget."""
+        self.clock.checkpoint()
+        if self.clock.now() > self.deadline:
+            raise OutOfTime
 
     def has_failed(self) -> bool:
         if not self._failed_at and any(b.fails_the_run for b in self._tally.buckets.values()):
@@ -113,12 +136,15 @@ class Search:
         """Try cases, each with the words for where it is from. `whole` ignores the budget."""
         stop = self._keeps_dying if whole else self.is_over
         remaining = iter(cases)
-        while not stop() and (batch := list(islice(remaining, self._batch_size))):
-            began = self.clock.now()
-            self._try(source, batch, stop)
-            fits = len(batch) * _BATCH_SECONDS / max(self.clock.now() - began, 1e-6)
-            self._batch_size = max(1, min(int(fits), 4 * self._batch_size, _LARGEST_BATCH))
-            after_batch()
+        with suppress(OutOfTime):
+            while not stop():
+                began = self.clock.now()
+                if not (batch := list(islice(remaining, self._batch_size))):
+                    return
+                self._try(source, batch, stop)
+                fits = len(batch) * _BATCH_SECONDS / max(self.clock.now() - began, 1e-6)
+                self._batch_size = max(1, min(int(fits), 4 * self._batch_size, _LARGEST_BATCH))
+                after_batch()
 
     def try_one(self, source: str, solved: Solved) -> Mismatch | None:
         return self._try(source, [(solved, source)], self.is_over)
@@ -139,7 +165,8 @@ class Search:
     ) -> Mismatch | None:
         self.clock.checkpoint()
         cases = [solved for solved, _ in batch]
-        stalls, done, seen = self._caller.stalls, 0, None
+        stalls, done, seen = self._caller.stalls.copy(), 0, None
+        unanswered: dict[int, Response] = {}
         # A target that slows down in mid-batch must not carry the run far past its time.
         overdue = max(self.deadline, self.clock.now()) + 1
         try:
@@ -148,6 +175,8 @@ class Search:
                     if len(self._evidence) < _EVIDENCE:
                         self._evidence.append((cases[done], seen))
                     done += 1
+                    if seen and seen.response != "answered":
+                        unanswered[done - 1] = seen.response
                     if seen:
                         self._tally.note(seen, batch[done - 1][1])
                     if (seen and seen.fatal) or self.clock.now() > overdue:
@@ -156,11 +185,25 @@ class Search:
                 if done < len(cases) and stop():
                     break
         finally:
-            met = self.spec.generator.met
             self._tally.sources[source] += done
-            self._tally.situations.update(
-                [name for solved in cases[:done] for name in met(solved.case, solved.working)]
-            )
+            for index, solved in enumerate(cases[:done]):
+                self._credit(solved, unanswered.get(index, "answered"))
             self._tally.stalls += self._caller.stalls - stalls
         self._on_progress(self.cases)
         return seen
+
+    def _credit(self, solved: Solved, response: Response) -> None:
+        """Note what the case shows. A suspect is tried only until an answered case exposes it."""
+        met = self.spec.generator.met(solved.case, solved.working)
+        shown = self._shown[response]
+        if response == "answered":
+            self._tally.situations.update(met)
+        else:
+            shown.update(met)
+        if not self._unexposed or self._tries > MOST_TRIES:
+            return
+        self._tries += len(self._unexposed)
+        exposed = [s for s in self._unexposed if s not in shown and s.exposed_by(solved)]
+        shown.update(exposed)
+        if exposed and response == "answered":
+            self._unexposed = [suspect for suspect in self._unexposed if suspect not in shown]

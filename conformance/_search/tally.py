@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from lastcent.reports._internal import encode
+from lastcent.reports._internal import clipped, encode
 from lastcent.strategies._internal import Solved
 
-from .judge import Mismatch, Symptom
+from .._targets.target import Caveat
+from .caller import Stall
+from .judge import Mismatch, Response, Symptom
+from .opening import Goal
 
 _MOST_SYMPTOMS = 12
 _MOST_SAMPLES = 40
+_MOST_REASONS = 5
 
 Evidence = tuple[Solved, Mismatch | None]
 """A case that was sent, and what was wrong with the reply, if anything."""
@@ -50,10 +54,18 @@ class Tally:
     situations: Counter[str] = field(default_factory=Counter)
     allowed: Counter[str] = field(default_factory=Counter)
     buckets: dict[Symptom, Bucket] = field(default_factory=dict)
-    stalls: int = 0
+    stalls: Counter[Stall] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    allowed_errors: int = 0
+    calls: int = 0
+    caveats: tuple[Caveat, ...] = ()
+    """This and `calls` are what other jobs report of their own targets."""
 
     def note(self, seen: Mismatch, found_by: str, count: int = 1) -> None:
-        if seen.allowed:
+        if seen.response == "skipped":
+            self._skip(clipped(seen.message, 200), count)
+        elif seen.allowed:
+            self.allowed_errors += count * (seen.response == "allowed-error")
             self.allowed.update(dict.fromkeys(seen.allowed, count))
         else:
             self._add(Bucket(seen, found_by, seen, len(encode(seen.solved.case)), count, (seen,)))
@@ -63,8 +75,17 @@ class Tally:
         self.situations += other.situations
         self.allowed += other.allowed
         self.stalls += other.stalls
+        self.allowed_errors += other.allowed_errors
+        self.calls += other.calls
+        self.caveats += other.caveats
+        for reason, count in other.skipped.items():
+            self._skip(reason, count)
         for bucket in other.buckets.values():
             self._add(bucket)
+
+    def _skip(self, reason: str, count: int) -> None:
+        known = reason in self.skipped or len(self.skipped) < _MOST_REASONS
+        self.skipped[reason if known else "other reasons"] += count
 
     def _add(self, bucket: Bucket) -> None:
         symptom = bucket.first.symptom
@@ -82,7 +103,14 @@ class Findings:
     situations: Mapping[str, int]
     allowed: Mapping[str, int]
     buckets: tuple[Bucket, ...]
-    stalls: int
+    shown: Mapping[Response, frozenset[Goal]]
+    """The situations met and the suspects exposed, by what became of the case."""
+    skipped: Mapping[str, int]
+    """How many cases the target declined, by its reason."""
+    allowed_errors: int
+    stalls: Mapping[Stall, int]
+    calls_of_jobs: int
+    caveats_of_jobs: tuple[Caveat, ...]
     evidence: tuple[Evidence, ...]
     """The first few hundred cases."""
     left_out: Mapping[str, int]

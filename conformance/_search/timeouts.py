@@ -26,5 +26,18 @@ class Timeouts:
     def probe(self) -> float:
         return self._brief() if self.hangs or self.hung_in_a_probe else self.full
 
+    def explain(self, seconds: float) -> str:
+        """Why a wait was not as long as the user set it, as a sentence to append."""
+        if seconds > self.full:
+            return (
+                f" That was a second try, with {_MORE_TIME} times the --timeout of {self.full:g} s."
+            )
+        if seconds < self.full:
+            return (
+                f" An earlier call had hung for the whole --timeout of {self.full:g} s, "
+                "so this one was not waited for as long."
+            )
+        return ""
+
     def _brief(self) -> float:
         return min(self.full, max(_BRIEF_SECONDS, 10 * self._pace_seconds))

@@ -1,10 +1,12 @@
 """From the rules, limits and allowances that the user wrote to the spec of each contract."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from lastcent.oracles import InvalidInput
 from lastcent.strategies._internal import NothingToGenerate, Sweep
 
+from .._contracts.allowed_errors import allowed_error
 from .._contracts.contract import Contract
 from .._contracts.registry import find_contract, load_oracles, registry
 from .._contracts.spec import SECTIONS, Section, Spec, bind, declaring_type
@@ -26,16 +28,26 @@ def check_names(settings: Settings) -> None:
     contracts = registry().contracts.values()
     deviations = [(one, deviation) for one in contracts for deviation in deviations_of(one, None)]
     for name in settings.allow:
-        if not any(match(name, deviation.names(contract)) for contract, deviation in deviations):
+        if "@" in name:
+            if not allowed_error(name):
+                raise CannotRun(
+                    f"--allow {name}: write TYPE@PLACE, as in KeyError@ledger.py:close_day."
+                )
+        elif not any(match(name, deviation.names(contract)) for contract, deviation in deviations):
             faults = [deviation.label for _, deviation in deviations if deviation.fault]
             try:
                 pick(name, faults, "fault", settings.sources.get("allow", "--allow"))
             except BadValue as error:
                 problem = str(error).partition(" Valid choices")[0]
-                raise CannotRun(f"{problem} `lastcent explain CONTRACT` lists them.") from None
+                raise CannotRun(
+                    f"{problem} `lastcent explain CONTRACT` lists them. "
+                    "An error is written TYPE@PLACE."
+                ) from None
 
 
-def specs_for(settings: Settings, checked: Sequence[Contract]) -> dict[str, Spec]:
+def specs_for(
+    settings: Settings, checked: Sequence[Contract], tick: Callable[[], None] = lambda: None
+) -> dict[str, Spec]:
     """Later declarations win, so flags beat the config."""
     values: dict[tuple[str, Section], dict[str, Any]] = {
         (name, section): {}
@@ -51,12 +63,34 @@ def specs_for(settings: Settings, checked: Sequence[Contract]) -> dict[str, Spec
         rules, limits = (values[contract.name, section] for section in SECTIONS)
         limits = {key: one for key, one in limits.items() if (key, one) != ("fields", None)}
         try:
-            spec = found[contract.name] = bind(contract, rules, limits, settings.allow)
+            spec = found[contract.name] = bind(
+                contract, rules, limits, settings.allow, settings.laws_only
+            )
             if rules or limits:
-                next(Sweep(spec.generator, 0).cases())
+                next(Sweep(spec.generator, 0, tick).cases())
         except NothingToGenerate as error:
             raise nothing_to_generate(contract, error) from None
+        except InvalidInput as error:
+            raise CannotRun(
+                f"The rules and limits of {contract.name} do not fit: {error}."
+            ) from None
     return found
+
+
+def shared_allowances(settings: Settings, specs: Sequence[Spec]) -> Iterator[str]:
+    """A warning for each allowance that covers several contracts, where one may be meant."""
+    for name in settings.allow:
+        covered = [
+            f"{spec.contract.name}.{deviation.label}"
+            for spec in specs
+            for deviation in spec.allowed
+            if match(name, [deviation.label])
+        ]
+        if len(covered) > 1:
+            yield (
+                f"The allowance {name} covers {len(covered)} contracts. "
+                f"If you mean one, write {' or '.join(covered)}."
+            )
 
 
 def spec_of(name: str, settings: Settings) -> Spec:

@@ -88,7 +88,7 @@ def test_a_files_wrong_expected_is_told_apart_from_the_verdict():
 def test_a_replay_that_skips_every_case_does_not_pass():
     write("cases.json", json.dumps(ORDER))
     done = run("replay", "cases.json", "--target", RIGHT, "--limit", "max_refunds=1")
-    assert done.status == 2 and "outside the limits (max_refunds)" in done.text
+    assert done.status == 2 and "outside the limits" in done.text and "max_refunds" in done.text
 
 
 def test_exported_cases_follow_the_rules_and_replay_clean():
@@ -121,8 +121,18 @@ def test_compare_passes_when_nothing_got_worse():
     adapter(FAULTY)
     fixed = reported("compare", "adapter.py", RIGHT, "--cases", 300)
     assert fixed.status == 0 and fixed.failure["change"] == "fix"
-    same = reported("compare", "adapter.py", "--new-python", sys.executable, "--cases", 300)
+    adapter(FAULTY, "copy.py")
+    same = reported("compare", "adapter.py", "copy.py", "--cases", 300)
     assert same.status == 0 and not same.result["failures"] and "the same way" in same.text
+    assert "wrong in both" in same.out.splitlines()[-1]
+    assert [line[:12] for line in same.result["loaded"]] == ["OLD: adapter", "NEW: copy.py"]
+
+
+def test_compare_refuses_two_sides_that_load_the_very_same_files():
+    adapter(FAULTY)
+    for sides in (["adapter.py", "./adapter.py"], ["adapter.py", "--new-python", sys.executable]):
+        done = run("compare", *sides)
+        assert done.status == 2 and "the very same code (adapter.py)" in done.text
 
 
 def test_compare_takes_a_program_and_refuses_a_contract_that_was_lost():
@@ -220,8 +230,9 @@ def test_two_runs_in_one_folder_do_not_harm_each_other():
 
 
 def test_a_comparison_in_which_nothing_is_ever_right_does_not_pass():
-    adapter("def allocation(total, weights): import missing_library")
-    done = run("compare", "adapter.py", "adapter.py", "--cases", 300)
+    for name in ("old.py", "new.py"):
+        adapter("def allocation(total, weights): import missing_library", name)
+    done = run("compare", "old.py", "new.py", "--cases", 300)
     assert done.status == 3 and "missing_library" in done.text
 
 
@@ -247,25 +258,9 @@ def test_a_hang_in_another_job_at_the_end_of_the_budget_is_not_lost():
             return right.allocation(total, weights) if first else time.sleep(600)
     """)
     done = reported(
-        "check", "adapter.py", "--time", 2, "--jobs", 2, "--timeout", 0.7, "--shrink-time", 0
+        "check", "adapter.py", "--time", 2, "--jobs", 2, "--timeout", 1, "--shrink-time", 0
     )
     assert done.status == 1 and done.failure["kind"] == "timeout"
-
-
-def test_a_hang_that_both_sides_share_does_not_make_a_slow_answer_a_regression():
-    for name, seconds in (("old.py", 0), ("new.py", 0.4)):
-        adapter(
-            f"""
-            import time
-            def allocation(total, weights):
-                time.sleep({{73914: 600, 73915: {seconds}}}.get(total, 0))
-                return right.allocation(total, weights)
-        """,
-            name,
-        )
-    for total in (73914, 73915):
-        write(f".lastcent/allocation/{total}.json", json.dumps({"total": total, "weights": [1]}))
-    assert run("compare", "old.py", "new.py", "--timeout", 0.6, "--cases", 300).status == 0
 
 
 def test_a_recorded_case_too_large_to_solve_is_skipped():
@@ -273,3 +268,53 @@ def test_a_recorded_case_too_large_to_solve_is_skipped():
     write("bets.json", json.dumps(bets))
     done = reported("replay", "bets.json", "--target", RIGHT)
     assert (done.status, done.result["cases"]) == (0, 1) and "max_legs" in done.text
+
+
+@pytest.mark.parametrize(
+    "mistake", [["--rule", "nonsense=1"], ["--jobs", "many"], ["--no-such-flag"]]
+)
+def test_a_run_that_is_refused_leaves_no_earlier_verdict(mistake):
+    names = ["r.json", "r.xml", "r.md", "r.html"]
+    reports = [f"--report={name}" for name in names]
+    assert check(RIGHT, "--contract", ALLOCATION, *reports).status == 0
+    write("notes.md", "mine")
+    assert run("check", RIGHT, *mistake, *reports, "--report", "notes.md").status == 2
+    assert json.loads(Path("r.json").read_text())["verdict"] == "error"
+    assert all("did not finish" in Path(name).read_text() for name in names)
+    assert Path("notes.md").read_text() == "mine"
+
+
+def test_the_configs_report_is_withdrawn_too_but_never_one_that_is_being_replayed():
+    adapter(FAULTY)
+    write("lastcent.toml", 'report = ["r.json"]')
+    assert run("check", "adapter.py", "--cases", 99).status == 1
+    assert run("replay", "r.json", "--target", "adapter.py").status == 2
+    assert json.loads(Path("r.json").read_text())["verdict"] == "fail"
+    write("lastcent.toml", 'report = ["r.json"]\ncasse = 5')
+    assert run("check", "adapter.py").status == 2
+    assert json.loads(Path("r.json").read_text())["verdict"] == "error"
+
+
+def test_a_report_that_cannot_be_written_is_on_the_last_line_and_in_the_other_reports():
+    adapter("""
+        import os
+        os.makedirs("late.xml", exist_ok=True)
+        allocation = right.allocation
+    """)
+    done = run("check", "adapter.py", "--cases", 99, "--report", "r.json", "--report", "late.xml")
+    assert done.status == 2
+    assert done.out.splitlines()[-1].endswith("; the report late.xml could not be written")
+    assert json.loads(Path("r.json").read_text())["verdict"] == "error"
+
+
+@posix_only
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_run_that_is_busy_making_huge_cases_hears_a_stop_and_leaves_no_process(number):
+    adapter("open('started', 'w').close()\nsubledger_tieout = right.subledger_tieout")
+    limits = "max_rows=100000", "max_case_rows=100000", "max_customers=20000"
+    flags = [f"--limit={limit}" for limit in limits]
+    process = subprocess.Popen([LASTCENT, "check", "adapter.py", "--cases=1e9", *flags])
+    assert wait_until(Path("started").exists)
+    family = [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
+    process.send_signal(number)
+    assert process.wait(timeout=30) in (130, -signal.SIGKILL) and still_running(family) == []

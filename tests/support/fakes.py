@@ -10,7 +10,7 @@ from lastcent.conformance._run.check import check_contract
 from lastcent.conformance._settings.address import Address
 from lastcent.conformance._settings.settings import settle
 from lastcent.conformance._settings.specs import specs_for
-from lastcent.conformance._targets.target import NoAnswer
+from lastcent.conformance._targets.target import Loaded, NoAnswer, Skip
 from lastcent.reports._internal import encode
 
 
@@ -41,7 +41,7 @@ class Hang(BaseException):
 
 
 class FakeTarget:
-    """Serves `answer(case)`, which may raise Die, Hang or any exception, or return a NoAnswer.
+    """Serves `answer(case)`, which may raise anything, or return a NoAnswer or a Skip.
 
     `on_start` resets whatever state a restart would. `call_seconds` may be a function of the case.
     """
@@ -61,6 +61,7 @@ class FakeTarget:
         self.clock, self.restartable = clock or FakeClock(), restartable
         self._answer, self._on_start = answer, on_start
         self._call_seconds, self._start_seconds = call_seconds, start_seconds
+        self.loaded, self.caveats, self.extra_calls = Loaded(), [], 0
         self.received = []
         self.starts = 0
         self.running = False
@@ -97,7 +98,7 @@ class FakeTarget:
         if seconds > timeout_seconds:
             self.clock.checkpoint()
             return NoAnswer("timeout", f"It gave no reply in {timeout_seconds:.3g} s.", fatal=True)
-        return reply if isinstance(reply, NoAnswer | bytes) else encode(reply)
+        return reply if isinstance(reply, NoAnswer | Skip | bytes) else encode(reply)
 
     def log(self):
         return ""

@@ -1,0 +1,79 @@
+"""Errors that the user tolerates for now, written TYPE@PLACE."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_MOST_READ = 8000
+_PYTHON_FRAME = re.compile(r'^ *File "(.+)", line (\d+), in (.+)$', re.MULTILINE)
+# JavaScript writes `at f (file:1:2)` or `at file:1:2`, and Java `at a.B.f(B.java:1)`.
+_OTHER_FRAME = re.compile(
+    r"^\s+at (?:async )?(?:([^\s(]+) ?\()?(.+?):(\d+)(?::\d+)?\)?$", re.MULTILINE
+)
+_AFTER_FRAMES = re.compile(r"^[A-Za-z_][\w.<>]*(?=:|$)", re.MULTILINE)
+_ERROR_NAME = re.compile(r"^(?:HTTP \d+|[\w.]*(?:Error|Exception))(?=:|$)", re.MULTILINE)
+_LIBRARY = re.compile(r"/lib/python[\d.]+/(?!site-packages)|^<|^node:", re.IGNORECASE)
+
+
+class _Frame(NamedTuple):
+    file: str
+    line: str
+    function: str
+
+    def is_at(self, place: str) -> bool:
+        """A place is FUNCTION, FILE, FILE:FUNCTION or FILE:LINE. The end of a path will do."""
+        name = self.function.rpartition(".")[2]
+        spellings = (self.file, f"{self.file}:{self.line}", f"{self.file}:{name}")
+        place = place.replace("\\", "/")
+        return place == name or any(f"/{text}".endswith(f"/{place}") for text in spellings)
+
+
+@dataclass(frozen=True)
+class AllowedError:
+    label: str
+    type: str
+    place: str
+
+    def covers(self, message: str) -> bool:
+        """Where the error has no traceback, the place is a phrase of its message."""
+        raised = error_type(message)
+        if raised != self.type and not raised.endswith(f".{self.type}"):
+            return False
+        if frames := _frames(message):
+            return any(frame.is_at(self.place) for frame in frames)
+        return self.place in message
+
+
+def allowed_error(text: str) -> AllowedError | None:
+    """None unless the text has both a type and a place."""
+    kind, _, place = (part.strip() for part in text.partition("@"))
+    return AllowedError(f"{kind}@{place}", kind, place) if kind and place else None
+
+
+def error_type(message: str) -> str:
+    """The type of the last error in a traceback or a message, or nothing."""
+    message = message[-_MOST_READ:]
+    frames = list(_PYTHON_FRAME.finditer(message))
+    if frames and (named := _AFTER_FRAMES.search(message, frames[-1].end())):
+        return named[0]
+    names = _ERROR_NAME.findall(message)
+    return names[-1] if names else ""
+
+
+def allowance_for(message: str) -> str | None:
+    """What to give `--allow` to tolerate this error, where its traceback says."""
+    kind = error_type(message).rpartition(".")[2]
+    frames = [frame for frame in _frames(message) if not _LIBRARY.search(frame.file)]
+    if not kind or not frames:
+        return None
+    file, line, function = frames[0]
+    name = function.rpartition(".")[2]
+    return f"{kind}@{file.rpartition('/')[2]}:{name if name.isidentifier() else line}"
+
+
+def _frames(message: str) -> list[_Frame]:
+    """The calls under way when the last error was raised, the innermost first."""
+    last = message[-_MOST_READ:].rpartition("Traceback (most recent call last):")[2]
+    found = _PYTHON_FRAME.findall(last)[::-1]
+    found = found or [(file, line, name) for name, file, line in _OTHER_FRAME.findall(last)]
+    return [_Frame(file.replace("\\", "/"), line, name.strip()) for file, line, name in found]

@@ -1,0 +1,94 @@
+"""The order in which a search sends its cases, and each source's share of the budget."""
+
+import math
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from itertools import repeat
+
+from lastcent.strategies._internal import Solved
+
+from .._corpus.saved import SavedCases
+from .._search.opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening
+from .._search.replay import replay, send_vectors
+from .._search.search import Search
+from .._settings.address import Address
+from .._settings.settings import Settings
+from .coverage import is_narrowed
+from .jobs import share_sweep
+
+_HYPOTHESIS_EXAMPLES = 100
+_HYPOTHESIS_SHARE = 0.05
+# Importing Hypothesis takes about this long, so a shorter share of the budget skips it.
+_HYPOTHESIS_LOAD_SECONDS = 0.25
+
+
+def generate(
+    search: Search,
+    saved: SavedCases,
+    opening: Opening,
+    addresses: Sequence[Address],
+    settings: Settings,
+) -> None:
+    """Saved cases, the opening, vectors, Hypothesis, and then the sweep until the budget ends."""
+    replay(search, "saved cases", saved.cases)
+    before = search.cases
+    _open(search, opening, settings.cases)
+    left = settings.cases and settings.cases - (search.cases - before)
+    send_vectors(search)
+    before = search.cases
+    examples = _HYPOTHESIS_EXAMPLES
+    if settings.cases:
+        examples = min(examples, settings.cases // 10, left or 0)
+    seconds = (settings.time or math.inf) * _HYPOTHESIS_SHARE
+    if examples >= 10 and seconds >= _HYPOTHESIS_LOAD_SECONDS and not search.is_over():
+        _import_hypothesis()
+        from .._search.explore import explore
+
+        explore(search, settings.seed, examples, seconds)
+    if not search.is_over():
+        share_sweep(search, left and left - (search.cases - before), addresses, settings)
+
+
+def _open(search: Search, opening: Opening, most_cases: int | None) -> None:
+    clock, first = search.clock, search.cases
+
+    def third_of_the_time() -> float:
+        return clock.now() + (search.deadline - clock.now()) / 3
+
+    def send(cases: list[Solved]) -> None:
+        left = most_cases and most_cases - (search.cases - first)
+        search.run("opening", zip(cases[:left], repeat("the opening")))
+
+    if search.is_over():
+        return
+    chosen = opening.choose(opening.goals, QUICK_LOOK, third_of_the_time())
+    began = clock.now()
+    send(chosen)
+    sent = search.cases - first
+    if search.has_failed() or search.is_over() or sent == most_cases:
+        return
+    # Where the sweep itself will send as many cases as a deep look would see, that look is waste.
+    seconds_a_case = (clock.now() - began) / max(sent, 1)
+    in_time = clock.now() + seconds_a_case * DEEP_LOOK < search.deadline
+    if in_time and (most_cases or DEEP_LOOK) >= DEEP_LOOK:
+        return
+    found = opening.reach.goals
+    rare = [goal for goal in opening.goals if goal not in found]
+    has_faults = any(not isinstance(goal, str) and goal.deviation.fault for goal in rare)
+    if has_faults and not search.spec.contract.guessed_faults:
+        send(opening.choose(rare, DEEP_LOOK, third_of_the_time()))
+    elif has_faults or is_narrowed(search.spec) or any(isinstance(goal, str) for goal in rare):
+        send(opening.choose(rare, LEAST_TO_EXCUSE, third_of_the_time()))
+
+
+def _import_hypothesis() -> None:
+    """Without the plugins of the user's environment. A target's own process still gets them."""
+    switch = "HYPOTHESIS_NO_PLUGINS"
+    ours = not os.environ.get(switch)
+    os.environ[switch] = os.environ.get(switch) or "1"
+    try:
+        import_module("hypothesis")
+    finally:
+        if ours:
+            del os.environ[switch]

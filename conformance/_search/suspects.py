@@ -1,0 +1,64 @@
+"""What a pass must rule out: each known fault, and each other short-listed value of a rule."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from lastcent.oracles import Oracle
+from lastcent.strategies._internal import Solved
+
+from .._contracts.answers import named
+from .._contracts.spec import Spec
+from .._contracts.variants import Deviation, deviations_of, variant
+from .judge import Judge
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """A wrong implementation that the target might be."""
+
+    deviation: Deviation
+    oracle: Oracle[Any]
+    judge: Judge
+
+    def exposed_by(self, solved: Solved) -> Hashable | None:
+        """How it would fail on this case, or None if the check would let its answer through."""
+        try:
+            answer = self.oracle.answer(solved.case)
+            if answer == solved.answer:
+                return None
+            given = named(self.oracle, answer)
+            field, allowed = self.judge.weigh(solved, given)
+            if field is None or allowed:
+                return None
+            if self.deviation.key:
+                self.oracle.validate(solved.case)
+            return field, _direction(named(self.oracle, solved.answer)[field], given[field])
+        except Exception:
+            # A variant is wrong on purpose, and may break in any way. That proves nothing.
+            return None
+
+
+def suspects_of(spec: Spec) -> list[Suspect]:
+    return [] if spec.oracle.raced else list(_suspects(spec))
+
+
+def _suspects(spec: Spec) -> Iterator[Suspect]:
+    judge = Judge(spec)
+    for deviation in deviations_of(spec.contract, spec.oracle):
+        if deviation in spec.allowed:
+            continue
+        # A fault that is allowed may hide another, so each is also suspected beside those.
+        for beside in ((), spec.allowed) if spec.allowed else ((),):
+            # Not every value of a rule goes with the other rules in force.
+            with suppress(Exception):
+                yield Suspect(deviation, variant(spec.oracle, (*beside, deviation)), judge)
+
+
+def _direction(right: Any, given: Any) -> bool | None:
+    """Whether the wrong value is the greater, where the two can be ordered."""
+    try:
+        return bool(given > right)
+    except TypeError:
+        return None
