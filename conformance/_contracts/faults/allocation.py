@@ -10,12 +10,26 @@ from .machine import USE_WIDE_INTEGERS, wrapped
 
 CONTRACT = Contract(Allocation, AllocationCases)
 fault = CONTRACT.fault
-_ONE_EACH = "Floor every share, then hand out the cents left over, one each."
+_ONE_EACH = "Floor every share, then hand out the cents left over, one each, as `leftover` says."
+_WHO_GETS_THEM = {
+    "largest-remainder": "the largest remainders, the earliest on a tie",
+    "first": "the first parts whose weight is not zero",
+    "last": "the last parts whose weight is not zero",
+    "largest-weight": "the largest weights, the earliest on a tie",
+    "any": "parts whose exact share is not whole",
+}
+_BY_REMAINDER = {"leftover": ("largest-remainder", "any")}
 _USE_DIVMOD = "Take each floor and remainder from integer division of total x weight."
 
 
+class _NotOneEach(Allocation):
+    def fix(self) -> str:
+        who = _WHO_GETS_THEM[self.rules.leftover]
+        return f"Floor every share, then give the cents left over, one each, to {who}."
+
+
 @fault("shares-floored", "every share is floored, and the cents left over are lost", _ONE_EACH)
-class Floored(Allocation):
+class Floored(_NotOneEach):
     def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
         return
 
@@ -34,13 +48,13 @@ class LastIsPlug(Rounded):
 
 
 @fault("leftover-all-to-last", "the last part gets every cent left over", _ONE_EACH)
-class AllToLast(Allocation):
+class AllToLast(_NotOneEach):
     def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
         parts[-1] += left
 
 
 @fault("leftover-all-to-one", "the part first in line gets every cent left over", _ONE_EACH)
-class AllToOne(Allocation):
+class AllToOne(_NotOneEach):
     def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
         parts[queue[0]] += left
 
@@ -48,15 +62,19 @@ class AllToOne(Allocation):
 @fault(
     "zero-weight-paid",
     "the cents left over go to the first parts, even those of zero weight",
-    "Skip zero weights.",
+    "Skip zero weights when the cents left over are handed out.",
 )
 class ZeroPaid(Allocation):
+    assumes = {"leftover": ("first",)}
+
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
         return list(range(len(weights)))
 
 
-@fault("ties-to-latest", "of equal remainders, the latest gets the cent", "Use a stable sort.")
+@fault("ties-to-latest", "of parts that tie, the latest gets the cent", "Use a stable sort.")
 class TiesToLatest(Allocation):
+    assumes = {"leftover": ("largest-remainder", "largest-weight", "any")}
+
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
         last = len(weights) - 1
         return [last - index for index in super().queue(weights[::-1], shares[::-1])]
@@ -68,6 +86,8 @@ class TiesToLatest(Allocation):
     "Break ties by position alone.",
 )
 class TiesToHeaviest(Allocation):
+    assumes = _BY_REMAINDER
+
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
         queue = super().queue(weights, shares)
         return sorted(queue, key=lambda index: (-shares[index][1], -weights[index]))
@@ -75,6 +95,8 @@ class TiesToHeaviest(Allocation):
 
 @fault("smallest-remainder", "the smallest remainders get the cents", "Sort in descending order.")
 class SmallestFirst(Allocation):
+    assumes = _BY_REMAINDER
+
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
         return super().queue(weights, [(whole, -remainder) for whole, remainder in shares])
 

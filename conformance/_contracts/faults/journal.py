@@ -2,9 +2,11 @@
 
 from lastcent.oracles import _journal as reasons
 from lastcent.oracles._journal import Book, Command, Journal
+from lastcent.oracles._oracle import Case
 from lastcent.strategies._journal import JournalCases
 
 from ..contract import Contract
+from .machine import KEEP_CENTS_WHOLE, through_float
 
 CONTRACT = Contract(Journal, JournalCases)
 fault = CONTRACT.fault
@@ -154,3 +156,30 @@ class AsOfExclusive(Journal):
 class ZeroIsNull(Journal):
     def balance(self, book: Book, account: str, as_of: int | None) -> int:
         return super().balance(book, account, as_of or None)
+
+
+@fault(
+    "balance-cache-stale",
+    "a cached balance is not refreshed when an entry is added on an earlier day",
+    "When an entry is added, drop the cached balances of its day and of every later day.",
+)
+class StaleCache(Journal):
+    def solve(self, case: Case) -> tuple[list[str | int], list[str]]:
+        self.cached: dict[tuple[str, int], tuple[int, int]] = {}
+        return super().solve(case)
+
+    def balance(self, book: Book, account: str, as_of: int | None) -> int:
+        right, lines = super().balance(book, account, as_of), book.lines[account]
+        if as_of is None:
+            return right
+        _, lines_seen = self.cached.setdefault((account, as_of), (right, len(lines)))
+        if any(day == as_of for day, _ in lines[lines_seen:]):
+            self.cached[account, as_of] = right, len(lines)
+        return self.cached[account, as_of][0]
+
+
+@fault("lines-through-float", "each line's amount is stored as a float", KEEP_CENTS_WHOLE)
+class LinesThroughFloat(Journal):
+    def balance(self, book: Book, account: str, as_of: int | None) -> int:
+        lines = book.lines[account]
+        return sum(through_float(cents) for day, cents in lines if as_of is None or day <= as_of)

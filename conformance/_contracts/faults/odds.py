@@ -61,6 +61,8 @@ class EvensAsMinus(OddsConversion):
     "Round the magnitude, then add the sign.",
 )
 class MinusTies(OddsConversion):
+    assumes = {"rounding": ("half-up", "half-even")}
+
     def solve(self, case: Case) -> tuple[str, OddsWorking]:
         answer, (odds, figure) = super().solve(case)
         if figure and answer.startswith("-"):

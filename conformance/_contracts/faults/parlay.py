@@ -17,6 +17,7 @@ from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double
 
 CONTRACT = Contract(ParlaySettlement, ParlayCases, published(ParlaySettlement.name))
 fault = CONTRACT.fault
+_FACTOR_HALF_UP = "Round the factor's fifth decimal up from 5, however the payout is rounded."
 
 
 class _InDoubles(ParlaySettlement):
@@ -119,7 +120,7 @@ class RolledOver(ParlaySettlement):
 @fault(
     "product-rounded-each-leg",
     "the running product is rounded to four decimals after every leg",
-    "Keep the product exact, and round only what is shown.",
+    "Multiply all the legs exactly, and round only the final product.",
 )
 class RoundedEachLeg(ParlaySettlement):
     def multiply(self, factors: list[Ratio]) -> Ratio:
@@ -129,13 +130,13 @@ class RoundedEachLeg(ParlaySettlement):
         return units, 10_000
 
 
-@fault("factor-half-even", "the factor shown is rounded half to even", "Round it half up.")
+@fault("factor-half-even", "the factor shown is rounded half to even", _FACTOR_HALF_UP)
 class FactorHalfEven(ParlaySettlement):
     def ten_thousandths(self, product: Ratio) -> int:
         return half_even(product[0] * 10_000, product[1])
 
 
-@fault("factor-truncated", "the factor shown is cut off at four decimals", "Round it half up.")
+@fault("factor-truncated", "the factor shown is cut off at four decimals", _FACTOR_HALF_UP)
 class FactorTruncated(ParlaySettlement):
     def ten_thousandths(self, product: Ratio) -> int:
         return product[0] * 10_000 // product[1]
@@ -166,8 +167,15 @@ class HalfLoseAsLose(ParlaySettlement):
         return "lose" if result == "half-lose" else super().ruled(result)
 
 
-@fault("void-as-win", "a void leg is paid at its price", "Give a void leg the factor 1.")
+@fault("void-as-win", "a void leg is paid at its price", "Settle a void leg as `void` says.")
 class VoidAsWin(ParlaySettlement):
+    def fix(self) -> str:
+        return {
+            "drop": "Give a void leg the factor 1.",
+            "void-bet": "Give the whole bet the factor 1 if a leg is void and none is lost.",
+            "lose": "Give a void leg the factor 0.",
+        }[self.rules.void]
+
     def ruled(self, result: str) -> str:
         return "win" if result == "void" else super().ruled(result)
 

@@ -14,14 +14,32 @@ from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double
 
 CONTRACT = Contract(RefundClawback, RefundCases, published(RefundClawback.name))
 fault = CONTRACT.fault
+_FORMULAS = {
+    "half-up": "(2 * n + d) // (2 * d)",
+    "half-even": "(2 * n + d) // (2 * d) - (2 * n % (4 * d) == d)",
+    "half-down": "(2 * n + d - 1) // (2 * d)",
+    "floor": "n // d",
+    "ceil": "(n + d - 1) // d",
+}
+_WHAT_IS_OWED = {
+    "cumulative": "Round the points owed for the running sum",
+    "remaining": "Round the points kept for what is not yet refunded, take them from those earned",
+    "full-only": "Owe nothing until the whole order is refunded and every point then",
+    "any-refund": "Owe every point once anything is refunded",
+}
 
 
 @fault(
     "each-refund-rounded",
     "each refund is rounded on its own, with nothing to keep the sum within the points earned",
-    "Round the points owed for the running sum, and subtract what is already clawed.",
+    "Work out the points owed in all, and subtract what is already clawed.",
 )
 class EachRounded(RefundClawback):
+    def fix(self) -> str:
+        if self.rules.method == "per-refund":
+            return "Stop clawing once the claws add up to the points earned."
+        return f"{_WHAT_IS_OWED[self.rules.method]}, and subtract what is already clawed."
+
     def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
         _, working = super().solve(case)
         rate = self.rate(case["earned"], case["order_total"])
@@ -63,9 +81,13 @@ class InDoubles(RefundClawback):
 @fault(
     "quotient-in-doubles",
     "the exact product earned x refunded is divided in floating point",
-    "Divide with integers: (2 * earned * refunded + total) // (2 * total) rounds half up.",
+    USE_INTEGERS,
 )
 class QuotientInDoubles(RefundClawback):
+    def fix(self) -> str:
+        mode = self.rules.rounding
+        return f"Divide with integers: `{_FORMULAS[mode]}` rounds n / d {mode}."
+
     def points(self, rate: Ratio, cents: int) -> int:
         return rounded_double(rate[0] * cents / rate[1], self.round)
 
@@ -123,7 +145,7 @@ class ClawsCumulative(RefundClawback):
 @fault(
     "claws-as-collected",
     "claws lists what the balance could cover, not what is owed",
-    "Record the whole claw, and put the part not collected in debt.",
+    "Record the whole claw, however little of it the balance covers.",
 )
 class AsCollected(RefundClawback):
     def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
@@ -133,6 +155,17 @@ class AsCollected(RefundClawback):
             claws.append(min(claw, left))
             left -= claws[-1]
         return {**answer, "claws": claws}, working
+
+
+@fault(
+    "nothing-clawed",
+    "a refund claws nothing at all, so the member keeps every point",
+    "Take the points back whenever a refund is made, by every route that makes one.",
+)
+class NothingClawed(RefundClawback):
+    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
+        _, working = super().solve(case)
+        return {"claws": [0] * len(working), "balance": case["balance"], "debt": 0}, working
 
 
 @fault(
@@ -152,6 +185,8 @@ class ZeroClawsDropped(RefundClawback):
     "Add each shortfall to the debt.",
 )
 class DebtOverwritten(RefundClawback):
+    assumes = {"shortfall": ("debt",)}
+
     def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
         debt = 0
         for claw in claws:
@@ -166,6 +201,8 @@ class DebtOverwritten(RefundClawback):
     "Take what the balance has, and put only the rest in debt.",
 )
 class AllOrNothing(RefundClawback):
+    assumes = {"shortfall": ("debt",)}
+
     def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
         debt = 0
         for claw in claws:

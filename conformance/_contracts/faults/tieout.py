@@ -9,7 +9,7 @@ from lastcent.oracles._vectors import published
 from lastcent.strategies._tieout import TieoutCases
 
 from ..contract import Contract
-from .machine import USE_WIDE_INTEGERS, wrapped
+from .machine import KEEP_CENTS_WHOLE, USE_WIDE_INTEGERS, through_float, wrapped
 
 CONTRACT = Contract(SubledgerTieout, TieoutCases, published(SubledgerTieout.name))
 fault = CONTRACT.fault
@@ -43,8 +43,12 @@ class CreditsLeftOut(SubledgerTieout):
         return sum(balance for balance in balances if balance > 0)
 
 
-@fault("cutoff-ignored", "rows after as_of are counted", "Keep only the rows up to as_of.")
+@fault("cutoff-ignored", "rows after as_of are counted", "Leave out the late rows.")
 class CutoffIgnored(SubledgerTieout):
+    def fix(self) -> str:
+        when = "on or before" if self.rules.cutoff == "inclusive" else "before"
+        return f"Keep only the rows dated {when} as_of."
+
     def total(self, rows: Rows, last_day: int) -> int:
         return sum(amount for _, amount in rows)
 
@@ -99,6 +103,12 @@ class Sums32(SubledgerTieout):
 
     def difference(self, control: int, subledger: int) -> int:
         return wrapped(super().difference(control, subledger), 32)
+
+
+@fault("rows-through-float", "each row's amount is stored as a float", KEEP_CENTS_WHOLE)
+class RowsThroughFloat(SubledgerTieout):
+    def total(self, rows: Rows, last_day: int) -> int:
+        return super().total([[day, through_float(amount)] for day, amount in rows], last_day)
 
 
 @fault("zero-is-credit", "a balance of zero is listed as in credit", "Test for < 0, not <= 0.")
