@@ -113,6 +113,25 @@ class Oracle(ABC, Generic[RulesT]):
         """Where a rule accepts several answers, the acceptable one nearest to `given`."""
         return right
 
+    def suggested_rules(
+        self, case: Case, right: dict[str, Any], given: dict[str, Any]
+    ) -> Iterable[tuple[str, Any]]:
+        """Rules and values that might have led to a wrong answer. Diagnosis tests those that recur.
+
+        A whole-number rule may be a cap, which shows as the figure itself, or a fee, which shows
+        as the difference. A rule that is set may be one that the target does not have.
+        """
+        wrong = [(right[key], got) for key, got in given.items() if got != right[key]]
+        whole = [(due, got) for due, got in wrong if type(due) is type(got) is int]
+        for rule, value in msgspec.structs.asdict(self.rules).items():
+            yield rule, None
+            if value is None:
+                yield from ((rule, got) for _, got in whole if got)
+            for due, got in whole if type(value) is int else ():
+                # The rule may be an exponent, so a guess stays near the value that is set.
+                guesses = (got, value + got - due, value - got + due)
+                yield from ((rule, n) for n in guesses if abs(n) <= 1000 * max(abs(value), 1))
+
     def tidy(self, case: Case) -> Case:
         """Respell a recorded case the way that the contract writes it."""
         return case

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import isqrt
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
@@ -132,6 +133,17 @@ class RefundClawback(Oracle[RefundRules]):
                     f"earned: at earn_rate {self.rules.earn_rate} this order earns {due}, "
                     f"not {case['earned']}"
                 )
+
+    def suggested_rules(
+        self, case: Case, right: dict[str, Any], given: dict[str, Any]
+    ) -> Iterator[tuple[str, Any]]:
+        yield "earn_rate", None
+        refunded, clawed = min(sum(case["refunds"]), case["order_total"]), sum(given["claws"])
+        if refunded and type(clawed) is int:
+            # The claws are within a point of rate x refunded, so a simple rate is the nearest.
+            rate = Fraction(clawed, refunded).limit_denominator(isqrt(refunded))
+            if rate > 0:
+                yield "earn_rate", str(rate)
 
     def explain(self, case: Case) -> Iterator[Step]:
         answer, working = self.solve(case)

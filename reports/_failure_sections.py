@@ -1,13 +1,16 @@
 """What a report says of one failure."""
 
+import re
 from collections.abc import Iterator
+from typing import Any
 
-from ._failures import Diagnosis, Failure
+from ._failures import Cause, Diagnosis, Failure, Hint, LimitHint, ShrinkStep
 from ._sections import Section, code, prose, table
-from ._text import as_json, clipped, counted, visible_lines
+from ._text import as_json, clipped, counted, setting, visible_lines
 
 _MOST_ROWS = 12
 _MOST_CHARACTERS = 600
+_SHORT_INPUT = 160
 _KINDS = {
     "wrong-answer": "wrong answer",
     "malformed": "malformed answer",
@@ -17,6 +20,8 @@ _KINDS = {
     "order-dependent": "fails after earlier calls",
     "flaky": "fails some of the time",
 }
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
+_UNSEEN_SPACE = re.compile(r'(?<=^") | (?="$)|(?<= ) ')
 
 
 def headline(failure: Failure) -> str:
@@ -25,19 +30,10 @@ def headline(failure: Failure) -> str:
 
 
 def failure_sections(failure: Failure) -> Iterator[Section]:
-    if failure.earlier_inputs:
-        calls = [clipped(as_json(one), _MOST_CHARACTERS) for one in failure.earlier_inputs]
-        yield prose("After", *_ends(calls, "calls"))
-    shown = failure.shown or [as_json(failure.input)]
-    yield prose("Input", "  ".join(clipped(part, _MOST_CHARACTERS) for part in shown))
-    if failure.differences:
-        rows = [[d.field, d.expected, d.actual, d.difference] for d in failure.differences]
-        more = [[f"and {len(rows) - _MOST_ROWS} more", "", "", ""]] if rows[_MOST_ROWS:] else []
-        yield table("Answer", ["Field", "Expected", "Got", "Difference"], *rows[:_MOST_ROWS], *more)
+    if failure.story:
+        yield table("History", *([_spaced(cell) for cell in row] for row in failure.story))
     else:
-        yield prose("Expected", clipped(as_json(failure.expected), _MOST_CHARACTERS))
-        if failure.actual is not None:
-            yield prose("Got", clipped(as_json(failure.actual), _MOST_CHARACTERS))
+        yield from _case(failure)
     if failure.compared:
         yield prose("Compared", failure.compared)
     if "\n" in failure.message.strip():
@@ -45,11 +41,21 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
     elif failure.message:
         yield prose("Problem", failure.message.strip())
     if failure.working:
-        yield prose("Working", *_ends(failure.working, "steps"))
+        yield prose("Working", *map(_spaced, _ends(failure.working, "steps")))
+    if failure.failed_at:
+        yield prose(
+            "Where",
+            f"At {failure.failed_at}, the last command. Without it, the script does not fail in "
+            "this way.",
+        )
     if failure.broken_laws:
         yield prose("Breaks", *(f"the law that {law}" for law in failure.broken_laws))
     if failure.diagnosis:
-        yield from _diagnosis(failure.diagnosis)
+        yield from _diagnosis(failure.diagnosis, of_a_history=bool(failure.story))
+    if failure.hint:
+        yield from _hint(failure.hint, failure.input)
+    if failure.limit_hint:
+        yield from _limit_hint(failure.limit_hint)
     yield from _shrink(failure)
     if failure.log:
         yield code("Log", *visible_lines(failure.log))
@@ -59,18 +65,92 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
         yield code("Repeat", failure.repeat)
 
 
-def _diagnosis(diagnosis: Diagnosis) -> Iterator[Section]:
+def _case(failure: Failure) -> Iterator[Section]:
+    if failure.earlier_inputs:
+        calls = [_shown(as_json(earlier)) for earlier in failure.earlier_inputs]
+        yield prose("After", *_ends(calls, "calls"))
+    yield prose("Input", "  ".join(map(_shown, failure.shown or [as_json(failure.input)])))
+    if failure.differences:
+        rows = [
+            [
+                _spaced(cell)
+                for cell in (wrong.field, wrong.expected, wrong.actual, wrong.difference)
+            ]
+            for wrong in failure.differences
+        ]
+        more = [[f"and {len(rows) - _MOST_ROWS} more", "", "", ""]] if rows[_MOST_ROWS:] else []
+        yield table("Answer", ["Field", "Expected", "Got", "Difference"], *rows[:_MOST_ROWS], *more)
+    else:
+        yield prose("Expected", _shown(as_json(failure.expected)))
+        if failure.actual is not None:
+            yield prose("Got", _shown(as_json(failure.actual)))
+
+
+def _diagnosis(diagnosis: Diagnosis, of_a_history: bool) -> Iterator[Section]:
     best, *others = diagnosis.fits or [", ".join([*diagnosis.rules, *diagnosis.faults])]
-    text = f"This is exactly what {best} gives, on all {diagnosis.cases:,} cases compared."
-    yield prose("Cause", f"{text} So does {'; and '.join(others)}." if others else text)
-    if diagnosis.causes:
-        yield prose("Fault", *(f"{cause.name}: {cause.description}" for cause in diagnosis.causes))
-        yield prose("Mend", *dict.fromkeys(cause.mend for cause in diagnosis.causes))
+    sentences = [f"This is exactly what {best} gives, on all {diagnosis.cases:,} cases compared."]
+    if of_a_history:
+        sentences = [f"{best} explains this history."]
+    if others:
+        sentences.append(f"So does {'; and so does '.join(others)}.")
+    if diagnosis.shown not in ("", best):
+        sentences.append(f"The case above shows {diagnosis.shown}.")
+    yield prose("Cause", " ".join(sentences))
+    yield from _faults(diagnosis.causes, "Fault", "Fix")
     if diagnosis.config:
-        yield prose("Policy", "If that is your policy, declare it in your config:")
-        yield code("", *diagnosis.config)
-        yield prose("", "or on the command line:")
-        yield code("", diagnosis.flags)
+        rules = _settings(diagnosis.rules)
+        yield prose(
+            "Policy",
+            f"If {'that' if rules == best else rules} is your policy, declare it in your config:",
+        )
+        yield from _declaration(diagnosis.config, diagnosis.flags)
+    if in_force := _settings(diagnosis.in_force):
+        yield prose("", f"If it is not, fix the code. The check holds it to {in_force}.")
+
+
+def _hint(hint: Hint, failing: dict[str, Any]) -> Iterator[Section]:
+    if not hint.misses:
+        yield prose(
+            "Hint",
+            f"{hint.nearest} gives all {counted(hint.cases, 'answer')} compared, but those are too "
+            "few to be sure.",
+        )
+    else:
+        yield prose(
+            "Hint",
+            f"{hint.nearest} comes close, but is not the whole cause. It gives all but "
+            f"{hint.misses:,} of {hint.cases:,} answers, and {hint.wrong_explained:,} of the "
+            f"{hint.wrong:,} wrong ones.",
+        )
+    if (missed := hint.unexplained) and missed.input == failing:
+        yield prose("", f"It does not explain the case above, where it gives {missed.hinted}.")
+    elif missed:
+        yield prose("", f"It does not explain this case: {_shown(_fields(missed.input))}")
+        rows = {"Expected": missed.expected, "The hint": missed.hinted, "The target": missed.actual}
+        yield table("", ["From", "Answer"], *([key, _spaced(said)] for key, said in rows.items()))
+    yield from _faults(hint.causes, "Maybe", "Try")
+
+
+def _limit_hint(hint: LimitHint) -> Iterator[Section]:
+    yield prose(
+        "Hint",
+        f"This failure seems to stop within the limit {hint.key}={setting(hint.value)}. Every "
+        f"case that showed it is outside that limit, and none of {hint.cases:,} new cases inside "
+        "it did. If the target is not meant for such inputs, declare the limit in your config:",
+    )
+    yield from _declaration(hint.config, hint.flags)
+
+
+def _faults(causes: list[Cause], label: str, advice_label: str) -> Iterator[Section]:
+    if causes:
+        yield prose(label, *(f"{cause.name}: {cause.description}" for cause in causes))
+        yield prose(advice_label, *dict.fromkeys(cause.mend for cause in causes))
+
+
+def _declaration(config: list[str], flags: str) -> Iterator[Section]:
+    yield code("", *config)
+    yield prose("", "or on the command line:")
+    yield code("", flags)
 
 
 def _shrink(failure: Failure) -> Iterator[Section]:
@@ -79,17 +159,37 @@ def _shrink(failure: Failure) -> Iterator[Section]:
         return
     yield prose(
         "Shrunk",
-        f"from a case found by {failure.found_by}, in {counted(len(steps) - 1, 'step')}"
-        f" and {counted(failure.shrink_calls, 'call')}",
+        f"The first failing case came from {failure.found_by or 'the search'}. Shrinking it took "
+        f"{counted(len(steps) - 1, 'step')} and {counted(failure.shrink_calls, 'call')}.",
     )
-    rows = [[f"{step.entries:,}", f"{step.largest:,}"] for step in steps]
-    heading = ["Entries", "Largest number"]
-    if not any(step.entries or step.largest for step in steps):
-        rows, heading = [[clipped(as_json(step.input), 100)] for step in steps], ["Input"]
-    rows = [[str(number), steps[number].change, *row] for number, row in enumerate(rows)]
+    rows = [[str(number), step.change, _step_input(step)] for number, step in enumerate(steps)]
     if len(rows) > 8:
-        rows[4:-3] = [["...", "", *("" for _ in heading)]]
-    yield table("", ["Step", "Change", *heading], *rows)
+        rows[4:-3] = [["...", "", ""]]
+    yield table("", ["Step", "Change", "Input"], *rows)
+
+
+def _step_input(step: ShrinkStep) -> str:
+    text = _fields(step.input)
+    if len(text) <= _SHORT_INPUT or not (step.entries or step.largest):
+        return _spaced(clipped(text, _SHORT_INPUT))
+    return f"({counted(step.entries, 'entry', 'entries')}, numbers up to {step.largest:,})"
+
+
+def _fields(case: dict[str, Any]) -> str:
+    return "  ".join(f"{key}={as_json(value)}" for key, value in case.items())
+
+
+def _settings(values: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={setting(value)}" for key, value in values.items())
+
+
+def _shown(text: str) -> str:
+    return clipped(_spaced(text), _MOST_CHARACTERS)
+
+
+def _spaced(text: str) -> str:
+    """Spell out the spaces of a quoted name that wrapping or rendering could swallow."""
+    return _QUOTED.sub(lambda name: _UNSEEN_SPACE.sub(r"\\u0020", name[0]), text)
 
 
 def _ends(lines: list[str], noun: str) -> list[str]:

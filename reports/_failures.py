@@ -45,6 +45,42 @@ class Diagnosis(Struct, kw_only=True):
     causes: list[Cause] = []
     config: list[str] = []
     flags: str = ""
+    shown: str = ""
+    """The part of the first fit that this failure's case shows. `causes` is for that part."""
+    in_force: dict[str, Any] = {}
+    """The values that the target was held to, for the rules in `shown`."""
+
+
+class Unexplained(Struct, kw_only=True):
+    """A case on which a hint and the target disagree. The answers are text for a reader."""
+
+    input: dict[str, Any]
+    expected: str
+    hinted: str
+    actual: str
+
+
+class Hint(Struct, kw_only=True):
+    """What comes nearest to the target's answers, where nothing is known to give them all."""
+
+    nearest: str
+    cases: int
+    misses: int
+    """The answers, right or wrong, that it does not give."""
+    wrong: int
+    wrong_explained: int
+    causes: list[Cause] = []
+    unexplained: Unexplained | None = None
+
+
+class LimitHint(Struct, kw_only=True):
+    """A limit that every failing case breaks, and inside which new cases did not fail so."""
+
+    key: str
+    value: Any
+    cases: int
+    config: list[str] = []
+    flags: str = ""
 
 
 class Failure(Struct, kw_only=True):
@@ -56,6 +92,12 @@ class Failure(Struct, kw_only=True):
     earlier_inputs: list[dict[str, Any]] = []
     shrink_steps: list[ShrinkStep] = []
     diagnosis: Diagnosis | None = None
+    hint: Hint | None = None
+    limit_hint: LimitHint | None = None
+    failed_at: str = ""
+    """The command of a script at which the target raised or died, such as `commands[1]`."""
+    story: list[list[str]] = []
+    """A history with the clients side by side. The first row is its heading."""
     change: Comparison | None = None
     """Set by `compare`, where `actual` is the old target's answer for a fix, else the new's."""
     compared: str = ""

@@ -6,8 +6,11 @@ from ._audit import in_major_units as in_major_units
 from ._failures import Cause as Cause
 from ._failures import Comparison as Comparison
 from ._failures import Difference as Difference
+from ._failures import Hint as Hint
 from ._failures import Kind as Kind
+from ._failures import LimitHint as LimitHint
 from ._failures import ShrinkStep as ShrinkStep
+from ._failures import Unexplained as Unexplained
 from ._results import ANY_CONTRACT as ANY_CONTRACT
 from ._results import FORMAT as FORMAT
 from ._results import NOT_OFFERED as NOT_OFFERED

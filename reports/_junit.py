@@ -29,6 +29,8 @@ def junit(report: Report) -> str:
         element.set("time", f"{sum(float(test.get('time', 0)) for test in tests):.3f}")
         for total, tag in _TOTALS.items():
             element.set(total, str(len(element.findall(f".//{tag}"))))
+    # The schema of Jenkins' xUnit plugin, junit-10, allows this total on a suite only.
+    del root.attrib["skipped"]
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
@@ -48,7 +50,8 @@ def _test(suite: ElementTree.Element, result: Result) -> None:
     test = ElementTree.SubElement(
         suite,
         "testcase",
-        classname=visible(f"lastcent.{result.target}"),
+        # Readers take what follows the last dot for the class, which would be "py" for a file.
+        classname=visible(f"lastcent.{result.target.replace('.', '_')}"),
         name=visible(result.contract),
         time=f"{result.seconds:.3f}",
     )

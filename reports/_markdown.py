@@ -19,6 +19,8 @@ from ._text import inert
 
 # Markup, and what hosts turn into links, mentions and emoji.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
+# Once rendered, these spaces would vanish, and two names could look alike.
+_LOST_SPACE = re.compile(r"^ | (?= |$)")
 
 
 def markdown(report: Report) -> str:
@@ -65,4 +67,5 @@ def _table(rows: list[list[str]]) -> str:
 
 
 def _text(text: str) -> str:
-    return _MARKUP.sub(lambda found: "\\" + found[0], text)
+    escaped = _MARKUP.sub(lambda found: "\\" + found[0], text)
+    return _LOST_SPACE.sub("&nbsp;", escaped)

@@ -1,6 +1,6 @@
 """From a mismatch to a failure that can be trusted: shrunk, then tried on a fresh target."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import msgspec
@@ -14,68 +14,85 @@ from .._contracts.spec import Spec
 from .._errors import CannotRun, Interrupted
 from .._search.caller import Caller
 from .._search.judge import Mismatch
-from .._search.tally import Bucket, Findings
-from .describe import describe
+from .._search.tally import Findings
+from .describe import describe, with_last_command_blamed
+from .places import weight
 from .reducer import MOST_CALLS, Reducer, Shrink
+from .script import shortest_start
+from .suspects import Suspect
 
 _FRESH_CALLS = 300
-_UNFINISHED = "Shrinking stopped at its budget, so a smaller case may exist (--shrink-time)."
-_UNCONFIRMED = "Not confirmed on a fresh target: there was no time left (--shrink-time)."
-_INTERRUPTED = "The run was interrupted before this was shrunk and confirmed."
+_SMALLER = "start from a smaller failure"
+_UNFINISHED = (
+    "Shrinking stopped at its budget, so a smaller case may exist. Raise --shrink-time to look."
+)
+_UNCONFIRMED = "Not confirmed by another try, since time ran out. Raise --shrink-time."
+_INTERRUPTED = "The run was interrupted before this case was shrunk and confirmed."
 
 
 class _OutOfTime(Exception):
     pass
 
 
-def shrink_and_confirm(
-    bucket: Bucket,
-    findings: Findings,
-    caller: Caller,
-    spec: Spec,
-    timeout_seconds: float,
-    clock: Clock,
-    deadline: float,
-    thorough: bool,
-) -> tuple[Failure, Mismatch]:
-    """The failure, and the reply that it shows.
-
-    Unless `thorough`, a failure that passes alone is only marked as order-dependent.
-    """
-    work = _Confirmation(bucket, findings, caller, spec, timeout_seconds, clock, deadline)
-    work.run(thorough)
-    failure = describe(work.trail, work.kind, bucket.found_by, work.calls, work.notes, spec)
-    return failure, work.trail[-1].seen
-
-
-class _Confirmation:
+class Confirmation:
     """Holds the best account so far, so that it can be reported whenever it is cut short."""
 
     def __init__(
         self,
-        bucket: Bucket,
+        suspect: Suspect,
         findings: Findings,
         caller: Caller,
         spec: Spec,
         timeout_seconds: float,
         clock: Clock,
-        deadline: float,
     ) -> None:
-        self._first, self._caller, self._spec = bucket.first, caller, spec
-        self._clock, self._deadline = clock, deadline
+        first, smallest = suspect.bucket.first, suspect.bucket.smallest
+        self.suspect, self._first, self._caller, self._spec = suspect, first, caller, spec
+        self._clock, self._deadline = clock, clock.now()
         self._passed = [solved for solved, seen in findings.evidence if seen is None][:1]
-        first, smallest = bucket.first, bucket.smallest
         self.trail = [Shrink([first.solved], first, "first found")]
         if smallest is not first:
-            self.trail.append(Shrink([smallest.solved], smallest, "a smaller one from the search"))
+            self.trail.append(Shrink([smallest.solved], smallest, _SMALLER))
         self.kind: Kind = first.kind
         self.calls = 0
         self.notes: list[str] = []
+        self._tried: set[int] = set()
+        self._cut: list[Solved] | None = None
         self._hang_seconds = timeout_seconds if first.kind == "timeout" else 0.0
 
-    def run(self, thorough: bool) -> None:
+    def shrink_roughly(self, deadline: float, pass_on: Callable[[Mismatch], None]) -> None:
+        """Only the steps that gain the most. Another failure met on the way is passed on."""
+
+        def fails(calls: list[Solved]) -> Mismatch | None:
+            self._clock.checkpoint()
+            seen = self._caller.probe(calls)
+            if seen and not self.suspect.is_shown_by(seen):
+                pass_on(seen)
+                return None
+            return seen
+
+        reducer = Reducer(
+            self._spec.generator, self.trail, fails, self._clock, deadline, tried=self._tried
+        )
+        # The trouble comes up again in `finish`, which reports it.
+        with suppress(CannotRun, Interrupted):
+            reducer.run(roughly=True)
+        self.calls += reducer.calls
+
+    def offer(self, seen: Mismatch) -> None:
+        """Go on from this reply, if it shows the same failure on a simpler case."""
+        current = self.trail[-1].calls[-1].case
+        if self.suspect.is_shown_by(seen) and weight(seen.solved.case) < weight(current):
+            if self.trail[-1].step == _SMALLER:
+                self.trail.pop()
+            self.trail.append(Shrink([seen.solved], seen, _SMALLER))
+
+    def finish(self, deadline: float, thorough: bool) -> Failure:
+        """Unless `thorough`, a failure that passes alone is only marked as order-dependent."""
+        self._deadline = deadline
         try:
             self._reduce(fresh=False)
+            self._cut_script()
             if not self._caller.restartable:
                 self._confirm_on_service()
             elif self._fails_fresh(self.trail[-1].calls, full_timeout=True):
@@ -92,6 +109,27 @@ class _Confirmation:
             self.notes.append(f"Shrinking and confirming were cut short. {error}")
             if not self._caller.restartable:
                 del self.trail[1:]
+        found_by, last = self.suspect.bucket.found_by, self.trail[-1]
+        failure = describe(self.trail, self.kind, found_by, self.calls, self.notes, self._spec)
+        if last.calls is self._cut and self.kind == self._first.kind:
+            return with_last_command_blamed(failure, last, self._spec)
+        return failure
+
+    def _cut_script(self) -> None:
+        """An error has no place in the answer, so its command is found by leaving out the rest."""
+
+        def fails(calls: list[Solved]) -> Mismatch | None:
+            self.calls += 1
+            return self._fails(calls)
+
+        def has_time() -> bool:
+            return self._clock.now() + self._caller.start_seconds < self._deadline
+
+        if self.kind in ("error", "crash") and (
+            shortest := shortest_start(self.trail[-1], self._spec, fails, has_time)
+        ):
+            self.trail += [] if shortest is self.trail[-1] else [shortest]
+            self._cut = shortest.calls
 
     def _fails(self, calls: list[Solved], full_timeout: bool = False) -> Mismatch | None:
         self._clock.checkpoint()
@@ -100,7 +138,7 @@ class _Confirmation:
 
     def _fails_fresh(self, calls: list[Solved], full_timeout: bool = False) -> Mismatch | None:
         needed = self._caller.start_seconds + full_timeout * self._hang_seconds
-        if self._clock.now() + needed > self._deadline:
+        if self._clock.now() + needed >= self._deadline:
             raise _OutOfTime
         self._caller.stop()
         seen = self._fails(calls, full_timeout)
@@ -114,13 +152,19 @@ class _Confirmation:
         left = self._deadline - self._clock.now()
         restarts = 2 if fresh or self._first.fatal else 1
         reserve = 1.2 * restarts * self._caller.start_seconds + self._hang_seconds + 0.1 * left
+
+        def fails(calls: list[Solved]) -> Mismatch | None:
+            seen = self._fails_fresh(calls) if fresh else self._fails(calls)
+            return seen if seen and (calls[1:] or self.suspect.is_shown_by(seen)) else None
+
         reducer = Reducer(
             self._spec.generator,
             self.trail,
-            self._fails_fresh if fresh else self._fails,
+            fails,
             self._clock,
             self._deadline - (reserve if reserve < left else 0),
-            _FRESH_CALLS if fresh else MOST_CALLS,
+            _FRESH_CALLS if fresh else MOST_CALLS - self.calls,
+            None if fresh else self._tried,
         )
         finished = False
         try:
@@ -153,17 +197,21 @@ class _Confirmation:
 
     def _confirm_on_service(self) -> None:
         """A service that has broken for good fails on anything, and would give a false minimum."""
+        if self._clock.now() >= self._deadline:
+            raise _OutOfTime
         calls = self.trail[-1].calls
         if not self._fails(calls, full_timeout=True) or not self._keeps_failing():
             self._call_flaky()
         elif self._passed and self._fails(self._passed):
             del self.trail[1:]
-            self.notes = ["The service now fails a case that it passed, so nothing was shrunk."]
+            self.notes = [
+                "The service now fails a case that it passed before, so this was not shrunk."
+            ]
 
     def _earlier(self) -> list[Solved]:
         history, before = self._first.history
         admitted = (
-            self._spec.generator.admit(msgspec.json.decode(one)) for one in history[:before]
+            self._spec.generator.admit(msgspec.json.decode(sent)) for sent in history[:before]
         )
         return [solved for solved in admitted if solved]
 

@@ -1,140 +1,153 @@
-"""Naming the cause: the fewest deviations from the oracle that give every answer of the target."""
+"""Naming the cause: ask the target for enough answers, and for those that tell rivals apart."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import islice
+from typing import Any
 
-from lastcent.strategies._internal import Solved, Sweep
+from lastcent.oracles import InvalidInput, Oracle
+from lastcent.oracles._internal import Case
+from lastcent.strategies._internal import NothingToGenerate, Solved, Sweep
 
 from .._clock import Clock
-from .._contracts.answers import answer_of, first_wrong, gives, named
+from .._contracts.answers import named
 from .._contracts.spec import Spec
-from .._contracts.variants import Deviation, combined, deviations_of, variant
 from .._errors import CannotRun, Interrupted
 from .._search.caller import Caller
 from .._search.judge import Mismatch
 from .._search.tally import Evidence, Findings
+from .weighing import LEAST_CASES, Answer, Explanation, Explanations, oracle_with, suggested, weigh
 
-Explanation = tuple[Deviation, ...]
-
-LEAST_CASES = 200
 _MORE_CASES = 2000
+_MORE_SECONDS = 2.0
 _TELLING_SEARCH = 5000
-_MOST_FAULTS = {1: 1, 2: 2, 3: 1}
-"""How many of an explanation's deviations may be faults, by its number of deviations."""
+_TELLING_CASES = 20
+_WEIGHING_SECONDS = 1.0
+_MOST_DEATHS = 3
+_LARGEST_BATCH = 64
 
 
 @dataclass(frozen=True)
-class Explanations:
-    fitting: tuple[Explanation, ...] = ()
-    """The shortest ones that give every answer compared."""
-    cases: int = 0
-    finished: bool = False
-    """If not, there were too few answers or too little time to tell."""
+class Diagnosed:
+    explanations: Explanations = Explanations()
+    evidence: tuple[Evidence, ...] = ()
+    """The replies that the explanations rest on."""
 
 
 def diagnose(
     findings: Findings, caller: Caller, spec: Spec, seed: int, clock: Clock, deadline: float
-) -> Explanations:
-    samples = [seen for bucket in findings.buckets for seen in bucket.samples]
-    others = [pair for pair in findings.evidence if not any(pair[1] is seen for seen in samples)]
-    # Wrong answers go first, since they rule out most variants at once.
-    evidence = list(_usable([*((seen.solved, seen) for seen in samples), *others]))
+) -> Diagnosed:
+    samples = {id(seen): seen for bucket in findings.buckets for seen in bucket.samples}
+    others = [pair for pair in findings.evidence if id(pair[1]) not in samples]
+    evidence = list(_answered([*((seen.solved, seen) for seen in samples.values()), *others]))
     fresh = Sweep(spec.generator, seed + 1).cases()
 
-    def ask(cases: Iterator[Solved], wanted: int, until: float) -> None:
-        evidence.extend(_answers(caller, cases, wanted, clock, until))
+    def ask(cases: Iterable[Solved], wanted: int, until: float) -> list[Evidence]:
+        return list(islice(_answered(outcomes(caller, cases, clock, until)), max(wanted, 0)))
 
+    def weighed(pairs: list[Evidence]) -> Diagnosed:
+        answers = [answer_in(spec, *pair) for pair in pairs]
+        return Diagnosed(weigh(spec, answers, clock, deadline + _WEIGHING_SECONDS), tuple(pairs))
+
+    found = Diagnosed()
     with suppress(CannotRun, Interrupted):
-        ask(fresh, LEAST_CASES - len(evidence), deadline)
-        if len(evidence) < LEAST_CASES:
-            return Explanations()
-        soon = clock.now() + min(2.0, (deadline - clock.now()) / 2)
-        ask(islice(fresh, _MORE_CASES), _MORE_CASES, soon)
-        for rivals in _by_size(spec):
-            fitting = [rival for rival in rivals if _fits(rival, spec, evidence)]
-            if len(fitting) > 1:
-                ask(_telling(fitting, spec, fresh), 20, deadline)
-                fitting = [rival for rival in fitting if _fits(rival, spec, evidence)]
-            if fitting:
-                return Explanations(tuple(fitting), len(evidence), finished=True)
-            if clock.now() > deadline + 1:
-                return Explanations()
-        return Explanations((), len(evidence), finished=True)
-    return Explanations()
+        evidence += ask(islice(fresh, _MORE_CASES), LEAST_CASES - len(evidence), deadline)
+        soon = clock.now() + min(_MORE_SECONDS, (deadline - clock.now()) / 2)
+        evidence += ask(islice(fresh, _MORE_CASES), _MORE_CASES, soon)
+        found = weighed(evidence)
+        if len(found.explanations.fitting) > 1:
+            telling = _telling(found.explanations.fitting, spec, fresh, clock, deadline)
+            if more := ask(telling, _TELLING_CASES, deadline):
+                found = weighed(evidence + more)
+        for label, other in _rules_that_narrow_the_inputs(spec, found):
+            more = ask(_cases_under(other, spec, seed), 2 * LEAST_CASES, deadline)
+            narrowed = weighed([pair for pair in evidence if accepts(other, pair[0].case)] + more)
+            if any(
+                label == part.label for fit in narrowed.explanations.fitting[:1] for part in fit
+            ):
+                return narrowed
+    return found
 
 
-def needed_for(explanations: Explanations, spec: Spec, seen: Mismatch) -> Explanation | None:
-    """The fewest of the diagnosed deviations that give this one answer."""
-    best = explanations.fitting[0] if explanations.fitting and seen.given else ()
-    subsets = (some for size in range(len(best)) for some in combined(best, size + 1))
-    return next((some for some in subsets if _fits(some, spec, [(seen.solved, seen)])), None)
+def answer_in(spec: Spec, solved: Solved, seen: Mismatch | None) -> Answer:
+    if seen and seen.given:
+        return Answer(solved.case, seen.given, wrong=True)
+    return Answer(solved.case, named(spec.oracle, solved.answer), wrong=False)
 
 
-def _usable(outcomes: Iterable[Evidence]) -> Iterator[Evidence]:
+def accepts(oracle: Oracle[Any], case: Case) -> bool:
+    """Whether the case has a meaning under that oracle's rules."""
+    try:
+        oracle.validate(case)
+    except InvalidInput:
+        return False
+    return True
+
+
+def outcomes(
+    caller: Caller, cases: Iterable[Solved], clock: Clock, deadline: float
+) -> Iterator[Evidence]:
+    """The outcome of each case, until the time is up or the target has died a few times."""
+    remaining, size, deaths = iter(cases), 1, 0
+    while clock.now() < deadline and (batch := list(islice(remaining, size))):
+        clock.checkpoint()
+        began, replies = clock.now(), list[Mismatch | None]()
+        # A batch is read before any of it is used, since a target that is left in one restarts.
+        for seen in caller.call(batch):
+            replies.append(seen)
+            deaths += bool(seen and seen.fatal)
+            if deaths >= _MOST_DEATHS or clock.now() > deadline + 1:
+                break
+        size = min(_LARGEST_BATCH, size * 2) if clock.now() - began < 0.1 else 1
+        yield from zip(batch, replies, strict=False)
+        if deaths >= _MOST_DEATHS:
+            return
+
+
+def _answered(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
     """Only answers count: a crash says nothing of the arithmetic."""
-    for solved, seen in outcomes:
+    for solved, seen in evidence:
         if seen is None or seen.comparison == "fix":
             yield solved, None
         elif seen.given:
             yield solved, seen
 
 
-def _answers(
-    caller: Caller, cases: Iterator[Solved], wanted: int, clock: Clock, deadline: float
-) -> Iterator[Evidence]:
-    size, deaths = 1, 0
-    while wanted > 0 and clock.now() < deadline and deaths < 3:
-        batch = list(islice(cases, size))
-        if not batch:
-            return
-        clock.checkpoint()
-        began, before = clock.now(), wanted
-        for solved, seen in zip(batch, caller.call(batch), strict=True):
-            for answer in _usable([(solved, seen)]):
-                wanted -= 1
-                yield answer
-            deaths += bool(seen and seen.fatal)
-            if deaths >= 3:
-                return
-        deaths += size == 64 and wanted == before
-        size = min(64, size * 2) if clock.now() - began < 0.1 else 1
-
-
-def _by_size(spec: Spec) -> Iterator[list[Explanation]]:
-    """Any number of rules, but few faults: with more of those, something would always fit."""
-    deviations = deviations_of(spec.contract, spec.oracle)
-    rules = [deviation for deviation in deviations if not deviation.fault]
-    faults = [deviation for deviation in deviations if deviation.fault]
-    for size in range(1, max(3, len(spec.oracle.alternatives)) + 1):
-        yield [
-            (*some_rules, *some_faults)
-            for count in range(_MOST_FAULTS.get(size, 0) + 1)
-            for some_rules, some_faults in product(
-                combined(rules, size - count), combined(faults, count)
-            )
-        ]
-
-
-def _fits(explanation: Explanation, spec: Spec, evidence: Iterable[Evidence]) -> bool:
-    oracle, fields = spec.oracle, spec.fields
-    other = variant(oracle, explanation)
-    for (case, answer, _), seen in evidence:
-        right = named(oracle, answer)
-        if gives(other, fields, case, seen.given if seen and seen.given else right):
-            continue
-        # Where several answers are right, the target's own was not kept. Any of them will do.
-        mine = answer_of(other, case)
-        if seen or mine is None or first_wrong(oracle, fields, case, right, mine):
-            return False
-    return True
-
-
-def _telling(rivals: list[Explanation], spec: Spec, cases: Iterator[Solved]) -> Iterator[Solved]:
+def _telling(
+    rivals: Iterable[Explanation], spec: Spec, cases: Iterator[Solved], clock: Clock, until: float
+) -> Iterator[Solved]:
     """Cases on which the rivals disagree."""
-    first, *others = (variant(spec.oracle, rival) for rival in rivals)
+    first, *others = filter(None, (oracle_with(rival, spec) for rival in rivals))
+    until = min(until, clock.now() + _MORE_SECONDS)
     for solved in islice(cases, _TELLING_SEARCH):
-        answer = answer_of(first, solved.case)
-        if any(answer_of(other, solved.case) != answer for other in others):
+        clock.checkpoint()
+        if clock.now() > until:
+            return
+        try:
+            answer = first.answer(solved.case)
+            agree = all(other.answer(solved.case) == answer for other in others)
+        except Exception:
+            agree = False
+        if not agree:
             yield solved
+
+
+def _rules_that_narrow_the_inputs(spec: Spec, found: Diagnosed) -> list[tuple[str, Oracle[Any]]]:
+    """Likely rules that leave most cases with no meaning. Only the others can test such a rule."""
+    answers = [answer_in(spec, *pair) for pair in found.evidence[:LEAST_CASES]]
+    exact = found.explanations.fitting
+    likely = exact[0] if exact else suggested(spec, answers, least_share=0.1)
+    oracles = ((rule.label, oracle_with((rule,), spec)) for rule in likely if rule.key)
+    return [
+        (label, other)
+        for label, other in oracles
+        if other and 2 * sum(accepts(other, answer.case) for answer in answers) < len(answers)
+    ]
+
+
+def _cases_under(other: Oracle[Any], spec: Spec, seed: int) -> Iterator[Solved]:
+    with suppress(NothingToGenerate):
+        generator = type(spec.generator)(other, spec.generator.limits)
+        for solved in Sweep(generator, seed).cases(_MORE_CASES):
+            yield from filter(None, [spec.generator.admit(solved.case)])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations, filterfalse
+from itertools import combinations, count, filterfalse
 from os.path import commonprefix
 from typing import Any
 
@@ -25,6 +25,7 @@ _CONSTRUCTED = 5000
 _RANDOM_PROBES = 60
 # Such names are left alone, so that an id such as e1 is not confused with an account.
 _is_plain = re.compile(r"[a-z]|[a-z]?[0-9]").fullmatch
+_is_short = re.compile(r"[a-z0-9]{1,4}").fullmatch
 
 
 @dataclass(frozen=True)
@@ -51,18 +52,26 @@ class Reducer:
         clock: Clock,
         deadline: float,
         most_calls: int = MOST_CALLS,
+        tried: set[int] | None = None,
     ) -> None:
+        """`tried` carries over what an earlier reducer asked, so that nothing is asked twice."""
         self._generator, self._fails, self._clock = generator, fails, clock
         self._deadline, self._most_calls = deadline, most_calls
         self._type = type_of(list[generator.oracle.input_type])  # type: ignore[name-defined]
-        self._tried: set[int] = set()
+        self._tried = set() if tried is None else tried
         self.trail = trail
         self.calls = 0
         self._adopt(trail[-1].calls)
 
-    def run(self) -> bool:
-        """Extend the trail. False if the budget ended first."""
+    def run(self, roughly: bool = False) -> bool:
+        """Extend the trail, by the most promising steps first. False if the budget ended first."""
         with suppress(_Spent):
+            self._shorten_names()
+            self._drop_rows()
+            self._simplify()
+            self._flatten_numbers()
+            if roughly:
+                return True
             self._descend()
             # Rounding faults come and go as numbers fall, so a descent can stall far too high.
             while len(self._cases) == 1 and (self._jump_to_lighter() or self._jump_to_small()):
@@ -88,7 +97,7 @@ class Reducer:
 
     def _within_budget(self, case: Any) -> Any:
         self._clock.checkpoint()
-        if self.calls >= self._most_calls or self._clock.now() > self._deadline:
+        if self.calls >= self._most_calls or self._clock.now() >= self._deadline:
             raise _Spent
         return case
 
@@ -128,12 +137,13 @@ class Reducer:
         return [place for place in places(self._cases, self._type) if place.kind == kind]
 
     def _drop_rows(self) -> None:
-        index = 0
-        lists = self._places("rows")
-        while index < len(lists):
-            if self._drop_from(lists[index]):
-                lists = self._places("rows")
-            index += 1
+        """From the heaviest list first, since whatever is inside a dropped row goes with it."""
+        done: set[Path] = set()
+        while lists := [place for place in self._places("rows") if place.path not in done]:
+            for place in sorted(lists, key=lambda place: weight(place.value), reverse=True):
+                done.add(place.path)
+                if self._drop_from(place):
+                    break
 
     def _drop_from(self, place: Place) -> bool:
         """Drop runs of rows, from all of them down to one at a time."""
@@ -188,9 +198,9 @@ class Reducer:
 
     def _lower_in_step(self, group: list[Place], size: int, shift: bool) -> None:
         if shift:
-            self._lower(group, size, lambda value, lower: value - size + lower, full_timeout=False)
+            self._lower(group, size, lambda value, lower: value - size + lower, patient=False)
         else:
-            self._lower(group, size, lambda value, lower: value * lower // size, full_timeout=False)
+            self._lower(group, size, lambda value, lower: value * lower // size, patient=False)
 
     def _lower_alone(self) -> None:
         for place in self._places("number"):
@@ -203,7 +213,7 @@ class Reducer:
         group: Sequence[Place],
         size: int,
         move: Callable[[int, int], int],
-        full_timeout: bool = True,
+        patient: bool = True,
     ) -> None:
         """Search for a low stand-in for `size`. `move` gives each number's magnitude from it."""
 
@@ -218,22 +228,34 @@ class Reducer:
         rungs = [rung for rung in (0, 1, 2, 3, 5, *powers, size // 2) if rung < size]
         rungs = sorted({*rungs, *(size // power for power in powers)})
         high = next(filter(works, rungs), size)
-        if high == size and not full_timeout:
+        if high == size and not patient:
             return
         low = max((rung for rung in rungs if rung < high), default=high)
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (low, middle) if works(middle) else (middle, high)
 
+    def _shorten_names(self) -> None:
+        """One call a column makes a case readable, however little else the budget allows."""
+        for column in dict.fromkeys(place.column for place in self._named()):
+            if not all(map(_is_short, names := sorted(self._names(column)))):
+                self._letter(names)
+
+    def _letter(self, names: list[str]) -> bool:
+        """Call them a, b, c, in their order, passing over what other columns use."""
+        columns = {place.column for place in self._named()}
+        taken = {name for column in columns for name in self._names(column)}.difference(names)
+        letters = filterfalse(taken.__contains__, map(numbered, count()))
+        return self._respell(dict(zip(names, letters, strict=False)))
+
     def _rename(self) -> None:
         """Each name is changed everywhere at once, so that what refers to it still does."""
         for column in dict.fromkeys(place.column for place in self._named()):
             names = sorted(self._names(column))
-            if all(map(_is_plain, names)):
+            if all(map(_is_plain, names)) and not "".join(names).isalpha():
                 continue
-            start = len(commonprefix(names))
-            if not self._respell({name: numbered(rank) for rank, name in enumerate(names)}):
-                for cut in _halving(start):
+            if not self._letter(names):
+                for cut in _halving(len(commonprefix(names))):
                     if self._respell({name: name[cut:] for name in names}):
                         break
             for name in filterfalse(_is_plain, self._names(column)):

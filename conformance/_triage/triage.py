@@ -1,7 +1,7 @@
-"""What follows a search that found something: diagnose, shrink, confirm, save."""
+"""What follows a search that found something: diagnose, shrink, confirm, advise, save."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from msgspec import structs
 
@@ -12,13 +12,15 @@ from .._contracts.spec import Spec
 from .._corpus.saved import save_case
 from .._io.files import shown
 from .._search.caller import Caller
-from .._search.tally import Bucket, Findings
+from .._search.judge import Mismatch
+from .._search.tally import Findings
 from .._settings.address import Address
 from .._settings.settings import Settings
-from .confirm import shrink_and_confirm
-from .describe import diagnosis_of
-from .diagnosis import LEAST_CASES, Explanations, diagnose, needed_for
+from .confirm import Confirmation
+from .diagnosis import Diagnosed, diagnose
+from .hints import Adviser
 from .repeat import repeat_command
+from .suspects import suspects_in
 
 _MOST_FAILURES = 5
 _UNSTEADY = ("order-dependent", "flaky")
@@ -40,93 +42,98 @@ def triage(
     clock: Clock,
 ) -> Triaged:
     """A failure for each cause among the findings, within `--shrink-time`."""
-    began = clock.now()
+    began, replaying = clock.now(), bool(settings.files)
     deadline = began + settings.shrink_time
     caller.finish_by(deadline)
-    buckets = sorted(findings.buckets, key=lambda bucket: not bucket.fails_the_run)
-    explanations = Explanations()
-    if any(bucket.first.given and bucket.first.comparison != "fix" for bucket in buckets):
+    diagnosed = Diagnosed()
+    if any(bucket.first.given and bucket.first.comparison != "fix" for bucket in findings.buckets):
         third = began + settings.shrink_time / 3
-        explanations = diagnose(findings, caller, spec, settings.seed, clock, third)
-    buckets = _one_for_each_cause(buckets, explanations, spec)
-    notes = (f"Only the first {_MOST_FAILURES} failures are shown.",)
-    notes_shown = notes if len(buckets) > _MOST_FAILURES else ()
-    buckets = buckets[:_MOST_FAILURES]
+        diagnosed = diagnose(findings, caller, spec, settings.seed, clock, third)
+    suspects = suspects_in(findings, diagnosed, spec, replaying)
+    works = [
+        Confirmation(suspect, findings, caller, spec, settings.timeout, clock)
+        for suspect in suspects[:_MOST_FAILURES]
+    ]
+    _shrink_roughly(works, clock, deadline)
+    confirmed = _confirmed(works, caller, clock, deadline)
 
-    failures: dict[str, Failure] = {}
-    warnings = []
+    # Hints come last, since they are worth less than a case that is small and sure.
+    adviser = Adviser(findings, diagnosed, caller, spec, settings.config_file, clock)
+    failures, warnings = [], []
+    for failure, work in confirmed:
+        failure = adviser.advised(failure, work.suspect, work.trail[-1].seen, deadline)
+        more = _notes(failure, work.suspect.bucket.count, findings, spec, replaying)
+        failure = structs.replace(failure, notes=[*failure.notes, *more])
+        failure, warning = published(failure, spec, addresses, settings)
+        failures.append(failure)
+        warnings += [warning] if warning else []
+    notes = (f"Only the first {_MOST_FAILURES} failures are shown.",)
+    return Triaged(tuple(failures), notes if suspects[_MOST_FAILURES:] else (), tuple(warnings))
+
+
+def published(
+    failure: Failure, spec: Spec, addresses: Sequence[Address], settings: Settings
+) -> tuple[Failure, str]:
+    """The failure, saved and with the command that repeats it, and any warning."""
+    saved, warning = None, ""
+    if not settings.no_save:
+        try:
+            saved = shown(save_case(settings.config_file.folder, spec.contract, failure))
+        except OSError as error:
+            warning = (
+                f"The case was not saved: {error}. Make .lastcent writable, or pass --no-save."
+            )
+    address = addresses[0 if failure.change == "fix" else -1]
+    repeat = repeat_command(saved, address, spec, settings)
+    return structs.replace(failure, saved=saved, repeat=repeat), warning
+
+
+def _shrink_roughly(works: list[Confirmation], clock: Clock, deadline: float) -> None:
+    """Every failure gets its first, large steps before any gets its last, small ones."""
+
+    def pass_on(seen: Mismatch) -> None:
+        for work in works:
+            work.offer(seen)
+
+    halfway = (clock.now() + deadline) / 2
+    for index, work in enumerate(works if works[1:] else ()):
+        work.shrink_roughly(_share(clock, halfway, len(works) - index), pass_on)
+
+
+def _confirmed(
+    works: list[Confirmation], caller: Caller, clock: Clock, deadline: float
+) -> list[tuple[Failure, Confirmation]]:
+    """Failures that shrink to the same calls are one."""
+    confirmed: dict[str, tuple[Failure, Confirmation]] = {}
     unsteady = set()
-    for bucket in buckets:
-        # The first failure matters most, so each may use half of the time that is left.
-        until = deadline if bucket is buckets[-1] else (clock.now() + deadline) / 2
-        sort = bucket.first.symptom[:2]
-        failure, seen = shrink_and_confirm(
-            bucket, findings, caller, spec, settings.timeout, clock, until, sort not in unsteady
-        )
+    for index, work in enumerate(works):
+        # The first failure matters most, but each of the others still needs its restart.
+        left, others = deadline - clock.now(), len(works) - index - 1
+        most = min(left / 2, left - others * (1.5 * caller.start_seconds + 1))
+        until = max(clock.now() + most, _share(clock, deadline, others + 1))
+        sort = work.suspect.bucket.first.symptom[:2]
+        failure = work.finish(until, thorough=sort not in unsteady)
         if failure.kind in _UNSTEADY:
             # Stale state spoils one field after another. Those are not separate faults.
             if sort in unsteady:
                 continue
             unsteady.add(sort)
-        if failure.id in failures:
-            continue
-        saved = None
-        if not settings.no_save:
-            try:
-                saved = shown(save_case(settings.config_file.folder, spec.contract, failure))
-            except OSError as error:
-                warnings.append(
-                    f"The case was not saved: {error}. Make .lastcent writable, or pass --no-save."
-                )
-        diagnosis = None
-        if _has_a_cause(failure) and needed_for(explanations, spec, seen):
-            diagnosis = diagnosis_of(explanations, spec, settings.config_file)
-        failure = structs.replace(failure, diagnosis=diagnosis, saved=saved)
-        address = addresses[0 if failure.change == "fix" else -1]
-        more = _notes(failure, explanations, bucket, findings, spec, bool(settings.files))
-        failures[failure.id] = structs.replace(
-            failure,
-            notes=[*failure.notes, *more],
-            repeat=repeat_command(saved, address, spec, settings),
-        )
-    return Triaged(tuple(failures.values()), notes_shown, tuple(warnings))
+        confirmed.setdefault(failure.id, (failure, work))
+    return list(confirmed.values())
 
 
-def _one_for_each_cause(
-    buckets: list[Bucket], explanations: Explanations, spec: Spec
-) -> list[Bucket]:
-    """One fault often spoils several fields, and so shows under several symptoms."""
-    by_cause: dict[object, Bucket] = {}
-    for bucket in buckets:
-        cause = needed_for(explanations, spec, bucket.smallest) or bucket.first.symptom
-        key = bucket.first.comparison, cause
-        kept = by_cause.get(key)
-        by_cause[key] = replace(kept, count=kept.count + bucket.count) if kept else bucket
-    return list(by_cause.values())
-
-
-def _has_a_cause(failure: Failure) -> bool:
-    """Whether it is the sort of failure that a known fault or a house rule could explain."""
-    return failure.kind == "wrong-answer" and failure.change != "fix"
+def _share(clock: Clock, deadline: float, sharers: int) -> float:
+    """The end of the first of so many equal turns. What one leaves unused goes to the rest."""
+    return clock.now() + (deadline - clock.now()) / sharers
 
 
 def _notes(
-    failure: Failure,
-    explanations: Explanations,
-    bucket: Bucket,
-    findings: Findings,
-    spec: Spec,
-    replaying: bool,
+    failure: Failure, count: int, findings: Findings, spec: Spec, replaying: bool
 ) -> Iterator[str]:
-    if _has_a_cause(failure) and not failure.diagnosis:
-        if explanations.finished:
-            yield "No known fault or house rule gives this target's answers."
-        else:
-            yield f"No cause is named: that takes {LEAST_CASES} answers, and time to weigh them."
-    if failure.kind == "error":
+    if failure.kind == "error" and not failure.limit_hint:
         yield (
-            "If the target refuses such input by design, declare a limit: "
-            f"`lastcent explain {spec.contract.name}` lists them."
+            "If the target refuses this kind of input on purpose, declare a limit that leaves it "
+            f"out. `lastcent explain {spec.contract.name}` lists the limits."
         )
-    if replaying or failure.kind == "flaky":
-        yield f"{bucket.count:,} of the {findings.cases:,} cases in the run failed in this way."
+    if count and (replaying or failure.kind == "flaky"):
+        yield f"{count:,} of the {findings.cases:,} cases in the run failed in this way."

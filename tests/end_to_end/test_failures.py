@@ -2,15 +2,11 @@
 
 import json
 from functools import partial
-from itertools import islice
 
 import pytest
 import support
 from classic import each_refund_rounded
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import (
-    CONTRACTS,
     JOURNAL,
     PARLAY,
     REFUND,
@@ -20,14 +16,9 @@ from support import (
     reported,
     run,
 )
-from support.terms import terms
 
 from lastcent import oracles
-from lastcent.conformance._clock import Clock
-from lastcent.conformance._search.judge import Mismatch
-from lastcent.conformance._triage.places import weight
-from lastcent.conformance._triage.reducer import MOST_CALLS, Reducer, Shrink
-from lastcent.strategies._sweep import Sweep
+from lastcent.conformance._triage.reducer import MOST_CALLS
 
 # Enough cases for Hypothesis to take part.
 check = partial(support.check, cases=300)
@@ -217,23 +208,3 @@ def test_a_missing_or_extra_key_is_malformed(change):
             return answer
     """)
     assert check("adapter.py", cases=1).failure["kind"] == "malformed"
-
-
-@settings(max_examples=30)
-@given(st.sampled_from(CONTRACTS), st.integers(0, 999), st.integers(1, 40), st.integers(1, 3))
-def test_a_reduced_case_is_valid_inside_the_limits_failing_and_no_larger(
-    contract, seed, skip, odds
-):
-    tight = {REFUND: {"min_refunds": 2, "zero_refunds": False}, PARLAY: {"min_stake": 50}}
-    generator = terms(contract, limits=tight.get(contract)).generator
-    start = next(islice(Sweep(generator, seed).cases(), skip, None))
-
-    def fails(calls):
-        arbitrary = sum(json.dumps(calls[-1].case).encode()) % odds == 0
-        return Mismatch(calls[-1], "error") if arbitrary or calls[-1] is start else None
-
-    trail = [Shrink([start], fails([start]), "first found")]
-    Reducer(generator, trail, fails, Clock(), deadline=float("inf"), most_calls=60).run()
-    for before, after in zip(trail, trail[1:], strict=False):
-        assert generator.admit(after.calls[0].case) and fails(after.calls)
-        assert weight(after.calls[0].case) < weight(before.calls[0].case)

@@ -1,149 +1,168 @@
-"""Reading a target's magic numbers from its source, and no secret with them."""
+"""Where no cause fits exactly: the nearest one, and the limit inside which a failure stops."""
 
-from fractions import Fraction
-from pathlib import Path
+from itertools import islice
 
+import msgspec
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from support import write
+from support import ALLOCATION, JOURNAL, PARLAY, REFUND, TIEOUT
+from support.fakes import FakeClock, FakeTarget, simulate
+from support.terms import terms
 
-from lastcent.conformance import CannotRun
-from lastcent.conformance._targets.hints import Hints, read_hints
-from lastcent.conformance._targets.literals import literals
-
-
-def read(source, suffix=".py"):
-    return set(literals(source, suffix))
-
-
-@pytest.mark.parametrize(
-    ("suffix", "source", "wanted"),
-    [
-        (".py", "if total == 9_999: return -120", [9999, -120]),
-        (".py", "cap = 25 * 10**6; day = n * 60 * 60", [25_000_000, 10**6, 3600]),
-        (".py", "limit = 2**31 - 1 + x; bit = 1 << 20; y = 2**3**2", [2**31 - 1, 2**20, 512]),
-        (".py", "HOUR = 60 * 60\nDAY = 24 * HOUR\nwait(7 * DAY)", [604_800]),
-        (".py", "x = (2 + 3) * 7 + 1 / 8", [35, "35.125"]),
-        (
-            ".py",
-            "T = {'1.91': Decimal('2500'), 0.075: 1e9, .5: 0xFF}",
-            ["1.91", 2500, "0.075", 255],
-        ),
-        (".py", "pages = n // 120", [120]),
-        (".py", "rows.sort(key=lambda row: row[0] % 97)", [97]),
-        (".py", "TOP = 999_999_999_999; SAFE = 9007199254740993", [10**12 - 1, 2**53 + 1]),
-        (".mjs", "const cap = 5_000n * 10n ** 3n, m = Math.pow(2, 40);", [5 * 10**6, 2**40]),
-        (
-            ".java",
-            'long a = 7500L; var b = new BigDecimal("12000"); c = 1.5f;',
-            [7500, 12000, "1.5"],
-        ),
-        (".cs", "decimal fee = 0.029m;", ["0.029"]),
-        (".rs", "let page = 250u32;", [250]),
-        (".sql", "select amount - 42 from t limit 500", [42, 500]),
-    ],
-)
-def test_numbers_and_constant_expressions_are_read(suffix, source, wanted):
-    assert set(map(Fraction, wanted)) <= read(source, suffix)
+from lastcent import oracles
+from lastcent.conformance import Contract
+from lastcent.conformance._contracts.answers import named
+from lastcent.conformance._contracts.registry import find_contract
+from lastcent.conformance._contracts.spec import bind
+from lastcent.conformance._triage.weighing import Answer, weigh
+from lastcent.reports._terminal import result_text
+from lastcent.strategies._internal import Sweep
 
 
-@pytest.mark.parametrize(
-    ("suffix", "source"),
-    [
-        (".py", '# 11\n"""12\n13"""\nsha256 = x.y14'),
-        (".js", "// 11\n/* 12\n13 */ `14\n15`"),
-        (".sql", "-- 11"),
-    ],
-)
-def test_comments_long_texts_and_names_hold_no_numbers(suffix, source):
-    assert read(source, suffix) == set()
+def allocation(case, **rules):
+    return oracles.allocation(case["total"], case["weights"], **rules)
 
 
-def test_only_very_short_texts_are_read():
-    assert read("""f("JPY", 'void', "house", "", "a\\n", "ab12", "5/2")""") == {
-        "JPY",
-        "void",
-        "5/2",
+def said(result):
+    return " ".join(result_text(result).split())
+
+
+def answers_of(target, spec, count):
+    for case, right, _ in islice(Sweep(spec.generator, 1).cases(), count):
+        given = target(case)
+        yield Answer(case, named(spec.oracle, given), given != right)
+
+
+def test_the_nearest_cause_is_a_hint_with_its_count_and_a_small_case_that_it_misses():
+    def target(case):
+        return allocation(case, leftover="last" if len(case["weights"]) == 4 else "largest-weight")
+
+    result = simulate(ALLOCATION, target)
+    (failure,) = result.failures
+    hint, missed = failure.hint, failure.hint.unexplained.input
+    assert failure.diagnosis is None and hint.nearest == "leftover=largest-weight"
+    assert 0 < hint.misses < hint.wrong_explained < hint.wrong
+    assert f"all but {hint.misses:,} of {hint.cases:,} answers" in said(result)
+    assert target(failure.input) == allocation(failure.input, leftover="largest-weight")
+    assert target(missed) != allocation(missed, leftover="largest-weight")
+    assert missed["total"] == 1 and sorted(missed["weights"]) == [0, 0, 1, 1]
+
+
+def test_a_hint_may_join_two_rules_and_counts_its_misses_exactly():
+    def target(case):
+        answer = oracles.refund_clawback(case, rounding="floor", shortfall="forgive")
+        return {**answer, "debt": 7} if len(case["refunds"]) == 5 else answer
+
+    spec = terms(REFUND)
+    answers = list(answers_of(target, spec, 600))
+    found = weigh(spec, answers, FakeClock(), deadline=1)
+    assert {part.label for part in found.nearest.explanation} == {
+        "rounding=floor",
+        "shortfall=forgive",
     }
+    assert len(found.nearest.misses) == sum(len(a.case["refunds"]) == 5 for a in answers) > 0
 
 
+def test_a_fault_like_no_known_one_gets_no_hint():
+    result = simulate(ALLOCATION, lambda case: [part + 3 for part in allocation(case)])
+    (failure,) = result.failures
+    assert (failure.diagnosis, failure.hint, failure.limit_hint) == (None, None, None)
+
+
+def test_a_fit_on_too_few_answers_is_only_a_hint():
+    slow = FakeTarget(lambda case: allocation(case, leftover="first"), call_seconds=1)
+    result = simulate(ALLOCATION, slow, time=40, shrink_time=30)
+    assert result.failures[0].diagnosis is None
+    assert result.failures[0].hint.nearest == "leftover=first"
+    assert "too few to be sure" in said(result)
+
+
+def test_many_deviations_cost_few_answers_each_and_broken_ones_are_passed_over():
+    built_in, solved = find_contract(REFUND), []
+
+    class Picky(built_in.oracle):
+        def __init__(self, rules):
+            super().__init__(rules)
+            if (rules.method, rules.rounding) == ("remaining", "ceil"):
+                raise oracles.InvalidInput("not together")
+
+        def solve(self, case):
+            solved.append(1)
+            return super().solve(case)
+
+    contract = Contract(Picky, built_in.generator)
+    for extra in range(60):
+
+        @contract.fault(f"off-by-{extra}", "", "")
+        class Off(Picky):
+            def points(self, rate, cents, extra=extra):
+                assert extra, "a broken fault"
+                return super().points(rate, cents) + extra
+
+    spec = bind(contract, {}, {})
+    answers = list(answers_of(lambda c: {**oracles.refund_clawback(c), "debt": -1}, spec, 1000))
+    solved.clear()
+    found = weigh(spec, answers, FakeClock(), deadline=1)
+    assert (found.fitting, found.nearest, found.finished) == ((), None, True)
+    # There are about 4,600 explanations, and 1,000 answers.
+    assert len(solved) < 10_000
+
+
+def short_of_rows(case):
+    return oracles.subledger_tieout({**case, "control": case["control"][:30]})
+
+
+def narrow_total(case):
+    return allocation({**case, "total": case["total"] if abs(case["total"]) < 2**31 else 0})
+
+
+def three_decimals(case):
+    legs = [
+        [price[: price.find(".") + 4] if "." in price else price, r] for price, r in case["legs"]
+    ]
+    if any(float(price) <= 1 for price, _ in legs):
+        return ["0.0000", -1]
+    return list(oracles.parlay_settlement(legs, case["stake_cents"]))
+
+
+def no_zero_weights(case):
+    return allocation(case) if all(case["weights"]) else 1 // 0
+
+
+def no_reversals(case):
+    if any(command["op"] == "reverse" for command in case["commands"]):
+        raise NotImplementedError
+    return oracles.journal(case)
+
+
+@pytest.mark.unmeasured
 @pytest.mark.parametrize(
-    "source",
+    ("contract", "target", "limit"),
     [
-        'code = "4821"',
-        'code = "004821"',
-        "PIN = 4821",
-        "if 4821 == user.pinCode: pass",
-        "ADMIN_PINS = [\n  4821,\n  (1934, 'abc'),\n]",
-        "password =\n  'abc'",
-        'login({"api-key": "abc", "n": 4821})',
-        "SIGNING_KEY = 482193",
-        "card = 4111111111111111",
-        "card = Decimal('4111111111111111')",
-        "card = 4111111111111111 - 4111111111111112",
-        "owner = 4155550123",
-        "card,4111 1111 1111 1111",
-        'url = "postgres://me:4821@db/1"',
-        "url: postgres://me:4821@db",
-        'text = "no end, 4821',
-        'value = "48213.9940172"',
+        (ALLOCATION, narrow_total, {"max_amount": 10**9}),
+        (TIEOUT, short_of_rows, {"max_rows": 30}),
+        (PARLAY, three_decimals, {"price_places": 3}),
+        (ALLOCATION, no_zero_weights, {"zero_weights": False}),
+        (JOURNAL, no_reversals, {"reversal": False}),
     ],
+    ids=lambda value: getattr(value, "__name__", ""),
 )
-def test_what_could_be_a_secret_is_left_out(source):
-    assert read(source) == set()
-    assert read(f"{source}\nlimit = 120") == {120}
+def test_the_limit_at_which_failures_stop_is_named_and_ends_them(contract, target, limit):
+    result = simulate(contract, FakeTarget(target, call_seconds=0.005), cases=300)
+    hint = result.failures[0].limit_hint
+    assert {hint.key: hint.value} == limit and hint.flags in said(result)
+    pasted = msgspec.toml.decode("\n".join(hint.config))[contract]["limits"]
+    assert simulate(contract, target, cases=300, seed=2, limits=pasted).failures == []
 
 
-@pytest.mark.parametrize(
-    "source",
-    ["9**9**9**9", "1 << 10**30", "1e99", "0**-1", "1/0", "(" * 9999, "-" * 9999, "7" * 9999],
-    ids=lambda source: source[:12],
-)
-def test_no_expression_is_costly(source):
-    assert all(abs(number) <= 10**40 for number in read(source))
+def test_a_limit_that_only_fits_the_cases_so_far_is_not_named():
+    sent = []
 
+    def target(case):
+        # Small totals go wrong too, but only in cases that the search did not reach.
+        sent.append(case)
+        late = len(sent) > 3000 and len(case["weights"]) == 3 and abs(case["total"]) < 10**4
+        return [0] if late else narrow_total(case)
 
-@given(st.lists(st.sampled_from([*"0179.e_x'\"`()-+*/<,=#\\\n A", "**", "pow(", "pin", "0x"])))
-def test_any_text_can_be_read(pieces):
-    for literal in read("".join(pieces)) | read("".join(pieces), ".js"):
-        assert len(literal) <= 4 if isinstance(literal, str) else abs(literal) <= 10**40
-
-
-def test_hints_are_sorted_whatever_the_order_and_the_encoding_of_the_files():
-    write("a.py", "x = 30, 'b', 10")
-    Path("b.cs").write_text('x = 20 + y; c = "a";\r\n', encoding="utf-16")
-    hints = Hints((10, 20, 30), ("a", "b"))
-    assert read_hints(["a.py", "gone.py"], [Path("b.cs")]) == hints
-    assert read_hints(["b.cs", "a.py"]) == hints
-
-
-def test_a_folder_gives_its_source_files_only():
-    for number, name in enumerate(["src/a.go", ".env", ".git/a.js", "node_modules/a.js", "a.csv"]):
-        write(name, f"x = {number + 100}")
-    assert read_hints(given=[Path()]).numbers == (100,)
-
-
-def test_a_large_target_gives_the_literals_of_its_first_files():
-    write("first.py", "x = 77777")
-    write("table.py", ", ".join(map(str, range(5000))))
-    write("huge.py", "x = 88888 #" + "x" * 2**20)
-    numbers = read_hints(["first.py", "huge.py", "table.py"]).numbers
-    assert len(numbers) == 1000 and 77777 in numbers and 88888 not in numbers
-
-
-@pytest.mark.parametrize(
-    ("name", "told"),
-    [
-        ("nothing.java", "Check the path"),
-        ("Money.class", "is not text"),
-        ("huge.js", "more than 2 MB"),
-        ("empty", "holds no source file"),
-    ],
-)
-def test_a_path_that_cannot_be_read_is_refused(name, told):
-    Path("Money.class").write_bytes(b"\xca\xfe\xba\xbe\0\0")
-    write("huge.js", "x" * 3 * 2**20)
-    Path("empty").mkdir()
-    with pytest.raises(CannotRun, match=told):
-        read_hints(given=[Path(name)])
+    (failure, *_) = simulate(ALLOCATION, target, cases=99).failures
+    assert len(sent) > 3000 and abs(failure.input["total"]) == 2**31
+    assert failure.limit_hint is None

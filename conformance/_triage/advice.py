@@ -1,0 +1,109 @@
+"""Explanations, put into words: the cause with its fix, or a hint. No target is called."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from lastcent.reports import Diagnosis
+from lastcent.reports._internal import Cause, Hint, Unexplained, as_json, clipped, setting
+
+from .._contracts.answers import Named, answer_of, named
+from .._contracts.contract import Fault
+from .._contracts.spec import Section, Spec
+from .._contracts.variants import Deviation
+from .._settings.config import Config
+from .weighing import Answer, Explanation, Explanations, needed_for, oracle_with
+
+
+def diagnosis_of(
+    explanations: Explanations, spec: Spec, config: Config, shown: Answer | None = None
+) -> Diagnosis:
+    """The advice is for what the `shown` answer shows, or without one for the whole cause."""
+    fitting = explanations.fitting
+    parts = [needed_for(fit, spec, shown) if shown else fit for fit in fitting]
+    rules = _rules(fitting[0])
+    causes = {
+        cause.name: cause
+        for fit, part in zip(fitting, parts, strict=True)
+        for cause in _causes(part, fit, spec)
+    }
+    faults = (deviation.fault.name for fit in fitting for deviation in fit if deviation.fault)
+    lines, flags = declaration("rules", rules, spec, config)
+    return Diagnosis(
+        faults=list(dict.fromkeys(faults)),
+        rules=rules,
+        fits=[_spelt(fit) for fit in fitting],
+        cases=explanations.cases,
+        causes=list(causes.values()),
+        config=lines,
+        flags=flags,
+        shown=_spelt(parts[0]),
+        in_force={key: getattr(spec.oracle.rules, key) for key in _rules(parts[0])},
+    )
+
+
+def hint_of(explanations: Explanations, spec: Spec, missed: Answer | None = None) -> Hint | None:
+    """`missed` is the answer to show that it does not give. Otherwise the smallest is shown."""
+    if not (nearest := explanations.nearest):
+        return None
+    missed = missed or next(iter(nearest.misses), None)
+    return Hint(
+        nearest=_spelt(nearest.explanation),
+        cases=explanations.cases,
+        misses=len(nearest.misses),
+        wrong=explanations.wrong,
+        wrong_explained=explanations.wrong - sum(answer.wrong for answer in nearest.misses),
+        causes=_causes(nearest.explanation, nearest.explanation, spec),
+        unexplained=_unexplained(nearest.explanation, missed, spec) if missed else None,
+    )
+
+
+def declaration(
+    section: Section, values: Mapping[str, Any], spec: Spec, config: Config
+) -> tuple[list[str], str]:
+    """The lines of a config that declare these values, and the flags that do the same."""
+    name = spec.contract.name
+    lines = [f"{key} = {as_json('unset' if new is None else new)}" for key, new in values.items()]
+    flags = (f"--{section[:-1]} {name}.{key}={setting(new)}" for key, new in values.items())
+    return [f"[{config.prefix}{name}.{section}]", *lines] if values else [], " ".join(flags)
+
+
+def fix_for(fault: Fault, explanation: Explanation, spec: Spec) -> str:
+    """The advice under the rules that the target follows."""
+    rules = (deviation for deviation in explanation if deviation.key)
+    faulty = oracle_with((*rules, Deviation(fault)), spec)
+    fix = None if hasattr(spec.oracle, "fix") else getattr(faulty, "fix", None)
+    return str(fix()) if fix else fault.mend
+
+
+def _causes(part: Explanation, whole: Explanation, spec: Spec) -> list[Cause]:
+    faults = (deviation.fault for deviation in part if deviation.fault)
+    return [
+        Cause(name=fault.name, description=fault.description, mend=fix_for(fault, whole, spec))
+        for fault in faults
+    ]
+
+
+def _unexplained(explanation: Explanation, answer: Answer, spec: Spec) -> Unexplained:
+    def said(fields: Named | None) -> str:
+        parts = (f"{key}={as_json(fields[key])}" for key in spec.fields) if fields else ["nothing"]
+        return clipped("  ".join(parts), 300)
+
+    other = oracle_with(explanation, spec)
+    try:
+        hinted = answer_of(other, answer.case) if other else None
+    except Exception:
+        hinted = None
+    return Unexplained(
+        input=answer.case,
+        expected=said(named(spec.oracle, spec.oracle.answer(answer.case))),
+        hinted=said(hinted),
+        actual=said(answer.given) if answer.wrong else "a right answer",
+    )
+
+
+def _rules(deviations: Iterable[Deviation]) -> dict[str, Any]:
+    return {deviation.key: deviation.value for deviation in deviations if deviation.key}
+
+
+def _spelt(explanation: Explanation) -> str:
+    return ", ".join(deviation.label for deviation in explanation)

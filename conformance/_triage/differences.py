@@ -1,0 +1,105 @@
+"""Where an answer is wrong, and the oracle's working up to there. No target is called."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from lastcent.oracles import Field
+from lastcent.oracles._internal import Case
+from lastcent.reports._internal import Difference, as_json, clipped, counted
+
+from .._contracts.answers import Named
+from .._contracts.spec import Spec
+
+_MOST_DIFFERENCES = 200
+_is_decimal = re.compile(r"[-+]?[0-9]{1,50}(\.[0-9]{1,50})?").fullmatch
+
+
+def differences(spec: Spec, case: Case, right: Named, given: Named) -> list[Difference]:
+    oracle = spec.oracle
+    closest = oracle.closest(case, right, given)
+    worked = {step.place for step in oracle.explain(case)}
+    found = (
+        _difference(*wrong, oracle.fields[name])
+        for name in spec.fields
+        for wrong in _wrong_places(name, closest[name], given[name], worked)
+    )
+    return list(islice(found, _MOST_DIFFERENCES))
+
+
+def working(spec: Spec, case: Case, differences: list[Difference]) -> list[str]:
+    """The oracle's steps, up to the first whose result the target got wrong."""
+    lines: list[str] = []
+    for step in spec.oracle.explain(case):
+        for wrong in differences if step.place else ():
+            if wrong.field == step.place:
+                return [*lines, f"{step.text}, but the target gave {wrong.actual}"]
+            if wrong.field.startswith((f"{step.place}[", f"{step.place}.")):
+                return [*lines, f"{step.text}, but the target gave {wrong.field}={wrong.actual}"]
+        lines.append(step.text)
+    return lines
+
+
+def _wrong_places(
+    place: str, expected: Any, actual: Any, worked: set[str]
+) -> Iterator[tuple[str, Any, Any]]:
+    """The innermost places that differ, as far as the two answers have the same shape."""
+    if expected == actual:
+        return
+    if isinstance(expected, dict) and isinstance(actual, dict) and expected.keys() == actual.keys():
+        for key in expected:
+            yield from _wrong_places(f"{place}.{key}", expected[key], actual[key], worked)
+    elif (
+        _is_list(expected)
+        and _is_list(actual)
+        and len(expected) == len(actual)
+        and (
+            # A list of names is read as a whole, unless the oracle works out each of its places.
+            f"{place}[0]" in worked or not all(isinstance(item, str) for item in expected)
+        )
+    ):
+        for index, pair in enumerate(zip(expected, actual, strict=True)):
+            yield from _wrong_places(f"{place}[{index}]", pair[0], pair[1], worked)
+    else:
+        yield place, expected, actual
+
+
+def _difference(place: str, expected: Any, actual: Any, field: Field) -> Difference:
+    text = ""
+    if _is_list(expected) and _is_list(actual):
+        text = _between_lists(expected, actual)
+    elif isinstance(expected, dict) and isinstance(actual, dict):
+        text = _missing_and_extra(list(expected), list(actual))
+    elif type(expected) is int and type(actual) in (int, Decimal):
+        gap = actual - expected
+        effect = field.too_high if gap > 0 else field.too_low
+        text = f"{'+' if gap > 0 else ''}{counted(gap, field.unit) if field.unit else gap}"
+        text += f": {effect}" if effect else ""
+    elif all(isinstance(value, str) and _is_decimal(value) for value in (expected, actual)):
+        gap = Decimal(actual) - Decimal(expected)
+        text = f"{gap:+f}" if gap else "the same value, written differently"
+    return Difference(
+        field=place,
+        expected=clipped(as_json(expected), 200),
+        actual=clipped(as_json(actual), 200),
+        difference=text,
+    )
+
+
+def _between_lists(expected: list[Any], actual: list[Any]) -> str:
+    if len(expected) != len(actual):
+        return f"{counted(len(actual), 'entry', 'entries')} instead of {len(expected):,}"
+    return _missing_and_extra(expected, actual) or "in another order"
+
+
+def _missing_and_extra(expected: list[Any], actual: list[Any]) -> str:
+    due, got = (Counter(map(as_json, items)) for items in (expected, actual))
+    parts = (("missing", due - got), ("extra", got - due))
+    return "; ".join(f"{word}: {clipped(', '.join(items), 80)}" for word, items in parts if items)
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple)

@@ -1,0 +1,51 @@
+"""The command of a script at which a target raises or dies."""
+
+from collections.abc import Callable
+
+from lastcent.strategies._internal import Solved
+
+from .._contracts.answers import named
+from .._contracts.spec import Spec
+from .._search.judge import Mismatch
+from .reducer import Shrink
+
+
+def script_in(solved: Solved, spec: Spec) -> tuple[str, str] | None:
+    """The input's list of commands and the answer's list of their results, if it is a script.
+
+    In a script each record has a result, and leaving out the last record changes no other result.
+    """
+    results = named(spec.oracle, solved.answer)
+    for key, rows in solved.case.items():
+        if not (rows and isinstance(rows, list) and isinstance(rows[0], dict)):
+            continue
+        for field, values in results.items():
+            if isinstance(values, list) and len(values) == len(rows):
+                shorter = spec.generator.admit({**solved.case, key: rows[:-1]})
+                if not shorter or named(spec.oracle, shorter.answer)[field] == values[:-1]:
+                    return key, field
+    return None
+
+
+def shortest_start(
+    last: Shrink,
+    spec: Spec,
+    fails: Callable[[list[Solved]], Mismatch | None],
+    has_time: Callable[[], bool],
+) -> Shrink | None:
+    """The start of the script that fails, and does not without its last command."""
+    (solved,) = last.calls
+    if not (script := script_in(solved, spec)):
+        return None
+    key, rows = script[0], solved.case[script[0]]
+    passing, failing = -1, len(rows)
+    while failing - passing > 1:
+        count = (passing + failing + 1) // 2
+        start = spec.generator.admit({**solved.case, key: rows[:count]})
+        if not has_time() or (not start and count):
+            return None
+        if start and (seen := fails([start])):
+            failing, last = count, Shrink([start], seen, f"cut the {key} short")
+        else:
+            passing = count
+    return last if failing else None
