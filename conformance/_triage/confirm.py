@@ -58,6 +58,7 @@ class Confirmation:
         self.notes: list[str] = []
         self._tried: set[int] = set()
         self._cut: list[Solved] | None = None
+        self._waited_out: list[Solved] | None = None
         self._hang_seconds = timeout_seconds if first.kind == "timeout" else 0.0
 
     def shrink_roughly(self, deadline: float, pass_on: Callable[[Mismatch], None]) -> None:
@@ -109,6 +110,8 @@ class Confirmation:
             self.notes.append(f"Shrinking and confirming were cut short. {error}")
             if not self._caller.restartable:
                 del self.trail[1:]
+        if self.kind != "order-dependent" or not thorough:
+            self._distrust_brief_waits()
         found_by, last = self.suspect.bucket.found_by, self.trail[-1]
         failure = describe(self.trail, self.kind, found_by, self.calls, self.notes, self._spec)
         if last.calls is self._cut and self.kind == self._first.kind:
@@ -134,7 +137,16 @@ class Confirmation:
     def _fails(self, calls: list[Solved], full_timeout: bool = False) -> Mismatch | None:
         self._clock.checkpoint()
         seen = self._caller.probe(calls, full_timeout)
-        return seen if seen and seen.symptom == self._first.symptom else None
+        if not seen or seen.symptom != self._first.symptom:
+            return None
+        if full_timeout:
+            self._waited_out = calls
+        return seen
+
+    def _distrust_brief_waits(self) -> None:
+        """Shrinking a hang waits only briefly, and may have taken a slow answer for one."""
+        if self._first.kind == "timeout" and self.trail[-1].calls is not self._waited_out:
+            del self.trail[1:]
 
     def _fails_fresh(self, calls: list[Solved], full_timeout: bool = False) -> Mismatch | None:
         needed = self._caller.start_seconds + full_timeout * self._hang_seconds
@@ -258,6 +270,7 @@ class Confirmation:
         return self.trail[0].calls
 
     def _call_flaky(self) -> None:
+        self._distrust_brief_waits()
         outcomes = [bool(self._fails(self.trail[-1].calls)) for _ in self._repeats(200, 3.0)]
         self.kind = "flaky"
         self.notes.append(f"This case failed {sum(outcomes)} of {len(outcomes)} more tries.")

@@ -26,6 +26,7 @@ _TELLING_CASES = 20
 _WEIGHING_SECONDS = 1.0
 _MOST_DEATHS = 3
 _LARGEST_BATCH = 64
+_BATCH_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def diagnose(
     samples = {id(seen): seen for bucket in findings.buckets for seen in bucket.samples}
     others = [pair for pair in findings.evidence if id(pair[1]) not in samples]
     evidence = list(_answered([*((seen.solved, seen) for seen in samples.values()), *others]))
-    fresh = Sweep(spec.generator, seed + 1).cases()
+    fresh = Sweep(spec.generator, seed + 1, clock.checkpoint).cases()
 
     def ask(cases: Iterable[Solved], wanted: int, until: float) -> list[Evidence]:
         return list(islice(_answered(outcomes(caller, cases, clock, until)), max(wanted, 0)))
@@ -61,7 +62,7 @@ def diagnose(
             if more := ask(telling, _TELLING_CASES, deadline):
                 found = weighed(evidence + more)
         for label, other in _rules_that_narrow_the_inputs(spec, found):
-            more = ask(_cases_under(other, spec, seed), 2 * LEAST_CASES, deadline)
+            more = ask(_cases_under(other, spec, seed, clock), 2 * LEAST_CASES, deadline)
             narrowed = weighed([pair for pair in evidence if accepts(other, pair[0].case)] + more)
             if any(
                 label == part.label for fit in narrowed.explanations.fitting[:1] for part in fit
@@ -97,9 +98,9 @@ def outcomes(
         for seen in caller.call(batch):
             replies.append(seen)
             deaths += bool(seen and seen.fatal)
-            if deaths >= _MOST_DEATHS or clock.now() > deadline + 1:
+            if deaths >= _MOST_DEATHS or clock.now() > deadline + _BATCH_SECONDS:
                 break
-        size = min(_LARGEST_BATCH, size * 2) if clock.now() - began < 0.1 else 1
+        size = min(_LARGEST_BATCH, size * 2) if clock.now() - began < _BATCH_SECONDS else 1
         yield from zip(batch, replies, strict=False)
         if deaths >= _MOST_DEATHS:
             return
@@ -146,8 +147,8 @@ def _rules_that_narrow_the_inputs(spec: Spec, found: Diagnosed) -> list[tuple[st
     ]
 
 
-def _cases_under(other: Oracle[Any], spec: Spec, seed: int) -> Iterator[Solved]:
+def _cases_under(other: Oracle[Any], spec: Spec, seed: int, clock: Clock) -> Iterator[Solved]:
     with suppress(NothingToGenerate):
         generator = type(spec.generator)(other, spec.generator.limits)
-        for solved in Sweep(generator, seed).cases(_MORE_CASES):
+        for solved in Sweep(generator, seed, clock.checkpoint).cases(_MORE_CASES):
             yield from filter(None, [spec.generator.admit(solved.case)])

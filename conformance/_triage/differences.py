@@ -30,15 +30,17 @@ def differences(spec: Spec, case: Case, right: Named, given: Named) -> list[Diff
     return list(islice(found, _MOST_DIFFERENCES))
 
 
-def working(spec: Spec, case: Case, differences: list[Difference]) -> list[str]:
+def working(
+    spec: Spec, case: Case, differences: list[Difference], said: str = "the target gave"
+) -> list[str]:
     """The oracle's steps, up to the first whose result the target got wrong."""
     lines: list[str] = []
     for step in spec.oracle.explain(case):
         for wrong in differences if step.place else ():
             if wrong.field == step.place:
-                return [*lines, f"{step.text}, but the target gave {wrong.actual}"]
+                return [*lines, f"{step.text}, but {said} {wrong.actual}"]
             if wrong.field.startswith((f"{step.place}[", f"{step.place}.")):
-                return [*lines, f"{step.text}, but the target gave {wrong.field}={wrong.actual}"]
+                return [*lines, f"{step.text}, but {said} {wrong.field}={wrong.actual}"]
         lines.append(step.text)
     return lines
 

@@ -60,7 +60,9 @@ def limit_that_ends(
         key, value, generator = min(guesses, key=lambda guess: _outside(guess[2], passing))
         began, tried, again = clock.now(), 0, None
         with suppress(NothingToGenerate):
-            cases = Sweep(generator, attempt + 1).cases(int(max(2 * needed, _MOST_CASES)))
+            cases = Sweep(generator, attempt + 1, clock.checkpoint).cases(
+                int(max(2 * needed, _MOST_CASES))
+            )
             for solved, seen in outcomes(caller, cases, clock, deadline):
                 if seen and is_the_failure(seen):
                     again = solved

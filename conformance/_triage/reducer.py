@@ -289,7 +289,7 @@ class Reducer:
     def _jump_to_lighter(self) -> bool:
         """Try the lightest tiny cases, and then the lightest that the generator constructs."""
         length = len(encode(self._cases[0]))
-        sweep = Sweep(self._generator, 0).cases(_CONSTRUCTED)
+        sweep = Sweep(self._generator, 0, self._clock.checkpoint).cases(_CONSTRUCTED)
         constructed = (self._within_budget(solved.case) for solved in sweep)
         tiny = list(self._generator.tiny())
         known = set(map(encode, tiny))

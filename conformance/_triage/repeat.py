@@ -57,7 +57,9 @@ def _passed_on(settings: Settings, searching: bool) -> Iterator[str]:
 
 def _naming(address: Address, settings: Settings) -> Iterator[str]:
     from_config = address.kind in settings.sources and address == settings.address
-    if not from_config:
+    if address.name:
+        yield from ("--target", address.name)
+    elif not from_config:
         yield from (f"--{address.kind}", address.text or "")
     python_from_config = "python" in settings.sources and address.python == settings.address.python
     if address.python and not python_from_config:

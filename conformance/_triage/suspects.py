@@ -69,7 +69,11 @@ class Suspect:
 
     def covers(self, seen: Mismatch) -> bool:
         """Whether this reply may be the same failure, in whichever field it shows."""
-        if self.bucket.first.kind != "wrong-answer" or seen.kind != "wrong-answer" or seen.allowed:
+        if (
+            self.bucket.first.kind != "wrong-answer"
+            or seen.kind != "wrong-answer"
+            or seen.tolerated
+        ):
             return seen.symptom == self.bucket.first.symptom
         cause = self.causes.of(seen) if self.cause else ()
         return not cause or any(deviation in self.cause for deviation in cause)
@@ -123,7 +127,7 @@ def _one_for_each_deviation(
     if not model or len(best) < 2:
         return suspects
     comparison = model.bucket.first.comparison
-    failing = (s for s in wrong if s.comparison == comparison and not s.allowed)
+    failing = (s for s in wrong if s.comparison == comparison and not s.tolerated)
     candidates = [
         (causes.of(seen), seen) for seen in _smallest(failing) if not causes.rule_out(seen)
     ]

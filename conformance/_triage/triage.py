@@ -1,5 +1,6 @@
 """What follows a search that found something: diagnose, shrink, confirm, advise, save."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from msgspec import structs
 from lastcent.reports import Failure
 
 from .._clock import Clock
+from .._contracts.allowed_errors import allowance_for
 from .._contracts.spec import Spec
 from .._corpus.saved import save_case
 from .._io.files import shown
@@ -78,7 +80,8 @@ def published(
     saved, warning = None, ""
     if not settings.no_save:
         try:
-            saved = shown(save_case(settings.config_file.folder, spec.contract, failure))
+            folder = settings.config_file.folder
+            saved = shown(save_case(folder, spec.contract, failure, settings.address.name))
         except OSError as error:
             warning = (
                 f"The case was not saved: {error}. Make .lastcent writable, or pass --no-save."
@@ -135,5 +138,7 @@ def _notes(
             "If the target refuses this kind of input on purpose, declare a limit that leaves it "
             f"out. `lastcent explain {spec.contract.name}` lists the limits."
         )
+    if failure.kind == "error" and (allowance := allowance_for(failure.message)):
+        yield f"To search on past this error, pass --allow {shlex.quote(allowance)}"
     if count and (replaying or failure.kind == "flaky"):
         yield f"{count:,} of the {findings.cases:,} cases in the run failed in this way."
