@@ -93,7 +93,7 @@ def _difference(place: str, expected: Any, actual: Any, field: Field) -> Differe
 
 def _between_lists(expected: list[Any], actual: list[Any]) -> str:
     if len(expected) != len(actual):
-        return f"{counted(len(actual), 'entry', 'entries')} instead of {len(expected):,}"
+        return f"{counted(len(actual), 'entry', 'entries')}, not {len(expected):,}"
     return _missing_and_extra(expected, actual) or "in another order"
 
 

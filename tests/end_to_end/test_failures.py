@@ -208,3 +208,18 @@ def test_a_missing_or_extra_key_is_malformed(change):
             return answer
     """)
     assert check("adapter.py", cases=1).failure["kind"] == "malformed"
+
+
+def test_a_cap_is_read_off_the_answers_and_a_limit_is_offered_for_an_error():
+    adapter("""
+        def parlay_settlement(legs, stake_cents):
+            factor, payout = right.parlay_settlement(legs, stake_cents)
+            assert len(legs) <= 12, "too many legs"
+            return factor, min(payout, 25_000_000)
+    """)
+    done = check("adapter.py")
+    capped, refused = done.result["failures"]
+    assert "--rule parlay-settlement.payout_cap=25000000" in done.out and "Breaks" not in done.out
+    assert "--limit parlay-settlement.max_legs=12" in done.out
+    advice = f"{capped['diagnosis']['flags']} {refused['limit_hint']['flags']}"
+    assert check("adapter.py", *advice.split()).status == 0

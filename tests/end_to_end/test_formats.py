@@ -7,11 +7,14 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from junitparser import Error, Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
 from support import LASTCENT, PARLAY, REFUND, TARGETS, TIEOUT, needs, run, write
+
+from lastcent import reports
 
 NAME = "</script><b id=x>|]]>`$(touch pwned)'\""
 MESSAGE = (
@@ -39,10 +42,8 @@ def subledger_tieout(x):
 def ran(tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward")
     write(folder / TARGET, SOURCE)
-    reports = [
-        word for end in ("json", "xml", "md", "html") for word in ("--report", f"out/r.{end}")
-    ]
-    done = run("check", TARGET, "--cases", 300, "--seed", 1, *reports, cwd=folder)
+    flags = [word for end in ("json", "xml", "md", "html") for word in ("--report", f"out/r.{end}")]
+    done = run("check", TARGET, "--cases", 300, "--seed", 1, *flags, cwd=folder)
     done.folder, done.report = folder, json.loads((folder / "out/r.json").read_text("utf-8"))
     done.read = lambda end: (folder / f"out/r.{end}").read_text("utf-8")
     return done
@@ -84,6 +85,38 @@ def test_a_real_junit_reader_sees_each_verdict(ran):
         [],
         [Skipped],
     ]
+
+
+def test_junit_has_only_the_attributes_that_jenkins_allows_and_a_class_that_is_the_target(ran):
+    # As in junit-10.xsd, the schema of Jenkins' xUnit plugin.
+    totals = {"name", "time", "tests", "failures", "errors"}
+    allowed = {
+        "testsuites": totals,
+        "testsuite": {*totals, "skipped"},
+        "testcase": {"name", "time", "classname"},
+        "properties": set(),
+        "property": {"name", "value"},
+        "system-out": set(),
+        **{outcome: {"type", "message"} for outcome in ("failure", "error", "skipped")},
+    }
+    root = ElementTree.fromstring(ran.read("xml").encode())
+    assert [part.tag for part in root.iter() if part.attrib.keys() - allowed[part.tag]] == []
+    classes = {test.get("classname").rpartition(".")[::2] for test in root.iter("testcase")}
+    assert classes == {("lastcent", TARGET.replace(".", "_"))}
+
+
+def test_names_that_differ_only_in_spaces_look_different_in_markdown():
+    def as_seen(name):
+        failure = reports.Failure(id="x", kind="error", input={"customer": name})
+        result = reports.Result(target=name, contract="c", verdict="fail", failures=[failure])
+        text = reports.render(reports.Report(verdict="fail", seed=1, results=[result]), "markdown")
+        page = MarkdownIt("commonmark").enable("table").render(text)
+        # A browser shows a run of spaces as one.
+        page = re.sub(" +", " ", page)
+        return re.search("<td>(.*?)</td>", page)[1], re.search("customer.*", page)[0]
+
+    seen = [as_seen(name) for name in ("a b", "a  b", "a   b", " a b", "a b ", "a b  ")]
+    assert [len(set(column)) for column in zip(*seen, strict=True)] == [6, 6]
 
 
 def test_an_inconclusive_run_is_not_green_in_junit():
