@@ -2,7 +2,7 @@
 
 python examples/expiring-token/server.py 8000 &
 export PAYMENTS_URL=http://127.0.0.1:8000
-lastcent check examples/expiring-token/adapter.py --limit max_parts=100 --cases 1000
+lastcent check examples/expiring-token/adapter.py --limit max_parts=20 --cases 1000
 
 Without that limit, the cases that the API will not take are skipped, and the report counts them.
 """
@@ -35,7 +35,7 @@ def allocation(total: int, weights: list[int]) -> object:
             session.clear()
             return {"lastcent_unavailable": "the token expired"}
         if error.code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
-            return {"lastcent_skip": "the API takes at most 100 payees"}
+            return {"lastcent_skip": "the API takes at most 20 payees"}
         # Any other status is the service's own failure, and is reported as one.
         raise
     except URLError as error:

@@ -11,7 +11,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 REQUESTS_A_TOKEN = 50
-MOST_PAYEES = 100
+MOST_PAYEES = 20
 requests_left: dict[str, int] = {}
 
 

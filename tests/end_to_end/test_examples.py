@@ -98,6 +98,33 @@ def test_a_service_with_no_token_asks_for_none(service):
     assert done.status == 0, done
 
 
+@pytest.fixture
+def payments():
+    """The environment that points the adapter at a running API whose tokens expire."""
+    server = [sys.executable, EXAMPLES / "expiring-token" / "server.py", "0"]
+    with subprocess.Popen(server, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, {"PAYMENTS_URL": process.stdout.readline().strip(), "no_proxy": "*"}
+        finally:
+            process.kill()
+
+
+def test_a_token_that_expires_is_no_failure_and_an_outage_could_not_run(payments):
+    server, environment = payments
+    adapter = EXAMPLES / "expiring-token" / "adapter.py"
+    done = check(adapter, "--limit", "max_parts=20", cases=300, env=environment)
+    assert done.status == 0 and "skipped" not in done.text, done
+
+    done = check(adapter, cases=300, env=environment)
+    assert done.status != 1 and "at most 20 payees" in done.text, done
+    assert "skipped" in done.out.splitlines()[-1]
+
+    server.kill()
+    done = check(adapter, "--time", 1, env=environment)
+    assert done.status == 2 and "cannot reach the API" in done.text, done
+    assert not Path(".lastcent").exists()
+
+
 def test_the_javascript_skeleton_fails_until_it_is_filled_in():
     needs("node")
     assert run("init", "--language", "javascript").status == 0

@@ -72,6 +72,12 @@ def test_a_gateway_error_for_one_input_is_shrunk_saved_and_found_again(serve):
         assert (".lastcent" in done.failure["found_by"]) == found_by_a_saved_case
 
 
+def test_an_error_under_load_is_no_failure_and_the_last_line_says_so(serve):
+    server = serve(lambda handler, case: len(handler.server.seen) == 9 and handler.answer(500))
+    done = check(*server.flags, "--rate", 1000)
+    assert done.status == 0 and "HTTP 500 under load" in done.out.splitlines()[-1], done
+
+
 @pytest.mark.parametrize(
     ("status", "headers", "told"),
     [
