@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import ALLOCATION, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check, run, write
+from support import ALLOCATION, ODDS, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check, run, write
 from support.terms import DIAGNOSED_RULES, OTHER_RULES, rule_id
 
 FOLLOWER = TARGETS / "house_rules.py"
@@ -152,3 +152,37 @@ def test_an_allowance_that_is_not_needed_is_warned_of():
 def test_a_bad_flag_is_refused_with_its_cause(flags, message):
     done = run("check", TARGETS / "with_integers.py", *flags)
     assert done.status == 2 and message in done.text, done
+
+
+def test_an_allowance_that_covers_two_contracts_still_works_and_names_both():
+    policy = following(REFUND, {"rounding": "floor"})
+    both = "--contract", REFUND, "--contract", ODDS
+    done = check(FOLLOWER, *both, "--allow", "rounding=floor", cases=200, **policy)
+    assert done.status == 0 and "warning" in done.out.splitlines()[-1], done
+    assert "refund-clawback.rounding=floor or odds-conversion.rounding=floor" in done.text
+
+
+def test_an_error_is_allowed_by_its_place_in_a_real_traceback():
+    adapter("""
+        def split_a_refund(total):
+            return {}[total]
+        def allocation(total, weights):
+            return split_a_refund(total) if total < -1000 else right.allocation(total, weights)
+    """)
+    done = check("adapter.py", "--allow", "KeyError@adapter.py:split_a_refund", cases=200)
+    assert done.status == 0, done
+    assert "KeyError@adapter.py:split_a_refund allowed" in done.out.splitlines()[-1]
+    assert done.result["loaded"][0].startswith("adapter.py")
+    assert check("adapter.py", "--allow", "KeyError@elsewhere", "--shrink-time", 0).status == 1
+    assert "TYPE@PLACE" in run("check", "adapter.py", "--allow", "KeyError").text
+
+
+def test_laws_only_passes_a_policy_that_no_rule_expresses_in_every_job():
+    adapter("""
+        def allocation(total, weights):
+            return right.allocation(total, weights[::-1])[::-1]
+    """)
+    done = check("adapter.py", "--laws-only", "--jobs", 2, cases=600)
+    assert done.status == 0 and done.out.splitlines()[-1].endswith("; laws only"), done
+    assert done.result["calls"] == done.result["cases"] == 600
+    assert check("adapter.py", "--shrink-time", 0).status == 1

@@ -55,3 +55,11 @@ CONTRACT = Contract(Other, Cases)
     done = check("adapter.py", **installed)
     verdicts = {one["contract"]: one["verdict"] for one in done.report["results"]}
     assert done.status == 2 and (verdicts[ALLOCATION], verdicts["other"]) == ("pass", "error")
+
+
+def test_a_broken_hypothesis_plugin_in_the_environment_is_not_loaded():
+    write("site/other-1.dist-info/METADATA", "Name: other\nVersion: 1")
+    write("site/other-1.dist-info/entry_points.txt", "[hypothesis]\n_ = missing_library")
+    adapter("allocation = right.allocation")
+    done = check("adapter.py", cases=300, env={"PYTHONPATH": str(Path("site").absolute())})
+    assert done.status == 0 and done.result["sources"]["Hypothesis"] > 0, done
