@@ -70,16 +70,20 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
         if not recorded:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
         settings = replace(settings, files=tuple(files))
-        return _execute(settings, (settings.address,), recorded)
+        warnings = sources.csv.warnings if sources.csv else []
+        return _execute(settings, (settings.address,), recorded, warnings)
 
 
 def _execute(
-    settings: Settings, addresses: tuple[Address, ...], recorded: dict[str, Path]
+    settings: Settings,
+    addresses: tuple[Address, ...],
+    recorded: dict[str, Path],
+    warnings: Sequence[str] = (),
 ) -> Report:
     check_paths(settings.report_paths)
     withdraw(settings.report_paths)
     report: Report = in_child("run:run", settings, addresses, recorded)
-    report.warnings += warnings_about(settings)
+    report.warnings += [*warnings, *warnings_about(settings)]
     write_reports(report, settings.report_paths)
     return report
 

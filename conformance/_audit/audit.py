@@ -94,7 +94,7 @@ def _result(
     label: str, comparison: Comparison, sources: Sources, settings: Settings, clock: Clock
 ) -> Result:
     spec, found = comparison.spec, comparison.audit
-    csv = sources.csv if sources.csv and sources.csv.contract is spec.contract else None
+    csv = sources.csv if sources.csv and sources.csv.contract.name == spec.contract.name else None
     result = Result(
         target=label,
         contract=spec.contract.name,
@@ -110,7 +110,7 @@ def _result(
         audit=found,
     )
     if found.differing:
-        result.failures.append(example_failure(comparison, settings, clock))
+        result.failures.append(example_failure(comparison, settings.config_file, clock))
         if csv and csv.ungrouped:
             result.notes.append("Each row was read as one record. If several make one, pass --id.")
     return result

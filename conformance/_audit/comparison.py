@@ -7,7 +7,7 @@ from lastcent.oracles import InvalidInput, Oracle
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Audit, Total
 
-from .._contracts.answers import Named, named
+from .._contracts.answers import named
 from .._contracts.recorded import Gap, gaps, recorded_fields
 from .._contracts.spec import Spec
 from .._corpus.case_files import Recorded
@@ -28,11 +28,16 @@ class Comparison:
         self, spec: Spec, csv: CsvCases | None, decimals: int, mismatches: Mismatches | None
     ) -> None:
         self.spec, self._csv, self._decimals, self._mismatches = spec, csv, decimals, mismatches
+        if spec.oracle.raced:
+            raise CannotRun(
+                f"{spec.contract.name} cannot be audited: its answers depend on races that the "
+                "kit itself runs. Use `lastcent check`."
+            )
         self.audit = Audit()
         self.recorded_fields: Counter[str] = Counter()
         self.under_own_rules = 0
         self.differing, self.agreeing = Sample(200), Sample(1000)
-        self.first: tuple[Recorded, Case, Any, list[Gap]] | None = None
+        self.first: tuple[Recorded, Case, Any] | None = None
         """The first record that differs, with its input and the oracle's answer."""
         self._totals: dict[str, Total] = {}
 
@@ -56,7 +61,7 @@ class Comparison:
         else:
             self.under_own_rules += 1
         if found:
-            self.first = self.first or (recorded, case, answer, found)
+            self.first = self.first or (recorded, case, answer)
             self.audit.differing += 1
             if len(self.audit.ids) < _MOST_IDS:
                 self.audit.ids.append(recorded.id or recorded.where)
@@ -117,19 +122,20 @@ def _column(gap: Gap) -> str:
     return ".".join(map(str, [field, *inside[bool(inside) and type(inside[0]) is int :]]))
 
 
-def _answer(oracle: Oracle[Any], case: Case, recorded: Recorded) -> Named:
+def _answer(oracle: Oracle[Any], case: Case, recorded: Recorded) -> Any:
     which = f"{recorded.where}, id {recorded.id[:80]}" if recorded.id else recorded.where
     try:
         oracle.validate(case)
-        answer: Named = oracle.answer(case)
+        return oracle.answer(case)
     except InvalidInput as error:
         raise CannotRun(
             f"{which}: the contract gives this input no meaning: {error}. "
             "Correct it or take it out, or declare the rules that it follows."
         ) from None
+    except CannotRun as error:
+        raise CannotRun(f"{which}: {error}") from None
     except (ArithmeticError, LookupError, ValueError) as error:
         raise CannotRun(
             f"{which}: the oracle cannot work this record out: {type(error).__name__}: {error}. "
             "Check it, or take it out."
         ) from None
-    return answer

@@ -1,31 +1,84 @@
 """The first record that differs, shown in full, with what explains the recorded answers."""
 
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lastcent.oracles import Oracle
 from lastcent.reports import Failure
-from lastcent.reports._internal import Difference, as_json, clipped
 
 from .._clock import Clock
-from .._settings.settings import Settings
+from .._contracts.answers import Named, named
+from .._contracts.recorded import accepts, filled, recorded_fields
+from .._contracts.spec import Spec
+from .._settings.config import Config
+from .._triage.advice import diagnosis_of, hint_of
 from .._triage.describe import case_id
+from .._triage.differences import differences, working
+from .._triage.weighing import Answer, weigh
 from .comparison import Comparison
+from .sample import Answered
+
+_LEAST_RECORDS = 10
+"""With fewer, a rule could well give them all by chance, so it is only a hint."""
+_SECONDS = 20
 
 
-def example_failure(comparison: Comparison, settings: Settings, clock: Clock) -> Failure:
+@dataclass(frozen=True)
+class _Partial(Answer):
+    """An explanation is held only to the fields and places that were recorded."""
+
+    recorded: Named
+    loose: bool
+
+    def is_given_by(self, other: Oracle[Any], spec: Spec) -> bool:
+        return accepts(other, self.case, self.recorded, self.loose)
+
+
+def example_failure(comparison: Comparison, config: Config, clock: Clock) -> Failure:
     assert comparison.first
-    recorded, case, answer, gaps = comparison.first
+    recorded, case, answer = comparison.first
     oracle = comparison.oracle_for(recorded)
-    return Failure(
+    right, fields = named(oracle, answer), recorded_fields(oracle, recorded.expected)
+    spec = replace(comparison.spec, oracle=oracle, fields=tuple(fields))
+    found = differences(spec, case, right, filled(right, fields, recorded.from_csv))
+    which = f"{recorded.id}, in {recorded.where}" if recorded.id else recorded.where
+    failure = Failure(
         id=case_id(recorded.contract, [case]),
         kind="wrong-answer",
         input=case,
         expected=answer,
         actual=recorded.expected,
         shown=oracle.describe(case),
-        differences=[
-            Difference(
-                field=gap.place,
-                expected=clipped(as_json(gap.right), 200),
-                actual=clipped(as_json(gap.recorded), 200),
-            )
-            for gap in gaps[:200]
-        ],
+        differences=found,
+        working=working(spec, case, found, "the record has"),
+        notes=[f"This is the first record that differs: {which}."],
     )
+    _explain(failure, comparison, config, clock)
+    return failure
+
+
+def _explain(failure: Failure, comparison: Comparison, config: Config, clock: Clock) -> None:
+    spec = replace(comparison.spec, fields=tuple(comparison.recorded_fields))
+    answers = [_partial(spec, record, wrong=True) for record in comparison.differing]
+    if not answers:
+        return
+    answers += [_partial(spec, record, wrong=False) for record in comparison.agreeing]
+    explanations = weigh(spec, answers, clock, clock.now() + _SECONDS, _LEAST_RECORDS)
+    if explanations.fitting:
+        failure.diagnosis = diagnosis_of(explanations, spec, config)
+    elif explanations.nearest:
+        failure.hint = hint_of(explanations, spec)
+    else:
+        in_time = "" if explanations.finished else " that there was time to try"
+        failure.notes.append(f"No house rule or known fault{in_time} gives the recorded answers.")
+    if len(answers) < comparison.audit.records:
+        failure.notes.append(
+            f"The cause was sought in a sample of {len(answers):,} records, "
+            f"of which {explanations.wrong:,} differ."
+        )
+
+
+def _partial(spec: Spec, record: Answered, wrong: bool) -> _Partial:
+    case, recorded, loose = record
+    right = named(spec.oracle, spec.oracle.answer(case))
+    return _Partial(case, filled(right, recorded, loose), wrong, recorded, loose)

@@ -53,12 +53,19 @@ def recorded_fields(oracle: Oracle[Any], expected: Any, only: Sequence[str] = ()
     return {name: fields[name] for name in only or names if _has_value(fields.get(name))}
 
 
-def gaps(oracle: Oracle[Any], case: Case, right: Named, recorded: Named, loose: bool) -> list[Gap]:
-    """With `loose`, numbers in text count by value, since a spreadsheet writes 2.50 as 2.5."""
-    given = right | {
+def filled(right: Named, recorded: Named, loose: bool) -> Named:
+    """A whole answer, with the right value wherever none is recorded. Raises BadValue.
+
+    With `loose`, a number in text counts by its value, since a spreadsheet writes 2.50 as 2.5.
+    """
+    return right | {
         field: _filled(right.get(field), value, f"expected.{field}", loose)
         for field, value in recorded.items()
     }
+
+
+def gaps(oracle: Oracle[Any], case: Case, right: Named, recorded: Named, loose: bool) -> list[Gap]:
+    given = filled(right, recorded, loose)
     if given == right:
         return []
     closest = oracle.closest(case, right, given)

@@ -11,7 +11,8 @@ from .._io.spellings import DATE_ORDERS, DECIMAL_MARKS, Figure, dates, figure
 from .._io.values import BadValue, pick
 
 _NO_TEXT = frozenset(["", "NULL", "\\N"])
-_NO_VALUE = _NO_TEXT | {"null", "None", "N/A", "n/a", "NA", "NaN", "nan"}
+# NaN and N/A are not among these: a payout of NaN is a finding, and no blank.
+_NO_VALUE = _NO_TEXT | {"null", "None"}
 _TRUTH = dict.fromkeys(["true", "yes", "t", "y", "1"], True) | dict.fromkeys(
     ["false", "no", "f", "n", "0"], False
 )

@@ -10,6 +10,7 @@ from typing import Any
 from .._errors import CannotRun
 from .._io.csv_rows import csv_rows, plain_name
 from .._io.files import shown
+from .._io.spellings import figure
 from .._io.values import BadValue
 from .csv_cells import Column
 from .csv_layout import ANSWER, Layout
@@ -98,9 +99,7 @@ class CsvFile:
             if row == self.header:
                 continue
             cells = [row[at] for at in positions if at < len(row)]
-            first = next(at for at, cell in enumerate(row) if cell)
-            is_note = len(row) == 1 < len(self.header) and row[0].startswith("#")
-            if is_note or not any(cells) or (first not in positions and _is_total(row[first])):
+            if not any(cells) or self._is_remark(row, positions):
                 self._passed_over_count += 1
                 self._passed_over += [line] * (len(self._passed_over) < 5)
                 continue
@@ -112,6 +111,16 @@ class CsvFile:
                     column.observe(cells[at], line)
             yield self._id_of(row, line), line, cells
         self._presume_points()
+
+    def _is_remark(self, row: list[str], positions: list[int]) -> bool:
+        """A comment, or a row of totals: that word, and then only numbers, under no other id."""
+        if len(row) == 1:
+            return len(self.header) > 1 and row[0].startswith("#")
+        first = 0 if row[0] else next(at for at, cell in enumerate(row) if cell)
+        if not _is_total(row[first]) or first in positions:
+            return False
+        has_id = self._id is not None and self._id != first and any(row[self._id : self._id + 1])
+        return not has_id and all(figure(cell).readings for cell in row[first + 1 :] if cell)
 
     def _ragged(self, line: int, row: list[str], width: int) -> CannotRun:
         other = (

@@ -15,7 +15,7 @@ from .._contracts.contract import Contract
 from .._contracts.spec import bind
 from .._io.values import type_of
 from .csv_cells import Declared
-from .csv_shapes import Items, Keyed, Named, Row, Shape, Single, Spot, Tagged
+from .csv_shapes import BadCell, Items, Keyed, Named, Row, Shape, Single, Spot, Tagged
 
 ANSWER = "expected"
 
@@ -89,6 +89,14 @@ class Layout:
             items = beside.split(rows)
             if len(beside.holding(holding)) == len(holding):
                 return items
+            if len(holding) != len(items):
+                alone = next(row for row in holding if not beside.holding([row]))
+                slot = next(slot for slot in shape.slots if alone[1][slot] is not None)
+                item = self.columns[beside.slots[0]].name
+                problem = (
+                    f"this row has no {item} that it could answer. Give one, or leave both blank."
+                )
+                raise BadCell(alone, slot, problem)
         return shape.split(holding)
 
     def _shape(self, kind: types.Type, names: list[str], samples: list[Any]) -> Shape:

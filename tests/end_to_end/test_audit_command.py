@@ -2,7 +2,7 @@
 
 import shlex
 
-from support import REFUND, adapter, reported, run
+from support import REFUND, adapter, reported, run, write
 from support.exports import export
 
 ORDERS = [
@@ -23,7 +23,7 @@ def saved_by_excel(rows):
 
 def test_the_three_statuses_and_a_stored_report():
     done = run("audit", saved_by_excel(ORDERS), *FLAGS)
-    assert done.status == 0 and done.text.endswith("PASS: 2 records compared, and none differs")
+    assert done.status == 0 and "PASS: 2 records compared, and none differs" in done.text
 
     wrong = saved_by_excel([*ORDERS[:-1], [*ORDERS[-1][:-1], 3]])
     done = run("audit", wrong, *FLAGS, "--report", "audit.json")
@@ -47,7 +47,44 @@ def test_replay_sends_the_same_records_to_a_target_and_its_repeat_command_works(
             assert x["order_total"] != 125050
             return right.refund_clawback(x)
     """)
-    for saving in ([], ["--no-save"]):
+    for saving in (["--shrink-time", 0], ["--shrink-time", 0, "--no-save"]):
         done = reported("replay", name, *FLAGS, "--target", "adapter.py", *saving)
         assert (done.status, done.failure["input"]["order_total"]) == (1, 125050)
-        assert run(*shlex.split(done.failure["repeat"])[1:]).status == 1
+        assert run(*shlex.split(done.failure["repeat"])[1:], "--shrink-time", 0).status == 1
+
+
+RULE = """
+    from lastcent.oracles import Day, ListOf, Money, Number, oracle, rounded
+
+    LINE = {"price": Money(1, 10**6), "rate": Number(0, 100, places=2)}
+
+    @oracle(lines=ListOf(LINE, 1, 5), sold=Day("2020-01-01", "2030-01-01"))
+    def order_total(lines, sold, *, rounding="half-up"):
+        "VAT is rounded on each line. A point is earned for each whole unit, and two on a Sunday."
+        vats = [rounded(line["price"] * line["rate"] / 100, rounding) for line in lines]
+        due = sum(vats) + sum(line["price"] for line in lines)
+        return {"vats": vats, "due": due, "points": due // 100 * (2 if sold.weekday() == 6 else 1)}
+"""
+SALES = [
+    ["id", "sold", "lines.price", "lines.rate", "expected.vats", "expected.due", "expected.points"],
+    ["a", "15/03/2026", "10,00", "19", "1,90", "13", 26],
+    ["b", "02/03/2026", "20.000,00", "0", "0,00", "20000", 20000],
+    ["a", "", "1,00", "9,5", "0,10", "", ""],
+]
+
+
+def test_an_own_rule_whose_answer_has_no_units():
+    write("rule.py", RULE)
+    flags = [export(SALES, delimiter=";"), "--oracle", "rule.py", "--contract", "order-total"]
+    flags += ["--id", "id", "--decimals", 2]
+    done = run("audit", *flags)
+    assert done.status == 2 and "--unit due=money" in done.text
+
+    done = reported("audit", *flags, "--unit", "due=money")
+    assert (done.status, done.result["cases"], done.result["unchecked_fields"]) == (0, 2, [])
+    assert "expected.vats is read as money" in done.text
+    assert "expected.points is read as a count" in done.text
+
+    done = run("audit", *flags, "--unit", "due=money", "--rule", "rounding=floor")
+    assert done.status == 1 and "vats 1 too high +0.01" in done.text
+    assert "rounding=half-up" in done.text

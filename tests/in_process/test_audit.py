@@ -44,7 +44,7 @@ def test_the_report_counts_names_and_totals_the_differences():
     text = " ".join(render(report).split())
     assert "1 too high +0.03 the book overpays" in text
     assert "1 too low -1,001.00 the bettor is underpaid" in text
-    assert text.endswith("FAIL: 2 of 3 records differ; 1 more with no answer")
+    assert text.endswith("FAIL: 2 of 3 records differ; 1 more with no answer; factor not checked")
     assert mismatches() == [
         ["id", "line", "field", "recorded", "right", "difference"],
         ["over", "2", "payout", "25.03", "25.00", "0.03"],

@@ -66,6 +66,11 @@ def test_rows_of_one_id_in_two_files_are_one_record_and_a_file_named_twice_is_re
     assert read_orders("march.csv", "april.csv", "./march.csv") == CASES
 
 
+def test_a_row_that_only_starts_with_the_word_total_is_data():
+    export([["market", *ROWS[0]], *(["Totals", *row] for row in ROWS[1:])])
+    assert read_orders() == CASES
+
+
 def totals(*cells, **reading):
     export([["total", "weights"], *([cell, 1] for cell in cells)])
     return [record.calls[0]["total"] for record in records(ALLOCATION, **reading)]
@@ -196,6 +201,8 @@ def test_a_flag_settles_the_order_of_a_date():
         (CLEAN.replace("-12.50,3,", "3,"), "line 3: this row has 3 cells"),
         (CLEAN.replace("3,-12.50", '3,"-12.50'), "line 3: this row is not valid CSV"),
         (CLEAN.replace("1234.50,2", "1234.51,2"), "line 4, column total: it differs from line 2"),
+        (CLEAN.replace(",2,", ",,"), "line 4, column expected.parts: this row has no weights"),
+        (CLEAN.replace("823.00", "NaN"), "line 4, column expected.parts: 'NaN' is not a number"),
         (CLEAN.replace("b,", ","), "line 3, column order: the id is blank"),
         (CLEAN.replace("b,", "1.23457E+15,"), "line 3, column order: the id 1.23457E+15 has lost"),
         (CLEAN.replace(",3,", ",-3,"), "line 3, column weights: the contract takes 0 or more"),
