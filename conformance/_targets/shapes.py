@@ -16,11 +16,27 @@ _OBJECTS = _RECORDS | types.DictType
 def shape_of(oracle: type[Oracle[Any]]) -> dict[str, Any]:
     """The arguments of the worker's `Shape`."""
     answer, names = _bare(type_of(getattr(oracle, "answer_type", Any))), list(oracle.fields)
+    if isinstance(answer, types.AnyType):
+        # An own rule declares no type, so its example has to show the layout.
+        example = oracle.under({}).answer(oracle.example)
+        return {
+            "keys": names if isinstance(example, dict) else [],
+            "inner_keys": list(_objects_inside(example)),
+            "places": [],
+        }
     return {
         "keys": names if isinstance(answer, _OBJECTS) else [],
         "inner_keys": [keys for part in _parts(answer) for keys in _records(part, depth=4)],
         "places": names if isinstance(answer, types.TupleType) else [],
     }
+
+
+def _objects_inside(value: Any) -> Iterator[list[str]]:
+    items = value.values() if isinstance(value, dict) else value
+    for item in items if isinstance(value, dict | list | tuple) else ():
+        if isinstance(item, dict):
+            yield list(item)
+        yield from _objects_inside(item)
 
 
 def _bare(kind: types.Type) -> types.Type:

@@ -200,3 +200,22 @@ def test_compare_loads_each_sides_own_checkout_and_refuses_one_checkout_twice():
     assert done.status == 1, done
     done = run("compare", "../v2/tests/adapter.py", "tests/adapter.py", *flags, cwd="v2")
     assert done.status == 2 and "same" in done.text, done
+
+
+def test_named_tuples_answer_an_own_rule():
+    rule = """
+        from lastcent.oracles import ListOf, Money, oracle
+        @oracle(prices=ListOf(Money(1, 9), 1, 3))
+        def basket(prices):
+            "The prices, and their sum."
+            return {"rows": [{"net": price} for price in prices], "due": sum(prices)}
+    """
+    source = """
+        from collections import namedtuple
+        def basket(prices):
+            return namedtuple("Basket", "due rows")(5, [namedtuple("Row", "net")(5)])
+    """
+    write("rule.py", rule)
+    write("till.py", source)
+    done = check("till.py", "--oracle", "rule.py", "--shrink-time", 0, cases=20)
+    assert done.failure["actual"] == {"due": 5, "rows": [{"net": 5}]}

@@ -6,6 +6,7 @@ The servers are real, and on loopback. They share the test's clock, so a long ou
 # ruff: noqa: F811
 
 import base64
+import select
 import socket
 import ssl
 from contextlib import ExitStack
@@ -14,7 +15,7 @@ import pytest
 import trustme
 from support import ALLOCATION
 from support.opened import HurriedClock, opened
-from support.serving import serve  # noqa: F401
+from support.serving import Handler, serve  # noqa: F401
 
 from lastcent.conformance import CannotRun
 from lastcent.conformance._targets.target import NoAnswer, Skip
@@ -238,3 +239,23 @@ def test_a_proxy_that_cannot_be_used_is_named_without_its_password(connect, monk
             with pytest.raises(CannotRun, match="HTTPS_PROXY") as raised:
                 connect("https://money.test").call(EASY)
             assert "hunter2" not in str(raised.value)
+
+
+def test_tls_goes_through_a_proxy_in_a_tunnel(serve, connect, authority, monkeypatch):
+    secure, proxy, asked = serve(tls=authority.context), serve(), []
+
+    def tunnel(handler):
+        asked.append((handler.path, handler.headers["X-Key"]))
+        handler.answer(200)
+        with socket.create_connection(secure.server_address) as onward:
+            other = {onward: handler.connection, handler.connection: onward}
+            while data := (source := select.select(other, [], [])[0][0]).recv(2**16):
+                other[source].sendall(data)
+
+    monkeypatch.setattr(Handler, "do_CONNECT", tunnel, raising=False)
+    monkeypatch.setenv("https_proxy", f"127.0.0.1:{proxy.server_port}")
+    with pytest.raises(CannotRun, match="SSL_CERT_FILE"):
+        connect("https://money.test").call(EASY)
+    monkeypatch.setenv("SSL_CERT_FILE", "authority.pem")
+    assert connect("https://money.test", header=["X-Key: t0ken"]).call(EASY, HARD) == ANSWERS
+    assert asked == [("money.test:443", None)] * 2
