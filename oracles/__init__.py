@@ -2,23 +2,37 @@
 
 from typing import Any
 
+from ._ageing import ReceivablesAgeing
 from ._allocation import Allocation
+from ._bet import BetSettlement
+from ._currency import CurrencyConversion
 from ._decorator import oracle
 from ._function import require, rounded
+from ._invoice import InvoiceTotals
 from ._journal import Journal
 from ._kinds import Choice, Day, ListOf, Money, Name, Number
+from ._minor_units import MinorUnits
 from ._odds import OddsConversion
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
 from ._parlay import ParlaySettlement
+from ._points import PointsLedger
 from ._refund import RefundClawback
+from ._returns import PartialRefund
 from ._tieout import SubledgerTieout
 
 __all__ = [
     "InvalidInput",
     "allocation",
+    "bet_settlement",
+    "currency_conversion",
+    "invoice_totals",
     "journal",
+    "minor_units",
     "odds_conversion",
     "parlay_settlement",
+    "partial_refund",
+    "points_ledger",
+    "receivables_ageing",
     "refund_clawback",
     "subledger_tieout",
     # For a rule of your own.
@@ -69,6 +83,41 @@ def odds_conversion(price: str, source: str, target: str, **rules: Any) -> Any:
     """The price, written in the target format."""
     case = {"price": price, "source": source, "target": target}
     return _answer(OddsConversion.under(rules), case)
+
+
+def invoice_totals(x: dict[str, Any], **rules: Any) -> Any:
+    """`{net, tax, gross, by_rate}` for `{lines, discount, inclusive}`."""
+    return _answer(InvoiceTotals.under(rules), x)
+
+
+def partial_refund(x: dict[str, Any], **rules: Any) -> Any:
+    """`{net, tax, gross}`, with a place in each for every return of `{lines, returns}`."""
+    return _answer(PartialRefund.under(rules), x)
+
+
+def currency_conversion(x: dict[str, Any], **rules: Any) -> Any:
+    """The target's minor units for `{amount, source, target}`."""
+    return _answer(CurrencyConversion.under(rules), x)
+
+
+def minor_units(x: dict[str, Any], **rules: Any) -> Any:
+    """`{minor, text}` for `{amount, currency}`."""
+    return _answer(MinorUnits.under(rules), x)
+
+
+def points_ledger(x: dict[str, Any], **rules: Any) -> Any:
+    """One number for each command of `{commands}`."""
+    return _answer(PointsLedger.under(rules), x)
+
+
+def receivables_ageing(x: dict[str, Any], **rules: Any) -> Any:
+    """`{buckets, balance}` for `{as_of, edges, invoices, credits}`."""
+    return _answer(ReceivablesAgeing.under(rules), x)
+
+
+def bet_settlement(x: dict[str, Any], **rules: Any) -> Any:
+    """`{staked, payout}` for `{stake, sizes, each_way, legs}`."""
+    return _answer(BetSettlement.under(rules), x)
 
 
 def _answer(ruled: Oracle[Any], case: Case) -> Any:

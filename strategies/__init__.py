@@ -9,23 +9,37 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from lastcent import oracles
+from lastcent.oracles._ageing import ReceivablesAgeing
 from lastcent.oracles._allocation import Allocation
+from lastcent.oracles._bet import BetSettlement
+from lastcent.oracles._currency import CurrencyConversion
 from lastcent.oracles._decorator import OwnRule, class_form
+from lastcent.oracles._invoice import InvoiceTotals
 from lastcent.oracles._journal import Journal
+from lastcent.oracles._minor_units import MinorUnits
 from lastcent.oracles._odds import OddsConversion
 from lastcent.oracles._oracle import Oracle, convert
 from lastcent.oracles._parlay import ParlaySettlement
+from lastcent.oracles._points import PointsLedger
 from lastcent.oracles._refund import RefundClawback
+from lastcent.oracles._returns import PartialRefund
 from lastcent.oracles._tieout import SubledgerTieout
 
+from ._ageing import AgeingCases
 from ._allocation import AllocationCases
+from ._bet import BetCases
+from ._currency import ConversionCases
 from ._draw import Draw
 from ._function import generator_of
 from ._generator import Generator, Limits
+from ._invoice import InvoiceCases
 from ._journal import JournalCases
+from ._minor_units import MinorUnitCases
 from ._odds import OddsCases
 from ._parlay import ParlayCases
+from ._points import PointsCases
 from ._refund import RefundCases
+from ._returns import ReturnCases
 from ._tieout import TieoutCases
 
 if TYPE_CHECKING:
@@ -33,11 +47,18 @@ if TYPE_CHECKING:
 
 __all__ = [
     "allocations",
+    "bets",
     "cases",
+    "currency_conversions",
+    "decimal_amounts",
+    "invoices",
     "journal_scripts",
     "ledgers",
     "leg_lists",
     "odds_conversions",
+    "partial_refunds",
+    "points_scripts",
+    "receivables",
     "refund_sequences",
     # For a contract written as classes.
     "Draw",
@@ -88,6 +109,53 @@ def odds_conversions(
     return _inputs(OddsCases, OddsConversion.under(rules or {}), limits)
 
 
+def invoices(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{lines, discount, inclusive}`, for invoice-totals."""
+    return _inputs(InvoiceCases, InvoiceTotals.under(rules or {}), limits)
+
+
+def partial_refunds(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{lines, returns}`, for partial-refund."""
+    return _inputs(ReturnCases, PartialRefund.under(rules or {}), limits)
+
+
+def currency_conversions(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{amount, source, target}`, for currency-conversion."""
+    return _inputs(ConversionCases, CurrencyConversion.under(rules or {}), limits)
+
+
+def decimal_amounts(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{amount, currency}`, for minor-units."""
+    return _inputs(MinorUnitCases, MinorUnits.under(rules or {}), limits)
+
+
+def points_scripts(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{commands}`, for points-ledger."""
+    return _inputs(PointsCases, PointsLedger.under(rules or {}), limits)
+
+
+def receivables(
+    *, rules: _Options = None, limits: _Options = None
+) -> "SearchStrategy[dict[str, Any]]":
+    """`{as_of, edges, invoices, credits}`, for receivables-ageing."""
+    return _inputs(AgeingCases, ReceivablesAgeing.under(rules or {}), limits)
+
+
+def bets(*, rules: _Options = None, limits: _Options = None) -> "SearchStrategy[dict[str, Any]]":
+    """`{stake, sizes, each_way, legs}`, for bet-settlement."""
+    return _inputs(BetCases, BetSettlement.under(rules or {}), limits)
+
+
 def cases(
     oracle: Any, *, rules: _Options = None, limits: _Options = None
 ) -> "SearchStrategy[dict[str, Any]]":
@@ -110,6 +178,13 @@ _BY_ORACLE = {
     "journal": journal_scripts,
     "allocation": allocations,
     "odds_conversion": odds_conversions,
+    "invoice_totals": invoices,
+    "partial_refund": partial_refunds,
+    "currency_conversion": currency_conversions,
+    "minor_units": decimal_amounts,
+    "points_ledger": points_scripts,
+    "receivables_ageing": receivables,
+    "bet_settlement": bets,
 }
 
 

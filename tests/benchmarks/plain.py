@@ -1,5 +1,10 @@
 """Plain Hypothesis tests, as a vendor would write them, over each contract's default limits."""
 
+from datetime import date, timedelta
+from fractions import Fraction
+
+import commerce_with_decimal
+import commerce_with_fractions
 import second_oracles
 import with_integers
 from hypothesis import HealthCheck, given, seed, settings
@@ -70,9 +75,144 @@ ARGUMENTS = {
 }
 
 
+def decimal_text(low, high, places):
+    units = st.integers(int(low * 10**places), high * 10**places)
+    return units.map(
+        lambda n: f"{'-' * (n < 0)}{abs(n) // 10**places}.{abs(n) % 10**places:0{places}}"
+    )
+
+
+def record(**fields):
+    return st.fixed_dictionaries(fields)
+
+
+@st.composite
+def invoices(draw):
+    line = record(
+        quantity=decimal_text(0, 1000, 4),
+        price=decimal_text(0, 10**7, 4),
+        percent_off=decimal_text(0, 100, 2),
+        amount_off=st.just(0),
+        rate=decimal_text(0, 100, 4),
+    )
+    drawn = draw(st.lists(line, min_size=1, max_size=100))
+    quantity, price, off = (Fraction(drawn[0][key]) for key in ("quantity", "price", "percent_off"))
+    discount = draw(st.integers(0, quantity * price * (100 - off) // 100))
+    return {"lines": drawn, "discount": discount, "inclusive": draw(st.booleans())}
+
+
+@st.composite
+def partial_refunds(draw):
+    sold = st.tuples(st.integers(1, 10**4), st.integers(0, 10**6), *[st.integers(0, 100)] * 2)
+    drawn = []
+    for quantity, price, off, rate in draw(st.lists(sold, min_size=1, max_size=20)):
+        discount = quantity * price * off // 100
+        tax = (quantity * price - discount) * rate // 100
+        drawn.append(
+            {
+                "quantity": quantity,
+                "price": price,
+                "discount": discount,
+                "tax": tax,
+                "rate": str(rate),
+            }
+        )
+    one_return = st.tuples(st.integers(0, len(drawn) - 1), st.integers(0, 10**4))
+    return {"lines": drawn, "returns": draw(st.lists(one_return, min_size=1, max_size=200))}
+
+
+@st.composite
+def points_scripts(draw):
+    ops = st.sampled_from(["earn", "redeem", "refund", "balance"])
+    steps = st.tuples(ops, st.integers(0, 100), st.integers(1, 10**12), st.integers(0, 365))
+    script, day, redeems = [], 0, 0
+    for op, wait, amount, number in draw(st.lists(steps, max_size=199)):
+        day += wait
+        command = {"op": op, "day": day, "amount": amount}
+        if op == "earn":
+            script.append(command | {"expires": day + number if number else None})
+        elif op == "redeem":
+            script.append(command | {"id": str(redeems)})
+            redeems += 1
+        elif op == "refund" and redeems:
+            script.append(command | {"of": str(number % redeems)})
+        else:
+            script.append({"op": "balance", "day": day})
+    return {"commands": [*script, {"op": "balance", "day": day}]}
+
+
+@st.composite
+def receivables(draw):
+    day, amount = st.dates(date(1990, 1, 1), date(2098, 12, 31)), st.integers(1, 10**12)
+    billed = draw(st.lists(st.tuples(day, st.integers(0, 365), amount), max_size=200))
+    paid = draw(st.lists(st.tuples(day, amount, st.booleans()), max_size=400))
+    return {
+        "as_of": str(draw(day)),
+        "edges": sorted(draw(st.sets(st.integers(-365, 3650), min_size=1, max_size=8))),
+        "invoices": [
+            {"id": str(n), "date": str(on), "due": str(on + timedelta(terms)), "amount": cents}
+            for n, (on, terms, cents) in enumerate(billed)
+        ],
+        "credits": [
+            {"date": str(on), "amount": min(cents, billed[n][2]), "invoice": str(n)}
+            if is_applied and n < len(billed)
+            else {"date": str(on), "amount": cents, "invoice": None}
+            for n, (on, cents, is_applied) in enumerate(paid)
+        ],
+    }
+
+
+@st.composite
+def bets(draw):
+    leg = record(
+        price=decimals,
+        result=st.sampled_from(["win", "void", "lose"]),
+        deduction=st.integers(0, 90).map("0.{:02}".format),
+        terms=st.sampled_from(["1/4", "1/5"]),
+        tied=st.integers(1, 20),
+        places_left=st.integers(1, 20),
+    )
+    legs = draw(st.lists(leg, min_size=1, max_size=8))
+    return {
+        "stake": draw(st.integers(1, 10**9)),
+        "sizes": sorted(draw(st.sets(st.integers(1, len(legs)), min_size=1))),
+        "each_way": draw(st.booleans()),
+        "legs": [leg if leg["result"] == "win" else leg | {"tied": 1} for leg in legs],
+    }
+
+
+currencies = [{"code": code, "places": n} for code, n in (("USD", 2), ("JPY", 0), ("KWD", 3))]
+rates = st.just("1") | decimal_text(Fraction(1, 10**6), 10**6, 10)
+COMMERCE = {
+    "invoice-totals": invoices(),
+    "partial-refund": partial_refunds(),
+    "currency-conversion": st.builds(
+        lambda amount, pair, source, target: {
+            "amount": amount,
+            "source": pair[0] | {"rate": source},
+            "target": pair[1] | {"rate": target},
+        },
+        *(signed, st.permutations(currencies), rates, rates),
+    ),
+    "minor-units": record(
+        amount=decimal_text(-(10**9), 10**9, 4), currency=st.sampled_from(currencies)
+    ),
+    "points-ledger": points_scripts(),
+    "receivables-ageing": receivables(),
+    "bet-settlement": bets(),
+}
+ARGUMENTS |= {contract: st.tuples(cases) for contract, cases in COMMERCE.items()}
+
+
+def modules(contract):
+    """The implementation under check, and the one that stands in for an oracle."""
+    if contract in COMMERCE:
+        return commerce_with_decimal, commerce_with_fractions
+    return with_integers, second_oracles
+
+
 def run(contract):
-    name = contract.replace("-", "_")
-    function, oracle = getattr(with_integers, name), getattr(second_oracles, name)
+    function, oracle = (getattr(module, contract.replace("-", "_")) for module in modules(contract))
 
     @seed(1)
     @settings(

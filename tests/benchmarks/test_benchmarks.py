@@ -41,7 +41,7 @@ def figures():
 
 
 def checking(contract, *flags):
-    return "check", TARGET, "--contract", contract, "--seed", 1, *flags
+    return "check", plain.modules(contract)[0].__file__, "--contract", contract, "--seed", 1, *flags
 
 
 def passes(*arguments):
@@ -76,7 +76,7 @@ def in_turns(benchmark, ways, rounds=3):
     return [min(times) for times in seconds.values()]
 
 
-@pytest.mark.parametrize("contract", CONTRACTS)
+@pytest.mark.parametrize("contract", plain.ARGUMENTS)
 def test_speed(benchmark, figures, contract):
     ways = {
         "plain": lambda: plain.run(contract),

@@ -1,6 +1,20 @@
 """The built-in contracts, each with its known faults. What a house rule expresses is left out."""
 
-from . import allocation, journal, odds, parlay, refund, tieout
+from . import (
+    ageing,
+    allocation,
+    bet,
+    currency,
+    invoice,
+    journal,
+    minor_units,
+    odds,
+    parlay,
+    points,
+    refund,
+    returns,
+    tieout,
+)
 
 BUILT_IN = (
     refund.CONTRACT,
@@ -9,4 +23,11 @@ BUILT_IN = (
     journal.CONTRACT,
     allocation.CONTRACT,
     odds.CONTRACT,
+    invoice.CONTRACT,
+    returns.CONTRACT,
+    currency.CONTRACT,
+    minor_units.CONTRACT,
+    points.CONTRACT,
+    ageing.CONTRACT,
+    bet.CONTRACT,
 )
