@@ -105,6 +105,12 @@ def _one_of(value: Any, kind: types.UnionType, place: str, setting: bool) -> Any
     if kind.includes_none and unset:
         return None
     options = [one for one in kind.types if not isinstance(one, types.NoneType)]
+    if {type(one) for one in options} == {types.LiteralType, types.VarTupleType}:
+        # Either a word, such as "any", or a list of numbers.
+        word, numbers = sorted(options, key=lambda one: isinstance(one, types.VarTupleType))
+        if isinstance(value, str) and value.strip().isalpha():
+            return read(value, word, place)
+        return read([value] if type(value) is int else value, numbers, place, setting=setting)
     tagged = {str(one.tag): one for one in options if isinstance(one, types.StructType)}
     if len(tagged) < 2 or not isinstance(value, dict):
         return read(value, options[0], place, setting=setting)
