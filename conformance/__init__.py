@@ -13,7 +13,7 @@ __all__ = [
     "CannotRun",
     "check",
     "conformance_tests",
-    # For contracts from other packages.
+    # Provisional: for contracts from other packages.
     "Contract",
 ]
 

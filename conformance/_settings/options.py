@@ -57,10 +57,7 @@ class Options:
     target: str | None = _option(
         None,
         Option(
-            "target",
-            str,
-            "TARGET",
-            "A file, module or entry point, with an optional :function; or a name in the config.",
+            "target", str, "TARGET", "An entry point, a module, a file, or one function of either."
         ),
     )
     exec: str | None = _option(
@@ -201,7 +198,7 @@ class Options:
             "run",
             Annotated[float, Meta(gt=0, le=10**8)],
             "N",
-            "Call the target at most this many times a second, over all jobs.",
+            "Send a service at most this many requests a second, over all jobs.",
             in_repeat=True,
         ),
     )
@@ -221,7 +218,7 @@ class Options:
             "run",
             tuple[str, ...],
             "FAULT",
-            "Tolerate a known fault's answers, or an error written TYPE@PLACE.",
+            "Tolerate exactly this known fault's answers.",
             many=True,
             in_repeat=True,
         ),

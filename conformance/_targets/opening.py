@@ -18,6 +18,7 @@ from .._settings.settings import Settings
 from .._settings.specs import specs_for
 from .modules import Module
 from .program import Program
+from .racing import Racing
 from .retrying import Retrying
 from .target import Target, Transport
 from .waiting import Pace
@@ -32,7 +33,8 @@ def open_target(address: Address, asked: Sequence[str], settings: Settings, cloc
         transport = Program(address, _words(address.text or ""), pace, clock)
     else:
         transport = Module(address, asked, registry().contracts, pace, clock)
-    return Retrying(transport, pace, clock)
+    raced = [name for name, contract in registry().contracts.items() if contract.oracle.raced]
+    return Retrying(Racing(transport, raced), pace, clock)
 
 
 def installed(address: Address, settings: Settings, clock: Clock) -> list[Address]:
@@ -59,7 +61,7 @@ def _service(
         bodies = dict.fromkeys(encode(solved.case) for solved in islice(cases, 40))
         return sorted(bodies, key=len)[:12:3]
 
-    raced = [contract.name for contract in contracts if getattr(contract.oracle, "raced", False)]
+    raced = [contract.name for contract in contracts if contract.oracle.raced]
     return Service(address, asked, raced, spare_inputs, pace, clock)
 
 

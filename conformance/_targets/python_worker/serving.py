@@ -90,7 +90,7 @@ class Target:
                 )
             names, reset = binding["arguments"], getattr(self.found.holder, "lastcent_reset", None)
             if binding["raced"]:
-                from .race import Race  # type: ignore[import-not-found, unused-ignore]
+                from .race import Race
 
                 # A race runs the reset itself, once for each book.
                 function = Race(function, lambda: self.hook("lastcent_reset"))

@@ -1,0 +1,158 @@
+"""One try of a raced case: a new book, and the commands of each step started together."""
+
+import random
+import statistics
+import uuid
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from lastcent.reports._internal import clipped, counted, encode
+
+from .protocol import meaning
+from .python_worker.race import Clients
+from .target import NoAnswer, Outcome, Skip, Transport, Unavailable, Wrapper
+
+_TOGETHER_SHARE = 0.4
+_LONGEST_DELAY_MS = 200.0
+
+_Send = Callable[[dict[str, Any]], Outcome | Unavailable]
+_Instead = NoAnswer | Skip | Unavailable
+
+
+class Timed(Struct):
+    """A command's result, and when its call began and ended, in milliseconds on any one clock."""
+
+    result: Raw
+    began: float = 0.0
+    ended: float = 0.0
+
+
+class Try(Struct):
+    """What `Racing` answers."""
+
+    results: list[list[Raw]]
+    overlaps: list[tuple[int, int, int]]
+    """A step, and the places in it of two calls that were both under way at some moment."""
+
+
+class Racing(Wrapper):
+    """Other contracts pass through. A try that is cut short is never resumed on the same book."""
+
+    def __init__(self, inner: Transport, raced: Collection[str]) -> None:
+        super().__init__(inner)
+        self._raced = raced
+        self._clients = Clients()
+        self._chance = random.Random()
+        self._call_ms = deque([0.0], maxlen=15)
+        """How long the slowest call of each recent race took."""
+
+    def call(
+        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
+    ) -> Iterator[Outcome | Unavailable]:
+        if contract not in self._raced:
+            return self.inner.call(contract, inputs, timeout_seconds, deadline)
+
+        def send(body: dict[str, Any]) -> Outcome | Unavailable:
+            (reply,) = self.inner.call(contract, [encode(body)], timeout_seconds, deadline)
+            return reply
+
+        return self._each(inputs, send)
+
+    def stop(self) -> None:
+        self._clients.close()
+        super().stop()
+
+    def _each(self, inputs: Sequence[bytes], send: _Send) -> Iterator[Outcome | Unavailable]:
+        for case in inputs:
+            outcome = self._try(msgspec.json.decode(case)["steps"], send)
+            yield outcome
+            if isinstance(outcome, NoAnswer) and outcome.fatal:
+                return
+
+    def _try(self, steps: list[list[Any]], send: _Send) -> Outcome | Unavailable:
+        book, seen = f"b{uuid.uuid4().hex}", Try([], [])
+        for number, step in enumerate(steps):
+            order = self._chance.sample(range(len(step)), len(step))
+            started = self._step(book, [step[place] for place in order], send)
+            if isinstance(started, NoAnswer):
+                return NoAnswer(
+                    started.kind, f"In step {number}:\n{started.message}", started.fatal
+                )
+            if not isinstance(started, list):
+                return started
+            calls = [started[order.index(place)] for place in range(len(step))]
+            seen.results.append([call.result for call in calls])
+            seen.overlaps += [
+                (number, first, second)
+                for (first, one), (second, other) in combinations(enumerate(calls), 2)
+                if max(one.began, other.began) < min(one.ended, other.ended)
+            ]
+            if len(calls) > 1:
+                self._call_ms.append(max(call.ended - call.began for call in calls))
+        return msgspec.json.encode(seen)
+
+    def _delays(self, count: int) -> list[float]:
+        """Some races need an even start. Others need one call to begin midway through another."""
+        longest = min(max(0.0, statistics.median(self._call_ms)), _LONGEST_DELAY_MS)
+        if self._chance.random() < _TOGETHER_SHARE:
+            longest = 0.0
+        return [0.0, *(round(self._chance.uniform(0, longest), 3) for _ in range(count - 1))]
+
+    def _step(self, book: str, commands: list[Any], send: _Send) -> list[Timed] | _Instead:
+        delays = self._delays(len(commands))
+        if self.address.kind == "url":
+            posts = [partial(send, {"book": book, "command": command}) for command in commands]
+            replies = self._clients.run(posts, delays)
+            return _checked([(call["result"], call["began"], call["ended"]) for call in replies])
+        reply = send({"book": book, "commands": commands, "delays": delays})
+        if not isinstance(reply, bytes):
+            return reply
+        try:
+            items = msgspec.json.decode(reply, type=list[Raw])
+        except (ValueError, RecursionError):
+            items = []
+        if len(items) != len(commands):
+            return _malformed(f"a list of {counted(len(commands), 'result')}", reply)
+        return _checked(
+            [(bytes(call.result), call.began, call.ended) for call in map(_timed, items)]
+        )
+
+
+def _timed(item: Raw) -> Timed:
+    """A program that gives bare results is judged, but cannot show that its calls overlapped."""
+    try:
+        return msgspec.json.decode(item, type=Timed, strict=False)
+    except ValueError:
+        return Timed(item)
+
+
+def _checked(calls: list[tuple[Outcome | Unavailable, float, float]]) -> list[Timed] | _Instead:
+    """The results of a step, unless one of its calls ends the try."""
+    outcomes = [_result(outcome) for outcome, _, _ in calls]
+    instead = [outcome for outcome in outcomes if not isinstance(outcome, Raw)]
+    if instead:
+        # A hang or an error in one call must not be lost because another was turned away.
+        return max(instead, key=lambda why: 1 + why.fatal if isinstance(why, NoAnswer) else 0)
+    pairs = zip(outcomes, calls, strict=True)
+    return [Timed(result, *call[1:]) for result, call in pairs if isinstance(result, Raw)]
+
+
+def _result(outcome: Outcome | Unavailable) -> Raw | _Instead:
+    outcome = meaning(outcome) if isinstance(outcome, bytes) else outcome
+    if not isinstance(outcome, bytes):
+        return outcome
+    try:
+        return msgspec.json.decode(outcome, type=Raw)
+    except (ValueError, RecursionError):
+        return _malformed('a result in JSON, such as "ok" with its quotes', outcome)
+
+
+def _malformed(wanted: str, reply: bytes) -> NoAnswer:
+    shown = clipped(reply[:1000].decode(errors="backslashreplace"), 200)
+    return NoAnswer("malformed", f"Expected {wanted}, got: {shown}")
