@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from lastcent.oracles._internal import RacedOracle
 from lastcent.reports._internal import Exposure
 
 from .._contracts.spec import SECTIONS, Spec
 from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach
+from .._search.overlap import overlaps_by_kind
 from .._search.suspects import Suspect
 from .._search.tally import Findings
 
@@ -34,6 +36,9 @@ def is_narrowed(spec: Spec) -> bool:
 def coverage_of(
     findings: Findings, spec: Spec, suspects: Sequence[Suspect], reach: Reach
 ) -> Coverage:
+    if isinstance(spec.oracle, RacedOracle):
+        counts = overlaps_by_kind(findings.measured, spec.generator.situations())
+        return Coverage(counts, tuple(kind for kind in spec.oracle.conflicts if kind not in counts))
     looked = reach.looked + findings.cases
     narrowed = is_narrowed(spec)
 

@@ -17,6 +17,7 @@ from .._settings.settings import Settings
 from .coverage import is_narrowed
 from .jobs import share_sweep
 
+_RACED_CASES = 600
 _HYPOTHESIS_EXAMPLES = 100
 _HYPOTHESIS_SHARE = 0.05
 # Importing Hypothesis takes about this long, so a shorter share of the budget skips it.
@@ -32,6 +33,12 @@ def generate(
 ) -> None:
     """Saved cases, the opening, vectors, Hypothesis, and then the sweep until the budget ends."""
     replay(search, "saved cases", saved.cases)
+    if search.spec.oracle.raced:
+        # Chance decides which try shows a race, so no choice of cases can be sure to expose one.
+        budgeted = {"cases", "time"} & {*settings.flags, *settings.sources}
+        if not search.is_over():
+            share_sweep(search, settings.cases if budgeted else _RACED_CASES, addresses, settings)
+        return
     before = search.cases
     _open(search, opening, settings.cases)
     left = settings.cases and settings.cases - (search.cases - before)

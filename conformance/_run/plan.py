@@ -107,7 +107,10 @@ def _entries(
         )
         return
     for name, sides in offering.items():
-        if all(sides):
+        if all(sides) and sides[1:] and find_contract(name).oracle.raced:
+            reason = "A race shows by chance, so it cannot be compared. Use `lastcent check`."
+            yield result(name, "error" if asked else "not-checked", reason)
+        elif all(sides):
             yield Check(name, targets, start_seconds)
             start_seconds = ()
         elif asked or sides == [True, False]:

@@ -7,6 +7,7 @@ from lastcent.reports import Result
 from lastcent.reports._internal import OUTSIDE, Verdict, counted
 
 from .._contracts.spec import SECTIONS, Spec
+from .._search import overlap
 from .._search.compare import SAME_IN_BOTH, nothing_to_lose
 from .._search.judge import LAWFUL
 from .._search.tally import Findings
@@ -76,6 +77,8 @@ def _mostly_unanswered(outcome: Outcome) -> str:
 
 def _uncovered(outcome: Outcome) -> str:
     coverage = outcome.coverage
+    if measured := outcome.findings.measured:
+        return overlap.shortfall(measured, None if outcome.replayed else coverage.situations)
     missing = [f"{counted(len(coverage.unmet), 'situation')} met"] if coverage.unmet else []
     for noun, exposure in (("known fault", coverage.faults), ("rule value", coverage.rule_values)):
         if exposure and exposure.unexposed:
@@ -150,6 +153,8 @@ def _warnings(outcome: Outcome, verdict: Verdict, allowed: dict[str, int]) -> It
 
 
 def _notes(outcome: Outcome) -> Iterator[str]:
+    if outcome.findings.measured:
+        yield overlap.summary(outcome.findings.measured)
     yield from outcome.triaged.notes
     if shared := outcome.findings.allowed.get(SAME_IN_BOTH):
         yield f"On {counted(shared, 'case')}, both are {SAME_IN_BOTH}."

@@ -15,7 +15,9 @@ from .._errors import CannotRun
 from .._settings.settings import Settings
 from .._targets.target import Caveat, NoAnswer, Outcome, Target
 from .judge import Judge, Mismatch
+from .overlap import Measured
 from .timeouts import Timeouts
+from .tries import Tries
 
 _HISTORY_CALLS = 40_000
 _HISTORY_BYTES = 16 * 2**20
@@ -46,6 +48,10 @@ class Caller(Protocol):
     def caveats(self) -> list[Caveat]:
         """Those that the target has raised since it was handed over."""
 
+    @property
+    def measured(self) -> Measured:
+        """How often raced calls have overlapped so far. Empty for other contracts."""
+
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
         """The outcome of each case. A lost call is tried again before it counts."""
 
@@ -72,6 +78,9 @@ class TargetCaller:
         start_seconds: float | None = None,
     ) -> None:
         """`start_seconds` is given for a target that has said hello and nothing more."""
+        self.measured: Measured = Counter()
+        if spec.oracle.raced:
+            target = Tries(target, spec, clock, self.measured)
         self._target, self._settings, self._clock = target, settings, clock
         self._deadline = math.inf
         self._contract = spec.contract.name

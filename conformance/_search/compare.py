@@ -13,6 +13,7 @@ from .._settings.settings import Settings
 from .._targets.target import Caveat, Target
 from .caller import Caller, Stall, TargetCaller
 from .judge import Mismatch
+from .overlap import Measured
 from .tally import Findings
 
 SAME_IN_BOTH = "wrong in the same way"
@@ -56,6 +57,10 @@ class PairCaller:
     @property
     def caveats(self) -> list[Caveat]:
         return [caveat for caller in self._both for caveat in caller.caveats]
+
+    @property
+    def measured(self) -> Measured:
+        return self._both[0].measured + self._both[1].measured
 
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
         for old, new in zip(*(caller.call(batch) for caller in self._both), strict=True):

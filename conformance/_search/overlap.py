@@ -14,7 +14,7 @@ Measured = Counter[tuple[str, str]]
 LEAST_OVERLAPS = 20
 _MOST_RETRY_PERCENT = 90
 
-_STEPS, _OVERLAPPED = ("steps", ""), ("overlapped", "")
+_TRIES, _STEPS, _OVERLAPPED = ("tries", ""), ("steps", ""), ("overlapped", "")
 _WRITES, _RETRIES = ("writes", ""), ("retries", "")
 CUT_SHORT = ("cut short", "")
 
@@ -27,7 +27,7 @@ def measure(
 ) -> Measured:
     """The counts of one try."""
     steps, met = solved.case["steps"], set(overlaps)
-    counts: Measured = Counter({_OVERLAPPED: len({number for number, _, _ in met})})
+    counts: Measured = Counter({_TRIES: 1, _OVERLAPPED: len({number for number, _, _ in met})})
     for step, answers in zip(steps, results, strict=True):
         if len(step) > 1:
             written = [got for call, got in zip(step, answers, strict=True) if oracle.writes(call)]
@@ -52,7 +52,8 @@ def overlaps_by_kind(
 def summary(measured: Mapping[tuple[str, str], int]) -> str:
     counts = Counter(measured)
     return (
-        f"Calls overlapped in {counts[_OVERLAPPED]:,} of {counted(counts[_STEPS], 'racing step')}, "
+        f"In {counted(counts[_TRIES], 'try', 'tries')}, calls overlapped in "
+        f"{counts[_OVERLAPPED]:,} of {counted(counts[_STEPS], 'racing step')}, "
         f'and {counts[_RETRIES]:,} of their {counted(counts[_WRITES], "write")} answered "{RETRY}".'
     )
 

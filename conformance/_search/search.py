@@ -75,6 +75,7 @@ class Search:
             skipped=dict(tally.skipped),
             allowed_errors=tally.allowed_errors,
             stalls=dict(tally.stalls),
+            measured=dict(tally.measured),
             calls_of_jobs=tally.calls,
             caveats_of_jobs=tally.caveats,
             evidence=tuple(self._evidence),
@@ -116,6 +117,7 @@ class Search:
         then, cases = self._failed_at
         # A slow target is given the time to answer enough cases for a diagnosis.
         informed = self.cases >= _EVIDENCE or self._restarts > 0 or not self._further_seconds
+        informed |= self.spec.oracle.raced
         return (
             now > self.deadline
             or self._keeps_dying()
@@ -166,6 +168,7 @@ class Search:
         self.clock.checkpoint()
         cases = [solved for solved, _ in batch]
         stalls, done, seen = self._caller.stalls.copy(), 0, None
+        measured = self._caller.measured.copy()
         unanswered: dict[int, Response] = {}
         # A target that slows down in mid-batch must not carry the run far past its time.
         overdue = max(self.deadline, self.clock.now()) + 1
@@ -189,6 +192,7 @@ class Search:
             for index, solved in enumerate(cases[:done]):
                 self._credit(solved, unanswered.get(index, "answered"))
             self._tally.stalls += self._caller.stalls - stalls
+            self._tally.measured += self._caller.measured - measured
         self._on_progress(self.cases)
         return seen
 

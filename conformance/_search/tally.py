@@ -11,6 +11,7 @@ from .._targets.target import Caveat
 from .caller import Stall
 from .judge import Mismatch, Response, Symptom
 from .opening import Goal
+from .overlap import Measured
 
 _MOST_SYMPTOMS = 12
 _MOST_SAMPLES = 40
@@ -55,6 +56,7 @@ class Tally:
     allowed: Counter[str] = field(default_factory=Counter)
     buckets: dict[Symptom, Bucket] = field(default_factory=dict)
     stalls: Counter[Stall] = field(default_factory=Counter)
+    measured: Measured = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     allowed_errors: int = 0
     calls: int = 0
@@ -75,6 +77,7 @@ class Tally:
         self.situations += other.situations
         self.allowed += other.allowed
         self.stalls += other.stalls
+        self.measured += other.measured
         self.allowed_errors += other.allowed_errors
         self.calls += other.calls
         self.caveats += other.caveats
@@ -109,6 +112,7 @@ class Findings:
     """How many cases the target declined, by its reason."""
     allowed_errors: int
     stalls: Mapping[Stall, int]
+    measured: Mapping[tuple[str, str], int]
     calls_of_jobs: int
     caveats_of_jobs: tuple[Caveat, ...]
     evidence: tuple[Evidence, ...]

@@ -1,6 +1,5 @@
 """A raced case as one call: it is tried as often as it asks, until a history is wrong."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -20,13 +19,14 @@ _TRIES_AFTER_A_LOSS = 200
 
 
 class Tries(Wrapper):
-    def __init__(self, target: Target, spec: Spec, clock: Clock) -> None:
+    def __init__(self, target: Target, spec: Spec, clock: Clock, measured: Measured) -> None:
+        """The counts of each try are added to `measured`."""
         super().__init__(target)
         assert isinstance(spec.oracle, RacedOracle)
         self._target, self._oracle, self._clock = target, spec.oracle, clock
         self._judge = Judge(spec, target.redacted)
         self._lost = b""
-        self.measured: Measured = Counter()
+        self._measured = measured
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
@@ -53,13 +53,13 @@ class Tries(Wrapper):
             tried = msgspec.json.decode(reply, type=Try)
             history = msgspec.json.encode(tried.results)
             results = [[_text(result) for result in step] for step in tried.results]
-            self.measured += measure(self._oracle, solved, results, tried.overlaps)
+            self._measured.update(measure(self._oracle, solved, results, tried.overlaps))
             seen = self._judge.judge(solved, history) if done < tries else None
             if done == tries or (seen and not seen.allowed):
                 break
             self._clock.checkpoint()
             if done < asked and self._clock.now() > deadline:
-                self.measured[CUT_SHORT] += 1
+                self._measured[CUT_SHORT] += 1
                 break
         return history
 

@@ -34,7 +34,7 @@ def open_target(address: Address, asked: Sequence[str], settings: Settings, cloc
     else:
         transport = Module(address, asked, registry().contracts, pace, clock)
     raced = [name for name, contract in registry().contracts.items() if contract.oracle.raced]
-    return Retrying(Racing(transport, raced), pace, clock)
+    return Retrying(Racing(transport, raced, settings.seed), pace, clock)
 
 
 def installed(address: Address, settings: Settings, clock: Clock) -> list[Address]:

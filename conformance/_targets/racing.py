@@ -44,11 +44,11 @@ class Try(Struct):
 class Racing(Wrapper):
     """Other contracts pass through. A try that is cut short is never resumed on the same book."""
 
-    def __init__(self, inner: Transport, raced: Collection[str]) -> None:
+    def __init__(self, inner: Transport, raced: Collection[str], seed: int) -> None:
         super().__init__(inner)
         self._raced = raced
         self._clients = Clients()
-        self._chance = random.Random()
+        self._chance = random.Random(seed)
         self._call_ms = deque([0.0], maxlen=15)
         """How long the slowest call of each recent race took."""
 

@@ -27,10 +27,11 @@ from .._search.caller import Caller
 from .._search.judge import Mismatch
 from .._search.tally import Findings
 from .._settings.settings import Settings
-from .describe import describe, diagnosis_of
-from .diagnosis import Explanations
+from .advice import diagnosis_of
+from .describe import describe
 from .places import weight
 from .reducer import Reducer, Shrink
+from .weighing import Explanations
 
 Cause = tuple[Deviation, ...]
 
@@ -53,7 +54,9 @@ def race_failures(
     deadline = clock.now() + settings.shrink_time
     found: dict[Any, tuple[Mismatch, Cause, str]] = {}
     for bucket in findings.buckets:
-        for seen in sorted(bucket.samples, key=lambda seen: weight(seen.solved.case)):
+        # Of the hangs, only the first was given its full time.
+        samples = bucket.samples if bucket.first.given else [bucket.first]
+        for seen in sorted(samples, key=lambda seen: weight(seen.solved.case)):
             cause = _cause(seen, spec)
             found.setdefault((seen.symptom, cause), (seen, cause, bucket.found_by))
     alone = {cause[0] for _, cause, _ in found.values() if len(cause) == 1}

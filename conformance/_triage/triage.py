@@ -21,6 +21,7 @@ from .._settings.settings import Settings
 from .confirm import Confirmation
 from .diagnosis import Diagnosed, diagnose
 from .hints import Adviser
+from .races import race_failures
 from .repeat import repeat_command
 from .suspects import suspects_in
 
@@ -44,6 +45,11 @@ def triage(
     clock: Clock,
 ) -> Triaged:
     """A failure for each cause among the findings, within `--shrink-time`."""
+    if spec.oracle.raced:
+        raced = race_failures(findings, caller, spec, settings, clock)
+        saved = [published(failure, spec, addresses, settings) for failure in raced]
+        unsaved = tuple(warning for _, warning in saved if warning)
+        return Triaged(tuple(failure for failure, _ in saved), warnings=unsaved)
     began, replaying = clock.now(), bool(settings.files)
     deadline = began + settings.shrink_time
     caller.finish_by(deadline)

@@ -98,7 +98,7 @@ def test_one_lock_passes_on_overlaps_that_the_jobs_measured_together():
     assert done.status == 0, done
     assert len(done.result["situations"]) == 8
     assert min(done.result["situations"].values()) >= 20
-    assert int(re.search(r"Calls overlapped in [\d,]+ of (\d+)", done.text)[1]) > 600
+    assert int(re.search(r"calls overlapped in [\d,]+ of (\d+)", done.text)[1]) > 600
 
 
 def test_tasks_show_a_race():

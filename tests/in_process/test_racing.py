@@ -42,7 +42,7 @@ class Program:
 
 def race(program, cases=150, **options):
     fake = FakeTarget(program)
-    target = Racing(fake, [RACES])
+    target = Racing(fake, [RACES], seed=1)
     target.clock = fake.clock
     return simulate(RACES, target, cases=cases, **options)
 
@@ -181,7 +181,7 @@ def test_a_rare_race_is_saved_with_enough_tries_to_show_again():
     failed, tried = map(int, re.search(r"failed (\d+) of (\d+)", failure.notes[-1]).groups())
     assert 1 / 300 < failed / tried < 1 / 10
     assert failure.input["tries"] >= 15 * tried / failed
-    recorded = [Recorded("a file", RACES, [failure.input])]
+    recorded = [Recorded(RACES, [failure.input], "a file")]
     assert causes(race(Program("ids", when=one_in(100)), recorded=recorded)) == [IDS]
     fixed = Program()
     assert race(fixed, recorded=recorded).verdict == "pass"

@@ -4,6 +4,7 @@ from . import (
     ageing,
     allocation,
     bet,
+    concurrent_journal,
     currency,
     invoice,
     journal,
@@ -30,4 +31,5 @@ BUILT_IN = (
     points.CONTRACT,
     ageing.CONTRACT,
     bet.CONTRACT,
+    concurrent_journal.CONTRACT,
 )
