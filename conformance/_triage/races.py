@@ -6,7 +6,6 @@ smaller case must be tried many times before it can be said not to fail.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import zip_longest
 from math import ceil
 from typing import Any
@@ -117,7 +116,6 @@ class _Pursuit:
             self._notes.append(f"Shrinking was cut short. {error}")
         seen = self._trail[-1].seen
         solved = _with_tries(self._smallest, self._tries_to_save())
-        self._trail[-1] = Shrink([solved], replace(seen, solved=solved), self._trail[-1].step)
         if self._tried:
             self._notes.append(
                 f"This case failed {self._failed} of {self._tried} more tries. "
@@ -126,7 +124,11 @@ class _Pursuit:
         failure = describe(self._trail, seen.kind, found_by, self._calls, self._notes, self._spec)
         history = seen.given["results"] if seen.given and not seen.holds_secret else []
         failure = structs.replace(
-            failure, story=list(self._story(solved.case, history)), working=[], differences=[]
+            failure,
+            input=solved.case,
+            story=list(self._story(solved.case, history)),
+            working=[],
+            differences=[],
         )
         if not history:
             return failure
@@ -200,7 +202,7 @@ class _Pursuit:
                 break
             if seen := self._fails(solved, _TRIES_IN_A_ROUND):
                 if solved.case != smallest.case:
-                    self._trail.append(Shrink([solved], seen, "try the least case of a conflict"))
+                    self._trail.append(Shrink([solved], seen, "keep one conflict"))
                 return True
         return False
 

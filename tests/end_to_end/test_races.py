@@ -34,6 +34,14 @@ const ledger = {
   },
 };
 """
+LINE_PROTOCOL = """
+import { createInterface } from "node:readline";
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, hello, input } = JSON.parse(line);
+  const reply = hello ? { contracts: ["concurrent-journal"] } : { output: await race(input) };
+  console.log(JSON.stringify({ id, ...reply }));
+}
+"""
 POSTS_ONLY = [
     f"--limit={limit}=false" for limit in ("reversal", "closing", "guarded", "as_of", "unbalanced")
 ]
@@ -90,7 +98,6 @@ def test_threads_show_a_race_as_a_story_and_the_saved_case_shows_it_again():
 
     assert_caught(replay("ids_early"), IDS)
     assert replay("one_lock").status == 0
-    assert replay("tasks_never_waiting").status == 3
 
 
 def test_one_lock_passes_on_overlaps_that_the_jobs_measured_together():
@@ -114,9 +121,8 @@ def test_tasks_that_never_wait_pass_only_under_a_lock(name, status):
 
 def test_a_program_written_as_the_docs_say_shows_a_race():
     page = (REPO / "docs" / "races.md").read_text(encoding="utf-8")
-    protocol = (REPO / "examples" / "node" / "protocol.mjs").read_text(encoding="utf-8")
     racing = re.search(r"```js\n(.*?)```", page, re.DOTALL)[1]
-    write("ledger.mjs", f'{protocol}{JAVASCRIPT_LEDGER}{racing}await serve({{"{RACES}": race}});')
+    write("ledger.mjs", JAVASCRIPT_LEDGER + racing + LINE_PROTOCOL)
     done = check("--exec", f"{needs('node')} ledger.mjs", *POSTS_ONLY, cases=20, env={"WAITS": "1"})
     assert_caught(done, IDS)
 

@@ -186,6 +186,8 @@ def test_a_rare_race_is_saved_with_enough_tries_to_show_again():
     fixed = Program()
     assert race(fixed, recorded=recorded).verdict == "pass"
     assert len(fixed.books) == failure.input["tries"]
+    untimed = race(lambda step: fixed.results(step["book"], step["commands"]), recorded=recorded)
+    assert untimed.verdict == "inconclusive"
 
 
 def test_a_deadlock_that_shows_one_time_in_twenty_is_a_timeout():

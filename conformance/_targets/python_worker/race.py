@@ -121,7 +121,7 @@ class Race:
         This one sleeps before a few of its lines, as any thread may when the machine is busy.
         """
         chance = random.Random()
-        odds = chance.choice(_PAUSES_IN_A_CALL) / self._lines
+        share = chance.choice(_PAUSES_IN_A_CALL) / self._lines
         lines = 0
 
         def trace(frame: FrameType, event: str, _: Any) -> Any:
@@ -133,7 +133,7 @@ class Race:
             lines += 1
             if lines > _MOST_TRACED_LINES:
                 sys.settrace(None)
-            elif chance.random() < odds:
+            elif chance.random() < share:
                 time.sleep(chance.choice(_PAUSE_SECONDS))
             return trace
 
