@@ -109,7 +109,9 @@ class Racing(Wrapper):
         if self.address.kind == "url":
             posts = [partial(send, {"book": book, "command": command}) for command in commands]
             replies = self._clients.run(posts, delays)
-            return _checked([(call["result"], call["began"], call["ended"]) for call in replies])
+            return self._checked(
+                [(call["result"], call["began"], call["ended"]) for call in replies]
+            )
         reply = send({"book": book, "commands": commands, "delays": delays})
         if not isinstance(reply, bytes):
             return reply
@@ -118,10 +120,36 @@ class Racing(Wrapper):
         except (ValueError, RecursionError):
             items = []
         if len(items) != len(commands):
-            return _malformed(f"a list of {counted(len(commands), 'result')}", reply)
-        return _checked(
+            return self._malformed(f"a list of {counted(len(commands), 'result')}", reply)
+        return self._checked(
             [(bytes(call.result), call.began, call.ended) for call in map(_timed, items)]
         )
+
+    def _checked(
+        self, calls: list[tuple[Outcome | Unavailable, float, float]]
+    ) -> list[Timed] | _Instead:
+        """The results of a step, unless one of its calls ends the try."""
+        outcomes = [self._result(outcome) for outcome, _, _ in calls]
+        instead = [outcome for outcome in outcomes if not isinstance(outcome, Raw)]
+        if instead:
+            # A hang or an error in one call must not be lost because another was turned away.
+            return max(instead, key=lambda why: 1 + why.fatal if isinstance(why, NoAnswer) else 0)
+        pairs = zip(outcomes, calls, strict=True)
+        return [Timed(result, *call[1:]) for result, call in pairs if isinstance(result, Raw)]
+
+    def _result(self, outcome: Outcome | Unavailable) -> Raw | _Instead:
+        outcome = meaning(outcome) if isinstance(outcome, bytes) else outcome
+        if not isinstance(outcome, bytes):
+            return outcome
+        try:
+            return msgspec.json.decode(outcome, type=Raw)
+        except (ValueError, RecursionError):
+            return self._malformed('a result in JSON, such as "ok" with its quotes', outcome)
+
+    def _malformed(self, wanted: str, reply: bytes) -> NoAnswer:
+        # A service may echo its headers back.
+        shown = clipped(self.redacted(reply[:100_000].decode(errors="backslashreplace")), 200)
+        return NoAnswer("malformed", f"Expected {wanted}, got: {shown}")
 
 
 def _timed(item: Raw) -> Timed:
@@ -130,29 +158,3 @@ def _timed(item: Raw) -> Timed:
         return msgspec.json.decode(item, type=Timed, strict=False)
     except ValueError:
         return Timed(item)
-
-
-def _checked(calls: list[tuple[Outcome | Unavailable, float, float]]) -> list[Timed] | _Instead:
-    """The results of a step, unless one of its calls ends the try."""
-    outcomes = [_result(outcome) for outcome, _, _ in calls]
-    instead = [outcome for outcome in outcomes if not isinstance(outcome, Raw)]
-    if instead:
-        # A hang or an error in one call must not be lost because another was turned away.
-        return max(instead, key=lambda why: 1 + why.fatal if isinstance(why, NoAnswer) else 0)
-    pairs = zip(outcomes, calls, strict=True)
-    return [Timed(result, *call[1:]) for result, call in pairs if isinstance(result, Raw)]
-
-
-def _result(outcome: Outcome | Unavailable) -> Raw | _Instead:
-    outcome = meaning(outcome) if isinstance(outcome, bytes) else outcome
-    if not isinstance(outcome, bytes):
-        return outcome
-    try:
-        return msgspec.json.decode(outcome, type=Raw)
-    except (ValueError, RecursionError):
-        return _malformed('a result in JSON, such as "ok" with its quotes', outcome)
-
-
-def _malformed(wanted: str, reply: bytes) -> NoAnswer:
-    shown = clipped(reply[:1000].decode(errors="backslashreplace"), 200)
-    return NoAnswer("malformed", f"Expected {wanted}, got: {shown}")

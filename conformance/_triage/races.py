@@ -122,17 +122,18 @@ class _Pursuit:
                 f"A later run tries it up to {solved.case['tries']:,} times."
             )
         failure = describe(self._trail, seen.kind, found_by, self._calls, self._notes, self._spec)
-        history = seen.given["results"] if seen.given and not seen.holds_secret else []
+        # Unlike `given`, this holds no secret, and is there for a malformed history too.
+        answered = seen.actual if isinstance(seen.actual, list) else []
         failure = structs.replace(
             failure,
             input=solved.case,
-            story=list(self._story(solved.case, history)),
+            story=list(self._story(solved.case, answered)),
             working=[],
             differences=[],
         )
-        if not history:
+        if not seen.given or seen.holds_secret:
             return failure
-        cause = _cause(seen, self._spec)
+        history, cause = seen.given["results"], _cause(seen, self._spec)
         explained = Explanations(fitting=(cause,), cases=1, finished=True)
         return structs.replace(
             failure,

@@ -161,10 +161,15 @@ def test_a_post_that_was_booked_behind_a_gateway_timeout_is_not_sent_again(serve
     assert len(posts) > 5
 
 
-def test_a_result_that_is_not_json_is_named(serve):
-    done = check(*serve(lambda book, command: (200, "ok")), "--shrink-time", 0, cases=3)
-    assert done.failure["kind"] == "malformed", done
-    assert 'such as "ok" with its quotes' in done.text
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [("ok hunter22", 'such as "ok" with its quotes'), ('"hunter22"', '-> "[redacted]"')],
+)
+def test_a_strange_result_is_shown_without_the_secret_that_it_echoes(serve, body, words):
+    service = serve(lambda book, command: (200, body if command["op"] == "open" else "0"))
+    done = check(*service, "--header", "X-Key: hunter22", "--shrink-time", 0, cases=1)
+    assert done.status == 1 and words in done.text, done
+    assert "hunter22" not in done.text + json.dumps(done.report)
 
 
 def test_a_deadlock_ends_as_a_timeout_and_leaves_no_process():
@@ -186,15 +191,15 @@ def test_compare_refuses_a_race():
 
 
 @pytest.mark.seeds
-@twenty_seeds
 @pytest.mark.parametrize("cause", RACY)
+@twenty_seeds
 def test_each_cause_is_caught_in_memory(cause, seed):
     assert_caught(race(RACY[cause], cases=None, seed=seed), cause, alone=True)
 
 
 @pytest.mark.seeds
-@twenty_seeds
 @pytest.mark.parametrize("name", ["one_lock", "giving_up", "tasks_waiting_under_a_lock"])
+@twenty_seeds
 def test_each_right_ledger_passes_in_memory(name, seed):
     done = race(name, cases=None, seed=seed)
     assert done.status == 0, done

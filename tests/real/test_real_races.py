@@ -61,15 +61,15 @@ def test_the_plain_ledger_fails_as_a_service_and_leaves_nothing_behind():
     assert_caught(done, "check-then-write-on-ids")
 
 
-@twenty_seeds
 @pytest.mark.parametrize("cause", LACKING)
+@twenty_seeds
 def test_each_cause_is_caught_on_postgres(database, cause, seed):
     done = example("postgres", seed=seed, LEDGER=LACKING[cause], LEDGER_DATABASE=database)
     assert_caught(done, cause)
 
 
-@twenty_seeds
 @pytest.mark.parametrize("version", ["locked", "serializable"])
+@twenty_seeds
 def test_each_right_ledger_passes_on_postgres(database, version, seed):
     done = example("postgres", seed=seed, LEDGER=version, LEDGER_DATABASE=database)
     assert done.status == 0, done
