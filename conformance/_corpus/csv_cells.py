@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import inspect as types
 
 from .._io.spellings import DATE_ORDERS, DECIMAL_MARKS, Figure, dates, figure
-from .._io.values import BadValue, pick
+from .._io.values import BadValue, folded, pick
 
 _NO_TEXT = frozenset(["", "NULL", "\\N"])
 # NaN and N/A are not among these: a payout of NaN is a finding, and no blank.
@@ -89,7 +89,10 @@ class Column:
             if text in declared.choices:
                 return text
             spelt = {str(choice): choice for choice in declared.choices}
-            return spelt[pick(text.replace(" ", "-"), spelt, "value")]
+            alike = [name for name in spelt if _loosely(name) == _loosely(text)]
+            if len(alike) > 1:
+                raise BadValue("", f"{_shown(text)} may be {' or '.join(alike)}. Spell it exactly.")
+            return spelt[alike[0] if alike else pick(text, spelt, "value")]
         if declared.truth and (not declared.text or text.lower() in ("true", "false")):
             return _TRUTH[pick(text, _TRUTH, "value")]
         return self._decimal(text) if declared.decimal else text
@@ -192,6 +195,10 @@ class Column:
             f"{_shown(text)} is ambiguous, and the rest of the column does not settle it. "
             f"Say whether it is {ways}.",
         )
+
+
+def _loosely(choice: str) -> str:
+    return folded(choice).replace(" ", "-")
 
 
 def _in_major_units(text: str) -> BadValue:
