@@ -160,8 +160,9 @@ class Column:
             )
         presumed = self.presumed if self.presumed and _has_point(text) else None
         plain: str = self._settled(text, found.readings, presumed)
-        # Two decimals are how dollars are written, so 12.00 may well mean 1200.
-        if self.is_money and self.decimals is None and (found.currency or plain[-3:-2] == "."):
+        # Two decimals are how dollars are written, so where cents are whole, 12.00 may mean 1200.
+        as_dollars = found.currency or (self.declared.whole and plain[-3:-2] == ".")
+        if self.is_money and self.decimals is None and as_dollars:
             raise _in_major_units(text)
         return plain
 

@@ -149,7 +149,7 @@ class CsvFile:
         marks = [column.possible for column in self.columns.values()]
         if {"comma"} not in marks and (self._delimiter == "," or {"point"} in marks):
             for column in self.columns.values():
-                if column.declared.decimal and not column.is_money:
+                if column.declared.decimal and not (column.is_money and column.decimals):
                     column.presumed = "point"
 
     def read(self, line: int, cells: list[str]) -> Row:
