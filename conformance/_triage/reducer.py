@@ -23,6 +23,7 @@ MOST_CALLS = 5000
 _LIGHTER_PROBES = 400
 _CONSTRUCTED = 5000
 _RANDOM_PROBES = 60
+_LONG_LIST = 24
 # Such names are left alone, so that an id such as e1 is not confused with an account.
 _is_plain = re.compile(r"[a-z]|[a-z]?[0-9]").fullmatch
 _is_short = re.compile(r"[a-z0-9]{1,4}").fullmatch
@@ -66,6 +67,7 @@ class Reducer:
     def run(self, roughly: bool = False) -> bool:
         """Extend the trail, by the most promising steps first. False if the budget ended first."""
         with suppress(_Spent):
+            self._keep_a_start()
             self._shorten_names()
             self._drop_rows()
             self._simplify()
@@ -135,6 +137,14 @@ class Reducer:
 
     def _places(self, kind: str) -> list[Place]:
         return [place for place in places(self._cases, self._type) if place.kind == kind]
+
+    def _keep_a_start(self) -> None:
+        """A call costs more the larger its case, so ever longer starts of a long list go first."""
+        long = (p for p in self._places("rows") if p.column and len(p.value) > _LONG_LIST)
+        if place := max(long, key=lambda place: weight(place.value), default=None):
+            length, step = len(place.value), f"drop from {place.column[-1]}"
+            sizes = reversed(list(_halving(length // 4)))
+            any(self._set({place.path: _without(place.value, n, length)}, step) for n in sizes)
 
     def _drop_rows(self) -> None:
         """From the heaviest list first, since whatever is inside a dropped row goes with it."""

@@ -68,6 +68,18 @@ def test_long_names_go_in_the_first_calls():
     assert list(steps[-1]["sub"]) == ["a", "b", "c"]
 
 
+def test_a_long_script_that_fails_early_is_never_sent_whole_again():
+    generator, sent = terms(JOURNAL).generator, []
+    closes = [{"op": "close", "day": day} for day in range(160)]
+
+    def is_bad(case):
+        sent.append(len(case["commands"]))
+        return closes[7] in case["commands"]
+
+    steps = reduced(generator, generator.admit({"accounts": [], "commands": closes}), is_bad)
+    assert steps[-1]["commands"] == [closes[7]] and max(sent) <= 16
+
+
 @pytest.mark.unmeasured
 @pytest.mark.parametrize(
     "seed", [1, *(pytest.param(n, marks=pytest.mark.seeds) for n in range(2, 9))]
