@@ -43,11 +43,7 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
     if failure.working:
         yield prose("Working", *map(_spaced, _ends(failure.working, "steps")))
     if failure.failed_at:
-        yield prose(
-            "Where",
-            f"At {failure.failed_at}, the last command. Without it, the script does not fail in "
-            "this way.",
-        )
+        yield prose("Where", f"At {failure.failed_at}. Without it, there is no such failure.")
     if failure.broken_laws:
         yield prose("Breaks", *(f"the law that {law}" for law in failure.broken_laws))
     if failure.diagnosis:

@@ -22,7 +22,7 @@ def script_in(solved: Solved, spec: Spec) -> tuple[str, str] | None:
         for field, values in results.items():
             if isinstance(values, list) and len(values) == len(rows):
                 shorter = spec.generator.admit({**solved.case, key: rows[:-1]})
-                if not shorter or named(spec.oracle, shorter.answer)[field] == values[:-1]:
+                if shorter and named(spec.oracle, shorter.answer)[field] == values[:-1]:
                     return key, field
     return None
 
@@ -38,14 +38,15 @@ def shortest_start(
     if not (script := script_in(solved, spec)):
         return None
     key, rows = script[0], solved.case[script[0]]
-    passing, failing = -1, len(rows)
+    # Where the limits allow no empty script, the first command cannot be left out.
+    passing, failing = -1 if spec.generator.admit({**solved.case, key: []}) else 0, len(rows)
     while failing - passing > 1:
         count = (passing + failing + 1) // 2
         start = spec.generator.admit({**solved.case, key: rows[:count]})
-        if not has_time() or (not start and count):
+        if not has_time() or not start:
             return None
-        if start and (seen := fails([start])):
+        if seen := fails([start]):
             failing, last = count, Shrink([start], seen, f"cut the {key} short")
         else:
             passing = count
-    return last if failing else None
+    return last if failing and script_in(last.calls[0], spec) else None
