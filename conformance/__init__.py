@@ -13,7 +13,7 @@ __all__ = [
     "CannotRun",
     "check",
     "conformance_tests",
-    # Provisional: for contracts from other packages.
+    # For contracts from other packages.
     "Contract",
 ]
 

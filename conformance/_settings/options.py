@@ -57,7 +57,10 @@ class Options:
     target: str | None = _option(
         None,
         Option(
-            "target", str, "TARGET", "An entry point, a module, a file, or one function of either."
+            "target",
+            str,
+            "TARGET",
+            "A file, module or entry point, with an optional :function; or a name in the config.",
         ),
     )
     exec: str | None = _option(
@@ -198,7 +201,7 @@ class Options:
             "run",
             Annotated[float, Meta(gt=0, le=10**8)],
             "N",
-            "Send a service at most this many requests a second, over all jobs.",
+            "Call the target at most this many times a second, over all jobs.",
             in_repeat=True,
         ),
     )
@@ -218,7 +221,7 @@ class Options:
             "run",
             tuple[str, ...],
             "FAULT",
-            "Tolerate exactly this known fault's answers.",
+            "Tolerate a known fault's answers, or an error written TYPE@PLACE.",
             many=True,
             in_repeat=True,
         ),

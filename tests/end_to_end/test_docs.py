@@ -46,6 +46,8 @@ def variables():
 def test_a_page_does_what_it_says(page, variables, request):
     if "$ python -m pip install" in page.read_text("utf-8"):
         variables = request.getfixturevalue("installed").variables
+    if re.search(r"node |\.mjs", page.read_text("utf-8")):
+        needs("node")
     for info, text in blocks(page):
         if "file=" in info:
             write(info.partition("file=")[2], text)
@@ -53,8 +55,6 @@ def test_a_page_does_what_it_says(page, variables, request):
             assert tomllib.loads(text)
         for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:] if info == "console" else ():
             line, _, shown = step.partition("\n")
-            if "node " in line:
-                needs("node")
             done = shell(line, variables)
             assert done.status == (1 if "FAIL:" in shown else 0), (line, done)
             pattern = ".*".join(re.escape(part.strip("\n")) for part in shown.split("..."))
@@ -83,6 +83,7 @@ def test_links_lead_somewhere_and_make_targets_exist(page):
         assert target.exists(), link
         if anchor:
             headings = re.findall(r"^#+ (.+)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], link
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            assert anchor in map(str.lower, anchors), link
     for name in re.findall(r"(?:`|^)make ([a-z-]+)", text, re.MULTILINE):
         assert f"\n{name}:" in (REPO / "Makefile").read_text()
