@@ -1,6 +1,7 @@
 """Several targets in one config, through each front door."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -36,6 +37,29 @@ def repo(in_a_folder_of_its_own):
 
 def verdicts(report):
     return [(r["target"], r["contract"], r["verdict"]) for r in report["results"]]
+
+
+@pytest.mark.smoke
+def test_one_report_calls_each_by_its_name_and_each_keeps_its_own_cases():
+    done = reported("check", cwd="eu")
+    assert done.status == 1 and "us / refund-clawback" in done.out, done
+    assert verdicts(done.report) == [
+        ("eu", REFUND, "pass"),
+        ("us", REFUND, "fail"),
+        ("us", ALLOCATION, "pass"),
+    ]
+    (failure,) = done.report["results"][1]["failures"]
+    assert Path(".lastcent/targets/us", REFUND, f"{failure['id']}.json").exists()
+    path = {"PATH": f"{Path(LASTCENT).parent}{os.pathsep}{os.environ['PATH']}"}
+    assert "--target us" in failure["repeat"]
+    assert run("-c", failure["repeat"], program="sh", cwd="eu", env=path).status == 1
+
+    unnamed = {"format": 1, "contract": REFUND, "input": failure["input"] | {"balance": 77}}
+    write(f".lastcent/{REFUND}/older.json", json.dumps(unnamed))
+    again = reported("check", "--contract", REFUND, "--no-save").report["results"]
+    assert [result["sources"]["saved cases"] for result in again] == [1, 2]
+    refused = run("replay", ".lastcent")
+    assert refused.status == 2 and "Choose one of eu, us" in refused.err
 
 
 def test_a_name_checks_one_and_its_file_is_warned_of():
