@@ -13,7 +13,7 @@ from ._clock import Clock
 from ._corpus.report_files import check_paths, write_reports
 from ._errors import CannotRun
 from ._run.child import Child, Finished
-from ._run.named import run_named, warnings_about
+from ._run.named import run_named, warn_if_unnamed
 from ._run.progress import showing_progress
 from ._run.stale import withdraw, withdraw_unsettled
 from ._settings.address import Address
@@ -83,7 +83,8 @@ def _execute(
     check_paths(settings.report_paths)
     withdraw(settings.report_paths)
     report: Report = in_child("run:run", settings, addresses, recorded)
-    report.warnings += [*warnings, *warnings_about(settings)]
+    report.warnings += warnings
+    warn_if_unnamed(report, settings)
     write_reports(report, settings.report_paths)
     return report
 

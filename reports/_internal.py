@@ -11,6 +11,7 @@ from ._failures import Kind as Kind
 from ._failures import LimitHint as LimitHint
 from ._failures import ShrinkStep as ShrinkStep
 from ._failures import Unexplained as Unexplained
+from ._qualifications import qualifications as qualifications
 from ._results import ANY_CONTRACT as ANY_CONTRACT
 from ._results import FORMAT as FORMAT
 from ._results import NOT_OFFERED as NOT_OFFERED

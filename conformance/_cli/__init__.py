@@ -63,7 +63,7 @@ def _run_command() -> int:
     from .._errors import CannotRun
     from .._run.stale import withdraw_for_command
     from .commands import lastcent
-    from .output import complain
+    from .output import OutputLost, complain
 
     try:
         return lastcent.main(standalone_mode=False, windows_expand_args=False) or 0
@@ -71,6 +71,9 @@ def _run_command() -> int:
         return 130
     except click.ClickException as error:
         error.show()
+    except OutputLost as error:
+        complain(str(error))
+        return 2
     except CannotRun as error:
         complain(str(error))
     withdraw_for_command(sys.argv[1:])

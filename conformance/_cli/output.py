@@ -13,6 +13,10 @@ from lastcent.reports._internal import Section, inert, laid_out, terminal, visib
 from .._errors import CannotRun
 
 
+class OutputLost(CannotRun):
+    """Standard output could not be written. The reports on disk are whole, and must be kept."""
+
+
 def say(text: str) -> None:
     with _writing():
         sys.stdout.write(text)
@@ -33,7 +37,7 @@ def _writing() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader that has gone, such as `head`, must not change the exit status.
         if error.errno != errno.EPIPE and (os.name, error.errno) != ("nt", errno.EINVAL):
-            raise CannotRun(
+            raise OutputLost(
                 f"Cannot write to standard output: {error.strerror}. Send it somewhere else."
             ) from None
 

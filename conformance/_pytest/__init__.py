@@ -47,6 +47,12 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    passed = terminalreporter.stats.get("passed", ())
+    properties = (pair for report in passed for pair in getattr(report, "user_properties", ()))
+    # Other plugins put more than pairs there.
+    pairs = (pair for pair in properties if isinstance(pair, tuple | list) and len(pair) == 2)
+    for note in dict.fromkeys(str(note) for key, note in pairs if key == "lastcent"):
+        terminalreporter.write_line(f"lastcent: {note}", yellow=True)
     # pytest looks for its config before it knows this flag, and takes the value for a test path.
     for word, value in pairwise(config.invocation_params.args):
         if word == "--lastcent" and os.path.exists(value):

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from types import FrameType, FunctionType
-from typing import Any
+from typing import Any, NoReturn
 
 import pytest
 
 from lastcent.reports import render
-from lastcent.reports._internal import inert, visible_lines
+from lastcent.reports._internal import inert, qualifications, visible, visible_lines
 
 from .._api import check_each, in_child
 from .._errors import CannotRun
@@ -21,7 +21,8 @@ from .._settings.config import load_config
 from .._settings.settings import Settings, settle_each
 from .places import import_paths, located
 
-_Gate = Callable[[], None]
+_Gate = Callable[[], list[str]]
+"""Makes one check. If that passes, it returns what the pass leaves out."""
 _UNNAMED = (
     "pytest did not collect these tests, so they check nothing. In a test file, give them a name "
     "of their own that starts with test_, as in test_money = conformance_tests()."
@@ -39,8 +40,8 @@ def conformance_tests(target: str | Path | None = None, **options: Any) -> Any:
     gates = _gates(lambda: located({"target": target, **options}, path.parent), import_paths())
 
     @pytest.mark.parametrize("gate", list(gates.values()), ids=list(gates))
-    def test(gate: _Gate) -> None:
-        gate()
+    def test(gate: _Gate, request: pytest.FixtureRequest) -> None:
+        _run(gate, request.node)
 
     # pytest may rightly leave a class unread, so only a module's own tests are followed.
     if caller.f_code.co_name == "<module>":
@@ -96,10 +97,15 @@ class _Item(pytest.Item):
         self._gate = gate
 
     def runtest(self) -> None:
-        self._gate()
+        _run(self._gate, self)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
+
+
+def _run(gate: _Gate, item: pytest.Item) -> None:
+    # pytest hides what a passing test prints. Its properties reach the summary, under xdist too.
+    item.user_properties += [("lastcent", inert(visible(note))) for note in gate()]
 
 
 def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -> dict[str, _Gate]:
@@ -115,16 +121,17 @@ def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -
         name = settings.address.name
         prefix = f"{name}-" if name else ""
         try:
-            checks = in_child("run:survey", settings)
+            survey = in_child("run:survey", settings)
         except CannotRun as error:
             gates[f"{prefix}could-not-run"] = partial(_refuse, str(error))
             continue
-        if checks is None:
+        if survey is None:
             raise KeyboardInterrupt
+        checks, left_out = survey
         own = {"target": name, "python": settings.flags.get("python")} if name else {}
         for check, alone in checks:
             # Settled now, since a test may run in another folder than it was collected in.
-            gates[prefix + check] = partial(_gate, _settled(options | own | alone, paths))
+            gates[prefix + check] = partial(_gate, _settled(options | own | alone, paths), left_out)
     return gates
 
 
@@ -138,7 +145,7 @@ def _settled(options: dict[str, Any], paths: tuple[str, ...]) -> list[Settings]:
     return each
 
 
-def _gate(each: list[Settings]) -> None:
+def _gate(each: list[Settings], left_out: list[str]) -> list[str]:
     try:
         report = check_each(each)
     except CannotRun as error:
@@ -151,9 +158,10 @@ def _gate(each: list[Settings]) -> None:
         print(render(report))
         for warning in (*report.warnings, *report.results[0].warnings):
             warnings.warn(" ".join(visible_lines(warning)), stacklevel=1)
-        return
-    _refuse(message)
+        check = f"{report.results[0].target} / {report.results[0].contract}"
+        return [*left_out, *(f"{check} passed, with: {note}" for note in qualifications(report))]
+    return _refuse(message)
 
 
-def _refuse(message: str) -> None:
+def _refuse(message: str) -> NoReturn:
     pytest.fail(inert("\n".join(visible_lines(message))), pytrace=False)

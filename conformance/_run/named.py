@@ -67,11 +67,11 @@ def _joined(reports: Sequence[Report]) -> Report:
     )
 
 
-def warnings_about(settings: Settings) -> list[str]:
+def warn_if_unnamed(report: Report, settings: Settings) -> None:
     """A user who names a target's file may well expect that target's rules."""
-    if not settings.target_names or settings.flags.keys().isdisjoint(NAMING):
-        return []
-    return [
-        f"{settings.address.label} is not one of the config's named targets "
-        f"({', '.join(settings.target_names)}), so only the config's top level applies to it."
-    ]
+    if settings.target_names and not settings.flags.keys().isdisjoint(NAMING):
+        report.caveats.append("checked under the config's top level only")
+        report.warnings.append(
+            f"{settings.address.label} is not one of the config's named targets "
+            f"({', '.join(settings.target_names)}), so only the config's top level applies to it."
+        )

@@ -58,8 +58,13 @@ def run(
     return _report([], settings, clock)
 
 
-def survey(send: Send, clock: Clock, settings: Settings) -> list[tuple[str, dict[str, Any]]]:
-    """A name for each check that a run would make, and the options that make that one alone."""
+def survey(
+    send: Send, clock: Clock, settings: Settings
+) -> tuple[list[tuple[str, dict[str, Any]]], list[str]]:
+    """Each check that a run would make, by name and with the options that make that one alone.
+
+    Beside them is what the whole run would leave out, which no check by itself can know.
+    """
     checks = []
     with planned(settings, (settings.address,), (), clock) as entries:
         specs = _specs(entries, settings, clock)
@@ -77,7 +82,7 @@ def survey(send: Send, clock: Clock, settings: Settings) -> list[tuple[str, dict
                 options["target"] = entry.label
                 name = f"{entry.label}-{name}"
             checks.append((name, options))
-    return checks
+    return checks, [entry.text for entry in entries if isinstance(entry, Caveat)]
 
 
 def _specs(entries: list[Entry], settings: Settings, clock: Clock) -> dict[str, Spec]:

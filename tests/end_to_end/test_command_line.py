@@ -21,11 +21,20 @@ def shell(line, **options):
     return done
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+needs_a_full_disk = pytest.mark.skipif(not Path("/dev/full").exists(), reason="no /dev/full")
+
+
+@needs_a_full_disk
+def test_the_report_is_kept_when_the_output_is_lost():
+    adapter(RIGHT)
+    assert shell(f"{CHECK} --report r.json >/dev/full").status == 2
+    assert json.loads(Path("r.json").read_text())["verdict"] == "pass"
+
+
+@needs_a_full_disk
 @pytest.mark.parametrize(
     ("line", "status"),
     [
-        (f"{CHECK} >/dev/full", 2),
         (f"{CHECK} --bisect >/dev/full", 125),
         ("export allocation >/dev/full", 2),
         ("--help >/dev/full", 2),

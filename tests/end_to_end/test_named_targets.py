@@ -67,6 +67,7 @@ def test_a_name_checks_one_and_its_file_is_warned_of():
     assert (done.status, verdicts(done.report)) == (0, [("eu", REFUND, "pass")]), done
     done = reported("check", "eu/loyalty.py", "--contract", ALLOCATION)
     assert "not one of the config's named targets (eu, us)" in done.text
+    assert "top level only" in done.out.splitlines()[-1]
 
 
 def test_a_target_that_cannot_run_does_not_stop_the_others():

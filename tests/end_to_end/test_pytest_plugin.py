@@ -151,6 +151,14 @@ def test_tests_that_were_merely_not_selected_are_no_failure():
     assert done.status == 0 and list(done.cases) == ["test_other"], done
 
 
+def test_what_a_pass_leaves_out_is_in_the_summary_even_under_xdist():
+    billing(f"refund_claw_back = right.refund_clawback\n{RIGHT}")
+    write("test_gate.py", f"{IMPORT}test_money = conformance_tests('billing.py', laws_only=True)")
+    done = pytest_run("-n", "1", "-W", "error")
+    assert done.status == 0 and "billing.py / allocation passed, with: laws only" in done.out, done
+    assert "refund_claw_back" in done.out
+
+
 def test_the_flag_without_an_equals_sign_warns():
     billing("")
     assert "write --lastcent=billing.py" in pytest_run("--lastcent", "billing.py", "--co").out
