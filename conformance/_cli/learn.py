@@ -101,5 +101,6 @@ def _explanation(spec: "Spec") -> Iterator[Section]:
 
 
 def _signature(oracle: Any) -> str:
-    arguments = ", ".join(fields_of(oracle.input_type)) if oracle.spread else "x"
+    called_with = oracle.call_type if oracle.raced else oracle.input_type
+    arguments = ", ".join(fields_of(called_with)) if oracle.spread or oracle.raced else "x"
     return f"{oracle.name.replace('-', '_')}({arguments})"

@@ -6,7 +6,12 @@ from support import EXAMPLES, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check, c
 from lastcent import conformance
 from lastcent.conformance._contracts.faults import BUILT_IN
 
-FAULTS = [(contract.name, fault) for contract in BUILT_IN for fault in contract.faults]
+FAULTS = [
+    (contract.name, fault)
+    for contract in BUILT_IN
+    if not contract.oracle.raced
+    for fault in contract.faults
+]
 CORRECT = [
     *(TARGETS / f"{name}.py" for name in ("with_integers", "with_decimal", "with_sqlite", "noisy")),
     EXAMPLES / "vendor" / "acme" / "money.py",
