@@ -10,6 +10,7 @@ from lastcent.conformance._run.check import check_contract
 from lastcent.conformance._settings.address import Address
 from lastcent.conformance._settings.settings import settle
 from lastcent.conformance._settings.specs import specs_for
+from lastcent.conformance._targets.hints import read_hints
 from lastcent.conformance._targets.target import Loaded, NoAnswer, Skip
 from lastcent.reports._internal import encode
 
@@ -122,5 +123,6 @@ def simulate(contract, *targets, recorded=None, **options):
     fakes = [FakeTarget(target, clock) if callable(target) else target for target in targets]
     budget = {} if "time" in options else {"cases": 99}
     settings = settle({"seed": 1, "no_save": True, **budget, **options})
-    spec = specs_for(settings, [contract])[contract.name]
+    hints = read_hints(given=settings.hints)
+    spec = specs_for(settings, [contract])[contract.name].hinted(hints.numbers, hints.texts)
     return check_contract(spec, fakes, settings, clock, recorded=recorded)
