@@ -7,11 +7,13 @@ from ._function import generator_of
 from ._generator import Generator, NothingToGenerate, Solved
 from ._names import numbered
 from ._sweep import BLOCK, Sweep, built
+from ._variety import varied
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 __all__ = [
+    "varied",
     "built",
     "SeededDraw",
     "generator_of",

@@ -53,6 +53,7 @@ BACKDATED = "a post dated before an earlier one"
 READ_ON_DAY = "a balance as of a day with an entry"
 READ_BEFORE = "a past balance after a current one"
 WIDE = "a line past 2^32"
+EMPTY_CLOSE = "a close of books whose entries all cancel"
 LONGEST = "the most commands"
 
 
@@ -229,13 +230,23 @@ class JournalCases(Derived[Journal, JournalLimits]):
         return [
             *_BY_REASON.values(),
             *(MULTI_LINE, ACCOUNT_TWICE, ID_FREED, LAST_CLOSED, FIRST_OPEN, EARLIER_CLOSE),
-            *(BACKDATED, READ_ON_DAY, READ_BEFORE, WIDE, LONGEST),
+            *(BACKDATED, READ_ON_DAY, READ_BEFORE, EMPTY_CLOSE, WIDE, LONGEST),
         ]
+
+    def _closes_on_nothing(self, commands: list[Command], working: list[str]) -> bool:
+        if (
+            working[:2] != [reasons.POSTED, reasons.CLOSED]
+            or commands[1]["day"] < commands[0]["day"]
+        ):
+            return False
+        return len({account for account, _ in commands[0]["lines"]}) == 1
 
     def met(self, case: Case, working: list[str]) -> set[str]:
         found = {LONGEST} if len(case["commands"]) == self.limits.max_commands else set()
         closed = latest = -1
         days, rejected, read = set(), set(), set()
+        if self._closes_on_nothing(case["commands"], working):
+            found.add(EMPTY_CLOSE)
         for command, reason in zip(case["commands"], working, strict=True):
             op = command["op"]
             if op == "balance":

@@ -26,6 +26,7 @@ class ScriptWriter:
         self.posts: list[Command] = []
         self.reversals: list[Command] = []
         self.refused: list[Command] = []
+        self.reads: list[Command] = []
         self.last_write = 0
         self.ids = 0
         self.id_style = draw.choice(_ID_STYLES)
@@ -38,7 +39,7 @@ class ScriptWriter:
         """What the limits allow, besides a plain post."""
         limits = self.limits
         allowed: list[tuple[bool, list[Move]]] = [
-            (True, [self.read, self.post_again]),
+            (True, [self.read, self.read_again, self.post_again]),
             (limits.as_of, [self.read_as_of, self.read_as_of]),
             (limits.multi_line and limits.max_lines > 2, [self.post_lines]),
             (limits.unbalanced, [self.post_unbalanced]),
@@ -145,7 +146,8 @@ class ScriptWriter:
     def near_copy(self, command: Command) -> Command:
         """The command with one small change that keeps it balanced."""
         draw, day = self.draw, command["day"]
-        days = day + 1, day - 1, day * 10, day // 10, day + 256, day + 365
+        days: tuple[int, ...] = day + 1, day - 1, day * 10, day // 10, day + 256, day + 365
+        days += (self.book.accepted.get(command.get("of", ""), command)["day"],) * 3
         if command["op"] == "reverse" or draw.chance(30):
             return {**command, "day": clamp(draw.choice(days), 0, self.limits.max_day)}
         lines = [list(line) for line in command["lines"]]
@@ -173,6 +175,20 @@ class ScriptWriter:
 
     def read(self) -> None:
         self.add({"op": "balance", "account": self.draw.choice(self.accounts), "as_of": None})
+
+    def read_again(self) -> None:
+        """A read, a write that changes its answer, and the same read: the test of any cache."""
+        if not self.reads:
+            self.read_as_of() if self.limits.as_of else self.read()
+        read = self.draw.choice(self.reads)
+        if self.draw.chance(60):
+            day = self.day() if read["as_of"] is None else read["as_of"] - self.draw.integer(0, 1)
+            lines = self.lines(2)
+            lines[0][0] = read["account"]
+            self.add({"op": "post", "id": self.new_id(), "day": max(0, day), "lines": lines})
+        elif self.limits.reversal:
+            self.reverse()
+        self.add(dict(read))
 
     def read_as_of(self) -> None:
         account = self.draw.choice(self.accounts)
@@ -218,7 +234,7 @@ class ScriptWriter:
         if not 0 < abs(sizes[-1]) <= self.limits.max_amount:
             return self.lines(2)
         sign, start = draw.choice((1, -1)), draw.integer(0, len(self.accounts) - 1)
-        stride = 0 if draw.chance(8) else 1
+        stride = draw.choice((1, 1, 1, 1, 1, 0, 2, 2))
         return [
             [self.accounts[(start + index * stride) % len(self.accounts)], sign * size]
             for index, size in enumerate(sizes)
@@ -249,6 +265,8 @@ class ScriptWriter:
                 (self.posts if reason == POSTED else self.reversals).append(command)
             elif "id" in command and command["id"] not in self.book.accepted:
                 self.refused.append(command)
+        else:
+            self.reads.append(command)
         self.commands.append(command)
 
 

@@ -13,6 +13,7 @@ from ._generator import Family, Generator, NothingToGenerate, Solved
 BLOCK = 250
 _TINY_IN_A_BLOCK = 50
 _COPY_PERCENT = 22
+_COPY_TRIES = 3
 _MOST_REFUSED = 3000
 
 
@@ -40,14 +41,14 @@ class Sweep:
 
     def block(self, number: int) -> Iterator[Solved]:
         """Constructed cases come first: a slow target may never reach the end of a block."""
-        constructed = self._constructed(number)
+        constructed = self.constructed(number)
         yield from islice(constructed, BLOCK - _TINY_IN_A_BLOCK)
         stride = -(-len(self._tiny) // _TINY_IN_A_BLOCK)
         if 0 < number <= stride:
             yield from filter(None, map(self.generator.admit, self._tiny[number - 1 :: stride]))
         yield from constructed
 
-    def _constructed(self, number: int) -> Iterator[Solved]:
+    def constructed(self, number: int) -> Iterator[Solved]:
         generator = self.generator
         draw = SeededDraw(f"{self.seed}:{generator.oracle.name}:{number}", generator.hints)
         donor = generator.oracle.example
@@ -69,11 +70,17 @@ class Sweep:
             else:
                 made = [generator.hardest(draw, solved)]
             yield from made
-            last = made[-1]
-            while draw.chance(_COPY_PERCENT):
-                if copy := generator.near(draw, last.case, donor):
-                    yield copy
-            donor = last.case
+            yield from near_copies(generator, draw, made[-1], donor)
+            donor = made[-1].case
+
+
+def near_copies(
+    generator: Generator[Any, Any], draw: Draw, solved: Solved, donor: Case
+) -> Iterator[Solved]:
+    while draw.chance(_COPY_PERCENT):
+        copies = (generator.near(draw, solved.case, donor) for _ in range(_COPY_TRIES))
+        # A stale answer shows only where the right one has changed.
+        yield from islice((copy for copy in copies if copy and copy.answer != solved.answer), 1)
 
 
 def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:

@@ -4,9 +4,9 @@ import math
 import os
 from collections.abc import Sequence
 from importlib import import_module
-from itertools import repeat
+from itertools import islice, repeat
 
-from lastcent.strategies._internal import Solved
+from lastcent.strategies._internal import Solved, Sweep, varied
 
 from .._corpus.saved import SavedCases
 from .._search.opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening
@@ -18,6 +18,8 @@ from .coverage import is_narrowed
 from .jobs import share_sweep
 
 _RACED_CASES = 600
+_FEW_CASES = 2000
+_MOST_CHOSEN = 400
 _HYPOTHESIS_EXAMPLES = 100
 _HYPOTHESIS_SHARE = 0.05
 # Importing Hypothesis takes about this long, so a shorter share of the budget skips it.
@@ -40,7 +42,7 @@ def generate(
             share_sweep(search, settings.cases if budgeted else _RACED_CASES, addresses, settings)
         return
     before = search.cases
-    _open(search, opening, settings.cases)
+    is_slow = _open(search, opening, settings.cases)
     left = settings.cases and settings.cases - (search.cases - before)
     send_vectors(search)
     before = search.cases
@@ -53,11 +55,17 @@ def generate(
         from .._search.explore import explore
 
         explore(search, settings.seed, examples, seconds)
+    if is_slow or (settings.cases or math.inf) <= _FEW_CASES:
+        # Choosing a case costs as much as ten calls to a quick target, so only few are chosen.
+        chosen = varied(Sweep(search.spec.generator, settings.seed - 2, search.tick))
+        most = _MOST_CHOSEN if left is None else min(_MOST_CHOSEN, left - (search.cases - before))
+        search.run("sweep", zip(islice(chosen, max(0, most)), repeat("the sweep")))
     if not search.is_over():
         share_sweep(search, left and left - (search.cases - before), addresses, settings)
 
 
-def _open(search: Search, opening: Opening, most_cases: int | None) -> None:
+def _open(search: Search, opening: Opening, most_cases: int | None) -> bool:
+    """Send the opening, and say whether the target is too slow for a full sweep."""
     clock, first = search.clock, search.cases
 
     def third_of_the_time() -> float:
@@ -68,18 +76,18 @@ def _open(search: Search, opening: Opening, most_cases: int | None) -> None:
         search.run("opening", zip(cases[:left], repeat("the opening")))
 
     if search.is_over():
-        return
+        return False
     chosen = opening.choose(opening.goals, QUICK_LOOK, third_of_the_time())
     began = clock.now()
     send(chosen)
     sent = search.cases - first
     if search.has_failed() or search.is_over() or sent == most_cases:
-        return
+        return False
     # Where the sweep itself will send as many cases as a deep look would see, that look is waste.
     seconds_a_case = (clock.now() - began) / max(sent, 1)
     in_time = clock.now() + seconds_a_case * DEEP_LOOK < search.deadline
     if in_time and (most_cases or DEEP_LOOK) >= DEEP_LOOK:
-        return
+        return False
     found = opening.reach.goals
     rare = [goal for goal in opening.goals if goal not in found]
     has_faults = any(not isinstance(goal, str) and goal.deviation.fault for goal in rare)
@@ -87,6 +95,7 @@ def _open(search: Search, opening: Opening, most_cases: int | None) -> None:
         send(opening.choose(rare, DEEP_LOOK, third_of_the_time()))
     elif has_faults or is_narrowed(search.spec) or any(isinstance(goal, str) for goal in rare):
         send(opening.choose(rare, LEAST_TO_EXCUSE, third_of_the_time()))
+    return not in_time
 
 
 def _import_hypothesis() -> None:

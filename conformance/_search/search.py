@@ -19,6 +19,7 @@ from .tally import Evidence, Findings, Tally
 
 _EVIDENCE = 300
 _LARGEST_BATCH = 500
+_QUICK_BATCH = 100
 _BATCH_SECONDS = 0.1
 # After a failure the search goes on a little, for other symptoms and smaller cases.
 _FURTHER_CASES = 20_000
@@ -138,12 +139,21 @@ class Search:
         """Try cases, each with the words for where it is from. `whole` ignores the budget."""
         stop = self._keeps_dying if whole else self.is_over
         remaining = iter(cases)
+        ready: list[tuple[Solved, str]] = []
+
+        def prepare() -> None:
+            with suppress(OutOfTime):
+                ready.extend(islice(remaining, self._batch_size))
+
         with suppress(OutOfTime):
             while not stop():
                 began = self.clock.now()
-                if not (batch := list(islice(remaining, self._batch_size))):
+                batch = ready[:] or list(islice(remaining, self._batch_size))
+                ready.clear()
+                if not batch:
                     return
-                self._try(source, batch, stop)
+                # A quick target works on this batch while the next one is built.
+                self._try(source, batch, stop, prepare if len(batch) >= _QUICK_BATCH else None)
                 fits = len(batch) * _BATCH_SECONDS / max(self.clock.now() - began, 1e-6)
                 self._batch_size = max(1, min(int(fits), 4 * self._batch_size, _LARGEST_BATCH))
                 after_batch()
@@ -163,7 +173,11 @@ class Search:
         self._caller.stop()
 
     def _try(
-        self, source: str, batch: list[tuple[Solved, str]], stop: Callable[[], bool]
+        self,
+        source: str,
+        batch: list[tuple[Solved, str]],
+        stop: Callable[[], bool],
+        meanwhile: Callable[[], None] | None = None,
     ) -> Mismatch | None:
         self.clock.checkpoint()
         cases = [solved for solved, _ in batch]
@@ -182,6 +196,8 @@ class Search:
                         unanswered[done - 1] = seen.response
                     if seen:
                         self._tally.note(seen, batch[done - 1][1])
+                    if done == 1 and meanwhile:
+                        meanwhile()
                     if (seen and seen.fatal) or self.clock.now() > overdue:
                         break
                 self._restarts += bool(seen and seen.fatal)

@@ -73,7 +73,7 @@ def _module(path):
     return module
 
 
-def first_catches(faults, seed, hints=True):
+def first_catches(faults, seed, hints=True, cases=20_000):
     """For each fault's id, the number of the case at which a default check fails it, or None.
 
     With `hints` the engine reads the numbers in each fault's file, as it does for a real target.
@@ -83,11 +83,11 @@ def first_catches(faults, seed, hints=True):
         groups[fault.path, json.dumps(fault.flags, sort_keys=True)].append(fault)
     caught = {}
     for group in groups.values():
-        caught |= _one_check(group, seed, hints)
+        caught |= _one_check(group, seed, hints, cases)
     return {fault.id: caught.get(fault.id) for fault in faults}
 
 
-def _one_check(faults, seed, hints):
+def _one_check(faults, seed, hints, cases):
     """Until a target is wrong, its cases do not depend on it. So one check serves many faults.
 
     The engine checks a right target, which shows each case to the faults that are still hidden.
@@ -120,7 +120,7 @@ def _one_check(faults, seed, hints):
 
     target = FakeTarget(answer, call_seconds=0.00005)
     sources = [faults[0].path] if hints else []
-    result = simulate(contract, target, seed=seed, cases=20_000, time=60, hints=sources, **flags)
+    result = simulate(contract, target, seed=seed, cases=cases, time=60, hints=sources, **flags)
     assert not hidden or result.verdict == "pass", result.reason
     return caught
 
@@ -141,16 +141,14 @@ def main():
     rows, late, missed = [], [], []
     for path in files(given.set):
         catches = first_catches(faults_in(path), given.seed, not given.no_hints)
-        at = [number for number in catches.values() if number]
-        early = sum(number <= EARLY for number in at)
-        rows.append([f"{path.parent.name}/{path.stem}", len(catches), early, len(at)])
-        late += [
-            f"{name} ({number:,})" for name, number in catches.items() if (number or 0) > EARLY
-        ]
+        soon = first_catches(faults_in(path), given.seed, not given.no_hints, EARLY)
+        counts = (sum(map(bool, found.values())) for found in (soon, catches))
+        rows.append([f"{path.parent.name}/{path.stem}", len(catches), *counts])
+        late += [f"{name} ({at:,})" for name, at in catches.items() if at and not soon[name]]
         missed += [name for name, number in catches.items() if not number]
     rows.append(["In all", *(sum(row[column] for row in rows) for column in (1, 2, 3))])
-    print(tabulate(rows, [f"Seed {given.seed}", "Faults", f"Within {EARLY} cases", "By default"]))
-    for heading, names in (("Caught late, at case", late), ("Missed", missed)):
+    print(tabulate(rows, [f"Seed {given.seed}", "Faults", f"With --cases {EARLY}", "By default"]))
+    for heading, names in (("Caught only by default, at case", late), ("Missed", missed)):
         print(f"\n{heading}:", *names or ["none"], sep="\n  ")
 
 
