@@ -224,10 +224,10 @@ def column(scene: Scene, count: int, low: int, high: int, places: int = 0) -> li
     else:
         # Sums as large as they get. Equal rows make errors pile up on one side.
         bound = low if -low >= high and draw.chance(50) else high
-        some = tuple(
+        tops = tuple(
             bound - bound * draw.integer(0, 999) // 99_991 for _ in range(draw.choice((1, 9)))
         )
-        numbers = [draw.choice(some) for _ in range(count)]
+        numbers = [draw.choice(tops) for _ in range(count)]
     if low < 0 < high and draw.chance(20):
         # Rows that cancel, exactly or to within a cent, as fractions of a dollar do not.
         half = numbers[: count // 2]
