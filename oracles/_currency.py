@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from ._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
 from ._ratios import UnsignedText
-from ._rounding import MODES, Mode, Ratio
+from ._rounding import Mode, Ratio
 from ._spelling import ratio
 from ._worked import ROUNDING_ALTERNATIVES, RoundingRules, Sheet, Worked
 
@@ -62,7 +62,7 @@ class CurrencyConversion(Worked[ConversionRules]):
         "unit": (1, 5, 10),
         "base_places": (None, 2, 3, 4, 6),
         "rate_places": (None, 4, 6, 8),
-        "step_rounding": MODES,
+        "step_rounding": ("half-up", "half-even", "floor"),
     }
 
     def __init__(self, rules: ConversionRules) -> None:

@@ -118,18 +118,21 @@ class PointsLedger(Oracle[PointsRules]):
     }
 
     def solve(self, case: Case) -> tuple[list[int], list[Moves]]:
-        account = Account()
-        outcomes = [self.run(account, command) for command in case["commands"]]
-        return [result for result, _ in outcomes], [moves for _, moves in outcomes]
+        account, results, working = Account(), [], []
+        for command in case["commands"]:
+            result, moves = self.run(account, command)
+            results.append(result)
+            working.append(moves)
+        return results, working
 
     def run(self, account: Account, command: Command) -> tuple[int, Moves]:
         op = command["op"]
         if op == "balance":
             return self.balance(account, command["day"]), []
         if op == "earn":
-            moves = [(account.add_lot(command["amount"], command["expires"]), command["amount"])]
-        else:
-            moves = (self.redeem if op == "redeem" else self.refund)(account, command)
+            lot = account.add_lot(command["amount"], command["expires"])
+            return lot.earned, [(lot, lot.earned)]
+        moves = (self.redeem if op == "redeem" else self.refund)(account, command)
         return sum([points for _, points in moves]), moves
 
     def live(self, lots: list[Lot], day: int) -> list[Lot]:

@@ -81,17 +81,17 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
         }
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 59, self.long: 1}
+        return {self.drawn: 39, self.long: 1}
 
     def drawn(self, draw: Draw) -> Case:
         counts = (0, 1, 1, 1, 2, 2, 3, 3, 4, 7)
         return self.book(draw, draw.choice((1, *counts)), draw.choice((0, *counts)))
 
     def long(self, draw: Draw) -> Case:
-        invoices, credits = (
-            long_length(draw, 0, most) if draw.chance(70) else 2
-            for most in (self.limits.max_invoices, self.limits.max_credits)
-        )
+        # Mostly one list is long at a time.
+        way, limits = draw.integer(0, 6), self.limits
+        invoices = long_length(draw, 0, limits.max_invoices) if way < 4 else draw.integer(1, 5)
+        credits = long_length(draw, 0, limits.max_credits) if way > 2 else draw.integer(0, 5)
         return self.book(draw.bulk(), invoices, credits)
 
     def book(self, draw: Draw, invoice_count: int, credit_count: int) -> Case:
@@ -223,12 +223,6 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
     def tiny(self) -> list[Case]:
         return []
 
-    def simpler(self, case: Case) -> Iterator[Case]:
-        yield from super().simpler(case)
-        # Ages stay as they are only if every date moves together.
-        if shift := day_of(case["as_of"]) - day_of("2024-06-30"):
-            yield _moved(case, lambda text: self.written(day_of(text) - shift))
-
     def situations(self) -> list[str]:
         return [
             *(ON_EDGE, PAST_EDGE, PART_PAID, UNAPPLIED, ON_THE_DAY, PAID_LATER, ADVANCE, REPEATED),
@@ -261,11 +255,3 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
             )
             found.update(compress((UNAPPLIED, ON_THE_DAY, PAID_LATER, ADVANCE, REPEATED), facts))
         return found
-
-
-def _moved(case: Case, move: Callable[[str], str]) -> Case:
-    invoices = [
-        row | {"date": move(row["date"]), "due": move(row["due"])} for row in case["invoices"]
-    ]
-    credits = [row | {"date": move(row["date"])} for row in case["credits"]]
-    return {**case, "as_of": move(case["as_of"]), "invoices": invoices, "credits": credits}

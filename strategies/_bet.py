@@ -107,7 +107,7 @@ class BetCases(WorkedCases[BetSettlement, BetLimits]):
 
     def __init__(self, oracle: BetSettlement, limits: BetLimits) -> None:
         super().__init__(oracle, limits)
-        room = max(1, min(10**6, limits.max_amount // 100))
+        room = max(1, min(10**8, limits.max_amount // 100))
         notation, places = oracle.rules.price_format, limits.price_places
         self.prices = Prices(notation, None, limits.max_price, places, _MAX_TERM, room)
         self.results = [result for result in get_args(Result) if result in limits.results]

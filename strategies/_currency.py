@@ -119,7 +119,13 @@ class ConversionCases(WorkedCases[CurrencyConversion, ConversionLimits]):
         elif draw.chance(25):
             # Rates of one size leave room for a large amount, and show every digit of their ratio.
             case["target"]["rate"] = self._as_large(draw, case["source"]["rate"])
-        return self.repair(case)
+        case = self.repair(case)
+        if draw.chance(30):
+            top, bottom = exact_answer({**case, "amount": 1})
+            step = top, bottom * self.oracle.rules.unit
+            if size := self.on_boundary(draw, step, self.limits.max_amount):
+                return self.repair({**case, "amount": -size if case["amount"] < 0 else size})
+        return case
 
     def _as_large(self, draw: Draw, rate: str) -> str:
         units = self.rate.units(rate)

@@ -11,7 +11,9 @@ from lastcent.oracles._ratios import added, on_one_scale
 from lastcent.oracles._rounding import Rounding
 from lastcent.oracles._spelling import ratio, written
 
-from ._generator import PositiveCount, SomeOf
+from ._draw import Draw
+from ._generator import Family, PositiveCount, SomeOf
+from ._numbers import split
 from ._shaping import Often, within
 from ._worked import TieLimits, WorkedCases
 
@@ -104,6 +106,54 @@ class InvoiceCases(WorkedCases[InvoiceTotals, InvoiceLimits]):
             "inclusive": Choice(*inclusive).limited_by("prices"),
         }
 
+    def families(self) -> dict[Family, int]:
+        return {self.drawn: 22, self.tied_line: 6, self.tied_tax: 10, self.long: 1}
+
+    def long(self, draw: Draw) -> Case:
+        case = super().long(draw)
+        if draw.chance(65):
+            return case
+        # Many rates, where everyday invoices have a few.
+        places = self.limits.rate_places
+        lines = [line | {"rate": _everyday(draw, 30, places)} for line in case["lines"]]
+        return self.repair({**case, "lines": lines})
+
+    def tied_line(self, draw: Draw) -> Case:
+        """One line whose amount is on a rounding boundary."""
+        limits, line = self.limits, self.plain_line(draw)
+        if draw.chance(60):
+            line["quantity"] = _everyday(draw, min(20, limits.max_quantity), limits.quantity_places)
+        if "percent" in limits.discounts and draw.chance(60):
+            line["percent_off"] = _everyday(draw, 100, 2)
+        places = min(limits.price_places, draw.choice((0, 0, 0, 1, 2)))
+        step = after_percent(line | {"price": written(1, places)})
+        price = self.on_boundary(draw, step, limits.max_amount)
+        return self.invoice(draw, [line | {"price": written(price or 1, places)}])
+
+    def tied_tax(self, draw: Draw) -> Case:
+        """A line, or a few on one rate, whose tax is on a rounding boundary."""
+        limits, line = self.limits, self.plain_line(draw)
+        inclusive, total = draw.choice(limits.prices) == "inclusive", None
+        for _ in range(20):
+            step = self.oracle.exact_tax((1, 1), ratio(line["rate"]), inclusive)
+            if total := self.on_boundary(draw, step, limits.max_amount):
+                break
+            line["rate"] = _everyday(draw, draw.choice((30, 100)), limits.rate_places)
+        count = min(limits.max_lines, draw.choice((1, 1, 1, 2, 3)))
+        prices = split(draw, total or min(100, limits.max_amount), count)
+        lines = [line | {"price": str(price)} for price in prices]
+        return self.invoice(draw, lines) | {"inclusive": inclusive}
+
+    def plain_line(self, draw: Draw) -> Case:
+        rate = _everyday(draw, draw.choice((30, 30, 100)), self.limits.rate_places)
+        return {"quantity": "1", "price": "1", "percent_off": "0", "amount_off": 0, "rate": rate}
+
+    def invoice(self, draw: Draw, lines: list[Case]) -> Case:
+        if self.limits.signs != "positive" and draw.chance(20):
+            lines = [_signed(line, True) for line in lines]
+        inclusive = draw.choice(self.limits.prices) == "inclusive"
+        return self.repair({"lines": lines, "discount": 0, "inclusive": inclusive})
+
     def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
         limits, (total, per) = self.limits, _unsigned_total(case["lines"])
         if total > limits.max_amount * per:
@@ -144,6 +194,13 @@ class InvoiceCases(WorkedCases[InvoiceTotals, InvoiceLimits]):
     def tiny(self) -> list[Case]:
         # A line has too many fields for every tiny one to be tried. Tiny ones are drawn instead.
         return []
+
+
+def _everyday(draw: Draw, most: int, most_places: int) -> str:
+    """A number above 0 with few decimals, often in fives."""
+    places = min(most_places, draw.choice((0, 0, 1, 1, 2, 2, 3)))
+    units = draw.integer(1, most * 10**places)
+    return written(units - units % 5 * draw.chance(50) or units, places)
 
 
 def _unsigned_total(lines: list[Case]) -> tuple[int, int]:

@@ -55,14 +55,22 @@ class MinorUnitCases(WorkedCases[MinorUnits, MinorUnitLimits]):
         }
 
     def families(self) -> dict[Family, int]:
-        return {self.counted: 6, self.few_digits: 3, self.drawn: 3}
+        return {self.counted: 4, self.tied: 4, self.few_digits: 3, self.drawn: 2}
+
+    def tied(self, draw: Draw) -> Case:
+        limits, currency = self.limits, self.currency(draw)
+        extra = min(1, limits.extra_places)
+        units = self.on_boundary(draw, (1, 10**extra), limits.max_amount) or 1
+        sign = -1 if limits.negative_amounts and draw.chance(25) else 1
+        amount = written(sign * units, currency["places"] + extra)
+        return self.repair({"amount": amount, "currency": currency})
 
     def counted(self, draw: Draw) -> Case:
         """A whole number of minor units, or that and a half."""
         limits, currency, scene = self.limits, self.currency(draw), Scene(draw)
         minor = signed(scene, -limits.max_amount * limits.negative_amounts, limits.max_amount)
         amount = written(minor, currency["places"])
-        if limits.extra_places and limits.ties and draw.chance(40):
+        if limits.extra_places and limits.ties and draw.chance(25):
             amount += "5" if "." in amount else ".5"
         elif "." in amount and draw.chance(30):
             amount = amount.rstrip("0").rstrip(".")

@@ -73,10 +73,10 @@ class PointsCases(Derived[PointsLedger, PointsLimits]):
         return {"commands": ListOf(command, 0, limits.max_commands).limited_by("max_commands")}
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 40, self.long: 1}
+        return {self.drawn: 79, self.long: 1}
 
     def drawn(self, draw: Draw) -> Case:
-        return self.script(draw, draw.choice((3, 4, 5, 5, 6, 7, 8, 10, 12, 18)))
+        return self.script(draw, draw.choice((3, 4, 4, 5, 5, 6, 7, 8, 9, 14)))
 
     def long(self, draw: Draw) -> Case:
         return self.script(draw.bulk(), long_length(draw, 2, self.limits.max_commands))

@@ -11,10 +11,11 @@ from lastcent.oracles._rounding import Rounding, ceil, half_up
 from lastcent.oracles._spelling import ratio, written
 
 from ._draw import Draw
-from ._generator import NothingToGenerate, PositiveCount
+from ._generator import Family, NothingToGenerate, PositiveCount
 from ._invoice import TAX_RATES, Places
 from ._numbers import long_length, magnitude, split
 from ._shaping import Filled, Often, within
+from ._solver import nearest
 from ._sources import Scene, source_of
 from ._worked import TieLimits, WorkedCases
 
@@ -74,9 +75,46 @@ class ReturnCases(WorkedCases[PartialRefund, ReturnLimits]):
             "returns": ListOf(one_return, 1, limits.max_returns).limited_by("max_returns"),
         }
 
+    def families(self) -> dict[Family, int]:
+        return {self.drawn: 38, self.tied: 20, self.largest: 3, self.long: 1}
+
+    def tied(self, draw: Draw) -> Case:
+        """One line, of which the first return's share of the net or the tax is on a boundary."""
+        limits = self.limits
+        parts, each = (
+            2 * draw.integer(1, draw.choice((1, 7, 15, 50))),
+            draw.choice((1, 1, 3, 7, 11)),
+        )
+        quantity = min(limits.max_quantity, parts * each)
+        units = min(quantity, (draw.integer(0, parts - 1) | 1) * each)
+        figure = self.on_boundary(draw, (units, quantity), limits.max_amount)
+        if not figure:
+            return self.drawn(draw)
+        net, tax = (figure * draw.integer(4, 20), figure) if draw.chance(40) else (figure, 0)
+        return self.one_line(draw, quantity, units, net, tax)
+
+    def largest(self, draw: Draw) -> Case:
+        """Nearly all of a line at the limits, with a share as near a boundary as can be."""
+        most, quantity = self.limits.max_amount, self.limits.max_quantity
+        quantity -= draw.integer(0, quantity // 20)
+        units, side = quantity - draw.integer(0, quantity // 20), draw.choice((-1, -1, 1))
+        start = side * quantity * self.oracle.mode.startswith("half") - 1
+        high = max(0, most - quantity)
+        low = max(0, high - draw.integer(1, 1000) * quantity)
+        net = nearest(draw, 2 * side * units, start, 2 * quantity, low, high)
+        return self.one_line(draw, quantity, units, net, 0)
+
+    def one_line(self, draw: Draw, quantity: int, units: int, net: int, tax: int) -> Case:
+        limits, price = self.limits, ceil(net, quantity)
+        discount = (price * quantity - net) * limits.discounts
+        line: Case = {"quantity": quantity, "price": price, "discount": discount}
+        line |= {"tax": tax * limits.taxes, "rate": "0"}
+        returns = [[0, units], [0, quantity - units]][: min(limits.max_returns, draw.integer(1, 2))]
+        return self.repair({"lines": [line], "returns": returns})
+
     def drawn(self, draw: Draw) -> Case:
-        lines = self.lines.one(Scene(draw))[: draw.choice((1, 1, 2, 2, 3, 20))]
-        return self.order(draw, lines, draw.choice((1, 2, 2, 3, 3, 3, 4, 5, 7, 12)))
+        lines = self.lines.one(Scene(draw))[: draw.choice((1, 1, 1, 2, 2, 2, 3, 5))]
+        return self.order(draw, lines, draw.choice((1, 2, 2, 2, 3, 3, 3, 4, 5, 8)))
 
     def long(self, draw: Draw) -> Case:
         count = long_length(draw, 1, self.limits.max_returns)

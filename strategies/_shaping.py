@@ -123,7 +123,11 @@ def distinct_ids(draw: Draw, count: int, prefix: str) -> list[str]:
     if way < 6:
         return [f"{prefix}{number}" for number in range(1, count + 1)]
     numbered = [f"{prefix if way < 8 else ''}{number}" for number in range(count)]
-    alike = confusable_names(draw, min(count, 5), "unicode") if way > 6 else []
+    alike = confusable_names(draw, min(count, 5), "unicode") if way > 8 else []
+    if way in (7, 8):
+        first = f"{prefix}1"
+        others = first.upper(), f"{prefix}10", f"{prefix}01", f"{first} ", "1", "01", "0"
+        alike = [first, draw.choice(others[:2]), draw.choice(others), draw.choice(others)]
     return draw.shuffled(list(dict.fromkeys(alike + numbered))[:count])
 
 

@@ -1,13 +1,16 @@
 """Cases for an oracle that notes its roundings: the situations come from those notes."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Annotated, Any, ClassVar
+from math import gcd
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from lastcent.oracles._oracle import Case, about
-from lastcent.oracles._rounding import Rounding
+from lastcent.oracles._rounding import Ratio, Rounding
+from lastcent.oracles._worked import Worked
 
 from ._derived import Derived
-from ._generator import Limits, LimitsT, OracleT
+from ._draw import Draw
+from ._generator import Limits, LimitsT
 from ._numbers import boundary_side
 
 _SIDES = [f"{side} its rounding boundary" for side in ("exactly on", "just below", "just above")]
@@ -20,7 +23,10 @@ class TieLimits(Limits, frozen=True):
     ties: Annotated[bool, about("a figure that is rounded may lie exactly on a half")] = True
 
 
-class WorkedCases(Derived[OracleT, LimitsT]):
+WorkedT = TypeVar("WorkedT", bound=Worked[Any])
+
+
+class WorkedCases(Derived[WorkedT, LimitsT]):
     derives_situations = True
 
     roundings: ClassVar[tuple[str, ...]] = ()
@@ -35,6 +41,21 @@ class WorkedCases(Derived[OracleT, LimitsT]):
         return (
             "ties" if any(2 * (top % bottom) == bottom for _, top, bottom, *_ in working) else None
         )
+
+    def on_boundary(self, draw: Draw, step: Ratio, most: int) -> int | None:
+        """An everyday count, up to `most`, of which that many steps lie exactly on a boundary.
+
+        The solver finds such cases too, but code in floats goes wrong on only a few of them.
+        """
+        top, bottom = abs(step[0]), step[1]
+        period, on_halves = bottom // gcd(top, bottom), self.oracle.mode.startswith("half")
+        if not top or (on_halves and (period % 2 or not getattr(self.limits, "ties", True))):
+            return None
+        # Just under a power of two, a float has the least room to absorb an error.
+        figure = draw.integer(800, 999) << draw.integer(3, draw.choice((14, 20, 20, 38)))
+        count = min(most, figure * bottom // (1000 * top)) // period * period
+        count += period // 2 if on_halves else period
+        return count if count <= most else None
 
     def situations(self) -> list[str]:
         return [*at_boundaries(self.roundings), *self.facts]

@@ -276,9 +276,9 @@ def test_every_limit_has_such_a_test(contract):
 
 
 @pytest.mark.parametrize("contract", COMMERCE)
-def test_the_first_cases_meet_every_situation_and_need_no_repair(contract):
+def test_the_cases_meet_every_situation_and_need_no_repair(contract):
     cases = generator(contract)
-    met = {name for one in everyday(contract)[:300] for name in cases.met(one.case, one.working)}
+    met = {name for one in everyday(contract) for name in cases.met(one.case, one.working)}
     assert met == set(cases.situations())
     assert [one.case for one in everyday(contract) if cases.repair(one.case) != one.case] == []
 

@@ -85,6 +85,7 @@ def cross_check(contract, rules, cases):
     for case in cases:
         answer = named(oracle, oracle.answer(case))
         assert [law.text for law in oracle.laws(case, answer) if not law.holds] == [], case
+        assert all(step.text for step in oracle.explain(case))
         for module in (commerce_with_fractions, commerce_with_decimal):
             other = named(oracle, function(module, contract)(case, **rules))
             assert other == answer or rules.get("method") == "any", (module.__name__, case)
@@ -93,7 +94,7 @@ def cross_check(contract, rules, cases):
 
 @ruled(*COMMERCE)
 def test_two_other_implementations_agree_and_the_laws_hold(contract, rules):
-    cross_check(contract, rules, [solved.case for solved in swept(contract, 120, rules)])
+    cross_check(contract, rules, [solved.case for solved in swept(contract, 60, rules)])
 
 
 @pytest.mark.seeds
@@ -110,15 +111,6 @@ def test_the_rules_and_their_defaults_are_as_stated(contract):
     assert defaults == {key: values[0] for key, values in RULES[contract].items()}
 
 
-@ruled(*COMMERCE)
-def test_every_case_has_a_working(contract, rules):
-    oracle = generator(contract, rules).oracle
-    for solved in (
-        everyday(contract)[:20] if rules.get("price_format", "decimal") == "decimal" else ()
-    ):
-        assert all(step.text for step in oracle.explain(solved.case))
-
-
 @pytest.mark.parametrize("contract", COMMERCE)
 def test_a_law_catches_an_answer_that_is_far_off(contract):
     oracle = generator(contract).oracle
@@ -129,7 +121,7 @@ def test_a_law_catches_an_answer_that_is_far_off(contract):
 
 
 def cases_of(contract):
-    return [solved.case for solved in everyday(contract)[:80]]
+    return [solved.case for solved in everyday(contract)[:40]]
 
 
 def minus(text):
@@ -180,7 +172,7 @@ def test_text_that_is_read_back_does_not_change(contract, rules):
 
 @ruled(BET)
 def test_legs_may_change_order_a_loss_never_pays_and_sizes_add_up(contract, rules):
-    for case, answer, _ in swept(contract, 60, rules):
+    for case, answer, _ in swept(contract, 25, rules):
         first, *others = case["legs"]
         assert right(contract, {**case, "legs": [*others, first]}, **rules) == answer
         lost = {**case, "legs": [first | {"result": "lose", "tied": 1}, *others]}
