@@ -83,6 +83,7 @@ Outcome = tuple[str | int, GuardedBook]
 
 class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
     name = "concurrent-journal"
+    purpose = "a double-entry book under several requests at once"
     statement = (
         "The function runs one command on the book of that name, and the kit calls it from several "
         "clients at once. The commands of a step start together. The first opens the book, and the "

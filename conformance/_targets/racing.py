@@ -3,7 +3,7 @@
 import random
 import statistics
 import uuid
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import combinations
@@ -49,8 +49,8 @@ class Racing(Wrapper):
         self._raced = raced
         self._clients = Clients()
         self._chance = random.Random(seed)
-        self._call_ms = deque([0.0], maxlen=15)
-        """How long the slowest call of each recent race took."""
+        self._call_ms = defaultdict[str, deque[float]](lambda: deque([0.0], maxlen=15))
+        """How long the recent racing calls of each `op` took."""
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
@@ -78,8 +78,8 @@ class Racing(Wrapper):
     def _try(self, steps: list[list[Any]], send: _Send) -> Outcome | Unavailable:
         book, seen = f"b{uuid.uuid4().hex}", Try([], [])
         for number, step in enumerate(steps):
-            order = self._chance.sample(range(len(step)), len(step))
-            started = self._step(book, [step[place] for place in order], send)
+            order, delays = self._schedule(step)
+            started = self._step(book, [step[place] for place in order], delays, send)
             if isinstance(started, NoAnswer):
                 return NoAnswer(
                     started.kind, f"In step {number}:\n{started.message}", started.fatal
@@ -93,19 +93,27 @@ class Racing(Wrapper):
                 for (first, one), (second, other) in combinations(enumerate(calls), 2)
                 if max(one.began, other.began) < min(one.ended, other.ended)
             ]
-            if len(calls) > 1:
-                self._call_ms.append(max(call.ended - call.began for call in calls))
+            for command, call in zip(step, calls, strict=True) if len(step) > 1 else ():
+                self._call_ms[command["op"]].append(max(0.0, call.ended - call.began))
         return msgspec.json.encode(seen)
 
-    def _delays(self, count: int) -> list[float]:
-        """Some races need an even start. Others need one call to begin midway through another."""
-        longest = min(max(0.0, statistics.median(self._call_ms)), _LONGEST_DELAY_MS)
-        if self._chance.random() < _TOGETHER_SHARE:
-            longest = 0.0
-        return [0.0, *(round(self._chance.uniform(0, longest), 3) for _ in range(count - 1))]
+    def _schedule(self, step: list[Any]) -> tuple[list[int], list[float]]:
+        """The order in which the commands start, and the delay of each in that order.
 
-    def _step(self, book: str, commands: list[Any], send: _Send) -> list[Timed] | _Instead:
-        delays = self._delays(len(commands))
+        Some races need an even start. Others need one call to begin midway through another, and
+        then a slow one goes first, since a quick one would be over before its rivals began.
+        """
+        order = self._chance.sample(range(len(step)), len(step))
+        if len(step) == 1 or self._chance.random() < _TOGETHER_SHARE:
+            return order, [0.0] * len(step)
+        usual = [statistics.median(self._call_ms[command["op"]]) for command in step]
+        order.sort(key=lambda place: -usual[place] * self._chance.uniform(1, 2))
+        longest = min(usual[order[0]], _LONGEST_DELAY_MS)
+        return order, [0.0, *(round(self._chance.uniform(0, longest), 3) for _ in order[1:])]
+
+    def _step(
+        self, book: str, commands: list[Any], delays: list[float], send: _Send
+    ) -> list[Timed] | _Instead:
         if self.address.kind == "url":
             posts = [partial(send, {"book": book, "command": command}) for command in commands]
             replies = self._clients.run(posts, delays)
