@@ -11,8 +11,8 @@ import msgspec
 
 from ._function import FunctionOracle, require, rounded
 from ._kinds import Fields
-from ._oracle import Field, InvalidInput, Record, convert
-from ._rewrite import Rewritten
+from ._oracle import Field, InvalidInput, Record, about, convert
+from ._recompiled import Recompiled
 from ._rounding import MODES, Mode
 
 _FractionText = Annotated[
@@ -57,9 +57,8 @@ class OwnRule:
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         rules = {name: keywords.pop(name) for name in [*keywords] if name not in self._kind.kinds}
         case = dict(self._arguments.bind(*arguments, **keywords).arguments)
-        ruled = self._class_form.under(
-            {name: str(one) if type(one) is Fraction else one for name, one in rules.items()}
-        )
+        as_text = {name: str(rules[name]) for name in self._class_form.fractions & rules.keys()}
+        ruled = self._class_form.under(rules | as_text)
         convert(case, ruled.input_type)
         if reasons := list(self._kind.breaches(case)):
             raise InvalidInput("; ".join(reasons))
@@ -71,14 +70,18 @@ class OwnRule:
         function, types = self._function, self._rule_types
         fractions = frozenset(name for name, kind in types.items() if kind is _FractionText)
         rules = [
-            (one.name, types[one.name], str(one.default) if one.name in fractions else one.default)
+            (
+                one.name,
+                Annotated[types[one.name], about("a house rule")],
+                str(one.default) if one.name in fractions else one.default,
+            )
             for one in self._rules
         ]
         members = {
             "name": function.__name__.replace("_", "-"),
             "statement": " ".join((function.__doc__ or "The oracle has no docstring.").split()),
             "kind": self._kind,
-            "source": Rewritten(function, rounded, require),
+            "source": Recompiled(function, {rounded: "rounded", require: "require"}),
             "input_type": self._kind.wire_type(),
             "rules_type": msgspec.defstruct("Rules", rules, bases=(Record,), frozen=True),
             "fractions": fractions,

@@ -4,8 +4,9 @@ import json
 import operator
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import date
+from datetime import date, timedelta
 from fractions import Fraction
+from math import inf
 from numbers import Number, Rational
 from typing import Any, ClassVar
 
@@ -13,7 +14,8 @@ import msgspec
 
 from ._kinds import Fields
 from ._oracle import Case, InvalidInput, Oracle, Step
-from ._rewrite import Rewritten, Site
+from ._recompiled import Recompiled
+from ._rewrite import Site
 from ._rounding import MODES, Mode, Rounding, mirrored
 from ._spelling import quotient
 from ._worked import answer_steps
@@ -57,9 +59,11 @@ def _exact(value: Any) -> Any:
         return value
     if hasattr(value, "as_tuple"):  # A Decimal is exact, and only its arithmetic is not.
         return Fraction(str(value))
+    if value in (inf, -inf):  # The open end of a table of tiers loses nothing.
+        return value
     raise _Misuse(
-        f"{value!r} is a float, which is not exact. Write 0.029 as 29 / 1000 inside the function, "
-        "or as Fraction(29, 1000) outside it"
+        f"{value!r} is a float, which is not exact. It comes from a number with a point, a power "
+        "that is not whole, a library, or a `/` outside any function. Use Fraction there"
     )
 
 
@@ -95,7 +99,7 @@ class FunctionOracle(Oracle[Any]):
     spread = True
     answer_type = Any
     kind: ClassVar[Fields]
-    source: ClassVar[Rewritten]
+    source: ClassVar[Recompiled]
     mistake: ClassVar[type[OracleMistake]] = OracleMistake
     most_rounds: ClassVar[int] = 1_000_000
     fractions: ClassVar[frozenset[str]] = frozenset()
@@ -104,7 +108,6 @@ class FunctionOracle(Oracle[Any]):
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)
         self.sites: list[Site] = self.source.sites
-        self._function = self.source.bound_to(self)
         self._keywords = {
             name: Fraction(value) if name in self.fractions else value
             for name, value in msgspec.structs.asdict(rules).items()
@@ -130,12 +133,14 @@ class FunctionOracle(Oracle[Any]):
             raise InvalidInput(f"a date is not in the calendar: {error}") from None
         try:
             arguments = arguments if self.source.has_source else _as_fractions(arguments)
-            answer = self._function(*arguments, **self._keywords)
+            answer = self.source.call(self, arguments, self._keywords)
             return (answer if self.source.has_source else self.answered(answer)), self._notes
         except InvalidInput as error:
             raise InvalidInput(f"{error} ({self._line_of(error)})") from None
         except Exception as error:
             cause = str(error) if type(error) is _Misuse else f"{type(error).__name__}: {error}"
+            if "quantize" in cause:
+                cause += ". A Decimal becomes a Fraction here: round it with `rounded`"
             shown = json.dumps(case, ensure_ascii=False, default=str)
             raise self.mistake(
                 f"{self._line_of(error)}: the oracle {self.name} has a mistake. {cause}.\n"
@@ -144,9 +149,9 @@ class FunctionOracle(Oracle[Any]):
             ) from None
 
     def _line_of(self, error: Exception) -> str:
-        code, frames = self._function.__code__, traceback.walk_tb(error.__traceback__)
+        code, frames = self.source.function.__code__, traceback.walk_tb(error.__traceback__)
         places = [(frame.f_code.co_filename, line) for frame, line in frames]
-        own = [place for place in places if place[0] in self.source.files()]
+        own = [place for place in places if place[0] in self.source.files]
         return "{}, line {}".format(*(own or [(code.co_filename, code.co_firstlineno)])[-1])
 
     def explain(self, case: Case) -> Iterator[Step]:
@@ -163,6 +168,8 @@ class FunctionOracle(Oracle[Any]):
     def calculate(self, operation: str, left: Any, right: Any) -> Any:
         if type(left) is int and type(right) is int:
             return _OPERATORS[operation](left, right)
+        if isinstance(right, timedelta) and operation == "Div":
+            left, right = left // timedelta.resolution, right // timedelta.resolution
         return _exact(_OPERATORS[operation](_exact(left), _exact(right)))
 
     def fraction(self, numerator: Any, denominator: Any) -> Any:
@@ -183,10 +190,13 @@ class FunctionOracle(Oracle[Any]):
         self._notes.append((site, left, right))
         return min(left, right) if self.sites[site].kind == "min" else max(left, right)
 
-    def round(self, site: int, value: Any, mode: Mode, label: str = "") -> int:
+    def round(self, site: int, value: Any, mode: Any = None, label: str = "") -> int:
         rounding = _rounding(label or self.sites[site].left, value, mode)
         self._notes.append((site, rounding, None))
         return rounding.result
+
+    def fell_through(self) -> None:
+        raise _Misuse("The function ended here without a `return`")
 
     def count_round(self) -> None:
         self._rounds += 1
@@ -214,9 +224,10 @@ class FunctionOracle(Oracle[Any]):
             raise _Misuse(f"{place} holds {value}, which is not whole. Round it with `rounded`")
         if type(value) is Fraction or hasattr(value, "__index__"):
             return int(value)
+        what = "a key that is not text" if isinstance(value, Mapping) else type(value).__name__
         raise _Misuse(
-            f"{place} is a {type(value).__name__}. Return whole numbers, text, dates, booleans "
-            "or None, alone or in lists and in dicts whose keys are text"
+            f"{place} cannot be sent as JSON ({what}). Return whole numbers, text, dates, "
+            "booleans or None, alone or in lists and dicts"
         )
 
 

@@ -190,7 +190,9 @@ class Choice(Kind):
 
     def __init__(self, *values: Any) -> None:
         if not values or any(type(value) not in _CHOSEN for value in values):
-            raise ValueError("Choice takes one or more texts, integers, booleans or None")
+            raise ValueError(
+                "write Choice('a', 'b'): one or more texts, integers, booleans or None"
+            )
         self.values = values
 
     def wire_type(self) -> Any:

@@ -12,6 +12,7 @@ from typing import Literal
 import jsonschema
 import msgspec
 import pytest
+from support import write
 
 from lastcent.conformance import CannotRun
 from lastcent.conformance._contracts.own_rules import contract_of
@@ -78,6 +79,12 @@ def third(number):
 class Share:
     cents: int
 
+    def third(self):
+        return self.cents / 3
+
+
+BY_PLAN = {"a": lambda cents: cents / 3, "b": lambda cents: cents / 7, "c": third}
+
 
 def test_division_is_exact_even_between_plain_integers_and_in_helpers():
     @oracle(amount=AMOUNT, day=Day("2020-01-01", "2020-12-31"))
@@ -100,6 +107,32 @@ def test_division_is_exact_even_between_plain_integers_and_in_helpers():
     expected = [7, 10**17 + 1, 1, 3, 1, -3, 2, "2021-01-01", True]
     assert idioms(7, "2020-01-01", rate="1/4") == expected
     assert type(third(1)) is float, "the vendor's own helper is left as it was"
+
+
+def test_methods_tables_of_lambdas_closures_and_other_modules_are_exact_too(monkeypatch):
+    monkeypatch.syspath_prepend(
+        write("tools/own_tools.py", "def ninth(n): return n / 9").parent.absolute()
+    )
+    import own_tools
+
+    def enclosed(cents):
+        return cents / 11
+
+    @oracle(amount=Money(0, 10**20), day=Day("2020-01-01", "2020-12-31"))
+    def parts(amount, day):
+        weeks = (day - date(2020, 1, 1)) / timedelta(weeks=1)
+        return [
+            Share(amount).third() * 3,
+            BY_PLAN["a"](amount) * 3,
+            BY_PLAN["b"](amount) * 7,
+            own_tools.ninth(amount) * 9,
+            enclosed(amount) * 11,
+            min(amount, math.inf),
+            weeks * 7 * amount,
+        ]
+
+    assert parts(10**19 + 1, "2020-01-02") == [10**19 + 1] * 7
+    assert {type(Share(1).third()), type(BY_PLAN["b"](1)), type(own_tools.ninth(1))} == {float}
 
 
 def test_a_function_with_no_source_is_exact_on_its_inputs():
@@ -267,6 +300,10 @@ def never_met(amount):
     return require(amount < 0)
 
 
+def no_return(amount):
+    amount += 1
+
+
 def no_end(amount):
     while amount >= 0:
         amount += 1
@@ -281,6 +318,7 @@ def no_end(amount):
         (not_whole, "fee holds .*/7, which is not whole"),
         (no_mode, "'nearest' is not a rounding mode"),
         (never_met, "no input .* a `require` is not met"),
+        (no_return, "without a `return`"),
         (no_end, "may never end"),
     ],
 )
