@@ -88,7 +88,10 @@ class _Rewriter(ast.NodeTransformer):
         return ast.copy_location(ast.BoolOp(ast.And(), pairs), node) if pairs[1:] else pairs[0]
 
     def visit_While(self, node: ast.While) -> ast.AST:
+        # A loop's test that is off by one seldom gives a wrong answer: it gives none.
+        test, node.test = self._as_condition(node.test), ast.Constant(True)
         self.generic_visit(node)
+        node.test = test
         node.body.insert(0, ast.copy_location(ast.Expr(_call(node, "count_round")), node))
         return node
 
@@ -98,9 +101,7 @@ class _Rewriter(ast.NodeTransformer):
         is_pair &= not any(isinstance(argument, ast.Starred) for argument in arguments)
         if self._marks.get(id(callee)) == "require":
             # A target is never asked about the far side of a condition, so it is no site.
-            self._in_condition = True
-            self.generic_visit(node)
-            self._in_condition = False
+            node.args = list(map(self._as_condition, node.args))
             return node
         if self._marks.get(id(callee)) == "rounded":
             given = dict(zip(("value", "mode", "label"), arguments, strict=False))
@@ -121,6 +122,13 @@ class _Rewriter(ast.NodeTransformer):
         call = _call(node, hook, *first, *node.args)
         call.keywords = node.keywords
         return call
+
+    def _as_condition(self, node: ast.expr) -> ast.expr:
+        """Its arithmetic is rewritten, and its comparisons are left as they are."""
+        self._in_condition = True
+        condition: ast.expr = self.visit(node)
+        self._in_condition = False
+        return condition
 
     def _named(self, node: ast.expr) -> object:
         if isinstance(node, ast.Attribute):

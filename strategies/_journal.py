@@ -1,6 +1,6 @@
 """Cases for journal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import permutations, product
 from typing import Annotated, Any
 
@@ -26,6 +26,7 @@ from ._generator import Family, Limits, PositiveCount, Solved
 from ._names import confusable_names, plain_names
 from ._numbers import long_length
 from ._scripts import ScriptWriter, days_written, never_tried, switched_off
+from ._shaping import Id
 
 AtLeastTwo = Annotated[int, Meta(ge=2)]
 
@@ -79,19 +80,12 @@ class JournalLimits(Limits, frozen=True):
     repeated_closes: Annotated[bool, about("a close of a day that is already closed")] = True
 
 
-class _Id(Name):
-    """Any text but the empty one: a recorded id may be longer than a name."""
-
-    def breach(self, column: Sequence[Any]) -> str | None:
-        return None if all(column) else self.most
-
-
 class JournalCases(Derived[Journal, JournalLimits]):
     limits_type = JournalLimits
 
     def kinds(self) -> dict[str, Any]:
         limits, top = self.limits, self.limits.max_amount
-        name, id = Name().within(limits.names), _Id().limited_by("an empty id")
+        name, id = Name().within(limits.names), Id()
         day = DayCount(0, limits.max_day).limited_by("max_day")
         line = name, Money(-top, top).limited_by("max_amount")
         lines = ListOf(

@@ -11,7 +11,7 @@ from ._sources import Axis, Pen, Scene, Source, source_of
 from ._sources.words import Choices
 
 
-class _Redrawn(Kind, Source):
+class Redrawn(Kind, Source):
     """A kind with its own bounds and its own way to shrink, whose values are drawn otherwise."""
 
     def __init__(self, kind: Kind) -> None:
@@ -36,7 +36,7 @@ class _Redrawn(Kind, Source):
         return self.source.simpler(value)
 
 
-class Often(_Redrawn):
+class Often(Redrawn):
     """A number that takes an everyday value in `percent` of the cases: most lines have no discount.
 
     Without this, a fault that needs an ordinary line would hardly ever meet one.
@@ -97,7 +97,7 @@ class Often(_Redrawn):
         return self.source.axis(draw, value) if self.kind.low < self.kind.high else None
 
 
-class Filled(_Redrawn, Choices):
+class Filled(Redrawn, Choices):
     """A field that the contract's family or `repair` fills in. The solver leaves it alone."""
 
     def __init__(self, kind: Kind, placeholder: Any) -> None:

@@ -22,6 +22,9 @@ Every rounding comes down to one of these.
 """
 
 
+_SLOPE_BITS = 200
+
+
 class Trace:
     def __init__(self) -> None:
         self.comparisons: list[Comparison] = []
@@ -101,7 +104,10 @@ class Traced:
         top = self.rise.numerator * other.denominator
         bottom = self.rise.denominator * other.numerator
         common = gcd(top, bottom) if bottom > 0 else -gcd(top, bottom)
-        return Traced(self.value // other, top // common, self.run * (bottom // common))
+        rise, run = top // common, self.run * (bottom // common)
+        # No variable has room for so long a run, so its slope need only be close.
+        spare = max(0, min(run.bit_length(), rise.bit_length()) - _SLOPE_BITS)
+        return Traced(self.value // other, rise >> spare, run >> spare)
 
     def __divmod__(self, other: Any) -> Any:
         if type(other) is Traced:

@@ -11,6 +11,7 @@ from lastcent.oracles._spelling import ratio
 from ._derived import Derived
 from ._draw import SeededDraw
 from ._generator import Solved
+from ._shaping import Redrawn
 from ._sweep import Sweep, near_copies
 
 _RIVALS = 10
@@ -101,6 +102,8 @@ def _columns(kind: kinds.Kind, values: list[Any], place: str) -> Iterator[Column
             yield f"{place} names", list(chain(*values))
             items = [item for mapping in values for item in mapping.values()]
             yield from _columns(kind.item, items, f"{place}[]")
+        case Redrawn():
+            yield from _columns(kind.kind, values, place)
         case kinds.Maybe():
             yield from _columns(kind.item, [value for value in values if value is not None], place)
         case kinds.Day():

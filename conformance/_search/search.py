@@ -13,7 +13,7 @@ from .._contracts.spec import Spec
 from .._errors import OutOfTime
 from .caller import Caller
 from .judge import Mismatch, Response, Symptom
-from .opening import MOST_TRIES, Goal
+from .opening import LEAST_TO_EXCUSE, MOST_TRIES, Goal
 from .suspects import Suspect
 from .tally import Evidence, Findings, Tally
 
@@ -221,6 +221,9 @@ class Search:
         else:
             shown.update(met)
         if not self._unexposed or self._tries > MOST_TRIES:
+            return
+        # Many of an own rule's likely faults can never show, and each try runs its oracle.
+        if self.spec.contract.guessed_faults and self.cases > LEAST_TO_EXCUSE:
             return
         self._tries += len(self._unexposed)
         exposed = [s for s in self._unexposed if s not in shown and s.exposed_by(solved)]

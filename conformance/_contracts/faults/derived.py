@@ -36,10 +36,8 @@ def likely_faults(oracle: type[FunctionOracle]) -> Iterator[Fault]:
     for words, description, advice, variant in found:
         name = "-".join(re.findall(r"[^\W_]+", words.lower()))
         seen[name] += 1
-        # A changed comparison may turn a loop into one that never ends.
-        members = {"most_rounds": 20_000}
         name += f"-{seen[name]}" if seen[name] > 1 else ""
-        yield Fault(name, description, advice, type("Likely", (variant, oracle), members))
+        yield Fault(name, description, advice, type("Likely", (variant, Guarded, oracle), {}))
 
 
 def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Found]:
@@ -117,7 +115,7 @@ def _always(number: int, side: int) -> type[FunctionOracle]:
 
 def _rounding(number: int, wrong: Mode) -> type[FunctionOracle]:
     class OtherMode(FunctionOracle):
-        def round(self, site: int, value: Any, mode: Mode, label: str = "") -> int:
+        def round(self, site: int, value: Any, mode: Any = None, label: str = "") -> int:
             return super().round(site, value, wrong if site == number else mode, label)
 
     return OtherMode
@@ -137,14 +135,26 @@ def _narrow(bits: int) -> type[FunctionOracle]:
     return Narrow
 
 
+class Guarded(FunctionOracle):
+    """A changed step may make a loop endless. Such a variant is given up, not tried again."""
+
+    most_rounds = 20_000
+    is_endless = False
+
+    def count_round(self) -> None:
+        self.is_endless = self.is_endless or self._rounds == self.most_rounds
+        self._rounds = self.most_rounds if self.is_endless else self._rounds
+        super().count_round()
+
+
 class RoundedTwice(FunctionOracle):
-    def round(self, site: int, value: Any, mode: Mode, label: str = "") -> int:
+    def round(self, site: int, value: Any, mode: Any = None, label: str = "") -> int:
         hundredths = mirrored("half-up", *(Fraction(value) * 100).as_integer_ratio())
         return super().round(site, Fraction(hundredths, 100), mode, label)
 
 
 class NotMirrored(FunctionOracle):
-    def round(self, site: int, value: Any, mode: Mode, label: str = "") -> int:
+    def round(self, site: int, value: Any, mode: Any = None, label: str = "") -> int:
         turned: Any = _ON_THE_NUMBER_LINE.get(mode, mode)
         return super().round(site, value, turned if value < 0 else mode, label)
 
