@@ -280,19 +280,22 @@ def flattened(value, name, mappings, in_list=False):
     return [{name: "" if value is None else value}]
 
 
-AUDITED = [
-    name
-    for name, found in registry().contracts.items()
-    if not getattr(found.oracle, "raced", False)
-]
+def fits_in_cells(value):
+    """CSV has no way to write the name NULL, or one with spaces around it."""
+    if isinstance(value, dict | list):
+        return all(map(fits_in_cells, [*value, *value.values()] if type(value) is dict else value))
+    return not isinstance(value, str) or (value == value.strip() and value not in ("NULL", "\\N"))
+
+
+AUDITED = [name for name, found in registry().contracts.items() if not found.oracle.raced]
 
 
 @pytest.mark.parametrize("name", AUDITED)
 def test_every_contract_reads_back_its_own_cases_from_interleaved_rows(name):
     contract = registry().contracts[name]
-    plain = {"names": "simple"} if "names" in bind(contract, {}, {}).values("limits") else {}
-    spec = bind(contract, {}, plain)
-    solved = list(islice(Sweep(spec.generator, 3).cases(), 40))
+    spec = bind(contract, {}, {})
+    swept = Sweep(spec.generator, 3).cases()
+    solved = list(islice((sample for sample in swept if fits_in_cells(sample.case)), 40))
     aliases = [alias for column in Layout(contract).columns for alias in column.aliases]
     mappings = {alias.removesuffix(".key") for alias in aliases if alias.endswith(".key")}
     tables = []
