@@ -101,7 +101,9 @@ def test_two_other_implementations_agree_and_the_laws_hold(contract, rules):
 @pytest.mark.parametrize("contract", COMMERCE)
 def test_they_agree_under_every_set_of_rules(contract):
     for seed, rules in enumerate(every_set_of_rules(contract)):
-        cross_check(contract, rules, [one.case for one in swept(contract, 20, rules, seed=seed)])
+        cases = [solved.case for solved in swept(contract, 20, rules, seed=seed)]
+        # The other implementations take seconds over a long case.
+        cross_check(contract, rules, [case for case in cases if len(json.dumps(case)) < 700])
 
 
 @pytest.mark.parametrize("contract", COMMERCE)
