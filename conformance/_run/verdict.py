@@ -53,8 +53,9 @@ def verdict_of(outcome: Outcome) -> tuple[Verdict, str]:
         return "inconclusive", shortfall
     if findings.stalls.get("unexplained"):
         return "inconclusive", (
-            "A call got no reply, and there was no time to make the calls before it again, "
-            "which tells a hang from a busy machine. Raise --time or --shrink-time."
+            "A call got no reply, and the kit could not tell a hang from a busy machine: making "
+            "the same calls again took too long, or went wrong in another way. Run it again, with "
+            "more --time or --shrink-time."
         )
     return "pass", ""
 

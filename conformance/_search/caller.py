@@ -4,7 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
+
+import msgspec
 
 from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import Solved
@@ -25,6 +27,14 @@ _PINNING_SECONDS = 2.0
 
 Stall = Literal["chance", "unexplained"]
 """Why a call got no reply and then got one. Only making the same calls again can tell."""
+
+
+class _Run(NamedTuple):
+    """What a target did from its start up to a lost call, that call included."""
+
+    calls: int
+    mismatches: int
+    seconds: float
 
 
 class Caller(Protocol):
@@ -51,6 +61,10 @@ class Caller(Protocol):
     @property
     def measured(self) -> Measured:
         """How often raced calls have overlapped so far. Empty for other contracts."""
+
+    @property
+    def holds_replies(self) -> bool:
+        """Whether the next outcome of `call` is in already, and would be lost by stopping now."""
 
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
         """The outcome of each case. A lost call is tried again before it counts."""
@@ -90,6 +104,8 @@ class TargetCaller:
         self._history_bytes = 0
         self._started_at = clock.now()
         self._calls_since_start = 0
+        self._oracle = spec.oracle
+        self._mismatches_since_start = 0
         self._stalled_at: set[int] = set()
         self._replay_seconds_left = settings.shrink_time
         # The target may have served other contracts already.
@@ -98,6 +114,7 @@ class TargetCaller:
         self.restartable = target.restartable
         self.start_seconds = start_seconds or 0.0
         self.stalls: Counter[Stall] = Counter()
+        self.holds_replies = False
 
     @property
     def calls(self) -> int:
@@ -122,6 +139,7 @@ class TargetCaller:
             self._target.start(self._settings.start_timeout)
             self._history, self._history_bytes = [], 0
             self._started_at, self._calls_since_start = began, 0
+            self._mismatches_since_start = 0
             self._ready, self.start_seconds = True, self._clock.now() - began
 
     def stop(self) -> None:
@@ -129,14 +147,16 @@ class TargetCaller:
         self._target.stop()
 
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
-        done = 0
+        done, self.holds_replies = 0, False
         while done < len(batch):
             sent = batch[done:]
             for seen in self._send(sent, self._timeouts.first_try()):
                 if seen and seen.fatal:
                     outcomes = self._pin(seen, batch[done:], batched=len(sent) > 1)
                     done += len(outcomes)
-                    yield from outcomes
+                    for number, outcome in enumerate(outcomes, 1):
+                        self.holds_replies = number < len(outcomes)
+                        yield outcome
                     break
                 done += 1
                 yield seen
@@ -182,6 +202,7 @@ class TargetCaller:
                 continue
             seen = self._judge.judge(batch[index], reply)
             if seen:
+                self._mismatches_since_start += 1
                 seen = replace(seen, log=self._target.log(), history=(history, before + index))
             yield seen
 
@@ -192,7 +213,11 @@ class TargetCaller:
         doubtful = lost.kind == "timeout" or not self.restartable
         if not batched and not doubtful:
             return [lost]
-        number, seconds = self._calls_since_start, self._clock.now() - self._started_at
+        run = _Run(
+            self._calls_since_start,
+            self._mismatches_since_start,
+            self._clock.now() - self._started_at,
+        )
         try:
             outcomes = self._singly(rest if self.restartable else rest[:1])
         except CannotRun as error:
@@ -202,7 +227,7 @@ class TargetCaller:
             raise CannotRun(f"{error}\nThe call before that got no reply: {case}") from None
         if outcomes[-1] and outcomes[-1].fatal:
             self._timeouts.hangs |= outcomes[-1].kind == "timeout"
-        elif doubtful and (stall := self._stall(lost, number, seconds)):
+        elif doubtful and (stall := self._stall(lost, run)):
             self.stalls[stall] += 1
         else:
             outcomes[0] = lost
@@ -220,26 +245,26 @@ class TargetCaller:
                 break
         return outcomes
 
-    def _stall(self, lost: Mismatch, number: int, seconds: float) -> Stall | None:
-        """None for a true hang: a leak or a lock stalls at the same call twice, and load does not.
-
-        `lost` was call `number` since the target started, and the calls took `seconds` in all.
-        """
-        if not self.restartable or self._timeouts.hangs or number == 1:
+    def _stall(self, lost: Mismatch, run: _Run) -> Stall | None:
+        """None for a true hang: a leak or a lock stalls at one call twice, and load does not."""
+        if not self.restartable or self._timeouts.hangs or run.calls == 1:
             return "chance"
         history, before = lost.history
-        if before + 1 < number:
+        if before + 1 < run.calls:
             # The first calls are forgotten, and cannot be made again.
-            self._timeouts.hangs = number in self._stalled_at
-            self._stalled_at.add(number)
+            self._timeouts.hangs = run.calls in self._stalled_at
+            self._stalled_at.add(run.calls)
             return None if self._timeouts.hangs else "chance"
-        if self._clock.now() + seconds > self._deadline:
-            self._replay_seconds_left -= seconds
+        if self._clock.now() + run.seconds > self._deadline:
+            self._replay_seconds_left -= run.seconds
             if self._replay_seconds_left < 0:
                 return "unexplained"
+        cases = map(msgspec.json.decode, history[: run.calls])
+        again = [Solved(case, *self._oracle.solve(case)) for case in cases]
         self.stop()
-        self.start()
-        *earlier, last = self._request(history[: before + 1], self._timeouts.second_try())
-        hung = isinstance(last, NoAnswer) and last.kind == "timeout"
-        self._timeouts.hangs = hung and len(earlier) == before
-        return None if self._timeouts.hangs else "chance"
+        *earlier, last = self._send(again, self._timeouts.second_try())
+        self._timeouts.hangs = bool(last and last.kind == "timeout" and len(earlier) == before)
+        if self._timeouts.hangs:
+            return None
+        # More going wrong than the first time is no proof of a hang, and is no pass either.
+        return "chance" if self._mismatches_since_start < run.mismatches else "unexplained"

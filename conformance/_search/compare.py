@@ -62,6 +62,10 @@ class PairCaller:
     def measured(self) -> Measured:
         return self._both[0].measured + self._both[1].measured
 
+    @property
+    def holds_replies(self) -> bool:
+        return self._both[1].holds_replies
+
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
         for old, new in zip(*(caller.call(batch) for caller in self._both), strict=True):
             if old and new and new.kind == "timeout":

@@ -198,7 +198,8 @@ class Search:
                         self._tally.note(seen, batch[done - 1][1])
                     if done == 1 and meanwhile:
                         meanwhile()
-                    if (seen and seen.fatal) or self.clock.now() > overdue:
+                    late = self.clock.now() > overdue and not self._caller.holds_replies
+                    if (seen and seen.fatal) or late:
                         break
                 self._restarts += bool(seen and seen.fatal)
                 if done < len(cases) and stop():

@@ -55,6 +55,16 @@ def test_a_stall_that_does_not_come_again_passes_with_a_warning_on_the_last_line
     assert last_line(result) == "PASS: 1 passed; seed 1; 1 warning"
 
 
+@pytest.mark.parametrize("wrong_at", [53, 90])
+def test_a_wrong_answer_that_is_given_while_a_stall_is_looked_into_is_no_pass(wrong_at):
+    target = FakeTarget(
+        lambda case: right_fee(case) + (len(target.received) == wrong_at),
+        call_seconds=lambda case: 99 if len(target.received) == 50 else 0.001,
+    )
+    result = simulate(FEES, target, cases=60, time=1)
+    assert len(target.received) >= wrong_at and result.verdict != "pass"
+
+
 @pytest.mark.parametrize("shrink_time", [0, 3, 60])
 def test_a_hang_is_told_with_the_timeout_that_the_user_set(shrink_time):
     def answer(case):

@@ -22,9 +22,9 @@ CHECKED = [contract for contract in BUILT_IN if not contract.oracle.raced]
 
 def runs():
     """`make test` takes one seed, at the defaults and for the first contract at one narrow set."""
-    for index, contract in enumerate(CHECKED):
-        for number in range(4):
-            for seed in range(20):
+    for seed in range(20):
+        for index, contract in enumerate(CHECKED):
+            for number in range(4):
                 quick = seed == 0 and number <= (index == 0)
                 name, marks = f"{contract.name}-{number}-{seed}", () if quick else pytest.mark.seeds
                 yield pytest.param(contract, number, seed, id=name, marks=marks)
