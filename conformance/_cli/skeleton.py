@@ -61,7 +61,7 @@ def write_skeleton(
 def _function(language: str, contract: Contract) -> str:
     oracle, call = contract.oracle.under({}), call_of(contract)
     example = f"{json.dumps(oracle.example)} gives {json.dumps(oracle.answer(oracle.example))}"
-    if getattr(oracle, "raced", False):
+    if oracle.raced:
         example = "Run one command on the book of that name. Calls arrive several at a time."
     fields = ", ".join(call.fields)
     if language == "python":

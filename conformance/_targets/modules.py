@@ -120,7 +120,7 @@ class Module(Program):
         return {
             "function": function,
             "arguments": call.fields if spread else None,
-            "raced": getattr(oracle, "raced", False),
+            "raced": oracle.raced,
             "shape": shape_of(oracle),
         }
 

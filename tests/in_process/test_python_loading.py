@@ -219,3 +219,21 @@ def test_an_async_target_runs_on_the_loop_that_it_loaded_with(python):
     """
     write("src/till/money.py", source)
     assert answer("src/till/money.py", python=python()) == [True]
+
+
+def test_a_module_that_is_older_than_a_contract_does_not_offer_it_by_chance():
+    names = [
+        "invoice_totals",
+        "partial_refund",
+        "currency_conversion",
+        "minor_units",
+        "points_ledger",
+    ]
+    names += ["receivables_ageing", "bet_settlement", "concurrent_journal"]
+    write("helpers.py", "".join(f"def {name}(x, y=0): pass\n" for name in names))
+    write("till.py", "from helpers import *\ndef allocation(total, weights): pass")
+    with opened("till.py") as target:
+        assert target.offers == ["allocation"]
+        assert sorted(target.briefs) == sorted(f"{name} not checked" for name in names)
+    with opened("helpers.py") as target:
+        assert len(target.offers) == len(names) and target.briefs == []

@@ -15,7 +15,7 @@ from lastcent.conformance._targets.protocol import BadReply, may_be_reply, parse
 from lastcent.strategies._internal import Sweep
 
 PUBLISHED = {path.name: json.loads(path.read_text()) for path in (REPO / "docs/schemas").iterdir()}
-WHOLE_CASES = [contract for contract in BUILT_IN if not getattr(contract.oracle, "raced", False)]
+WHOLE_CASES = [contract for contract in BUILT_IN if not contract.oracle.raced]
 
 
 def fits(name, value):
