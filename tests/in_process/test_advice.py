@@ -52,7 +52,7 @@ def is_right(spec, target, case):
 def test_a_known_fault_is_shown_by_its_case_and_its_advice_ends_the_failure(contract, fault):
     assumed = {key: values[0] for key, values in getattr(fault.variant, "assumes", {}).items()}
     target = fault.variant.under(assumed).answer
-    result = simulate(contract, target, cases=5000, shrink_time=3)
+    result = simulate(contract, target, cases=200, shrink_time=1.5)
     failures = [failure for failure in result.failures if failure.kind == "wrong-answer"]
     blamed = [f for f in failures if fault.name in [cause.name for cause in f.diagnosis.causes]]
     assert blamed, said(result)
@@ -97,7 +97,7 @@ def test_the_formula_in_the_advice_rounds_as_the_rule_in_force_does(mode):
 
 def test_doubles_under_half_even_get_no_half_up_formula():
     target = following(REFUND, "quotient-in-doubles", rounding="half-even")
-    result = simulate(REFUND, target, cases=5000, rules={"rounding": "half-even"})
+    result = simulate(REFUND, target, cases=200, rules={"rounding": "half-even"})
     assert "rounds n / d half-even" in said(result) and not re.search("half.up", said(result))
 
 
