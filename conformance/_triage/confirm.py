@@ -11,7 +11,7 @@ from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.spec import Spec
-from .._errors import CannotRun, Interrupted
+from .._errors import CannotRun, Interrupted, OutOfTime
 from .._search.caller import Caller
 from .._search.judge import Mismatch
 from .._search.tally import Findings
@@ -28,10 +28,6 @@ _UNFINISHED = (
 )
 _UNCONFIRMED = "Not confirmed by another try, since time ran out. Raise --shrink-time."
 _INTERRUPTED = "The run was interrupted before this case was shrunk and confirmed."
-
-
-class _OutOfTime(Exception):
-    pass
 
 
 class Confirmation:
@@ -102,7 +98,7 @@ class Confirmation:
                 self._explain_pass()
             else:
                 self.kind = "order-dependent"
-        except _OutOfTime:
+        except OutOfTime:
             self.notes.append(_UNCONFIRMED)
         except Interrupted:
             self.notes.append(_INTERRUPTED)
@@ -151,7 +147,7 @@ class Confirmation:
     def _fails_fresh(self, calls: list[Solved], full_timeout: bool = False) -> Mismatch | None:
         needed = self._caller.start_seconds + full_timeout * self._hang_seconds
         if self._clock.now() + needed >= self._deadline:
-            raise _OutOfTime
+            raise OutOfTime
         self._caller.stop()
         seen = self._fails(calls, full_timeout)
         if seen and calls is self.trail[-1].calls and full_timeout:
@@ -180,7 +176,7 @@ class Confirmation:
         )
         finished = False
         try:
-            with suppress(_OutOfTime):
+            with suppress(OutOfTime):
                 finished = reducer.run()
         finally:
             self.calls += reducer.calls
@@ -195,7 +191,7 @@ class Confirmation:
             yield
 
     def _always_fails_fresh(self, calls: list[Solved]) -> bool:
-        with suppress(_OutOfTime):
+        with suppress(OutOfTime):
             return all(self._fails_fresh(calls) for _ in self._repeats(8, 2.0))
         return True
 
@@ -210,7 +206,7 @@ class Confirmation:
     def _confirm_on_service(self) -> None:
         """A service that has broken for good fails on anything, and would give a false minimum."""
         if self._clock.now() >= self._deadline:
-            raise _OutOfTime
+            raise OutOfTime
         calls = self.trail[-1].calls
         if not self._fails(calls, full_timeout=True) or not self._keeps_failing():
             self._call_flaky()
