@@ -1,6 +1,6 @@
 """Cases for concurrent-journal: steps whose commands contend for an id, an entry or an account."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import permutations
 from typing import Annotated
@@ -19,6 +19,7 @@ from lastcent.oracles._raced import Command, Conflict
 from ._draw import Draw
 from ._generator import Family, Generator
 from ._journal import JournalCases, JournalLimits
+from ._race_moves import LATER_MOVES, MOVES, Move, RaceWriter, read_of
 from ._scripts import never_tried
 
 _IF_ACCEPTED = {
@@ -44,162 +45,6 @@ class _Lowest(Draw):
         return low
 
 
-class RaceWriter:
-    """Writes one case. Each move adds a racing step, and the steps that set it up."""
-
-    def __init__(self, draw: Draw, limits: RaceLimits, accounts: int, guard: bool) -> None:
-        self.draw, self.limits = draw, limits
-        self.accounts = list("abc"[: min(accounts, limits.max_accounts)])
-        self.guarded = self.accounts[:1] if guard and limits.guarded else []
-        self.steps: list[list[Command]] = []
-        self.day = self.ids = 0
-
-    def case(self) -> Case:
-        opening = {"op": "open", "accounts": self.accounts, "guarded": self.guarded}
-        return {"steps": [[opening], *self.steps, *([_read(name)] for name in self.accounts)]}
-
-    def new_id(self) -> str:
-        self.ids += 1
-        return "pqrstuvwxyz"[self.ids - 1] if self.ids <= 11 else f"e{self.ids}"
-
-    def amount(self, least: int = 1) -> int:
-        most = min(self.draw.choice((9, 5000, 5000, 10**12)), self.limits.max_amount)
-        return self.draw.integer(min(least, most), most)
-
-    def post(self, *lines: tuple[str, int]) -> Command:
-        written = [list(line) for line in lines]
-        if self.draw.chance(30):
-            # Engines lock accounts in the order of the lines, and opposite orders can deadlock.
-            written.reverse()
-        return {"op": "post", "id": self.new_id(), "day": self.day, "lines": written}
-
-    def transfer(self, cents: int) -> Command:
-        """Into the first account, which is the guarded one, or out of it."""
-        return self.post(("a", cents), (self.draw.choice(self.accounts[1:] or ["a"]), -cents))
-
-    def deposit(self) -> Command:
-        return self.transfer(self.amount())
-
-    def reversal(self, entry: Command) -> Command:
-        return {"op": "reverse", "id": self.new_id(), "of": entry["id"], "day": self.day}
-
-    def alone(self, command: Command) -> Command:
-        self.steps.append([command])
-        return command
-
-    def race(self, *commands: Command, more: Callable[[], Command] | None = None) -> None:
-        step = list(commands)
-        while len(step) < self.limits.max_clients and self.draw.chance(25):
-            step.append(more() if more and self.draw.chance(60) else self.bystander())
-        self.steps.append(step[: self.limits.max_clients])
-
-    def bystander(self) -> Command:
-        return self.deposit() if self.draw.chance(50) else self.read()
-
-    def read(self) -> Command:
-        dated = self.limits.as_of and self.draw.chance(20)
-        return _read(self.draw.choice(self.accounts), self.day if dated else None)
-
-    def same_post(self) -> None:
-        post = self.deposit()
-        self.race(post, post, more=lambda: post)
-
-    def same_id(self) -> None:
-        post = self.deposit()
-        cents = self.amount(2) if self.limits.max_amount > 1 else -1
-        # On accounts of its own, it also gets past an engine that locks accounts and not ids.
-        apart = len(self.accounts) > 2 and self.draw.chance(50)
-        other = self.post(("c", 1), ("c", -1)) if apart else self.transfer(cents)
-        self.race(post, {**other, "id": post["id"]})
-
-    def same_reversal(self) -> None:
-        reversal = self.reversal(self.alone(self.deposit()))
-        self.race(reversal, reversal)
-
-    def two_reversals(self) -> None:
-        if self.guarded:
-            # With no spare funds, the guard would stop the second reversal.
-            cents = self.amount()
-            self.alone(self.transfer(cents))
-            entry = self.alone(self.transfer(-cents))
-        else:
-            entry = self.alone(self.deposit())
-        self.race(self.reversal(entry), self.reversal(entry), more=partial(self.reversal, entry))
-
-    def withdrawals(self) -> None:
-        """They come first in a case, so the account holds the one deposit and no more."""
-        funds = self.amount()
-        entry = self.alone(self.transfer(funds))
-
-        def withdrawal() -> Command:
-            return self.transfer(-self.draw.integer(funds // 2 + 1, funds))
-
-        by_reversal = self.limits.reversal and self.draw.chance(25)
-        self.race(
-            withdrawal(), self.reversal(entry) if by_reversal else withdrawal(), more=withdrawal
-        )
-
-    def one_account(self) -> None:
-        undo = self.limits.reversal and self.draw.chance(20)
-        first = self.reversal(self.alone(self.deposit())) if undo else self.deposit()
-        self.race(first, self.deposit(), more=self.deposit)
-
-    def opposite_transfers(self) -> None:
-        cents, (*_, one, other) = self.amount(), [*self.accounts[:1], *self.accounts]
-        self.race(
-            self.post((one, cents), (other, -cents)), self.post((other, cents), (one, -cents))
-        )
-
-    def beside_close(self) -> None:
-        self.race(self.deposit(), {"op": "close", "day": self.day})
-        self.day += 1
-
-    def two_closes(self) -> None:
-        """The post after them shows whether the earlier close overwrote the later."""
-        self.race({"op": "close", "day": self.day}, {"op": "close", "day": self.day + 1})
-        self.day += 1
-        self.alone(self.deposit())
-        self.day += 1
-
-    def between_lines(self) -> None:
-        """A read of one account can see part of an entry only if it has two lines there."""
-        cents = self.amount()
-        lines = [("a", cents), ("a", -cents)]
-        if self.limits.multi_line and self.limits.max_lines > 2 and self.draw.chance(50):
-            part = self.draw.integer(1, max(1, cents - 1))
-            lines = [("a", part), (self.accounts[-1], -cents), ("a", cents - part)]
-        # The window is short, so several readers try for it.
-        self.race(self.post(*lines), *[_read("a")] * self.draw.choice((1, 3, 3)))
-
-    def beside_reads(self) -> None:
-        """With two entries and two reads, the readers may disagree on which entry came first."""
-        self.race(self.deposit(), _read("a"), self.deposit(), _read(self.accounts[-1]))
-
-    def beside_its_reversal(self) -> None:
-        post = self.deposit()
-        self.race(post, self.reversal(post))
-
-
-Move = Callable[[RaceWriter], None]
-_MOVES: dict[Move, int] = {
-    RaceWriter.same_post: 3,
-    RaceWriter.same_id: 3,
-    RaceWriter.two_reversals: 3,
-    RaceWriter.withdrawals: 5,
-    RaceWriter.one_account: 1,
-    RaceWriter.between_lines: 4,
-    RaceWriter.beside_close: 2,
-    RaceWriter.opposite_transfers: 1,
-    RaceWriter.same_reversal: 1,
-    RaceWriter.beside_reads: 1,
-    RaceWriter.beside_its_reversal: 1,
-    RaceWriter.two_closes: 1,
-}
-_LATER_MOVES = [
-    move for move, turns in _MOVES.items() if move != RaceWriter.withdrawals for _ in range(turns)
-]
-
-
 class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
     limits_type = RaceLimits
 
@@ -208,7 +53,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         return JournalCases(self.oracle.journal, self.limits)
 
     def families(self) -> dict[Family, int]:
-        return {partial(self.starting_with, move): turns for move, turns in _MOVES.items()}
+        return {partial(self.starting_with, move): turns for move, turns in MOVES.items()}
 
     def starting_with(self, move: Move, draw: Draw) -> Case:
         """More races follow in most cases, since opening and reading a book cost calls too."""
@@ -217,7 +62,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         move(writer)
         case = writer.case()
         for _ in range(draw.integer(0, 3)):
-            draw.choice(_LATER_MOVES)(writer)
+            draw.choice(LATER_MOVES)(writer)
             if self.breach(longer := writer.case(), []):
                 break
             case = longer
@@ -225,7 +70,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
 
     def tiny(self) -> Iterator[Case]:
         """The least case of each move."""
-        for move in _MOVES:
+        for move in MOVES:
             writer = RaceWriter(_Lowest(), self.limits, 2, move == RaceWriter.withdrawals)
             move(writer)
             yield writer.case()
@@ -239,10 +84,10 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         steps = [step for step in steps if step[1:] or step[0].get("account") in (None, *accounts)]
         unread = list(accounts)
         for step in reversed(steps):
-            if any(command != _read(command.get("account", "")) for command in step):
+            if any(command != read_of(command.get("account", "")) for command in step):
                 break
-            unread = [name for name in unread if _read(name) not in step]
-        return {**case, "steps": [*steps, *([_read(name)] for name in unread)]}
+            unread = [name for name in unread if read_of(name) not in step]
+        return {**case, "steps": [*steps, *([read_of(name)] for name in unread)]}
 
     def simpler(self, case: Case) -> Iterator[Case]:
         """The case with one account's lines moved to another."""
@@ -253,7 +98,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
                 for key in ("accounts", "guarded")
             }
             moved = [[_moved(command, gone, kept) for command in step] for step in steps]
-            reads_of_gone = [_read(gone)]
+            reads_of_gone = [read_of(gone)]
             kept_steps = [
                 new for old, new in zip(steps, moved, strict=True) if old != reads_of_gone
             ]
@@ -291,10 +136,6 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
 
     def met(self, case: Case, working: list[Conflict]) -> set[str]:
         return {conflict.kind for conflict in working}
-
-
-def _read(account: str, as_of: int | None = None) -> Command:
-    return {"op": "balance", "account": account, "as_of": as_of}
 
 
 def _moved(command: Command, gone: str, kept: str) -> Command:

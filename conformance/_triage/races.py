@@ -189,20 +189,26 @@ class _Pursuit:
 
     def _jump_to_tiny(self) -> bool:
         """Most races need just the two commands of one conflict, and those cases are few."""
-        generator, smallest = self._spec.generator, self._smallest
-        conflicts = set(generator.met(smallest.case, smallest.working))
-        tiny = [
-            solved
-            for solved in filter(None, map(generator.admit, sorted(generator.tiny(), key=weight)))
-            if conflicts & set(generator.met(solved.case, solved.working))
-            and max(map(len, solved.case["steps"])) == 2
-        ]
-        halfway = (self._clock.now() + self._until) / 2
-        for solved in tiny * _TINY_ROUNDS:
-            if self._clock.now() > halfway:
+        generator, halfway = self._spec.generator, (self._clock.now() + self._until) / 2
+        admitted = filter(None, map(generator.admit, sorted(generator.tiny(), key=weight)))
+        tiny = [solved for solved in admitted if max(map(len, solved.case["steps"])) == 2]
+        if not self._adopt_any(tiny, _TINY_ROUNDS, halfway):
+            return False
+        # Chance may have favoured a case with a step to spare.
+        steps = len(self._smallest.case["steps"])
+        shorter = [solved for solved in tiny if len(solved.case["steps"]) < steps]
+        self._adopt_any(shorter, _TINY_ROUNDS // 4, halfway)
+        return True
+
+    def _adopt_any(self, cases: list[Solved], rounds: int, until: float) -> bool:
+        """Try those that share a conflict with the smallest case, in turns, until one fails."""
+        kinds = {conflict.kind for conflict in self._smallest.working}
+        alike = [case for case in cases if any(found.kind in kinds for found in case.working)]
+        for solved in alike * rounds:
+            if self._clock.now() > until:
                 break
             if seen := self._fails(solved, _TRIES_IN_A_ROUND):
-                if solved.case != smallest.case:
+                if solved.case != self._smallest.case:
                     self._trail.append(Shrink([solved], seen, "keep one conflict"))
                 return True
         return False

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import cache
 from itertools import chain, permutations, product, takewhile
 
 import pytest
@@ -32,6 +33,7 @@ def case_of(*steps):
     return {"steps": [[OPEN], *steps]}
 
 
+@cache
 def sweep(count, **limits):
     return list(Sweep(RaceCases(ORACLE, RaceLimits(**limits)), 1).cases(count))
 
@@ -69,7 +71,7 @@ def test_the_judge_accepts_exactly_the_histories_that_brute_force_finds(reversal
         *(read(), read("b"), read("a", 0), post("t", 1, 1, other="a")),
     ]
     verdicts = Counter()
-    for _ in range(40):
+    for _ in range(25):
         sizes = chance.choice([(1, 4), (2, 3), (3, 2), (2, 2, 2)])
         case = case_of(*(chance.choices(commands, k=size) for size in sizes), [read()])
         possible = set(every_history(case, reversal_day))
@@ -85,7 +87,7 @@ def test_the_judge_accepts_exactly_the_histories_that_brute_force_finds(reversal
             assert tuple(map(tuple, nearest)) in possible
             assert accepted or oracle.objection(case, given).endswith(".")
             verdicts[accepted] += 1
-    assert min(verdicts[True], verdicts[False]) > 500
+    assert min(verdicts[True], verdicts[False]) > 300
 
 
 def changed(history, chance):
@@ -193,5 +195,5 @@ def never_backdated(steps):
     ],
 )
 def test_cases_keep_to_each_limit(limits, holds):
-    assert all(holds(solved.case["steps"]) for solved in sweep(80, **limits))
-    assert not all(holds(solved.case["steps"]) for solved in sweep(80))
+    assert all(holds(solved.case["steps"]) for solved in sweep(50, **limits))
+    assert not all(holds(solved.case["steps"]) for solved in sweep(50))

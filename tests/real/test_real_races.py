@@ -93,3 +93,8 @@ def medici():
 def test_medici_voids_one_entry_twice(medici, seed):
     failure = assert_caught(medici(seed=seed), "check-then-write-on-reversals")
     assert failure["message"] == "Both reversals of entry p were accepted."
+
+
+def test_medici_stops_a_second_void_that_gives_the_same_reason(medici):
+    done = medici("--cases", 150, SAME_REASON="1")
+    assert done.status == 0, done
