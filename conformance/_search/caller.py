@@ -13,7 +13,7 @@ from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.spec import Spec
-from .._errors import CannotRun
+from .._errors import CannotRun, OutOfTime
 from .._settings.settings import Settings
 from .._targets.target import Caveat, NoAnswer, Outcome, Target
 from .judge import Judge, Mismatch
@@ -70,10 +70,13 @@ class Caller(Protocol):
         """The outcome of each case. A lost call is tried again before it counts."""
 
     def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
-        """The outcome of the last call, with no retry. Without `full_timeout` it waits less."""
+        """The outcome of the last call, with no retry. Without `full_timeout` it waits less.
+
+        Raises OutOfTime if the deadline passes before the last call is reached.
+        """
 
     def finish_by(self, deadline: float) -> None:
-        """Bound the time spent waiting on a service that is busy."""
+        """Bound the time spent on a run of calls, and on waiting for a service that is busy."""
 
     def start(self) -> None:
         """Make sure that the target is running."""
@@ -162,9 +165,12 @@ class TargetCaller:
                 yield seen
 
     def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
-        outcomes = list(
-            self._send(calls, self._timeouts.full if full_timeout else self._timeouts.probe())
-        )
+        timeout = self._timeouts.full if full_timeout else self._timeouts.probe()
+        outcomes = []
+        for seen in self._send(calls, timeout):
+            outcomes.append(seen)
+            if len(outcomes) < len(calls) and self._clock.now() > self._deadline:
+                raise OutOfTime
         self._timeouts.hung_in_a_probe |= bool(outcomes[-1] and outcomes[-1].kind == "timeout")
         return outcomes[-1] if len(outcomes) == len(calls) else None
 
