@@ -16,10 +16,10 @@ from .._corpus.saved import SavedCases, load_saved
 from .._errors import CannotRun, Interrupted
 from .._io.files import shown
 from .._search.compare import caller_for
+from .._search.mutants import mutants_of
 from .._search.opening import Opening
 from .._search.replay import replay
 from .._search.search import Search
-from .._search.suspects import suspects_of
 from .._settings.address import label_of
 from .._settings.settings import Settings
 from .._settings.specs import nothing_to_generate
@@ -49,8 +49,8 @@ def check_contract(
     saved = SavedCases()
     if recorded is None:
         saved = load_saved(settings.config_file.folder, spec.contract, settings.address.name)
-    suspects = suspects_of(spec) if recorded is None else []
-    opening = Opening(spec, suspects, settings.seed, clock)
+    mutants = mutants_of(spec) if recorded is None else []
+    opening = Opening(spec, mutants, settings.seed, clock)
     seconds = settings.time if recorded is None and settings.time else math.inf
     try:
         on_progress("starting", 0)
@@ -63,7 +63,7 @@ def check_contract(
             began + seconds,
             settings.shrink_time if recorded is None else math.inf,
             lambda cases: on_progress("checking", cases),
-            suspects,
+            mutants,
         )
         if not error and recorded is not None:
             error = _attempt(lambda: replay(search, "recorded cases", recorded), spec)
@@ -77,7 +77,7 @@ def check_contract(
     outcome = Outcome(
         findings=findings,
         triaged=triaged,
-        coverage=coverage_of(findings, spec, suspects, opening.reach)
+        coverage=coverage_of(findings, spec, mutants, opening.reach)
         if recorded is None
         else Coverage(),
         seconds=clock.now() - began,

@@ -7,9 +7,9 @@ from lastcent.oracles._internal import RacedOracle
 from lastcent.reports._internal import Exposure
 
 from .._contracts.spec import SECTIONS, Spec
+from .._search.mutants import Mutant
 from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach
 from .._search.overlap import overlaps_by_kind
-from .._search.suspects import Suspect
 from .._search.tally import Findings
 
 
@@ -34,7 +34,7 @@ def is_narrowed(spec: Spec) -> bool:
 
 
 def coverage_of(
-    findings: Findings, spec: Spec, suspects: Sequence[Suspect], reach: Reach
+    findings: Findings, spec: Spec, mutants: Sequence[Mutant], reach: Reach
 ) -> Coverage:
     if isinstance(spec.oracle, RacedOracle):
         counts = overlaps_by_kind(findings.measured, spec.generator.situations())
@@ -57,12 +57,12 @@ def coverage_of(
 
     def exposure(of_faults: bool) -> tuple[Exposure | None, list[str]]:
         states: dict[str, set[str]] = {}
-        for suspect in suspects:
-            if bool(suspect.deviation.fault) == of_faults:
-                states.setdefault(suspect.deviation.label, set()).add(state(suspect))
+        for mutant in mutants:
+            if bool(mutant.deviation.fault) == of_faults:
+                states.setdefault(mutant.deviation.label, set()).add(state(mutant))
         names: dict[str, list[str]] = {"missing": [], "hidden": [], "shown": [], "excused": []}
         for label, found in states.items():
-            # A deviation may be suspected both alone and beside allowed faults. The worse counts.
+            # A deviation may be tried both alone and beside allowed faults. The worse counts.
             names[next(key for key in names if key in found)].append(label)
         counted = Exposure(
             exposed=names["shown"], unexposed=names["missing"], out_of_reach=names["excused"]

@@ -1,4 +1,4 @@
-"""The opening: a few small cases, chosen to meet every situation and expose every suspect.
+"""The opening: a few small cases, chosen to meet every situation and expose every mutant.
 
 The cases are picked from a sweep that is sent to no target, so thousands cost under a second.
 """
@@ -14,10 +14,10 @@ from lastcent.strategies._internal import BLOCK, Solved, Sweep
 from .._clock import Clock
 from .._contracts.spec import Spec
 from .._errors import OutOfTime
-from .suspects import Suspect
+from .mutants import Mutant
 
-Goal = str | Suspect
-"""A situation to meet, or a suspect to expose."""
+Goal = str | Mutant
+"""A situation to meet, or a mutant to expose."""
 
 QUICK_LOOK = 1500
 LEAST_TO_EXCUSE = 4000
@@ -38,12 +38,12 @@ class Reach:
 
 
 class Opening:
-    def __init__(self, spec: Spec, suspects: Sequence[Suspect], seed: int, clock: Clock) -> None:
+    def __init__(self, spec: Spec, mutants: Sequence[Mutant], seed: int, clock: Clock) -> None:
         self._generator, self._clock = spec.generator, clock
         self._deadline = 0.0
         # With a seed of its own, it repeats none of the cases that follow it.
         self._sweep = Sweep(spec.generator, seed - 1, self._tick)
-        goals: list[Goal] = [*spec.generator.situations(), *suspects]
+        goals: list[Goal] = [*spec.generator.situations(), *mutants]
         self._ways: dict[Goal, set[Hashable]] = {goal: set() for goal in goals}
         self._blocks = self._looked = self._tries = 0
 

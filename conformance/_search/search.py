@@ -13,8 +13,8 @@ from .._contracts.spec import Spec
 from .._errors import OutOfTime
 from .caller import Caller
 from .judge import Mismatch, Response, Symptom
+from .mutants import Mutant
 from .opening import LEAST_TO_EXCUSE, MOST_TRIES, Goal
-from .suspects import Suspect
 from .tally import Evidence, Findings, Tally
 
 _EVIDENCE = 300
@@ -36,14 +36,14 @@ class Search:
         deadline: float,
         shrink_seconds: float,
         on_progress: Callable[[int], None] = lambda cases: None,
-        suspects: Sequence[Suspect] = (),
+        mutants: Sequence[Mutant] = (),
     ) -> None:
         self.spec, self.clock, self.deadline = spec, clock, deadline
         self._caller, self._on_progress = caller, on_progress
         # With no time to shrink failures, there is no use in collecting more of them.
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
         self._tally = Tally()
-        self._unexposed, self._tries = list(suspects), 0
+        self._unexposed, self._tries = list(mutants), 0
         self._shown: dict[Response, set[Goal]] = {
             response: set() for response in get_args(Response)
         }
@@ -214,7 +214,7 @@ class Search:
         return seen
 
     def _credit(self, solved: Solved, response: Response) -> None:
-        """Note what the case shows. A suspect is tried only until an answered case exposes it."""
+        """Note what the case shows. A mutant is tried only until an answered case exposes it."""
         met = self.spec.generator.met(solved.case, solved.working)
         shown = self._shown[response]
         if response == "answered":
@@ -227,7 +227,7 @@ class Search:
         if self.spec.contract.guessed_faults and self.cases > LEAST_TO_EXCUSE:
             return
         self._tries += len(self._unexposed)
-        exposed = [s for s in self._unexposed if s not in shown and s.exposed_by(solved)]
+        exposed = [m for m in self._unexposed if m not in shown and m.exposed_by(solved)]
         shown.update(exposed)
         if exposed and response == "answered":
-            self._unexposed = [suspect for suspect in self._unexposed if suspect not in shown]
+            self._unexposed = [mutant for mutant in self._unexposed if mutant not in shown]

@@ -107,7 +107,7 @@ class Findings:
     allowed: Mapping[str, int]
     buckets: tuple[Bucket, ...]
     shown: Mapping[Response, frozenset[Goal]]
-    """The situations met and the suspects exposed, by what became of the case."""
+    """The situations met and the mutants exposed, by what became of the case."""
     skipped: Mapping[str, int]
     """How many cases the target declined, by its reason."""
     allowed_errors: int

@@ -15,8 +15,8 @@ from .judge import Judge
 
 
 @dataclass(frozen=True, eq=False)
-class Suspect:
-    """A wrong implementation that the target might be."""
+class Mutant:
+    """The oracle made wrong in one way, which the target might be too."""
 
     deviation: Deviation
     oracle: Oracle[Any]
@@ -40,20 +40,20 @@ class Suspect:
             return None
 
 
-def suspects_of(spec: Spec) -> list[Suspect]:
-    return [] if spec.oracle.raced else list(_suspects(spec))
+def mutants_of(spec: Spec) -> list[Mutant]:
+    return [] if spec.oracle.raced else list(_mutants(spec))
 
 
-def _suspects(spec: Spec) -> Iterator[Suspect]:
+def _mutants(spec: Spec) -> Iterator[Mutant]:
     judge = Judge(spec)
     for deviation in deviations_of(spec.contract, spec.oracle):
         if deviation in spec.allowed:
             continue
-        # A fault that is allowed may hide another, so each is also suspected beside those.
+        # A fault that is allowed may hide another, so each is also tried beside those.
         for beside in ((), spec.allowed) if spec.allowed else ((),):
             # Not every value of a rule goes with the other rules in force.
             with suppress(Exception):
-                yield Suspect(deviation, variant(spec.oracle, (*beside, deviation)), judge)
+                yield Mutant(deviation, variant(spec.oracle, (*beside, deviation)), judge)
 
 
 def _direction(right: Any, given: Any) -> bool | None:
