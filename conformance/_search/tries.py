@@ -67,5 +67,5 @@ class Tries(Wrapper):
 def _text(result: msgspec.Raw) -> str | None:
     try:
         return msgspec.json.decode(result, type=str)
-    except ValueError:
+    except (msgspec.DecodeError, ValueError):
         return None

@@ -125,7 +125,7 @@ class Racing(Wrapper):
             return reply
         try:
             items = msgspec.json.decode(reply, type=list[Raw])
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             items = []
         if len(items) != len(commands):
             return self._malformed(f"a list of {counted(len(commands), 'result')}", reply)
@@ -151,7 +151,7 @@ class Racing(Wrapper):
             return outcome
         try:
             return msgspec.json.decode(outcome, type=Raw)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             return self._malformed('a result in JSON, such as "ok" with its quotes', outcome)
 
     def _malformed(self, wanted: str, reply: bytes) -> NoAnswer:
@@ -164,5 +164,5 @@ def _timed(item: Raw) -> Timed:
     """A program that gives bare results is judged, but cannot show that its calls overlapped."""
     try:
         return msgspec.json.decode(item, type=Timed, strict=False)
-    except ValueError:
+    except (msgspec.DecodeError, ValueError):
         return Timed(item)

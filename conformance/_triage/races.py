@@ -6,6 +6,7 @@ smaller case must be tried many times before it can be said not to fail.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from math import ceil
 from typing import Any
@@ -248,7 +249,9 @@ class _Pursuit:
         solved = _with_tries(self._smallest, self._tries_to_save())
         with suppress(CannotRun):
             seen = self._caller.probe([solved], full_timeout=True)
-            return seen is not None and seen.symptom == self._first.seen.symptom
+            if seen and seen.symptom == self._first.seen.symptom:
+                self._trail[-1] = replace(self._trail[-1], seen=seen)
+                return True
         return False
 
     def _tries_to_save(self) -> int:

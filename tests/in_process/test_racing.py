@@ -199,7 +199,7 @@ def test_a_deadlock_that_shows_one_time_in_twenty_is_a_timeout():
 
     result = race(Program(when=deadlocks), cases=600, time=1000, shrink_time=200)
     (failure,) = result.failures
-    assert failure.kind == "timeout"
+    assert failure.kind == "timeout" and failure.message.endswith("no reply in 10 s.")
     (step,) = racing_steps(failure)
     assert [command["op"] for command in step] == ["reverse", "reverse"]
 
