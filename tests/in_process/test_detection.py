@@ -6,7 +6,7 @@ from pathlib import Path
 
 import classic
 import pytest
-from support import CONTRACTS, PARLAY, REFUND, TARGETS, TIEOUT, corpus, seeds, write
+from support import CONTRACTS, CORPUS, PARLAY, REFUND, TARGETS, TIEOUT, corpus, seeds, write
 from support.fakes import simulate
 from support.terms import terms
 
@@ -57,10 +57,17 @@ def test_the_default_sweep_tells_every_catalogued_fault_from_the_oracle(contract
 
 
 @pytest.mark.unmeasured
-@pytest.mark.parametrize("path", corpus.files(), ids=lambda path: f"{path.parent.name}-{path.stem}")
+@pytest.mark.parametrize("path", corpus.files(), ids=corpus.name_of)
 def test_the_default_check_catches_every_fault_of_the_corpus(path):
     catches = corpus.first_catches(corpus.faults_in(path), seed=1)
     assert catches and [name for name, number in catches.items() if number is None] == []
+
+
+@pytest.mark.seeds
+@pytest.mark.parametrize("path", sorted(CORPUS.glob("*/*/right.py")), ids=corpus.name_of)
+def test_the_right_version_of_a_vendors_rule_passes(path):
+    catches = corpus.first_catches(corpus.faults_in(path), seed=1, cases=2000)
+    assert list(catches.values()) == [None]
 
 
 def test_the_corpus_blames_only_a_wrong_function_and_keeps_state_and_flags_apart():

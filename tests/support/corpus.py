@@ -2,6 +2,8 @@
 
 Every public function of tests/corpus/SET/CONTRACT.py is one faulty implementation of that contract.
 Its attribute `flags`, if it has one, gives the "rules" and "limits" under which it is checked.
+For a rule of a vendor's own, the faults are in SET/CONTRACT/faults.py, with the oracle in rule.py
+and a right implementation in right.py.
 `make corpus SET=blind_one SEED=1` prints the counts.
 """
 
@@ -18,6 +20,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+from lastcent.conformance._contracts.registry import load_oracles
 from lastcent.conformance._search.judge import Judge
 from lastcent.conformance._settings.settings import settle
 from lastcent.conformance._settings.specs import spec_of
@@ -37,11 +40,11 @@ class Fault:
 
     @property
     def contract(self):
-        return self.path.stem.replace("_", "-")
+        return name_of(self.path).partition("/")[2].replace("_", "-")
 
     @cached_property
     def id(self):
-        return f"{self.path.parent.name}-{self.path.stem}-{self.name}"
+        return f"{name_of(self.path)}:{self.name}"
 
     def load(self):
         """The function, in a module of its own, since some faults keep state between calls."""
@@ -49,13 +52,22 @@ class Fault:
 
 
 def files(set_name="*"):
-    return sorted(CORPUS.glob(f"{set_name}/[a-z]*.py"))
+    return sorted([*CORPUS.glob(f"{set_name}/[a-z]*.py"), *CORPUS.glob(f"{set_name}/*/faults.py")])
+
+
+def name_of(path):
+    """SET/CONTRACT."""
+    return "/".join((path.parent if _rule_of(path) else path.with_suffix("")).parts[-2:])
+
+
+def _rule_of(path):
+    return [str(rule) for rule in path.parent.glob("rule.py")]
 
 
 def faults_in(path):
     module = _module(path)
     return [
-        Fault(path, name, getattr(function, "flags", {}))
+        Fault(path, name, {"oracles": _rule_of(path), **getattr(function, "flags", {})})
         for name, function in vars(module).items()
         if inspect.isfunction(function) and function.__globals__ is vars(module)
         if not name.startswith("_")
@@ -83,7 +95,10 @@ def first_catches(faults, seed, hints=True, cases=20_000):
         groups[fault.path, json.dumps(fault.flags, sort_keys=True)].append(fault)
     caught = {}
     for group in groups.values():
-        caught |= _one_check(group, seed, hints, cases)
+        try:
+            caught |= _one_check(group, seed, hints, cases)
+        finally:
+            load_oracles(())
     return {fault.id: caught.get(fault.id) for fault in faults}
 
 
@@ -120,7 +135,9 @@ def _one_check(faults, seed, hints, cases):
 
     target = FakeTarget(answer, call_seconds=0.00005)
     sources = [faults[0].path] if hints else []
-    result = simulate(contract, target, seed=seed, cases=cases, time=60, hints=sources, **flags)
+    result = simulate(
+        spec.contract, target, seed=seed, cases=cases, time=60, hints=sources, **flags
+    )
     assert not hidden or result.verdict == "pass", result.reason
     return caught
 
@@ -143,7 +160,7 @@ def main():
         catches = first_catches(faults_in(path), given.seed, not given.no_hints)
         soon = first_catches(faults_in(path), given.seed, not given.no_hints, EARLY)
         counts = (sum(map(bool, found.values())) for found in (soon, catches))
-        rows.append([f"{path.parent.name}/{path.stem}", len(catches), *counts])
+        rows.append([name_of(path), len(catches), *counts])
         late += [f"{name} ({at:,})" for name, at in catches.items() if at and not soon[name]]
         missed += [name for name, number in catches.items() if not number]
     rows.append(["In all", *(sum(row[column] for row in rows) for column in (1, 2, 3))])
