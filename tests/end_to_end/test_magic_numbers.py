@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
 from support import EXAMPLES, REFUND, adapter, check, command, needs, reported, run, write
 
 PROGRAM = """
@@ -34,6 +35,7 @@ def test_a_number_in_an_imported_python_module_is_tried_by_check_and_by_compare(
     assert done.status == 1 and done.failure["input"]["total"] == 438_803
 
 
+@pytest.mark.seeds
 def test_a_number_in_a_javascript_module_is_tried():
     needs("node")
     source = f"""
@@ -53,6 +55,7 @@ def test_a_programs_numbers_are_tried_only_with_hints():
     assert done.status == 2 and "Magic.java is not a file" in done.text
 
 
+@pytest.mark.seeds
 def test_every_job_tries_them_and_no_secret_is_sent():
     source = """
         import json, os
