@@ -66,7 +66,8 @@ def note_candidate(collector: Any, name: str, value: object) -> None:
     """pytest shows its plugins every name in a test file, whichever tests were selected."""
     _test_files.add(Path(collector.module.__file__))
     if type(value) is FunctionType and collector.istestfunction(value, name):
-        _uncollected.pop(value, None)
+        # A decorator, such as mock.patch, may have wrapped it.
+        _uncollected.pop(inspect.unwrap(value), None)
 
 
 def further_items(session: pytest.Session, targets: Sequence[str]) -> Iterator[pytest.Item]:

@@ -142,11 +142,12 @@ def test_tests_that_pytest_would_not_collect_are_a_failure():
     assert "starts with test_" in done.out and done.cases["test_money[allocation]"].is_passed
 
 
-def test_tests_that_were_merely_not_selected_are_no_failure():
+def test_tests_that_were_merely_wrapped_or_not_selected_are_no_failure():
     billing("")
     gate = f"{IMPORT}test_money = conformance_tests('billing.py')\n"
     write("test_imported.py", gate)
-    write("test_gate.py", f"{gate}import test_imported\ndef test_other(): pass")
+    wrapped = "from unittest import mock\ntest_money = mock.patch.dict('os.environ')(test_money)\n"
+    write("test_gate.py", f"{gate}{wrapped}import test_imported\ndef test_other(): pass")
     done = pytest_run("test_gate.py::test_other")
     assert done.status == 0 and list(done.cases) == ["test_other"], done
 
