@@ -6,7 +6,6 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from fractions import Fraction
-from math import inf
 from numbers import Number, Rational
 from typing import Any, ClassVar
 
@@ -59,7 +58,7 @@ def _exact(value: Any) -> Any:
         return value
     if hasattr(value, "as_tuple"):  # A Decimal is exact, and only its arithmetic is not.
         return Fraction(str(value))
-    if value in (inf, -inf):  # The open end of a table of tiers loses nothing.
+    if repr(value) in ("inf", "-inf"):  # The open end of a table of tiers loses nothing.
         return value
     raise _Misuse(
         f"{value!r} is a float, which is not exact. It comes from a number with a point, a power "
@@ -90,6 +89,8 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
     "==": operator.eq,
     "!=": operator.ne,
+    "in": lambda item, items: item in items,
+    "not in": lambda item, items: item not in items,
 }
 
 
@@ -182,8 +183,11 @@ class FunctionOracle(Oracle[Any]):
     def compare(self, site: int, left: Any, right: Any) -> Any:
         if type(left) is not int or type(right) is not int:
             left, right = _exact(left), _exact(right)
-        self._notes.append((site, left, right))
-        return _COMPARISONS[self.sites[site].kind](left, right)
+        sign = self.sites[site].kind
+        holds = _COMPARISONS[sign](left, right)
+        # A collection may change later, so only whether it held the item is noted.
+        self._notes.append((site, holds, sign == "in") if "in" in sign else (site, left, right))
+        return holds
 
     def cap(self, site: int, left: Any, right: Any) -> Any:
         left, right = _exact(left), _exact(right)

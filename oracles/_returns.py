@@ -156,6 +156,15 @@ class PartialRefund(Worked[ReturnRules]):
         # A faulty variant accepts only its own answer where that breaks the laws.
         if not all(_is_fair(case, field, right[field]) for field in ("gross", "tax")):
             return right
+        # A field that is not compared holds the oracle's value, so it may follow from the others.
+        if len({len(values) for values in given.values()}) == 1:
+            rows = list(zip(given["net"], given["tax"], given["gross"], strict=True))
+            by_sum = given | {"gross": [net + tax for net, tax, _ in rows]}
+            by_rest = given | {"tax": [gross - net for net, _, gross in rows]}
+            for filled, answer in (("gross", by_sum), ("tax", by_rest)):
+                is_fair = all(_is_fair(case, field, answer[field]) for field in ("gross", "tax"))
+                if is_fair and given[filled] == right[filled]:
+                    return answer
         gross, tax = (
             given[field] if _is_fair(case, field, given[field]) else right[field]
             for field in ("gross", "tax")

@@ -13,13 +13,14 @@ from typing import Any, Literal
 HOOKS = "__lastcent__"
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_SIGNS |= {ast.In: "in", ast.NotIn: "not in"}
 
 
 @dataclass(frozen=True)
 class Site:
     """A place in the source that compares, caps or rounds."""
 
-    kind: Literal["<", "<=", ">", ">=", "==", "!=", "min", "max", "round"]
+    kind: Literal["<", "<=", ">", ">=", "==", "!=", "in", "not in", "min", "max", "round"]
     line: int
     left: str
     """The source of the left side, or a rounding's label."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from copy import copy
+from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -13,11 +14,19 @@ from lastcent.oracles._oracle import Case, InvalidInput, about
 from lastcent.oracles._rewrite import Site
 
 from ._derived import Derived
-from ._generator import Limits, SomeOf
+from ._draw import Draw, SeededDraw
+from ._generator import Family, Limits, SomeOf
 from ._hints import Hints
 from ._worked import MOST_COUNTED, at_boundaries, boundary_met
 
 Path = tuple[str, ...]
+
+_SIDES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("==", "!="), ("equal to", "other than")),
+    **dict.fromkeys(("in", "not in"), ("in", "not in")),
+}
+_SURVEYED = 1200
+_RARE = _SURVEYED // 12
 
 
 class FunctionCases(Derived[FunctionOracle, Any]):
@@ -34,6 +43,28 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def kinds(self) -> Kind:
         return self._narrowed
+
+    def families(self) -> dict[Family, int]:
+        return {**super().families(), self.crossed: 4}
+
+    def crossed(self, draw: Draw) -> Case:
+        """A case from one rare branch, with fields of a case from another, so as to take both."""
+        if not self._rare:
+            return self.drawn(draw)
+        first, second = (draw.choice(draw.choice(self._rare)) for _ in range(2))
+        other = second if draw.chance(70) else self.drawn(draw)
+        return first | {key: other[key] for key in draw.some(list(other))}
+
+    @cached_property
+    def _rare(self) -> list[list[Case]]:
+        """The examples of each situation that few cases meet. Every job finds the same ones."""
+        draw = SeededDraw(0, self.hints)
+        examples: dict[str, list[Case]] = {}
+        for _ in range(_SURVEYED):
+            if solved := self.fit(draw, self.drawn(draw)):
+                for situation in sorted(self.met(solved.case, solved.working)):
+                    examples.setdefault(situation, []).append(solved.case)
+        return [cases for cases in examples.values() if len(cases) <= _RARE]
 
     def situations(self) -> list[str]:
         return list(dict.fromkeys(name for names in self._situations for name in names))
@@ -70,9 +101,7 @@ def generator_of(oracle: type[FunctionOracle]) -> type[FunctionCases]:
 def _situations_at(site: Site) -> list[str]:
     if site.kind == "round":
         return list(at_boundaries([site.left]))
-    sides = (
-        ("equal to", "other than") if site.kind in ("==", "!=") else ("equal to", "below", "above")
-    )
+    sides = _SIDES.get(site.kind, ("equal to", "below", "above"))
     return [f"{site.left} {side} {site.right}" for side in sides]
 
 

@@ -6,7 +6,7 @@ from ._draw import SeededDraw
 from ._function import generator_of
 from ._generator import Generator, NothingToGenerate, Solved
 from ._names import numbered
-from ._sweep import BLOCK, Sweep, built
+from ._sweep import BLOCK, Sweep
 from ._variety import varied
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 __all__ = [
     "varied",
-    "built",
     "SeededDraw",
     "generator_of",
     "BLOCK",

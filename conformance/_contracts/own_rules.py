@@ -12,7 +12,7 @@ from typing import Any
 from lastcent.oracles import Field, InvalidInput
 from lastcent.oracles._internal import OracleMistake, OwnRule, class_form
 from lastcent.reports._internal import as_json, clipped, encode
-from lastcent.strategies._internal import SeededDraw, Solved, built, generator_of
+from lastcent.strategies._internal import SeededDraw, Solved, generator_of
 
 from .._errors import CannotRun
 from .._io.files import read_text, shown
@@ -54,7 +54,8 @@ def contract_of(rule: OwnRule) -> Contract:
 
 def _samples(generator: Any) -> list[Solved]:
     draw, oracle = SeededDraw(0, generator.hints), generator.oracle
-    samples = list(islice(built(generator, draw, _MOST_TRIES), _SAMPLES))
+    drawn = (generator.fit(draw, generator.drawn(draw)) for _ in range(_MOST_TRIES))
+    samples: list[Solved] = list(islice(filter(None, drawn), _SAMPLES))
     while not samples:
         case = generator.drawn(draw)
         try:

@@ -92,8 +92,11 @@ class Days(DayCounts):
         year = draw.choice(_ODD_YEARS) if draw.chance(15) else draw.integer(first, last)
         month, way = draw.integer(1, 12), draw.integer(0, 11)
         if scene.hinted and draw.chance(scene.hinted):
-            year, month = hinted(draw, first, last), hinted(draw, 1, 12)
-            return _ordinal(year, month, hinted(draw, 1, 31))
+            year = hinted(draw, first, last) if draw.chance(50) else year
+            month = hinted(draw, 1, 12) if draw.chance(70) else month
+            return _ordinal(year, month, hinted(draw, 1, 31)) - draw.choice(
+                (0, 0, draw.integer(0, 7))
+            )
         if way < 3:
             day = _ordinal(year, month, 31) + draw.choice((0, 0, 1, -1))
         elif way < 6:

@@ -12,6 +12,7 @@ from .._tracing import Traced
 from .base import EVERYDAY, LARGE, SCALED, TINY, Axis, Pen, Scene, Source
 from .products import almost_round, cancelling
 
+_FEW_VALUES = 32
 _RATIOS = ((1, 1), (1, 1), (1, 1), (2, 1), (1, 2), (1, 3), (3, 1), (10, 1), (1, 10), (1, 100))
 
 
@@ -207,7 +208,11 @@ def column(scene: Scene, count: int, low: int, high: int, places: int = 0) -> li
         scene.numbers += map(abs, numbers)
         return numbers
     first, style = signed(scene, low, high, places), draw.integer(0, 11 if count < 20 else 14)
-    if style < 3:
+    if high - low < _FEW_VALUES and style > 8:
+        # Every value in turn, as the days of a week are.
+        start = draw.choice((0, 0, first - low))
+        numbers = [low + (start + index) % (high - low + 1) for index in range(count)]
+    elif style < 3:
         some = (first, first, first + 1, -first, 0, 1, signed(scene, low, high, places))
         palette = draw.some(some) if style else (first,)
         numbers = [draw.choice(palette) for _ in range(count)]
@@ -219,8 +224,8 @@ def column(scene: Scene, count: int, low: int, high: int, places: int = 0) -> li
         least = max(low, least)
         numbers = [draw.integer(least, max(least, most)) for _ in range(count)]
     elif style < 11:
-        spread = draw.choice((1, 3, count))
-        numbers = [first + draw.integer(0, spread) for _ in range(count)]
+        spread = draw.choice((1, 3, count, 0))
+        numbers = [first + (draw.integer(0, spread) if spread else n) for n in range(count)]
     else:
         # Sums as large as they get. Equal rows make errors pile up on one side.
         bound = low if -low >= high and draw.chance(50) else high

@@ -165,4 +165,14 @@ def test_no_oracle_can_make_a_float(path):
         assert not (isinstance(node, ast.Name) and node.id in ("float", "Decimal", "round"))
         if isinstance(node, ast.Import | ast.ImportFrom):
             names = {getattr(node, "module", None), *(alias.name for alias in node.names)}
-            assert "math" not in names or names <= {"math", "gcd", "inf"}
+            assert "math" not in names or names == {"math", "gcd"}
+
+
+def test_a_fair_net_and_tax_are_accepted_where_the_gross_is_not_compared():
+    oracle = terms("partial-refund", {"method": "any"}).oracle
+    line = {"quantity": 3, "price": 100, "discount": 200, "tax": 10, "rate": "10"}
+    case = {"lines": [line], "returns": [[0, 1], [0, 2]]}
+    right = oracle.answer(case)
+    assert right["net"] == [33, 67]
+    assert oracle.closest(case, right, right | {"net": [34, 66]})["net"] == [34, 66]
+    assert oracle.closest(case, right, right | {"net": [50, 50]})["net"] == [33, 67]

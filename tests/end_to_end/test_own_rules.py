@@ -1,0 +1,80 @@
+"""A rule of the vendor's own, through every front door. The docs' example is in test_docs.py."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support import EXAMPLES, REPO, check, reported, run, write
+
+CONTRACT = "unused-credit"
+
+
+@pytest.fixture(autouse=True)
+def example():
+    shutil.copytree(EXAMPLES / "proration", ".", dirs_exist_ok=True)
+
+
+def test_the_example_is_the_one_in_the_docs():
+    page = (REPO / "docs" / "own-rules.md").read_text(encoding="utf-8")
+    assert Path("rule.py").read_text() in page and Path("faulty.py").read_text() in page
+
+
+def test_the_right_target_earns_a_pass_in_two_jobs():
+    done = check("--jobs", 2, cases=2600)
+    assert done.status == 0 and done.result["contract"] == CONTRACT, done
+    assert "in-doubles" in done.result["faults"]["exposed"]
+
+
+def test_the_faulty_one_is_caught_saved_replayed_and_told_from_the_right_one():
+    failure = check("faulty.py", cases=300).failure
+    assert failure["input"]["start"][8:] > "28" and failure["input"]["price"] < 100
+    assert run("replay", failure["saved"], "--target", "faulty.py", "--shrink-time", 0).status == 1
+    assert run("replay", failure["saved"]).status == 0
+    done = reported("compare", "billing.py", "faulty.py", "--cases", 99, "--shrink-time", 0)
+    assert done.failure["change"] == "regression"
+
+
+def test_another_rounding_is_named_and_can_be_declared():
+    source = Path("billing.py").read_text()
+    write("floors.py", source.replace("2 * price * unused + days", "2 * price * unused"))
+    assert check("floors.py", "--no-save").failure["diagnosis"]["rules"] == {"rounding": "floor"}
+    assert check("floors.py", "--rule", "rounding=floor", cases=300).status == 0
+
+
+def test_it_is_listed_explained_and_exported():
+    assert CONTRACT in run("list").out and "max_start=2040-12-31" in run("explain", CONTRACT).out
+    lines = run("export", CONTRACT, "--cases", 50, "--limit", "max_price=9").out.splitlines()
+    assert len(lines) == 50 and max(json.loads(line)["input"]["price"] for line in lines) == 9
+
+
+def test_pytest_gates_on_it():
+    gate = "from lastcent.conformance import conformance_tests"
+    write("test_gate.py", f"{gate}\ntest_money = conformance_tests(cases=300)")
+    done = run("-m", "pytest", "-v", program=sys.executable)
+    assert done.status == 0 and f"test_money[{CONTRACT}] PASSED" in done.out, done
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("price * (end", "price * 1.0 * (end", "rule.py, line 17: the oracle unused-credit has a"),
+        ("start <= cancelled < end", "end < start", "a `require` is not met"),
+        ("    require(", "    1 // (price - 73_914)\n    require(", '{"price": 73914'),
+        ("10**7)", "1e7)", "rule.py, line 10: the oracle did not load"),
+        ("    require(", "  require(", "rule.py, line 16: the oracle did not load"),
+        ("@oracle(", "(dict)(", "rule.py has no oracle"),
+    ],
+    ids=["float", "never met", "exception", "bound", "syntax", "none"],
+)
+def test_a_mistake_in_it_is_status_2(old, new, told):
+    Path("rule.py").write_text(Path("rule.py").read_text().replace(old, new))
+    done = check(cases=2000)
+    assert done.status == 2 and told in done.text and "Traceback" not in done.text, done
+    assert not Path(".lastcent").exists()
+
+
+def test_a_limit_cannot_widen_its_bounds():
+    done = run("check", "--limit", "max_price=1e9")
+    assert done.status == 2 and "can only narrow" in done.text, done
