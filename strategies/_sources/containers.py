@@ -9,6 +9,7 @@ from .._numbers import clamp, hinted, long_length, magnitude
 from .base import TINY, Axis, Path, Pen, Scene, Source, replaced
 from .words import Choices, Names
 
+_SHORT_PAGES = (7, 8, 10, 11, 12, 16, 16, 17)
 _LONG = 1000
 _MOST_INNER_ROWS = 2000
 
@@ -49,7 +50,8 @@ class Lists(Container):
         if scene.hinted and draw.chance(scene.hinted // 3):
             return hinted(draw, low, clamp(30, low, high))
         if scene.size != TINY and draw.chance(12):
-            return min(high, magnitude(draw, low + 3, low + 24))
+            some = magnitude(draw, low + 3, low + 24)
+            return clamp(draw.choice(_SHORT_PAGES) if draw.chance(40) else some, low, high)
         return min(high, max(low, draw.choice((1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5, 0))))
 
     def _with_repeats(self, draw: Draw, rows: list[Any]) -> list[Any]:

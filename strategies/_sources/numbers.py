@@ -240,8 +240,8 @@ def column(scene: Scene, count: int, low: int, high: int, places: int = 0) -> li
         numbers[-1] += draw.choice(NUDGES) - sum(numbers)
     elif draw.chance(15):
         numbers.sort(reverse=draw.chance(30))
-    if draw.chance(25):
-        odd = (signed(scene, low, high, places), 0, 1, max(numbers) + 1)
+    if draw.chance(25 if count < 7 else 45):
+        odd = (signed(scene, low, high, places), 0, 0, 1, max(numbers) + 1)
         numbers[draw.choice((-1, -1, 0, count // 2))] = draw.choice(odd)
     if min(numbers) < low or max(numbers) > high:
         numbers = [clamp(number, low, high) for number in numbers]

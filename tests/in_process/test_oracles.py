@@ -165,7 +165,7 @@ def test_no_oracle_can_make_a_float(path):
         assert not (isinstance(node, ast.Name) and node.id in ("float", "Decimal", "round"))
         if isinstance(node, ast.Import | ast.ImportFrom):
             names = {getattr(node, "module", None), *(alias.name for alias in node.names)}
-            assert "math" not in names or names == {"math", "gcd"}
+            assert "math" not in names or names <= {"math", "gcd", "isqrt"}
 
 
 def test_a_fair_net_and_tax_are_accepted_where_the_gross_is_not_compared():
