@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from lastcent.reports import Result
@@ -12,12 +13,14 @@ from .._clock import Clock
 from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
 from .._io.files import shown
-from .._io.values import match
+from .._io.values import folded, match
 from .._settings.address import Address, label_of
 from .._settings.settings import Settings
 from .._settings.specs import check_names
 from .._targets.opening import installed, open_target
 from .._targets.target import Caveat, Target
+
+_MOST_OFFERS = 100
 
 
 @dataclass(frozen=True)
@@ -106,10 +109,18 @@ def _entries(
             f"Offer one of {', '.join(known)}.",
         )
         return
+    if not asked:
+        yield from (
+            _unknown(name[:60], known)
+            for name in offers[-1][:_MOST_OFFERS]
+            if not match(name, known)
+        )
     for name, sides in offering.items():
         if all(sides) and sides[1:] and find_contract(name).oracle.raced:
             reason = "A race shows by chance, so it cannot be compared. Use `lastcent check`."
             yield result(name, "error" if asked else "not-checked", reason)
+            if not asked:
+                yield Caveat(f"{name} not compared", f"{name} was not compared. {reason}")
         elif all(sides):
             yield Check(name, targets, start_seconds)
             start_seconds = ()
@@ -122,14 +133,33 @@ def _entries(
                 f"{who} does not offer this contract. In Python it needs a function called "
                 f"{function}; a program lists it in its reply to the hello.",
             )
+        elif any(sides):
+            reason = "Only NEW offers it. Use `lastcent check`."
+            yield result(name, "not-checked", reason)
+            yield Caveat(f"{name} not compared", f"{name} was not compared. {reason}")
         else:
             yield result(name, "not-checked", NOT_OFFERED)
+
+
+def _unknown(name: str, known: list[str]) -> Caveat:
+    near = get_close_matches(folded(name), known, n=1, cutoff=0.8)
+    guess = f"did you mean {near[0]}?" if near else "no such contract"
+    return Caveat(
+        f"{name} not checked ({guess})",
+        f"The target offers {name}, which is no known contract. Correct the name, give the file "
+        "of its rule with --oracle, or list the contracts to check with --contract.",
+    )
 
 
 def _greet(
     targets: Sequence[Target], settings: Settings, clock: Clock
 ) -> tuple[list[list[str]], tuple[float, ...]]:
     """Start each target, to learn what it offers and how long it takes."""
+    old, *new = (target.address for target in targets)
+    if old.kind != "target" and new and new[0].kind == old.kind and _is_same(old, new[0]):
+        raise CannotRun(
+            f"OLD and NEW are both {old.label}, so no difference could show. Name each version."
+        )
     offers, seconds = [], []
     for target in targets:
         began = clock.now()
@@ -147,6 +177,11 @@ def _greet(
             "interpreter with --old-python and --new-python."
         )
     return offers, tuple(seconds)
+
+
+def _is_same(old: Address, new: Address) -> bool:
+    """Whether two commands or URLs are one, whatever their spacing or closing slash."""
+    return (old.text or "").rstrip("/").split() == (new.text or "").rstrip("/").split()
 
 
 def _stop(targets: Sequence[Target]) -> None:

@@ -135,6 +135,36 @@ def test_compare_refuses_two_sides_that_load_the_very_same_files():
         assert done.status == 2 and "the very same code (adapter.py)" in done.text
 
 
+def test_compare_refuses_one_command_given_twice():
+    program = command(sys.executable, TARGETS / "unruly.py", "refuses")
+    done = run("compare", "--old-exec", program, "--new-exec", f" {program}")
+    assert done.status == 2 and "OLD and NEW are both" in done.text
+
+
+def test_a_contract_that_only_the_new_version_offers_is_on_the_last_line():
+    adapter("allocation = right.allocation", "old.py")
+    adapter(f"allocation = right.allocation\n{FAULTY}", "new.py")
+    done = run("compare", "old.py", "new.py", "--cases", 99, "--seed", 1)
+    assert done.out.splitlines()[-1] == "PASS: 1 passed; seed 1; refund-clawback not compared"
+
+
+def test_a_program_that_offers_an_unknown_contract_is_told_so_on_the_last_line():
+    adapter("""
+        import json
+        for line in sys.stdin:
+            request = json.loads(line)
+            reply = {"contracts": ["allocation", "refund-claw-back", "late-fee"]}
+            if "input" in request:
+                reply = {"output": right.allocation(**request["input"])}
+            print(json.dumps({"id": request["id"], **reply}), flush=True)
+    """)
+    done = check("--exec", command(sys.executable, "adapter.py"))
+    assert done.out.splitlines()[-1] == (
+        "PASS: 1 passed; seed 1; refund-claw-back not checked (did you mean refund-clawback?); "
+        "late-fee not checked (no such contract)"
+    )
+
+
 def test_compare_takes_a_program_and_refuses_a_contract_that_was_lost():
     program = command(sys.executable, TARGETS / "unruly.py", "refuses")
     done = reported("compare", RIGHT, "--new-exec", program, "--cases", 300)
