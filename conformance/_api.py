@@ -2,22 +2,25 @@
 
 import queue
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lastcent.reports import Report
+from lastcent.reports._internal import counted
 
 from ._clock import Clock
 from ._corpus.report_files import check_paths, write_reports
 from ._errors import CannotRun
 from ._run.child import Child, Finished
-from ._run.named import run_named, warn_if_unnamed
+from ._run.named import run_named
+from ._run.passed_over import passed_over
 from ._run.progress import showing_progress
 from ._run.stale import withdraw, withdraw_unsettled
 from ._settings.address import Address
 from ._settings.settings import Settings, settle_each
+from ._targets.target import Caveat
 
 
 def check(target: str | Path | None = None, **options: Any) -> Report:
@@ -55,7 +58,7 @@ def compare(old: Address, new: Address, settings: Settings) -> Report:
 def replay(files: Sequence[str], settings: Settings) -> Report:
     from ._contracts.registry import find_contract, load_oracles
     from ._corpus.sources import Sources
-    from ._corpus.spool import spool
+    from ._corpus.spool import spool, unspool
     from ._settings.reading import reading_of
 
     load_oracles(settings.oracles)
@@ -65,13 +68,21 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
     with tempfile.TemporaryDirectory() as folder:
         recorded = spool(sources, Path(folder))
         # The config's list must not hide a case that was handed over. Only the flag filters.
+        caveats = []
         if "contracts" in settings.flags:
-            recorded = {one.name: recorded[one.name] for one in listed if one.name in recorded}
+            kept = {one.name: recorded.pop(one.name) for one in listed if one.name in recorded}
+            caveats = [_filtered_out(name, unspool(path)) for name, path in recorded.items()]
+            recorded = kept
         if not recorded:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
         settings = replace(settings, files=tuple(files))
         warnings = sources.csv.warnings if sources.csv else []
-        return _execute(settings, (settings.address,), recorded, warnings)
+        return _execute(settings, (settings.address,), recorded, warnings, caveats)
+
+
+def _filtered_out(contract: str, cases: Iterable[object]) -> Caveat:
+    what = f"{counted(sum(1 for _ in cases), 'case')} of {contract}"
+    return Caveat(f"{what} left out", f"--contract left out {what}. Drop the flag to replay all.")
 
 
 def _execute(
@@ -79,12 +90,15 @@ def _execute(
     addresses: tuple[Address, ...],
     recorded: dict[str, Path],
     warnings: Sequence[str] = (),
+    caveats: Sequence[Caveat] = (),
 ) -> Report:
     check_paths(settings.report_paths)
     withdraw(settings.report_paths)
     report: Report = in_child("run:run", settings, addresses, recorded)
     report.warnings += warnings
-    warn_if_unnamed(report, settings)
+    for caveat in (*caveats, *passed_over(settings)):
+        report.caveats.append(caveat.brief)
+        report.warnings.append(caveat.text)
     write_reports(report, settings.report_paths)
     return report
 

@@ -10,7 +10,6 @@ from lastcent.reports._internal import ANY_CONTRACT, overall
 
 from .._clock import Clock
 from .._errors import CannotRun
-from .._settings.config import NAMING
 from .._settings.settings import Settings
 from .child import Send
 
@@ -65,13 +64,3 @@ def _joined(reports: Sequence[Report]) -> Report:
         caveats=list(dict.fromkeys(text for report in reports for text in report.caveats)),
         versions={name: text for report in reports for name, text in report.versions.items()},
     )
-
-
-def warn_if_unnamed(report: Report, settings: Settings) -> None:
-    """A user who names a target's file may well expect that target's rules."""
-    if settings.target_names and not settings.flags.keys().isdisjoint(NAMING):
-        report.caveats.append("checked under the config's top level only")
-        report.warnings.append(
-            f"{settings.address.label} is not one of the config's named targets "
-            f"({', '.join(settings.target_names)}), so only the config's top level applies to it."
-        )

@@ -117,6 +117,33 @@ def test_compare_takes_the_configs_target_from_the_configs_folder():
     assert (done.status, done.failure["change"]) == (1, "regression"), done
 
 
+def test_a_config_beside_the_target_that_is_not_used_is_on_the_last_line():
+    write("billing/lastcent.toml", "seed = 5")
+    adapter(RIGHT, "billing/src/money.py")
+
+    def last_line(*arguments, **options):
+        return check(*arguments, cases=300, **options).out.splitlines()[-1]
+
+    assert last_line("billing/src/money.py:allocation").endswith("billing/lastcent.toml not used")
+    assert last_line("src/money.py", cwd="billing") == "PASS: 1 passed; seed 1"
+
+
+def test_the_cases_that_a_replay_filters_out_are_on_the_last_line():
+    order = {"earned": 1, "order_total": 2, "refunds": [1], "balance": 0}
+    write(
+        "cases.json",
+        json.dumps(
+            [
+                {"contract": "allocation", "input": {"total": 1, "weights": [1]}},
+                *[{"contract": "refund-clawback", "input": order}] * 2,
+            ]
+        ),
+    )
+    done = run("replay", "cases.json", "--target", adapter(RIGHT), "--contract", "allocation")
+    assert done.status == 0, done
+    assert done.out.splitlines()[-1].endswith("2 cases of refund-clawback left out")
+
+
 RULE = """
     from lastcent.oracles import Money, oracle, rounded
 

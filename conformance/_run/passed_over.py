@@ -1,0 +1,40 @@
+"""Settings that the user may take to be in force, and that this run did not use."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .._errors import CannotRun
+from .._io.files import shown
+from .._settings.config import NAMING, load_config
+from .._settings.settings import Settings
+from .._targets.target import Caveat
+
+
+def passed_over(settings: Settings) -> Iterator[Caveat]:
+    if settings.flags.keys().isdisjoint(NAMING):
+        return
+    if settings.target_names:
+        yield Caveat(
+            "checked under the config's top level only",
+            f"{settings.address.label} is not one of the config's named targets "
+            f"({', '.join(settings.target_names)}), so only the config's top level applies to it.",
+        )
+    own = _config_beside(settings.flags.get("target", ""))
+    used = settings.config_file.path
+    if own and "config" not in settings.flags and not (used and own.samefile(used)):
+        yield Caveat(
+            f"{shown(own)} not used",
+            f"The config nearest to {settings.address.label} is {shown(own)}, but a config is "
+            f"looked for from the current folder. To use that one, add --config {shown(own)}.",
+        )
+
+
+def _config_beside(target: str) -> Path | None:
+    """The config nearest to a target that is a file, with or without `:function`."""
+    for path in map(Path, (target, target.rpartition(":")[0])):
+        # A config that this run does not use must not be able to stop it.
+        with suppress(CannotRun, OSError):
+            if path.is_file():
+                return load_config(None, path.resolve().parent).path
+    return None
