@@ -2,23 +2,23 @@
 
 from typing import Any
 
-from ._ageing import ReceivablesAgeing
-from ._allocation import Allocation
-from ._bet import BetSettlement
-from ._currency import CurrencyConversion
-from ._decorator import oracle
-from ._function import require, rounded
-from ._invoice import InvoiceTotals
-from ._journal import Journal
+from ._contracts.ageing import ReceivablesAgeing
+from ._contracts.allocation import Allocation
+from ._contracts.bet import BetSettlement
+from ._contracts.currency import CurrencyConversion
+from ._contracts.invoice import InvoiceTotals
+from ._contracts.journal import Journal
+from ._contracts.minor_units import MinorUnits
+from ._contracts.odds import OddsConversion
+from ._contracts.parlay import ParlaySettlement
+from ._contracts.points import PointsLedger
+from ._contracts.refund import RefundClawback
+from ._contracts.returns import PartialRefund
+from ._contracts.tieout import SubledgerTieout
 from ._kinds import Choice, Day, ListOf, Money, Name, Number
-from ._minor_units import MinorUnits
-from ._odds import OddsConversion
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
-from ._parlay import ParlaySettlement
-from ._points import PointsLedger
-from ._refund import RefundClawback
-from ._returns import PartialRefund
-from ._tieout import SubledgerTieout
+from ._own_rules.decorator import oracle
+from ._own_rules.function import require, rounded
 
 __all__ = [
     "InvalidInput",

@@ -1,9 +1,85 @@
 """What the kit's other packages may use of this one, beyond its public names."""
 
-from ._decorator import OwnRule, class_form
-from ._function import FunctionOracle, OracleMistake
-from ._oracle import Case, convert
-from ._raced import MOST_TRIES, RETRY, RacedOracle
+from . import _kinds as kinds
+from ._contracts.ratios import added, on_one_scale
+from ._kinds import (
+    LONGEST_NAME,
+    Alphabet,
+    Choice,
+    DateText,
+    Day,
+    DayCount,
+    Fields,
+    Kind,
+    ListOf,
+    MapOf,
+    Maybe,
+    Money,
+    Name,
+    Number,
+    Tagged,
+    Text,
+    as_kind,
+)
+from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
+from ._own_rules.decorator import OwnRule, class_form
+from ._own_rules.function import FunctionOracle, Note, OracleMistake
+from ._own_rules.rewrite import Site
+from ._raced import MOST_TRIES, RETRY, Command, Conflict, RacedOracle
+from ._rounding import MODES, Mode, Ratio, Rounding, ceil, fixed, half_even, half_up, mirrored
+from ._spelling import ratio, written
+from ._worked import Sheet, Worked
 
-__all__ = ["FunctionOracle", "OracleMistake", "OwnRule", "class_form", "Case", "convert"]
-__all__ += ["MOST_TRIES", "RETRY", "RacedOracle"]
+__all__ = [
+    "Alphabet",
+    "Case",
+    "Choice",
+    "Command",
+    "Conflict",
+    "DateText",
+    "Day",
+    "DayCount",
+    "Fields",
+    "FunctionOracle",
+    "InvalidInput",
+    "Kind",
+    "LONGEST_NAME",
+    "ListOf",
+    "MODES",
+    "MOST_TRIES",
+    "MapOf",
+    "Maybe",
+    "Mode",
+    "Money",
+    "Name",
+    "Natural",
+    "Note",
+    "Number",
+    "Oracle",
+    "OracleMistake",
+    "OwnRule",
+    "Positive",
+    "RETRY",
+    "RacedOracle",
+    "Ratio",
+    "Rounding",
+    "Sheet",
+    "Site",
+    "Tagged",
+    "Text",
+    "Worked",
+    "about",
+    "added",
+    "as_kind",
+    "ceil",
+    "class_form",
+    "convert",
+    "fixed",
+    "half_even",
+    "half_up",
+    "kinds",
+    "mirrored",
+    "on_one_scale",
+    "ratio",
+    "written",
+]

@@ -9,38 +9,37 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from lastcent import oracles
-from lastcent.oracles._ageing import ReceivablesAgeing
-from lastcent.oracles._allocation import Allocation
-from lastcent.oracles._bet import BetSettlement
-from lastcent.oracles._currency import CurrencyConversion
-from lastcent.oracles._decorator import OwnRule, class_form
-from lastcent.oracles._invoice import InvoiceTotals
-from lastcent.oracles._journal import Journal
-from lastcent.oracles._minor_units import MinorUnits
-from lastcent.oracles._odds import OddsConversion
-from lastcent.oracles._oracle import Oracle, convert
-from lastcent.oracles._parlay import ParlaySettlement
-from lastcent.oracles._points import PointsLedger
-from lastcent.oracles._refund import RefundClawback
-from lastcent.oracles._returns import PartialRefund
-from lastcent.oracles._tieout import SubledgerTieout
+from lastcent.oracles._contracts.ageing import ReceivablesAgeing
+from lastcent.oracles._contracts.allocation import Allocation
+from lastcent.oracles._contracts.bet import BetSettlement
+from lastcent.oracles._contracts.currency import CurrencyConversion
+from lastcent.oracles._contracts.invoice import InvoiceTotals
+from lastcent.oracles._contracts.journal import Journal
+from lastcent.oracles._contracts.minor_units import MinorUnits
+from lastcent.oracles._contracts.odds import OddsConversion
+from lastcent.oracles._contracts.parlay import ParlaySettlement
+from lastcent.oracles._contracts.points import PointsLedger
+from lastcent.oracles._contracts.refund import RefundClawback
+from lastcent.oracles._contracts.returns import PartialRefund
+from lastcent.oracles._contracts.tieout import SubledgerTieout
+from lastcent.oracles._internal import Oracle, OwnRule, class_form, convert
 
-from ._ageing import AgeingCases
-from ._allocation import AllocationCases
-from ._bet import BetCases
-from ._currency import ConversionCases
+from ._contracts.ageing import AgeingCases
+from ._contracts.allocation import AllocationCases
+from ._contracts.bet import BetCases
+from ._contracts.currency import ConversionCases
+from ._contracts.invoice import InvoiceCases
+from ._contracts.journal import JournalCases
+from ._contracts.minor_units import MinorUnitCases
+from ._contracts.odds import OddsCases
+from ._contracts.parlay import ParlayCases
+from ._contracts.points import PointsCases
+from ._contracts.refund import RefundCases
+from ._contracts.returns import ReturnCases
+from ._contracts.tieout import TieoutCases
 from ._draw import Draw
-from ._function import generator_of
 from ._generator import Generator, Limits
-from ._invoice import InvoiceCases
-from ._journal import JournalCases
-from ._minor_units import MinorUnitCases
-from ._odds import OddsCases
-from ._parlay import ParlayCases
-from ._points import PointsCases
-from ._refund import RefundCases
-from ._returns import ReturnCases
-from ._tieout import TieoutCases
+from ._own_rules import generator_of
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

@@ -9,8 +9,7 @@ from typing import Any
 
 import msgspec
 
-from lastcent.oracles._kinds import Kind, as_kind
-from lastcent.oracles._oracle import Case, InvalidInput, convert
+from lastcent.oracles._internal import Case, InvalidInput, Kind, as_kind, convert
 
 from ._draw import Draw
 from ._generator import Family, Generator, LimitsT, OracleT, Solved

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
 from msgspec import Meta
 
 from lastcent.oracles import InvalidInput, Oracle, Record
-from lastcent.oracles._oracle import Case, about, convert
+from lastcent.oracles._internal import Case, about, convert
 
 from ._copies import near_copy
 from ._draw import Draw

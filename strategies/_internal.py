@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from ._draw import SeededDraw
-from ._function import generator_of
 from ._generator import Generator, NothingToGenerate, Solved
 from ._names import numbered
+from ._own_rules import generator_of
 from ._sweep import BLOCK, Sweep
 from ._variety import varied
 

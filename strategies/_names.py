@@ -2,7 +2,7 @@
 
 from string import ascii_lowercase
 
-from lastcent.oracles._kinds import LONGEST_NAME, Alphabet
+from lastcent.oracles._internal import LONGEST_NAME, Alphabet
 
 from ._draw import Draw
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import count, cycle, islice
 from typing import Any
 
-from lastcent.oracles._oracle import Case
+from lastcent.oracles._internal import Case
 
 from ._draw import Draw, SeededDraw
 from ._generator import Family, Generator, NothingToGenerate, Solved

@@ -5,13 +5,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, combinations, islice
 from typing import Any
 
-from lastcent.oracles import _kinds as kinds
-from lastcent.oracles._spelling import ratio
+from lastcent.oracles._internal import kinds, ratio
 
 from ._derived import Derived
 from ._draw import SeededDraw
 from ._generator import Solved
-from ._shaping import Redrawn
+from ._sources.shaping import Redrawn
 from ._sweep import Sweep, near_copies
 
 _RIVALS = 10

@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from math import gcd
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from lastcent.oracles._oracle import Case, about
-from lastcent.oracles._rounding import Ratio, Rounding
-from lastcent.oracles._worked import Worked
+from lastcent.oracles._internal import Case, Ratio, Rounding, Worked, about
 
 from ._derived import Derived
 from ._draw import Draw

@@ -1,6 +1,6 @@
 """Sources: for each kind of field, the values that trouble wrong code."""
 
-from lastcent.oracles import _kinds as kinds
+from lastcent.oracles._internal import kinds
 
 from .base import Axis, Pen, Scene, Source
 from .containers import Lists, Mappings, Nullable, Records, Variants

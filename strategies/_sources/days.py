@@ -8,7 +8,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from lastcent.oracles._kinds import Number
+from lastcent.oracles._internal import Number
 
 from .._draw import Draw
 from .._numbers import NUDGES, any_day, clamp, hinted, magnitude

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lastcent.oracles._kinds import Number
-from lastcent.oracles._spelling import ratio, written
+from lastcent.oracles._internal import Number, ratio, written
 
 from .._draw import Draw
 from .._numbers import NUDGES, amount, clamp, hinted, magnitude, split

@@ -3,7 +3,7 @@
 from functools import cache
 from math import gcd
 
-from lastcent.oracles._rounding import Ratio
+from lastcent.oracles._internal import Ratio
 
 from .._draw import Draw
 

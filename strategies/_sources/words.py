@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from lastcent.oracles._kinds import LONGEST_NAME, Name
+from lastcent.oracles._internal import LONGEST_NAME, Name
 
 from .._draw import Draw
 from .._names import confusable_names, long_names, plain_names

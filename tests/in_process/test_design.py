@@ -36,8 +36,6 @@ LAYERS = [
     "_pytest",
     "_cli",
 ]
-# A contract's generator and known faults are written against the insides of its oracle.
-CONTRACTS_OWN = ("lastcent.strategies", "lastcent.conformance._contracts.faults")
 REFERENCE = (REPO / "docs" / "reference.md").read_text(encoding="utf-8")
 
 
@@ -89,7 +87,9 @@ def test_no_import_runs_in_a_circle():
 
 
 def test_no_import_reaches_past_the_face_of_another_package():
-    across = [(a, b) for a, b in OURS if a[1] != b[1] and not ".".join(a).startswith(CONTRACTS_OWN)]
+    # A contract's oracle, cases and known faults are one thing, kept in three packages.
+    across = [(a, b) for a, b in OURS if a[1] != b[1] and not a[2:3] == b[2:3] == ["_contracts"]]
+    across = [(a, b) for a, b in across if a != ["lastcent", "strategies"] or "_contracts" not in b]
     assert len(across) > 30
     assert [(a, b) for a, b in across if b[2:] not in ([], ["_internal"])] == []
 

@@ -9,8 +9,8 @@ import pytest
 from racing_ledgers import Ledger
 
 from lastcent.oracles import InvalidInput
-from lastcent.oracles._concurrent_journal import CONFLICTS, ConcurrentJournal
-from lastcent.strategies._concurrent_journal import RaceCases, RaceLimits
+from lastcent.oracles._contracts.concurrent_journal import CONFLICTS, ConcurrentJournal
+from lastcent.strategies._contracts.concurrent_journal import RaceCases, RaceLimits
 from lastcent.strategies._sweep import Sweep
 
 ORACLE = ConcurrentJournal.under({})

@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from lastcent.oracles._ageing import Item, ReceivablesAgeing
-from lastcent.oracles._oracle import Case
-from lastcent.strategies._ageing import AgeingCases
+from lastcent.oracles._contracts.ageing import Item, ReceivablesAgeing
+from lastcent.oracles._internal import Case
+from lastcent.strategies._contracts.ageing import AgeingCases
 
 from ..contract import Contract
 from .arithmetic import share

@@ -1,9 +1,8 @@
 """Known faults of allocation."""
 
-from lastcent.oracles._allocation import Allocation, Shares
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._rounding import half_up
-from lastcent.strategies._allocation import AllocationCases
+from lastcent.oracles._contracts.allocation import Allocation, Shares
+from lastcent.oracles._internal import Case, half_up
+from lastcent.strategies._contracts.allocation import AllocationCases
 
 from ..contract import Contract
 from .machine import USE_WIDE_INTEGERS, wrapped

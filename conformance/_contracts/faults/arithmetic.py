@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from lastcent.oracles._oracle import Case, Oracle
-from lastcent.oracles._rounding import Mode, mirrored
-from lastcent.oracles._worked import Sheet, Worked
+from lastcent.oracles._internal import Case, Mode, Oracle, Sheet, Worked, mirrored
 
 from ..contract import Contract
 from .machine import USE_WIDE_INTEGERS, wrapped

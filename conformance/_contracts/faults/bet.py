@@ -5,11 +5,9 @@ from itertools import combinations
 from math import prod
 from operator import add
 
-from lastcent.oracles._bet import BetSettlement, line_count
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._rounding import Ratio, half_up
-from lastcent.oracles._worked import Sheet
-from lastcent.strategies._bet import BetCases
+from lastcent.oracles._contracts.bet import BetSettlement, line_count
+from lastcent.oracles._internal import Case, Ratio, Sheet, half_up
+from lastcent.strategies._contracts.bet import BetCases
 
 from ..contract import Contract
 from .arithmetic import share

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from lastcent.oracles._concurrent_journal import ConcurrentJournal, GuardedBook, Outcome
-from lastcent.oracles._raced import Command
-from lastcent.strategies._concurrent_journal import RaceCases
+from lastcent.oracles._contracts.concurrent_journal import ConcurrentJournal, GuardedBook, Outcome
+from lastcent.oracles._internal import Command
+from lastcent.strategies._contracts.concurrent_journal import RaceCases
 
 from ..contract import Contract
 

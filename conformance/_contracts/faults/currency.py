@@ -2,11 +2,9 @@
 
 from decimal import Decimal
 
-from lastcent.oracles._currency import ANSWER, CurrencyConversion, over, times
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._rounding import Ratio, half_up
-from lastcent.oracles._worked import Sheet
-from lastcent.strategies._currency import ConversionCases
+from lastcent.oracles._contracts.currency import ANSWER, CurrencyConversion, over, times
+from lastcent.oracles._internal import Case, Ratio, Sheet, half_up
+from lastcent.strategies._contracts.currency import ConversionCases
 
 from ..contract import Contract
 from .arithmetic import share

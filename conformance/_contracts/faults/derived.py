@@ -8,9 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from lastcent.oracles._function import FunctionOracle
-from lastcent.oracles._rewrite import Site
-from lastcent.oracles._rounding import MODES, Mode, mirrored
+from lastcent.oracles._internal import MODES, FunctionOracle, Mode, Site, mirrored
 
 from ..contract import Fault
 from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped

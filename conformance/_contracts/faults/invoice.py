@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from lastcent.oracles._invoice import InvoiceTotals, Row, full_price, less
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._rounding import Ratio, mirrored
-from lastcent.oracles._spelling import ratio
-from lastcent.oracles._worked import Sheet
-from lastcent.strategies._invoice import InvoiceCases
+from lastcent.oracles._contracts.invoice import InvoiceTotals, Row, full_price, less
+from lastcent.oracles._internal import Case, Ratio, Sheet, mirrored, ratio
+from lastcent.strategies._contracts.invoice import InvoiceCases
 
 from ..contract import Contract
 from .arithmetic import share

@@ -1,9 +1,9 @@
 """Known faults of journal."""
 
-from lastcent.oracles import _journal as reasons
-from lastcent.oracles._journal import Book, Command, Journal
-from lastcent.oracles._oracle import Case
-from lastcent.strategies._journal import JournalCases
+from lastcent.oracles._contracts import journal as reasons
+from lastcent.oracles._contracts.journal import Book, Command, Journal
+from lastcent.oracles._internal import Case
+from lastcent.strategies._contracts.journal import JournalCases
 
 from ..contract import Contract
 from .machine import KEEP_CENTS_WHOLE, through_float

@@ -1,9 +1,8 @@
 """Known faults of minor-units."""
 
-from lastcent.oracles._minor_units import MinorUnits
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._rounding import Ratio
-from lastcent.strategies._minor_units import MinorUnitCases
+from lastcent.oracles._contracts.minor_units import MinorUnits
+from lastcent.oracles._internal import Case, Ratio
+from lastcent.strategies._contracts.minor_units import MinorUnitCases
 
 from ..contract import Contract
 from .arithmetic import share

@@ -2,11 +2,10 @@
 
 from fractions import Fraction
 
-from lastcent.oracles._odds import OddsConversion, OddsWorking
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._prices import PriceFormat
-from lastcent.oracles._rounding import Ratio, half_up
-from lastcent.strategies._odds import OddsCases
+from lastcent.oracles._contracts.odds import OddsConversion, OddsWorking
+from lastcent.oracles._contracts.prices import PriceFormat
+from lastcent.oracles._internal import Case, Ratio, half_up
+from lastcent.strategies._contracts.odds import OddsCases
 
 from ..contract import Contract
 from .machine import USE_INTEGERS, rounded_double

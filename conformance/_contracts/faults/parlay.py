@@ -6,11 +6,10 @@ from functools import reduce
 from math import prod
 from typing import Any
 
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._parlay import ParlaySettlement, ParlayWorking
-from lastcent.oracles._rounding import Ratio, fixed, half_even, half_up
-from lastcent.oracles._vectors import published
-from lastcent.strategies._parlay import ParlayCases
+from lastcent.oracles._contracts.parlay import ParlaySettlement, ParlayWorking
+from lastcent.oracles._contracts.vectors import published
+from lastcent.oracles._internal import Case, Ratio, fixed, half_even, half_up
+from lastcent.strategies._contracts.parlay import ParlayCases
 
 from ..contract import Contract
 from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped

@@ -1,7 +1,7 @@
 """Known faults of points-ledger."""
 
-from lastcent.oracles._points import Account, Command, Lot, Moves, PointsLedger
-from lastcent.strategies._points import PointsCases
+from lastcent.oracles._contracts.points import Account, Command, Lot, Moves, PointsLedger
+from lastcent.strategies._contracts.points import PointsCases
 
 from ..contract import Contract
 from .arithmetic import share

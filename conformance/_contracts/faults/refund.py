@@ -3,11 +3,10 @@
 from decimal import Decimal
 from typing import Any
 
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._refund import RefundClawback, RefundWorking
-from lastcent.oracles._rounding import Ratio, half_up
-from lastcent.oracles._vectors import published
-from lastcent.strategies._refund import RefundCases
+from lastcent.oracles._contracts.refund import RefundClawback, RefundWorking
+from lastcent.oracles._contracts.vectors import published
+from lastcent.oracles._internal import Case, Ratio, half_up
+from lastcent.strategies._contracts.refund import RefundCases
 
 from ..contract import Contract
 from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped

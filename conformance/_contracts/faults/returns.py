@@ -1,11 +1,8 @@
 """Known faults of partial-refund."""
 
-from lastcent.oracles._oracle import Case
-from lastcent.oracles._returns import SHARE, TAX, PartialRefund, Return, net_paid
-from lastcent.oracles._rounding import half_up
-from lastcent.oracles._spelling import ratio
-from lastcent.oracles._worked import Sheet
-from lastcent.strategies._returns import ReturnCases
+from lastcent.oracles._contracts.returns import SHARE, TAX, PartialRefund, Return, net_paid
+from lastcent.oracles._internal import Case, Sheet, half_up, ratio
+from lastcent.strategies._contracts.returns import ReturnCases
 
 from ..contract import Contract
 from .arithmetic import share

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Callable
 from itertools import takewhile
 
-from lastcent.oracles._tieout import Rows, SubledgerTieout
-from lastcent.oracles._vectors import published
-from lastcent.strategies._tieout import TieoutCases
+from lastcent.oracles._contracts.tieout import Rows, SubledgerTieout
+from lastcent.oracles._contracts.vectors import published
+from lastcent.strategies._contracts.tieout import TieoutCases
 
 from ..contract import Contract
 from .machine import KEEP_CENTS_WHOLE, USE_WIDE_INTEGERS, through_float, wrapped

@@ -1,0 +1,1 @@
+"""The oracle of each built-in contract: its input, its house rules, its answer and its laws."""

@@ -1,0 +1,67 @@
+"""minor-units: decimal text turned into minor units, and back."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .._oracle import Case, Cents, Field, Law, Record
+from .._rounding import Ratio
+from .._spelling import DecimalText, ratio, written
+from .._worked import ROUNDING_ALTERNATIVES, RoundingRules, Sheet, Worked
+from .currency import Currency
+
+MINOR = "the amount in minor units"
+_is_decimal = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?").fullmatch
+
+
+class DecimalAmount(Record, frozen=True):
+    amount: DecimalText
+    currency: Currency
+
+
+class MinorAndText(Record, frozen=True):
+    minor: Cents
+    text: str
+
+
+class MinorUnits(Worked[RoundingRules]):
+    name = "minor-units"
+    purpose = "a decimal amount turned into cents, and back"
+    statement = (
+        "minor is amount x 10^places, rounded half up on its magnitude. text is minor in major "
+        "units again: exactly places decimals, no grouping, and a minus only below zero."
+    )
+    input_type = DecimalAmount
+    answer_type = MinorAndText
+    rules_type = RoundingRules
+    example = {"amount": "-48.595", "currency": {"code": "USD", "places": 2}}
+    fields = {
+        "minor": Field("cent", "the amount is overstated", "the amount is understated"),
+        "text": Field(),
+    }
+    alternatives = ROUNDING_ALTERNATIVES
+
+    def work(self, case: Case, sheet: Sheet) -> dict[str, Any]:
+        places = self.places(case["currency"])
+        minor = self.round(sheet, MINOR, *self.scaled(case["amount"], places))
+        return {"minor": minor, "text": self.text(case["amount"], minor, places)}
+
+    def places(self, currency: Case) -> int:
+        places: int = currency["places"]
+        return places
+
+    def scaled(self, amount: str, places: int) -> Ratio:
+        digits, per = ratio(amount)
+        return digits * 10**places, per
+
+    def text(self, amount: str, minor: int, places: int) -> str:
+        return written(minor, places)
+
+    def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
+        minor, text, scale = answer["minor"], answer["text"], 10 ** case["currency"]["places"]
+        digits, per = ratio(case["amount"])
+        if digits * scale % per == 0:
+            holds = minor * per == digits * scale
+            yield Law("an amount that needs no rounding is not changed", ("minor",), holds)
+        holds = bool(_is_decimal(text)) and ratio(text)[0] * scale == minor * ratio(text)[1]
+        yield Law("the text reads back as the minor units", ("minor", "text"), holds)

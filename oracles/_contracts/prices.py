@@ -1,0 +1,52 @@
+"""Betting prices in their three notations, read as exact decimal odds."""
+
+import re
+from functools import lru_cache
+from typing import Literal, get_args
+
+from .._oracle import InvalidInput
+from .._rounding import Ratio
+from .._spelling import ratio
+
+PriceFormat = Literal["decimal", "american", "fractional"]
+PRICE_FORMATS: tuple[PriceFormat, ...] = get_args(PriceFormat)
+
+_SPELLING = {
+    "decimal": re.compile(r"[1-9][0-9]{0,49}(\.[0-9]{1,50})?").fullmatch,
+    "american": re.compile(r"[+-][1-9][0-9]{2,49}").fullmatch,
+    "fractional": re.compile(r"[1-9][0-9]{0,49}/[1-9][0-9]{0,49}").fullmatch,
+}
+_WANTED = {
+    "decimal": 'a decimal price above 1, such as "1.91"',
+    "american": 'an American price, signed and at least 100, such as "-110"',
+    "fractional": 'a fractional price, such as "10/11"',
+}
+
+
+@lru_cache(maxsize=1024)
+def decimal_odds(price: str, notation: PriceFormat) -> Ratio:
+    """What one unit staked returns, stake included. The price must be well spelt."""
+    if notation == "decimal" or not isinstance(price, str):
+        return ratio(price)
+    if notation == "american":
+        line = int(price)
+        return (100 + line, 100) if line > 0 else (100 - line, -line)
+    profit, _, stake = price.partition("/")
+    return int(profit) + int(stake), int(stake)
+
+
+@lru_cache(maxsize=1024)
+def is_price(price: str, notation: PriceFormat) -> bool:
+    if not _SPELLING[notation](price):
+        return False
+    returned, staked = decimal_odds(price, notation)
+    return returned > staked
+
+
+def not_a_price(place: str, price: str, notation: PriceFormat) -> InvalidInput:
+    return InvalidInput(f"{place}: expected {_WANTED[notation]}, got {price[:60]!r}")
+
+
+def signed(price: str, notation: PriceFormat) -> str:
+    """Restore the plus sign that an American price loses when it is stored as a number."""
+    return f"+{price}" if notation == "american" and price.isdigit() else price

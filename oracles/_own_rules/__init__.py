@@ -1,0 +1,1 @@
+"""A vendor's own rule: from an `@oracle` function to an oracle like any other."""

@@ -1,0 +1,1 @@
+"""The limits and the kinds of each built-in contract, and the few families written for it."""

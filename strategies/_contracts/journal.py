@@ -1,0 +1,299 @@
+"""Cases for journal."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from lastcent.oracles._contracts import journal as reasons
+from lastcent.oracles._contracts.journal import Command, Journal
+from lastcent.oracles._internal import (
+    Alphabet,
+    Case,
+    Choice,
+    DayCount,
+    ListOf,
+    Maybe,
+    Money,
+    Name,
+    Natural,
+    Positive,
+    Tagged,
+    about,
+)
+
+from .._derived import Derived
+from .._draw import Draw
+from .._generator import Family, Limits, PositiveCount, Solved
+from .._names import confusable_names, plain_names
+from .._numbers import long_length
+from .._sources.shaping import Id
+from .journal_writer import ScriptWriter, days_written, never_tried, switched_off
+
+AtLeastTwo = Annotated[int, Meta(ge=2)]
+
+_BY_REASON = {
+    ("post", reasons.POSTED): "an accepted post",
+    ("post", reasons.TOO_FEW_LINES): "an entry of under two lines",
+    ("post", reasons.UNBALANCED): "an entry that does not balance",
+    ("post", reasons.DAY_CLOSED): "a post on a closed day",
+    ("post", reasons.RETRY): "a post retried",
+    ("post", reasons.ID_TAKEN): "a different post under an accepted id",
+    ("reverse", reasons.REVERSED): "an accepted reversal",
+    ("reverse", reasons.NOT_A_POST): "a reversal of what is not an accepted post",
+    ("reverse", reasons.ALREADY_REVERSED): "a second reversal of one entry",
+    ("reverse", reasons.DAY_CLOSED): "a reversal on a closed day",
+    ("reverse", reasons.RETRY): "a reversal retried",
+    ("reverse", reasons.ID_TAKEN): "a different reversal under an accepted id",
+}
+MULTI_LINE = "an entry of more than two lines"
+ACCOUNT_TWICE = "an account twice in one entry"
+ID_FREED = "an id accepted after it was rejected"
+LAST_CLOSED = "a write on the last closed day"
+FIRST_OPEN = "a write on the first open day"
+EARLIER_CLOSE = "a close of an earlier day"
+BACKDATED = "a post dated before an earlier one"
+READ_ON_DAY = "a balance as of a day with an entry"
+READ_BEFORE = "a past balance after a current one"
+WIDE = "a line past 2^32"
+EMPTY_CLOSE = "a close of books whose entries all cancel"
+LONGEST = "the most commands"
+
+
+class JournalLimits(Limits, frozen=True):
+    max_amount: Annotated[Positive, about("the largest line, of either sign")] = 10**12
+    max_lines: Annotated[AtLeastTwo, Meta(le=500), about("the most lines in an entry")] = 20
+    max_commands: Annotated[
+        AtLeastTwo, Meta(le=10_000), about("the most commands, closing reads included")
+    ] = 200
+    max_accounts: Annotated[PositiveCount, about("the most accounts")] = 20
+    max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
+    names: Annotated[Alphabet, about("the letters a to z, or any printable text")] = "simple"
+    multi_line: Annotated[bool, about("entries of more than two lines")] = True
+    unbalanced: Annotated[bool, about("entries that do not balance, or have under two lines")] = (
+        True
+    )
+    backdating: Annotated[bool, about("writes dated before earlier writes")] = True
+    as_of: Annotated[bool, about("balances as of a day")] = True
+    reversal: Annotated[bool, about("reverse commands")] = True
+    idempotency: Annotated[bool, about("ids that are sent more than once")] = True
+    closing: Annotated[bool, about("close commands")] = True
+    empty_entries: Annotated[bool, about("entries with no lines at all")] = True
+    repeated_closes: Annotated[bool, about("a close of a day that is already closed")] = True
+
+
+class JournalCases(Derived[Journal, JournalLimits]):
+    limits_type = JournalLimits
+
+    def kinds(self) -> dict[str, Any]:
+        limits, top = self.limits, self.limits.max_amount
+        name, id = Name().within(limits.names), Id()
+        day = DayCount(0, limits.max_day).limited_by("max_day")
+        line = name, Money(-top, top).limited_by("max_amount")
+        lines = ListOf(
+            line, int(not limits.empty_entries), limits.max_lines if limits.multi_line else 2
+        )
+        lines = lines.limited_by(
+            "max_lines" if limits.multi_line else "multi_line", "empty_entries"
+        )
+        command = Tagged(
+            "op",
+            {"op": Choice("post"), "id": id, "day": day, "lines": lines},
+            {"op": Choice("reverse"), "id": id, "of": id, "day": day},
+            {"op": Choice("close"), "day": day},
+            {"op": Choice("balance"), "account": name, "as_of": Maybe(day)},
+        )
+        return {
+            "accounts": ListOf(name, 0, limits.max_accounts).limited_by("max_accounts"),
+            "commands": ListOf(command, 0, limits.max_commands).limited_by("max_commands"),
+        }
+
+    def families(self) -> dict[Family, int]:
+        return {self.few_kinds: 64, self.every_kind: 11, self.long: 1}
+
+    def few_kinds(self, draw: Draw) -> Case:
+        """Posts and a few other kinds of command, so that those kinds meet each other."""
+        writer = self.writer(draw, draw.integer(2, 3))
+        allowed = writer.moves()
+        moves = [writer.post, *(draw.choice(allowed) for _ in range(draw.integer(2, 5)))]
+        writer.post()
+        for _ in range(draw.integer(1, 8)):
+            draw.choice(moves)()
+        return self.script(writer)
+
+    def every_kind(self, draw: Draw) -> Case:
+        writer = self.writer(draw, draw.integer(1, 5))
+        moves = [writer.post, writer.post, writer.post, *writer.moves()]
+        for _ in range(draw.integer(4, 22)):
+            draw.choice(moves)()
+        return self.script(writer)
+
+    def long(self, draw: Draw) -> Case:
+        """Long enough to outrun a page of rows or a window of remembered ids."""
+        count = long_length(draw, 2, self.limits.max_commands)
+        draw = draw.bulk()
+        writer = self.writer(draw, draw.choice((2, 2, self.limits.max_accounts)))
+        moves = writer.moves()
+        filler = [writer.post] * draw.choice((4, 30)) + draw.some(moves)
+        if draw.chance(8):
+            filler = [writer.post_heaviest]
+        room = count - len(writer.accounts)
+        while len(writer.commands) < room:
+            draw.choice(filler if len(writer.commands) < room - 20 else [writer.post, *moves])()
+        return self.script(writer)
+
+    def writer(self, draw: Draw, accounts: int) -> ScriptWriter:
+        count = min(accounts, self.limits.max_accounts, self.limits.max_commands * 2 // 3)
+        if count < 8 and draw.chance(20):
+            names = confusable_names(draw, count, self.limits.names)
+        else:
+            names = plain_names(draw, count)
+        return ScriptWriter(draw, self.oracle, self.limits, names)
+
+    def script(self, writer: ScriptWriter) -> Case:
+        commands = writer.commands[: self.limits.max_commands - len(writer.accounts)]
+        return {"accounts": writer.accounts, "commands": commands + _reads(writer.accounts)}
+
+    def tiny(self) -> Iterator[Case]:
+        def post(id: str, day: int, credit: int = -1) -> Command:
+            return {"op": "post", "id": id, "day": day, "lines": [["a", 1], ["b", credit]]}
+
+        moves: list[Command] = [post("p", 0), post("p", 1), post("q", 1), post("p", 1, -2)]
+        moves += [{"op": "reverse", "id": id, "of": of, "day": 1} for id, of in ("rp", "qp", "sr")]
+        moves += [{"op": "close", "day": day} for day in (0, 1)]
+        moves += [{"op": "balance", "account": "a", "as_of": day} for day in (None, 0, 1)]
+        for count in (1, 2, 3):
+            for commands in product(moves, repeat=count):
+                yield {"accounts": ["a", "b"], "commands": [*commands, *_reads(["a", "b"])]}
+
+    def repair(self, case: Case) -> Case:
+        """Keep the script ending on a read of every account, and of no other."""
+        accounts = case["accounts"]
+        commands = [one for one in case["commands"] if one.get("account") in (None, *accounts)]
+        unread = list(accounts)
+        for command in reversed(commands):
+            if command["op"] != "balance" or command["as_of"] is not None:
+                break
+            if command["account"] in unread:
+                unread.remove(command["account"])
+        return {**case, "commands": commands + _reads(unread)}
+
+    def simpler(self, case: Case) -> Iterator[Case]:
+        commands = case["commands"]
+        for index, command in enumerate(commands):
+            lines = command.get("lines", ())
+            # Dropping a line would unbalance the entry, so its amount goes to another.
+            for gone in range(len(lines) if len(lines) > 2 else 0):
+                rest = [list(line) for line in (*lines[:gone], *lines[gone + 1 :])]
+                rest[0][1] += lines[gone][1]
+                shorter = {**command, "lines": rest}
+                yield {**case, "commands": [*commands[:index], shorter, *commands[index + 1 :]]}
+        if len(case["accounts"]) > 2:
+            for gone, kept in permutations(case["accounts"], 2):
+                yield _merged(case, gone, kept)
+
+    def joint_breach(self, case: Case, working: list[str]) -> str | None:
+        limits = self.limits
+        accepted: dict[str, Command] = {}
+        sent: set[str] = set()
+        last_write, closed = 0, -1
+        for command, reason in zip(case["commands"], working, strict=True):
+            if reason == reasons.READ:
+                if not limits.as_of and command["as_of"] is not None:
+                    return "as_of"
+                continue
+            if limit := never_tried(command, accepted) or switched_off(command, closed, limits):
+                return limit
+            if not limits.backdating:
+                if min(days_written(command, accepted, self.oracle)) < last_write:
+                    return "backdating"
+                last_write = command["day"]
+            if not limits.idempotency and "id" in command:
+                if command["id"] in sent:
+                    return "idempotency"
+                sent.add(command["id"])
+            if reason in (reasons.POSTED, reasons.REVERSED):
+                accepted[command["id"]] = command
+            elif reason == reasons.CLOSED:
+                closed = max(closed, command["day"])
+        return None
+
+    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
+        # The writer has aimed each command already, and an amount moved alone unbalances a post.
+        return super().harder(draw, solved) if draw.chance(15) else iter(())
+
+    def situations(self) -> list[str]:
+        return [
+            *_BY_REASON.values(),
+            *(MULTI_LINE, ACCOUNT_TWICE, ID_FREED, LAST_CLOSED, FIRST_OPEN, EARLIER_CLOSE),
+            *(BACKDATED, READ_ON_DAY, READ_BEFORE, EMPTY_CLOSE, WIDE, LONGEST),
+        ]
+
+    def _closes_on_nothing(self, commands: list[Command], working: list[str]) -> bool:
+        if (
+            working[:2] != [reasons.POSTED, reasons.CLOSED]
+            or commands[1]["day"] < commands[0]["day"]
+        ):
+            return False
+        return len({account for account, _ in commands[0]["lines"]}) == 1
+
+    def met(self, case: Case, working: list[str]) -> set[str]:
+        found = {LONGEST} if len(case["commands"]) == self.limits.max_commands else set()
+        closed = latest = -1
+        days, rejected, read = set(), set(), set()
+        if self._closes_on_nothing(case["commands"], working):
+            found.add(EMPTY_CLOSE)
+        for command, reason in zip(case["commands"], working, strict=True):
+            op = command["op"]
+            if op == "balance":
+                if command["as_of"] is None:
+                    read.add(command["account"])
+                elif command["as_of"] < latest and command["account"] in read:
+                    found.add(READ_BEFORE)
+                if command["as_of"] in days:
+                    found.add(READ_ON_DAY)
+                continue
+            day = command["day"]
+            if op == "close":
+                if day < closed:
+                    found.add(EARLIER_CLOSE)
+                closed = max(closed, day)
+                continue
+            found.add(_BY_REASON[op, reason])
+            if reason == reasons.DAY_CLOSED and day == closed:
+                found.add(LAST_CLOSED)
+            if reason != reasons.POSTED:
+                rejected.add(command["id"])
+                continue
+            lines = command["lines"]
+            if len(lines) > 2:
+                found.add(MULTI_LINE)
+            if lines[0][0] == lines[-1][0]:
+                found.add(ACCOUNT_TWICE)
+            if command["id"] in rejected:
+                found.add(ID_FREED)
+            if day - 1 == closed >= 0:
+                found.add(FIRST_OPEN)
+            if day < latest:
+                found.add(BACKDATED)
+            if abs(lines[0][1]) > 2**32:
+                found.add(WIDE)
+            days.add(day)
+            latest = max(latest, day)
+        return found
+
+
+def _reads(accounts: list[str]) -> list[Command]:
+    return [{"op": "balance", "account": account, "as_of": None} for account in accounts]
+
+
+def _merged(case: Case, gone: str, kept: str) -> Case:
+    """The script with one account's lines moved to another."""
+    commands = [
+        {**one, "lines": [[kept if name == gone else name, cents] for name, cents in one["lines"]]}
+        if one["op"] == "post"
+        else one
+        for one in case["commands"]
+    ]
+    return {"accounts": [name for name in case["accounts"] if name != gone], "commands": commands}

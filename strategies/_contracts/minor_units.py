@@ -1,0 +1,126 @@
+"""Cases for minor-units."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from lastcent.oracles._contracts.minor_units import MINOR, MinorUnits
+from lastcent.oracles._internal import Case, Rounding, Text, about, ratio, written
+
+from .._draw import Draw
+from .._generator import Family
+from .._sources import Scene
+from .._sources.numbers import signed
+from .._worked import WorkedCases
+from .currency import PLACES, CurrencyLimits, currency_kinds, with_places
+
+# Runs of a few digits carry, sit beside a tie, and put zeros where text is padded or trimmed.
+_DIGITS = ("9", "09", "49", "499999", "45", "05", "0005", "01", "0008", "995")
+
+
+class MinorUnitLimits(CurrencyLimits, frozen=True):
+    extra_places: Annotated[int, Meta(ge=0, le=20), about("decimals beyond the currency's")] = 4
+
+
+def _extra_places(case: Case) -> int:
+    return len(case["amount"].partition(".")[2]) - int(case["currency"]["places"])
+
+
+class MinorUnitCases(WorkedCases[MinorUnits, MinorUnitLimits]):
+    limits_type = MinorUnitLimits
+    roundings = (MINOR,)
+    facts = {
+        "fewer decimals than the currency has": lambda case: _extra_places(case) < 0,
+        "a last decimal of zero": lambda case: (
+            _extra_places(case) == 0 and case["amount"][-1] == "0"
+        ),
+        "a negative amount above -1": lambda case: case["amount"].startswith("-0."),
+        "a negative amount that rounds to zero": lambda case: case["amount"].startswith("-0.0000"),
+        "a currency with no decimals": lambda case: case["currency"]["places"] == 0,
+        "a currency with three decimals": lambda case: case["currency"]["places"] == 3,
+    }
+
+    def kinds(self) -> dict[str, Any]:
+        limits = self.limits
+        places = max(PLACES[code] for code in limits.currencies) + limits.extra_places
+        amount = Text(-limits.max_amount * limits.negative_amounts, limits.max_amount, places)
+        least = "" if limits.negative_amounts else "negative_amounts"
+        return {
+            "amount": amount.limited_by("max_amount", least, "extra_places"),
+            "currency": currency_kinds(limits),
+        }
+
+    def families(self) -> dict[Family, int]:
+        return {self.counted: 4, self.tied: 4, self.few_digits: 3, self.drawn: 2}
+
+    def tied(self, draw: Draw) -> Case:
+        limits, currency = self.limits, self.currency(draw)
+        extra = min(1, limits.extra_places)
+        units = self.on_boundary(draw, (1, 10**extra), limits.max_amount) or 1
+        sign = -1 if limits.negative_amounts and draw.chance(25) else 1
+        amount = written(sign * units, currency["places"] + extra)
+        return self.repair({"amount": amount, "currency": currency})
+
+    def counted(self, draw: Draw) -> Case:
+        """A whole number of minor units, or that and a half."""
+        limits, currency, scene = self.limits, self.currency(draw), Scene(draw)
+        minor = signed(scene, -limits.max_amount * limits.negative_amounts, limits.max_amount)
+        amount = written(minor, currency["places"])
+        if limits.extra_places and limits.ties and draw.chance(25):
+            amount += "5" if "." in amount else ".5"
+        elif "." in amount and draw.chance(30):
+            amount = amount.rstrip("0").rstrip(".")
+        return self.repair({"amount": amount, "currency": currency})
+
+    def few_digits(self, draw: Draw) -> Case:
+        currency, digits = self.currency(draw), draw.choice(_DIGITS)
+        places = draw.integer(0, currency["places"] + self.limits.extra_places)
+        whole, decimals = (
+            "".join([draw.choice(digits) for _ in range(count)])
+            for count in (draw.choice((0, 0, 1, 1, 2, 3, 4, 7, 10)), places)
+        )
+        whole = (whole if draw.chance(10) else whole.lstrip("0")) or "0"
+        sign = "-" * (self.limits.negative_amounts and draw.chance(40))
+        return self.repair(
+            {"amount": f"{sign}{whole}.{decimals}".rstrip("."), "currency": currency}
+        )
+
+    def currency(self, draw: Draw) -> Case:
+        code = draw.choice(self.limits.currencies)
+        return {"code": code, "places": PLACES[code]}
+
+    def repair(self, case: Case) -> Case:
+        currency = with_places(case["currency"])
+        whole, _, decimals = case["amount"].partition(".")
+        decimals = decimals[: currency["places"] + self.limits.extra_places]
+        case = {"amount": f"{whole}.{decimals}".rstrip("."), "currency": currency}
+        while self.is_too_large(case):
+            digits = ratio(case["amount"])[0]
+            case["amount"] = written(
+                digits // 10 if digits > 0 else -(-digits // 10), len(decimals)
+            )
+        return case
+
+    def is_too_large(self, case: Case) -> bool:
+        digits, per = ratio(case["amount"])
+        return bool(abs(digits) * 10 ** case["currency"]["places"] > self.limits.max_amount * per)
+
+    def too_large(self, case: Case) -> str | None:
+        # These go by the text, which a traced amount no longer has.
+        if limit := super().too_large(case):
+            return limit
+        if PLACES[case["currency"]["code"]] != case["currency"]["places"]:
+            return "currencies"
+        if case["amount"][0] == "-" and not self.limits.negative_amounts:
+            return "negative_amounts"
+        return "extra_places" if _extra_places(case) > self.limits.extra_places else None
+
+    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
+        return "max_amount" if self.is_too_large(case) else super().joint_breach(case, working)
+
+    def tiny(self) -> Iterator[Case]:
+        for places, code in {PLACES[code]: code for code in self.limits.currencies[::-1]}.items():
+            for tenths in range(-110, 111, 5):
+                amount = written(tenths, places + 1)
+                yield self.repair({"amount": amount, "currency": {"code": code, "places": places}})

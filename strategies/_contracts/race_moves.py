@@ -1,0 +1,174 @@
+"""The moves from which a case of concurrent-journal is written. Each aims at one conflict."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lastcent.oracles._internal import Case, Command
+
+from .._draw import Draw
+
+if TYPE_CHECKING:
+    from .concurrent_journal import RaceLimits
+
+
+class RaceWriter:
+    """Writes one case. Each move adds a racing step, and the steps that set it up."""
+
+    def __init__(self, draw: Draw, limits: "RaceLimits", accounts: int, guard: bool) -> None:
+        self.draw, self.limits = draw, limits
+        self.accounts = list("abc"[: min(accounts, limits.max_accounts)])
+        self.guarded = self.accounts[:1] if guard and limits.guarded else []
+        self.steps: list[list[Command]] = []
+        self.day = self.ids = 0
+
+    def case(self) -> Case:
+        opening = {"op": "open", "accounts": self.accounts, "guarded": self.guarded}
+        return {"steps": [[opening], *self.steps, *([read_of(name)] for name in self.accounts)]}
+
+    def new_id(self) -> str:
+        self.ids += 1
+        return "pqrstuvwxyz"[self.ids - 1] if self.ids <= 11 else f"e{self.ids}"
+
+    def amount(self, least: int = 1) -> int:
+        most = min(self.draw.choice((9, 5000, 5000, 10**12)), self.limits.max_amount)
+        return self.draw.integer(min(least, most), most)
+
+    def post(self, *lines: tuple[str, int]) -> Command:
+        written = [list(line) for line in lines]
+        if self.draw.chance(30):
+            # Engines lock accounts in the order of the lines, and opposite orders can deadlock.
+            written.reverse()
+        return {"op": "post", "id": self.new_id(), "day": self.day, "lines": written}
+
+    def transfer(self, cents: int) -> Command:
+        """Into the first account, which is the guarded one, or out of it."""
+        return self.post(("a", cents), (self.draw.choice(self.accounts[1:] or ["a"]), -cents))
+
+    def deposit(self) -> Command:
+        return self.transfer(self.amount())
+
+    def reversal(self, entry: Command) -> Command:
+        return {"op": "reverse", "id": self.new_id(), "of": entry["id"], "day": self.day}
+
+    def alone(self, command: Command) -> Command:
+        self.steps.append([command])
+        return command
+
+    def race(self, *commands: Command, more: Callable[[], Command] | None = None) -> None:
+        step = list(commands)
+        while len(step) < self.limits.max_clients and self.draw.chance(25):
+            step.append(more() if more and self.draw.chance(60) else self.bystander())
+        self.steps.append(step[: self.limits.max_clients])
+
+    def bystander(self) -> Command:
+        return self.deposit() if self.draw.chance(50) else self.read()
+
+    def read(self) -> Command:
+        dated = self.limits.as_of and self.draw.chance(20)
+        return read_of(self.draw.choice(self.accounts), self.day if dated else None)
+
+    def same_post(self) -> None:
+        post = self.deposit()
+        self.race(post, post, more=lambda: post)
+
+    def same_id(self) -> None:
+        post = self.deposit()
+        cents = self.amount(2) if self.limits.max_amount > 1 else -1
+        # On accounts of its own, it also gets past an engine that locks accounts and not ids.
+        apart = len(self.accounts) > 2 and self.draw.chance(50)
+        other = self.post(("c", 1), ("c", -1)) if apart else self.transfer(cents)
+        self.race(post, {**other, "id": post["id"]})
+
+    def same_reversal(self) -> None:
+        reversal = self.reversal(self.alone(self.deposit()))
+        self.race(reversal, reversal)
+
+    def two_reversals(self) -> None:
+        if self.guarded:
+            # With no spare funds, the guard would stop the second reversal.
+            cents = self.amount()
+            self.alone(self.transfer(cents))
+            entry = self.alone(self.transfer(-cents))
+        else:
+            entry = self.alone(self.deposit())
+        self.race(self.reversal(entry), self.reversal(entry), more=partial(self.reversal, entry))
+
+    def withdrawals(self) -> None:
+        """They come first in a case, so the account holds the one deposit and no more."""
+        funds = self.amount()
+        entry = self.alone(self.transfer(funds))
+
+        def withdrawal() -> Command:
+            return self.transfer(-self.draw.integer(funds // 2 + 1, funds))
+
+        by_reversal = self.limits.reversal and self.draw.chance(25)
+        self.race(
+            withdrawal(), self.reversal(entry) if by_reversal else withdrawal(), more=withdrawal
+        )
+
+    def one_account(self) -> None:
+        undo = self.limits.reversal and self.draw.chance(20)
+        first = self.reversal(self.alone(self.deposit())) if undo else self.deposit()
+        self.race(first, self.deposit(), more=self.deposit)
+
+    def opposite_transfers(self) -> None:
+        cents, (*_, one, other) = self.amount(), [*self.accounts[:1], *self.accounts]
+        self.race(
+            self.post((one, cents), (other, -cents)), self.post((other, cents), (one, -cents))
+        )
+
+    def beside_close(self) -> None:
+        self.race(self.deposit(), {"op": "close", "day": self.day})
+        self.day += 1
+
+    def two_closes(self) -> None:
+        """The post after them shows whether the earlier close overwrote the later."""
+        self.race({"op": "close", "day": self.day}, {"op": "close", "day": self.day + 1})
+        self.day += 1
+        self.alone(self.deposit())
+        self.day += 1
+
+    def between_lines(self) -> None:
+        """A read of one account can see part of an entry only if it has two lines there."""
+        cents = self.amount()
+        lines = [("a", cents), ("a", -cents)]
+        if self.limits.multi_line and self.limits.max_lines > 2 and self.draw.chance(50):
+            part = self.draw.integer(1, max(1, cents - 1))
+            lines = [("a", part), (self.accounts[-1], -cents), ("a", cents - part)]
+        # The window is short, so several readers try for it.
+        self.race(self.post(*lines), *[read_of("a")] * self.draw.choice((1, 3, 3)))
+
+    def beside_reads(self) -> None:
+        """With two entries and two reads, the readers may disagree on which entry came first."""
+        self.race(self.deposit(), read_of("a"), self.deposit(), read_of(self.accounts[-1]))
+
+    def beside_its_reversal(self) -> None:
+        post = self.deposit()
+        self.race(post, self.reversal(post))
+
+
+Move = Callable[[RaceWriter], None]
+# Each move has this many turns in a round.
+MOVES: dict[Move, int] = {
+    RaceWriter.same_post: 3,
+    RaceWriter.same_id: 3,
+    RaceWriter.two_reversals: 3,
+    RaceWriter.withdrawals: 5,
+    RaceWriter.one_account: 1,
+    RaceWriter.between_lines: 4,
+    RaceWriter.beside_close: 2,
+    RaceWriter.opposite_transfers: 1,
+    RaceWriter.same_reversal: 1,
+    RaceWriter.beside_reads: 1,
+    RaceWriter.beside_its_reversal: 1,
+    RaceWriter.two_closes: 1,
+}
+# Withdrawals must know what the account holds, so they only ever come first.
+LATER_MOVES = [
+    move for move, turns in MOVES.items() if move != RaceWriter.withdrawals for _ in range(turns)
+]
+
+
+def read_of(account: str, as_of: int | None = None) -> Command:
+    return {"op": "balance", "account": account, "as_of": as_of}

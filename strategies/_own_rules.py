@@ -1,0 +1,216 @@
+"""Cases for a vendor's own rule. Its limits and its situations are derived, as its cases are."""
+
+from collections import Counter
+from collections.abc import Iterator
+from copy import copy
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+
+from lastcent.oracles._internal import (
+    Alphabet,
+    Case,
+    Choice,
+    Day,
+    Fields,
+    FunctionOracle,
+    InvalidInput,
+    Kind,
+    ListOf,
+    Money,
+    Name,
+    Note,
+    Number,
+    Site,
+    about,
+)
+
+from ._derived import Derived
+from ._draw import Draw, SeededDraw
+from ._generator import Family, Limits, SomeOf
+from ._hints import Hints
+from ._worked import MOST_COUNTED, at_boundaries, boundary_met
+
+Path = tuple[str, ...]
+
+_SIDES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("==", "!="), ("equal to", "other than")),
+    **dict.fromkeys(("in", "not in"), ("in", "not in")),
+}
+_SURVEYED = 1200
+_RARE = _SURVEYED // 12
+
+
+class FunctionCases(Derived[FunctionOracle, Any]):
+    derives_situations = refits = True
+
+    def __init__(self, oracle: FunctionOracle, limits: Any) -> None:
+        super().__init__(oracle, limits)
+        # The oracle's own literals reach what no trace sees, such as a length or a month.
+        literals = oracle.source.literals
+        texts = [literal for literal in literals if isinstance(literal, str)]
+        self.hints = Hints((number for number in literals if not isinstance(number, str)), texts)
+        self._narrowed = _narrowed(oracle.kind, (), _stems(oracle.kind), limits)
+        self._situations = [_situations_at(site) for site in oracle.sites]
+
+    def kinds(self) -> Kind:
+        return self._narrowed
+
+    def families(self) -> dict[Family, int]:
+        return {**super().families(), self.crossed: 4}
+
+    def crossed(self, draw: Draw) -> Case:
+        """A case from one rare branch, with fields of a case from another, so as to take both."""
+        if not self._rare:
+            return self.drawn(draw)
+        first, second = (draw.choice(draw.choice(self._rare)) for _ in range(2))
+        other = second if draw.chance(70) else self.drawn(draw)
+        return first | {key: other[key] for key in draw.some(list(other))}
+
+    @cached_property
+    def _rare(self) -> list[list[Case]]:
+        """The examples of each situation that few cases meet. Every job finds the same ones."""
+        draw = SeededDraw(0, self.hints)
+        examples: dict[str, list[Case]] = {}
+        for _ in range(_SURVEYED):
+            if solved := self.fit(draw, self.drawn(draw)):
+                for situation in sorted(self.met(solved.case, solved.working)):
+                    examples.setdefault(situation, []).append(solved.case)
+        return [cases for cases in examples.values() if len(cases) <= _RARE]
+
+    def situations(self) -> list[str]:
+        return list(dict.fromkeys(name for names in self._situations for name in names))
+
+    def met(self, case: Case, working: list[Note]) -> set[str]:
+        if len(working) > 4 * MOST_COUNTED:
+            working = working[: 2 * MOST_COUNTED] + working[-MOST_COUNTED:]
+        found = set()
+        for site, left, right in working:
+            names = self._situations[site]
+            if self.oracle.sites[site].kind == "round":
+                found.add(boundary_met(left._replace(label=self.oracle.sites[site].left)) or "")
+            elif left == right:
+                found.add(names[0])
+            else:
+                found.add(names[1] if len(names) == 2 or left < right else names[2])
+        return found - {""}
+
+
+def generator_of(oracle: type[FunctionOracle]) -> type[FunctionCases]:
+    stems = _stems(oracle.kind)
+    bounds = [
+        bound for path, kind in _walk(oracle.kind, ()) for bound in _bounds(kind, stems[path])
+    ]
+    amounts = [kind for _, kind in _walk(oracle.kind, ()) if isinstance(kind, Money)]
+    if amounts and "amount" not in stems.values():
+        largest = max(max(kind.high, -kind.low) for kind in amounts)
+        bounds.append(_Bound("max_amount", int, largest, "the largest of any amount of money"))
+    fields = [(name, Annotated[kind, about(text)], value) for name, kind, value, text in bounds]
+    limits = msgspec.defstruct("OwnLimits", fields, bases=(Limits,), frozen=True)
+    return type("OwnCases", (FunctionCases,), {"limits_type": limits})
+
+
+def _situations_at(site: Site) -> list[str]:
+    if site.kind == "round":
+        return list(at_boundaries([site.left]))
+    sides = _SIDES.get(site.kind, ("equal to", "below", "above"))
+    return [f"{site.left} {side} {site.right}" for side in sides]
+
+
+class _Bound(NamedTuple):
+    name: str
+    type: Any
+    default: Any
+    text: str
+
+
+def _walk(kind: Kind, path: Path) -> Iterator[tuple[Path, Kind]]:
+    if isinstance(kind, Fields):
+        for key, field in kind.kinds.items():
+            yield from _walk(field, (*path, str(key)))
+        return
+    yield path, kind
+    if isinstance(kind, ListOf):
+        yield from _walk(kind.item, (*path, "item"))
+
+
+def _stems(kind: Kind) -> dict[Path, str]:
+    """What each field's limits are called after: its own name, unless another field shares it."""
+    paths = [path for path, _ in _walk(kind, ())]
+    short = {path: "_".join(path[-2:] if path[-1] == "item" else path[-1:]) for path in paths}
+    counts = Counter([*short.values(), "fields"])
+    stems = {
+        path: stem if counts[stem] == 1 else "_".join(key for key in path if key != "item")
+        for path, stem in short.items()
+    }
+    counts = Counter([*stems.values(), "fields"])
+    return {
+        path: stem if counts[stem] == 1 else f"{'_'.join(path)}_field"
+        for path, stem in stems.items()
+    }
+
+
+def _bounds(kind: Kind, stem: str) -> Iterator[_Bound]:
+    if isinstance(kind, ListOf):
+        yield _Bound(f"min_{stem}", int, kind.low, f"the fewest {stem}")
+        yield _Bound(f"max_{stem}", int, kind.high, f"the most {stem}")
+    elif isinstance(kind, Number):
+        written = str if kind.is_text or isinstance(kind, Day) else int
+        yield _Bound(f"min_{stem}", written, kind.write(kind.low), f"the lowest {stem}")
+        yield _Bound(f"max_{stem}", written, kind.write(kind.high), f"the highest {stem}")
+        if kind.is_text:
+            yield _Bound(f"{stem}_places", int, kind.places, f"the most decimals in {stem}")
+    elif isinstance(kind, Choice) and len(set(map(type, kind.values))) == 1:
+        chosen: Any = SomeOf
+        yield _Bound(stem, chosen[kind.wire_type()], kind.values, f"the values of {stem} tried")
+    elif isinstance(kind, Name):
+        yield _Bound(f"{stem}_names", Alphabet, "unicode", "any printable text, or a to z")
+
+
+def _narrowed(kind: Kind, path: Path, stems: dict[Path, str], limits: Any) -> Kind:
+    if isinstance(kind, Fields):
+        record = copy(kind)
+        record.kinds = {
+            key: _narrowed(field, (*path, str(key)), stems, limits)
+            for key, field in kind.kinds.items()
+        }
+        return record
+    stem = stems[path]
+    if isinstance(kind, Name):
+        return kind.within(getattr(limits, f"{stem}_names")).limited_by(f"{stem}_names")
+    if isinstance(kind, Choice):
+        chosen = Choice(*getattr(limits, stem, kind.values))
+        if kind.breach(chosen.values):
+            raise InvalidInput(f"{stem} can only be narrowed, to some of {kind.values}")
+        return chosen.limited_by(stem)
+    assert isinstance(kind, ListOf | Number)
+    narrow = kind.limited_by(f"max_{stem}", f"min_{stem}", f"{stem}_places")
+    low, high = getattr(limits, narrow.least), getattr(limits, narrow.most)
+    try:
+        narrow.low, narrow.high = (
+            map(kind.units, (low, high)) if isinstance(kind, Number) else (low, high)
+        )
+    except ValueError as error:
+        raise InvalidInput(f"{narrow.least} and {narrow.most}: {error}") from None
+    if narrow.low < kind.low or narrow.high > kind.high:
+        limit = narrow.least if narrow.low < kind.low else narrow.most
+        raise InvalidInput(
+            f"{limit} is outside the oracle's own bounds, which a limit can only narrow"
+        )
+    if isinstance(narrow, ListOf):
+        narrow.item = _narrowed(narrow.item, (*path, "item"), stems, limits)
+    elif isinstance(narrow, Money) and "amount" not in stems.values():
+        if narrow.high > limits.max_amount:
+            narrow.high, narrow.most = limits.max_amount, "max_amount"
+        if narrow.low < -limits.max_amount:
+            narrow.low, narrow.least = -limits.max_amount, "max_amount"
+    elif narrow.is_text:
+        places = getattr(limits, narrow.finest)
+        if not 0 <= places <= narrow.places:
+            raise InvalidInput(f"{narrow.finest} must be from 0 to {narrow.places}")
+        step, narrow.places = 10 ** (narrow.places - places), places
+        narrow.low, narrow.high = -(-narrow.low // step), narrow.high // step
+    if narrow.low > narrow.high:
+        raise InvalidInput(f"no value lies between {narrow.least} and {narrow.most}")
+    return narrow
