@@ -47,6 +47,8 @@ class _Started(Struct):
     files: list[str]
     passed_over: list[tuple[str, str]] = []
     """An installed copy that was loaded, and the user's differing one that was not."""
+    oracles: list[str] = []
+    """The functions that are the kit's own."""
 
 
 class Module(Program):
@@ -98,6 +100,7 @@ class Module(Program):
         started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, _Started)
         self._bound = True
         self._note(*(_passed_over(*pair) for pair in started.passed_over))
+        self._note(*map(_is_the_oracle, started.oracles))
         # The interpreter's links are left alone, since a virtual environment is one.
         code = [self._runner[0], functions, [os.path.realpath(path) for path in started.files]]
         self.loaded = Loaded(tuple(started.files), json.dumps(code) if started.files else None)
@@ -185,6 +188,14 @@ def _typescript_flags() -> tuple[str, ...]:
         if (flag := done.stdout.decode(errors="replace").strip()) in flags:
             return flag, "--no-warnings"
     return ()
+
+
+def _is_the_oracle(function: str) -> Caveat:
+    return Caveat(
+        f"{function} is the oracle itself",
+        f"The function {function} is imported from lastcent, so checking it shows nothing about "
+        "your code. Name your own function: TARGET:function --contract CONTRACT.",
+    )
 
 
 def _passed_over(installed: str, ours: str) -> Caveat:

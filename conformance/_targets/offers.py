@@ -1,7 +1,7 @@
 """Which contracts a Python or JavaScript module offers, told from the names of its functions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -14,6 +14,8 @@ from .target import Caveat
 
 _HOOKS = ("lastcent_setup", "lastcent_reset", "lastcent_teardown")
 _NEAR = 0.85
+# Ordinary helpers, such as `to_minor_units`, come near the names of the later contracts.
+_VERY_NEAR = 0.94
 
 
 @dataclass(frozen=True)
@@ -75,12 +77,11 @@ def offered(
         or (not settled and _fits(call, contents.parameters.get(call.function)))
     ]
     caveats = [_namesake(call) for call in named if call not in chosen and not asked]
-    missing = [
-        call.function
+    missing = {
+        call.function: _VERY_NEAR if settled and call.on_request and not asked else _NEAR
         for call in calls
-        if call not in named
-        and (call.contract in asked if asked else not (settled and call.on_request))
-    ]
+        if call not in named and (not asked or call.contract in asked)
+    }
     spoken_for = {_letters(name) for name in contents.functions}
     others = [name for name in contents.others if _letters(name) not in spoken_for]
     caveats += _near_misses(others, missing)
@@ -97,7 +98,7 @@ def misspelt_hooks(others: Sequence[str], camel_case_too: bool) -> list[Caveat]:
     """A hook that is never called leaves the target in a state that nobody meant."""
     known = {*_HOOKS, *(map(camel_case, _HOOKS) if camel_case_too else ())}
     strays = [name for name in others if name.lower().startswith("lastcent") and name not in known]
-    return list(_near_misses(strays, [hook for hook in _HOOKS if hook not in others]))
+    return list(_near_misses(strays, {hook: _NEAR for hook in _HOOKS if hook not in others}))
 
 
 def camel_case(name: str) -> str:
@@ -136,10 +137,11 @@ def _namesake(call: Call) -> Caveat:
     )
 
 
-def _near_misses(names: Sequence[str], missing: Sequence[str]) -> Iterator[Caveat]:
-    for wanted in missing:
+def _near_misses(names: Sequence[str], missing: Mapping[str, float]) -> Iterator[Caveat]:
+    """`missing` says, for each name, how like it another must be."""
+    for wanted, near in missing.items():
         likeness, name = max(((_likeness(name, wanted), name) for name in names), default=(0, ""))
-        if likeness >= _NEAR:
+        if likeness >= near:
             yield Caveat(
                 f"{name} not called (did you mean {wanted}?)",
                 f"The function {name} was not called. Did you mean {wanted}? If so, rename it."

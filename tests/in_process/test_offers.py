@@ -65,6 +65,12 @@ def test_an_ordinary_helper_is_not_noted(name):
     assert offer("allocation a b", f"{name} x") == (["allocation"], [])
 
 
+@pytest.mark.parametrize("name", ["minorUnits", "minor_unit"])
+def test_a_very_near_miss_of_a_later_contract_is_noted(name):
+    brief = f"{name} not called (did you mean minor_units?)"
+    assert offer("allocation a b", f"{name} x") == (["allocation"], [brief])
+
+
 def test_a_misspelt_hook_is_noted():
     names = ["lastcent_tear_down", "lastcentSetup", "lastcent_reset", "reset"]
     assert len(misspelt_hooks(names, camel_case_too=False)) == 2

@@ -237,3 +237,9 @@ def test_a_module_that_is_older_than_a_contract_does_not_offer_it_by_chance():
         assert sorted(target.briefs) == sorted(f"{name} not checked" for name in names)
     with opened("helpers.py") as target:
         assert len(target.offers) == len(names) and target.briefs == []
+
+
+def test_a_built_in_oracle_as_the_target_is_noted():
+    write("till.py", "from lastcent.oracles import allocation\ndef journal(x): pass")
+    with opened("till.py") as target:
+        assert target.briefs == ["allocation is the oracle itself"]

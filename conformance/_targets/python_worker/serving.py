@@ -97,8 +97,13 @@ class Target:
                 names = reset = None
             self.bound[contract] = function, names, reset, Shape(**binding["shape"])
         self.hook("lastcent_setup")
+        oracles = [
+            name
+            for name in (binding["function"] for binding in bindings.values())
+            if str(getattr(self.found.functions[name], "__module__", "")).startswith("lastcent.")
+        ]
         files = own_files(self.found.module, self.modules_before)
-        return {"files": files, "passed_over": self.found.passed_over}
+        return {"files": files, "passed_over": self.found.passed_over, "oracles": oracles}
 
     def tear_down(self) -> dict[str, Any]:
         try:
