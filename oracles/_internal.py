@@ -22,7 +22,7 @@ from ._kinds import (
     as_kind,
 )
 from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
-from ._own_rules.decorator import OwnRule, class_form
+from ._own_rules.decorator import OwnRule, class_form, collecting
 from ._own_rules.function import FunctionOracle, Note, OracleMistake
 from ._own_rules.rewrite import Site
 from ._raced import MOST_TRIES, RETRY, Command, Conflict, RacedOracle
@@ -73,6 +73,7 @@ __all__ = [
     "as_kind",
     "ceil",
     "class_form",
+    "collecting",
     "convert",
     "fixed",
     "half_even",

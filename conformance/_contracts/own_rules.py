@@ -3,14 +3,15 @@
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
+from importlib.machinery import PathFinder
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from lastcent.oracles import Field, InvalidInput
-from lastcent.oracles._internal import OracleMistake, OwnRule, class_form
+from lastcent.oracles._internal import OracleMistake, OwnRule, class_form, collecting
 from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import SeededDraw, Solved, generator_of
 
@@ -29,14 +30,32 @@ class _Mistake(OracleMistake, CannotRun):
     """It ends the run, unless a faulty variant made it: then it is only a wrong answer."""
 
 
-def contracts_in(path: Path) -> Iterator[Contract]:
-    rules = dict.fromkeys(one for one in vars(_load(path)).values() if isinstance(one, OwnRule))
-    if not rules:
+def contracts_in(path: Path) -> list[Contract]:
+    with _own_imports(path.parent), collecting() as made:
+        named = [value for value in vars(_load(path)).values() if isinstance(value, OwnRule)]
+        contracts = list(map(contract_of, dict.fromkeys([*made, *named])))
+    if not contracts:
         raise CannotRun(
             f"{shown(path)} has no oracle. Put @oracle(...) above a function, with a kind for "
             "each argument."
         )
-    return map(contract_of, rules)
+    return contracts
+
+
+@contextmanager
+def _own_imports(folder: Path) -> Iterator[None]:
+    """A file imports from its own folder, and the next file meets none of what it imported."""
+    roots = [str(folder), str(Path.cwd())]
+    before, path, writes = set(sys.modules), sys.path[:], sys.dont_write_bytecode
+    sys.path[:0], sys.dont_write_bytecode = roots, True
+    try:
+        yield
+    finally:
+        tops = {name.partition(".")[0] for name in sys.modules.keys() - before} - before
+        local = {top for top in tops if PathFinder.find_spec(top, roots)}
+        for name in [name for name in sys.modules if name.partition(".")[0] in local]:
+            del sys.modules[name]
+        sys.path[:], sys.dont_write_bytecode = path, writes
 
 
 def contract_of(rule: OwnRule) -> Contract:
@@ -75,8 +94,6 @@ def _load(path: Path) -> ModuleType:
     module = ModuleType(f"lastcent_oracle_{path.stem}")
     module.__file__, source = str(path), read_text(path, _MOST_BYTES)
     sys.modules[module.__name__] = module
-    # Its folder comes last, so that a module of the vendor's cannot hide one of the kit's.
-    sys.path.append(str(path.parent))
     try:
         with redirect_stdout(sys.stderr):
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))

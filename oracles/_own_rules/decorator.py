@@ -1,7 +1,8 @@
 """`@oracle`: a vendor's own rule, written as a function."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property, update_wrapper
 from types import FunctionType
@@ -30,9 +31,25 @@ def oracle(**kinds: Any) -> Callable[[Callable[..., Any]], "OwnRule"]:
     def decorate(function: Callable[..., Any]) -> OwnRule:
         if type(function) is not FunctionType or inspect.iscoroutinefunction(function):
             raise TypeError("@oracle goes straight above a plain `def`")
-        return OwnRule(function, kinds)
+        rule = OwnRule(function, kinds)
+        for made in _COLLECTING:
+            made.append(rule)
+        return rule
 
     return decorate
+
+
+_COLLECTING: list[list["OwnRule"]] = []
+
+
+@contextmanager
+def collecting() -> Iterator[list["OwnRule"]]:
+    """Every rule that is made meanwhile, also one that no name of its module ends up holding."""
+    _COLLECTING.append([])
+    try:
+        yield _COLLECTING[-1]
+    finally:
+        _COLLECTING.pop()
 
 
 class OwnRule:

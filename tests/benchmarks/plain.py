@@ -1,11 +1,13 @@
 """Plain Hypothesis tests, as a vendor would write them, over each contract's default limits."""
 
+import runpy
 from datetime import date, timedelta
 from fractions import Fraction
 
 import commerce_with_decimal
 import commerce_with_fractions
 import second_oracles
+import support
 import with_integers
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
@@ -213,12 +215,26 @@ def modules(contract):
 
 def run(contract):
     function, oracle = (getattr(module, contract.replace("-", "_")) for module in modules(contract))
+    compare(function, oracle, ARGUMENTS[contract])
 
+
+def run_own_rule(name):
+    if name == "allocation":
+        return run(name)
+    files = (support.EXAMPLES / "proration" / file for file in ("billing.py", "rule.py"))
+    function, oracle = (runpy.run_path(file)["unused_credit"] for file in files)
+    days = st.tuples(st.dates(date(2020, 1, 1), date(2040, 11, 30)), st.integers(0, 27))
+    spans = days.map(lambda drawn: (str(drawn[0]), str(drawn[0] + timedelta(drawn[1]))))
+    cases = st.builds(lambda price, span: (price, *span), st.integers(0, 10**7), spans)
+    return compare(function, oracle, cases)
+
+
+def compare(function, oracle, cases):
     @seed(1)
     @settings(
         max_examples=EXAMPLES, database=None, deadline=None, suppress_health_check=list(HealthCheck)
     )
-    @given(ARGUMENTS[contract])
+    @given(cases)
     def agrees(arguments):
         assert function(*arguments) == oracle(*arguments)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import plain
 import psutil
 import pytest
-from support import CONTRACTS, LASTCENT, REFUND, TARGETS, adapter, run
+from support import CONTRACTS, EXAMPLES, LASTCENT, REFUND, TARGETS, adapter, run
 from support.terms import terms
 from tabulate import tabulate
 
@@ -91,6 +91,25 @@ def test_speed(benchmark, figures, contract):
         "times as many": f"{rate / plain_rate:.1f}",
         "default check, s": f"{default_seconds:.2f}",
         "times as long": f"{default_seconds / plain_seconds:.2f}",
+    }
+
+
+OWN_RULES = {
+    "allocation": (TARGET, "--oracle", TARGETS / "as_own_rules.py", "--contract", "allocation"),
+    "unused-credit": ("--config", EXAMPLES / "proration" / "lastcent.toml", "--no-save"),
+}
+
+
+@pytest.mark.parametrize("rule", OWN_RULES)
+def test_speed_of_an_own_rule(benchmark, figures, rule):
+    flags = "check", *OWN_RULES[rule], "--seed", 1, "--cases", 100_000
+    ways = {"plain": lambda: plain.run_own_rule(rule), "100,000 cases": lambda: passes(*flags)}
+    plain_seconds, seconds = in_turns(benchmark, ways)
+    plain_rate, rate = plain.EXAMPLES / plain_seconds, 100_000 / seconds
+    figures[f"{rule}, as an own rule"] = {
+        "plain, cases/s": f"{plain_rate:,.0f}",
+        "lastcent, cases/s": f"{rate:,.0f}",
+        "times as many": f"{rate / plain_rate:.1f}",
     }
 
 

@@ -15,7 +15,7 @@ import pytest
 from support import write
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._contracts.own_rules import contract_of
+from lastcent.conformance._contracts.own_rules import contract_of, contracts_in
 from lastcent.conformance._contracts.spec import bind
 from lastcent.oracles import (
     Choice,
@@ -345,3 +345,22 @@ def test_a_mistake_names_the_line_and_the_input(function, told):
 def test_a_slip_in_a_declaration_is_explained(declare, told):
     with pytest.raises((TypeError, ValueError), match=told):
         declare()
+
+
+RULE = """
+    import functools
+    from lastcent.oracles import Money, oracle
+    from rates import RATE
+
+    @functools.cache
+    @oracle(amount=Money(0, 99))
+    def tax(amount):
+        return amount * RATE
+"""
+
+
+def test_each_file_gets_its_own_helpers_and_no_oracle_in_it_is_passed_over():
+    for place, rate in (("eu", 20), ("us", 7)):
+        write(f"{place}/rates.py", f"RATE = {rate}")
+        (contract,) = contracts_in(write(f"{place}/rule.py", RULE).absolute())
+        assert contract.oracle.under({}).answer({"amount": 1}) == rate
