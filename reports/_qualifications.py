@@ -29,12 +29,13 @@ def _left_out(results: list[Result]) -> Iterator[str]:
         yield f"{_listed(fields)} not checked"
     if allowed := [name for result in results for name, count in result.allowed.items() if count]:
         yield f"{_listed(allowed)} allowed"
-    # What the defaults put out of reach is nothing that the user has left out.
+    # The defaults are not the user's choice. An own rule's bounds are, but its faults are guesses.
     narrowed = [result for result in results if result.declared]
+    bounded = [result for result in results if result.declared or result.own_rule]
     counts = {
         ("case", "skipped"): sum(map(_skipped, results)),
         ("case", "wrong in both"): sum(result.wrong_in_both for result in results),
-        ("situation", "out of reach"): sum(len(result.out_of_reach) for result in narrowed),
+        ("situation", "out of reach"): sum(len(result.out_of_reach) for result in bounded),
         ("known fault", "out of reach"): sum(
             len(result.known_faults.out_of_reach) for result in narrowed if result.known_faults
         ),

@@ -59,6 +59,7 @@ class Result(Struct, kw_only=True):
     skipped: dict[str, int] = {}
     """The cases that the target declined, by its reason. They are among `cases`."""
     laws_only: bool = False
+    own_rule: bool = False
     wrong_in_both: int = 0
     calls: int = 0
     """Every call to the target: the cases, and then retries, diagnosis and shrinking."""

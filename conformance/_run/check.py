@@ -70,7 +70,8 @@ def check_contract(
         elif not error:
             error = _attempt(lambda: generate(search, saved, opening, addresses, settings), spec)
         findings = search.findings(error)
-        on_progress("shrinking", findings.cases)
+        if findings.buckets:
+            on_progress("shrinking", findings.cases)
         triaged = triage(findings, caller, spec, addresses, settings, clock)
     finally:
         caller.stop()

@@ -11,6 +11,7 @@ from lastcent.reports._internal import ANY_CONTRACT, overall
 from .._clock import Clock
 from .._errors import CannotRun
 from .._settings.settings import Settings
+from .._targets.target import Caveat
 from .child import Send
 
 
@@ -52,15 +53,28 @@ def _not_run(settings: Settings, reason: str | None) -> Report:
     )
 
 
+def unchecked_rule(name: str) -> Caveat:
+    return Caveat(
+        f"{name} not checked",
+        f"Your rule {name} was not checked. Give the target a function called "
+        f"{name.replace('-', '_')}, and if the config lists its contracts, add {name} there.",
+    )
+
+
 def _joined(reports: Sequence[Report]) -> Report:
     results = [result for report in reports for result in report.results]
     interrupted = any(report.interrupted for report in reports)
+    # A rule that the targets share needs only one of them to offer it.
+    met = [unchecked_rule(result.contract) for result in results if result.verdict != "not-checked"]
+    moot = {text for caveat in met for text in (caveat.brief, caveat.text)}
+    warnings = dict.fromkeys(text for report in reports for text in report.warnings)
+    caveats = dict.fromkeys(text for report in reports for text in report.caveats)
     return replace(
         reports[0],
         verdict=overall(results, interrupted),
         interrupted=interrupted,
         results=results,
-        warnings=list(dict.fromkeys(text for report in reports for text in report.warnings)),
-        caveats=list(dict.fromkeys(text for report in reports for text in report.caveats)),
+        warnings=[text for text in warnings if text not in moot],
+        caveats=[text for text in caveats if text not in moot],
         versions={name: text for report in reports for name, text in report.versions.items()},
     )

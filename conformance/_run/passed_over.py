@@ -1,4 +1,4 @@
-"""Settings that the user may take to be in force, and that this run did not use."""
+"""Settings and saved cases that the user may take to be in force, and that this run did not use."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,12 +6,14 @@ from pathlib import Path
 
 from .._errors import CannotRun
 from .._io.files import shown
-from .._settings.config import NAMING, load_config
+from .._settings.config import NAMING, folders_above, load_config
 from .._settings.settings import Settings
 from .._targets.target import Caveat
 
 
 def passed_over(settings: Settings) -> Iterator[Caveat]:
+    if not settings.files:
+        yield from _saved_elsewhere(settings)
     if settings.flags.keys().isdisjoint(NAMING):
         return
     if settings.target_names:
@@ -28,6 +30,27 @@ def passed_over(settings: Settings) -> Iterator[Caveat]:
             f"The config nearest to {settings.address.label} is {shown(own)}, but a config is "
             f"looked for from the current folder. To use that one, add --config {shown(own)}.",
         )
+
+
+def _saved_elsewhere(settings: Settings) -> Iterator[Caveat]:
+    project = settings.config_file.folder
+    advice = {
+        folder: "It is named for no target of the config. Rename it, or remove it."
+        for folder in (project / ".lastcent" / "targets").glob("*")
+        if folder.name not in settings.target_names
+    }
+    if not settings.config_file.path:
+        advice |= {
+            folder / ".lastcent": "With no config, only the current folder's are. Run from there."
+            for folder in folders_above(project)
+            if folder != project
+        }
+    for folder, text in advice.items():
+        if any(folder.glob("**/*.json*")):
+            yield Caveat(
+                f"{shown(folder)} not replayed",
+                f"The saved cases in {shown(folder)} were not replayed. {text}",
+            )
 
 
 def _config_beside(target: str) -> Path | None:

@@ -19,6 +19,7 @@ from .._settings.settings import Settings
 from .._settings.specs import check_names
 from .._targets.opening import installed, open_target
 from .._targets.target import Caveat, Target
+from .own_rules import own_rule_caveats
 
 _MOST_OFFERS = 100
 
@@ -109,6 +110,8 @@ def _entries(
             f"Offer one of {', '.join(known)}.",
         )
         return
+    offered = [name for name, sides in offering.items() if asked or any(sides)]
+    yield from own_rule_caveats(offered, targets, settings)
     if not asked:
         yield from (
             _unknown(name[:60], known)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import OUTSIDE, Verdict, counted
 
@@ -122,6 +123,7 @@ def result_of(target: str, spec: Spec, outcome: Outcome) -> Result:
         hidden=list(outcome.coverage.hidden),
         skipped=dict(findings.skipped),
         laws_only=spec.laws_only,
+        own_rule=isinstance(spec.oracle, FunctionOracle),
         calls=outcome.calls,
         loaded=list(outcome.loaded),
         wrong_in_both=_wrong_in_both(findings),

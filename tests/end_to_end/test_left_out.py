@@ -1,0 +1,77 @@
+"""Honest mistakes that leave something unchecked are named on the last line of a pass."""
+
+from pathlib import Path
+
+import pytest
+from support import adapter, check, write
+
+RULES = """
+    from lastcent.oracles import Money, oracle
+
+    @oracle(amount=Money(0, 1000))
+    def card_fee(amount):
+        return amount + 30
+
+    @oracle(amount=Money(0, 1000))
+    def late_fee(amount):
+        return 2 * amount
+"""
+CARD_FEE = "def card_fee(amount): return amount + 30\n"
+CASE = '{"total": 5, "weights": [1]}'
+
+
+def left_out(*arguments, **options):
+    done = check(*arguments, **options)
+    assert done.status == 0, done
+    return done.out.splitlines()[-1].split("; ")[2:]
+
+
+def test_an_own_rule_that_is_not_offered_or_not_in_the_configs_list():
+    write("rule.py", RULES)
+    write("fees.py", CARD_FEE)
+    arguments = "fees.py", "--oracle", "rule.py"
+    assert left_out(*arguments) == ["late-fee not checked"]
+    assert left_out(*arguments, "--contract", "card-fee") == []
+    write("fees.py", CARD_FEE + "def late_fee(amount): return 0")
+    write("lastcent.toml", 'contracts = ["card-fee"]')
+    assert left_out(*arguments) == ["late-fee not checked"]
+
+
+@pytest.mark.parametrize(
+    ("other", "told"),
+    [("def late_fee(amount): return 2 * amount", []), (CARD_FEE, ["late-fee not checked"])],
+)
+def test_an_own_rule_needs_only_one_of_the_named_targets_to_offer_it(other, told):
+    write("rule.py", RULES)
+    write("a.py", CARD_FEE)
+    write("b.py", other)
+    tables = '[targets.a]\ntarget = "a.py"\n[targets.b]\ntarget = "b.py"'
+    write("lastcent.toml", f'oracles = ["rule.py"]\n{tables}')
+    assert left_out() == told
+
+
+def test_a_branch_that_a_rules_own_bounds_rule_out_and_code_that_it_shares_with_the_target():
+    write(
+        "rule.py",
+        """
+        import fees
+        from lastcent.oracles import Money, oracle
+
+        @oracle(amount=Money(0, 1000))
+        def card_fee(amount):
+            return 0 if amount > 5000 else fees.card_fee(amount)
+        """,
+    )
+    write("fees.py", CARD_FEE)
+    unreached, shared = left_out("fees.py", "--oracle", "rule.py")
+    assert unreached.endswith(("situation out of reach", "situations out of reach"))
+    assert shared == "the oracle uses the target's fees.py"
+
+
+def test_saved_cases_of_a_renamed_target_or_of_a_folder_above():
+    adapter("allocation = right.allocation")
+    write(".lastcent/targets/old/allocation/a.json", CASE)
+    Path("sub").mkdir()
+    assert left_out("../adapter.py", cwd="sub") == [f"{Path('../.lastcent')} not replayed"]
+    write("lastcent.toml", '[targets.shop]\ntarget = "adapter.py"')
+    assert left_out() == [f"{Path('.lastcent/targets/old')} not replayed"]
