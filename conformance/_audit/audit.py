@@ -3,7 +3,7 @@
 import platform
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
@@ -59,6 +59,9 @@ def audit(
     label = files[0] if len(files) == 1 else f"{files[0]} and {counted(len(files) - 1, 'other')}"
     results = [_result(label, found, sources, settings, clock) for found in comparisons.values()]
     results[0].left_out.update(others)
+    if others:
+        brief = f"{counted(others.total(), 'record')} of other contracts left out"
+        _qualify(results[0], [(brief, f"{brief}. To audit every record, leave out --contract.")])
     for result in results:
         result.seconds = round(clock.now() - began, 3)
     versions = {"lastcent": version("lastcent"), "python": platform.python_version()}
@@ -105,10 +108,11 @@ def _result(
         unchecked_fields=[
             name for name in spec.oracle.fields if not comparison.recorded_fields[name]
         ],
-        notes=[*_notes(comparison), *(csv.notes if csv else [])],
+        notes=list(csv.notes) if csv else [],
         warnings=list(csv.warnings) if csv else [],
         audit=found,
     )
+    _qualify(result, _not_compared(comparison))
     if found.differing:
         result.failures.append(example_failure(comparison, settings.config_file, clock))
         if csv and csv.ungrouped:
@@ -116,13 +120,28 @@ def _result(
     return result
 
 
-def _notes(comparison: Comparison) -> Iterator[str]:
+def _qualify(result: Result, caveats: Iterable[tuple[str, str]]) -> None:
+    """Each has a few words for the last line of the output, and a sentence for a warning."""
+    for brief, text in caveats:
+        result.caveats.append(brief)
+        result.warnings.append(text)
+
+
+def _not_compared(comparison: Comparison) -> Iterator[tuple[str, str]]:
     records = comparison.audit.records
     for field, count in comparison.recorded_fields.items():
         if count < records:
-            yield f"{field} is recorded in {count:,} of the {records:,} records."
-    if comparison.under_own_rules:
+            yield (
+                f"{field} not checked in {counted(records - count, 'record')}",
+                f"{field} is recorded in {count:,} of the {records:,} records.",
+            )
+    for column, count in comparison.blanks.items():
         yield (
-            "Records that name other rules than these were held to their own: "
-            f"{comparison.under_own_rules:,}."
+            f"{counted(count, 'value')} of {column} not recorded",
+            f"{column} has no value in {counted(count, 'place')}. A blank is not compared.",
+        )
+    if count := comparison.under_own_rules:
+        yield (
+            f"{counted(count, 'record')} held to {'its' if count == 1 else 'their'} own rules",
+            f"Records that name other rules than these were held to their own: {count:,}.",
         )

@@ -1,6 +1,7 @@
 """The records of one contract, held against its oracle one at a time."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from lastcent.oracles import InvalidInput, Oracle
@@ -8,7 +9,7 @@ from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Audit, Total
 
 from .._contracts.answers import named
-from .._contracts.recorded import Gap, gaps, recorded_fields
+from .._contracts.recorded import Gap, blanks, gaps, recorded_fields
 from .._contracts.spec import Spec
 from .._corpus.case_files import Recorded
 from .._corpus.csv_cases import CsvCases
@@ -35,6 +36,8 @@ class Comparison:
             )
         self.audit = Audit()
         self.recorded_fields: Counter[str] = Counter()
+        self.blanks: Counter[str] = Counter()
+        """By column, the values that were not compared inside fields that were recorded."""
         self.under_own_rules = 0
         self.differing, self.agreeing = Sample(200), Sample(1000)
         self.first: tuple[Recorded, Case, Any] | None = None
@@ -50,12 +53,17 @@ class Comparison:
                 return
             case = oracle.tidy(recorded.calls[-1])
             answer = _answer(oracle, case, recorded)
-            found = gaps(oracle, case, named(oracle, answer), fields, loose)
+            right = named(oracle, answer)
+            found = gaps(oracle, case, right, fields, loose)
         except BadValue as error:
             raise CannotRun(f"{recorded.where}: {error}") from None
         self.audit.records += 1
-        for field in fields:
+        differing = {gap.path for gap in found}
+        for field, value in fields.items():
             self.recorded_fields[field] += 1
+            for path in blanks(right.get(field), value, (field,)):
+                if differing.isdisjoint(path[:end] for end in range(1, len(path) + 1)):
+                    self.blanks[self._blank_column(recorded, path)] += 1
         if oracle is self.spec.oracle:
             (self.differing if found else self.agreeing).offer(case, fields, loose)
         else:
@@ -78,6 +86,12 @@ class Comparison:
         except InvalidInput as error:
             raise CannotRun(f"{recorded.where}: rules: {error}. Correct them there.") from None
         return declared if oracle.rules == declared.rules else oracle
+
+    def _blank_column(self, recorded: Recorded, path: tuple[Any, ...]) -> str:
+        if self._csv and recorded.from_csv:
+            with suppress(LookupError):
+                return self._csv.answer_column(path)[0]
+        return str(path[0])
 
     def _count(self, recorded: Recorded, gap: Gap) -> None:
         field = self.spec.oracle.fields[gap.path[0]]

@@ -40,7 +40,7 @@ def example_failure(comparison: Comparison, config: Config, clock: Clock) -> Fai
     oracle = comparison.oracle_for(recorded)
     right, fields = named(oracle, answer), recorded_fields(oracle, recorded.expected)
     spec = replace(comparison.spec, oracle=oracle, fields=tuple(fields))
-    found = differences(spec, case, right, filled(right, fields, recorded.from_csv))
+    found = differences(spec, case, right, filled(oracle, case, right, fields, recorded.from_csv))
     which = f"{recorded.id}, in {recorded.where}" if recorded.id else recorded.where
     failure = Failure(
         id=case_id(recorded.contract, [case]),
@@ -81,4 +81,4 @@ def _explain(failure: Failure, comparison: Comparison, config: Config, clock: Cl
 def _partial(spec: Spec, record: Answered, wrong: bool) -> _Partial:
     case, recorded, loose = record
     right = named(spec.oracle, spec.oracle.answer(case))
-    return _Partial(case, filled(right, recorded, loose), wrong, recorded, loose)
+    return _Partial(case, filled(spec.oracle, case, right, recorded, loose), wrong, recorded, loose)

@@ -1,15 +1,16 @@
 """Holding a recorded answer against an oracle's. Any field or place of it may be left out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lastcent.oracles import Oracle
 from lastcent.oracles._internal import Case
 
-from .._io.values import BadValue, keyed, read, type_of
-from .answers import Named, answer_of
+from .._io.values import BadValue, keyed, match, read, type_of
+from .answers import Named, answer_of, named
 
 is_decimal = re.compile(r"[-+]?[0-9]{1,100}(\.[0-9]{1,100})?").fullmatch
 
@@ -30,7 +31,9 @@ class Gap(NamedTuple):
     @property
     def amount(self) -> int | None:
         """By how much the recorded value is too high. For lists of numbers, their sum is."""
-        sides = [side if isinstance(side, list) else [side] for side in (self.recorded, self.right)]
+        # A key that one side of a mapping lacks stands for nothing paid.
+        present = [0 if side is None else side for side in (self.recorded, self.right)]
+        sides = [side if isinstance(side, list) else [side] for side in present]
         if all(type(value) is int for side in sides for value in side):
             return int(sum(sides[0]) - sum(sides[1]))
         return None
@@ -42,7 +45,7 @@ def recorded_fields(oracle: Oracle[Any], expected: Any, only: Sequence[str] = ()
     With `only`, the other fields are left out, and a list need have no place for them.
     """
     names = list(oracle.fields)
-    if isinstance(expected, dict):
+    if isinstance(expected, dict) and not _is_bare_mapping(oracle, expected):
         fields = keyed(expected, names, "expected")
     elif len(names) == 1 or expected is None:
         fields = {names[0]: expected}
@@ -53,19 +56,41 @@ def recorded_fields(oracle: Oracle[Any], expected: Any, only: Sequence[str] = ()
     return {name: fields[name] for name in only or names if _has_value(fields.get(name))}
 
 
-def filled(right: Named, recorded: Named, loose: bool) -> Named:
+def filled(oracle: Oracle[Any], case: Case, right: Named, recorded: Named, loose: bool) -> Named:
     """A whole answer, with the right value wherever none is recorded. Raises BadValue.
 
     With `loose`, a number in text counts by its value, since a spreadsheet writes 2.50 as 2.5.
+    A mapping whose keys vary with the input is recorded whole: a key that it lacks stays out.
     """
-    return right | {
-        field: _filled(right.get(field), value, f"expected.{field}", loose)
-        for field, value in recorded.items()
-    }
+
+    def fill(field: str, value: Any) -> Any:
+        def varies(mapping: Named, key: str) -> bool:
+            usual = _example(oracle)[1].get(field)
+            is_field = mapping is right[field] and isinstance(usual, dict)
+            return (is_field and usual.keys() != mapping.keys()) or key in _texts(case)
+
+        return _filled(_pruned(right.get(field), value, varies), value, f"expected.{field}", loose)
+
+    return right | {field: fill(field, value) for field, value in recorded.items()}
+
+
+def blanks(right: Any, recorded: Any, path: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    """The place of each right value that the record says nothing of."""
+    if recorded == right:
+        return
+    if isinstance(right, dict) and isinstance(recorded, dict | None):
+        for key, value in right.items():
+            yield from blanks(value, (recorded or {}).get(key), (*path, key))
+    elif isinstance(right, list | tuple) and isinstance(recorded, list | None):
+        items = [None] * len(right) if recorded is None else recorded
+        for at, (value, item) in enumerate(zip(right, items, strict=False)):
+            yield from blanks(value, item, (*path, at))
+    elif recorded is None:
+        yield path
 
 
 def gaps(oracle: Oracle[Any], case: Case, right: Named, recorded: Named, loose: bool) -> list[Gap]:
-    given = filled(right, recorded, loose)
+    given = filled(oracle, case, right, recorded, loose)
     if given == right:
         return []
     closest = oracle.closest(case, right, given)
@@ -83,6 +108,48 @@ def accepts(variant: Oracle[Any], case: Case, recorded: Named, loose: bool) -> b
         return own is not None and not gaps(variant, case, own, recorded, loose)
     except BadValue:
         return False
+
+
+@lru_cache(maxsize=64)
+def _example(oracle: Oracle[Any]) -> tuple[Any, Any]:
+    """The answer to the contract's example, as it is and by field."""
+    try:
+        answer = oracle.answer(oracle.example)
+    except (ArithmeticError, LookupError, ValueError):
+        return None, {}
+    return answer, named(oracle, answer)
+
+
+def _is_bare_mapping(oracle: Oracle[Any], expected: Named) -> bool:
+    """Whether this is a whole answer that is one mapping, with no field's name around it."""
+    answer, by_field = _example(oracle)
+    wrapped = len(expected) == 1 and all(
+        match(key, oracle.fields) and isinstance(value, dict | None)
+        for key, value in expected.items()
+    )
+    return isinstance(answer, dict) and by_field is not answer and not wrapped
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    else:
+        yield str(value)
+
+
+def _pruned(right: Any, value: Any, varies: Callable[[Named, str], bool]) -> Any:
+    """The right value, without the entries of a mapping that the record lacks and that are due."""
+    if isinstance(right, dict) and isinstance(value, dict):
+        return {
+            key: _pruned(item, value.get(key), varies)
+            for key, item in right.items()
+            if key in value or item == 0 or not varies(right, key)
+        }
+    if isinstance(value, list) and isinstance(right, list) and dict in map(type, right):
+        inner = [_pruned(*pair, varies) for pair in zip(right, value, strict=False)]
+        return inner + right[len(inner) :]
+    return right
 
 
 def _has_value(value: Any) -> bool:
@@ -131,5 +198,6 @@ def _gaps(path: tuple[Any, ...], recorded: Any, given: Any, right: Any) -> Itera
     elif isinstance(right, dict):
         for key, item in recorded.items():
             yield from _gaps((*path, key), item, given[key], right.get(key))
+        yield from (Gap((*path, key), None, right[key]) for key in right if key not in given)
     else:
         yield Gap(path, given, right)

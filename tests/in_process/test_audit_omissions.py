@@ -1,0 +1,90 @@
+"""Whatever an audit did not compare is on its last line."""
+
+import json
+
+import pytest
+from support import ALLOCATION, REFUND, run, write
+from support.exports import audited, export
+
+from lastcent.reports import render
+
+SPLIT = {"contract": ALLOCATION, "input": {"total": 1, "weights": [1, 2]}, "expected": [0, 1]}
+ORDER = {"earned": 10, "order_total": 300, "refunds": [100, 100, 100], "balance": 8}
+CLAWBACK = {"claws": [3, 4, 3], "balance": 0, "debt": 2}
+
+
+def last_line(report):
+    return " ".join(render(report).strip().rpartition("\n\n")[2].split())
+
+
+def case_file(*records):
+    return str(write("cases.jsonl", "".join(json.dumps(record) + "\n" for record in records)))
+
+
+def test_a_whole_record_leaves_nothing_to_say():
+    report = audited(REFUND, case_file({"input": ORDER, "expected": CLAWBACK}))
+    assert last_line(report) == "PASS: 1 record compared, and none differs"
+
+
+def test_blank_items_of_a_list_are_counted():
+    header = ["id", "total", "weights", "expected"]
+    export([header, ["A", 100, 1, 34], ["A", "", 1, ""], ["A", "", 1, ""]])
+    assert last_line(audited(ALLOCATION, id="id")).endswith("; 2 values of parts not recorded")
+
+
+def test_a_missing_column_inside_a_field_is_named():
+    row = {"lines.quantity": 1, "lines.price": 1000, "lines.percent_off": 0, "lines.amount_off": 0}
+    row |= {"lines.rate": 20, "discount": 0, "inclusive": "false", "expected.by_rate.0": 1000}
+    export([row])
+    assert "1 value of by_rate.tax not recorded" in last_line(audited("invoice-totals"))
+
+
+def test_a_field_that_only_some_records_have_is_counted():
+    partial = {"input": ORDER, "expected": CLAWBACK | {"debt": None}}
+    report = audited(REFUND, case_file({"input": ORDER, "expected": CLAWBACK}, partial, partial))
+    assert last_line(report).endswith("none differs; debt not checked in 2 records")
+
+
+def test_records_of_other_contracts_and_under_other_rules_are_counted():
+    own = SPLIT | {"expected": [1, 0], "rules": {"leftover": "first"}}
+    name = case_file(SPLIT, own, {"contract": REFUND, "input": ORDER, "expected": {"debt": 9}})
+    assert last_line(audited(ALLOCATION, name)).endswith(
+        "none differs; 1 record held to its own rules; 1 record of other contracts left out"
+    )
+
+
+RULE = """
+    from lastcent.oracles import ListOf, Money, Name, oracle
+    @oracle(sales=ListOf({"seller": Name(), "amount": Money(0, 10**6)}, 1, 5))
+    def payouts(sales):
+        paid = {}
+        for sale in sales:
+            paid[sale["seller"]] = paid.get(sale["seller"], 0) + sale["amount"]
+        return paid
+"""
+SALES = {"sales": [{"seller": "ann", "amount": 500}, {"seller": "bob", "amount": 700}]}
+FLAGS = "--oracle", "rule.py", "--contract", "payouts", "--mismatches", "wrong.csv"
+
+
+def test_a_mapping_that_lacks_a_key_differs_however_it_is_written():
+    write("rule.py", RULE)
+    answers = {
+        "whole": {"bob": 700, "ann": 500},
+        "wrapped": {"answer": {"bob": 700, "ann": 500}},
+        "blank": {"ann": 500, "bob": None},
+        "unpaid": {"ann": 500},
+        "unpaid, wrapped": {"answer": {"ann": 500}},
+    }
+    name = case_file(*({"id": id, "input": SALES, "expected": answers[id]} for id in answers))
+    done = run("audit", name, *FLAGS)
+    assert done.status == 1 and "-1,400" in done.text, done
+    assert done.text.endswith("FAIL: 2 of 5 records differ; 1 value of answer not recorded")
+
+
+@pytest.mark.parametrize(("amount", "status"), [(700, 1), (0, 0)])
+def test_a_seller_with_no_row_in_an_export_was_not_paid(amount, status):
+    write("rule.py", RULE)
+    header = ["id", "sales.seller", "sales.amount", "expected.key", "expected"]
+    export([header, ["A", "ann", 500, "ann", 500], ["A", "bob", amount, "", ""]])
+    done = run("audit", "export.csv", "--id", "id", *FLAGS)
+    assert done.status == status and ("not recorded" in done.text) == (not status), done
