@@ -150,9 +150,9 @@ def test_django_ledger_cannot_close_books_whose_balances_are_all_zero(seed):
     errors = failures(example("django-ledger", seed=seed), "error")
     (failure,) = [error for error in errors if "KeyError: 'credit'" in error["message"]]
     assert "closing_entry.py" in failure["message"]
-    accounts, commands = failure["input"]["accounts"], failure["input"]["commands"]
-    # A script ends by reading every account.
-    script = [command["op"] for command in commands[: len(commands) - len(accounts)]]
+    commands = failure["input"]["commands"]
+    script = [command["op"] for command in commands]
+    assert failure["failed_at"] == f"commands[{len(commands) - 1}]"
     assert script in (["post", "close"], ["post", "post", "close"]), commands
 
 
