@@ -18,7 +18,7 @@ from support import EXAMPLES, REPO, needs, run, write
 
 pytestmark = pytest.mark.unmeasured
 
-PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
+PAGES = [*sorted(REPO.glob("*.md")), *sorted((REPO / "docs").rglob("*.md"))]
 
 
 def blocks(page):
