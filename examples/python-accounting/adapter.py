@@ -1,21 +1,24 @@
 """python-accounting, on an SQLite database in memory.
 
-python-accounting stores the rows, applies the cutoff, and sums each account and the section. The
-adapter puts the days in this year, the only one with an open period. It also subtracts the two
-totals, and counts and picks from the customers' balances.
+python-accounting stores the rows, applies the cutoff, sums the accounts and the section, takes
+payments off invoices, and ages and buckets what is left. The adapter moves dates into this year,
+the only one with an open period. It also subtracts the two totals of a tie-out, counts and picks
+from the customers' balances, and adds up the buckets.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from math import inf
 from typing import Any
 
 from python_accounting.database.database_init import database_init
 from python_accounting.database.engine import engine
 from python_accounting.database.session import get_session
-from python_accounting.models import Account, Currency, Entity, LineItem
-from python_accounting.transactions import JournalEntry
+from python_accounting.models import Account, Assignment, Currency, Entity, LineItem
+from python_accounting.reports.aging_schedule import AgingSchedule
+from python_accounting.transactions import ClientInvoice, ClientReceipt, JournalEntry
 
 Type = Account.AccountType
 NEW_YEAR = datetime(date.today().year, 1, 1)
@@ -94,3 +97,37 @@ def tieout(x: dict[str, Any], day_zero: datetime) -> dict[str, Any]:
             "credit_balances": sorted(name for name in customers if customers[name].closing < 0),
             "open_customers": sum(account.closing != 0 for account in customers.values()),
         }
+
+
+def receivables_ageing(x: dict[str, Any]) -> dict[str, Any]:
+    class Schedule(AgingSchedule):
+        brackets = dict(enumerate([*x["edges"], inf]))
+
+    with empty_book() as book:
+        customer, sales = book.account(Type.RECEIVABLE), book.account(Type.OPERATING_REVENUE)
+        invoices = {
+            row["id"]: book.post(
+                ClientInvoice, this_year(row["date"]), customer, sales, row["amount"]
+            )
+            for row in x["invoices"]
+        }
+        for row in x["credits"]:
+            when = this_year(row["date"])
+            receipt = book.post(ClientReceipt, when, customer, book.bank, row["amount"])
+            if row["invoice"] is not None:
+                book.add(
+                    Assignment,
+                    assignment_date=when + EVENING,
+                    transaction_id=receipt.id,
+                    assigned_id=invoices[row["invoice"]].id,
+                    assigned_type=ClientInvoice.__name__,
+                    amount=receipt.amount,
+                )
+        schedule = Schedule(book.session, Type.RECEIVABLE, this_year(x["as_of"]))
+        buckets = [amount * 100 for amount in schedule.balances.values()]
+        return {"buckets": buckets, "balance": sum(buckets)}
+
+
+def this_year(text: str) -> datetime:
+    """Moves a date of 2001, the year that the config asks for, and keeps the days between dates."""
+    return NEW_YEAR + (date.fromisoformat(text) - date(2001, 1, 1))

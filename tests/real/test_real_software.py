@@ -1,11 +1,15 @@
 """The examples, each through its run script, against software that others wrote."""
 
 import os
+from fractions import Fraction
 from pathlib import Path
 
 import psutil
 import pytest
 from support import EXAMPLES, JOURNAL, LASTCENT, ODDS, REPO, TIEOUT, needs, reported, run
+
+INVOICE, RETURNS, CURRENCY = "invoice-totals", "partial-refund", "currency-conversion"
+POINTS, AGEING, BETS = "points-ledger", "receivables-ageing", "bet-settlement"
 
 pytestmark = pytest.mark.real
 each_seed = pytest.mark.parametrize("seed", range(1, 6))
@@ -158,6 +162,82 @@ def test_django_ledger_cannot_close_books_whose_balances_are_all_zero(seed):
 
 def test_django_ledger_passes_without_closing():
     assert_passed(example("django-ledger", "--limit", "closing=false", "--cases", 100), JOURNAL)
+
+
+@each_seed
+def test_python_accounting_ages_receivables(seed):
+    assert_passed(example("python-accounting", "--contract", AGEING, seed=seed), AGEING)
+
+
+@each_seed_and_smoke
+def test_prices_passes(seed):
+    assert_passed(example("prices", seed=seed), INVOICE)
+
+
+@each_seed
+def test_eu_einvoice_passes(seed):
+    assert_passed(example("eu-einvoice", seed=seed), INVOICE)
+
+
+@each_seed
+def test_en16931_takes_the_whole_discount_off_each_rate_and_raises_on_a_zero_rate(seed):
+    done = example("en16931", seed=seed)
+
+    wrong = failures(done, "wrong-answer")[0]
+    discount, by_rate = wrong["input"]["discount"], wrong["actual"]["by_rate"]
+    assert discount != 0
+    assert len(by_rate) == 2
+    assert sum(net for net, _ in by_rate) == wrong["expected"]["net"] - discount
+
+    error = failures(done, "error")[0]
+    assert "'NoneType' object has no attribute 'percent'" in error["message"]
+    assert [Fraction(line["rate"]) for line in error["input"]["lines"]] == [0]
+
+
+@each_seed
+def test_medusa_passes(node, seed):
+    assert_passed(example("medusa", seed=seed), RETURNS)
+
+
+def test_medusa_follows_one_method_but_for_ties(node):
+    done = example("medusa", "--rule", "method=remaining", "--limit", "ties=false")
+    assert_passed(done, RETURNS)
+
+
+@each_seed
+def test_currency_js_rounds_up_from_just_below_a_half(node, seed):
+    failure = wrong_answer(example("currency-js", seed=seed))
+    case = failure["input"]
+    exact = case["amount"] * Fraction(case["target"]["rate"]) / Fraction(case["source"]["rate"])
+    assert Fraction("0.49995") <= exact % 1 < Fraction("0.5"), case
+    assert failure["actual"] == failure["expected"] + 1
+
+
+def test_currency_js_passes_when_no_product_has_a_fifth_decimal(node):
+    done = example("currency-js", "--limit", "quotes=direct", "--limit", "quote_places=4")
+    assert_passed(done, CURRENCY)
+
+
+@each_seed
+def test_boilpayment_credits_passes(seed):
+    assert_passed(example("boilpayment-credits", seed=seed), POINTS)
+
+
+@each_seed
+def test_pybet_settles_multiples(seed):
+    assert_passed(example("pybet", "--contract", BETS, seed=seed), BETS)
+
+
+@each_seed
+def test_pybet_misrounds_a_tie_after_a_deduction(seed):
+    singles = ["--limit", "max_legs=1", "--limit", "max_deduction=0.9"]
+    failure = wrong_answer(example("pybet", "--contract", BETS, *singles, seed=seed))
+    stake, (leg,) = failure["input"]["stake"], failure["input"]["legs"]
+    deduction = Fraction(leg["deduction"])
+    exact = stake * (1 + (Fraction(leg["price"]) - 1) * (1 - deduction))
+    assert deduction > 0
+    assert exact.denominator == 2
+    assert abs(failure["actual"]["payout"] - failure["expected"]["payout"]) == 1
 
 
 @pytest.mark.smoke
