@@ -130,7 +130,6 @@ def test_every_command_flag_and_config_key_is_in_the_reference():
 
 @pytest.mark.parametrize("contract", CONTRACTS)
 def test_every_rule_and_limit_is_in_the_docs(contract):
-    page = (REPO / "docs" / "contracts.md").read_text(encoding="utf-8")
-    section = page.split(f"\n## {contract}\n")[1].split("\n## ")[0]
+    page = (REPO / "docs" / "contracts" / f"{contract}.md").read_text(encoding="utf-8")
     keys = {*terms(contract).values("rules"), *terms(contract).values("limits")} - {"fields"}
-    assert [key for key in keys if f"`{key}`" not in section] == []
+    assert [key for key in keys if f"`{key}`" not in page] == []
