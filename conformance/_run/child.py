@@ -65,6 +65,12 @@ class Child:
                         error=f"A process of lastcent's own died (status {self._popen.wait()}). "
                         "If memory ran out, lower the limits or --jobs."
                     )
+                except Exception as error:
+                    # Whoever waits for the last message would otherwise wait for ever.
+                    message = Finished(
+                        error="A process of lastcent's own sent what this one cannot read "
+                        f"({type(error).__name__}). If the kit was just upgraded, run it again."
+                    )
                 self.messages.put(message)
 
     def ask_to_stop(self) -> None:

@@ -1,0 +1,20 @@
+"""The run's own child processes."""
+
+import pickle
+
+import pytest
+
+from lastcent.conformance import CannotRun
+from lastcent.conformance._run.child import Child
+
+
+def test_a_message_that_cannot_be_read_ends_the_run_with_an_error(monkeypatch):
+    def load(pipe):
+        raise TypeError("a field is missing")
+
+    monkeypatch.setattr(pickle, "load", load)
+    child = Child("child:Finished")
+    last = child.messages.get(timeout=60)
+    child.wait()
+    with pytest.raises(CannotRun, match="cannot read"):
+        last.value()
