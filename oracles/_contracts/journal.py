@@ -1,5 +1,6 @@
 """journal: a double-entry book that posts, reverses, closes and is retried."""
 
+import json
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
@@ -206,11 +207,16 @@ class Journal(Oracle[JournalRules]):
 
 def _told(command: Command) -> str:
     if command["op"] == "post":
-        lines = ", ".join(f"{account} {amount:+}" for account, amount in command["lines"])
-        return f"post {command['id']} on day {command['day']} ({lines or 'no lines'})"
+        lines = ", ".join(f"{_name(account)} {amount:+}" for account, amount in command["lines"])
+        return f"post {_name(command['id'])} on day {command['day']} ({lines or 'no lines'})"
     if command["op"] == "reverse":
-        return f"reverse {command['of']} as {command['id']} on day {command['day']}"
+        return f"reverse {_name(command['of'])} as {_name(command['id'])} on day {command['day']}"
     if command["op"] == "close":
         return f"close through day {command['day']}"
     when = "" if command["as_of"] is None else f" as of day {command['as_of']}"
-    return f"balance of {command['account']}{when}"
+    return f"balance of {_name(command['account'])}{when}"
+
+
+def _name(text: str) -> str:
+    """Quoted unless plain, so that names which differ only in a space can be told apart."""
+    return text if text.isalnum() else json.dumps(text, ensure_ascii=False)

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from fractions import Fraction
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 
 import pytest
 from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
@@ -184,8 +184,13 @@ def test_valid_cases_are_built_not_filtered(contract, rules):
 @pytest.mark.parametrize(("mode", "boundary"), [("half-up", Fraction(1, 2)), ("floor", 0)])
 def test_the_hard_cases_follow_the_rounding_mode(mode, boundary):
     def hard(x):
-        points = Fraction(x["earned"] * sum(x["refunds"][:1]), x["order_total"])
-        return 0 < abs((points - boundary + Fraction(1, 2)) % 1 - Fraction(1, 2)) < 1e-9
+        points = (
+            Fraction(x["earned"] * cents, x["order_total"])
+            for cents in accumulate(x["refunds"][:5])
+        )
+        return any(
+            0 < abs((one - boundary + Fraction(1, 2)) % 1 - Fraction(1, 2)) < 1e-9 for one in points
+        )
 
     other = "floor" if mode == "half-up" else "half-up"
     counts = [
