@@ -60,7 +60,10 @@ def conformed(oracle: Oracle[Any], fields: tuple[str, ...], expected: Any, actua
     if right is expected:
         if not isinstance(actual, dict):
             raise _not("the answer", f"an object with {', '.join(fields)}", actual)
-        _same_keys(actual, fields, right)
+        if lacking := [field for field in fields if field not in actual]:
+            advice = "If your code has no such field, name the others in the limit `fields`."
+            raise Malformed(f"The key {lacking[0]} is missing. {advice}")
+        _same_keys(actual, (), right)
         given, kinds = actual, {key: _inside(declared, key) for key in right}
     elif len(right) == 1:
         given, kinds = dict.fromkeys(right, actual), dict.fromkeys(right, declared)

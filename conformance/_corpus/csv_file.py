@@ -17,7 +17,8 @@ from .csv_layout import ANSWER, Layout
 from .csv_shapes import Row
 
 _MOST_LISTED = 30
-_is_total = re.compile(r"(grand |sub-? ?)?totals?:?|sum:?", re.IGNORECASE).fullmatch
+_TOTAL = r"(grand |sub-? ?)?tota(ls?|al|le|les|ux)|sum(me|ma|a)?|(gesamt|zwischen)(summe)?"
+_is_total = re.compile(rf"({_TOTAL}):?", re.IGNORECASE).fullmatch
 _is_damaged = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+").fullmatch
 
 

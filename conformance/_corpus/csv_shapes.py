@@ -60,7 +60,9 @@ class Single(Shape):
                     "This field has one value: repeat it, or give it once.",
                 )
         if found is None and not self.nullable:
-            raise BadCell(rows[0], slot, "a value is missing. Fill it in.")
+            raise BadCell(
+                rows[0], slot, "a value is missing. Fill it in, or delete a row of totals."
+            )
         return found
 
 

@@ -7,6 +7,8 @@ from lastcent.oracles._internal import FunctionOracle
 
 from .._contracts.registry import registry
 from .._io.files import shown
+from .._io.values import match
+from .._settings.layers import config_layers
 from .._settings.settings import Settings
 from .._targets.target import Caveat, Target
 from .named import unchecked_rule
@@ -17,12 +19,19 @@ def own_rule_caveats(
 ) -> Iterator[Caveat]:
     """Whoever loads a rule means it to be checked, unless this very command names others."""
     chosen_now = "contracts" in settings.flags or settings.files
+    others = config_layers(settings.config_file)[1].items() if settings.address.name else ()
+    elsewhere = [
+        name
+        for target, layer in others
+        if target != settings.address.name
+        for name in layer.options.get("contracts", ())
+    ]
     loaded = {Path(file).resolve() for target in targets for file in target.loaded.files}
     for name, contract in registry().contracts.items():
         if not issubclass(contract.oracle, FunctionOracle):
             continue
         if name not in checked:
-            yield from [] if chosen_now else [unchecked_rule(name)]
+            yield from [] if chosen_now or match(name, elsewhere) else [unchecked_rule(name)]
             continue
         source = contract.oracle.source
         helpers = source.files - {source.function.__code__.co_filename}

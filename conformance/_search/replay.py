@@ -46,7 +46,10 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
             skipped += 1
             search.leave_out(f"{source} {OUTSIDE}")
             if skipped <= _MOST_NAMED:
-                search.warn(f"Skipped {recorded.where}: {why}.")
+                advice = " If the limit is meant to stay, delete this file." * (
+                    source == "saved cases"
+                )
+                search.warn(f"Skipped {recorded.where}: {why}.{advice}")
             return []
 
     try:

@@ -28,6 +28,8 @@ class Config:
     text: str = ""
     prefix: str = ""
     """What this file's table headings start with."""
+    target: str = ""
+    """The named target in whose tables any advised lines belong."""
 
     @property
     def folder(self) -> Path:

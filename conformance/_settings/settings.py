@@ -62,7 +62,7 @@ def settle(given: Mapping[str, Any]) -> Settings:
         **{key.replace("-", "_"): value for key, value in options.items()},
         address=_address(flags, filed, config.folder, name),
         declarations=filed.declarations + flags.declarations,
-        config_file=config,
+        config_file=replace(config, target=name),
         tables=filed.tables,
         sources={key: where for key, where in filed.sources.items() if key not in flags.options},
         flags=flags.options,

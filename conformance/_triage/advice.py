@@ -1,5 +1,6 @@
 """Explanations, put into words: the cause with its fix, or a hint. No target is called."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -64,7 +65,13 @@ def declaration(
     name = spec.contract.name
     lines = [f"{key} = {as_json('unset' if new is None else new)}" for key, new in values.items()]
     flags = (f"--{section[:-1]} {name}.{key}={setting(new)}" for key, new in values.items())
-    return [f"[{config.prefix}{name}.{section}]", *lines] if values else [], " ".join(flags)
+    key = (
+        config.target
+        if re.fullmatch(r"[\w-]*", config.target, re.ASCII)
+        else as_json(config.target)
+    )
+    table = f"{config.prefix}targets.{key}." if key else config.prefix
+    return [f"[{table}{name}.{section}]", *lines] if values else [], " ".join(flags)
 
 
 def fix_for(fault: Fault, explanation: Explanation, spec: Spec) -> str:

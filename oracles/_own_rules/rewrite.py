@@ -27,6 +27,10 @@ class Site:
     right: str
     """The source of the right side, or of a rounding's mode."""
 
+    @property
+    def label(self) -> str:
+        return self.left or f"the figure on line {self.line}"
+
 
 def rewrite(
     definition: ast.FunctionDef | ast.Lambda,
@@ -107,7 +111,7 @@ class _Rewriter(ast.NodeTransformer):
         if self._marks.get(id(callee)) == "rounded":
             given = dict(zip(("value", "mode", "label"), arguments, strict=False))
             given |= {keyword.arg or "": keyword.value for keyword in node.keywords}
-            label = given.get("label") or given.get("value") or node
+            label = given.get("label") or ast.Constant("")
             text = label.value if isinstance(label, ast.Constant) else ast.unparse(label)
             hook, first = "round", [self._site("round", node, str(text), given.get("mode"))]
         elif is_pair and (callee is min or callee is max):

@@ -8,7 +8,17 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ALLOCATION, LASTCENT, REFUND, adapter, reported, run, wait_until, write
+from support import (
+    ALLOCATION,
+    EXAMPLES,
+    LASTCENT,
+    REFUND,
+    adapter,
+    reported,
+    run,
+    wait_until,
+    write,
+)
 
 CONFIG = """\
 cases = 300
@@ -51,6 +61,7 @@ def test_one_report_calls_each_by_its_name_and_each_keeps_its_own_cases():
     (failure,) = done.report["results"][1]["failures"]
     assert Path(".lastcent/targets/us", REFUND, f"{failure['id']}.json").exists()
     path = {"PATH": f"{Path(LASTCENT).parent}{os.pathsep}{os.environ['PATH']}"}
+    assert failure["diagnosis"]["config"][0] == "[targets.us.refund-clawback.rules]"
     assert "--target us" in failure["repeat"]
     assert run("-c", failure["repeat"], program="sh", cwd="eu", env=path).status == 1
 
@@ -60,6 +71,14 @@ def test_one_report_calls_each_by_its_name_and_each_keeps_its_own_cases():
     assert [result["sources"]["saved cases"] for result in again] == [1, 2]
     refused = run("replay", ".lastcent")
     assert refused.status == 2 and "Choose one of eu, us" in refused.err
+
+
+def test_a_rule_that_another_target_lists_is_not_missed_when_one_is_checked():
+    fee = '[targets.fee]\ntarget = "billing.py"\ncontracts = ["unused-credit"]\n'
+    rules = f"oracles = {json.dumps([str(EXAMPLES / 'proration' / 'rule.py')])}\n"
+    for more, is_missed in ((fee, False), ("", True)):
+        write("lastcent.toml", rules + CONFIG + more)
+        assert ("unused-credit not checked" in run("check", "eu", "--cases", 99).out) == is_missed
 
 
 def test_a_name_checks_one_and_its_file_is_warned_of():

@@ -48,6 +48,7 @@ SAVED = {
     "a wrapped header": CLEAN.replace("expected.parts", '"Expected\nParts"'),
     "padding": CLEAN.replace(",", ", ").replace("\n", " \n"),
     "a spare column": CLEAN.replace("\n", ",\n"),
+    "a total in German": CLEAN + "Summe,2456.50,6,1222.00\n",
     "a total": CLEAN + "Total,2456.50,6,1222.00\n# exported today\n",
     "two files joined": CLEAN.replace("b,", "\ufeff" + ",".join(ROWS[0]) + "\nb,"),
     "a value given once": CLEAN.replace("1234.50,2", ",2"),

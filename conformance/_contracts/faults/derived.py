@@ -66,8 +66,8 @@ def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Foun
             if mode != own:
                 yield (
                     f"{left} rounded {mode}",
-                    f"{site.left} is rounded {mode} ({where})",
-                    f"Round {site.left} by the oracle's mode, as the working shows.",
+                    f"{site.left or 'the figure'} is rounded {mode} ({where})",
+                    f"Round {site.label} by the oracle's mode, as the working shows.",
                     _rounding(number, mode),
                 )
 
