@@ -129,6 +129,7 @@ def _exposure(label: str, noun: str, exposure: Exposure | None) -> Iterator[Sect
         return
     within = len(exposure.exposed) + len(exposure.unexposed)
     text = f"these cases expose {len(exposure.exposed)} of {counted(within, noun)}"
+    text = text if within else f"no {noun} can show"
     if exposure.unexposed:
         text += f". Not yet exposed: {', '.join(exposure.unexposed)}"
     if exposure.out_of_reach:

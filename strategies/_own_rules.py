@@ -89,7 +89,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         for site, left, right in working:
             names = self._situations[site]
             if self.oracle.sites[site].kind == "round":
-                found.add(boundary_met(left._replace(label=self.oracle.sites[site].label)) or "")
+                found.add(boundary_met(left._replace(label=self.oracle.sites[site].left)) or "")
             elif left == right:
                 found.add(names[0])
             else:
@@ -113,7 +113,7 @@ def generator_of(oracle: type[FunctionOracle]) -> type[FunctionCases]:
 
 def _situations_at(site: Site) -> list[str]:
     if site.kind == "round":
-        return list(at_boundaries([site.label]))
+        return list(at_boundaries([site.left]))
     sides = _SIDES.get(site.kind, ("equal to", "below", "above"))
     return [f"{site.left} {side} {site.right}" for side in sides]
 

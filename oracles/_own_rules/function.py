@@ -195,7 +195,7 @@ class FunctionOracle(Oracle[Any]):
         return min(left, right) if self.sites[site].kind == "min" else max(left, right)
 
     def round(self, site: int, value: Any, mode: Any = None, label: str = "") -> int:
-        rounding = _rounding(label or self.sites[site].label, value, mode)
+        rounding = _rounding(label or self.sites[site].left, value, mode)
         self._notes.append((site, rounding, None))
         return rounding.result
 

@@ -6,7 +6,7 @@ The oracle can then keep it exact and note each step, and a fault can change one
 import ast
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -26,10 +26,7 @@ class Site:
     """The source of the left side, or a rounding's label."""
     right: str
     """The source of the right side, or of a rounding's mode."""
-
-    @property
-    def label(self) -> str:
-        return self.left or f"the figure on line {self.line}"
+    is_labelled: bool = False
 
 
 def rewrite(
@@ -111,9 +108,10 @@ class _Rewriter(ast.NodeTransformer):
         if self._marks.get(id(callee)) == "rounded":
             given = dict(zip(("value", "mode", "label"), arguments, strict=False))
             given |= {keyword.arg or "": keyword.value for keyword in node.keywords}
-            label = given.get("label") or ast.Constant("")
+            label = given.get("label") or given.get("value") or node
             text = label.value if isinstance(label, ast.Constant) else ast.unparse(label)
             hook, first = "round", [self._site("round", node, str(text), given.get("mode"))]
+            self._sites[-1] = replace(self._sites[-1], is_labelled="label" in given)
         elif is_pair and (callee is min or callee is max):
             site = self._site(callee.__name__, node, ast.unparse(arguments[0]), arguments[1])
             hook, first = "cap", [site]

@@ -173,8 +173,9 @@ class Prices(Kind, Source):
 
     def _hinted(self, draw: Draw) -> str:
         if self.notation == "decimal":
-            step, low, high = self.grid(draw)
-            return self.write(hinted(draw, low, high, len(str(step)) - 1), step)
+            step, low, high = self.grids[-1]
+            units = hinted(draw, low, high, self.places)
+            return self.at((units, step)) if draw.chance(80) else self.write(units, step)
         if self.notation == "american":
             price = f"{draw.choice('+-')}{hinted(draw, 100, _LONGEST_AMERICAN)}"
         else:
@@ -188,7 +189,7 @@ class Prices(Kind, Source):
 
     def many(self, scene: Scene, count: int) -> list[str]:
         draw = scene.draw
-        if count < 3 and draw.chance(50):
+        if count < 3 and draw.chance(50) or count < 5 and scene.hinted:
             return super().many(scene, count)
         if count and scene.size == LARGE and draw.chance(50):
             return self.reaching(draw, count, self.room)

@@ -9,8 +9,8 @@ from .._draw import Draw
 T = TypeVar("T")
 Path = tuple[Any, ...]
 
-TINY, EVERYDAY, SCALED, MIXED, LARGE = range(5)
-_SIZES = (TINY, TINY, *[EVERYDAY] * 3, *[SCALED] * 3, *[MIXED] * 7, *[LARGE] * 5)
+TINY, EVERYDAY, SCALED, MIXED, LARGE, CORNER = range(6)
+_SIZES = (TINY, TINY, *[EVERYDAY] * 3, *[SCALED] * 3, *[MIXED] * 7, *[LARGE] * 5, CORNER)
 
 
 class Scene:

@@ -8,7 +8,7 @@ from lastcent.oracles._internal import Number, ratio, written
 from .._draw import Draw
 from .._numbers import NUDGES, amount, clamp, hinted, magnitude, split
 from .._tracing import Traced
-from .base import EVERYDAY, LARGE, SCALED, TINY, Axis, Pen, Scene, Source
+from .base import CORNER, EVERYDAY, LARGE, SCALED, TINY, Axis, Pen, Scene, Source
 from .products import almost_round, cancelling
 
 _FEW_VALUES = 32
@@ -182,6 +182,8 @@ def _sized(scene: Scene, low: int, high: int, places: int) -> int:
         number = scene.unit * draw.integer(1, draw.choice((12, 24, 24, 200)))
         if low <= number <= high:
             return number
+    if size == CORNER and draw.chance(80):
+        return draw.choice((low, high, high))
     if size == LARGE and draw.chance(85):
         return draw.integer(low, high)
     return amount(draw, low, high)

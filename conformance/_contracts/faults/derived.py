@@ -65,9 +65,9 @@ def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Foun
         for mode in () if is_only and hasattr(rules, site.right) else MODES:
             if mode != own:
                 yield (
-                    f"{left} rounded {mode}",
-                    f"{site.left or 'the figure'} is rounded {mode} ({where})",
-                    f"Round {site.label} by the oracle's mode, as the working shows.",
+                    f"{left if site.is_labelled else ''} rounded {mode}",
+                    f"{site.left} is rounded {mode} ({where})",
+                    f"Round {site.left} by the oracle's mode, as the working shows.",
                     _rounding(number, mode),
                 )
 
