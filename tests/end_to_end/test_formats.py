@@ -79,7 +79,7 @@ def test_a_repeat_command_keeps_the_targets_name_as_data(ran):
 def test_a_real_junit_reader_sees_each_verdict(ran):
     (suite,) = JUnitXml.fromfile(str(ran.folder / "out/r.xml"))
     outcomes = {case.name: [type(one) for one in case.result] for case in suite}
-    assert (suite.name, suite.tests, suite.failures, suite.skipped) == (TARGET, 6, 3, 2)
+    assert (suite.name, suite.tests, suite.failures, suite.skipped) == (TARGET, 14, 3, 10)
     assert [outcomes[name] for name in (PARLAY, "allocation", "journal")] == [
         [Failure],
         [],

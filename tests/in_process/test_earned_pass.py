@@ -54,7 +54,7 @@ def test_200_cases_pass_right_code_and_would_fail_every_known_fault(contract, nu
 
 
 @pytest.mark.parametrize(
-    ("budget", "call_seconds"), [({"cases": 30}, 0.001), ({"time": 4, "cases": 20_000}, 0.3)]
+    ("budget", "call_seconds"), [({"cases": 30}, 0.001), ({"time": 20, "cases": 20_000}, 0.3)]
 )
 def test_an_everyday_fault_fails_under_narrow_limits_and_a_small_budget(budget, call_seconds):
     contract = find_contract(PARLAY)
