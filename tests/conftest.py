@@ -24,6 +24,14 @@ def out_of_coverage_if_unmeasured(request, monkeypatch):
         measuring.start()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def one_cache_for_hypothesis(tmp_path_factory):
+    """Without it, every check would have Hypothesis parse the whole checkout for constants."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HYPOTHESIS_STORAGE_DIRECTORY", str(tmp_path_factory.mktemp("hypothesis")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,5 +1,6 @@
 """Exploring with Hypothesis, through its public interface alone."""
 
+import os
 import tempfile
 from contextlib import suppress
 
@@ -76,7 +77,8 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
             raise _Failed
 
     with tempfile.TemporaryDirectory() as home, suppress(_Failed, Flaky, Unsatisfiable):
-        set_hypothesis_home_dir(home)
+        # Its caches must not litter the user's folder, unless they gave it a place.
+        set_hypothesis_home_dir(os.environ.get("HYPOTHESIS_STORAGE_DIRECTORY") or home)
         try:
             conforms()
         except _Stop as stop:

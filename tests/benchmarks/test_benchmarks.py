@@ -1,6 +1,7 @@
 """`make bench`. These measure and print; they assert only that the work was really done."""
 
 import json
+import os
 import subprocess
 import time
 from contextlib import suppress
@@ -15,6 +16,7 @@ from tabulate import tabulate
 
 pytestmark = pytest.mark.bench
 
+ROUNDS = int(os.environ.get("ROUNDS", 3))
 TARGET = TARGETS / "with_integers.py"
 SIZES = (
     "max_refunds",
@@ -61,7 +63,7 @@ def measured(*arguments):
     return {"seconds": f"{time.monotonic() - began:.1f}", "peak MB": f"{peak / 1e6:.0f}"}
 
 
-def in_turns(benchmark, ways, rounds=3):
+def in_turns(benchmark, ways, rounds=ROUNDS):
     """The best time of each way. They take turns, since a shared machine's speed drifts."""
     seconds = {name: [] for name in ways}
 

@@ -37,7 +37,8 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 def test_a_fault_once_found_stays_found_whatever_the_seed():
     adapter("""
         def allocation(total, weights):
-            return [0] if total == 73914 else right.allocation(total, weights)
+            # Worked out, since the kit would try a number that it read here.
+            return [0] if total == 97 * 127 * 6 else right.allocation(total, weights)
     """)
     assert check("adapter.py").status == 0
     write("order.json", '{"total": 73914, "weights": [5, 6, 7]}')

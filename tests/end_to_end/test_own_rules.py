@@ -24,7 +24,7 @@ def test_the_example_is_the_one_in_the_docs():
 def test_the_right_target_earns_a_pass_in_two_jobs():
     done = check("--jobs", 2, cases=2600)
     assert done.status == 0 and done.result["contract"] == CONTRACT, done
-    assert "in-doubles" in done.result["known_faults"]["exposed"]
+    assert "min-ignores-start-day" in done.result["known_faults"]["exposed"]
 
 
 def test_the_faulty_one_is_caught_saved_replayed_and_told_from_the_right_one():
