@@ -47,7 +47,7 @@ class Adviser:
         is_policy = failure.diagnosis and failure.diagnosis.in_force
         if failure.kind in _CAN_HAVE_A_LIMIT and not failure.change and not is_policy:
             with suppress(CannotRun, Interrupted):
-                limit = self._limit(suspect, seen, deadline, switches=not failure.diagnosis)
+                limit = self._limit(suspect, seen, deadline, has_cause=bool(failure.diagnosis))
                 failure = structs.replace(failure, limit_hint=limit)
         return failure
 
@@ -110,7 +110,7 @@ class Adviser:
         return missed
 
     def _limit(
-        self, suspect: Suspect, seen: Mismatch, deadline: float, switches: bool
+        self, suspect: Suspect, seen: Mismatch, deadline: float, has_cause: bool
     ) -> LimitHint | None:
         findings = self.findings
         samples = (sample for bucket in findings.buckets for sample in bucket.samples)
@@ -125,7 +125,7 @@ class Adviser:
             spec=self.spec,
             clock=self.clock,
             deadline=deadline,
-            switches=switches,
+            has_cause=has_cause,
         )
         if not limit:
             return None

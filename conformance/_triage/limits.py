@@ -26,6 +26,7 @@ _FAILURES_EXPECTED = 8
 _SECONDS_FOR_MORE = 1.0
 _MOST_GUESSES = 4
 _EXACT_BELOW = 1000
+_EVERYDAY_AMOUNT = 10_000
 _UNSET = 10**15
 """Stands in for a limit that is not set. If that is no amount, its type refuses the guesses."""
 
@@ -46,14 +47,14 @@ def limit_that_ends(
     spec: Spec,
     clock: Clock,
     deadline: float,
-    switches: bool,
+    has_cause: bool,
 ) -> Limit | None:
-    """Without `switches`, only limits on an amount, a length or the decimals are tried."""
+    """For a failure with a named cause, no limit is tried that would only hide the cause."""
     # A rare failure stays away by chance, so it takes more cases to show that it has stopped.
     needed = max(_LEAST_CASES, _FAILURES_EXPECTED / failure_rate)
     failing = list(failing)
     for attempt in range(_MOST_GUESSES if needed <= 10 * _MOST_CASES else 0):
-        guesses = [] if clock.now() >= deadline else list(_guesses(failing, spec, switches))
+        guesses = [] if clock.now() >= deadline else list(_guesses(failing, spec, has_cause))
         if not guesses:
             return None
         # Of several limits, the one that gives up the fewest cases says the most.
@@ -80,7 +81,7 @@ def limit_that_ends(
 
 
 def _guesses(
-    failing: list[Solved], spec: Spec, switches: bool
+    failing: list[Solved], spec: Spec, has_cause: bool
 ) -> Iterator[tuple[str, Any, Generator[Any, Any]]]:
     """For each limit, the widest value that leaves out every failing case."""
     limits = spec.generator.limits
@@ -92,14 +93,14 @@ def _guesses(
             generator = _narrowed(spec, key, narrower)
             return generator if generator and _outside(generator, failing) == len(failing) else None
 
-        options = list(_switched(value, field.type)) if switches and key != "fields" else []
-        rungs = _rungs(_UNSET if value is None else value, field.default)
+        options = [] if has_cause or key == "fields" else list(_switched(value, field.type))
+        rungs = _rungs(_UNSET if value is None else value, field.default, has_cause)
         if rungs and excluding(rungs[0]):
             options.append(rungs[bisect_left(rungs, True, key=lambda n: not excluding(n)) - 1])
         yield from ((key, new, found) for new in options if (found := excluding(new)))
 
 
-def _rungs(value: Any, default: Any) -> list[Any]:
+def _rungs(value: Any, default: Any, has_cause: bool) -> list[Any]:
     """Lower values of a numeric limit, rising. Every failure stops somewhere near zero, which
     says nothing, so they start at a third of the default's digits."""
     try:
@@ -107,7 +108,8 @@ def _rungs(value: Any, default: Any) -> list[Any]:
     except (TypeError, ValueError, OverflowError, InvalidOperation):
         return []
     rungs = [*range(2, _EXACT_BELOW), *(10**digits for digits in range(3, len(str(top))))]
-    return [type(value)(rung) for rung in rungs if rung < top and rung**3 >= usual]
+    least = _EVERYDAY_AMOUNT if has_cause and usual >= 100 * _EVERYDAY_AMOUNT else 0
+    return [type(value)(rung) for rung in rungs if least <= rung < top and rung**3 >= usual]
 
 
 def _switched(value: Any, kind: types.Type) -> Iterator[Any]:

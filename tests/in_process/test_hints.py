@@ -11,6 +11,7 @@ from support.terms import terms
 from lastcent import oracles
 from lastcent.conformance import Contract
 from lastcent.conformance._contracts.answers import named
+from lastcent.conformance._contracts.own_rules import contract_of
 from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._contracts.spec import bind
 from lastcent.conformance._triage.weighing import Answer, weigh
@@ -152,6 +153,17 @@ def test_the_limit_at_which_failures_stop_is_named_and_ends_them(contract, targe
     assert {hint.key: hint.value} == limit and hint.flags in said(result)
     pasted = msgspec.toml.decode("\n".join(hint.config))[contract]["limits"]
     assert simulate(contract, target, cases=300, seed=2, limits=pasted).failures == []
+
+
+def test_no_limit_is_offered_that_would_hide_a_named_cause_at_everyday_amounts():
+    @oracles.oracle(amount=oracles.Money(1, 10**8))
+    def fee(amount):
+        return oracles.rounded(amount * 29 / 1000, "half-up")
+
+    result = simulate(contract_of(fee), lambda case: round(case["amount"] * 29 / 1000), cases=1000)
+    (failure,) = result.failures
+    assert failure.input == {"amount": 500} and failure.diagnosis
+    assert failure.limit_hint is None
 
 
 def test_a_limit_that_only_fits_the_cases_so_far_is_not_named():
