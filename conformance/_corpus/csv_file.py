@@ -47,8 +47,8 @@ class CsvFile:
             for slot, column in enumerate(layout.columns)
         ]
         known = [name for names in [*spellings, [reading.id or ""]] for name in names if name]
-        self._delimiter, self._rows = csv_rows(path, known)
-        self.header_line, self.header = next(self._rows, (1, []))
+        self._delimiter, self._above, self._rows = csv_rows(path, known)
+        self.header_line, self.header, _ = next(self._rows, (1, [], ()))
         # A header that the user gave to one field does not also stand for its namesake.
         taken = {plain_name(header) for header in headers.values()}
         self.positions: dict[int, int] = {}
@@ -67,6 +67,7 @@ class CsvFile:
             raise self.refusal(f"no column is called {reading.id!r}. Correct --id.")
         self._passed_over: list[int] = []
         self._passed_over_count = 0
+        self._swallowing: int | None = None
 
     def _position(self, names: list[str]) -> int | None:
         plain = set(map(plain_name, names))
@@ -96,9 +97,11 @@ class CsvFile:
         watched = list(enumerate(self.columns.values()))
         widest = max([*positions, self._id or 0]) + 1
         width = None
-        for line, row in self._rows:
+        for line, row, lines in self._rows:
             if row == self.header:
                 continue
+            if lines and not self._swallowing and sum(map(self._is_like_data, lines)) > 1:
+                self._swallowing = line
             cells = [row[at] for at in positions if at < len(row)]
             if not any(cells) or self._is_remark(row, positions):
                 self._passed_over_count += 1
@@ -122,6 +125,11 @@ class CsvFile:
             return False
         has_id = self._id is not None and self._id != first and any(row[self._id : self._id + 1])
         return not has_id and all(figure(cell).readings for cell in row[first + 1 :] if cell)
+
+    def _is_like_data(self, cells: list[str]) -> bool:
+        """A record has an input and an answer, so numbers in two of the contract's columns."""
+        ours = [cells[at] for at in self.positions.values() if at < len(cells)]
+        return sum(bool(cell and figure(cell).readings) for cell in ours) > 1
 
     def _ragged(self, line: int, row: list[str], width: int) -> CannotRun:
         other = (
@@ -167,6 +175,16 @@ class CsvFile:
         if count := self._passed_over_count:
             lines = ", ".join(map(str, self._passed_over)) + (", ..." if count > 5 else "")
             yield f"{self.name}: passed over as totals or notes: line {lines} ({count:,} in all)."
+        if above := [at for at, cells in enumerate(self._above, 1) if self._is_like_data(cells)]:
+            yield (
+                f"{self.name}, line {above[0]}: this looks like a record, but it stands above the "
+                f"header on line {self.header_line}, so it was not read. Move it below the header."
+            )
+        if self._swallowing:
+            yield (
+                f"{self.name}, line {self._swallowing}: a quote here makes one cell of lines that "
+                "look like records, so they were not read. If it is a stray quote, remove it."
+            )
         absent = {
             plain_name(column.name): column.name
             for slot, column in enumerate(layout.columns)

@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,6 +14,11 @@ from .strict_json import MAX_BYTES
 
 MOST_TITLE_LINES = 100
 
+Line = list[str]
+Row = tuple[int, list[str], Sequence[Line]]
+"""The line that it starts on, its cells, and its lines if quotes make it span several."""
+
+_MOST_GUESSED = 100_000
 _DELIMITERS = ",;\t|"
 _WORKBOOK = ("PK\x03\x04", "\xd0\xcf\x11\xe0")
 
@@ -33,31 +38,38 @@ def plain_name(header: str) -> str:
     return re.sub(r"[\W_]", "", folded) or folded.strip()
 
 
-def csv_rows(path: Path, names: Collection[str]) -> tuple[str, Iterator[tuple[int, list[str]]]]:
-    """The delimiter, and the rows that are not blank, from the header, which holds such names.
+def csv_rows(path: Path, names: Collection[str]) -> tuple[str, list[Line], Iterator[Row]]:
+    """The delimiter, the lines above the header, which holds such names, and the rows from there.
 
-    Each row comes with the line that it starts on, and with its cells stripped.
+    Blank rows are left out, and cells are stripped.
     """
     lines = _lines(path)
     head = list(islice(lines, MOST_TITLE_LINES))
     if not "".join(head).strip(f'{_DELIMITERS} "\n'):
         raise CannotRun(f"{shown(path)} is empty. Check the file, or remove it.")
     skipped, delimiter = _header(head, set(map(plain_name, names)))
-    return delimiter, _rows(path, chain(head[skipped:], lines), delimiter, skipped)
+    rows = _rows(path, chain(head[skipped:], lines), delimiter, skipped)
+    return delimiter, _split(head[:skipped], delimiter), rows
 
 
-def _rows(
-    path: Path, lines: Iterator[str], delimiter: str, skipped: int
-) -> Iterator[tuple[int, list[str]]]:
+def _split(lines: list[str], delimiter: str) -> list[Line]:
+    """Each line as if it were a row by itself."""
+    readers = (csv.reader([line[:_MOST_GUESSED]], delimiter=delimiter) for line in lines)
+    return [[cell.strip() for cell in next(reader, ())] for reader in readers]
+
+
+def _rows(path: Path, lines: Iterator[str], delimiter: str, skipped: int) -> Iterator[Row]:
     # Unless it is strict, a quote that is never closed swallows the rows below it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
         for cells in reader:
             stripped = list(map(str.strip, cells))
+            last = skipped + reader.line_num
             if any(stripped):
-                yield line, stripped
-            line = skipped + reader.line_num + 1
+                joined = delimiter.join(cells).split("\n") if last > line else None
+                yield line, stripped, _split(joined, delimiter) if joined else ()
+            line = last + 1
     except csv.Error as error:
         raise CannotRun(
             f"{shown(path)}, line {line}: this row is not valid CSV ({error}). "

@@ -32,6 +32,22 @@ def test_blank_items_of_a_list_are_counted():
     assert last_line(audited(ALLOCATION, id="id")).endswith("; 2 values of parts not recorded")
 
 
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        (["9,1,8,", "HEADER", "5,1,5,"], "line 1: this looks like a record"),
+        (["HEADER", '5,1,5,"', '9,1,8,"'], "line 2: a quote here"),
+        (["HEADER", '5,1,5,"Oak', "9,1,8,", '7,1,7,27"'], "line 2: a quote here"),
+        (["Payouts,2026,,", "HEADER", '5,1,5,"12 High St,', 'Flat 3, Leeds"'], None),
+    ],
+)
+def test_a_record_above_the_header_or_inside_stray_quotes_gets_a_warning(lines, told):
+    text = "\n".join(lines).replace("HEADER", "total,weights,expected,note")
+    report = audited(ALLOCATION, str(write("paid.csv", text)))
+    assert last_line(report).endswith("; 1 warning" if told else "none differs")
+    assert not told or told in " ".join(render(report).split())
+
+
 def test_a_missing_column_inside_a_field_is_named():
     row = {"lines.quantity": 1, "lines.price": 1000, "lines.percent_off": 0, "lines.amount_off": 0}
     row |= {"lines.rate": 20, "discount": 0, "inclusive": "false", "expected.by_rate.0": 1000}
