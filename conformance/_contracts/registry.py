@@ -38,6 +38,8 @@ def load_oracles(paths: Iterable[Path]) -> None:
     for path in dict.fromkeys(path.resolve() for path in paths):
         for contract in contracts_in(path):
             if other := match(contract.name, homes):
+                if homes[other] == path:
+                    raise CannotRun(f"{shown(path)} defines the oracle {other} twice. Rename one.")
                 raise CannotRun(
                     f"Both {shown(homes[other])} and {shown(path)} define the oracle "
                     f"{contract.name}. Rename one, or leave a file out."

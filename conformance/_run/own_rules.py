@@ -27,6 +27,7 @@ def own_rule_caveats(
         for name in layer.options.get("contracts", ())
     ]
     loaded = {Path(file).resolve() for target in targets for file in target.loaded.files}
+    named = {Path(file).resolve() for target in targets for file in target.loaded.files[:1]}
     for name, contract in registry().contracts.items():
         if not issubclass(contract.oracle, FunctionOracle):
             continue
@@ -34,8 +35,14 @@ def own_rule_caveats(
             yield from [] if chosen_now or match(name, elsewhere) else [unchecked_rule(name)]
             continue
         source = contract.oracle.source
-        helpers = source.files - {source.function.__code__.co_filename}
-        for path in sorted(loaded & {Path(file).resolve() for file in helpers}):
+        home = Path(source.function.__code__.co_filename).resolve()
+        if home in loaded - named:
+            yield Caveat(
+                f"the target imports the oracle's {shown(home)}",
+                f"The target imports {shown(home)}, which holds the rule {name}. If it calls that "
+                "rule, it cannot fail. Have it call the code under check.",
+            )
+        for path in sorted(loaded & {Path(file).resolve() for file in source.files} - {home}):
             yield Caveat(
                 f"the oracle uses the target's {shown(path)}",
                 f"The rule {name} runs code from {shown(path)}, which the target loads too, so a "

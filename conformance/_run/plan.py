@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import Path
 
 from lastcent.reports import Result
 from lastcent.reports._internal import ANY_CONTRACT, NOT_OFFERED, Verdict
@@ -12,7 +11,6 @@ from lastcent.reports._internal import ANY_CONTRACT, NOT_OFFERED, Verdict
 from .._clock import Clock
 from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
-from .._io.files import shown
 from .._io.values import folded, match
 from .._settings.address import Address, label_of
 from .._settings.settings import Settings
@@ -20,6 +18,7 @@ from .._settings.specs import check_names
 from .._targets.opening import installed, open_target
 from .._targets.target import Caveat, Target
 from .own_rules import own_rule_caveats
+from .sides import require_different_addresses, require_different_code
 
 _MOST_OFFERS = 100
 
@@ -158,11 +157,7 @@ def _greet(
     targets: Sequence[Target], settings: Settings, clock: Clock
 ) -> tuple[list[list[str]], tuple[float, ...]]:
     """Start each target, to learn what it offers and how long it takes."""
-    old, *new = (target.address for target in targets)
-    if old.kind != "target" and new and new[0].kind == old.kind and _is_same(old, new[0]):
-        raise CannotRun(
-            f"OLD and NEW are both {old.label}, so no difference could show. Name each version."
-        )
+    require_different_addresses([target.address for target in targets])
     offers, seconds = [], []
     for target in targets:
         began = clock.now()
@@ -172,19 +167,8 @@ def _greet(
             side = f"{target.address.label}: " if len(targets) > 1 else ""
             raise CannotRun(f"{side}{error}") from None
         seconds.append(clock.now() - began)
-    identities = [target.loaded.identity for target in targets]
-    if identities[1:] == identities[:1] != [None]:
-        raise CannotRun(
-            f"OLD and NEW loaded the very same code ({shown(Path(targets[0].loaded.files[0]))}), "
-            "so no difference could show. Name each version's own files, or give each its "
-            "interpreter with --old-python and --new-python."
-        )
+    require_different_code(targets)
     return offers, tuple(seconds)
-
-
-def _is_same(old: Address, new: Address) -> bool:
-    """Whether two commands or URLs are one, whatever their spacing or closing slash."""
-    return (old.text or "").rstrip("/").split() == (new.text or "").rstrip("/").split()
 
 
 def _stop(targets: Sequence[Target]) -> None:

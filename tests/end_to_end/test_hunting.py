@@ -136,6 +136,20 @@ def test_compare_refuses_two_sides_that_load_the_very_same_files():
         assert done.status == 2 and "the very same code (adapter.py)" in done.text
 
 
+@pytest.mark.parametrize(("folder", "status"), [("lib", 2), (".", 1)])
+def test_compare_never_passes_on_a_file_of_the_other_checkout(folder, status, monkeypatch):
+    for side, extra in ("old", 0), ("new", 1):
+        write(f"{side}/pyproject.toml", "")
+        write(f"{side}/{folder}/pricing.py", f"EXTRA = {extra}")
+        body = "import pricing\n    return right.allocation(total + pricing.EXTRA, weights)"
+        source = f"import sys\nsys.path.append('lib')\ndef allocation(total, weights):\n    {body}"
+        adapter(source, f"{side}/tests/adapter.py")
+    monkeypatch.chdir("new")
+    done = run("compare", "../old/tests/adapter.py", "tests/adapter.py", "--cases", 300)
+    assert done.status == status, done
+    assert ("OLD loaded lib/pricing.py" in done.text) == (status == 2)
+
+
 def test_compare_refuses_one_command_given_twice():
     program = command(sys.executable, TARGETS / "unruly.py", "refuses")
     done = run("compare", "--old-exec", program, "--new-exec", f" {program}")

@@ -68,6 +68,30 @@ def test_a_branch_that_a_rules_own_bounds_rule_out_and_code_that_it_shares_with_
     assert shared == "the oracle uses the target's fees.py"
 
 
+@pytest.mark.parametrize(
+    ("source", "told"),
+    [
+        ("rule", "the target imports the oracle's rule.py"),
+        ("shop.fees", "the oracle uses the target's shop/fees.py"),
+    ],
+)
+def test_the_oracles_code_is_noticed_even_if_imported_inside_a_function(source, told):
+    write("shop/fees.py", CARD_FEE)
+    write(
+        "rule.py",
+        """
+        from shop import fees
+        from lastcent.oracles import Money, oracle
+
+        @oracle(amount=Money(0, 1000))
+        def card_fee(amount):
+            return fees.card_fee(amount)
+        """,
+    )
+    write("late.py", f"def card_fee(x):\n    from {source} import card_fee\n    return card_fee(x)")
+    assert told in left_out("late.py", "--oracle", "rule.py")
+
+
 def test_saved_cases_of_a_renamed_target_or_of_a_folder_above():
     adapter("allocation = right.allocation")
     write(".lastcent/targets/old/allocation/a.json", CASE)

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 _STANDARD = os.path.dirname(os.__file__)
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
+_IMPORT = re.compile(r"^([ \t]*)(?:from +(\.*)([\w.]*) +)?import +(\([^()]*|.*)", re.MULTILINE)
+_NAME = re.compile(r"(?:^|[,(])\s*(\w[\w.]*)")
+_MOST_LATER = 200
 
 
 def own_files(module: Any, modules_before: set[str]) -> list[str]:
@@ -32,7 +38,44 @@ def own_files(module: Any, modules_before: set[str]) -> list[str]:
         if not folder or top in packages:
             files.add(os.path.abspath(path))
     first = [os.path.abspath(named)] if named else []
-    return first + sorted(files - set(first))
+    return first + sorted((files | _imported_later(files | set(first))) - set(first))
+
+
+def _imported_later(loaded: set[str]) -> set[str]:
+    """The user's files that these import inside a function, found without running them."""
+    found: set[str] = set()
+    waiting = sorted(loaded)
+    while waiting and len(found) < _MOST_LATER:
+        path = waiting.pop()
+        for file in _imports(path, top_level_too=path in found):
+            if not (file in loaded or file in found or is_standard(file) or is_installed(file)):
+                found.add(file)
+                waiting.append(file)
+    return found
+
+
+def _imports(path: str, top_level_too: bool) -> Iterator[str]:
+    statements = []
+    with suppress(OSError):
+        statements = _IMPORT.findall(_read(path))
+    for indent, dots, package, names in statements:
+        for name in _NAME.findall(names) if indent or top_level_too else ():
+            parts = [part for part in f"{package}.{name}".split(".") if part]
+            folder = os.path.join(path, *[".."] * len(dots)) if dots else _folder_of(parts[0])
+            for depth in range(len(parts) if folder else 0):
+                stem = os.path.abspath(os.path.join(folder, *parts[: depth + 1]))
+                yield from filter(os.path.isfile, (os.path.join(stem, "__init__.py"), f"{stem}.py"))
+
+
+def _folder_of(top: str) -> str:
+    """The folder that an import of this name would take it from."""
+    # The name may come from a docstring, and a finder may be anybody's code.
+    with suppress(Exception):
+        for finder in sys.meta_path if top != "lastcent" else ():
+            if spec := finder.find_spec(top, None):
+                place = next(iter(spec.submodule_search_locations or ()), spec.origin)
+                return os.path.dirname(place or "")
+    return ""
 
 
 def _is_module(value: Any) -> bool:

@@ -1,0 +1,52 @@
+"""A comparison shows nothing where OLD and NEW run the same code."""
+
+import filecmp
+from collections.abc import Sequence
+from pathlib import Path
+
+from .._errors import CannotRun
+from .._io.files import shown
+from .._settings.address import Address
+from .._targets.target import Target
+
+
+def require_different_addresses(addresses: Sequence[Address]) -> None:
+    old, *new = addresses
+    if old.kind != "target" and new and new[0].kind == old.kind and _is_same(old, new[0]):
+        raise CannotRun(
+            f"OLD and NEW are both {old.label}, so no difference could show. Name each version."
+        )
+
+
+def _is_same(old: Address, new: Address) -> bool:
+    """Whether two commands or URLs are one, whatever their spacing or closing slash."""
+    return (old.text or "").rstrip("/").split() == (new.text or "").rstrip("/").split()
+
+
+def require_different_code(targets: Sequence[Target]) -> None:
+    if len(targets) < 2 or not all(target.loaded.files for target in targets):
+        return
+    old, new = ([Path(file).resolve() for file in target.loaded.files] for target in targets)
+    if targets[0].loaded.identity == targets[1].loaded.identity:
+        raise CannotRun(
+            f"OLD and NEW loaded the very same code ({shown(old[0])}), "
+            "so no difference could show. Name each version's own files, or give each its "
+            "interpreter with --old-python and --new-python."
+        )
+    tops = _checkouts(old[0], new[0])
+    for path in sorted(set(old) & set(new)):
+        for side, files, own, other in ("OLD", old, *tops), ("NEW", new, *tops[::-1]):
+            copy = own / path.relative_to(other) if path.is_relative_to(other) else path
+            if copy not in files and copy.is_file() and not filecmp.cmp(path, copy, shallow=False):
+                raise CannotRun(
+                    f"{side} loaded {shown(path)}, from the other side's checkout, and not its own "
+                    f"{shown(copy)}, so no difference there could show. Take that folder out of "
+                    "PYTHONPATH, and have the adapter find it from its own `__file__`."
+                )
+
+
+def _checkouts(old: Path, new: Path) -> tuple[Path, Path]:
+    """The two folders below which these files have the same path."""
+    while old != new and old.name == new.name:
+        old, new = old.parent, new.parent
+    return old, new
