@@ -4,6 +4,8 @@ import pytest
 from support import TARGETS, check, run
 from support.commerce import AGEING, INVOICE
 
+pytestmark = pytest.mark.unmeasured
+
 RIGHT = TARGETS / "commerce_with_decimal.py"
 
 

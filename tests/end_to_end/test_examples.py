@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from support import EXAMPLES, PARLAY, REFUND, TIEOUT, check, command, needs, run
 
+pytestmark = pytest.mark.unmeasured
+
 TOKEN = "a-secret-of-the-test"
 BEARER = ("--header", "Authorization: Bearer $TOKEN")
 

@@ -20,6 +20,8 @@ from support import (
 from lastcent import oracles
 from lastcent.conformance._triage.reducer import MOST_CALLS
 
+pytestmark = pytest.mark.unmeasured
+
 # Enough cases for Hypothesis to take part.
 check = partial(support.check, cases=300)
 EACH_ROUNDED = f"{TARGETS / 'classic.py'}:each_refund_rounded", "--contract", REFUND

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from support import REPO, TARGETS, adapter, check, reported, run, write
 
+pytestmark = pytest.mark.unmeasured
+
 RIGHT = TARGETS / "with_integers.py"
 FIXTURES = REPO / "tests" / "format_1"
 

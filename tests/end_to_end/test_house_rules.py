@@ -6,6 +6,8 @@ import pytest
 from support import ALLOCATION, ODDS, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check, run, write
 from support.terms import DIAGNOSED_RULES, OTHER_RULES, rule_id
 
+pytestmark = pytest.mark.unmeasured
+
 FOLLOWER = TARGETS / "house_rules.py"
 
 

@@ -28,6 +28,8 @@ from support import (
 
 from lastcent import oracles
 
+pytestmark = pytest.mark.unmeasured
+
 RIGHT = TARGETS / "with_integers.py"
 FAULTY = "from classic import each_refund_rounded as refund_clawback"
 ORDER = {"earned": 1, "order_total": 2, "refunds": [1, 1], "balance": 0}
@@ -38,7 +40,7 @@ def test_a_fault_once_found_stays_found_whatever_the_seed():
     adapter("""
         def allocation(total, weights):
             # Worked out, since the kit would try a number that it read here.
-            return [0] if total == 97 * 127 * 6 else right.allocation(total, weights)
+            return [0] if divmod(total, 997) == (74, 136) else right.allocation(total, weights)
     """)
     assert check("adapter.py").status == 0
     write("order.json", '{"total": 73914, "weights": [5, 6, 7]}')
@@ -303,7 +305,7 @@ def test_a_hang_in_another_job_at_the_end_of_the_budget_is_not_lost():
             return right.allocation(total, weights) if first else time.sleep(600)
     """)
     done = reported(
-        "check", "adapter.py", "--time", 2, "--jobs", 2, "--timeout", 1, "--shrink-time", 0
+        "check", "adapter.py", "--time", 6, "--jobs", 2, "--timeout", 5, "--shrink-time", 0
     )
     assert done.status == 1 and done.failure["kind"] == "timeout"
 

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from support import adapter, check, write
 
+pytestmark = pytest.mark.unmeasured
+
 RULES = """
     from lastcent.oracles import Money, oracle
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from support import EXAMPLES, REFUND, adapter, check, command, needs, reported, run, write
 
+pytestmark = pytest.mark.unmeasured
+
 PROGRAM = """
     import json
     from magic import allocation

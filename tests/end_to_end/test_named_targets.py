@@ -20,6 +20,8 @@ from support import (
     write,
 )
 
+pytestmark = pytest.mark.unmeasured
+
 CONFIG = """\
 cases = 300
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from support import EXAMPLES, REPO, check, reported, run, write
 
+pytestmark = pytest.mark.unmeasured
+
 CONTRACT = "unused-credit"
 
 

@@ -150,6 +150,7 @@ def test_a_rules_value_is_read_off_the_answers(contract, in_force, followed):
         assert declared.generator.admit(failure.input) and is_right(declared, target, failure.input)
 
 
+@pytest.mark.unmeasured
 def test_a_rate_is_read_though_the_target_never_claws_more_than_was_earned():
     def refund_clawback(case):
         refunded, owed, claws = 0, 0, []

@@ -213,7 +213,7 @@ def test_a_rounding_is_brought_nearer_than_a_double_can_tell():
             amount, part, whole
         )
 
-    assert sum(wrong(**case) for case in cases(share, 300)) >= 3
+    assert sum(wrong(**case) for case in cases(share, 1000)) >= 5
 
 
 def test_a_require_is_solved_for():

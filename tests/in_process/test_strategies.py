@@ -23,6 +23,7 @@ def smallest(strategy, condition):
     return find(strategy, condition, settings=budget, random=random.Random(1))
 
 
+@pytest.mark.unmeasured
 def test_thirty_refunds_shrink_to_thirty_zeros():
     found = smallest(strategies.refund_sequences(), lambda order: len(order["refunds"]) >= 30)
     assert found == {"earned": 0, "order_total": 1, "refunds": [0] * 30, "balance": 0}
