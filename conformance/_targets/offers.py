@@ -58,6 +58,8 @@ class Contents(Struct):
     others: list[str] = []
     """Every public function, as it is spelt."""
     parameters: dict[str, Parameters] = {}
+    unreached: list[str] = []
+    """Names of contracts that stand for nothing callable, such as a method with no instance."""
 
 
 def offered(
@@ -85,6 +87,7 @@ def offered(
     spoken_for = {_letters(name) for name in contents.functions}
     others = [name for name in contents.others if _letters(name) not in spoken_for]
     caveats += _near_misses(others, missing)
+    caveats += map(_unreached, [] if asked else contents.unreached)
     if not chosen and not (asked and named):
         names = ", ".join(call.function for call in calls if not asked or call.contract in asked)
         raise CannotRun(
@@ -134,6 +137,14 @@ def _namesake(call: Call) -> Caveat:
         f"The function {call.function} has the name of the contract {call.contract}, and was not "
         "checked. To check it, or to end this note, list the contracts to check with --contract "
         "or `contracts`.",
+    )
+
+
+def _unreached(name: str) -> Caveat:
+    return Caveat(
+        f"{name} not called",
+        f"{name} has the name of a contract, but is not a function of the module, and was not "
+        "called. Give the module a function of that name, or list the contracts with --contract.",
     )
 
 

@@ -203,3 +203,29 @@ def test_each_cause_is_caught_in_memory(cause, seed):
 def test_each_right_ledger_passes_in_memory(name, seed):
     done = race(name, cases=None, seed=seed)
     assert done.status == 0, done
+
+
+HANDING_OVER = {
+    "to_thread": """
+        async def concurrent_journal(book, command):
+            return await asyncio.to_thread(ledger, book, command)
+    """,
+    "pool started on import": """
+        pool = ThreadPoolExecutor(4)
+        list(pool.map(time.sleep, [0.05] * 4))
+
+        def concurrent_journal(book, command):
+            return pool.submit(ledger, book, command).result()
+    """,
+}
+
+
+@pytest.mark.parametrize("way", HANDING_OVER)
+def test_a_race_shows_on_threads_that_the_target_starts(way):
+    imports = f"""
+        import asyncio, runpy, time
+        from concurrent.futures import ThreadPoolExecutor
+        ledger = runpy.run_path({str(LEDGERS)!r})["no_lock"]
+    """
+    write("adapter.py", imports + HANDING_OVER[way])
+    assert check("adapter.py", "--shrink-time", 0, cases=None).status == 1

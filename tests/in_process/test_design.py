@@ -97,8 +97,8 @@ def test_no_import_reaches_past_the_face_of_another_package():
 def test_only_the_clock_reads_the_time():
     readers = {module for module, imported in IMPORTS if imported == "time"}
     # Races are timed in the target's own process, where the kit's clock is out of reach.
-    in_the_worker = "lastcent.conformance._targets.python_worker.race"
-    assert readers == {"lastcent.conformance._clock", in_the_worker}
+    worker = "lastcent.conformance._targets.python_worker"
+    assert readers == {"lastcent.conformance._clock", f"{worker}.race", f"{worker}.pauses"}
 
 
 def test_the_search_the_shrinker_and_the_renderers_know_no_contract():

@@ -154,3 +154,27 @@ def test_typescript_runs_where_node_can_run_it(node):
     else:
         with pytest.raises(CannotRun, match="cannot run TypeScript"):
             answer(source, name="money.ts")
+
+
+def test_a_default_export_is_known_by_its_functions_name():
+    assert answer("export default function refundClawback(x) { return x.total }") == 5
+
+
+@pytest.mark.parametrize(
+    ("source", "told"),
+    [
+        ("export default { allocation: (a, b) => 2 }", "one allocation by name and another"),
+        ("export default function allocation(a, b) {}", "one allocation by name and another"),
+        ("export function* lastcentSetup() { yield }", "lastcent_setup has a `yield`"),
+        ("export async function* lastcentReset() { yield }", "lastcent_reset has a `yield`"),
+    ],
+)
+def test_what_would_never_be_called_is_refused(source, told):
+    with pytest.raises(CannotRun, match=told):
+        answer(f"const one = (a, b) => 1; export {{ one as allocation }}; {source}")
+
+
+def test_a_method_with_no_instance_is_named():
+    write("m.mjs", "export const allocation = Array; export class Till { refundClawback() {} }")
+    with opened("m.mjs") as target:
+        assert target.briefs == ["Till.refundClawback not called"]

@@ -243,3 +243,17 @@ def test_a_built_in_oracle_as_the_target_is_noted():
     write("till.py", "from lastcent.oracles import allocation\ndef journal(x): pass")
     with opened("till.py") as target:
         assert target.briefs == ["allocation is the oracle itself"]
+
+
+@pytest.mark.parametrize(
+    "hook",
+    [
+        "def lastcent_setup(): yield",
+        "async def lastcent_reset(): yield",
+        "import contextlib\n@contextlib.contextmanager\ndef lastcent_teardown(): yield",
+    ],
+)
+def test_a_hook_that_yields_is_refused_since_it_would_never_run(hook):
+    write("money.py", f"def allocation(total, weights): ...\n{hook}")
+    with pytest.raises(CannotRun, match="has a `yield`"), opened("money.py"):
+        pass

@@ -7,6 +7,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 export class LoadError extends Error {}
 
 const camel = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+const isClass = (callable) => /^class\b/.test(Function.prototype.toString.call(callable));
 
 export class Exports {
   static async of(path) {
@@ -26,6 +27,9 @@ export class Exports {
   constructor(module) {
     // CommonJS exports arrive as the default, and a compiled default export one level deeper.
     this.holders = [module.default, module, module.default?.default].filter(Boolean);
+    // `export default function allocation` has its name only on the function.
+    const lone = this.holders.filter((holder) => typeof holder === "function" && !isClass(holder));
+    this.holders.push(...lone.map((callable) => ({ [callable.name]: callable })));
   }
 
   /** The function of that name, in snake case or camel case, with `this` kept. */
@@ -34,6 +38,13 @@ export class Exports {
     if (snake && other && snake.function !== other.function) {
       throw new LoadError(`The target exports both ${name} and ${camel(name)}. Keep one of them.`);
     }
+    const spelling = snake ? name : camel(name);
+    const rivals = this.holders.map((holder) => holder[spelling]);
+    if (new Set(rivals.filter((rival) => typeof rival === "function")).size > 1) {
+      throw new LoadError(
+        `The target exports one ${spelling} by name and another by default. Keep one of them.`,
+      );
+    }
     return snake ?? other;
   }
 
@@ -41,7 +52,7 @@ export class Exports {
   at(path) {
     const parts = path.split(".");
     const last = parts.pop();
-    // A named export wins over a member of the default export.
+    // Where the user names the function, a named export wins over the default export's.
     const named = this.holders.filter((holder) => holder[Symbol.toStringTag] === "Module");
     for (const holder of [...named, ...this.holders]) {
       const owner = parts.reduce((value, part) => value?.[part], holder);
@@ -55,7 +66,19 @@ export class Exports {
 
   names() {
     const keys = new Set(this.holders.flatMap((holder) => Object.keys(holder)));
-    return [...keys].filter((key) => this.at(key) && !/^class\b/.test(this.at(key).function));
+    return [...keys].filter((key) => this.at(key) && !isClass(this.at(key).function));
+  }
+
+  /** The methods of exported classes that have these names, and no instance to be called on. */
+  methods(wanted) {
+    const values = this.holders.flatMap((holder) => Object.values(holder));
+    const classes = new Set(values.filter((value) => typeof value === "function" && isClass(value)));
+    const names = new Set(wanted.flatMap((name) => [name, camel(name)]));
+    return [...classes].flatMap((owner) =>
+      [...names]
+        .filter((name) => Object.hasOwn(owner.prototype, name) || Object.hasOwn(owner, name))
+        .map((name) => `${owner.name}.${name}`),
+    );
   }
 }
 

@@ -1,7 +1,7 @@
 // Serves a JavaScript module to the kit. modules.py, in the folder above, describes the messages.
 import { writeSync } from "node:fs";
 import { Readable } from "node:stream";
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 import { parse, written } from "./json.mjs";
 import { Exports, LoadError, ownFiles, parameters } from "./loading.mjs";
 
@@ -56,12 +56,21 @@ async function load() {
     functions: [...functions.keys()],
     single: order.function || null,
     others: exported.names().slice(0, 5000),
+    unreached: exported.methods(order.wanted.filter((name) => !functions.has(name))),
     parameters: new Map([...functions].map(([name, found]) => [name, parameters(found.function)])),
   };
 }
 
 async function bind(bindings) {
-  for (const name of ["setup", "reset", "teardown"]) hooks[name] = exported.find(`lastcent_${name}`);
+  for (const name of ["setup", "reset", "teardown"]) {
+    hooks[name] = exported.find(`lastcent_${name}`);
+    if (types.isGeneratorFunction(hooks[name]?.function)) {
+      throw new LoadError(
+        `lastcent_${name} has a \`yield\`, so it would never run. Make it a plain function, and ` +
+          "put any clean-up in lastcent_teardown.",
+      );
+    }
+  }
   for (const [contract, binding] of Object.entries(bindings)) {
     const found = functions.get(binding.function);
     if (binding.raced) {

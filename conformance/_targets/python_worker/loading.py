@@ -47,6 +47,33 @@ class Found:
             if name[0] != "_" and callable(value) and not issubclass(type(value), type)
         ][:5000]
 
+    def unreached(self, wanted: list[str]) -> list[str]:
+        """What has a contract's name and cannot be called: None, or a method with no instance."""
+        members = getattr(self.holder, "__dict__", {})
+        missing = [name for name in wanted if name not in self.functions]
+        methods = [
+            f"{key}.{name}"
+            for key, value in members.items()
+            if issubclass(type(value), type) and value.__module__ == self.module.__name__
+            for name in missing
+            if isinstance(vars(value).get(name), (FunctionType, staticmethod, classmethod))
+        ]
+        return [name for name in missing if members.get(name, True) is None] + methods
+
+
+def require_plain_hooks(holder: Any) -> None:
+    """Calling a generator runs none of its body."""
+    for name in ("lastcent_setup", "lastcent_reset", "lastcent_teardown"):
+        if hook := getattr(holder, name, None):
+            import inspect
+
+            inner = inspect.unwrap(hook)
+            if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
+                raise LoadError(
+                    f"{name} has a `yield`, so it would never run. Take that out, and put any "
+                    "clean-up in lastcent_teardown."
+                )
+
 
 def load(order: dict[str, Any]) -> Found:
     found, attribute = _module(order["module"], order)

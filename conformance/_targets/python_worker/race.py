@@ -6,23 +6,14 @@ The Python worker loads this file, so it may use only the standard library of Py
 from __future__ import annotations
 
 import inspect
-import os
 import queue
-import random
-import sys
 import threading
 import time
 from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import contextmanager
-from types import FrameType
 from typing import Any, Callable
 
-_STANDARD_LIBRARY = os.path.dirname(threading.__file__)
-# Tracing is slow, and a call that runs longer is interrupted by the switch interval anyway.
-_MOST_TRACED_LINES = 1500
-_SWITCH_SECONDS = 1e-4
-_PAUSE_SECONDS = (1e-6, 1e-6, 1e-6, 2e-4)
-_PAUSES_IN_A_CALL = (4, 16, 32)
+from .pauses import CLIENT, Pauses
 
 
 def now_ms() -> float:
@@ -41,7 +32,8 @@ class Clients:
         """Each call's result, and when it began and ended. An exception is raised again here."""
         while len(self._inboxes) < len(calls):
             self._inboxes.append(queue.SimpleQueue())
-            threading.Thread(target=_serve, args=(self._inboxes[-1],), daemon=True).start()
+            inbox = self._inboxes[-1]
+            threading.Thread(target=_serve, name=CLIENT, args=(inbox,), daemon=True).start()
         start = threading.Barrier(len(calls))
         done: queue.SimpleQueue[None] = queue.SimpleQueue()
         timed: list[dict[str, Any]] = [{} for _ in calls]
@@ -79,13 +71,13 @@ def _serve(inbox: queue.SimpleQueue[Callable[[], None] | None]) -> None:
 class Race:
     """Answers `{book, commands, delays}` with a function that runs one command."""
 
-    def __init__(self, function: Callable[[str, Any], Any], reset: Callable[[], Any]) -> None:
-        self._function, self._reset = function, reset
+    def __init__(
+        self, function: Callable[[str, Any], Any], reset: Callable[[], Any], pauses: Pauses
+    ) -> None:
+        self._function, self._reset, self._pauses = function, reset, pauses
         self._is_async = inspect.iscoroutinefunction(function)
         self._clients = Clients()
         self._book = ""
-        self._lines = 20.0
-        """How many lines a call has lately run."""
 
     def __call__(self, step: dict[str, Any]) -> Any:
         """The reply, or an awaitable of it."""
@@ -93,12 +85,12 @@ class Race:
         if book != self._book:
             self._book = book
             self._reset()
+        calls = [self._bound(book, command) for command in commands]
         if self._is_async:
-            return _as_tasks([self._bound(book, command) for command in commands], delays)
-        if len(commands) > 1:
-            return self._on_threads([self._bound(book, command) for command in commands], delays)
-        timed = self._clients.run([self._bound(book, commands[0])], delays)
-        if inspect.isawaitable(pending := timed[0]["result"]):
+            return self._on_tasks(calls, delays)
+        with self._pauses.step(len(calls)):
+            timed = self._clients.run(list(map(self._pauses.paused, calls)), delays)
+        if len(calls) == 1 and inspect.isawaitable(pending := timed[0]["result"]):
             # A plain function may wrap an async one. That shows in a book's first step.
             self._is_async = True
             return _as_tasks([lambda: pending], delays)
@@ -107,46 +99,9 @@ class Race:
     def _bound(self, book: str, command: Any) -> Callable[[], Any]:
         return lambda: self._function(book, command)
 
-    def _on_threads(self, calls: list[Callable[[], Any]], delays: list[float]) -> Any:
-        usual = sys.getswitchinterval()
-        sys.setswitchinterval(_SWITCH_SECONDS)
-        try:
-            return self._clients.run([self._with_pauses(call) for call in calls], delays)
-        finally:
-            sys.setswitchinterval(usual)
-
-    def _with_pauses(self, call: Callable[[], Any]) -> Callable[[], Any]:
-        """Left alone, a thread finishes a short call before another starts, so no race shows.
-
-        This one sleeps before a few of its lines, as any thread may when the machine is busy.
-        """
-        chance = random.Random()
-        share = chance.choice(_PAUSES_IN_A_CALL) / self._lines
-        lines = 0
-
-        def trace(frame: FrameType, event: str, _: Any) -> Any:
-            nonlocal lines
-            if event == "call":
-                path = frame.f_code.co_filename
-                standard = path.startswith(_STANDARD_LIBRARY) and "-packages" not in path
-                return None if standard else trace
-            lines += 1
-            if lines > _MOST_TRACED_LINES:
-                sys.settrace(None)
-            elif chance.random() < share:
-                time.sleep(chance.choice(_PAUSE_SECONDS))
-            return trace
-
-        def paused() -> Any:
-            previous = sys.gettrace()
-            sys.settrace(trace)
-            try:
-                return call()
-            finally:
-                sys.settrace(previous)
-                self._lines += (max(1, lines) - self._lines) / 8
-
-        return paused
+    async def _on_tasks(self, calls: list[Callable[[], Any]], delays: list[float]) -> Any:
+        with self._pauses.step(len(calls)):
+            return await _as_tasks(calls, delays)
 
 
 async def _as_tasks(calls: list[Callable[[], Awaitable[Any]]], delays_ms: list[float]) -> Any:

@@ -8,8 +8,9 @@ import sys
 from typing import Any, Callable
 
 from .answers import Shape, written
-from .loading import LoadError, entry_points, load
+from .loading import LoadError, entry_points, load, require_plain_hooks
 from .origin import own_files
+from .pauses import Pauses
 from .tracing import trace
 
 
@@ -64,18 +65,21 @@ class Target:
     def __init__(self, order: dict[str, Any]) -> None:
         self.order = order
         self.loop: Any = None
+        self.pauses = Pauses()
         self.modules_before = set(sys.modules)
         self.bound: dict[str, tuple[Any, list[str] | None, Any, Shape]] = {}
 
     def load(self, _: None) -> dict[str, Any]:
         if self.order["module"] is None:
             return {"functions": sorted(entry_points())}
+        self.pauses.follow_new_threads()
         self.found = found = load(self.order)
         measured = [name for name in self.order["measured"] if name in found.functions]
         return {
             "functions": list(found.functions),
             "single": found.single,
             "others": found.other_functions(),
+            "unreached": [] if found.single else found.unreached(self.order["wanted"]),
             "parameters": {name: parameters(found.functions[name]) for name in measured},
         }
 
@@ -93,9 +97,12 @@ class Target:
                 from .race import Race
 
                 # A race runs the reset itself, once for each book.
-                function = Race(function, lambda: self.hook("lastcent_reset"))
+                function = Race(function, lambda: self.hook("lastcent_reset"), self.pauses)
                 names = reset = None
             self.bound[contract] = function, names, reset, Shape(**binding["shape"])
+        if not any(binding["raced"] for binding in bindings.values()):
+            self.pauses.stop_following()
+        require_plain_hooks(self.found.holder)
         self.hook("lastcent_setup")
         oracles = [
             name
