@@ -66,7 +66,15 @@ def read_cases(
 
 def files_in(folder: Path, pattern: str = "**/*") -> list[Path]:
     """Whatever its extension, so that none is passed over. Drafts and the like are hidden."""
-    return sorted(one for one in folder.glob(pattern) if one.is_file() and one.name[0] != ".")
+    found, seen, folders = [], set(), [folder]
+    for one in folders:
+        # `glob` does not enter a linked folder, and links may lead in a circle.
+        if one.resolve() not in seen:
+            seen.add(one.resolve())
+            paths = list(one.glob(pattern))
+            found += [path for path in paths if path.is_file() and path.name[0] != "."]
+            folders += [path for path in paths if path.is_symlink() and path.is_dir()]
+    return sorted({path.resolve(): path for path in reversed(found)}.values())
 
 
 def require_known_format(record: dict[str, Any]) -> None:

@@ -153,13 +153,22 @@ class CsvCases:
                 )
 
     def _cases(self, stored: sqlite3.Cursor) -> Iterator[Recorded]:
-        files, joined = self._files, 0
+        files, joined, repeated = self._files, 0, 0
+        has_lists = self._layout.input.own != self._layout.input.slots
         for _, group in groupby(stored, key=itemgetter(0)):
             rows = []
             for _, key, number, line, cells in group:  # noqa: B007
                 rows.append(files[number].read(line, marshal.loads(cells)))
             joined += rows[0][0][0] != rows[-1][0][0]
+            # In a list, a repeated row is one more item. Anywhere else it would vanish.
+            if rows[1:] and not has_lists:
+                repeated += len({repr(cells) for _, cells in rows}) < len(rows)
             yield self._case(key, rows)
+        if repeated:
+            self.warnings.append(
+                f"Records in which a whole row is repeated: {repeated:,}. Each was compared once. "
+                "If a repeat is a second payment, it was not counted."
+            )
         if joined:
             self.notes.append(f"Records with rows in more than one file: {joined:,}.")
 

@@ -53,10 +53,11 @@ def _not_run(settings: Settings, reason: str | None) -> Report:
     )
 
 
-def unchecked_rule(name: str) -> Caveat:
+def unchecked(name: str) -> Caveat:
     return Caveat(
         f"{name} not checked",
-        f"Your rule {name} was not checked. Give the target a function called "
+        f"You gave a rule or a config table for {name}, and it was not checked. Give the "
+        "target a function called "
         f"{name.replace('-', '_')}, and if the config lists its contracts, add {name} there.",
     )
 
@@ -64,8 +65,8 @@ def unchecked_rule(name: str) -> Caveat:
 def _joined(reports: Sequence[Report]) -> Report:
     results = [result for report in reports for result in report.results]
     interrupted = any(report.interrupted for report in reports)
-    # A rule that the targets share needs only one of them to offer it.
-    met = [unchecked_rule(result.contract) for result in results if result.verdict != "not-checked"]
+    # A rule or a table that the targets share needs only one of them to offer it.
+    met = [unchecked(result.contract) for result in results if result.verdict != "not-checked"]
     moot = {text for caveat in met for text in (caveat.brief, caveat.text)}
     warnings = dict.fromkeys(text for report in reports for text in report.warnings)
     caveats = dict.fromkeys(text for report in reports for text in report.caveats)

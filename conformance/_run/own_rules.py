@@ -1,7 +1,11 @@
-"""What a pass on a vendor's own rules may leave out."""
+"""What a pass may leave out of the rules and config tables that the user wrote."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from types import FunctionType
+from typing import Any
 
 from lastcent.oracles._internal import FunctionOracle
 
@@ -11,13 +15,13 @@ from .._io.values import match
 from .._settings.layers import config_layers
 from .._settings.settings import Settings
 from .._targets.target import Caveat, Target
-from .named import unchecked_rule
+from .named import unchecked
 
 
 def own_rule_caveats(
     checked: Collection[str], targets: Sequence[Target], settings: Settings
 ) -> Iterator[Caveat]:
-    """Whoever loads a rule means it to be checked, unless this very command names others."""
+    """Whoever writes either means it to be checked, unless this very command names others."""
     chosen_now = "contracts" in settings.flags or settings.files
     others = config_layers(settings.config_file)[1].items() if settings.address.name else ()
     elsewhere = [
@@ -29,13 +33,15 @@ def own_rule_caveats(
     loaded = {Path(file).resolve() for target in targets for file in target.loaded.files}
     named = {Path(file).resolve() for target in targets for file in target.loaded.files[:1]}
     for name, contract in registry().contracts.items():
-        if not issubclass(contract.oracle, FunctionOracle):
-            continue
-        if name not in checked:
-            yield from [] if chosen_now or match(name, elsewhere) else [unchecked_rule(name)]
+        is_own = issubclass(contract.oracle, FunctionOracle)
+        if name not in checked and (is_own or match(name, settings.tables)):
+            yield from [] if chosen_now or match(name, elsewhere) else [unchecked(name)]
+        if name not in checked or not issubclass(contract.oracle, FunctionOracle):
             continue
         source = contract.oracle.source
         home = Path(source.function.__code__.co_filename).resolve()
+        if not chosen_now and home not in loaded:
+            yield from _forgotten(source.function.__globals__, home)
         if home in loaded - named:
             yield Caveat(
                 f"the target imports the oracle's {shown(home)}",
@@ -47,4 +53,17 @@ def own_rule_caveats(
                 f"the oracle uses the target's {shown(path)}",
                 f"The rule {name} runs code from {shown(path)}, which the target loads too, so a "
                 "bug there is in both and cannot show. Write that part out in the rule.",
+            )
+
+
+def _forgotten(members: Mapping[str, Any], home: Path) -> Iterator[Caveat]:
+    """A public function of a rule's file that nothing there uses has likely lost its `@oracle`."""
+    words = Counter(re.findall(r"\w+", home.read_text(errors="replace")))
+    for name, value in members.items():
+        is_local = isinstance(value, FunctionType) and value.__globals__ is members
+        if is_local and words[name] == 1 and not name.startswith(("_", "test")):
+            yield Caveat(
+                f"{name} has no @oracle",
+                f"The function {name} in {shown(home)} was not checked. If it is a rule, put "
+                "@oracle(...) above it. If not, start its name with `_`.",
             )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import adapter, check, write
+from support import adapter, check, reported, write
 
 pytestmark = pytest.mark.unmeasured
 
@@ -101,3 +101,49 @@ def test_saved_cases_of_a_renamed_target_or_of_a_folder_above():
     assert left_out("../adapter.py", cwd="sub") == [f"{Path('../.lastcent')} not replayed"]
     write("lastcent.toml", '[targets.shop]\ntarget = "adapter.py"')
     assert left_out() == [f"{Path('.lastcent/targets/old')} not replayed"]
+
+
+def test_a_config_table_for_a_contract_that_the_target_does_not_offer():
+    adapter("allocation = right.allocation")
+    write("lastcent.toml", '[refund-clawback.rules]\nrounding = "floor"')
+    assert left_out("adapter.py") == ["refund-clawback not checked"]
+    assert left_out("adapter.py", "--contract", "allocation") == []
+
+
+def test_a_rule_that_has_lost_its_decorator_and_a_helper_that_needs_none():
+    source = """
+        from lastcent.oracles import Money, oracle
+
+        def flat():
+            return 30
+
+        @oracle(amount=Money(0, 1000))
+        def card_fee(amount):
+            return amount + flat()
+
+        def late_fee(amount):
+            return 2 * amount
+    """
+    write("rule.py", source)
+    write("fees.py", CARD_FEE + "def late_fee(amount): return 0")
+    assert left_out("fees.py", "--oracle", "rule.py") == ["late_fee has no @oracle"]
+
+
+def test_a_contracts_name_that_stands_for_nothing_to_call():
+    adapter("""
+        allocation, refund_clawback = right.allocation, None
+
+        class Books:
+            def journal(self, case): ...
+    """)
+    assert left_out("adapter.py") == ["refund_clawback not called", "Books.journal not called"]
+
+
+def test_replay_enters_a_linked_folder_once():
+    adapter("def allocation(total, weights): return [4]")
+    write("cases/right.json", '{"contract": "allocation", "input": {"total": 4, "weights": [1]}}')
+    write("elsewhere/wrong.json", f'{{"contract": "allocation", "input": {CASE}}}')
+    Path("cases/more").symlink_to("../elsewhere")
+    Path("elsewhere/back").symlink_to("../cases")
+    done = reported("replay", "cases", "--target", "adapter.py", "--no-save")
+    assert (done.status, done.result["cases"]) == (1, 2)

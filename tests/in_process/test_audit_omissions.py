@@ -104,3 +104,11 @@ def test_a_seller_with_no_row_in_an_export_was_not_paid(amount, status):
     export([header, ["A", "ann", 500, "ann", 500], ["A", "bob", amount, "", ""]])
     done = run("audit", "export.csv", "--id", "id", *FLAGS)
     assert done.status == status and ("not recorded" in done.text) == (not status), done
+
+
+def test_a_row_that_is_repeated_whole_under_one_id_gets_a_warning():
+    row = ["A", "2.50", "decimal", "american", "+150"]
+    export([["id", "price", "source", "target", "expected"], row, row])
+    report = audited("odds-conversion", id="id")
+    assert last_line(report) == "PASS: 1 record compared, and none differs; 1 warning"
+    assert "second payment" in report.results[0].warnings[0]
