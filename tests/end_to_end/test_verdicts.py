@@ -30,16 +30,12 @@ def test_correct_code_passes(path, seed):
 
 
 @pytest.mark.seeds
-@pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize(("contract", "fault"), FAULTS, ids=[fault.name for _, fault in FAULTS])
-def test_the_default_check_catches_and_names_a_catalogued_fault(contract, fault, seed):
-    quick = ["--shrink-time", 0] if seed else []
-    done = check(
-        TARGETS / "catalogued.py", *quick, env={"FAULT": fault.name}, seed=seed, cases=None
-    )
+def test_the_default_check_catches_and_names_a_catalogued_fault(contract, fault):
+    """One seed is enough here, since test_earned_pass.py catches each fault on twenty."""
+    done = check(TARGETS / "catalogued.py", env={"FAULT": fault.name}, seed=0, cases=None)
     assert (done.status, done.result["contract"]) == (1, contract)
-    if not quick:
-        assert fault.name in done.failure["diagnosis"]["fits"], done
+    assert fault.name in done.failure["diagnosis"]["fits"], done
 
 
 @pytest.mark.seeds
