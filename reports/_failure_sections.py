@@ -168,7 +168,9 @@ def _step_input(step: ShrinkStep) -> str:
     text = _fields(step.input)
     if len(text) <= _SHORT_INPUT or not (step.entries or step.largest):
         return _spaced(clipped(text, _SHORT_INPUT))
-    return f"({counted(step.entries, 'entry', 'entries')}, numbers up to {step.largest:,})"
+    # Numbers that are written as text, such as prices, are not measured.
+    largest = f", numbers up to {step.largest:,}" if step.largest else ""
+    return f"({counted(step.entries, 'entry', 'entries')}{largest})"
 
 
 def _fields(case: dict[str, Any]) -> str:
