@@ -38,6 +38,10 @@ class Kind(ABC):
     def breach(self, column: Sequence[Any]) -> str | None:
         """A limit that one of these values breaks. Whole columns are far quicker to check."""
 
+    def breach_by(self, value: Any) -> str | None:
+        """A limit that this one value breaks. Every case is asked, so it has a short cut."""
+        return self.breach((value,))
+
     def read(self, value: Any) -> Any:
         """The value as an `@oracle` function gets it."""
         return value
@@ -98,6 +102,14 @@ class Number(Kind):
             return self.least
         return self.most if column and max(column) > self.high else None
 
+    def breach_by(self, value: Any) -> str | None:
+        if self.is_text:
+            (units, step), scale = ratio(value), 10**self.places
+            if step > scale:
+                return self.finest
+            value = units * (scale // step)
+        return self.least if value < self.low else self.most if value > self.high else None
+
     def read(self, value: Any) -> Any:
         return exact(value) if self.is_text else value
 
@@ -147,6 +159,8 @@ class Day(Number):
             return super().breach([as_date(text).toordinal() for text in column])
         except ValueError:
             return "the calendar"
+
+    breach_by = Kind.breach_by
 
     def read(self, value: Any) -> Any:
         return as_date(value)
@@ -206,6 +220,9 @@ class Choice(Kind):
 
     def breach(self, column: Sequence[Any]) -> str | None:
         return None if set(column).issubset(self.values) else self.most
+
+    def breach_by(self, value: Any) -> str | None:
+        return None if value in self.values else self.most
 
 
 _CHOSEN = (str, int, bool, type(None))
@@ -274,9 +291,16 @@ class Fields(Kind):
         return msgspec.defstruct(name, list(types.items()), bases=(Record,), frozen=True)
 
     def breach(self, column: Sequence[Any]) -> str | None:
-        single = len(column) == 1 and column[0]
+        if len(column) < 3:
+            return _first_breach(self, column)
         for key, kind in self.kinds.items():
-            if limit := kind.breach((single[key],) if single else [row[key] for row in column]):
+            if limit := kind.breach([row[key] for row in column]):
+                return limit
+        return None
+
+    def breach_by(self, value: Any) -> str | None:
+        for key, kind in self.kinds.items():
+            if limit := kind.breach_by(value[key]):
                 return limit
         return None
 
@@ -300,6 +324,9 @@ class Maybe(Kind):
     def breach(self, column: Sequence[Any]) -> str | None:
         return self.item.breach([value for value in column if value is not None])
 
+    def breach_by(self, value: Any) -> str | None:
+        return None if value is None else self.item.breach_by(value)
+
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
         return iter(()) if value is None else self.item.parts(value)
 
@@ -315,6 +342,8 @@ class Tagged(Kind):
         return dict[str, Any]
 
     def breach(self, column: Sequence[Any]) -> str | None:
+        if len(column) < 8:
+            return _first_breach(self, column)
         groups: dict[str, list[Any]] = {}
         for row in column:
             groups.setdefault(row[self.tag], []).append(row)
@@ -322,6 +351,10 @@ class Tagged(Kind):
             if limit := self.records[name].breach(rows) if name in self.records else self.most:
                 return limit
         return None
+
+    def breach_by(self, value: Any) -> str | None:
+        record = self.records.get(value[self.tag])
+        return record.breach_by(value) if record else self.most
 
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
         record = self.records.get(value[self.tag])
@@ -337,6 +370,13 @@ def as_kind(given: Any) -> Kind:
             "Name(), Choice(...), ListOf(kind, fewest, most) or a dict of these"
         )
     return given
+
+
+def _first_breach(kind: Kind, few: Sequence[Any]) -> str | None:
+    for value in few:
+        if limit := kind.breach_by(value):
+            return limit
+    return None
 
 
 def _inside(place: str, key: Any) -> str:

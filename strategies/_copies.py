@@ -33,15 +33,6 @@ def near_copy(draw: Draw, value: Any, donor: Any) -> Any:
     return value if donor is None else donor
 
 
-def fed_back(case: dict[str, Any], answer: Any) -> dict[str, Any]:
-    """The way back: the answer in place of the first field, and the last two fields exchanged."""
-    first, *rest = case
-    if type(answer) is not type(case[first]):
-        return case
-    turned = {rest[-2]: case[rest[-1]], rest[-1]: case[rest[-2]]} if rest[1:] else {}
-    return case | turned | {first: answer}
-
-
 def _digit_moved(record: dict[str, Any], index: int) -> dict[str, Any] | None:
     """12 and 345 become 1 and 2345: the same key, where numbers are joined with nothing between."""
     pair = list(record.items())[index : index + 2]

@@ -66,7 +66,7 @@ class Derived(Generator[OracleT, LimitsT]):
         return chain(moved_together(case), self.source.simpler(case))
 
     def too_large(self, case: Case) -> str | None:
-        return self.kind.breach((case,))
+        return self.kind.breach_by(case)
 
     def breach(self, case: Case, working: Any) -> str | None:
         return self.too_large(case) or self.joint_breach(case, working)

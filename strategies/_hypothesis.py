@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 # Hypothesis holds about 8 KB of choices for one example.
 _MOST_CHOICES = 700
+# A choice costs as much as a whole case of the sweep.
+_FEW_CHOICES = 16
 
 
 class _HypothesisDraw(Draw):
@@ -34,15 +36,16 @@ def _together(draw: st.DrawFn, build: Callable[[Any], T]) -> T:
 
 
 @st.composite
-def solved_cases(draw: st.DrawFn, generator: Generator[Any, Any]) -> Solved:
+def solved_cases(draw: st.DrawFn, generator: Generator[Any, Any], reduced: bool = False) -> Solved:
+    """`reduced` says that the kit's reducer follows, so Hypothesis need shrink only short cases."""
     pen = _HypothesisDraw(draw)
     if isinstance(generator, Derived):
-        return _from_kinds(pen, generator) or reject()
+        return _from_kinds(pen, generator, reduced) or reject()
     turns = [family for family, count in generator.families().items() for _ in range(count)]
     return generator.admit(pen.choice(turns)(pen)) or reject()
 
 
-def _from_kinds(pen: _HypothesisDraw, generator: Derived[Any, Any]) -> Solved | None:
+def _from_kinds(pen: _HypothesisDraw, generator: Derived[Any, Any], reduced: bool) -> Solved | None:
     """A seed of 0 leaves every value to Hypothesis. Any other gives a case that the solver made.
 
     That case is then drawn value by value, each from a range of one. So when shrinking sets the
@@ -54,6 +57,8 @@ def _from_kinds(pen: _HypothesisDraw, generator: Derived[Any, Any]) -> Solved | 
         return generator.admit(case) or generator.admit(generator.repair(case))
     for solved in built(generator, SeededDraw(seed, generator.hints)):
         choices = list(generator.source.choices(solved.case))
+        if reduced and len(choices) > _FEW_CHOICES:
+            return solved
         if len(choices) <= _MOST_CHOICES:
             for choice in choices:
                 pen.integer(choice, choice)

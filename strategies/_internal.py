@@ -29,4 +29,4 @@ def solved_cases(generator: Generator[Any, Any]) -> "SearchStrategy[Solved]":
     # Hypothesis is slow to import, and most of the kit's processes do without it.
     from . import _hypothesis
 
-    return _hypothesis.solved_cases(generator)
+    return _hypothesis.solved_cases(generator, reduced=True)

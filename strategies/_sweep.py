@@ -7,7 +7,6 @@ from typing import Any
 
 from lastcent.oracles._internal import Case
 
-from ._copies import fed_back
 from ._draw import Draw, SeededDraw
 from ._generator import Family, Generator, NothingToGenerate, Solved
 
@@ -15,7 +14,6 @@ BLOCK = 250
 _TINY_IN_A_BLOCK = 50
 _COPY_PERCENT = 22
 _COPY_TRIES = 3
-_FED_BACK_PERCENT = 3
 _MOST_REFUSED = 3000
 
 
@@ -79,8 +77,6 @@ class Sweep:
 def near_copies(
     generator: Generator[Any, Any], draw: Draw, solved: Solved, donor: Case
 ) -> Iterator[Solved]:
-    if type(solved.answer) in (int, str) and draw.chance(_FED_BACK_PERCENT):
-        yield from filter(None, [generator.admit_changed(fed_back(solved.case, solved.answer))])
     while draw.chance(_COPY_PERCENT):
         copies = (generator.near(draw, solved.case, donor) for _ in range(_COPY_TRIES))
         # A stale answer shows only where the right one has changed.

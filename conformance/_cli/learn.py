@@ -10,7 +10,7 @@ import click
 from lastcent.reports._internal import Section, as_json, code, prose, setting
 
 from .._clock import Clock
-from .._contracts.spec import SECTIONS
+from .._contracts.sections import SECTIONS
 from .._io.values import choices_of, fields_of
 from .._settings.settings import python_for, settle
 from . import options

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -15,10 +15,8 @@ from .._io.values import match
 from .allowed_errors import AllowedError, allowed_error
 from .contract import Contract
 from .registry import registry
+from .sections import Section
 from .variants import Deviation, deviations_of
-
-Section = Literal["rules", "limits"]
-SECTIONS: tuple[Section, ...] = ("rules", "limits")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from lastcent.oracles._internal import RacedOracle
 from lastcent.reports._internal import Exposure
 
-from .._contracts.spec import SECTIONS, Spec
+from .._contracts.sections import SECTIONS
+from .._contracts.spec import Spec
 from .._search.mutants import Mutant
 from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach
 from .._search.overlap import overlaps_by_kind

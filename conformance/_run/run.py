@@ -14,7 +14,8 @@ from lastcent.reports._internal import overall
 
 from .._clock import Clock
 from .._contracts.registry import find_contract, registry
-from .._contracts.spec import SECTIONS, Spec
+from .._contracts.sections import SECTIONS
+from .._contracts.spec import Spec
 from .._corpus.spool import unspool
 from .._errors import CannotRun, Interrupted
 from .._settings.address import Address
@@ -82,7 +83,7 @@ def survey(
                 options["target"] = entry.label
                 name = f"{entry.label}-{name}"
             checks.append((name, options))
-    return checks, [entry.text for entry in entries if isinstance(entry, Caveat)]
+    return checks, list(dict.fromkeys(e.text for e in entries if isinstance(e, Caveat)))
 
 
 def _specs(entries: list[Entry], settings: Settings, clock: Clock) -> dict[str, Spec]:

@@ -34,8 +34,9 @@ def require_different_code(targets: Sequence[Target]) -> None:
             "interpreter with --old-python and --new-python."
         )
     tops = _checkouts(old[0], new[0])
+    sides = ("OLD", set(old), *tops), ("NEW", set(new), *tops[::-1])
     for path in sorted(set(old) & set(new)):
-        for side, files, own, other in ("OLD", old, *tops), ("NEW", new, *tops[::-1]):
+        for side, files, own, other in sides:
             copy = own / path.relative_to(other) if path.is_relative_to(other) else path
             if copy not in files and copy.is_file() and not filecmp.cmp(path, copy, shallow=False):
                 raise CannotRun(

@@ -7,7 +7,8 @@ from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import OUTSIDE, Verdict, counted
 
-from .._contracts.spec import SECTIONS, Spec
+from .._contracts.sections import SECTIONS
+from .._contracts.spec import Spec
 from .._search import overlap
 from .._search.compare import SAME_IN_BOTH, nothing_to_lose
 from .._search.judge import LAWFUL

@@ -206,26 +206,37 @@ class Search:
                     break
         finally:
             self._tally.sources[source] += done
-            for index, solved in enumerate(cases[:done]):
-                self._credit(solved, unanswered.get(index, "answered"))
+            self._credit(cases[:done], unanswered)
             self._tally.stalls += self._caller.stalls - stalls
             self._tally.measured += self._caller.measured - measured
         self._on_progress(self.cases)
         return seen
 
-    def _credit(self, solved: Solved, response: Response) -> None:
-        """Note what the case shows. A mutant is tried only until an answered case exposes it."""
-        met = self.spec.generator.met(solved.case, solved.working)
+    def _credit(self, cases: list[Solved], unanswered: dict[int, Response]) -> None:
+        """Note what the cases show."""
+        met = self.spec.generator.met
+        situations: list[str] = []
+        for index, (case, _, working) in enumerate(cases):
+            if index in unanswered:
+                self._shown[unanswered[index]].update(met(case, working))
+            else:
+                situations += met(case, working)
+        self._tally.situations.update(situations)
+        if self.cases > LEAST_TO_EXCUSE:
+            self._unexposed = list(filter(self._may_yet_show, self._unexposed))
+        for index, solved in enumerate(cases):
+            if not self._unexposed or self._tries > MOST_TRIES:
+                return
+            self._expose(solved, unanswered.get(index, "answered"))
+
+    def _may_yet_show(self, mutant: Mutant) -> bool:
+        """Many rule values and guessed faults can never show, and each try runs an oracle."""
+        is_catalogued = mutant.deviation.fault and not self.spec.contract.guessed_faults
+        return bool(is_catalogued) or any(mutant in shown for shown in self._shown.values())
+
+    def _expose(self, solved: Solved, response: Response) -> None:
+        """A mutant is tried only until an answered case exposes it."""
         shown = self._shown[response]
-        if response == "answered":
-            self._tally.situations.update(met)
-        else:
-            shown.update(met)
-        if not self._unexposed or self._tries > MOST_TRIES:
-            return
-        # Many of an own rule's likely faults can never show, and each try runs its oracle.
-        if self.spec.contract.guessed_faults and self.cases > LEAST_TO_EXCUSE:
-            return
         self._tries += len(self._unexposed)
         exposed = [m for m in self._unexposed if m not in shown and m.exposed_by(solved)]
         shown.update(exposed)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-from .._contracts.spec import SECTIONS, Section
+from .._contracts.sections import SECTIONS, Section
 from .._errors import CannotRun
 from .._io.values import BadValue, folded, keyed, match, pick, read, type_of
 from .config import NAMING, Config, names_a_target

@@ -9,7 +9,8 @@ from lastcent.strategies._internal import NothingToGenerate, Sweep
 from .._contracts.allowed_errors import allowed_error
 from .._contracts.contract import Contract
 from .._contracts.registry import find_contract, load_oracles, registry
-from .._contracts.spec import SECTIONS, Section, Spec, bind, declaring_type
+from .._contracts.sections import SECTIONS, Section
+from .._contracts.spec import Spec, bind, declaring_type
 from .._contracts.variants import deviations_of
 from .._errors import CannotRun
 from .._io.values import BadValue, fields_of, match, pick, read

@@ -9,7 +9,8 @@ from lastcent.reports._internal import Cause, Hint, Unexplained, as_json, clippe
 
 from .._contracts.answers import Named, answer_of, named
 from .._contracts.contract import Fault
-from .._contracts.spec import Section, Spec
+from .._contracts.sections import Section
+from .._contracts.spec import Spec
 from .._contracts.variants import Deviation
 from .._settings.config import Config
 from .weighing import Answer, Explanation, Explanations, needed_for, oracle_with

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from lastcent.reports._internal import setting
 
-from .._contracts.spec import SECTIONS, Spec
+from .._contracts.sections import SECTIONS
+from .._contracts.spec import Spec
 from .._errors import encodable
 from .._io.values import match
 from .._settings.address import Address

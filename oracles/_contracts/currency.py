@@ -132,16 +132,15 @@ class CurrencyConversion(Worked[ConversionRules]):
 
 
 def quote_of(case: Case) -> Quote:
-    (source, per_source), (target, per_target) = (
-        ratio(case[side]["rate"]) for side in ("source", "target")
-    )
+    source, per_source = ratio(case["source"]["rate"])
+    target, per_target = ratio(case["target"]["rate"])
     return "direct" if source == per_source else "inverse" if target == per_target else "cross"
 
 
 def exact_answer(case: Case) -> Ratio:
     source, target = case["source"], case["target"]
-    scaled = case["amount"] * 10 ** target["places"], 10 ** source["places"]
-    return times(scaled, over(ratio(target["rate"]), ratio(source["rate"])))
+    top, bottom = over(ratio(target["rate"]), ratio(source["rate"]))
+    return case["amount"] * (top * 10 ** target["places"]), bottom * 10 ** source["places"]
 
 
 def times(first: Ratio, second: Ratio) -> Ratio:

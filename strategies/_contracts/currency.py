@@ -79,6 +79,7 @@ class ConversionCases(WorkedCases[CurrencyConversion, ConversionLimits]):
     def __init__(self, oracle: CurrencyConversion, limits: ConversionLimits) -> None:
         super().__init__(oracle, limits)
         self.codes = list(dict.fromkeys(limits.currencies))
+        self.narrows_quotes = set(limits.quotes) != set(get_args(Quote))
         scale = 10**limits.quote_places
         low = max(1, ceil(Fraction(limits.min_rate) * scale))
         high = floor(Fraction(limits.max_rate) * scale)
@@ -152,9 +153,10 @@ class ConversionCases(WorkedCases[CurrencyConversion, ConversionLimits]):
         top, bottom = exact_answer(case)
         if abs(top) > self.limits.max_amount * bottom:
             return "max_amount"
-        if any(PLACES[side["code"]] != side["places"] for side in (case["source"], case["target"])):
-            return "currencies"
-        if len(set(self.limits.quotes)) < 3 and quote_of(case) not in self.limits.quotes:
+        for side in (case["source"], case["target"]):
+            if PLACES[side["code"]] != side["places"]:
+                return "currencies"
+        if self.narrows_quotes and quote_of(case) not in self.limits.quotes:
             return "quotes"
         return super().joint_breach(case, working)
 

@@ -11,7 +11,7 @@ from lastcent.oracles._internal import Case, Choice, Positive, Tagged, about
 
 from .._derived import Derived
 from .._draw import Draw
-from .._generator import Family, Limits, SomeOf
+from .._generator import Family, Limits, Solved, SomeOf
 from .._numbers import Boundary
 from .._sources import Scene
 from .prices import PriceLimit, PricePlaces, Prices
@@ -73,6 +73,14 @@ class OddsCases(Derived[OddsConversion, OddsLimits]):
     def drawn(self, draw: Draw) -> Case:
         source, target = draw.choice(self.formats), draw.choice(self.formats)
         return {"price": self.prices[source].one(Scene(draw)), "source": source, "target": target}
+
+    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
+        if draw.chance(3):
+            # The way back troubles code that remembers a conversion in both directions.
+            case = solved.case
+            back = {"price": solved.answer, "source": case["target"], "target": case["source"]}
+            yield from filter(None, [self.admit(back)])
+        yield from super().harder(draw, solved)
 
     def repair(self, case: Case) -> Case:
         """The price's spelling decides its format."""

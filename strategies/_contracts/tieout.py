@@ -82,11 +82,11 @@ class TieoutCases(Derived[SubledgerTieout, TieoutLimits]):
         return "zero_amounts" if not limits.zero_amounts and 0 in amounts else None
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 20, self.tied: 10, self.joined: 1, self.long: 3}
+        return {self.drawn: 20, self.tied: 10, self.joined: 1, self.long: 2}
 
     def tied(self, draw: Draw) -> Case:
         """The control has the customers' own rows, and perhaps a stray cent."""
-        case = self.long(draw) if draw.chance(12) else self.drawn(draw)
+        case = self.long(draw) if draw.chance(6) else self.drawn(draw)
         control = list(chain(*case["sub"].values()))[-self.limits.max_rows :]
         if stray := draw.choice(NUDGES):
             control = [*control[len(control) == self.limits.max_rows :], [0, stray]]

@@ -23,6 +23,9 @@ class Redrawn(Kind, Source):
     def breach(self, column: Sequence[Any]) -> str | None:
         return self.kind.breach(column)
 
+    def breach_by(self, value: Any) -> str | None:
+        return self.kind.breach_by(value)
+
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
         return self.kind.parts(value)
 

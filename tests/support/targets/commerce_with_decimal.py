@@ -10,7 +10,7 @@ import heapq
 import math
 import sqlite3
 from collections import defaultdict, deque
-from contextlib import closing
+from contextlib import contextmanager
 from decimal import Decimal
 
 EXACT = decimal.Context(prec=5000, traps=[decimal.Inexact, decimal.InvalidOperation])
@@ -430,6 +430,18 @@ AGEING_QUERY = """
 """
 
 
+_DATABASE = sqlite3.connect(":memory:")
+_DATABASE.executescript(AGEING_TABLES)
+
+
+@contextmanager
+def _empty_books():
+    try:
+        yield _DATABASE
+    finally:
+        _DATABASE.rollback()
+
+
 def _blob(text):
     # As bytes, an id compares exactly, whatever characters it holds.
     return None if text is None else text.encode("utf-8", "surrogatepass")
@@ -441,8 +453,7 @@ def receivables_ageing(x, *, age_from="due", unapplied="aged"):
     invoices = [(_blob(i["id"]), i["date"], i[age_from], i["amount"]) for i in x["invoices"]]
     credits = [(_blob(c["invoice"]), c["date"], c["amount"]) for c in x["credits"]]
     buckets = [0] * (len(x["edges"]) + 1 + (unapplied == "separate"))
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.executescript(AGEING_TABLES)
+    with _empty_books() as db:
         db.executemany("INSERT INTO invoices VALUES (?, ?, ?, ?)", invoices)
         db.executemany("INSERT INTO credits VALUES (?, ?, ?)", credits)
         db.executemany("INSERT INTO edges VALUES (?)", [(edge,) for edge in x["edges"]])
