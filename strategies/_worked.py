@@ -60,8 +60,10 @@ class WorkedCases(Derived[WorkedT, LimitsT]):
 
     def met(self, case: Case, working: list[Rounding]) -> set[str]:
         found = {fact for fact, holds in self.facts.items() if holds(case)}
-        counted = (step for step in working[:MOST_COUNTED] if step.label in self.roundings)
-        return found.union(filter(None, map(boundary_met, counted)))
+        for step in working[:MOST_COUNTED]:
+            if step.label in self.roundings and (situation := boundary_met(step)):
+                found.add(situation)
+        return found
 
 
 def at_boundaries(labels: Iterable[str]) -> Iterator[str]:

@@ -79,8 +79,8 @@ class Account:
         """For each redeem, in the order taken, what each lot gave and has not had back."""
 
     def add_lot(self, points: int, expires: int | None) -> Lot:
-        self.lots.append(Lot(len(self.lots) + 1, points, points, expires))
-        return self.lots[-1]
+        self.lots.append(lot := Lot(len(self.lots) + 1, points, points, expires))
+        return lot
 
 
 class PointsLedger(Oracle[PointsRules]):
@@ -145,7 +145,7 @@ class PointsLedger(Oracle[PointsRules]):
     def queue(self, account: Account, day: int) -> list[Lot]:
         """The lots in the order that they are spent. Sorting keeps the oldest first on a tie."""
         lots = [lot for lot in self.live(account.lots, day) if lot.holds]
-        if self.rules.order == "soonest-expiry":
+        if len(lots) > 1 and self.rules.order == "soonest-expiry":
             lots.sort(key=lambda lot: (lot.expires is None, lot.expires))
         return lots
 

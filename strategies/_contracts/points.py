@@ -93,7 +93,7 @@ class PointsCases(Derived[PointsLedger, PointsLimits]):
 
     def script(self, draw: Draw, count: int) -> Case:
         writer = PointsWriter(draw, self.oracle, self.limits, min(count, self.limits.max_commands))
-        return self.repair({"commands": writer.script()})
+        return self.finished(writer.script())
 
     def tiny(self) -> Iterator[Case]:
         def earn(expires: int | None) -> Command:
@@ -120,7 +120,8 @@ class PointsCases(Derived[PointsLedger, PointsLimits]):
                 expires = min(max(expires, today + 1), self.limits.max_day - 1)
                 if expires <= today:
                     continue
-                command = command | {"expires": expires}
+                if expires != command["expires"]:
+                    command = command | {"expires": expires}
             elif op == "redeem":
                 if command["id"] in asked:
                     command = command | {"id": f"r{len(asked)}-{len(commands)}"}
@@ -131,6 +132,9 @@ class PointsCases(Derived[PointsLedger, PointsLimits]):
                 if not self.limits.part_refunds:
                     command = command | {"amount": asked[command["of"]]}
             commands.append(command)
+        return self.finished(commands)
+
+    def finished(self, commands: list[Command]) -> Case:
         while len(closed := self.closed(commands)) > self.limits.max_commands:
             del commands[-max(1, (len(closed) - self.limits.max_commands) // 3) :]
         return {"commands": closed}
