@@ -149,6 +149,11 @@ def test_a_fault_is_named_alone_and_allowing_it_hides_no_other(stale, cause):
     assert race(Program(other), cases=40, allow=[cause], shrink_time=0).verdict == "fail"
 
 
+def test_an_overdraft_that_comes_of_a_lost_update_is_not_given_a_second_cause():
+    result = race(Program("balances", when=one_in(3)), seed=11, shrink_time=0.05)
+    assert causes(result) == ["lost-update"]
+
+
 def test_each_fault_of_one_ledger_gets_a_failure():
     assert causes(race(Program("ids", "funds"), cases=60)) == [FUNDS, IDS]
 
