@@ -1,6 +1,7 @@
 """Hints: the numbers and short texts in a target's own source, where its special cases hide."""
 
 from collections.abc import Iterable
+from datetime import date
 from fractions import Fraction
 from functools import cache
 
@@ -10,6 +11,7 @@ class Hints:
         # Every case tries 0, 1 and 2 anyway.
         self.numbers = tuple(sorted({abs(Fraction(number)) for number in numbers} - {0, 1, 2}))
         self.texts = tuple(sorted(set(texts)))
+        self.days = tuple(filter(None, map(_day, self.texts)))
         self.within = cache(self._within)
         self.whole = self.within(0, 10**40)
 
@@ -30,6 +32,13 @@ class Hints:
                 found += [number, number * 10**places / 100]
         signed = (sign * int(units) for units in found if units % 1 == 0 for sign in (1, 1, -1))
         return tuple(sorted(units for units in signed if low <= units <= high))
+
+
+def _day(text: str) -> int | None:
+    try:
+        return date.fromisoformat(text).toordinal() if len(text) == len("YYYY-MM-DD") else None
+    except ValueError:
+        return None
 
 
 NO_HINTS = Hints()

@@ -1,8 +1,10 @@
 """Cases for a vendor's own rule. Its limits and its situations are derived, as its cases are."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from copy import copy
+from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
@@ -22,7 +24,6 @@ from lastcent.oracles._internal import (
     Name,
     Note,
     Number,
-    Site,
     about,
 )
 
@@ -30,14 +31,11 @@ from ._derived import Derived
 from ._draw import Draw, SeededDraw
 from ._generator import Family, Limits, SomeOf
 from ._hints import Hints
-from ._worked import MOST_COUNTED, at_boundaries, boundary_met
+from ._situations import Situations
 
 Path = tuple[str, ...]
 
-_SIDES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("==", "!="), ("equal to", "other than")),
-    **dict.fromkeys(("in", "not in"), ("in", "not in")),
-}
+_is_number = re.compile(r"-?[0-9]+(\.[0-9]+)?").fullmatch
 _SURVEYED = 1200
 _RARE = _SURVEYED // 12
 
@@ -48,11 +46,9 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     def __init__(self, oracle: FunctionOracle, limits: Any) -> None:
         super().__init__(oracle, limits)
         # The oracle's own literals reach what no trace sees, such as a length or a month.
-        literals = oracle.source.literals
-        texts = [literal for literal in literals if isinstance(literal, str)]
-        self.hints = Hints((number for number in literals if not isinstance(number, str)), texts)
+        self.hints = _hints_in(oracle)
         self._narrowed = _narrowed(oracle.kind, (), _stems(oracle.kind), limits)
-        self._situations = [_situations_at(site) for site in oracle.sites]
+        self._situations = Situations(oracle.sites)
 
     def kinds(self) -> Kind:
         return self._narrowed
@@ -80,21 +76,23 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return [cases for cases in examples.values() if len(cases) <= _RARE]
 
     def situations(self) -> list[str]:
-        return list(dict.fromkeys(name for names in self._situations for name in names))
+        return self._situations.names()
 
     def met(self, case: Case, working: list[Note]) -> set[str]:
-        if len(working) > 4 * MOST_COUNTED:
-            working = working[: 2 * MOST_COUNTED] + working[-MOST_COUNTED:]
-        found = set()
-        for site, left, right in working:
-            names = self._situations[site]
-            if self.oracle.sites[site].kind == "round":
-                found.add(boundary_met(left._replace(label=self.oracle.sites[site].left)) or "")
-            elif left == right:
-                found.add(names[0])
-            else:
-                found.add(names[1] if len(names) == 2 or left < right else names[2])
-        return found - {""}
+        return self._situations.met(working)
+
+
+def _hints_in(oracle: FunctionOracle) -> Hints:
+    literals = oracle.source.literals
+    texts = [literal for literal in literals if isinstance(literal, str)]
+    numbers = [literal for literal in literals if not isinstance(literal, str)]
+    # The keys of a table that came from JSON are text, even where they stand for numbers.
+    numbers += [Fraction(text) for text in texts if _is_number(text)]
+    methods = {site.right for site in oracle.sites if site.kind == "respell"}
+    spellings = [text.swapcase() for text in texts if methods & {"upper", "lower", "casefold"}]
+    if any(method.endswith("strip") for method in methods):
+        spellings += [padded for text in texts for padded in (f" {text}", f"{text} ")]
+    return Hints(numbers, [*texts, *spellings])
 
 
 def generator_of(oracle: type[FunctionOracle]) -> type[FunctionCases]:
@@ -109,13 +107,6 @@ def generator_of(oracle: type[FunctionOracle]) -> type[FunctionCases]:
     fields = [(name, Annotated[kind, about(text)], value) for name, kind, value, text in bounds]
     limits = msgspec.defstruct("OwnLimits", fields, bases=(Limits,), frozen=True)
     return type("OwnCases", (FunctionCases,), {"limits_type": limits})
-
-
-def _situations_at(site: Site) -> list[str]:
-    if site.kind == "round":
-        return list(at_boundaries([site.left]))
-    sides = _SIDES.get(site.kind, ("equal to", "below", "above"))
-    return [f"{site.left} {side} {site.right}" for side in sides]
 
 
 class _Bound(NamedTuple):

@@ -14,6 +14,7 @@ BLOCK = 250
 _TINY_IN_A_BLOCK = 50
 _COPY_PERCENT = 22
 _COPY_TRIES = 3
+_BUILDING_TRIES = 50
 _MOST_REFUSED = 3000
 
 
@@ -93,9 +94,9 @@ def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:
     return [family for _, family in sorted(places, key=lambda place: place[0])]
 
 
-def built(generator: Generator[Any, Any], draw: Draw, tries: int = 50) -> Iterator[Solved]:
+def built(generator: Generator[Any, Any], draw: Draw) -> Iterator[Solved]:
     """Cases that owe nothing to each other: each is one of a family's, or was solved from one."""
     turns = _taking_turns(generator)
-    for _ in range(tries):
+    for _ in range(_BUILDING_TRIES):
         if solved := generator.fit(draw, draw.choice(turns)(draw)):
             yield generator.hardest(draw, solved)

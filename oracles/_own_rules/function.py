@@ -20,7 +20,7 @@ from .recompiled import Recompiled
 from .rewrite import Site
 
 Note = tuple[int, Any, Any]
-"""A site's number, with the two sides that it compared, or with the Rounding that it made."""
+"""A site's number, with the two sides that it compared, its key, or the Rounding it made."""
 
 
 class OracleMistake(ValueError):
@@ -138,7 +138,7 @@ class FunctionOracle(Oracle[Any]):
             return (answer if self.source.has_source else self.answered(answer)), self._notes
         except InvalidInput as error:
             raise InvalidInput(f"{error} ({self._line_of(error)})") from None
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             cause = str(error) if type(error) is _Misuse else f"{type(error).__name__}: {error}"
             if "quantize" in cause:
                 cause += ". A Decimal becomes a Fraction here: round it with `rounded`"
@@ -149,7 +149,7 @@ class FunctionOracle(Oracle[Any]):
                 "Fix the oracle, or rule such input out with its bounds or with `require`."
             ) from None
 
-    def _line_of(self, error: Exception) -> str:
+    def _line_of(self, error: BaseException) -> str:
         code, frames = self.source.function.__code__, traceback.walk_tb(error.__traceback__)
         places = [(frame.f_code.co_filename, line) for frame, line in frames]
         own = [place for place in places if place[0] in self.source.files]
@@ -188,6 +188,17 @@ class FunctionOracle(Oracle[Any]):
         # A collection may change later, so only whether it held the item is noted.
         self._notes.append((site, holds, sign == "in") if "in" in sign else (site, left, right))
         return holds
+
+    def tested(self, site: int, value: Any) -> bool:
+        self._notes.append((site, holds := bool(value), True))
+        return holds
+
+    def looked_up(self, site: int, key: Any) -> Any:
+        self._notes.append((site, key, None))
+        return key
+
+    def respelt(self, site: int, text: Any) -> Any:
+        return getattr(text, self.sites[site].right)()
 
     def cap(self, site: int, left: Any, right: Any) -> Any:
         left, right = _exact(left), _exact(right)

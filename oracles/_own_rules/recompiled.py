@@ -12,6 +12,7 @@ import sysconfig
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import date
 from fractions import Fraction
 from functools import cached_property, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -59,11 +60,12 @@ class Recompiled:
         """`names` are those that the calling code uses, and so may look up in a module."""
         if type(value) in (int, Fraction) or (type(value) is str and len(value) <= _LONGEST_TEXT):
             self.literals.append(value)
+        elif type(value) is date:
+            self.literals.append(value.isoformat())
         elif isinstance(value, ModuleType):
             is_new = self._seen.setdefault(hash((id(value), names)), names) is names
             for name in sorted(names) if is_new and self._is_vendors(value) else ():
-                if not isinstance(inner := vars(value).get(name), ModuleType):
-                    self._reach(inner, names)
+                self._reach(vars(value).get(name), names)
         elif id(value) not in self._seen:
             self._seen[id(value)] = value
             if type(value) is not FunctionType:
@@ -87,7 +89,9 @@ class Recompiled:
             self._caches.append(value)
             return [value.__wrapped__]
         if isinstance(value, type):
-            members = [one for name, one in vars(value).items() if callable(one) or name[0] != "_"]
+            members = [
+                one for name, one in vars(value).items() if callable(one) or name[:2] != "__"
+            ]
             return [*value.__bases__, *members] if self._is_vendors(value) else []
         is_vendors = self._is_vendors(type(value))
         return [type(value), *getattr(value, "__dict__", {}).values()] if is_vendors else []
@@ -99,7 +103,9 @@ class Recompiled:
         elif thing is not module and thing.__module__ == self.function.__module__:
             return True
         else:
-            home = getattr(module, "__file__", None) or _LIBRARIES[0]
+            # A package with no __init__.py has a folder and no file.
+            folder = next(iter(vars(module).get("__path__", ())), None) if module else None
+            home = getattr(module, "__file__", None) or folder or _LIBRARIES[0]
         is_ours = getattr(module, "__name__", "").startswith("lastcent.")
         return home in self.files or not (is_ours or home.startswith(_LIBRARIES))
 
@@ -116,6 +122,8 @@ class Recompiled:
         names = frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute))
         used = [known.get(node.id) for node in nodes if isinstance(node, ast.Name)]
         used += [node.value for node in nodes if isinstance(node, ast.Constant)]
+        # A local name hides whatever has that name outside.
+        known |= dict.fromkeys((*code.co_varnames, *code.co_cellvars))
         rewrite(definition, self.sites, known, self._marks, is_oracle=function is self.function)
         module = compile(ast.fix_missing_locations(tree), code.co_filename, "exec", 0, True)
         for new in _inside(module):

@@ -5,7 +5,8 @@ The oracle can then keep it exact and note each step, and a fault can change one
 
 import ast
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
@@ -14,19 +15,25 @@ HOOKS = "__lastcent__"
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _SIGNS |= {ast.In: "in", ast.NotIn: "not in"}
+_RESPELLINGS = ("upper", "lower", "casefold", "strip", "lstrip", "rstrip")
 
 
 @dataclass(frozen=True)
 class Site:
-    """A place in the source that compares, caps or rounds."""
+    """A place in the source that compares, caps, rounds, branches, looks up or respells."""
 
-    kind: Literal["<", "<=", ">", ">=", "==", "!=", "in", "not in", "min", "max", "round"]
+    kind: Literal[
+        "<", "<=", ">", ">=", "==", "!=", "in", "not in",
+        "min", "max", "round", "test", "key", "respell",
+    ]  # fmt: skip
     line: int
     left: str
     """The source of the left side, or a rounding's label."""
     right: str
-    """The source of the right side, or of a rounding's mode."""
+    """The source of the right side, of a rounding's mode or of a table, or a method of text."""
     is_labelled: bool = False
+    keys: tuple[Any, ...] = ()
+    """Those of the table that is looked in."""
 
 
 def rewrite(
@@ -41,7 +48,7 @@ def rewrite(
     if isinstance(definition, ast.Lambda):
         definition.body = rewriter.visit(definition.body)
         return
-    definition.body = [rewriter.visit(statement) for statement in definition.body]
+    definition.body = rewriter.visit(ast.Module(definition.body, [])).body
     if is_oracle:
         _mark_answers(definition)
         definition.body.append(ast.Expr(_call(definition.body[-1], "fell_through")))
@@ -66,13 +73,21 @@ class _Rewriter(ast.NodeTransformer):
         return _call(node, "calculate", ast.Constant(type(node.op).__name__), node.left, node.right)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
-        if not isinstance(node.op, _ARITHMETIC) or _has_call(node.target):
+        if not isinstance(node.op, _ARITHMETIC):
             return self.generic_visit(node)
+        # The target is now named twice, so its parts are worked out once beforehand.
+        kept: list[ast.AST] = []
+        for part in ("value", "slice"):
+            inner = getattr(node.target, part, None)
+            if inner and not any(isinstance(one, ast.Slice) for one in ast.walk(inner)):
+                store = ast.Name(f"{HOOKS}{part}__", ast.Store())
+                kept.append(ast.copy_location(ast.Assign([store], self.visit(inner)), node))
+                setattr(node.target, part, ast.Name(store.id, ast.Load()))
         before = copy.deepcopy(node.target)
         before.ctx = ast.Load()
         name = ast.Constant(f"{type(node.op).__name__}=")
         value = _call(node, "calculate", name, before, self.visit(node.value))
-        return ast.copy_location(ast.Assign([node.target], value), node)
+        return [*kept, ast.copy_location(ast.Assign([node.target], value), node)]
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         sides = [node.left, *node.comparators]
@@ -85,9 +100,61 @@ class _Rewriter(ast.NodeTransformer):
         pairs: list[ast.expr] = []
         for op, left, right in zip(node.ops, sides, sides[1:], strict=False):
             site = self._site(_SIGNS[type(op)], node, ast.unparse(left), right)
-            both = (self.visit(copy.deepcopy(side)) for side in (left, right))
-            pairs.append(_call(node, "compare", site, *both))
+            first, second = (self.visit(copy.deepcopy(side)) for side in (left, right))
+            if isinstance(op, ast.In | ast.NotIn):
+                first = self._looked_up(first, left, right, (Mapping, Set, tuple, list))
+            pairs.append(_call(node, "compare", site, first, second))
         return ast.copy_location(ast.BoolOp(ast.And(), pairs), node) if pairs[1:] else pairs[0]
+
+    def visit_If(self, node: ast.If | ast.IfExp) -> ast.AST:
+        test, node.test = self._tested(node.test), ast.Constant(True)
+        self.generic_visit(node)
+        node.test = test
+        return node
+
+    visit_IfExp = visit_If
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+        tests, node.ifs = list(map(self._tested, node.ifs)), []
+        self.generic_visit(node)
+        node.ifs = tests
+        return node
+
+    def _tested(self, node: ast.expr) -> ast.expr:
+        """A branch that no comparison decides must still be taken both ways."""
+        if isinstance(node, ast.BoolOp):
+            node.values = list(map(self._tested, node.values))
+        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            node.operand = self._tested(node.operand)
+        elif not isinstance(node, ast.Constant):
+            text, is_comparison = ast.unparse(node), isinstance(node, ast.Compare)
+            node = self.visit(node)
+            if not self._in_condition and not (is_comparison and not isinstance(node, ast.Compare)):
+                return _call(node, "tested", self._site("test", node, text, None), node)
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        key, table = copy.deepcopy(node.slice), copy.deepcopy(node.value)
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load):
+            node.slice = self._looked_up(node.slice, key, table)
+        return node
+
+    def _looked_up(
+        self, value: ast.expr, key: ast.expr, table: ast.expr, types: Any = Mapping
+    ) -> ast.expr:
+        """The key's new code, which notes it if the table is one that stands in the source."""
+        entries: Any = self._named(table)
+        with suppress(ValueError, TypeError):
+            entries = ast.literal_eval(table) if entries is None else entries
+        is_table = isinstance(entries, types) and entries
+        if not is_table or self._in_condition or isinstance(key, ast.Constant):
+            return value
+        if any(type(entry).__hash__ is None for entry in entries):
+            return value
+        site = self._site("key", key, ast.unparse(key), table)
+        self._sites[-1] = replace(self._sites[-1], keys=tuple(sorted(entries, key=repr)))
+        return _call(key, "looked_up", site, value)
 
     def visit_While(self, node: ast.While) -> ast.AST:
         # A loop's test that is off by one seldom gives a wrong answer: it gives none.
@@ -119,12 +186,24 @@ class _Rewriter(ast.NodeTransformer):
             hook, first = "fraction", []
         elif callee is sum:
             hook, first = "total", []
+        elif isinstance(node.func, ast.Attribute):
+            return self._method_call(node, node.func)
         else:
             return self.generic_visit(node)
         self.generic_visit(node)
         call = _call(node, hook, *first, *node.args)
         call.keywords = node.keywords
         return call
+
+    def _method_call(self, node: ast.Call, method: ast.Attribute) -> ast.AST:
+        owner, first = copy.deepcopy(method.value), copy.deepcopy(node.args[:1])
+        self.generic_visit(node)
+        if method.attr == "get" and first and not isinstance(first[0], ast.Starred):
+            node.args[0] = self._looked_up(node.args[0], first[0], owner)
+        elif method.attr in _RESPELLINGS and not (first or node.keywords or self._in_condition):
+            site = self._site("respell", node, ast.unparse(owner), ast.Name(method.attr))
+            return _call(node, "respelt", site, method.value)
+        return node
 
     def _as_condition(self, node: ast.expr) -> ast.expr:
         """Its arithmetic is rewritten, and its comparisons are left as they are."""

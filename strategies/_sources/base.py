@@ -29,10 +29,10 @@ class Scene:
         "unit",
     )
 
-    def __init__(self, draw: Draw, size: int | None = None, long: int = 0) -> None:
+    def __init__(self, draw: Draw, long: int = 0) -> None:
         """`long` is the chance, in percent, that the next list is a long one."""
         self.draw, self.long = draw, long
-        self.size = draw.choice(_SIZES) if size is None else size
+        self.size = draw.choice(_SIZES)
         self.negative = draw.choice((0, 30, 30, 50, 100))
         """The percentage of numbers below zero, where they can be."""
         self.related = draw.choice((0, 0, 15, 60))

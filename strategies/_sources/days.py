@@ -89,6 +89,8 @@ class Days(DayCounts):
 
     def _landmark(self, scene: Scene) -> int:
         draw, (first, last) = scene.draw, self.years
+        if draw.hints.days and scene.hinted and draw.chance(60):
+            return draw.choice(draw.hints.days) + draw.choice((0, 0, *NUDGES))
         year = draw.choice(_ODD_YEARS) if draw.chance(15) else draw.integer(first, last)
         month, way = draw.integer(1, 12), draw.integer(0, 11)
         if scene.hinted and draw.chance(scene.hinted):

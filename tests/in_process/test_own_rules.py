@@ -2,17 +2,20 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
 import jsonschema
 import msgspec
 import pytest
 from support import write
+from support.fakes import simulate
 
 from lastcent.conformance import CannotRun
 from lastcent.conformance._contracts.own_rules import contract_of, contracts_in
@@ -133,6 +136,27 @@ def test_methods_tables_of_lambdas_closures_and_other_modules_are_exact_too(monk
 
     assert parts(10**19 + 1, "2020-01-02") == [10**19 + 1] * 7
     assert {type(Share(1).third()), type(BY_PLAN["b"](1)), type(own_tools.ninth(1))} == {float}
+
+
+class Tariff:
+    @classmethod
+    def _ninth(cls, cents):
+        return cents / 9
+
+
+def test_dotted_imports_private_methods_and_computed_places_are_exact_too(monkeypatch):
+    write("lib/own_package/parts.py", "def seventh(n): return n / 7")
+    monkeypatch.syspath_prepend(Path("lib").absolute())
+    import own_package.parts
+
+    @oracle(amount=Money(0, 10**20))
+    def parts(amount):
+        table, keys = {"x": amount}, iter("xy")
+        table[next(keys)] /= 3
+        ninth, seventh = Tariff._ninth(amount), own_package.parts.seventh(amount)
+        return [int(table["x"] * 3), int(ninth * 9), int(seventh * 7), next(keys)]
+
+    assert parts(10**19 + 1) == [*[10**19 + 1] * 3, "y"]
 
 
 def test_a_function_with_no_source_is_exact_on_its_inputs():
@@ -276,6 +300,43 @@ def test_the_situations_the_working_and_the_faults_are_derived():
     assert answers["in-32-bits"]({"amount": 10**8}) < 0
 
 
+HOLIDAYS = {date(2025, 5, 26): 300, date(2025, 12, 25): 500}
+LOCAL_RATES = {"10001": 887, "60601": 1025}
+
+
+def test_every_branch_and_every_entry_of_a_table_is_a_situation():
+    @oracle(day=Day("2020-01-01", "2039-12-31"), place=Number(10_000, 99_999), name=Name())
+    def fare(day, place, name):
+        if re.fullmatch(r"DE\d{9}", name):
+            return 0
+        return HOLIDAYS.get(day, 0) + LOCAL_RATES.get(str(place), 600)
+
+    result = simulate(contract_of(fare), lambda case: fare(**case), cases=200)
+    assert result.verdict == "pass"
+    assert [name.partition(", name)")[2] for name in result.out_of_reach] == [" is true"]
+    entries = [name for name in result.situations if " equal to " in name]
+    assert entries == [
+        *("day equal to 2025-12-25", "day equal to 2025-05-26"),
+        *("str(place) equal to '10001'", "str(place) equal to '60601'"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("careless", "cause"),
+    [(str.strip, "code-strip-without-upper"), (str.upper, "code-without-strip")],
+)
+def test_text_that_the_oracle_respells_is_sent_in_other_spellings(careless, cause):
+    @oracle(code=Name())
+    def discount(code):
+        return 10 if code.strip().upper() == "WELCOME10" else 0
+
+    def target(case):
+        return 10 * (careless(case["code"]) == "WELCOME10")
+
+    (failure,) = simulate(contract_of(discount), target, cases=200).failures
+    assert failure.diagnosis.faults == [cause]
+
+
 def a_float(amount):
     return rounded(amount * 0.029, "floor")
 
@@ -300,6 +361,10 @@ def never_met(amount):
     return require(amount < 0)
 
 
+def an_exit(amount):
+    raise SystemExit(0)
+
+
 def no_return(amount):
     amount += 1
 
@@ -318,6 +383,7 @@ def no_end(amount):
         (not_whole, "fee holds .*/7, which is not whole"),
         (no_mode, "'nearest' is not a rounding mode"),
         (never_met, "no input .* a `require` is not met"),
+        (an_exit, "SystemExit"),
         (no_return, "without a `return`"),
         (no_end, "may never end"),
     ],

@@ -1,4 +1,4 @@
-"""The likely faults of a vendor's own rule, derived from where it compares, caps and rounds."""
+"""The likely faults of a vendor's own rule, derived from the sites in its source."""
 
 import re
 from collections import Counter
@@ -57,6 +57,13 @@ def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Foun
                 f"Take the {'lesser' if site.kind == 'min' else 'greater'} of the two.",
                 _always(number, side),
             )
+    elif site.kind == "respell":
+        yield (
+            f"{left} without {right}",
+            f"{site.left} is taken as it was typed, without `.{site.right}()` ({where})",
+            f"Apply {site.right} to it first.",
+            _as_typed(number),
+        )
     elif site.kind == "round":
         rules = oracle.under({}).rules
         own = getattr(rules, site.right, site.right.strip("'"))
@@ -109,6 +116,14 @@ def _always(number: int, side: int) -> type[FunctionOracle]:
             return (left, right)[side] if site == number else super().cap(site, left, right)
 
     return Uncapped
+
+
+def _as_typed(number: int) -> type[FunctionOracle]:
+    class AsTyped(FunctionOracle):
+        def respelt(self, site: int, text: Any) -> Any:
+            return text if site == number else super().respelt(site, text)
+
+    return AsTyped
 
 
 def _rounding(number: int, wrong: Mode) -> type[FunctionOracle]:
