@@ -17,9 +17,9 @@ from ._run.child import Child, Finished
 from ._run.named import run_named
 from ._run.passed_over import passed_over
 from ._run.progress import showing_progress
-from ._run.stale import withdraw, withdraw_unsettled
 from ._settings.address import Address
 from ._settings.settings import Settings, settle_each
+from ._settings.stale import withdraw, withdraw_unsettled
 from ._targets.target import Caveat
 
 
@@ -65,6 +65,7 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
     listed = [find_contract(name, "--contract") for name in settings.contracts]
     sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
     check_paths(settings.report_paths, inputs=sources.paths)
+    withdraw(settings.report_paths)
     with tempfile.TemporaryDirectory() as folder:
         recorded = spool(sources, Path(folder))
         # The config's list must not hide a case that was handed over. Only the flag filters.

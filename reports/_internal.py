@@ -22,7 +22,6 @@ from ._results import overall as overall
 from ._sections import Section as Section
 from ._sections import code as code
 from ._sections import prose as prose
-from ._sections import table as table
 from ._terminal import laid_out as laid_out
 from ._terminal import terminal as terminal
 from ._text import as_json as as_json

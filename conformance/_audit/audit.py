@@ -15,11 +15,12 @@ from .._clock import Clock
 from .._contracts.registry import find_contract, load_oracles
 from .._corpus.report_files import check_paths, write_reports
 from .._corpus.sources import Sources
-from .._errors import CannotRun
+from .._errors import CannotRun, encodable
 from .._io.files import require_writable, unwritable
 from .._settings.reading import reading_of
 from .._settings.settings import Settings
 from .._settings.specs import spec_of
+from .._settings.stale import withdraw
 from .comparison import Comparison
 from .example import example_failure
 from .mismatches import Mismatches
@@ -33,6 +34,7 @@ def audit(
     listed = [find_contract(name, "--contract") for name in settings.contracts]
     sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
     check_paths(settings.report_paths, inputs=sources.paths)
+    withdraw(settings.report_paths)
     # The config's list must not hide a record that was handed over. Only the flag filters.
     wanted = {contract.name for contract in listed} if "contracts" in settings.flags else None
     comparisons: dict[str, Comparison] = {}
@@ -57,7 +59,9 @@ def audit(
         if output:
             output.finish()
     label = files[0] if len(files) == 1 else f"{files[0]} and {counted(len(files) - 1, 'other')}"
-    results = [_result(label, found, sources, settings, clock) for found in comparisons.values()]
+    results = [
+        _result(encodable(label), found, sources, settings, clock) for found in comparisons.values()
+    ]
     results[0].left_out.update(others)
     if others:
         brief = f"{counted(others.total(), 'record')} of other contracts left out"

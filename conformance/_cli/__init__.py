@@ -61,7 +61,7 @@ def _run_command() -> int:
     import click
 
     from .._errors import CannotRun
-    from .._run.stale import withdraw_for_command
+    from .._settings.stale import withdraw_for_command
     from .commands import lastcent
     from .output import OutputLost, complain
 

@@ -57,4 +57,4 @@ def show_report(report: Report) -> None:
 
 
 def show_sections(heading: str, sections: Iterable[Section]) -> None:
-    say("\n".join([heading, *laid_out(sections, width()), ""]))
+    say(inert("\n".join([heading, *laid_out(sections, width()), ""])))

@@ -56,7 +56,8 @@ def read_cases(
                 raise BadValue("", 'expected an object, such as {"input": {...}}.')
             require_known_format(record)
             key = _take_id(record, id_key)
-            for one in _failures(record) if "results" in record else [record]:
+            is_report = "results" in record and "verdict" in record
+            for one in _failures(record) if is_report else [record]:
                 yield _recorded(one, presumed, where)._replace(id=key, spot=(name, line))
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None

@@ -46,12 +46,18 @@ class Figure(NamedTuple):
     """In scientific notation, the power of ten of the last digit that is written."""
 
 
+def _normal(text: str) -> str:
+    """Wide digits become plain ones. A footnote mark would too, so such text is not read at all."""
+    has_mark = any(unicodedata.category(character) == "No" for character in text)
+    return "" if has_mark else unicodedata.normalize("NFKC", text)
+
+
 def figure(text: str) -> Figure:
     """With no readings, the text is not a number."""
     if _is_plain_money(text):
         return Figure({"point": text})
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+        text = _normal(text).translate(_TYPOGRAPHY)
     found = _FIGURE.fullmatch(text) if len(text) < 160 else None
     if not found:
         return Figure({})
@@ -88,7 +94,7 @@ _NAMED_MONTH = [
 @lru_cache(maxsize=8192)
 def dates(text: str) -> dict[str, date]:
     """The date under each order that it can be read in. A time of day is dropped."""
-    text = _TIME.sub("", _WEEKDAY.sub("", unicodedata.normalize("NFKC", text[:80])))
+    text = _TIME.sub("", _WEEKDAY.sub("", _normal(text[:80])))
     compact = _COMPACT.fullmatch(text)
     parts = (
         compact.groups() if compact else re.split(r"[-/., ]+", _ORDINAL.sub("", text).strip("."))

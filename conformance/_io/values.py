@@ -43,6 +43,8 @@ def match(name: object, choices: Collection[str]) -> str | None:
     """The choice that this names, whatever its letter case and its `_` or `-`."""
     if not isinstance(name, str):
         return None
+    if name in choices:
+        return name
     return next((choice for choice in choices if folded(choice) == folded(name)), None)
 
 

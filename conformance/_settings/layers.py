@@ -143,7 +143,7 @@ def _options(given: Mapping[str, Any], prefix: str) -> dict[str, Any]:
             value = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in many]
         elif isinstance(value, os.PathLike):
             value = os.fspath(value)
-        if "\\x00" in repr(value):
+        if any("\0" in str(item) for item in (value if isinstance(value, list) else [value])):
             raise BadValue(prefix + key, "it holds a NUL character. Remove it.")
         value = read(value, type_of(kind), prefix + key, setting=True)
         options[key] = tuple(value) if isinstance(value, list) else value

@@ -13,6 +13,7 @@ from .._contracts.sections import Section
 from .._contracts.spec import Spec
 from .._contracts.variants import Deviation
 from .._settings.config import Config
+from .repeat import for_a_shell
 from .weighing import Answer, Explanation, Explanations, needed_for, oracle_with
 
 
@@ -65,7 +66,10 @@ def declaration(
     """The lines of a config that declare these values, and the flags that do the same."""
     name = spec.contract.name
     lines = [f"{key} = {as_json('unset' if new is None else new)}" for key, new in values.items()]
-    flags = (f"--{section[:-1]} {name}.{key}={setting(new)}" for key, new in values.items())
+    flags = (
+        for_a_shell([f"--{section[:-1]}", f"{name}.{key}={setting(new)}"])
+        for key, new in values.items()
+    )
     key = (
         config.target
         if re.fullmatch(r"[\w-]*", config.target, re.ASCII)

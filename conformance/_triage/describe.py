@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from msgspec import structs
@@ -89,6 +90,5 @@ def _step(shrink: Shrink, spec: Spec) -> ShrinkStep:
 def broken_laws(oracle: Oracle[Any], seen: Mismatch, spec: Spec) -> Iterator[str]:
     # A wrong answer may be one that no law expects, and that must not lose the failure.
     with suppress(ArithmeticError, LookupError, TypeError, ValueError):
-        for law in oracle.laws(seen.solved.case, seen.given) if seen.given else ():
-            if not law.holds and set(law.fields) <= set(spec.fields):
-                yield law.text
+        laws = replace(spec, oracle=oracle).laws(seen.solved.case, seen.given) if seen.given else []
+        yield from (law.text for law in laws if not law.holds)

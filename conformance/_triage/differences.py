@@ -1,6 +1,5 @@
 """Where an answer is wrong, and the oracle's working up to there. No target is called."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
@@ -12,10 +11,10 @@ from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Difference, as_json, clipped, counted
 
 from .._contracts.answers import Named
+from .._contracts.recorded import is_decimal
 from .._contracts.spec import Spec
 
 _MOST_DIFFERENCES = 200
-_is_decimal = re.compile(r"[-+]?[0-9]{1,50}(\.[0-9]{1,50})?").fullmatch
 
 
 def differences(spec: Spec, case: Case, right: Named, given: Named) -> list[Difference]:
@@ -80,7 +79,7 @@ def _difference(place: str, expected: Any, actual: Any, field: Field) -> Differe
         effect = field.too_high if gap > 0 else field.too_low
         text = f"{'+' if gap > 0 else ''}{counted(gap, field.unit) if field.unit else gap}"
         text += f": {effect}" if effect else ""
-    elif all(isinstance(value, str) and _is_decimal(value) for value in (expected, actual)):
+    elif all(isinstance(value, str) and is_decimal(value) for value in (expected, actual)):
         gap = Decimal(actual) - Decimal(expected)
         text = f"{gap:+f}" if gap else "the same value, written differently"
     return Difference(

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lastcent.reports._internal import setting
 
@@ -40,8 +40,12 @@ def repeat_command(saved: str | None, address: Address, spec: Spec, settings: Se
             if key in declared or by_flag:
                 words += [f"--{section[:-1]}", f"{spec.contract.name}.{key}={setting(value)}"]
     words += _passed_on(settings, searching=start[0] == "check")
-    command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    command = for_a_shell(words)
     return encodable(command)
+
+
+def for_a_shell(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _passed_on(settings: Settings, searching: bool) -> Iterator[str]:

@@ -80,3 +80,25 @@ def test_a_mistake_in_it_is_status_2(old, new, told):
 def test_a_limit_cannot_widen_its_bounds():
     done = run("check", "--limit", "max_price=1e9")
     assert done.status == 2 and "can only narrow" in done.text, done
+
+
+SPELT = '''
+from typing import Literal
+from lastcent.oracles import Money, oracle
+
+@oracle(amount=Money(0, 1000))
+def fee(amount, *, mode: Literal["d", "D", "per line"] = "D"):
+    """##[error]x"""
+    return amount + {"d": 1, "D": 2, "per line": 3}[mode]
+'''
+
+
+def test_a_rules_own_words_keep_their_case_and_stay_text():
+    write("spelt.py", SPELT)
+    write("fees.py", "def fee(amount): return amount + 2")
+    flags = "--oracle", "spelt.py", "--contract", "fee"
+    assert check("fees.py", *flags, "--rule", "mode=D").status == 0
+    write("fees.py", "def fee(amount): return amount + 3")
+    assert "--rule 'fee.mode=per line'" in check("fees.py", *flags, "--no-save").text
+    explained = run("explain", "fee", "--oracle", "spelt.py").out
+    assert "error]x" in explained and "##[" not in explained

@@ -1,11 +1,13 @@
 """Whatever an audit did not compare is on its last line."""
 
 import json
+from pathlib import Path
 
 import pytest
 from support import ALLOCATION, REFUND, run, write
 from support.exports import audited, export
 
+from lastcent.conformance import CannotRun
 from lastcent.reports import render
 
 SPLIT = {"contract": ALLOCATION, "input": {"total": 1, "weights": [1, 2]}, "expected": [0, 1]}
@@ -112,3 +114,27 @@ def test_a_row_that_is_repeated_whole_under_one_id_gets_a_warning():
     report = audited("odds-conversion", id="id")
     assert last_line(report) == "PASS: 1 record compared, and none differs; 1 warning"
     assert "second payment" in report.results[0].warnings[0]
+
+
+def test_a_footnote_mark_is_no_digit():
+    export([["total", "weights", "expected"], [100, 1, "100\u00b9"]])
+    with pytest.raises(CannotRun, match="line 2"):
+        audited(ALLOCATION)
+
+
+def test_a_record_with_a_key_called_results_is_not_taken_for_a_report():
+    with pytest.raises(CannotRun, match="line 2"):
+        audited(ALLOCATION, case_file(SPLIT, {"results": []}))
+
+
+def test_an_earlier_report_is_withdrawn_before_the_records_are_read():
+    audited(ALLOCATION, case_file(SPLIT), report=["audit.json"])
+    assert json.loads(Path("audit.json").read_text())["verdict"] == "pass"
+    with pytest.raises(CannotRun):
+        audited(ALLOCATION, case_file(SPLIT, {"input": 5}), report=["audit.json"])
+    assert json.loads(Path("audit.json").read_text())["verdict"] == "error"
+
+
+def test_a_file_whose_name_is_not_utf_8():
+    name = Path(case_file(SPLIT)).rename("caf\udce9.jsonl")
+    assert audited(ALLOCATION, str(name), report=["audit.json"]).verdict == "pass"

@@ -171,3 +171,9 @@ def test_only_money_gets_advice_about_minor_units(flags, is_money):
     with pytest.raises(CannotRun, match="expected a whole number, got 2.5") as refusal:
         spec_of(REFUND, settle(flags))
     assert ("minor units" in str(refusal.value)) == is_money
+
+
+def test_a_nul_is_refused_and_a_windows_path_that_spells_one_is_not():
+    assert settle({"target": "dir\\x001\\t.py"}).address.text == "dir\\x001\\t.py"
+    with pytest.raises(CannotRun, match="NUL"):
+        settle({"hints": ["a\0b"]})

@@ -12,7 +12,7 @@ from lastcent.reports import Report
 from .._corpus.report_files import FORMS, write_reports
 from .._errors import CannotRun
 from .._io.values import match
-from .._settings.config import load_config
+from .config import load_config
 
 _OURS = re.compile(
     rb'\{\s*"format": 1,\s*"verdict"|# lastcent |<\?xml[^>]*>\s*<testsuites name="lastcent"'
