@@ -52,21 +52,13 @@ def race_failures(
 ) -> list[Failure]:
     """A failure for each cause among the findings, within `--shrink-time`."""
     deadline = clock.now() + settings.shrink_time
-    weighed = [
-        (seen, _causes(seen, spec), bucket.found_by)
-        for bucket in findings.buckets
-        # Of the hangs, only the first was given its full time.
-        for seen in sorted(
-            bucket.samples if bucket.first.given else [bucket.first],
-            key=lambda seen: weight(seen.solved.case),
-        )
-    ]
-    certain = {causes[0] for _, causes, _ in weighed if len(causes) == 1}
     found: dict[Any, tuple[Mismatch, Cause, str]] = {}
-    for seen, causes, found_by in weighed:
-        # A fault that another history has proved may explain this one too. It is then no news.
-        if len(causes) == 1 or certain.isdisjoint(causes):
-            found.setdefault((seen.symptom, causes[0]), (seen, causes[0], found_by))
+    for bucket in findings.buckets:
+        # Of the hangs, only the first was given its full time.
+        samples = bucket.samples if bucket.first.given else [bucket.first]
+        for seen in sorted(samples, key=lambda seen: weight(seen.solved.case)):
+            cause = _cause(seen, spec)
+            found.setdefault((seen.symptom, cause), (seen, cause, bucket.found_by))
     alone = {cause[0] for _, cause, _ in found.values() if len(cause) == 1}
     # A history that takes two faults to explain adds nothing to one for either fault.
     news = [one for one in found.values() if len(one[1]) < 2 or alone.isdisjoint(one[1])]
@@ -81,29 +73,21 @@ def race_failures(
 
 
 def _cause(seen: Mismatch, spec: Spec) -> Cause:
-    return _causes(seen, spec)[0]
-
-
-def _causes(seen: Mismatch, spec: Spec) -> list[Cause]:
-    """Each set of the fewest known faults, or other house rules, that could give this history.
+    """The fewest known faults, or the other house rule, under which this history could happen.
 
     Where no one fault explains it all, the first step that is impossible decides.
     """
     assert isinstance(spec.oracle, RacedOracle)
     steps, history = seen.solved.case["steps"], (seen.given or {}).get("results")
     if not history or not (wrong := spec.oracle.first_impossible(seen.solved.case, history)):
-        return [()]
+        return ()
     deviations = deviations_of(spec.contract, spec.oracle)
     for size, end in ((1, len(steps)), (1, wrong[0] + 1), (2, wrong[0] + 1)):
-        case, results = {"steps": steps[:end]}, {"results": history[:end]}
-        fitting = [
-            cause
-            for cause in combined(deviations, size)
-            if gives(variant(spec.oracle, cause), spec.fields, case, results)
-        ]
-        if fitting:
-            return fitting
-    return [()]
+        for cause in combined(deviations, size):
+            other = variant(spec.oracle, cause)
+            if gives(other, spec.fields, {"steps": steps[:end]}, {"results": history[:end]}):
+                return cause
+    return ()
 
 
 class _Pursuit:

@@ -107,7 +107,7 @@ class LostUpdate(ConcurrentJournal):
         if command["op"] == "close" and states[:-1]:
             after.closed_through = max(start.closed_through, command["day"])
             outcomes.append((result, after))
-        elif {name for name, _, _ in start.doubts} & {*book.guarded} & {*after.moved_since(book)}:
+        elif {name for name, _, _ in book.doubts} & {*book.guarded} & {*after.moved_since(book)}:
             outcomes += [(result, after), ("rejected", book)]
         for result, after in outcomes:
             doubtful = after.copy()
