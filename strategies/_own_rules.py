@@ -32,6 +32,7 @@ from ._draw import Draw, SeededDraw
 from ._generator import Family, Limits, SomeOf
 from ._hints import Hints
 from ._situations import Situations
+from ._worked import at_boundaries
 
 Path = tuple[str, ...]
 
@@ -73,6 +74,9 @@ class FunctionCases(Derived[FunctionOracle, Any]):
             if solved := self.fit(draw, self.drawn(draw)):
                 for situation in sorted(self.met(solved.case, solved.working)):
                     examples.setdefault(situation, []).append(solved.case)
+        # A rounding would not stay on its boundary when other fields change.
+        for name in at_boundaries(site.left for site in self.oracle.sites if site.kind == "round"):
+            examples.pop(name, None)
         return [cases for cases in examples.values() if len(cases) <= _RARE]
 
     def situations(self) -> list[str]:

@@ -22,8 +22,6 @@ CLASSIC = {
     "difference_reversed": (TIEOUT, [], {"difference": "subledger-minus-control"}),
     "difference_absolute": (TIEOUT, ["difference-absolute"], {}),
 }
-# It needs three sides whose product is within 4 of a bracket, which the solver meets only by luck.
-BY_LUCK = {"own_rules/parcel_quote:volume_weight_rounded_down"}
 
 
 @pytest.mark.parametrize("seed", seeds(20))
@@ -62,7 +60,7 @@ def test_the_default_sweep_tells_every_catalogued_fault_from_the_oracle(contract
 @pytest.mark.parametrize("path", corpus.files(), ids=corpus.name_of)
 def test_the_default_check_catches_every_fault_of_the_corpus(path):
     catches = corpus.first_catches(corpus.faults_in(path), seed=1)
-    assert catches and {name for name, number in catches.items() if number is None} <= BY_LUCK
+    assert catches and [name for name, number in catches.items() if number is None] == []
 
 
 @pytest.mark.seeds
