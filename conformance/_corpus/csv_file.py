@@ -67,6 +67,7 @@ class CsvFile:
             raise self.refusal(f"no column is called {reading.id!r}. Correct --id.")
         self._passed_over: list[int] = []
         self._passed_over_count = 0
+        self._is_empty = False
         self._swallowing: int | None = None
 
     def _position(self, names: list[str]) -> int | None:
@@ -114,6 +115,7 @@ class CsvFile:
                 if column.undecided:
                     column.observe(cells[at], line)
             yield self._id_of(row, line), line, cells
+        self._is_empty = width is None
         self._presume_points()
 
     def _is_remark(self, row: list[str], positions: list[int]) -> bool:
@@ -172,6 +174,8 @@ class CsvFile:
         return (self.name, line), values
 
     def warnings(self, layout: Layout) -> Iterator[str]:
+        if self._is_empty:
+            yield f"{self.name} has a header and no record. Check that the export is whole."
         if count := self._passed_over_count:
             lines = ", ".join(map(str, self._passed_over)) + (", ..." if count > 5 else "")
             yield f"{self.name}: passed over as totals or notes: line {lines} ({count:,} in all)."

@@ -138,3 +138,10 @@ def test_an_earlier_report_is_withdrawn_before_the_records_are_read():
 def test_a_file_whose_name_is_not_utf_8():
     name = Path(case_file(SPLIT)).rename("caf\udce9.jsonl")
     assert audited(ALLOCATION, str(name), report=["audit.json"]).verdict == "pass"
+
+
+def test_an_export_with_no_record_beside_one_that_has_some_gets_a_warning():
+    write("may.csv", "total,weights,expected\n5,1,5\n")
+    write("june.csv", "total,weights,expected\n")
+    report = audited(ALLOCATION, "may.csv", "june.csv")
+    assert last_line(report).endswith("; 1 warning") and "june.csv" in report.results[0].warnings[0]
