@@ -94,6 +94,18 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
+class _Range:
+    """Python's own walks through every member, for any number but a plain int."""
+
+    def __init__(self, members: range) -> None:
+        self._members = members if members.step > 0 else members[::-1]
+
+    def __contains__(self, item: Any) -> bool:
+        first, last, step = self._members[0], self._members[-1], self._members.step
+        is_number = isinstance(item, Number) or hasattr(item, "__index__")
+        return is_number and first <= item <= last and (item - first) % step == 0
+
+
 class FunctionOracle(Oracle[Any]):
     """The rewritten function calls the methods from `calculate` on, and a fault overrides one."""
 
@@ -188,6 +200,9 @@ class FunctionOracle(Oracle[Any]):
         # A collection may change later, so only whether it held the item is noted.
         self._notes.append((site, holds, sign == "in") if "in" in sign else (site, left, right))
         return holds
+
+    def searchable(self, items: Any) -> Any:
+        return _Range(items) if type(items) is range and items else items
 
     def tested(self, site: int, value: Any) -> bool:
         self._notes.append((site, holds := bool(value), True))

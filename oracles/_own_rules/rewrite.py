@@ -96,13 +96,17 @@ class _Rewriter(ast.NodeTransformer):
             map(_has_call, sides[1:-1])
         )
         if self._in_condition or not is_plain:
-            return self.generic_visit(node)
+            self.generic_visit(node)
+            if isinstance(node.ops[-1], ast.In | ast.NotIn):
+                node.comparators[-1] = _call(node, "searchable", node.comparators[-1])
+            return node
         pairs: list[ast.expr] = []
         for op, left, right in zip(node.ops, sides, sides[1:], strict=False):
             site = self._site(_SIGNS[type(op)], node, ast.unparse(left), right)
             first, second = (self.visit(copy.deepcopy(side)) for side in (left, right))
             if isinstance(op, ast.In | ast.NotIn):
                 first = self._looked_up(first, left, right, (Mapping, Set, tuple, list))
+                second = _call(node, "searchable", second)
             pairs.append(_call(node, "compare", site, first, second))
         return ast.copy_location(ast.BoolOp(ast.And(), pairs), node) if pairs[1:] else pairs[0]
 

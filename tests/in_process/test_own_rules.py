@@ -215,6 +215,16 @@ def test_a_threshold_on_a_computed_figure_is_tried_from_both_sides():
     assert {7350, 7351, 7352} <= set(map(figure, cases(shipping, 300)))
 
 
+def test_the_ends_of_a_long_range_are_solved_for_and_not_walked_to():
+    @oracle(amount=AMOUNT)
+    def fee(amount):
+        require(amount not in range(10**11, 2 * 10**11, 7))
+        return 0 if 3 * amount in range(3 * 7_654_321_987, 10**9, -3) else 50
+
+    assert [fee(amount) for amount in (5, 7_654_321_987, 7_654_321_988)] == [50, 0, 50]
+    assert {333_333_333, 333_333_334} <= {case["amount"] for case in cases(fee, 2000)}
+
+
 def test_a_cap_and_a_tie_are_met_together():
     def both(case):
         taxes = [
