@@ -175,6 +175,7 @@ def test_what_would_never_be_called_is_refused(source, told):
 
 
 def test_a_method_with_no_instance_is_named():
-    write("m.mjs", "export const allocation = Array; export class Till { refundClawback() {} }")
+    source = "export class Till { refundClawback() {} }; export const books = { journal() {} }"
+    write("m.mjs", f"export const allocation = Array; {source}")
     with opened("m.mjs") as target:
-        assert target.briefs == ["Till.refundClawback not called"]
+        assert target.briefs == ["Till.refundClawback not called", "books.journal not called"]

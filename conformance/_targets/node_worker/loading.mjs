@@ -9,6 +9,14 @@ export class LoadError extends Error {}
 const camel = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 const isClass = (callable) => /^class\b/.test(Function.prototype.toString.call(callable));
 
+/** No getter is run, and a proxy that makes up any member is not taken at its word. */
+function hasMethod(owner, name) {
+  for (let one = owner; one instanceof Object; one = Object.getPrototypeOf(one)) {
+    if (typeof Object.getOwnPropertyDescriptor(one, name)?.value === "function") return true;
+  }
+  return false;
+}
+
 export class Exports {
   static async of(path) {
     try {
@@ -69,15 +77,14 @@ export class Exports {
     return [...keys].filter((key) => this.at(key) && !isClass(this.at(key).function));
   }
 
-  /** The methods of exported classes that have these names, and no instance to be called on. */
+  /** The methods of exported classes and objects that have these names. None would be called. */
   methods(wanted) {
-    const values = this.holders.flatMap((holder) => Object.values(holder));
-    const classes = new Set(values.filter((value) => typeof value === "function" && isClass(value)));
-    const names = new Set(wanted.flatMap((name) => [name, camel(name)]));
-    return [...classes].flatMap((owner) =>
-      [...names]
-        .filter((name) => Object.hasOwn(owner.prototype, name) || Object.hasOwn(owner, name))
-        .map((name) => `${owner.name}.${name}`),
+    const names = [...new Set(wanted.flatMap((name) => [name, camel(name)]))];
+    const members = new Map(this.holders.flatMap((holder) => Object.entries(holder)));
+    return [...members].flatMap(([key, owner]) =>
+      names
+        .filter((name) => [owner, owner?.prototype].some((one) => hasMethod(one, name)))
+        .map((name) => `${key}.${name}`),
     );
   }
 }
