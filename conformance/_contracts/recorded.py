@@ -66,8 +66,9 @@ def filled(oracle: Oracle[Any], case: Case, right: Named, recorded: Named, loose
     def fill(field: str, value: Any) -> Any:
         def varies(mapping: Named, key: str) -> bool:
             usual = _example(oracle)[1].get(field)
-            is_field = mapping is right[field] and isinstance(usual, dict)
-            return (is_field and usual.keys() != mapping.keys()) or key in _texts(case)
+            # An own rule's answer is one field just where its keys are not always the same.
+            is_odd = field == "answer" or isinstance(usual, dict) and usual.keys() != mapping.keys()
+            return (mapping is right[field] and is_odd) or key in _texts(case)
 
         return _filled(_pruned(right.get(field), value, varies), value, f"expected.{field}", loose)
 

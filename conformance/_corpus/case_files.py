@@ -141,7 +141,14 @@ def _respelt(record: dict[str, Any]) -> dict[str, Any]:
 def _by_shape(case: Any, presumed: Contract | None) -> Contract:
     keys = set(map(folded, case)) if isinstance(case, dict) else set()
     contracts = [*([presumed] if presumed else []), *registry().contracts.values()]
-    shared = [len(keys & set(map(folded, fields_of(one.oracle.input_type)))) for one in contracts]
+    fields = [set(map(folded, fields_of(one.oracle.input_type))) for one in contracts]
+    shared = [len(keys & names) for names in fields]
+    exact = [one for one, names in zip(contracts, fields, strict=True) if names == keys]
+    if exact[1:] and exact[0] is not presumed and all(one.guessed_faults for one in exact):
+        names = " and ".join(one.name for one in exact)
+        raise BadValue("input", f"its fields fit {names}. Name the contract with --contract.")
+    if exact:
+        return exact[0]
     if not presumed and max(shared) < 2:
         raise BadValue(
             "input",

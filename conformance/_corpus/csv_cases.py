@@ -52,6 +52,10 @@ class CsvCases:
             for slot in self._present
             if layout.columns[slot].kind == "day" and layout.columns[slot].whole
         ]
+        shapes = layout.input, *layout.answer.values()
+        self._listed = [slot for shape in shapes for slot in shape.listed]
+        self._inner = [slot for slot in layout.input.slots if slot not in layout.input.own]
+        self._answer_slots = [slot for shape in layout.answer.values() for slot in shape.slots]
         self._read_as = {slot: column.kind for slot, column in enumerate(layout.columns)}
         self.notes: list[str] = []
         self.warnings: list[str] = []
@@ -146,31 +150,45 @@ class CsvCases:
             self._read_as[slot] = "money" if is_money else ""
             if slot not in self._units and self._reading.decimals:
                 self._read_as[slot] = "money" if is_money else "doubtful"
-                self.notes.append(
-                    f"{declared.name} is read as money, since it has decimals or a currency."
-                    if is_money
-                    else f"{declared.name} is read as a count, since it has no decimals."
-                )
+                name = declared.name
+                if is_money:
+                    self.notes.append(
+                        f"{name} is read as money, since it has decimals or a currency."
+                    )
+                else:
+                    self.warnings.append(
+                        f"{name} is read as a count, since it has no decimals. Settle it with "
+                        f"--unit {name}=count or --unit {name}=money."
+                    )
 
     def _cases(self, stored: sqlite3.Cursor) -> Iterator[Recorded]:
         files, joined, repeated = self._files, 0, 0
-        has_lists = self._layout.input.own != self._layout.input.slots
         for _, group in groupby(stored, key=itemgetter(0)):
             rows = []
             for _, key, number, line, cells in group:  # noqa: B007
                 rows.append(files[number].read(line, marshal.loads(cells)))
             joined += rows[0][0][0] != rows[-1][0][0]
-            # In a list, a repeated row is one more item. Anywhere else it would vanish.
-            if rows[1:] and not has_lists:
-                repeated += len({repr(cells) for _, cells in rows}) < len(rows)
+            repeated += len(rows) > 1 and self._repeats_an_answer(rows)
             yield self._case(key, rows)
         if repeated:
             self.warnings.append(
-                f"Records in which a whole row is repeated: {repeated:,}. Each was compared once. "
-                "If a repeat is a second payment, it was not counted."
+                f"Records with a row that only repeats the answer: {repeated:,}. Each was compared "
+                "once. If the repeat is a second payment, it was not counted."
             )
         if joined:
             self.notes.append(f"Records with rows in more than one file: {joined:,}.")
+
+    def _repeats_an_answer(self, rows: list[Row]) -> bool:
+        """Rows that add to a list or a mapping may each carry the answer. No other need do so."""
+        seen = set()
+        for _, cells in rows:
+            if all(cells[slot] is None for slot in self._listed):
+                answer = tuple(cells[slot] for slot in self._answer_slots)
+                told = answer, tuple(cells[slot] for slot in self._inner)
+                if told in seen and any(cell is not None for cell in answer):
+                    return True
+                seen.add(told)
+        return False
 
     def _case(self, key: str | None, rows: list[Row]) -> Recorded:
         try:

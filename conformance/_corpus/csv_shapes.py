@@ -20,6 +20,8 @@ class Shape(ABC):
     slots: tuple[int, ...] = ()
     own: tuple[int, ...] = ()
     """The slots that are not inside a list or a mapping, and so hold one value."""
+    listed: tuple[int, ...] = ()
+    """The slots inside a list, where a value that comes again is one more item."""
     nullable = False
 
     @abstractmethod
@@ -75,6 +77,7 @@ class Named(Shape):
         self.parts, self._optional, self._is_tuple = parts, optional, is_tuple
         self.slots = tuple(slot for part in parts.values() for slot in part.slots)
         self.own = tuple(slot for part in parts.values() for slot in part.own)
+        self.listed = tuple(slot for part in parts.values() for slot in part.listed)
 
     def part(self, key: Any) -> Shape:
         return list(self.parts.values())[key] if self._is_tuple else self.parts[key]
@@ -99,6 +102,7 @@ class Tagged(Shape):
         shapes = [tag, *records.values()]
         self.slots = tuple(dict.fromkeys(slot for shape in shapes for slot in shape.slots))
         self.own = tuple(dict.fromkeys(slot for shape in shapes for slot in shape.own))
+        self.listed = tuple(slot for shape in shapes for slot in shape.listed)
 
     def build(self, rows: list[Row]) -> Any:
         if self.nullable and not self.holding(rows):
@@ -111,7 +115,7 @@ class Items(Shape):
     """A list, which takes an item from each row that has one."""
 
     def __init__(self, item: Shape) -> None:
-        self.item, self.slots = item, item.slots
+        self.item, self.slots, self.listed = item, item.slots, item.slots
         self._inner = tuple(slot for slot in item.slots if slot not in item.own)
 
     def part(self, key: Any) -> Shape:
@@ -145,7 +149,7 @@ class Keyed(Shape):
 
     def __init__(self, key: Single, value: Shape) -> None:
         self._key, self._value = key, value
-        self.slots = key.slots + value.slots
+        self.slots, self.listed = key.slots + value.slots, value.listed
 
     def part(self, key: Any) -> Shape:
         return self._value

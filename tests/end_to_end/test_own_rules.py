@@ -102,3 +102,12 @@ def test_a_rules_own_words_keep_their_case_and_stay_text():
     assert "--rule 'fee.mode=per line'" in check("fees.py", *flags, "--no-save").text
     explained = run("explain", "fee", "--oracle", "spelt.py").out
     assert "error]x" in explained and "##[" not in explained
+
+
+def test_a_case_file_needs_no_contract_for_a_rule_of_one_field():
+    write("spelt.py", SPELT)
+    write("paid.jsonl", '{"input": {"amount": 5}, "expected": 7}')
+    assert run("audit", "paid.jsonl", "--oracle", "spelt.py").status == 0
+    write("twin.py", SPELT.replace("def fee", "def levy"))
+    done = run("audit", "paid.jsonl", "--oracle", "spelt.py", "--oracle", "twin.py")
+    assert done.status == 2 and "its fields fit fee and levy" in done.text

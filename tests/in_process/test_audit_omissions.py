@@ -116,6 +116,14 @@ def test_a_row_that_is_repeated_whole_under_one_id_gets_a_warning():
     assert "second payment" in report.results[0].warnings[0]
 
 
+@pytest.mark.parametrize(("payments", "told"), [(1, 0), (2, 1)])
+def test_a_second_payment_beside_the_rows_of_a_list_gets_a_warning(payments, told):
+    write("bets.csv", "id,legs.price,legs.result,stake_cents\n" + "B,2,win,100\n" * 2)
+    write("paid.csv", "id,expected.payout\n" + "B,400\n" * payments)
+    (result,) = audited("parlay-settlement", "bets.csv", "paid.csv", id="id").results
+    assert (result.verdict, len(result.warnings)) == ("pass", told)
+
+
 def test_a_footnote_mark_is_no_digit():
     export([["total", "weights", "expected"], [100, 1, "100\u00b9"]])
     with pytest.raises(CannotRun, match="line 2"):
@@ -145,3 +153,15 @@ def test_an_export_with_no_record_beside_one_that_has_some_gets_a_warning():
     write("june.csv", "total,weights,expected\n")
     report = audited(ALLOCATION, "may.csv", "june.csv")
     assert last_line(report).endswith("; 1 warning") and "june.csv" in report.results[0].warnings[0]
+
+
+def test_a_key_that_the_rule_gives_only_for_some_inputs_is_due_for_those():
+    source = """
+        from lastcent.oracles import Money, oracle
+
+        @oracle(amount=Money(0, 10**6))
+        def extras(amount):
+            return {"net": amount} if amount < 5000 else {"net": amount - 100, "discount": 100}
+    """
+    paid = case_file({"input": {"amount": 6000}, "expected": {"net": 5900}})
+    assert audited("extras", paid, oracles=[str(write("rule.py", source))]).verdict == "fail"
