@@ -1,5 +1,6 @@
 """The real Python worker loads the code that the user meant, and says which files those were."""
 
+import json
 import os
 import subprocess
 import sys
@@ -257,3 +258,17 @@ def test_a_hook_that_yields_is_refused_since_it_would_never_run(hook):
     write("money.py", f"def allocation(total, weights): ...\n{hook}")
     with pytest.raises(CannotRun, match="has a `yield`"), opened("money.py"):
         pass
+
+
+def test_an_install_from_a_subfolder_is_held_against_that_folders_code_and_data(site):
+    for folder in (site, "backend/python"):
+        shop(folder, "same")
+        write(f"{folder}/shop/rates.json", "29")
+    note = {"dir_info": {}, "url": Path("backend").absolute().as_uri()}
+    write(site / "shop-1.dist-info/direct_url.json", json.dumps(note))
+    write(site / "shop-1.dist-info/RECORD", "shop/money.py,,")
+    write("adapter.py", ADAPTER)
+    for rate, briefs in (("29", []), ("92", ["an installed copy was checked"])):
+        write("backend/python/shop/rates.json", rate)
+        with opened("adapter.py") as target:
+            assert target.briefs == briefs

@@ -31,10 +31,10 @@ def own_files(module: Any, modules_before: set[str]) -> list[str]:
             continue
         if not isinstance(path, str) or not path.endswith(".py") or is_standard(path):
             continue
-        folder = _install_folder(path)
+        folder = install_folder(path)
         if folder and folder not in install_folders:
             install_folders.add(folder)
-            packages |= _installed_from_here(folder)
+            packages |= {name for _, names in local_installs(folder) for name in names}
         if not folder or top in packages:
             files.add(os.path.abspath(path))
     first = [os.path.abspath(named)] if named else []
@@ -82,18 +82,15 @@ def _is_module(value: Any) -> bool:
     return issubclass(type(value), type(sys))
 
 
-def _installed_from_here(folder: str) -> set[str]:
-    """The packages that were installed from a folder of source, which pip notes (PEP 610)."""
-    packages = set()
-    try:
+def local_installs(folder: str) -> Iterator[tuple[str, set[str]]]:
+    """For each install from a folder of source: pip's note of that (PEP 610), and its packages."""
+    with suppress(OSError):
         for name in os.listdir(folder):
-            note = os.path.join(folder, name, "direct_url.json")
-            if name.endswith(".dist-info") and os.path.isfile(note) and '"dir_info"' in _read(note):
+            path = os.path.join(folder, name, "direct_url.json")
+            note = _read(path) if name.endswith(".dist-info") and os.path.isfile(path) else ""
+            if '"dir_info"' in note:
                 rows = _read(os.path.join(folder, name, "RECORD")).splitlines()
-                packages |= {row.split(",")[0].split("/")[0].removesuffix(".py") for row in rows}
-    except OSError:
-        pass
-    return packages
+                yield note, {row.split(",")[0].split("/")[0].removesuffix(".py") for row in rows}
 
 
 def _read(path: str) -> str:
@@ -101,7 +98,7 @@ def _read(path: str) -> str:
         return file.read()
 
 
-def _install_folder(path: str) -> str | None:
+def install_folder(path: str) -> str | None:
     for name in _INSTALL_FOLDERS:
         before, found, _ = path.rpartition(os.sep + name + os.sep)
         if found:
@@ -110,7 +107,7 @@ def _install_folder(path: str) -> str | None:
 
 
 def is_installed(path: str) -> bool:
-    return _install_folder(path) is not None
+    return install_folder(path) is not None
 
 
 def is_standard(path: str) -> bool:

@@ -8,6 +8,7 @@ import sys
 from typing import Any, Callable
 
 from .answers import Shape, written
+from .installs import stale_installs
 from .loading import LoadError, entry_points, load, require_plain_hooks
 from .origin import own_files
 from .pauses import Pauses
@@ -110,7 +111,8 @@ class Target:
             if str(getattr(self.found.functions[name], "__module__", "")).startswith("lastcent.")
         ]
         files = own_files(self.found.module, self.modules_before)
-        return {"files": files, "passed_over": self.found.passed_over, "oracles": oracles}
+        passed_over = self.found.passed_over or list(stale_installs(files))
+        return {"files": files, "passed_over": passed_over, "oracles": oracles}
 
     def tear_down(self) -> dict[str, Any]:
         try:

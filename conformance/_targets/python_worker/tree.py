@@ -176,12 +176,16 @@ def _place(spec: ModuleSpec) -> str:
 
 
 def _sources(folder: str) -> set[str]:
-    """The Python files under a folder. A package has far fewer folders than are looked at."""
+    return {name for name in _files(folder) if name.endswith(".py")}
+
+
+def _files(folder: str) -> set[str]:
+    """Those under a folder. A package has far fewer folders than are looked at."""
     found = set()
     for _, (place, folders, files) in zip(range(500), os.walk(folder)):
-        folders[:] = sorted(name for name in folders if name.isidentifier())
+        folders[:] = sorted(name for name in folders if name.isidentifier() and name[:2] != "__")
         inner = os.path.relpath(place, folder)
-        found |= {os.path.normpath(join(inner, name)) for name in files if name.endswith(".py")}
+        found |= {os.path.normpath(join(inner, name)) for name in files}
     return found
 
 
@@ -193,13 +197,14 @@ def _is_copy(mine: str, other: str) -> bool:
 
 
 def differs(mine: str, other: str) -> bool:
-    """Whether these are two copies of one module or package, with different code."""
+    """Whether these are two copies of one module or package, with different code or data."""
     import filecmp
 
     if not _is_copy(mine, other):
         return False
     if isfile(mine):
         return not filecmp.cmp(mine, other, shallow=False)
-    _, changed, lacking = filecmp.cmpfiles(mine, other, sorted(_sources(mine)), shallow=False)
-    # An install often leaves out the package's tests.
-    return bool(changed or [name for name in lacking if "test" not in name])
+    _, changed, lacking = filecmp.cmpfiles(mine, other, sorted(_files(mine)), shallow=False)
+    # An install often leaves out the package's tests and notes, and compiles for itself.
+    lacks_code = any(name.endswith(".py") and "test" not in name for name in lacking)
+    return lacks_code or any(not name.endswith((".so", ".pyd", ".pyc")) for name in changed)
