@@ -30,7 +30,7 @@ def _left_out(results: list[Result]) -> Iterator[str]:
     if allowed := [name for result in results for name, count in result.allowed.items() if count]:
         yield f"{_listed(allowed)} allowed"
     # The defaults are not the user's choice. An own rule's bounds are, but its faults are guesses.
-    narrowed = [result for result in results if result.declared]
+    narrowed = [result for result in results if result.declared or _shows_no_fault(result)]
     bounded = [result for result in results if result.declared or result.own_rule]
     counts = {
         ("case", "skipped"): sum(map(_skipped, results)),
@@ -42,6 +42,11 @@ def _left_out(results: list[Result]) -> Iterator[str]:
         ("check", "hidden by allowed errors"): sum(len(result.hidden) for result in results),
     }
     yield from (f"{counted(count, noun)} {what}" for (noun, what), count in counts.items() if count)
+
+
+def _shows_no_fault(result: Result) -> bool:
+    """A contract whose every known fault passes may well accept any answer."""
+    return not result.own_rule and bool(result.known_faults and not result.known_faults.exposed)
 
 
 def _skipped(result: Result) -> int:

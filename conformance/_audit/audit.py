@@ -18,7 +18,7 @@ from .._corpus.sources import Sources
 from .._errors import CannotRun, encodable
 from .._io.files import require_writable, unwritable
 from .._settings.reading import reading_of
-from .._settings.settings import Settings
+from .._settings.settings import Settings, top_level_only
 from .._settings.specs import spec_of
 from .._settings.stale import withdraw
 from .comparison import Comparison
@@ -66,6 +66,7 @@ def audit(
     if others:
         brief = f"{counted(others.total(), 'record')} of other contracts left out"
         _qualify(results[0], [(brief, f"{brief}. To audit every record, leave out --contract.")])
+    _qualify(results[0], list(filter(None, [top_level_only(settings)])))
     for result in results:
         result.seconds = round(clock.now() - began, 3)
     versions = {"lastcent": version("lastcent"), "python": platform.python_version()}

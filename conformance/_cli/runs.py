@@ -110,7 +110,9 @@ def _address(
     address = Address(kinds[0], side[kinds[0]], Path.cwd()) if kinds else settings.address
     if address.kind == "target":
         return replace(address, python=python_for(side["python"] or python, settings))
-    headers = (headers or address.headers) if address.kind == "url" else ()
+    # The config's headers go only to the config's own URL.
+    filed = settings.address.headers if address.text == settings.address.text else ()
+    headers = (headers or filed) if address.kind == "url" else ()
     return replace(address, python=side["python"], headers=headers)
 
 

@@ -1,27 +1,27 @@
 """Settings and saved cases that the user may take to be in force, and that this run did not use."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from .._errors import CannotRun
 from .._io.files import shown
-from .._settings.config import NAMING, folders_above, load_config
-from .._settings.settings import Settings
+from .._settings.config import NAMING, Config, folders_above, load_config
+from .._settings.settings import Settings, top_level_only
 from .._targets.target import Caveat
+
+_RULES_OR_LIMITS = re.compile(r"^[ \t]*\[((?!tool\.)[\w-]+\.(?:rules|limits))\]", re.MULTILINE)
 
 
 def passed_over(settings: Settings) -> Iterator[Caveat]:
     if not settings.files:
         yield from _saved_elsewhere(settings)
+    if unnamed := top_level_only(settings):
+        yield Caveat(*unnamed)
+    yield from _stray_tables(settings.config_file)
     if settings.flags.keys().isdisjoint(NAMING):
         return
-    if settings.target_names:
-        yield Caveat(
-            "checked under the config's top level only",
-            f"{settings.address.label} is not one of the config's named targets "
-            f"({', '.join(settings.target_names)}), so only the config's top level applies to it.",
-        )
     own = _config_beside(settings.flags.get("target", ""))
     used = settings.config_file.path
     if own and "config" not in settings.flags and not (used and own.samefile(used)):
@@ -29,6 +29,15 @@ def passed_over(settings: Settings) -> Iterator[Caveat]:
             f"{shown(own)} not used",
             f"The config nearest to {settings.address.label} is {shown(own)}, but a config is "
             f"looked for from the current folder. To use that one, add --config {shown(own)}.",
+        )
+
+
+def _stray_tables(config: Config) -> Iterator[Caveat]:
+    for table in _RULES_OR_LIMITS.findall(config.text) if config.prefix else ():
+        yield Caveat(
+            f"[{table}] not used",
+            f"[{table}] is outside lastcent's table of the config, so it was not used. "
+            f"Write [{config.prefix}{table}].",
         )
 
 

@@ -7,6 +7,7 @@ from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import OUTSIDE, Verdict, counted
 
+from .._contracts.answers import named
 from .._contracts.sections import SECTIONS
 from .._contracts.spec import Spec
 from .._search import overlap
@@ -114,7 +115,7 @@ def result_of(target: str, spec: Spec, outcome: Outcome) -> Result:
         limits=spec.values("limits"),
         failures=list(outcome.triaged.failures),
         declared=[key for section in SECTIONS for key in spec.declared(section)],
-        unchecked_fields=[name for name in spec.oracle.fields if name not in spec.fields],
+        unchecked_fields=[name for name in _answer_fields(spec) if name not in spec.fields],
         sources=dict(findings.sources),
         left_out=dict(findings.left_out),
         situations=dict(outcome.coverage.situations),
@@ -133,6 +134,12 @@ def result_of(target: str, spec: Spec, outcome: Outcome) -> Result:
         warnings=list(_warnings(outcome, verdict, allowed)),
         notes=list(_notes(outcome)),
     )
+
+
+def _answer_fields(spec: Spec) -> list[str]:
+    """A plugin's answer may have a key that its author forgot to list in `fields`."""
+    oracle = spec.contract.oracle.under({})
+    return list(dict.fromkeys([*oracle.fields, *named(oracle, oracle.answer(oracle.example))]))
 
 
 def _wrong_in_both(findings: Findings) -> int:

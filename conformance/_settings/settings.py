@@ -99,6 +99,17 @@ def settle_each(given: Mapping[str, Any]) -> list[Settings]:
     return each
 
 
+def top_level_only(settings: Settings) -> tuple[str, str] | None:
+    """A brief and a sentence, if the config has named targets and this run is none of them."""
+    if not settings.target_names or settings.address.name:
+        return None
+    return (
+        "checked under the config's top level only",
+        f"This run is none of the config's named targets ({', '.join(settings.target_names)}), so "
+        "only the config's top level applies to it. To use a target's settings, give its name.",
+    )
+
+
 def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
     names = ", ".join(whole.target_names)
     if given.get("header"):

@@ -147,3 +147,18 @@ def test_replay_enters_a_linked_folder_once():
     Path("elsewhere/back").symlink_to("../cases")
     done = reported("replay", "cases", "--target", "adapter.py", "--no-save")
     assert (done.status, done.result["cases"]) == (1, 2)
+
+
+def test_a_table_of_rules_that_lacks_its_prefix_in_pyproject():
+    adapter("allocation = right.allocation")
+    write("pyproject.toml", '[tool.lastcent]\n[allocation.rules]\nleftover = "last"')
+    assert left_out("adapter.py") == ["[allocation.rules] not used"]
+
+
+def test_compare_and_audit_say_when_they_use_no_named_targets_rules():
+    for name in ("old.py", "new.py"):
+        adapter("allocation = right.allocation", name)
+    write("lastcent.toml", '[targets.shop]\ntarget = "new.py"')
+    write("paid.jsonl", f'{{"input": {CASE}, "expected": [5]}}')
+    for words in (("compare", "old.py", "new.py", "--cases", 99), ("audit", "paid.jsonl")):
+        assert reported(*words).out.endswith("checked under the config's top level only\n")

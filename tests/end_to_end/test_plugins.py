@@ -63,3 +63,23 @@ def test_a_broken_hypothesis_plugin_in_the_environment_is_not_loaded():
     adapter("allocation = right.allocation")
     done = check("adapter.py", cases=300, env={"PYTHONPATH": str(Path("site").absolute())})
     assert done.status == 0 and done.result["sources"]["Hypothesis"] > 0, done
+
+
+def test_a_key_that_a_plugin_does_not_list_and_faults_that_all_pass_reach_the_last_line():
+    installed = plugin("""
+from lastcent.oracles import Record
+class Both(Record):
+    parts: list[int]
+    spare: list[int]
+class Lax(Other):
+    answer_type = Both
+    fields = {"parts": Other.fields["parts"]}
+    def solve(self, case):
+        parts, working = super().solve(case)
+        return {"parts": parts, "spare": []}, working
+CONTRACT = Contract(Lax, AllocationCases)
+CONTRACT.fault("unseen", "", "")(type("Unseen", (Lax,), {}))
+""")
+    adapter("def other(*case): return {'parts': right.allocation(*case), 'spare': [1]}")
+    done = check("adapter.py", **installed)
+    assert done.status == 0 and done.text.endswith("spare not checked; 1 known fault out of reach")
