@@ -87,7 +87,7 @@ def test_a_name_checks_one_and_its_file_is_warned_of():
     done = reported("check", "eu")
     assert (done.status, verdicts(done.report)) == (0, [("eu", REFUND, "pass")]), done
     done = reported("check", "eu/loyalty.py", "--contract", ALLOCATION)
-    assert "not one of the config's named targets (eu, us)" in done.text
+    assert "none of the config's named targets (eu, us)" in done.text
     assert "top level only" in done.out.splitlines()[-1]
 
 

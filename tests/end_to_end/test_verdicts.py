@@ -33,9 +33,12 @@ def test_correct_code_passes(path, seed):
 @pytest.mark.parametrize(("contract", "fault"), FAULTS, ids=[fault.name for _, fault in FAULTS])
 def test_the_default_check_catches_and_names_a_catalogued_fault(contract, fault):
     """One seed is enough here, since test_earned_pass.py catches each fault on twenty."""
-    done = check(TARGETS / "catalogued.py", env={"FAULT": fault.name}, seed=0, cases=None)
-    assert (done.status, done.result["contract"]) == (1, contract)
-    assert fault.name in done.failure["diagnosis"]["fits"], done
+    target = TARGETS / "catalogued.py", "--contract", contract
+    done = check(*target, env={"FAULT": fault.name}, seed=0, cases=None)
+    assert done.status == 1, done
+    # A fault that belongs to one value of a rule is named together with that value.
+    fits = [fit.split(", ") for fit in done.failure["diagnosis"]["fits"]]
+    assert [fault.name] in ([name for name in fit if "=" not in name] for fit in fits), done
 
 
 @pytest.mark.seeds
