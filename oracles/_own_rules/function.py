@@ -16,7 +16,7 @@ from .._oracle import Case, InvalidInput, Oracle, Step
 from .._rounding import MODES, Mode, Rounding, mirrored
 from .._spelling import quotient
 from .._worked import answer_steps
-from .recompiled import Recompiled
+from .recompiled import Recompiled, is_wrapped_float
 from .rewrite import Site
 
 Note = tuple[int, Any, Any]
@@ -145,6 +145,8 @@ class FunctionOracle(Oracle[Any]):
         except ValueError as error:
             raise InvalidInput(f"a date is not in the calendar: {error}") from None
         try:
+            for number in self.source.floats:
+                self.wrapped(number)
             arguments = arguments if self.source.has_source else _as_fractions(arguments)
             answer = self.source.call(self, arguments, self._keywords)
             return (answer if self.source.has_source else self.answered(answer)), self._notes
@@ -188,6 +190,14 @@ class FunctionOracle(Oracle[Any]):
     def fraction(self, numerator: Any, denominator: Any) -> Any:
         result = self.calculate("Div", numerator, denominator)
         return Fraction(result) if type(result) is int else result
+
+    def wrapped(self, value: Any) -> Any:
+        if type(value) is float and is_wrapped_float(value):
+            raise _Misuse(
+                f"{value!r} is a float, and keeps its error inside Decimal() or Fraction(). "
+                f"Give it as text, '{value!r}', or read JSON with parse_float=Fraction"
+            )
+        return value
 
     def total(self, items: Iterable[Any], start: Any = 0) -> Any:
         return _exact(sum(items, start))

@@ -13,6 +13,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -33,6 +34,8 @@ class Recompiled:
         self.function, self._marks = function, marks
         self.sites: list[Site] = []
         self.literals: list[int | str | Fraction] = []
+        self.floats: list[float] = []
+        """Those that were wrapped as a Decimal or a Fraction, and keep their binary error."""
         self.files = {function.__code__.co_filename}
         self._code: dict[FunctionType, CodeType] = {}
         self._caches: list[Any] = []
@@ -58,7 +61,9 @@ class Recompiled:
 
     def _reach(self, value: Any, names: frozenset[str]) -> None:
         """`names` are those that the calling code uses, and so may look up in a module."""
-        if type(value) in (int, Fraction) or (type(value) is str and len(value) <= _LONGEST_TEXT):
+        if type(value) in (Decimal, Fraction) and is_wrapped_float(value):
+            self.floats.append(float(value))
+        elif type(value) in (int, Fraction) or (type(value) is str and len(value) <= _LONGEST_TEXT):
             self.literals.append(value)
         elif type(value) is date:
             self.literals.append(value.isoformat())
@@ -132,6 +137,14 @@ class Recompiled:
                 self._code.setdefault(function, new)
         for value in (*used, function.__defaults__, function.__kwdefaults__):
             self._reach(value, names)
+
+
+def is_wrapped_float(value: Decimal | Fraction | float) -> bool:
+    """Whether it is just the double nearest to a short decimal, as `Fraction(0.03)` is."""
+    with suppress(ValueError, OverflowError):
+        meant = Fraction(f"{float(value):.15g}")
+        return Fraction(value) == Fraction(float(meant)) != meant
+    return False
 
 
 def _enclosed(function: FunctionType) -> Iterator[tuple[str, Any]]:

@@ -8,6 +8,7 @@ import copy
 from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -188,6 +189,11 @@ class _Rewriter(ast.NodeTransformer):
             hook, first = "cap", [site]
         elif is_pair and callee is Fraction:
             hook, first = "fraction", []
+        elif (callee is Fraction or callee is Decimal) and len(arguments) == 1:
+            self.generic_visit(node)
+            if not isinstance(node.args[0], ast.Starred):
+                node.args = [_call(node, "wrapped", node.args[0])]
+            return node
         elif callee is sum:
             hook, first = "total", []
         elif isinstance(node.func, ast.Attribute):

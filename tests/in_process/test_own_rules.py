@@ -371,6 +371,10 @@ def never_met(amount):
     return require(amount < 0)
 
 
+def a_wrapped_float(amount):
+    return int(amount * Decimal(0.03))  # noqa: RUF032
+
+
 def an_exit(amount):
     raise SystemExit(0)
 
@@ -393,6 +397,7 @@ def no_end(amount):
         (not_whole, "fee holds .*/7, which is not whole"),
         (no_mode, "'nearest' is not a rounding mode"),
         (never_met, "no input .* a `require` is not met"),
+        (a_wrapped_float, "0.03 is a float, and keeps its error"),
         (an_exit, "SystemExit"),
         (no_return, "without a `return`"),
         (no_end, "may never end"),
@@ -440,3 +445,14 @@ def test_each_file_gets_its_own_helpers_and_no_oracle_in_it_is_passed_over():
         write(f"{place}/rates.py", f"RATE = {rate}")
         (contract,) = contracts_in(write(f"{place}/rule.py", RULE).absolute())
         assert contract.oracle.under({}).answer({"amount": 1}) == rate
+
+
+@pytest.mark.parametrize("wrap", [Decimal, Fraction])
+def test_a_table_of_wrapped_floats_is_a_mistake_unless_they_are_exact(wrap):
+    def rule(rate):
+        rates = {"basic": wrap(0.125), "pro": wrap(rate), "third": Fraction(1, 3)}
+        return oracle(amount=AMOUNT)(lambda amount: int(amount * rates["pro"]))
+
+    assert rule("0.019")(1000) == 19
+    with pytest.raises(ValueError, match="0.019 is a float"):
+        rule(0.019)(1000)
