@@ -36,8 +36,10 @@ def test_the_default_check_catches_and_names_a_catalogued_fault(contract, fault)
     target = TARGETS / "catalogued.py", "--contract", contract
     done = check(*target, env={"FAULT": fault.name}, seed=0, cases=None)
     assert done.status == 1, done
+    # A fault may also raise on some inputs, which is a failure of its own.
+    wrong = next(one for one in done.result["failures"] if one["kind"] == "wrong-answer")
     # A fault that belongs to one value of a rule is named together with that value.
-    fits = [fit.split(", ") for fit in done.failure["diagnosis"]["fits"]]
+    fits = [fit.split(", ") for fit in wrong["diagnosis"]["fits"]]
     assert [fault.name] in ([name for name in fit if "=" not in name] for fit in fits), done
 
 
