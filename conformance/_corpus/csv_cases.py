@@ -52,10 +52,10 @@ class CsvCases:
             for slot in self._present
             if layout.columns[slot].kind == "day" and layout.columns[slot].whole
         ]
-        shapes = layout.input, *layout.answer.values()
-        self._listed = [slot for shape in shapes for slot in shape.listed]
-        self._inner = [slot for slot in layout.input.slots if slot not in layout.input.own]
-        self._answer_slots = [slot for shape in layout.answer.values() for slot in shape.slots]
+        answers = layout.answer.values()
+        self._item_slots = [slot for slot in layout.input.slots if slot not in layout.input.own]
+        self._item_slots += [slot for shape in answers for slot in shape.listed]
+        self._answer_parts = [shape.slots for shape in answers]
         self._read_as = {slot: column.kind for slot, column in enumerate(layout.columns)}
         self.notes: list[str] = []
         self.warnings: list[str] = []
@@ -180,14 +180,13 @@ class CsvCases:
 
     def _repeats_an_answer(self, rows: list[Row]) -> bool:
         """Rows that add to a list or a mapping may each carry the answer. No other need do so."""
-        seen = set()
+        seen: set[tuple[Any, ...]] = set()
         for _, cells in rows:
-            if all(cells[slot] is None for slot in self._listed):
-                answer = tuple(cells[slot] for slot in self._answer_slots)
-                told = answer, tuple(cells[slot] for slot in self._inner)
-                if told in seen and any(cell is not None for cell in answer):
-                    return True
-                seen.add(told)
+            parts = (tuple((slot, cells[slot]) for slot in slots) for slots in self._answer_parts)
+            told = {part for part in parts if any(cell is not None for _, cell in part)}
+            if told and told <= seen and all(cells[slot] is None for slot in self._item_slots):
+                return True
+            seen |= told
         return False
 
     def _case(self, key: str | None, rows: list[Row]) -> Recorded:

@@ -124,6 +124,13 @@ def test_a_second_payment_beside_the_rows_of_a_list_gets_a_warning(payments, tol
     assert (result.verdict, len(result.warnings)) == ("pass", told)
 
 
+def test_a_second_payment_gets_a_warning_when_the_first_is_on_an_items_row():
+    header = "id,legs.price,legs.result,stake_cents,expected.payout,expected.factor\n"
+    write("bets.csv", f"{header}B,2,win,100,400,4\nB,2,win,,,\nB,,,,400,\n")
+    (result,) = audited("parlay-settlement", "bets.csv", id="id").results
+    assert (result.verdict, len(result.warnings)) == ("pass", 1)
+
+
 def test_a_footnote_mark_is_no_digit():
     export([["total", "weights", "expected"], [100, 1, "100\u00b9"]])
     with pytest.raises(CannotRun, match="line 2"):
