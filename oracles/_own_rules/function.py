@@ -16,7 +16,8 @@ from .._oracle import Case, InvalidInput, Oracle, Step
 from .._rounding import MODES, Mode, Rounding, mirrored
 from .._spelling import quotient
 from .._worked import answer_steps
-from .recompiled import Recompiled, is_wrapped_float
+from .floats import wrapped_float
+from .recompiled import Recompiled
 from .rewrite import Site
 
 Note = tuple[int, Any, Any]
@@ -192,10 +193,10 @@ class FunctionOracle(Oracle[Any]):
         return Fraction(result) if type(result) is int else result
 
     def wrapped(self, value: Any) -> Any:
-        if type(value) is float and is_wrapped_float(value):
+        if type(value) is not int and (meant := wrapped_float(value)):
             raise _Misuse(
-                f"{value!r} is a float, and keeps its error inside Decimal() or Fraction(). "
-                f"Give it as text, '{value!r}', or read JSON with parse_float=Fraction"
+                f"{meant} is a float, and keeps its error inside Decimal() or Fraction(). "
+                f"Give it as text, '{meant}', or read JSON with parse_float=Fraction"
             )
         return value
 

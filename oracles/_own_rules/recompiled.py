@@ -13,12 +13,12 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from .floats import WRAPPERS, wrapped_float
 from .rewrite import HOOKS, Site, rewrite
 
 _LIBRARIES = tuple(sysconfig.get_paths()[name] for name in ("stdlib", "purelib", "platlib"))
@@ -34,7 +34,7 @@ class Recompiled:
         self.function, self._marks = function, marks
         self.sites: list[Site] = []
         self.literals: list[int | str | Fraction] = []
-        self.floats: list[float] = []
+        self.floats: list[Any] = []
         """Those that were wrapped as a Decimal or a Fraction, and keep their binary error."""
         self.files = {function.__code__.co_filename}
         self._code: dict[FunctionType, CodeType] = {}
@@ -61,8 +61,8 @@ class Recompiled:
 
     def _reach(self, value: Any, names: frozenset[str]) -> None:
         """`names` are those that the calling code uses, and so may look up in a module."""
-        if type(value) in (Decimal, Fraction) and is_wrapped_float(value):
-            self.floats.append(float(value))
+        if type(value) in WRAPPERS and wrapped_float(value):
+            self.floats.append(value)
         elif type(value) in (int, Fraction) or (type(value) is str and len(value) <= _LONGEST_TEXT):
             self.literals.append(value)
         elif type(value) is date:
@@ -137,14 +137,6 @@ class Recompiled:
                 self._code.setdefault(function, new)
         for value in (*used, function.__defaults__, function.__kwdefaults__):
             self._reach(value, names)
-
-
-def is_wrapped_float(value: Decimal | Fraction | float) -> bool:
-    """Whether it is just the double nearest to a short decimal, as `Fraction(0.03)` is."""
-    with suppress(ValueError, OverflowError):
-        meant = Fraction(f"{float(value):.15g}")
-        return Fraction(value) == Fraction(float(meant)) != meant
-    return False
 
 
 def _enclosed(function: FunctionType) -> Iterator[tuple[str, Any]]:

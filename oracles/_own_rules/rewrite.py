@@ -8,9 +8,10 @@ import copy
 from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
+
+from .floats import WRAPPERS
 
 HOOKS = "__lastcent__"
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
@@ -189,7 +190,7 @@ class _Rewriter(ast.NodeTransformer):
             hook, first = "cap", [site]
         elif is_pair and callee is Fraction:
             hook, first = "fraction", []
-        elif (callee is Fraction or callee is Decimal) and len(arguments) == 1:
+        elif any(callee is wrapper for wrapper in WRAPPERS) and len(arguments) == 1:
             self.generic_visit(node)
             if not isinstance(node.args[0], ast.Starred):
                 node.args = [_call(node, "wrapped", node.args[0])]
