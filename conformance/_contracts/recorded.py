@@ -65,7 +65,7 @@ def filled(oracle: Oracle[Any], case: Case, right: Named, recorded: Named, loose
 
     def fill(field: str, value: Any) -> Any:
         def varies(mapping: Named, key: str) -> bool:
-            usual = _example(oracle)[1].get(field)
+            usual = example_answer(oracle)[1].get(field)
             # An own rule's answer is one field just where its keys are not always the same.
             is_odd = field == "answer" or isinstance(usual, dict) and usual.keys() != mapping.keys()
             return (mapping is right[field] and is_odd) or key in _texts(case)
@@ -112,7 +112,7 @@ def accepts(variant: Oracle[Any], case: Case, recorded: Named, loose: bool) -> b
 
 
 @lru_cache(maxsize=64)
-def _example(oracle: Oracle[Any]) -> tuple[Any, Any]:
+def example_answer(oracle: Oracle[Any]) -> tuple[Any, Any]:
     """The answer to the contract's example, as it is and by field."""
     try:
         answer = oracle.answer(oracle.example)
@@ -123,7 +123,7 @@ def _example(oracle: Oracle[Any]) -> tuple[Any, Any]:
 
 def _is_bare_mapping(oracle: Oracle[Any], expected: Named) -> bool:
     """Whether this is a whole answer that is one mapping, with no field's name around it."""
-    answer, by_field = _example(oracle)
+    answer, by_field = example_answer(oracle)
     wrapped = len(expected) == 1 and all(
         match(key, oracle.fields) and isinstance(value, dict | None)
         for key, value in expected.items()

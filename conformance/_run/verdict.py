@@ -7,7 +7,7 @@ from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import OUTSIDE, Verdict, counted
 
-from .._contracts.answers import named
+from .._contracts.recorded import example_answer
 from .._contracts.sections import SECTIONS
 from .._contracts.spec import Spec
 from .._search import overlap
@@ -139,7 +139,7 @@ def result_of(target: str, spec: Spec, outcome: Outcome) -> Result:
 def _answer_fields(spec: Spec) -> list[str]:
     """A plugin's answer may have a key that its author forgot to list in `fields`."""
     oracle = spec.contract.oracle.under({})
-    return list(dict.fromkeys([*oracle.fields, *named(oracle, oracle.answer(oracle.example))]))
+    return list(dict.fromkeys([*oracle.fields, *example_answer(oracle)[1]]))
 
 
 def _wrong_in_both(findings: Findings) -> int:

@@ -96,7 +96,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 class _Range:
-    """Python's own walks through every member, for any number but a plain int."""
+    """Python's `in` walks through a whole range, for any number but a plain int."""
 
     def __init__(self, members: range) -> None:
         self._members = members if members.step > 0 else members[::-1]

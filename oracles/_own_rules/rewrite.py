@@ -135,7 +135,8 @@ class _Rewriter(ast.NodeTransformer):
         elif not isinstance(node, ast.Constant):
             text, is_comparison = ast.unparse(node), isinstance(node, ast.Compare)
             node = self.visit(node)
-            if not self._in_condition and not (is_comparison and not isinstance(node, ast.Compare)):
+            has_site = is_comparison and not isinstance(node, ast.Compare)
+            if not (has_site or self._in_condition):
                 return _call(node, "tested", self._site("test", node, text, None), node)
         return node
 

@@ -107,7 +107,7 @@ class MinorUnitCases(WorkedCases[MinorUnits, MinorUnitLimits]):
         return bool(abs(digits) * 10 ** case["currency"]["places"] > self.limits.max_amount * per)
 
     def too_large(self, case: Case) -> str | None:
-        # These go by the text, which a traced amount no longer has.
+        # These go by the text, which a traced amount lacks.
         if limit := super().too_large(case):
             return limit
         if PLACES[case["currency"]["code"]] != case["currency"]["places"]:

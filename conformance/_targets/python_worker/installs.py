@@ -1,4 +1,4 @@
-"""Installed packages that no longer match the folder which they were installed from."""
+"""Installed packages that differ from the folder which they were installed from."""
 
 from __future__ import annotations
 
