@@ -1,9 +1,11 @@
 """The command line. Status 1 means a wrong target, so no trouble of our own may end with it."""
 
+import gc
 import os
 import signal
 import sys
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 _SKIP_COMMIT = 125
@@ -28,6 +30,8 @@ def main() -> None:
         except OSError:
             # Python flushes again as it exits, and would then replace our status with its own.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    # Python would otherwise scan all that is left for cycles, several times, as it exits.
+    gc.freeze()
     sys.exit(status)
 
 
@@ -58,6 +62,12 @@ def _status() -> int:
 
 def _run_command() -> int:
     # Imported here, so that Ctrl-C or a broken install during start-up is handled like any other.
+    from .._run.child import start_early
+
+    if sys.argv[1:2] in (["check"], ["replay"], ["compare"]):
+        start_early()
+        # The verdicts end in a table, and the time to load its library is free now.
+        import_module("tabulate")
     import click
 
     from .._errors import CannotRun

@@ -3,6 +3,7 @@
 multiprocessing would import the caller's main module again, and that may be vendor code.
 """
 
+import atexit
 import gc
 import importlib
 import os
@@ -34,18 +35,40 @@ class Finished:
         return self.result
 
 
+_early: list[subprocess.Popen[bytes]] = []
+
+
+def start_early() -> None:
+    """Start the next child's process now, so that it loads the kit while this one does."""
+    _early.append(_start())
+    atexit.register(_drop_early)
+
+
+def _drop_early() -> None:
+    while _early:
+        with _early.pop() as unused:
+            unused.kill()
+
+
+def _start() -> subprocess.Popen[bytes]:
+    # In its own session, it hears of Ctrl-C only from us, and can clean up if we are killed.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
 class Child:
-    def __init__(self, task: str, *arguments: Any) -> None:
-        """`task` is `module:function` in this folder. It gets `send`, a clock and the rest."""
-        # In its own session, it hears of Ctrl-C only from us, and can clean up if we are killed.
-        self._popen = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-        self.messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    def __init__(self, task: str, *arguments: Any, backlog: int = 0) -> None:
+        """`task` is `module:function` in this folder. It gets `send`, a clock and the rest.
+
+        With a `backlog`, the task waits while that many of its messages are unread.
+        """
+        self._popen = _early.pop() if _early else _start()
+        self.messages: queue.Queue[Any] = queue.Queue(backlog)
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
         assert self._popen.stdin
@@ -84,6 +107,14 @@ class Child:
         self._popen.wait()
         self._listener.join()
 
+    def kill(self) -> None:
+        """For a task that has nothing to clean up. Its messages are dropped."""
+        self._popen.kill()
+        while self._listener.is_alive():
+            with suppress(queue.Empty):
+                self.messages.get(timeout=0.001)
+        self.wait()
+
 
 def serve() -> None:
     clock = Clock()
@@ -102,6 +133,11 @@ def serve() -> None:
         os.read(lifeline, 1)
         clock.request_stop()
 
+    # Cases hold no cycles, and scanning them for some took a fifth of the time.
+    gc.set_threshold(200_000)
+    # The task may be yet to come. A broken install is reported once it has.
+    with suppress(ImportError):
+        importlib.import_module(".run", __package__)
     with suppress(EOFError, pickle.UnpicklingError):
         task, arguments = pickle.load(sys.stdin.buffer)
         # On Windows, a thread that is blocked on standard input hangs the import of some modules.
@@ -110,9 +146,7 @@ def serve() -> None:
         threading.Thread(target=watch, args=(lifeline,), daemon=True).start()
         module, _, function = task.partition(":")
         work = getattr(importlib.import_module(f".{module}", __package__), function)
-        # Cases hold no cycles, and scanning them for some took a fifth of the time.
         gc.freeze()
-        gc.set_threshold(200_000)
         try:
             send(Finished(work(send, clock, *arguments)))
         except CannotRun as error:
@@ -121,3 +155,5 @@ def serve() -> None:
             send(Finished())
     with suppress(OSError):
         pipe.close()
+    # Python would otherwise scan all that is left for cycles, several times, as it exits.
+    gc.freeze()
