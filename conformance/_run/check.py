@@ -39,6 +39,7 @@ def check_contract(
     recorded: Iterable[Recorded] | None = None,
     start_seconds: Sequence[float] = (),
     on_progress: Callable[[str, int], None] = lambda stage, cases: None,
+    spare_core: bool = False,
 ) -> Result:
     """Search, or replay the recorded cases if there are any. The targets are left stopped.
 
@@ -68,7 +69,9 @@ def check_contract(
         if not error and recorded is not None:
             error = _attempt(lambda: replay(search, "recorded cases", recorded), spec)
         elif not error:
-            error = _attempt(lambda: generate(search, saved, opening, addresses, settings), spec)
+            error = _attempt(
+                lambda: generate(search, saved, opening, addresses, settings, spare_core), spec
+            )
         findings = search.findings(error)
         if findings.buckets:
             on_progress("shrinking", findings.cases)

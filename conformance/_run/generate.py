@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from itertools import islice, repeat
 
@@ -14,6 +15,7 @@ from .._search.replay import replay, send_vectors
 from .._search.search import Search
 from .._settings.address import Address
 from .._settings.settings import Settings
+from .ahead import made_ahead
 from .coverage import is_narrowed
 from .jobs import share_sweep
 
@@ -32,20 +34,39 @@ def generate(
     opening: Opening,
     addresses: Sequence[Address],
     settings: Settings,
+    spare_core: bool,
 ) -> None:
     """Saved cases, the opening, vectors, Hypothesis, and then the sweep until the budget ends."""
     replay(search, "saved cases", saved.cases)
+    sweep = Sweep(search.spec.generator, settings.seed, search.tick)
     if search.spec.oracle.raced:
         # Chance decides which try shows a race, so no choice of cases can be sure to expose one.
         budgeted = {"cases", "time"} & {*settings.flags, *settings.sources}
         if not search.is_over():
-            share_sweep(search, settings.cases if budgeted else _RACED_CASES, addresses, settings)
+            total = settings.cases if budgeted else _RACED_CASES
+            share_sweep(search, sweep, total, addresses, settings)
         return
     before = search.cases
     is_slow = _open(search, opening, settings.cases)
     left = settings.cases and settings.cases - (search.cases - before)
     send_vectors(search)
     before = search.cases
+    are_few = is_slow or (settings.cases or math.inf) <= _FEW_CASES
+    helped = spare_core and settings.jobs == 1 and not are_few and not search.is_over()
+    # The helper loads the kit while Hypothesis runs.
+    with made_ahead(search, settings) if helped else nullcontext(sweep) as sweep:
+        _explore(search, settings, left)
+        if are_few:
+            # Choosing a case costs as much as ten calls to a quick target, so only few are chosen.
+            chosen = varied(Sweep(search.spec.generator, settings.seed - 2, search.tick))
+            most = _MOST_CHOSEN if left is None else left - (search.cases - before)
+            chosen = islice(chosen, max(0, min(_MOST_CHOSEN, most)))
+            search.run("sweep", zip(chosen, repeat("the sweep")))
+        if not search.is_over():
+            share_sweep(search, sweep, left and left - (search.cases - before), addresses, settings)
+
+
+def _explore(search: Search, settings: Settings, left: int | None) -> None:
     examples = _HYPOTHESIS_EXAMPLES
     if settings.cases:
         examples = min(examples, settings.cases // 10, left or 0)
@@ -55,13 +76,6 @@ def generate(
         from .._search.explore import explore
 
         explore(search, settings.seed, examples, seconds)
-    if is_slow or (settings.cases or math.inf) <= _FEW_CASES:
-        # Choosing a case costs as much as ten calls to a quick target, so only few are chosen.
-        chosen = varied(Sweep(search.spec.generator, settings.seed - 2, search.tick))
-        most = _MOST_CHOSEN if left is None else min(_MOST_CHOSEN, left - (search.cases - before))
-        search.run("sweep", zip(islice(chosen, max(0, most)), repeat("the sweep")))
-    if not search.is_over():
-        share_sweep(search, left and left - (search.cases - before), addresses, settings)
 
 
 def _open(search: Search, opening: Opening, most_cases: int | None) -> bool:

@@ -4,38 +4,33 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import repeat
-from typing import Any
 
 from lastcent.strategies._internal import BLOCK, Sweep
 
 from .._clock import Clock
-from .._contracts.registry import find_contract, load_oracles
-from .._contracts.spec import bind
 from .._search.compare import caller_for
 from .._search.search import Search
 from .._settings.address import Address
 from .._settings.settings import Settings
-from .._targets.hints import Hints
 from .._targets.opening import open_target
 from .child import Child, Finished, Send
+from .portable import Portable
 
 _SOURCE, _FOUND_BY = "sweep", "the sweep"
 
 
 def share_sweep(
     search: Search,
+    sweep: Sweep,
     total: int | None,
     addresses: Sequence[Address],
     settings: Settings,
 ) -> None:
     """Do the first job's share here, and gather what the others find."""
-    spec = search.spec
-    sweep = Sweep(spec.generator, settings.seed, search.tick)
     jobs = settings.jobs if total is None else max(1, min(settings.jobs, -(-total // BLOCK)))
-    values = spec.contract.name, spec.values("rules"), spec.values("limits")
-    hints = Hints(spec.generator.hints.numbers, spec.generator.hints.texts)
+    portable = Portable.of(search.spec)
     children = [
-        Child("jobs:job", addresses, settings, values, hints, (total, job, jobs), search.deadline)
+        Child("jobs:job", addresses, settings, portable, (total, job, jobs), search.deadline)
         for job in range(1, jobs)
     ]
     finished: list[Finished] = []
@@ -76,17 +71,13 @@ def job(
     clock: Clock,
     addresses: Sequence[Address],
     settings: Settings,
-    values: tuple[str, dict[str, Any], dict[str, Any]],
-    hints: Hints,
+    portable: Portable,
     share: tuple[int | None, int, int],
     deadline: float,
 ) -> None:
     """Another job's process. It stops at the deadline, or when the first job says so."""
-    name, rules, limits = values
-    load_oracles(settings.oracles)
-    spec = bind(find_contract(name), rules, limits, settings.allow, settings.laws_only)
-    spec = spec.hinted(hints.numbers, hints.texts)
-    targets = [open_target(address, [name], settings, clock) for address in addresses]
+    spec = portable.spec(settings)
+    targets = [open_target(address, [portable.contract], settings, clock) for address in addresses]
     caller = caller_for(targets, spec, settings, clock)
     search = Search(caller, spec, clock, deadline, math.inf)
     cases = zip(Sweep(spec.generator, settings.seed, search.tick).cases(*share), repeat(_FOUND_BY))

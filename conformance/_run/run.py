@@ -23,6 +23,7 @@ from .._settings.settings import Settings
 from .._settings.specs import shared_allowances, specs_for
 from .._targets.hints import Hints, read_hints
 from .._targets.target import Caveat
+from .ahead import has_spare_core
 from .check import check_contract
 from .child import Send
 from .plan import Check, Entry, planned
@@ -120,6 +121,7 @@ def _result(
             recorded=unspool(recorded[name]) if name in recorded else None,
             start_seconds=check.start_seconds,
             on_progress=tell,
+            spare_core=has_spare_core(),
         )
     except CannotRun as error:
         return Result(target=label, contract=name, verdict="error", reason=str(error))

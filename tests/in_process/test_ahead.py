@@ -1,0 +1,58 @@
+"""The helper that makes cases on a spare core changes no case, and is never needed."""
+
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from support import ALLOCATION, write
+
+from lastcent.conformance._contracts.registry import find_contract, load_oracles
+from lastcent.conformance._run.ahead import made_ahead
+from lastcent.conformance._settings.settings import settle
+from lastcent.conformance._settings.specs import specs_for
+from lastcent.strategies._sweep import BLOCK, Sweep
+
+RULE = """
+from lastcent.oracles import Money, oracle, rounded
+@oracle(amount=Money(0, 10**9))
+def fee(amount): return min(rounded(amount / 7, "half-up"), 900)
+"""
+
+
+@pytest.fixture
+def swept(monkeypatch):
+    """Gives the cases with a helper and without, and the blocks that were made in this process."""
+    block, made_here = Sweep.block, []
+
+    def noted(sweep, number):
+        made_here.append(number)
+        return block(sweep, number)
+
+    def both(name, before=lambda: None, **options):
+        settings = settle({"seed": 3, "oracles": [str(write("rule.py", RULE))], **options})
+        load_oracles(settings.oracles)
+        spec = specs_for(settings, [find_contract(name)])[name].hinted([4321], ["ab"])
+        alone = list(Sweep(spec.generator, 3).cases(4 * BLOCK + 7))
+        before()
+        monkeypatch.setattr(Sweep, "block", noted)
+        with made_ahead(SimpleNamespace(spec=spec, tick=lambda: None), settings) as sweep:
+            return list(sweep.cases(len(alone))), alone, made_here
+
+    yield both
+    load_oracles(())
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("fee", {}), ("journal", {}), (ALLOCATION, {"limits": {"max_parts": 9}})],
+)
+def test_the_cases_are_the_same_and_the_helper_is_gone_afterwards(swept, name, options):
+    others = set(psutil.Process().children())
+    helped, alone, made_here = swept(name, **options)
+    assert [one[:2] for one in helped] == [one[:2] for one in alone] and made_here == [0, 3]
+    assert set(psutil.Process().children()) <= others
+
+
+def test_if_the_helper_fails_the_search_makes_its_own(swept):
+    helped, alone, made_here = swept("fee", before=lambda: write("rule.py", "broken ("))
+    assert helped == alone and made_here == [0, 1, 2, 3, 4]
