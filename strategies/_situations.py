@@ -45,6 +45,8 @@ class Situations:
 def _names_at(site: Site) -> list[str]:
     if site.kind == "round":
         return list(at_boundaries([site.left]))
+    if site.kind == "block":
+        return [f"{site.left} is entered"]
     if site.kind == "test":
         return [f"{site.left} is true", f"{site.left} is false"]
     if site.kind in ("key", "respell"):

@@ -99,10 +99,10 @@ class _Range:
     """Python's `in` walks through a whole range, for any number but a plain int."""
 
     def __init__(self, members: range) -> None:
-        self._members = members if members.step > 0 else members[::-1]
+        self.members = members if members.step > 0 else members[::-1]
 
     def __contains__(self, item: Any) -> bool:
-        first, last, step = self._members[0], self._members[-1], self._members.step
+        first, last, step = self.members[0], self.members[-1], self.members.step
         is_number = isinstance(item, Number) or hasattr(item, "__index__")
         return is_number and first <= item <= last and (item - first) % step == 0
 
@@ -127,6 +127,7 @@ class FunctionOracle(Oracle[Any]):
             for name, value in msgspec.structs.asdict(rules).items()
         }
         self._notes: list[Note] = []
+        self._entered: set[int] = set()
         self._rounds = 0
         self._validated: tuple[Case, tuple[Any, list[Note]]] | None = None
 
@@ -140,7 +141,7 @@ class FunctionOracle(Oracle[Any]):
         return validated[1] if validated and validated[0] is case else self._run(case)
 
     def _run(self, case: Case) -> tuple[Any, list[Note]]:
-        self._notes, self._rounds = [], 0
+        self._notes, self._entered, self._rounds = [], set(), 0
         try:
             arguments = list(self.kind.read(case).values())
         except ValueError as error:
@@ -218,6 +219,12 @@ class FunctionOracle(Oracle[Any]):
     def tested(self, site: int, value: Any) -> bool:
         self._notes.append((site, holds := bool(value), True))
         return holds
+
+    def entered(self, site: int) -> bool:
+        if site not in self._entered:
+            self._entered.add(site)
+            self._notes.append((site, True, True))
+        return True
 
     def looked_up(self, site: int, key: Any) -> Any:
         self._notes.append((site, key, None))

@@ -22,11 +22,11 @@ _RESPELLINGS = ("upper", "lower", "casefold", "strip", "lstrip", "rstrip")
 
 @dataclass(frozen=True)
 class Site:
-    """A place in the source that compares, caps, rounds, branches, looks up or respells."""
+    """A place in the source that compares, caps, rounds, branches, loops, looks up or respells."""
 
     kind: Literal[
         "<", "<=", ">", ">=", "==", "!=", "in", "not in",
-        "min", "max", "round", "test", "key", "respell",
+        "min", "max", "round", "test", "key", "respell", "block",
     ]  # fmt: skip
     line: int
     left: str
@@ -122,9 +122,32 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
         tests, node.ifs = list(map(self._tested, node.ifs)), []
+        words = f"the loop over {ast.unparse(node.iter)}"
+        first = [] if self._in_condition else [self._entered(node.iter, words)]
         self.generic_visit(node)
-        node.ifs = tests
+        node.ifs = [*first, *tests]
         return node
+
+    def visit_For(self, node: ast.For) -> ast.AST:
+        return self._block(node, node.iter, f"the loop over {ast.unparse(node.iter)}")
+
+    def visit_match_case(self, node: ast.match_case) -> ast.AST:
+        guard = f" if {ast.unparse(node.guard)}" if node.guard else ""
+        return self._block(node, node.pattern, f"case {ast.unparse(node.pattern)}{guard}")
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
+        return self._block(node, node, f"except {ast.unparse(node.type or ast.Name(''))}".strip())
+
+    def _block(self, node: Any, place: Any, words: str) -> ast.AST:
+        """Code that no case enters is not checked. A block that only refuses needs no case."""
+        refuses = isinstance(node.body[0], ast.Raise)
+        first = [] if refuses else [ast.copy_location(ast.Expr(self._entered(place, words)), place)]
+        visited = self.generic_visit(node)
+        node.body[:0] = first
+        return visited
+
+    def _entered(self, place: Any, words: str) -> ast.expr:
+        return _call(place, "entered", self._site("block", place, words, None))
 
     def _tested(self, node: ast.expr) -> ast.expr:
         """A branch that no comparison decides must still be taken both ways."""
@@ -165,8 +188,9 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_While(self, node: ast.While) -> ast.AST:
         # A loop's test that is off by one seldom gives a wrong answer: it gives none.
+        words = f"the loop while {ast.unparse(node.test)}"
         test, node.test = self._as_condition(node.test), ast.Constant(True)
-        self.generic_visit(node)
+        self._block(node, node, words)
         node.test = test
         node.body.insert(0, ast.copy_location(ast.Expr(_call(node, "count_round")), node))
         return node

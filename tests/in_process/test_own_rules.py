@@ -1,4 +1,4 @@
-"""`@oracle`: exact arithmetic, what is derived from it, and mistakes in it."""
+"""`@oracle`: exact arithmetic, and what is derived from it."""
 
 import json
 import math
@@ -17,7 +17,6 @@ import pytest
 from support import write
 from support.fakes import simulate
 
-from lastcent.conformance import CannotRun
 from lastcent.conformance._contracts.own_rules import contract_of, contracts_in
 from lastcent.conformance._contracts.spec import bind
 from lastcent.oracles import (
@@ -347,87 +346,6 @@ def test_text_that_the_oracle_respells_is_sent_in_other_spellings(careless, caus
     assert failure.diagnosis.faults == [cause]
 
 
-def a_float(amount):
-    return rounded(amount * 0.029, "floor")
-
-
-def a_float_compared(amount):
-    return int(amount > 1e3)
-
-
-def an_exception(amount):
-    return 100 // (amount - 4711)
-
-
-def not_whole(amount):
-    return {"fee": amount / 7}
-
-
-def no_mode(amount):
-    return rounded(amount, "nearest")
-
-
-def never_met(amount):
-    return require(amount < 0)
-
-
-def a_wrapped_float(amount):
-    return int(amount * Decimal(0.03))  # noqa: RUF032
-
-
-def an_exit(amount):
-    raise SystemExit(0)
-
-
-def no_return(amount):
-    amount += 1
-
-
-def no_end(amount):
-    while amount >= 0:
-        amount += 1
-
-
-@pytest.mark.parametrize(
-    ("function", "told"),
-    [
-        (a_float, "0.029 is a float"),
-        (a_float_compared, "1000.0 is a float"),
-        (an_exception, 'ZeroDivisionError(.|\n)*{"amount": 4711}'),
-        (not_whole, "fee holds .*/7, which is not whole"),
-        (no_mode, "'nearest' is not a rounding mode"),
-        (never_met, "no input .* a `require` is not met"),
-        (a_wrapped_float, "0.03 is a float, and keeps its error"),
-        (an_exit, "SystemExit"),
-        (no_return, "without a `return`"),
-        (no_end, "may never end"),
-    ],
-)
-def test_a_mistake_names_the_line_and_the_input(function, told):
-    with pytest.raises(CannotRun, match=told) as caught:
-        cases(oracle(amount=AMOUNT)(function), 500)
-    assert f"test_own_rules.py, line {function.__code__.co_firstlineno + 1}" in str(caught.value)
-    assert '{"amount": ' in str(caught.value)
-
-
-@pytest.mark.parametrize(
-    ("declare", "told"),
-    [
-        (lambda: oracle(price=AMOUNT)(a_float), "takes amount, and @oracle gives kinds for price"),
-        (lambda: oracle(amount=int)(a_float), "is not a kind"),
-        (lambda: oracle(amount=AMOUNT)(lambda amount, *, rate=0.5: 0), "rate needs a default"),
-        (lambda: Money(0, 1e6), "not exact"),
-        (lambda: Money(5, 4), "above the upper bound"),
-        (lambda: Number(0, "0.125", places=2), "more than 2 decimals"),
-        (lambda: Day("2024-02-30", "2024-12-31"), "not a date"),
-        (lambda: ListOf(AMOUNT, 0, 10**6), "100,000"),
-    ],
-)
-def test_a_slip_in_a_declaration_is_explained(declare, told):
-    with pytest.raises((TypeError, ValueError), match=told):
-        declare()
-
-
 RULE = """
     import functools
     from lastcent.oracles import Money, oracle
@@ -447,12 +365,51 @@ def test_each_file_gets_its_own_helpers_and_no_oracle_in_it_is_passed_over():
         assert contract.oracle.under({}).answer({"amount": 1}) == rate
 
 
-@pytest.mark.parametrize("wrap", [Decimal, Fraction])
-def test_a_table_of_wrapped_floats_is_a_mistake_unless_they_are_exact(wrap):
-    def rule(rate):
-        rates = {"basic": wrap(0.125), "pro": wrap(rate), "third": Fraction(1, 3)}
-        return oracle(amount=AMOUNT)(lambda amount: int(amount * rates["pro"]))
+def test_a_block_that_no_case_enters_is_named():
+    @oracle(code=Name(), count=Number(0, 5))
+    def fare(code, count):
+        total = sum(int(found) for found in re.findall(r"ZONE-(\d{9})", code))
+        for _ in re.finditer(r"PASS-\d{9}", code):
+            total -= 1
+        while count > 5:
+            count -= 1
+        match count:
+            case 0:
+                total += 1
+            case 9:
+                total += 2
+            case 10:
+                raise ValueError(count)
+        try:
+            return total // (count + 1)
+        except ZeroDivisionError:
+            return 0
 
-    assert rule("0.019")(1000) == 19
-    with pytest.raises(ValueError, match="0.019 is a float"):
-        rule(0.019)(1000)
+    result = simulate(contract_of(fare), lambda case: fare(**case), cases=200)
+    assert result.verdict == "pass" and result.situations["case 0 is entered"]
+    assert [name.partition("(")[0] for name in result.out_of_reach] == [
+        *("the loop over re.findall", "the loop over re.finditer"),
+        *("the loop while count > 5 is entered", "case 9 is entered"),
+        "except ZeroDivisionError is entered",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("band", "slip"),
+    [
+        (range(70_000, 91_234), "starts-early"),
+        (range(70_002, 91_234), "starts-late"),
+        (range(70_001, 91_233), "ends-early"),
+        (range(70_001, 91_235), "ends-late"),
+    ],
+)
+def test_a_range_that_is_off_by_one_fails_within_200_cases(band, slip):
+    @oracle(amount=AMOUNT)
+    def fee(amount):
+        return 0 if amount in range(70_001, 91_234) else 50
+
+    def target(case):
+        return 0 if case["amount"] in band else 50
+
+    (failure,) = simulate(contract_of(fee), target, cases=200).failures
+    assert failure.diagnosis.faults == [f"amount-range-{slip}"]

@@ -14,6 +14,12 @@ from ..contract import Fault
 from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 
 _OFF_BY_ONE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_RANGE_SLIPS = {
+    "starts early": (-1, 0),
+    "starts late": (1, 0),
+    "ends early": (0, -1),
+    "ends late": (0, 1),
+}
 _ON_THE_NUMBER_LINE = {
     "half-up": "half-down",
     "half-down": "half-up",
@@ -48,6 +54,14 @@ def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Foun
             f"Compare with {site.kind}, not {wrong}.",
             _comparing(number, wrong),
         )
+    elif site.kind in ("in", "not in") and site.right.startswith("range("):
+        for words, moves in _RANGE_SLIPS.items():
+            yield (
+                f"{left} range {words}",
+                f"`{site.right}` {words} by one, where {site.left} is tested ({where})",
+                "Take in the range's first number, and leave out the one at which it stops.",
+                _shifted(number, *moves),
+            )
     elif site.kind in ("min", "max"):
         call = f"`{site.kind}({site.left}, {site.right})`"
         for side, (kept, lost) in enumerate(((site.left, right), (site.right, left))):
@@ -108,6 +122,17 @@ def _comparing(number: int, kind: Any) -> type[FunctionOracle]:
             self.sites[number] = replace(self.sites[number], kind=kind)
 
     return OffByOne
+
+
+def _shifted(number: int, start: int, stop: int) -> type[FunctionOracle]:
+    class Shifted(FunctionOracle):
+        def compare(self, site: int, left: Any, right: Any) -> Any:
+            if site == number and (old := getattr(right, "members", None)):
+                ends = old.start + start * old.step, old.stop + stop * old.step
+                right = self.searchable(range(*ends, old.step))
+            return super().compare(site, left, right)
+
+    return Shifted
 
 
 def _always(number: int, side: int) -> type[FunctionOracle]:

@@ -1,0 +1,120 @@
+"""A mistake in an `@oracle` function is told with its line, and is never the target's."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+
+from lastcent.conformance import CannotRun
+from lastcent.conformance._contracts.own_rules import contract_of
+from lastcent.conformance._contracts.spec import bind
+from lastcent.oracles import (
+    Day,
+    ListOf,
+    Money,
+    Number,
+    oracle,
+    require,
+    rounded,
+)
+from lastcent.strategies._sweep import Sweep
+
+AMOUNT = Money(0, 10**12)
+
+
+def a_float(amount):
+    return rounded(amount * 0.029, "floor")
+
+
+def a_float_compared(amount):
+    return int(amount > 1e3)
+
+
+def an_exception(amount):
+    return 100 // (amount - 4711)
+
+
+def not_whole(amount):
+    return {"fee": amount / 7}
+
+
+def no_mode(amount):
+    return rounded(amount, "nearest")
+
+
+def never_met(amount):
+    return require(amount < 0)
+
+
+def a_wrapped_float(amount):
+    return int(amount * Decimal(0.03))  # noqa: RUF032
+
+
+def an_exit(amount):
+    raise SystemExit(0)
+
+
+def no_return(amount):
+    amount += 1
+
+
+def no_end(amount):
+    while amount >= 0:
+        amount += 1
+
+
+@pytest.mark.parametrize(
+    ("function", "told"),
+    [
+        (a_float, "0.029 is a float"),
+        (a_float_compared, "1000.0 is a float"),
+        (an_exception, 'ZeroDivisionError(.|\n)*{"amount": 4711}'),
+        (not_whole, "fee holds .*/7, which is not whole"),
+        (no_mode, "'nearest' is not a rounding mode"),
+        (never_met, "no input .* a `require` is not met"),
+        (a_wrapped_float, "0.03 is a float, and keeps its error"),
+        (an_exit, "SystemExit"),
+        (no_return, "without a `return`"),
+        (no_end, "may never end"),
+    ],
+)
+def test_a_mistake_names_the_line_and_the_input(function, told):
+    with pytest.raises(CannotRun, match=told) as caught:
+        list(
+            Sweep(bind(contract_of(oracle(amount=AMOUNT)(function)), {}, {}).generator, 1).cases(
+                500
+            )
+        )
+    assert f"test_own_rule_mistakes.py, line {function.__code__.co_firstlineno + 1}" in str(
+        caught.value
+    )
+    assert '{"amount": ' in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("declare", "told"),
+    [
+        (lambda: oracle(price=AMOUNT)(a_float), "takes amount, and @oracle gives kinds for price"),
+        (lambda: oracle(amount=int)(a_float), "is not a kind"),
+        (lambda: oracle(amount=AMOUNT)(lambda amount, *, rate=0.5: 0), "rate needs a default"),
+        (lambda: Money(0, 1e6), "not exact"),
+        (lambda: Money(5, 4), "above the upper bound"),
+        (lambda: Number(0, "0.125", places=2), "more than 2 decimals"),
+        (lambda: Day("2024-02-30", "2024-12-31"), "not a date"),
+        (lambda: ListOf(AMOUNT, 0, 10**6), "100,000"),
+    ],
+)
+def test_a_slip_in_a_declaration_is_explained(declare, told):
+    with pytest.raises((TypeError, ValueError), match=told):
+        declare()
+
+
+@pytest.mark.parametrize("wrap", [Decimal, Fraction])
+def test_a_table_of_wrapped_floats_is_a_mistake_unless_they_are_exact(wrap):
+    def rule(rate):
+        rates = {"basic": wrap(0.125), "pro": wrap(rate), "third": Fraction(1, 3)}
+        return oracle(amount=AMOUNT)(lambda amount: int(amount * rates["pro"]))
+
+    assert rule("0.019")(1000) == 19
+    with pytest.raises(ValueError, match="0.019 is a float"):
+        rule(0.019)(1000)
