@@ -145,6 +145,12 @@ def _not_compared(comparison: Comparison) -> Iterator[tuple[str, str]]:
             f"{counted(count, 'value')} of {column} not recorded",
             f"{column} has no value in {counted(count, 'place')}. A blank is not compared.",
         )
+    for key, count in comparison.rivals.items():
+        yield (
+            f"`{key}` not compared in {counted(count, 'record')}",
+            f"`{key}` differs from `expected` in {counted(count, 'record')}. An audit reads only "
+            "`expected`, so put there what your system answered.",
+        )
     if count := comparison.under_own_rules:
         yield (
             f"{counted(count, 'record')} held to {'its' if count == 1 else 'their'} own rules",

@@ -38,6 +38,8 @@ class Comparison:
         self.recorded_fields: Counter[str] = Counter()
         self.blanks: Counter[str] = Counter()
         """By column, the values that were not compared inside fields that were recorded."""
+        self.rivals: Counter[str] = Counter()
+        """By key, the records that seem to hold another answer beside the one compared."""
         self.under_own_rules = 0
         self.differing, self.agreeing = Sample(200), Sample(1000)
         self.first: tuple[Recorded, Case, Any] | None = None
@@ -45,6 +47,13 @@ class Comparison:
         self._totals: dict[str, Total] = {}
 
     def add(self, recorded: Recorded) -> None:
+        if recorded.from_report:
+            raise CannotRun(
+                f"{recorded.where}: this is lastcent's own report, whose `expected` is the "
+                "oracle's answer, so an audit of it could not fail. Use `lastcent replay`."
+            )
+        if recorded.rival:
+            self.rivals[recorded.rival] += 1
         oracle, loose = self.oracle_for(recorded), recorded.from_csv
         try:
             fields = recorded_fields(oracle, recorded.expected)

@@ -1,6 +1,7 @@
 """Case files: saved cases, a JSON report's failures, and inputs that users recorded."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,9 @@ from .._io.json_stream import records
 from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_of
 
 _KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")
+_is_answer = re.compile(
+    r"actual|answer|got|observed|output|paid|recorded|response|result"
+).fullmatch
 
 
 class Recorded(NamedTuple):
@@ -37,6 +41,9 @@ class Recorded(NamedTuple):
     """The file, and the line on which the record starts."""
     spots: dict[str, list[tuple[str, int]]] | None = None
     """In CSV, where each field of the answer stands, or each item of it."""
+    from_report: bool = False
+    rival: str = ""
+    """A key of the user's that seems to hold another answer than `expected` does."""
 
     @property
     def from_csv(self) -> bool:
@@ -58,7 +65,8 @@ def read_cases(
             key = _take_id(record, id_key)
             is_report = "results" in record and "verdict" in record
             for one in _failures(record) if is_report else [record]:
-                yield _recorded(one, presumed, where)._replace(id=key, spot=(name, line))
+                recorded = _recorded(one, presumed, where)
+                yield recorded._replace(id=key, spot=(name, line), from_report=is_report)
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None
     if not line:
@@ -108,7 +116,10 @@ def _failures(report: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> Recorded:
+    answers: dict[str, Any] = {}
     if not record.keys() <= set(_KEYS):
+        if match("input", record):
+            answers = {key: one for key, one in record.items() if _is_answer(folded(key))}
         record = _respelt(record)
     if "input" not in record:
         raise BadValue("input", "this field is missing.")
@@ -124,7 +135,9 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
     rules = record.get("rules")
     if rules is not None:
         rules = read(rules, type_of(declaring_type(contract, "rules")), "rules")
-    return Recorded(contract.name, calls, where, record.get("expected"), rules, "format" in record)
+    expected = record.get("expected")
+    rival = next((key for key, one in answers.items() if one not in (None, expected)), "")
+    return Recorded(contract.name, calls, where, expected, rules, "format" in record, rival=rival)
 
 
 def _respelt(record: dict[str, Any]) -> dict[str, Any]:

@@ -172,3 +172,15 @@ def test_a_key_that_the_rule_gives_only_for_some_inputs_is_due_for_those():
     """
     paid = case_file({"input": {"amount": 6000}, "expected": {"net": 5900}})
     assert audited("extras", paid, oracles=[str(write("rule.py", source))]).verdict == "fail"
+
+
+@pytest.mark.parametrize("key", ["actual", "Output", "paid"])
+def test_another_answer_beside_the_one_compared_is_named(key):
+    report = audited(ALLOCATION, case_file(SPLIT | {key: [1, 0]}, SPLIT | {key: [0, 1]}))
+    assert last_line(report).endswith(f"; `{key}` not compared in 1 record")
+
+
+def test_a_report_is_not_audited_since_it_holds_the_oracles_own_answers():
+    results = [{"contract": ALLOCATION, "failures": [SPLIT | {"actual": [1, 0]}]}]
+    with pytest.raises(CannotRun, match="own report.*lastcent replay"):
+        audited(ALLOCATION, case_file({"verdict": "fail", "results": results}))
