@@ -26,7 +26,7 @@ from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._settings.address import Address
-from .offers import Contents, call_of, misspelt_hooks, offered
+from .offers import Contents, call_of, misspelt_hooks, offered, out_of_sight
 from .process import Process
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply, meaning
@@ -101,6 +101,10 @@ class Module(Program):
         self._bound = True
         self._note(*(_passed_over(*pair) for pair in started.passed_over))
         self._note(*map(_is_the_oracle, started.oracles))
+        if started.files and not (self._asked or contents.single):
+            with suppress(OSError):
+                source = Path(started.files[0]).read_text("utf-8", "replace")
+                self._note(*out_of_sight(source, contents, calls))
         # The interpreter's links are left alone, since a virtual environment is one.
         code = [self._runner[0], functions, [os.path.realpath(path) for path in started.files]]
         self.loaded = Loaded(tuple(started.files), json.dumps(code) if started.files else None)

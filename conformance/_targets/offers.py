@@ -13,6 +13,10 @@ from .._io.values import fields_of
 from .target import Caveat
 
 _HOOKS = ("lastcent_setup", "lastcent_reset", "lastcent_teardown")
+_DEFINITION = re.compile(
+    r"^[ \t]*(?:async +)?(?:def|function) +(\w+) *\(|^const +(\w+) *=.*(?:=>|\bfunction\b)",
+    re.MULTILINE,
+)
 _NEAR = 0.85
 # Ordinary helpers, such as `to_minor_units`, come near the names of the later contracts.
 _VERY_NEAR = 0.94
@@ -97,6 +101,16 @@ def offered(
     return {call.contract: call.function for call in chosen}, caveats
 
 
+def out_of_sight(source: str, contents: Contents, calls: Sequence[Call]) -> list[Caveat]:
+    """Functions that the file defines and the module lacks: not exported, or indented too far."""
+    told = {
+        _letters(name.rpartition(".")[2]) for name in (*contents.functions, *contents.unreached)
+    }
+    wanted = {_letters(call.function) for call in calls if not call.on_request} - told
+    names = ("".join(found) for found in _DEFINITION.findall(source))
+    return [_unreached(name) for name in names if name[0] != "_" and _letters(name) in wanted]
+
+
 def misspelt_hooks(others: Sequence[str], camel_case_too: bool) -> list[Caveat]:
     """A hook that is never called leaves the target in a state that nobody meant."""
     known = {*_HOOKS, *(map(camel_case, _HOOKS) if camel_case_too else ())}
@@ -144,7 +158,7 @@ def _unreached(name: str) -> Caveat:
     return Caveat(
         f"{name} not called",
         f"{name} has the name of a contract, but is not a function of the module, and was not "
-        "called. Give the module a function of that name, or list the contracts with --contract.",
+        "called. Define or export a function of that name, or list the contracts with --contract.",
     )
 
 

@@ -272,3 +272,36 @@ def test_an_install_from_a_subfolder_is_held_against_that_folders_code_and_data(
         write("backend/python/shop/rates.json", rate)
         with opened("adapter.py") as target:
             assert target.briefs == briefs
+
+
+LAZY = "def allocation(total, weights):\n    from shop.util import allocation\n    return 0"
+
+
+@pytest.mark.parametrize("source", [ADAPTER, LAZY], ids=["at the top", "in a function"])
+@pytest.mark.parametrize("folder", ["src", "lib", "packages/shop/src"])
+def test_a_stale_wheel_is_told_from_the_source_below_the_current_folder(site, source, folder):
+    shop(site, "installed")
+    shop("build/lib", "installed")
+    write("adapter.py", source)
+    for label, briefs in (("installed", []), ("edited", ["an installed copy was checked"])):
+        shop(folder, label)
+        with opened("adapter") as target:
+            assert target.briefs == briefs
+
+
+def test_a_folder_that_only_shares_a_librarys_name_is_not_its_source(site):
+    shop(site, "installed")
+    write("adapter.py", ADAPTER)
+    write("integrations/shop/util.py", "")
+    with opened("adapter") as target:
+        assert target.briefs == []
+
+
+def test_bytecode_from_before_an_edit_in_the_same_second_is_not_run():
+    shop(".", "old")
+    write("adapter.py", ADAPTER)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", "shop"], check=True)
+    compiled = os.stat("shop/util.py")
+    write("shop/util.py", Path("shop/util.py").read_text().replace("old", "new"))
+    os.utime("shop/util.py", ns=(compiled.st_atime_ns, compiled.st_mtime_ns))
+    assert answer("adapter.py") == "new"

@@ -11,7 +11,7 @@ const isClass = (callable) => /^class\b/.test(Function.prototype.toString.call(c
 
 /** No getter is run, and a proxy that makes up any member is not taken at its word. */
 function hasMethod(owner, name) {
-  for (let one = owner; one instanceof Object; one = Object.getPrototypeOf(one)) {
+  for (let one = owner; one === Object(one); one = Object.getPrototypeOf(one)) {
     if (typeof Object.getOwnPropertyDescriptor(one, name)?.value === "function") return true;
   }
   return false;

@@ -1,4 +1,4 @@
-"""Installed packages that differ from the folder which they were installed from."""
+"""Installed packages that differ from the user's own source of them."""
 
 from __future__ import annotations
 
@@ -8,21 +8,52 @@ import os
 from collections.abc import Iterator
 
 from .origin import install_folder, local_installs
-from .tree import differs
+from .tree import differs, sources
+
+_DEEPEST = 3
+_MOST_FOLDERS = 1000
+# These hold builds, other people's packages, or folders that are named for what they test.
+_NOT_SOURCE = ("build", "dist", "node_modules", "vendor", "test", "tests", "__pycache__")
 
 
-def stale_installs(files: list[str]) -> Iterator[list[str]]:
-    """Each installed copy among these files, with the differing source of it."""
-    tops = {
-        (folder, path[len(folder) :].split(os.sep)[0])
-        for path in files
-        if (folder := install_folder(path))
-    }
-    for folder, top in sorted(tops):
+def stale_installs(own: list[str], loaded: list[str]) -> Iterator[list[str]]:
+    """Each installed copy among these files, with the user's differing source of it."""
+    stale = {}
+    for folder, top in _tops(own):
         for note, names in local_installs(folder):
             if top.removesuffix(".py") in names and (source := _source(note, top)):
                 installed = os.path.join(folder, top)
-                yield from [[installed, source]] if differs(source, installed) else []
+                stale.update({installed: source} if differs(source, installed) else {})
+    # A wheel does not say where it was built, so its source is looked for below the current folder.
+    packages = {top: os.path.join(folder, top) for folder, top in _tops([*own, *loaded])}
+    copies: dict[str, list[str]] = {}
+    for path in _packages_below(os.getcwd()) if packages else ():
+        installed = packages.get(os.path.basename(path), "")
+        if installed and 2 * len(sources(path) & sources(installed)) > len(sources(installed)):
+            copies.setdefault(installed, []).append(path)
+    for installed, paths in copies.items():
+        if all(differs(path, installed) for path in paths):
+            stale.setdefault(installed, paths[0])
+    return map(list, stale.items())
+
+
+def _tops(files: list[str]) -> list[tuple[str, str]]:
+    """The install folder and the top package of each file that is installed."""
+    places = ((install_folder(path), path) for path in files)
+    return sorted({(at, path[len(at) :].split(os.sep)[0]) for at, path in places if at})
+
+
+def _packages_below(top: str) -> Iterator[str]:
+    """The nearest folders, but for those inside a package or a virtual environment."""
+    folders = [(top, 0)]
+    for _, (folder, depth) in zip(range(_MOST_FOLDERS), folders):
+        _, inner, files = next(os.walk(folder), ("", [], []))
+        if "__init__.py" not in files and "pyvenv.cfg" not in files:
+            for name in sorted(inner):
+                path = os.path.join(folder, name)
+                if name[0] != "." and name not in _NOT_SOURCE and not install_folder(path):
+                    folders += [(path, depth + 1)] if depth < _DEEPEST else []
+                    yield path
 
 
 def _source(note: str, top: str) -> str | None:

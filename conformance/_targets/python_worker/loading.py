@@ -6,7 +6,7 @@ import importlib
 import importlib.util
 import os
 import sys
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from .tree import Tree, differs
@@ -48,7 +48,7 @@ class Found:
         ][:5000]
 
     def unreached(self, wanted: list[str]) -> list[str]:
-        """What has a contract's name and cannot be called: None, or a method with no instance."""
+        """What has a contract's name and cannot be called: None, a module, or a method."""
         members = getattr(self.holder, "__dict__", {})
         missing = [name for name in wanted if name not in self.functions]
         methods = [
@@ -58,7 +58,8 @@ class Found:
             for name in missing
             if isinstance(vars(value).get(name), (FunctionType, staticmethod, classmethod))
         ]
-        return [name for name in missing if members.get(name, True) is None] + methods
+        idle = (type(None), ModuleType)
+        return [name for name in missing if issubclass(type(members.get(name, 0)), idle)] + methods
 
 
 def require_plain_hooks(holder: Any) -> None:

@@ -16,42 +16,51 @@ _NAME = re.compile(r"(?:^|[,(])\s*(\w[\w.]*)")
 _MOST_LATER = 200
 
 
-def own_files(module: Any, modules_before: set[str]) -> list[str]:
-    """The target's file, then the others from the user's tree and installed packages."""
-    named = getattr(module, "__file__", None)
-    # A target that is installed makes its whole package the user's.
-    packages = {module.__name__.partition(".")[0]}
-    install_folders = set()
-    files = set()
+def loaded_files(modules_before: set[str]) -> list[str]:
+    """The source of each module that the target brought in, but for the standard library's."""
+    files = []
     for name, loaded in list(sys.modules.items()):
         # Reading an attribute in the usual way would load a module that is lazy.
         members = object.__getattribute__(loaded, "__dict__") if _is_module(loaded) else {}
         path, top = members.get("__file__"), name.partition(".")[0]
         if name in modules_before or top in ("lastcent", "lastcent_worker"):
             continue
-        if not isinstance(path, str) or not path.endswith(".py") or is_standard(path):
-            continue
-        folder = install_folder(path)
-        if folder and folder not in install_folders:
-            install_folders.add(folder)
-            packages |= {name for _, names in local_installs(folder) for name in names}
-        if not folder or top in packages:
-            files.add(os.path.abspath(path))
+        if isinstance(path, str) and path.endswith(".py") and not is_standard(path):
+            files.append(os.path.abspath(path))
+    return files
+
+
+def own_files(module: Any, loaded: list[str]) -> tuple[list[str], list[str]]:
+    """The user's files, the target's first; and the installed ones that those import later.
+
+    What a function imports is found without running it.
+    """
+    named = getattr(module, "__file__", None)
     first = [os.path.abspath(named)] if named else []
-    return first + sorted((files | _imported_later(files | set(first))) - set(first))
+    local: dict[str, set[str]] = {}
 
+    def is_own(path: str) -> bool:
+        if not (folder := install_folder(path)):
+            return not is_standard(path)
+        if folder not in local:
+            local[folder] = {name for _, names in local_installs(folder) for name in names}
+        top = path[len(folder) :].split(os.sep)[0].removesuffix(".py")
+        # A target that is installed makes its whole package the user's.
+        return top in local[folder] or top == module.__name__.partition(".")[0]
 
-def _imported_later(loaded: set[str]) -> set[str]:
-    """The user's files that these import inside a function, found without running them."""
-    found: set[str] = set()
-    waiting = sorted(loaded)
-    while waiting and len(found) < _MOST_LATER:
+    files = {*first, *filter(is_own, loaded)}
+    later: set[str] = set()
+    others = set()
+    waiting = sorted(files)
+    while waiting and len(later) < _MOST_LATER:
         path = waiting.pop()
-        for file in _imports(path, top_level_too=path in found):
-            if not (file in loaded or file in found or is_standard(file) or is_installed(file)):
-                found.add(file)
+        for file in _imports(path, top_level_too=path in later):
+            if not is_own(file):
+                others.add(file)
+            elif file not in files and file not in later:
+                later.add(file)
                 waiting.append(file)
-    return found
+    return first + sorted((files | later) - set(first)), sorted(others)
 
 
 def _imports(path: str, top_level_too: bool) -> Iterator[str]:

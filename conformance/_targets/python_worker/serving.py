@@ -8,9 +8,10 @@ import sys
 from typing import Any, Callable
 
 from .answers import Shape, written
+from .bytecode import distrust_old_bytecode
 from .installs import stale_installs
 from .loading import LoadError, entry_points, load, require_plain_hooks
-from .origin import own_files
+from .origin import loaded_files, own_files
 from .pauses import Pauses
 from .tracing import trace
 
@@ -18,8 +19,7 @@ from .tracing import trace
 def main() -> None:
     order = json.loads(sys.argv.pop())
     requests, replies = take_pipes()
-    # Bytecode is keyed by whole seconds, so under `git bisect` a stale copy could be run.
-    sys.dont_write_bytecode = True
+    distrust_old_bytecode()
     target = Target(order)
     with requests, replies:
         for step in (target.load, target.bind):
@@ -110,8 +110,9 @@ class Target:
             for name in (binding["function"] for binding in bindings.values())
             if str(getattr(self.found.functions[name], "__module__", "")).startswith("lastcent.")
         ]
-        files = own_files(self.found.module, self.modules_before)
-        passed_over = self.found.passed_over or list(stale_installs(files))
+        loaded = loaded_files(self.modules_before)
+        files, later = own_files(self.found.module, loaded)
+        passed_over = self.found.passed_over or list(stale_installs(files, loaded + later))
         return {"files": files, "passed_over": passed_over, "oracles": oracles}
 
     def tear_down(self) -> dict[str, Any]:

@@ -144,7 +144,7 @@ def _has_copy(folder: str, path: str) -> bool:
     usual = _usual(basename(folder), None)
     inner = os.path.relpath(path, folder)
     for other in (usual and usual.submodule_search_locations) or ():
-        if isfile(join(other, inner)) and len(_sources(folder) & _sources(other)) > 1:
+        if isfile(join(other, inner)) and len(sources(folder) & sources(other)) > 1:
             return True
     return False
 
@@ -175,7 +175,7 @@ def _place(spec: ModuleSpec) -> str:
     )
 
 
-def _sources(folder: str) -> set[str]:
+def sources(folder: str) -> set[str]:
     return {name for name in _files(folder) if name.endswith(".py")}
 
 
@@ -192,7 +192,7 @@ def _files(folder: str) -> set[str]:
 def _is_copy(mine: str, other: str) -> bool:
     if not (isdir(mine) and isdir(other)):
         return isfile(mine) and isfile(other)
-    ours, theirs = _sources(mine), _sources(other)
+    ours, theirs = sources(mine), sources(other)
     return bool(ours & theirs - {"__init__.py"}) or (ours & theirs != set() and len(theirs) == 1)
 
 
