@@ -1,6 +1,8 @@
 """The contracts that are installed: ours, those of other packages, and own rules."""
 
+import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -14,6 +16,7 @@ from .faults import BUILT_IN
 from .own_rules import contracts_in
 
 GROUP = "lastcent.contracts"
+_TARGETS = "lastcent.implementations"
 
 
 class Registry(NamedTuple):
@@ -50,7 +53,14 @@ def load_oracles(paths: Iterable[Path]) -> None:
 @cache
 def _installed() -> Registry:
     found = Registry({contract.name: contract for contract in BUILT_IN}, {})
-    for point in entry_points(group=GROUP):
+    points = entry_points()
+    for group in sorted(points.groups - {GROUP, _TARGETS}):
+        for point in points.select(group=group) if _is_meant_for_us(group) else ():
+            found.broken[point.name] = (
+                f"The entry point {point.name} ({point.value}) is in the group {group}, and was "
+                f"not used. Put a contract in {GROUP}, or a target in {_TARGETS}."
+            )
+    for point in points.select(group=GROUP):
         try:
             contract = point.load()
             if not isinstance(contract, Contract):
@@ -72,6 +82,11 @@ def _installed() -> Registry:
                 f"{type(error).__name__}: {error}. Fix or uninstall it."
             )
     return found
+
+
+def _is_meant_for_us(group: str) -> bool:
+    start = re.sub(r"[._-]", "", group.lower())[: len("lastcent")]
+    return bool(get_close_matches(start, ["lastcent"], cutoff=0.85))
 
 
 def find_contract(name: object, source: str = "") -> Contract:

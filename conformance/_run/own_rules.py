@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -31,7 +31,6 @@ def own_rule_caveats(
         for name in layer.options.get("contracts", ())
     ]
     loaded = {Path(file).resolve() for target in targets for file in target.loaded.files}
-    named = {Path(file).resolve() for target in targets for file in target.loaded.files[:1]}
     for name, contract in registry().contracts.items():
         is_own = issubclass(contract.oracle, FunctionOracle)
         if name not in checked and (is_own or match(name, settings.tables)):
@@ -42,18 +41,27 @@ def own_rule_caveats(
         home = Path(source.function.__code__.co_filename).resolve()
         if not chosen_now and home not in loaded:
             yield from _forgotten(source.function.__globals__, home)
-        if home in loaded - named:
-            yield Caveat(
-                f"the target imports the oracle's {shown(home)}",
-                f"The target imports {shown(home)}, which holds the rule {name}. If it calls that "
-                "rule, it cannot fail. Have it call the code under check.",
-            )
-        for path in sorted(loaded & {Path(file).resolve() for file in source.files} - {home}):
-            yield Caveat(
-                f"the oracle uses the target's {shown(path)}",
-                f"The rule {name} runs code from {shown(path)}, which the target loads too, so a "
-                "bug there is in both and cannot show. Write that part out in the rule.",
-            )
+        yield from shared_code(name, home, source.files, targets)
+
+
+def shared_code(
+    name: str, home: Path, files: Iterable[str], targets: Sequence[Target]
+) -> Iterator[Caveat]:
+    """`home` holds the oracle, and `files` the code that it runs."""
+    loaded = {Path(file).resolve() for target in targets for file in target.loaded.files}
+    named = {Path(file).resolve() for target in targets for file in target.loaded.files[:1]}
+    if home in loaded - named:
+        yield Caveat(
+            f"the target imports the oracle's {shown(home)}",
+            f"The target imports {shown(home)}, which holds the rule {name}. If it calls that "
+            "rule, it cannot fail. Have it call the code under check.",
+        )
+    for path in sorted(loaded & {Path(file).resolve() for file in files} - {home}):
+        yield Caveat(
+            f"the oracle uses the target's {shown(path)}",
+            f"The rule {name} runs code from {shown(path)}, which the target loads too, so a "
+            "bug there is in both and cannot show. Write that part out in the rule.",
+        )
 
 
 def _forgotten(members: Mapping[str, Any], home: Path) -> Iterator[Caveat]:

@@ -18,7 +18,8 @@ from .._settings.specs import check_names
 from .._targets.opening import installed, open_target
 from .._targets.target import Caveat, Target
 from .own_rules import own_rule_caveats
-from .sides import require_different_addresses, require_different_code
+from .plugins import plugin_caveats
+from .sides import require_different_addresses, require_different_code, shared_by_sides
 
 _MOST_OFFERS = 100
 
@@ -111,6 +112,8 @@ def _entries(
         return
     offered = [name for name, sides in offering.items() if asked or any(sides)]
     yield from own_rule_caveats(offered, targets, settings)
+    yield from plugin_caveats(offered, targets)
+    yield from shared_by_sides(targets)
     if not asked:
         yield from (
             _unknown(name[:60], known)

@@ -1,13 +1,17 @@
 """A comparison shows nothing where OLD and NEW run the same code."""
 
 import filecmp
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._errors import CannotRun
 from .._io.files import shown
 from .._settings.address import Address
-from .._targets.target import Target
+from .._targets.target import Caveat, Target
+
+_LOOPBACK = re.compile(r"//(127\.0\.0\.1|localhost)\b", re.IGNORECASE)
 
 
 def require_different_addresses(addresses: Sequence[Address]) -> None:
@@ -19,8 +23,12 @@ def require_different_addresses(addresses: Sequence[Address]) -> None:
 
 
 def _is_same(old: Address, new: Address) -> bool:
-    """Whether two commands or URLs are one, whatever their spacing or closing slash."""
-    return (old.text or "").rstrip("/").split() == (new.text or "").rstrip("/").split()
+    """Whether two commands or URLs are one, however they are spelt."""
+    first, second = (
+        [os.path.normpath(word) for word in _LOOPBACK.sub("//localhost", one.text or "").split()]
+        for one in (old, new)
+    )
+    return first == second
 
 
 def require_different_code(targets: Sequence[Target]) -> None:
@@ -44,6 +52,21 @@ def require_different_code(targets: Sequence[Target]) -> None:
                     f"{shown(copy)}, so no difference there could show. Take that folder out of "
                     "PYTHONPATH, and have the adapter find it from its own `__file__`."
                 )
+
+
+def shared_by_sides(targets: Sequence[Target]) -> Iterator[Caveat]:
+    """Two checkouts of one file are meant to bring their own code, all of it."""
+    if len(targets) < 2 or not all(target.loaded.files for target in targets):
+        return
+    old, new = ([Path(file).resolve() for file in target.loaded.files] for target in targets)
+    shared = sorted(set(old) & set(new), key=lambda path: (path.name == "__init__.py", path))
+    if old[0] != new[0] and old[0].name == new[0].name and shared:
+        yield Caveat(
+            f"OLD and NEW both loaded {shared[0].name}",
+            f"OLD and NEW both loaded {shown(shared[0])}, so no difference there could show. If "
+            "each has its own copy, have the adapter find it from its own `__file__`, or give "
+            "each side its interpreter with --old-python and --new-python.",
+        )
 
 
 def _checkouts(old: Path, new: Path) -> tuple[Path, Path]:

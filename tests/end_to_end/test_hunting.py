@@ -158,6 +158,27 @@ def test_compare_refuses_one_command_given_twice():
     assert done.status == 2 and "OLD and NEW are both" in done.text
 
 
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [
+        ("exec", "python old/a.py", "python ./old/a.py"),
+        ("url", "http://127.0.0.1:1/a", "http://localhost:1/a/"),
+    ],
+)
+def test_compare_refuses_one_target_that_is_spelt_in_two_ways(kind, old, new):
+    done = run("compare", f"--old-{kind}", old, f"--new-{kind}", new, "--contract", "allocation")
+    assert done.status == 2 and "OLD and NEW are both" in done.text
+
+
+def test_two_checkouts_that_load_one_copy_of_a_package_are_told_so():
+    adapter("allocation = right.allocation", "site/billing.py")
+    for side in ("old", "new"):
+        write(f"{side}/adapter.py", "from billing import allocation")
+    sides, path = ("old/adapter.py", "new/adapter.py"), {"PYTHONPATH": str(Path("site").absolute())}
+    done = run("compare", *sides, "--cases", 99, "--seed", 1, env=path)
+    assert "; OLD and NEW both loaded " in done.out.splitlines()[-1]
+
+
 def test_a_contract_that_only_the_new_version_offers_is_on_the_last_line():
     adapter("allocation = right.allocation", "old.py")
     adapter(f"allocation = right.allocation\n{FAULTY}", "new.py")

@@ -1,5 +1,6 @@
 """Contracts from other packages. The docs' own example is installed by test_docs.py."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,48 @@ CONTRACT.fault("unseen", "", "")(type("Unseen", (Lax,), {}))
     adapter("def other(*case): return {'parts': right.allocation(*case), 'spare': [1]}")
     done = check("adapter.py", **installed)
     assert done.status == 0 and done.text.endswith("spare not checked; 1 known fault out of reach")
+
+
+def left_out(installed):
+    done = check("adapter.py", **installed)
+    assert done.status in (0, 3), done
+    return done.out.splitlines()[-1].split("; ")[2:]
+
+
+PLAIN = "CONTRACT = Contract(Other, AllocationCases)"
+
+
+@pytest.mark.parametrize(
+    ("step", "told"),
+    [
+        ("sorted(case['weights'])", []),
+        ("case['weights'].sort()", ["the oracle of other changes its input"]),
+        ("__import__('shared').step()", ["the oracle uses the target's site/shared.py"]),
+    ],
+)
+def test_an_oracle_that_could_hide_a_fault_is_on_the_last_line(step, told):
+    solve = f"    def solve(self, case):\n        {step}\n        return super().solve(case)\n"
+    installed = plugin(solve + PLAIN)
+    write("site/shared.py", "def step(): ...")
+    adapter("import shared\nother = right.allocation")
+    assert [note for note in left_out(installed) if "oracle" in note] == told
+
+
+@pytest.mark.parametrize("group", ["lastcent.contract", "last_cent.x", "lastcent_implementations"])
+def test_an_entry_point_in_a_misspelt_group_gets_a_warning(group):
+    installed = plugin(PLAIN)
+    write("site/other-1.dist-info/entry_points.txt", f"[{group}]\nother = broken_contract:CONTRACT")
+    assert left_out(installed) == ["1 warning"]
+    asked = run("check", "adapter.py", "--contract", "other", **installed)
+    assert asked.status == 2 and f"is in the group {group}" in asked.text
+
+
+def test_a_plugin_that_was_edited_and_not_installed_again():
+    plugin(PLAIN)
+    site = Path("site").rename("site-packages").absolute()
+    note = {"url": Path("source").absolute().as_uri(), "dir_info": {}}
+    write(site / "other-1.dist-info/direct_url.json", json.dumps(note))
+    write(site / "other-1.dist-info/RECORD", "broken_contract.py,,")
+    write("source/broken_contract.py", "# edited")
+    told = left_out({"env": {"PYTHONPATH": str(site)}})
+    assert "an installed copy of the contract other was used" in told
