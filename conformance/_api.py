@@ -1,11 +1,15 @@
 """The front door. Each run is made in a child process, which leaves the user's own as it was."""
 
+import dis
 import queue
+import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import FrameType
 from typing import Any
+from warnings import warn
 
 from lastcent.reports import Report
 from lastcent.reports._internal import counted
@@ -33,10 +37,19 @@ def check(target: str | Path | None = None, **options: Any) -> Report:
     if callable(target):
         raise CannotRun("A target runs in a process of its own. Name it: 'module:function'.")
     try:
-        return check_each(settle_each({"target": target, **options}))
+        report = check_each(settle_each({"target": target, **options}))
     except CannotRun:
         withdraw_unsettled(options.get("report"), options.get("config"))
         raise
+    if not report and not options.get("report") and _drops_result(sys._getframe(1)):
+        warn(f"The verdict {report.verdict} is not used. Write `assert check(...)`.", stacklevel=2)
+    return report
+
+
+def _drops_result(caller: FrameType) -> bool:
+    """Whether the call that this frame is making stands alone, as a statement."""
+    later = (step for step in dis.get_instructions(caller.f_code) if step.offset > caller.f_lasti)
+    return next((step.opname for step in later), "") == "POP_TOP"
 
 
 def check_each(each: Sequence[Settings]) -> Report:

@@ -111,7 +111,8 @@ def _address(
     if address.kind == "target":
         return replace(address, python=python_for(side["python"] or python, settings))
     # The config's headers go only to the config's own URL.
-    filed = settings.address.headers if address.text == settings.address.text else ()
+    urls = {(one.text or "").rstrip("/") for one in (address, settings.address)}
+    filed = settings.address.headers if len(urls) == 1 else ()
     headers = (headers or filed) if address.kind == "url" else ()
     return replace(address, python=side["python"], headers=headers)
 

@@ -133,8 +133,8 @@ def _address(flags: Layer, filed: Layer, folder: Path, name: str) -> Address:
     python = _interpreter(flags.options.get("python"), Path.cwd())
     if kind == "target" and not python:
         python = _interpreter(filed.options.get("python"), folder)
-    url = named.options.get("url")
-    ours = kind == "url" and filed.options.get("url", url) == url
+    url = named.options.get("url", "")
+    ours = kind == "url" and filed.options.get("url", url).rstrip("/") == url.rstrip("/")
     return Address(
         kind=kind,
         text=named.options.get(kind),

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import pytest
-from support import adapter, check, reported, write
+from support import REPO, adapter, check, needs, reported, write
+
+from lastcent import conformance
 
 pytestmark = pytest.mark.unmeasured
 
@@ -162,3 +164,40 @@ def test_compare_and_audit_say_when_they_use_no_named_targets_rules():
     write("paid.jsonl", f'{{"input": {CASE}, "expected": [5]}}')
     for words in (("compare", "old.py", "new.py", "--cases", 99), ("audit", "paid.jsonl")):
         assert reported(*words).out.endswith("checked under the config's top level only\n")
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "from shop import journal",
+        "if __name__ == '__main__':\n    def journal(script): ...",
+        "def helper():\n    async def journal(script): ...",
+    ],
+)
+def test_a_contracts_name_that_is_a_module_or_is_indented_too_far(rest):
+    write("shop/journal.py", "def journal(script): ...")
+    assert left_out(adapter(f"allocation = right.allocation\n{rest}")) == ["journal not called"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "told"),
+    [
+        ('export * as journal from "./books.mjs";', "journal.journal"),
+        ("function oddsConversion(price) {}", "oddsConversion"),
+        ("const journal = (script) => 0;", "journal"),
+    ],
+)
+def test_a_javascript_function_that_is_not_exported_as_one(rest, told):
+    needs("node")
+    write("books.mjs", "export function journal(script) {}")
+    right = (REPO / "examples/node/exact.mjs").as_uri()
+    write("a.mjs", f'export {{ refundClawback }} from "{right}";\n{rest}')
+    assert left_out("a.mjs") == [f"{told} not called"]
+
+
+def test_a_verdict_that_nothing_reads_gets_a_warning(recwarn):
+    adapter("def allocation(total, weights): return weights")
+    options = {"cases": 9, "shrink_time": 0, "no_save": True}
+    assert not conformance.check("adapter.py", **options) and not recwarn
+    conformance.check("adapter.py", **options)
+    assert "Write `assert check(...)`" in str(recwarn.pop().message)

@@ -85,6 +85,7 @@ def test_the_targets_headers_go_to_no_other_service():
         '[targets.other]\nurl = "http://127.0.0.1:2"',
     )
     assert [settings.address.headers for settings in settle_each({})] == [("A: b",), ()]
+    assert settle({"url": "http://127.0.0.1:1/"}).address.headers == ("A: b",)
 
 
 def test_a_contract_by_flag_picks_the_targets_that_list_it():
