@@ -11,6 +11,7 @@ from ._results import ANY_CONTRACT, NOT_OFFERED, Exposure, Report, Result, Verdi
 from ._sections import Section, code, prose, table
 from ._text import counted, setting, visible, visible_lines
 
+_LONGEST = 66
 _VERDICTS: dict[Verdict, str] = {
     "fail": "failed",
     "error": "could not run",
@@ -85,7 +86,10 @@ def result_sections(result: Result) -> Iterator[Section]:
         yield prose("Laws only", "An answer failed only if it broke a law of the contract.")
     for label, values in (("Rules", result.rules), ("Limits", result.limits)):
         if values:
-            yield prose(label, "  ".join(f"{key}={setting(one)}" for key, one in values.items()))
+            pairs = (f"{key}={setting(one)}" for key, one in values.items())
+            # A list that is too long for a line must have somewhere to break.
+            spaced = (pair.replace(",", ", ") if len(pair) > _LONGEST else pair for pair in pairs)
+            yield prose(label, "  ".join(spaced))
     if result.declared:
         yield prose("Declared", f"not at their defaults: {', '.join(result.declared)}")
     if result.unchecked_fields:
