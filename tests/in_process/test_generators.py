@@ -10,6 +10,7 @@ from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
 from support.terms import EVERY_RULE, MIXED_RULES, rule_id, terms
 
 from lastcent import oracles
+from lastcent.conformance._contracts.faults import BUILT_IN
 from lastcent.strategies._draw import SeededDraw
 from lastcent.strategies._sweep import Sweep
 
@@ -208,3 +209,20 @@ def test_the_cases_do_not_depend_on_the_number_of_jobs(contract):
         )
 
     assert len(cases(1)) == 620 and cases(1) == cases(3)
+
+
+@pytest.mark.parametrize("contract", [one.name for one in BUILT_IN if not one.oracle.raced])
+def test_a_kind_judges_one_value_as_it_judges_a_column(contract):
+    """The two are written apart, for speed. The cases come from the default, wider limits."""
+    wide = terms(contract).generator
+    halved = {
+        key: max(value // 2, min(value, 5))
+        for key, value in terms(contract).values("limits").items()
+        if key.startswith("max_") and type(value) is int
+    }
+    kind = terms(contract, None, halved).generator.kind
+    verdicts = set()
+    for solved in Sweep(wide, 1).cases(300):
+        verdicts.add(is_outside := bool(kind.breach_by(solved.case)))
+        assert bool(kind.breach([solved.case] * 8)) == is_outside, solved.case
+    assert verdicts == {True, False}
