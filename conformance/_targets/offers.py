@@ -17,6 +17,7 @@ _DEFINITION = re.compile(
     r"^[ \t]*(?:async +)?(?:def|function) +(\w+) *\(|^const +(\w+) *=.*(?:=>|\bfunction\b)",
     re.MULTILINE,
 )
+_BINDING = re.compile(r"^[ \t]+(?:global|from +\S+ +import) +([\w, ]+)", re.MULTILINE)
 _NEAR = 0.85
 # Ordinary helpers, such as `to_minor_units`, come near the names of the later contracts.
 _VERY_NEAR = 0.94
@@ -102,12 +103,14 @@ def offered(
 
 
 def out_of_sight(source: str, contents: Contents, calls: Sequence[Call]) -> list[Caveat]:
-    """Functions that the file defines and the module lacks: not exported, or indented too far."""
+    """Functions that the file defines and the module lacks: not exported, or bound too late."""
     told = {
         _letters(name.rpartition(".")[2]) for name in (*contents.functions, *contents.unreached)
     }
     wanted = {_letters(call.function) for call in calls if not call.on_request} - told
-    names = ("".join(found) for found in _DEFINITION.findall(source))
+    names = ["".join(found) for found in _DEFINITION.findall(source)]
+    names += [name.strip() for some in _BINDING.findall(source) for name in some.split(",")]
+    names = [name for name in dict.fromkeys(names) if name.isidentifier()]
     return [_unreached(name) for name in names if name[0] != "_" and _letters(name) in wanted]
 
 

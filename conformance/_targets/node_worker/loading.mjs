@@ -108,9 +108,7 @@ export function parameters(callable) {
   };
 }
 
-/** The target's file, then the others that were loaded from outside any other package. */
-export async function ownFiles(path) {
-  const named = realpathSync(path);
+export async function loadedFiles() {
   const urls = [];
   try {
     // Nothing else lists the ES modules that are loaded.
@@ -123,15 +121,20 @@ export async function ownFiles(path) {
     // A Node that was built with no inspector tells of the target's own file only.
   }
   const worker = new URL(".", import.meta.url).href;
-  const files = urls
+  return urls
     .filter((url) => url.startsWith("file:") && !url.startsWith(worker))
-    .map((url) => fileURLToPath(url))
-    .filter((file) => file !== named && [null, packageOf(named)].includes(packageOf(file)));
-  return [named, ...new Set(files.sort())];
+    .map((url) => fileURLToPath(url));
+}
+
+/** The target's file, then the others that were loaded from outside any other package. */
+export function ownFiles(path, loaded) {
+  const named = realpathSync(path);
+  const isOwn = (file) => file !== named && [null, packageOf(named)].includes(packageOf(file));
+  return [named, ...new Set(loaded.filter(isOwn).sort())];
 }
 
 /** The installed package that a file is part of, if any. */
-function packageOf(file) {
+export function packageOf(file) {
   const parts = file.split(sep);
   const at = parts.lastIndexOf("node_modules");
   return at < 0 ? null : parts.slice(0, at + (parts[at + 1].startsWith("@") ? 3 : 2)).join(sep);

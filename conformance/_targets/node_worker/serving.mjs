@@ -2,8 +2,9 @@
 import { writeSync } from "node:fs";
 import { Readable } from "node:stream";
 import { inspect, types } from "node:util";
+import { staleInstalls } from "./installs.mjs";
 import { parse, written } from "./json.mjs";
-import { Exports, LoadError, ownFiles, parameters } from "./loading.mjs";
+import { Exports, LoadError, loadedFiles, ownFiles, parameters } from "./loading.mjs";
 
 const order = JSON.parse(process.argv.pop());
 const requests = process.stdin.setEncoding("utf8");
@@ -86,7 +87,8 @@ async function bind(bindings) {
     });
   }
   await run(hooks.setup);
-  return { files: await ownFiles(order.module) };
+  const loaded = await loadedFiles();
+  return { files: ownFiles(order.module, loaded), passed_over: staleInstalls(loaded) };
 }
 
 const starting = [load, bind];
