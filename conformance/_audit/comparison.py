@@ -40,7 +40,7 @@ class Comparison:
         """By column, the values that were not compared inside fields that were recorded."""
         self.rivals: Counter[str] = Counter()
         """By key, the records that seem to hold another answer beside the one compared."""
-        self.under_own_rules = 0
+        self.under_own_rules = self.like_an_export = 0
         self.differing, self.agreeing = Sample(200), Sample(1000)
         self.first: tuple[Recorded, Case, Any] | None = None
         """The first record that differs, with its input and the oracle's answer."""
@@ -67,6 +67,7 @@ class Comparison:
         except BadValue as error:
             raise CannotRun(f"{recorded.where}: {error}") from None
         self.audit.records += 1
+        self.like_an_export += recorded.like_an_export
         differing = {gap.path for gap in found}
         for field, value in fields.items():
             self.recorded_fields[field] += 1

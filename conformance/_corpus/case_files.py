@@ -42,6 +42,7 @@ class Recorded(NamedTuple):
     spots: dict[str, list[tuple[str, int]]] | None = None
     """In CSV, where each field of the answer stands, or each item of it."""
     from_report: bool = False
+    like_an_export: bool = False
     rival: str = ""
     """A key of the user's that seems to hold another answer than `expected` does."""
 
@@ -62,11 +63,14 @@ def read_cases(
             if not isinstance(record, dict):
                 raise BadValue("", 'expected an object, such as {"input": {...}}.')
             require_known_format(record)
+            like_an_export = tuple(record) == ("contract", "rules", "input", "expected")
             key = _take_id(record, id_key)
             is_report = "results" in record and "verdict" in record
             for one in _failures(record) if is_report else [record]:
                 recorded = _recorded(one, presumed, where)
-                yield recorded._replace(id=key, spot=(name, line), from_report=is_report)
+                yield recorded._replace(
+                    id=key, spot=(name, line), from_report=is_report, like_an_export=like_an_export
+                )
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None
     if not line:
@@ -120,6 +124,7 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
     if not record.keys() <= set(_KEYS):
         if match("input", record):
             answers = {key: one for key, one in record.items() if _is_answer(folded(key))}
+            answers |= {key: one for key, one in record.items() if folded(key) == "error" and one}
         record = _respelt(record)
     if "input" not in record:
         raise BadValue("input", "this field is missing.")
@@ -136,7 +141,7 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
     if rules is not None:
         rules = read(rules, type_of(declaring_type(contract, "rules")), "rules")
     expected = record.get("expected")
-    rival = next((key for key, one in answers.items() if one not in (None, expected)), "")
+    rival = next((key for key, one in answers.items() if one != expected), "")
     return Recorded(contract.name, calls, where, expected, rules, "format" in record, rival=rival)
 
 

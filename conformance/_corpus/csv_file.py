@@ -194,8 +194,21 @@ class CsvFile:
             for slot, column in enumerate(layout.columns)
             if slot not in self.positions and column.name.startswith(ANSWER)
         }
+        answers = [column.name for column in layout.columns if column.name.startswith(ANSWER)]
+        rivals = {
+            plain_name(name.replace(ANSWER, other, 1))
+            for name in (*answers, ANSWER)
+            for other in ("actual", "")
+        }
         for at, header in enumerate(self.header):
-            if at not in self.positions.values():
+            if at in self.positions.values() or at == self._id:
+                continue
+            if header and plain_name(header) in rivals - {""}:
+                yield (
+                    f"{self.name}: the column {header[:60]!r} is ignored. If it holds what your "
+                    "system answered, say so with --column."
+                )
+            else:
                 for near in difflib.get_close_matches(plain_name(header)[:80], absent, 1, 0.85):
                     yield (
                         f"{self.name}: the column {header[:60]!r} is ignored. If it is "

@@ -184,3 +184,20 @@ def test_a_report_is_not_audited_since_it_holds_the_oracles_own_answers():
     results = [{"contract": ALLOCATION, "failures": [SPLIT | {"actual": [1, 0]}]}]
     with pytest.raises(CannotRun, match="own report.*lastcent replay"):
         audited(ALLOCATION, case_file({"verdict": "fail", "results": results}))
+
+
+@pytest.mark.parametrize("crash", [{"actual": None}, {"error": "ZeroDivisionError"}])
+def test_a_crash_beside_the_answer_compared_is_named(crash):
+    report = audited(ALLOCATION, case_file(SPLIT | crash, SPLIT | {"error": None}))
+    assert last_line(report).endswith(f"; `{next(iter(crash))}` not compared in 1 record")
+
+
+@pytest.mark.parametrize("column", ["actual", "Actual Parts", "parts", "note"])
+def test_a_column_that_seems_to_hold_another_answer_gets_a_warning(column):
+    export([["total", "weights", "expected", column], [5, 1, 5, 4]])
+    assert last_line(audited(ALLOCATION)).endswith("differs" if column == "note" else "1 warning")
+
+
+def test_an_audit_of_the_kits_own_export_says_so():
+    run("export", ALLOCATION, "--cases", 3, "--output", "hard.jsonl")
+    assert last_line(audited(ALLOCATION, "hard.jsonl")).endswith("like lastcent's own export")
