@@ -19,7 +19,6 @@ from ._corpus.report_files import check_paths, write_reports
 from ._errors import CannotRun
 from ._run.child import Child, Finished
 from ._run.named import run_named
-from ._run.passed_over import passed_over
 from ._run.progress import showing_progress
 from ._settings.address import Address
 from ._settings.settings import Settings, settle_each
@@ -110,7 +109,7 @@ def _execute(
     withdraw(settings.report_paths)
     report: Report = in_child("run:run", settings, addresses, recorded)
     report.warnings += warnings
-    for caveat in (*caveats, *passed_over(settings)):
+    for caveat in caveats:
         report.caveats.append(caveat.brief)
         report.warnings.append(caveat.text)
     write_reports(report, settings.report_paths)

@@ -21,6 +21,7 @@ from .._settings.reading import reading_of
 from .._settings.settings import Settings, top_level_only
 from .._settings.specs import spec_of
 from .._settings.stale import withdraw
+from .._settings.strays import stray_config
 from .comparison import Comparison
 from .example import example_failure
 from .mismatches import Mismatches
@@ -67,6 +68,7 @@ def audit(
         brief = f"{counted(others.total(), 'record')} of other contracts left out"
         _qualify(results[0], [(brief, f"{brief}. To audit every record, leave out --contract.")])
     _qualify(results[0], list(filter(None, [top_level_only(settings)])))
+    _qualify(results[0], stray_config(settings))
     for result in results:
         result.seconds = round(clock.now() - began, 3)
     versions = {"lastcent": version("lastcent"), "python": platform.python_version()}
@@ -148,8 +150,14 @@ def _not_compared(comparison: Comparison) -> Iterator[tuple[str, str]]:
     for key, count in comparison.rivals.items():
         yield (
             f"`{key}` not compared in {counted(count, 'record')}",
-            f"`{key}` differs from `expected` in {counted(count, 'record')}. An audit reads only "
-            "`expected`, so put there what your system answered.",
+            f"`{key}` tells of another outcome than `expected` in {counted(count, 'record')}. "
+            "An audit reads only `expected`, so put there what your system answered.",
+        )
+    if comparison.like_an_export == records > 0:
+        yield (
+            "the records look like lastcent's own export",
+            "Each record has just the keys that `lastcent export` writes, where `expected` is the "
+            "oracle's own answer. If you put your system's there, give each record an `id`.",
         )
     if count := comparison.under_own_rules:
         yield (

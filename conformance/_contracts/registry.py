@@ -16,7 +16,7 @@ from .faults import BUILT_IN
 from .own_rules import contracts_in
 
 GROUP = "lastcent.contracts"
-_TARGETS = "lastcent.implementations"
+TARGETS_GROUP = "lastcent.implementations"
 
 
 class Registry(NamedTuple):
@@ -54,11 +54,11 @@ def load_oracles(paths: Iterable[Path]) -> None:
 def _installed() -> Registry:
     found = Registry({contract.name: contract for contract in BUILT_IN}, {})
     points = entry_points()
-    for group in sorted(points.groups - {GROUP, _TARGETS}):
-        for point in points.select(group=group) if _is_meant_for_us(group) else ():
+    for group in sorted(points.groups - {GROUP, TARGETS_GROUP}):
+        for point in points.select(group=group) if is_meant_for_us(group) else ():
             found.broken[point.name] = (
                 f"The entry point {point.name} ({point.value}) is in the group {group}, and was "
-                f"not used. Put a contract in {GROUP}, or a target in {_TARGETS}."
+                f"not used. Put a contract in {GROUP}, or a target in {TARGETS_GROUP}."
             )
     for point in points.select(group=GROUP):
         try:
@@ -84,8 +84,8 @@ def _installed() -> Registry:
     return found
 
 
-def _is_meant_for_us(group: str) -> bool:
-    start = re.sub(r"[._-]", "", group.lower())[: len("lastcent")]
+def is_meant_for_us(name: str) -> bool:
+    start = re.sub(r"[._-]", "", name.lower())[: len("lastcent")]
     return bool(get_close_matches(start, ["lastcent"], cutoff=0.85))
 
 

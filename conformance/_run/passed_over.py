@@ -1,44 +1,39 @@
 """Settings and saved cases that the user may take to be in force, and that this run did not use."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from .._errors import CannotRun
 from .._io.files import shown
-from .._settings.config import NAMING, Config, folders_above, load_config
+from .._settings.config import folders_above, load_config
 from .._settings.settings import Settings, top_level_only
-from .._targets.target import Caveat
+from .._settings.strays import stale_entry_points, stray_config
+from .._targets.python_worker.origin import is_installed
+from .._targets.target import Caveat, Target
 
-_RULES_OR_LIMITS = re.compile(r"^[ \t]*\[((?!tool\.)[\w-]+\.(?:rules|limits))\]", re.MULTILINE)
 
-
-def passed_over(settings: Settings) -> Iterator[Caveat]:
+def passed_over(settings: Settings, targets: Sequence[Target]) -> Iterator[Caveat]:
+    """`targets` are those that were checked, but for the old side of a comparison."""
     if not settings.files:
         yield from _saved_elsewhere(settings)
     if unnamed := top_level_only(settings):
         yield Caveat(*unnamed)
-    yield from _stray_tables(settings.config_file)
-    if settings.flags.keys().isdisjoint(NAMING):
-        return
-    own = _config_beside(settings.flags.get("target", ""))
+    yield from (Caveat(*one) for one in (*stray_config(settings), *stale_entry_points(settings)))
+    if settings.flags.get("python") == "":
+        yield Caveat(
+            "--python is empty",
+            "--python is empty, so it chose no interpreter. Give one, or leave the flag out.",
+        )
     used = settings.config_file.path
-    if own and "config" not in settings.flags and not (used and own.samefile(used)):
-        yield Caveat(
-            f"{shown(own)} not used",
-            f"The config nearest to {settings.address.label} is {shown(own)}, but a config is "
-            f"looked for from the current folder. To use that one, add --config {shown(own)}.",
-        )
-
-
-def _stray_tables(config: Config) -> Iterator[Caveat]:
-    for table in _RULES_OR_LIMITS.findall(config.text) if config.prefix else ():
-        yield Caveat(
-            f"[{table}] not used",
-            f"[{table}] is outside lastcent's table of the config, so it was not used. "
-            f"Write [{config.prefix}{table}].",
-        )
+    for target in () if "config" in settings.flags else targets:
+        own = _config_beside(target)
+        if own and not (used and own.samefile(used)):
+            yield Caveat(
+                f"{shown(own)} not used",
+                f"The config nearest to {target.address.label} is {shown(own)}, but a config is "
+                f"looked for from the current folder. To use that one, add --config {shown(own)}.",
+            )
 
 
 def _saved_elsewhere(settings: Settings) -> Iterator[Caveat]:
@@ -62,11 +57,13 @@ def _saved_elsewhere(settings: Settings) -> Iterator[Caveat]:
             )
 
 
-def _config_beside(target: str) -> Path | None:
-    """The config nearest to a target that is a file, with or without `:function`."""
-    for path in map(Path, (target, target.rpartition(":")[0])):
+def _config_beside(target: Target) -> Path | None:
+    """The config nearest to a module's file, or to the last file that a command names."""
+    address = target.address
+    words = (address.text or "").split()[:0:-1] if address.kind == "exec" else ()
+    for path in (address.folder / name for name in (*target.loaded.files[:1], *words)):
         # A config that this run does not use must not be able to stop it.
         with suppress(CannotRun, OSError):
-            if path.is_file():
+            if path.is_file() and not is_installed(str(path)):
                 return load_config(None, path.resolve().parent).path
     return None

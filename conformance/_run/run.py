@@ -26,6 +26,7 @@ from .._targets.target import Caveat
 from .ahead import has_spare_core
 from .check import check_contract
 from .child import Send
+from .passed_over import passed_over
 from .plan import Check, Entry, planned
 from .progress import Progress
 
@@ -54,7 +55,9 @@ def run(
             for entry in entries
             if not isinstance(entry, Caveat)
         ]
-        caveats = list(dict.fromkeys(entry for entry in entries if isinstance(entry, Caveat)))
+        checked = [entry.targets[-1] for entry in entries if isinstance(entry, Check)]
+        noted = [entry for entry in entries if isinstance(entry, Caveat)]
+        caveats = list(dict.fromkeys([*noted, *passed_over(settings, checked)]))
         warnings = list(shared_allowances(settings, list(specs.values())))
         return _report(results, settings, clock, warnings, caveats)
     return _report([], settings, clock)

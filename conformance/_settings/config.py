@@ -16,7 +16,7 @@ from .._io.values import folded, match
 NAMING = ("target", "exec", "url")
 """The options that say what to check. Only one of them may be given in one place."""
 
-_MAX_BYTES = 2**20
+MAX_BYTES = 2**20
 # Text pasted from a page brings spaces and quotes that look like the plain ones.
 _PASTED = re.compile("[\u00a0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000]")
 
@@ -80,7 +80,7 @@ def names_a_target(table: object) -> bool:
 
 
 def _parse(path: Path) -> Config | None:
-    text = read_text(path, _MAX_BYTES)
+    text = read_text(path, MAX_BYTES)
     shared = path.name == "pyproject.toml"
     if shared and "lastcent" not in text.lower():
         return None

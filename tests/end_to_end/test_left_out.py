@@ -172,9 +172,11 @@ def test_compare_and_audit_say_when_they_use_no_named_targets_rules():
         "from shop import journal",
         "if __name__ == '__main__':\n    def journal(script): ...",
         "def helper():\n    async def journal(script): ...",
+        "try:\n    from missing import journal\nexcept ImportError:\n    pass",
+        "def lastcent_setup():\n    global journal\n    journal = print",
     ],
 )
-def test_a_contracts_name_that_is_a_module_or_is_indented_too_far(rest):
+def test_a_contracts_name_that_is_a_module_or_is_not_bound_as_the_module_loads(rest):
     write("shop/journal.py", "def journal(script): ...")
     assert left_out(adapter(f"allocation = right.allocation\n{rest}")) == ["journal not called"]
 
@@ -201,3 +203,61 @@ def test_a_verdict_that_nothing_reads_gets_a_warning(recwarn):
     assert not conformance.check("adapter.py", **options) and not recwarn
     conformance.check("adapter.py", **options)
     assert "Write `assert check(...)`" in str(recwarn.pop().message)
+
+
+RIGHT = "allocation = right.allocation"
+
+
+@pytest.mark.parametrize("names", [["svc.money"], []], ids=["a module", "named by a config"])
+def test_a_nearer_config_however_the_target_is_named(names):
+    adapter(RIGHT, "svc/money.py")
+    write("svc/lastcent.toml", "")
+    write("lastcent.toml", "" if names else '[targets.a]\ntarget = "svc/money.py"')
+    assert left_out(*names) == ["svc/lastcent.toml not used"]
+
+
+@pytest.mark.parametrize(
+    ("name", "heading", "told"),
+    [
+        ("pyproject.toml", "allocation.rules", "[allocation.rules]"),
+        ("pyproject.toml", "tool.allocation.limits", "[tool.allocation.limits]"),
+        ("pyproject.toml", "lastcent.allocation.rules", "[lastcent]"),
+        ("pyproject.toml", "tool.lastcnet.allocation.rules", "[tool.lastcnet]"),
+        ("pyproject.toml", "tool.linter.rules", None),
+        (".lastcent.toml", "allocation.rules", ".lastcent.toml"),
+    ],
+)
+def test_settings_in_a_table_or_a_file_of_the_wrong_name(name, heading, told):
+    write(name, f"[{heading}]\nkey = 1")
+    assert left_out(adapter(RIGHT)) == ([f"{told} not used"] if told else [])
+
+
+def test_an_empty_interpreter():
+    assert left_out(adapter(RIGHT), "--python", "") == ["--python is empty"]
+
+
+def test_an_entry_point_that_was_edited_and_not_installed_again():
+    adapter(RIGHT, "site/money.py")
+    write("site/shop-1.dist-info/METADATA", "Name: shop\nVersion: 1")
+    write("site/shop-1.dist-info/entry_points.txt", "[lastcent.implementations]\nshop = money")
+    for module, told in (
+        ("money", []),
+        ("new", ["the entry point shop is not installed as declared"]),
+    ):
+        write(
+            "pyproject.toml",
+            f'[project.entry-points."lastcent.implementations"]\nshop = "{module}"',
+        )
+        assert left_out("shop", env={"PYTHONPATH": str(Path("site").absolute())}) == told
+
+
+def test_a_stale_copy_in_node_modules():
+    needs("node")
+    right = f'export {{ refundClawback }} from "{(REPO / "examples/node/exact.mjs").as_uri()}";'
+    for folder in ("node_modules/@shop/money", "packages/money"):
+        write(f"{folder}/package.json", '{"name": "@shop/money", "main": "index.mjs"}')
+        write(f"{folder}/index.mjs", right)
+    write("adapter.mjs", 'export * from "@shop/money";')
+    assert left_out("adapter.mjs") == []
+    write("packages/money/index.mjs", "// edited")
+    assert left_out("adapter.mjs") == ["an installed copy was checked"]
