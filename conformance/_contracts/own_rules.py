@@ -1,5 +1,7 @@
 """A vendor's own rules: from a plain file of `@oracle` functions to whole contracts."""
 
+import ast
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -21,6 +23,7 @@ from .contract import Contract
 from .faults.derived import likely_faults
 
 _MOST_BYTES = 2**20
+_POWER = re.compile(r"\b(2|10) \^ ([0-9]+)")
 _SAMPLES = 150
 _MOST_TRIES = 2000
 _EXAMPLE_LENGTH = 70
@@ -105,4 +108,16 @@ def _load(path: Path) -> ModuleType:
             f"{shown(path)}, line {line}: the oracle did not load. "
             f"{type(error).__name__}: {getattr(error, 'msg', error)}. Fix that line."
         ) from None
+    _refuse_carets(path, source)
     return module
+
+
+def _refuse_carets(path: Path, source: str) -> None:
+    """As a bound, 10^12 would quietly leave nearly every amount untried."""
+    for node in ast.walk(ast.parse(source)):
+        is_xor = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor)
+        if is_xor and (power := _POWER.search(ast.unparse(node))):
+            raise CannotRun(
+                f"{shown(path)}, line {getattr(node, 'lineno', 1)}: in Python, `^` is not a power. "
+                f"Write {power[1]}**{power[2]}."
+            )

@@ -4,9 +4,10 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
+from support import write
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._contracts.own_rules import contract_of
+from lastcent.conformance._contracts.own_rules import contract_of, contracts_in
 from lastcent.conformance._contracts.spec import bind
 from lastcent.oracles import (
     Day,
@@ -118,3 +119,10 @@ def test_a_table_of_wrapped_floats_is_a_mistake_unless_they_are_exact(wrap):
     assert rule("0.019")(1000) == 19
     with pytest.raises(ValueError, match="0.019 is a float"):
         rule(0.019)(1000)
+
+
+@pytest.mark.parametrize(("bound", "meant"), [("10^12", "10..12"), ("3 * 2^31 - 1", "2..31")])
+def test_a_caret_for_a_power_is_refused(bound, meant):
+    source = f"from lastcent.oracles import *\n@oracle(n=Money(0, {bound}))\ndef fee(n): return n"
+    with pytest.raises(CannotRun, match=f"line 2: .* not a power. Write {meant}"):
+        contracts_in(write("rule.py", source))
