@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,9 +21,7 @@ from .._io.json_stream import records
 from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_of
 
 _KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")
-_is_answer = re.compile(
-    r"actual|answer|got|observed|output|paid|recorded|response|result"
-).fullmatch
+_ANSWERS = "actual answer billed charged got observed output paid recorded response result"
 
 
 class Recorded(NamedTuple):
@@ -120,11 +119,9 @@ def _failures(report: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> Recorded:
-    answers: dict[str, Any] = {}
+    others: dict[str, Any] = {}
     if not record.keys() <= set(_KEYS):
-        if match("input", record):
-            answers = {key: one for key, one in record.items() if _is_answer(folded(key))}
-            answers |= {key: one for key, one in record.items() if folded(key) == "error" and one}
+        others = dict(record) if match("input", record) else {}
         record = _respelt(record)
     if "input" not in record:
         raise BadValue("input", "this field is missing.")
@@ -141,8 +138,30 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
     if rules is not None:
         rules = read(rules, type_of(declaring_type(contract, "rules")), "rules")
     expected = record.get("expected")
-    rival = next((key for key, one in answers.items() if one != expected), "")
+    rival = _rival(others, expected, contract) if others else ""
     return Recorded(contract.name, calls, where, expected, rules, "format" in record, rival=rival)
+
+
+def _rival(others: dict[str, Any], expected: Any, contract: Contract) -> str:
+    """A key that tells of a crash, or holds an answer or a field of one that is not `expected`."""
+    fields = expected if isinstance(expected, dict) else {}
+    for key, value in others.items():
+        if folded(key) == "error" and value:
+            return key
+        if seems_an_answer(key, contract) and value not in (expected, *fields.values()):
+            return key
+    return ""
+
+
+@lru_cache(maxsize=1024)
+def seems_an_answer(name: str, contract: Contract) -> bool:
+    """Whether a key or a column is called as one would call what a system answered."""
+    own = [re.sub(r"[\W_]", "", one) for one in (contract.name, *contract.oracle.fields)]
+    rest = re.sub(r"[\W_]", "", name.lower())
+    marks = _ANSWERS.split()
+    return rest in (*own, *marks) or any(
+        rest in (mark + one, one + mark) for mark in marks for one in (*own, "amount", "total")
+    )
 
 
 def _respelt(record: dict[str, Any]) -> dict[str, Any]:

@@ -133,7 +133,7 @@ class CsvCases:
         for number, file in enumerate(self._files):
             rows = ((key, number, line, marshal.dumps(cells)) for key, line, cells in file.scan())
             store.executemany("INSERT INTO rows VALUES (?, ?, ?, ?)", rows)
-            self.warnings += file.warnings(self._layout)
+            self.warnings += file.warnings(self._layout, self.contract)
         if self._reading.decimals is not None:
             self._settle_units()
 

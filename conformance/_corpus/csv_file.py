@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.csv_rows import csv_rows, plain_name
 from .._io.files import shown
 from .._io.spellings import figure
 from .._io.values import BadValue
+from .case_files import seems_an_answer
 from .csv_cells import Column
 from .csv_layout import ANSWER, Layout
 from .csv_shapes import Row
@@ -65,6 +67,7 @@ class CsvFile:
         self._id = self._position([reading.id]) if reading.id else None
         if reading.id and self._id is None:
             raise self.refusal(f"no column is called {reading.id!r}. Correct --id.")
+        self._named = tuple(headers)
         self._passed_over: list[int] = []
         self._passed_over_count = 0
         self._is_empty = False
@@ -173,7 +176,7 @@ class CsvFile:
             raise self.bad_cell(line, self.positions[slot], error) from None
         return (self.name, line), values
 
-    def warnings(self, layout: Layout) -> Iterator[str]:
+    def warnings(self, layout: Layout, contract: Contract) -> Iterator[str]:
         if self._is_empty:
             yield f"{self.name} has a header and no record. Check that the export is whole."
         if count := self._passed_over_count:
@@ -194,16 +197,12 @@ class CsvFile:
             for slot, column in enumerate(layout.columns)
             if slot not in self.positions and column.name.startswith(ANSWER)
         }
-        answers = [column.name for column in layout.columns if column.name.startswith(ANSWER)]
-        rivals = {
-            plain_name(name.replace(ANSWER, other, 1))
-            for name in (*answers, ANSWER)
-            for other in ("actual", "")
-        }
+        # Whoever names the answer's column has said where it is.
+        is_open = not any(layout.columns[slot].name.startswith(ANSWER) for slot in self._named)
         for at, header in enumerate(self.header):
             if at in self.positions.values() or at == self._id:
                 continue
-            if header and plain_name(header) in rivals - {""}:
+            if is_open and seems_an_answer(header, contract):
                 yield (
                     f"{self.name}: the column {header[:60]!r} is ignored. If it holds what your "
                     "system answered, say so with --column."

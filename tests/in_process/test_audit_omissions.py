@@ -174,7 +174,7 @@ def test_a_key_that_the_rule_gives_only_for_some_inputs_is_due_for_those():
     assert audited("extras", paid, oracles=[str(write("rule.py", source))]).verdict == "fail"
 
 
-@pytest.mark.parametrize("key", ["actual", "Output", "paid"])
+@pytest.mark.parametrize("key", ["actual", "Output", "paid", "parts", "allocation"])
 def test_another_answer_beside_the_one_compared_is_named(key):
     report = audited(ALLOCATION, case_file(SPLIT | {key: [1, 0]}, SPLIT | {key: [0, 1]}))
     assert last_line(report).endswith(f"; `{key}` not compared in 1 record")
@@ -192,7 +192,9 @@ def test_a_crash_beside_the_answer_compared_is_named(crash):
     assert last_line(report).endswith(f"; `{next(iter(crash))}` not compared in 1 record")
 
 
-@pytest.mark.parametrize("column", ["actual", "Actual Parts", "parts", "note"])
+@pytest.mark.parametrize(
+    "column", ["actual", "Actual Parts", "parts", "allocation", "Paid", "note"]
+)
 def test_a_column_that_seems_to_hold_another_answer_gets_a_warning(column):
     export([["total", "weights", "expected", column], [5, 1, 5, 4]])
     assert last_line(audited(ALLOCATION)).endswith("differs" if column == "note" else "1 warning")
