@@ -6,6 +6,7 @@ A worker's last argument is its order, as JSON. It speaks the line protocol, wit
 - The second request binds a function to each contract. The worker then runs the setup hook,
   and gives `_Started`.
 - At the end of its input it runs the teardown hook, and gives that a reply with the id -1.
+  Its output is `_Started` again, or null if the calls loaded nothing more.
 """
 
 import json
@@ -30,6 +31,7 @@ from .offers import Contents, call_of, misspelt_hooks, offered, out_of_sight
 from .process import Process
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply, meaning
+from .python_worker.origin import is_installed
 from .shapes import shape_of
 from .target import Caveat, Loaded, NoAnswer, Outcome, Unavailable
 from .waiting import Pace
@@ -46,7 +48,7 @@ T = TypeVar("T")
 class _Started(Struct):
     files: list[str]
     passed_over: list[tuple[str, str]] = []
-    """An installed copy that was loaded, and the user's differing one that was not."""
+    """A copy that was loaded, and the user's differing one that was not."""
     oracles: list[str] = []
     """The functions that are the kit's own."""
 
@@ -99,7 +101,7 @@ class Module(Program):
         left_seconds = max(deadline - self._clock.now(), 1)
         started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, _Started)
         self._bound = True
-        self._note(*(_passed_over(*pair) for pair in started.passed_over))
+        self._note(*(self._passed_over(*pair) for pair in started.passed_over))
         self._note(*map(_is_the_oracle, started.oracles))
         if started.files and not (self._asked or contents.single):
             with suppress(OSError):
@@ -145,12 +147,23 @@ class Module(Program):
         with suppress(BadReply):
             farewell = self._parsed(process.last_line)
         if farewell and farewell.id == -1:
+            if bytes(farewell.output) not in (b"", b"null"):
+                pairs = _read(farewell.output, _Started).passed_over
+                self._note(*(self._passed_over(*pair) for pair in pairs))
             problem = farewell.error and f"raised an error:\n{farewell.error[-2000:]}"
         else:
             late = f"did not finish: its process ended, or it took over {TEARDOWN_SECONDS:.0f} s."
             problem = late if had_time else None
         if problem and not any(caveat.brief == "teardown failed" for caveat in self.caveats):
             self._note(Caveat("teardown failed", f"lastcent_teardown {problem}".rstrip()))
+
+    def _passed_over(self, loaded: str, other: str) -> Caveat:
+        start = f"The target loaded {loaded}, which differs from {other}."
+        is_here = Path(loaded).is_relative_to(self.address.folder)
+        if is_here and not is_installed(loaded) and "node_modules" not in Path(loaded).parts:
+            return Caveat("another copy was checked", f"{start} Remove the one that is not meant.")
+        advice = "To check that one, install it again or name its file."
+        return Caveat("an installed copy was checked", f"{start} {advice}")
 
     def _note(self, *caveats: Caveat) -> None:
         self.caveats += [caveat for caveat in caveats if caveat not in self.caveats]
@@ -199,12 +212,4 @@ def _is_the_oracle(function: str) -> Caveat:
         f"{function} is the oracle itself",
         f"The function {function} is imported from lastcent, so checking it shows nothing about "
         "your code. Name your own function: TARGET:function --contract CONTRACT.",
-    )
-
-
-def _passed_over(installed: str, ours: str) -> Caveat:
-    return Caveat(
-        "an installed copy was checked",
-        f"The target loaded {installed}, which differs from {ours}. "
-        "To check that one, install it again or name its file.",
     )

@@ -251,13 +251,21 @@ def test_an_entry_point_that_was_edited_and_not_installed_again():
         assert left_out("shop", env={"PYTHONPATH": str(Path("site").absolute())}) == told
 
 
-def test_a_stale_copy_in_node_modules():
+@pytest.mark.parametrize(
+    "source",
+    [
+        'export * from "@shop/money";',
+        "export const refundClawback = async (x) => "
+        '(await import("@shop/money")).refundClawback(x);',
+    ],
+)
+def test_a_stale_copy_in_node_modules(source):
     needs("node")
     right = f'export {{ refundClawback }} from "{(REPO / "examples/node/exact.mjs").as_uri()}";'
     for folder in ("node_modules/@shop/money", "packages/money"):
         write(f"{folder}/package.json", '{"name": "@shop/money", "main": "index.mjs"}')
         write(f"{folder}/index.mjs", right)
-    write("adapter.mjs", 'export * from "@shop/money";')
+    write("adapter.mjs", source)
     assert left_out("adapter.mjs") == []
     write("packages/money/index.mjs", "// edited")
     assert left_out("adapter.mjs") == ["an installed copy was checked"]

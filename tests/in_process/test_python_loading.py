@@ -305,3 +305,41 @@ def test_bytecode_from_before_an_edit_in_the_same_second_is_not_run():
     write("shop/util.py", Path("shop/util.py").read_text().replace("old", "new"))
     os.utime("shop/util.py", ns=(compiled.st_atime_ns, compiled.st_mtime_ns))
     assert answer("adapter.py") == "new"
+
+
+def test_a_stale_copy_that_a_call_imports_by_name(site):
+    shop(site, "installed")
+    shop("lib", "edited")
+    write("adapter.py", "def allocation(*_): return __import__('shop.util').util.allocation(*_)")
+    with opened("adapter.py") as target:
+        assert target.call(CASE) == ["installed"]
+    assert target.briefs == ["an installed copy was checked"]
+
+
+@pytest.mark.parametrize(("loaded", "meant"), [("tests", "."), ("tests", "src"), (".", "src")])
+def test_two_copies_in_one_project_are_named_if_they_differ(loaded, meant):
+    shop(loaded, "old")
+    write("tests/adapter.py", ADAPTER)
+    for label, briefs in (("old", []), ("new", ["another copy was checked"])):
+        shop(meant, label)
+        with opened("tests/adapter.py") as target:
+            assert target.briefs == briefs
+
+
+def test_a_folder_of_tests_does_not_hide_the_package_that_it_is_named_for():
+    shop("src", "source")
+    for name in ("__init__", "test_util"):
+        write(f"tests/shop/{name}.py", "")
+    write("tests/adapter.py", ADAPTER)
+    assert answer("tests/adapter.py") == "source"
+
+
+@pytest.mark.parametrize("hook", ["lastcent_setup", "lastcent_reset"])
+@pytest.mark.parametrize("kind", ["def", "async def"])
+def test_the_decimal_context_that_an_async_hook_sets_holds_for_the_calls(hook, kind):
+    source = f"""
+        from decimal import Context, getcontext, setcontext
+        async def {hook}(): setcontext(Context(prec=6))
+        {kind} allocation(total, weights): return getcontext().prec
+    """
+    assert answer(str(write("adapter.py", source))) == 6

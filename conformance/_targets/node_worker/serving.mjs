@@ -87,6 +87,11 @@ async function bind(bindings) {
     });
   }
   await run(hooks.setup);
+  return sources();
+}
+
+/** The user's files that are loaded by now, and the copies of them that are not. */
+async function sources() {
   const loaded = await loadedFiles();
   return { files: ownFiles(order.module, loaded), passed_over: staleInstalls(loaded) };
 }
@@ -113,9 +118,11 @@ for await (const chunk of requests) {
   started = lines.pop();
   for (const line of lines) await reply(parse(line));
 }
+// A call may have imported more. What the hook imports was not under check.
+const last = await sources().catch(() => null);
 try {
   await run(hooks.teardown);
-  send(-1, "output", "null");
+  send(-1, "output", JSON.stringify(last));
 } catch (error) {
   send(-1, "error", JSON.stringify(trace(error)));
 }

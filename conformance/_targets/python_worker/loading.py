@@ -7,7 +7,7 @@ import importlib.util
 import os
 import sys
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, Callable
 
 from .tree import Tree, differs
 
@@ -25,6 +25,8 @@ class Found:
         """What has the functions and the hooks: the module, or the object of an entry point."""
         self.passed_over = passed_over
         """Pairs of an installed copy that was loaded, and the user's differing one that was not."""
+        self.twins: Callable[[list[str]], list[list[str]]] = lambda files: []
+        """The like pairs within a project, given the files that were loaded."""
         self.functions: dict[str, Any] = {}
         self.single: str | None = None
         """The function's name, where the target is one function."""
@@ -174,7 +176,9 @@ def _file(path: str, order: dict[str, Any]) -> Found:
         # A file called json.py, say, must not take the place of the real one.
         sys.modules.setdefault(name, module)
         spec.loader.exec_module(module)
-    return Found(module, module, tree.passed_over)
+    found = Found(module, module, tree.passed_over)
+    found.twins = tree.twins
+    return found
 
 
 def _near(name: str, names: list[str]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from contextlib import suppress
 from typing import Any, Callable
 
 from .answers import Shape, written
@@ -110,20 +111,33 @@ class Target:
             for name in (binding["function"] for binding in bindings.values())
             if str(getattr(self.found.functions[name], "__module__", "")).startswith("lastcent.")
         ]
+        return {**self.sources(), "oracles": oracles}
+
+    def sources(self) -> dict[str, Any]:
+        """The user's files that are loaded by now, and the copies of them that are not."""
+        self.module_count = len(sys.modules)
         loaded = loaded_files(self.modules_before)
         files, later = own_files(self.found.module, loaded)
         passed_over = self.found.passed_over or list(stale_installs(files, loaded + later))
-        return {"files": files, "passed_over": passed_over, "oracles": oracles}
+        return {"files": files, "passed_over": passed_over or self.found.twins(files)}
 
     def tear_down(self) -> dict[str, Any]:
+        # A call may have imported more. What the hook imports was not under check.
+        sources = None
+        with suppress(Exception):
+            sources = self.sources() if len(sys.modules) != self.module_count else None
         try:
             self.hook("lastcent_teardown")
         except (Exception, SystemExit) as error:
-            return {"error": trace(error)}
-        return {"output": None}
+            return {"output": sources, "error": trace(error)}
+        return {"output": sources}
 
     def hook(self, name: str) -> None:
-        self.awaited(getattr(self.found.holder, name, lambda: None)())
+        """What an async hook sets, such as `decimal`'s context, holds as a plain one's does."""
+        value = getattr(self.found.holder, name, lambda: None)()
+        if hasattr(type(value), "__await__"):
+            for variable, setting in self.awaited(context_after(value)).items():
+                variable.set(setting)
 
     def awaited(self, value: Any) -> Any:
         if not hasattr(type(value), "__await__"):
@@ -136,13 +150,20 @@ class Target:
         case = request["input"]
         try:
             if reset:
-                self.awaited(reset())
+                self.hook("lastcent_reset")
             output = function(*[case[name] for name in names]) if names else function(case)
             if type(output) not in (dict, list, str):
                 output = self.awaited(output)
         except Exception as error:
             return line({"id": request["id"], "error": trace(error)})
         return f'{{"id":{request["id"]},"output":{written(output, shape)}}}\n'
+
+
+async def context_after(awaitable: Any) -> Any:
+    from contextvars import copy_context
+
+    await awaitable
+    return copy_context()
 
 
 def event_loop() -> Any:

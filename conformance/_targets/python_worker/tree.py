@@ -14,6 +14,7 @@ from typing import Any
 from .origin import is_installed, is_standard, is_within
 
 _PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "setup.cfg")
+_DEFINITION = re.compile(rb"^(?:async def|def|class) (\w+)", re.MULTILINE)
 _RELATIVE_IMPORT = re.compile(rb"^[ \t]*from[ \t]+(\.+)[\w. \t]*\bimport\b", re.MULTILINE)
 
 
@@ -76,6 +77,8 @@ class Tree:
         if usual is None:
             return ours
         mine, other = _place(ours), _place(usual)
+        if _mirrors(other) and isdir(mine) and not _mirrors(mine):
+            return _package(name, mine, None)
         if not other or is_standard(other) or dirname(other) == self._first:
             return None
         if os.path.realpath(mine) == os.path.realpath(other) or not _is_copy(mine, other):
@@ -88,6 +91,22 @@ class Tree:
                 self.passed_over.append([other, mine])
                 return None
         return _package(name, mine, usual) if isdir(mine) else ours
+
+    def twins(self, files: list[str]) -> list[list[str]]:
+        """Each loaded file with a differing copy beside the target, at the top or in `src`."""
+        places = {self._first, *self._roots[:2]}
+        pairs = (
+            [file, join(other, os.path.relpath(file, place))]
+            for file in files[1:]
+            for place in sorted(places)
+            for other in self._roots[:2]
+            if other != place and is_within(file, place)
+        )
+        return [
+            [file, twin]
+            for file, twin in pairs
+            if twin not in files and differs(twin, file) and _defined(twin) & _defined(file)
+        ][:1]
 
 
 def _checkouts(folder: str, here: str) -> list[str]:
@@ -110,6 +129,18 @@ def _is_project(folder: str) -> bool:
 def _holds_tests(folder: str) -> bool:
     """A folder of tests often mirrors the names of the packages that it tests."""
     return basename(folder) in ("test", "tests")
+
+
+def _mirrors(folder: str) -> bool:
+    """Whether this is a folder of tests that is named for the package that they test."""
+    if not (isdir(folder) and _holds_tests(dirname(folder))):
+        return False
+    return all("test" in name or name == "__init__.py" for name in map(basename, sources(folder)))
+
+
+def _defined(path: str) -> set[bytes]:
+    with open(path, "rb") as file:
+        return set(_DEFINITION.findall(file.read())) - {b"main"}
 
 
 def _upward(folder: str) -> list[str]:
