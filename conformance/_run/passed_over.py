@@ -11,9 +11,11 @@ from .._io.files import shown
 from .._io.values import folded
 from .._settings.address import Address
 from .._settings.config import folders_above, load_config
+from .._settings.entry_points import stale_entry_points
 from .._settings.layers import config_layers
 from .._settings.settings import Settings, top_level_only
-from .._settings.strays import stale_entry_points, stray_config
+from .._settings.strays import stray_config
+from .._targets.opening import one_line
 from .._targets.python_worker.origin import is_installed
 from .._targets.target import Caveat, Target
 
@@ -75,7 +77,7 @@ def _host(url: str | None) -> list[str]:
 
 def _second_command(address: Address) -> Iterator[Caveat]:
     bare = _QUOTED.sub("''", address.text or "").strip() if address.kind == "exec" else ""
-    starts = [line.split()[0] for line in bare.splitlines() if line.strip()]
+    starts = [line.split()[0] for line in one_line(bare).splitlines() if line.strip()]
     if (
         _JOINED.search(bare)
         or any(map(shutil.which, starts[1:]))

@@ -4,26 +4,25 @@ Each finding is a few words for the last line of the output, and a sentence for 
 """
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from .._contracts.registry import GROUP, TARGETS_GROUP, is_meant_for_us, registry
+from .._contracts.registry import is_meant_for_us, registry
 from .._contracts.sections import SECTIONS
 from .._errors import CannotRun
 from .._io.files import read_text, shown
 from .._io.values import folded, match
-from .config import MAX_BYTES, Config, folders_above
+from .config import MAX_BYTES, Config, folders_above, names_a_target
 from .settings import Settings
 
 _MISNAMED = (".lastcent.toml", ".lastcent/*.toml", "lastcent.toml.txt", "lastcent.y*ml")
 
 
 def stray_config(settings: Settings) -> Iterator[tuple[str, str]]:
-    for folder in _searched(settings.config_file):
-        for table in _stray_tables(_pyproject(folder), ()):
+    for folder in searched(settings.config_file):
+        for table in _stray_tables(pyproject(folder), ()):
             yield (
                 f"[{table}] not used",
                 f"[{table}] in {shown(folder / 'pyproject.toml')} is outside lastcent's table, so "
@@ -38,33 +37,7 @@ def stray_config(settings: Settings) -> Iterator[tuple[str, str]]:
                 )
 
 
-def stale_entry_points(settings: Settings) -> Iterator[tuple[str, str]]:
-    """An edit to an entry point takes effect only when its package is installed again."""
-    for folder in _searched(settings.config_file):
-        tables = _table(_table(_pyproject(folder), "project"), "entry-points")
-        for group in (GROUP, TARGETS_GROUP):
-            for name, value in _table(tables, group).items():
-                if _is_stale(group, name, str(value), settings):
-                    yield (
-                        f"the entry point {name} is not installed as declared",
-                        f"{shown(folder / 'pyproject.toml')} declares {name} as {value}, which is "
-                        "not what is installed. Install the project again.",
-                    )
-
-
-def _is_stale(group: str, name: str, value: str, settings: Settings) -> bool:
-    address = settings.address
-    is_named = address.kind == "target" and address.text in (None, name)
-    # What another interpreter has installed cannot be seen from here.
-    if group == TARGETS_GROUP and (address.python or not is_named):
-        return False
-    installed = {point.value.replace(" ", "") for point in entry_points(group=group, name=name)}
-    if not installed:
-        return address.text is None if group == TARGETS_GROUP else not settings.contracts
-    return value.replace(" ", "") not in installed
-
-
-def _searched(config: Config) -> Iterator[Path]:
+def searched(config: Config) -> Iterator[Path]:
     """The folders in which a config was looked for."""
     for folder in folders_above(Path.cwd()):
         yield folder
@@ -72,32 +45,29 @@ def _searched(config: Config) -> Iterator[Path]:
             return
 
 
-def _pyproject(folder: Path) -> dict[str, Any]:
+def pyproject(folder: Path) -> dict[str, Any]:
     # A file that this run does not use must not be able to stop it.
-    with suppress(CannotRun, ValueError, RecursionError):
+    with suppress(CannotRun, OSError, ValueError, RecursionError):
         if (path := folder / "pyproject.toml").is_file():
             return tomllib.loads(read_text(path, MAX_BYTES))
     return {}
 
 
-def _table(outer: Mapping[str, Any], key: str) -> dict[str, Any]:
-    inner = outer.get(key)
-    return inner if isinstance(inner, dict) else {}
+def table_at(table: dict[str, Any], *keys: str) -> dict[str, Any]:
+    for key in keys:
+        inner = table.get(key)
+        table = inner if isinstance(inner, dict) else {}
+    return table
 
 
-def _stray_tables(table: Mapping[str, Any], path: tuple[str, ...]) -> Iterator[str]:
+def _stray_tables(table: dict[str, Any], path: tuple[str, ...]) -> Iterator[str]:
     for key in table:
-        inner, here = _table(table, key), (*path, key)
+        inner, here = table_at(table, key), (*path, key)
         if tuple(map(folded, here)) == ("tool", "lastcent") or not inner:
             continue
-        if (
-            folded(key) in SECTIONS
-            and path
-            and match(path[-1], registry().contracts)
-            or path in ((), ("tool",))
-            and len(key) < 11
-            and is_meant_for_us(key)
-        ):
+        is_section = folded(key) in SECTIONS and path and match(path[-1], registry().contracts)
+        has_targets = key == "targets" and any(map(names_a_target, inner.values()))
+        if is_section or (len(here) < 3 and (has_targets or is_meant_for_us(key))):
             yield ".".join(here)
         elif len(here) < 4:
             yield from _stray_tables(inner, here)

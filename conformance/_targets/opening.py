@@ -1,6 +1,7 @@
 """From an address to a target."""
 
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -70,6 +71,11 @@ def _words(command: str) -> Sequence[str] | str:
     if os.name == "nt":
         return command
     try:
-        return shlex.split(command)
+        return shlex.split(one_line(command))
     except ValueError as error:
         raise CannotRun(f"Cannot split --exec into words: {error}. Check its quotes.") from None
+
+
+def one_line(command: str) -> str:
+    """As in a shell, a backslash at a line's end joins it to the next, but not in single quotes."""
+    return re.sub(r"('[^']*'|\\\\)|\\\r?\n", r"\1", command)

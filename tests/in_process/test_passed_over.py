@@ -5,6 +5,7 @@ from support import write
 
 from lastcent.conformance._run.passed_over import passed_over
 from lastcent.conformance._settings.settings import settle
+from lastcent.conformance._targets.opening import one_line
 
 URL = "http://127.0.0.1:1/v1"
 
@@ -20,7 +21,9 @@ def test_a_second_command(command):
     assert told(exec=command) == ["only the first command was run"]
 
 
-@pytest.mark.parametrize("command", ["sh -c './a && ./b'", "./a\n  --fast", "java -cp a;b Main"])
+@pytest.mark.parametrize(
+    "command", ["sh -c './a && ./b'", "./a\n  --fast", "java -cp a;b Main", "./a \\\n sh"]
+)
 def test_one_command(command):
     assert told(exec=command) == []
 
@@ -36,3 +39,28 @@ def test_a_header_of_the_config_that_a_flag_drops():
     dropped = ["the config's header X-Engine not sent"]
     assert told(header=["Authorization: a"]) == told(url=f"{URL}/b") == dropped
     assert told() == told(header=["x-engine: old"]) == told(url="http://127.0.0.1:2") == []
+
+
+def test_a_backslash_joins_lines_as_it_does_in_a_shell():
+    assert one_line("./a \\\n b \\\r\n'c\\\nd'") == "./a  b 'c\\\nd'"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("apps/a/pyproject.toml", '[project.entry-points."lastcent.implementations"]\nnew = "a"'),
+        ("cash/pyproject.toml", '[project.entry-points."lastcent.contracts"]\nnew = "a:B"'),
+        ("pyproject.toml", '[tool.poetry.plugins."lastcent.implementations"]\nnew = "a"'),
+        ("setup.cfg", "[options.entry_points]\nlastcent.implementations =\n  new = a"),
+    ],
+)
+def test_an_entry_point_that_was_never_installed(name, text):
+    write(name, text)
+    assert told() == ["the entry point new is not installed as declared"]
+    assert told(target="money.py", contracts=["allocation"]) == []
+
+
+@pytest.mark.parametrize("table", ["tools.lastcent", "tool.targets", "tool.lastcent-targets"])
+def test_a_target_in_a_mistyped_table(table):
+    write("pyproject.toml", f'[tool.lastcent]\ntarget = "a.py"\n[{table}.b]\ntarget = "b.py"')
+    assert told() == [f"[{table}] not used"]

@@ -343,3 +343,19 @@ def test_the_decimal_context_that_an_async_hook_sets_holds_for_the_calls(hook, k
         {kind} allocation(total, weights): return getcontext().prec
     """
     assert answer(str(write("adapter.py", source))) == 6
+
+
+def test_a_copy_on_the_path_from_another_checkout_is_named(monkeypatch):
+    for checkout in ("main", "branch"):
+        shop(f"{checkout}/backend", checkout)
+        write(f"{checkout}/tests/adapter.py", ADAPTER)
+    monkeypatch.setenv("PYTHONPATH", str(Path("main/backend").absolute()))
+    monkeypatch.chdir("branch")
+    told = ["an installed copy was checked"]
+    for name, briefs in {
+        "tests/adapter.py": told,
+        "shop.money": told,
+        "../main/tests/adapter.py": [],
+    }.items():
+        with opened(name) as target:
+            assert target.briefs == briefs

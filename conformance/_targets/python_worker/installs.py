@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .origin import install_folder, local_installs
 from .tree import differs, sources
@@ -16,8 +16,13 @@ _MOST_FOLDERS = 1000
 _NOT_SOURCE = ("build", "dist", "node_modules", "vendor", "test", "tests", "__pycache__")
 
 
-def stale_installs(own: list[str], loaded: list[str]) -> Iterator[list[str]]:
-    """Each installed copy among these files, with the user's differing source of it."""
+def stale_installs(
+    own: list[str], loaded: list[str], elsewhere: Iterable[str] = ()
+) -> Iterator[list[str]]:
+    """Each installed copy among these files, with the user's differing source of it.
+
+    The files from `elsewhere` count as installed: an editable install may be of another checkout.
+    """
     stale = {}
     for folder, top in _tops(own):
         for note, names in local_installs(folder):
@@ -26,6 +31,7 @@ def stale_installs(own: list[str], loaded: list[str]) -> Iterator[list[str]]:
                 stale.update({installed: source} if differs(source, installed) else {})
     # A wheel does not say where it was built, so its source is looked for below the current folder.
     packages = {top: os.path.join(folder, top) for folder, top in _tops([*own, *loaded])}
+    packages |= {os.path.basename(top): top for top in map(_package_of, elsewhere) if top}
     copies: dict[str, list[str]] = {}
     for path in _packages_below(os.getcwd()) if packages else ():
         installed = packages.get(os.path.basename(path), "")
@@ -41,6 +47,13 @@ def _tops(files: list[str]) -> list[tuple[str, str]]:
     """The install folder and the top package of each file that is installed."""
     places = ((install_folder(path), path) for path in files)
     return sorted({(at, path[len(at) :].split(os.sep)[0]) for at, path in places if at})
+
+
+def _package_of(path: str) -> str:
+    top, folder = "", os.path.dirname(path)
+    while folder != top and os.path.isfile(os.path.join(folder, "__init__.py")):
+        top, folder = folder, os.path.dirname(folder)
+    return top
 
 
 def _packages_below(top: str) -> Iterator[str]:

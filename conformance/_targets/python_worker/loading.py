@@ -7,7 +7,7 @@ import importlib.util
 import os
 import sys
 from types import FunctionType, ModuleType
-from typing import Any, Callable
+from typing import Any
 
 from .tree import Tree, differs
 
@@ -25,8 +25,8 @@ class Found:
         """What has the functions and the hooks: the module, or the object of an entry point."""
         self.passed_over = passed_over
         """Pairs of an installed copy that was loaded, and the user's differing one that was not."""
-        self.twins: Callable[[list[str]], list[list[str]]] = lambda files: []
-        """The like pairs within a project, given the files that were loaded."""
+        self.tree: Tree | None = None
+        """Where a file's imports came from, if the target is a file."""
         self.functions: dict[str, Any] = {}
         self.single: str | None = None
         """The function's name, where the target is one function."""
@@ -177,7 +177,7 @@ def _file(path: str, order: dict[str, Any]) -> Found:
         sys.modules.setdefault(name, module)
         spec.loader.exec_module(module)
     found = Found(module, module, tree.passed_over)
-    found.twins = tree.twins
+    found.tree = tree
     return found
 
 

@@ -12,7 +12,7 @@ from .answers import Shape, written
 from .bytecode import distrust_old_bytecode
 from .installs import stale_installs
 from .loading import LoadError, entry_points, load, require_plain_hooks
-from .origin import loaded_files, own_files
+from .origin import is_within, loaded_files, own_files
 from .pauses import Pauses
 from .tracing import trace
 
@@ -118,8 +118,12 @@ class Target:
         self.module_count = len(sys.modules)
         loaded = loaded_files(self.modules_before)
         files, later = own_files(self.found.module, loaded)
-        passed_over = self.found.passed_over or list(stale_installs(files, loaded + later))
-        return {"files": files, "passed_over": passed_over or self.found.twins(files)}
+        outside = [path for path in files if not is_within(path, os.getcwd())]
+        # Whoever names a file of another checkout means that checkout's code.
+        elsewhere = [] if self.found.tree and files[0] in outside else outside
+        stale = self.found.passed_over or list(stale_installs(files, loaded + later, elsewhere))
+        twins = self.found.tree.twins(files) if self.found.tree else []
+        return {"files": files, "passed_over": stale or twins}
 
     def tear_down(self) -> dict[str, Any]:
         # A call may have imported more. What the hook imports was not under check.
