@@ -69,7 +69,8 @@ def _forgotten(members: Mapping[str, Any], home: Path) -> Iterator[Caveat]:
     words = Counter(re.findall(r"\w+", home.read_text(errors="replace")))
     for name, value in members.items():
         is_local = isinstance(value, FunctionType) and value.__globals__ is members
-        if is_local and words[name] == 1 and not name.startswith(("_", "test")):
+        is_public = is_local and not name.startswith(("_", "test"))
+        if is_public and words[name] == 1 and value.__code__.co_argcount:
             yield Caveat(
                 f"{name} has no @oracle",
                 f"The function {name} in {shown(home)} was not checked. If it is a rule, put "

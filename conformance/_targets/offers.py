@@ -17,7 +17,10 @@ _DEFINITION = re.compile(
     r"^[ \t]*(?:async +)?(?:def|function) +(\w+) *\(|^const +(\w+) *=.*(?:=>|\bfunction\b)",
     re.MULTILINE,
 )
-_BINDING = re.compile(r"^[ \t]+(?:global|from +\S+ +import) +([\w, ]+)", re.MULTILINE)
+_BINDING = re.compile(
+    r"^(?:[ \t]+(?:global|from +\S+ +import) +|(?:module\.)?exports(?:\.|\s*=\s*\{))([\w,\s]+)",
+    re.MULTILINE,
+)
 _NEAR = 0.85
 # Ordinary helpers, such as `to_minor_units`, come near the names of the later contracts.
 _VERY_NEAR = 0.94
@@ -109,7 +112,8 @@ def out_of_sight(source: str, contents: Contents, calls: Sequence[Call]) -> list
     }
     wanted = {_letters(call.function) for call in calls if not call.on_request} - told
     names = ["".join(found) for found in _DEFINITION.findall(source)]
-    names += [name.strip() for some in _BINDING.findall(source) for name in some.split(",")]
+    listed = (part.strip() for some in _BINDING.findall(source) for part in some.split(","))
+    names += [part.partition("\n")[0].strip() for part in listed]
     names = [name for name in dict.fromkeys(names) if name.isidentifier()]
     return [_unreached(name) for name in names if name[0] != "_" and _letters(name) in wanted]
 

@@ -269,3 +269,19 @@ def test_a_stale_copy_in_node_modules(source):
     assert left_out("adapter.mjs") == []
     write("packages/money/index.mjs", "// edited")
     assert left_out("adapter.mjs") == ["an installed copy was checked"]
+
+
+@pytest.mark.parametrize(
+    "lost", ["exports.journal = () => 0;", "module.exports = { journal: Number };"]
+)
+def test_a_commonjs_export_that_a_later_one_replaces(lost):
+    needs("node")
+    right = f'(await import("{(REPO / "examples/node/exact.mjs").as_uri()}")).refundClawback(x)'
+    write("a.cjs", f"{lost}\nmodule.exports = {{ refundClawback: async (x) => {right} }};")
+    assert left_out("a.cjs") == ["journal not called"]
+
+
+def test_a_function_with_no_arguments_is_not_taken_for_a_forgotten_rule():
+    write("rule.py", RULES + "\n    def main(): print(card_fee(5))")
+    write("fees.py", CARD_FEE + "def late_fee(amount): return 2 * amount")
+    assert left_out("fees.py", "--oracle", "rule.py") == []

@@ -359,3 +359,9 @@ def test_a_copy_on_the_path_from_another_checkout_is_named(monkeypatch):
     }.items():
         with opened(name) as target:
             assert target.briefs == briefs
+
+
+def test_the_file_that_is_named_wins_over_a_folder_of_its_name():
+    shop(".", "named")
+    write("shop/util/__init__.py", "def allocation(total, weights): return 'left over'")
+    assert answer("shop/util.py") == "named"

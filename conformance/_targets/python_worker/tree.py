@@ -27,7 +27,7 @@ class Tree:
         root = folder
         while isfile(join(root, "__init__.py")) and basename(root):
             root = dirname(root)
-        self._first = root
+        self._first, self._path = root, path
         sys.path[:0] = [root, *import_paths, here]
         checkouts = _checkouts(root, here)
         self._roots = [place for top in checkouts for place in (top, join(top, "src"))]
@@ -70,6 +70,9 @@ class Tree:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in self._packages:
             return _package(name, self._packages[name], _usual(name, path))
+        if name == self.module_name:
+            # A compiled file or a folder of the same name must not stand in for the one named.
+            return spec_from_file_location(name, self._path)
         ours = None if path is not None else PathFinder.find_spec(name, self._roots)
         if ours is None:
             return None
