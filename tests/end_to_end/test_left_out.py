@@ -269,6 +269,8 @@ def test_a_stale_copy_in_node_modules(source):
     assert left_out("adapter.mjs") == []
     write("packages/money/index.mjs", "// edited")
     assert left_out("adapter.mjs") == ["an installed copy was checked"]
+    Path("packages/money/index.mjs").rename("packages/money/moved.mjs")
+    assert left_out("adapter.mjs") == ["an installed copy was checked"]
 
 
 @pytest.mark.parametrize(

@@ -365,3 +365,26 @@ def test_the_file_that_is_named_wins_over_a_folder_of_its_name():
     shop(".", "named")
     write("shop/util/__init__.py", "def allocation(total, weights): return 'left over'")
     assert answer("shop/util.py") == "named"
+
+
+@pytest.mark.parametrize(
+    ("installed", "source"),
+    [
+        (["shop/__init__.py", "shop/money.py"], ["shop/__init__.py", "shop/money/__init__.py"]),
+        (["shop/__init__.py", "shop/money.py"], ["shop/__init__.py", "shop/split.py"]),
+        (["shop.py"], ["shop/__init__.py", "shop/money.py"]),
+        (["shop/__init__.py", "shop/1.json"], ["shop/__init__.py", "shop/1.json", "shop/2.json"]),
+    ],
+)
+def test_a_source_whose_files_were_moved_or_added_since_the_install(site, installed, source):
+    for name in installed:
+        write(site / name, "def allocation(total, weights): ...")
+    for name in source:
+        write(
+            f"src/{name}", "def allocation(total, weights): ..." + "#" * (installed == ["shop.py"])
+        )
+    note = {"url": Path.cwd().as_uri(), "dir_info": {}}
+    write(site / "shop-1.dist-info/direct_url.json", json.dumps(note))
+    write(site / "shop-1.dist-info/RECORD", f"{installed[0]},,")
+    with opened("shop") as target:
+        assert target.briefs == ["an installed copy was checked"]

@@ -1,6 +1,6 @@
 // Packages in node_modules that differ from the user's own source of them.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 
 import { packageOf } from "./loading.mjs";
 
@@ -18,8 +18,9 @@ export function staleInstalls(files) {
     const name = top.split(/node_modules[\\/]/).pop().replace("\\", "/");
     const copies = (own.get(name) ?? [])
       .map((folder) => join(folder, relative(top, file)))
-      .filter(existsSync);
-    if (copies.length && copies.every((copy) => !readFileSync(copy).equals(readFileSync(file)))) {
+      .filter((copy) => existsSync(dirname(copy)));
+    const differs = (copy) => !existsSync(copy) || !readFileSync(copy).equals(readFileSync(file));
+    if (copies.length && copies.every(differs)) {
       stale.set(top, [file, copies[0]]);
     }
   }

@@ -7,8 +7,8 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 
+from .copies import differs, has_changed, sources
 from .origin import install_folder, local_installs
-from .tree import differs, sources
 
 _DEEPEST = 3
 _MOST_FOLDERS = 1000
@@ -28,7 +28,7 @@ def stale_installs(
         for note, names in local_installs(folder):
             if top.removesuffix(".py") in names and (source := _source(note, top)):
                 installed = os.path.join(folder, top)
-                stale.update({installed: source} if differs(source, installed) else {})
+                stale.update({installed: source} if has_changed(source, installed) else {})
     # A wheel does not say where it was built, so its source is looked for below the current folder.
     packages = {top: os.path.join(folder, top) for folder, top in _tops([*own, *loaded])}
     packages |= {os.path.basename(top): top for top in map(_package_of, elsewhere) if top}
@@ -78,8 +78,17 @@ def _source(note: str, top: str) -> str | None:
         project = url2pathname(urlparse(json.loads(note)["url"]).path)
     except (ValueError, LookupError, TypeError):
         return None
-    places = (glob.glob(os.path.join(glob.escape(project), *inner, top)) for inner in ((), ("*",)))
-    found = [path for some in places for path in sorted(some)]
+    # A module may since have grown into a package.
+    names = [top, os.path.join(top[:-3], "__init__.py")] if top.endswith(".py") else [top]
+    patterns = (
+        os.path.join(glob.escape(project), *inner, name) for name in names for inner in ((), ("*",))
+    )
+    found = [path for pattern in patterns for path in sorted(glob.glob(pattern)) if _is_code(path)]
     return next(
         (path for path in found if os.path.basename(os.path.dirname(path)) != "tests"), None
     )
+
+
+def _is_code(path: str) -> bool:
+    """A project's folder, or one of its docs, may have the name of its package."""
+    return os.path.isfile(path) or bool(glob.glob(os.path.join(glob.escape(path), "*.py")))

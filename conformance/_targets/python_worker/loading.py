@@ -9,7 +9,8 @@ import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
-from .tree import Tree, differs
+from .copies import differs
+from .tree import Tree
 
 GROUP = "lastcent.implementations"
 

@@ -11,6 +11,7 @@ from importlib.util import spec_from_file_location
 from os.path import basename, dirname, isdir, isfile, join
 from typing import Any
 
+from .copies import differs, is_copy, sources
 from .origin import is_installed, is_standard, is_within
 
 _PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "setup.cfg")
@@ -84,7 +85,7 @@ class Tree:
             return _package(name, mine, None)
         if not other or is_standard(other) or dirname(other) == self._first:
             return None
-        if os.path.realpath(mine) == os.path.realpath(other) or not _is_copy(mine, other):
+        if os.path.realpath(mine) == os.path.realpath(other) or not is_copy(mine, other):
             return None
         if is_installed(other):
             # An install may hold compiled or generated files that the tree lacks.
@@ -170,7 +171,7 @@ def _names_another(folder: str) -> bool:
     """Whether the folder only shares its name with a library, as `src/stripe/` might."""
     usual = _usual(basename(folder), None)
     other = _place(usual) if usual else folder
-    return not other or is_standard(other) or not _is_copy(folder, other)
+    return not other or is_standard(other) or not is_copy(folder, other)
 
 
 def _has_copy(folder: str, path: str) -> bool:
@@ -207,38 +208,3 @@ def _place(spec: ModuleSpec) -> str:
     return (
         next(iter(spec.submodule_search_locations or ()), spec.has_location and spec.origin) or ""
     )
-
-
-def sources(folder: str) -> set[str]:
-    return {name for name in _files(folder) if name.endswith(".py")}
-
-
-def _files(folder: str) -> set[str]:
-    """Those under a folder. A package has far fewer folders than are looked at."""
-    found = set()
-    for _, (place, folders, files) in zip(range(500), os.walk(folder)):
-        folders[:] = sorted(name for name in folders if name.isidentifier() and name[:2] != "__")
-        inner = os.path.relpath(place, folder)
-        found |= {os.path.normpath(join(inner, name)) for name in files}
-    return found
-
-
-def _is_copy(mine: str, other: str) -> bool:
-    if not (isdir(mine) and isdir(other)):
-        return isfile(mine) and isfile(other)
-    ours, theirs = sources(mine), sources(other)
-    return bool(ours & theirs - {"__init__.py"}) or (ours & theirs != set() and len(theirs) == 1)
-
-
-def differs(mine: str, other: str) -> bool:
-    """Whether these are two copies of one module or package, with different code or data."""
-    import filecmp
-
-    if not _is_copy(mine, other):
-        return False
-    if isfile(mine):
-        return not filecmp.cmp(mine, other, shallow=False)
-    _, changed, lacking = filecmp.cmpfiles(mine, other, sorted(_files(mine)), shallow=False)
-    # An install often leaves out the package's tests and notes, and compiles for itself.
-    lacks_code = any(name.endswith(".py") and "test" not in name for name in lacking)
-    return lacks_code or any(not name.endswith((".so", ".pyd", ".pyc")) for name in changed)
