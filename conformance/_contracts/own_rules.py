@@ -1,11 +1,12 @@
 """A vendor's own rules: from a plain file of `@oracle` functions to whole contracts."""
 
 import ast
-import re
+import inspect
 import sys
+import textwrap
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from importlib.machinery import PathFinder
 from itertools import islice
 from pathlib import Path
@@ -15,15 +16,15 @@ from typing import Any
 from lastcent.oracles import Field, InvalidInput
 from lastcent.oracles._internal import OracleMistake, OwnRule, class_form, collecting
 from lastcent.reports._internal import as_json, clipped, encode
-from lastcent.strategies._internal import SeededDraw, Solved, generator_of
+from lastcent.strategies._internal import NothingToGenerate, SeededDraw, Solved, Sweep, generator_of
 
 from .._errors import CannotRun
 from .._io.files import read_text, shown
 from .contract import Contract
 from .faults.derived import likely_faults
+from .slips import slips_in
 
 _MOST_BYTES = 2**20
-_POWER = re.compile(r"\b(2|10) \^ ([0-9]+)")
 _SAMPLES = 150
 _MOST_TRIES = 2000
 _EXAMPLE_LENGTH = 70
@@ -64,14 +65,36 @@ def _own_imports(folder: Path) -> Iterator[None]:
 def contract_of(rule: OwnRule) -> Contract:
     draft: Any = type("Own", (class_form(rule),), {"mistake": _Mistake})
     generator = generator_of(draft)
-    samples = _samples(generator(draft.under({}), generator.limits_type()))
+    cases = generator(draft.under({}), generator.limits_type())
+    samples = _samples(cases)
     # The example should be short enough to read, and long enough to show some working.
     example = min(samples, key=lambda one: abs(len(encode(one.case)) - _EXAMPLE_LENGTH))
-    keys = {tuple(sorted(one.answer)) if type(one.answer) is dict else () for one in samples}
+    draft.example = example.case
+    keys = set(map(_keys, samples))
+    if len(keys) == 1 and any(keys) and _may_vary(draft.source.function, *keys):
+        # Only the solver reaches a rare branch. A mistake on the way is for the check to report.
+        with suppress(OracleMistake, NothingToGenerate):
+            keys.update(map(_keys, Sweep(cases, 0).cases(_MOST_TRIES)))
     names = list(example.answer) if len(keys) == 1 and any(keys) else ["answer"]
-    members = {"example": example.case, "fields": dict.fromkeys(names, Field())}
-    oracle = type("Own", (draft,), members)
+    oracle = type("Own", (draft,), {"fields": dict.fromkeys(names, Field())})
     return Contract(oracle, generator, faults=list(likely_faults(oracle)), guessed_faults=True)
+
+
+def _keys(solved: Solved) -> tuple[str, ...]:
+    return tuple(sorted(solved.answer)) if type(solved.answer) is dict else ()
+
+
+def _may_vary(function: Any, keys: tuple[str, ...]) -> bool:
+    """Whether its source may return anything but a dict that is written out with these keys."""
+    with suppress(OSError, SyntaxError):
+        tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
+        returned = [node.value for node in ast.walk(tree) if isinstance(node, ast.Return)]
+        return not all(
+            isinstance(value, ast.Dict)
+            and sorted(str(getattr(key, "value", "")) for key in value.keys) == list(keys)
+            for value in returned
+        )
+    return True
 
 
 def _samples(generator: Any) -> list[Solved]:
@@ -108,16 +131,6 @@ def _load(path: Path) -> ModuleType:
             f"{shown(path)}, line {line}: the oracle did not load. "
             f"{type(error).__name__}: {getattr(error, 'msg', error)}. Fix that line."
         ) from None
-    _refuse_carets(path, source)
+    for line, problem in slips_in(source):
+        raise CannotRun(f"{shown(path)}, line {line}: {problem}")
     return module
-
-
-def _refuse_carets(path: Path, source: str) -> None:
-    """As a bound, 10^12 would quietly leave nearly every amount untried."""
-    for node in ast.walk(ast.parse(source)):
-        is_xor = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor)
-        if is_xor and (power := _POWER.search(ast.unparse(node))):
-            raise CannotRun(
-                f"{shown(path)}, line {getattr(node, 'lineno', 1)}: in Python, `^` is not a power. "
-                f"Write {power[1]}**{power[2]}."
-            )

@@ -255,7 +255,10 @@ class FunctionOracle(Oracle[Any]):
         """The answer as JSON data."""
         has_fields = self.fields.keys() != {"answer"}
         if has_fields and (not isinstance(answer, Mapping) or answer.keys() != self.fields.keys()):
-            raise _Misuse(f"This answer lacks the keys of all others: {', '.join(self.fields)}")
+            raise _Misuse(
+                f"Nearly every answer has just the keys {', '.join(self.fields)}, and this one "
+                "does not. Give every answer the same keys, with None where one does not apply"
+            )
         return self._plain(answer, "The answer")
 
     def _plain(self, value: Any, place: str) -> Any:

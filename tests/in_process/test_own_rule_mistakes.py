@@ -126,3 +126,10 @@ def test_a_caret_for_a_power_is_refused(bound, meant):
     source = f"from lastcent.oracles import *\n@oracle(n=Money(0, {bound}))\ndef fee(n): return n"
     with pytest.raises(CannotRun, match=f"line 2: .* not a power. Write {meant}"):
         contracts_in(write("rule.py", source))
+
+
+@pytest.mark.parametrize("values", ['"DE", "FR" "NL"', '*["DE", "FR"  # France\n"NL"]'])
+def test_a_missing_comma_between_choices_is_refused(values):
+    source = f"from lastcent.oracles import *\n@oracle(n=Choice({values}))\ndef fee(n): return n"
+    with pytest.raises(CannotRun, match='joins "FR" and "NL"'):
+        contracts_in(write("rule.py", source))
