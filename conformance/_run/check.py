@@ -25,7 +25,7 @@ from .._settings.settings import Settings
 from .._settings.specs import nothing_to_generate
 from .._targets.target import Target
 from .._triage.triage import triage
-from .coverage import Coverage, coverage_of
+from .coverage import Coverage, coverage_of, one_answer
 from .generate import generate
 from .verdict import Outcome, result_of
 
@@ -78,6 +78,8 @@ def check_contract(
         triaged = triage(findings, caller, spec, addresses, settings, clock)
     finally:
         caller.stop()
+    caveats = [*caller.caveats, *findings.caveats_of_jobs]
+    caveats += one_answer(findings) if recorded is None and not spec.oracle.raced else ()
     outcome = Outcome(
         findings=findings,
         triaged=triaged,
@@ -86,7 +88,7 @@ def check_contract(
         else Coverage(),
         seconds=clock.now() - began,
         calls=caller.calls + findings.calls_of_jobs,
-        caveats=tuple(dict.fromkeys([*caller.caveats, *findings.caveats_of_jobs])),
+        caveats=tuple(dict.fromkeys(caveats)),
         loaded=tuple(_loaded(targets)),
         damaged=saved.damaged,
         replayed=recorded is not None,

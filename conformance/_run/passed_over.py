@@ -14,7 +14,7 @@ from .._settings.config import folders_above, load_config
 from .._settings.entry_points import stale_entry_points
 from .._settings.layers import config_layers
 from .._settings.settings import Settings, top_level_only
-from .._settings.strays import stray_config
+from .._settings.strays import stray_config, table_at
 from .._targets.opening import one_line
 from .._targets.python_worker.origin import is_installed
 from .._targets.target import Caveat, Target
@@ -31,6 +31,7 @@ def passed_over(settings: Settings, targets: Sequence[Target]) -> Iterator[Cavea
         yield Caveat(*unnamed)
     yield from (Caveat(*one) for one in (*stray_config(settings), *stale_entry_points(settings)))
     yield from _lost_to_flags(settings)
+    yield from _copied_tables(settings)
     yield from _second_command(settings.address)
     used = settings.config_file.path
     for target in () if "config" in settings.flags else targets:
@@ -69,6 +70,17 @@ def _lost_to_flags(settings: Settings) -> Iterator[Caveat]:
                     f"The config's header {name} was not sent, since --header or --url replaces "
                     "the config's headers. If the service needs it, give it with --header.",
                 )
+
+
+def _copied_tables(settings: Settings) -> Iterator[Caveat]:
+    tables, own = table_at(settings.config_file.table, "targets"), settings.address.name
+    first = next((name for name, table in tables.items() if table == tables.get(own)), own)
+    if first != own:
+        yield Caveat(
+            f"{first} and {own} are the same target",
+            f"The config's tables for {first} and {own} are the same, so one target was checked "
+            "twice. Have each name its own code.",
+        )
 
 
 def _host(url: str | None) -> list[str]:

@@ -27,7 +27,7 @@ from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._settings.address import Address
-from .offers import Contents, call_of, misspelt_hooks, offered, out_of_sight
+from .offers import Contents, call_of, misspelt_hooks, offered, out_of_order, out_of_sight
 from .process import Process
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply, meaning
@@ -97,6 +97,10 @@ class Module(Program):
         calls = list(self._calls.values())
         functions, caveats = offered(contents, calls, self._asked, self._name)
         self._note(*caveats, *misspelt_hooks(contents.others, camel_case_too=self._javascript))
+        for name, function in functions.items():
+            self._note(
+                *out_of_order(self._calls[name], function, contents.parameters.get(function))
+            )
         bindings = {name: self._binding(name, functions[name], contents) for name in functions}
         left_seconds = max(deadline - self._clock.now(), 1)
         started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, _Started)

@@ -118,6 +118,21 @@ def out_of_sight(source: str, contents: Contents, calls: Sequence[Call]) -> list
     return [_unreached(name) for name in names if name[0] != "_" and _letters(name) in wanted]
 
 
+def out_of_order(call: Call, function: str, parameters: Parameters | None) -> list[Caveat]:
+    names, fields = (
+        list(map(_letters, some)) for some in (parameters.names if parameters else (), call.fields)
+    )
+    if not call.spread or names == fields or sorted(names) != sorted(fields):
+        return []
+    return [
+        Caveat(
+            f"{function} takes its arguments in another order",
+            f"{function} is called with {', '.join(call.fields)}, in that order, but names its "
+            "parameters in another. Put them in this order.",
+        )
+    ]
+
+
 def misspelt_hooks(others: Sequence[str], camel_case_too: bool) -> list[Caveat]:
     """A hook that is never called leaves the target in a state that nobody meant."""
     known = {*_HOOKS, *(map(camel_case, _HOOKS) if camel_case_too else ())}

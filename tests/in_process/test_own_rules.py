@@ -413,3 +413,33 @@ def test_a_range_that_is_off_by_one_fails_within_200_cases(band, slip):
 
     (failure,) = simulate(contract_of(fee), target, cases=200).failures
     assert failure.diagnosis.faults == [f"amount-range-{slip}"]
+
+
+def with_a_key_more(amount, code):
+    answer = {"total": amount}
+    if code == "STAFF":
+        answer["discount"] = amount // 10
+    return answer
+
+
+def with_a_refusal(amount, code):
+    if 3 * amount == 7_654_323:
+        return "refused"
+    return {"total": amount}
+
+
+@pytest.mark.parametrize("function", [with_a_key_more, with_a_refusal])
+def test_a_rare_branch_may_answer_in_another_shape(function):
+    contract = contract_of(oracle(amount=AMOUNT, code=Name())(function))
+    assert simulate(contract, lambda case: function(**case), cases=500).verdict == "pass"
+    assert simulate(contract, lambda case: {"total": case["amount"]}, cases=500).verdict == "fail"
+
+
+@pytest.mark.parametrize(("most", "told"), [(5000, 1), (500_000, 0)])
+def test_bounds_that_leave_only_one_answer_are_named(most, told):
+    @oracle(spend=Money(1, most))
+    def voucher(spend):
+        return spend // 10_000 * 500
+
+    result = simulate(contract_of(voucher), lambda case: voucher(**case), cases=200)
+    assert result.caveats == ["the first 200 cases all have one answer"] * told

@@ -64,3 +64,9 @@ def test_an_entry_point_that_was_never_installed(name, text):
 def test_a_target_in_a_mistyped_table(table):
     write("pyproject.toml", f'[tool.lastcent]\ntarget = "a.py"\n[{table}.b]\ntarget = "b.py"')
     assert told() == [f"[{table}] not used"]
+
+
+def test_a_table_that_was_copied_and_not_changed():
+    tables = {"shop": "a.py", "till": "b.py", "web": "a.py"}
+    write("lastcent.toml", "".join(f'[targets.{k}]\ntarget = "{v}"\n' for k, v in tables.items()))
+    assert [told(target=name) for name in tables] == [[], [], ["shop and web are the same target"]]

@@ -388,3 +388,8 @@ def test_a_source_whose_files_were_moved_or_added_since_the_install(site, instal
     write(site / "shop-1.dist-info/RECORD", f"{installed[0]},,")
     with opened("shop") as target:
         assert target.briefs == ["an installed copy was checked"]
+
+
+def test_parameters_with_the_contracts_names_in_another_order():
+    with opened(str(write("adapter.py", "def allocation(weights, total): ..."))) as target:
+        assert target.briefs == ["allocation takes its arguments in another order"]

@@ -76,7 +76,11 @@ class Target:
             return {"functions": sorted(entry_points())}
         self.pauses.follow_new_threads()
         self.found = found = load(self.order)
-        measured = [name for name in self.order["measured"] if name in found.functions]
+        measured = [
+            name
+            for name, function in found.functions.items()
+            if name in self.order["measured"] or type(function) is type(main)
+        ]
         return {
             "functions": list(found.functions),
             "single": found.single,
