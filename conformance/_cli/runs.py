@@ -11,7 +11,7 @@ from lastcent.reports import Report
 from .. import _api
 from .._errors import CannotRun
 from .._io.values import match
-from .._settings.address import Address
+from .._settings.address import Address, is_same_url
 from .._settings.config import NAMING
 from .._settings.settings import Settings, python_for, settle, settle_each
 from . import options
@@ -111,8 +111,7 @@ def _address(
     if address.kind == "target":
         return replace(address, python=python_for(side["python"] or python, settings))
     # The config's headers go only to the config's own URL.
-    urls = {(one.text or "").rstrip("/") for one in (address, settings.address)}
-    filed = settings.address.headers if len(urls) == 1 else ()
+    filed = settings.address.headers if is_same_url(address.text, settings.address.text) else ()
     headers = (headers or filed) if address.kind == "url" else ()
     return replace(address, python=side["python"], headers=headers)
 

@@ -32,9 +32,9 @@ def _is_same(old: Address, new: Address) -> bool:
 
 
 def require_different_code(targets: Sequence[Target]) -> None:
-    if len(targets) < 2 or not all(target.loaded.files for target in targets):
+    if not (loaded := _files_of_sides(targets)):
         return
-    old, new = ([Path(file).resolve() for file in target.loaded.files] for target in targets)
+    old, new = loaded
     if targets[0].loaded.identity == targets[1].loaded.identity:
         raise CannotRun(
             f"OLD and NEW loaded the very same code ({shown(old[0])}), "
@@ -56,9 +56,9 @@ def require_different_code(targets: Sequence[Target]) -> None:
 
 def shared_by_sides(targets: Sequence[Target]) -> Iterator[Caveat]:
     """Two checkouts of one file are meant to bring their own code, all of it."""
-    if len(targets) < 2 or not all(target.loaded.files for target in targets):
+    if not (loaded := _files_of_sides(targets)):
         return
-    old, new = ([Path(file).resolve() for file in target.loaded.files] for target in targets)
+    old, new = loaded
     shared = sorted(set(old) & set(new), key=lambda path: (path.name == "__init__.py", path))
     if old[0] != new[0] and old[0].name == new[0].name and shared:
         yield Caveat(
@@ -67,6 +67,13 @@ def shared_by_sides(targets: Sequence[Target]) -> Iterator[Caveat]:
             "each has its own copy, have the adapter find it from its own `__file__`, or give "
             "each side its interpreter with --old-python and --new-python.",
         )
+
+
+def _files_of_sides(targets: Sequence[Target]) -> list[list[Path]]:
+    """What OLD and NEW loaded, or nothing unless both are modules."""
+    if len(targets) < 2 or not all(target.loaded.files for target in targets):
+        return []
+    return [[Path(file).resolve() for file in target.loaded.files] for target in targets]
 
 
 def _checkouts(old: Path, new: Path) -> tuple[Path, Path]:

@@ -38,6 +38,11 @@ class Address:
         return encodable(self.name or self.text or "installed targets")
 
 
+def is_same_url(first: str | None, second: str | None) -> bool:
+    """Whether the headers for one may go to the other. Only a closing slash may differ."""
+    return (first or "").rstrip("/") == (second or "").rstrip("/")
+
+
 def label_of(addresses: Sequence[Address]) -> str:
     """What a report calls one target, or an old one and a new one."""
     labels = [address.label for address in addresses]

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._errors import CannotRun
 from .._io.values import match
-from .address import Address
+from .address import Address, is_same_url
 from .config import Config, load_config
 from .layers import Declaration, Layer, config_layers, flag_layer
 from .options import OPTIONS, Options
@@ -133,8 +133,8 @@ def _address(flags: Layer, filed: Layer, folder: Path, name: str) -> Address:
     python = _interpreter(flags.options.get("python"), Path.cwd())
     if kind == "target" and not python:
         python = _interpreter(filed.options.get("python"), folder)
-    url = named.options.get("url", "")
-    ours = kind == "url" and filed.options.get("url", url).rstrip("/") == url.rstrip("/")
+    url = named.options.get("url")
+    ours = kind == "url" and is_same_url(filed.options.get("url", url), url)
     return Address(
         kind=kind,
         text=named.options.get(kind),
