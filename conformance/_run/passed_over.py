@@ -34,7 +34,7 @@ def passed_over(settings: Settings, targets: Sequence[Target]) -> Iterator[Cavea
     yield from _copied_tables(settings)
     yield from _second_command(settings.address)
     used = settings.config_file.path
-    for target in () if "config" in settings.flags else targets:
+    for target in () if "config" in settings.flags else dict.fromkeys(targets):
         own = _config_beside(target)
         if own and not (used and own.samefile(used)):
             yield Caveat(

@@ -35,7 +35,7 @@ def plugin_caveats(checked: Collection[str], targets: Sequence[Target]) -> Itera
             )
         if home := getattr(sys.modules.get(contract.oracle.__module__), "__file__", None):
             yield from shared_code(name, Path(home).resolve(), files, targets)
-            for installed, source in stale_installs([home], [home]):
+            for installed, source in stale_installs([home], []):
                 yield Caveat(
                     f"an installed copy of the contract {name} was used",
                     f"The contract {name} came from {installed}, which differs from {source}. "

@@ -28,14 +28,16 @@ def stale_installs(
         for note, names in local_installs(folder):
             if top.removesuffix(".py") in names and (source := _source(note, top)):
                 installed = os.path.join(folder, top)
-                stale.update({installed: source} if has_changed(source, installed) else {})
+                if has_changed(source, installed):
+                    stale[installed] = source
     # A wheel does not say where it was built, so its source is looked for below the current folder.
     packages = {top: os.path.join(folder, top) for folder, top in _tops([*own, *loaded])}
     packages |= {os.path.basename(top): top for top in map(_package_of, elsewhere) if top}
     copies: dict[str, list[str]] = {}
     for path in _packages_below(os.getcwd()) if packages else ():
         installed = packages.get(os.path.basename(path), "")
-        if installed and 2 * len(sources(path) & sources(installed)) > len(sources(installed)):
+        modules = sources(installed) if installed else set()
+        if modules and 2 * len(sources(path) & modules) > len(modules):
             copies.setdefault(installed, []).append(path)
     for installed, paths in copies.items():
         if all(differs(path, installed) for path in paths):

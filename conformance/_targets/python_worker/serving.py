@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from contextlib import suppress
+from types import FunctionType
 from typing import Any, Callable
 
 from .answers import Shape, written
@@ -79,7 +80,7 @@ class Target:
         measured = [
             name
             for name, function in found.functions.items()
-            if name in self.order["measured"] or type(function) is type(main)
+            if name in self.order["measured"] or type(function) is FunctionType
         ]
         return {
             "functions": list(found.functions),
@@ -126,8 +127,9 @@ class Target:
         # Whoever names a file of another checkout means that checkout's code.
         elsewhere = [] if self.found.tree and files[0] in outside else outside
         stale = self.found.passed_over or list(stale_installs(files, loaded + later, elsewhere))
-        twins = self.found.tree.twins(files) if self.found.tree else []
-        return {"files": files, "passed_over": stale or twins}
+        if not stale and self.found.tree:
+            stale = self.found.tree.twins(files)
+        return {"files": files, "passed_over": stale}
 
     def tear_down(self) -> dict[str, Any]:
         # A call may have imported more. What the hook imports was not under check.
