@@ -3,14 +3,17 @@
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import cycle, islice
+from copy import deepcopy
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from typing import Any
 
-from lastcent.oracles._internal import FunctionOracle
+from lastcent.oracles import Oracle
+from lastcent.oracles._internal import Case, FunctionOracle
 from lastcent.reports._internal import encode
 from lastcent.strategies._internal import SeededDraw
 
+from .._contracts.answers import Named, first_wrong, named
 from .._contracts.contract import Contract
 from .._contracts.faults import BUILT_IN
 from .._contracts.registry import registry
@@ -19,6 +22,8 @@ from .._targets.target import Caveat, Target
 from .own_rules import shared_code
 
 _TRIES = 100
+_FEWEST = 10
+_Solved = list[tuple[Case, Named]]
 
 
 def plugin_caveats(checked: Collection[str], targets: Sequence[Target]) -> Iterator[Caveat]:
@@ -26,7 +31,14 @@ def plugin_caveats(checked: Collection[str], targets: Sequence[Target]) -> Itera
         is_plugin = contract not in BUILT_IN and not issubclass(contract.oracle, FunctionOracle)
         if name not in checked or not is_plugin:
             continue
-        changes_input, files = _watch(contract)
+        oracle = contract.oracle.under({})
+        changes_input, files, solved = _watch(contract, oracle)
+        for field in _never_wrong(oracle, solved):
+            yield Caveat(
+                f"{name} accepts any {field}",
+                f"The contract {name} took the {field} of every other case for a right one. Have "
+                "its `closest` change nothing, and give an answer that the rule accepts.",
+            )
         if changes_input:
             yield Caveat(
                 f"the oracle of {name} changes its input",
@@ -43,9 +55,9 @@ def plugin_caveats(checked: Collection[str], targets: Sequence[Target]) -> Itera
                 )
 
 
-def _watch(contract: Contract) -> tuple[bool, list[str]]:
+def _watch(contract: Contract, oracle: Oracle[Any]) -> tuple[bool, list[str], _Solved]:
     """Solve some cases. Say whether that changed any, and in which files the oracle ran code."""
-    oracle, draw = contract.oracle.under({}), SeededDraw(0)
+    draw, solved = SeededDraw(0), []
     kind: Any = contract.generator
     files: set[str] = set()
     changed, profiler = False, sys.getprofile()
@@ -58,8 +70,20 @@ def _watch(contract: Contract) -> tuple[bool, list[str]]:
             try:
                 with suppress(Exception):
                     oracle.validate(case)
-                    oracle.solve(case)
+                    solved.append((case, named(oracle, oracle.answer(case))))
             finally:
                 sys.setprofile(profiler)
             changed |= encode(case) != before
-    return changed, sorted(files)
+    return changed, sorted(files), solved
+
+
+def _never_wrong(oracle: Oracle[Any], solved: _Solved) -> list[str]:
+    """The fields in which `closest` accepts the answer to another case, every time."""
+    accepted: dict[str, list[bool]] = {field: [] for field in oracle.fields}
+    for (_, other), (case, right) in pairwise(solved):
+        for field, verdicts in accepted.items():
+            with suppress(Exception):
+                if other[field] != right[field]:
+                    answers = deepcopy(right), deepcopy(right | {field: other[field]})
+                    verdicts.append(not first_wrong(oracle, (field,), case, *answers))
+    return [field for field, verdicts in accepted.items() if verdicts[_FEWEST:] and all(verdicts)]

@@ -111,6 +111,19 @@ def test_an_oracle_that_could_hide_a_fault_is_on_the_last_line(step, told):
     assert [note for note in left_out(installed) if "oracle" in note] == told
 
 
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [
+        ("return given if sum(given['parts']) == case['total'] else right", []),
+        ("return given", ["other accepts any parts"]),
+        ("given.update(right); return right", ["other accepts any parts"]),
+    ],
+)
+def test_a_contract_that_accepts_any_answer_is_on_the_last_line(body, told):
+    installed = plugin(f"    def closest(self, case, right, given): {body}\n{PLAIN}")
+    assert [note for note in left_out(installed) if "accepts" in note] == told
+
+
 @pytest.mark.parametrize("group", ["lastcent.contract", "last_cent.x", "lastcent_implementations"])
 def test_an_entry_point_in_a_misspelt_group_gets_a_warning(group):
     installed = plugin(PLAIN)
