@@ -240,8 +240,10 @@ def test_a_module_that_is_older_than_a_contract_does_not_offer_it_by_chance():
         assert len(target.offers) == len(names) and target.briefs == []
 
 
-def test_a_built_in_oracle_as_the_target_is_noted():
-    write("till.py", "from lastcent.oracles import allocation\ndef journal(x): pass")
+@pytest.mark.parametrize("function", ["oracles.allocation", "partial(oracles.allocation)"])
+def test_a_built_in_oracle_as_the_target_is_noted(function):
+    imports = "from functools import partial\nfrom lastcent import oracles"
+    write("till.py", f"{imports}\nallocation = {function}\ndef journal(x): pass")
     with opened("till.py") as target:
         assert target.briefs == ["allocation is the oracle itself"]
 

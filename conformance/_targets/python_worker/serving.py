@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from contextlib import suppress
+from functools import partial
 from types import FunctionType
 from typing import Any, Callable
 
@@ -111,11 +112,8 @@ class Target:
             self.pauses.stop_following()
         require_plain_hooks(self.found.holder)
         self.hook("lastcent_setup")
-        oracles = [
-            name
-            for name in (binding["function"] for binding in bindings.values())
-            if str(getattr(self.found.functions[name], "__module__", "")).startswith("lastcent.")
-        ]
+        bound = (binding["function"] for binding in bindings.values())
+        oracles = [name for name in bound if is_the_kits(self.found.functions[name])]
         return {**self.sources(), "oracles": oracles}
 
     def sources(self) -> dict[str, Any]:
@@ -167,6 +165,11 @@ class Target:
         except Exception as error:
             return line({"id": request["id"], "error": trace(error)})
         return f'{{"id":{request["id"]},"output":{written(output, shape)}}}\n'
+
+
+def is_the_kits(function: Any) -> bool:
+    inner = function.func if isinstance(function, partial) else function
+    return str(getattr(inner, "__module__", "")).startswith("lastcent.")
 
 
 async def context_after(awaitable: Any) -> Any:
