@@ -29,3 +29,8 @@ class Clock:
         """Stop here if asked to. Stopping only at chosen places keeps the counts whole."""
         if self._stop.is_set():
             raise Interrupted
+
+
+def zone_changes_clocks() -> bool:
+    """Whether this machine's time zone has summer time."""
+    return bool(time.daylight)

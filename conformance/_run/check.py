@@ -25,8 +25,9 @@ from .._settings.settings import Settings
 from .._settings.specs import nothing_to_generate
 from .._targets.target import Target
 from .._triage.triage import triage
-from .coverage import Coverage, coverage_of, one_answer
+from .coverage import Coverage, coverage_of
 from .generate import generate
+from .untried import untried
 from .verdict import Outcome, result_of
 
 
@@ -79,7 +80,8 @@ def check_contract(
     finally:
         caller.stop()
     caveats = [*caller.caveats, *findings.caveats_of_jobs]
-    caveats += one_answer(findings) if recorded is None and not spec.oracle.raced else ()
+    if recorded is None and not spec.oracle.raced:
+        caveats += untried(findings, spec, targets[-1])
     outcome = Outcome(
         findings=findings,
         triaged=triaged,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lastcent.oracles._internal import RacedOracle
-from lastcent.reports._internal import Exposure, as_json, clipped
+from lastcent.reports._internal import Exposure
 
 from .._contracts.sections import SECTIONS
 from .._contracts.spec import Spec
@@ -12,9 +12,6 @@ from .._search.mutants import Mutant
 from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach
 from .._search.overlap import overlaps_by_kind
 from .._search.tally import Findings
-from .._targets.target import Caveat
-
-_ENOUGH_TO_VARY = 50
 
 
 @dataclass(frozen=True)
@@ -30,21 +27,6 @@ class Coverage:
     @property
     def unmet(self) -> list[str]:
         return [name for name, count in self.situations.items() if not count]
-
-
-def one_answer(findings: Findings) -> list[Caveat]:
-    """Where the bounds leave only one right answer, code that always gives it passes."""
-    answers = [solved.answer for solved, _ in findings.evidence]
-    if len(answers) < _ENOUGH_TO_VARY or answers.count(answers[0]) < len(answers):
-        return []
-    return [
-        Caveat(
-            f"the first {len(answers)} cases all have one answer",
-            f"The right answer to each of the first {len(answers)} cases is "
-            f"{clipped(as_json(answers[0]), 80)}. Check the bounds and limits: money is in minor "
-            "units.",
-        )
-    ]
 
 
 def is_narrowed(spec: Spec) -> bool:

@@ -433,13 +433,3 @@ def test_a_rare_branch_may_answer_in_another_shape(function):
     contract = contract_of(oracle(amount=AMOUNT, code=Name())(function))
     assert simulate(contract, lambda case: function(**case), cases=500).verdict == "pass"
     assert simulate(contract, lambda case: {"total": case["amount"]}, cases=500).verdict == "fail"
-
-
-@pytest.mark.parametrize(("most", "told"), [(5000, 1), (500_000, 0)])
-def test_bounds_that_leave_only_one_answer_are_named(most, told):
-    @oracle(spend=Money(1, most))
-    def voucher(spend):
-        return spend // 10_000 * 500
-
-    result = simulate(contract_of(voucher), lambda case: voucher(**case), cases=200)
-    assert result.caveats == ["the first 200 cases all have one answer"] * told

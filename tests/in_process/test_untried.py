@@ -1,0 +1,80 @@
+"""A pass says so when its cases tried less than they seem to."""
+
+import time
+
+import pytest
+from support import write
+from support.fakes import FakeTarget, simulate
+
+from lastcent.conformance._contracts.own_rules import contract_of
+from lastcent.conformance._targets.target import Loaded
+from lastcent.oracles import Day, Money, oracle, rounded
+
+
+@pytest.mark.parametrize(("most", "told"), [(5000, 1), (500_000, 0)])
+def test_bounds_that_leave_only_one_answer_are_named(most, told):
+    @oracle(spend=Money(1, most))
+    def voucher(spend):
+        return spend // 10_000 * 500
+
+    result = simulate(contract_of(voucher), lambda case: voucher(**case), cases=200)
+    assert result.caveats == ["the first 200 cases all have one answer"] * told
+
+
+@oracle(amount=Money(1, 10**6))
+def fee(amount, *, region="us", rounding="half-up"):
+    return rounded(amount * (15 if region == "eu" else 39) / 1000, "half-up")
+
+
+@pytest.mark.parametrize(
+    ("rules", "told"),
+    [
+        ({"region": "eu"}, []),
+        ({"region": "EU"}, ["region=EU changed no answer"]),
+        ({"region": "eu", "rounding": "floor"}, ["rounding=floor changed no answer"]),
+    ],
+)
+def test_a_declared_rule_that_the_oracle_does_not_heed_is_named(rules, told):
+    result = simulate(contract_of(fee), lambda case: fee(**case, **rules), rules=rules)
+    assert (result.verdict, result.caveats) == ("pass", told)
+
+
+@oracle(day=Day("2020-01-01", "2030-12-31"))
+def day_of_month(day):
+    return day.day
+
+
+@pytest.fixture
+def caveats_in_utc(monkeypatch):
+    monkeypatch.setattr(time, "daylight", 0)
+    monkeypatch.delenv("TZ", raising=False)
+
+    def caveats(source, rule=day_of_month):
+        target = FakeTarget(lambda case: rule(**case))
+        write("dates.js", source)
+        target.loaded = Loaded(("dates.js",))
+        return simulate(contract_of(rule), target).caveats
+
+    return caveats
+
+
+@pytest.mark.parametrize(
+    ("source", "local"),
+    [
+        ('new Date(text + "T00:00:00")', True),
+        ("new Date(year, month - 1, day)", True),
+        ("new Date(text).getMonth()", True),
+        ("datetime.fromisoformat(text).timestamp()", True),
+        ("new Date(`${text}T00:00:00Z`).getUTCMonth()", False),
+        ("new Date(Date.UTC(year, month - 1, day))", False),
+        ("datetime.fromtimestamp(seconds, UTC)", False),
+    ],
+)
+def test_local_time_in_a_zone_with_no_clock_change_is_named(caveats_in_utc, source, local):
+    assert caveats_in_utc(source) == ["no clock change tried"] * local
+
+
+def test_local_time_is_no_matter_with_no_dates_or_in_a_chosen_zone(caveats_in_utc, monkeypatch):
+    assert caveats_in_utc("now.getMonth()", fee) == []
+    monkeypatch.setenv("TZ", "UTC")
+    assert caveats_in_utc("now.getMonth()") == []
