@@ -4,6 +4,7 @@ import dis
 import queue
 import sys
 import tempfile
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 from warnings import warn
 
 from lastcent.reports import Report
-from lastcent.reports._internal import counted
+from lastcent.reports._internal import counted, inert, qualifications, visible
 
 from ._clock import Clock
 from ._corpus.report_files import check_paths, write_reports
@@ -24,6 +25,9 @@ from ._settings.address import Address
 from ._settings.settings import Settings, settle_each
 from ._settings.stale import withdraw, withdraw_unsettled
 from ._targets.target import Caveat
+
+UNSHOWN: deque[str] = deque(maxlen=100)
+"""What `check` found and printed nowhere. The pytest plugin shows it beside a test that passed."""
 
 
 def check(target: str | Path | None = None, **options: Any) -> Report:
@@ -40,9 +44,17 @@ def check(target: str | Path | None = None, **options: Any) -> Report:
     except CannotRun:
         withdraw_unsettled(options.get("report"), options.get("config"))
         raise
+    UNSHOWN.extend(inert(visible(note)) for note in _notes(report))
     if not report and not options.get("report") and _drops_result(sys._getframe(1)):
         warn(f"The verdict {report.verdict} is not used. Write `assert check(...)`.", stacklevel=2)
     return report
+
+
+def _notes(report: Report) -> list[str]:
+    targets = ", ".join(dict.fromkeys(result.target for result in report.results))
+    if not report:
+        return [f"check() gave {targets} the verdict {report.verdict}, and the test passed"]
+    return [f"{targets} passed, with: {note}" for note in qualifications(report)]
 
 
 def _drops_result(caller: FrameType) -> bool:

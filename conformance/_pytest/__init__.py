@@ -14,6 +14,7 @@ import pytest
 
 PATH_AT_START = tuple(sys.path)
 _GATE = f"{__name__}.gate"
+_API = "lastcent.conformance._api"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,6 +45,13 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
     for item in further_items(session, targets):
         session.ihook.pytest_itemcollected(item=item)
         items.append(item)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: Any) -> None:
+    notes = getattr(sys.modules.get(_API), "UNSHOWN", None)
+    while notes and call.when == "call":
+        item.user_properties.append(("lastcent", notes.popleft()))
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:

@@ -173,3 +173,21 @@ def test_the_plugin_needs_no_name_that_pytest_6_lacks():
     options = {"program": sys.executable, "env": {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}}
     assert run(*old, **options).status == 0
     assert "Install pytest 8" in run(*old, "--lastcent=billing.py", **options).err
+
+
+def test_what_check_leaves_out_or_fails_is_in_the_summary_of_tests_that_pass():
+    billing("refund_claw_back = right.refund_clawback")
+    adapter("def allocation(total, weights): return weights", "wrong.py")
+    source = """
+        from lastcent.conformance import check
+
+        def test_qualified():
+            assert check("billing.py")
+
+        def test_unread():
+            assert all(check("wrong.py", shrink_time=0).results)
+    """
+    write("test_gate.py", source)
+    done = pytest_run()
+    assert done.status == 0 and "billing.py passed, with: refund_claw_back not called" in done.out
+    assert "check() gave wrong.py the verdict fail, and the test passed" in done.out
