@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from .._errors import CannotRun
 from .._io.files import shown
 from .._settings.config import folders_above, load_config
 from .._settings.entry_points import stale_entry_points
+from .._settings.layers import config_layers
 from .._settings.settings import Settings, top_level_only
-from .._settings.strays import stray_config, table_at
+from .._settings.strays import stray_config
 from .._targets.python_worker.origin import is_installed
 from .._targets.target import Caveat, Target
 from .slipped_flags import slipped_flags
@@ -36,13 +38,17 @@ def passed_over(settings: Settings, targets: Sequence[Target]) -> Iterator[Cavea
 
 
 def _copied_tables(settings: Settings) -> Iterator[Caveat]:
-    tables, own = table_at(settings.config_file.table, "targets"), settings.address.name
+    own = settings.address.name
+    tables = {
+        name: (layer.options, [replace(one, source="") for one in layer.declarations])
+        for name, layer in config_layers(settings.config_file)[1].items()
+    }
     first = next((name for name, table in tables.items() if table == tables.get(own)), own)
     if first != own:
         yield Caveat(
             f"{first} and {own} are the same target",
-            f"The config's tables for {first} and {own} are the same, so one target was checked "
-            "twice. Have each name its own code.",
+            f"The config's tables for {first} and {own} come to the same, so one target was "
+            "checked twice. Have each name its own code.",
         )
 
 

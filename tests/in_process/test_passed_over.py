@@ -70,3 +70,14 @@ def test_a_table_that_was_copied_and_not_changed():
     tables = {"shop": "a.py", "till": "b.py", "web": "a.py"}
     write("lastcent.toml", "".join(f'[targets.{k}]\ntarget = "{v}"\n' for k, v in tables.items()))
     assert [told(target=name) for name in tables] == [[], [], ["shop and web are the same target"]]
+
+
+def test_tables_that_inherit_one_target_and_differ_in_nothing():
+    tables = (
+        "[targets.shop]\n[targets.till]\ncases = 9\n[targets.eu.allocation.rules]\nleftover = 1"
+    )
+    write("lastcent.toml", f'target = "a.py"\ncases = 9\n{tables}')
+    assert [told(target=name) for name in ("till", "eu")] == [
+        ["shop and till are the same target"],
+        [],
+    ]
