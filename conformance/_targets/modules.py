@@ -27,7 +27,15 @@ from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._settings.address import Address
-from .offers import Contents, call_of, misspelt_hooks, offered, out_of_order, out_of_sight
+from .offers import (
+    Contents,
+    call_of,
+    misspelt_hooks,
+    offered,
+    out_of_order,
+    out_of_sight,
+    takes_one_object,
+)
 from .process import Process
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply, meaning
@@ -108,9 +116,7 @@ class Module(Program):
         self._note(*(self._passed_over(*pair) for pair in started.passed_over))
         self._note(*map(_is_the_oracle, started.oracles))
         if started.files and not (self._asked or contents.single):
-            with suppress(OSError):
-                source = Path(started.files[0]).read_text("utf-8", "replace")
-                self._note(*out_of_sight(source, contents, calls))
+            self._note(*out_of_sight(Path(started.files[0]), contents, calls))
         # The interpreter's links are left alone, since a virtual environment is one.
         code = [self._runner[0], functions, [os.path.realpath(path) for path in started.files]]
         self.loaded = Loaded(tuple(started.files), json.dumps(code) if started.files else None)
@@ -126,10 +132,7 @@ class Module(Program):
         call, oracle = self._calls[contract], self._contracts[contract].oracle
         spread = call.spread
         if self._javascript and spread:
-            # JavaScript's way to name arguments is to take one object.
-            names = contents.parameters[function].names
-            lone = names[0] if len(names) == 1 and not names[0].startswith("...") else None
-            spread = lone is None or (len(call.fields) == 1 and lone != f"{{{call.fields[0]}")
+            spread = not takes_one_object(call, contents.parameters[function])
         return {
             "function": function,
             "arguments": call.fields if spread else None,

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -14,13 +16,17 @@ from .target import Caveat
 
 _HOOKS = ("lastcent_setup", "lastcent_reset", "lastcent_teardown")
 _DEFINITION = re.compile(
-    r"^[ \t]*(?:async +)?(?:def|function) +(\w+) *\(|^const +(\w+) *=.*(?:=>|\bfunction\b)",
+    r"^[ \t]*(?:export +)?(?:async +)?(?:def|function) +(\w+) *[(<]|^import +(\w+) +from\b"
+    r"|^(?:export +)?(?:const|let|var) +(\w+) *(?::.*)?=(?!>| *(?:[\[{\d'\"`]|new ))",
     re.MULTILINE,
 )
 _BINDING = re.compile(
-    r"^(?:[ \t]+(?:global|from +\S+ +import) +|(?:module\.)?exports(?:\.|\s*=\s*\{))([\w,\s]+)",
+    r"^(?:[ \t]+(?:global|from +\S+ +import) +|(?:module\.)?exports(?:\.|\s*=\s*\{)"
+    r"|(?:import|export|const) *\{)([\w,\s]+)",
     re.MULTILINE,
 )
+_STAR = re.compile(r"""^export +\* +from +["'](\.[^"']*)""", re.MULTILINE)
+_OPTIONS = re.compile(r"^_?(opts|options|config|settings|context|ctx)$")
 _NEAR = 0.85
 # Ordinary helpers, such as `to_minor_units`, come near the names of the later contracts.
 _VERY_NEAR = 0.94
@@ -105,17 +111,34 @@ def offered(
     return {call.contract: call.function for call in chosen}, caveats
 
 
-def out_of_sight(source: str, contents: Contents, calls: Sequence[Call]) -> list[Caveat]:
+def out_of_sight(path: Path, contents: Contents, calls: Sequence[Call]) -> list[Caveat]:
     """Functions that the file defines and the module lacks: not exported, or bound too late."""
-    told = {
-        _letters(name.rpartition(".")[2]) for name in (*contents.functions, *contents.unreached)
-    }
+    source = _text(path)
+    # JavaScript drops, without a word, a name that two `export *` both give.
+    source += "".join(f"\n{_text(path.parent / other)}" for other in _STAR.findall(source))
+    seen = (*contents.functions, *contents.others, *contents.unreached)
+    told = {_letters(name.rpartition(".")[2]) for name in seen}
     wanted = {_letters(call.function) for call in calls if not call.on_request} - told
     names = ["".join(found) for found in _DEFINITION.findall(source)]
     listed = (part.strip() for some in _BINDING.findall(source) for part in some.split(","))
     names += [part.partition("\n")[0].strip() for part in listed]
     names = [name for name in dict.fromkeys(names) if name.isidentifier()]
     return [_unreached(name) for name in names if name[0] != "_" and _letters(name) in wanted]
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text("utf-8", "replace")
+    return ""
+
+
+def takes_one_object(call: Call, parameters: Parameters) -> bool:
+    """Whether a JavaScript function names its arguments as the keys of its first parameter."""
+    first, *rest = parameters.names or ["..."]
+    if first in (f"{{{field}" for field in call.fields):
+        return True
+    only_options = all(_OPTIONS.search(name) for name in rest) and first not in call.fields
+    return len(call.fields) > 1 and not first.startswith("...") and (not rest or only_options)
 
 
 def out_of_order(call: Call, function: str, parameters: Parameters | None) -> list[Caveat]:

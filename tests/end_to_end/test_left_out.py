@@ -187,11 +187,15 @@ def test_a_contracts_name_that_is_a_module_or_is_not_bound_as_the_module_loads(r
         ('export * as journal from "./books.mjs";', "journal.journal"),
         ("function oddsConversion(price) {}", "oddsConversion"),
         ("const journal = (script) => 0;", "journal"),
+        ("const journal = Number.bind(null);", "journal"),
+        ('import { journal } from "./books.mjs";', "journal"),
+        ('export * from "./books.mjs";\nexport * from "./more.mjs";', "journal"),
     ],
 )
 def test_a_javascript_function_that_is_not_exported_as_one(rest, told):
     needs("node")
-    write("books.mjs", "export function journal(script) {}")
+    for name in ("books.mjs", "more.mjs"):
+        write(name, "export function journal(script) {}")
     right = (REPO / "examples/node/exact.mjs").as_uri()
     write("a.mjs", f'export {{ refundClawback }} from "{right}";\n{rest}')
     assert left_out("a.mjs") == [f"{told} not called"]
@@ -269,6 +273,8 @@ def test_a_stale_copy_in_node_modules(source):
     assert left_out("adapter.mjs") == []
     write("packages/money/index.mjs", "// edited")
     assert left_out("adapter.mjs") == ["an installed copy was checked"]
+    write("apps/web/adapter.mjs", source)
+    assert left_out("adapter.mjs", cwd="apps/web") == ["an installed copy was checked"]
     Path("packages/money/index.mjs").rename("packages/money/moved.mjs")
     assert left_out("adapter.mjs") == ["an installed copy was checked"]
 

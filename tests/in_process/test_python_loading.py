@@ -291,6 +291,16 @@ def test_a_stale_wheel_is_told_from_the_source_below_the_current_folder(site, so
             assert target.briefs == briefs
 
 
+def test_a_stale_wheel_is_told_from_the_source_elsewhere_in_the_repository(site, monkeypatch):
+    shop(site, "installed")
+    shop("libs/shop/src", "edited")
+    write("apps/web/adapter.py", ADAPTER)
+    write(".git/HEAD", "")
+    monkeypatch.chdir("apps/web")
+    with opened("adapter") as target:
+        assert target.briefs == ["an installed copy was checked"]
+
+
 def test_a_folder_that_only_shares_a_librarys_name_is_not_its_source(site):
     shop(site, "installed")
     write("adapter.py", ADAPTER)

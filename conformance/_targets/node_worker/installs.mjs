@@ -1,6 +1,6 @@
 // Packages in node_modules that differ from the user's own source of them.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 
 import { packageOf } from "./loading.mjs";
 
@@ -8,10 +8,13 @@ const DEEPEST = 4;
 const MOST_FOLDERS = 1000;
 const NOT_SOURCE = ["build", "dist", "node_modules", "vendor"];
 
-/** Each loaded file that is installed, with the differing one of a package below this folder. */
+/** Each loaded file that is installed, with the differing one of a package in the project. */
 export function staleInstalls(files) {
   const installed = files.filter(packageOf);
-  const own = installed.length ? packagesHere() : new Map();
+  // In a monorepo, the sources are beside the node_modules that an app's folder shares.
+  const tops = installed.map((file) => file.slice(0, file.indexOf(`${sep}node_modules${sep}`)));
+  const above = tops.filter((top) => top && (process.cwd() + sep).startsWith(top + sep));
+  const own = packagesBelow(new Set(installed.length ? [process.cwd(), ...above] : []));
   const stale = new Map();
   for (const file of installed) {
     const top = packageOf(file);
@@ -27,9 +30,9 @@ export function staleInstalls(files) {
   return [...stale.values()];
 }
 
-function packagesHere() {
+function packagesBelow(tops) {
   const found = new Map();
-  const folders = [[process.cwd(), 0]];
+  const folders = [...tops].map((top) => [top, 0]);
   for (const [index, [folder, depth]] of folders.entries()) {
     if (index === MOST_FOLDERS) break;
     try {

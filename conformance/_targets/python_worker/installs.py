@@ -30,11 +30,11 @@ def stale_installs(
                 installed = os.path.join(folder, top)
                 if has_changed(source, installed):
                     stale[installed] = source
-    # A wheel does not say where it was built, so its source is looked for below the current folder.
+    # A wheel does not say where it was built, so its source is looked for in the project.
     packages = {top: os.path.join(folder, top) for folder, top in _tops([*own, *loaded])}
     packages |= {os.path.basename(top): top for top in map(_package_of, elsewhere) if top}
     copies: dict[str, list[str]] = {}
-    for path in _packages_below(os.getcwd()) if packages else ():
+    for path in _packages_below(_tops_of_project()) if packages else ():
         installed = packages.get(os.path.basename(path), "")
         modules = sources(installed) if installed else set()
         if modules and 2 * len(sources(path) & modules) > len(modules):
@@ -58,9 +58,19 @@ def _package_of(path: str) -> str:
     return top
 
 
-def _packages_below(top: str) -> Iterator[str]:
+def _tops_of_project() -> list[str]:
+    """The current folder, and the top of its repository, where a monorepo keeps shared code."""
+    here = folder = os.getcwd()
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return [here]
+        folder = os.path.dirname(folder)
+    return list(dict.fromkeys([here, folder]))
+
+
+def _packages_below(tops: list[str]) -> Iterator[str]:
     """The nearest folders, but for those inside a package or a virtual environment."""
-    folders = [(top, 0)]
+    folders = [(top, 0) for top in tops]
     for _, (folder, depth) in zip(range(_MOST_FOLDERS), folders):
         _, inner, files = next(os.walk(folder), ("", [], []))
         if "__init__.py" not in files and "pyvenv.cfg" not in files:
