@@ -22,6 +22,7 @@ from .._errors import CannotRun
 from .._io.files import read_text, shown
 from .contract import Contract
 from .faults.derived import likely_faults
+from .imports import IMPORTED, noting_imports
 from .slips import slips_in
 
 _MOST_BYTES = 2**20
@@ -35,7 +36,7 @@ class _Mistake(OracleMistake, CannotRun):
 
 
 def contracts_in(path: Path) -> list[Contract]:
-    with _own_imports(path.parent), collecting() as made:
+    with _own_imports(path.parent), collecting() as made, noting_imports() as files:
         named = [value for value in vars(_load(path)).values() if isinstance(value, OwnRule)]
         contracts = list(map(contract_of, dict.fromkeys([*made, *named])))
     if not contracts:
@@ -43,6 +44,7 @@ def contracts_in(path: Path) -> list[Contract]:
             f"{shown(path)} has no oracle. Put @oracle(...) above a function, with a kind for "
             "each argument."
         )
+    IMPORTED.update(dict.fromkeys(contracts, files))
     return contracts
 
 

@@ -13,6 +13,7 @@ from .._io.files import shown
 from .._io.values import BadValue, match, pick
 from .contract import Contract
 from .faults import BUILT_IN
+from .imports import IMPORTED, noting_imports
 from .own_rules import contracts_in
 
 GROUP = "lastcent.contracts"
@@ -62,7 +63,8 @@ def _installed() -> Registry:
             )
     for point in points.select(group=GROUP):
         try:
-            contract = point.load()
+            with noting_imports() as files:
+                contract = point.load()
             if not isinstance(contract, Contract):
                 raise TypeError("it is not a lastcent.conformance.Contract")
             # A plugin that was written before the kit had a contract of its name keeps the name.
@@ -75,7 +77,7 @@ def _installed() -> Registry:
             generator: Any = contract.generator
             generator(oracle, generator.limits_type())
             found.contracts.pop(rival.name if rival else "", None)
-            found.contracts[contract.name] = contract
+            found.contracts[contract.name], IMPORTED[contract] = contract, files
         except (Exception, SystemExit) as error:
             found.broken[point.name] = (
                 f"The contract plugin {point.name} ({point.value}) did not load: "

@@ -9,6 +9,8 @@ from typing import Any
 
 from lastcent.oracles._internal import FunctionOracle
 
+from .._contracts.contract import Contract
+from .._contracts.imports import IMPORTED
 from .._contracts.registry import registry
 from .._io.files import shown
 from .._io.values import match
@@ -16,6 +18,8 @@ from .._settings.layers import config_layers
 from .._settings.settings import Settings
 from .._targets.target import Caveat, Target
 from .named import unchecked
+
+_MOST_NAMED = 3
 
 
 def own_rule_caveats(
@@ -41,13 +45,14 @@ def own_rule_caveats(
         home = Path(source.function.__code__.co_filename).resolve()
         if not chosen_now and home not in loaded:
             yield from _forgotten(source.function.__globals__, home)
-        yield from shared_code(name, home, source.files, targets)
+        yield from shared_code(contract, home, source.files, targets)
 
 
 def shared_code(
-    name: str, home: Path, files: Iterable[str], targets: Sequence[Target]
+    contract: Contract, home: Path, files: Iterable[str], targets: Sequence[Target]
 ) -> Iterator[Caveat]:
     """`home` holds the oracle, and `files` the code that it runs."""
+    name = contract.name
     loaded = {Path(file).resolve() for target in targets for file in target.loaded.files}
     named = {Path(file).resolve() for target in targets for file in target.loaded.files[:1]}
     if home in loaded - named:
@@ -56,10 +61,15 @@ def shared_code(
             f"The target imports {shown(home)}, which holds the rule {name}. If it calls that "
             "rule, it cannot fail. Have it call the code under check.",
         )
-    for path in sorted(loaded & {Path(file).resolve() for file in files} - {home}):
+    # What it runs is the likelier to matter, but a constant or a table is only imported.
+    run, imported = (
+        sorted(loaded & {Path(file).resolve() for file in some} - {home})
+        for some in (files, IMPORTED.get(contract, ()))
+    )
+    for path in run or imported[:_MOST_NAMED]:
         yield Caveat(
             f"the oracle uses the target's {shown(path)}",
-            f"The rule {name} runs code from {shown(path)}, which the target loads too, so a "
+            f"The rule {name} uses {shown(path)}, which the target loads too, so a "
             "bug there is in both and cannot show. Write that part out in the rule.",
         )
 

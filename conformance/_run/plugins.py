@@ -46,7 +46,7 @@ def plugin_caveats(checked: Collection[str], targets: Sequence[Target]) -> Itera
                 "changed one, and a bug in that step cannot show. Have it work on a copy.",
             )
         if home := getattr(sys.modules.get(contract.oracle.__module__), "__file__", None):
-            yield from shared_code(name, Path(home).resolve(), files, targets)
+            yield from shared_code(contract, Path(home).resolve(), files, targets)
             for installed, source in stale_installs([home], []):
                 yield Caveat(
                     f"an installed copy of the contract {name} was used",

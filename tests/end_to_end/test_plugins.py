@@ -111,6 +111,13 @@ def test_an_oracle_that_could_hide_a_fault_is_on_the_last_line(step, told):
     assert [note for note in left_out(installed) if "oracle" in note] == told
 
 
+def test_a_constant_that_a_plugin_shares_with_the_target_is_on_the_last_line():
+    installed = plugin(f"from shared import RATE\n{PLAIN}")
+    write("site/shared.py", "RATE = 1")
+    adapter("import shared\nother = right.allocation")
+    assert "the oracle uses the target's site/shared.py" in left_out(installed)
+
+
 @pytest.mark.parametrize(
     ("body", "told"),
     [
