@@ -167,16 +167,25 @@ class _Rewriter(ast.NodeTransformer):
         key, table = copy.deepcopy(node.slice), copy.deepcopy(node.value)
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Load):
-            node.slice = self._looked_up(node.slice, key, table)
+            is_worked_out = any(isinstance(inner, ast.Name) for inner in ast.walk(key))
+            if is_worked_out and not isinstance(key, ast.Slice):
+                node.slice = self._looked_up(node.slice, key, table, by_place=True)
         return node
 
     def _looked_up(
-        self, value: ast.expr, key: ast.expr, table: ast.expr, types: Any = Mapping
+        self,
+        value: ast.expr,
+        key: ast.expr,
+        table: ast.expr,
+        types: Any = Mapping,
+        by_place: bool = False,
     ) -> ast.expr:
         """The key's new code, which notes it if the table is one that stands in the source."""
         entries: Any = self._named(table)
         with suppress(ValueError, TypeError):
             entries = ast.literal_eval(table) if entries is None else entries
+        if by_place and isinstance(entries, list | tuple):
+            entries = dict(enumerate(entries))
         is_table = isinstance(entries, types) and entries
         if not is_table or self._in_condition or isinstance(key, ast.Constant):
             return value

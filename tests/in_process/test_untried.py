@@ -1,6 +1,7 @@
 """A pass says so when its cases tried less than they seem to."""
 
 import time
+from bisect import bisect_right
 
 import pytest
 from support import write
@@ -37,6 +38,21 @@ def fee(amount, *, region="us", rounding="half-up"):
 def test_a_declared_rule_that_the_oracle_does_not_heed_is_named(rules, told):
     result = simulate(contract_of(fee), lambda case: fee(**case, **rules), rules=rules)
     assert (result.verdict, result.caveats) == ("pass", told)
+
+
+TIERS, RATES = [1000, 50_000], [30, 25, 20]
+
+
+@pytest.mark.parametrize(("most", "unreached"), [(999, [1, 2]), (10**8, [])])
+def test_each_place_of_a_list_that_is_a_table_is_a_situation(most, unreached):
+    @oracle(amount=Money(1, most))
+    def tiered(amount):
+        tier = bisect_right(TIERS, amount)
+        return amount * RATES[tier] + RATES[-1] + sum(RATES[:tier])
+
+    result = simulate(contract_of(tiered), lambda case: tiered(**case), cases=200)
+    assert result.verdict == "pass"
+    assert result.out_of_reach == [f"tier equal to {tier}" for tier in unreached]
 
 
 @oracle(day=Day("2020-01-01", "2030-12-31"))
