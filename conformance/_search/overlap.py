@@ -68,8 +68,9 @@ def shortfall(measured: Mapping[tuple[str, str], int], by_kind: Mapping[str, int
     if counts[_STEPS] and not counts[_OVERLAPPED]:
         return (
             "No two calls overlapped, so no race could show. An async function must await while "
-            "it works, and a program must start all the commands of a step before it waits for "
-            "any, and say when each began and ended."
+            "it works: to race code that never awaits, call it from a plain `def`, which gets "
+            "threads. A program must start all the commands of a step before it waits for any, "
+            "and say when each began and ended."
         )
     if 100 * counts[_RETRIES] > _MOST_RETRY_PERCENT * counts[_WRITES]:
         return (
