@@ -9,7 +9,7 @@ from .._errors import CannotRun
 from .._io.files import shown
 from .._settings.config import folders_above, load_config
 from .._settings.entry_points import stale_entry_points
-from .._settings.layers import config_layers
+from .._settings.layers import Layer, config_layers
 from .._settings.settings import Settings, top_level_only
 from .._settings.strays import stray_config
 from .._targets.python_worker.origin import is_installed
@@ -26,15 +26,35 @@ def passed_over(settings: Settings, targets: Sequence[Target]) -> Iterator[Cavea
     yield from (Caveat(*one) for one in (*stray_config(settings), *stale_entry_points(settings)))
     yield from slipped_flags(settings)
     yield from _copied_tables(settings)
+    if "config" not in settings.flags:
+        yield from _other_configs(settings, targets)
+
+
+def _other_configs(settings: Settings, targets: Sequence[Target]) -> Iterator[Caveat]:
     used = settings.config_file.path
-    for target in () if "config" in settings.flags else dict.fromkeys(targets):
-        own = _config_beside(target)
-        if own and not (used and own.samefile(used)):
+    files = [*filter(None, map(_file_of, targets)), *settings.oracles]
+    found = [*map(_nearest, files), *_configs_below(settings, files)]
+    for path in dict.fromkeys(one.resolve() for one in found if one):
+        if not (used and path.samefile(used)):
             yield Caveat(
-                f"{shown(own)} not used",
-                f"The config nearest to {target.address.label} is {shown(own)}, but a config is "
-                f"looked for from the current folder. To use that one, add --config {shown(own)}.",
+                f"{shown(path)} not used",
+                f"The config {shown(path)} was not used, since a config is looked for from the "
+                f"current folder upward. To use it, add --config {shown(path)}. To end this note, "
+                "name the one that you mean.",
             )
+
+
+def _configs_below(settings: Settings, files: Sequence[Path]) -> Iterator[Path]:
+    """Those that name the checked file. Whoever names no target may mean them all."""
+    is_bare = not Layer(settings.flags).naming
+    for pattern in ("*/lastcent.toml", "*/*/lastcent.toml"):
+        for path in sorted(Path.cwd().glob(pattern)):
+            with suppress(CannotRun, OSError):
+                top, named = config_layers(load_config(path))
+                layers = [layer for layer in (top, *named.values()) if layer.naming]
+                names = {(path.parent / one.options.get("target", "")).resolve() for one in layers}
+                if (is_bare and layers) or names & {file.resolve() for file in files}:
+                    yield path
 
 
 def _copied_tables(settings: Settings) -> Iterator[Caveat]:
@@ -73,13 +93,19 @@ def _saved_elsewhere(settings: Settings) -> Iterator[Caveat]:
             )
 
 
-def _config_beside(target: Target) -> Path | None:
-    """The config nearest to a module's file, or to the last file that a command names."""
+def _file_of(target: Target) -> Path | None:
+    """A module's file, or the last file that a command names."""
     address = target.address
     words = (address.text or "").split()[:0:-1] if address.kind == "exec" else ()
     for path in (address.folder / name for name in (*target.loaded.files[:1], *words)):
-        # A config that this run does not use must not be able to stop it.
-        with suppress(CannotRun, OSError):
+        with suppress(OSError):
             if path.is_file() and not is_installed(str(path)):
-                return load_config(None, path.resolve().parent).path
+                return path
+    return None
+
+
+def _nearest(file: Path) -> Path | None:
+    # A config that this run does not use must not be able to stop it.
+    with suppress(CannotRun, OSError):
+        return load_config(None, file.resolve().parent).path
     return None

@@ -31,6 +31,7 @@ from .offers import (
     Contents,
     call_of,
     misspelt_hooks,
+    never_sent,
     offered,
     out_of_order,
     out_of_sight,
@@ -106,9 +107,8 @@ class Module(Program):
         functions, caveats = offered(contents, calls, self._asked, self._name)
         self._note(*caveats, *misspelt_hooks(contents.others, camel_case_too=self._javascript))
         for name, function in functions.items():
-            self._note(
-                *out_of_order(self._calls[name], function, contents.parameters.get(function))
-            )
+            bound = self._calls[name], function, contents.parameters.get(function)
+            self._note(*out_of_order(*bound), *never_sent(*bound))
         bindings = {name: self._binding(name, functions[name], contents) for name in functions}
         left_seconds = max(deadline - self._clock.now(), 1)
         started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, _Started)

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from lastcent.oracles._internal import FunctionOracle
+
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.values import fields_of
@@ -42,6 +44,8 @@ class Call:
     """Whether the fields are arguments, rather than keys of one argument."""
     on_request: bool = False
     """Modules that are older than the contract may use its name for something else."""
+    own_rules: tuple[str, ...] = ()
+    """The keyword-only parameters of an own oracle."""
 
     @property
     def function(self) -> str:
@@ -53,13 +57,16 @@ def call_of(contract: Contract) -> Call:
     # A raced contract's function is called with one command of a case, not with the whole case.
     command = getattr(oracle, "call_type", None)
     fields = tuple(fields_of(command or oracle.input_type))
-    return Call(contract.name, fields, oracle.spread or bool(command), contract.on_request)
+    rules = tuple(fields_of(oracle.rules_type)) if issubclass(oracle, FunctionOracle) else ()
+    return Call(contract.name, fields, oracle.spread or bool(command), contract.on_request, rules)
 
 
 class Parameters(Struct):
     names: list[str]
     """Those that can be given by position. JavaScript's `{a, b}` is given as `{a`."""
     required: int
+    keywords: list[str] = []
+    """Those that can be given only by name."""
 
 
 class Contents(Struct):
@@ -153,6 +160,21 @@ def out_of_order(call: Call, function: str, parameters: Parameters | None) -> li
             f"{function} is called with {', '.join(call.fields)}, in that order, but names its "
             "parameters in another. Put them in this order.",
         )
+    ]
+
+
+def never_sent(call: Call, function: str, parameters: Parameters | None) -> list[Caveat]:
+    """An input that was written after the oracle's `*` has become a house rule."""
+    names = (*parameters.names, *parameters.keywords) if parameters else ()
+    return [
+        Caveat(
+            f"{name} never sent",
+            f"{function} takes {name}, but the oracle has that after its `*`, as a house rule, so "
+            f"only the default of {function} was tried. If it is an input, give it a kind. If "
+            "not, check a function that does not take it.",
+        )
+        for name in names
+        if _letters(name) in map(_letters, call.own_rules)
     ]
 
 

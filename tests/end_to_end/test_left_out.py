@@ -96,6 +96,37 @@ def test_the_oracles_code_is_noticed_even_if_imported_inside_a_function(source, 
     assert told in left_out("late.py", "--oracle", "rule.py")
 
 
+def test_a_constant_that_the_oracle_imports_from_the_code_under_check():
+    write("shop/__init__.py", "")
+    write("shop/rates.py", "FLAT = 31")
+    write("shop/fees.py", "from shop.rates import FLAT\ndef card_fee(amount): return amount + FLAT")
+    write("rule.py", "\n    from shop.rates import FLAT" + RULES.replace("+ 30", "+ FLAT"))
+    told = left_out("shop/fees.py", "--oracle", "rule.py", "--contract", "card-fee")
+    assert told == ["the oracle uses the target's shop/rates.py"]
+
+
+@pytest.mark.parametrize("parameter", ["flat=30", "*, flat=30"])
+def test_an_input_that_became_a_house_rule(parameter):
+    write("rule.py", RULES.replace("card_fee(amount)", "card_fee(amount, *, flat=30)"))
+    write("fees.py", f"def card_fee(amount, {parameter}): return amount + flat")
+    told = left_out("fees.py", "--oracle", "rule.py", "--contract", "card-fee")
+    assert told == ["flat never sent"]
+
+
+def test_a_config_beside_the_oracle_or_below_that_names_the_target():
+    write("tests/rule.py", RULES)
+    write("fees.py", CARD_FEE)
+    write("tests/lastcent.toml", "")
+    write("ci/lastcent.toml", 'target = "../fees.py"')
+    write("svc/lastcent.toml", 'target = "other.py"')
+    told = [f"{folder}/lastcent.toml not used" for folder in ("tests", "ci", "svc")]
+    flags = "--oracle", "tests/rule.py", "--contract", "card-fee"
+    assert left_out("fees.py", *flags) == told[:2]
+    write("lastcent.toml", 'target = "fees.py"')
+    assert left_out(*flags) == told
+    assert left_out(*flags, "--config", "lastcent.toml") == []
+
+
 def test_saved_cases_of_a_renamed_target_or_of_a_folder_above():
     adapter("allocation = right.allocation")
     write(".lastcent/targets/old/allocation/a.json", CASE)

@@ -206,7 +206,8 @@ def parameters(function: Any) -> dict[str, Any]:
         return {"names": [], "required": 0}
     placed = [p for p in every if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
     required = [p for p in every if p.default is p.empty and p.kind != p.VAR_KEYWORD]
-    return {"names": [p.name for p in placed], "required": len(required)}
+    keywords = [p.name for p in every if p.kind == p.KEYWORD_ONLY]
+    return {"names": [p.name for p in placed], "required": len(required), "keywords": keywords}
 
 
 def line(reply: dict[str, Any]) -> str:
