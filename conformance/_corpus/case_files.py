@@ -159,7 +159,8 @@ def seems_an_answer(name: str, contract: Contract) -> bool:
     own = [re.sub(r"[\W_]", "", one) for one in (contract.name, *contract.oracle.fields)]
     rest = re.sub(r"[\W_]", "", name.lower())
     marks = _ANSWERS.split()
-    if rest.endswith(("billed", "charged")):
+    words = re.sub(r"[\W_]+", "-", f" {name.lower()} ")
+    if rest.endswith(("billed", "charged")) or f"-{contract.name}-" in words:
         return True
     return rest in (*own, *marks) or any(
         rest in (mark + one, one + mark) for mark in marks for one in (*own, "amount", "total")

@@ -193,7 +193,17 @@ def test_a_crash_beside_the_answer_compared_is_named(crash):
 
 
 @pytest.mark.parametrize(
-    "column", ["actual", "Actual Parts", "parts", "allocation", "Paid", "Fee charged", "note"]
+    "column",
+    [
+        "actual",
+        "Actual Parts",
+        "parts",
+        "allocation",
+        "Paid",
+        "Fee charged",
+        "ERP allocation (cents)",
+        "note",
+    ],
 )
 def test_a_column_that_seems_to_hold_another_answer_gets_a_warning(column):
     export([["total", "weights", "expected", column], [5, 1, 5, 4]])
