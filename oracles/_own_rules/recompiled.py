@@ -137,6 +137,10 @@ class Recompiled:
                 self._code.setdefault(function, new)
         for value in (*used, function.__defaults__, function.__kwdefaults__):
             self._reach(value, names)
+        # A table may be split out of one long text.
+        for key in (key for site in self.sites for key in site.keys if type(key) is str):
+            if key not in self.literals:
+                self._reach(key, names)
 
 
 def _enclosed(function: FunctionType) -> Iterator[tuple[str, Any]]:

@@ -260,6 +260,11 @@ class _Rewriter(ast.NodeTransformer):
     def _named(self, node: ast.expr) -> object:
         if isinstance(node, ast.Attribute):
             return getattr(self._named(node.value), node.attr, None)
+        match node:
+            case ast.Call(
+                ast.Attribute(ast.Constant(str(text)), "split"), [] | [ast.Constant(str())]
+            ):
+                return text.split(*map(ast.literal_eval, node.args))
         return self._known.get(node.id) if isinstance(node, ast.Name) else None
 
 
