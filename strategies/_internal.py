@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ._draw import SeededDraw
 from ._generator import Generator, NothingToGenerate, Solved
 from ._names import numbered
-from ._own_rules import generator_of
+from ._own_rules import FunctionCases, generator_of
 from ._sweep import BLOCK, Sweep
 from ._variety import varied
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 __all__ = [
     "varied",
     "SeededDraw",
+    "FunctionCases",
     "generator_of",
     "BLOCK",
     "NothingToGenerate",

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import copy
 from fractions import Fraction
 from functools import cached_property
@@ -24,13 +25,15 @@ from lastcent.oracles._internal import (
     Name,
     Note,
     Number,
+    OracleMistake,
     about,
 )
 
 from ._derived import Derived
 from ._draw import Draw, SeededDraw
-from ._generator import Family, Limits, SomeOf
+from ._generator import Family, Limits, Solved, SomeOf
 from ._hints import Hints
+from ._neighbours import Rows, lists_in
 from ._situations import Situations
 from ._worked import at_boundaries
 
@@ -56,6 +59,24 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def families(self) -> dict[Family, int]:
         return {**super().families(), self.crossed: 4}
+
+    def fit(self, draw: Draw, case: Case) -> Solved | None:
+        """Rows that do not follow on from each other are laid out again, and then solved for."""
+        laid_out = [rows for rows in self.lists if rows.layouts and rows.are_many(draw, case)]
+        if laid_out and (solved := self.admit(case)):
+            return solved
+        for rows in laid_out:
+            case = rows.laid_out(draw.bulk(), case, draw.choice(rows.layouts))
+        return super().fit(draw, case)
+
+    @cached_property
+    def lists(self) -> list[Rows]:
+        draw, found = SeededDraw(0), lists_in(self.kind)
+        for rows in found:
+            # A mistake on the way is for the check to report.
+            with suppress(OracleMistake):
+                rows.learn(draw, self)
+        return found
 
     def crossed(self, draw: Draw) -> Case:
         """A case from one rare branch, with fields of a case from another, so as to take both."""

@@ -1,0 +1,130 @@
+"""Lists whose rows must follow on from each other: days in a row, rising tiers, bands that join.
+
+The solver moves one number at a time, so it cannot mend every row of a long list. Whole columns
+are laid out instead, and the oracle is asked which layouts it accepts.
+"""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import accumulate, islice, permutations, product
+from operator import getitem
+from typing import Any, NamedTuple
+
+from lastcent.oracles._internal import Case, Fields, Kind, ListOf, Number
+
+from ._derived import Derived
+from ._draw import Draw
+from ._numbers import clamp, magnitude
+from ._sources import source_of
+from ._sources.base import Path, Scene, replaced
+
+_PROBED_ROWS = 30
+_PLAIN_TRIES = 40
+_ENOUGH_PLAIN = 4
+_LAYOUT_TRIES = 1200
+_MOST_LAYOUTS = 3
+_LOOSENING_TRIES = 8
+_WAYS = (*["free"] * 3, *["rising"] * 3, "next", "next", "falling", "same")
+
+
+class Layout(NamedTuple):
+    ways: dict[Path, str]
+    """How each column of numbers runs down the list. One that is left out is free."""
+    joined: tuple[Path, Path, int] | None = None
+    """A row's start, its end, and how far the next row starts after that end."""
+
+
+class Rows:
+    """One list of a case, and what was learnt of the conditions on its rows."""
+
+    def __init__(self, path: Path, kind: ListOf) -> None:
+        self.path, self.probed = path, clamp(_PROBED_ROWS, kind.low, kind.high)
+        self._item = source_of(kind.item)
+        self._columns = dict(_inside(kind.item, Number))
+        self.layouts: list[Layout] = []
+        self.stays_short = False
+
+    def learn(self, draw: Draw, cases: Derived[Any, Any]) -> None:
+        """A list that the usual ways can make long gets no layouts."""
+
+        def probe(layout: Layout) -> Case:
+            rows = self._item.many(Scene(draw), self.probed)
+            return self.laid_out(draw, replaced(cases.drawn(draw), self.path, rows), layout)
+
+        def passes(layout: Layout) -> bool:
+            return bool(cases.admit(probe(layout)))
+
+        tried = (Derived.fit(cases, draw, probe(Layout({}))) for _ in range(_PLAIN_TRIES))
+        plain = len(list(islice(filter(None, tried), _ENOUGH_PLAIN)))
+        if plain == _ENOUGH_PLAIN:
+            return
+        guesses = (self._guess(draw) for _ in range(_LAYOUT_TRIES if self._columns else 0))
+        for layout in islice(filter(passes, guesses), _MOST_LAYOUTS):
+            # A column that was laid out for no reason would hide its faults.
+            for column, way in product(self._columns, ("rising", "free")):
+                looser = layout._replace(ways=layout.ways | {column: way})
+                if any(passes(looser) for _ in range(_LOOSENING_TRIES)):
+                    layout = looser
+            self.layouts.append(layout)
+        self.stays_short = not (plain or self.layouts)
+
+    def _guess(self, draw: Draw) -> Layout:
+        pairs = [
+            (start, end)
+            for (start, first), (end, second) in permutations(self._columns.items(), 2)
+            if (type(first), first.places) == (type(second), second.places)
+        ]
+        joined = (*draw.choice(pairs), draw.integer(0, 1)) if pairs and draw.chance(30) else None
+        return Layout({column: draw.choice(_WAYS) for column in self._columns}, joined)
+
+    def of(self, case: Case) -> Any:
+        return reduce(getitem, self.path, case)
+
+    def are_many(self, draw: Draw, case: Case) -> bool:
+        """A pair is as well left to the solver, which finds what no layout has."""
+        count = len(self.of(case))
+        return count > 2 or (count == 2 and draw.chance(50))
+
+    def laid_out(self, draw: Draw, case: Case, layout: Layout) -> Case:
+        rows = self.of(case)
+        count = len(rows)
+        columns = {
+            column: _run(draw, way, self._columns[column].low, self._columns[column].high, count)
+            for column, way in layout.ways.items()
+            if way != "free"
+        }
+        if layout.joined:
+            start, end, gap = layout.joined
+            low, high = self._columns[start].low, self._columns[end].high
+            edges = _run(draw, "rising", low, high, count + 1)
+            columns |= {start: edges[:-1], end: [edge - gap for edge in edges[1:]]}
+        for column, values in columns.items():
+            kind = self._columns[column]
+            written = (kind.write(clamp(value, kind.low, kind.high)) for value in values)
+            rows = [replaced(row, column, value) for row, value in zip(rows, written, strict=True)]
+        changed: Case = replaced(case, self.path, rows)
+        return changed
+
+
+def lists_in(kind: Kind) -> list[Rows]:
+    """Those that are not inside another list, and that can have neighbours."""
+    return [Rows(path, found) for path, found in _inside(kind, ListOf) if found.high > 2]
+
+
+def _inside(kind: Kind, wanted: type, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    if isinstance(kind, Fields):
+        for key, field in kind.kinds.items():
+            yield from _inside(field, wanted, (*path, key))
+    elif isinstance(kind, wanted):
+        yield path, kind
+
+
+def _run(draw: Draw, way: str, low: int, high: int, count: int) -> list[int]:
+    room = max(1, (high - low) // count)
+    least, most = {"same": (0, 0), "next": (1, 1)}.get(
+        way, (1, magnitude(draw, min(2, room), room))
+    )
+    # With one wide step for certain, a rising column cannot pass for consecutive.
+    steps = draw.shuffled([most, *(draw.integer(least, most) for _ in range(count - 2))])
+    first = low if draw.chance(30) else draw.integer(low, max(low, high - sum(steps)))
+    return list(accumulate(steps, initial=first))[:: -1 if way == "falling" else 1]
