@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from zoneinfo import available_timezones
 
 from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports._internal import as_json, clipped, encode
-from lastcent.strategies._internal import Solved
+from lastcent.strategies._internal import FunctionCases, Solved
 
 from .._clock import zone_changes_clocks
 from .._contracts.spec import Spec
@@ -20,7 +21,8 @@ _ENOUGH_TO_VARY = 50
 _DATE = re.compile(rb'"\d{4}-\d\d-\d\d"')
 # The ways in which JavaScript and Python read a date in the machine's own zone.
 _LOCAL_TIME = re.compile(
-    rb"new Date\((?:[^(),]+,|[^()]*T\d\d:[\d:.]+[\"'`])|\.[gs]et(?:FullYear|Month|Date|Day|Hours)\("
+    rb"(?:new Date|Date\.parse)\((?!(?!\.)[\w.$]*\))(?![^\n;]{0,99}(?:UTC|Z[\"'`]|getTime|\*))"
+    rb"|\.[gs]et(?:FullYear|Month|Date|Day|Hours)\("
     rb"|\.(?:timestamp|astimezone)\(\)|\b(?:mktime|localtime)\(|\.fromtimestamp\([^,()]*\)"
 )
 
@@ -30,6 +32,7 @@ def untried(findings: Findings, spec: Spec, target: Target) -> Iterator[Caveat]:
     if len(cases) >= _ENOUGH_TO_VARY:
         yield from _one_answer(cases)
         yield from _idle_rules(cases, spec)
+        yield from _short_lists(cases, spec)
     yield from _no_clock_change(cases, target)
 
 
@@ -59,17 +62,35 @@ def _idle_rules(cases: Sequence[Solved], spec: Spec) -> Iterator[Caveat]:
                 )
 
 
+def _short_lists(cases: Sequence[Solved], spec: Spec) -> Iterator[Caveat]:
+    for rows in spec.generator.lists if isinstance(spec.generator, FunctionCases) else ():
+        longest = max(len(rows.of(solved.case)) for solved in cases)
+        if rows.stays_short and longest < rows.probed:
+            name = ".".join(map(str, rows.path))
+            yield Caveat(
+                f"only short lists of {name} tried",
+                f"The kit found no list of {rows.probed} {name} that meets the oracle's `require`, "
+                f"and none of the first {len(cases)} cases has more than {longest}. Lower the "
+                "bound, or replay long cases of your own.",
+            )
+
+
 def _no_clock_change(cases: Sequence[Solved], target: Target) -> Iterator[Caveat]:
     """The kit sets no zone itself: code that only ever runs in UTC is right to rely on that."""
-    if zone_changes_clocks() or "TZ" in os.environ:
-        return
-    if any(_DATE.search(encode(solved.case)) for solved in cases[:_ENOUGH_TO_VARY]):
+    has_dates = any(_DATE.search(encode(solved.case)) for solved in cases[:_ENOUGH_TO_VARY])
+    if has_dates and not (zone_changes_clocks() or _is_zone_chosen()):
         for path in list(filter(_reads_local_time, map(Path, target.loaded.files)))[:1]:
             yield Caveat(
                 "no clock change tried",
-                f"{shown(path)} seems to use local time, and this machine's zone has no clock "
-                "change. Set TZ to the zone that it runs in, such as America/New_York or UTC.",
+                f"{shown(path)} seems to use local time, and the zone in force has no clock "
+                "change. Set TZ to the exact name of its zone, such as America/New_York or UTC.",
             )
+
+
+def _is_zone_chosen() -> bool:
+    """A name that the machine does not know means UTC, and EST has no summer time."""
+    name = os.environ.get("TZ", "").removeprefix(":")
+    return name in ("UTC", "UTC0", "GMT") or ("/" in name and name in available_timezones())
 
 
 def _reads_local_time(path: Path) -> bool:

@@ -9,7 +9,7 @@ from support.fakes import FakeTarget, simulate
 
 from lastcent.conformance._contracts.own_rules import contract_of
 from lastcent.conformance._targets.target import Loaded
-from lastcent.oracles import Day, Money, oracle, rounded
+from lastcent.oracles import Day, Money, Name, oracle, rounded
 
 
 @pytest.mark.parametrize(("most", "told"), [(5000, 1), (500_000, 0)])
@@ -55,6 +55,15 @@ def test_each_place_of_a_list_that_is_a_table_is_a_situation(most, unreached):
     assert result.out_of_reach == [f"tier equal to {tier}" for tier in unreached]
 
 
+def test_a_table_that_is_split_out_of_one_text_is_tried():
+    @oracle(country=Name())
+    def in_union(country):
+        return country in "DE FR IT ES NL BE HR".split()  # noqa: SIM905
+
+    result = simulate(contract_of(in_union), lambda case: case["country"] in ("DE", "FR"))
+    assert result.verdict == "fail"
+
+
 @oracle(day=Day("2020-01-01", "2030-12-31"))
 def day_of_month(day):
     return day.day
@@ -80,6 +89,9 @@ def caveats_in_utc(monkeypatch):
         ('new Date(text + "T00:00:00")', True),
         ("new Date(year, month - 1, day)", True),
         ("new Date(text).getMonth()", True),
+        ("new Date(...parts)", True),
+        ('Date.parse(text.replaceAll("-", "/"))', True),
+        ("new Date(text) - new Date()", False),
         ("datetime.fromisoformat(text).timestamp()", True),
         ("new Date(`${text}T00:00:00Z`).getUTCMonth()", False),
         ("new Date(Date.UTC(year, month - 1, day))", False),
@@ -92,5 +104,6 @@ def test_local_time_in_a_zone_with_no_clock_change_is_named(caveats_in_utc, sour
 
 def test_local_time_is_no_matter_with_no_dates_or_in_a_chosen_zone(caveats_in_utc, monkeypatch):
     assert caveats_in_utc("now.getMonth()", fee) == []
-    monkeypatch.setenv("TZ", "UTC")
-    assert caveats_in_utc("now.getMonth()") == []
+    for zone, known in {"UTC": True, "Asia/Tokyo": True, "Asia/Tokio": False, "": False}.items():
+        monkeypatch.setenv("TZ", zone)
+        assert caveats_in_utc("now.getMonth()") == ["no clock change tried"] * (not known)
