@@ -22,6 +22,7 @@ from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_o
 
 _KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")
 _ANSWERS = "actual answer billed charged got observed output paid recorded response result"
+_TAKEN = ("billed", "charged", "collected", "credited", "debited", "deducted", "settled")
 
 
 class Recorded(NamedTuple):
@@ -160,7 +161,7 @@ def seems_an_answer(name: str, contract: Contract) -> bool:
     rest = re.sub(r"[\W_]", "", name.lower())
     marks = _ANSWERS.split()
     words = re.sub(r"[\W_]+", "-", f" {name.lower()} ")
-    if rest.endswith(("billed", "charged")) or f"-{contract.name}-" in words:
+    if rest.endswith(_TAKEN) or f"-{contract.name}-" in words:
         return True
     return rest in (*own, *marks) or any(
         rest in (mark + one, one + mark) for mark in marks for one in (*own, "amount", "total")

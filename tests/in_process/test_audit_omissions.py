@@ -201,6 +201,7 @@ def test_a_crash_beside_the_answer_compared_is_named(crash):
         "allocation",
         "Paid",
         "Fee charged",
+        "Deducted",
         "ERP allocation (cents)",
         "note",
     ],
