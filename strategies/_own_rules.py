@@ -87,14 +87,19 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return first | {key: other[key] for key in draw.some(list(other))}
 
     @cached_property
-    def _rare(self) -> list[list[Case]]:
-        """The examples of each situation that few cases meet. Every job finds the same ones."""
+    def survey(self) -> list[tuple[Case, set[str]]]:
+        """Cases that the oracle accepts, with their situations. Every job finds the same ones."""
         draw = SeededDraw(0, self.hints)
+        fitted = filter(None, (self.fit(draw, self.drawn(draw)) for _ in range(_SURVEYED)))
+        return [(solved.case, self.met(solved.case, solved.working)) for solved in fitted]
+
+    @cached_property
+    def _rare(self) -> list[list[Case]]:
+        """The examples of each situation that few cases meet."""
         examples: dict[str, list[Case]] = {}
-        for _ in range(_SURVEYED):
-            if solved := self.fit(draw, self.drawn(draw)):
-                for situation in sorted(self.met(solved.case, solved.working)):
-                    examples.setdefault(situation, []).append(solved.case)
+        for case, situations in self.survey:
+            for situation in sorted(situations):
+                examples.setdefault(situation, []).append(case)
         # A rounding would not stay on its boundary when other fields change.
         for name in at_boundaries(site.left for site in self.oracle.sites if site.kind == "round"):
             examples.pop(name, None)

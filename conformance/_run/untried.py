@@ -16,6 +16,7 @@ from .._contracts.spec import Spec
 from .._io.files import shown
 from .._search.tally import Findings
 from .._targets.target import Caveat, Target
+from .ruled_out import ruled_out
 
 _ENOUGH_TO_VARY = 50
 _DATE = re.compile(rb'"\d{4}-\d\d-\d\d"')
@@ -23,7 +24,8 @@ _DATE = re.compile(rb'"\d{4}-\d\d-\d\d"')
 _LOCAL_TIME = re.compile(
     rb"(?:new Date|Date\.parse)\((?!(?!\.)[\w.$]*\))(?![^\n;]{0,99}(?:UTC|Z[\"'`]|getTime|\*))"
     rb"|\.[gs]et(?:FullYear|Month|Date|Day|Hours)\("
-    rb"|\.(?:timestamp|astimezone)\(\)|\b(?:mktime|localtime)\(|\.fromtimestamp\([^,()]*\)"
+    rb"|[\"'](?:date-fns|dayjs|moment|luxon)[\"'/]"
+    rb"|(?<!UTC\))(?<!utc\))\.(?:timestamp|astimezone)\(\)|\b(?:mktime|localtime)\(|\.fromtimestamp\([^,()]*\)"
 )
 
 
@@ -32,7 +34,8 @@ def untried(findings: Findings, spec: Spec, target: Target) -> Iterator[Caveat]:
     if len(cases) >= _ENOUGH_TO_VARY:
         yield from _one_answer(cases)
         yield from _idle_rules(cases, spec)
-        yield from _short_lists(cases, spec)
+        if isinstance(spec.generator, FunctionCases):
+            yield from ruled_out([solved.case for solved in cases], spec.generator)
     yield from _no_clock_change(cases, target)
 
 
@@ -60,19 +63,6 @@ def _idle_rules(cases: Sequence[Solved], spec: Spec) -> Iterator[Caveat]:
                     f"The first {len(cases)} cases have the same right answers without "
                     f"{name}={value}. Check that the oracle uses {name}, and spells the value so.",
                 )
-
-
-def _short_lists(cases: Sequence[Solved], spec: Spec) -> Iterator[Caveat]:
-    for rows in spec.generator.lists if isinstance(spec.generator, FunctionCases) else ():
-        longest = max(len(rows.of(solved.case)) for solved in cases)
-        if rows.stays_short and longest < rows.probed:
-            name = ".".join(map(str, rows.path))
-            yield Caveat(
-                f"only short lists of {name} tried",
-                f"The kit found no list of {rows.probed} {name} that meets the oracle's `require`, "
-                f"and none of the first {len(cases)} cases has more than {longest}. Lower the "
-                "bound, or replay long cases of your own.",
-            )
 
 
 def _no_clock_change(cases: Sequence[Solved], target: Target) -> Iterator[Caveat]:

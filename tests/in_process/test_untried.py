@@ -8,8 +8,10 @@ from support import write
 from support.fakes import FakeTarget, simulate
 
 from lastcent.conformance._contracts.own_rules import contract_of
+from lastcent.conformance._contracts.spec import bind
+from lastcent.conformance._run.ruled_out import ruled_out
 from lastcent.conformance._targets.target import Loaded
-from lastcent.oracles import Day, Money, Name, oracle, rounded
+from lastcent.oracles import Choice, Day, Money, Name, Number, oracle, require, rounded
 
 
 @pytest.mark.parametrize(("most", "told"), [(5000, 1), (500_000, 0)])
@@ -38,6 +40,25 @@ def fee(amount, *, region="us", rounding="half-up"):
 def test_a_declared_rule_that_the_oracle_does_not_heed_is_named(rules, told):
     result = simulate(contract_of(fee), lambda case: fee(**case, **rules), rules=rules)
     assert (result.verdict, result.caveats) == ("pass", told)
+
+
+@pytest.mark.parametrize(
+    ("condition", "told"),
+    [
+        (lambda amount, code, percent: amount != 7, []),
+        (lambda amount, code, percent: code != "JPY", ['code was never "JPY"']),
+        (lambda amount, code, percent: amount >= 0, ["amount was only 0 to 1000"]),
+        (lambda amount, code, percent: percent <= 1, ["percent was only 0.00 to 1.00"]),
+    ],
+)
+def test_declared_inputs_that_a_require_rules_out_are_named(condition, told):
+    @oracle(amount=Money(-1000, 1000), code=Choice("USD", "JPY"), percent=Number(0, 100, places=2))
+    def doubled(amount, code, percent):
+        require(condition(amount, code, percent))
+        return 2 * amount
+
+    generator = bind(contract_of(doubled), {}, {}).generator
+    assert [caveat.brief for caveat in ruled_out([generator.oracle.example], generator)] == told
 
 
 TIERS, RATES = [1000, 50_000], [30, 25, 20]
@@ -90,6 +111,8 @@ def caveats_in_utc(monkeypatch):
         ("new Date(year, month - 1, day)", True),
         ("new Date(text).getMonth()", True),
         ("new Date(...parts)", True),
+        ('import { parseISO } from "date-fns";', True),
+        ("moment.replace(tzinfo=UTC).timestamp()", False),
         ('Date.parse(text.replaceAll("-", "/"))', True),
         ("new Date(text) - new Date()", False),
         ("datetime.fromisoformat(text).timestamp()", True),
