@@ -18,6 +18,8 @@ from .target import Caveat, Loaded, NoAnswer, Outcome, Unavailable
 from .waiting import Backoff, Pace
 
 _BUSY = (408, 425, 429, 502, 503, 504)
+# A gateway says the same of a worker that is busy and of one that crashed.
+_OF_A_GATEWAY = (502, 503, 504)
 _REFUSED = (403, 404, 405, 501)
 _ROUNDS_TO_BLAME = 3
 _MOST_TRIES = 4
@@ -115,7 +117,8 @@ class Service:
             for _ in range(tries):
                 again = self._post_again(call, call.body)
                 if isinstance(again, NoAnswer) or _is_answer(again):
-                    if first.status not in _BUSY and isinstance(again, Response):
+                    is_error = first.status not in _BUSY or first.status in _OF_A_GATEWAY
+                    if is_error and not _asks_for_time(first) and isinstance(again, Response):
                         self._note_load(first.status)
                     return again
                 response = again

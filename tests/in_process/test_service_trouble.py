@@ -78,7 +78,7 @@ def test_what_http_allows_is_no_failure(service, behave):
 
 
 @pytest.mark.parametrize("first", [True, False], ids=["from the start", "later"])
-@pytest.mark.parametrize(("status", "seconds"), [(500, 5), (409, 0.5)])
+@pytest.mark.parametrize(("status", "seconds"), [(500, 5), (502, 0.5), (409, 0.5)])
 def test_an_error_that_ends_when_the_service_is_calm_is_load(
     service, clock, first, status, seconds
 ):
