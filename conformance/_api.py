@@ -29,6 +29,15 @@ from ._targets.target import Caveat
 UNSHOWN: deque[str] = deque(maxlen=100)
 """What `check` found and printed nowhere. The pytest plugin shows it beside a test that passed."""
 
+_ROW_BY_ROW = Caveat(
+    "each row was a case of its own",
+    "With no --id, no list had more than one item. Name the column that rows of one case share.",
+)
+_FIRST_OF_AN_AUDIT = Caveat(
+    "only the audit's first record replayed",
+    "An audit's report holds only the first record that differs. Replay the audited files.",
+)
+
 
 def check(target: str | Path | None = None, **options: Any) -> Report:
     """Check a target, as `lastcent check` does, and return the report.
@@ -100,6 +109,10 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
             recorded = kept
         if not recorded:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
+        if sources.csv and sources.csv.ungrouped:
+            caveats.append(_ROW_BY_ROW)
+        if sources.holds_an_audit:
+            caveats.append(_FIRST_OF_AN_AUDIT)
         settings = replace(settings, files=tuple(files))
         warnings = sources.csv.warnings if sources.csv else []
         return _execute(settings, (settings.address,), recorded, warnings, caveats)

@@ -29,6 +29,9 @@ def _left_out(results: list[Result]) -> Iterator[str]:
         yield f"{_listed(fields)} not checked"
     if allowed := [name for result in results for name, count in result.allowed.items() if count]:
         yield f"{_listed(allowed)} allowed"
+    # Where this is a surprise, the two sides were given in the wrong order.
+    if any(failure.change == "fix" for result in results for failure in result.failures):
+        yield "OLD is wrong where NEW is right"
     # The defaults are not the user's choice. An own rule's bounds are, but its faults are guesses.
     narrowed = [result for result in results if result.declared or _shows_no_fault(result)]
     bounded = [result for result in results if result.declared or result.own_rule]

@@ -42,6 +42,8 @@ class Recorded(NamedTuple):
     spots: dict[str, list[tuple[str, int]]] | None = None
     """In CSV, where each field of the answer stands, or each item of it."""
     from_report: bool = False
+    from_audit: bool = False
+    """An audit's report holds only the first record that differs."""
     like_an_export: bool = False
     rival: str = ""
     """A key of the user's that seems to hold another answer than `expected` does."""
@@ -69,7 +71,11 @@ def read_cases(
             for one in _failures(record) if is_report else [record]:
                 recorded = _recorded(one, presumed, where)
                 yield recorded._replace(
-                    id=key, spot=(name, line), from_report=is_report, like_an_export=like_an_export
+                    from_audit=is_report and any(one.get("audit") for one in record["results"]),
+                    id=key,
+                    spot=(name, line),
+                    from_report=is_report,
+                    like_an_export=like_an_export,
                 )
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None

@@ -32,6 +32,7 @@ class Sources:
                     f"{shown(tables[0])} is CSV. Name its one contract with --contract."
                 )
             self.csv = CsvCases(tables, presumed, reading)
+        self.holds_an_audit = False
         self._has_idle_flags = not tables and reading != Reading(reading.id)
 
     def __iter__(self) -> Iterator[Recorded]:
@@ -43,6 +44,7 @@ class Sources:
                         f"{shown(path)} is a case file, whose money is in minor units. "
                         "Leave out --decimals, --column and the other flags for CSV."
                     )
+                self.holds_an_audit |= recorded.from_audit
                 yield recorded
         yield from self.csv or ()
 

@@ -79,7 +79,7 @@ def check_contract(
         triaged = triage(findings, caller, spec, addresses, settings, clock)
     finally:
         caller.stop()
-    caveats = [*caller.caveats, *findings.caveats_of_jobs]
+    caveats = [*caller.caveats, *findings.caveats]
     if recorded is None and not spec.oracle.raced:
         caveats += untried(findings, spec, targets[-1])
     outcome = Outcome(

@@ -7,15 +7,16 @@ from itertools import groupby, repeat
 
 from lastcent.oracles import InvalidInput
 from lastcent.oracles._internal import Case
-from lastcent.reports._internal import OUTSIDE, as_json, clipped
+from lastcent.reports._internal import OUTSIDE, as_json, clipped, counted
 from lastcent.strategies._internal import Solved
 
-from .._contracts.answers import named
+from .._contracts.answers import gives, named
 from .._contracts.recorded import gaps, recorded_fields
 from .._contracts.spec import Spec
 from .._corpus.case_files import Recorded
 from .._errors import CannotRun
 from .._io.values import BadValue
+from .._targets.target import Caveat
 from .search import Search
 
 _MOST_NAMED = 5
@@ -29,10 +30,10 @@ class _Skip(Exception):
 def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
     """Send every case, whatever the budget, and warn of what a file itself gets wrong."""
     spec = search.spec
-    skipped = disputed = 0
+    skipped = disputed = otherwise_ruled = 0
 
     def admitted(recorded: Recorded) -> list[tuple[Solved, str]]:
-        nonlocal skipped, disputed
+        nonlocal skipped, disputed, otherwise_ruled
         search.clock.checkpoint()
         try:
             with _any_digits():
@@ -41,7 +42,11 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
                     disputed += 1
                     if disputed <= _MOST_NAMED:
                         search.warn(dispute)
-                return [(solved, recorded.where) for solved in _solved(recorded, spec)]
+                calls = _solved(recorded, spec)
+                otherwise_ruled += source != "saved cases" and _rules_matter(
+                    recorded, calls[-1], spec
+                )
+                return [(solved, recorded.where) for solved in calls]
         except _Skip as why:
             skipped += 1
             search.leave_out(f"{source} {OUTSIDE}")
@@ -62,6 +67,20 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
     finally:
         if disputed > _MOST_NAMED:
             search.warn(f"In all, {disputed:,} expected answers differ from the oracle's.")
+        if otherwise_ruled:
+            some = counted(otherwise_ruled, "case")
+            text = (
+                f"The rules that are recorded with {some} give other answers than this run's. To "
+                "hold the target to them, declare them with --rule or in the config."
+            )
+            search.caveats.append(Caveat(f"{some} recorded under other rules", text))
+
+
+def _rules_matter(recorded: Recorded, solved: Solved, spec: Spec) -> bool:
+    if recorded.rules is None:
+        return False
+    theirs, right = spec.oracle.under(recorded.rules), named(spec.oracle, solved.answer)
+    return theirs.rules != spec.oracle.rules and not gives(theirs, spec.fields, solved.case, right)
 
 
 def send_vectors(search: Search) -> None:

@@ -11,6 +11,7 @@ from lastcent.strategies._internal import Solved
 from .._clock import Clock
 from .._contracts.spec import Spec
 from .._errors import OutOfTime
+from .._targets.target import Caveat
 from .caller import Caller
 from .judge import Mismatch, Response, Symptom
 from .mutants import Mutant
@@ -50,6 +51,7 @@ class Search:
         self._evidence: list[Evidence] = []
         self._left_out: Counter[str] = Counter()
         self._warnings: list[str] = []
+        self.caveats: list[Caveat] = []
         self._failed_at: tuple[float, int] | None = None
         self._restarts = 0
         self._batch_size = 1
@@ -78,7 +80,7 @@ class Search:
             stalls=dict(tally.stalls),
             measured=dict(tally.measured),
             calls_of_jobs=tally.calls,
-            caveats_of_jobs=tally.caveats,
+            caveats=(*tally.caveats, *self.caveats),
             evidence=tuple(self._evidence),
             left_out=dict(+self._left_out),
             warnings=tuple(self._warnings),

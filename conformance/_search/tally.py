@@ -114,7 +114,8 @@ class Findings:
     stalls: Mapping[Stall, int]
     measured: Mapping[tuple[str, str], int]
     calls_of_jobs: int
-    caveats_of_jobs: tuple[Caveat, ...]
+    caveats: tuple[Caveat, ...]
+    """The search's own, and those of the other jobs' targets."""
     evidence: tuple[Evidence, ...]
     """The first few hundred cases."""
     left_out: Mapping[str, int]

@@ -84,7 +84,8 @@ def test_a_files_wrong_expected_is_told_apart_from_the_verdict():
     records = [{"input": ORDER, "expected": floored, "rules": {"rounding": "floor"}}]
     write("cases.json", json.dumps([*records, {"input": ORDER, "expected": floored}], indent=0))
     done = reported("replay", "cases.json", "--target", RIGHT)
-    (warning,) = done.result["warnings"]
+    warning, other_rules = done.result["warnings"]
+    assert "recorded with 1 case" in other_rules
     assert done.status == 0 and "expected answer differs" in warning and "line 2:" not in warning
 
 
@@ -94,7 +95,7 @@ def test_a_replay_that_skips_every_case_does_not_pass():
     assert done.status == 2 and "outside the limits" in done.text and "max_refunds" in done.text
 
 
-def test_exported_cases_follow_the_rules_and_replay_clean():
+def test_exported_cases_follow_the_rules_and_no_answer_is_disputed():
     flags = PARLAY, "--rule", "payout_rounding=ceil", "--cases", 200, "--seed", 5
     assert run("export", *flags, "--output", "hard.jsonl").status == 0
     assert run("export", *flags).out == Path("hard.jsonl").read_text()
@@ -103,7 +104,9 @@ def test_exported_cases_follow_the_rules_and_replay_clean():
     for one in records:
         assert oracles.parlay_settlement(**one["input"], payout_rounding="ceil") == one["expected"]
     done = reported("replay", "hard.jsonl", "--target", RIGHT)
-    assert done.status == 0 and done.result["cases"] == 200 and not done.result["warnings"]
+    assert done.status == 0 and done.result["cases"] == 200
+    (other_rules,) = done.result["warnings"]
+    assert "give other answers than this run's" in other_rules
 
 
 def test_compare_tells_a_regression_a_fix_and_wrong_in_both():

@@ -1,9 +1,10 @@
 """Honest mistakes that leave something unchecked are named on the last line of a pass."""
 
+import json
 from pathlib import Path
 
 import pytest
-from support import REPO, adapter, check, needs, reported, write
+from support import REPO, adapter, check, needs, reported, run, write
 
 from lastcent import conformance
 
@@ -180,6 +181,38 @@ def test_replay_enters_a_linked_folder_once():
     Path("elsewhere/back").symlink_to("../cases")
     done = reported("replay", "cases", "--target", "adapter.py", "--no-save")
     assert (done.status, done.result["cases"]) == (1, 2)
+
+
+def replay_left_out(*arguments):
+    done = reported("replay", *arguments, "--target", adapter(RIGHT), "--no-save")
+    assert done.status == 0, done
+    return done.out.splitlines()[-1].split("; ")[2:]
+
+
+@pytest.mark.parametrize(
+    ("leftover", "told"), [("first", ["1 case recorded under other rules"]), ("last", [])]
+)
+def test_a_replay_says_when_the_files_rules_give_other_answers(leftover, told):
+    case = {"input": {"total": 1, "weights": [1, 2]}, "rules": {"leftover": leftover}}
+    assert replay_left_out(write("cases.json", json.dumps(case))) == told
+
+
+def test_a_replay_of_rows_that_no_id_joins():
+    arguments = write("rows.csv", "id,total,weights\na,5,1\na,5,2"), "--contract", "allocation"
+    assert replay_left_out(*arguments) == ["each row was a case of its own"]
+    assert replay_left_out(*arguments, "--id", "id") == []
+
+
+def test_a_replay_of_an_audits_report():
+    write("paid.jsonl", f'{{"input": {CASE}, "expected": [4]}}')
+    assert run("audit", "paid.jsonl", "--report", "audit.json").status == 1
+    assert replay_left_out("audit.json") == ["only the audit's first record replayed"]
+
+
+def test_a_comparison_whose_sides_may_be_swapped():
+    adapter("def allocation(total, weights): return right.allocation(total, weights)[::-1]", "a.py")
+    done = run("compare", "a.py", adapter(RIGHT), "--cases", 99, "--shrink-time", 0)
+    assert done.status == 0 and done.out.endswith("; OLD is wrong where NEW is right\n")
 
 
 def test_a_table_of_rules_that_lacks_its_prefix_in_pyproject():
