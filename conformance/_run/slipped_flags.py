@@ -17,7 +17,7 @@ _JOINED = re.compile(r"&&|\s[|&]|;(\s|$)")
 
 def slipped_flags(settings: Settings) -> Iterator[Caveat]:
     yield from _lost_to_flags(settings)
-    yield from _second_command(settings.address)
+    yield from _meant_for_a_shell(settings.address)
 
 
 def _lost_to_flags(settings: Settings) -> Iterator[Caveat]:
@@ -36,24 +36,29 @@ def _lost_to_flags(settings: Settings) -> Iterator[Caveat]:
             f"{address.label} was checked in place of the config's target. If it was meant for "
             "--hints, which takes one path, name its folder there.",
         )
-    if address.kind == "url" and _host(filed.get("url")) == _host(address.text):
+    if address.kind == "url":
         sent = {folded(header.partition(":")[0]) for header in address.headers}
-        for name in (header.partition(":")[0] for header in filed.get("header", ())):
+        # Where the top level has a service of its own, its headers are for that one.
+        is_default = not top.naming or top.options.get("url") == filed.get("url")
+        given = [*filed.get("header", ()), *(top.options.get("header", ()) if is_default else ())]
+        for name in dict.fromkeys(header.partition(":")[0] for header in given):
             # A line with no name may be a secret, from end to end.
-            if folded(name) not in sent and name not in filed["header"]:
+            if folded(name) not in sent and name not in given:
                 yield Caveat(
                     f"the config's header {name} not sent",
-                    f"The config's header {name} was not sent, since --header or --url replaces "
-                    "the config's headers. If the service needs it, give it with --header.",
+                    f"The config's header {name} was not sent, since --header, --url or a "
+                    "target's own `header` replaces it. If the service needs it, add it there.",
                 )
 
 
-def _host(url: str | None) -> list[str]:
-    return (url or "").lower().split("/")[:3]
-
-
-def _second_command(address: Address) -> Iterator[Caveat]:
+def _meant_for_a_shell(address: Address) -> Iterator[Caveat]:
     bare = _QUOTED.sub("''", address.text or "").strip() if address.kind == "exec" else ""
+    if variable := re.search(r"\$\{?[A-Za-z_]\w*\}?", bare):
+        yield Caveat(
+            f"{variable[0]} not expanded",
+            f"--exec uses no shell, so the program got {variable[0]} as it stands. Write its "
+            "value there, or have the program read it from the environment.",
+        )
     starts = [line.split()[0] for line in one_line(bare).splitlines() if line.strip()]
     if (
         _JOINED.search(bare)

@@ -37,8 +37,8 @@ def test_a_wildcard_after_hints_that_became_the_target():
 def test_a_header_of_the_config_that_a_flag_drops():
     write("lastcent.toml", f'url = "{URL}"\nheader = "X-Engine: new"')
     dropped = ["the config's header X-Engine not sent"]
-    assert told(header=["Authorization: a"]) == told(url=f"{URL}/b") == dropped
-    assert told() == told(header=["x-engine: old"]) == told(url="http://127.0.0.1:2") == []
+    assert told(header=["Authorization: a"]) == told(url="http://127.0.0.1:2") == dropped
+    assert told() == told(header=["x-engine: old"]) == []
 
 
 def test_a_backslash_joins_lines_as_it_does_in_a_shell():
@@ -81,3 +81,14 @@ def test_tables_that_inherit_one_target_and_differ_in_nothing():
         ["shop and till are the same target"],
         [],
     ]
+
+
+def test_a_header_of_the_top_level_that_a_targets_own_replaces():
+    table = '[targets.a]\nurl = "http://a.example"\nheader = ["Key: 1"]'
+    write("lastcent.toml", f'header = ["Engine: new"]\n{table}')
+    assert told(target="a") == ["the config's header Engine not sent"]
+
+
+def test_a_variable_that_no_shell_expands():
+    assert told(exec="python till.py $ENGINE") == ["$ENGINE not expanded"]
+    assert told(exec="sh -c 'python till.py $ENGINE'") == []
