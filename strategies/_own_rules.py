@@ -122,6 +122,8 @@ def _hints_in(oracle: FunctionOracle) -> Hints:
     spellings = [text.swapcase() for text in texts if methods & {"upper", "lower", "casefold"}]
     if any(method.endswith("strip") for method in methods):
         spellings += [padded for text in texts for padded in (f" {text}", f"{text} ")]
+    # A test of a suffix may lack the mark that starts it, as "acme.com" does for "@acme.com".
+    spellings += [text[1:] for text in texts if text[2:] and not text[0].isalnum()]
     return Hints(numbers, [*texts, *spellings])
 
 

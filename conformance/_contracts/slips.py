@@ -13,6 +13,8 @@ def slips_in(source: str) -> Iterator[tuple[int, str]]:
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.BinOp) and (power := _power_in(node)):
             yield node.lineno, f"in Python, `^` is not a power. Write {power[1]}**{power[2]}."
+        if isinstance(node, ast.Constant) and _is_thousands(node, source):
+            yield node.lineno, "a comma splits a number in two. Write thousands as in 10_000."
         is_choice = isinstance(node, ast.Call) and ast.unparse(node.func).endswith("Choice")
         for item in getattr(node, "args" if is_choice else "elts", ()):
             if _is_joined(item) and (
@@ -26,6 +28,11 @@ def slips_in(source: str) -> Iterator[tuple[int, str]]:
 
 def _power_in(node: ast.BinOp) -> re.Match[str] | None:
     return _POWER.search(ast.unparse(node)) if isinstance(node.op, ast.BitXor) else None
+
+
+def _is_thousands(node: ast.Constant, source: str) -> bool:
+    is_padded = node.value == 0 and node.end_col_offset == node.col_offset + 3
+    return is_padded and ast.get_source_segment(source, node) == "000"
 
 
 def _is_joined(item: ast.expr) -> bool:

@@ -128,6 +128,12 @@ def test_a_caret_for_a_power_is_refused(bound, meant):
         contracts_in(write("rule.py", source))
 
 
+def test_a_comma_between_thousands_is_refused():
+    source = "from lastcent.oracles import *\n@oracle(n=Number(1, 10,000))\ndef fee(n): return n"
+    with pytest.raises(CannotRun, match="line 2: a comma splits a number"):
+        contracts_in(write("rule.py", source))
+
+
 @pytest.mark.parametrize("values", ['"DE", "FR" "NL"', '*["DE", "FR"  # France\n"NL"]'])
 def test_a_missing_comma_between_choices_is_refused(values):
     source = f"from lastcent.oracles import *\n@oracle(n=Choice({values}))\ndef fee(n): return n"

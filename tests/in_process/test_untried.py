@@ -85,6 +85,15 @@ def test_a_table_that_is_split_out_of_one_text_is_tried():
     assert result.verdict == "fail"
 
 
+def test_a_suffix_is_tried_without_its_first_mark():
+    @oracle(email=Name())
+    def is_staff(email):
+        return email.endswith("@acme.com")
+
+    result = simulate(contract_of(is_staff), lambda case: case["email"].endswith("acme.com"))
+    assert result.verdict == "fail"
+
+
 @oracle(day=Day("2020-01-01", "2030-12-31"))
 def day_of_month(day):
     return day.day
