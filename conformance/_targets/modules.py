@@ -50,6 +50,11 @@ _TYPESCRIPT = (".ts", ".mts", ".cts")
 _JAVASCRIPT = (".js", ".mjs", ".cjs", *_TYPESCRIPT)
 _MARK = "\x1elastcent reply\x1e"
 _UNSENDABLE = b'{"unsendable":"'
+_ONE_THREAD = Caveat(
+    "the decimal context holds in one thread only",
+    "The target changes the `decimal` context as it loads. Any other thread, such as a server's, "
+    "starts from decimal.DefaultContext, and was not checked. Set that too, or use localcontext.",
+)
 
 T = TypeVar("T")
 
@@ -106,6 +111,7 @@ class Module(Program):
         calls = list(self._calls.values())
         functions, caveats = offered(contents, calls, self._asked, self._name)
         self._note(*caveats, *misspelt_hooks(contents.others, camel_case_too=self._javascript))
+        self._note(*[_ONE_THREAD] * contents.changed_context)
         for name, function in functions.items():
             bound = self._calls[name], function, contents.parameters.get(function)
             self._note(*out_of_order(*bound), *never_sent(*bound))

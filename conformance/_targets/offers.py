@@ -81,6 +81,8 @@ class Contents(Struct):
     parameters: dict[str, Parameters] = {}
     unreached: list[str] = []
     """Names of contracts that stand for nothing callable, such as a method with no instance."""
+    changed_context: bool = False
+    """Loading it changed the `decimal` context, which only the loading thread has."""
 
 
 def offered(

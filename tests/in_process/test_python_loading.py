@@ -301,6 +301,16 @@ def test_a_stale_wheel_is_told_from_the_source_elsewhere_in_the_repository(site,
         assert target.briefs == ["an installed copy was checked"]
 
 
+@pytest.mark.parametrize(
+    ("contexts", "told"), [("getcontext()", 1), ("getcontext(), DefaultContext", 0), ("", 0)]
+)
+def test_a_decimal_context_that_other_threads_would_lack_is_noted(contexts, told):
+    setting = f"for context in [{contexts}]: context.rounding = ROUND_HALF_UP"
+    write("till.py", f"from decimal import *\n{setting}\ndef journal(x): pass")
+    with opened("till.py") as target:
+        assert target.briefs == ["the decimal context holds in one thread only"] * told
+
+
 def test_a_folder_that_only_shares_a_librarys_name_is_not_its_source(site):
     shop(site, "installed")
     write("adapter.py", ADAPTER)

@@ -88,6 +88,7 @@ class Target:
             "single": found.single,
             "others": found.other_functions(),
             "unreached": [] if found.single else found.unreached(self.order["wanted"]),
+            "changed_context": has_changed_context(),
             "parameters": {name: parameters(found.functions[name]) for name in measured},
         }
 
@@ -165,6 +166,15 @@ class Target:
         except Exception as error:
             return line({"id": request["id"], "error": trace(error)})
         return f'{{"id":{request["id"]},"output":{written(output, shape)}}}\n'
+
+
+def has_changed_context() -> bool:
+    """Whether this thread would round a Decimal otherwise than a new thread does."""
+    decimal = sys.modules.get("decimal")
+    if decimal is None or not hasattr(decimal, "DefaultContext"):
+        return False
+    mine, default = decimal.getcontext(), decimal.DefaultContext
+    return (mine.prec, mine.rounding) != (default.prec, default.rounding)
 
 
 def is_the_kits(function: Any) -> bool:
