@@ -145,7 +145,7 @@ class Column:
 
     def _plain(self, text: str, found: Figure) -> str:
         if not found.readings:
-            raise BadValue("", f"{_shown(text)} is not a number.")
+            raise BadValue("", f"{_shown(text)} is not a number. Write it in plain digits.")
         if found.percent and self.declared.kind != "percent":
             raise BadValue(
                 "",

@@ -11,17 +11,20 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from .currency_codes import CODES
+
 DECIMAL_MARKS = ("point", "comma")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _SIGNS = "$€£¥₹₩₽₺₪₫₱₴₦฿"
-# Lower-case words are listed, since `12k` or `5 ct` must not be read as 12 or 5.
-_CURRENCY = rf"[A-Z]{{0,3}}[{_SIGNS}]|[A-Z]{{3}}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
+# Words are listed, since `12k`, `12 M€` or `5 ct` must not be read as 12 or 5.
+_CURRENCY = rf"(?![KMTB]M?[{_SIGNS}])[A-Z]{{0,3}}[{_SIGNS}]|[A-Z]{{3}}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
 _FIGURE = re.compile(
     rf"(?P<before>[-+( ]*)(?P<left>{_CURRENCY})?(?P<between>[-+( ]*)"
     r"(?P<digits>[0-9.,](?:[0-9., ']{0,120}[0-9])?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
     rf"(?P<closing>[-) ]*)(?:(?P<right>{_CURRENCY})|(?P<percent>%))?(?P<after>[-) ]*)"
 )
+_CAPITALS = re.compile("[A-Z]{3}")
 _is_plain_money = re.compile(r"-?[0-9]{1,100}\.[0-9]{1,2}").fullmatch
 _IS_NEGATIVE = {"": False, "+": False, "-": True, "()": True}
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
@@ -59,7 +62,7 @@ def figure(text: str) -> Figure:
     if not text.isascii():
         text = _normal(text).translate(_TYPOGRAPHY)
     found = _FIGURE.fullmatch(text) if len(text) < 160 else None
-    if not found:
+    if not found or not CODES.issuperset(_CAPITALS.findall(text)):
         return Figure({})
     around = "".join(found.group("before", "between", "closing", "after")).replace(" ", "")
     if around not in _IS_NEGATIVE:
