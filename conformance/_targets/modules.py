@@ -65,6 +65,8 @@ class _Started(Struct):
     """A copy that was loaded, and the user's differing one that was not."""
     oracles: list[str] = []
     """The functions that are the kit's own."""
+    absent: list[str] = []
+    """Packages that the user's code tried to import, and did without."""
 
 
 class Module(Program):
@@ -119,8 +121,7 @@ class Module(Program):
         left_seconds = max(deadline - self._clock.now(), 1)
         started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, _Started)
         self._bound = True
-        self._note(*(self._passed_over(*pair) for pair in started.passed_over))
-        self._note(*map(_is_the_oracle, started.oracles))
+        self._note_sources(started)
         if started.files and not (self._asked or contents.single):
             self._note(*out_of_sight(Path(started.files[0]), contents, calls))
         # The interpreter's links are left alone, since a virtual environment is one.
@@ -161,14 +162,17 @@ class Module(Program):
             farewell = self._parsed(process.last_line)
         if farewell and farewell.id == -1:
             if bytes(farewell.output) not in (b"", b"null"):
-                pairs = _read(farewell.output, _Started).passed_over
-                self._note(*(self._passed_over(*pair) for pair in pairs))
+                self._note_sources(_read(farewell.output, _Started))
             problem = farewell.error and f"raised an error:\n{farewell.error[-2000:]}"
         else:
             late = f"did not finish: its process ended, or it took over {TEARDOWN_SECONDS:.0f} s."
             problem = late if had_time else None
         if problem and not any(caveat.brief == "teardown failed" for caveat in self.caveats):
             self._note(Caveat("teardown failed", f"lastcent_teardown {problem}".rstrip()))
+
+    def _note_sources(self, started: _Started) -> None:
+        self._note(*(self._passed_over(*pair) for pair in started.passed_over))
+        self._note(*map(_is_the_oracle, started.oracles), *map(_absent, started.absent[:3]))
 
     def _passed_over(self, loaded: str, other: str) -> Caveat:
         start = f"The target loaded {loaded}, which differs from {other}."
@@ -225,4 +229,12 @@ def _is_the_oracle(function: str) -> Caveat:
         f"{function} is the oracle itself",
         f"The function {function} is imported from lastcent, so checking it shows nothing about "
         "your code. Name your own function: TARGET:function --contract CONTRACT.",
+    )
+
+
+def _absent(package: str) -> Caveat:
+    return Caveat(
+        f"checked without {package}",
+        f"The target tried to import {package}, which is not installed here, so the code that "
+        "uses it was not checked. Install it, or name the interpreter that you mean with --python.",
     )

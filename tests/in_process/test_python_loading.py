@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 from support import write
@@ -309,6 +310,38 @@ def test_a_decimal_context_that_other_threads_would_lack_is_noted(contexts, told
     write("till.py", f"from decimal import *\n{setting}\ndef journal(x): pass")
     with opened("till.py") as target:
         assert target.briefs == ["the decimal context holds in one thread only"] * told
+
+
+OPTIONAL = "try: import {}\nexcept ImportError: pass\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "told"),
+    [
+        (OPTIONAL.format("fastmoney.core"), 1),
+        ("import importlib.util\nFAST = importlib.util.find_spec('fastmoney')\n", 1),
+        (OPTIONAL.format("winreg"), 0),
+        (OPTIONAL.format("fastmoney") + "import sys; sys.path += ['lib']; import fastmoney\n", 0),
+        ("import library\n", 0),
+    ],
+)
+def test_a_package_that_the_users_code_does_without_is_noted(site, source, told):
+    write("lib/fastmoney.py", "")
+    write(site / "library.py", OPTIONAL.format("fastmoney"))
+    write("till.py", f"{source}def journal(x): pass")
+    with opened("till.py") as target:
+        assert target.briefs == ["checked without fastmoney"] * told
+    with opened("till.py", python=sys.executable) as target:
+        assert target.briefs == []
+
+
+def test_a_package_that_a_call_does_without_is_noted_at_the_end():
+    body = indent(OPTIONAL.format("fastmoney"), "    ")
+    write("till.py", f"def allocation(total, weights):\n{body}    return [total]")
+    with opened("till.py") as target:
+        assert target.briefs == []
+        target.call(CASE)
+    assert target.briefs == ["checked without fastmoney"]
 
 
 def test_a_folder_that_only_shares_a_librarys_name_is_not_its_source(site):

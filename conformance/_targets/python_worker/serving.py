@@ -10,6 +10,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any, Callable
 
+from .absent import Absent
 from .answers import Shape, written
 from .bytecode import distrust_old_bytecode
 from .installs import stale_installs
@@ -70,6 +71,7 @@ class Target:
         self.order = order
         self.loop: Any = None
         self.pauses = Pauses()
+        self.absent = Absent()
         self.modules_before = set(sys.modules)
         self.bound: dict[str, tuple[Any, list[str] | None, Any, Shape]] = {}
 
@@ -77,6 +79,8 @@ class Target:
         if self.order["module"] is None:
             return {"functions": sorted(entry_points())}
         self.pauses.follow_new_threads()
+        if not self.order["own_interpreter"]:
+            sys.meta_path.append(self.absent)
         self.found = found = load(self.order)
         measured = [
             name
@@ -119,7 +123,6 @@ class Target:
 
     def sources(self) -> dict[str, Any]:
         """The user's files that are loaded by now, and the copies of them that are not."""
-        self.module_count = len(sys.modules)
         loaded = loaded_files(self.modules_before)
         files, later = own_files(self.found.module, loaded)
         outside = [path for path in files if not is_within(path, os.getcwd())]
@@ -128,13 +131,17 @@ class Target:
         stale = self.found.passed_over or list(stale_installs(files, loaded + later, elsewhere))
         if not stale and self.found.tree:
             stale = self.found.tree.twins(files)
-        return {"files": files, "passed_over": stale}
+        self.imports_before = self.imports()
+        return {"files": files, "passed_over": stale, "absent": self.absent.wanted_by(files)}
+
+    def imports(self) -> tuple[int, int]:
+        return len(sys.modules), len(self.absent.asked)
 
     def tear_down(self) -> dict[str, Any]:
         # A call may have imported more. What the hook imports was not under check.
         sources = None
         with suppress(Exception):
-            sources = self.sources() if len(sys.modules) != self.module_count else None
+            sources = self.sources() if self.imports() != self.imports_before else None
         try:
             self.hook("lastcent_teardown")
         except (Exception, SystemExit) as error:
