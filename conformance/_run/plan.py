@@ -17,6 +17,7 @@ from .._settings.settings import Settings
 from .._settings.specs import check_names
 from .._targets.opening import installed, open_target
 from .._targets.target import Caveat, Target
+from .data_files import data_of_another_folder
 from .own_rules import own_rule_caveats
 from .plugins import plugin_caveats
 from .sides import require_different_addresses, require_different_code, shared_by_sides
@@ -114,6 +115,7 @@ def _entries(
     yield from own_rule_caveats(offered, targets, settings)
     yield from plugin_caveats(offered, targets)
     yield from shared_by_sides(targets)
+    yield from data_of_another_folder(targets)
     if not asked:
         yield from (
             _unknown(name[:60], known)

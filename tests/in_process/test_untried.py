@@ -2,6 +2,8 @@
 
 import time
 from bisect import bisect_right
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import write
@@ -9,6 +11,7 @@ from support.fakes import FakeTarget, simulate
 
 from lastcent.conformance._contracts.own_rules import contract_of
 from lastcent.conformance._contracts.spec import bind
+from lastcent.conformance._run.data_files import data_of_another_folder
 from lastcent.conformance._run.ruled_out import ruled_out
 from lastcent.conformance._targets.target import Loaded
 from lastcent.oracles import Choice, Day, Money, Name, Number, oracle, require, rounded
@@ -139,3 +142,25 @@ def test_local_time_is_no_matter_with_no_dates_or_in_a_chosen_zone(caveats_in_ut
     for zone, known in {"UTC": True, "Asia/Tokyo": True, "Asia/Tokio": False, "": False}.items():
         monkeypatch.setenv("TZ", zone)
         assert caveats_in_utc("now.getMonth()") == ["no clock change tried"] * (not known)
+
+
+@pytest.mark.parametrize(
+    ("source", "own", "told"),
+    [
+        ('json.load(open("data/rates.json"))', "91", True),
+        ("RATES = './data/rates.json'", "91", True),
+        ("readFileSync('data/rates.json', 'utf8')", "91", True),
+        ('open("data/rates.json")', "19", False),
+        ('Path(__file__).parents[1] / "data/rates.json"', "91", False),
+        ("join(__dirname, '..', 'data/rates.json')", "91", False),
+        ("import rates from './data/rates.json'", "91", False),
+    ],
+)
+def test_another_checkout_that_reads_this_ones_data_is_named(source, own, told):
+    write("data/rates.json", "19")
+    write("new/data/rates.json", own)
+    for file, expected in (("new/shop/fees.txt", told), ("shop/fees.txt", False)):
+        write(file, source)
+        target = SimpleNamespace(loaded=Loaded((str(Path(file).absolute()),), None))
+        briefs = [caveat.brief for caveat in data_of_another_folder([target])]
+        assert briefs == ["new/data/rates.json may not have been read"] * expected
