@@ -25,6 +25,7 @@ from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, conve
 from ._own_rules.decorator import OwnRule, class_form, collecting
 from ._own_rules.function import FunctionOracle, Note, OracleMistake
 from ._own_rules.rewrite import Site
+from ._own_rules.tables import MOST_ENTRIES
 from ._raced import MOST_TRIES, RETRY, Command, Conflict, RacedOracle
 from ._rounding import MODES, Mode, Ratio, Rounding, ceil, fixed, half_even, half_up, mirrored
 from ._spelling import ratio, written
@@ -54,6 +55,7 @@ __all__ = [
     "Name",
     "Natural",
     "Note",
+    "MOST_ENTRIES",
     "Number",
     "Oracle",
     "OracleMistake",

@@ -53,6 +53,8 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         self.hints = _hints_in(oracle)
         self._narrowed = _narrowed(oracle.kind, (), _stems(oracle.kind), limits)
         self._situations = Situations(oracle.sites)
+        self.edges = self._situations.edges
+        """Situations that a pass needs only if they can occur, and does not name if they cannot."""
 
     def kinds(self) -> Kind:
         return self._narrowed

@@ -1,10 +1,11 @@
 """The situations of a vendor's own rule: the ways in which each site in its source can go."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from datetime import date
-from typing import Any
+from fractions import Fraction
+from typing import Any, NamedTuple
 
-from lastcent.oracles._internal import Note, Site
+from lastcent.oracles._internal import MOST_ENTRIES, Note, Site
 
 from ._worked import MOST_COUNTED, at_boundaries, boundary_met
 
@@ -12,8 +13,7 @@ _SIDES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("==", "!="), ("equal to", "other than")),
     **dict.fromkeys(("in", "not in"), ("in", "not in")),
 }
-# Right code must still pass within a couple of hundred cases.
-_MOST_ENTRIES = 40
+_MOST_ROWS_COUNTED = 1000
 
 
 class Situations:
@@ -21,14 +21,24 @@ class Situations:
         self._sites = sites
         self._entries = [_entries_of(site) for site in sites]
         self._names = [_names_at(site) for site in sites]
+        self._rows = {
+            number: {key: _row(site, key) for key in site.keys}
+            for number, site in enumerate(sites)
+            if site.keys and site.kind != "key"
+        }
+        rows = [row for column in self._rows.values() for row in column.values()]
+        needed = [name for names in self._names for name in names] + [row.reached for row in rows]
+        edges = [name for row in rows for name in (row.equal, row.beside) if name]
+        self._all = list(dict.fromkeys(needed + edges))
+        self.edges = frozenset(edges).difference(needed)
 
     def names(self) -> list[str]:
-        return list(dict.fromkeys(name for names in self._names for name in names))
+        return list(self._all)
 
     def met(self, working: list[Note]) -> set[str]:
+        found = set(self._rows_met(working) if self._rows else ())
         if len(working) > 4 * MOST_COUNTED:
             working = working[: 2 * MOST_COUNTED] + working[-MOST_COUNTED:]
-        found = set()
         for number, left, right in working:
             site, names = self._sites[number], self._names[number]
             if site.kind == "round":
@@ -40,6 +50,44 @@ class Situations:
             else:
                 found.add(names[1] if len(names) == 2 or left < right else names[2])
         return found - {""}
+
+    def _rows_met(self, working: list[Note]) -> Iterator[str]:
+        for number, value, key in working[:_MOST_ROWS_COUNTED]:
+            if number not in self._rows:
+                continue
+            if self._sites[number].has_keys_left:
+                value, key = key, value
+            if not (row := self._rows[number].get(key) if isinstance(key, Hashable) else None):
+                continue
+            if value == key:
+                yield from (row.reached, row.equal)
+            elif row.reached != row.equal:
+                yield row.reached if value > key else ""
+                gap = "" if isinstance(key, str) else value - key
+                yield row.beside if getattr(gap, "days", gap) == row.step else ""
+
+
+class _Row(NamedTuple):
+    """The situations of one row, in a comparison that runs over a table."""
+
+    reached: str
+    equal: str
+    beside: str = ""
+    """One step from it, where the comparison goes the other way."""
+    step: int = 0
+
+
+def _row(site: Site, key: Any) -> _Row:
+    value, shown = site.right if site.has_keys_left else site.left, _shown(key)
+    equal = f"{value} equal to {shown}"
+    if site.kind in _SIDES:
+        return _Row(equal, equal)
+    reached = f"{value} at or above {shown}"
+    if site.kind in ("min", "max") or isinstance(key, str):
+        return _Row(reached, equal)
+    is_below = (site.kind in ("<", ">=")) != site.has_keys_left
+    side, step = ("below", -1) if is_below else ("above", 1)
+    return _Row(reached, equal, f"{value} just {side} {shown}", step)
 
 
 def _names_at(site: Site) -> list[str]:
@@ -57,10 +105,12 @@ def _names_at(site: Site) -> list[str]:
 
 def _entries_of(site: Site) -> dict[Any, str]:
     """Each entry of a short table is a situation. Of a long one, any entry will do."""
-    if len(site.keys) > _MOST_ENTRIES:
+    if site.kind != "key":
+        return {}
+    if len(site.keys) > MOST_ENTRIES:
         return dict.fromkeys(site.keys, f"{site.left} in {site.right}")
     return {key: f"{site.left} equal to {_shown(key)}" for key in site.keys}
 
 
 def _shown(key: Any) -> str:
-    return key.isoformat() if isinstance(key, date) else repr(key)
+    return str(key) if isinstance(key, date | Fraction) else repr(key)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from lastcent.oracles._internal import RacedOracle
 from lastcent.reports._internal import Exposure
+from lastcent.strategies._internal import FunctionCases
 
 from .._contracts.sections import SECTIONS
 from .._contracts.spec import Spec
@@ -71,6 +72,7 @@ def coverage_of(
         return counted if states else None, names["hidden"]
 
     situations = {name: state(name) for name in spec.generator.situations()}
+    edges = spec.generator.edges if isinstance(spec.generator, FunctionCases) else ()
     (faults, hidden_faults), (rule_values, hidden_rules) = exposure(True), exposure(False)
     return Coverage(
         situations={
@@ -78,7 +80,9 @@ def coverage_of(
             for name, found in situations.items()
             if found in ("shown", "missing")
         },
-        out_of_reach=tuple(name for name, found in situations.items() if found == "excused"),
+        out_of_reach=tuple(
+            name for name, found in situations.items() if found == "excused" and name not in edges
+        ),
         faults=faults,
         rule_values=rule_values,
         hidden=(

@@ -226,8 +226,8 @@ class FunctionOracle(Oracle[Any]):
             self._notes.append((site, True, True))
         return True
 
-    def looked_up(self, site: int, key: Any) -> Any:
-        self._notes.append((site, key, None))
+    def looked_up(self, site: int, key: Any, *outer: Any) -> Any:
+        self._notes.append((site, (*outer, key) if outer else key, None))
         return key
 
     def respelt(self, site: int, text: Any) -> Any:

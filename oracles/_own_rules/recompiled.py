@@ -20,6 +20,7 @@ from typing import Any
 
 from .floats import WRAPPERS, wrapped_float
 from .rewrite import HOOKS, Site, rewrite
+from .tables import Given, Tables
 
 _LIBRARIES = tuple(sysconfig.get_paths()[name] for name in ("stdlib", "purelib", "platlib"))
 _MOST_ITEMS = 500
@@ -39,6 +40,7 @@ class Recompiled:
         self.files = {function.__code__.co_filename}
         self._code: dict[FunctionType, CodeType] = {}
         self._caches: list[Any] = []
+        self._passed: dict[FunctionType, Given] = {}
         self._seen: dict[int, object] = {}
         self._reach(function, frozenset())
         self.has_source = function in self._code
@@ -129,7 +131,9 @@ class Recompiled:
         used += [node.value for node in nodes if isinstance(node, ast.Constant)]
         # A local name hides whatever has that name outside.
         known |= dict.fromkeys((*code.co_varnames, *code.co_cellvars))
-        rewrite(definition, self.sites, known, self._marks, is_oracle=function is self.function)
+        tables = Tables(definition, known, self._passed.get(function, {}))
+        rewrite(definition, self.sites, known, tables, self._marks, function is self.function)
+        self._passed = tables.passed | self._passed
         module = compile(ast.fix_missing_locations(tree), code.co_filename, "exec", 0, True)
         for new in _inside(module):
             calls_hooks = any(HOOKS in inner.co_names for inner in _inside(new))
@@ -137,8 +141,8 @@ class Recompiled:
                 self._code.setdefault(function, new)
         for value in (*used, function.__defaults__, function.__kwdefaults__):
             self._reach(value, names)
-        # A table may be split out of one long text.
-        for key in (key for site in self.sites for key in site.keys if type(key) is str):
+        # A table may be split out of one long text, or have its dates built in place.
+        for key in (key for site in self.sites for key in site.keys if type(key) in (str, date)):
             if key not in self.literals:
                 self._reach(key, names)
 

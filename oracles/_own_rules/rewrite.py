@@ -5,13 +5,13 @@ The oracle can then keep it exact and note each step, and a fault can change one
 
 import ast
 import copy
-from collections.abc import Mapping, Set
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
 from .floats import WRAPPERS
+from .tables import Tables
 
 HOOKS = "__lastcent__"
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
@@ -35,18 +35,20 @@ class Site:
     """The source of the right side, of a rounding's mode or of a table, or a method of text."""
     is_labelled: bool = False
     keys: tuple[Any, ...] = ()
-    """Those of the table that is looked in."""
+    """Those of the table that is looked in, or the column that one side runs over."""
+    has_keys_left: bool = False
 
 
 def rewrite(
     definition: ast.FunctionDef | ast.Lambda,
     sites: list[Site],
     known: Mapping[str, Any],
+    tables: Tables,
     marks: Mapping[object, str],
     is_oracle: bool,
 ) -> None:
     """Change the definition in place, and add its sites. `known` gives each outer name's value."""
-    rewriter = _Rewriter(sites, known, marks)
+    rewriter = _Rewriter(sites, known, tables, marks)
     if isinstance(definition, ast.Lambda):
         definition.body = rewriter.visit(definition.body)
         return
@@ -58,8 +60,13 @@ def rewrite(
 
 class _Rewriter(ast.NodeTransformer):
     def __init__(
-        self, sites: list[Site], known: Mapping[str, Any], marks: Mapping[object, str]
+        self,
+        sites: list[Site],
+        known: Mapping[str, Any],
+        tables: Tables,
+        marks: Mapping[object, str],
     ) -> None:
+        self._tables = tables
         self._sites, self._known = sites, {"min": min, "max": max, "sum": sum, **known}
         self._marks = {id(function): mark for function, mark in marks.items()}
         self._in_condition = False
@@ -67,6 +74,17 @@ class _Rewriter(ast.NodeTransformer):
     def _site(self, kind: Any, node: ast.expr, left: str, right: ast.expr | None) -> ast.expr:
         self._sites.append(Site(kind, node.lineno, left, ast.unparse(right) if right else ""))
         return ast.Constant(len(self._sites) - 1)
+
+    def _comparison(self, kind: str, node: ast.expr, left: ast.expr, right: ast.expr) -> ast.expr:
+        site = self._site(kind, node, ast.unparse(left), right)
+        for side, other in ((left, right), (right, left)) if kind not in ("in", "not in") else ():
+            if (column := self._tables.column(side)) and not self._tables.values(other):
+                self._give_keys(column, has_keys_left=side is left)
+        return site
+
+    def _give_keys(self, keys: list[Any], has_keys_left: bool = False) -> None:
+        ordered = tuple(sorted(keys, key=repr))
+        self._sites[-1] = replace(self._sites[-1], keys=ordered, has_keys_left=has_keys_left)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
@@ -104,10 +122,10 @@ class _Rewriter(ast.NodeTransformer):
             return node
         pairs: list[ast.expr] = []
         for op, left, right in zip(node.ops, sides, sides[1:], strict=False):
-            site = self._site(_SIGNS[type(op)], node, ast.unparse(left), right)
+            site = self._comparison(_SIGNS[type(op)], node, left, right)
             first, second = (self.visit(copy.deepcopy(side)) for side in (left, right))
             if isinstance(op, ast.In | ast.NotIn):
-                first = self._looked_up(first, left, right, (Mapping, Set, tuple, list))
+                first = self._looked_up(first, left, right, "in")
                 second = _call(node, "searchable", second)
             pairs.append(_call(node, "compare", site, first, second))
         return ast.copy_location(ast.BoolOp(ast.And(), pairs), node) if pairs[1:] else pairs[0]
@@ -169,31 +187,30 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(node.ctx, ast.Load):
             is_worked_out = any(isinstance(inner, ast.Name) for inner in ast.walk(key))
             if is_worked_out and not isinstance(key, ast.Slice):
-                node.slice = self._looked_up(node.slice, key, table, by_place=True)
+                node.slice = self._looked_up(node.slice, key, table, "[]")
         return node
 
-    def _looked_up(
-        self,
-        value: ast.expr,
-        key: ast.expr,
-        table: ast.expr,
-        types: Any = Mapping,
-        by_place: bool = False,
-    ) -> ast.expr:
+    def _looked_up(self, value: ast.expr, key: ast.expr, table: ast.expr, use: str) -> ast.expr:
         """The key's new code, which notes it if the table is one that stands in the source."""
-        entries: Any = self._named(table)
-        with suppress(ValueError, TypeError):
-            entries = ast.literal_eval(table) if entries is None else entries
-        if by_place and isinstance(entries, list | tuple):
-            entries = dict(enumerate(entries))
-        is_table = isinstance(entries, types) and entries
-        if not is_table or self._in_condition or isinstance(key, ast.Constant):
+        keys = self._tables.keys(table, use)
+        if not keys or self._in_condition or len(self._tables.values(key)) == 1:
             return value
-        if any(type(entry).__hash__ is None for entry in entries):
-            return value
-        site = self._site("key", key, ast.unparse(key), table)
-        self._sites[-1] = replace(self._sites[-1], keys=tuple(sorted(entries, key=repr)))
-        return _call(key, "looked_up", site, value)
+        outer, paths = self._tables.paths(table) if use != "in" else ([], [])
+        named = ast.Tuple([*outer, key], ast.Load()) if outer else key
+        site = self._site("key", key, ast.unparse(named), table)
+        self._give_keys(paths or keys)
+        return _call(key, "looked_up", site, value, *copy.deepcopy(outer))
+
+    def visit_Match(self, node: ast.Match) -> ast.AST:
+        """Entering `case "a" | "b"` shows only one of them."""
+        key, patterns = copy.deepcopy(node.subject), [case.pattern for case in node.cases]
+        ways = [way for one in patterns if isinstance(one, ast.MatchOr) for way in one.patterns]
+        table = ast.Tuple(
+            [way.value for way in ways if isinstance(way, ast.MatchValue)], ast.Load()
+        )
+        self.generic_visit(node)
+        node.subject = self._looked_up(node.subject, key, table, "in")
+        return node
 
     def visit_While(self, node: ast.While) -> ast.AST:
         # A loop's test that is off by one seldom gives a wrong answer: it gives none.
@@ -220,7 +237,7 @@ class _Rewriter(ast.NodeTransformer):
             hook, first = "round", [self._site("round", node, str(text), given.get("mode"))]
             self._sites[-1] = replace(self._sites[-1], is_labelled="label" in given)
         elif is_pair and (callee is min or callee is max):
-            site = self._site(callee.__name__, node, ast.unparse(arguments[0]), arguments[1])
+            site = self._comparison(callee.__name__, node, *arguments)
             hook, first = "cap", [site]
         elif is_pair and callee is Fraction:
             hook, first = "fraction", []
@@ -244,7 +261,7 @@ class _Rewriter(ast.NodeTransformer):
         owner, first = copy.deepcopy(method.value), copy.deepcopy(node.args[:1])
         self.generic_visit(node)
         if method.attr == "get" and first and not isinstance(first[0], ast.Starred):
-            node.args[0] = self._looked_up(node.args[0], first[0], owner)
+            node.args[0] = self._looked_up(node.args[0], first[0], owner, "get")
         elif method.attr in _RESPELLINGS and not (first or node.keywords or self._in_condition):
             site = self._site("respell", node, ast.unparse(owner), ast.Name(method.attr))
             return _call(node, "respelt", site, method.value)
@@ -260,11 +277,6 @@ class _Rewriter(ast.NodeTransformer):
     def _named(self, node: ast.expr) -> object:
         if isinstance(node, ast.Attribute):
             return getattr(self._named(node.value), node.attr, None)
-        match node:
-            case ast.Call(
-                ast.Attribute(ast.Constant(str(text)), "split"), [] | [ast.Constant(str())]
-            ):
-                return text.split(*map(ast.literal_eval, node.args))
         return self._known.get(node.id) if isinstance(node, ast.Name) else None
 
 

@@ -1,0 +1,212 @@
+"""What an expression may stand for, as far as the tables in a vendor's source tell.
+
+`since`, in `for since, rate in TIERS`, stands for one column.
+"""
+
+import ast
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice, pairwise, product
+from types import FunctionType
+from typing import Any
+
+MOST_ENTRIES = 40
+"""In a table whose every entry needs a case. Right code must still pass on a small budget."""
+
+Given = dict[str, list[Any]]
+"""What each of some names may stand for."""
+
+_MOST_VALUES = 1000
+_PURE = (reversed, sorted, enumerate, zip, pairwise, list, tuple, set, frozenset, dict, len, range)
+_MAKERS = (date, date.fromisoformat, Decimal, Fraction, int)
+_METHODS = ("items", "keys", "values", "split")
+_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Pow: operator.pow,
+}
+
+
+class Tables(ast.NodeVisitor):
+    """It reads a function once, from top to bottom, before that is rewritten."""
+
+    def __init__(
+        self, definition: ast.FunctionDef | ast.Lambda, known: Mapping[str, Any], given: Given
+    ) -> None:
+        self._known = {**{one.__name__: one for one in (*_PURE, int)}, **known}
+        self._bound = dict(given)
+        self._at: dict[tuple[int, int], list[Any]] = {}
+        self.passed: dict[FunctionType, Given] = {}
+        """What this function hands to its helpers."""
+        names = (node for node in ast.walk(definition) if isinstance(node, ast.Name))
+        self._stores = Counter(name.id for name in names if isinstance(name.ctx, ast.Store))
+        for part in [definition.body] if isinstance(definition, ast.Lambda) else definition.body:
+            self.visit(part)
+
+    def values(self, node: ast.expr | None) -> list[Any]:
+        """None are known if it depends on the input, other than through a key."""
+        with suppress(Exception):
+            return list(islice(self._values(node), _MOST_VALUES))
+        return []
+
+    def keys(self, table: ast.expr, use: str) -> list[Any]:
+        """Those that `table[key]`, `table.get(key)` or `key in table` can find."""
+        types = {"[]": Mapping | list | tuple, "get": Mapping, "in": Mapping | Set | list | tuple}
+        tables = [one for one in self.values(table) if isinstance(one, types[use])]
+        with suppress(TypeError):
+            return list({key for one in tables for key in (one if use == "in" else _entries(one))})
+        return []
+
+    def paths(self, table: ast.expr) -> tuple[list[ast.expr], list[Any]]:
+        """For a short table within tables: the outer keys' code, and the keys to each entry."""
+        outer: list[ast.expr] = []
+        while isinstance(table, ast.Subscript) and _is_free_to_repeat(table.slice):
+            outer, table = [table.slice, *outer], table.value
+        roots = self.values(table)
+        found: dict[tuple[Any, ...], Any] = {(): roots[0]} if len(roots) == 1 else {}
+        for key in (*outer, None):
+            only = self.values(key)
+            found = {
+                (*path, name): entry
+                for path, one in found.items()
+                for name, entry in _entries(one).items()
+                if not only or name in only
+            }
+        return (outer, list(found)) if outer and 0 < len(found) <= MOST_ENTRIES else ([], [])
+
+    def column(self, node: ast.expr) -> list[Any]:
+        """The figures, days or words of a short table that this side of a comparison runs over."""
+        values = [Fraction(one) if _is_decimal(one) else one for one in self.values(node)]
+        plain = {one for one in values if type(one) in (int, Fraction, date, str)}
+        return list(plain) if 2 <= len(plain) <= MOST_ENTRIES else []
+
+    def _values(self, node: ast.expr | None) -> Iterator[Any]:
+        match node:
+            case ast.Constant(value):
+                yield value
+            case ast.Name():
+                yield from self._at.get((node.lineno, node.col_offset), ())
+            case ast.Attribute(owner, name):
+                for one in self.values(owner):
+                    # It would keep what it worked out before its arithmetic was exact.
+                    if not isinstance(getattr(type(one), name, None), cached_property):
+                        yield getattr(one, name)
+            case ast.Subscript(owner, ast.Slice(low, high, step)):
+                bounds = (part or ast.Constant(None) for part in (low, high, step))
+                yield from self._each(lambda one, *ends: one[slice(*ends)], owner, *bounds)
+            case ast.Subscript(owner, key) | ast.Call(ast.Attribute(owner, "get"), [key, *_]):
+                keys = self.values(key)
+                for one in self.values(owner):
+                    entries = _entries(one)
+                    wanted = [k % len(one) if isinstance(one, Sequence) else k for k in keys]
+                    yield from (entries[k] for k in wanted or entries if k in entries)
+            case ast.Call(ast.Attribute(owner, name), arguments) if name in _METHODS:
+                owners = [one for one in self.values(owner) if isinstance(one, Mapping | str)]
+                given = [self.values(argument)[0] for argument in arguments]
+                yield from (list(getattr(one, name)(*given)) for one in owners)
+            case ast.Call(callee, arguments, keywords):
+                (function,) = self.values(callee)
+                if function in (*_PURE, *_MAKERS) and (function is sorted or not keywords):
+                    yield from self._each(function, *arguments)
+            case ast.BinOp(left, op, right):
+                yield from self._each(_of_numbers(_OPERATORS[type(op)]), left, right)
+            case ast.UnaryOp(ast.USub(), operand):
+                yield from self._each(operator.neg, operand)
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                kind = set if isinstance(node, ast.Set) else tuple
+                yield from self._each(lambda *parts: kind(parts), *items)
+            case ast.Dict(names, entries):
+                keyed = zip(map(self.values, names), map(self.values, entries), strict=True)
+                yield {key: next(iter(values), None) for (key,), values in keyed}
+
+    def _each(self, function: Callable[..., Any], *nodes: ast.expr) -> Iterator[Any]:
+        """Two columns would have to be taken row by row, so only one part may vary."""
+        parts = list(map(self.values, nodes))
+        for arguments in product(*parts) if sum(len(part) > 1 for part in parts) < 2 else ():
+            if not any(isinstance(one, Iterator) for one in arguments):
+                result = function(*arguments)
+                is_lazy = isinstance(result, Iterator)
+                yield list(islice(result, _MOST_VALUES)) if is_lazy else result
+
+    def _bind(self, target: ast.expr, values: list[Any]) -> None:
+        self.visit(target)
+        if isinstance(target, ast.Name):
+            self._bound[target.id] = values
+        elif isinstance(target, ast.Tuple | ast.List):
+            width = len(target.elts)
+            rows = [row for row in values if isinstance(row, list | tuple) and len(row) == width]
+            for place, part in enumerate(target.elts):
+                self._bind(part, [row[place] for row in rows])
+
+    def _loop(self, node: ast.For | ast.comprehension) -> None:
+        self.visit(node.iter)
+        # A count, such as `range(12)`, is no table.
+        tables = [o for o in self.values(node.iter) if isinstance(o, Mapping | Set | list | tuple)]
+        self._bind(node.target, [row for table in tables for row in islice(table, _MOST_VALUES)])
+        for inner in node.ifs if isinstance(node, ast.comprehension) else node.body + node.orelse:
+            self.visit(inner)
+
+    visit_For = visit_comprehension = _loop
+
+    def _comprehension(self, node: Any) -> None:
+        parts = ast.iter_child_nodes(node)
+        for part in sorted(parts, key=lambda one: not isinstance(one, ast.comprehension)):
+            self.visit(part)
+
+    visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = _comprehension
+
+    def visit_Assign(self, node: ast.Assign) -> None:
+        self.visit(node.value)
+        values = self.values(node.value)
+        for target in node.targets:
+            # A counter or a running total does not stay at its first value.
+            names = (one.id for one in ast.walk(target) if isinstance(one, ast.Name))
+            changes = len(values) == 1 and any(self._stores[name] > 1 for name in names)
+            self._bind(target, [] if changes else values)
+
+    def visit_Name(self, node: ast.Name) -> None:
+        if isinstance(node.ctx, ast.Load):
+            outer = [] if (value := self._known.get(node.id)) is None else [value]
+            self._at[node.lineno, node.col_offset] = self._bound.get(node.id, outer)
+        else:
+            self._bound[node.id] = []
+
+    def visit_arg(self, node: ast.arg) -> None:
+        self._bound[node.arg] = []
+
+    def visit_Call(self, node: ast.Call) -> None:
+        self.generic_visit(node)
+        for helper in self.values(node.func):
+            if type(helper) is FunctionType:
+                names = helper.__code__.co_varnames[: helper.__code__.co_argcount]
+                given = dict(zip(names, node.args, strict=False))
+                given |= {keyword.arg or "": keyword.value for keyword in node.keywords}
+                for name, argument in given.items():
+                    tables = [one for one in self.values(argument) if _entries(one)]
+                    self.passed.setdefault(helper, {}).setdefault(name, []).extend(tables)
+
+
+def _entries(table: Any) -> Mapping[Any, Any]:
+    if isinstance(table, list | tuple):
+        return dict(enumerate(table))
+    return table if isinstance(table, Mapping) else {}
+
+
+def _is_decimal(value: Any) -> bool:
+    return type(value) is Decimal and value.is_finite()
+
+
+def _of_numbers(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda *pair: function(*pair) if {*map(type, pair)} <= {int, Fraction} else None
+
+
+def _is_free_to_repeat(node: ast.expr) -> bool:
+    plain = ast.Name | ast.Attribute | ast.Subscript | ast.Constant | ast.Load
+    return all(isinstance(inner, plain) for inner in ast.walk(node))
