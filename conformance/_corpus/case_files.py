@@ -167,7 +167,7 @@ def seems_an_answer(name: str, contract: Contract) -> bool:
     rest = re.sub(r"[\W_]", "", name.lower())
     marks = _ANSWERS.split()
     words = re.sub(r"[\W_]+", "-", f" {name.lower()} ")
-    if rest.endswith(_TAKEN) or f"-{contract.name}-" in words:
+    if rest.endswith(_TAKEN) or f"-{contract.name}-" in words or rest in contract.name.split("-"):
         return True
     return rest in (*own, *marks) or any(
         rest in (mark + one, one + mark) for mark in marks for one in (*own, "amount", "total")

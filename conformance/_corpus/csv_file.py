@@ -12,7 +12,7 @@ from .._errors import CannotRun
 from .._io.csv_rows import csv_rows, plain_name
 from .._io.files import shown
 from .._io.spellings import figure
-from .._io.values import BadValue
+from .._io.values import BadValue, fields_of
 from .case_files import seems_an_answer
 from .csv_cells import Column
 from .csv_layout import ANSWER, Layout
@@ -197,12 +197,18 @@ class CsvFile:
             for slot, column in enumerate(layout.columns)
             if slot not in self.positions and column.name.startswith(ANSWER)
         }
+        rules = {plain_name(name): name for name in fields_of(contract.oracle.rules_type)}
         # Whoever names the answer's column has said where it is.
         is_open = not any(layout.columns[slot].name.startswith(ANSWER) for slot in self._named)
         for at, header in enumerate(self.header):
             if at in self.positions.values() or at == self._id:
                 continue
-            if is_open and seems_an_answer(header, contract):
+            if rule := rules.get(plain_name(header)):
+                yield (
+                    f"{self.name}: the column {header[:60]!r} is ignored, since {rule} is a house "
+                    "rule, with one value for all rows. If it varies, split the file by it."
+                )
+            elif is_open and seems_an_answer(header, contract):
                 yield (
                     f"{self.name}: the column {header[:60]!r} is ignored. If it holds what your "
                     "system answered, say so with --column."

@@ -211,6 +211,15 @@ def test_a_column_that_seems_to_hold_another_answer_gets_a_warning(column):
     assert last_line(audited(ALLOCATION)).endswith("differs" if column == "note" else "1 warning")
 
 
+@pytest.mark.parametrize(
+    ("column", "words"), [("Units", "If it holds what your"), ("Rounding", "is a house rule")]
+)
+def test_a_column_named_for_part_of_the_contract_or_for_a_rule_gets_a_warning(column, words):
+    header = ["amount", "currency.code", "currency.places", "expected.minor", column]
+    export([header, ["1.25", "USD", 2, 125, 124]])
+    assert words in "".join(audited("minor-units").results[0].warnings)
+
+
 def test_an_audit_of_the_kits_own_export_says_so():
     run("export", ALLOCATION, "--cases", 3, "--output", "hard.jsonl")
     assert last_line(audited(ALLOCATION, "hard.jsonl")).endswith("like lastcent's own export")
