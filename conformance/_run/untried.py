@@ -24,6 +24,7 @@ _DATE = re.compile(rb'"\d{4}-\d\d-\d\d"')
 _LOCAL_TIME = re.compile(
     rb"(?:new Date|Date\.parse)\((?!(?!\.)[\w.$]*\))(?![^\n;]{0,99}(?:UTC|Z[\"'`]|getTime|\*))"
     rb"|\.[gs]et(?:FullYear|Month|Date|Day|Hours)\("
+    rb"|strftime\([\"']%s[\"']"
     rb"|[\"'](?:date-fns|dayjs|moment|luxon)[\"'/]"
     rb"|(?<!UTC\))(?<!utc\))\.(?:timestamp|astimezone)\(\)|\b(?:mktime|localtime)\(|\.fromtimestamp\([^,()]*\)"
 )

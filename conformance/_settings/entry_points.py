@@ -1,6 +1,7 @@
 """Entry points that the project's files declare, and that are not installed as they stand there."""
 
 import configparser
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import entry_points
@@ -12,6 +13,8 @@ from .._io.files import read_text, shown
 from .config import MAX_BYTES
 from .settings import Settings
 from .strays import pyproject, searched, table_at
+
+_QUOTED_POINT = re.compile(r"""["']\s*([\w.-]+)\s*=\s*([\w.:]+)\s*["']""")
 
 
 def stale_entry_points(settings: Settings) -> Iterator[tuple[str, str]]:
@@ -34,6 +37,10 @@ def _declared(folder: Path) -> Iterator[tuple[Path, str, str, str]]:
     with suppress(CannotRun, OSError, configparser.Error):
         if (folder / "setup.cfg").is_file():
             setup.read_string(read_text(folder / "setup.cfg", MAX_BYTES))
+    script = ""
+    with suppress(CannotRun, OSError):
+        if (folder / "setup.py").is_file():
+            script = re.sub("#.*", "", read_text(folder / "setup.py", MAX_BYTES))
     for group in (GROUP, TARGETS_GROUP):
         for keys in (("project", "entry-points"), ("tool", "poetry", "plugins")):
             for name, value in table_at(project, *keys, group).items():
@@ -41,6 +48,9 @@ def _declared(folder: Path) -> Iterator[tuple[Path, str, str, str]]:
         for line in setup.get("options.entry_points", group, fallback="").strip().splitlines():
             name, _, value = map(str.strip, line.partition("="))
             yield from [(folder / "setup.cfg", group, name, value)] if value else []
+        for listed in re.findall(rf"""["']{re.escape(group)}["']\s*:\s*\[([^]]*)""", script):
+            for name, value in _QUOTED_POINT.findall(listed):
+                yield folder / "setup.py", group, name, value
 
 
 def _is_stale(group: str, name: str, value: str, settings: Settings) -> bool:

@@ -52,6 +52,7 @@ def test_a_backslash_joins_lines_as_it_does_in_a_shell():
         ("cash/pyproject.toml", '[project.entry-points."lastcent.contracts"]\nnew = "a:B"'),
         ("pyproject.toml", '[tool.poetry.plugins."lastcent.implementations"]\nnew = "a"'),
         ("setup.cfg", "[options.entry_points]\nlastcent.implementations =\n  new = a"),
+        ("setup.py", "setup(entry_points={'lastcent.implementations': [\n'new=a',\n# 'old=b'\n]})"),
     ],
 )
 def test_an_entry_point_that_was_never_installed(name, text):
