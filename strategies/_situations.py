@@ -30,7 +30,9 @@ class Situations:
         needed = [name for names in self._names for name in names] + [row.reached for row in rows]
         edges = [name for row in rows for name in (row.equal, row.beside) if name]
         self._all = list(dict.fromkeys(needed + edges))
-        self.edges = frozenset(edges).difference(needed)
+        # A figure that moves in halves or tenths is never just beside its boundary.
+        rounded = (self._names[at] for at, site in enumerate(sites) if site.kind == "round")
+        self.edges = set(edges).difference(needed).union(*(names[1:] for names in rounded))
 
     def names(self) -> list[str]:
         return list(self._all)
@@ -45,6 +47,8 @@ class Situations:
                 found.add(boundary_met(left._replace(label=site.left)) or "")
             elif site.kind == "key":
                 found.add(self._entries[number].get(left, "") if isinstance(left, Hashable) else "")
+            elif not names:
+                continue
             elif left == right:
                 found.add(names[0])
             else:
@@ -85,7 +89,7 @@ def _row(site: Site, key: Any) -> _Row:
     reached = f"{value} at or above {shown}"
     if site.kind in ("min", "max") or isinstance(key, str):
         return _Row(reached, equal)
-    is_below = (site.kind in ("<", ">=")) != site.has_keys_left
+    is_below = (site.kind in ("<", ">=", "bisect_right")) != site.has_keys_left
     side, step = ("below", -1) if is_below else ("above", 1)
     return _Row(reached, equal, f"{value} just {side} {shown}", step)
 
@@ -95,9 +99,11 @@ def _names_at(site: Site) -> list[str]:
         return list(at_boundaries([site.left]))
     if site.kind == "block":
         return [f"{site.left} is entered"]
+    if site.kind == "found":
+        return [f"{site.left} in {site.right}"]
     if site.kind == "test":
         return [f"{site.left} is true", f"{site.left} is false"]
-    if site.kind in ("key", "respell"):
+    if site.kind in ("key", "respell", "bisect_left", "bisect_right"):
         return list(_entries_of(site).values())
     sides = _SIDES.get(site.kind, ("equal to", "below", "above"))
     return [f"{site.left} {side} {site.right}" for side in sides]

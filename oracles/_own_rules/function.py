@@ -1,5 +1,6 @@
 """The class form of an oracle that a vendor wrote as a function."""
 
+import bisect
 import json
 import operator
 import traceback
@@ -229,6 +230,17 @@ class FunctionOracle(Oracle[Any]):
     def looked_up(self, site: int, key: Any, *outer: Any) -> Any:
         self._notes.append((site, (*outer, key) if outer else key, None))
         return key
+
+    def fetched(self, site: int, table: Any, key: Any, *rest: Any) -> Any:
+        if not isinstance(table, Mapping) or key in table:
+            self._notes.append((site, True, True))
+        return table.get(key, *rest)
+
+    def place(self, site: int, table: Any, value: Any) -> Any:
+        place = getattr(bisect, self.sites[site].kind)(table, value)
+        near = (table[index] for index in (place - 1, place) if 0 <= index < len(table))
+        self._notes += [(site, value, key) for key in near]
+        return place
 
     def respelt(self, site: int, text: Any) -> Any:
         return getattr(text, self.sites[site].right)()

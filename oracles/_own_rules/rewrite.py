@@ -5,8 +5,10 @@ The oracle can then keep it exact and note each step, and a fault can change one
 
 import ast
 import copy
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from enum import EnumType
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -26,7 +28,8 @@ class Site:
 
     kind: Literal[
         "<", "<=", ">", ">=", "==", "!=", "in", "not in",
-        "min", "max", "round", "test", "key", "respell", "block",
+        "min", "max", "round", "test", "key", "found", "respell", "block",
+        "bisect_left", "bisect_right",
     ]  # fmt: skip
     line: int
     left: str
@@ -67,7 +70,10 @@ class _Rewriter(ast.NodeTransformer):
         marks: Mapping[object, str],
     ) -> None:
         self._tables = tables
-        self._sites, self._known = sites, {"min": min, "max": max, "sum": sum, **known}
+        self._sites, self._known = (
+            sites,
+            {"min": min, "max": max, "sum": sum, "bool": bool, **known},
+        )
         self._marks = {id(function): mark for function, mark in marks.items()}
         self._in_condition = False
 
@@ -195,7 +201,7 @@ class _Rewriter(ast.NodeTransformer):
         keys = self._tables.keys(table, use)
         if not keys or self._in_condition or len(self._tables.values(key)) == 1:
             return value
-        outer, paths = self._tables.paths(table) if use != "in" else ([], [])
+        outer, paths = self._tables.paths(table) if use in ("[]", "get") else ([], [])
         named = ast.Tuple([*outer, key], ast.Load()) if outer else key
         site = self._site("key", key, ast.unparse(named), table)
         self._give_keys(paths or keys)
@@ -223,8 +229,8 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         callee, arguments = self._named(node.func), node.args
-        is_pair = len(arguments) == 2 and not node.keywords
-        is_pair &= not any(isinstance(argument, ast.Starred) for argument in arguments)
+        is_plain = not (node.keywords or any(isinstance(one, ast.Starred) for one in arguments))
+        is_single, is_pair = (is_plain and len(arguments) == count for count in (1, 2))
         if self._marks.get(id(callee)) == "require":
             # A target is never asked about the far side of a condition, so it is no site.
             node.args = list(map(self._as_condition, node.args))
@@ -239,12 +245,23 @@ class _Rewriter(ast.NodeTransformer):
         elif is_pair and (callee is min or callee is max):
             site = self._comparison(callee.__name__, node, *arguments)
             hook, first = "cap", [site]
+        elif is_pair and (callee is bisect_left or callee is bisect_right):
+            site = self._site(callee.__name__, node, ast.unparse(arguments[1]), arguments[0])
+            self._give_keys(self._tables.members(arguments[0]))
+            hook, first = "place", [site]
         elif is_pair and callee is Fraction:
             hook, first = "fraction", []
         elif any(callee is wrapper for wrapper in WRAPPERS) and len(arguments) == 1:
             self.generic_visit(node)
             if not isinstance(node.args[0], ast.Starred):
                 node.args = [_call(node, "wrapped", node.args[0])]
+            return node
+        elif is_single and isinstance(callee, EnumType):
+            key = copy.deepcopy(arguments[0])
+            node.args = [self._looked_up(self.visit(arguments[0]), key, node.func, "()")]
+            return node
+        elif is_single and callee is bool:
+            node.args = [self._tested(arguments[0])]
             return node
         elif callee is sum:
             hook, first = "total", []
@@ -262,6 +279,11 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if method.attr == "get" and first and not isinstance(first[0], ast.Starred):
             node.args[0] = self._looked_up(node.args[0], first[0], owner, "get")
+            is_unknown = not (self._tables.values(owner) or self._tables.values(first[0]))
+            if is_unknown and not (node.keywords or self._in_condition):
+                # No entry of it is known, but a default that is always taken must not pass unsaid.
+                site = self._site("found", node, ast.unparse(first[0]), owner)
+                return _call(node, "fetched", site, method.value, *node.args)
         elif method.attr in _RESPELLINGS and not (first or node.keywords or self._in_condition):
             site = self._site("respell", node, ast.unparse(owner), ast.Name(method.attr))
             return _call(node, "respelt", site, method.value)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from enum import EnumType
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, pairwise, product
@@ -25,6 +26,12 @@ Given = dict[str, list[Any]]
 _MOST_VALUES = 1000
 _PURE = (reversed, sorted, enumerate, zip, pairwise, list, tuple, set, frozenset, dict, len, range)
 _MAKERS = (date, date.fromisoformat, Decimal, Fraction, int)
+_TABLES: dict[str, Any] = {
+    "[]": Mapping | list | tuple | EnumType,
+    "get": Mapping,
+    "in": Mapping | Set | list | tuple,
+    "()": EnumType,
+}
 _METHODS = ("items", "keys", "values", "split")
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -57,9 +64,10 @@ class Tables(ast.NodeVisitor):
         return []
 
     def keys(self, table: ast.expr, use: str) -> list[Any]:
-        """Those that `table[key]`, `table.get(key)` or `key in table` can find."""
-        types = {"[]": Mapping | list | tuple, "get": Mapping, "in": Mapping | Set | list | tuple}
-        tables = [one for one in self.values(table) if isinstance(one, types[use])]
+        """Those that `table[key]`, `table.get(key)`, `key in table` or `Table(key)` can find."""
+        tables = [one for one in self.values(table) if isinstance(one, _TABLES[use])]
+        if use == "()":
+            tables, use = [[member.value for member in one] for one in tables], "in"
         with suppress(TypeError):
             return list({key for one in tables for key in (one if use == "in" else _entries(one))})
         return []
@@ -83,9 +91,15 @@ class Tables(ast.NodeVisitor):
 
     def column(self, node: ast.expr) -> list[Any]:
         """The figures, days or words of a short table that this side of a comparison runs over."""
-        values = [Fraction(one) if _is_decimal(one) else one for one in self.values(node)]
-        plain = {one for one in values if type(one) in (int, Fraction, date, str)}
-        return list(plain) if 2 <= len(plain) <= MOST_ENTRIES else []
+        return _column(self.values(node))
+
+    def members(self, table: ast.expr) -> list[Any]:
+        return _column(self._rows(table))
+
+    def _rows(self, node: ast.expr) -> list[Any]:
+        # A count, such as `range(12)`, is no table.
+        tables = [o for o in self.values(node) if isinstance(o, _TABLES["in"] | EnumType)]
+        return [row for table in tables for row in islice(table, _MOST_VALUES)]
 
     def _values(self, node: ast.expr | None) -> Iterator[Any]:
         match node:
@@ -113,7 +127,7 @@ class Tables(ast.NodeVisitor):
                 yield from (list(getattr(one, name)(*given)) for one in owners)
             case ast.Call(callee, arguments, keywords):
                 (function,) = self.values(callee)
-                if function in (*_PURE, *_MAKERS) and (function is sorted or not keywords):
+                if function in (*_PURE, *_MAKERS) and (function in (sorted, zip) or not keywords):
                     yield from self._each(function, *arguments)
             case ast.BinOp(left, op, right):
                 yield from self._each(_of_numbers(_OPERATORS[type(op)]), left, right)
@@ -129,6 +143,9 @@ class Tables(ast.NodeVisitor):
     def _each(self, function: Callable[..., Any], *nodes: ast.expr) -> Iterator[Any]:
         """Two columns would have to be taken row by row, so only one part may vary."""
         parts = list(map(self.values, nodes))
+        if function is zip and any(parts):
+            # A row may be held against a list of inputs, which are unknown.
+            parts = [part or [[None] * MOST_ENTRIES] for part in parts]
         for arguments in product(*parts) if sum(len(part) > 1 for part in parts) < 2 else ():
             if not any(isinstance(one, Iterator) for one in arguments):
                 result = function(*arguments)
@@ -138,7 +155,7 @@ class Tables(ast.NodeVisitor):
     def _bind(self, target: ast.expr, values: list[Any]) -> None:
         self.visit(target)
         if isinstance(target, ast.Name):
-            self._bound[target.id] = values
+            self._bound[target.id] = [value for value in values if value is not None]
         elif isinstance(target, ast.Tuple | ast.List):
             width = len(target.elts)
             rows = [row for row in values if isinstance(row, list | tuple) and len(row) == width]
@@ -147,9 +164,7 @@ class Tables(ast.NodeVisitor):
 
     def _loop(self, node: ast.For | ast.comprehension) -> None:
         self.visit(node.iter)
-        # A count, such as `range(12)`, is no table.
-        tables = [o for o in self.values(node.iter) if isinstance(o, Mapping | Set | list | tuple)]
-        self._bind(node.target, [row for table in tables for row in islice(table, _MOST_VALUES)])
+        self._bind(node.target, self._rows(node.iter))
         for inner in node.ifs if isinstance(node, ast.comprehension) else node.body + node.orelse:
             self.visit(inner)
 
@@ -194,9 +209,17 @@ class Tables(ast.NodeVisitor):
 
 
 def _entries(table: Any) -> Mapping[Any, Any]:
+    if isinstance(table, EnumType):
+        return table.__members__
     if isinstance(table, list | tuple):
         return dict(enumerate(table))
     return table if isinstance(table, Mapping) else {}
+
+
+def _column(values: list[Any]) -> list[Any]:
+    exact = (Fraction(one) if _is_decimal(one) else one for one in values)
+    plain = {one for one in exact if type(one) in (int, Fraction, date, str)}
+    return list(plain) if 2 <= len(plain) <= MOST_ENTRIES else []
 
 
 def _is_decimal(value: Any) -> bool:

@@ -1,8 +1,12 @@
 """Each row of a table in a vendor's oracle is tried at its edge, or is named as out of reach."""
 
+import json
+import re
+from bisect import bisect
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from enum import Enum
 from functools import cached_property
 from math import inf
 
@@ -10,7 +14,7 @@ import pytest
 from support.fakes import simulate
 
 from lastcent.conformance._contracts.own_rules import contract_of
-from lastcent.oracles import Choice, Day, Money, Number, oracle, rounded
+from lastcent.oracles import Choice, Day, Money, Name, Number, oracle, rounded
 
 
 @dataclass
@@ -26,6 +30,7 @@ class Band:
 
 FROM = [(0, 30), (7001, 25), (90_001, 20)]
 UP_TO = [(7001, 30), (Decimal(90_001), 25), (inf, 20)]
+BREAKS = [7001, 90_001]
 BY_START = dict(FROM)
 BANDS = [Band("basic", 0, 30), Band("pro", 7001, 25), Band("firm", 90_001, 20)]
 BY_PLAN = {"basic": FROM[:2], "pro": FROM}
@@ -78,6 +83,14 @@ def by_a_helper(amount, plan):
     return steps_in(FROM, amount)
 
 
+def bisected(amount, plan):
+    return bisect([since for since, _ in FROM], 5) + bisect(BREAKS, amount)
+
+
+def zipped(amount, plan):
+    return sum(mine <= most for mine, most in zip((amount, amount), BREAKS, strict=True))
+
+
 def capped(amount, plan):
     return min(amount, CAPS.get(plan))
 
@@ -85,7 +98,7 @@ def capped(amount, plan):
 @pytest.mark.parametrize(
     "function",
     [in_a_loop, turned_round, up_to, of_records, by_index, by_plan]
-    + [written_in_place, by_a_helper, capped],
+    + [written_in_place, by_a_helper, bisected, zipped, capped],
 )
 def test_a_row_that_the_bounds_leave_out_is_named(function):
     def under(most):
@@ -117,7 +130,18 @@ def matched(plan, country):
     return 2
 
 
-@pytest.mark.parametrize("function", [nested, by_an_alias, searched, matched])
+Plan = Enum("Plan", {name: name for name in VAT["DE"]})
+
+
+def by_name(plan, country):
+    return Plan[plan].value
+
+
+def by_value(plan, country):
+    return Plan(plan).name
+
+
+@pytest.mark.parametrize("function", [nested, by_an_alias, searched, matched, by_name, by_value])
 def test_an_entry_that_a_choice_leaves_out_is_named(function):
     def under(*plans):
         return outcome(oracle(plan=Choice(*plans), country=Choice(*VAT))(function)).out_of_reach
@@ -162,3 +186,25 @@ def test_reading_a_table_leaves_no_inexact_figure_in_it():
         return sum(rounded(amount * band.share, "floor") for band in BANDS if band.share < amount)
 
     assert shares(1000) == 75
+
+
+def test_a_lookup_or_a_pattern_that_no_case_hits_is_named():
+    def rates():
+        return json.loads('{"QZXJ-71": 19, "QZXJ-72": 20}')
+
+    @oracle(code=Name())
+    def rate(code):
+        return rates().get(code, 21) + bool(re.match("QZXJ-7[12]-[0-9]{9}", code))
+
+    assert outcome(rate).out_of_reach == [
+        "code in rates()",
+        "re.match('QZXJ-7[12]-[0-9]{9}', code) is true",
+    ]
+
+
+def test_a_figure_that_moves_in_halves_leaves_nothing_out():
+    @oracle(amount=Money(1, 10**6))
+    def half(amount):
+        return rounded(amount / 2, "half-up")
+
+    assert outcome(half).out_of_reach == []

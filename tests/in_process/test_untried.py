@@ -76,7 +76,8 @@ def test_each_place_of_a_list_that_is_a_table_is_a_situation(most, unreached):
 
     result = simulate(contract_of(tiered), lambda case: tiered(**case), cases=200)
     assert result.verdict == "pass"
-    assert result.out_of_reach == [f"tier equal to {tier}" for tier in unreached]
+    places = [name for name in result.out_of_reach if name.startswith("tier")]
+    assert places == [f"tier equal to {tier}" for tier in unreached]
 
 
 def test_a_table_that_is_split_out_of_one_text_is_tried():
@@ -131,6 +132,7 @@ def caveats_in_utc(monkeypatch):
         ("new Date(`${text}T00:00:00Z`).getUTCMonth()", False),
         ("new Date(Date.UTC(year, month - 1, day))", False),
         ("datetime.fromtimestamp(seconds, UTC)", False),
+        ("int(day.strftime('%s'))", True),
     ],
 )
 def test_local_time_in_a_zone_with_no_clock_change_is_named(caveats_in_utc, source, local):
