@@ -27,6 +27,7 @@ from .._targets.target import Target
 from .._triage.triage import triage
 from .coverage import Coverage, coverage_of
 from .generate import generate
+from .set_order import try_other_orders
 from .untried import untried
 from .verdict import Outcome, result_of
 
@@ -72,6 +73,10 @@ def check_contract(
         elif not error:
             error = _attempt(
                 lambda: generate(search, saved, opening, addresses, settings, spare_core), spec
+            )
+        if not error and not spec.oracle.raced:
+            error = _attempt(
+                lambda: try_other_orders(search, targets[-1], settings.shrink_time), spec
             )
         findings = search.findings(error)
         if findings.buckets:

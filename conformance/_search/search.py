@@ -10,7 +10,7 @@ from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.spec import Spec
-from .._errors import OutOfTime
+from .._errors import CannotRun, OutOfTime
 from .._targets.target import Caveat
 from .caller import Caller
 from .judge import Mismatch, Response, Symptom
@@ -173,6 +173,24 @@ class Search:
 
     def restart_target(self) -> None:
         self._caller.stop()
+
+    def try_afresh(self, deadline: float) -> bool:
+        """Send a fresh target some cases that it got right. They are not counted again."""
+        if self.has_failed() or self.clock.now() + self._caller.start_seconds >= deadline:
+            return False
+        self.restart_target()
+        self._caller.finish_by(deadline)
+        passed = [solved for solved, seen in self._evidence if seen is None][:_QUICK_BATCH]
+        # A target that is busy for the little time there is has still earned its verdict.
+        with suppress(CannotRun, OutOfTime):
+            for seen in self._caller.call(passed):
+                self.clock.checkpoint()
+                if seen and seen.response == "answered":
+                    self._tally.note(seen, "a fresh process")
+                if self.has_failed() or self.clock.now() > deadline:
+                    return False
+            return True
+        return False
 
     def _try(
         self,
