@@ -29,10 +29,6 @@ from ._targets.target import Caveat
 UNSHOWN: deque[str] = deque(maxlen=100)
 """What `check` found and printed nowhere. The pytest plugin shows it beside a test that passed."""
 
-_ROW_BY_ROW = Caveat(
-    "each row was a case of its own",
-    "With no --id, no list had more than one item. Name the column that rows of one case share.",
-)
 _FIRST_OF_AN_AUDIT = Caveat(
     "only the audit's first record replayed",
     "An audit's report holds only the first record that differs. Replay the audited files.",
@@ -109,8 +105,7 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
             recorded = kept
         if not recorded:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
-        if sources.csv and sources.csv.ungrouped:
-            caveats.append(_ROW_BY_ROW)
+        caveats += [Caveat(*one) for one in (sources.csv.row_by_row if sources.csv else ())]
         if sources.holds_an_audit:
             caveats.append(_FIRST_OF_AN_AUDIT)
         settings = replace(settings, files=tuple(files))

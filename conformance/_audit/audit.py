@@ -124,6 +124,8 @@ def _result(
         result.failures.append(example_failure(comparison, settings.config_file, clock))
         if csv and csv.ungrouped:
             result.notes.append("Each row was read as one record. If several make one, pass --id.")
+    elif csv:
+        _qualify(result, csv.row_by_row)
     return result
 
 

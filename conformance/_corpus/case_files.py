@@ -22,6 +22,7 @@ from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_o
 
 _KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")
 _ANSWERS = "actual answer billed charged got observed output paid recorded response result"
+_DESCRIBES = re.compile("-(id|no|number|ref|code|type|name|status|reason|rate|date|day|at)-")
 _TAKEN = ("billed", "charged", "collected", "credited", "debited", "deducted", "settled")
 
 
@@ -167,7 +168,9 @@ def seems_an_answer(name: str, contract: Contract) -> bool:
     rest = re.sub(r"[\W_]", "", name.lower())
     marks = _ANSWERS.split()
     words = re.sub(r"[\W_]+", "-", f" {name.lower()} ")
-    if rest.endswith(_TAKEN) or f"-{contract.name}-" in words or rest in contract.name.split("-"):
+    if rest.endswith(_TAKEN) or f"-{contract.name}-" in words:
+        return True
+    if f"-{contract.name.rpartition('-')[2]}-" in words and not _DESCRIBES.search(words):
         return True
     return rest in (*own, *marks) or any(
         rest in (mark + one, one + mark) for mark in marks for one in (*own, "amount", "total")

@@ -57,6 +57,8 @@ class CsvCases:
         self._item_slots += [slot for shape in answers for slot in shape.listed]
         self._answer_parts = [shape.slots for shape in answers]
         self._read_as = {slot: column.kind for slot, column in enumerate(layout.columns)}
+        self._has_lists = layout.input.own != layout.input.slots
+        self._records = self._rows = 0
         self.notes: list[str] = []
         self.warnings: list[str] = []
 
@@ -79,7 +81,16 @@ class CsvCases:
     @property
     def ungrouped(self) -> bool:
         """Whether each row is a case, although the input has a list."""
-        return not self._reading.id and self._layout.input.own != self._layout.input.slots
+        return not self._reading.id and self._has_lists
+
+    @property
+    def row_by_row(self) -> list[tuple[str, str]]:
+        """Once all is read: a note for the last line, if the file's lists may have come apart."""
+        if not self._has_lists or self._records < 2 or self._rows > self._records:
+            return []
+        cause = "No two rows have the same --id" if self._reading.id else "There is no --id"
+        advice = "so no list had more than one item. Name the column that rows of one case share."
+        return [("each row was a case of its own", f"{cause}, {advice}")]
 
     def _slot(self, name: str, flag: str) -> int:
         columns = self._layout.columns
@@ -167,6 +178,7 @@ class CsvCases:
             rows = []
             for _, key, number, line, cells in group:  # noqa: B007
                 rows.append(files[number].read(line, marshal.loads(cells)))
+            self._records, self._rows = self._records + 1, self._rows + len(rows)
             joined += rows[0][0][0] != rows[-1][0][0]
             repeated += len(rows) > 1 and self._repeats_an_answer(rows)
             yield self._case(key, rows)

@@ -212,12 +212,21 @@ def test_a_column_that_seems_to_hold_another_answer_gets_a_warning(column):
 
 
 @pytest.mark.parametrize(
-    ("column", "words"), [("Units", "If it holds what your"), ("Rounding", "is a house rule")]
+    ("column", "words"),
+    [("Units", "If it holds"), ("erp_units_sent", "If it holds"), ("Rounding", "is a house rule")],
 )
 def test_a_column_named_for_part_of_the_contract_or_for_a_rule_gets_a_warning(column, words):
     header = ["amount", "currency.code", "currency.places", "expected.minor", column]
     export([header, ["1.25", "USD", 2, 125, 124]])
     assert words in "".join(audited("minor-units").results[0].warnings)
+
+
+@pytest.mark.parametrize(("key", "told"), [(None, True), ("row", True), ("order", False)])
+def test_lists_that_no_id_joins_are_named(key, told):
+    rows = [["a", 1, 0, 1, 0], ["a", 2, 0, 2, 0]]
+    export([["order", "row", "total", "weights", "expected"], *rows])
+    line = last_line(audited(ALLOCATION, **{"id": key} if key else {}))
+    assert line.endswith("each row was a case of its own" if told else "differs")
 
 
 def test_an_audit_of_the_kits_own_export_says_so():
