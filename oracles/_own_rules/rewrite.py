@@ -279,8 +279,7 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if method.attr == "get" and first and not isinstance(first[0], ast.Starred):
             node.args[0] = self._looked_up(node.args[0], first[0], owner, "get")
-            is_unknown = not (self._tables.values(owner) or self._tables.values(first[0]))
-            if is_unknown and not (node.keywords or self._in_condition):
+            if not (self._tables.values(owner) or node.keywords or self._in_condition):
                 # No entry of it is known, but a default that is always taken must not pass unsaid.
                 site = self._site("found", node, ast.unparse(first[0]), owner)
                 return _call(node, "fetched", site, method.value, *node.args)

@@ -9,13 +9,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
 from enum import EnumType
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, pairwise, product
 from types import FunctionType
 from typing import Any
+
+from .floats import WRAPPERS
 
 MOST_ENTRIES = 40
 """In a table whose every entry needs a case. Right code must still pass on a small budget."""
@@ -25,7 +26,7 @@ Given = dict[str, list[Any]]
 
 _MOST_VALUES = 1000
 _PURE = (reversed, sorted, enumerate, zip, pairwise, list, tuple, set, frozenset, dict, len, range)
-_MAKERS = (date, date.fromisoformat, Decimal, Fraction, int)
+_MAKERS = (date, date.fromisoformat, *WRAPPERS, int)
 _TABLES: dict[str, Any] = {
     "[]": Mapping | list | tuple | EnumType,
     "get": Mapping,
@@ -223,7 +224,7 @@ def _column(values: list[Any]) -> list[Any]:
 
 
 def _is_decimal(value: Any) -> bool:
-    return type(value) is Decimal and value.is_finite()
+    return hasattr(value, "as_tuple") and value.is_finite()
 
 
 def _of_numbers(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:

@@ -208,3 +208,11 @@ def test_a_figure_that_moves_in_halves_leaves_nothing_out():
         return rounded(amount / 2, "half-up")
 
     assert outcome(half).out_of_reach == []
+
+
+def test_a_field_that_the_kinds_never_supply_is_named():
+    @oracle(line={"price": Money(1, 1000)})
+    def net(line):
+        return line.get("price", 0) - line.get("discount", 0)
+
+    assert outcome(net).out_of_reach == ["'discount' in line"]
