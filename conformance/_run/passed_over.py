@@ -16,6 +16,8 @@ from .._targets.python_worker.origin import is_installed
 from .._targets.target import Caveat, Target
 from .slipped_flags import slipped_flags
 
+_MOST_FILES = 50
+
 
 def passed_over(settings: Settings, targets: Sequence[Target]) -> Iterator[Caveat]:
     """`targets` are those that were checked, but for the old side of a comparison."""
@@ -33,7 +35,10 @@ def passed_over(settings: Settings, targets: Sequence[Target]) -> Iterator[Cavea
 def _other_configs(settings: Settings, targets: Sequence[Target]) -> Iterator[Caveat]:
     used = settings.config_file.path
     files = [*filter(None, map(_file_of, targets)), *settings.oracles]
-    found = [*map(_nearest, files), *_configs_below(settings, files)]
+    # With no config at all, that of a package behind the adapter is likely to be meant.
+    behind = [] if used else [file for one in targets for file in one.loaded.files[1:_MOST_FILES]]
+    folders = {Path(file).parent: Path(file) for file in behind if not is_installed(file)}
+    found = [*map(_nearest, [*files, *folders.values()]), *_configs_below(settings, files)]
     for path in dict.fromkeys(one.resolve() for one in found if one):
         if not (used and path.samefile(used)):
             yield Caveat(

@@ -126,7 +126,9 @@ class Module(Program):
             self._note(*out_of_sight(Path(started.files[0]), contents, calls))
         # The interpreter's links are left alone, since a virtual environment is one.
         code = [self._runner[0], functions, [os.path.realpath(path) for path in started.files]]
-        self.loaded = Loaded(tuple(started.files), json.dumps(code) if started.files else None)
+        identity = json.dumps(code) if started.files else None
+        others = () if contents.single else tuple(contents.others)
+        self.loaded = Loaded(tuple(started.files), identity, others)
         return list(functions)
 
     def _require_node_and_file(self) -> None:
@@ -236,5 +238,5 @@ def _absent(package: str) -> Caveat:
     return Caveat(
         f"checked without {package}",
         f"The target tried to import {package}, which is not installed here, so the code that "
-        "uses it was not checked. Install it, or name the interpreter that you mean with --python.",
+        "uses it was not checked. Install it or, for Python, name your interpreter with --python.",
     )

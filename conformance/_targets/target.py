@@ -49,6 +49,8 @@ class Loaded:
     """The user's own source files that were really loaded, the named one first."""
     identity: str | None = None
     """Equal for two targets that run the very same code. None where that cannot be told."""
+    functions: tuple[str, ...] = ()
+    """A module's public ones, as they are spelt."""
 
 
 Outcome = bytes | NoAnswer | Skip

@@ -201,6 +201,7 @@ def test_a_replay_of_rows_that_no_id_joins():
     arguments = write("rows.csv", "id,total,weights\na,5,1\na,5,2"), "--contract", "allocation"
     assert replay_left_out(*arguments) == ["each row was a case of its own"]
     assert replay_left_out(*arguments, "--id", "id") == []
+    assert replay_left_out(*arguments, "--id", "weights") == ["each row was a case of its own"]
 
 
 def test_a_replay_of_an_audits_report():
@@ -242,7 +243,9 @@ def test_compare_and_audit_say_when_they_use_no_named_targets_rules():
 )
 def test_a_contracts_name_that_is_a_module_or_is_not_bound_as_the_module_loads(rest):
     write("shop/journal.py", "def journal(script): ...")
-    assert left_out(adapter(f"allocation = right.allocation\n{rest}")) == ["journal not called"]
+    absent = ["checked without missing"] * ("ImportError" in rest)
+    told = left_out(adapter(f"allocation = right.allocation\n{rest}"))
+    assert told == [*absent, "journal not called"]
 
 
 @pytest.mark.parametrize(
@@ -357,3 +360,27 @@ def test_a_function_with_no_arguments_is_not_taken_for_a_forgotten_rule():
     write("rule.py", RULES + "\n    def main(): print(card_fee(5))")
     write("fees.py", CARD_FEE + "def late_fee(amount): return 2 * amount")
     assert left_out("fees.py", "--oracle", "rule.py") == []
+
+
+def test_a_rule_that_only_the_configs_last_table_has():
+    write("rule.py", RULES)
+    adapter(f"allocation = right.allocation\n{CARD_FEE}")
+    write("b.py", CARD_FEE + "def late_fee(amount): return 2 * amount")
+    tables = '[targets.a]\ntarget = "adapter.py"\n[targets.b]\ntarget = "b.py"'
+    write("lastcent.toml", f'{tables}\noracles = ["rule.py"]')
+    assert left_out() == ["card_fee of a not checked"]
+
+
+def test_the_config_of_a_package_behind_the_adapter():
+    adapter("allocation = right.allocation", "svc/money.py")
+    write("svc/lastcent.toml", "")
+    assert left_out(write("outer.py", "from svc.money import *")) == ["svc/lastcent.toml not used"]
+
+
+def test_a_package_that_a_javascript_module_does_without():
+    needs("node")
+    write("rule.py", RULES)
+    optional = "".join(f"try {{ require('{name}') }} catch {{}}\n" for name in ("fs", "fast-fee"))
+    write("fees.cjs", f"{optional}exports.cardFee = (amount) => amount + 30")
+    told = left_out("fees.cjs", "--oracle", "rule.py", "--contract", "card-fee")
+    assert told == ["checked without fast-fee"]

@@ -1,5 +1,6 @@
-// Packages in node_modules that differ from the user's own source of them.
+// Packages that differ from the user's own source of them, or that are not installed at all.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join, relative, sep } from "node:path";
 
 import { packageOf } from "./loading.mjs";
@@ -7,6 +8,7 @@ import { packageOf } from "./loading.mjs";
 const DEEPEST = 4;
 const MOST_FOLDERS = 1000;
 const NOT_SOURCE = ["build", "dist", "node_modules", "vendor"];
+const OPTIONAL = /\btry\s*\{[^"'`]{0,200}?\b(?:require|import)\(\s*["']([@\w][\w./-]*)["']/g;
 
 /** Each loaded file that is installed, with the differing one of a package in the project. */
 export function staleInstalls(files) {
@@ -28,6 +30,21 @@ export function staleInstalls(files) {
     }
   }
   return [...stale.values()];
+}
+
+/** Packages that these files ask for just inside a `try`, and that are not there. */
+export function absentPackages(files) {
+  const absent = (file) =>
+    [...readFileSync(file, "utf8").matchAll(OPTIONAL)]
+      .map(([, name]) => name)
+      .filter((name) => {
+        try {
+          return !createRequire(file).resolve(name);
+        } catch (error) {
+          return error.code === "MODULE_NOT_FOUND";
+        }
+      });
+  return [...new Set(files.filter((file) => existsSync(file)).flatMap(absent))];
 }
 
 function packagesBelow(tops) {

@@ -2,7 +2,7 @@
 import { writeSync } from "node:fs";
 import { Readable } from "node:stream";
 import { inspect, types } from "node:util";
-import { staleInstalls } from "./installs.mjs";
+import { absentPackages, staleInstalls } from "./installs.mjs";
 import { parse, written } from "./json.mjs";
 import { Exports, LoadError, loadedFiles, ownFiles, parameters } from "./loading.mjs";
 
@@ -93,7 +93,8 @@ async function bind(bindings) {
 /** The user's files that are loaded by now, and the copies of them that are not. */
 async function sources() {
   const loaded = await loadedFiles();
-  return { files: ownFiles(order.module, loaded), passed_over: staleInstalls(loaded) };
+  const files = ownFiles(order.module, loaded);
+  return { files, passed_over: staleInstalls(loaded), absent: absentPackages(files) };
 }
 
 const starting = [load, bind];
