@@ -24,7 +24,7 @@ from .._settings.stale import withdraw
 from .._settings.strays import stray_config
 from .comparison import Comparison
 from .example import example_failure
-from .mismatches import Mismatches
+from .mismatches import Mismatches, holds_other_rows
 
 
 def audit(
@@ -82,6 +82,8 @@ def _check_output(path: Path, inputs: list[Path]) -> None:
         raise unwritable(path, "this audit reads its records from it")
     if path.suffix.lower() != ".csv":
         raise unwritable(path, "the name for --mismatches must end in .csv")
+    if holds_other_rows(path):
+        raise unwritable(path, "it holds other rows than mismatches. Give --mismatches a new name")
     require_writable(path)
 
 

@@ -12,7 +12,8 @@ from lastcent.reports._internal import as_json, in_major_units, visible
 
 from .._contracts.recorded import Gap, is_decimal
 from .._corpus.case_files import Recorded
-from .._io.files import unwritable, write_whole
+from .._io.csv_rows import plain_name
+from .._io.files import start_of, unwritable, write_whole
 
 _COLUMNS = ["id", "line", "field", "recorded", "right", "difference"]
 _is_kept_number = re.compile(r"0|[1-9][0-9]{0,10}").fullmatch
@@ -22,6 +23,13 @@ _is_changed = re.compile(
     r"|([0-9]+[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[- ]?[0-9]*",
     re.IGNORECASE,
 ).fullmatch
+
+
+def holds_other_rows(path: Path) -> bool:
+    """After `--mismatches *.csv`, the shell has put the first export in the output's place."""
+    start = start_of(path)
+    is_ours = plain_name(start).startswith("".join(_COLUMNS))
+    return not is_ours and bool(re.search("[,;\t|]", start))
 
 
 class Mismatches:

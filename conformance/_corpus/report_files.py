@@ -1,5 +1,6 @@
 """Reports as files: the format follows from the extension."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,13 @@ import msgspec
 from lastcent.reports import Report, render
 
 from .._errors import CannotRun
-from .._io.files import read_text, require_writable, shown, unwritable, write_whole
+from .._io.files import read_text, require_writable, shown, start_of, unwritable, write_whole
 from .._io.json_stream import MAX_REPORT_BYTES
 from .._io.strict_json import BadJson, loads
 from .._io.values import BadValue
 
 FORMS: dict[str, Any] = {".json": "json", ".xml": "junit", ".md": "markdown", ".html": "html"}
+_IS_REPORT = re.compile(r'"verdict"|\A\s*[#<]')
 
 
 def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
@@ -26,6 +28,9 @@ def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
             )
         if path.resolve() in (one.resolve() for one in inputs):
             raise unwritable(path, "this run reads its cases from it")
+        # After `--report *.json`, the shell has put the first case file in the report's place.
+        if inputs and '"input"' in (start := start_of(path)) and not _IS_REPORT.search(start):
+            raise unwritable(path, "it holds cases. Give --report a new name")
         require_writable(path)
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -75,3 +76,12 @@ def shown(path: Path) -> str:
 
 def _draft(path: Path) -> Path:
     return path.with_name(f".{uuid.uuid4().hex}.tmp")
+
+
+def start_of(path: Path) -> str:
+    """Enough of a file to tell what would be lost by writing over it."""
+    with suppress(OSError):
+        if path.is_file():
+            with open_text(path, "replace") as file:
+                return file.read(4096)
+    return ""

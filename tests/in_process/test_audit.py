@@ -120,6 +120,20 @@ def test_an_audit_that_stops_leaves_the_older_mismatches_and_its_input_alone():
         bets(mismatches="export.csv")
 
 
+@pytest.mark.parametrize(
+    ("option", "name", "text"),
+    [("mismatches", "january.csv", "id,fee\n1,44\n"), ("report", "a.json", '{"input": {}}')],
+)
+def test_a_wildcards_first_file_is_not_taken_for_an_output(option, name, text):
+    export(BETS)
+    write(name, text)
+    with pytest.raises(CannotRun, match=f"Give --{option} a new name"):
+        bets(**{option: name})
+    assert Path(name).read_text() == text
+    Path(name).unlink()
+    assert bets(**{option: name}).verdict == bets(**{option: name}).verdict
+
+
 @pytest.mark.parametrize("rows", [BETS[:1], [BETS[0], BETS[-1]], [row[:-1] for row in BETS]])
 def test_a_file_with_no_answer_does_not_pass(rows):
     export(rows)
