@@ -12,6 +12,7 @@ from .._targets.target import Caveat, Target
 _RELATIVE = re.compile(r"""["']((?:\.{1,2}/)*\w[\w./-]{0,199}\.[a-z][a-z0-9]{1,6})["']""")
 # What comes before a path that is joined to a folder, or that is imported.
 _ANCHORED = re.compile(r"([/,+]|\b(from|import)|\b(require|import|URL|with_name|joinpath)\()\s*$")
+_JOIN = re.compile(r"""["']\)?\s*[,/]\s*["']""")
 _MOST_FILES = 200
 
 
@@ -19,12 +20,13 @@ def data_of_another_folder(targets: Sequence[Target]) -> Iterator[Caveat]:
     for file in [Path(file) for target in targets for file in target.loaded.files[:_MOST_FILES]]:
         with suppress(OSError):
             if file.resolve().parent != Path.cwd():
-                yield from _read_here(file)
+                yield from dict.fromkeys(_read_here(file))
 
 
 def _read_here(file: Path) -> Iterator[Caveat]:
     with file.open(errors="replace") as source:
         text = source.read(2**20)
+    text += _JOIN.sub("/", text)
     for found in _RELATIVE.finditer(text):
         here, before = Path(found[1]), text[max(0, found.start() - 40) : found.start()]
         if _ANCHORED.search(before) or not here.is_file():
