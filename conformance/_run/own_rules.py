@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -13,7 +12,6 @@ from lastcent.oracles._internal import FunctionOracle
 from .._contracts.contract import Contract
 from .._contracts.imports import IMPORTED
 from .._contracts.registry import registry
-from .._io.csv_rows import plain_name
 from .._io.files import shown
 from .._io.values import match
 from .._settings.layers import config_layers
@@ -22,7 +20,6 @@ from .._targets.target import Caveat, Target
 from .named import unchecked
 
 _MOST_NAMED = 3
-_RULE = re.compile(r"^@[\w.]*oracle\b.*?^def +(\w+)", re.MULTILINE | re.DOTALL)
 
 
 def own_rule_caveats(
@@ -38,8 +35,6 @@ def own_rule_caveats(
         for name in layer.options.get("contracts", ())
     ]
     loaded = {Path(file).resolve() for target in targets for file in target.loaded.files}
-    if not (settings.contracts or settings.files):
-        yield from _ruled_elsewhere(checked, targets[-1], settings)
     for name, contract in registry().contracts.items():
         is_own = issubclass(contract.oracle, FunctionOracle)
         if name not in checked and (is_own or match(name, settings.tables)):
@@ -51,26 +46,6 @@ def own_rule_caveats(
         if not chosen_now and home not in loaded:
             yield from _forgotten(source.function.__globals__, home)
         yield from shared_code(contract, home, source.files, targets)
-
-
-def _ruled_elsewhere(
-    checked: Collection[str], target: Target, settings: Settings
-) -> Iterator[Caveat]:
-    """A line at the end of a config falls into its last table, whichever it was meant for."""
-    top, named = config_layers(settings.config_file)
-    files = {
-        Path(file) for one in (top, *named.values()) for file in one.options.get("oracles", ())
-    }
-    has = set(map(plain_name, target.loaded.functions)) - set(map(plain_name, checked))
-    for path in sorted(files - set(settings.oracles)) if has else ():
-        with suppress(OSError):
-            for name in _RULE.findall(path.read_text(errors="replace")):
-                if plain_name(name) in has:
-                    yield Caveat(
-                        f"{name} of {target.address.label} not checked",
-                        f"{target.address.label} has a function for the rule {name}, but "
-                        f"{shown(path)} is not among its `oracles`. Add it, or list its contracts.",
-                    )
 
 
 def shared_code(

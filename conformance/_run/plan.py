@@ -21,6 +21,7 @@ from .data_files import data_of_another_folder
 from .own_rules import own_rule_caveats
 from .plugins import plugin_caveats
 from .sides import require_different_addresses, require_different_code, shared_by_sides
+from .unloaded_rules import unloaded_rules
 
 _MOST_OFFERS = 100
 
@@ -113,6 +114,7 @@ def _entries(
         return
     offered = [name for name, sides in offering.items() if asked or any(sides)]
     yield from own_rule_caveats(offered, targets, settings)
+    yield from unloaded_rules(offered, targets[-1], settings)
     yield from plugin_caveats(offered, targets)
     yield from shared_by_sides(targets)
     yield from data_of_another_folder(targets)

@@ -384,3 +384,10 @@ def test_a_package_that_a_javascript_module_does_without():
     write("fees.cjs", f"{optional}exports.cardFee = (amount) => amount + 30")
     told = left_out("fees.cjs", "--oracle", "rule.py", "--contract", "card-fee")
     assert told == ["checked without fast-fee"]
+
+
+@pytest.mark.parametrize("trace", ["rule.py", ".lastcent/card-fee/a.json"])
+def test_a_function_whose_rule_was_not_loaded(trace):
+    write(trace, RULES)
+    target = adapter(f"allocation = right.allocation\n{CARD_FEE}")
+    assert left_out(target) == ["card_fee of adapter.py not checked"]
