@@ -17,6 +17,7 @@ def unruly(way, *flags, **options):
     return done
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize(
     ("way", "kind", "told"),
     [
@@ -43,6 +44,7 @@ def test_a_mishap_is_pinned_on_its_case_and_shrunk(way, kind, told):
     assert told in done.text
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize("way", ["floods", "starts-children"])
 def test_a_noisy_program_that_is_right_passes(way):
     assert unruly(way).status == 0

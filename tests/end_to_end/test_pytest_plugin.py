@@ -38,6 +38,7 @@ def test_the_gate_is_red_and_then_green_after_the_fix():
     assert "saved cases: 1" in green.out and "max_parts=9" in green.out
 
 
+@pytest.mark.unmeasured
 def test_the_flag_needs_no_test_file_and_works_under_xdist():
     billing("from classic import difference_absolute as subledger_tieout")
     done = pytest_run("--lastcent=billing.py", "-n", "2")
@@ -152,6 +153,7 @@ def test_tests_that_were_merely_wrapped_or_not_selected_are_no_failure():
     assert done.status == 0 and list(done.cases) == ["test_other"], done
 
 
+@pytest.mark.unmeasured
 def test_what_a_pass_leaves_out_is_in_the_summary_even_under_xdist():
     billing(f"refund_claw_back = right.refund_clawback\n{RIGHT}")
     write("test_gate.py", f"{IMPORT}test_money = conformance_tests('billing.py', laws_only=True)")

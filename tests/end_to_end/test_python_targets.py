@@ -59,6 +59,7 @@ def test_a_target_that_reads_standard_input_takes_no_request():
     assert check("adapter.py").status == 0
 
 
+@pytest.mark.unmeasured
 def test_a_function_that_exits_is_a_crash_and_the_run_goes_on():
     adapter(f"""
         def refund_clawback(x):

@@ -100,6 +100,7 @@ def test_threads_show_a_race_as_a_story_and_the_saved_case_shows_it_again():
     assert replay("one_lock").status == 0
 
 
+@pytest.mark.unmeasured
 def test_one_lock_passes_on_overlaps_that_the_jobs_measured_together():
     done = race("one_lock", "--jobs", 2, cases=400)
     assert done.status == 0, done

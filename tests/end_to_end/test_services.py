@@ -63,6 +63,7 @@ def test_a_service_that_breaks_for_good_gives_no_false_minimum(serve):
     )
 
 
+@pytest.mark.unmeasured
 def test_a_gateway_error_for_one_input_is_shrunk_saved_and_found_again(serve):
     server = serve(lambda handler, case: len(case["weights"]) >= 3 and handler.answer(502))
     for found_by_a_saved_case in (False, True):

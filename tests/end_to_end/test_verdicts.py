@@ -61,6 +61,7 @@ def test_a_situation_that_the_limits_rule_out_is_not_required_and_is_listed():
     assert done.status == 0 and done.result["out_of_reach"] == ["a refund of zero"]
 
 
+@pytest.mark.unmeasured
 def test_every_contract_is_checked_after_one_fails_and_the_rest_are_not_checked():
     adapter("""
         from classic import cumulative_floored as refund_clawback
@@ -79,6 +80,7 @@ def test_a_contract_that_is_asked_for_and_not_offered_is_an_error():
     assert [one["verdict"] for one in done.report["results"]] == ["pass", "error"]
 
 
+@pytest.mark.unmeasured
 def test_one_seed_gives_one_run_whatever_the_jobs():
     arguments = TARGETS / "with_integers.py", "--contract", REFUND
     one, two = (check(*arguments, "--jobs", jobs, cases=1500).result for jobs in (1, 2))

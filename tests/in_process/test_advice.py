@@ -128,6 +128,7 @@ def test_a_fault_is_not_blamed_under_a_rule_that_makes_its_advice_false():
     assert result.failures[0].diagnosis.fits == ["leftover=last"]
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize(
     ("contract", "in_force", "followed"),
     [

@@ -24,6 +24,7 @@ CLASSIC = {
 }
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize("seed", seeds(20))
 @pytest.mark.parametrize("name", CLASSIC)
 def test_with_no_vectors_a_classic_fault_is_found_shrunk_and_named(name, seed):
@@ -70,6 +71,7 @@ def test_the_right_version_of_a_vendors_rule_passes(path):
     assert list(catches.values()) == [None]
 
 
+@pytest.mark.unmeasured
 def test_the_corpus_blames_only_a_wrong_function_and_keeps_state_and_flags_apart():
     source = f"""
         import decimal, runpy

@@ -138,6 +138,7 @@ LIMITS = [
 ]
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize(
     ("contract", "limits", "holds"), LIMITS, ids=[f"{c}-{rule_id(one)}" for c, one, _ in LIMITS]
 )

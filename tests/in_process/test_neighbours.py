@@ -56,6 +56,7 @@ def doubles(row, after):
     return after["end"] == 2 * row["end"] + 1
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize("follows", [next_day, joins, joins_after_a_cent, rises_and_falls])
 def test_long_lists_come_early(follows):
     assert max(lengths(contract(follows))) > 25

@@ -25,6 +25,7 @@ def test_the_vectors_are_reproduced(contract, count):
         assert call(oracles, contract, vector["input"]) == vector["expected"]
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize(
     ("contract", "rules"),
     [*((name, {}) for name in CONTRACTS), *EVERY_RULE, *MIXED_RULES],

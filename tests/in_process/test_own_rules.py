@@ -394,6 +394,7 @@ def test_a_block_that_no_case_enters_is_named():
     ]
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize(
     ("band", "slip"),
     [
@@ -428,6 +429,7 @@ def with_a_refusal(amount, code):
     return {"total": amount}
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize("function", [with_a_key_more, with_a_refusal])
 def test_a_rare_branch_may_answer_in_another_shape(function):
     contract = contract_of(oracle(amount=AMOUNT, code=Name())(function))

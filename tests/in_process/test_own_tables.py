@@ -95,6 +95,7 @@ def capped(amount, plan):
     return min(amount, CAPS.get(plan))
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize(
     "function",
     [in_a_loop, turned_round, up_to, of_records, by_index, by_plan]

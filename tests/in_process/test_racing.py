@@ -158,6 +158,7 @@ def test_each_fault_of_one_ledger_gets_a_failure():
     assert causes(race(Program("ids", "funds"), cases=60)) == [FUNDS, IDS]
 
 
+@pytest.mark.unmeasured
 def test_a_ledger_that_is_wrong_with_no_race_is_not_told_that_it_has_one():
     class Forgetful(Program):
         def results(self, book, commands):

@@ -153,6 +153,7 @@ def test_a_right_target_never_fails(seeds):
     assert "pass" in verdicts
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize("seeds", batches(100, 2000))
 def test_a_wrong_target_that_showed_its_fault_never_passes_and_each_failure_is_real(seeds):
     confirmed = 0

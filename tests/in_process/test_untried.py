@@ -117,6 +117,7 @@ def caveats_in_utc(monkeypatch):
     return caveats
 
 
+@pytest.mark.unmeasured
 @pytest.mark.parametrize(
     ("source", "local"),
     [
@@ -139,6 +140,7 @@ def test_local_time_in_a_zone_with_no_clock_change_is_named(caveats_in_utc, sour
     assert caveats_in_utc(source) == ["no clock change tried"] * local
 
 
+@pytest.mark.unmeasured
 def test_local_time_is_no_matter_with_no_dates_or_in_a_chosen_zone(caveats_in_utc, monkeypatch):
     assert caveats_in_utc("now.getMonth()", fee) == []
     for zone, known in {"UTC": True, "Asia/Tokyo": True, "Asia/Tokio": False, "": False}.items():
