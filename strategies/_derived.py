@@ -26,6 +26,10 @@ _MOVES = (1, 1, 2, 2)
 _LONG_CASE_BYTES = 400
 
 
+def is_long(case: Case) -> bool:
+    return len(msgspec.json.encode(case)) > _LONG_CASE_BYTES
+
+
 class Derived(Generator[OracleT, LimitsT]):
     """Draws cases from the kinds, and solves the oracle's own arithmetic to make them hard."""
 
@@ -117,7 +121,7 @@ class Derived(Generator[OracleT, LimitsT]):
         """Each round starts from the last one's case, and so hard things come together."""
         case = solved.case
         rounds = draw.choice(_ROUNDS)
-        if rounds and len(msgspec.json.encode(case)) > _LONG_CASE_BYTES:
+        if rounds and is_long(case):
             rounds = draw.chance(40)
         for _ in range(rounds):
             path, axis = self._variable(draw, case)

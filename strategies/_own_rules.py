@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -29,9 +29,10 @@ from lastcent.oracles._internal import (
     about,
 )
 
-from ._derived import Derived
+from ._derived import Derived, is_long
 from ._draw import Draw, SeededDraw
 from ._generator import Family, Limits, Solved, SomeOf
+from ._halving import around_an_edge
 from ._hints import Hints
 from ._neighbours import Rows, lists_in
 from ._situations import Situations
@@ -42,6 +43,7 @@ Path = tuple[str, ...]
 _is_number = re.compile(r"-?[0-9]+(\.[0-9]+)?").fullmatch
 _SURVEYED = 1200
 _RARE = _SURVEYED // 12
+_HALVING_PERCENT = 25
 
 
 class FunctionCases(Derived[FunctionOracle, Any]):
@@ -70,6 +72,23 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         for rows in laid_out:
             case = rows.laid_out(draw.bulk(), case, draw.choice(rows.layouts))
         return super().fit(draw, case)
+
+    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
+        yield from super().harder(draw, solved)
+        # Each edge is sought from the last one, and so two edges come together.
+        while draw.chance(_HALVING_PERCENT) and solved.working and not is_long(solved.case):
+            found = self._halved(draw, solved)
+            yield from found
+            solved = draw.choice(found[-2:] or [solved])
+
+    def _halved(self, draw: Draw, solved: Solved) -> list[Solved]:
+        path, axis = self._variable(draw, solved.case)
+        if axis is None:
+            return []
+        moved = partial(self._moved, solved.case, path, axis)
+        return around_an_edge(
+            draw, self.oracle.sites, solved, axis, lambda move: self.admit(moved(move))
+        )
 
     @cached_property
     def lists(self) -> list[Rows]:

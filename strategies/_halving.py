@@ -1,0 +1,73 @@
+"""Finds, by halving, the two neighbouring inputs between which a step of an own rule turns.
+
+The solver follows a slope, and so misses the edge of a figure that moves in jumps or in curves:
+an age, a count from a loop, hours that were rounded up, a compounded balance.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from lastcent.oracles._internal import Site
+
+from ._draw import Draw
+from ._generator import Solved
+from ._numbers import magnitude
+from ._sources import Axis
+
+_TRIES_KEPT = 2
+
+
+def around_an_edge(
+    draw: Draw,
+    sites: Sequence[Site],
+    start: Solved,
+    axis: Axis,
+    moved: Callable[[int], Solved | None],
+) -> list[Solved]:
+    """Cases on both sides of an edge. `moved` solves the case with its variable moved so far."""
+    room = draw.choice((axis.low, axis.high)) - axis.steps
+    distance = draw.integer(0, abs(room)) if draw.chance(60) else magnitude(draw, 0, abs(room))
+    near, far = 0, distance if room > 0 else -distance
+    if not (outside := moved(far)):
+        return []
+    here, there = _ways(sites, start), _ways(sites, outside)
+    turned = [site for site in sorted({*here, *there}) if here.get(site) != there.get(site)]
+    if not turned:
+        return []
+    if draw.chance(50):
+        # Else a step in a loop would only ever be turned at the edge nearest to the start.
+        near, far, start, outside, here = far, near, outside, start, there
+    site, inside, passed = draw.choice(turned), start, []
+    while abs(far - near) > 1:
+        middle = (near + far) // 2
+        if not (tried := moved(middle)):
+            return []
+        if _ways(sites, tried).get(site) == here.get(site):
+            passed.append(inside)
+            near, inside = middle, tried
+        else:
+            passed.append(outside)
+            far, outside = middle, tried
+    # Code that only approximates the edge may be right on it, and wrong a step or two away.
+    return [*passed[-_TRIES_KEPT:], inside, outside]
+
+
+def _ways(sites: Sequence[Site], solved: Solved) -> dict[int, list[Any]]:
+    """How each site went, each time that it was reached. Roundings are left to the solver."""
+    ways: dict[int, list[Any]] = {}
+    for number, left, right in solved.working:
+        match sites[number].kind:
+            case "round":
+                continue
+            case "<" | ">=" | "min":
+                way = left < right
+            case ">" | "<=" | "max":
+                way = left > right
+            case "key":
+                way = left
+            case "bisect_left" | "bisect_right":
+                way = right
+            case _:
+                way = left == right
+        ways.setdefault(number, []).append(way)
+    return ways
