@@ -62,7 +62,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return self._narrowed
 
     def families(self) -> dict[Family, int]:
-        return {**super().families(), self.crossed: 4}
+        return {**super().families(), self.long: 2, self.crossed: 4}
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:
         """Rows that do not follow on from each other are laid out again, and then solved for."""

@@ -27,8 +27,8 @@ def contract(follows, fewest=1, most=100):
     return contract_of(total)
 
 
-def lengths(contract):
-    cases = Sweep(bind(contract, {}, {}).generator, 1).cases(200)
+def lengths(contract, count=200):
+    cases = Sweep(bind(contract, {}, {}).generator, 1).cases(count)
     return {len(solved.case["rows"]) for solved in cases}
 
 
@@ -63,7 +63,7 @@ def test_long_lists_come_early(follows):
 
 
 def test_a_month_of_days_is_found_though_no_shorter_list_is_valid():
-    assert lengths(contract(next_day, 28, 31)) == {28, 29, 30, 31}
+    assert lengths(contract(next_day, 28, 31), 1000) == {28, 29, 30, 31}
 
 
 @pytest.mark.unmeasured
