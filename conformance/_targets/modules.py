@@ -237,6 +237,7 @@ def _is_the_oracle(function: str) -> Caveat:
 def _absent(package: str) -> Caveat:
     return Caveat(
         f"checked without {package}",
-        f"The target tried to import {package}, which is not installed here, so the code that "
-        "uses it was not checked. Install it or, for Python, name your interpreter with --python.",
+        f"The target tried to import {package}, which is not there, so the code that uses it was "
+        "not checked. Correct the name, install it or, for Python, name your interpreter with "
+        "--python.",
     )

@@ -335,6 +335,29 @@ def test_a_package_that_the_users_code_does_without_is_noted(site, source, told)
         assert target.briefs == []
 
 
+@pytest.mark.parametrize(
+    ("attempt", "missing"),
+    [
+        ("from new import allocate", "new.allocate"),
+        ("from shop.splitv2 import split", "shop.splitv2"),
+        ("from shop import splitv2", "shop.splitv2"),
+        ("import shop.shim", "shop.split_v2.divide"),
+        ("from new import split", None),
+        ("from new import *", None),
+        ("from shop import split_v2", None),
+        ("from collections import Mapping", None),
+    ],
+)
+@pytest.mark.parametrize("python", [None, sys.executable])
+def test_a_fallback_from_a_name_that_the_users_code_lacks_is_noted(attempt, missing, python):
+    for name in ("new.py", "shop/split_v2.py"):
+        write(name, "def split(total, weights): ...")
+    write("shop/shim.py", "try:\n  # Newer\n  from .split_v2 import divide\nexcept Exception: pass")
+    write("till.py", f"try: {attempt}\nexcept ImportError: pass\ndef journal(x): pass")
+    with opened("till.py", python=python) as target:
+        assert target.briefs == ([f"checked without {missing}"] if missing else [])
+
+
 def test_a_package_that_a_call_does_without_is_noted_at_the_end():
     body = indent(OPTIONAL.format("fastmoney"), "    ")
     write("till.py", f"def allocation(total, weights):\n{body}    return [total]")

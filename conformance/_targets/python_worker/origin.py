@@ -16,13 +16,16 @@ _NAME = re.compile(r"(?:^|[,(])\s*(\w[\w.]*)")
 _MOST_LATER = 200
 
 
+def members_of(loaded: object) -> dict[str, Any]:
+    """Reading an attribute in the usual way would load a module that is lazy."""
+    return object.__getattribute__(loaded, "__dict__") if _is_module(loaded) else {}
+
+
 def loaded_files(modules_before: set[str]) -> list[str]:
     """The source of each module that the target brought in, but for the standard library's."""
     files = []
     for name, loaded in list(sys.modules.items()):
-        # Reading an attribute in the usual way would load a module that is lazy.
-        members = object.__getattribute__(loaded, "__dict__") if _is_module(loaded) else {}
-        path, top = members.get("__file__"), name.partition(".")[0]
+        path, top = members_of(loaded).get("__file__"), name.partition(".")[0]
         if name in modules_before or top in ("lastcent", "lastcent_worker"):
             continue
         if isinstance(path, str) and path.endswith(".py") and not is_standard(path):

@@ -71,7 +71,7 @@ class Target:
         self.order = order
         self.loop: Any = None
         self.pauses = Pauses()
-        self.absent = Absent()
+        self.absent = Absent(bool(order.get("own_interpreter")))
         self.modules_before = set(sys.modules)
         self.bound: dict[str, tuple[Any, list[str] | None, Any, Shape]] = {}
 
@@ -79,8 +79,7 @@ class Target:
         if self.order["module"] is None:
             return {"functions": sorted(entry_points())}
         self.pauses.follow_new_threads()
-        if not self.order["own_interpreter"]:
-            sys.meta_path.append(self.absent)
+        sys.meta_path.append(self.absent)
         self.found = found = load(self.order)
         measured = [
             name
