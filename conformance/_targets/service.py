@@ -51,11 +51,11 @@ class Service:
     ) -> None:
         """The contracts in `sent_once` change the service's state, so no input is sent twice."""
         self.address = address
-        self.caveats: list[Caveat] = []
         self.extra_calls = 0
         self._asked, self._sent_once, self._spare_inputs = list(asked), sent_once, spare_inputs
         self._pace, self._clock = pace, clock
         self._connection = Connection(address.text or "", address.headers, clock)
+        self.caveats: list[Caveat] = list(self._connection.caveats)
         self._answered: dict[str, bytes] = {}
         """For each contract, the last input that got an answer."""
         self._blamed: set[tuple[str, int]] = set()

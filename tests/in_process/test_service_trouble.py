@@ -77,6 +77,28 @@ def test_what_http_allows_is_no_failure(service, behave):
     assert target.call(EASY, HARD) == ANSWERS and target.briefs == []
 
 
+@pytest.mark.parametrize(
+    ("headers", "sent", "told"),
+    [
+        (["V: ${V:-3}"], "${V:-3}", ["the header V not expanded"]),
+        (["V: $(cat version)"], "$(cat version)", ["the header V not expanded"]),
+        (["V: $V", "v: 1"], "1", ["only the last header V sent"]),
+        (["V: ${V}", "V: 2"], "2", []),
+        (["V: $${V:-3} 5$"], "${V:-3} 5$", []),
+    ],
+)
+def test_a_header_that_is_not_sent_as_it_was_meant_is_noted(
+    service, monkeypatch, headers, sent, told
+):
+    monkeypatch.setenv("V", "2")
+    seen = []
+    target = service(
+        lambda handler, case: seen.extend(handler.headers.get_all("V")), header=headers
+    )
+    target.call(EASY)
+    assert (seen, target.briefs) == ([sent], told)
+
+
 @pytest.mark.parametrize("first", [True, False], ids=["from the start", "later"])
 @pytest.mark.parametrize(("status", "seconds"), [(500, 5), (502, 0.5), (409, 0.5)])
 def test_an_error_that_ends_when_the_service_is_calm_is_load(
