@@ -1,6 +1,7 @@
 """Decimals and dates as text, read and written exactly.
 
 The solver hands an oracle values that are already read, so each reader lets those through.
+None may be cached: a traced number equals any other of its value, whatever its slope.
 """
 
 from datetime import date
@@ -19,11 +20,13 @@ DecimalText = Annotated[
 ]
 
 
-@lru_cache(maxsize=4096)
 def ratio(text: str) -> Ratio:
     """Plain decimal text as its digits over a power of ten: "19.50" is 1950 / 100."""
-    if not isinstance(text, str):
-        return text
+    return _parsed(text) if isinstance(text, str) else text
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> Ratio:
     whole, _, decimals = text.partition(".")
     return int(whole + decimals), 10 ** len(decimals)
 

@@ -23,10 +23,14 @@ _WANTED = {
 }
 
 
-@lru_cache(maxsize=1024)
 def decimal_odds(price: str, notation: PriceFormat) -> Ratio:
     """What one unit staked returns, stake included. The price must be well spelt."""
-    if notation == "decimal" or not isinstance(price, str):
+    return _parsed(price, notation) if isinstance(price, str) else price
+
+
+@lru_cache(maxsize=1024)
+def _parsed(price: str, notation: PriceFormat) -> Ratio:
+    if notation == "decimal":
         return ratio(price)
     if notation == "american":
         line = int(price)

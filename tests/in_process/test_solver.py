@@ -2,10 +2,14 @@
 
 import operator
 from fractions import Fraction
+from functools import partial
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lastcent.oracles._contracts.prices import decimal_odds
+from lastcent.oracles._spelling import ratio
 from lastcent.strategies._draw import SeededDraw
 from lastcent.strategies._solver import least_residue, nearest
 from lastcent.strategies._tracing import Traced, start_trace
@@ -59,3 +63,11 @@ def test_a_traced_number_has_the_plain_value_on_either_side(number, other, opera
     assert plain(operation(Traced(number), other)) == operation(number, other)
     assert plain(operation(other, Traced(number))) == operation(other, number)
     assert plain(other / Traced(number)) == Fraction(other) / number
+
+
+@pytest.mark.parametrize("read", [ratio, partial(decimal_odds, notation="american")])
+def test_a_reader_does_not_hand_back_the_number_of_an_earlier_trace(read):
+    read((Traced(195, rise=1), 100))
+    trace = start_trace()
+    units, _ = read((Traced(195, rise=7), 100))
+    assert units.rise == 7 and trace.comparisons == []
