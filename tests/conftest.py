@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import coverage
 import pytest
 from hypothesis import HealthCheck, settings
@@ -48,3 +50,12 @@ def installed(wheel, tmp_path_factory):
     environment = Environment(tmp_path_factory.mktemp("env"))
     environment.install(wheel)
     return environment
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A folder of installed packages."""
+    folder = Path("env/site-packages").absolute()
+    folder.mkdir(parents=True)
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    return folder

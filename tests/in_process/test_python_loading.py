@@ -1,48 +1,21 @@
 """The real Python worker loads the code that the user meant, and says which files those were."""
 
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
-from textwrap import indent
 
 import pytest
 from support import write
 from support.opened import opened
+from support.packages import ADAPTER, CASE, declare, shop
 
 from lastcent.conformance import CannotRun
-
-CASE = {"total": 1, "weights": [1]}
-ADAPTER = "from shop.util import allocation"
-
-
-def shop(folder, label, init=True):
-    """A package whose answer says which copy it is."""
-    write(f"{folder}/shop/util.py", f"def allocation(total, weights): return {label!r}")
-    write(f"{folder}/shop/money.py", ADAPTER)
-    if init:
-        write(f"{folder}/shop/__init__.py", "")
 
 
 def answer(name, **options):
     with opened(name, **options) as target:
         return target.call(CASE)[0]
-
-
-@pytest.fixture
-def site(monkeypatch):
-    """A folder of installed packages."""
-    folder = Path("env/site-packages").absolute()
-    folder.mkdir(parents=True)
-    monkeypatch.setenv("PYTHONPATH", str(folder))
-    return folder
-
-
-def declare(site, package, entry_point):
-    info = site / f"{package}-1.dist-info"
-    write(info / "METADATA", f"Name: {package}\nVersion: 1\n")
-    write(info / "entry_points.txt", f"[lastcent.implementations]\n{entry_point}\n")
 
 
 @pytest.mark.parametrize("inside", ["", "/src"], ids=["flat", "src"])
@@ -109,20 +82,6 @@ def test_a_checkout_hides_neither_the_standard_library_nor_the_package_that_it_t
         write(name, "raise SystemError")
     write("tests/unit/adapter.py", f"import fractions\n{ADAPTER}")
     assert answer("tests/unit/adapter.py") == "installed"
-
-
-def test_an_installed_copy_that_differs_from_the_tree_is_noted(site):
-    shop(site, "installed")
-    shop("src", "installed")
-    declare(site, "shop", "shop = shop.money")
-    write("adapter.py", ADAPTER)
-    with opened("shop") as target:
-        assert target.briefs == []
-    shop("src", "edited")
-    for name, python in (("shop", None), ("shop.money", None), ("adapter.py", sys.executable)):
-        with opened(name, python=python) as target:
-            assert target.call(CASE) == ["installed"]
-            assert target.briefs == ["an installed copy was checked"]
 
 
 def test_two_packages_with_one_entry_point_are_both_named(site):
@@ -263,45 +222,6 @@ def test_a_hook_that_yields_is_refused_since_it_would_never_run(hook):
         pass
 
 
-def test_an_install_from_a_subfolder_is_held_against_that_folders_code_and_data(site):
-    for folder in (site, "backend/python"):
-        shop(folder, "same")
-        write(f"{folder}/shop/rates.json", "29")
-    note = {"dir_info": {}, "url": Path("backend").absolute().as_uri()}
-    write(site / "shop-1.dist-info/direct_url.json", json.dumps(note))
-    write(site / "shop-1.dist-info/RECORD", "shop/money.py,,")
-    write("adapter.py", ADAPTER)
-    for rate, briefs in (("29", []), ("92", ["an installed copy was checked"])):
-        write("backend/python/shop/rates.json", rate)
-        with opened("adapter.py") as target:
-            assert target.briefs == briefs
-
-
-LAZY = "def allocation(total, weights):\n    from shop.util import allocation\n    return 0"
-
-
-@pytest.mark.parametrize("source", [ADAPTER, LAZY], ids=["at the top", "in a function"])
-@pytest.mark.parametrize("folder", ["src", "lib", "packages/shop/src"])
-def test_a_stale_wheel_is_told_from_the_source_below_the_current_folder(site, source, folder):
-    shop(site, "installed")
-    shop("build/lib", "installed")
-    write("adapter.py", source)
-    for label, briefs in (("installed", []), ("edited", ["an installed copy was checked"])):
-        shop(folder, label)
-        with opened("adapter") as target:
-            assert target.briefs == briefs
-
-
-def test_a_stale_wheel_is_told_from_the_source_elsewhere_in_the_repository(site, monkeypatch):
-    shop(site, "installed")
-    shop("libs/shop/src", "edited")
-    write("apps/web/adapter.py", ADAPTER)
-    write(".git/HEAD", "")
-    monkeypatch.chdir("apps/web")
-    with opened("adapter") as target:
-        assert target.briefs == ["an installed copy was checked"]
-
-
 @pytest.mark.parametrize(
     ("contexts", "told"), [("getcontext()", 1), ("getcontext(), DefaultContext", 0), ("", 0)]
 )
@@ -312,69 +232,6 @@ def test_a_decimal_context_that_other_threads_would_lack_is_noted(contexts, told
         assert target.briefs == ["the decimal context holds in one thread only"] * told
 
 
-OPTIONAL = "try: import {}\nexcept ImportError: pass\n"
-
-
-@pytest.mark.parametrize(
-    ("source", "told"),
-    [
-        (OPTIONAL.format("fastmoney.core"), 1),
-        ("import importlib.util\nFAST = importlib.util.find_spec('fastmoney')\n", 1),
-        (OPTIONAL.format("winreg"), 0),
-        (OPTIONAL.format("fastmoney") + "import sys; sys.path += ['lib']; import fastmoney\n", 0),
-        ("import library\n", 0),
-    ],
-)
-def test_a_package_that_the_users_code_does_without_is_noted(site, source, told):
-    write("lib/fastmoney.py", "")
-    write(site / "library.py", OPTIONAL.format("fastmoney"))
-    write("till.py", f"{source}def journal(x): pass")
-    with opened("till.py") as target:
-        assert target.briefs == ["checked without fastmoney"] * told
-    with opened("till.py", python=sys.executable) as target:
-        assert target.briefs == []
-
-
-@pytest.mark.parametrize(
-    ("attempt", "missing"),
-    [
-        ("from new import allocate", "new.allocate"),
-        ("from shop.splitv2 import split", "shop.splitv2"),
-        ("from shop import splitv2", "shop.splitv2"),
-        ("import shop.shim", "shop.split_v2.divide"),
-        ("from new import split", None),
-        ("from new import *", None),
-        ("from shop import split_v2", None),
-        ("from collections import Mapping", None),
-    ],
-)
-@pytest.mark.parametrize("python", [None, sys.executable])
-def test_a_fallback_from_a_name_that_the_users_code_lacks_is_noted(attempt, missing, python):
-    for name in ("new.py", "shop/split_v2.py"):
-        write(name, "def split(total, weights): ...")
-    write("shop/shim.py", "try:\n  # Newer\n  from .split_v2 import divide\nexcept Exception: pass")
-    write("till.py", f"try: {attempt}\nexcept ImportError: pass\ndef journal(x): pass")
-    with opened("till.py", python=python) as target:
-        assert target.briefs == ([f"checked without {missing}"] if missing else [])
-
-
-def test_a_package_that_a_call_does_without_is_noted_at_the_end():
-    body = indent(OPTIONAL.format("fastmoney"), "    ")
-    write("till.py", f"def allocation(total, weights):\n{body}    return [total]")
-    with opened("till.py") as target:
-        assert target.briefs == []
-        target.call(CASE)
-    assert target.briefs == ["checked without fastmoney"]
-
-
-def test_a_folder_that_only_shares_a_librarys_name_is_not_its_source(site):
-    shop(site, "installed")
-    write("adapter.py", ADAPTER)
-    write("integrations/shop/util.py", "")
-    with opened("adapter") as target:
-        assert target.briefs == []
-
-
 def test_bytecode_from_before_an_edit_in_the_same_second_is_not_run():
     shop(".", "old")
     write("adapter.py", ADAPTER)
@@ -383,25 +240,6 @@ def test_bytecode_from_before_an_edit_in_the_same_second_is_not_run():
     write("shop/util.py", Path("shop/util.py").read_text().replace("old", "new"))
     os.utime("shop/util.py", ns=(compiled.st_atime_ns, compiled.st_mtime_ns))
     assert answer("adapter.py") == "new"
-
-
-def test_a_stale_copy_that_a_call_imports_by_name(site):
-    shop(site, "installed")
-    shop("lib", "edited")
-    write("adapter.py", "def allocation(*_): return __import__('shop.util').util.allocation(*_)")
-    with opened("adapter.py") as target:
-        assert target.call(CASE) == ["installed"]
-    assert target.briefs == ["an installed copy was checked"]
-
-
-@pytest.mark.parametrize(("loaded", "meant"), [("tests", "."), ("tests", "src"), (".", "src")])
-def test_two_copies_in_one_project_are_named_if_they_differ(loaded, meant):
-    shop(loaded, "old")
-    write("tests/adapter.py", ADAPTER)
-    for label, briefs in (("old", []), ("new", ["another copy was checked"])):
-        shop(meant, label)
-        with opened("tests/adapter.py") as target:
-            assert target.briefs == briefs
 
 
 def test_a_folder_of_tests_does_not_hide_the_package_that_it_is_named_for():
@@ -423,49 +261,10 @@ def test_the_decimal_context_that_an_async_hook_sets_holds_for_the_calls(hook, k
     assert answer(str(write("adapter.py", source))) == 6
 
 
-def test_a_copy_on_the_path_from_another_checkout_is_named(monkeypatch):
-    for checkout in ("main", "branch"):
-        shop(f"{checkout}/backend", checkout)
-        write(f"{checkout}/tests/adapter.py", ADAPTER)
-    monkeypatch.setenv("PYTHONPATH", str(Path("main/backend").absolute()))
-    monkeypatch.chdir("branch")
-    told = ["an installed copy was checked"]
-    for name, briefs in {
-        "tests/adapter.py": told,
-        "shop.money": told,
-        "../main/tests/adapter.py": [],
-    }.items():
-        with opened(name) as target:
-            assert target.briefs == briefs
-
-
 def test_the_file_that_is_named_wins_over_a_folder_of_its_name():
     shop(".", "named")
     write("shop/util/__init__.py", "def allocation(total, weights): return 'left over'")
     assert answer("shop/util.py") == "named"
-
-
-@pytest.mark.parametrize(
-    ("installed", "source"),
-    [
-        (["shop/__init__.py", "shop/money.py"], ["shop/__init__.py", "shop/money/__init__.py"]),
-        (["shop/__init__.py", "shop/money.py"], ["shop/__init__.py", "shop/split.py"]),
-        (["shop.py"], ["shop/__init__.py", "shop/money.py"]),
-        (["shop/__init__.py", "shop/1.json"], ["shop/__init__.py", "shop/1.json", "shop/2.json"]),
-    ],
-)
-def test_a_source_whose_files_were_moved_or_added_since_the_install(site, installed, source):
-    for name in installed:
-        write(site / name, "def allocation(total, weights): ...")
-    for name in source:
-        write(
-            f"src/{name}", "def allocation(total, weights): ..." + "#" * (installed == ["shop.py"])
-        )
-    note = {"url": Path.cwd().as_uri(), "dir_info": {}}
-    write(site / "shop-1.dist-info/direct_url.json", json.dumps(note))
-    write(site / "shop-1.dist-info/RECORD", f"{installed[0]},,")
-    with opened("shop") as target:
-        assert target.briefs == ["an installed copy was checked"]
 
 
 def test_parameters_with_the_contracts_names_in_another_order():
