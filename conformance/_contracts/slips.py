@@ -15,6 +15,9 @@ def slips_in(source: str) -> Iterator[tuple[int, str]]:
             yield node.lineno, f"in Python, `^` is not a power. Write {power[1]}**{power[2]}."
         if isinstance(node, ast.Constant) and _is_thousands(node, source):
             yield node.lineno, "a comma splits a number in two. Write thousands as in 10_000."
+        if isinstance(node, ast.Dict):
+            for key in _overwritten(node):
+                yield key.lineno, f"the key {key.value!r} is given twice. Rename or remove one."
         is_choice = isinstance(node, ast.Call) and ast.unparse(node.func).endswith("Choice")
         for item in getattr(node, "args" if is_choice else "elts", ()):
             if _is_joined(item) and (
@@ -33,6 +36,13 @@ def _power_in(node: ast.BinOp) -> re.Match[str] | None:
 def _is_thousands(node: ast.Constant, source: str) -> bool:
     is_padded = node.value == 0 and node.end_col_offset == node.col_offset + 3
     return is_padded and ast.get_source_segment(source, node) == "000"
+
+
+def _overwritten(node: ast.Dict) -> Iterator[ast.Constant]:
+    first: dict[object, str] = {}
+    for key, value in zip(node.keys, map(ast.dump, node.values), strict=True):
+        if isinstance(key, ast.Constant) and first.setdefault(key.value, value) != value:
+            yield key
 
 
 def _is_joined(item: ast.expr) -> bool:

@@ -148,8 +148,8 @@ class FunctionOracle(Oracle[Any]):
         except ValueError as error:
             raise InvalidInput(f"a date is not in the calendar: {error}") from None
         try:
-            for number in self.source.floats:
-                self.wrapped(number)
+            if self.source.inexact:
+                raise _Misuse(self.source.inexact)
             arguments = arguments if self.source.has_source else _as_fractions(arguments)
             answer = self.source.call(self, arguments, self._keywords)
             return (answer if self.source.has_source else self.answered(answer)), self._notes
@@ -195,11 +195,8 @@ class FunctionOracle(Oracle[Any]):
         return Fraction(result) if type(result) is int else result
 
     def wrapped(self, value: Any) -> Any:
-        if type(value) is not int and (meant := wrapped_float(value)):
-            raise _Misuse(
-                f"{meant} is a float, and keeps its error inside Decimal() or Fraction(). "
-                f"Give it as text, '{meant}', or read JSON with parse_float=Fraction"
-            )
+        if type(value) is not int and (problem := wrapped_float(value)):
+            raise _Misuse(problem)
         return value
 
     def total(self, items: Iterable[Any], start: Any = 0) -> Any:

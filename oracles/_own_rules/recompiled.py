@@ -18,7 +18,7 @@ from functools import cached_property, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from .floats import WRAPPERS, wrapped_float
+from .floats import WRAPPERS, rounded_quotient, wrapped_float
 from .rewrite import HOOKS, Site, rewrite
 from .tables import Given, Tables
 
@@ -35,8 +35,8 @@ class Recompiled:
         self.function, self._marks = function, marks
         self.sites: list[Site] = []
         self.literals: list[int | str | Fraction] = []
-        self.floats: list[Any] = []
-        """Those that were wrapped as a Decimal or a Fraction, and keep their binary error."""
+        self.inexact: str | None = None
+        """What is wrong with a Decimal or a Fraction that was rounded before the oracle ran."""
         self.files = {function.__code__.co_filename}
         self._code: dict[FunctionType, CodeType] = {}
         self._caches: list[Any] = []
@@ -63,8 +63,8 @@ class Recompiled:
 
     def _reach(self, value: Any, names: frozenset[str]) -> None:
         """`names` are those that the calling code uses, and so may look up in a module."""
-        if type(value) in WRAPPERS and wrapped_float(value):
-            self.floats.append(value)
+        if type(value) in WRAPPERS and (problem := wrapped_float(value) or rounded_quotient(value)):
+            self.inexact = self.inexact or problem
         elif type(value) in (int, Fraction) or (type(value) is str and len(value) <= _LONGEST_TEXT):
             self.literals.append(value)
         elif type(value) is date:

@@ -139,3 +139,56 @@ def test_a_missing_comma_between_choices_is_refused(values):
     source = f"from lastcent.oracles import *\n@oracle(n=Choice({values}))\ndef fee(n): return n"
     with pytest.raises(CannotRun, match='joins "FR" and "NL"'):
         contracts_in(write("rule.py", source))
+
+
+def scaled_by(rate):
+    return oracle(amount=AMOUNT)(lambda amount: rounded(amount * rate, "floor"))
+
+
+@pytest.mark.parametrize(
+    ("rate", "meant"),
+    [
+        (Decimal(1) / 12, "1, 12"),
+        (Decimal("-0.0725") / 365, "-29, 146000"),
+        (1 + Decimal(5) / 1200, "241, 240"),
+        (Decimal(1 / 12), "1, 12"),
+        (Fraction(2 / 3), "2, 3"),
+    ],
+)
+def test_a_quotient_that_was_rounded_outside_the_function_is_a_mistake(rate, meant):
+    with pytest.raises(ValueError, match=rf"Write Fraction\({meant}\)"):
+        scaled_by(rate)(12)
+
+
+@pytest.mark.parametrize(
+    "rate",
+    [
+        Decimal(1) / 8,
+        Decimal(2).sqrt(),
+        Decimal("0.333333333333333333"),
+        Decimal("1.000000000000000000000000001"),
+        Fraction("0.08333333333333333333333333333"),
+        Fraction(3, 2**60),
+    ],
+)
+def test_digits_that_may_be_meant_are_taken_as_they_are(rate):
+    assert scaled_by(rate)(10**12) == 10**12 * Fraction(rate) // 1
+
+
+def test_an_infinite_decimal_that_the_oracle_only_names_is_no_mistake():
+    ends = {"top": Decimal("Infinity"), "unset": Decimal("NaN"), "low": 5}
+    assert oracle(amount=AMOUNT)(lambda amount: amount + ends["low"])(1) == 6
+
+
+@pytest.mark.parametrize(
+    ("table", "is_refused"),
+    [("{'a': 9, 'b': 2,\n'a': 1}", True), ("{**{'a': 9}, **{'b': 2}, 'a': 1, 'a': 1}", False)],
+)
+def test_a_key_with_two_values_is_refused(table, is_refused):
+    rule = "@oracle(n=Money(0, MOST['a']))\ndef fee(n): return n"
+    path = write("rule.py", f"from lastcent.oracles import *\nMOST = {table}\n{rule}")
+    if is_refused:
+        with pytest.raises(CannotRun, match="line 3: the key 'a' is given twice"):
+            contracts_in(path)
+    else:
+        assert len(contracts_in(path)) == 1
