@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Iterator
+from itertools import combinations
 
 from .._io.values import folded
 from .._settings.address import Address
@@ -17,6 +18,7 @@ _JOINED = re.compile(r"&&|\s[|&]|;(\s|$)")
 
 def slipped_flags(settings: Settings) -> Iterator[Caveat]:
     yield from _lost_to_flags(settings)
+    yield from _spelt_two_ways(settings)
     yield from _meant_for_a_shell(settings.address)
 
 
@@ -49,6 +51,20 @@ def _lost_to_flags(settings: Settings) -> Iterator[Caveat]:
                     f"The config's header {name} was not sent, since --header, --url or a "
                     "target's own `header` replaces it. If the service needs it, add it there.",
                 )
+
+
+def _spelt_two_ways(settings: Settings) -> Iterator[Caveat]:
+    """Not refused, since a released gate may override a key this way on purpose."""
+    flagged = [one for one in settings.declarations if one.source.startswith("--")]
+    for first, last in combinations(flagged, 2):
+        is_one_key = (first.section, folded(first.key)) == (last.section, folded(last.key))
+        is_bare = not (first.contract and last.contract)
+        if is_one_key and is_bare and str(first.value) != str(last.value):
+            yield Caveat(
+                f"{last.key} given twice",
+                f"{first.source} and {last.source} have different values. For a contract that "
+                "both apply to, only the last is used. Keep one, or run each in turn.",
+            )
 
 
 def _meant_for_a_shell(address: Address) -> Iterator[Caveat]:

@@ -93,3 +93,17 @@ def test_a_header_of_the_top_level_that_a_targets_own_replaces():
 def test_a_variable_that_no_shell_expands():
     assert told(exec="python till.py $ENGINE") == ["$ENGINE not expanded"]
     assert told(exec="sh -c 'python till.py $ENGINE'") == []
+
+
+@pytest.mark.parametrize("section", ["rules", "limits"])
+def test_one_key_with_and_without_its_contract(section):
+    def given(*pairs):
+        return told(**{section: dict(pairs)})
+
+    long, short = ("tax.max_n", "1"), ("max-n", "2")
+    assert given(long, short) == ["max-n given twice"]
+    assert given(short, long) == ["max_n given twice"]
+    assert given(long, ("max-n", 1)) == given(long, ("fee.max_n", "2")) == []
+    assert given(long, ("min_n", "2")) == []
+    write("lastcent.toml", f"[tax.{section}]\nmax_n = 1")
+    assert given(short) == []
