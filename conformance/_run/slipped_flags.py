@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from itertools import combinations
+from os.path import abspath
 
 from .._io.values import folded
 from .._settings.address import Address
@@ -38,6 +39,13 @@ def _lost_to_flags(settings: Settings) -> Iterator[Caveat]:
             f"{address.label} was checked in place of the config's target. If it was meant for "
             "--hints, which takes one path, name its folder there.",
         )
+    module, _, function = filed.get("target", "").rpartition(":")
+    if module and "target" in flags and _is_same_path(settings, module, flags["target"]):
+        yield Caveat(
+            f"the config's {function} not chosen",
+            f"The config names the function {function}, and the command names only its module. "
+            f"To check that function, add :{function} or leave the target out.",
+        )
     if address.kind == "url":
         sent = {folded(header.partition(":")[0]) for header in address.headers}
         # Where the top level has a service of its own, its headers are for that one.
@@ -51,6 +59,10 @@ def _lost_to_flags(settings: Settings) -> Iterator[Caveat]:
                     f"The config's header {name} was not sent, since --header, --url or a "
                     "target's own `header` replaces it. If the service needs it, add it there.",
                 )
+
+
+def _is_same_path(settings: Settings, filed: str, flagged: str) -> bool:
+    return filed == flagged or abspath(settings.config_file.folder / filed) == abspath(flagged)
 
 
 def _spelt_two_ways(settings: Settings) -> Iterator[Caveat]:

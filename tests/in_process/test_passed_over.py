@@ -107,3 +107,9 @@ def test_one_key_with_and_without_its_contract(section):
     assert given(long, ("min_n", "2")) == []
     write("lastcent.toml", f"[tax.{section}]\nmax_n = 1")
     assert given(short) == []
+
+
+def test_a_file_that_is_named_without_the_configs_function():
+    write("lastcent.toml", 'target = "app.py:fee_v2"')
+    assert told(target="app.py") == told(target="./app.py") == ["the config's fee_v2 not chosen"]
+    assert told() == told(target="app.py:fee") == told(target="other.py") == []
