@@ -27,6 +27,7 @@ from .slips import slips_in
 
 _MOST_BYTES = 2**20
 _SAMPLES = 150
+_ASKED_TWICE = 20
 _MOST_TRIES = 2000
 _EXAMPLE_LENGTH = 70
 
@@ -69,6 +70,7 @@ def contract_of(rule: OwnRule) -> Contract:
     generator = generator_of(draft)
     cases = generator(draft.under({}), generator.limits_type())
     samples = _samples(cases)
+    _require_no_memory(cases.oracle, samples[:_ASKED_TWICE])
     # The example should be short enough to read, and long enough to show some working.
     example = min(samples, key=lambda one: abs(len(encode(one.case)) - _EXAMPLE_LENGTH))
     draft.example = example.case
@@ -80,6 +82,18 @@ def contract_of(rule: OwnRule) -> Contract:
     names = list(example.answer) if len(keys) == 1 and any(keys) else ["answer"]
     oracle = type("Own", (draft,), {"fields": dict.fromkeys(names, Field())})
     return Contract(oracle, generator, faults=list(likely_faults(oracle)), guessed_faults=True)
+
+
+def _require_no_memory(oracle: Any, samples: list[Solved]) -> None:
+    for sample in samples:
+        with suppress(InvalidInput):
+            if oracle.answer(sample.case) == sample.answer:
+                continue
+        raise CannotRun(
+            f"The oracle {oracle.name} gave two answers for one input: "
+            f"{clipped(as_json(sample.case), 300)}\n"
+            "Have it use no clock or chance, and change no list or dict that outlives the call."
+        )
 
 
 def _keys(solved: Solved) -> tuple[str, ...]:

@@ -148,8 +148,8 @@ class FunctionOracle(Oracle[Any]):
         except ValueError as error:
             raise InvalidInput(f"a date is not in the calendar: {error}") from None
         try:
-            if self.source.inexact:
-                raise _Misuse(self.source.inexact)
+            if self.source.bad_constant:
+                raise _Misuse(self.source.bad_constant)
             arguments = arguments if self.source.has_source else _as_fractions(arguments)
             answer = self.source.call(self, arguments, self._keywords)
             return (answer if self.source.has_source else self.answered(answer)), self._notes

@@ -15,6 +15,8 @@ from contextlib import suppress
 from datetime import date
 from fractions import Fraction
 from functools import cached_property, partial
+from io import IOBase
+from itertools import count, repeat
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -35,8 +37,8 @@ class Recompiled:
         self.function, self._marks = function, marks
         self.sites: list[Site] = []
         self.literals: list[int | str | Fraction] = []
-        self.inexact: str | None = None
-        """What is wrong with a Decimal or a Fraction that was rounded before the oracle ran."""
+        self.bad_constant: str | None = None
+        """What is wrong with a value that was made before the oracle ran, and that it reads."""
         self.files = {function.__code__.co_filename}
         self._code: dict[FunctionType, CodeType] = {}
         self._caches: list[Any] = []
@@ -64,7 +66,12 @@ class Recompiled:
     def _reach(self, value: Any, names: frozenset[str]) -> None:
         """`names` are those that the calling code uses, and so may look up in a module."""
         if type(value) in WRAPPERS and (problem := wrapped_float(value) or rounded_quotient(value)):
-            self.inexact = self.inexact or problem
+            self.bad_constant = self.bad_constant or problem
+        elif _runs_out(value):
+            self.bad_constant = (
+                f"It reads a {type(value).__name__} that was made outside it, and that is empty "
+                "after one use. Put list(...) around it"
+            )
         elif type(value) in (int, Fraction) or (type(value) is str and len(value) <= _LONGEST_TEXT):
             self.literals.append(value)
         elif type(value) is date:
@@ -127,7 +134,10 @@ class Recompiled:
         known = {**space, **dict(_enclosed(function))}
         nodes = list(ast.walk(definition))
         names = frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute))
-        used = [known.get(node.id) for node in nodes if isinstance(node, ast.Name)]
+        read = {*code.co_freevars, *(name for inner in _inside(code) for name in inner.co_names)}
+        named = [node.id for node in nodes if isinstance(node, ast.Name)]
+        # What only a decorator names, or a local name hides, is not used up by a call.
+        used = [known.get(name) for name in named if name in read or not _runs_out(known.get(name))]
         used += [node.value for node in nodes if isinstance(node, ast.Constant)]
         # A local name hides whatever has that name outside.
         known |= dict.fromkeys((*code.co_varnames, *code.co_cellvars))
@@ -145,6 +155,10 @@ class Recompiled:
         for key in (key for site in self.sites for key in site.keys if type(key) in (str, date)):
             if key not in self.literals:
                 self._reach(key, names)
+
+
+def _runs_out(value: Any) -> bool:
+    return isinstance(value, Iterator) and not isinstance(value, IOBase | count | repeat)
 
 
 def _enclosed(function: FunctionType) -> Iterator[tuple[str, Any]]:

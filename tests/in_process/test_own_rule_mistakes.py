@@ -192,3 +192,44 @@ def test_a_key_with_two_values_is_refused(table, is_refused):
             contracts_in(path)
     else:
         assert len(contracts_in(path)) == 1
+
+
+def rule_file(top, body, kind="Money(0, 999)"):
+    rule = f"@oracle(n={kind})\ndef fee(n): return {body}"
+    return write("rule.py", f"from lastcent.oracles import *\nimport itertools\n{top}\n{rule}")
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        ("FEES = map(int, '35')", "n + sum(FEES)"),
+        ("FEES = {'eu': (fee for fee in [3])}", "n + sum(FEES['eu'])"),
+        ("TIERS = reversed([1, 50])", "sum(n > top for top in TIERS)"),
+        ("def f(n, tiers=zip([9], [3])): return [b for a, b in tiers if n == a]", "f(n)"),
+    ],
+)
+def test_an_iterator_that_outlives_a_call_is_refused(top, body):
+    with pytest.raises(CannotRun, match=r"empty after one use. Put list\(...\) around it"):
+        contracts_in(rule_file(top, body))
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "kind"),
+    [
+        ("n = iter([1])", "n + 1", "Money(0, 9)"),
+        ("SIZES = iter([1, 2])", "n + 1", "Choice(*SIZES)"),
+        ("ids = itertools.count()", "[next(ids), n][1]", "Money(0, 9)"),
+        ("from sys import stderr", "n if stderr else 0", "Money(0, 9)"),
+    ],
+)
+def test_an_iterator_that_no_answer_uses_up_is_no_mistake(top, body, kind):
+    assert len(contracts_in(rule_file(top, body, kind))) == 1
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [("SEEN = []", "SEEN.append(n) or sum(SEEN)"), ("FEES = [30]", "n + (FEES or [0]).pop()")],
+)
+def test_an_oracle_that_remembers_its_calls_is_refused(top, body):
+    with pytest.raises(CannotRun, match="fee gave two answers for one input"):
+        contracts_in(rule_file(top, body))
