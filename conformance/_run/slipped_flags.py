@@ -7,7 +7,7 @@ from itertools import combinations
 from os.path import abspath
 
 from .._io.values import folded
-from .._settings.address import Address
+from .._settings.address import Address, split_target
 from .._settings.layers import config_layers
 from .._settings.settings import Settings
 from .._targets.opening import one_line
@@ -39,8 +39,8 @@ def _lost_to_flags(settings: Settings) -> Iterator[Caveat]:
             f"{address.label} was checked in place of the config's target. If it was meant for "
             "--hints, which takes one path, name its folder there.",
         )
-    module, _, function = filed.get("target", "").rpartition(":")
-    if module and "target" in flags and _is_same_path(settings, module, flags["target"]):
+    module, function = split_target(filed.get("target"))
+    if function and "target" in flags and _is_same_path(settings, module, flags["target"]):
         yield Caveat(
             f"the config's {function} not chosen",
             f"The config names the function {function}, and the command names only its module. "

@@ -38,6 +38,14 @@ class Address:
         return encodable(self.name or self.text or "installed targets")
 
 
+def split_target(text: str | None) -> tuple[str, str]:
+    """The module, and the function if one is named."""
+    name, _, function = (text or "").rpartition(":")
+    if name and function.replace(".", "_").replace("$", "_").isidentifier():
+        return name, function
+    return text or "", ""
+
+
 def is_same_url(first: str | None, second: str | None) -> bool:
     """Whether the headers for one may go to the other. Only a closing slash may differ."""
     return (first or "").rstrip("/") == (second or "").rstrip("/")

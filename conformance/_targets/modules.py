@@ -26,7 +26,7 @@ from msgspec import Struct
 from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
-from .._settings.address import Address
+from .._settings.address import Address, split_target
 from .offers import (
     Contents,
     call_of,
@@ -80,7 +80,7 @@ class Module(Program):
     ) -> None:
         self._asked, self._contracts = asked, contracts
         self._calls = {name: call_of(contract) for name, contract in contracts.items()}
-        self._name, function = _split(address.text)
+        self._name, function = split_target(address.text)
         self._javascript = _is_javascript(self._name, address.folder)
         self._bound = False
         order = {
@@ -191,14 +191,6 @@ class Module(Program):
 def _read(output: msgspec.Raw, kind: type[T]) -> T:
     # A path that the locale cannot decode holds half of a surrogate pair, which msgspec refuses.
     return msgspec.convert(json.loads(bytes(output)), kind)
-
-
-def _split(text: str | None) -> tuple[str, str]:
-    """The module, and the function if one is named."""
-    name, _, function = (text or "").rpartition(":")
-    if name and function.replace(".", "_").replace("$", "_").isidentifier():
-        return name, function
-    return text or "", ""
 
 
 def _is_javascript(name: str, folder: Path) -> bool:
