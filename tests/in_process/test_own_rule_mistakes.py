@@ -121,24 +121,31 @@ def test_a_table_of_wrapped_floats_is_a_mistake_unless_they_are_exact(wrap):
         rule(0.019)(1000)
 
 
+def rule_file(top="", body="n", kind="Money(0, 999)"):
+    lines = [
+        "from lastcent.oracles import *",
+        top,
+        f"@oracle(n={kind})",
+        f"def fee(n): return {body}",
+    ]
+    return write("rule.py", "\n".join(filter(None, lines)))
+
+
 @pytest.mark.parametrize(("bound", "meant"), [("10^12", "10..12"), ("3 * 2^31 - 1", "2..31")])
 def test_a_caret_for_a_power_is_refused(bound, meant):
-    source = f"from lastcent.oracles import *\n@oracle(n=Money(0, {bound}))\ndef fee(n): return n"
     with pytest.raises(CannotRun, match=f"line 2: .* not a power. Write {meant}"):
-        contracts_in(write("rule.py", source))
+        contracts_in(rule_file(kind=f"Money(0, {bound})"))
 
 
 def test_a_comma_between_thousands_is_refused():
-    source = "from lastcent.oracles import *\n@oracle(n=Number(1, 10,000))\ndef fee(n): return n"
     with pytest.raises(CannotRun, match="line 2: a comma splits a number"):
-        contracts_in(write("rule.py", source))
+        contracts_in(rule_file(kind="Number(1, 10,000)"))
 
 
 @pytest.mark.parametrize("values", ['"DE", "FR" "NL"', '*["DE", "FR"  # France\n"NL"]'])
 def test_a_missing_comma_between_choices_is_refused(values):
-    source = f"from lastcent.oracles import *\n@oracle(n=Choice({values}))\ndef fee(n): return n"
     with pytest.raises(CannotRun, match='joins "FR" and "NL"'):
-        contracts_in(write("rule.py", source))
+        contracts_in(rule_file(kind=f"Choice({values})"))
 
 
 def scaled_by(rate):
@@ -185,18 +192,12 @@ def test_an_infinite_decimal_that_the_oracle_only_names_is_no_mistake():
     [("{'a': 9, 'b': 2,\n'a': 1}", True), ("{**{'a': 9}, **{'b': 2}, 'a': 1, 'a': 1}", False)],
 )
 def test_a_key_with_two_values_is_refused(table, is_refused):
-    rule = "@oracle(n=Money(0, MOST['a']))\ndef fee(n): return n"
-    path = write("rule.py", f"from lastcent.oracles import *\nMOST = {table}\n{rule}")
+    path = rule_file(f"MOST = {table}", kind="Money(0, MOST['a'])")
     if is_refused:
         with pytest.raises(CannotRun, match="line 3: the key 'a' is given twice"):
             contracts_in(path)
     else:
         assert len(contracts_in(path)) == 1
-
-
-def rule_file(top, body, kind="Money(0, 999)"):
-    rule = f"@oracle(n={kind})\ndef fee(n): return {body}"
-    return write("rule.py", f"from lastcent.oracles import *\nimport itertools\n{top}\n{rule}")
 
 
 @pytest.mark.parametrize(
@@ -218,7 +219,7 @@ def test_an_iterator_that_outlives_a_call_is_refused(top, body):
     [
         ("n = iter([1])", "n + 1", "Money(0, 9)"),
         ("SIZES = iter([1, 2])", "n + 1", "Choice(*SIZES)"),
-        ("ids = itertools.count()", "[next(ids), n][1]", "Money(0, 9)"),
+        ("import itertools; ids = itertools.count()", "[next(ids), n][1]", "Money(0, 9)"),
         ("from sys import stderr", "n if stderr else 0", "Money(0, 9)"),
     ],
 )
