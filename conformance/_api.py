@@ -16,14 +16,14 @@ from lastcent.reports import Report
 from lastcent.reports._internal import counted, inert, qualifications, visible
 
 from ._clock import Clock
-from ._corpus.report_files import check_paths, write_reports
 from ._errors import CannotRun
-from ._run.child import Child, Finished
+from ._processes.child import Child, Finished
+from ._processes.progress import showing_progress
 from ._run.named import run_named
-from ._run.progress import showing_progress
 from ._settings.address import Address
-from ._settings.settings import Settings, settle_each
-from ._settings.stale import withdraw, withdraw_unsettled
+from ._settings.settings import Settings, resolve_each_target
+from ._settings.stale_reports import void_configured_reports, void_reports
+from ._stored.report_files import check_paths, write_reports
 from ._targets.target import Caveat
 
 UNSHOWN: deque[str] = deque(maxlen=100)
@@ -45,9 +45,9 @@ def check(target: str | Path | None = None, **options: Any) -> Report:
     if callable(target):
         raise CannotRun("A target runs in a process of its own. Name it: 'module:function'.")
     try:
-        report = check_each(settle_each({"target": target, **options}))
+        report = check_each(resolve_each_target({"target": target, **options}))
     except CannotRun:
-        withdraw_unsettled(options.get("report"), options.get("config"))
+        void_configured_reports(options.get("report"), options.get("config"))
         raise
     UNSHOWN.extend(inert(visible(note)) for note in _notes(report))
     if not report and not options.get("report") and _drops_result(sys._getframe(1)):
@@ -74,7 +74,7 @@ def check_each(each: Sequence[Settings]) -> Report:
     if len(each) == 1:
         return _execute(first, (first.address,), {})
     check_paths(first.report_paths)
-    withdraw(first.report_paths)
+    void_reports(first.report_paths)
     report = run_named(each, in_child)
     write_reports(report, first.report_paths)
     return report
@@ -86,15 +86,15 @@ def compare(old: Address, new: Address, settings: Settings) -> Report:
 
 def replay(files: Sequence[str], settings: Settings) -> Report:
     from ._contracts.registry import find_contract, load_oracles
-    from ._corpus.sources import Sources
-    from ._corpus.spool import spool, unspool
     from ._settings.reading import reading_of
+    from ._stored.sources import Sources
+    from ._stored.spool import spool, unspool
 
     load_oracles(settings.oracles)
     listed = [find_contract(name, "--contract") for name in settings.contracts]
     sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
     check_paths(settings.report_paths, inputs=sources.paths)
-    withdraw(settings.report_paths)
+    void_reports(settings.report_paths)
     with tempfile.TemporaryDirectory() as folder:
         recorded = spool(sources, Path(folder))
         # The config's list must not hide a case that was handed over. Only the flag filters.
@@ -126,8 +126,8 @@ def _execute(
     caveats: Sequence[Caveat] = (),
 ) -> Report:
     check_paths(settings.report_paths)
-    withdraw(settings.report_paths)
-    report: Report = in_child("run:run", settings, addresses, recorded)
+    void_reports(settings.report_paths)
+    report: Report = in_child("lastcent.conformance._run.run:run", settings, addresses, recorded)
     report.warnings += warnings
     for caveat in caveats:
         report.caveats.append(caveat.brief)

@@ -17,8 +17,8 @@ from ._kinds import (
     Money,
     Name,
     Number,
+    NumberText,
     Tagged,
-    Text,
     as_kind,
 )
 from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
@@ -28,8 +28,8 @@ from ._own_rules.rewrite import Site
 from ._own_rules.tables import MOST_ENTRIES
 from ._raced import MOST_TRIES, RETRY, Command, Conflict, RacedOracle
 from ._rounding import MODES, Mode, Ratio, Rounding, ceil, fixed, half_even, half_up, mirrored
+from ._rounding_oracle import RoundingOracle, Roundings
 from ._spelling import ratio, written
-from ._worked import Sheet, Worked
 
 __all__ = [
     "Alphabet",
@@ -65,11 +65,11 @@ __all__ = [
     "RacedOracle",
     "Ratio",
     "Rounding",
-    "Sheet",
+    "Roundings",
     "Site",
     "Tagged",
-    "Text",
-    "Worked",
+    "NumberText",
+    "RoundingOracle",
     "about",
     "added",
     "as_kind",

@@ -114,7 +114,7 @@ class Number(Kind):
         return exact(value) if self.is_text else value
 
 
-class Text(Number):
+class NumberText(Number):
     """A number that travels as text even when it has no decimals."""
 
     def __init__(self, low: int | str, high: int | str, places: int = 0) -> None:

@@ -4,8 +4,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-Kind = Literal["wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"]
-Comparison = Literal["regression", "fix", "wrong-in-both"]
+FailureKind = Literal[
+    "wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"
+]
+Change = Literal["regression", "fix", "wrong-in-both"]
 
 
 class Difference(Struct, kw_only=True):
@@ -85,7 +87,7 @@ class LimitHint(Struct, kw_only=True):
 
 class Failure(Struct, kw_only=True):
     id: str
-    kind: Kind
+    kind: FailureKind
     input: dict[str, Any]
     expected: Any = None
     actual: Any = None
@@ -98,7 +100,7 @@ class Failure(Struct, kw_only=True):
     """The command of a script at which the target raised or died, such as `commands[1]`."""
     story: list[list[str]] = []
     """A history with the clients side by side. The first row is its heading."""
-    change: Comparison | None = None
+    change: Change | None = None
     """Set by `compare`, where `actual` is the old target's answer for a fix, else the new's."""
     compared: str = ""
     shown: list[str] = []

@@ -4,10 +4,10 @@ from ._audit import Audit as Audit
 from ._audit import Total as Total
 from ._audit import in_major_units as in_major_units
 from ._failures import Cause as Cause
-from ._failures import Comparison as Comparison
+from ._failures import Change as Change
 from ._failures import Difference as Difference
+from ._failures import FailureKind as FailureKind
 from ._failures import Hint as Hint
-from ._failures import Kind as Kind
 from ._failures import LimitHint as LimitHint
 from ._failures import ShrinkStep as ShrinkStep
 from ._failures import Unexplained as Unexplained

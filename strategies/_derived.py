@@ -14,7 +14,7 @@ from lastcent.oracles._internal import Case, InvalidInput, Kind, as_kind, conver
 from ._draw import Draw
 from ._generator import Family, Generator, LimitsT, OracleT, Solved
 from ._solver import Solver
-from ._sources import Axis, Scene, Source, source_of
+from ._sources import Axis, DrawContext, Source, source_of
 from ._sources.base import Path, replaced
 from ._sources.days import moved_together
 from ._tracing import Trace, start_trace
@@ -56,11 +56,11 @@ class Derived(Generator[OracleT, LimitsT]):
         return {self.drawn: 14, self.long: 1}
 
     def drawn(self, draw: Draw) -> Case:
-        return self.repair(self.source.one(Scene(draw)))
+        return self.repair(self.source.one(DrawContext(draw)))
 
     def long(self, draw: Draw) -> Case:
         return self.repair(
-            self.source.one(Scene(draw, long=min(100, 150 // (self.source.lists or 1))))
+            self.source.one(DrawContext(draw, long=min(100, 150 // (self.source.lists or 1))))
         )
 
     def tiny(self) -> Iterable[Case]:

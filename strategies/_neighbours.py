@@ -16,7 +16,7 @@ from ._derived import Derived
 from ._draw import Draw
 from ._numbers import clamp, magnitude
 from ._sources import source_of
-from ._sources.base import Path, Scene, replaced
+from ._sources.base import DrawContext, Path, replaced
 
 _PROBED_ROWS = 30
 _PLAIN_TRIES = 40
@@ -48,7 +48,7 @@ class Rows:
         """A list that the usual ways can make long gets no layouts."""
 
         def probe(layout: Layout) -> Case:
-            rows = self._item.many(Scene(draw), self.probed)
+            rows = self._item.many(DrawContext(draw), self.probed)
             return self.laid_out(draw, replaced(cases.drawn(draw), self.path, rows), layout)
 
         def passes(layout: Layout) -> bool:

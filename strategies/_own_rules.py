@@ -35,8 +35,8 @@ from ._generator import Family, Limits, Solved, SomeOf
 from ._halving import around_an_edge
 from ._hints import Hints
 from ._neighbours import Rows, lists_in
+from ._rounding_cases import at_boundaries
 from ._situations import Situations
-from ._worked import at_boundaries
 
 Path = tuple[str, ...]
 

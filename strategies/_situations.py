@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import MOST_ENTRIES, Note, Site
 
-from ._worked import MOST_COUNTED, at_boundaries, boundary_met
+from ._rounding_cases import MOST_COUNTED, at_boundaries, boundary_met
 
 _SIDES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("==", "!="), ("equal to", "other than")),

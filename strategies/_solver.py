@@ -7,7 +7,7 @@ from typing import Any
 from ._draw import Draw
 from ._numbers import NUDGES, WIDTHS, clamp, magnitude
 from ._sources import Axis
-from ._tracing import Comparison, Trace
+from ._tracing import Trace, TracedComparison
 
 
 class Solver:
@@ -21,7 +21,7 @@ class Solver:
         limits = () if first_limit is None else trace.comparisons[first_limit:]
         self._low, self._high = _keeping(limits, axis.low - axis.steps, axis.high - axis.steps)
 
-    def across(self, comparison: Comparison) -> int:
+    def across(self, comparison: TracedComparison) -> int:
         """Turn a comparison's outcome, or go as far towards that as the bounds allow."""
         draw, (gap, rise, run, is_order) = self._draw, comparison
         move: int = -gap * run // rise
@@ -97,7 +97,7 @@ _MOSTLY_ON = (0, 0, -1, 1)
 _FIGURES = (*WIDTHS, *WIDTHS[:4], 0, 0, 0, 100, 10**4, 10**6, 10**9, 10**12)
 
 
-def _keeping(comparisons: Iterable[Comparison], low: int, high: int) -> tuple[int, int]:
+def _keeping(comparisons: Iterable[TracedComparison], low: int, high: int) -> tuple[int, int]:
     """The moves within these bounds that leave the comparisons on their present sides."""
     for gap, rise, run, is_order in comparisons:
         if gap and is_order:

@@ -12,7 +12,7 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
 
-Comparison = tuple[Any, Any, int, bool]
+TracedComparison = tuple[Any, Any, int, bool]
 """The left side less the right; that gap's rise and run; and whether it was tested for order."""
 
 Division = tuple["Traced", Any, int]
@@ -27,7 +27,7 @@ _SLOPE_BITS = 200
 
 class Trace:
     def __init__(self) -> None:
-        self.comparisons: list[Comparison] = []
+        self.comparisons: list[TracedComparison] = []
         self.divisions: list[Division] = []
         self.results: list[Traced] = []
 

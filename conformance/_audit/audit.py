@@ -13,18 +13,18 @@ from lastcent.reports._internal import counted, overall
 
 from .._clock import Clock
 from .._contracts.registry import find_contract, load_oracles
-from .._corpus.report_files import check_paths, write_reports
-from .._corpus.sources import Sources
 from .._errors import CannotRun, encodable
 from .._io.files import require_writable, unwritable
+from .._settings.binding import bind_named
 from .._settings.reading import reading_of
 from .._settings.settings import Settings, top_level_only
-from .._settings.specs import spec_of
-from .._settings.stale import withdraw
+from .._settings.stale_reports import void_reports
 from .._settings.strays import stray_config
-from .comparison import Comparison
+from .._stored.report_files import check_paths, write_reports
+from .._stored.sources import Sources
 from .example import example_failure
 from .mismatches import Mismatches, holds_other_rows
+from .record_judge import RecordJudge
 
 
 def audit(
@@ -35,10 +35,10 @@ def audit(
     listed = [find_contract(name, "--contract") for name in settings.contracts]
     sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
     check_paths(settings.report_paths, inputs=sources.paths)
-    withdraw(settings.report_paths)
+    void_reports(settings.report_paths)
     # The config's list must not hide a record that was handed over. Only the flag filters.
     wanted = {contract.name for contract in listed} if "contracts" in settings.flags else None
-    comparisons: dict[str, Comparison] = {}
+    comparisons: dict[str, RecordJudge] = {}
     others: Counter[str] = Counter()
     with ExitStack() as stack:
         output = None
@@ -52,8 +52,8 @@ def audit(
                 others[f"records of {name}"] += 1
                 continue
             if name not in comparisons:
-                spec = spec_of(name, settings)
-                comparisons[name] = Comparison(spec, sources.csv, settings.decimals or 0, output)
+                bound = bind_named(name, settings)
+                comparisons[name] = RecordJudge(bound, sources.csv, settings.decimals or 0, output)
             comparisons[name].add(recorded)
         if not any(comparison.audit.records for comparison in comparisons.values()):
             raise _nothing_to_compare(files, list(comparisons.values()), sources)
@@ -88,7 +88,7 @@ def _check_output(path: Path, inputs: list[Path]) -> None:
 
 
 def _nothing_to_compare(
-    files: Sequence[str], comparisons: list[Comparison], sources: Sources
+    files: Sequence[str], comparisons: list[RecordJudge], sources: Sources
 ) -> CannotRun:
     start = f"There is nothing to compare in {', '.join(files)}"
     if not comparisons:
@@ -103,19 +103,19 @@ def _nothing_to_compare(
 
 
 def _result(
-    label: str, comparison: Comparison, sources: Sources, settings: Settings, clock: Clock
+    label: str, comparison: RecordJudge, sources: Sources, settings: Settings, clock: Clock
 ) -> Result:
-    spec, found = comparison.spec, comparison.audit
-    csv = sources.csv if sources.csv and sources.csv.contract.name == spec.contract.name else None
+    bound, found = comparison.bound, comparison.audit
+    csv = sources.csv if sources.csv and sources.csv.contract.name == bound.contract.name else None
     result = Result(
         target=label,
-        contract=spec.contract.name,
+        contract=bound.contract.name,
         verdict="fail" if found.differing else "pass" if found.records else "not-checked",
         cases=found.records,
-        rules=spec.values("rules"),
-        declared=list(spec.declared("rules")),
+        rules=bound.values("rules"),
+        declared=list(bound.declared("rules")),
         unchecked_fields=[
-            name for name in spec.oracle.fields if not comparison.recorded_fields[name]
+            name for name in bound.oracle.fields if not comparison.recorded_fields[name]
         ],
         notes=list(csv.notes) if csv else [],
         warnings=list(csv.warnings) if csv else [],
@@ -138,7 +138,7 @@ def _qualify(result: Result, caveats: Iterable[tuple[str, str]]) -> None:
         result.warnings.append(text)
 
 
-def _not_compared(comparison: Comparison) -> Iterator[tuple[str, str]]:
+def _not_compared(comparison: RecordJudge) -> Iterator[tuple[str, str]]:
     records = comparison.audit.records
     for field, count in comparison.recorded_fields.items():
         if count < records:

@@ -8,14 +8,14 @@ from lastcent.reports import Failure
 
 from .._clock import Clock
 from .._contracts.answers import Named, named
+from .._contracts.bound import BoundContract
 from .._contracts.recorded import accepts, filled, recorded_fields
-from .._contracts.spec import Spec
 from .._settings.config import Config
 from .._triage.advice import diagnosis_of, hint_of
 from .._triage.describe import case_id
 from .._triage.differences import differences, working
 from .._triage.weighing import Answer, weigh
-from .comparison import Comparison
+from .record_judge import RecordJudge
 from .sample import Answered
 
 _LEAST_RECORDS = 10
@@ -30,17 +30,17 @@ class _Partial(Answer):
     recorded: Named
     loose: bool
 
-    def is_given_by(self, other: Oracle[Any], spec: Spec) -> bool:
+    def is_given_by(self, other: Oracle[Any], bound: BoundContract) -> bool:
         return accepts(other, self.case, self.recorded, self.loose)
 
 
-def example_failure(comparison: Comparison, config: Config, clock: Clock) -> Failure:
+def example_failure(comparison: RecordJudge, config: Config, clock: Clock) -> Failure:
     assert comparison.first
     recorded, case, answer = comparison.first
     oracle = comparison.oracle_for(recorded)
     right, fields = named(oracle, answer), recorded_fields(oracle, recorded.expected)
-    spec = replace(comparison.spec, oracle=oracle, fields=tuple(fields))
-    found = differences(spec, case, right, filled(oracle, case, right, fields, recorded.from_csv))
+    bound = replace(comparison.bound, oracle=oracle, fields=tuple(fields))
+    found = differences(bound, case, right, filled(oracle, case, right, fields, recorded.from_csv))
     which = f"{recorded.id}, in {recorded.where}" if recorded.id else recorded.where
     failure = Failure(
         id=case_id(recorded.contract, [case]),
@@ -50,24 +50,24 @@ def example_failure(comparison: Comparison, config: Config, clock: Clock) -> Fai
         actual=recorded.expected,
         shown=oracle.describe(case),
         differences=found,
-        working=working(spec, case, found, "the record has"),
+        working=working(bound, case, found, "the record has"),
         notes=[f"This is the first record that differs: {which}."],
     )
     _explain(failure, comparison, config, clock)
     return failure
 
 
-def _explain(failure: Failure, comparison: Comparison, config: Config, clock: Clock) -> None:
-    spec = replace(comparison.spec, fields=tuple(comparison.recorded_fields))
-    answers = [_partial(spec, record, wrong=True) for record in comparison.differing]
+def _explain(failure: Failure, comparison: RecordJudge, config: Config, clock: Clock) -> None:
+    bound = replace(comparison.bound, fields=tuple(comparison.recorded_fields))
+    answers = [_partial(bound, record, wrong=True) for record in comparison.differing]
     if not answers:
         return
-    answers += [_partial(spec, record, wrong=False) for record in comparison.agreeing]
-    explanations = weigh(spec, answers, clock, clock.now() + _SECONDS, _LEAST_RECORDS)
+    answers += [_partial(bound, record, wrong=False) for record in comparison.agreeing]
+    explanations = weigh(bound, answers, clock, clock.now() + _SECONDS, _LEAST_RECORDS)
     if explanations.fitting:
-        failure.diagnosis = diagnosis_of(explanations, spec, config)
+        failure.diagnosis = diagnosis_of(explanations, bound, config)
     elif explanations.nearest:
-        failure.hint = hint_of(explanations, spec)
+        failure.hint = hint_of(explanations, bound)
     else:
         in_time = "" if explanations.finished else " that there was time to try"
         failure.notes.append(f"No house rule or known fault{in_time} gives the recorded answers.")
@@ -78,7 +78,9 @@ def _explain(failure: Failure, comparison: Comparison, config: Config, clock: Cl
         )
 
 
-def _partial(spec: Spec, record: Answered, wrong: bool) -> _Partial:
+def _partial(bound: BoundContract, record: Answered, wrong: bool) -> _Partial:
     case, recorded, loose = record
-    right = named(spec.oracle, spec.oracle.answer(case))
-    return _Partial(case, filled(spec.oracle, case, right, recorded, loose), wrong, recorded, loose)
+    right = named(bound.oracle, bound.oracle.answer(case))
+    return _Partial(
+        case, filled(bound.oracle, case, right, recorded, loose), wrong, recorded, loose
+    )

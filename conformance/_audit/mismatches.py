@@ -11,9 +11,9 @@ from typing import IO, Any
 from lastcent.reports._internal import as_json, in_major_units, visible
 
 from .._contracts.recorded import Gap, is_decimal
-from .._corpus.case_files import Recorded
 from .._io.csv_rows import plain_name
 from .._io.files import start_of, unwritable, write_whole
+from .._stored.case_files import Recorded
 
 _COLUMNS = ["id", "line", "field", "recorded", "right", "difference"]
 _is_kept_number = re.compile(r"0|[1-9][0-9]{0,10}").fullmatch

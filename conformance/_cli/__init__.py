@@ -62,16 +62,16 @@ def _status() -> int:
 
 def _run_command() -> int:
     # Imported here, so that Ctrl-C or a broken install during start-up is handled like any other.
-    from .._run.child import start_early
+    from .._processes.child import start_early
 
     if sys.argv[1:2] in (["check"], ["replay"], ["compare"]):
-        start_early()
+        start_early("lastcent.conformance._run.run")
         # The verdicts end in a table, and the time to load its library is free now.
         import_module("tabulate")
     import click
 
     from .._errors import CannotRun
-    from .._settings.stale import withdraw_for_command
+    from .._settings.stale_reports import void_reports_of_command
     from .commands import lastcent
     from .output import OutputLost, complain
 
@@ -86,7 +86,7 @@ def _run_command() -> int:
         return 2
     except CannotRun as error:
         complain(str(error))
-    withdraw_for_command(sys.argv[1:])
+    void_reports_of_command(sys.argv[1:])
     return 2
 
 

@@ -12,12 +12,12 @@ from lastcent.reports._internal import Section, as_json, code, prose, setting
 from .._clock import Clock
 from .._contracts.sections import SECTIONS
 from .._io.values import choices_of, fields_of
-from .._settings.settings import python_for, settle
+from .._settings.settings import python_for, resolve_settings
 from . import options
 from .output import say, show_sections
 
 if TYPE_CHECKING:
-    from .._contracts.spec import Spec
+    from .._contracts.bound import BoundContract
 
 
 @click.command("list")
@@ -26,10 +26,12 @@ def list_(python: str | None, **flags: Any) -> None:
     """Show what each contract is for, and the targets that are configured or installed."""
     from .._contracts.registry import load_oracles, registry
     from .._settings.address import Address
-    from .._targets.opening import installed
+    from .._targets.transports import installed
 
     settings = (
-        options.rules_settings(flags) if flags["target"] else settle(options.as_options(flags))
+        options.rules_settings(flags)
+        if flags["target"]
+        else resolve_settings(options.as_options(flags))
     )
     load_oracles(settings.oracles)
     contracts, broken = registry()
@@ -38,7 +40,10 @@ def list_(python: str | None, **flags: Any) -> None:
     say("\n`lastcent explain CONTRACT` shows how one is called, with an example.\n")
     if settings.target_names:
         given = {"config": settings.config}
-        named = {name: settle(given | {"target": name}).address for name in settings.target_names}
+        named = {
+            name: resolve_settings(given | {"target": name}).address
+            for name in settings.target_names
+        }
         show_sections("\nTargets in the config", [_rows({n: a.text for n, a in named.items()})])
     here = Address("target", None, settings.address.folder, python_for(python, settings))
     names = [address.label for address in installed(here, settings, Clock())]
@@ -61,22 +66,22 @@ def _purpose(oracle: Any) -> str:
 @options.together(options.rules_and_limits, options.named)
 def explain(contract: str, **flags: Any) -> None:
     """Show a contract's rule, a worked example, its house rules, limits and known faults."""
-    from .._settings.specs import spec_of
+    from .._settings.binding import bind_named
 
-    spec = spec_of(contract, options.rules_settings(flags))
-    show_sections(spec.contract.name, _explanation(spec))
+    bound = bind_named(contract, options.rules_settings(flags))
+    show_sections(bound.contract.name, _explanation(bound))
     say(
         "\nThe defaults are stipulated rules, not any operator's terms or an accounting standard.\n"
     )
 
 
-def _explanation(spec: "Spec") -> Iterator[Section]:
+def _explanation(bound: "BoundContract") -> Iterator[Section]:
     from lastcent.strategies._internal import Sweep
 
     from .._contracts.answers import named
-    from .._contracts.spec import declaring_type
+    from .._contracts.bound import declaring_type
 
-    oracle, generator = spec.oracle, spec.generator
+    oracle, generator = bound.oracle, bound.generator
     example = generator.admit_changed(oracle.example) or next(Sweep(generator, 0).cases())
     yield prose("Default", oracle.statement)
     yield code("Call", _signature(type(oracle)))
@@ -87,9 +92,9 @@ def _explanation(spec: "Spec") -> Iterator[Section]:
         "Laws", *(law.text for law in oracle.laws(example.case, named(oracle, example.answer)))
     )
     for section in SECTIONS:
-        fields = fields_of(declaring_type(spec.contract, section))
+        fields = fields_of(declaring_type(bound.contract, section))
         lines = []
-        for key, value in spec.values(section).items():
+        for key, value in bound.values(section).items():
             notes = getattr(fields[key].type, "extra_json_schema", None) or {}
             choices = choices_of(fields[key].type)
             lines.append(
@@ -97,7 +102,7 @@ def _explanation(spec: "Spec") -> Iterator[Section]:
                 + (f" ({choices})" if choices else "")
             )
         yield prose(section.capitalize(), *lines)
-    yield prose("Faults", *(f"{one.name}: {one.description}" for one in spec.contract.faults))
+    yield prose("Faults", *(f"{one.name}: {one.description}" for one in bound.contract.faults))
 
 
 def _signature(oracle: Any) -> str:

@@ -9,7 +9,7 @@ from .._errors import CannotRun
 from .._io.values import folded
 from .._settings.config import NAMING
 from .._settings.options import OPTIONS, Group, help_of
-from .._settings.settings import Settings, settle
+from .._settings.settings import Settings, resolve_settings
 from .output import complain
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -81,7 +81,7 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
 
 def rules_settings(flags: dict[str, Any]) -> Settings:
     """The settings of a command that runs no target, and so takes only a target's name."""
-    settings = settle(as_options(flags))
+    settings = resolve_settings(as_options(flags))
     names = ", ".join(settings.target_names)
     if flags.get("target") is not None and not settings.address.name:
         raise CannotRun(

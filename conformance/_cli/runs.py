@@ -13,7 +13,7 @@ from .._errors import CannotRun
 from .._io.values import match
 from .._settings.address import Address, is_same_url
 from .._settings.config import NAMING
-from .._settings.settings import Settings, python_for, settle, settle_each
+from .._settings.settings import Settings, python_for, resolve_each_target, resolve_settings
 from . import options
 from .output import show_report
 
@@ -43,7 +43,7 @@ def replay(files: tuple[str, ...], bisect: bool, **flags: Any) -> int:
 
     FILE is a saved case, a JSON report, your own inputs as JSON, JSON Lines or CSV, or a folder.
     """
-    settings, *others = settle_each(_options(flags, bisect))
+    settings, *others = resolve_each_target(_options(flags, bisect))
     if others:
         names = ", ".join(settings.target_names)
         raise CannotRun(f"The config has several targets. Choose one of {names}, with --target.")
@@ -76,7 +76,7 @@ def compare(names: tuple[str, ...], header: tuple[str, ...], **flags: Any) -> in
         for side in ("old", "new")
     ]
     given = _options(flags, False)
-    top = settle(given)
+    top = resolve_settings(given)
     unnamed = [side for side in sides if side["exec"] is None and side["url"] is None]
     if len(names) < len(unnamed) == 2 and any(side["python"] for side in sides):
         names *= 2
@@ -94,7 +94,7 @@ def compare(names: tuple[str, ...], header: tuple[str, ...], **flags: Any) -> in
         own = top
         if match(side.get("target"), top.target_names):
             # Both sides are held to one set of rules, and those of NEW come last.
-            own = settings = settle(given | {"target": side.pop("target")})
+            own = settings = resolve_settings(given | {"target": side.pop("target")})
         addresses.append(_address(side, python, header, own))
     settings = replace(settings, flags={**settings.flags, "header": header})
     return _finish(_api.compare(addresses[0], addresses[1], settings))

@@ -9,10 +9,10 @@ import click
 
 from lastcent.reports._internal import encode, visible
 
-from .._corpus.report_files import check_paths, read_report, write_reports
 from .._errors import CannotRun
 from .._io.files import require_writable, shown, unwritable, write_whole
-from .._settings.settings import settle
+from .._settings.settings import resolve_settings
+from .._stored.report_files import check_paths, read_report, write_reports
 from . import options
 from .output import say, say_lines, show_report
 
@@ -40,7 +40,7 @@ def init(language: str, contract: tuple[str, ...], oracle: tuple[str, ...]) -> N
     from .._contracts.registry import find_contract, load_oracles
     from .skeleton import write_skeleton
 
-    files = settle({"oracles": oracle}).oracles
+    files = resolve_settings({"oracles": oracle}).oracles
     load_oracles(files)
     own = [found.name for path in oracle for found in contracts_in(Path(path).resolve())]
     names = contract or own or ["refund-clawback"]
@@ -58,13 +58,13 @@ def export(contract: str, output: str | None, **flags: Any) -> None:
     """Write hard cases with their answers, as JSON Lines."""
     from lastcent.strategies._internal import Sweep
 
-    from .._settings.specs import spec_of
+    from .._settings.binding import bind_named
 
     settings = options.rules_settings(flags)
-    spec = spec_of(contract, settings)
-    head = {"contract": spec.contract.name, "rules": spec.values("rules")}
+    bound = bind_named(contract, settings)
+    head = {"contract": bound.contract.name, "rules": bound.values("rules")}
     cases = islice(
-        Sweep(spec.generator, settings.seed).cases(), settings.flags.get("cases", _EXPORTED)
+        Sweep(bound.generator, settings.seed).cases(), settings.flags.get("cases", _EXPORTED)
     )
     lines = (encode({**head, "input": one.case, "expected": one.answer}) + b"\n" for one in cases)
     if output:

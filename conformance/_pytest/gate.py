@@ -18,7 +18,7 @@ from .._api import check_each, in_child
 from .._errors import CannotRun
 from .._io.files import shown
 from .._settings.config import load_config
-from .._settings.settings import Settings, settle_each
+from .._settings.settings import Settings, resolve_each_target
 from .places import import_paths, located
 
 _Gate = Callable[[], list[str]]
@@ -122,7 +122,7 @@ def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -
         name = settings.address.name
         prefix = f"{name}-" if name else ""
         try:
-            survey = in_child("run:survey", settings)
+            survey = in_child("lastcent.conformance._run.run:survey", settings)
         except CannotRun as error:
             gates[f"{prefix}could-not-run"] = partial(_refuse, str(error))
             continue
@@ -138,7 +138,7 @@ def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -
 
 def _settled(options: dict[str, Any], paths: tuple[str, ...]) -> list[Settings]:
     each = []
-    for settings in settle_each(options):
+    for settings in resolve_each_target(options):
         address = settings.address
         # Another project's folder may be on pytest's path, with a module of the same name.
         first = (str(address.folder),) if address.kind in settings.sources else ()

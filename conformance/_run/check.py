@@ -10,9 +10,7 @@ from lastcent.strategies._internal import NothingToGenerate, Sweep
 
 from .._clock import Clock
 from .._contracts.answers import named
-from .._contracts.spec import Spec
-from .._corpus.case_files import Recorded
-from .._corpus.saved import SavedCases, load_saved
+from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted
 from .._io.files import shown
 from .._search.compare import caller_for
@@ -21,19 +19,21 @@ from .._search.opening import Opening
 from .._search.replay import replay
 from .._search.search import Search
 from .._settings.address import label_of
+from .._settings.binding import nothing_to_generate
 from .._settings.settings import Settings
-from .._settings.specs import nothing_to_generate
+from .._stored.case_files import Recorded
+from .._stored.saved import SavedCases, load_saved
 from .._targets.target import Target
 from .._triage.triage import triage
-from .coverage import Coverage, coverage_of
 from .generate import generate
+from .goals import GoalsMet, goals_met
 from .set_order import try_other_orders
 from .untried import untried
-from .verdict import Outcome, result_of
+from .verdict import Observations, result_of
 
 
 def check_contract(
-    spec: Spec,
+    bound: BoundContract,
     targets: Sequence[Target],
     settings: Settings,
     clock: Clock,
@@ -48,20 +48,20 @@ def check_contract(
     `start_seconds` says that the targets are running already, and how long each took to start.
     """
     addresses = [target.address for target in targets]
-    caller = caller_for(targets, spec, settings, clock, start_seconds)
+    caller = caller_for(targets, bound, settings, clock, start_seconds)
     saved = SavedCases()
     if recorded is None:
-        saved = load_saved(settings.config_file.folder, spec.contract, settings.address.name)
-    mutants = mutants_of(spec) if recorded is None else []
-    opening = Opening(spec, mutants, settings.seed, clock)
+        saved = load_saved(settings.config_file.folder, bound.contract, settings.address.name)
+    mutants = mutants_of(bound) if recorded is None else []
+    opening = Opening(bound, mutants, settings.seed, clock)
     seconds = settings.time if recorded is None and settings.time else math.inf
     try:
         on_progress("starting", 0)
-        error = _lacks_laws(spec) or _attempt(caller.start, spec)
+        error = _lacks_laws(bound) or _attempt(caller.start, bound)
         began = clock.now()
         search = Search(
             caller,
-            spec,
+            bound,
             clock,
             began + seconds,
             settings.shrink_time if recorded is None else math.inf,
@@ -69,30 +69,30 @@ def check_contract(
             mutants,
         )
         if not error and recorded is not None:
-            error = _attempt(lambda: replay(search, "recorded cases", recorded), spec)
+            error = _attempt(lambda: replay(search, "recorded cases", recorded), bound)
         elif not error:
             error = _attempt(
-                lambda: generate(search, saved, opening, addresses, settings, spare_core), spec
+                lambda: generate(search, saved, opening, addresses, settings, spare_core), bound
             )
-        if not error and not spec.oracle.raced:
+        if not error and not bound.oracle.raced:
             error = _attempt(
-                lambda: try_other_orders(search, targets[-1], settings.shrink_time), spec
+                lambda: try_other_orders(search, targets[-1], settings.shrink_time), bound
             )
         findings = search.findings(error)
         if findings.buckets:
             on_progress("shrinking", findings.cases)
-        triaged = triage(findings, caller, spec, addresses, settings, clock)
+        triaged = triage(findings, caller, bound, addresses, settings, clock)
     finally:
         caller.stop()
     caveats = [*caller.caveats, *findings.caveats]
-    if recorded is None and not spec.oracle.raced:
-        caveats += untried(findings, spec, targets[-1])
-    outcome = Outcome(
+    if recorded is None and not bound.oracle.raced:
+        caveats += untried(findings, bound, targets[-1])
+    observed = Observations(
         findings=findings,
         triaged=triaged,
-        coverage=coverage_of(findings, spec, mutants, opening.reach)
+        goals=goals_met(findings, bound, mutants, opening.reach)
         if recorded is None
-        else Coverage(),
+        else GoalsMet(),
         seconds=clock.now() - began,
         calls=caller.calls + findings.calls_of_jobs,
         caveats=tuple(dict.fromkeys(caveats)),
@@ -102,15 +102,15 @@ def check_contract(
         restartable=caller.restartable,
         interrupted=clock.stop_requested,
     )
-    return result_of(label_of(addresses), spec, outcome)
+    return result_of(label_of(addresses), bound, observed)
 
 
-def _attempt(stage: Callable[[], None], spec: Spec) -> str:
+def _attempt(stage: Callable[[], None], bound: BoundContract) -> str:
     """Run a stage, and say why it could not go on. What it found until then still counts."""
     try:
         stage()
     except NothingToGenerate as error:
-        return str(nothing_to_generate(spec.contract, error))
+        return str(nothing_to_generate(bound.contract, error))
     except CannotRun as error:
         return str(error)
     except Interrupted:
@@ -118,13 +118,13 @@ def _attempt(stage: Callable[[], None], spec: Spec) -> str:
     return ""
 
 
-def _lacks_laws(spec: Spec) -> str:
+def _lacks_laws(bound: BoundContract) -> str:
     """Why `--laws-only` would check nothing, if it would."""
-    if not spec.laws_only:
+    if not bound.laws_only:
         return ""
-    solved = next(Sweep(spec.generator, 0).cases())
-    example = spec.generator.admit_changed(spec.oracle.example) or solved
-    if any(spec.laws(case, named(spec.oracle, answer)) for case, answer, _ in (example, solved)):
+    solved = next(Sweep(bound.generator, 0).cases())
+    example = bound.generator.admit_changed(bound.oracle.example) or solved
+    if any(bound.laws(case, named(bound.oracle, answer)) for case, answer, _ in (example, solved)):
         return ""
     return (
         "--laws-only would check nothing: this contract has no law on the fields that are "

@@ -9,15 +9,15 @@ from itertools import islice, repeat
 
 from lastcent.strategies._internal import Solved, Sweep, varied
 
-from .._corpus.saved import SavedCases
+from .._processes.ahead import made_ahead
+from .._processes.jobs import share_sweep
 from .._search.opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening
 from .._search.replay import replay, send_vectors
 from .._search.search import Search
 from .._settings.address import Address
 from .._settings.settings import Settings
-from .ahead import made_ahead
-from .coverage import is_narrowed
-from .jobs import share_sweep
+from .._stored.saved import SavedCases
+from .goals import is_narrowed
 
 _RACED_CASES = 600
 _FEW_CASES = 2000
@@ -38,8 +38,8 @@ def generate(
 ) -> None:
     """Saved cases, the opening, vectors, Hypothesis, and then the sweep until the budget ends."""
     replay(search, "saved cases", saved.cases)
-    sweep = Sweep(search.spec.generator, settings.seed, search.tick)
-    if search.spec.oracle.raced:
+    sweep = Sweep(search.bound.generator, settings.seed, search.tick)
+    if search.bound.oracle.raced:
         # Chance decides which try shows a race, so no choice of cases can be sure to expose one.
         budgeted = {"cases", "time"} & {*settings.flags, *settings.sources}
         if not search.is_over():
@@ -58,7 +58,7 @@ def generate(
         _explore(search, settings, left)
         if are_few:
             # Choosing a case costs as much as ten calls to a quick target, so only few are chosen.
-            chosen = varied(Sweep(search.spec.generator, settings.seed - 2, search.tick))
+            chosen = varied(Sweep(search.bound.generator, settings.seed - 2, search.tick))
             most = _MOST_CHOSEN if left is None else left - (search.cases - before)
             chosen = islice(chosen, max(0, min(_MOST_CHOSEN, most)))
             search.run("sweep", zip(chosen, repeat("the sweep")))
@@ -105,9 +105,9 @@ def _open(search: Search, opening: Opening, most_cases: int | None) -> bool:
     found = opening.reach.goals
     rare = [goal for goal in opening.goals if goal not in found]
     has_faults = any(not isinstance(goal, str) and goal.deviation.fault for goal in rare)
-    if has_faults and not search.spec.contract.guessed_faults:
+    if has_faults and not search.bound.contract.guessed_faults:
         send(opening.choose(rare, DEEP_LOOK, third_of_the_time()))
-    elif has_faults or is_narrowed(search.spec) or any(isinstance(goal, str) for goal in rare):
+    elif has_faults or is_narrowed(search.bound) or any(isinstance(goal, str) for goal in rare):
         send(opening.choose(rare, LEAST_TO_EXCUSE, third_of_the_time()))
     return not in_time
 

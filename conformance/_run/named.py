@@ -10,18 +10,26 @@ from lastcent.reports._internal import ANY_CONTRACT, overall
 
 from .._clock import Clock
 from .._errors import CannotRun
+from .._processes.child import Send
 from .._settings.settings import Settings
 from .._targets.target import Caveat
-from .child import Send
 
 
 def run_named(each: Sequence[Settings], in_child: Callable[..., Any]) -> Report:
     """One report for them all. A target that cannot be checked does not stop the others."""
     reports = []
-    stopped = not all(in_child("named:vet", settings) for settings in each)
+    stopped = not all(
+        in_child("lastcent.conformance._run.named:vet", settings) for settings in each
+    )
     for settings in each:
         try:
-            report = None if stopped else in_child("run:run", settings, (settings.address,), {})
+            report = (
+                None
+                if stopped
+                else in_child(
+                    "lastcent.conformance._run.run:run", settings, (settings.address,), {}
+                )
+            )
         except CannotRun as error:
             report = _not_run(settings, str(error))
         reports.append(_not_run(settings, None) if report is None or not report.results else report)
@@ -32,7 +40,7 @@ def run_named(each: Sequence[Settings], in_child: Callable[..., Any]) -> Report:
 def vet(send: Send, clock: Clock, settings: Settings) -> bool:
     """Refuse a slip in one target's table, before an hour is spent on the targets above it."""
     from .._contracts.registry import find_contract
-    from .._settings.specs import check_names
+    from .._settings.binding import check_names
 
     check_names(settings)
     for name in settings.contracts:

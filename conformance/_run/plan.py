@@ -13,10 +13,10 @@ from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
 from .._io.values import folded, match
 from .._settings.address import Address, label_of
+from .._settings.binding import check_names
 from .._settings.settings import Settings
-from .._settings.specs import check_names
-from .._targets.opening import installed, open_target
 from .._targets.target import Caveat, Target
+from .._targets.transports import installed, open_target
 from .data_files import data_of_another_folder
 from .own_rules import own_rule_caveats
 from .plugins import plugin_caveats

@@ -13,22 +13,22 @@ from lastcent.reports import Report, Result
 from lastcent.reports._internal import overall
 
 from .._clock import Clock
+from .._contracts.bound import BoundContract
 from .._contracts.registry import find_contract, registry
 from .._contracts.sections import SECTIONS
-from .._contracts.spec import Spec
-from .._corpus.spool import unspool
 from .._errors import CannotRun, Interrupted
+from .._processes.ahead import has_spare_core
+from .._processes.child import Send
+from .._processes.progress import Progress
 from .._settings.address import Address
+from .._settings.binding import bind_contracts, shared_allowances
 from .._settings.settings import Settings
-from .._settings.specs import shared_allowances, specs_for
-from .._targets.hints import Hints, read_hints
+from .._stored.spool import unspool
+from .._targets.magic_numbers import MagicNumbers, read_magic_numbers
 from .._targets.target import Caveat
-from .ahead import has_spare_core
 from .check import check_contract
-from .child import Send
 from .passed_over import passed_over
 from .plan import Check, Entry, planned
-from .progress import Progress
 
 
 def run(
@@ -40,13 +40,13 @@ def run(
 ) -> Report:
     """Check one address, or compare two. If cases were recorded, replay only those."""
     with suppress(Interrupted), planned(settings, addresses, tuple(recorded), clock) as entries:
-        specs = _specs(entries, settings, clock)
-        hints_of = cache(partial(read_hints, given=settings.hints))
+        bound_by_name = _bind(entries, settings, clock)
+        hints_of = cache(partial(read_magic_numbers, given=settings.hints))
 
-        def hinted(check: Check) -> Spec:
+        def hinted(check: Check) -> BoundContract:
             files = tuple(path for target in check.targets for path in target.loaded.files)
-            hints = Hints() if recorded else hints_of(files)
-            return specs[check.contract].hinted(hints.numbers, hints.texts)
+            hints = MagicNumbers() if recorded else hints_of(files)
+            return bound_by_name[check.contract].hinted(hints.numbers, hints.texts)
 
         results = [
             _result(entry, hinted(entry), settings, clock, send, recorded)
@@ -58,7 +58,7 @@ def run(
         checked = [entry.targets[-1] for entry in entries if isinstance(entry, Check)]
         noted = [entry for entry in entries if isinstance(entry, Caveat)]
         caveats = list(dict.fromkeys([*noted, *passed_over(settings, checked)]))
-        warnings = list(shared_allowances(settings, list(specs.values())))
+        warnings = list(shared_allowances(settings, list(bound_by_name.values())))
         return _report(results, settings, clock, warnings, caveats)
     return _report([], settings, clock)
 
@@ -72,7 +72,7 @@ def survey(
     """
     checks = []
     with planned(settings, (settings.address,), (), clock) as entries:
-        specs = _specs(entries, settings, clock)
+        bound_by_name = _bind(entries, settings, clock)
         for entry in entries:
             if isinstance(entry, Result) and entry.verdict == "error":
                 raise CannotRun(f"{entry.target}: {entry.reason}")
@@ -81,7 +81,7 @@ def survey(
             name = entry.contract
             options: dict[str, Any] = {"contracts": [name]}
             for section in SECTIONS:
-                values = specs[name].values(section)
+                values = bound_by_name[name].values(section)
                 options[section] = {f"{name}.{key}": value for key, value in values.items()}
             if settings.address.text is None:
                 options["target"] = entry.label
@@ -90,15 +90,15 @@ def survey(
     return checks, list(dict.fromkeys(e.text for e in entries if isinstance(e, Caveat)))
 
 
-def _specs(entries: list[Entry], settings: Settings, clock: Clock) -> dict[str, Spec]:
+def _bind(entries: list[Entry], settings: Settings, clock: Clock) -> dict[str, BoundContract]:
     names = dict.fromkeys(entry.contract for entry in entries if isinstance(entry, Check))
     contracts = [find_contract(name) for name in names]
-    return specs_for(settings, contracts, clock.checkpoint) if contracts else {}
+    return bind_contracts(settings, contracts, clock.checkpoint) if contracts else {}
 
 
 def _result(
     check: Check,
-    spec: Spec,
+    bound: BoundContract,
     settings: Settings,
     clock: Clock,
     send: Send,
@@ -117,7 +117,7 @@ def _result(
         return Result(target=label, contract=name, verdict="not-checked", reason="Interrupted.")
     try:
         return check_contract(
-            spec,
+            bound,
             check.targets,
             settings,
             clock,

@@ -10,8 +10,8 @@ from .._io.values import folded
 from .._settings.address import Address, split_target
 from .._settings.layers import config_layers
 from .._settings.settings import Settings
-from .._targets.opening import one_line
 from .._targets.target import Caveat
+from .._targets.transports import one_line
 
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 _JOINED = re.compile(r"&&|\s[|&]|;(\s|$)")

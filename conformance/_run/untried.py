@@ -12,7 +12,7 @@ from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import FunctionCases, Solved
 
 from .._clock import zone_changes_clocks
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._io.files import shown
 from .._search.tally import Findings
 from .._targets.target import Caveat, Target
@@ -30,13 +30,13 @@ _LOCAL_TIME = re.compile(
 )
 
 
-def untried(findings: Findings, spec: Spec, target: Target) -> Iterator[Caveat]:
+def untried(findings: Findings, bound: BoundContract, target: Target) -> Iterator[Caveat]:
     cases = [solved for solved, _ in findings.evidence]
     if len(cases) >= _ENOUGH_TO_VARY:
         yield from _one_answer(cases)
-        yield from _idle_rules(cases, spec)
-        if isinstance(spec.generator, FunctionCases):
-            yield from ruled_out([solved.case for solved in cases], spec.generator)
+        yield from _idle_rules(cases, bound)
+        if isinstance(bound.generator, FunctionCases):
+            yield from ruled_out([solved.case for solved in cases], bound.generator)
     yield from _no_clock_change(cases, target)
 
 
@@ -51,13 +51,13 @@ def _one_answer(cases: Sequence[Solved]) -> Iterator[Caveat]:
         )
 
 
-def _idle_rules(cases: Sequence[Solved], spec: Spec) -> Iterator[Caveat]:
+def _idle_rules(cases: Sequence[Solved], bound: BoundContract) -> Iterator[Caveat]:
     """An own oracle may ignore a rule, or take a misspelt value for its default."""
-    declared = spec.declared("rules") if isinstance(spec.oracle, FunctionOracle) else {}
+    declared = bound.declared("rules") if isinstance(bound.oracle, FunctionOracle) else {}
     for name, value in declared.items():
         # An oracle that refuses a case without the rule is changed by it.
         with suppress(ValueError):
-            without = spec.oracle.under({key: declared[key] for key in declared if key != name})
+            without = bound.oracle.under({key: declared[key] for key in declared if key != name})
             if all(without.answer(solved.case) == solved.answer for solved in cases):
                 yield Caveat(
                     f"{name}={value} changed no answer",

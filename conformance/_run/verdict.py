@@ -7,25 +7,25 @@ from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import OUTSIDE, Verdict, counted
 
+from .._contracts.bound import BoundContract
 from .._contracts.recorded import example_answer
 from .._contracts.sections import SECTIONS
-from .._contracts.spec import Spec
 from .._search import overlap
 from .._search.compare import SAME_IN_BOTH, nothing_to_lose
 from .._search.judge import LAWFUL
 from .._search.tally import Findings
 from .._targets.target import Caveat
 from .._triage.triage import Triaged
-from .coverage import Coverage
+from .goals import GoalsMet
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class Observations:
     """Everything that was seen in the check of one contract."""
 
     findings: Findings
     triaged: Triaged
-    coverage: Coverage
+    goals: GoalsMet
     seconds: float
     calls: int
     caveats: tuple[Caveat, ...]
@@ -37,22 +37,22 @@ class Outcome:
     interrupted: bool
 
 
-def verdict_of(outcome: Outcome) -> tuple[Verdict, str]:
+def verdict_of(observed: Observations) -> tuple[Verdict, str]:
     """The verdict, and the reason for it where the failures do not say."""
-    findings = outcome.findings
+    findings = observed.findings
     if findings.failed:
         return "fail", findings.error
     if findings.error:
         return "error", findings.error
-    if outcome.interrupted:
+    if observed.interrupted:
         return "inconclusive", "The run was interrupted."
-    if outcome.damaged:
+    if observed.damaged:
         return "error", "Not every saved case could be read. Fix or remove those named below."
-    if outcome.replayed and not findings.cases:
+    if observed.replayed and not findings.cases:
         return "error", "Every case was skipped. Widen the limits, or declare the files' rules."
     if lost := nothing_to_lose(findings):
         return "inconclusive", f"OLD was right on no case, so no regression could show. {lost}"
-    if shortfall := _mostly_unanswered(outcome) or _uncovered(outcome):
+    if shortfall := _mostly_unanswered(observed) or _uncovered(observed):
         return "inconclusive", shortfall
     if findings.stalls.get("unexplained"):
         return "inconclusive", (
@@ -63,8 +63,8 @@ def verdict_of(outcome: Outcome) -> tuple[Verdict, str]:
     return "pass", ""
 
 
-def _mostly_unanswered(outcome: Outcome) -> str:
-    findings = outcome.findings
+def _mostly_unanswered(observed: Observations) -> str:
+    findings = observed.findings
     outside = findings.left_out.get(f"recorded cases {OUTSIDE}", 0)
     counts = {
         "were outside the rules and limits. Widen the limits": outside,
@@ -79,18 +79,18 @@ def _mostly_unanswered(outcome: Outcome) -> str:
     return f"Most cases got no answer: {counts[most]:,} of {total:,} {most}."
 
 
-def _uncovered(outcome: Outcome) -> str:
-    coverage = outcome.coverage
-    if measured := outcome.findings.measured:
-        return overlap.shortfall(measured, None if outcome.replayed else coverage.situations)
-    missing = [f"{counted(len(coverage.unmet), 'situation')} met"] if coverage.unmet else []
-    for noun, exposure in (("known fault", coverage.faults), ("rule value", coverage.rule_values)):
+def _uncovered(observed: Observations) -> str:
+    goals = observed.goals
+    if measured := observed.findings.measured:
+        return overlap.shortfall(measured, None if observed.replayed else goals.situations)
+    missing = [f"{counted(len(goals.unmet), 'situation')} met"] if goals.unmet else []
+    for noun, exposure in (("known fault", goals.faults), ("rule value", goals.rule_values)):
         if exposure and exposure.unexposed:
             missing.append(f"{counted(len(exposure.unexposed), noun)} exposed")
-    if not missing and outcome.findings.cases:
+    if not missing and observed.findings.cases:
         return ""
     advice = "Raise --cases or --time."
-    if outcome.findings.skipped:
+    if observed.findings.skipped:
         advice += " A skipped case earns nothing, so declare limits that leave those out."
     return (
         "No failure, but the budget ended too soon. "
@@ -98,47 +98,47 @@ def _uncovered(outcome: Outcome) -> str:
     )
 
 
-def result_of(target: str, spec: Spec, outcome: Outcome) -> Result:
-    findings = outcome.findings
-    verdict, reason = verdict_of(outcome)
-    allowed = {allowance.label: 0 for allowance in spec.allowed}
-    allowed |= {error.label: 0 for error in spec.allowed_errors}
+def result_of(target: str, bound: BoundContract, observed: Observations) -> Result:
+    findings = observed.findings
+    verdict, reason = verdict_of(observed)
+    allowed = {allowance.label: 0 for allowance in bound.allowed}
+    allowed |= {error.label: 0 for error in bound.allowed_errors}
     allowed |= {name: count for name, count in findings.allowed.items() if name in allowed}
     return Result(
         target=target,
-        contract=spec.contract.name,
+        contract=bound.contract.name,
         verdict=verdict,
         reason=reason,
         cases=findings.cases,
-        seconds=round(outcome.seconds, 3),
-        rules=spec.values("rules"),
-        limits=spec.values("limits"),
-        failures=list(outcome.triaged.failures),
-        declared=[key for section in SECTIONS for key in spec.declared(section)],
-        unchecked_fields=[name for name in _answer_fields(spec) if name not in spec.fields],
+        seconds=round(observed.seconds, 3),
+        rules=bound.values("rules"),
+        limits=bound.values("limits"),
+        failures=list(observed.triaged.failures),
+        declared=[key for section in SECTIONS for key in bound.declared(section)],
+        unchecked_fields=[name for name in _answer_fields(bound) if name not in bound.fields],
         sources=dict(findings.sources),
         left_out=dict(findings.left_out),
-        situations=dict(outcome.coverage.situations),
-        out_of_reach=list(outcome.coverage.out_of_reach),
-        known_faults=outcome.coverage.faults,
-        rule_values=outcome.coverage.rule_values,
-        hidden=list(outcome.coverage.hidden),
+        situations=dict(observed.goals.situations),
+        out_of_reach=list(observed.goals.out_of_reach),
+        known_faults=observed.goals.faults,
+        rule_values=observed.goals.rule_values,
+        hidden=list(observed.goals.hidden),
         skipped=dict(findings.skipped),
-        laws_only=spec.laws_only,
-        own_rule=isinstance(spec.oracle, FunctionOracle),
-        calls=outcome.calls,
-        loaded=list(outcome.loaded),
+        laws_only=bound.laws_only,
+        own_rule=isinstance(bound.oracle, FunctionOracle),
+        calls=observed.calls,
+        loaded=list(observed.loaded),
         wrong_in_both=_wrong_in_both(findings),
-        caveats=[caveat.brief for caveat in outcome.caveats],
+        caveats=[caveat.brief for caveat in observed.caveats],
         allowed=allowed,
-        warnings=list(_warnings(outcome, verdict, allowed)),
-        notes=list(_notes(outcome)),
+        warnings=list(_warnings(observed, verdict, allowed)),
+        notes=list(_notes(observed)),
     )
 
 
-def _answer_fields(spec: Spec) -> list[str]:
+def _answer_fields(bound: BoundContract) -> list[str]:
     """A plugin's answer may have a key that its author forgot to list in `fields`."""
-    oracle = spec.contract.oracle.under({})
+    oracle = bound.contract.oracle.under({})
     return list(dict.fromkeys([*oracle.fields, *example_answer(oracle)[1]]))
 
 
@@ -147,15 +147,15 @@ def _wrong_in_both(findings: Findings) -> int:
     return sum(differing) + findings.allowed.get(SAME_IN_BOTH, 0)
 
 
-def _warnings(outcome: Outcome, verdict: Verdict, allowed: dict[str, int]) -> Iterator[str]:
-    yield from (*outcome.findings.warnings, *outcome.triaged.warnings, *outcome.damaged)
-    yield from (caveat.text for caveat in outcome.caveats)
-    if stalls := sum(outcome.findings.stalls.values()):
+def _warnings(observed: Observations, verdict: Verdict, allowed: dict[str, int]) -> Iterator[str]:
+    yield from (*observed.findings.warnings, *observed.triaged.warnings, *observed.damaged)
+    yield from (caveat.text for caveat in observed.caveats)
+    if stalls := sum(observed.findings.stalls.values()):
         yield (
             f"{counted(stalls, 'call')} timed out or lost the connection, and then "
             "answered when tried alone. If the machine is busy, raise --timeout."
         )
-    if verdict == "pass" and not outcome.replayed:
+    if verdict == "pass" and not observed.replayed:
         yield from (
             f"The allowance {name} was not needed. Remove it, so that the fault cannot return."
             for name, count in allowed.items()
@@ -163,13 +163,13 @@ def _warnings(outcome: Outcome, verdict: Verdict, allowed: dict[str, int]) -> It
         )
 
 
-def _notes(outcome: Outcome) -> Iterator[str]:
-    if outcome.findings.measured:
-        yield overlap.summary(outcome.findings.measured)
-    yield from outcome.triaged.notes
-    if shared := outcome.findings.allowed.get(SAME_IN_BOTH):
+def _notes(observed: Observations) -> Iterator[str]:
+    if observed.findings.measured:
+        yield overlap.summary(observed.findings.measured)
+    yield from observed.triaged.notes
+    if shared := observed.findings.allowed.get(SAME_IN_BOTH):
         yield f"On {counted(shared, 'case')}, both are {SAME_IN_BOTH}."
-    if lawful := outcome.findings.allowed.get(LAWFUL):
+    if lawful := observed.findings.allowed.get(LAWFUL):
         yield f"On {counted(lawful, 'case')}, the answer is not the oracle's, and breaks no law."
-    if not outcome.restartable:
+    if not observed.restartable:
         yield "A service cannot be restarted: every case met the same one."

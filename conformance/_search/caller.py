@@ -12,10 +12,10 @@ from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._errors import CannotRun, OutOfTime
 from .._settings.settings import Settings
-from .._targets.target import Caveat, NoAnswer, Outcome, Target
+from .._targets.target import CallResult, Caveat, NoAnswer, Target
 from .judge import Judge, Mismatch
 from .overlap import Measured
 from .timeouts import Timeouts
@@ -89,25 +89,25 @@ class TargetCaller:
     def __init__(
         self,
         target: Target,
-        spec: Spec,
+        bound: BoundContract,
         settings: Settings,
         clock: Clock,
         start_seconds: float | None = None,
     ) -> None:
         """`start_seconds` is given for a target that has said hello and nothing more."""
         self.measured: Measured = Counter()
-        if spec.oracle.raced:
-            target = Tries(target, spec, clock, self.measured)
+        if bound.oracle.raced:
+            target = Tries(target, bound, clock, self.measured)
         self._target, self._settings, self._clock = target, settings, clock
         self._deadline = math.inf
-        self._contract = spec.contract.name
-        self._judge = Judge(spec, target.redacted)
+        self._contract = bound.contract.name
+        self._judge = Judge(bound, target.redacted)
         self._history: list[bytes] = []
         self._ready = start_seconds is not None
         self._history_bytes = 0
         self._started_at = clock.now()
         self._calls_since_start = 0
-        self._oracle = spec.oracle
+        self._oracle = bound.oracle
         self._mismatches_since_start = 0
         self._stalled_at: set[int] = set()
         self._replay_seconds_left = settings.shrink_time
@@ -174,7 +174,7 @@ class TargetCaller:
         self._timeouts.hung_in_a_probe |= bool(outcomes[-1] and outcomes[-1].kind == "timeout")
         return outcomes[-1] if len(outcomes) == len(calls) else None
 
-    def _request(self, inputs: list[bytes], timeout: float) -> Iterator[Outcome]:
+    def _request(self, inputs: list[bytes], timeout: float) -> Iterator[CallResult]:
         # Until the last reply is in, the target is out of step with any new request.
         self._ready = False
         for reply in self._target.call(self._contract, inputs, timeout, self._deadline):

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._settings.settings import Settings
 from .._targets.target import Caveat, Target
 from .caller import Caller, Stall, TargetCaller
@@ -21,14 +21,14 @@ SAME_IN_BOTH = "wrong in the same way"
 
 def caller_for(
     targets: Sequence[Target],
-    spec: Spec,
+    bound: BoundContract,
     settings: Settings,
     clock: Clock,
     start_seconds: Sequence[float] = (),
 ) -> Caller:
     """For one target, or for an old one and a new one."""
     callers = [
-        TargetCaller(target, spec, settings, clock, seconds)
+        TargetCaller(target, bound, settings, clock, seconds)
         for target, seconds in zip_longest(targets, start_seconds)
     ]
     return PairCaller(*callers) if len(callers) > 1 else callers[0]

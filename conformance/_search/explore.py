@@ -32,7 +32,7 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
     known = search.symptoms
     hunted: Symptom | None = None
     calls_left = examples
-    cases = solved_cases(search.spec.generator)
+    cases = solved_cases(search.bound.generator)
 
     def fails(solved: Solved) -> bool:
         nonlocal hunted, calls_left

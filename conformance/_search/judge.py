@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lastcent.reports._internal import Comparison, Kind, as_json, clipped, encode
+from lastcent.reports._internal import Change, FailureKind, as_json, clipped, encode
 from lastcent.strategies._internal import Solved
 
 from .._contracts.allowed_errors import error_type
 from .._contracts.answers import Malformed, Named, conformed, first_wrong, gives, named
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._contracts.variants import combined, variant
 from .._io.strict_json import BadJson, loads
-from .._targets.target import NoAnswer, Outcome, Skip
+from .._targets.target import CallResult, NoAnswer, Skip
 
-Symptom = tuple[Comparison | None, str, str]
+Symptom = tuple[Change | None, str, str]
 Response = Literal["answered", "allowed-error", "skipped"]
 
 LAWFUL = "answers that differ and break no law"
@@ -27,7 +27,7 @@ class Mismatch:
     """A reply that was not right."""
 
     solved: Solved
-    kind: Kind
+    kind: FailureKind
     detail: str = ""
     """The first wrong field, or the type of the error."""
     actual: Any = None
@@ -41,7 +41,7 @@ class Mismatch:
     """The allowances that tolerate it. If there are any, it is not a failure."""
     response: Response = "answered"
     """A case that was skipped, or that raised an allowed error, earns nothing towards a pass."""
-    comparison: Comparison | None = None
+    comparison: Change | None = None
     compared: str = ""
     history: tuple[list[bytes], int] = ([], 0)
     """The inputs sent since the target started, and how many came before this one."""
@@ -62,15 +62,15 @@ class Mismatch:
 
 
 class Judge:
-    def __init__(self, spec: Spec, redacted: Callable[[str], str] = str) -> None:
-        self._spec, self._redacted = spec, redacted
+    def __init__(self, bound: BoundContract, redacted: Callable[[str], str] = str) -> None:
+        self._bound, self._redacted = bound, redacted
         self._tolerated = [
-            (tuple(deviation.label for deviation in deviations), variant(spec.oracle, deviations))
-            for size in range(1, min(4, len(spec.allowed)) + 1)
-            for deviations in combined(spec.allowed, size)
+            (tuple(deviation.label for deviation in deviations), variant(bound.oracle, deviations))
+            for size in range(1, min(4, len(bound.allowed)) + 1)
+            for deviations in combined(bound.allowed, size)
         ]
 
-    def judge(self, solved: Solved, reply: Outcome) -> Mismatch | None:
+    def judge(self, solved: Solved, reply: CallResult) -> Mismatch | None:
         if isinstance(reply, Skip):
             return Mismatch(solved, "error", message=reply.reason, response="skipped")
         if isinstance(reply, NoAnswer):
@@ -88,11 +88,11 @@ class Judge:
 
     def weigh(self, solved: Solved, given: Named) -> tuple[str | None, tuple[str, ...]]:
         """The first wrong field of an answer, and the allowances that tolerate the answer."""
-        oracle, fields = self._spec.oracle, self._spec.fields
+        oracle, fields = self._bound.oracle, self._bound.fields
         field = first_wrong(oracle, fields, solved.case, named(oracle, solved.answer), given)
         if field is None:
             return None, ()
-        if self._spec.laws_only and self._is_lawful(solved, given):
+        if self._bound.laws_only and self._is_lawful(solved, given):
             return field, (LAWFUL,)
         fitting = (
             names for names, other in self._tolerated if gives(other, fields, solved.case, given)
@@ -101,7 +101,7 @@ class Judge:
 
     def _is_lawful(self, solved: Solved, given: Named) -> bool:
         try:
-            return all(law.holds for law in self._spec.laws(solved.case, given))
+            return all(law.holds for law in self._bound.laws(solved.case, given))
         except (ArithmeticError, LookupError, TypeError, ValueError):
             # No law could even be worked out on this answer.
             return False
@@ -111,12 +111,14 @@ class Judge:
         seen = Mismatch(solved, reply.kind, message=message, fatal=reply.fatal)
         if reply.kind != "error":
             return seen
-        allowed = tuple(error.label for error in self._spec.allowed_errors if error.covers(message))
+        allowed = tuple(
+            error.label for error in self._bound.allowed_errors if error.covers(message)
+        )
         response: Response = "allowed-error" if allowed else "answered"
         return replace(seen, detail=error_type(message), allowed=allowed, response=response)
 
     def _judge(self, solved: Solved, reply: bytes) -> Mismatch | None:
-        oracle, fields = self._spec.oracle, self._spec.fields
+        oracle, fields = self._bound.oracle, self._bound.fields
         try:
             actual = loads(reply)
         except BadJson as error:

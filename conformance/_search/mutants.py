@@ -9,7 +9,7 @@ from lastcent.oracles import Oracle
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import named
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._contracts.variants import Deviation, deviations_of, variant
 from .judge import Judge
 
@@ -40,20 +40,20 @@ class Mutant:
             return None
 
 
-def mutants_of(spec: Spec) -> list[Mutant]:
-    return [] if spec.oracle.raced else list(_mutants(spec))
+def mutants_of(bound: BoundContract) -> list[Mutant]:
+    return [] if bound.oracle.raced else list(_mutants(bound))
 
 
-def _mutants(spec: Spec) -> Iterator[Mutant]:
-    judge = Judge(spec)
-    for deviation in deviations_of(spec.contract, spec.oracle):
-        if deviation in spec.allowed:
+def _mutants(bound: BoundContract) -> Iterator[Mutant]:
+    judge = Judge(bound)
+    for deviation in deviations_of(bound.contract, bound.oracle):
+        if deviation in bound.allowed:
             continue
         # A fault that is allowed may hide another, so each is also tried beside those.
-        for beside in ((), spec.allowed) if spec.allowed else ((),):
+        for beside in ((), bound.allowed) if bound.allowed else ((),):
             # Not every value of a rule goes with the other rules in force.
             with suppress(Exception):
-                yield Mutant(deviation, variant(spec.oracle, (*beside, deviation)), judge)
+                yield Mutant(deviation, variant(bound.oracle, (*beside, deviation)), judge)
 
 
 def _direction(right: Any, given: Any) -> bool | None:

@@ -12,7 +12,7 @@ from lastcent.reports._internal import encode
 from lastcent.strategies._internal import BLOCK, Solved, Sweep
 
 from .._clock import Clock
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._errors import OutOfTime
 from .mutants import Mutant
 
@@ -38,12 +38,14 @@ class Reach:
 
 
 class Opening:
-    def __init__(self, spec: Spec, mutants: Sequence[Mutant], seed: int, clock: Clock) -> None:
-        self._generator, self._clock = spec.generator, clock
+    def __init__(
+        self, bound: BoundContract, mutants: Sequence[Mutant], seed: int, clock: Clock
+    ) -> None:
+        self._generator, self._clock = bound.generator, clock
         self._deadline = 0.0
         # With a seed of its own, it repeats none of the cases that follow it.
-        self._sweep = Sweep(spec.generator, seed - 1, self._tick)
-        goals: list[Goal] = [*spec.generator.situations(), *mutants]
+        self._sweep = Sweep(bound.generator, seed - 1, self._tick)
+        goals: list[Goal] = [*bound.generator.situations(), *mutants]
         self._ways: dict[Goal, set[Hashable]] = {goal: set() for goal in goals}
         self._blocks = self._looked = self._tries = 0
 

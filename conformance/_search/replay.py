@@ -11,11 +11,11 @@ from lastcent.reports._internal import OUTSIDE, as_json, clipped, counted
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import gives, named
+from .._contracts.bound import BoundContract
 from .._contracts.recorded import gaps, recorded_fields
-from .._contracts.spec import Spec
-from .._corpus.case_files import Recorded
 from .._errors import CannotRun
 from .._io.values import BadValue
+from .._stored.case_files import Recorded
 from .._targets.target import Caveat
 from .search import Search
 
@@ -29,7 +29,7 @@ class _Skip(Exception):
 
 def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
     """Send every case, whatever the budget, and warn of what a file itself gets wrong."""
-    spec = search.spec
+    bound = search.bound
     skipped = disputed = otherwise_ruled = 0
 
     def admitted(recorded: Recorded) -> list[tuple[Solved, str]]:
@@ -37,14 +37,14 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
         search.clock.checkpoint()
         try:
             with _any_digits():
-                _require_small(recorded, spec)
-                if dispute := _dispute(recorded, spec):
+                _require_small(recorded, bound)
+                if dispute := _dispute(recorded, bound):
                     disputed += 1
                     if disputed <= _MOST_NAMED:
                         search.warn(dispute)
-                calls = _solved(recorded, spec)
+                calls = _solved(recorded, bound)
                 otherwise_ruled += source != "saved cases" and _rules_matter(
-                    recorded, calls[-1], spec
+                    recorded, calls[-1], bound
                 )
                 return [(solved, recorded.where) for solved in calls]
         except _Skip as why:
@@ -76,16 +76,18 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
             search.caveats.append(Caveat(f"{some} recorded under other rules", text))
 
 
-def _rules_matter(recorded: Recorded, solved: Solved, spec: Spec) -> bool:
+def _rules_matter(recorded: Recorded, solved: Solved, bound: BoundContract) -> bool:
     if recorded.rules is None:
         return False
-    theirs, right = spec.oracle.under(recorded.rules), named(spec.oracle, solved.answer)
-    return theirs.rules != spec.oracle.rules and not gives(theirs, spec.fields, solved.case, right)
+    theirs, right = bound.oracle.under(recorded.rules), named(bound.oracle, solved.answer)
+    return theirs.rules != bound.oracle.rules and not gives(
+        theirs, bound.fields, solved.case, right
+    )
 
 
 def send_vectors(search: Search) -> None:
     """A vector applies if it is inside the limits and its answer holds under these rules."""
-    vectors, admit = search.spec.contract.vectors, search.spec.generator.admit
+    vectors, admit = search.bound.contract.vectors, search.bound.generator.admit
     admitted = [(admit(vector["input"]), vector["expected"]) for vector in vectors]
     apply = [solved for solved, expected in admitted if solved and solved.answer == expected]
     search.leave_out("vectors that do not apply", len(vectors) - len(apply))
@@ -103,44 +105,44 @@ def _any_digits() -> Iterator[None]:
         sys.set_int_max_str_digits(most)
 
 
-def _outside(case: Case, limit: str, spec: Spec) -> _Skip:
+def _outside(case: Case, limit: str, bound: BoundContract) -> _Skip:
     """Every reason at once, so that one change of the limits is enough."""
     reasons = []
     with suppress(InvalidInput):
-        reasons = spec.generator.breaches(spec.oracle.tidy(case))
+        reasons = bound.generator.breaches(bound.oracle.tidy(case))
     if reasons in ([], [f"it is outside {limit}"]):
         return _Skip(f"it is outside the limits ({limit})")
     more = [f"and {len(reasons) - _MOST_REASONS:,} more"] if reasons[_MOST_REASONS:] else []
     return _Skip("it is outside the limits: " + "; ".join([*reasons[:_MOST_REASONS], *more]))
 
 
-def _require_small(recorded: Recorded, spec: Spec) -> None:
+def _require_small(recorded: Recorded, bound: BoundContract) -> None:
     for case in recorded.calls:
-        if limit := spec.generator.too_large(case):
-            raise _outside(case, limit, spec)
+        if limit := bound.generator.too_large(case):
+            raise _outside(case, limit, bound)
 
 
-def _solved(recorded: Recorded, spec: Spec) -> list[Solved]:
+def _solved(recorded: Recorded, bound: BoundContract) -> list[Solved]:
     calls = []
-    for case in map(spec.oracle.tidy, recorded.calls):
+    for case in map(bound.oracle.tidy, recorded.calls):
         try:
-            spec.oracle.validate(case)
+            bound.oracle.validate(case)
         except InvalidInput as error:
             if not recorded.ours and recorded.rules is None:
                 raise _invalid(recorded, error) from None
             raise _Skip(str(error)) from None
-        answer, working = spec.oracle.solve(case)
-        if limit := spec.generator.breach(case, working):
-            raise _outside(case, limit, spec)
+        answer, working = bound.oracle.solve(case)
+        if limit := bound.generator.breach(case, working):
+            raise _outside(case, limit, bound)
         calls.append(Solved(case, answer, working))
     return calls
 
 
-def _dispute(recorded: Recorded, spec: Spec) -> str | None:
+def _dispute(recorded: Recorded, bound: BoundContract) -> str | None:
     """The file's `expected` is held against the oracle. The target is never held to it."""
     if recorded.expected is None:
         return None
-    oracle = spec.oracle if recorded.rules is None else spec.oracle.under(recorded.rules)
+    oracle = bound.oracle if recorded.rules is None else bound.oracle.under(recorded.rules)
     case = oracle.tidy(recorded.calls[-1])
     try:
         oracle.validate(case)
@@ -148,7 +150,7 @@ def _dispute(recorded: Recorded, spec: Spec) -> str | None:
         raise _invalid(recorded, error) from None
     answer = oracle.answer(case)
     with suppress(BadValue):
-        fields = recorded_fields(oracle, recorded.expected, spec.fields)
+        fields = recorded_fields(oracle, recorded.expected, bound.fields)
         if not gaps(oracle, case, named(oracle, answer), fields, recorded.from_csv):
             return None
     return (

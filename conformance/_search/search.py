@@ -9,7 +9,7 @@ from typing import get_args
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._errors import CannotRun, OutOfTime
 from .._targets.target import Caveat
 from .caller import Caller
@@ -32,14 +32,14 @@ class Search:
     def __init__(
         self,
         caller: Caller,
-        spec: Spec,
+        bound: BoundContract,
         clock: Clock,
         deadline: float,
         shrink_seconds: float,
         on_progress: Callable[[int], None] = lambda cases: None,
         mutants: Sequence[Mutant] = (),
     ) -> None:
-        self.spec, self.clock, self.deadline = spec, clock, deadline
+        self.bound, self.clock, self.deadline = bound, clock, deadline
         self._caller, self._on_progress = caller, on_progress
         # With no time to shrink failures, there is no use in collecting more of them.
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
@@ -120,7 +120,7 @@ class Search:
         then, cases = self._failed_at
         # A slow target is given the time to answer enough cases for a diagnosis.
         informed = self.cases >= _EVIDENCE or self._restarts > 0 or not self._further_seconds
-        informed |= self.spec.oracle.raced
+        informed |= self.bound.oracle.raced
         return (
             now > self.deadline
             or self._keeps_dying()
@@ -234,7 +234,7 @@ class Search:
 
     def _credit(self, cases: list[Solved], unanswered: dict[int, Response]) -> None:
         """Note what the cases show."""
-        met = self.spec.generator.met
+        met = self.bound.generator.met
         situations: list[str] = []
         for index, (case, _, working) in enumerate(cases):
             if index in unanswered:
@@ -251,7 +251,7 @@ class Search:
 
     def _may_yet_show(self, mutant: Mutant) -> bool:
         """Many rule values and guessed faults can never show, and each try runs an oracle."""
-        is_catalogued = mutant.deviation.fault and not self.spec.contract.guessed_faults
+        is_catalogued = mutant.deviation.fault and not self.bound.contract.guessed_faults
         return bool(is_catalogued) or any(mutant in shown for shown in self._shown.values())
 
     def _expose(self, solved: Solved, response: Response) -> None:

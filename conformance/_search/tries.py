@@ -8,9 +8,9 @@ from lastcent.oracles._internal import RacedOracle
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._targets.racing import Try
-from .._targets.target import NoAnswer, Outcome, Target, Wrapper
+from .._targets.target import CallResult, NoAnswer, Target, Wrapper
 from .judge import Judge
 from .overlap import CUT_SHORT, Measured, measure
 
@@ -19,18 +19,20 @@ _TRIES_AFTER_A_LOSS = 200
 
 
 class Tries(Wrapper):
-    def __init__(self, target: Target, spec: Spec, clock: Clock, measured: Measured) -> None:
+    def __init__(
+        self, target: Target, bound: BoundContract, clock: Clock, measured: Measured
+    ) -> None:
         """The counts of each try are added to `measured`."""
         super().__init__(target)
-        assert isinstance(spec.oracle, RacedOracle)
-        self._target, self._oracle, self._clock = target, spec.oracle, clock
-        self._judge = Judge(spec, target.redacted)
+        assert isinstance(bound.oracle, RacedOracle)
+        self._target, self._oracle, self._clock = target, bound.oracle, clock
+        self._judge = Judge(bound, target.redacted)
         self._lost = b""
         self._measured = measured
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[CallResult]:
         for body in inputs:
             outcome = self._tried(contract, body, timeout_seconds, deadline)
             lost = isinstance(outcome, NoAnswer) and outcome.fatal
@@ -41,7 +43,7 @@ class Tries(Wrapper):
 
     def _tried(
         self, contract: str, body: bytes, timeout_seconds: float, deadline: float
-    ) -> Outcome:
+    ) -> CallResult:
         case = msgspec.json.decode(body)
         solved = Solved(case, *self._oracle.solve(case))
         asked = case.get("tries", 1)

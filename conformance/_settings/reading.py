@@ -1,8 +1,8 @@
 """From the flags for CSV to what the reader of such files needs."""
 
-from .._corpus.csv_file import Reading
 from .._errors import CannotRun
 from .._io.values import BadValue, pick
+from .._stored.csv_file import Reading
 from .settings import Settings
 
 

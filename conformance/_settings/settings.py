@@ -35,7 +35,7 @@ class Settings(Options):
     """The case files, if this run is a replay."""
 
 
-def settle(given: Mapping[str, Any]) -> Settings:
+def resolve_settings(given: Mapping[str, Any]) -> Settings:
     """The settings of the named target that `target` gives, else those of the top level."""
     given = {key: value for key, value in given.items() if value is not None}
     progress = given.pop("progress", False)
@@ -72,24 +72,24 @@ def settle(given: Mapping[str, Any]) -> Settings:
     )
 
 
-def settle_each(given: Mapping[str, Any]) -> list[Settings]:
+def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
     """Settings for the target that is given, else for each of the config's named targets."""
-    whole = settle({**given, "python": None, "header": None})
+    whole = resolve_settings({**given, "python": None, "header": None})
     if not whole.target_names or whole.address.name or Layer(whole.flags).naming:
-        return [settle(given)]
+        return [resolve_settings(given)]
     names = whole.target_names
     if len(names) > 1:
         _require_flags_for_all(given, whole)
     each = []
     for name in names:
-        own = settle({"config": whole.config, "target": name})
+        own = resolve_settings({"config": whole.config, "target": name})
         asked = whole.flags.get("contracts")
         if asked and own.contracts and len(names) > 1:
             asked = tuple(contract for contract in asked if match(contract, own.contracts))
         python = given.get("python") if own.address.kind == "target" else None
         if asked != ():
             flags = {"target": name, "seed": whole.seed, "contracts": asked, "python": python}
-            each.append(settle({**given, **flags}))
+            each.append(resolve_settings({**given, **flags}))
     for contract in whole.flags.get("contracts", ()):
         if not any(match(contract, settings.contracts) for settings in each):
             raise CannotRun(

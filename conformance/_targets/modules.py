@@ -42,7 +42,7 @@ from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply, meaning
 from .python_worker.origin import is_installed
 from .shapes import shape_of
-from .target import Caveat, Loaded, NoAnswer, Outcome, Unavailable
+from .target import CallResult, Caveat, Loaded, NoAnswer, Unavailable
 from .waiting import Pace
 
 _HERE = Path(__file__).parent
@@ -149,7 +149,7 @@ class Module(Program):
             "shape": shape_of(oracle),
         }
 
-    def _meaning(self, output: bytes) -> Outcome | Unavailable:
+    def _meaning(self, output: bytes) -> CallResult | Unavailable:
         if output.startswith(_UNSENDABLE):
             with suppress(msgspec.DecodeError):
                 what = msgspec.json.decode(output, type=dict[str, str])["unsendable"]

@@ -21,7 +21,7 @@ from .protocol import (
     meaning,
     parse_reply,
 )
-from .target import Caveat, Loaded, NoAnswer, Outcome, Unavailable
+from .target import CallResult, Caveat, Loaded, NoAnswer, Unavailable
 from .waiting import Pace
 
 TEARDOWN_SECONDS = 10.0
@@ -88,7 +88,7 @@ class Program:
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[Outcome | Unavailable]:
+    ) -> Iterator[CallResult | Unavailable]:
         process = self._process
         assert process
         numbered = enumerate(inputs, self._sent)
@@ -107,7 +107,7 @@ class Program:
             else:
                 yield NoAnswer("malformed", "The reply has no output.")
 
-    def _meaning(self, output: bytes) -> Outcome | Unavailable:
+    def _meaning(self, output: bytes) -> CallResult | Unavailable:
         return meaning(output)
 
     def _receive(self, process: Process, timeout_seconds: float) -> Reply | NoAnswer:

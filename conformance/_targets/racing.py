@@ -16,12 +16,12 @@ from lastcent.reports._internal import clipped, counted, encode
 
 from .protocol import meaning
 from .python_worker.race import Clients
-from .target import NoAnswer, Outcome, Skip, Transport, Unavailable, Wrapper
+from .target import CallResult, NoAnswer, Skip, Transport, Unavailable, Wrapper
 
 _TOGETHER_SHARE = 0.4
 _LONGEST_DELAY_MS = 200.0
 
-_Send = Callable[[dict[str, Any]], Outcome | Unavailable]
+_Send = Callable[[dict[str, Any]], CallResult | Unavailable]
 _Instead = NoAnswer | Skip | Unavailable
 
 
@@ -54,11 +54,11 @@ class Racing(Wrapper):
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[Outcome | Unavailable]:
+    ) -> Iterator[CallResult | Unavailable]:
         if contract not in self._raced:
             return self.inner.call(contract, inputs, timeout_seconds, deadline)
 
-        def send(body: dict[str, Any]) -> Outcome | Unavailable:
+        def send(body: dict[str, Any]) -> CallResult | Unavailable:
             (reply,) = self.inner.call(contract, [encode(body)], timeout_seconds, deadline)
             return reply
 
@@ -68,14 +68,14 @@ class Racing(Wrapper):
         self._clients.close()
         super().stop()
 
-    def _each(self, inputs: Sequence[bytes], send: _Send) -> Iterator[Outcome | Unavailable]:
+    def _each(self, inputs: Sequence[bytes], send: _Send) -> Iterator[CallResult | Unavailable]:
         for case in inputs:
             outcome = self._try(msgspec.json.decode(case)["steps"], send)
             yield outcome
             if isinstance(outcome, NoAnswer) and outcome.fatal:
                 return
 
-    def _try(self, steps: list[list[Any]], send: _Send) -> Outcome | Unavailable:
+    def _try(self, steps: list[list[Any]], send: _Send) -> CallResult | Unavailable:
         book, seen = f"b{uuid.uuid4().hex}", Try([], [])
         for number, step in enumerate(steps):
             order, delays = self._schedule(step)
@@ -134,7 +134,7 @@ class Racing(Wrapper):
         )
 
     def _checked(
-        self, calls: list[tuple[Outcome | Unavailable, float, float]]
+        self, calls: list[tuple[CallResult | Unavailable, float, float]]
     ) -> list[Timed] | _Instead:
         """The results of a step, unless one of its calls ends the try."""
         outcomes = [self._result(outcome) for outcome, _, _ in calls]
@@ -145,7 +145,7 @@ class Racing(Wrapper):
         pairs = zip(outcomes, calls, strict=True)
         return [Timed(result, *call[1:]) for result, call in pairs if isinstance(result, Raw)]
 
-    def _result(self, outcome: Outcome | Unavailable) -> Raw | _Instead:
+    def _result(self, outcome: CallResult | Unavailable) -> Raw | _Instead:
         outcome = meaning(outcome) if isinstance(outcome, bytes) else outcome
         if not isinstance(outcome, bytes):
             return outcome

@@ -5,10 +5,10 @@ from functools import partial
 
 from .._clock import Clock
 from .._errors import CannotRun
-from .target import NoAnswer, Outcome, Transport, Unavailable, Wrapper
+from .target import CallResult, NoAnswer, Transport, Unavailable, Wrapper
 from .waiting import Backoff, Pace
 
-_Send = Callable[[Sequence[bytes]], Iterator[Outcome | Unavailable]]
+_Send = Callable[[Sequence[bytes]], Iterator[CallResult | Unavailable]]
 
 
 class Retrying(Wrapper):
@@ -18,7 +18,7 @@ class Retrying(Wrapper):
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[CallResult]:
         send = partial(self._send, contract, timeout_seconds, deadline)
         for batch in [[body] for body in inputs] if self._pace.interval_seconds else [inputs]:
             for reply in self._batch(send, batch, deadline):
@@ -28,11 +28,11 @@ class Retrying(Wrapper):
 
     def _send(
         self, contract: str, timeout_seconds: float, deadline: float, inputs: Sequence[bytes]
-    ) -> Iterator[Outcome | Unavailable]:
+    ) -> Iterator[CallResult | Unavailable]:
         self._pace.wait()
         return self.inner.call(contract, inputs, timeout_seconds, deadline)
 
-    def _batch(self, send: _Send, inputs: Sequence[bytes], deadline: float) -> Iterator[Outcome]:
+    def _batch(self, send: _Send, inputs: Sequence[bytes], deadline: float) -> Iterator[CallResult]:
         replies = send(inputs)
         for index, reply in enumerate(replies):
             if not isinstance(reply, Unavailable):
@@ -40,7 +40,7 @@ class Retrying(Wrapper):
                 continue
             # A program already has the later cases, so its replies come before any new call.
             backoff = Backoff(deadline, self._clock)
-            held: list[Outcome | Unavailable] = [reply]
+            held: list[CallResult | Unavailable] = [reply]
             for later in replies:
                 if isinstance(later, NoAnswer) and later.fatal:
                     yield later
@@ -52,8 +52,8 @@ class Retrying(Wrapper):
                 yield self._insist(send, body, first, deadline)
 
     def _insist(
-        self, send: _Send, body: bytes, reply: Outcome | Unavailable, deadline: float
-    ) -> Outcome:
+        self, send: _Send, body: bytes, reply: CallResult | Unavailable, deadline: float
+    ) -> CallResult:
         backoff, tries = Backoff(deadline, self._clock), 0
         while isinstance(reply, Unavailable):
             # The first try is made at once, since an adapter may only have had to log in again.
@@ -72,5 +72,5 @@ class Retrying(Wrapper):
         )
 
 
-def _is_fatal(reply: Outcome) -> bool:
+def _is_fatal(reply: CallResult) -> bool:
     return isinstance(reply, NoAnswer) and reply.fatal

@@ -14,7 +14,7 @@ from .._io.strict_json import MAX_BYTES
 from .._settings.address import Address
 from .connection import Connection, Response
 from .protocol import meaning
-from .target import Caveat, Loaded, NoAnswer, Outcome, Unavailable
+from .target import CallResult, Caveat, Loaded, NoAnswer, Unavailable
 from .waiting import Backoff, Pace
 
 _BUSY = (408, 425, 429, 502, 503, 504)
@@ -68,7 +68,7 @@ class Service:
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[Outcome | Unavailable]:
+    ) -> Iterator[CallResult | Unavailable]:
         url = f"{self._connection.url}/{contract}"
         for body in inputs:
             reply = self._ask(_Call(contract, url, body, timeout_seconds, deadline))
@@ -76,7 +76,7 @@ class Service:
             if isinstance(reply, NoAnswer) and reply.fatal:
                 return
 
-    def _ask(self, call: _Call) -> Outcome | Unavailable:
+    def _ask(self, call: _Call) -> CallResult | Unavailable:
         response = self._post(call, call.body)
         if call.contract in self._sent_once:
             if isinstance(response, Response) and response.status in _BUSY:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from lastcent.reports._internal import Kind
+from lastcent.reports._internal import FailureKind
 
 from .._settings.address import Address
 
@@ -13,7 +13,7 @@ from .._settings.address import Address
 class NoAnswer:
     """What came instead of an answer."""
 
-    kind: Kind
+    kind: FailureKind
     message: str
     fatal: bool = False
     """No more replies will come, until the target is started again."""
@@ -53,11 +53,11 @@ class Loaded:
     """A module's public ones, as they are spelt."""
 
 
-Outcome = bytes | NoAnswer | Skip
-OutcomeT = TypeVar("OutcomeT", covariant=True)
+CallResult = bytes | NoAnswer | Skip
+CallResultT = TypeVar("CallResultT", covariant=True)
 
 
-class Endpoint(Protocol[OutcomeT]):
+class Endpoint(Protocol[CallResultT]):
     @property
     def address(self) -> Address: ...
 
@@ -81,7 +81,7 @@ class Endpoint(Protocol[OutcomeT]):
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[OutcomeT]:
+    ) -> Iterator[CallResultT]:
         """An answer, as JSON, for each input in order. A fatal NoAnswer is the last.
 
         A target that asks to be called again later is not waited for past the deadline.
@@ -97,10 +97,10 @@ class Endpoint(Protocol[OutcomeT]):
         """Leave nothing running. Safe to call at any time."""
 
 
-Transport = Endpoint[Outcome | Unavailable]
+Transport = Endpoint[CallResult | Unavailable]
 """A program, a module or a service."""
 
-Target = Endpoint[Outcome]
+Target = Endpoint[CallResult]
 """A transport that is waited for when it is unavailable. The rest of the kit sees only this."""
 
 

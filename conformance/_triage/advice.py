@@ -8,9 +8,9 @@ from lastcent.reports import Diagnosis
 from lastcent.reports._internal import Cause, Hint, Unexplained, as_json, clipped, setting
 
 from .._contracts.answers import Named, answer_of, named
+from .._contracts.bound import BoundContract
 from .._contracts.contract import Fault
 from .._contracts.sections import Section
-from .._contracts.spec import Spec
 from .._contracts.variants import Deviation
 from .._settings.config import Config
 from .repeat import for_a_shell
@@ -18,19 +18,19 @@ from .weighing import Answer, Explanation, Explanations, needed_for, oracle_with
 
 
 def diagnosis_of(
-    explanations: Explanations, spec: Spec, config: Config, shown: Answer | None = None
+    explanations: Explanations, bound: BoundContract, config: Config, shown: Answer | None = None
 ) -> Diagnosis:
     """The advice is for what the `shown` answer shows, or without one for the whole cause."""
     fitting = explanations.fitting
-    parts = [needed_for(fit, spec, shown) if shown else fit for fit in fitting]
+    parts = [needed_for(fit, bound, shown) if shown else fit for fit in fitting]
     rules = _rules(fitting[0])
     causes = {
         cause.name: cause
         for fit, part in zip(fitting, parts, strict=True)
-        for cause in _causes(part, fit, spec)
+        for cause in _causes(part, fit, bound)
     }
     faults = (deviation.fault.name for fit in fitting for deviation in fit if deviation.fault)
-    lines, flags = declaration("rules", rules, spec, config)
+    lines, flags = declaration("rules", rules, bound, config)
     return Diagnosis(
         faults=list(dict.fromkeys(faults)),
         rules=rules,
@@ -40,11 +40,13 @@ def diagnosis_of(
         config=lines,
         flags=flags,
         shown=_spelt(parts[0]),
-        in_force={key: getattr(spec.oracle.rules, key) for key in _rules(parts[0])},
+        in_force={key: getattr(bound.oracle.rules, key) for key in _rules(parts[0])},
     )
 
 
-def hint_of(explanations: Explanations, spec: Spec, missed: Answer | None = None) -> Hint | None:
+def hint_of(
+    explanations: Explanations, bound: BoundContract, missed: Answer | None = None
+) -> Hint | None:
     """`missed` is the answer to show that it does not give. Otherwise the smallest is shown."""
     if not (nearest := explanations.nearest):
         return None
@@ -55,16 +57,16 @@ def hint_of(explanations: Explanations, spec: Spec, missed: Answer | None = None
         misses=len(nearest.misses),
         wrong=explanations.wrong,
         wrong_explained=explanations.wrong - sum(answer.wrong for answer in nearest.misses),
-        causes=_causes(nearest.explanation, nearest.explanation, spec),
-        unexplained=_unexplained(nearest.explanation, missed, spec) if missed else None,
+        causes=_causes(nearest.explanation, nearest.explanation, bound),
+        unexplained=_unexplained(nearest.explanation, missed, bound) if missed else None,
     )
 
 
 def declaration(
-    section: Section, values: Mapping[str, Any], spec: Spec, config: Config
+    section: Section, values: Mapping[str, Any], bound: BoundContract, config: Config
 ) -> tuple[list[str], str]:
     """The lines of a config that declare these values, and the flags that do the same."""
-    name = spec.contract.name
+    name = bound.contract.name
     lines = [f"{key} = {as_json('unset' if new is None else new)}" for key, new in values.items()]
     flags = (
         for_a_shell([f"--{section[:-1]}", f"{name}.{key}={setting(new)}"])
@@ -79,35 +81,35 @@ def declaration(
     return [f"[{table}{name}.{section}]", *lines] if values else [], " ".join(flags)
 
 
-def fix_for(fault: Fault, explanation: Explanation, spec: Spec) -> str:
+def fix_for(fault: Fault, explanation: Explanation, bound: BoundContract) -> str:
     """The advice under the rules that the target follows."""
     rules = (deviation for deviation in explanation if deviation.key)
-    faulty = oracle_with((*rules, Deviation(fault)), spec)
-    fix = None if hasattr(spec.oracle, "fix") else getattr(faulty, "fix", None)
+    faulty = oracle_with((*rules, Deviation(fault)), bound)
+    fix = None if hasattr(bound.oracle, "fix") else getattr(faulty, "fix", None)
     return str(fix()) if fix else fault.mend
 
 
-def _causes(part: Explanation, whole: Explanation, spec: Spec) -> list[Cause]:
+def _causes(part: Explanation, whole: Explanation, bound: BoundContract) -> list[Cause]:
     faults = (deviation.fault for deviation in part if deviation.fault)
     return [
-        Cause(name=fault.name, description=fault.description, mend=fix_for(fault, whole, spec))
+        Cause(name=fault.name, description=fault.description, mend=fix_for(fault, whole, bound))
         for fault in faults
     ]
 
 
-def _unexplained(explanation: Explanation, answer: Answer, spec: Spec) -> Unexplained:
+def _unexplained(explanation: Explanation, answer: Answer, bound: BoundContract) -> Unexplained:
     def said(fields: Named | None) -> str:
-        parts = (f"{key}={as_json(fields[key])}" for key in spec.fields) if fields else ["nothing"]
+        parts = (f"{key}={as_json(fields[key])}" for key in bound.fields) if fields else ["nothing"]
         return clipped("  ".join(parts), 300)
 
-    other = oracle_with(explanation, spec)
+    other = oracle_with(explanation, bound)
     try:
         hinted = answer_of(other, answer.case) if other else None
     except Exception:
         hinted = None
     return Unexplained(
         input=answer.case,
-        expected=said(named(spec.oracle, spec.oracle.answer(answer.case))),
+        expected=said(named(bound.oracle, bound.oracle.answer(answer.case))),
         hinted=said(hinted),
         actual=said(answer.given) if answer.wrong else "a right answer",
     )

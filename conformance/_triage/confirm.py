@@ -6,20 +6,20 @@ from contextlib import suppress
 import msgspec
 
 from lastcent.reports import Failure
-from lastcent.reports._internal import Kind
+from lastcent.reports._internal import FailureKind
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted, OutOfTime
 from .._search.caller import Caller
 from .._search.judge import Mismatch
 from .._search.tally import Findings
+from .candidates import Candidate
 from .describe import describe, with_last_command_blamed
 from .places import weight
 from .reducer import MOST_CALLS, Reducer, Shrink
 from .script import shortest_start
-from .suspects import Suspect
 
 _FRESH_CALLS = 300
 _SMALLER = "start from a smaller failure"
@@ -35,21 +35,21 @@ class Confirmation:
 
     def __init__(
         self,
-        suspect: Suspect,
+        candidate: Candidate,
         findings: Findings,
         caller: Caller,
-        spec: Spec,
+        bound: BoundContract,
         timeout_seconds: float,
         clock: Clock,
     ) -> None:
-        first, smallest = suspect.bucket.first, suspect.bucket.smallest
-        self.suspect, self._first, self._caller, self._spec = suspect, first, caller, spec
+        first, smallest = candidate.bucket.first, candidate.bucket.smallest
+        self.candidate, self._first, self._caller, self._bound = candidate, first, caller, bound
         self._clock, self._deadline = clock, clock.now()
         self._passed = [solved for solved, seen in findings.evidence if seen is None][:1]
         self.trail = [Shrink([first.solved], first, "first found")]
         if smallest is not first:
             self.trail.append(Shrink([smallest.solved], smallest, _SMALLER))
-        self.kind: Kind = first.kind
+        self.kind: FailureKind = first.kind
         self.calls = 0
         self.notes: list[str] = []
         self._tried: set[int] = set()
@@ -63,13 +63,13 @@ class Confirmation:
         def fails(calls: list[Solved]) -> Mismatch | None:
             self._clock.checkpoint()
             seen = self._caller.probe(calls)
-            if seen and not self.suspect.is_shown_by(seen):
+            if seen and not self.candidate.is_shown_by(seen):
                 pass_on(seen)
                 return None
             return seen
 
         reducer = Reducer(
-            self._spec.generator, self.trail, fails, self._clock, deadline, tried=self._tried
+            self._bound.generator, self.trail, fails, self._clock, deadline, tried=self._tried
         )
         # The trouble comes up again in `finish`, which reports it.
         with suppress(CannotRun, Interrupted):
@@ -79,7 +79,7 @@ class Confirmation:
     def offer(self, seen: Mismatch) -> None:
         """Go on from this reply, if it shows the same failure on a simpler case."""
         current = self.trail[-1].calls[-1].case
-        if self.suspect.is_shown_by(seen) and weight(seen.solved.case) < weight(current):
+        if self.candidate.is_shown_by(seen) and weight(seen.solved.case) < weight(current):
             if self.trail[-1].step == _SMALLER:
                 self.trail.pop()
             self.trail.append(Shrink([seen.solved], seen, _SMALLER))
@@ -108,10 +108,10 @@ class Confirmation:
                 del self.trail[1:]
         if self.kind != "order-dependent" or not thorough:
             self._distrust_brief_waits()
-        found_by, last = self.suspect.bucket.found_by, self.trail[-1]
-        failure = describe(self.trail, self.kind, found_by, self.calls, self.notes, self._spec)
+        found_by, last = self.candidate.bucket.found_by, self.trail[-1]
+        failure = describe(self.trail, self.kind, found_by, self.calls, self.notes, self._bound)
         if last.calls is self._cut and self.kind == self._first.kind:
-            return with_last_command_blamed(failure, last, self._spec)
+            return with_last_command_blamed(failure, last, self._bound)
         return failure
 
     def _cut_script(self) -> None:
@@ -125,7 +125,7 @@ class Confirmation:
             return self._clock.now() + self._caller.start_seconds < self._deadline
 
         if self.kind in ("error", "crash") and (
-            shortest := shortest_start(self.trail[-1], self._spec, fails, has_time)
+            shortest := shortest_start(self.trail[-1], self._bound, fails, has_time)
         ):
             self.trail += [] if shortest is self.trail[-1] else [shortest]
             self._cut = shortest.calls
@@ -163,10 +163,10 @@ class Confirmation:
 
         def fails(calls: list[Solved]) -> Mismatch | None:
             seen = self._fails_fresh(calls) if fresh else self._fails(calls)
-            return seen if seen and (calls[1:] or self.suspect.is_shown_by(seen)) else None
+            return seen if seen and (calls[1:] or self.candidate.is_shown_by(seen)) else None
 
         reducer = Reducer(
-            self._spec.generator,
+            self._bound.generator,
             self.trail,
             fails,
             self._clock,
@@ -219,7 +219,7 @@ class Confirmation:
     def _earlier(self) -> list[Solved]:
         history, before = self._first.history
         admitted = (
-            self._spec.generator.admit(msgspec.json.decode(sent)) for sent in history[:before]
+            self._bound.generator.admit(msgspec.json.decode(sent)) for sent in history[:before]
         )
         return [solved for solved in admitted if solved]
 

@@ -11,10 +11,10 @@ from msgspec import structs
 from lastcent.oracles import Oracle
 from lastcent.oracles._internal import Case
 from lastcent.reports import Failure
-from lastcent.reports._internal import Kind, ShrinkStep, encode
+from lastcent.reports._internal import FailureKind, ShrinkStep, encode
 
 from .._contracts.answers import named
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._io.values import type_of
 from .._search.judge import Mismatch
 from .differences import differences, working
@@ -26,30 +26,35 @@ _MOST_STEPS = 30
 
 
 def describe(
-    trail: list[Shrink], kind: Kind, found_by: str, calls: int, notes: list[str], spec: Spec
+    trail: list[Shrink],
+    kind: FailureKind,
+    found_by: str,
+    calls: int,
+    notes: list[str],
+    bound: BoundContract,
 ) -> Failure:
-    oracle = spec.oracle
+    oracle = bound.oracle
     *earlier, solved = trail[-1].calls
     seen, earlier_inputs = trail[-1].seen, [call.case for call in earlier]
     wrong = []
     if seen.given is not None and not seen.holds_secret:
-        wrong = differences(spec, solved.case, named(oracle, solved.answer), seen.given)
+        wrong = differences(bound, solved.case, named(oracle, solved.answer), seen.given)
     return Failure(
-        id=case_id(spec.contract.name, [*earlier_inputs, solved.case]),
+        id=case_id(bound.contract.name, [*earlier_inputs, solved.case]),
         kind=kind,
         input=solved.case,
         expected=solved.answer,
         actual=seen.actual,
         earlier_inputs=earlier_inputs,
-        shrink_steps=[_step(step, spec) for step in (*trail[:-1][: _MOST_STEPS - 1], trail[-1])],
+        shrink_steps=[_step(step, bound) for step in (*trail[:-1][: _MOST_STEPS - 1], trail[-1])],
         change=seen.comparison,
         compared=seen.compared,
         shown=oracle.describe(solved.case),
         message=seen.message,
         log=seen.log,
         differences=wrong,
-        working=working(spec, solved.case, wrong),
-        broken_laws=list(broken_laws(oracle, seen, spec)),
+        working=working(bound, solved.case, wrong),
+        broken_laws=list(broken_laws(oracle, seen, bound)),
         found_by=found_by,
         shrink_calls=calls,
         notes=list(notes),
@@ -60,24 +65,24 @@ def case_id(contract: str, calls: list[Case]) -> str:
     return hashlib.sha256(encode([contract, calls])).hexdigest()[:12]
 
 
-def with_last_command_blamed(failure: Failure, last: Shrink, spec: Spec) -> Failure:
+def with_last_command_blamed(failure: Failure, last: Shrink, bound: BoundContract) -> Failure:
     """For a script that was seen not to fail in this way without its last command."""
     (solved,) = last.calls
-    if not (script := script_in(solved, spec)):
+    if not (script := script_in(solved, bound)):
         return failure
     key, field = script
     index = len(solved.case[key]) - 1
     what = "died" if failure.kind == "crash" else f"raised {last.seen.detail or 'an error'}"
     lines = [
         f"{step.text}, but the target {what}" if step.place == f"{field}[{index}]" else step.text
-        for step in spec.oracle.explain(solved.case)
+        for step in bound.oracle.explain(solved.case)
     ]
     return structs.replace(failure, working=lines, failed_at=f"{key}[{index}]")
 
 
-def _step(shrink: Shrink, spec: Spec) -> ShrinkStep:
+def _step(shrink: Shrink, bound: BoundContract) -> ShrinkStep:
     cases = [solved.case for solved in shrink.calls]
-    found = [place for case in cases for place in places(case, type_of(spec.oracle.input_type))]
+    found = [place for case in cases for place in places(case, type_of(bound.oracle.input_type))]
     return ShrinkStep(
         input=cases[-1],
         change=shrink.step,
@@ -87,8 +92,10 @@ def _step(shrink: Shrink, spec: Spec) -> ShrinkStep:
     )
 
 
-def broken_laws(oracle: Oracle[Any], seen: Mismatch, spec: Spec) -> Iterator[str]:
+def broken_laws(oracle: Oracle[Any], seen: Mismatch, bound: BoundContract) -> Iterator[str]:
     # A wrong answer may be one that no law expects, and that must not lose the failure.
     with suppress(ArithmeticError, LookupError, TypeError, ValueError):
-        laws = replace(spec, oracle=oracle).laws(seen.solved.case, seen.given) if seen.given else []
+        laws = (
+            replace(bound, oracle=oracle).laws(seen.solved.case, seen.given) if seen.given else []
+        )
         yield from (law.text for law in laws if not law.holds)

@@ -12,7 +12,7 @@ from lastcent.strategies._internal import NothingToGenerate, Solved, Sweep
 
 from .._clock import Clock
 from .._contracts.answers import named
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted
 from .._search.caller import Caller
 from .._search.judge import Mismatch
@@ -37,19 +37,24 @@ class Diagnosed:
 
 
 def diagnose(
-    findings: Findings, caller: Caller, spec: Spec, seed: int, clock: Clock, deadline: float
+    findings: Findings,
+    caller: Caller,
+    bound: BoundContract,
+    seed: int,
+    clock: Clock,
+    deadline: float,
 ) -> Diagnosed:
     samples = {id(seen): seen for bucket in findings.buckets for seen in bucket.samples}
     others = [pair for pair in findings.evidence if id(pair[1]) not in samples]
     evidence = list(_answered([*((seen.solved, seen) for seen in samples.values()), *others]))
-    fresh = Sweep(spec.generator, seed + 1, clock.checkpoint).cases()
+    fresh = Sweep(bound.generator, seed + 1, clock.checkpoint).cases()
 
     def ask(cases: Iterable[Solved], wanted: int, until: float) -> list[Evidence]:
         return list(islice(_answered(outcomes(caller, cases, clock, until)), max(wanted, 0)))
 
     def weighed(pairs: list[Evidence]) -> Diagnosed:
-        answers = [answer_in(spec, *pair) for pair in pairs]
-        return Diagnosed(weigh(spec, answers, clock, deadline + _WEIGHING_SECONDS), tuple(pairs))
+        answers = [answer_in(bound, *pair) for pair in pairs]
+        return Diagnosed(weigh(bound, answers, clock, deadline + _WEIGHING_SECONDS), tuple(pairs))
 
     found = Diagnosed()
     with suppress(CannotRun, Interrupted):
@@ -58,11 +63,11 @@ def diagnose(
         evidence += ask(islice(fresh, _MORE_CASES), _MORE_CASES, soon)
         found = weighed(evidence)
         if len(found.explanations.fitting) > 1:
-            telling = _telling(found.explanations.fitting, spec, fresh, clock, deadline)
+            telling = _telling(found.explanations.fitting, bound, fresh, clock, deadline)
             if more := ask(telling, _TELLING_CASES, deadline):
                 found = weighed(evidence + more)
-        for label, other in _rules_that_narrow_the_inputs(spec, found):
-            more = ask(_cases_under(other, spec, seed, clock), 2 * LEAST_CASES, deadline)
+        for label, other in _rules_that_narrow_the_inputs(bound, found):
+            more = ask(_cases_under(other, bound, seed, clock), 2 * LEAST_CASES, deadline)
             narrowed = weighed([pair for pair in evidence if accepts(other, pair[0].case)] + more)
             if any(
                 label == part.label for fit in narrowed.explanations.fitting[:1] for part in fit
@@ -71,10 +76,10 @@ def diagnose(
     return found
 
 
-def answer_in(spec: Spec, solved: Solved, seen: Mismatch | None) -> Answer:
+def answer_in(bound: BoundContract, solved: Solved, seen: Mismatch | None) -> Answer:
     if seen and seen.given:
         return Answer(solved.case, seen.given, wrong=True)
-    return Answer(solved.case, named(spec.oracle, solved.answer), wrong=False)
+    return Answer(solved.case, named(bound.oracle, solved.answer), wrong=False)
 
 
 def accepts(oracle: Oracle[Any], case: Case) -> bool:
@@ -116,10 +121,14 @@ def _answered(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
 
 
 def _telling(
-    rivals: Iterable[Explanation], spec: Spec, cases: Iterator[Solved], clock: Clock, until: float
+    rivals: Iterable[Explanation],
+    bound: BoundContract,
+    cases: Iterator[Solved],
+    clock: Clock,
+    until: float,
 ) -> Iterator[Solved]:
     """Cases on which the rivals disagree."""
-    first, *others = filter(None, (oracle_with(rival, spec) for rival in rivals))
+    first, *others = filter(None, (oracle_with(rival, bound) for rival in rivals))
     until = min(until, clock.now() + _MORE_SECONDS)
     for solved in islice(cases, _TELLING_SEARCH):
         clock.checkpoint()
@@ -134,12 +143,14 @@ def _telling(
             yield solved
 
 
-def _rules_that_narrow_the_inputs(spec: Spec, found: Diagnosed) -> list[tuple[str, Oracle[Any]]]:
+def _rules_that_narrow_the_inputs(
+    bound: BoundContract, found: Diagnosed
+) -> list[tuple[str, Oracle[Any]]]:
     """Likely rules that leave most cases with no meaning. Only the others can test such a rule."""
-    answers = [answer_in(spec, *pair) for pair in found.evidence[:LEAST_CASES]]
+    answers = [answer_in(bound, *pair) for pair in found.evidence[:LEAST_CASES]]
     exact = found.explanations.fitting
-    likely = exact[0] if exact else suggested(spec, answers, least_share=0.1)
-    oracles = ((rule.label, oracle_with((rule,), spec)) for rule in likely if rule.key)
+    likely = exact[0] if exact else suggested(bound, answers, least_share=0.1)
+    oracles = ((rule.label, oracle_with((rule,), bound)) for rule in likely if rule.key)
     return [
         (label, other)
         for label, other in oracles
@@ -147,8 +158,10 @@ def _rules_that_narrow_the_inputs(spec: Spec, found: Diagnosed) -> list[tuple[st
     ]
 
 
-def _cases_under(other: Oracle[Any], spec: Spec, seed: int, clock: Clock) -> Iterator[Solved]:
+def _cases_under(
+    other: Oracle[Any], bound: BoundContract, seed: int, clock: Clock
+) -> Iterator[Solved]:
     with suppress(NothingToGenerate):
-        generator = type(spec.generator)(other, spec.generator.limits)
+        generator = type(bound.generator)(other, bound.generator.limits)
         for solved in Sweep(generator, seed, clock.checkpoint).cases(_MORE_CASES):
-            yield from filter(None, [spec.generator.admit(solved.case)])
+            yield from filter(None, [bound.generator.admit(solved.case)])

@@ -11,30 +11,30 @@ from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Difference, as_json, clipped, counted
 
 from .._contracts.answers import Named
+from .._contracts.bound import BoundContract
 from .._contracts.recorded import is_decimal
-from .._contracts.spec import Spec
 
 _MOST_DIFFERENCES = 200
 
 
-def differences(spec: Spec, case: Case, right: Named, given: Named) -> list[Difference]:
-    oracle = spec.oracle
+def differences(bound: BoundContract, case: Case, right: Named, given: Named) -> list[Difference]:
+    oracle = bound.oracle
     closest = oracle.closest(case, right, given)
     worked = {step.place for step in oracle.explain(case)}
     found = (
         _difference(*wrong, oracle.fields[name])
-        for name in spec.fields
+        for name in bound.fields
         for wrong in _wrong_places(name, closest[name], given[name], worked)
     )
     return list(islice(found, _MOST_DIFFERENCES))
 
 
 def working(
-    spec: Spec, case: Case, differences: list[Difference], said: str = "the target gave"
+    bound: BoundContract, case: Case, differences: list[Difference], said: str = "the target gave"
 ) -> list[str]:
     """The oracle's steps, up to the first whose result the target got wrong."""
     lines: list[str] = []
-    for step in spec.oracle.explain(case):
+    for step in bound.oracle.explain(case):
         for wrong in differences if step.place else ():
             if wrong.field == step.place:
                 return [*lines, f"{step.text}, but {said} {wrong.actual}"]

@@ -14,7 +14,7 @@ from lastcent.strategies import Generator
 from lastcent.strategies._internal import NothingToGenerate, Solved, Sweep
 
 from .._clock import Clock
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._search.caller import Caller
 from .._search.judge import Mismatch
 from .diagnosis import outcomes
@@ -44,7 +44,7 @@ def limit_that_ends(
     failure_rate: float,
     is_the_failure: Callable[[Mismatch], bool],
     caller: Caller,
-    spec: Spec,
+    bound: BoundContract,
     clock: Clock,
     deadline: float,
     has_cause: bool,
@@ -54,7 +54,7 @@ def limit_that_ends(
     needed = max(_LEAST_CASES, _FAILURES_EXPECTED / failure_rate)
     failing = list(failing)
     for attempt in range(_MOST_GUESSES if needed <= 10 * _MOST_CASES else 0):
-        guesses = [] if clock.now() >= deadline else list(_guesses(failing, spec, has_cause))
+        guesses = [] if clock.now() >= deadline else list(_guesses(failing, bound, has_cause))
         if not guesses:
             return None
         # Of several limits, the one that gives up the fewest cases says the most.
@@ -81,16 +81,16 @@ def limit_that_ends(
 
 
 def _guesses(
-    failing: list[Solved], spec: Spec, has_cause: bool
+    failing: list[Solved], bound: BoundContract, has_cause: bool
 ) -> Iterator[tuple[str, Any, Generator[Any, Any]]]:
     """For each limit, the widest value that leaves out every failing case."""
-    limits = spec.generator.limits
+    limits = bound.generator.limits
     info = types.type_info(type(limits))
     for field in info.fields if isinstance(info, types.StructType) else ():
         key, value = field.name, getattr(limits, field.name)
 
         def excluding(narrower: Any, key: str = key) -> Generator[Any, Any] | None:
-            generator = _narrowed(spec, key, narrower)
+            generator = _narrowed(bound, key, narrower)
             return generator if generator and _outside(generator, failing) == len(failing) else None
 
         options = [] if has_cause or key == "fields" else list(_switched(value, field.type))
@@ -104,7 +104,7 @@ def _rungs(value: Any, default: Any, has_cause: bool) -> list[Any]:
     """Lower values of a numeric limit, rising. Every failure stops somewhere near zero, which
     says nothing, so they start at a third of the default's digits."""
     try:
-        top, usual = (int(Decimal(bound)) for bound in (value, default or value))
+        top, usual = (int(Decimal(end)) for end in (value, default or value))
     except (TypeError, ValueError, OverflowError, InvalidOperation):
         return []
     rungs = [*range(2, _EXACT_BELOW), *(10**digits for digits in range(3, len(str(top))))]
@@ -123,11 +123,11 @@ def _switched(value: Any, kind: types.Type) -> Iterator[Any]:
         yield from ([item for item in value if item != gone] for gone in islice(value, 30))
 
 
-def _narrowed(spec: Spec, key: str, value: Any) -> Generator[Any, Any] | None:
-    limits = spec.generator.limits
+def _narrowed(bound: BoundContract, key: str, value: Any) -> Generator[Any, Any] | None:
+    limits = bound.generator.limits
     try:
         narrower = msgspec.convert({**msgspec.to_builtins(limits), key: value}, type(limits))
-        return type(spec.generator)(spec.oracle, narrower)
+        return type(bound.generator)(bound.oracle, narrower)
     except (ValueError, msgspec.ValidationError):
         return None
 

@@ -20,7 +20,7 @@ from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.answers import gives
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._contracts.variants import Deviation, combined, deviations_of, variant
 from .._errors import CannotRun, Interrupted
 from .._search.caller import Caller
@@ -48,7 +48,7 @@ _RATE_SECONDS = 1.5
 
 
 def race_failures(
-    findings: Findings, caller: Caller, spec: Spec, settings: Settings, clock: Clock
+    findings: Findings, caller: Caller, bound: BoundContract, settings: Settings, clock: Clock
 ) -> list[Failure]:
     """A failure for each cause among the findings, within `--shrink-time`."""
     deadline = clock.now() + settings.shrink_time
@@ -57,7 +57,7 @@ def race_failures(
         # Of the hangs, only the first was given its full time.
         samples = bucket.samples if bucket.first.given else [bucket.first]
         for seen in sorted(samples, key=lambda seen: weight(seen.solved.case)):
-            cause = _cause(seen, spec)
+            cause = _cause(seen, bound)
             found.setdefault((seen.symptom, cause), (seen, cause, bucket.found_by))
     alone = {cause[0] for _, cause, _ in found.values() if len(cause) == 1}
     # A history that takes two faults to explain adds nothing to one for either fault.
@@ -66,26 +66,26 @@ def race_failures(
     failures: dict[object, Failure] = {}
     for done, (seen, cause, found_by) in enumerate(news):
         until = clock.now() + (deadline - clock.now()) / min(2, len(news) - done)
-        failure = _Pursuit(seen, cause, caller, spec, clock, until).failure(found_by, settings)
+        failure = _Pursuit(seen, cause, caller, bound, clock, until).failure(found_by, settings)
         # A history with no cause may have shrunk to one whose cause is shown already.
         failures.setdefault(failure.diagnosis.fits[0] if failure.diagnosis else failure.id, failure)
     return list({failure.id: failure for failure in failures.values()}.values())
 
 
-def _cause(seen: Mismatch, spec: Spec) -> Cause:
+def _cause(seen: Mismatch, bound: BoundContract) -> Cause:
     """The fewest known faults, or the other house rule, under which this history could happen.
 
     Where no one fault explains it all, the first step that is impossible decides.
     """
-    assert isinstance(spec.oracle, RacedOracle)
+    assert isinstance(bound.oracle, RacedOracle)
     steps, history = seen.solved.case["steps"], (seen.given or {}).get("results")
-    if not history or not (wrong := spec.oracle.first_impossible(seen.solved.case, history)):
+    if not history or not (wrong := bound.oracle.first_impossible(seen.solved.case, history)):
         return ()
-    deviations = deviations_of(spec.contract, spec.oracle)
+    deviations = deviations_of(bound.contract, bound.oracle)
     for size, end in ((1, len(steps)), (1, wrong[0] + 1), (2, wrong[0] + 1)):
         for cause in combined(deviations, size):
-            other = variant(spec.oracle, cause)
-            if gives(other, spec.fields, {"steps": steps[:end]}, {"results": history[:end]}):
+            other = variant(bound.oracle, cause)
+            if gives(other, bound.fields, {"steps": steps[:end]}, {"results": history[:end]}):
                 return cause
     return ()
 
@@ -94,10 +94,16 @@ class _Pursuit:
     """Shrinks one failure and measures how often it shows. It can be cut short at any point."""
 
     def __init__(
-        self, seen: Mismatch, cause: Cause, caller: Caller, spec: Spec, clock: Clock, until: float
+        self,
+        seen: Mismatch,
+        cause: Cause,
+        caller: Caller,
+        bound: BoundContract,
+        clock: Clock,
+        until: float,
     ) -> None:
-        assert isinstance(spec.oracle, RacedOracle)
-        self._oracle, self._spec, self._cause = spec.oracle, spec, cause
+        assert isinstance(bound.oracle, RacedOracle)
+        self._oracle, self._bound, self._cause = bound.oracle, bound, cause
         self._caller, self._clock, self._until = caller, clock, until
         self._first = Shrink([_with_tries(seen.solved, None)], seen, "first found")
         self._trail = [self._first]
@@ -122,7 +128,7 @@ class _Pursuit:
                 f"This case failed {self._failed} of {self._tried} more tries. "
                 f"A later run tries it up to {solved.case['tries']:,} times."
             )
-        failure = describe(self._trail, seen.kind, found_by, self._calls, self._notes, self._spec)
+        failure = describe(self._trail, seen.kind, found_by, self._calls, self._notes, self._bound)
         # Unlike `given`, this holds no secret, and is there for a malformed history too.
         answered = seen.actual if isinstance(seen.actual, list) else []
         failure = structs.replace(
@@ -134,13 +140,13 @@ class _Pursuit:
         )
         if not seen.given or seen.holds_secret:
             return failure
-        history, cause = seen.given["results"], _cause(seen, self._spec)
+        history, cause = seen.given["results"], _cause(seen, self._bound)
         explained = Explanations(fitting=(cause,), cases=1, finished=True)
         return structs.replace(
             failure,
             expected=self._oracle.closest(solved.case, {}, {"results": history})["results"],
             message=clipped(self._oracle.objection(solved.case, history), 1000),
-            diagnosis=diagnosis_of(explained, self._spec, settings.config_file) if cause else None,
+            diagnosis=diagnosis_of(explained, self._bound, settings.config_file) if cause else None,
         )
 
     def _pursue(self) -> None:
@@ -169,7 +175,7 @@ class _Pursuit:
         if not seen or seen.symptom != self._first.seen.symptom:
             return None
         # A ledger may have several faults, and each should keep a case of its own.
-        same = any_cause or not self._cause or _cause(seen, self._spec) == self._cause
+        same = any_cause or not self._cause or _cause(seen, self._bound) == self._cause
         return seen if same else None
 
     def _is_serial(self) -> bool:
@@ -183,14 +189,14 @@ class _Pursuit:
             solved = Solved(case, *self._oracle.solve(case))
             if seen := self._fails(solved, 1, any_cause=True):
                 self._cause = ()
-                if self._spec.generator.admit(case):
+                if self._bound.generator.admit(case):
                     self._trail.append(Shrink([solved], seen, "run one command at a time"))
                 return True
         return self._is_serial()
 
     def _jump_to_tiny(self) -> bool:
         """Most races need just the two commands of one conflict, and those cases are few."""
-        generator, halfway = self._spec.generator, (self._clock.now() + self._until) / 2
+        generator, halfway = self._bound.generator, (self._clock.now() + self._until) / 2
         admitted = filter(None, map(generator.admit, sorted(generator.tiny(), key=weight)))
         tiny = [solved for solved in admitted if max(map(len, solved.case["steps"])) == 2]
         if not self._adopt_any(tiny, _TINY_ROUNDS, halfway):
@@ -224,7 +230,7 @@ class _Pursuit:
         # The rest of the time is for measuring the small case.
         until = self._until - (self._until - self._clock.now()) / 5
         self._failed = self._tried = 0
-        if not Reducer(self._spec.generator, self._trail, fails, self._clock, until).run():
+        if not Reducer(self._bound.generator, self._trail, fails, self._clock, until).run():
             self._notes.append(
                 "Shrinking stopped at its budget, so a smaller case may exist (--shrink-time)."
             )

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from lastcent.reports._internal import setting
 
+from .._contracts.bound import BoundContract
 from .._contracts.sections import SECTIONS
-from .._contracts.spec import Spec
 from .._errors import encodable
 from .._io.values import match
 from .._settings.address import Address
@@ -19,9 +19,11 @@ from .._settings.settings import Settings
 _FROM_ENVIRONMENT = re.compile(r"[^:]+:\s*((Bearer|Basic|Token) )?\$(\w+|\{\w+\})")
 
 
-def repeat_command(saved: str | None, address: Address, spec: Spec, settings: Settings) -> str:
+def repeat_command(
+    saved: str | None, address: Address, bound: BoundContract, settings: Settings
+) -> str:
     """Replay the saved case, or else make the same run. What the config supplies is left out."""
-    contract = ["--contract", spec.contract.name]
+    contract = ["--contract", bound.contract.name]
     if saved:
         start = ["replay", saved]
     elif settings.files:
@@ -32,13 +34,13 @@ def repeat_command(saved: str | None, address: Address, spec: Spec, settings: Se
     words = ["lastcent", *start, *_naming(address, settings)]
     for section in SECTIONS:
         given = [one for one in settings.declarations if one.section == section]
-        values = spec.values(section)
-        declared = spec.declared(section)
+        values = bound.values(section)
+        declared = bound.declared(section)
         for key, value in values.items():
             # A flag may have set a key back to its default, against the config.
             by_flag = any(one.source.startswith("--") and match(one.key, [key]) for one in given)
             if key in declared or by_flag:
-                words += [f"--{section[:-1]}", f"{spec.contract.name}.{key}={setting(value)}"]
+                words += [f"--{section[:-1]}", f"{bound.contract.name}.{key}={setting(value)}"]
     words += _passed_on(settings, searching=start[0] == "check")
     command = for_a_shell(words)
     return encodable(command)

@@ -5,48 +5,48 @@ from collections.abc import Callable
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import named
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._search.judge import Mismatch
 from .reducer import Shrink
 
 
-def script_in(solved: Solved, spec: Spec) -> tuple[str, str] | None:
+def script_in(solved: Solved, bound: BoundContract) -> tuple[str, str] | None:
     """The input's list of commands and the answer's list of their results, if it is a script.
 
     In a script each record has a result, and leaving out the last record changes no other result.
     """
-    results = named(spec.oracle, solved.answer)
+    results = named(bound.oracle, solved.answer)
     for key, rows in solved.case.items():
         if not (rows and isinstance(rows, list) and isinstance(rows[0], dict)):
             continue
         for field, values in results.items():
             if isinstance(values, list) and len(values) == len(rows):
-                shorter = spec.generator.admit({**solved.case, key: rows[:-1]})
-                if shorter and named(spec.oracle, shorter.answer)[field] == values[:-1]:
+                shorter = bound.generator.admit({**solved.case, key: rows[:-1]})
+                if shorter and named(bound.oracle, shorter.answer)[field] == values[:-1]:
                     return key, field
     return None
 
 
 def shortest_start(
     last: Shrink,
-    spec: Spec,
+    bound: BoundContract,
     fails: Callable[[list[Solved]], Mismatch | None],
     has_time: Callable[[], bool],
 ) -> Shrink | None:
     """The start of the script that fails, and does not without its last command."""
     (solved,) = last.calls
-    if not (script := script_in(solved, spec)):
+    if not (script := script_in(solved, bound)):
         return None
     key, rows = script[0], solved.case[script[0]]
     # Where the limits allow no empty script, the first command cannot be left out.
-    passing, failing = -1 if spec.generator.admit({**solved.case, key: []}) else 0, len(rows)
+    passing, failing = -1 if bound.generator.admit({**solved.case, key: []}) else 0, len(rows)
     while failing - passing > 1:
         count = (passing + failing + 1) // 2
-        start = spec.generator.admit({**solved.case, key: rows[:count]})
+        start = bound.generator.admit({**solved.case, key: rows[:count]})
         if not has_time() or not start:
             return None
         if seen := fails([start]):
             failing, last = count, Shrink([start], seen, f"cut the {key} short")
         else:
             passing = count
-    return last if failing and script_in(last.calls[0], spec) else None
+    return last if failing and script_in(last.calls[0], bound) else None

@@ -10,20 +10,20 @@ from lastcent.reports import Failure
 
 from .._clock import Clock
 from .._contracts.allowed_errors import allowance_for
-from .._contracts.spec import Spec
-from .._corpus.saved import save_case
+from .._contracts.bound import BoundContract
 from .._io.files import shown
 from .._search.caller import Caller
 from .._search.judge import Mismatch
 from .._search.tally import Findings
 from .._settings.address import Address
 from .._settings.settings import Settings
+from .._stored.saved import save_case
+from .adviser import Adviser
+from .candidates import candidates_in
 from .confirm import Confirmation
 from .diagnosis import Diagnosed, diagnose
-from .hints import Adviser
 from .races import race_failures
 from .repeat import repeat_command
-from .suspects import suspects_in
 
 _MOST_FAILURES = 5
 _UNSTEADY = ("order-dependent", "flaky")
@@ -39,15 +39,15 @@ class Triaged:
 def triage(
     findings: Findings,
     caller: Caller,
-    spec: Spec,
+    bound: BoundContract,
     addresses: Sequence[Address],
     settings: Settings,
     clock: Clock,
 ) -> Triaged:
     """A failure for each cause among the findings, within `--shrink-time`."""
-    if spec.oracle.raced:
-        raced = race_failures(findings, caller, spec, settings, clock)
-        saved = [published(failure, spec, addresses, settings) for failure in raced]
+    if bound.oracle.raced:
+        raced = race_failures(findings, caller, bound, settings, clock)
+        saved = [published(failure, bound, addresses, settings) for failure in raced]
         unsaved = tuple(warning for _, warning in saved if warning)
         return Triaged(tuple(failure for failure, _ in saved), warnings=unsaved)
     began, replaying = clock.now(), bool(settings.files)
@@ -56,44 +56,44 @@ def triage(
     diagnosed = Diagnosed()
     if any(bucket.first.given and bucket.first.comparison != "fix" for bucket in findings.buckets):
         third = began + settings.shrink_time / 3
-        diagnosed = diagnose(findings, caller, spec, settings.seed, clock, third)
-    suspects = suspects_in(findings, diagnosed, spec, replaying)
+        diagnosed = diagnose(findings, caller, bound, settings.seed, clock, third)
+    candidates = candidates_in(findings, diagnosed, bound, replaying)
     works = [
-        Confirmation(suspect, findings, caller, spec, settings.timeout, clock)
-        for suspect in suspects[:_MOST_FAILURES]
+        Confirmation(candidate, findings, caller, bound, settings.timeout, clock)
+        for candidate in candidates[:_MOST_FAILURES]
     ]
     _shrink_roughly(works, clock, deadline)
     confirmed = _confirmed(works, caller, clock, deadline)
 
     # Hints come last, since they are worth less than a case that is small and sure.
-    adviser = Adviser(findings, diagnosed, caller, spec, settings.config_file, clock)
+    adviser = Adviser(findings, diagnosed, caller, bound, settings.config_file, clock)
     failures, warnings = [], []
     for failure, work in confirmed:
-        failure = adviser.advised(failure, work.suspect, work.trail[-1].seen, deadline)
-        more = _notes(failure, work.suspect.bucket.count, findings, spec, replaying)
+        failure = adviser.advised(failure, work.candidate, work.trail[-1].seen, deadline)
+        more = _notes(failure, work.candidate.bucket.count, findings, bound, replaying)
         failure = structs.replace(failure, notes=[*failure.notes, *more])
-        failure, warning = published(failure, spec, addresses, settings)
+        failure, warning = published(failure, bound, addresses, settings)
         failures.append(failure)
         warnings += [warning] if warning else []
     notes = (f"Only the first {_MOST_FAILURES} failures are shown.",)
-    return Triaged(tuple(failures), notes if suspects[_MOST_FAILURES:] else (), tuple(warnings))
+    return Triaged(tuple(failures), notes if candidates[_MOST_FAILURES:] else (), tuple(warnings))
 
 
 def published(
-    failure: Failure, spec: Spec, addresses: Sequence[Address], settings: Settings
+    failure: Failure, bound: BoundContract, addresses: Sequence[Address], settings: Settings
 ) -> tuple[Failure, str]:
     """The failure, saved and with the command that repeats it, and any warning."""
     saved, warning = None, ""
     if not settings.no_save:
         try:
             folder = settings.config_file.folder
-            saved = shown(save_case(folder, spec.contract, failure, settings.address.name))
+            saved = shown(save_case(folder, bound.contract, failure, settings.address.name))
         except OSError as error:
             warning = (
                 f"The case was not saved: {error}. Make .lastcent writable, or pass --no-save."
             )
     address = addresses[0 if failure.change == "fix" else -1]
-    repeat = repeat_command(saved, address, spec, settings)
+    repeat = repeat_command(saved, address, bound, settings)
     return structs.replace(failure, saved=saved, repeat=repeat), warning
 
 
@@ -120,7 +120,7 @@ def _confirmed(
         left, others = deadline - clock.now(), len(works) - index - 1
         most = min(left / 2, left - others * (1.5 * caller.start_seconds + 1))
         until = max(clock.now() + most, _share(clock, deadline, others + 1))
-        sort = work.suspect.bucket.first.symptom[:2]
+        sort = work.candidate.bucket.first.symptom[:2]
         failure = work.finish(until, thorough=sort not in unsteady)
         if failure.kind in _UNSTEADY:
             # Stale state spoils one field after another. Those are not separate faults.
@@ -137,12 +137,12 @@ def _share(clock: Clock, deadline: float, sharers: int) -> float:
 
 
 def _notes(
-    failure: Failure, count: int, findings: Findings, spec: Spec, replaying: bool
+    failure: Failure, count: int, findings: Findings, bound: BoundContract, replaying: bool
 ) -> Iterator[str]:
     if failure.kind == "error" and not failure.limit_hint:
         yield (
             "If the target refuses this kind of input on purpose, declare a limit that leaves it "
-            f"out. `lastcent explain {spec.contract.name}` lists the limits."
+            f"out. `lastcent explain {bound.contract.name}` lists the limits."
         )
     if failure.kind == "error" and (allowance := allowance_for(failure.message)):
         yield f"To search on past this error, pass --allow {shlex.quote(allowance)}"

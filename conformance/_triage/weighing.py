@@ -15,7 +15,7 @@ from lastcent.reports._internal import encode
 
 from .._clock import Clock
 from .._contracts.answers import Named, answer_of, first_wrong, gives, named
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._contracts.variants import Deviation, combined, deviations_of, variant
 
 Explanation = tuple[Deviation, ...]
@@ -39,13 +39,13 @@ class Answer:
     given: Named
     wrong: bool
 
-    def is_given_by(self, other: Oracle[Any], spec: Spec) -> bool:
-        if gives(other, spec.fields, self.case, self.given):
+    def is_given_by(self, other: Oracle[Any], bound: BoundContract) -> bool:
+        if gives(other, bound.fields, self.case, self.given):
             return True
         # Where several answers are right, the target's own was not kept. Any of them will do.
         own = None if self.wrong else answer_of(other, self.case)
         return own is not None and not first_wrong(
-            spec.oracle, spec.fields, self.case, self.given, own
+            bound.oracle, bound.fields, self.case, self.given, own
         )
 
 
@@ -73,7 +73,7 @@ class Explanations:
 
 
 def weigh(
-    spec: Spec,
+    bound: BoundContract,
     answers: Iterable[Answer],
     clock: Clock,
     deadline: float,
@@ -85,7 +85,7 @@ def weigh(
     cases, wrong = len(ordered), sum(answer.wrong for answer in ordered)
     if not wrong:
         return Explanations(cases=cases)
-    deviations = [*suggested(spec, ordered), *deviations_of(spec.contract, spec.oracle)]
+    deviations = [*suggested(bound, ordered), *deviations_of(bound.contract, bound.oracle)]
     deviations = sorted(_distinct(deviations), key=lambda deviation: bool(deviation.fault))
 
     def is_late(until: float) -> bool:
@@ -94,47 +94,49 @@ def weigh(
 
     # A third of the time is kept for the nearest explanation.
     until = deadline - (deadline - clock.now()) / 3 if deadline < float("inf") else deadline
-    fitting, finished = _shortest_fits(spec, deviations, ordered[:], lambda: is_late(until))
+    fitting, finished = _shortest_fits(bound, deviations, ordered[:], lambda: is_late(until))
     if fitting and cases >= least_cases:
         return Explanations(tuple(fitting), None, cases, wrong, finished=True)
     if fitting:
         return Explanations((), Nearest(fitting[0], ()), cases, wrong)
     # A rule that accepts many answers comes near to almost anything, so it is the last resort.
     sample = _spread(ordered[:wrong], _SAMPLE)
-    strict = [deviation for deviation in deviations if not _is_lenient(deviation, spec, sample)]
-    nearest = _nearest(spec, strict, ordered, lambda: is_late(deadline))
+    strict = [deviation for deviation in deviations if not _is_lenient(deviation, bound, sample)]
+    nearest = _nearest(bound, strict, ordered, lambda: is_late(deadline))
     if not nearest and strict != deviations:
-        nearest = _nearest(spec, deviations, ordered, lambda: is_late(deadline))
+        nearest = _nearest(bound, deviations, ordered, lambda: is_late(deadline))
     if nearest and not nearest.misses and cases >= least_cases:
         return Explanations((nearest.explanation,), None, cases, wrong, finished=True)
     return Explanations((), nearest, cases, wrong, finished)
 
 
-def oracle_with(explanation: Explanation, spec: Spec) -> Oracle[Any] | None:
+def oracle_with(explanation: Explanation, bound: BoundContract) -> Oracle[Any] | None:
     """None if its rules cannot hold together, or its faults cannot be combined."""
     try:
-        return variant(spec.oracle, explanation)
+        return variant(bound.oracle, explanation)
     except Exception:
         return None
 
 
-def explains(other: Oracle[Any] | None, spec: Spec, answer: Answer) -> bool:
+def explains(other: Oracle[Any] | None, bound: BoundContract, answer: Answer) -> bool:
     # A variant is wrong on purpose, or under rules that nobody declared, so it may raise anything.
     try:
-        return other is not None and answer.is_given_by(other, spec)
+        return other is not None and answer.is_given_by(other, bound)
     except Exception:
         return False
 
 
-def needed_for(explanation: Explanation, spec: Spec, answer: Answer) -> Explanation:
+def needed_for(explanation: Explanation, bound: BoundContract, answer: Answer) -> Explanation:
     """The fewest of these deviations that give this one wrong answer, or none if all do not."""
     subsets = (some for size in range(len(explanation)) for some in combined(explanation, size + 1))
-    return next((some for some in subsets if explains(oracle_with(some, spec), spec, answer)), ())
+    return next((some for some in subsets if explains(oracle_with(some, bound), bound, answer)), ())
 
 
-def suggested(spec: Spec, answers: Sequence[Answer], least_share: float = 0) -> list[Deviation]:
+def suggested(
+    bound: BoundContract, answers: Sequence[Answer], least_share: float = 0
+) -> list[Deviation]:
     """The values of rules that the oracle reads off several of the wrong answers."""
-    oracle, votes = spec.oracle, Counter[tuple[str, Any]]()
+    oracle, votes = bound.oracle, Counter[tuple[str, Any]]()
     distinct = {encode(answer.case): answer for answer in answers if answer.wrong}
     voters = _spread(list(distinct.values()), _VOTERS)
     for answer in voters:
@@ -157,7 +159,7 @@ def _distinct(deviations: Iterable[Deviation]) -> Explanation:
     return tuple({deviation.label: deviation for deviation in deviations}.values())
 
 
-def _completed(explanation: Explanation, spec: Spec) -> Explanation:
+def _completed(explanation: Explanation, bound: BoundContract) -> Explanation:
     """With the rules that its faults assume, so that their advice is all that is left to do.
 
     It is empty if it gives such a rule another value.
@@ -168,20 +170,23 @@ def _completed(explanation: Explanation, spec: Spec) -> Explanation:
         for key, values in getattr(fault.variant, "assumes", {}).items():
             if key in rules and rules[key].value not in values:
                 return ()
-            if key not in rules and getattr(spec.oracle.rules, key) not in values:
+            if key not in rules and getattr(bound.oracle.rules, key) not in values:
                 rules[key] = Deviation(key=key, value=values[0])
     return (*rules.values(), *faults)
 
 
 def _shortest_fits(
-    spec: Spec, deviations: list[Deviation], answers: list[Answer], is_late: Callable[[], bool]
+    bound: BoundContract,
+    deviations: list[Deviation],
+    answers: list[Answer],
+    is_late: Callable[[], bool],
 ) -> tuple[list[Explanation], bool]:
     """The fits, and whether the search was whole. It reorders the answers."""
 
     def fits(explanation: Explanation) -> bool:
-        other = oracle_with(explanation, spec)
+        other = oracle_with(explanation, bound)
         for index, answer in enumerate(answers):
-            if not explains(other, spec, answer):
+            if not explains(other, bound, answer):
                 # An answer that rules out one explanation tends to rule out its relatives.
                 answers.insert(0, answers.pop(index))
                 return False
@@ -196,7 +201,7 @@ def _shortest_fits(
             for some, more in product(combined(rules, size - count), combined(faults, count)):
                 if is_late() and size > 1:
                     return fitting, False
-                explanation = _completed((*some, *more), spec)
+                explanation = _completed((*some, *more), bound)
                 if explanation and fits(explanation):
                     fitting.append(explanation)
         if fitting:
@@ -204,30 +209,35 @@ def _shortest_fits(
     return [], True
 
 
-def _is_lenient(deviation: Deviation, spec: Spec, wrong: Sequence[Answer]) -> bool:
+def _is_lenient(deviation: Deviation, bound: BoundContract, wrong: Sequence[Answer]) -> bool:
     """Whether it is a rule that accepts a wrong answer as well as the right one."""
-    other = oracle_with((deviation,), spec) if deviation.key else None
-    for answer in (answer for answer in wrong if explains(other, spec, answer)):
-        right = Answer(answer.case, named(spec.oracle, spec.oracle.answer(answer.case)), wrong=True)
-        if explains(other, spec, right):
+    other = oracle_with((deviation,), bound) if deviation.key else None
+    for answer in (answer for answer in wrong if explains(other, bound, answer)):
+        right = Answer(
+            answer.case, named(bound.oracle, bound.oracle.answer(answer.case)), wrong=True
+        )
+        if explains(other, bound, right):
             return True
     return False
 
 
 def _nearest(
-    spec: Spec, deviations: list[Deviation], answers: list[Answer], is_late: Callable[[], bool]
+    bound: BoundContract,
+    deviations: list[Deviation],
+    answers: list[Answer],
+    is_late: Callable[[], bool],
 ) -> Nearest | None:
     """Add whichever deviation leaves the fewest answers unexplained, while that helps much."""
     best = start = Nearest((), tuple(answer for answer in answers if answer.wrong))
     while best.misses and len(best.explanation) < _LONGEST_HINT:
         taken = {deviation.key or deviation.label for deviation in best.explanation}
         others = (other for other in deviations if (other.key or other.label) not in taken)
-        longer = filter(None, (_completed((*best.explanation, other), spec) for other in others))
+        longer = filter(None, (_completed((*best.explanation, other), bound) for other in others))
         better, most = None, min(0.8 * len(best.misses), len(best.misses) - 2)
-        for explanation in _most_promising(spec, longer, best, answers, is_late):
-            other, misses = oracle_with(explanation, spec), []
+        for explanation in _most_promising(bound, longer, best, answers, is_late):
+            other, misses = oracle_with(explanation, bound), []
             for answer in answers:
-                misses += [] if explains(other, spec, answer) else [answer]
+                misses += [] if explains(other, bound, answer) else [answer]
                 if len(misses) > most or is_late():
                     break
             else:
@@ -240,7 +250,7 @@ def _nearest(
 
 
 def _most_promising(
-    spec: Spec,
+    bound: BoundContract,
     explanations: Iterator[Explanation],
     best: Nearest,
     answers: list[Answer],
@@ -252,13 +262,15 @@ def _most_promising(
 
     def estimate(other: Oracle[Any] | None, among: Sequence[Answer]) -> float:
         sample = _spread(among, _SAMPLE)
-        return sum(explains(other, spec, item) for item in sample) * len(among) / (len(sample) or 1)
+        return (
+            sum(explains(other, bound, item) for item in sample) * len(among) / (len(sample) or 1)
+        )
 
     gains = []
     for explanation in explanations:
         if is_late():
             break
-        other = oracle_with(explanation, spec)
+        other = oracle_with(explanation, bound)
         if gain := estimate(other, best.misses):
             gains.append((gain - len(given) + estimate(other, given), explanation))
     gains.sort(key=lambda pair: -pair[0])

@@ -8,8 +8,8 @@ from msgspec import Meta
 
 from .._oracle import MONEY, Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
 from .._rounding import MODES, Mode, Ratio, unrounded
+from .._rounding_oracle import RoundingOracle, Roundings
 from .._spelling import ratio
-from .._worked import Sheet, Worked
 from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
 from .ratios import UnsignedText, added
 
@@ -56,7 +56,7 @@ class BetRules(Record, frozen=True):
     deduction: Annotated[Deduction, about("what a Rule 4 deduction comes off")] = "winnings"
 
 
-class BetSettlement(Worked[BetRules]):
+class BetSettlement(RoundingOracle[BetRules]):
     name = "bet-settlement"
     purpose = "a whole ticket: systems, each-way, dead heats, Rule 4"
     statement = (
@@ -100,48 +100,48 @@ class BetSettlement(Worked[BetRules]):
         "deduction": get_args(Deduction),
     }
 
-    def work(self, case: Case, sheet: Sheet) -> dict[str, int]:
+    def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
         stake, lines = case["stake"], line_count(case)
         staked, parts = (stake * lines, 1) if self.rules.stake_per == "line" else (stake, lines)
-        sides = self.sides(sheet, case)
+        sides = self.sides(roundings, case)
         if self.rules.round_per == "ticket":
             factors = [added([self.all_lines(side, case["sizes"]) for side in sides])]
         else:
             factors = [line for side in sides for line in each_line(side, case["sizes"])]
-        returns = [self.round(sheet, RETURN, stake * top, parts * per) for top, per in factors]
+        returns = [self.round(roundings, RETURN, stake * top, parts * per) for top, per in factors]
         return {"staked": staked, "payout": sum(returns)}
 
-    def sides(self, sheet: Sheet, case: Case) -> list[list[Ratio]]:
+    def sides(self, roundings: Roundings, case: Case) -> list[list[Ratio]]:
         """The legs' factors on a win line and, if the ticket is each-way, on a place line."""
         sides = ("win", "place") if case["each_way"] else ("straight",)
-        return [[self.factor(sheet, leg, side) for leg in case["legs"]] for side in sides]
+        return [[self.factor(roundings, leg, side) for leg in case["legs"]] for side in sides]
 
-    def factor(self, sheet: Sheet, leg: Case, side: str) -> Ratio:
+    def factor(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
         result = leg["result"]
         if result == "win" or (result == "place" and side == "place"):
-            return self.dead_heat(self.price(sheet, leg, side), self.share(leg, side))
+            return self.dead_heat(self.price(roundings, leg, side), self.share(leg, side))
         if result == "half-win":
             returned, staked = decimal_odds(leg["price"], self.rules.price_format)
             return staked + returned, 2 * staked
         return (1, 1) if result == "void" else (1, 2) if result == "half-lose" else (0, 1)
 
-    def price(self, sheet: Sheet, leg: Case, side: str) -> Ratio:
+    def price(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
         price, (off, per) = (
             decimal_odds(leg["price"], self.rules.price_format),
             ratio(leg["deduction"]),
         )
         if off > 0:
-            price = self.deducted(sheet, price, (per - off, per))
+            price = self.deducted(roundings, price, (per - off, per))
         return self.at_terms(price, fraction(leg["terms"])) if side == "place" else price
 
-    def deducted(self, sheet: Sheet, price: Ratio, kept: Ratio) -> Ratio:
+    def deducted(self, roundings: Roundings, price: Ratio, kept: Ratio) -> Ratio:
         if self.rules.deduction == "winnings":
             return winnings_cut(price, kept)
-        return max(101, self.hundredths(sheet, price, kept)), 100
+        return max(101, self.hundredths(roundings, price, kept)), 100
 
-    def hundredths(self, sheet: Sheet, price: Ratio, kept: Ratio) -> int:
+    def hundredths(self, roundings: Roundings, price: Ratio, kept: Ratio) -> int:
         top, bottom = 100 * price[0] * kept[0], price[1] * kept[1]
-        return self.round(sheet, "a reduced price x 100", top, bottom, "half-up")
+        return self.round(roundings, "a reduced price x 100", top, bottom, "half-up")
 
     def at_terms(self, price: Ratio, terms: Ratio) -> Ratio:
         return winnings_cut(price, terms)

@@ -78,7 +78,7 @@ class GuardedBook(Book):
         return hash((frozenset(self.accepted), self.closed_through))
 
 
-Outcome = tuple[str | int, GuardedBook]
+Transition = tuple[str | int, GuardedBook]
 
 
 class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
@@ -123,16 +123,16 @@ class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
     def writes(self, command: Command) -> bool:
         return command["op"] in ("post", "reverse", "close")
 
-    def outcomes(self, command: Command, states: Sequence[GuardedBook]) -> Iterator[Outcome]:
+    def outcomes(self, command: Command, states: Sequence[GuardedBook]) -> Iterator[Transition]:
         yield self.run(states[-1], command)
 
-    def run(self, book: GuardedBook, command: Command) -> Outcome:
+    def run(self, book: GuardedBook, command: Command) -> Transition:
         result, after = self.run_unguarded(book, command)
         if any(map(after.is_overdrawn, after.moved_since(book))):
             return "rejected", book
         return result, after
 
-    def run_unguarded(self, book: GuardedBook, command: Command) -> Outcome:
+    def run_unguarded(self, book: GuardedBook, command: Command) -> Transition:
         if command["op"] == "balance":
             return self.journal.balance(book, command["account"], command["as_of"]), book
         after = book.copy()

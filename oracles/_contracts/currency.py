@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
 from .._rounding import Mode, Ratio
+from .._rounding_oracle import ROUNDING_ALTERNATIVES, RoundingOracle, RoundingRules, Roundings
 from .._spelling import ratio
-from .._worked import ROUNDING_ALTERNATIVES, RoundingRules, Sheet, Worked
 from .ratios import UnsignedText
 
 Quote = Literal["direct", "inverse", "cross"]
@@ -39,7 +39,7 @@ class ConversionRules(RoundingRules, frozen=True):
     step_rounding: Annotated[Mode, about("how base_places and rate_places round")] = "half-up"
 
 
-class CurrencyConversion(Worked[ConversionRules]):
+class CurrencyConversion(RoundingOracle[ConversionRules]):
     name = "currency-conversion"
     purpose = "an amount converted between two currencies"
     statement = (
@@ -70,11 +70,11 @@ class CurrencyConversion(Worked[ConversionRules]):
         if rules.base_places is not None and rules.rate_places is not None:
             raise InvalidInput("rate_places: it does not go with base_places, so set only one")
 
-    def work(self, case: Case, sheet: Sheet) -> int:
+    def work(self, case: Case, roundings: Roundings) -> int:
         major = case["amount"], 10 ** self.places(case["source"])
-        top, bottom = self.converted(sheet, major, case)
+        top, bottom = self.converted(roundings, major, case)
         minor = top * 10 ** self.places(case["target"])
-        return self.round(sheet, ANSWER, minor, bottom * self.rules.unit) * self.rules.unit
+        return self.round(roundings, ANSWER, minor, bottom * self.rules.unit) * self.rules.unit
 
     def places(self, currency: Case) -> int:
         places: int = currency["places"]
@@ -83,22 +83,24 @@ class CurrencyConversion(Worked[ConversionRules]):
     def rates(self, case: Case) -> tuple[Ratio, Ratio]:
         return ratio(case["source"]["rate"]), ratio(case["target"]["rate"])
 
-    def converted(self, sheet: Sheet, major: Ratio, case: Case) -> Ratio:
+    def converted(self, roundings: Roundings, major: Ratio, case: Case) -> Ratio:
         """From the source's major units to the target's."""
         (source, target), rules = self.rates(case), self.rules
         if rules.base_places is not None and quote_of(case) == "cross":
             base = self.step(
-                sheet, "the amount in the base", over(major, source), rules.base_places
+                roundings, "the amount in the base", over(major, source), rules.base_places
             )
             return times(base, target)
         rate = over(target, source)
         if rules.rate_places is not None and quote_of(case) != "direct":
-            rate = self.step(sheet, "the rate", rate, rules.rate_places)
+            rate = self.step(roundings, "the rate", rate, rules.rate_places)
         return times(major, rate)
 
-    def step(self, sheet: Sheet, figure: str, exact: Ratio, places: int) -> Ratio:
+    def step(self, roundings: Roundings, figure: str, exact: Ratio, places: int) -> Ratio:
         label, scale = f"{figure} x 10^{places}", 10**places
-        return self.round(sheet, label, exact[0] * scale, exact[1], self.rules.step_rounding), scale
+        return self.round(
+            roundings, label, exact[0] * scale, exact[1], self.rules.step_rounding
+        ), scale
 
     def validate(self, case: Case) -> None:
         super().validate(case)

@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from .._oracle import MONEY, Case, Cents, Field, InvalidInput, Law, Record, Step, about
 from .._rounding import Ratio
+from .._rounding_oracle import ROUNDING_ALTERNATIVES, RoundingOracle, RoundingRules, Roundings
 from .._spelling import DecimalText, ratio
-from .._worked import ROUNDING_ALTERNATIVES, RoundingRules, Sheet, Worked
 from .allocation import Allocation, AllocationRules
 from .ratios import Percent, UnsignedText, added, on_one_scale
 
@@ -57,7 +57,7 @@ class Row(NamedTuple):
     taxed: Ratio
 
 
-class InvoiceTotals(Worked[InvoiceRules]):
+class InvoiceTotals(RoundingOracle[InvoiceRules]):
     name = "invoice-totals"
     purpose = "an invoice's net, tax and gross, with discounts"
     statement = (
@@ -91,36 +91,36 @@ class InvoiceTotals(Worked[InvoiceRules]):
         **ROUNDING_ALTERNATIVES,
     }
 
-    def work(self, case: Case, sheet: Sheet) -> dict[str, Any]:
-        rows, inclusive = [self.row(sheet, line) for line in case["lines"]], case["inclusive"]
+    def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
+        rows, inclusive = [self.row(roundings, line) for line in case["lines"]], case["inclusive"]
         if case["discount"]:
             rows = self.discounted(rows, case["discount"])
         if inclusive and self.rules.inclusive_rounds == "line-net":
-            rows, inclusive = [self.without_tax(sheet, row) for row in rows], False
+            rows, inclusive = [self.without_tax(roundings, row) for row in rows], False
 
         by_rate, groups = [], self.groups(rows)
         for group in groups:
-            amount, tax = self.total(sheet, group), self.tax_of(sheet, group, inclusive)
+            amount, tax = self.total(roundings, group), self.tax_of(roundings, group, inclusive)
             by_rate.append([amount - tax if inclusive else amount, tax])
 
         if self.rules.tax_per == "invoice":
-            tax = self.tax_on(sheet, list(map(_taxable, groups)), inclusive)
+            tax = self.tax_on(roundings, list(map(_taxable, groups)), inclusive)
         else:
             tax = sum([rate_tax for _, rate_tax in by_rate])
-        net = self.total(sheet, rows) - (tax if inclusive else 0)
+        net = self.total(roundings, rows) - (tax if inclusive else 0)
         return {"net": net, "tax": tax, "gross": net + tax, "by_rate": by_rate}
 
-    def row(self, sheet: Sheet, line: Case) -> Row:
+    def row(self, roundings: Roundings, line: Case) -> Row:
         if self.rules.round_lines == "stepwise":
-            full = self.round(sheet, LINE, *full_price(line))
+            full = self.round(roundings, LINE, *full_price(line))
             percent, per = ratio(line["percent_off"])
-            off = self.round(sheet, "a line's percentage off", full * percent, 100 * per)
+            off = self.round(roundings, "a line's percentage off", full * percent, 100 * per)
             amount = full - off - line["amount_off"], 1
             return Row(line, amount, amount)
         exact = self.amount(line)
         if self.rules.round_lines == "never":
             return Row(line, exact, exact)
-        rounded = self.round(sheet, LINE, *exact), 1
+        rounded = self.round(roundings, LINE, *exact), 1
         return Row(line, rounded, exact if self.rules.round_lines == "after-tax" else rounded)
 
     def amount(self, line: Case) -> Ratio:
@@ -136,8 +136,8 @@ class InvoiceTotals(Worked[InvoiceRules]):
     def parts(self, discount: int, weights: list[int]) -> list[int]:
         return _ALLOCATION.solve({"total": discount, "weights": weights})[0]
 
-    def without_tax(self, sheet: Sheet, row: Row) -> Row:
-        net = self.round(sheet, NET, *_net_inside(row.taxed, ratio(row.line["rate"]))), 1
+    def without_tax(self, roundings: Roundings, row: Row) -> Row:
+        net = self.round(roundings, NET, *_net_inside(row.taxed, ratio(row.line["rate"]))), 1
         return Row(row.line, net, net)
 
     def groups(self, rows: list[Row]) -> list[list[Row]]:
@@ -148,33 +148,35 @@ class InvoiceTotals(Worked[InvoiceRules]):
             groups.setdefault(rate, []).append(row)
         return [groups[rate] for rate in sorted(groups)]
 
-    def total(self, sheet: Sheet, rows: list[Row]) -> int:
+    def total(self, roundings: Roundings, rows: list[Row]) -> int:
         if self.rules.round_lines == "never":
-            return self.round(sheet, "a sum of lines", *added([row.summed for row in rows]))
+            return self.round(roundings, "a sum of lines", *added([row.summed for row in rows]))
         return sum([row.summed[0] for row in rows])
 
-    def tax_of(self, sheet: Sheet, group: list[Row], inclusive: bool) -> int:
+    def tax_of(self, roundings: Roundings, group: list[Row], inclusive: bool) -> int:
         """The tax of one rate."""
         if self.rules.tax_per == "line":
-            return sum([self.tax_on(sheet, [_taxable([row])], inclusive) for row in group])
+            return sum([self.tax_on(roundings, [_taxable([row])], inclusive) for row in group])
         if self.rules.tax_per == "unit":
-            return sum([self.tax_by_unit(sheet, row, inclusive) for row in group])
-        return self.tax_on(sheet, [_taxable(group)], inclusive)
+            return sum([self.tax_by_unit(roundings, row, inclusive) for row in group])
+        return self.tax_on(roundings, [_taxable(group)], inclusive)
 
-    def tax_by_unit(self, sheet: Sheet, row: Row, inclusive: bool) -> int:
+    def tax_by_unit(self, roundings: Roundings, row: Row, inclusive: bool) -> int:
         (units, per), (top, bottom) = ratio(row.line["quantity"]), row.taxed
         if units == 0:
             return 0
         one_unit = (top if units > 0 else -top) * per, bottom * abs(units)
-        tax = self.tax_on(sheet, [(one_unit, ratio(row.line["rate"]))], inclusive)
-        return self.round(sheet, "a unit's tax x quantity", tax * units, per)
+        tax = self.tax_on(roundings, [(one_unit, ratio(row.line["rate"]))], inclusive)
+        return self.round(roundings, "a unit's tax x quantity", tax * units, per)
 
-    def tax_on(self, sheet: Sheet, taxables: list[tuple[Ratio, Ratio]], inclusive: bool) -> int:
+    def tax_on(
+        self, roundings: Roundings, taxables: list[tuple[Ratio, Ratio]], inclusive: bool
+    ) -> int:
         """The tax on some amounts, each with its rate, rounded once."""
         if inclusive and self.rules.inclusive_rounds == "net":
-            gross = self.round(sheet, "an amount with tax", *added([a for a, _ in taxables]))
-            return gross - self.round(sheet, NET, *added([_net_inside(*t) for t in taxables]))
-        return self.round(sheet, TAX, *added([self.exact_tax(*t, inclusive) for t in taxables]))
+            gross = self.round(roundings, "an amount with tax", *added([a for a, _ in taxables]))
+            return gross - self.round(roundings, NET, *added([_net_inside(*t) for t in taxables]))
+        return self.round(roundings, TAX, *added([self.exact_tax(*t, inclusive) for t in taxables]))
 
     def exact_tax(self, amount: Ratio, rate: Ratio, inclusive: bool) -> Ratio:
         (top, bottom), (percent, per) = amount, rate

@@ -6,8 +6,8 @@ from typing import Any
 
 from .._oracle import Case, Cents, Field, Law, Record
 from .._rounding import Ratio
+from .._rounding_oracle import ROUNDING_ALTERNATIVES, RoundingOracle, RoundingRules, Roundings
 from .._spelling import DecimalText, ratio, written
-from .._worked import ROUNDING_ALTERNATIVES, RoundingRules, Sheet, Worked
 from .currency import Currency
 
 MINOR = "the amount in minor units"
@@ -24,7 +24,7 @@ class MinorAndText(Record, frozen=True):
     text: str
 
 
-class MinorUnits(Worked[RoundingRules]):
+class MinorUnits(RoundingOracle[RoundingRules]):
     name = "minor-units"
     purpose = "a decimal amount turned into cents, and back"
     statement = (
@@ -41,9 +41,9 @@ class MinorUnits(Worked[RoundingRules]):
     }
     alternatives = ROUNDING_ALTERNATIVES
 
-    def work(self, case: Case, sheet: Sheet) -> dict[str, Any]:
+    def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
         places = self.places(case["currency"])
-        minor = self.round(sheet, MINOR, *self.scaled(case["amount"], places))
+        minor = self.round(roundings, MINOR, *self.scaled(case["amount"], places))
         return {"minor": minor, "text": self.text(case["amount"], minor, places)}
 
     def places(self, currency: Case) -> int:

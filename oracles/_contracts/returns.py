@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from .._oracle import MONEY, Case, Field, InvalidInput, Law, Natural, Positive, Record, Step, about
 from .._rounding import MODES, Mode
-from .._worked import Sheet, Worked
+from .._rounding_oracle import RoundingOracle, Roundings
 from .ratios import Percent
 
 Method = Literal[
@@ -54,7 +54,7 @@ class Return(NamedTuple):
     units: int
 
 
-class PartialRefund(Worked[ReturnRules]):
+class PartialRefund(RoundingOracle[ReturnRules]):
     name = "partial-refund"
     purpose = "the net and tax given back as units are returned"
     statement = (
@@ -83,15 +83,15 @@ class PartialRefund(Worked[ReturnRules]):
         if rules.prorate == "discount" and rules.method in ("per-return", "per-unit"):
             raise InvalidInput(f"prorate: discount does not go with method={rules.method}")
 
-    def work(self, case: Case, sheet: Sheet) -> dict[str, list[int]]:
+    def work(self, case: Case, roundings: Roundings) -> dict[str, list[int]]:
         nets, taxes, grosses = [], [], []
         so_far = [(0, 0, 0)] * len(case["lines"])
         for index, asked in case["returns"]:
             line, (back, given, tax_given) = case["lines"][index], so_far[index]
             units = self.taken(asked, line["quantity"] - back)
             this = Return(line["quantity"], back, units)
-            part = self.part(sheet, SHARE, self.figure(line), given, this)
-            tax = self.tax(sheet, line, tax_given, this)
+            part = self.part(roundings, SHARE, self.figure(line), given, this)
+            tax = self.tax(roundings, line, tax_given, this)
             so_far[index] = back + units, given + part, tax_given + tax
             net = self.net(line, units, part, tax)
             nets.append(net)
@@ -107,8 +107,8 @@ class PartialRefund(Worked[ReturnRules]):
         figure: int = line["discount"] if self.rules.prorate == "discount" else net_paid(line)
         return figure + line["tax"] if self.rules.prorate == "gross" else figure
 
-    def tax(self, sheet: Sheet, line: Case, given: int, this: Return) -> int:
-        return self.part(sheet, TAX, line["tax"], given, this)
+    def tax(self, roundings: Roundings, line: Case, given: int, this: Return) -> int:
+        return self.part(roundings, TAX, line["tax"], given, this)
 
     def net(self, line: Case, units: int, part: int, tax: int) -> int:
         price: int = line["price"]
@@ -116,7 +116,7 @@ class PartialRefund(Worked[ReturnRules]):
             return units * price - part
         return part - tax if self.rules.prorate == "gross" else part
 
-    def part(self, sheet: Sheet, label: str, total: int, given: int, this: Return) -> int:
+    def part(self, roundings: Roundings, label: str, total: int, given: int, this: Return) -> int:
         """This return's part of a figure, of which `given` has gone back already."""
         (quantity, back, units), method, left = this, self.rules.method, total - given
         kept = quantity - back - units
@@ -125,21 +125,21 @@ class PartialRefund(Worked[ReturnRules]):
         if kept == 0:
             return left
         if method in ("cumulative", "any"):
-            return self.share(sheet, label, total, back + units, quantity) - given
+            return self.share(roundings, label, total, back + units, quantity) - given
         if method == "remaining":
-            return left - self.share(sheet, label, total, kept, quantity)
+            return left - self.share(roundings, label, total, kept, quantity)
         if method == "running":
-            return self.share(sheet, label, left, units, quantity - back)
+            return self.share(roundings, label, left, units, quantity - back)
         if method == "per-return":
-            return min(left, self.share(sheet, label, total, units, quantity))
+            return min(left, self.share(roundings, label, total, units, quantity))
         if method == "per-unit":
-            return min(left, self.share(sheet, label, total, 1, quantity) * units)
+            return min(left, self.share(roundings, label, total, 1, quantity) * units)
         each, odd_cents = divmod(total, quantity)
         odd_given = min(odd_cents, back + units) if method == "first" else max(0, odd_cents - kept)
         return each * (back + units) + odd_given - given
 
-    def share(self, sheet: Sheet, label: str, total: int, units: int, out_of: int) -> int:
-        return self.round(sheet, label, total * units, out_of)
+    def share(self, roundings: Roundings, label: str, total: int, units: int, out_of: int) -> int:
+        return self.round(roundings, label, total * units, out_of)
 
     def validate(self, case: Case) -> None:
         super().validate(case)
@@ -173,8 +173,8 @@ class PartialRefund(Worked[ReturnRules]):
         return {"net": net, "tax": tax, "gross": gross}
 
     def explain(self, case: Case) -> Iterator[Step]:
-        answer, sheet = self.solve(case)
-        yield from (Step("", str(rounding)) for rounding in sheet)
+        answer, roundings = self.solve(case)
+        yield from (Step("", str(rounding)) for rounding in roundings)
         for number, (index, this) in enumerate(returns_of(case)):
             net, tax, gross = (answer[field][number] for field in self.fields)
             yield Step(

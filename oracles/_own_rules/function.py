@@ -15,8 +15,8 @@ import msgspec
 from .._kinds import Fields
 from .._oracle import Case, InvalidInput, Oracle, Step
 from .._rounding import MODES, Mode, Rounding, mirrored
+from .._rounding_oracle import answer_steps
 from .._spelling import quotient
-from .._worked import answer_steps
 from .floats import wrapped_float
 from .recompiled import Recompiled
 from .rewrite import Site

@@ -24,10 +24,10 @@ from .._derived import Derived
 from .._draw import Draw
 from .._generator import Count, Family, Limits, NothingToGenerate, Solved, require_order
 from .._numbers import NUDGES, clamp, hinted, long_length, magnitude
-from .._sources import Scene, source_of
+from .._rounding_cases import MOST_COUNTED
+from .._sources import DrawContext, source_of
 from .._sources.numbers import column
 from .._sources.shaping import Filled, Id, distinct_ids
-from .._worked import MOST_COUNTED
 
 _LEAST_EDGE, _MOST_EDGE, _MOST_EDGES = -365, 3650, 8
 _USUAL_EDGES = ([0, 30, 60, 90], [0, 30, 60], [30, 60, 90, 120], [0], [-30, -1, 0, 30], [90, 365])
@@ -105,11 +105,11 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
 
     def book(self, draw: Draw, invoice_count: int, credit_count: int) -> Case:
         """Rows whose ages sit on the edges, and whose dates sit around as_of."""
-        limits, scene = self.limits, Scene(draw)
-        as_of, edges = self.days.one(scene), self.fixed or self.edges(scene)
-        day = self.dating(scene, day_of(as_of), edges)
+        limits, context = self.limits, DrawContext(draw)
+        as_of, edges = self.days.one(context), self.fixed or self.edges(context)
+        day = self.dating(context, day_of(as_of), edges)
         ids = distinct_ids(draw, min(invoice_count, limits.max_invoices), "inv")
-        amounts = column(scene, len(ids), 1, limits.max_amount)
+        amounts = column(context, len(ids), 1, limits.max_amount)
         invoices = []
         for id, amount in zip(ids, amounts, strict=True):
             first, terms = day(), draw.choice((0, 30, 30, 14, 1, 60, 400))
@@ -117,25 +117,25 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
                 first -= terms
             dated, due = self.written(first), self.written(first + terms)
             invoices.append({"id": id, "date": dated, "due": due, "amount": amount})
-        credits = self.credits(scene, invoices, min(credit_count, limits.max_credits), day)
+        credits = self.credits(context, invoices, min(credit_count, limits.max_credits), day)
         return self.repair(
             {"as_of": as_of, "edges": edges, "invoices": invoices, "credits": credits}
         )
 
-    def edges(self, scene: Scene) -> list[int]:
-        draw = scene.draw
+    def edges(self, context: DrawContext) -> list[int]:
+        draw = context.draw
         if draw.chance(50):
             return draw.choice(_USUAL_EDGES)
         edges = [draw.choice((0, 1, -1, 30, _LEAST_EDGE, draw.integer(-40, 100)))]
         for _ in range(draw.integer(0, _MOST_EDGES - 1)):
             step = draw.choice((1, 7, 30, 30, 365)) if draw.chance(60) else magnitude(draw, 1, 4000)
             edges.append(min(_MOST_EDGE, edges[-1] + step))
-        if draw.chance(scene.hinted):
+        if draw.chance(context.hinted):
             edges[-1] = hinted(draw, _LEAST_EDGE, _MOST_EDGE)
         return edges
 
-    def dating(self, scene: Scene, as_of: int, edges: list[int]) -> Callable[[], int]:
-        draw = scene.draw
+    def dating(self, context: DrawContext, as_of: int, edges: list[int]) -> Callable[[], int]:
+        draw = context.draw
 
         def day() -> int:
             way = draw.integer(0, 19)
@@ -145,17 +145,17 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
                 return as_of + draw.choice(NUDGES)
             if way < 17:
                 return as_of - draw.integer(-10, max(0, edges[-1]) + 40)
-            return day_of(self.days.one(scene))
+            return day_of(self.days.one(context))
 
         return day
 
     def credits(
-        self, scene: Scene, invoices: list[Case], count: int, day: Callable[[], int]
+        self, context: DrawContext, invoices: list[Case], count: int, day: Callable[[], int]
     ) -> list[Case]:
-        draw, credits = scene.draw, list[Case]()
+        draw, credits = context.draw, list[Case]()
         owed = {invoice["id"]: invoice["amount"] for invoice in invoices}
         loose = draw.choice((0, 25, 25, 60)) if self.limits.unapplied_credits else 0
-        for amount in column(scene, count, 1, self.limits.max_amount):
+        for amount in column(context, count, 1, self.limits.max_amount):
             invoice = draw.choice(invoices) if invoices and not draw.chance(loose) else None
             if credits and draw.chance(15):
                 credit = draw.choice(credits)

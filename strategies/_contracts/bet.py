@@ -15,10 +15,10 @@ from lastcent.oracles._internal import (
     ListOf,
     Money,
     Number,
+    NumberText,
     Positive,
     Ratio,
     Rounding,
-    Text,
     about,
     added,
     ratio,
@@ -27,11 +27,11 @@ from lastcent.oracles._internal import (
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, PositiveCount, SomeOf
 from .._numbers import magnitude
-from .._sources import Pen, Scene
+from .._rounding_cases import RoundingCases, TieLimits
+from .._sources import DrawContext, Pen
 from .._sources.products import almost_round, cancelling
 from .._sources.shaping import Filled, Often, within
 from .._sources.words import Choices
-from .._worked import TieLimits, WorkedCases
 from .prices import PriceLimit, PricePlaces, Prices
 
 Sizes = Literal["any", "all-legs", "cover"]
@@ -72,8 +72,8 @@ class _Terms(Kind, Choices):
     def breach(self, column: Sequence[Any]) -> str | None:
         return self.most if any(max(fraction(terms)) > _MAX_TERM for terms in set(column)) else None
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        terms, draw = super().many(scene, count), scene.draw
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        terms, draw = super().many(context, count), context.draw
         if terms and draw.chance(10):
             bottom = magnitude(draw, 1, _MAX_TERM)
             terms[draw.integer(0, count - 1)] = f"{draw.integer(1, bottom)}/{bottom}"
@@ -94,7 +94,7 @@ def _winners(case: Case) -> list[Case]:
     return [leg for leg in case["legs"] if leg["result"] in ("win", "place")]
 
 
-class BetCases(WorkedCases[BetSettlement, BetLimits]):
+class BetCases(RoundingCases[BetSettlement, BetLimits]):
     limits_type = BetLimits
     roundings = (RETURN,)
     facts = {
@@ -135,7 +135,7 @@ class BetCases(WorkedCases[BetSettlement, BetLimits]):
     def kinds(self) -> dict[str, Any]:
         limits, scale = self.limits, 10**self.limits.price_places
         highest = f"{Fraction(limits.max_deduction) * scale // 1}/{scale}"
-        deduction = Text(0, highest, limits.price_places)
+        deduction = NumberText(0, highest, limits.price_places)
         places = Number(1, _MOST_PLACES).limited_by(f"places up to {_MOST_PLACES}")
         leg = {
             "price": self.prices,
@@ -164,10 +164,10 @@ class BetCases(WorkedCases[BetSettlement, BetLimits]):
         return {self.drawn: 30, self.long: 1, self.long_product: 1}
 
     def drawn(self, draw: Draw) -> Case:
-        return self.sized(draw, self.source.one(Scene(draw)))
+        return self.sized(draw, self.source.one(DrawContext(draw)))
 
     def long(self, draw: Draw) -> Case:
-        return self.sized(draw, self.source.one(Scene(draw, long=100)))
+        return self.sized(draw, self.source.one(DrawContext(draw, long=100)))
 
     def sized(self, draw: Draw, case: Case) -> Case:
         legs, way = len(case["legs"]), draw.integer(0, 9)

@@ -13,14 +13,23 @@ from lastcent.oracles._contracts.currency import (
     exact_answer,
     quote_of,
 )
-from lastcent.oracles._internal import Case, Choice, Money, Number, Positive, Rounding, Text, about
+from lastcent.oracles._internal import (
+    Case,
+    Choice,
+    Money,
+    Number,
+    NumberText,
+    Positive,
+    Rounding,
+    about,
+)
 
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, SomeOf
-from .._sources import Axis, Scene
+from .._rounding_cases import RoundingCases, TieLimits
+from .._sources import Axis, DrawContext
 from .._sources.base import Path
 from .._sources.shaping import Filled, Often, within
-from .._worked import TieLimits, WorkedCases
 
 Code = Literal[
     "USD", "EUR", "JPY", "KWD", "GBP", "CHF", "HUF", "IDR",
@@ -63,7 +72,7 @@ def with_places(currency: Case) -> Case:
     return currency if currency["places"] == places else currency | {"places": places}
 
 
-class ConversionCases(WorkedCases[CurrencyConversion, ConversionLimits]):
+class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
     limits_type = ConversionLimits
     roundings = (ANSWER,)
     facts = {
@@ -92,7 +101,7 @@ class ConversionCases(WorkedCases[CurrencyConversion, ConversionLimits]):
                 "direct and inverse quotes have a rate of 1, which min_rate and max_rate leave out"
             )
         bounds = (f"{units}/{scale}" for units in (low, high))
-        self.rate = Text(next(bounds), next(bounds), limits.quote_places)
+        self.rate = NumberText(next(bounds), next(bounds), limits.quote_places)
 
     def kinds(self) -> dict[str, Any]:
         limits = self.limits
@@ -109,7 +118,7 @@ class ConversionCases(WorkedCases[CurrencyConversion, ConversionLimits]):
         return {self.drawn: 1}
 
     def drawn(self, draw: Draw) -> Case:
-        case, quote = self.source.one(Scene(draw)), draw.choice(self.limits.quotes)
+        case, quote = self.source.one(DrawContext(draw)), draw.choice(self.limits.quotes)
         if quote != "cross":
             zeros = "0" * draw.integer(0, self.limits.quote_places) * draw.chance(15)
             case["source" if quote == "direct" else "target"]["rate"] = f"1.{zeros}".rstrip(".")

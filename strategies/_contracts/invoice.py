@@ -17,9 +17,9 @@ from lastcent.oracles._internal import (
     Choice,
     ListOf,
     Money,
+    NumberText,
     Positive,
     Rounding,
-    Text,
     about,
     added,
     on_one_scale,
@@ -30,8 +30,8 @@ from lastcent.oracles._internal import (
 from .._draw import Draw
 from .._generator import Family, PositiveCount, SomeOf
 from .._numbers import split
+from .._rounding_cases import RoundingCases, TieLimits
 from .._sources.shaping import Often, within
-from .._worked import TieLimits, WorkedCases
 
 Places = Annotated[int, Meta(ge=0, le=15)]
 Prices = Literal["exclusive", "inclusive"]
@@ -63,7 +63,7 @@ def _spellings(case: Case) -> set[str]:
     return {line["rate"] for line in case["lines"]}
 
 
-class InvoiceCases(WorkedCases[InvoiceTotals, InvoiceLimits]):
+class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
     limits_type = InvoiceLimits
     roundings = (LINE, TAX, NET)
     facts = {
@@ -100,12 +100,18 @@ class InvoiceCases(WorkedCases[InvoiceTotals, InvoiceLimits]):
                 return Choice(0).limited_by("discounts")
             return Often(Money(-most * signed, most).limited_by("max_amount", signs), percent, 0)
 
-        quantity = Text(-limits.max_quantity * signed, limits.max_quantity, limits.quantity_places)
+        quantity = NumberText(
+            -limits.max_quantity * signed, limits.max_quantity, limits.quantity_places
+        )
         quantity = quantity.limited_by("max_quantity", signs, "quantity_places")
-        price = Text(0, most, limits.price_places).limited_by("max_amount", "", "price_places")
-        percent = Text(0, 100 * ("percent" in limits.discounts), 2)
+        price = NumberText(0, most, limits.price_places).limited_by(
+            "max_amount", "", "price_places"
+        )
+        percent = NumberText(0, 100 * ("percent" in limits.discounts), 2)
         percent = percent.limited_by("discounts", "", "the two decimals of a percentage")
-        rate = Text(0, 100, limits.rate_places).limited_by("rates up to 100", "", "rate_places")
+        rate = NumberText(0, 100, limits.rate_places).limited_by(
+            "rates up to 100", "", "rate_places"
+        )
         line = {
             "quantity": Often(quantity, 55, *"1111223357", "10", "12", "0.5", "1.5", "2.5", "0.25"),
             "price": Often(price, 10, "100", "999", "1999", "1000", "2500", "4995", "1", "50"),

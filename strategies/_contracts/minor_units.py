@@ -6,13 +6,13 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from lastcent.oracles._contracts.minor_units import MINOR, MinorUnits
-from lastcent.oracles._internal import Case, Rounding, Text, about, ratio, written
+from lastcent.oracles._internal import Case, NumberText, Rounding, about, ratio, written
 
 from .._draw import Draw
 from .._generator import Family
-from .._sources import Scene
+from .._rounding_cases import RoundingCases
+from .._sources import DrawContext
 from .._sources.numbers import signed
-from .._worked import WorkedCases
 from .currency import PLACES, CurrencyLimits, currency_kinds, with_places
 
 # Runs of a few digits carry, sit beside a tie, and put zeros where text is padded or trimmed.
@@ -27,7 +27,7 @@ def _extra_places(case: Case) -> int:
     return len(case["amount"].partition(".")[2]) - int(case["currency"]["places"])
 
 
-class MinorUnitCases(WorkedCases[MinorUnits, MinorUnitLimits]):
+class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
     limits_type = MinorUnitLimits
     roundings = (MINOR,)
     facts = {
@@ -44,7 +44,7 @@ class MinorUnitCases(WorkedCases[MinorUnits, MinorUnitLimits]):
     def kinds(self) -> dict[str, Any]:
         limits = self.limits
         places = max(PLACES[code] for code in limits.currencies) + limits.extra_places
-        amount = Text(-limits.max_amount * limits.negative_amounts, limits.max_amount, places)
+        amount = NumberText(-limits.max_amount * limits.negative_amounts, limits.max_amount, places)
         least = "" if limits.negative_amounts else "negative_amounts"
         return {
             "amount": amount.limited_by("max_amount", least, "extra_places"),
@@ -64,8 +64,8 @@ class MinorUnitCases(WorkedCases[MinorUnits, MinorUnitLimits]):
 
     def counted(self, draw: Draw) -> Case:
         """A whole number of minor units, or that and a half."""
-        limits, currency, scene = self.limits, self.currency(draw), Scene(draw)
-        minor = signed(scene, -limits.max_amount * limits.negative_amounts, limits.max_amount)
+        limits, currency, context = self.limits, self.currency(draw), DrawContext(draw)
+        minor = signed(context, -limits.max_amount * limits.negative_amounts, limits.max_amount)
         amount = written(minor, currency["places"])
         if limits.extra_places and limits.ties and draw.chance(25):
             amount += "5" if "." in amount else ".5"

@@ -13,7 +13,7 @@ from .._derived import Derived
 from .._draw import Draw
 from .._generator import Family, Limits, Solved, SomeOf
 from .._numbers import Boundary
-from .._sources import Scene
+from .._sources import DrawContext
 from .prices import PriceLimit, PricePlaces, Prices
 
 _LOWEST = "1.01"
@@ -72,7 +72,11 @@ class OddsCases(Derived[OddsConversion, OddsLimits]):
 
     def drawn(self, draw: Draw) -> Case:
         source, target = draw.choice(self.formats), draw.choice(self.formats)
-        return {"price": self.prices[source].one(Scene(draw)), "source": source, "target": target}
+        return {
+            "price": self.prices[source].one(DrawContext(draw)),
+            "source": source,
+            "target": target,
+        }
 
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         if draw.chance(3):

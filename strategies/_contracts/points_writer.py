@@ -7,7 +7,7 @@ from lastcent.oracles._contracts.points import Account, Command, PointsLedger
 
 from .._draw import Draw
 from .._numbers import NUDGES, any_day, clamp, hinted, magnitude
-from .._sources import Scene
+from .._sources import DrawContext
 from .._sources.numbers import signed
 from .._sources.shaping import distinct_ids
 
@@ -22,7 +22,7 @@ class PointsWriter:
         self, draw: Draw, oracle: PointsLedger, limits: "PointsLimits", count: int
     ) -> None:
         self.draw, self.oracle, self.limits, self.count = draw, oracle, limits, count
-        self.scene, self.account = Scene(draw), Account()
+        self.context, self.account = DrawContext(draw), Account()
         self.commands: list[Command] = []
         self.redeems: list[Command] = []
         self.ids = distinct_ids(draw, count if count < 5 else count // 2 + 2, "r")
@@ -61,8 +61,8 @@ class PointsWriter:
         return [lot.expires for lot in self.account.lots if lot.expires and lot.expires >= first]
 
     def amount(self) -> int:
-        self.scene.numbers.append(signed(self.scene, 1, self.limits.max_amount))
-        return self.scene.numbers[-1]
+        self.context.numbers.append(signed(self.context, 1, self.limits.max_amount))
+        return self.context.numbers[-1]
 
     def balance(self) -> Command:
         return {"op": "balance", "day": self.day}
@@ -72,7 +72,7 @@ class PointsWriter:
         expires = None
         if self.limits.expiry and day < last and not draw.chance(self.lasting):
             coming, way = self.expiries(day + 1), draw.integer(0, 9)
-            if draw.chance(self.scene.hinted):
+            if draw.chance(self.context.hinted):
                 expires = day + hinted(draw, 1, last - day)
             elif coming and way < (4 if self.count < 40 else 8):
                 expires = draw.choice(coming) + draw.choice((0, 0, *NUDGES))

@@ -14,7 +14,7 @@ from lastcent.oracles._internal import Kind, Ratio, ceil, fixed
 from .._draw import Draw, SeededDraw
 from .._generator import NothingToGenerate
 from .._numbers import amount, convergents, hinted, magnitude
-from .._sources import Axis, Pen, Scene, Source
+from .._sources import Axis, DrawContext, Pen, Source
 from .._sources.base import LARGE, TINY
 from .._sources.numbers import fewer_digits
 from .._tracing import Traced
@@ -143,11 +143,11 @@ class Prices(Kind, Source):
         least = max(10_001, each - each // draw.choice((2 * count, 100 * count)))
         return [self.at((draw.integer(least, each), 10_000)) for _ in range(count)]
 
-    def one(self, scene: Scene) -> str:
-        draw = scene.draw
-        if scene.hinted and draw.chance(scene.hinted):
+    def one(self, context: DrawContext) -> str:
+        draw = context.draw
+        if context.hinted and draw.chance(context.hinted):
             return self._hinted(draw)
-        if scene.size == TINY:
+        if context.size == TINY:
             return draw.choice(self.tiny(draw.choice((5, 300))))
         if self.notation == "fractional" and draw.chance(60):
             # Round terms make ties, and a common factor troubles code that must reduce them.
@@ -159,7 +159,7 @@ class Prices(Kind, Source):
             )
             price = "/".join(str(min(most, term) * common) for term in terms)
             return self.any(draw) if self.limit_broken(price) else price
-        if scene.size == LARGE and self.grids:
+        if context.size == LARGE and self.grids:
             step, low, high = self.grids[-1]
             least = max(low, high - step) if draw.chance(25) else low
             return self.write(draw.integer(least, high), step)
@@ -187,11 +187,11 @@ class Prices(Kind, Source):
             else price
         )
 
-    def many(self, scene: Scene, count: int) -> list[str]:
-        draw = scene.draw
-        if count < 3 and draw.chance(50) or count < 5 and scene.hinted:
-            return super().many(scene, count)
-        if count and scene.size == LARGE and draw.chance(50):
+    def many(self, context: DrawContext, count: int) -> list[str]:
+        draw = context.draw
+        if count < 3 and draw.chance(50) or count < 5 and context.hinted:
+            return super().many(context, count)
+        if count and context.size == LARGE and draw.chance(50):
             return self.reaching(draw, count, self.room)
         room: float = self.room
         prices = []

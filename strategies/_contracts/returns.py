@@ -11,9 +11,9 @@ from lastcent.oracles._internal import (
     ListOf,
     Money,
     Number,
+    NumberText,
     Positive,
     Rounding,
-    Text,
     about,
     ceil,
     half_up,
@@ -24,10 +24,10 @@ from lastcent.oracles._internal import (
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, PositiveCount
 from .._numbers import long_length, magnitude, split
+from .._rounding_cases import RoundingCases, TieLimits
 from .._solver import nearest
-from .._sources import Scene, source_of
+from .._sources import DrawContext, source_of
 from .._sources.shaping import Filled, Often, within
-from .._worked import TieLimits, WorkedCases
 from .invoice import TAX_RATES, Places
 
 
@@ -52,7 +52,7 @@ _BOTH = "part of a line with a discount and tax"
 _TURNS = "returns on two lines by turns"
 
 
-class ReturnCases(WorkedCases[PartialRefund, ReturnLimits]):
+class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
     limits_type = ReturnLimits
     roundings = (SHARE, TAX)
 
@@ -67,7 +67,7 @@ class ReturnCases(WorkedCases[PartialRefund, ReturnLimits]):
         limits, nothing = self.limits, Choice(0)
         money = Money(0, limits.max_amount).limited_by("max_amount")
         quantity = Number(1, limits.max_quantity).limited_by("max_quantity")
-        rate = Text(0, 100 * limits.taxes, limits.rate_places)
+        rate = NumberText(0, 100 * limits.taxes, limits.rate_places)
         rate = rate.limited_by("rates up to 100" if limits.taxes else "taxes", "", "rate_places")
         line = {
             "quantity": Often(quantity, 65, 2, 3, 3, 3, 4, 4, 5, 6, 6, 7, 8, 9, 10, 12, 14, 20, 1),
@@ -124,12 +124,12 @@ class ReturnCases(WorkedCases[PartialRefund, ReturnLimits]):
         return self.repair({"lines": [line], "returns": returns})
 
     def drawn(self, draw: Draw) -> Case:
-        lines = self.lines.one(Scene(draw))[: draw.choice((1, 1, 1, 2, 2, 2, 3, 5))]
+        lines = self.lines.one(DrawContext(draw))[: draw.choice((1, 1, 1, 2, 2, 2, 3, 5))]
         return self.order(draw, lines, draw.choice((1, 2, 2, 2, 3, 3, 3, 4, 5, 8)))
 
     def long(self, draw: Draw) -> Case:
         count = long_length(draw, 1, self.limits.max_returns)
-        lines = self.lines.one(Scene(draw, long=30))
+        lines = self.lines.one(DrawContext(draw, long=30))
         if draw.chance(60):
             # Enough units for every return to take some, so that errors can pile up.
             units = min(self.limits.max_quantity, count * draw.choice((1, 1, 2, 7)))

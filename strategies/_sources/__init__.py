@@ -2,13 +2,13 @@
 
 from lastcent.oracles._internal import kinds
 
-from .base import Axis, Pen, Scene, Source
+from .base import Axis, DrawContext, Pen, Source
 from .containers import Lists, Mappings, Nullable, Records, Variants
 from .days import DayCounts, Days
 from .numbers import Decimals, Integers
 from .words import Choices, Names
 
-__all__ = ["Axis", "Pen", "Scene", "Source", "source_of"]
+__all__ = ["Axis", "Pen", "DrawContext", "Source", "source_of"]
 
 
 def source_of(kind: kinds.Kind) -> Source:

@@ -13,7 +13,7 @@ TINY, EVERYDAY, SCALED, MIXED, LARGE, CORNER = range(6)
 _SIZES = (TINY, TINY, *[EVERYDAY] * 3, *[SCALED] * 3, *[MIXED] * 7, *[LARGE] * 5, CORNER)
 
 
-class Scene:
+class DrawContext:
     """Faults often need several fields to agree: all large, all tiny, equal, or a day apart."""
 
     __slots__ = (
@@ -74,11 +74,11 @@ class Source(ABC):
     """How many lists that can be long it has, itself included."""
 
     @abstractmethod
-    def one(self, scene: Scene) -> Any: ...
+    def one(self, context: DrawContext) -> Any: ...
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
+    def many(self, context: DrawContext, count: int) -> list[Any]:
         """A column: the values of this field in `count` rows."""
-        return [self.one(scene) for _ in range(count)]
+        return [self.one(context) for _ in range(count)]
 
     @abstractmethod
     def tiny(self, most: int) -> list[Any]:
@@ -100,7 +100,7 @@ class Source(ABC):
         """The value with one small thing changed."""
         axis = self.axis(draw, value)
         if axis is None or draw.chance(25):
-            return self.one(Scene(draw))
+            return self.one(DrawContext(draw))
         steps = axis.steps + draw.choice((1, -1, 1, -1, axis.steps, -2 * axis.steps, 10))
         return axis.write(min(max(steps, axis.low), axis.high))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .._draw import Draw
 from .._numbers import clamp, hinted, long_length, magnitude
-from .base import TINY, Axis, Path, Pen, Scene, Source, replaced
+from .base import TINY, Axis, DrawContext, Path, Pen, Source, replaced
 from .words import Choices, Names
 
 _SHORT_PAGES = (7, 8, 10, 11, 12, 16, 16, 17)
@@ -27,29 +27,29 @@ class Lists(Container):
         self.item, self.low, self.high = item, low, high
         self.lists = (high > 8) + item.lists
 
-    def one(self, scene: Scene) -> Any:
-        return self._with_repeats(scene.draw, self.item.many(scene, self.length(scene)))
+    def one(self, context: DrawContext) -> Any:
+        return self._with_repeats(context.draw, self.item.many(context, self.length(context)))
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
+    def many(self, context: DrawContext, count: int) -> list[Any]:
         if count < 5:
-            return super().many(scene, count)
-        most = min(self.high, _MOST_INNER_ROWS // count if scene.long else 3)
-        lengths = [max(self.low, most if scene.long else scene.draw.integer(0, most))] * count
-        if not scene.long and scene.draw.chance(50):
-            lengths = [scene.draw.integer(self.low, max(self.low, most)) for _ in range(count)]
-        scene.long = 0
-        rows = self.item.many(scene, sum(lengths))
+            return super().many(context, count)
+        most = min(self.high, _MOST_INNER_ROWS // count if context.long else 3)
+        lengths = [max(self.low, most if context.long else context.draw.integer(0, most))] * count
+        if not context.long and context.draw.chance(50):
+            lengths = [context.draw.integer(self.low, max(self.low, most)) for _ in range(count)]
+        context.long = 0
+        rows = self.item.many(context, sum(lengths))
         return [rows[end - n : end] for n, end in zip(lengths, accumulate(lengths), strict=True)]
 
-    def length(self, scene: Scene) -> int:
-        draw, low, high = scene.draw, self.low, self.high
-        if scene.long and high > 8 and draw.chance(scene.long):
+    def length(self, context: DrawContext) -> int:
+        draw, low, high = context.draw, self.low, self.high
+        if context.long and high > 8 and draw.chance(context.long):
             # Mostly one list is long at a time, and past a thousand rows only now and then.
-            scene.long *= draw.chance(35 if self.item.lists else 15)
+            context.long *= draw.chance(35 if self.item.lists else 15)
             return long_length(draw, low, high if draw.chance(10) else clamp(_LONG, low, high))
-        if scene.hinted and draw.chance(scene.hinted // 3):
+        if context.hinted and draw.chance(context.hinted // 3):
             return hinted(draw, low, clamp(30, low, high))
-        if scene.size != TINY and draw.chance(12):
+        if context.size != TINY and draw.chance(12):
             some = magnitude(draw, low + 3, low + 24)
             return clamp(draw.choice(_SHORT_PAGES) if draw.chance(40) else some, low, high)
         return min(high, max(low, draw.choice((1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5, 0))))
@@ -110,17 +110,17 @@ class Records(Container):
     def _record(self, values: Iterable[Any]) -> Any:
         return list(values) if self.is_list else dict(zip(self.fields, values, strict=True))
 
-    def one(self, scene: Scene) -> Any:
+    def one(self, context: DrawContext) -> Any:
         record: Any = [None] * len(self.order) if self.is_list else dict.fromkeys(self.fields)
         # Now and then they come first, so that a number can be their sum.
         for key, source in self.order[
-            :: -1 if self.lists and scene.related > 50 and scene.draw.chance(50) else 1
+            :: -1 if self.lists and context.related > 50 and context.draw.chance(50) else 1
         ]:
-            record[key] = source.one(scene)
+            record[key] = source.one(context)
         return record
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        columns = [source.many(scene, count) for source in self.fields.values()]
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        columns = [source.many(context, count) for source in self.fields.values()]
         return list(map(self._record, zip(*columns, strict=True)))
 
     def tiny(self, most: int) -> list[Any]:
@@ -160,15 +160,15 @@ class Mappings(Container):
         self.pairs = Lists(Records({0: names, 1: item}, is_list=True), 0, high)
         self.lists = self.pairs.lists
 
-    def one(self, scene: Scene) -> Any:
-        draw = scene.draw
-        if not scene.long and self.pairs.high > 1 and draw.chance(25):
+    def one(self, context: DrawContext) -> Any:
+        draw = context.draw
+        if not context.long and self.pairs.high > 1 and draw.chance(25):
             # With values alike, only the names can tell the entries apart or put them in order.
             names = self.names.alike(draw, draw.integer(2, min(7, self.pairs.high)))
-            values = self.item.many(scene, draw.integer(1, 2))
+            values = self.item.many(context, draw.integer(1, 2))
             return {name: draw.choice(values) for name in names}
-        names = self.names.distinct(scene, self.pairs.length(scene))
-        return dict(zip(names, self.item.many(scene, len(names)), strict=True))
+        names = self.names.distinct(context, self.pairs.length(context))
+        return dict(zip(names, self.item.many(context, len(names)), strict=True))
 
     def tiny(self, most: int) -> list[Any]:
         rows = Lists(self.item, 0, min(2, self.pairs.high)).tiny(most)
@@ -192,11 +192,11 @@ class Variants(Container):
     def __init__(self, tag: str, records: Mapping[str, Records]) -> None:
         self.tag, self.records, self.tags = tag, records, Choices(list(records))
 
-    def one(self, scene: Scene) -> Any:
-        return self.records[self.tags.one(scene)].one(scene)
+    def one(self, context: DrawContext) -> Any:
+        return self.records[self.tags.one(context)].one(context)
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        return [self.records[tag].one(scene) for tag in self.tags.many(scene, count)]
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        return [self.records[tag].one(context) for tag in self.tags.many(context, count)]
 
     def tiny(self, most: int) -> list[Any]:
         share = max(1, most // len(self.records))
@@ -219,8 +219,8 @@ class Nullable(Source):
     def __init__(self, item: Source) -> None:
         self.item = item
 
-    def one(self, scene: Scene) -> Any:
-        return None if scene.draw.chance(25) else self.item.one(scene)
+    def one(self, context: DrawContext) -> Any:
+        return None if context.draw.chance(25) else self.item.one(context)
 
     def tiny(self, most: int) -> list[Any]:
         return [None, *self.item.tiny(most)][:most]

@@ -13,7 +13,7 @@ from lastcent.oracles._internal import Number
 from .._draw import Draw
 from .._numbers import NUDGES, any_day, clamp, hinted, magnitude
 from .._tracing import TracedDate
-from .base import TINY, Axis, Pen, Scene
+from .base import TINY, Axis, DrawContext, Pen
 from .numbers import Integers
 
 _DATE = re.compile(r'"([0-9]{4})-([0-9]{2})-([0-9]{2})"')
@@ -24,48 +24,48 @@ _CLOCK_CHANGES = ((3, 8), (11, 1), (3, 25), (10, 25))
 
 
 class DayCounts(Integers):
-    def one(self, scene: Scene) -> Any:
-        return self._day(scene)
+    def one(self, context: DrawContext) -> Any:
+        return self._day(context)
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        return self._days(scene, count)
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        return self._days(context, count)
 
-    def _day(self, scene: Scene) -> int:
-        draw = scene.draw
-        if scene.days and draw.chance(85):
-            day = self._beside(scene, draw.choice((scene.days[0], scene.days[-1])))
-        elif scene.size == TINY:
+    def _day(self, context: DrawContext) -> int:
+        draw = context.draw
+        if context.days and draw.chance(85):
+            day = self._beside(context, draw.choice((context.days[0], context.days[-1])))
+        elif context.size == TINY:
             day = self.low + draw.integer(0, 12)
         else:
-            day = self._landmark(scene)
+            day = self._landmark(context)
         day = clamp(day, self.low, self.high)
-        scene.days.append(day)
+        context.days.append(day)
         return day
 
-    def _days(self, scene: Scene, count: int) -> list[int]:
-        draw = scene.draw
+    def _days(self, context: DrawContext, count: int) -> list[int]:
+        draw = context.draw
         if count < 8 or draw.chance(15):
-            palette = [self._day(scene) for _ in range(min(count, 8))]
+            palette = [self._day(context) for _ in range(min(count, 8))]
             days = palette if count < 8 else [draw.choice(palette) for _ in range(count)]
         else:
             # Mostly none is after the first day drawn, so that every row of a long list counts.
-            anchor, spread = self._day(scene), draw.choice((0, 3, 40, 400, self.high))
-            last = min(self.high, anchor + spread) if draw.chance(20) else scene.days[0]
+            anchor, spread = self._day(context), draw.choice((0, 3, 40, 400, self.high))
+            last = min(self.high, anchor + spread) if draw.chance(20) else context.days[0]
             last = clamp(last, self.low, self.high)
             days = [draw.integer(max(self.low, last - spread), last) for _ in range(count)]
         if count > 2 and draw.chance(25):
             # Rows by date, as ledgers keep them, and then perhaps a late entry.
             days.sort(reverse=draw.chance(25))
             if draw.chance(60):
-                days[draw.choice((-1, -1, -2, 0))] = self._day(scene)
+                days[draw.choice((-1, -1, -2, 0))] = self._day(context)
         return days
 
-    def _landmark(self, scene: Scene) -> int:
-        return any_day(scene.draw, self.high)
+    def _landmark(self, context: DrawContext) -> int:
+        return any_day(context.draw, self.high)
 
-    def _beside(self, scene: Scene, day: int) -> int:
-        draw = scene.draw
-        if scene.hinted and draw.chance(scene.hinted):
+    def _beside(self, context: DrawContext, day: int) -> int:
+        draw = context.draw
+        if context.hinted and draw.chance(context.hinted):
             return day + hinted(draw, self.low - day, self.high - day)
         way = draw.integer(0, 9)
         if way < 5:
@@ -81,19 +81,19 @@ class Days(DayCounts):
         self.write = kind.write
         self.years = date.fromordinal(self.low).year, date.fromordinal(self.high).year
 
-    def one(self, scene: Scene) -> Any:
-        return self.write(self._day(scene))
+    def one(self, context: DrawContext) -> Any:
+        return self.write(self._day(context))
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        return list(map(self.write, self._days(scene, count)))
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        return list(map(self.write, self._days(context, count)))
 
-    def _landmark(self, scene: Scene) -> int:
-        draw, (first, last) = scene.draw, self.years
-        if draw.hints.days and scene.hinted and draw.chance(60):
+    def _landmark(self, context: DrawContext) -> int:
+        draw, (first, last) = context.draw, self.years
+        if draw.hints.days and context.hinted and draw.chance(60):
             return draw.choice(draw.hints.days) + draw.choice((0, 0, *NUDGES))
         year = draw.choice(_ODD_YEARS) if draw.chance(15) else draw.integer(first, last)
         month, way = draw.integer(1, 12), draw.integer(0, 11)
-        if scene.hinted and draw.chance(scene.hinted):
+        if context.hinted and draw.chance(context.hinted):
             year = hinted(draw, first, last) if draw.chance(50) else year
             month = hinted(draw, 1, 12) if draw.chance(70) else month
             return _ordinal(year, month, hinted(draw, 1, 31)) - draw.choice(
@@ -112,8 +112,8 @@ class Days(DayCounts):
             day = draw.choice((self.low, self.high)) if draw.chance(15) else 0
         return day if self.low <= day <= self.high else draw.integer(self.low, self.high)
 
-    def _beside(self, scene: Scene, day: int) -> int:
-        draw, way = scene.draw, scene.draw.integer(0, 9)
+    def _beside(self, context: DrawContext, day: int) -> int:
+        draw, way = context.draw, context.draw.integer(0, 9)
         sign = draw.choice((1, 1, -1))
         if way < 3:
             return day + sign * draw.integer(0, draw.choice((31, 31, 100, 400)))
@@ -122,7 +122,7 @@ class Days(DayCounts):
             months = 12 * known.year + known.month - 1 + sign * draw.choice((0, 1, 1, 1, 2, 3, 12))
             wanted = draw.choice((known.day, known.day, known.day, 1, 31))
             return _ordinal(months // 12, months % 12 + 1, wanted) + draw.choice((0, *NUDGES))
-        return super()._beside(scene, day)
+        return super()._beside(context, day)
 
     def tiny(self, most: int) -> list[Any]:
         return [

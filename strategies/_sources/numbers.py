@@ -8,7 +8,7 @@ from lastcent.oracles._internal import Number, ratio, written
 from .._draw import Draw
 from .._numbers import NUDGES, amount, clamp, hinted, magnitude, split
 from .._tracing import Traced
-from .base import CORNER, EVERYDAY, LARGE, SCALED, TINY, Axis, Pen, Scene, Source
+from .base import CORNER, EVERYDAY, LARGE, SCALED, TINY, Axis, DrawContext, Pen, Source
 from .products import almost_round, cancelling
 
 _FEW_VALUES = 32
@@ -19,13 +19,13 @@ class Integers(Source):
     def __init__(self, kind: Number) -> None:
         self.low, self.high = kind.low, kind.high
 
-    def one(self, scene: Scene) -> Any:
-        number = signed(scene, self.low, self.high)
-        scene.numbers.append(abs(number))
+    def one(self, context: DrawContext) -> Any:
+        number = signed(context, self.low, self.high)
+        context.numbers.append(abs(number))
         return number
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        return column(scene, count, self.low, self.high)
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        return column(context, count, self.low, self.high)
 
     def tiny(self, most: int) -> list[Any]:
         return nearest_zero(self.low, self.high, min(most, 13))
@@ -54,30 +54,30 @@ class Decimals(Source):
         coarsest = min(self.grids)
         self.likely = [*self.grids, coarsest, clamp(2, coarsest, self.finest), self.finest]
 
-    def one(self, scene: Scene) -> Any:
-        if scene.hinted and scene.draw.chance(scene.hinted):
-            text = written(hinted(scene.draw, *self.grids[self.finest], self.finest), self.finest)
-            return text.rstrip("0").rstrip(".") if self.finest and scene.draw.chance(70) else text
-        places = self._places(scene)
-        return self._spelt(scene.draw, signed(scene, *self.grids[places], places), places)
+    def one(self, context: DrawContext) -> Any:
+        if context.hinted and context.draw.chance(context.hinted):
+            text = written(hinted(context.draw, *self.grids[self.finest], self.finest), self.finest)
+            return text.rstrip("0").rstrip(".") if self.finest and context.draw.chance(70) else text
+        places = self._places(context)
+        return self._spelt(context.draw, signed(context, *self.grids[places], places), places)
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        draw = scene.draw
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        draw = context.draw
         if count < 6 and draw.chance(50):
-            return super().many(scene, count)
+            return super().many(context, count)
         if count > 2 and draw.chance(8) and (factors := self._factors(draw, count)):
             return factors
-        places = self._places(scene)
-        counts = column(scene, count, *self.grids[places], places)
+        places = self._places(context)
+        counts = column(context, count, *self.grids[places], places)
         if count < 12:
             return [self._spelt(draw, units, places) for units in counts]
         return [written(units, places) for units in counts]
 
-    def _places(self, scene: Scene) -> int:
-        if scene.size == TINY:
-            return min(self.finest, self.likely[0] + scene.draw.integer(0, 1))
-        finest = scene.size == LARGE and scene.draw.chance(70)
-        return self.finest if finest else scene.draw.choice(self.likely)
+    def _places(self, context: DrawContext) -> int:
+        if context.size == TINY:
+            return min(self.finest, self.likely[0] + context.draw.integer(0, 1))
+        finest = context.size == LARGE and context.draw.chance(70)
+        return self.finest if finest else context.draw.choice(self.likely)
 
     def _spelt(self, draw: Draw, units: int, places: int) -> str:
         zeros = draw.integer(0, self.finest - places) if draw.chance(15) else 0
@@ -149,21 +149,21 @@ def nearest_zero(low: int, high: int, most: int) -> list[int]:
     return [number for number in dict.fromkeys(around) if low <= number <= high][:most]
 
 
-def signed(scene: Scene, low: int, high: int, places: int = 0) -> int:
+def signed(context: DrawContext, low: int, high: int, places: int = 0) -> int:
     if low >= 0:
-        return _sized(scene, low, high, places)
-    if high < 0 or scene.draw.chance(scene.negative):
-        return -_sized(scene, max(0, -high), -low, places)
-    return _sized(scene, 0, high, places)
+        return _sized(context, low, high, places)
+    if high < 0 or context.draw.chance(context.negative):
+        return -_sized(context, max(0, -high), -low, places)
+    return _sized(context, 0, high, places)
 
 
-def _sized(scene: Scene, low: int, high: int, places: int) -> int:
-    """A number of the scene's size, from bounds that are not negative."""
-    draw, size = scene.draw, scene.size
-    if scene.hinted and draw.chance(scene.hinted):
+def _sized(context: DrawContext, low: int, high: int, places: int) -> int:
+    """A number of the context's size, from bounds that are not negative."""
+    draw, size = context.draw, context.size
+    if context.hinted and draw.chance(context.hinted):
         return hinted(draw, low, high, places)
-    if scene.related and scene.numbers and draw.chance(scene.related):
-        number: int = _related(draw, draw.choice(scene.numbers), high) * 10**places
+    if context.related and context.numbers and draw.chance(context.related):
+        number: int = _related(draw, draw.choice(context.numbers), high) * 10**places
         if low <= number <= high:
             return number
     if size == TINY:
@@ -178,8 +178,8 @@ def _sized(scene: Scene, low: int, high: int, places: int) -> int:
         return number
     if size == SCALED and draw.chance(75):
         # Thirds and sevenths of large numbers: exact ties, on ratios that never terminate.
-        scene.unit = scene.unit or amount(draw, 1, high // 24 or 1)
-        number = scene.unit * draw.integer(1, draw.choice((12, 24, 24, 200)))
+        context.unit = context.unit or amount(draw, 1, high // 24 or 1)
+        number = context.unit * draw.integer(1, draw.choice((12, 24, 24, 200)))
         if low <= number <= high:
             return number
     if size == CORNER and draw.chance(80):
@@ -201,24 +201,24 @@ def _related(draw: Draw, other: int, high: int) -> int:
 _DIVISORS = ((2,), (6, 4, 2), (14, 12, 10, 3, 2), (200, 20, 8, 7, 2))
 
 
-def column(scene: Scene, count: int, low: int, high: int, places: int = 0) -> list[int]:
+def column(context: DrawContext, count: int, low: int, high: int, places: int = 0) -> list[int]:
     """Numbers that have something in common, with now and then an odd one out."""
-    draw = scene.draw
+    draw = context.draw
     if count < 2 or (count < 9 and draw.chance(40)):
-        numbers = [signed(scene, low, high, places) for _ in range(count)]
-        scene.numbers += map(abs, numbers)
+        numbers = [signed(context, low, high, places) for _ in range(count)]
+        context.numbers += map(abs, numbers)
         return numbers
-    first, style = signed(scene, low, high, places), draw.integer(0, 11 if count < 20 else 14)
+    first, style = signed(context, low, high, places), draw.integer(0, 11 if count < 20 else 14)
     if high - low < _FEW_VALUES and style > 8:
         # Every value in turn, as the days of a week are.
         start = draw.choice((0, 0, first - low))
         numbers = [low + (start + index) % (high - low + 1) for index in range(count)]
     elif style < 3:
-        some = (first, first, first + 1, -first, 0, 1, signed(scene, low, high, places))
+        some = (first, first, first + 1, -first, 0, 1, signed(context, low, high, places))
         palette = draw.some(some) if style else (first,)
         numbers = [draw.choice(palette) for _ in range(count)]
     elif style < 7:
-        numbers = _parts(scene, count, first, high, places)
+        numbers = _parts(context, count, first, high, places)
     elif style < 10:
         least = -abs(first) if low < 0 and draw.chance(50) else min(first, 0)
         most = max(first, -least)
@@ -242,21 +242,21 @@ def column(scene: Scene, count: int, low: int, high: int, places: int = 0) -> li
     elif draw.chance(15):
         numbers.sort(reverse=draw.chance(30))
     if draw.chance(25 if count < 7 else 45):
-        odd = (signed(scene, low, high, places), 0, 0, 1, max(numbers) + 1)
+        odd = (signed(context, low, high, places), 0, 0, 1, max(numbers) + 1)
         numbers[draw.choice((-1, -1, 0, count // 2))] = draw.choice(odd)
     if min(numbers) < low or max(numbers) > high:
         numbers = [clamp(number, low, high) for number in numbers]
-    scene.numbers += (abs(numbers[0]), *[abs(sum(numbers))] * 2)
+    context.numbers += (abs(numbers[0]), *[abs(sum(numbers))] * 2)
     return numbers
 
 
-def _parts(scene: Scene, count: int, whole: int, high: int, places: int) -> list[int]:
+def _parts(context: DrawContext, count: int, whole: int, high: int, places: int) -> list[int]:
     """The parts of an earlier number, which reach it or miss it by one: thirds, and the like."""
-    draw = scene.draw
-    if scene.hinted and draw.chance(scene.hinted):
+    draw = context.draw
+    if context.hinted and draw.chance(context.hinted):
         whole = hinted(draw, 0, high * count, places)
-    elif scene.numbers and draw.chance(80):
-        whole = draw.choice(scene.numbers)
+    elif context.numbers and draw.chance(80):
+        whole = draw.choice(context.numbers)
     whole = abs(whole + draw.choice((0, *NUDGES)))
     if draw.chance(60):
         return split(draw, whole, count)

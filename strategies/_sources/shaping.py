@@ -7,7 +7,7 @@ from lastcent.oracles._internal import Kind, Name, Number
 
 from .._draw import Draw
 from .._names import confusable_names
-from . import Axis, Pen, Scene, Source, source_of
+from . import Axis, DrawContext, Pen, Source, source_of
 from .words import Choices
 
 
@@ -52,33 +52,33 @@ class Often(Redrawn):
         self.usual = [value for value in usual if not kind.breach([value])]
         self.percent = 100 if kind.low == kind.high and self.usual else percent * bool(self.usual)
 
-    def one(self, scene: Scene) -> Any:
-        return self._usual(scene) if self._is_usual(scene) else self.source.one(scene)
+    def one(self, context: DrawContext) -> Any:
+        return self._usual(context) if self._is_usual(context) else self.source.one(context)
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        draw = scene.draw
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        draw = context.draw
         if count < 2:
-            return [self.one(scene) for _ in range(count)]
-        if not self._is_usual(scene):
-            values = self.source.many(scene, count)
+            return [self.one(context) for _ in range(count)]
+        if not self._is_usual(context):
+            values = self.source.many(context, count)
             if self.usual and draw.chance(30):
-                usual = self._usual(scene)
+                usual = self._usual(context)
                 return [usual if draw.chance(50) else value for value in values]
             return values
-        palette = [self._usual(scene) for _ in range(draw.integer(1, min(3, len(self.usual))))]
+        palette = [self._usual(context) for _ in range(draw.integer(1, min(3, len(self.usual))))]
         if self.kind.is_text and draw.chance(15):
             palette.append(self._respelt(palette[0]))
         values = [draw.choice(palette) for _ in range(count)] if palette[1:] else palette * count
         if draw.chance(20):
-            values[draw.integer(0, count - 1)] = self.source.one(scene)
+            values[draw.integer(0, count - 1)] = self.source.one(context)
         return values
 
-    def _is_usual(self, scene: Scene) -> bool:
-        return scene.draw.chance(self.percent // 2 if scene.hinted else self.percent)
+    def _is_usual(self, context: DrawContext) -> bool:
+        return context.draw.chance(self.percent // 2 if context.hinted else self.percent)
 
-    def _usual(self, scene: Scene) -> Any:
-        value = scene.draw.choice(self.usual)
-        if self.kind.low == -self.kind.high != 0 and scene.draw.chance(scene.negative // 2):
+    def _usual(self, context: DrawContext) -> Any:
+        value = context.draw.choice(self.usual)
+        if self.kind.low == -self.kind.high != 0 and context.draw.chance(context.negative // 2):
             return (f"-{value}" if value != "0" else value) if self.kind.is_text else -value
         return value
 
@@ -107,7 +107,7 @@ class Filled(Redrawn, Choices):
         super().__init__(kind)
         self.values = [placeholder]
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
+    def many(self, context: DrawContext, count: int) -> list[Any]:
         return [self.values[0]] * count
 
 

@@ -7,19 +7,19 @@ from lastcent.oracles._internal import LONGEST_NAME, Name
 
 from .._draw import Draw
 from .._names import confusable_names, long_names, plain_names
-from .base import MIXED, Pen, Scene, Source
+from .base import MIXED, DrawContext, Pen, Source
 
 
 class Choices(Source):
     def __init__(self, values: Sequence[Any]) -> None:
         self.values = values
 
-    def one(self, scene: Scene) -> Any:
-        return scene.draw.choice(self.values)
+    def one(self, context: DrawContext) -> Any:
+        return context.draw.choice(self.values)
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
+    def many(self, context: DrawContext, count: int) -> list[Any]:
         """A few of the values at a time, so that rare ones meet, and now and then an odd one."""
-        draw, way = scene.draw, scene.draw.integer(0, 9)
+        draw, way = context.draw, context.draw.integer(0, 9)
         if way < 3 or (count > 12 and way < 5):
             values = [self.values[0] if way in (1, 2) else draw.choice(self.values)] * count
         else:
@@ -48,33 +48,33 @@ class Names(Source):
     def __init__(self, kind: Name) -> None:
         self.kind = kind
 
-    def one(self, scene: Scene) -> Any:
-        return scene.draw.choice(self._cast(scene))
+    def one(self, context: DrawContext) -> Any:
+        return context.draw.choice(self._cast(context))
 
-    def many(self, scene: Scene, count: int) -> list[Any]:
-        if count > 8 and scene.draw.chance(50):
-            return (self.distinct(scene, count) * count)[:count]
-        cast = self._cast(scene)
-        return [scene.draw.choice(cast) for _ in range(count)]
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        if count > 8 and context.draw.chance(50):
+            return (self.distinct(context, count) * count)[:count]
+        cast = self._cast(context)
+        return [context.draw.choice(cast) for _ in range(count)]
 
-    def _cast(self, scene: Scene) -> list[str]:
+    def _cast(self, context: DrawContext) -> list[str]:
         """The fields of one case share a few names, so that they meet."""
-        scene.names = scene.names or self.distinct(scene, scene.draw.integer(2, 4))
-        return scene.names
+        context.names = context.names or self.distinct(context, context.draw.integer(2, 4))
+        return context.names
 
     def alike(self, draw: Draw, count: int) -> list[str]:
         return confusable_names(draw, count, self.kind.alphabet)
 
-    def distinct(self, scene: Scene, count: int) -> list[str]:
+    def distinct(self, context: DrawContext, count: int) -> list[str]:
         """Up to `count` different names, and at least one if any is asked for."""
-        draw, alphabet = scene.draw, self.kind.alphabet
-        if count < 8 and scene.size >= MIXED and draw.chance(50):
+        draw, alphabet = context.draw, self.kind.alphabet
+        if count < 8 and context.size >= MIXED and draw.chance(50):
             names = self.alike(draw, count)
-        elif scene.size >= MIXED and draw.chance(12 if count < 20 else 45):
+        elif context.size >= MIXED and draw.chance(12 if count < 20 else 45):
             names = long_names(draw, count, alphabet)
         else:
             names = plain_names(draw, count)
-        if names and draw.hints.texts and draw.chance(scene.hinted):
+        if names and draw.hints.texts and draw.chance(context.hinted):
             text, name = draw.choice(draw.hints.texts), names[0]
             text = draw.choice((text, text, text + name, name + text, name + text + name))
             if text not in names and not self.kind.breach([text]):

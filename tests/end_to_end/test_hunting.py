@@ -39,7 +39,7 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 def test_a_fault_once_found_stays_found_whatever_the_seed():
     adapter("""
         def allocation(total, weights):
-            # Worked out, since the kit would try a number that it read here.
+            # RoundingOracle out, since the kit would try a number that it read here.
             return [0] if divmod(total, 997) == (74, 136) else right.allocation(total, weights)
     """)
     assert check("adapter.py").status == 0

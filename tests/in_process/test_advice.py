@@ -37,8 +37,8 @@ def said(result):
     return " ".join(result_text(result).split())
 
 
-def is_right(spec, target, case):
-    return gives(spec.oracle, spec.fields, case, named(spec.oracle, target(case)))
+def is_right(bound, target, case):
+    return gives(bound.oracle, bound.fields, case, named(bound.oracle, target(case)))
 
 
 @pytest.mark.unmeasured
@@ -58,11 +58,11 @@ def test_a_known_fault_is_shown_by_its_case_and_its_advice_ends_the_failure(cont
     assert blamed, said(result)
     for failure in blamed:
         fit = next(fit for fit in failure.diagnosis.fits if fault.name in fit.split(", "))
-        spec = terms(contract.name, assumed)
+        bound = terms(contract.name, assumed)
         # Taking the fault out of the target, and changing nothing else, changes this answer.
-        assert not is_right(spec, target, failure.input)
+        assert not is_right(bound, target, failure.input)
         assert [part for part in fit.split(", ") if "=" in part] == [
-            f"{key}={value}" for key, value in spec.declared("rules").items()
+            f"{key}={value}" for key, value in bound.declared("rules").items()
         ]
     for failure in failures:
         declared = terms(contract.name, failure.diagnosis.rules)
@@ -80,8 +80,8 @@ def test_no_advice_names_a_rounding_mode_that_is_not_in_force(contract, fault):
     assumed = getattr(fault.variant, "assumes", {})
     for mode in MODES if keys else ():
         if all(mode in assumed.get(key, MODES) for key in keys):
-            spec = terms(contract.name, dict.fromkeys(keys, mode))
-            advice = fix_for(fault, (Deviation(fault),), spec)
+            bound = terms(contract.name, dict.fromkeys(keys, mode))
+            advice = fix_for(fault, (Deviation(fault),), bound)
             modes = re.findall(r"half[- ](?:up|even|down)", advice.replace(" to even", "-even"))
             assert {found.replace(" ", "-") for found in modes} <= {mode}, advice
 
@@ -168,12 +168,12 @@ def test_a_rate_is_read_though_the_target_never_claws_more_than_was_earned():
 
 
 def test_one_low_payout_is_not_called_a_cap():
-    spec = terms(PARLAY)
-    solved = sorted(islice(Sweep(spec.generator, 1).cases(), 250), key=lambda s: s.answer[1])
-    answers = [Answer(case, named(spec.oracle, answer), False) for case, answer, _ in solved[:-1]]
+    bound = terms(PARLAY)
+    solved = sorted(islice(Sweep(bound.generator, 1).cases(), 250), key=lambda s: s.answer[1])
+    answers = [Answer(case, named(bound.oracle, answer), False) for case, answer, _ in solved[:-1]]
     factor, payout = solved[-1].answer
     answers.append(Answer(solved[-1].case, {"factor": factor, "payout": payout - 7}, True))
-    found = weigh(spec, answers, Clock(), float("inf"))
+    found = weigh(bound, answers, Clock(), float("inf"))
     assert (found.fitting, found.nearest, found.finished) == ((), None, True)
 
 

@@ -7,9 +7,9 @@ import pytest
 from support import ALLOCATION, write
 
 from lastcent.conformance._contracts.registry import find_contract, load_oracles
-from lastcent.conformance._run.ahead import made_ahead
-from lastcent.conformance._settings.settings import settle
-from lastcent.conformance._settings.specs import specs_for
+from lastcent.conformance._processes.ahead import made_ahead
+from lastcent.conformance._settings.binding import bind_contracts
+from lastcent.conformance._settings.settings import resolve_settings
 from lastcent.strategies._sweep import BLOCK, Sweep
 
 RULE = """
@@ -29,13 +29,15 @@ def swept(monkeypatch):
         return block(sweep, number)
 
     def both(name, before=lambda: None, **options):
-        settings = settle({"seed": 3, "oracles": [str(write("rule.py", RULE))], **options})
+        settings = resolve_settings(
+            {"seed": 3, "oracles": [str(write("rule.py", RULE))], **options}
+        )
         load_oracles(settings.oracles)
-        spec = specs_for(settings, [find_contract(name)])[name].hinted([4321], ["ab"])
-        alone = list(Sweep(spec.generator, 3).cases(4 * BLOCK + 7))
+        bound = bind_contracts(settings, [find_contract(name)])[name].hinted([4321], ["ab"])
+        alone = list(Sweep(bound.generator, 3).cases(4 * BLOCK + 7))
         before()
         monkeypatch.setattr(Sweep, "block", noted)
-        with made_ahead(SimpleNamespace(spec=spec, tick=lambda: None), settings) as sweep:
+        with made_ahead(SimpleNamespace(bound=bound, tick=lambda: None), settings) as sweep:
             return list(sweep.cases(len(alone))), alone, made_here
 
     yield both

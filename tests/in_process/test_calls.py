@@ -7,7 +7,7 @@ from support.fakes import FakeTarget, Hang, simulate
 from support.fees import FEES, right_fee
 
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._corpus.case_files import Recorded
+from lastcent.conformance._stored.case_files import Recorded
 from lastcent.conformance._targets.target import Caveat, Skip
 from lastcent.reports import Report, render
 

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._run.child import Child
+from lastcent.conformance._processes.child import Child
 
 
 def test_a_message_that_cannot_be_read_ends_the_run_with_an_error(monkeypatch):
@@ -13,7 +13,7 @@ def test_a_message_that_cannot_be_read_ends_the_run_with_an_error(monkeypatch):
         raise TypeError("a field is missing")
 
     monkeypatch.setattr(pickle, "load", load)
-    child = Child("child:Finished")
+    child = Child("lastcent.conformance._processes.child:Finished")
     last = child.messages.get(timeout=60)
     child.wait()
     with pytest.raises(CannotRun, match="cannot read"):

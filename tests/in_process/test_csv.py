@@ -9,9 +9,9 @@ from support.exports import audited, export, records
 
 from lastcent.conformance import CannotRun
 from lastcent.conformance._contracts.answers import named
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.registry import registry
-from lastcent.conformance._contracts.spec import bind
-from lastcent.conformance._corpus.csv_layout import Layout
+from lastcent.conformance._stored.csv_layout import Layout
 from lastcent.strategies._internal import Sweep
 
 ROWS = [
@@ -299,14 +299,16 @@ AUDITED = [name for name, found in registry().contracts.items() if not found.ora
 @pytest.mark.parametrize("name", AUDITED)
 def test_every_contract_reads_back_its_own_cases_from_interleaved_rows(name):
     contract = registry().contracts[name]
-    spec = bind(contract, {}, {})
-    swept = Sweep(spec.generator, 3).cases()
+    bound = bind(contract, {}, {})
+    swept = Sweep(bound.generator, 3).cases()
     solved = list(islice((sample for sample in swept if fits_in_cells(sample.case)), 40))
     aliases = [alias for column in Layout(contract).columns for alias in column.aliases]
     mappings = {alias.removesuffix(".key") for alias in aliases if alias.endswith(".key")}
     tables = []
     for number, (case, answer, _) in enumerate(solved):
-        rows = flattened(case, "", mappings) + flattened(named(spec.oracle, answer), "expected", ())
+        rows = flattened(case, "", mappings) + flattened(
+            named(bound.oracle, answer), "expected", ()
+        )
         tables.append([{"record": number, **row} for row in rows])
     export([row for rows in zip_longest(*tables) for row in rows if row])
     found = records(name, id="record", decimal_mark="point")

@@ -7,9 +7,9 @@ import pytest
 from support import ALLOCATION, CORPUS, REFUND, corpus, seeds
 from support.fakes import simulate
 
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.own_rules import contract_of
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._contracts.spec import bind
 from lastcent.strategies._internal import Sweep
 
 

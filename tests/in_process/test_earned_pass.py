@@ -10,10 +10,10 @@ from support.fees import FEES, Fees, right_fee
 from support.narrow import narrow_limits
 
 from lastcent.conformance._contracts.answers import gives, named
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.contract import Fault
 from lastcent.conformance._contracts.faults import BUILT_IN
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._contracts.spec import bind
 from lastcent.conformance._targets.target import Skip
 from lastcent.strategies._internal import Sweep
 
@@ -30,27 +30,27 @@ def runs():
                 yield pytest.param(contract, number, seed, id=name, marks=marks)
 
 
-def fails_on(spec, fault, cases):
+def fails_on(bound, fault, cases):
     wrong = fault.variant.under({})
-    rights = ((case, named(spec.oracle, spec.oracle.answer(case))) for case in cases)
-    return any(not gives(wrong, spec.fields, case, right) for case, right in rights)
+    rights = ((case, named(bound.oracle, bound.oracle.answer(case))) for case in cases)
+    return any(not gives(wrong, bound.fields, case, right) for case, right in rights)
 
 
 @pytest.mark.unmeasured
 @pytest.mark.parametrize(("contract", "number", "seed"), list(runs()))
 def test_200_cases_pass_right_code_and_would_fail_every_known_fault(contract, number, seed):
     limits = [{}, *narrow_limits(contract)][number]
-    spec = bind(contract, {}, limits)
-    target = FakeTarget(spec.oracle.answer)
+    bound = bind(contract, {}, limits)
+    target = FakeTarget(bound.oracle.answer)
     result = simulate(contract, target, cases=200, seed=seed, limits=limits)
     assert result.verdict == "pass", result.reason
     assert result.cases - result.sources.get("vectors", 0) == 200
     # A check sends the same cases until one fails, so a fault that differs on one is caught.
-    missed = [fault for fault in contract.faults if not fails_on(spec, fault, target.received)]
+    missed = [fault for fault in contract.faults if not fails_on(bound, fault, target.received)]
     assert {fault.name for fault in missed} <= set(result.known_faults.out_of_reach)
     if missed:
-        others = [solved.case for solved in Sweep(spec.generator, 1000 + seed).cases(3000)]
-        assert [fault.name for fault in missed if fails_on(spec, fault, others)] == []
+        others = [solved.case for solved in Sweep(bound.generator, 1000 + seed).cases(3000)]
+        assert [fault.name for fault in missed if fails_on(bound, fault, others)] == []
 
 
 @pytest.mark.parametrize(

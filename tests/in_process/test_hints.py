@@ -11,9 +11,9 @@ from support.terms import terms
 from lastcent import oracles
 from lastcent.conformance import Contract
 from lastcent.conformance._contracts.answers import named
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.own_rules import contract_of
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._contracts.spec import bind
 from lastcent.conformance._triage.weighing import Answer, weigh
 from lastcent.reports._terminal import result_text
 from lastcent.strategies._internal import Sweep
@@ -27,10 +27,10 @@ def said(result):
     return " ".join(result_text(result).split())
 
 
-def answers_of(target, spec, count):
-    for case, right, _ in islice(Sweep(spec.generator, 1).cases(), count):
+def answers_of(target, bound, count):
+    for case, right, _ in islice(Sweep(bound.generator, 1).cases(), count):
         given = target(case)
-        yield Answer(case, named(spec.oracle, given), given != right)
+        yield Answer(case, named(bound.oracle, given), given != right)
 
 
 def test_the_nearest_cause_is_a_hint_with_its_count_and_a_small_case_that_it_misses():
@@ -53,9 +53,9 @@ def test_a_hint_may_join_two_rules_and_counts_its_misses_exactly():
         answer = oracles.refund_clawback(case, rounding="floor", shortfall="forgive")
         return {**answer, "debt": 7} if len(case["refunds"]) == 5 else answer
 
-    spec = terms(REFUND)
-    answers = list(answers_of(target, spec, 600))
-    found = weigh(spec, answers, FakeClock(), deadline=1)
+    bound = terms(REFUND)
+    answers = list(answers_of(target, bound, 600))
+    found = weigh(bound, answers, FakeClock(), deadline=1)
     assert {part.label for part in found.nearest.explanation} == {
         "rounding=floor",
         "shortfall=forgive",
@@ -99,10 +99,10 @@ def test_many_deviations_cost_few_answers_each_and_broken_ones_are_passed_over()
                 assert extra, "a broken fault"
                 return super().points(rate, cents) + extra
 
-    spec = bind(contract, {}, {})
-    answers = list(answers_of(lambda c: {**oracles.refund_clawback(c), "debt": -1}, spec, 1000))
+    bound = bind(contract, {}, {})
+    answers = list(answers_of(lambda c: {**oracles.refund_clawback(c), "debt": -1}, bound, 1000))
     solved.clear()
-    found = weigh(spec, answers, FakeClock(), deadline=1)
+    found = weigh(bound, answers, FakeClock(), deadline=1)
     assert (found.fitting, found.nearest, found.finished) == ((), None, True)
     # There are about 4,600 explanations, and 1,000 answers.
     assert len(solved) < 10_000

@@ -5,8 +5,8 @@ from itertools import pairwise
 import pytest
 from support.fakes import simulate
 
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.own_rules import contract_of
-from lastcent.conformance._contracts.spec import bind
 from lastcent.oracles import Day, ListOf, Money, Number, oracle, require
 from lastcent.strategies._internal import Sweep
 

@@ -7,8 +7,8 @@ import pytest
 from support import write
 
 from lastcent.conformance import CannotRun
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.own_rules import contract_of, contracts_in
-from lastcent.conformance._contracts.spec import bind
 from lastcent.oracles import (
     Day,
     ListOf,
@@ -131,10 +131,10 @@ def rule_file(top="", body="n", kind="Money(0, 999)"):
     return write("rule.py", "\n".join(filter(None, lines)))
 
 
-@pytest.mark.parametrize(("bound", "meant"), [("10^12", "10..12"), ("3 * 2^31 - 1", "2..31")])
-def test_a_caret_for_a_power_is_refused(bound, meant):
+@pytest.mark.parametrize(("written", "meant"), [("10^12", "10..12"), ("3 * 2^31 - 1", "2..31")])
+def test_a_caret_for_a_power_is_refused(written, meant):
     with pytest.raises(CannotRun, match=f"line 2: .* not a power. Write {meant}"):
-        contracts_in(rule_file(kind=f"Money(0, {bound})"))
+        contracts_in(rule_file(kind=f"Money(0, {written})"))
 
 
 def test_a_comma_between_thousands_is_refused():

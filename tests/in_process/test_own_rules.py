@@ -17,8 +17,8 @@ import pytest
 from support import write
 from support.fakes import simulate
 
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.own_rules import contract_of, contracts_in
-from lastcent.conformance._contracts.spec import bind
 from lastcent.oracles import (
     Choice,
     Day,
@@ -294,13 +294,13 @@ def test_the_situations_the_working_and_the_faults_are_derived():
         return 30
 
     contract = contract_of(fee)
-    spec = bind(contract, {}, {})
+    bound = bind(contract, {}, {})
     assert contract.oracle.alternatives == {"plan": ("basic", "pro"), "waived": (False, True)}
-    assert spec.generator.met({"amount": 5000}, spec.oracle.solve({"amount": 5000})[1]) == {
+    assert bound.generator.met({"amount": 5000}, bound.oracle.solve({"amount": 5000})[1]) == {
         "amount equal to 5000",
         "rounded(amount * 29 / 1000, 'half-even', 'fee') below 2500",
     }
-    first = next(spec.oracle.explain({"amount": 5500}))
+    first = next(bound.oracle.explain({"amount": 5500}))
     assert first.text == "fee: 159.5 rounds half-even to 160"
     answers = {fault.name: fault.variant.under({}).answer for fault in contract.faults}
     assert answers["amount-5000-off-by-one"]({"amount": 5000}) == 30

@@ -4,14 +4,14 @@ import pytest
 from support import write
 
 from lastcent.conformance._run.passed_over import passed_over
-from lastcent.conformance._settings.settings import settle
-from lastcent.conformance._targets.opening import one_line
+from lastcent.conformance._settings.settings import resolve_settings
+from lastcent.conformance._targets.transports import one_line
 
 URL = "http://127.0.0.1:1/v1"
 
 
 def told(**flags):
-    return [caveat.brief for caveat in passed_over(settle(flags), [])]
+    return [caveat.brief for caveat in passed_over(resolve_settings(flags), [])]
 
 
 @pytest.mark.parametrize(

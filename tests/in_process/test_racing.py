@@ -8,7 +8,7 @@ from racing_ledgers import Ledger
 from support.fakes import FakeTarget, Hang, simulate
 from support.races import RACES
 
-from lastcent.conformance._corpus.case_files import Recorded
+from lastcent.conformance._stored.case_files import Recorded
 from lastcent.conformance._targets.racing import Racing
 
 IDS, FUNDS = "check-then-write-on-ids", "check-then-write-on-funds"

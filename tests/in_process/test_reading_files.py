@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from support import PARLAY, REFUND, REPO, write
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._corpus.case_files import read_cases
-from lastcent.conformance._corpus.report_files import read_report
 from lastcent.conformance._io.strict_json import BadJson, loads
-from lastcent.conformance._settings.settings import settle
-from lastcent.conformance._settings.specs import spec_of
+from lastcent.conformance._settings.binding import bind_named
+from lastcent.conformance._settings.settings import resolve_settings
+from lastcent.conformance._stored.case_files import read_cases
+from lastcent.conformance._stored.report_files import read_report
 
 FIXTURES = REPO / "tests" / "format_1"
 ORDER = '{"earned": 1250, "order_total": 2, "refunds": [1, 1], "balance": 0}'
@@ -89,8 +89,8 @@ def cases_in(data):
 
 def settings_in(data):
     Path("lastcent.toml").write_bytes(data)
-    found = settle({})
-    terms = spec_of(found.contracts[0] if found.contracts else PARLAY, found)
+    found = resolve_settings({})
+    terms = bind_named(found.contracts[0] if found.contracts else PARLAY, found)
     return found.shrink_time, terms.contract.name, terms.declared("rules"), terms.declared("limits")
 
 
@@ -188,7 +188,7 @@ def test_two_configs_in_one_folder_are_refused():
     write("lastcent.toml", "seed = 1")
     write("pyproject.toml", "[tool.lastcent]\nseed = 2")
     with pytest.raises(CannotRun, match="Keep one"):
-        settle({})
+        resolve_settings({})
 
 
 @st.composite

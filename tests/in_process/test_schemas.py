@@ -9,8 +9,8 @@ from jsonschema import Draft202012Validator
 from support import REPO, schemas
 
 from lastcent.conformance._contracts.answers import Malformed, conformed
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.faults import BUILT_IN
-from lastcent.conformance._contracts.spec import bind
 from lastcent.conformance._targets.protocol import BadReply, may_be_reply, parse_reply
 from lastcent.strategies._internal import Sweep
 
@@ -65,15 +65,15 @@ def test_the_schema_of_a_reply_takes_what_the_kit_takes():
 
 @pytest.mark.parametrize("contract", WHOLE_CASES, ids=lambda contract: contract.name)
 def test_the_schemas_of_a_contract_take_what_the_kit_sends_and_takes(contract):
-    spec = bind(contract, {}, {})
-    small = (s for s in Sweep(spec.generator, 1).cases() if len(str(s.case)) < 1000)
+    bound = bind(contract, {}, {})
+    small = (s for s in Sweep(bound.generator, 1).cases() if len(str(s.case)) < 1000)
     for solved in islice(small, 10):
         assert fits(f"{contract.name}.input", json.loads(json.dumps(solved.case)))
         for spelling in (int, str, float, lambda digits: f"+{digits}", lambda digits: True):
             answer = json.loads(json.dumps(solved.answer), parse_int=spelling)
             exact = json.loads(json.dumps(answer), parse_float=Decimal)
             try:
-                taken = bool(conformed(spec.oracle, spec.fields, solved.answer, exact))
+                taken = bool(conformed(bound.oracle, bound.fields, solved.answer, exact))
             except Malformed:
                 taken = False
             assert fits(f"{contract.name}.answer", answer) == taken, answer

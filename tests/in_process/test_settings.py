@@ -6,8 +6,8 @@ import pytest
 from support import ALLOCATION, REFUND, write
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._settings.settings import settle, settle_each
-from lastcent.conformance._settings.specs import spec_of
+from lastcent.conformance._settings.binding import bind_named
+from lastcent.conformance._settings.settings import resolve_each_target, resolve_settings
 
 CONFIG = """\
 cases = 500
@@ -40,11 +40,11 @@ def config(in_a_folder_of_its_own):
 
 
 def rules(settings):
-    return spec_of(REFUND, settings).declared("rules")
+    return bind_named(REFUND, settings).declared("rules")
 
 
 def test_the_top_level_gives_each_target_its_defaults():
-    eu, web = settle_each({})
+    eu, web = resolve_each_target({})
     assert [(s.address.label, s.cases) for s in (eu, web)] == [("eu", 500), ("web", 50)]
     assert rules(eu) == {"rounding": "floor", "shortfall": "forgive"}
     assert rules(web) == {"rounding": "ceil", "shortfall": "forgive"}
@@ -55,7 +55,7 @@ def test_the_top_level_gives_each_target_its_defaults():
 
 def test_flags_win_over_a_targets_own_table():
     flags = {"cases": 7, "python": "pypy", "rules": {f"{REFUND}.rounding": "half-even"}}
-    eu, web = settle_each(flags)
+    eu, web = resolve_each_target(flags)
     assert (eu.cases, web.cases, eu.address.python, web.address.python) == (7, 7, "pypy", None)
     assert rules(eu)["rounding"] == rules(web)["rounding"] == "half-even"
 
@@ -64,34 +64,39 @@ def test_lists_of_files_add_up_and_each_path_starts_where_it_was_written(monkeyp
     top = Path.cwd()
     Path("below").mkdir()
     monkeypatch.chdir("below")
-    (eu,) = settle_each({"target": "EU", "hints": ["mine.go", "../prices.go"], "oracles": "r.py"})
+    (eu,) = resolve_each_target(
+        {"target": "EU", "hints": ["mine.go", "../prices.go"], "oracles": "r.py"}
+    )
     assert eu.hints == (top / "prices.go", top / "eu/limits.go", top / "below/mine.go")
     assert (eu.oracles, eu.address.folder) == ((top / "below/r.py",), top)
 
 
 def test_a_name_wins_over_a_file_and_a_path_is_never_a_name():
     write("eu", "")
-    assert settle({"target": "eu"}).address.text == "eu/loyalty.py"
-    other = settle({"target": "./eu"})
+    assert resolve_settings({"target": "eu"}).address.text == "eu/loyalty.py"
+    other = resolve_settings({"target": "./eu"})
     assert (other.address.name, other.address.text) == ("", "./eu")
     assert rules(other)["rounding"] == "ceil"
 
 
 def test_the_targets_headers_go_to_no_other_service():
-    assert settle({"url": "http://127.0.0.1:2"}).address.headers == ()
+    assert resolve_settings({"url": "http://127.0.0.1:2"}).address.headers == ()
     write(
         "lastcent.toml",
         'url = "http://127.0.0.1:1"\nheader = "A: b"\n[targets.same]\n'
         '[targets.other]\nurl = "http://127.0.0.1:2"',
     )
-    assert [settings.address.headers for settings in settle_each({})] == [("A: b",), ()]
-    assert settle({"url": "http://127.0.0.1:1/"}).address.headers == ("A: b",)
+    assert [settings.address.headers for settings in resolve_each_target({})] == [("A: b",), ()]
+    assert resolve_settings({"url": "http://127.0.0.1:1/"}).address.headers == ("A: b",)
 
 
 def test_a_contract_by_flag_picks_the_targets_that_list_it():
-    picked = settle_each({"contracts": [ALLOCATION]})
+    picked = resolve_each_target({"contracts": [ALLOCATION]})
     assert [(s.address.name, s.contracts) for s in picked] == [("web", (ALLOCATION,))]
-    assert [s.contracts for s in settle_each({"contracts": [REFUND]})] == [(REFUND,), (REFUND,)]
+    assert [s.contracts for s in resolve_each_target({"contracts": [REFUND]})] == [
+        (REFUND,),
+        (REFUND,),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +113,7 @@ def test_a_contract_by_flag_picks_the_targets_that_list_it():
 )
 def test_a_flag_that_cannot_serve_every_target_is_refused(flags, told):
     with pytest.raises(CannotRun, match=told):
-        settle_each(flags)
+        resolve_each_target(flags)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +146,7 @@ def test_a_flag_that_cannot_serve_every_target_is_refused(flags, told):
 def test_a_slip_among_named_targets_is_refused_with_its_line(old, new, told):
     write("lastcent.toml", CONFIG.replace(old, new))
     with pytest.raises(CannotRun) as refusal:
-        settle_each({})
+        resolve_each_target({})
     assert "lastcent.toml" in str(refusal.value) and told in str(refusal.value)
 
 
@@ -149,14 +154,14 @@ def test_in_pyproject_a_target_outside_the_tools_table_is_not_dropped():
     Path("lastcent.toml").unlink()
     text = '[tool.lastcent.targets.eu]\ntarget = "a.py"\n[%stargets.us]\ntarget = "b.py"'
     write("pyproject.toml", text % "tool.lastcent.")
-    assert [settings.address.text for settings in settle_each({})] == ["a.py", "b.py"]
+    assert [settings.address.text for settings in resolve_each_target({})] == ["a.py", "b.py"]
     write("pyproject.toml", text % "")
     with pytest.raises(CannotRun, match=r"Write \[tool.lastcent.targets.NAME\]"):
-        settle_each({})
+        resolve_each_target({})
 
 
 def test_a_number_may_start_with_its_point():
-    assert settle({"timeout": ".5"}).timeout == 0.5
+    assert resolve_settings({"timeout": ".5"}).timeout == 0.5
 
 
 @pytest.mark.parametrize(
@@ -170,11 +175,11 @@ def test_a_number_may_start_with_its_point():
 )
 def test_only_money_gets_advice_about_minor_units(flags, is_money):
     with pytest.raises(CannotRun, match="expected a whole number, got 2.5") as refusal:
-        spec_of(REFUND, settle(flags))
+        bind_named(REFUND, resolve_settings(flags))
     assert ("minor units" in str(refusal.value)) == is_money
 
 
 def test_a_nul_is_refused_and_a_windows_path_that_spells_one_is_not():
-    assert settle({"target": "dir\\x001\\t.py"}).address.text == "dir\\x001\\t.py"
+    assert resolve_settings({"target": "dir\\x001\\t.py"}).address.text == "dir\\x001\\t.py"
     with pytest.raises(CannotRun, match="NUL"):
-        settle({"hints": ["a\0b"]})
+        resolve_settings({"hints": ["a\0b"]})

@@ -9,8 +9,8 @@ import pytest
 from support import write
 from support.fakes import FakeTarget, simulate
 
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.own_rules import contract_of
-from lastcent.conformance._contracts.spec import bind
 from lastcent.conformance._run.data_files import data_of_another_folder
 from lastcent.conformance._run.ruled_out import ruled_out
 from lastcent.conformance._targets.target import Loaded

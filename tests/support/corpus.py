@@ -22,8 +22,8 @@ from tabulate import tabulate
 
 from lastcent.conformance._contracts.registry import load_oracles
 from lastcent.conformance._search.judge import Judge
-from lastcent.conformance._settings.settings import settle
-from lastcent.conformance._settings.specs import spec_of
+from lastcent.conformance._settings.binding import bind_named
+from lastcent.conformance._settings.settings import resolve_settings
 from lastcent.reports._internal import encode
 from lastcent.strategies._internal import Solved
 from support import CORPUS
@@ -108,23 +108,23 @@ def _one_check(faults, seed, hints, cases):
     The engine checks a right target, which shows each case to the faults that are still hidden.
     """
     contract, flags = faults[0].contract, faults[0].flags
-    spec = spec_of(contract, settle(flags))
-    judge = Judge(spec, lambda text: text)
+    bound = bind_named(contract, resolve_settings(flags))
+    judge = Judge(bound, lambda text: text)
     hidden = {fault.id: fault.load() for fault in faults}
     caught = {}
 
     def is_wrong(function, text, solved, right):
         case = json.loads(text)
         try:
-            output = function(*case.values()) if spec.oracle.spread else function(case)
+            output = function(*case.values()) if bound.oracle.spread else function(case)
         except Exception:
             return True
         reply = json.dumps(output, default=_number, separators=(",", ":")).encode()
         return reply != right and judge.judge(solved, reply) is not None
 
     def answer(case):
-        case = {field: case[field] for field in spec.oracle.input_type.__struct_fields__}
-        solved = Solved(case, *spec.oracle.solve(case))
+        case = {field: case[field] for field in bound.oracle.input_type.__struct_fields__}
+        solved = Solved(case, *bound.oracle.solve(case))
         text, right = json.dumps(case), encode(solved.answer)
         for name in [name for name in hidden if is_wrong(hidden[name], text, solved, right)]:
             caught[name] = len(target.received)
@@ -136,7 +136,7 @@ def _one_check(faults, seed, hints, cases):
     target = FakeTarget(answer, call_seconds=0.00005)
     sources = [faults[0].path] if hints else []
     result = simulate(
-        spec.contract, target, seed=seed, cases=cases, time=60, hints=sources, **flags
+        bound.contract, target, seed=seed, cases=cases, time=60, hints=sources, **flags
     )
     assert not hidden or result.verdict == "pass", result.reason
     return caught

@@ -6,9 +6,9 @@ from pathlib import Path
 from lastcent.conformance._audit.audit import audit
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._corpus.csv_file import Reading
-from lastcent.conformance._corpus.sources import Sources
-from lastcent.conformance._settings.settings import settle
+from lastcent.conformance._settings.settings import resolve_settings
+from lastcent.conformance._stored.csv_file import Reading
+from lastcent.conformance._stored.sources import Sources
 
 
 def export(rows, name="export.csv", delimiter=",", encoding="utf-8"):
@@ -26,5 +26,5 @@ def records(contract, *files, **reading):
 
 
 def audited(contract, *files, mismatches=None, **options):
-    settings = settle({"contracts": contract, **options})
+    settings = resolve_settings({"contracts": contract, **options})
     return audit(files or ["export.csv"], mismatches and Path(mismatches), settings, Clock())

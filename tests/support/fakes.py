@@ -8,9 +8,9 @@ from lastcent.conformance._clock import Clock
 from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._run.check import check_contract
 from lastcent.conformance._settings.address import Address
-from lastcent.conformance._settings.settings import settle
-from lastcent.conformance._settings.specs import specs_for
-from lastcent.conformance._targets.hints import read_hints
+from lastcent.conformance._settings.binding import bind_contracts
+from lastcent.conformance._settings.settings import resolve_settings
+from lastcent.conformance._targets.magic_numbers import read_magic_numbers
 from lastcent.conformance._targets.target import Loaded, NoAnswer, Skip
 from lastcent.reports._internal import encode
 
@@ -122,7 +122,7 @@ def simulate(contract, *targets, recorded=None, **options):
     clock = next((target.clock for target in targets if hasattr(target, "clock")), FakeClock())
     fakes = [FakeTarget(target, clock) if callable(target) else target for target in targets]
     budget = {} if "time" in options else {"cases": 99}
-    settings = settle({"seed": 1, "no_save": True, **budget, **options})
-    hints = read_hints(given=settings.hints)
-    spec = specs_for(settings, [contract])[contract.name].hinted(hints.numbers, hints.texts)
-    return check_contract(spec, fakes, settings, clock, recorded=recorded)
+    settings = resolve_settings({"seed": 1, "no_save": True, **budget, **options})
+    hints = read_magic_numbers(given=settings.hints)
+    bound = bind_contracts(settings, [contract])[contract.name].hinted(hints.numbers, hints.texts)
+    return check_contract(bound, fakes, settings, clock, recorded=recorded)

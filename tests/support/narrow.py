@@ -1,6 +1,6 @@
 """Three sets of limits for each contract, as a vendor with a small product would declare them."""
 
-from lastcent.conformance._contracts.spec import bind
+from lastcent.conformance._contracts.bound import bind
 from support import ALLOCATION, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
 
 _WRITTEN = {

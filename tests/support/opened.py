@@ -4,8 +4,8 @@ import json
 from contextlib import contextmanager
 
 from lastcent.conformance._clock import Clock
-from lastcent.conformance._settings.settings import settle
-from lastcent.conformance._targets.opening import open_target
+from lastcent.conformance._settings.settings import resolve_settings
+from lastcent.conformance._targets.transports import open_target
 
 
 class HurriedClock(Clock):
@@ -38,7 +38,7 @@ class Opened:
 
 @contextmanager
 def opened(target=None, clock=None, **options):
-    settings, clock = settle({"target": target, **options}), clock or HurriedClock()
+    settings, clock = resolve_settings({"target": target, **options}), clock or HurriedClock()
     made = open_target(settings.address, settings.contracts, settings, clock)
     try:
         yield Opened(made, clock)

@@ -1,7 +1,7 @@
 """Contracts under chosen rules and limits, for the tests that look inside the kit."""
 
+from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._contracts.spec import bind
 from support import ALLOCATION, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
 
 _MODES = ("half-up", "half-even", "half-down", "floor", "ceil")

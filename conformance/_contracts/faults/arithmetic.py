@@ -2,25 +2,35 @@
 
 from typing import Any
 
-from lastcent.oracles._internal import Case, Mode, Oracle, Sheet, Worked, mirrored
+from lastcent.oracles._internal import Case, Mode, Oracle, RoundingOracle, Roundings, mirrored
 
 from ..contract import Contract
 from .machine import USE_WIDE_INTEGERS, wrapped
 
 
-class RoundedTwice(Worked[Any]):
+class RoundedTwice(RoundingOracle[Any]):
     def round(
-        self, sheet: Sheet, label: str, numerator: int, denominator: int, mode: Mode | None = None
+        self,
+        roundings: Roundings,
+        label: str,
+        numerator: int,
+        denominator: int,
+        mode: Mode | None = None,
     ) -> int:
         hundredths = mirrored("half-up", 100 * numerator, denominator)
-        return super().round(sheet, label, hundredths, 100, mode)
+        return super().round(roundings, label, hundredths, 100, mode)
 
 
-class Product64(Worked[Any]):
+class Product64(RoundingOracle[Any]):
     def round(
-        self, sheet: Sheet, label: str, numerator: int, denominator: int, mode: Mode | None = None
+        self,
+        roundings: Roundings,
+        label: str,
+        numerator: int,
+        denominator: int,
+        mode: Mode | None = None,
     ) -> int:
-        return super().round(sheet, label, wrapped(numerator, 64), denominator, mode)
+        return super().round(roundings, label, wrapped(numerator, 64), denominator, mode)
 
 
 class Answer32(Oracle[Any]):

@@ -6,7 +6,7 @@ from math import prod
 from operator import add
 
 from lastcent.oracles._contracts.bet import BetSettlement, line_count
-from lastcent.oracles._internal import Case, Ratio, Sheet, half_up
+from lastcent.oracles._internal import Case, Ratio, Roundings, half_up
 from lastcent.strategies._contracts.bet import BetCases
 
 from ..contract import Contract
@@ -49,16 +49,16 @@ class WinSharesPlaces(BetSettlement):
     "Take it off the winnings alone or, as an exchange does, stop the price at 1.01.",
 )
 class UnderOne(BetSettlement):
-    def deducted(self, sheet: Sheet, price: Ratio, kept: Ratio) -> Ratio:
+    def deducted(self, roundings: Roundings, price: Ratio, kept: Ratio) -> Ratio:
         if self.rules.deduction == "exchange":
-            return self.hundredths(sheet, price, kept), 100
+            return self.hundredths(roundings, price, kept), 100
         return price[0] * kept[0], price[1] * kept[1]
 
 
 @fault("place-not-deducted", "a deduction is left off the place line", "Deduct on both lines.")
 class PlaceNotDeducted(BetSettlement):
-    def price(self, sheet: Sheet, leg: Case, side: str) -> Ratio:
-        return super().price(sheet, leg | {"deduction": "0"} if side == "place" else leg, side)
+    def price(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
+        return super().price(roundings, leg | {"deduction": "0"} if side == "place" else leg, side)
 
 
 @fault(
@@ -77,8 +77,8 @@ class TermsOnPrice(BetSettlement):
     "Round a price only where the house rules say so.",
 )
 class PriceRounded(BetSettlement):
-    def price(self, sheet: Sheet, leg: Case, side: str) -> Ratio:
-        top, bottom = super().price(sheet, leg, side)
+    def price(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
+        top, bottom = super().price(roundings, leg, side)
         return half_up(100 * top, bottom), 100
 
 
@@ -88,8 +88,8 @@ class PriceRounded(BetSettlement):
     "Give a void leg the factor 1, and keep all its lines.",
 )
 class VoidLosesLines(BetSettlement):
-    def factor(self, sheet: Sheet, leg: Case, side: str) -> Ratio:
-        return (0, 1) if leg["result"] == "void" else super().factor(sheet, leg, side)
+    def factor(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
+        return (0, 1) if leg["result"] == "void" else super().factor(roundings, leg, side)
 
 
 @fault(
@@ -98,8 +98,8 @@ class VoidLosesLines(BetSettlement):
     "Count a win line and a place line for each choice of legs.",
 )
 class CountedOnce(BetSettlement):
-    def work(self, case: Case, sheet: Sheet) -> dict[str, int]:
-        settled = super().work(case, sheet)
+    def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
+        settled = super().work(case, roundings)
         return settled | {"staked": settled["staked"] // (2 if case["each_way"] else 1)}
 
 
@@ -109,14 +109,14 @@ class CountedOnce(BetSettlement):
     "Choose the legs of a line by position, not by value.",
 )
 class LegsMerged(BetSettlement):
-    def sides(self, sheet: Sheet, case: Case) -> list[list[Ratio]]:
+    def sides(self, roundings: Roundings, case: Case) -> list[list[Ratio]]:
         legs = list({tuple(leg.values()): leg for leg in case["legs"]}.values())
-        return super().sides(sheet, {**case, "legs": legs})
+        return super().sides(roundings, {**case, "legs": legs})
 
 
 @fault("ticket-in-doubles", "the lines are multiplied and added in floating point", USE_INTEGERS)
 class InDoubles(BetSettlement):
-    def work(self, case: Case, sheet: Sheet) -> dict[str, int]:
+    def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
         stake = case["stake"] / (1 if self.rules.stake_per == "line" else line_count(case))
         returns = [
             stake * prod(line)
@@ -127,7 +127,7 @@ class InDoubles(BetSettlement):
         # The built-in sum makes up for its own rounding errors, which a plain loop does not.
         returns = [reduce(add, returns, 0.0)] if self.rules.round_per == "ticket" else returns
         payout = sum(self.round([], "", *float(due).as_integer_ratio()) for due in returns)
-        return super().work(case, sheet) | {"payout": payout}
+        return super().work(case, roundings) | {"payout": payout}
 
 
 share(CONTRACT, "ticket", "rounded-twice", "32-bit")

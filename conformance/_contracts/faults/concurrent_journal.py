@@ -8,7 +8,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from lastcent.oracles._contracts.concurrent_journal import ConcurrentJournal, GuardedBook, Outcome
+from lastcent.oracles._contracts.concurrent_journal import (
+    ConcurrentJournal,
+    GuardedBook,
+    Transition,
+)
 from lastcent.oracles._internal import Command
 from lastcent.strategies._contracts.concurrent_journal import RaceCases
 
@@ -29,7 +33,7 @@ _MOST_CHANGES = 14
     "Put a unique key on the id, and write it in the same transaction as the lines.",
 )
 class StaleIds(ConcurrentJournal):
-    def outcomes(self, command: Command, states: Books) -> Iterator[Outcome]:
+    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
         yield from super().outcomes(command, states)
         id = command.get("id")
         if id in states[-1].accepted and id not in states[0].accepted:
@@ -48,7 +52,7 @@ class StaleIds(ConcurrentJournal):
     "Put a unique key on the entry that is reversed, or lock that entry before the check.",
 )
 class StaleReversals(ConcurrentJournal):
-    def outcomes(self, command: Command, states: Books) -> Iterator[Outcome]:
+    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
         yield from super().outcomes(command, states)
         if command.get("of") in states[-1].reversed - states[0].reversed:
             book = states[-1].copy()
@@ -62,7 +66,7 @@ class StaleReversals(ConcurrentJournal):
     "Lock the account before reading its funds, and hold the lock until the entry is written.",
 )
 class StaleFunds(ConcurrentJournal):
-    def outcomes(self, command: Command, states: Books) -> Iterator[Outcome]:
+    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
         yield from super().outcomes(command, states)
         if any(self.run(stale, command)[0] == "ok" for stale in states[:-1]):
             yield self.run_unguarded(states[-1], command)
@@ -74,7 +78,7 @@ class StaleFunds(ConcurrentJournal):
     "Write all lines of an entry in one transaction, and read from one snapshot.",
 )
 class HalfVisible(ConcurrentJournal):
-    def outcomes(self, command: Command, states: Books) -> Iterator[Outcome]:
+    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
         yield from super().outcomes(command, states)
         if command["op"] == "balance":
             account = command["account"]
@@ -94,7 +98,7 @@ class LostUpdate(ConcurrentJournal):
     def opened(self, command: Command) -> GuardedBook:
         return _DoubtfulBook(command["accounts"], command["guarded"])
 
-    def outcomes(self, command: Command, states: Books) -> Iterator[Outcome]:
+    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
         book, start = states[-1], states[0]
         assert isinstance(book, _DoubtfulBook) and isinstance(start, _DoubtfulBook)
         outcomes = list(super().outcomes(command, states))

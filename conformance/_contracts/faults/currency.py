@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from lastcent.oracles._contracts.currency import ANSWER, CurrencyConversion, over, times
-from lastcent.oracles._internal import Case, Ratio, Sheet, half_up
+from lastcent.oracles._internal import Case, Ratio, Roundings, half_up
 from lastcent.strategies._contracts.currency import ConversionCases
 
 from ..contract import Contract
@@ -61,16 +61,16 @@ class QuotesCut(CurrencyConversion):
     "Move to the target's decimals first, and round last.",
 )
 class RoundedEarly(CurrencyConversion):
-    def converted(self, sheet: Sheet, major: Ratio, case: Case) -> Ratio:
-        top, bottom = super().converted(sheet, major, case)
-        return self.round(sheet, ANSWER, top * major[1], bottom), major[1]
+    def converted(self, roundings: Roundings, major: Ratio, case: Case) -> Ratio:
+        top, bottom = super().converted(roundings, major, case)
+        return self.round(roundings, ANSWER, top * major[1], bottom), major[1]
 
 
 @fault("equal-rates-skipped", "at equal rates the amount is not rescaled", USE_PLACES)
 class EqualRatesSkipped(CurrencyConversion):
-    def work(self, case: Case, sheet: Sheet) -> int:
+    def work(self, case: Case, roundings: Roundings) -> int:
         top, bottom = over(*self.rates(case))
-        return int(case["amount"]) if top == bottom else super().work(case, sheet)
+        return int(case["amount"]) if top == bottom else super().work(case, roundings)
 
 
 @fault("cross-rate-in-decimal", "target.rate / source.rate is kept to 28 digits", _DIVIDE_LAST)
@@ -82,7 +82,7 @@ class RateInDecimal(CurrencyConversion):
 
 @fault("conversion-in-doubles", "minor units are converted in floating point", USE_INTEGERS)
 class InDoubles(CurrencyConversion):
-    def converted(self, sheet: Sheet, major: Ratio, case: Case) -> Ratio:
+    def converted(self, roundings: Roundings, major: Ratio, case: Case) -> Ratio:
         source, target = (top / bottom for top, bottom in self.rates(case))
         scale = 10 ** self.places(case["target"])
         return times(self.minor(major, source, target, scale).as_integer_ratio(), (1, scale))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lastcent.oracles._contracts.invoice import InvoiceTotals, Row, full_price, less
-from lastcent.oracles._internal import Case, Ratio, Sheet, mirrored, ratio
+from lastcent.oracles._internal import Case, Ratio, Roundings, mirrored, ratio
 from lastcent.strategies._contracts.invoice import InvoiceCases
 
 from ..contract import Contract
@@ -19,8 +19,8 @@ _SPLIT_FIRST = "Split the discount over the lines once, and work out the tax on 
 class DiscountTwice(InvoiceTotals):
     """It comes off the lines, and then off their total."""
 
-    def work(self, case: Case, sheet: Sheet) -> dict[str, Any]:
-        totals, discount = super().work(case, sheet), case["discount"]
+    def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
+        totals, discount = super().work(case, roundings), case["discount"]
         return totals | {"net": totals["net"] - discount, "gross": totals["gross"] - discount}
 
 
@@ -33,9 +33,9 @@ class TaxBeforeDiscount(InvoiceTotals):
 
 @fault("discount-off-every-rate", "each rate is taxed less the whole order discount", _SPLIT_FIRST)
 class OffEveryRate(InvoiceTotals):
-    def work(self, case: Case, sheet: Sheet) -> dict[str, Any]:
+    def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
         self.discount = discount = case["discount"]
-        totals = super().work({**case, "discount": 0}, sheet)
+        totals = super().work({**case, "discount": 0}, roundings)
         return totals | {"net": totals["net"] - discount, "gross": totals["gross"] - discount}
 
     def groups(self, rows: list[Row]) -> list[list[Row]]:

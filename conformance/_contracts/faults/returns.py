@@ -1,7 +1,7 @@
 """Known faults of partial-refund."""
 
 from lastcent.oracles._contracts.returns import SHARE, TAX, PartialRefund, Return, net_paid
-from lastcent.oracles._internal import Case, Sheet, half_up, ratio
+from lastcent.oracles._internal import Case, Roundings, half_up, ratio
 from lastcent.strategies._contracts.returns import ReturnCases
 
 from ..contract import Contract
@@ -35,28 +35,28 @@ class ListPrice(PartialRefund):
     "Share out the tax that was paid, and leave the rate alone.",
 )
 class TaxedAfresh(PartialRefund):
-    def tax(self, sheet: Sheet, line: Case, given: int, this: Return) -> int:
+    def tax(self, roundings: Roundings, line: Case, given: int, this: Return) -> int:
         percent, per = ratio(line["rate"])
-        net = self.share(sheet, SHARE, net_paid(line), this.units, this.quantity)
-        return self.round(sheet, TAX, net * percent, 100 * per)
+        net = self.share(roundings, SHARE, net_paid(line), this.units, this.quantity)
+        return self.round(roundings, TAX, net * percent, 100 * per)
 
 
 @fault("tax-not-returned", "no tax is given back", "Share the tax over the returns too.")
 class TaxKept(PartialRefund):
-    def tax(self, sheet: Sheet, line: Case, given: int, this: Return) -> int:
+    def tax(self, roundings: Roundings, line: Case, given: int, this: Return) -> int:
         return 0
 
 
 @fault("returns-rounded-apart", "each return is rounded with no regard to the others", _TRUE_UP)
 class RoundedApart(PartialRefund):
-    def part(self, sheet: Sheet, label: str, total: int, given: int, this: Return) -> int:
-        return self.share(sheet, label, total, this.units, this.quantity)
+    def part(self, roundings: Roundings, label: str, total: int, given: int, this: Return) -> int:
+        return self.share(roundings, label, total, this.units, this.quantity)
 
 
 @fault("unit-refund-rounded", "one unit's refund is rounded, and always multiplied", _TRUE_UP)
 class UnitRounded(PartialRefund):
-    def part(self, sheet: Sheet, label: str, total: int, given: int, this: Return) -> int:
-        return self.share(sheet, label, total, 1, this.quantity) * this.units
+    def part(self, roundings: Roundings, label: str, total: int, given: int, this: Return) -> int:
+        return self.share(roundings, label, total, 1, this.quantity) * this.units
 
 
 @fault("over-return-paid", "units beyond what is left of a line are refunded", _CUT)
@@ -77,10 +77,10 @@ class OverReturnRefused(PartialRefund):
     "Keep a tally for each line, by its position.",
 )
 class LinesConfused(PartialRefund):
-    def work(self, case: Case, sheet: Sheet) -> dict[str, list[int]]:
+    def work(self, case: Case, roundings: Roundings) -> dict[str, list[int]]:
         prices = [line["price"] for line in case["lines"]]
         returns = [[prices.index(prices[index]), units] for index, units in case["returns"]]
-        return super().work({**case, "returns": returns}, sheet)
+        return super().work({**case, "returns": returns}, roundings)
 
 
 @fault(
@@ -89,20 +89,20 @@ class LinesConfused(PartialRefund):
     "Multiply by the units first, and divide last.",
 )
 class PartRounded(PartialRefund):
-    def share(self, sheet: Sheet, label: str, total: int, units: int, out_of: int) -> int:
-        return super().share(sheet, label, total, half_up(units * 10_000, out_of), 10_000)
+    def share(self, roundings: Roundings, label: str, total: int, units: int, out_of: int) -> int:
+        return super().share(roundings, label, total, half_up(units * 10_000, out_of), 10_000)
 
 
 @fault("returned-part-in-doubles", "units / quantity is a floating-point number", USE_INTEGERS)
 class PartInDoubles(PartialRefund):
-    def share(self, sheet: Sheet, label: str, total: int, units: int, out_of: int) -> int:
-        return self.round(sheet, label, *(total * (units / out_of)).as_integer_ratio())
+    def share(self, roundings: Roundings, label: str, total: int, units: int, out_of: int) -> int:
+        return self.round(roundings, label, *(total * (units / out_of)).as_integer_ratio())
 
 
 @fault("unit-refund-in-doubles", "one unit's refund is a floating-point number", USE_INTEGERS)
 class UnitInDoubles(PartialRefund):
-    def share(self, sheet: Sheet, label: str, total: int, units: int, out_of: int) -> int:
-        return self.round(sheet, label, *(total / out_of * units).as_integer_ratio())
+    def share(self, roundings: Roundings, label: str, total: int, units: int, out_of: int) -> int:
+        return self.round(roundings, label, *(total / out_of * units).as_integer_ratio())
 
 
 share(CONTRACT, "return", "rounded-twice", "32-bit")

@@ -24,7 +24,7 @@ def main() -> None:
     order = json.loads(sys.argv.pop())
     requests, replies = take_pipes()
     distrust_old_bytecode()
-    target = Target(order)
+    target = ServedModule(order)
     with requests, replies:
         for step in (target.load, target.bind):
             text = requests.readline()
@@ -66,7 +66,7 @@ def starting(step: Callable[[Any], Any], request: dict[str, Any]) -> dict[str, A
     return {"id": request["id"], "error": problem}
 
 
-class Target:
+class ServedModule:
     def __init__(self, order: dict[str, Any]) -> None:
         self.order = order
         self.loop: Any = None

@@ -9,7 +9,7 @@ from ._oracle import Case, Oracle, Record, Step, about
 from ._rounding import MODES, ROUND, Mode, Rounding, mirrored
 
 Negatives = Literal["mirror", "signed"]
-Sheet = list[Rounding]
+Roundings = list[Rounding]
 
 
 class RoundingRules(Record, frozen=True):
@@ -23,34 +23,39 @@ ROUNDING_ALTERNATIVES = {"rounding": MODES, "negatives": get_args(Negatives)}
 RulesT = TypeVar("RulesT", bound=Record)
 
 
-class Worked(Oracle[RulesT]):
+class RoundingOracle(Oracle[RulesT]):
     def __init__(self, rules: RulesT) -> None:
         super().__init__(rules)
         self.mode: Mode = getattr(rules, "rounding", "half-up")
         self.mirrors = getattr(rules, "negatives", "mirror") == "mirror"
 
     @abstractmethod
-    def work(self, case: Case, sheet: Sheet) -> Any:
+    def work(self, case: Case, roundings: Roundings) -> Any:
         """The answer. Every rounding on the way goes through `round`."""
 
-    def solve(self, case: Case) -> tuple[Any, Sheet]:
-        sheet: Sheet = []
-        return self.work(case, sheet), sheet
+    def solve(self, case: Case) -> tuple[Any, Roundings]:
+        roundings: Roundings = []
+        return self.work(case, roundings), roundings
 
     def round(
-        self, sheet: Sheet, label: str, numerator: int, denominator: int, mode: Mode | None = None
+        self,
+        roundings: Roundings,
+        label: str,
+        numerator: int,
+        denominator: int,
+        mode: Mode | None = None,
     ) -> int:
         """Round by the house rules, or on the magnitude by a mode of its own."""
         if mode or self.mirrors:
             result = mirrored(mode or self.mode, numerator, denominator)
         else:
             result = ROUND[self.mode](numerator, denominator)
-        sheet.append(Rounding(label, numerator, denominator, mode or self.mode, result))
+        roundings.append(Rounding(label, numerator, denominator, mode or self.mode, result))
         return result
 
     def explain(self, case: Case) -> Iterator[Step]:
-        answer, sheet = self.solve(case)
-        yield from (Step("", str(rounding)) for rounding in sheet)
+        answer, roundings = self.solve(case)
+        yield from (Step("", str(rounding)) for rounding in roundings)
         yield from answer_steps(self, answer)
 
 

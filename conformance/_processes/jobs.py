@@ -12,9 +12,9 @@ from .._search.compare import caller_for
 from .._search.search import Search
 from .._settings.address import Address
 from .._settings.settings import Settings
-from .._targets.opening import open_target
+from .._targets.transports import open_target
 from .child import Child, Finished, Send
-from .portable import Portable
+from .picklable import PicklableContract
 
 _SOURCE, _FOUND_BY = "sweep", "the sweep"
 
@@ -28,9 +28,11 @@ def share_sweep(
 ) -> None:
     """Do the first job's share here, and gather what the others find."""
     jobs = settings.jobs if total is None else max(1, min(settings.jobs, -(-total // BLOCK)))
-    portable = Portable.of(search.spec)
+    picklable = PicklableContract.of(search.bound)
     children = [
-        Child("jobs:job", addresses, settings, portable, (total, job, jobs), search.deadline)
+        Child(
+            f"{__name__}:job", addresses, settings, picklable, (total, job, jobs), search.deadline
+        )
         for job in range(1, jobs)
     ]
     finished: list[Finished] = []
@@ -71,16 +73,16 @@ def job(
     clock: Clock,
     addresses: Sequence[Address],
     settings: Settings,
-    portable: Portable,
+    picklable: PicklableContract,
     share: tuple[int | None, int, int],
     deadline: float,
 ) -> None:
     """Another job's process. It stops at the deadline, or when the first job says so."""
-    spec = portable.spec(settings)
-    targets = [open_target(address, [portable.contract], settings, clock) for address in addresses]
-    caller = caller_for(targets, spec, settings, clock)
-    search = Search(caller, spec, clock, deadline, math.inf)
-    cases = zip(Sweep(spec.generator, settings.seed, search.tick).cases(*share), repeat(_FOUND_BY))
+    bound = picklable.bound(settings)
+    targets = [open_target(address, [picklable.contract], settings, clock) for address in addresses]
+    caller = caller_for(targets, bound, settings, clock)
+    search = Search(caller, bound, clock, deadline, math.inf)
+    cases = zip(Sweep(bound.generator, settings.seed, search.tick).cases(*share), repeat(_FOUND_BY))
     try:
         search.run(_SOURCE, cases, after_batch=lambda: send(search.hand_over()))
     finally:

@@ -38,9 +38,9 @@ class Finished:
 _early: list[subprocess.Popen[bytes]] = []
 
 
-def start_early() -> None:
-    """Start the next child's process now, so that it loads the kit while this one does."""
-    _early.append(_start())
+def start_early(module: str) -> None:
+    """Start the next child's process now, so that it loads `module` while this one works."""
+    _early.append(_start(module))
     atexit.register(_drop_early)
 
 
@@ -50,10 +50,10 @@ def _drop_early() -> None:
             unused.kill()
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start(module: str) -> subprocess.Popen[bytes]:
     # In its own session, it hears of Ctrl-C only from us, and can clean up if we are killed.
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({module!r})"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,
@@ -63,11 +63,11 @@ def _start() -> subprocess.Popen[bytes]:
 
 class Child:
     def __init__(self, task: str, *arguments: Any, backlog: int = 0) -> None:
-        """`task` is `module:function` in this folder. It gets `send`, a clock and the rest.
+        """`task` is `module:function`. It gets `send`, a clock and the rest.
 
         With a `backlog`, the task waits while that many of its messages are unread.
         """
-        self._popen = _early.pop() if _early else _start()
+        self._popen = _early.pop() if _early else _start(task.partition(":")[0])
         self.messages: queue.Queue[Any] = queue.Queue(backlog)
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
@@ -116,7 +116,8 @@ class Child:
         self.wait()
 
 
-def serve() -> None:
+def serve(preloaded: str) -> None:
+    """Run the task that arrives on standard input. `preloaded` is imported while it is awaited."""
     clock = Clock()
     pipe = os.fdopen(os.dup(1), "wb")
     # A plugin's prints must not get among the messages.
@@ -137,7 +138,7 @@ def serve() -> None:
     gc.set_threshold(200_000)
     # The task may be yet to come. A broken install is reported once it has.
     with suppress(ImportError):
-        importlib.import_module(".run", __package__)
+        importlib.import_module(preloaded)
     with suppress(EOFError, pickle.UnpicklingError):
         task, arguments = pickle.load(sys.stdin.buffer)
         # On Windows, a thread that is blocked on standard input hangs the import of some modules.
@@ -145,7 +146,7 @@ def serve() -> None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         threading.Thread(target=watch, args=(lifeline,), daemon=True).start()
         module, _, function = task.partition(":")
-        work = getattr(importlib.import_module(f".{module}", __package__), function)
+        work = getattr(importlib.import_module(module), function)
         gc.freeze()
         try:
             send(Finished(work(send, clock, *arguments)))

@@ -12,9 +12,9 @@ import msgspec
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import FORMAT
 
+from .._contracts.bound import declaring_type
 from .._contracts.contract import Contract
 from .._contracts.registry import find_contract, registry
-from .._contracts.spec import declaring_type
 from .._errors import CannotRun
 from .._io.files import shown
 from .._io.json_stream import records

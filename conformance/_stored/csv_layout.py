@@ -11,8 +11,8 @@ from lastcent.oracles import Oracle
 from lastcent.strategies._internal import Sweep
 
 from .._contracts.answers import named
+from .._contracts.bound import bind
 from .._contracts.contract import Contract
-from .._contracts.spec import bind
 from .._io.values import type_of
 from .csv_cells import Declared
 from .csv_shapes import BadCell, Items, Keyed, Named, Row, Shape, Single, Spot, Tagged
@@ -29,8 +29,8 @@ class Layout:
     """Sample cases tell what types do not, such as that two lists always run side by side."""
 
     def __init__(self, contract: Contract) -> None:
-        spec = bind(contract, {}, {})
-        oracle, solved = spec.oracle, list(islice(Sweep(spec.generator, 0).cases(), _SAMPLES))
+        bound = bind(contract, {}, {})
+        oracle, solved = bound.oracle, list(islice(Sweep(bound.generator, 0).cases(), _SAMPLES))
         cases = [sample.case for sample in solved]
         self.columns: list[Declared] = []
         """By slot."""

@@ -1,4 +1,4 @@
-"""From the rules, limits and allowances that the user wrote to the spec of each contract."""
+"""Binds each contract to the rules, limits and allowances that the user wrote."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -7,10 +7,10 @@ from lastcent.oracles import InvalidInput
 from lastcent.strategies._internal import NothingToGenerate, Sweep
 
 from .._contracts.allowed_errors import allowed_error
+from .._contracts.bound import BoundContract, bind, declaring_type
 from .._contracts.contract import Contract
 from .._contracts.registry import find_contract, load_oracles, registry
 from .._contracts.sections import SECTIONS, Section
-from .._contracts.spec import Spec, bind, declaring_type
 from .._contracts.variants import deviations_of
 from .._errors import CannotRun
 from .._io.values import BadValue, fields_of, match, pick, read
@@ -46,9 +46,9 @@ def check_names(settings: Settings) -> None:
                 ) from None
 
 
-def specs_for(
+def bind_contracts(
     settings: Settings, checked: Sequence[Contract], tick: Callable[[], None] = lambda: None
-) -> dict[str, Spec]:
+) -> dict[str, BoundContract]:
     """Later declarations win, so flags beat the config."""
     values: dict[tuple[str, Section], dict[str, Any]] = {
         (name, section): {}
@@ -64,11 +64,11 @@ def specs_for(
         rules, limits = (values[contract.name, section] for section in SECTIONS)
         limits = {key: one for key, one in limits.items() if (key, one) != ("fields", None)}
         try:
-            spec = found[contract.name] = bind(
+            bound = found[contract.name] = bind(
                 contract, rules, limits, settings.allow, settings.laws_only
             )
             if rules or limits:
-                next(Sweep(spec.generator, 0, tick).cases())
+                next(Sweep(bound.generator, 0, tick).cases())
         except NothingToGenerate as error:
             raise nothing_to_generate(contract, error) from None
         except InvalidInput as error:
@@ -78,13 +78,13 @@ def specs_for(
     return found
 
 
-def shared_allowances(settings: Settings, specs: Sequence[Spec]) -> Iterator[str]:
+def shared_allowances(settings: Settings, bound_by_name: Sequence[BoundContract]) -> Iterator[str]:
     """A warning for each allowance that covers several contracts, where one may be meant."""
     for name in settings.allow:
         covered = [
-            f"{spec.contract.name}.{deviation.label}"
-            for spec in specs
-            for deviation in spec.allowed
+            f"{bound.contract.name}.{deviation.label}"
+            for bound in bound_by_name
+            for deviation in bound.allowed
             if match(name, [deviation.label])
         ]
         if len(covered) > 1:
@@ -94,10 +94,10 @@ def shared_allowances(settings: Settings, specs: Sequence[Spec]) -> Iterator[str
             )
 
 
-def spec_of(name: str, settings: Settings) -> Spec:
+def bind_named(name: str, settings: Settings) -> BoundContract:
     check_names(settings)
     contract = find_contract(name)
-    return specs_for(settings, [contract])[contract.name]
+    return bind_contracts(settings, [contract])[contract.name]
 
 
 def nothing_to_generate(contract: Contract, error: NothingToGenerate) -> CannotRun:

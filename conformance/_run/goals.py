@@ -7,8 +7,8 @@ from lastcent.oracles._internal import RacedOracle
 from lastcent.reports._internal import Exposure
 from lastcent.strategies._internal import FunctionCases
 
+from .._contracts.bound import BoundContract
 from .._contracts.sections import SECTIONS
-from .._contracts.spec import Spec
 from .._search.mutants import Mutant
 from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach
 from .._search.overlap import overlaps_by_kind
@@ -16,7 +16,7 @@ from .._search.tally import Findings
 
 
 @dataclass(frozen=True)
-class Coverage:
+class GoalsMet:
     situations: Mapping[str, int] = field(default_factory=dict)
     """How many answered cases met each situation that is within reach."""
     out_of_reach: tuple[str, ...] = ()
@@ -30,19 +30,21 @@ class Coverage:
         return [name for name, count in self.situations.items() if not count]
 
 
-def is_narrowed(spec: Spec) -> bool:
+def is_narrowed(bound: BoundContract) -> bool:
     """Whether a situation may be out of reach. A written one never is, under the defaults."""
-    return spec.generator.derives_situations or any(map(spec.declared, SECTIONS))
+    return bound.generator.derives_situations or any(map(bound.declared, SECTIONS))
 
 
-def coverage_of(
-    findings: Findings, spec: Spec, mutants: Sequence[Mutant], reach: Reach
-) -> Coverage:
-    if isinstance(spec.oracle, RacedOracle):
-        counts = overlaps_by_kind(findings.measured, spec.generator.situations())
-        return Coverage(counts, tuple(kind for kind in spec.oracle.conflicts if kind not in counts))
+def goals_met(
+    findings: Findings, bound: BoundContract, mutants: Sequence[Mutant], reach: Reach
+) -> GoalsMet:
+    if isinstance(bound.oracle, RacedOracle):
+        counts = overlaps_by_kind(findings.measured, bound.generator.situations())
+        return GoalsMet(
+            counts, tuple(kind for kind in bound.oracle.conflicts if kind not in counts)
+        )
     looked = reach.looked + findings.cases
-    narrowed = is_narrowed(spec)
+    narrowed = is_narrowed(bound)
 
     def state(goal: Goal) -> str:
         if goal in findings.shown["answered"]:
@@ -71,10 +73,10 @@ def coverage_of(
         )
         return counted if states else None, names["hidden"]
 
-    situations = {name: state(name) for name in spec.generator.situations()}
-    edges = spec.generator.edges if isinstance(spec.generator, FunctionCases) else ()
+    situations = {name: state(name) for name in bound.generator.situations()}
+    edges = bound.generator.edges if isinstance(bound.generator, FunctionCases) else ()
     (faults, hidden_faults), (rule_values, hidden_rules) = exposure(True), exposure(False)
-    return Coverage(
+    return GoalsMet(
         situations={
             name: findings.situations.get(name, 0)
             for name, found in situations.items()

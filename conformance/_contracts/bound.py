@@ -20,7 +20,7 @@ from .variants import Deviation, deviations_of
 
 
 @dataclass(frozen=True)
-class Spec:
+class BoundContract:
     contract: Contract
     oracle: Oracle[Any]
     generator: Generator[Any, Any]
@@ -44,7 +44,7 @@ class Spec:
         limits["fields"] = self.fields
         return {key: list(one) if isinstance(one, tuple) else one for key, one in limits.items()}
 
-    def hinted(self, numbers: Iterable[Fraction], texts: Iterable[str]) -> "Spec":
+    def hinted(self, numbers: Iterable[Fraction], texts: Iterable[str]) -> "BoundContract":
         """The same, with cases that also try the literals of the target's own source."""
         return replace(self, generator=self.generator.with_hints(numbers, texts))
 
@@ -67,7 +67,7 @@ def bind(
     limits: dict[str, Any],
     allow: Sequence[str] = (),
     laws_only: bool = False,
-) -> Spec:
+) -> BoundContract:
     oracle = contract.oracle.under(rules)
     generator = contract.generator(
         oracle, msgspec.convert(limits, declaring_type(contract, "limits"))
@@ -76,7 +76,9 @@ def bind(
     deviations = deviations_of(contract, oracle)
     allowed = [c for c in deviations if any(match(name, c.names(contract)) for name in allow)]
     errors = filter(None, (allowed_error(_unqualified(name, contract)) for name in allow))
-    return Spec(contract, oracle, generator, fields, tuple(allowed), tuple(errors), laws_only)
+    return BoundContract(
+        contract, oracle, generator, fields, tuple(allowed), tuple(errors), laws_only
+    )
 
 
 def _unqualified(name: str, contract: Contract) -> str:

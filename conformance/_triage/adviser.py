@@ -10,18 +10,18 @@ from lastcent.reports._internal import Hint, LimitHint
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
-from .._contracts.spec import Spec
+from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted
 from .._search.caller import Caller
 from .._search.judge import Mismatch
 from .._search.tally import Findings
 from .._settings.config import Config
 from .advice import declaration, diagnosis_of, hint_of
+from .candidates import Candidate
 from .describe import broken_laws
 from .diagnosis import Diagnosed, answer_in
 from .limits import limit_that_ends
 from .reducer import Reducer, Shrink
-from .suspects import Suspect
 from .weighing import LEAST_CASES, Answer, Explanations, Nearest, explains, oracle_with
 
 _COUNTEREXAMPLE_CALLS = 1000
@@ -33,41 +33,41 @@ class Adviser:
     findings: Findings
     diagnosed: Diagnosed
     caller: Caller
-    spec: Spec
+    bound: BoundContract
     config: Config
     clock: Clock
 
     def advised(
-        self, failure: Failure, suspect: Suspect, seen: Mismatch, deadline: float
+        self, failure: Failure, candidate: Candidate, seen: Mismatch, deadline: float
     ) -> Failure:
         if failure.kind == "wrong-answer" and failure.change != "fix":
             soon = self.clock.now() + (deadline - self.clock.now()) / 3
-            failure = self._with_cause(failure, suspect, seen, soon)
+            failure = self._with_cause(failure, candidate, seen, soon)
         # A limit is no advice for a policy, nor for a change between two versions.
         is_policy = failure.diagnosis and failure.diagnosis.in_force
         if failure.kind in _CAN_HAVE_A_LIMIT and not failure.change and not is_policy:
             with suppress(CannotRun, Interrupted):
-                limit = self._limit(suspect, seen, deadline, has_cause=bool(failure.diagnosis))
+                limit = self._limit(candidate, seen, deadline, has_cause=bool(failure.diagnosis))
                 failure = structs.replace(failure, limit_hint=limit)
         return failure
 
     def _with_cause(
-        self, failure: Failure, suspect: Suspect, seen: Mismatch, deadline: float
+        self, failure: Failure, candidate: Candidate, seen: Mismatch, deadline: float
     ) -> Failure:
         explanations, hint = self.diagnosed.explanations, None
-        answer, explained = answer_in(self.spec, seen.solved, seen), suspect.causes.of(seen)
+        answer, explained = answer_in(self.bound, seen.solved, seen), candidate.causes.of(seen)
         if explanations.fitting and explained:
-            diagnosis = diagnosis_of(explanations, self.spec, self.config, answer)
+            diagnosis = diagnosis_of(explanations, self.bound, self.config, answer)
             # A policy that the contract provides for breaks no law.
-            policy = oracle_with(tuple(part for part in explained if part.key), self.spec)
-            still = set(broken_laws(policy or self.spec.oracle, seen, self.spec))
+            policy = oracle_with(tuple(part for part in explained if part.key), self.bound)
+            still = set(broken_laws(policy or self.bound.oracle, seen, self.bound))
             laws = [law for law in failure.broken_laws if law in still]
             return structs.replace(failure, diagnosis=diagnosis, broken_laws=laws)
         if explanations.fitting and seen.given:
             # Shrinking has met an answer that the cause does not give, so it is only a hint.
             nearest = Nearest(explanations.best, (answer,))
             cases, wrong = explanations.cases + 1, explanations.wrong + 1
-            hint = hint_of(Explanations((), nearest, cases, wrong), self.spec)
+            hint = hint_of(Explanations((), nearest, cases, wrong), self.bound)
         elif explanations.nearest and explained:
             hint = self._hint(explanations.nearest, deadline)
         if explanations.finished:
@@ -80,56 +80,56 @@ class Adviser:
 
     def _hint(self, nearest: Nearest, deadline: float) -> Hint | None:
         missed = self._shrunk_miss(nearest, deadline) if nearest.misses else None
-        hint = hint_of(self.diagnosed.explanations, self.spec, missed)
+        hint = hint_of(self.diagnosed.explanations, self.bound, missed)
         if hint and any(seen and seen.holds_secret for _, seen in self.diagnosed.evidence):
             return structs.replace(hint, unexplained=None)
         return hint
 
     def _shrunk_miss(self, nearest: Nearest, deadline: float) -> Answer:
         """A small case on which the target's answer, right or wrong, is not the hint's."""
-        spec, missed = self.spec, nearest.misses[0]
-        hinted = oracle_with(nearest.explanation, spec)
+        bound, missed = self.bound, nearest.misses[0]
+        hinted = oracle_with(nearest.explanation, bound)
 
         def differs(calls: list[Solved]) -> Mismatch | None:
             nonlocal missed
             (solved,), seen = calls, self.caller.probe(calls)
-            answer = answer_in(spec, solved, None if seen and seen.comparison == "fix" else seen)
+            answer = answer_in(bound, solved, None if seen and seen.comparison == "fix" else seen)
             if (seen and not seen.given) or answer.wrong != missed.wrong:
                 return None
-            if (seen and seen.holds_secret) or explains(hinted, spec, answer):
+            if (seen and seen.holds_secret) or explains(hinted, bound, answer):
                 return None
             missed = answer
             return Mismatch(solved, "wrong-answer")
 
-        if start := spec.generator.admit(missed.case):
+        if start := bound.generator.admit(missed.case):
             trail = [Shrink([start], Mismatch(start, "wrong-answer"), "first found")]
             with suppress(CannotRun, Interrupted):
                 Reducer(
-                    spec.generator, trail, differs, self.clock, deadline, _COUNTEREXAMPLE_CALLS
+                    bound.generator, trail, differs, self.clock, deadline, _COUNTEREXAMPLE_CALLS
                 ).run()
         return missed
 
     def _limit(
-        self, suspect: Suspect, seen: Mismatch, deadline: float, has_cause: bool
+        self, candidate: Candidate, seen: Mismatch, deadline: float, has_cause: bool
     ) -> LimitHint | None:
         findings = self.findings
         samples = (sample for bucket in findings.buckets for sample in bucket.samples)
         asked = (other for _, other in self.diagnosed.evidence if other)
-        same = [seen, *filter(suspect.covers, [*samples, *asked][:500])]
+        same = [seen, *filter(candidate.covers, [*samples, *asked][:500])]
         limit = limit_that_ends(
             failing=[mismatch.solved for mismatch in same],
             passing=[solved for solved, wrong in findings.evidence if not wrong],
-            failure_rate=max(suspect.bucket.count, 1) / max(findings.cases, 1),
-            is_the_failure=suspect.covers,
+            failure_rate=max(candidate.bucket.count, 1) / max(findings.cases, 1),
+            is_the_failure=candidate.covers,
             caller=self.caller,
-            spec=self.spec,
+            bound=self.bound,
             clock=self.clock,
             deadline=deadline,
             has_cause=has_cause,
         )
         if not limit:
             return None
-        lines, flags = declaration("limits", {limit.key: limit.value}, self.spec, self.config)
+        lines, flags = declaration("limits", {limit.key: limit.value}, self.bound, self.config)
         return LimitHint(
             key=limit.key, value=limit.value, cases=limit.cases, config=lines, flags=flags
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from math import gcd
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from lastcent.oracles._internal import Case, Ratio, Rounding, Worked, about
+from lastcent.oracles._internal import Case, Ratio, Rounding, RoundingOracle, about
 
 from ._derived import Derived
 from ._draw import Draw
@@ -21,10 +21,10 @@ class TieLimits(Limits, frozen=True):
     ties: Annotated[bool, about("a figure that is rounded may lie exactly on a half")] = True
 
 
-WorkedT = TypeVar("WorkedT", bound=Worked[Any])
+RoundingOracleT = TypeVar("RoundingOracleT", bound=RoundingOracle[Any])
 
 
-class WorkedCases(Derived[WorkedT, LimitsT]):
+class RoundingCases(Derived[RoundingOracleT, LimitsT]):
     derives_situations = True
 
     roundings: ClassVar[tuple[str, ...]] = ()

@@ -15,8 +15,8 @@ from .._clock import Clock
 from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
 from .._settings.address import Address
+from .._settings.binding import bind_contracts
 from .._settings.settings import Settings
-from .._settings.specs import specs_for
 from .modules import Module
 from .program import Program
 from .racing import Racing
@@ -58,7 +58,7 @@ def _service(
     @cache
     def spare_inputs(contract: str) -> list[bytes]:
         """A few small inputs within the user's limits."""
-        cases = Sweep(specs_for(settings, contracts)[contract].generator, 0).cases()
+        cases = Sweep(bind_contracts(settings, contracts)[contract].generator, 0).cases()
         bodies = dict.fromkeys(encode(solved.case) for solved in islice(cases, 40))
         return sorted(bodies, key=len)[:12:3]
 

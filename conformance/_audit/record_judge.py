@@ -9,12 +9,12 @@ from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Audit, Total
 
 from .._contracts.answers import named
+from .._contracts.bound import BoundContract
 from .._contracts.recorded import Gap, blanks, gaps, recorded_fields
-from .._contracts.spec import Spec
-from .._corpus.case_files import Recorded
-from .._corpus.csv_cases import CsvCases
 from .._errors import CannotRun
 from .._io.values import BadValue
+from .._stored.case_files import Recorded
+from .._stored.csv_cases import CsvCases
 from .mismatches import Mismatches
 from .sample import Sample
 
@@ -22,16 +22,20 @@ _MOST_IDS = 1000
 _MOST_TOTALS = 50
 
 
-class Comparison:
+class RecordJudge:
     """The contract's limits play no part: they say what the kit generates, not what can happen."""
 
     def __init__(
-        self, spec: Spec, csv: CsvCases | None, decimals: int, mismatches: Mismatches | None
+        self,
+        bound: BoundContract,
+        csv: CsvCases | None,
+        decimals: int,
+        mismatches: Mismatches | None,
     ) -> None:
-        self.spec, self._csv, self._decimals, self._mismatches = spec, csv, decimals, mismatches
-        if spec.oracle.raced:
+        self.bound, self._csv, self._decimals, self._mismatches = bound, csv, decimals, mismatches
+        if bound.oracle.raced:
             raise CannotRun(
-                f"{spec.contract.name} cannot be audited: its answers depend on races that the "
+                f"{bound.contract.name} cannot be audited: its answers depend on races that the "
                 "kit itself runs. Use `lastcent check`."
             )
         self.audit = Audit()
@@ -74,7 +78,7 @@ class Comparison:
             for path in blanks(right.get(field), value, (field,)):
                 if differing.isdisjoint(path[:end] for end in range(1, len(path) + 1)):
                     self.blanks[self._blank_column(recorded, path)] += 1
-        if oracle is self.spec.oracle:
+        if oracle is self.bound.oracle:
             (self.differing if found else self.agreeing).offer(case, fields, loose)
         else:
             self.under_own_rules += 1
@@ -88,11 +92,11 @@ class Comparison:
 
     def oracle_for(self, recorded: Recorded) -> Oracle[Any]:
         """A case file's record may say under which rules it was answered."""
-        declared = self.spec.oracle
+        declared = self.bound.oracle
         if not recorded.rules:
             return declared
         try:
-            oracle = declared.under(self.spec.values("rules") | recorded.rules)
+            oracle = declared.under(self.bound.values("rules") | recorded.rules)
         except InvalidInput as error:
             raise CannotRun(f"{recorded.where}: rules: {error}. Correct them there.") from None
         return declared if oracle.rules == declared.rules else oracle
@@ -104,7 +108,7 @@ class Comparison:
         return str(path[0])
 
     def _count(self, recorded: Recorded, gap: Gap) -> None:
-        field = self.spec.oracle.fields[gap.path[0]]
+        field = self.bound.oracle.fields[gap.path[0]]
         name, decimals = _column(gap), self._decimals
         if self._csv and recorded.from_csv:
             name, unit = self._csv.answer_column(gap.path)

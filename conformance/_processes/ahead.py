@@ -16,7 +16,7 @@ from .._clock import Clock
 from .._search.search import Search
 from .._settings.settings import Settings
 from .child import Child, Finished, Send
-from .portable import Portable
+from .picklable import PicklableContract
 
 # With one block in three, the search's own process has as much to do as the helper.
 _OWN_TURN = 3
@@ -30,7 +30,9 @@ def has_spare_core() -> bool:
 
 @contextmanager
 def made_ahead(search: Search, settings: Settings) -> Iterator[Sweep]:
-    helper = Child("ahead:make", settings, Portable.of(search.spec), backlog=_BLOCKS_IN_HAND)
+    helper = Child(
+        f"{__name__}:make", settings, PicklableContract.of(search.bound), backlog=_BLOCKS_IN_HAND
+    )
     try:
         yield _Helped(search, settings.seed, helper)
     finally:
@@ -41,7 +43,7 @@ class _Helped(Sweep):
     """Its blocks must be asked for in order."""
 
     def __init__(self, search: Search, seed: int, helper: Child) -> None:
-        super().__init__(search.spec.generator, seed, search.tick)
+        super().__init__(search.bound.generator, seed, search.tick)
         self._helper: Child | None = helper
 
     def block(self, number: int) -> Iterator[Solved]:
@@ -64,10 +66,10 @@ class _Helped(Sweep):
         return None
 
 
-def make(send: Send, clock: Clock, settings: Settings, portable: Portable) -> None:
+def make(send: Send, clock: Clock, settings: Settings, picklable: PicklableContract) -> None:
     """The helper's process. If it fails, the search makes that block itself, and tells why."""
     with suppress(Exception):
-        sweep = Sweep(portable.spec(settings).generator, settings.seed, clock.checkpoint)
+        sweep = Sweep(picklable.bound(settings).generator, settings.seed, clock.checkpoint)
         for number in count():
             if number % _OWN_TURN:
                 send([solved.case for solved in islice(sweep.block(number), BLOCK)])

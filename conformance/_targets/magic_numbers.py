@@ -28,12 +28,12 @@ _NOT_SOURCE_FOLDERS = {"node_modules", "site-packages", "__pycache__", "venv", "
 
 
 @dataclass(frozen=True)
-class Hints:
+class MagicNumbers:
     numbers: tuple[Fraction, ...] = ()
     texts: tuple[str, ...] = ()
 
 
-def read_hints(own: Sequence[str] = (), given: Sequence[Path] = ()) -> Hints:
+def read_magic_numbers(own: Sequence[str] = (), given: Sequence[Path] = ()) -> MagicNumbers:
     """The literals of the paths given by --hints, and of the files that the target loaded.
 
     Every bound is a count and none is a time, so the same source always gives the same hints.
@@ -43,7 +43,7 @@ def read_hints(own: Sequence[str] = (), given: Sequence[Path] = ()) -> Hints:
         found |= dict.fromkeys(literals(_decoded(data), path.suffix))
     numbers = [literal for literal in found if isinstance(literal, Fraction)]
     texts = [literal for literal in found if isinstance(literal, str)]
-    return Hints(tuple(sorted(numbers[:_MOST_NUMBERS])), tuple(sorted(texts[:_MOST_TEXTS])))
+    return MagicNumbers(tuple(sorted(numbers[:_MOST_NUMBERS])), tuple(sorted(texts[:_MOST_TEXTS])))
 
 
 def _own(files: Sequence[str]) -> Iterator[tuple[Path, bytes]]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from lastcent.reports import Report
 
-from .._corpus.report_files import FORMS, write_reports
 from .._errors import CannotRun
 from .._io.values import match
+from .._stored.report_files import FORMS, write_reports
 from .config import load_config
 
 _OURS = re.compile(
@@ -21,7 +21,7 @@ _OURS = re.compile(
 _UNFINISHED = "This run did not finish, so there is no verdict. Its own output says why."
 
 
-def withdraw(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
+def void_reports(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
     """Replace each earlier report with one that says so. Any other file is left as it is."""
     for path in paths:
         with suppress(OSError, ValueError):
@@ -34,7 +34,7 @@ def withdraw(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
                     write_reports(blank, [path])
 
 
-def withdraw_unsettled(reports: Any, config: Any, inputs: Sequence[Path] = ()) -> None:
+def void_configured_reports(reports: Any, config: Any, inputs: Sequence[Path] = ()) -> None:
     """The same where the settings were refused, and so only what was given can say where."""
     folder = Path.cwd()
     with suppress(CannotRun, TypeError, ValueError):
@@ -42,10 +42,10 @@ def withdraw_unsettled(reports: Any, config: Any, inputs: Sequence[Path] = ()) -
             found = load_config(Path(config) if config else None)
             folder, reports = found.folder, found.table.get(match("report", found.table) or "", ())
         names = reports if isinstance(reports, list | tuple) else [reports]
-        withdraw([folder / name for name in names], inputs)
+        void_reports([folder / name for name in names], inputs)
 
 
-def withdraw_for_command(words: Sequence[str]) -> None:
+def void_reports_of_command(words: Sequence[str]) -> None:
     """The same for a command line, which may be one that cannot be parsed."""
     if not words or words[0] not in ("check", "replay", "compare", "audit"):
         return
@@ -58,4 +58,4 @@ def withdraw_for_command(words: Sequence[str]) -> None:
             given[flag].append(value if equals else next(rest, ""))
         elif words[0] in ("replay", "audit"):
             others += [Path(word), *map(Path, glob.glob(word))]
-    withdraw_unsettled(given["--report"], next(iter(given["--config"]), None), others)
+    void_configured_reports(given["--report"], next(iter(given["--config"]), None), others)
