@@ -252,9 +252,20 @@ class Options:
     unit: tuple[str, ...] = _of_csv(
         (),
         Lines,
-        "FIELD=money|count",
-        "Whether --decimals applies to a field of an own rule's answer.",
+        "NAME=UNIT",
+        "money, count, percent or fraction, where an own rule does not say.",
     )
+    sheet: str | None = _of_csv(
+        None, str, "NAME", "The sheet of a workbook that holds the records."
+    )
+    set: tuple[str, ...] = _of_csv(
+        (), Lines, "NAME=VALUE", "A field that the file lacks, the same in every record."
+    )
+    value: tuple[str, ...] = _of_csv(
+        (), Lines, "NAME=THEIRS:OURS", "The file's own word for one of a field's choices."
+    )
+    blank: tuple[str, ...] = _of_csv((), Lines, "TEXT", "The file's own mark for an empty cell.")
+    one_record: bool = _of_csv(False, bool, "", "All the rows are one record.")
 
 
 OPTIONS: dict[str, Option] = {
