@@ -2,22 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from lastcent.oracles import Oracle
+from lastcent.oracles._faults import Fault, VariantT, adding_to
 from lastcent.strategies import Generator
 
-VariantT = TypeVar("VariantT", bound=type[Oracle[Any]])
-
-
-@dataclass(frozen=True)
-class Fault:
-    """A known way to be wrong, as a subclass of the oracle that overrides one step."""
-
-    name: str
-    description: str
-    mend: str
-    variant: type[Oracle[Any]]
+__all__ = ["Contract", "Fault"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +29,4 @@ class Contract:
 
     def fault(self, name: str, description: str, mend: str) -> Callable[[VariantT], VariantT]:
         """Add the decorated subclass of the oracle to the catalogue."""
-
-        def add(variant: VariantT) -> VariantT:
-            self.faults.append(Fault(name, description, mend, variant))
-            return variant
-
-        return add
+        return adding_to(self.faults, name, description, mend)

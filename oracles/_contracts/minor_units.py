@@ -8,7 +8,7 @@ from .._oracle import Case, Cents, Field, Law, Record
 from .._rounding import Ratio
 from .._rounding_oracle import ROUNDING_ALTERNATIVES, RoundingOracle, RoundingRules, Roundings
 from .._spelling import DecimalText, ratio, written
-from .currency import Currency
+from .currency_conversion import Currency
 
 MINOR = "the amount in minor units"
 _is_decimal = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?").fullmatch

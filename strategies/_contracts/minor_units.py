@@ -13,7 +13,7 @@ from .._generator import Family
 from .._rounding_cases import RoundingCases
 from .._sources import DrawContext
 from .._sources.numbers import signed
-from .currency import PLACES, CurrencyLimits, currency_kinds, with_places
+from .currency_conversion import PLACES, CurrencyLimits, currency_kinds, with_places
 
 # Runs of a few digits carry, sit beside a tie, and put zeros where text is padded or trimmed.
 _DIGITS = ("9", "09", "49", "499999", "45", "05", "0005", "01", "0008", "995")

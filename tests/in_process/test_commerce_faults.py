@@ -15,7 +15,7 @@ from support.commerce import (
 )
 
 from lastcent.conformance._contracts.answers import answer_of, named
-from lastcent.conformance._contracts.faults import BUILT_IN
+from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.conformance._contracts.registry import find_contract
 
 USD = {"code": "USD", "places": 2}

@@ -10,7 +10,7 @@ from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
 from support.terms import EVERY_RULE, MIXED_RULES, rule_id, terms
 
 from lastcent import oracles
-from lastcent.conformance._contracts.faults import BUILT_IN
+from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.strategies._draw import SeededDraw
 from lastcent.strategies._sweep import Sweep
 

@@ -10,7 +10,7 @@ from support import REPO, schemas
 
 from lastcent.conformance._contracts.answers import Malformed, conformed
 from lastcent.conformance._contracts.bound import bind
-from lastcent.conformance._contracts.faults import BUILT_IN
+from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.conformance._targets.protocol import BadReply, may_be_reply, parse_reply
 from lastcent.strategies._internal import Sweep
 

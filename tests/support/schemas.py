@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from lastcent.conformance._contracts.faults import BUILT_IN
+from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.conformance._io.strict_json import MAX_DIGITS
 from lastcent.conformance._targets.protocol import Hello, Reply, Request
 

@@ -6,5 +6,6 @@ from typing import Any
 
 
 def published(contract: str) -> list[dict[str, Any]]:
-    lines = Path(__file__).with_name(f"{contract}.jsonl").read_bytes().splitlines()
-    return [json.loads(line) for line in lines]
+    """Return the contract's published vectors. Most contracts have none."""
+    path = Path(__file__).with_name(f"{contract}.jsonl")
+    return list(map(json.loads, path.read_bytes().splitlines())) if path.exists() else []

@@ -2,7 +2,7 @@
 
 import os
 
-from lastcent.conformance._contracts.faults import BUILT_IN
+from lastcent.conformance._contracts.built_in import BUILT_IN
 
 for _contract in BUILT_IN:
     for _fault in _contract.faults:

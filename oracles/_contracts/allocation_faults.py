@@ -1,14 +1,13 @@
 """Known faults of allocation."""
 
-from lastcent.oracles._contracts.allocation import Allocation, Shares
-from lastcent.oracles._internal import Case, half_up
-from lastcent.strategies._contracts.allocation import AllocationCases
+from .._faults import Catalogue
+from .._machine import USE_WIDE_INTEGERS, wrapped
+from .._oracle import Case
+from .._rounding import half_up
+from .allocation import Allocation, Shares
 
-from ..contract import Contract
-from .machine import USE_WIDE_INTEGERS, wrapped
-
-CONTRACT = Contract(Allocation, AllocationCases)
-fault = CONTRACT.fault
+FAULTS = Catalogue(Allocation)
+fault = FAULTS.add
 _ONE_EACH = "Floor every share, then hand out the cents left over, one each, as `leftover` says."
 _WHO_GETS_THEM = {
     "largest-remainder": "the largest remainders, the earliest on a tie",

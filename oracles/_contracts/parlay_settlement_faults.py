@@ -6,16 +6,14 @@ from functools import reduce
 from math import prod
 from typing import Any
 
-from lastcent.oracles._contracts.parlay import ParlaySettlement, ParlayWorking
-from lastcent.oracles._contracts.vectors import published
-from lastcent.oracles._internal import Case, Ratio, fixed, half_even, half_up
-from lastcent.strategies._contracts.parlay import ParlayCases
+from .._faults import Catalogue
+from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped
+from .._oracle import Case
+from .._rounding import Ratio, fixed, half_even, half_up
+from .parlay_settlement import ParlaySettlement, ParlayWorking
 
-from ..contract import Contract
-from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped
-
-CONTRACT = Contract(ParlaySettlement, ParlayCases, published(ParlaySettlement.name))
-fault = CONTRACT.fault
+FAULTS = Catalogue(ParlaySettlement)
+fault = FAULTS.add
 _FACTOR_HALF_UP = "Round the factor's fifth decimal up from 5, however the payout is rounded."
 
 

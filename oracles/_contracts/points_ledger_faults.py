@@ -1,13 +1,11 @@
 """Known faults of points-ledger."""
 
-from lastcent.oracles._contracts.points import Account, Command, Lot, Moves, PointsLedger
-from lastcent.strategies._contracts.points import PointsCases
+from .._faults import Catalogue
+from .generic_faults import share
+from .points_ledger import Account, Command, Lot, Moves, PointsLedger
 
-from ..contract import Contract
-from .arithmetic import share
-
-CONTRACT = Contract(PointsLedger, PointsCases, on_request=True)
-fault = CONTRACT.fault
+FAULTS = Catalogue(PointsLedger)
+fault = FAULTS.add
 _TRACK = "For each redeem, keep what every lot gave and has not had back."
 
 
@@ -139,4 +137,4 @@ class ExpiryAsText(PointsLedger):
         return sorted(super().queue(account, day), key=lambda lot: str(lot.expires))
 
 
-share(CONTRACT, "points", "32-bit")
+share(FAULTS, "points", "32-bit")

@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from lastcent.oracles._contracts.points import Account, Command, PointsLedger
+from lastcent.oracles._contracts.points_ledger import Account, Command, PointsLedger
 
 from .._draw import Draw
 from .._numbers import NUDGES, any_day, clamp, hinted, magnitude
@@ -12,7 +12,7 @@ from .._sources.numbers import signed
 from .._sources.shaping import distinct_ids
 
 if TYPE_CHECKING:
-    from .points import PointsLimits
+    from .points_ledger import PointsLimits
 
 _LIVES = (1, 2, 3, 7, 30, 31, 90, 365, 366, 730)
 

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from lastcent.oracles._contracts.invoice import InvoiceTotals, Row, full_price, less
-from lastcent.oracles._internal import Case, Ratio, Roundings, mirrored, ratio
-from lastcent.strategies._contracts.invoice import InvoiceCases
+from .._faults import Catalogue
+from .._machine import USE_INTEGERS
+from .._oracle import Case
+from .._rounding import Ratio, mirrored
+from .._rounding_oracle import Roundings
+from .._spelling import ratio
+from .generic_faults import share
+from .invoice_totals import InvoiceTotals, Row, full_price, less
 
-from ..contract import Contract
-from .arithmetic import share
-from .machine import USE_INTEGERS
-
-CONTRACT = Contract(InvoiceTotals, InvoiceCases, on_request=True)
-fault = CONTRACT.fault
+FAULTS = Catalogue(InvoiceTotals)
+fault = FAULTS.add
 _SPLIT_FIRST = "Split the discount over the lines once, and work out the tax on what is left."
 
 
@@ -128,4 +129,4 @@ class TaxInDoubles(InvoiceTotals):
         return (cents - cents / (1 + part) if inclusive else cents * part).as_integer_ratio()
 
 
-share(CONTRACT, "invoice", "rounded-twice", "64-bit", "32-bit")
+share(FAULTS, "invoice", "rounded-twice", "64-bit", "32-bit")

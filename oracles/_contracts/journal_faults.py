@@ -1,15 +1,13 @@
 """Known faults of journal."""
 
-from lastcent.oracles._contracts import journal as reasons
-from lastcent.oracles._contracts.journal import Book, Command, Journal
-from lastcent.oracles._internal import Case
-from lastcent.strategies._contracts.journal import JournalCases
+from .._faults import Catalogue
+from .._machine import KEEP_CENTS_WHOLE, through_float
+from .._oracle import Case
+from . import journal as reasons
+from .journal import Book, Command, Journal
 
-from ..contract import Contract
-from .machine import KEEP_CENTS_WHOLE, through_float
-
-CONTRACT = Contract(Journal, JournalCases)
-fault = CONTRACT.fault
+FAULTS = Catalogue(Journal)
+fault = FAULTS.add
 
 
 @fault(

@@ -2,16 +2,16 @@
 
 from decimal import Decimal
 
-from lastcent.oracles._contracts.currency import ANSWER, CurrencyConversion, over, times
-from lastcent.oracles._internal import Case, Ratio, Roundings, half_up
-from lastcent.strategies._contracts.currency import ConversionCases
+from .._faults import Catalogue
+from .._machine import DECIMAL_28, USE_INTEGERS
+from .._oracle import Case
+from .._rounding import Ratio, half_up
+from .._rounding_oracle import Roundings
+from .currency_conversion import ANSWER, CurrencyConversion, over, times
+from .generic_faults import share
 
-from ..contract import Contract
-from .arithmetic import share
-from .machine import DECIMAL_28, USE_INTEGERS
-
-CONTRACT = Contract(CurrencyConversion, ConversionCases, on_request=True)
-fault = CONTRACT.fault
+FAULTS = Catalogue(CurrencyConversion)
+fault = FAULTS.add
 USE_PLACES = "Take each currency's decimals from its places."
 _DIVIDE_LAST = "Multiply by the target's rate, and divide by the source's as it was quoted."
 
@@ -97,4 +97,4 @@ class MajorInDoubles(InDoubles):
         return major[0] / major[1] / source * target * scale
 
 
-share(CONTRACT, "conversion", "rounded-twice", "64-bit", "32-bit")
+share(FAULTS, "conversion", "rounded-twice", "64-bit", "32-bit")

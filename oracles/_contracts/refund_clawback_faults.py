@@ -3,16 +3,14 @@
 from decimal import Decimal
 from typing import Any
 
-from lastcent.oracles._contracts.refund import RefundClawback, RefundWorking
-from lastcent.oracles._contracts.vectors import published
-from lastcent.oracles._internal import Case, Ratio, half_up
-from lastcent.strategies._contracts.refund import RefundCases
+from .._faults import Catalogue
+from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped
+from .._oracle import Case
+from .._rounding import Ratio, half_up
+from .refund_clawback import RefundClawback, RefundWorking
 
-from ..contract import Contract
-from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped
-
-CONTRACT = Contract(RefundClawback, RefundCases, published(RefundClawback.name))
-fault = CONTRACT.fault
+FAULTS = Catalogue(RefundClawback)
+fault = FAULTS.add
 _FORMULAS = {
     "half-up": "(2 * n + d) // (2 * d)",
     "half-even": "(2 * n + d) // (2 * d) - (2 * n % (4 * d) == d)",

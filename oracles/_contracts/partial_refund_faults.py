@@ -1,15 +1,16 @@
 """Known faults of partial-refund."""
 
-from lastcent.oracles._contracts.returns import SHARE, TAX, PartialRefund, Return, net_paid
-from lastcent.oracles._internal import Case, Roundings, half_up, ratio
-from lastcent.strategies._contracts.returns import ReturnCases
+from .._faults import Catalogue
+from .._machine import USE_INTEGERS
+from .._oracle import Case
+from .._rounding import half_up
+from .._rounding_oracle import Roundings
+from .._spelling import ratio
+from .generic_faults import share
+from .partial_refund import SHARE, TAX, PartialRefund, Return, net_paid
 
-from ..contract import Contract
-from .arithmetic import share
-from .machine import USE_INTEGERS
-
-CONTRACT = Contract(PartialRefund, ReturnCases, on_request=True)
-fault = CONTRACT.fault
+FAULTS = Catalogue(PartialRefund)
+fault = FAULTS.add
 _SHARE_DISCOUNT = "Share the discount over the line's units, like the price."
 _TRUE_UP = "Keep what each line has given, and give its last return all that is left."
 _CUT = "Take the units that are left, and ignore the rest."
@@ -105,4 +106,4 @@ class UnitInDoubles(PartialRefund):
         return self.round(roundings, label, *(total / out_of * units).as_integer_ratio())
 
 
-share(CONTRACT, "return", "rounded-twice", "32-bit")
+share(FAULTS, "return", "rounded-twice", "32-bit")

@@ -1,15 +1,14 @@
 """Known faults of minor-units."""
 
-from lastcent.oracles._contracts.minor_units import MinorUnits
-from lastcent.oracles._internal import Case, Ratio
-from lastcent.strategies._contracts.minor_units import MinorUnitCases
+from .._faults import Catalogue
+from .._oracle import Case
+from .._rounding import Ratio
+from .currency_conversion_faults import USE_PLACES
+from .generic_faults import share
+from .minor_units import MinorUnits
 
-from ..contract import Contract
-from .arithmetic import share
-from .currency import USE_PLACES
-
-CONTRACT = Contract(MinorUnits, MinorUnitCases, on_request=True)
-fault = CONTRACT.fault
+FAULTS = Catalogue(MinorUnits)
+fault = FAULTS.add
 _READ_DIGITS = "Read the text's digits as an integer, or use a decimal type. Never parse a float."
 _SIGN_APART = "Set the sign aside, work on the digits, and put it back if the result is not zero."
 _PAD = "Write exactly as many decimals as the currency has, padded with zeros."
@@ -95,4 +94,4 @@ class MinusLost(MinorUnits):
         return super().text(amount, abs(minor) if abs(minor) < 10**places else minor, places)
 
 
-share(CONTRACT, "amount", "rounded-twice", "32-bit")
+share(FAULTS, "amount", "rounded-twice", "32-bit")

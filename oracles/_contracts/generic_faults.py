@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from lastcent.oracles._internal import Case, Mode, Oracle, RoundingOracle, Roundings, mirrored
-
-from ..contract import Contract
-from .machine import USE_WIDE_INTEGERS, wrapped
+from .._faults import Catalogue
+from .._machine import USE_WIDE_INTEGERS, wrapped
+from .._oracle import Case, Oracle
+from .._rounding import Mode, mirrored
+from .._rounding_oracle import RoundingOracle, Roundings
 
 
 class RoundedTwice(RoundingOracle[Any]):
@@ -49,11 +50,11 @@ _SHARED: dict[str, tuple[type[Oracle[Any]], str, str]] = {
 }
 
 
-def share(contract: Contract, prefix: str, *names: str) -> None:
+def share(faults: Catalogue, prefix: str, *names: str) -> None:
     for name in names:
         mixin, description, advice = _SHARED[name]
-        variant = type(mixin.__name__, (mixin, contract.oracle), {})
-        contract.fault(f"{prefix}-{name}", description, advice)(variant)
+        variant = type(mixin.__name__, (mixin, faults.oracle), {})
+        faults.add(f"{prefix}-{name}", description, advice)(variant)
 
 
 def _in_32_bits(answer: Any) -> Any:

@@ -4,15 +4,12 @@ import unicodedata
 from collections.abc import Callable
 from itertools import takewhile
 
-from lastcent.oracles._contracts.tieout import Rows, SubledgerTieout
-from lastcent.oracles._contracts.vectors import published
-from lastcent.strategies._contracts.tieout import TieoutCases
+from .._faults import Catalogue
+from .._machine import KEEP_CENTS_WHOLE, USE_WIDE_INTEGERS, through_float, wrapped
+from .subledger_tieout import Rows, SubledgerTieout
 
-from ..contract import Contract
-from .machine import KEEP_CENTS_WHOLE, USE_WIDE_INTEGERS, through_float, wrapped
-
-CONTRACT = Contract(SubledgerTieout, TieoutCases, published(SubledgerTieout.name))
-fault = CONTRACT.fault
+FAULTS = Catalogue(SubledgerTieout)
+fault = FAULTS.add
 _SAME_STRING = "Treat two names as one customer only if they are the same string."
 _BY_CODE_POINT = "Sort by code point, or declare name_order=any."
 

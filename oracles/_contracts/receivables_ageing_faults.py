@@ -2,15 +2,13 @@
 
 from datetime import date
 
-from lastcent.oracles._contracts.ageing import Item, ReceivablesAgeing
-from lastcent.oracles._internal import Case
-from lastcent.strategies._contracts.ageing import AgeingCases
+from .._faults import Catalogue
+from .._oracle import Case
+from .generic_faults import share
+from .receivables_ageing import Item, ReceivablesAgeing
 
-from ..contract import Contract
-from .arithmetic import share
-
-CONTRACT = Contract(ReceivablesAgeing, AgeingCases, on_request=True)
-fault = CONTRACT.fault
+FAULTS = Catalogue(ReceivablesAgeing)
+fault = FAULTS.add
 _ON_EDGE = "An age that equals an edge belongs to the bucket that ends there."
 _CUT_OFF = "Count a row if its own date is up to and including as_of."
 _CALENDAR_DAYS = "Subtract calendar dates, with no time of day."
@@ -147,4 +145,4 @@ def _is_summer(day: int) -> bool:
     return first + -first % 7 < day <= last + -last % 7
 
 
-share(CONTRACT, "ageing", "32-bit")
+share(FAULTS, "ageing", "32-bit")

@@ -5,16 +5,16 @@ from itertools import combinations
 from math import prod
 from operator import add
 
-from lastcent.oracles._contracts.bet import BetSettlement, line_count
-from lastcent.oracles._internal import Case, Ratio, Roundings, half_up
-from lastcent.strategies._contracts.bet import BetCases
+from .._faults import Catalogue
+from .._machine import USE_INTEGERS
+from .._oracle import Case
+from .._rounding import Ratio, half_up
+from .._rounding_oracle import Roundings
+from .bet_settlement import BetSettlement, line_count
+from .generic_faults import share
 
-from ..contract import Contract
-from .arithmetic import share
-from .machine import USE_INTEGERS
-
-CONTRACT = Contract(BetSettlement, BetCases, on_request=True)
-fault = CONTRACT.fault
+FAULTS = Catalogue(BetSettlement)
+fault = FAULTS.add
 _SHARE = "A leg's share is places_left / tied, at most 1, and 1 / tied on an each-way win line."
 
 
@@ -130,4 +130,4 @@ class InDoubles(BetSettlement):
         return super().work(case, roundings) | {"payout": payout}
 
 
-share(CONTRACT, "ticket", "rounded-twice", "32-bit")
+share(FAULTS, "ticket", "rounded-twice", "32-bit")

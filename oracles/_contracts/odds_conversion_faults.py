@@ -2,16 +2,15 @@
 
 from fractions import Fraction
 
-from lastcent.oracles._contracts.odds import OddsConversion, OddsWorking
-from lastcent.oracles._contracts.prices import PriceFormat
-from lastcent.oracles._internal import Case, Ratio, half_up
-from lastcent.strategies._contracts.odds import OddsCases
+from .._faults import Catalogue
+from .._machine import USE_INTEGERS, rounded_double
+from .._oracle import Case
+from .._rounding import Ratio, half_up
+from .odds_conversion import OddsConversion, OddsWorking
+from .prices import PriceFormat
 
-from ..contract import Contract
-from .machine import USE_INTEGERS, rounded_double
-
-CONTRACT = Contract(OddsConversion, OddsCases)
-fault = CONTRACT.fault
+FAULTS = Catalogue(OddsConversion)
+fault = FAULTS.add
 _ROUND_LAST = "Hold the price as an exact fraction, and round only the answer."
 
 

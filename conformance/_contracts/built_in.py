@@ -1,0 +1,64 @@
+"""The built-in contracts: each joins an oracle, a generator of cases and the known faults."""
+
+from typing import Any
+
+from lastcent.oracles._contracts import (
+    allocation_faults,
+    bet_settlement_faults,
+    currency_conversion_faults,
+    invoice_totals_faults,
+    journal_faults,
+    minor_units_faults,
+    odds_conversion_faults,
+    parlay_settlement_faults,
+    partial_refund_faults,
+    points_ledger_faults,
+    receivables_ageing_faults,
+    refund_clawback_faults,
+    subledger_tieout_faults,
+)
+from lastcent.oracles._contracts.vectors import published
+from lastcent.oracles._faults import Catalogue
+from lastcent.strategies import Generator
+from lastcent.strategies._contracts.allocation import AllocationCases
+from lastcent.strategies._contracts.bet_settlement import BetCases
+from lastcent.strategies._contracts.currency_conversion import ConversionCases
+from lastcent.strategies._contracts.invoice_totals import InvoiceCases
+from lastcent.strategies._contracts.journal import JournalCases
+from lastcent.strategies._contracts.minor_units import MinorUnitCases
+from lastcent.strategies._contracts.odds_conversion import OddsCases
+from lastcent.strategies._contracts.parlay_settlement import ParlayCases
+from lastcent.strategies._contracts.partial_refund import ReturnCases
+from lastcent.strategies._contracts.points_ledger import PointsCases
+from lastcent.strategies._contracts.receivables_ageing import AgeingCases
+from lastcent.strategies._contracts.refund_clawback import RefundCases
+from lastcent.strategies._contracts.subledger_tieout import TieoutCases
+
+from .contract import Contract
+from .faults import concurrent_journal
+
+
+def _joined(
+    faults: Catalogue, cases: type[Generator[Any, Any]], on_request: bool = False
+) -> Contract:
+    return Contract(
+        faults.oracle, cases, published(faults.oracle.name), faults, on_request=on_request
+    )
+
+
+BUILT_IN = (
+    _joined(refund_clawback_faults.FAULTS, RefundCases),
+    _joined(parlay_settlement_faults.FAULTS, ParlayCases),
+    _joined(subledger_tieout_faults.FAULTS, TieoutCases),
+    _joined(journal_faults.FAULTS, JournalCases),
+    _joined(allocation_faults.FAULTS, AllocationCases),
+    _joined(odds_conversion_faults.FAULTS, OddsCases),
+    _joined(invoice_totals_faults.FAULTS, InvoiceCases, on_request=True),
+    _joined(partial_refund_faults.FAULTS, ReturnCases, on_request=True),
+    _joined(currency_conversion_faults.FAULTS, ConversionCases, on_request=True),
+    _joined(minor_units_faults.FAULTS, MinorUnitCases, on_request=True),
+    _joined(points_ledger_faults.FAULTS, PointsCases, on_request=True),
+    _joined(receivables_ageing_faults.FAULTS, AgeingCases, on_request=True),
+    _joined(bet_settlement_faults.FAULTS, BetCases, on_request=True),
+    concurrent_journal.CONTRACT,
+)

@@ -1,0 +1,250 @@
+"""bet-settlement: what a whole ticket costs and pays, with systems, each-way and dead heats."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Annotated, Any, Literal, get_args
+
+from msgspec import Meta
+
+from .._oracle import MONEY, Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
+from .._rounding import MODES, Mode, Ratio, unrounded
+from .._rounding_oracle import RoundingOracle, Roundings
+from .._spelling import ratio
+from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
+from .ratios import UnsignedText, added
+
+Result = Literal["win", "place", "half-win", "void", "half-lose", "lose"]
+RoundPer = Literal["ticket", "line"]
+StakePer = Literal["line", "ticket"]
+DeadHeat = Literal["stake", "at-least-stake", "winnings"]
+Deduction = Literal["winnings", "exchange"]
+Terms = Annotated[
+    str, Meta(pattern=r"^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}(?![\s\S])", examples=["1/4"])
+]
+
+RETURN = "a return"
+MOST_LINES = 1_000_000
+
+
+class Leg(Record, frozen=True):
+    price: str
+    result: Result
+    deduction: UnsignedText
+    terms: Terms
+    tied: Positive
+    places_left: Positive
+
+
+class Ticket(Record, frozen=True):
+    stake: Annotated[Positive, MONEY]
+    sizes: Annotated[list[Positive], Meta(min_length=1)]
+    each_way: bool
+    legs: Annotated[list[Leg], Meta(min_length=1, max_length=1000)]
+
+
+class Settlement(Record, frozen=True):
+    staked: Cents
+    payout: Cents
+
+
+class BetRules(Record, frozen=True):
+    price_format: Annotated[PriceFormat, about("how prices are written")] = "decimal"
+    rounding: Annotated[Mode, about("how returns are rounded")] = "floor"
+    round_per: Annotated[RoundPer, about("round the ticket's return, or each line's")] = "ticket"
+    stake_per: Annotated[StakePer, about("the stake is for each line, or for all")] = "line"
+    dead_heat: Annotated[DeadHeat, about("what a dead heat divides")] = "stake"
+    deduction: Annotated[Deduction, about("what a Rule 4 deduction comes off")] = "winnings"
+
+
+class BetSettlement(RoundingOracle[BetRules]):
+    name = "bet-settlement"
+    purpose = "a whole ticket: systems, each-way, dead heats, Rule 4"
+    statement = (
+        "For each size k, every choice of k legs is a line, or a win line and a place line if "
+        "each_way is true. A line costs the stake, and returns it times its legs' factors. A "
+        "winner's factor is its price, with the deduction off the winnings, at the place terms "
+        "on a place line, and times its share of a dead heat. Void is 1, half-win (1 + price) / 2, "
+        "half-lose 1/2 and lose 0. The returns are added, then rounded down."
+    )
+    input_type = Ticket
+    answer_type = Settlement
+    rules_type = BetRules
+    example = {
+        "stake": 250,
+        "sizes": [1, 2],
+        "each_way": True,
+        "legs": [
+            {
+                "price": price,
+                "result": result,
+                "deduction": deduction,
+                "terms": "1/4",
+                "tied": tied,
+                "places_left": places_left,
+            }
+            for price, result, deduction, tied, places_left in (
+                ("5", "win", "0.25", 1, 3),
+                ("9", "place", "0", 2, 1),
+            )
+        ],
+    }
+    fields = {
+        "staked": Field("cent", "the bettor is overcharged", "the book is underpaid"),
+        "payout": Field("cent", "the book overpays", "the bettor is underpaid"),
+    }
+    alternatives = {
+        "rounding": MODES,
+        "round_per": get_args(RoundPer),
+        "stake_per": get_args(StakePer),
+        "dead_heat": get_args(DeadHeat),
+        "deduction": get_args(Deduction),
+    }
+
+    def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
+        stake, lines = case["stake"], line_count(case)
+        staked, parts = (stake * lines, 1) if self.rules.stake_per == "line" else (stake, lines)
+        sides = self.sides(roundings, case)
+        if self.rules.round_per == "ticket":
+            factors = [added([self.all_lines(side, case["sizes"]) for side in sides])]
+        else:
+            factors = [line for side in sides for line in each_line(side, case["sizes"])]
+        returns = [self.round(roundings, RETURN, stake * top, parts * per) for top, per in factors]
+        return {"staked": staked, "payout": sum(returns)}
+
+    def sides(self, roundings: Roundings, case: Case) -> list[list[Ratio]]:
+        """The legs' factors on a win line and, if the ticket is each-way, on a place line."""
+        sides = ("win", "place") if case["each_way"] else ("straight",)
+        return [[self.factor(roundings, leg, side) for leg in case["legs"]] for side in sides]
+
+    def factor(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
+        result = leg["result"]
+        if result == "win" or (result == "place" and side == "place"):
+            return self.dead_heat(self.price(roundings, leg, side), self.share(leg, side))
+        if result == "half-win":
+            returned, staked = decimal_odds(leg["price"], self.rules.price_format)
+            return staked + returned, 2 * staked
+        return (1, 1) if result == "void" else (1, 2) if result == "half-lose" else (0, 1)
+
+    def price(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
+        price, (off, per) = (
+            decimal_odds(leg["price"], self.rules.price_format),
+            ratio(leg["deduction"]),
+        )
+        if off > 0:
+            price = self.deducted(roundings, price, (per - off, per))
+        return self.at_terms(price, fraction(leg["terms"])) if side == "place" else price
+
+    def deducted(self, roundings: Roundings, price: Ratio, kept: Ratio) -> Ratio:
+        if self.rules.deduction == "winnings":
+            return winnings_cut(price, kept)
+        return max(101, self.hundredths(roundings, price, kept)), 100
+
+    def hundredths(self, roundings: Roundings, price: Ratio, kept: Ratio) -> int:
+        top, bottom = 100 * price[0] * kept[0], price[1] * kept[1]
+        return self.round(roundings, "a reduced price x 100", top, bottom, "half-up")
+
+    def at_terms(self, price: Ratio, terms: Ratio) -> Ratio:
+        return winnings_cut(price, terms)
+
+    def share(self, leg: Case, side: str) -> Ratio:
+        """The part of the stake that wins. There is one first place, however many are paid."""
+        return 1 if side == "win" else min(leg["places_left"], leg["tied"]), leg["tied"]
+
+    def dead_heat(self, price: Ratio, share: Ratio) -> Ratio:
+        if self.rules.dead_heat == "winnings":
+            return winnings_cut(price, share)
+        top, bottom = price[0] * share[0], price[1] * share[1]
+        return (
+            (1, 1) if self.rules.dead_heat == "at-least-stake" and top < bottom else (top, bottom)
+        )
+
+    def all_lines(self, factors: list[Ratio], sizes: list[int]) -> Ratio:
+        """The sum of `each_line`, without listing the lines.
+
+        sums[k] is what all the lines of k legs come to, among the legs so far. With one more leg,
+        a line either leaves it out, or is a line of k - 1 legs and that one.
+        """
+        sums, per = [1] + [0] * sizes[-1], 1
+        for seen, (top, bottom) in enumerate(factors, 1):
+            # A line too short to reach the least size with the legs to come needs no update.
+            least = max(1, sizes[0] - len(factors) + seen)
+            for size in range(min(seen, sizes[-1]), least - 1, -1):
+                sums[size] = sums[size] * bottom + sums[size - 1] * top
+            sums[0], per = sums[0] * bottom, per * bottom
+        return sum([sums[size] for size in sizes]), per
+
+    def validate(self, case: Case) -> None:
+        super().validate(case)
+        sizes, notation = case["sizes"], self.rules.price_format
+        if sizes != sorted(set(sizes)) or sizes[-1] > len(case["legs"]):
+            raise InvalidInput("sizes: expected them rising, each once, up to the number of legs")
+        if line_count(case) > MOST_LINES:
+            raise InvalidInput(f"sizes: they make more than {MOST_LINES:,} lines")
+        for index, leg in enumerate(case["legs"]):
+            if not is_price(leg["price"], notation):
+                raise not_a_price(f"legs[{index}].price", leg["price"], notation)
+            if problem := _meaningless(leg, case["each_way"]):
+                raise InvalidInput(f"legs[{index}].{problem}")
+
+    def tidy(self, case: Case) -> Case:
+        notation = self.rules.price_format
+        legs = [{**leg, "price": signed(leg["price"], notation)} for leg in case["legs"]]
+        return {**case, "legs": legs}
+
+    def explain(self, case: Case) -> Iterator[Step]:
+        for index, factors in enumerate(zip(*self.sides([], case), strict=True)):
+            worth = [unrounded(top, bottom, kept=4) for top, bottom in factors]
+            told = "{} to win and {} to place".format(*worth) if case["each_way"] else worth[0]
+            yield Step("", f"leg {index + 1} has the factor {told}")
+        yield Step("", f"the number of lines is {line_count(case)}")
+        yield from super().explain(case)
+
+    def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
+        payout, results = answer["payout"], {leg["result"] for leg in case["legs"]}
+        yield Law("a payout is never negative", ("payout",), payout >= 0)
+        if results == {"lose"}:
+            yield Law("a ticket with every leg lost pays nothing", ("payout",), payout == 0)
+        if results == {"void"} and self.rules.stake_per == "line":
+            holds = payout == answer["staked"]
+            yield Law("a void ticket pays what was staked", ("staked", "payout"), holds)
+
+
+def winnings_cut(price: Ratio, part: Ratio) -> Ratio:
+    """1 + (price - 1) x part."""
+    (returned, staked), (top, bottom) = price, part
+    return staked * bottom + (returned - staked) * top, staked * bottom
+
+
+def each_line(factors: list[Ratio], sizes: list[int]) -> Iterator[Ratio]:
+    """The product of the factors of each line."""
+    for size in sizes:
+        for line in combinations(factors, size):
+            numerator = denominator = 1
+            for top, bottom in line:
+                numerator, denominator = numerator * top, denominator * bottom
+            yield numerator, denominator
+
+
+def line_count(case: Case) -> int:
+    legs, choices = len(case["legs"]), [1]
+    for size in range(case["sizes"][-1]):
+        choices.append(choices[-1] * (legs - size) // (size + 1))
+    return sum([choices[size] for size in case["sizes"]]) * (2 if case["each_way"] else 1)
+
+
+def fraction(terms: str) -> Ratio:
+    top, _, bottom = terms.partition("/")
+    return int(top), int(bottom)
+
+
+def _meaningless(leg: Case, each_way: bool) -> str | None:
+    (off, per), (top, bottom) = ratio(leg["deduction"]), fraction(leg["terms"])
+    if off > per:
+        return 'deduction: expected a part of 1, such as "0.25" for 25%'
+    if top > bottom:
+        return "terms: expected at most 1"
+    if leg["result"] == "place" and not each_way:
+        return "result: only an each-way ticket has place legs"
+    if leg["tied"] > 1 and leg["result"] not in ("win", "place"):
+        return "tied: only win and place legs are tied"
+    return None

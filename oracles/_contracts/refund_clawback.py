@@ -1,0 +1,185 @@
+"""refund-clawback: loyalty points taken back as an order is refunded."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import isqrt
+from typing import Annotated, Any, Literal, get_args
+
+from msgspec import Meta
+
+from .._oracle import (
+    MONEY,
+    Case,
+    Field,
+    InvalidInput,
+    Law,
+    Natural,
+    Oracle,
+    Positive,
+    Record,
+    Step,
+    about,
+)
+from .._rounding import MODES, ROUND, Mode, Ratio, unrounded
+
+Method = Literal["cumulative", "per-refund", "remaining", "full-only", "any-refund"]
+Shortfall = Literal["debt", "negative", "forgive"]
+Rate = Annotated[
+    str,
+    Meta(pattern=r"^[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z", examples=["1/100"]),
+]
+
+
+class Order(Record, frozen=True):
+    earned: Natural
+    order_total: Annotated[Positive, MONEY]
+    refunds: list[Annotated[Natural, MONEY]]
+    balance: Natural
+
+
+class Clawback(Record, frozen=True):
+    claws: list[int]
+    balance: int
+    debt: int
+
+
+class RefundRules(Record, frozen=True):
+    rounding: Annotated[Mode, about("how points are rounded")] = "half-up"
+    method: Annotated[Method, about("how the points owed back are worked out")] = "cumulative"
+    earn_rate: Annotated[Rate | None, about("points per cent, in place of earned / total")] = None
+    shortfall: Annotated[Shortfall, about("what becomes of a claw above the balance")] = "debt"
+
+
+RefundWorking = list[tuple[int, int, int | None, int]]
+"""For each refund: the part that counts, the running sum, the cents rated, the points owed."""
+
+
+class RefundClawback(Oracle[RefundRules]):
+    name = "refund-clawback"
+    purpose = "loyalty points taken back as an order is refunded"
+    statement = (
+        "An order earned loyalty points and is now refunded in parts. Keep a running sum of the "
+        "refunds, never above the order total. After each refund the member owes back earned x "
+        "running sum / order_total points in all, rounded half up. The refund's claw is that "
+        "figure less the one before. A claw comes out of the balance down to zero; the rest is "
+        "added to debt."
+    )
+    input_type = Order
+    answer_type = Clawback
+    rules_type = RefundRules
+    example = {"earned": 10, "order_total": 300, "refunds": [100, 100, 100], "balance": 8}
+    fields = {
+        "claws": Field("point", "the member loses too much", "the member keeps too much"),
+        "balance": Field("point", "the member keeps too much", "the member loses too much"),
+        "debt": Field("point", "the member owes too much", "the member owes too little"),
+    }
+    alternatives = {"rounding": MODES, "method": get_args(Method), "shortfall": get_args(Shortfall)}
+
+    def __init__(self, rules: RefundRules) -> None:
+        super().__init__(rules)
+        self.round = ROUND[rules.rounding]
+        self.earn_rate = Fraction(rules.earn_rate).as_integer_ratio() if rules.earn_rate else None
+
+    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
+        earned, total, method = case["earned"], case["order_total"], self.rules.method
+        rate = self.rate(earned, total)
+        refunded = owed = 0
+        claws = []
+        working: RefundWorking = []
+        for refund in case["refunds"]:
+            part = self.part_that_counts(refund, total - refunded)
+            refunded += part
+            before, rated = owed, None
+            if method == "cumulative":
+                rated = refunded
+                owed = self.points(rate, rated)
+            elif method == "per-refund":
+                rated = part
+                owed = min(earned, before + self.points(rate, rated))
+            elif method == "remaining":
+                rated = total - refunded
+                owed = earned - self.points(rate, rated)
+            elif method == "full-only":
+                owed = earned if refunded == total else 0
+            else:
+                owed = earned if refunded > 0 else 0
+            claws.append(owed - before)
+            working.append((part, refunded, rated, owed))
+        balance, debt = self.collect(case["balance"], claws)
+        return {"claws": claws, "balance": balance, "debt": debt}, working
+
+    def rate(self, earned: int, total: int) -> Ratio:
+        return self.earn_rate or (earned, total)
+
+    def part_that_counts(self, refund: int, unrefunded: int) -> int:
+        return refund if refund < unrefunded else unrefunded
+
+    def points(self, rate: Ratio, cents: int) -> int:
+        return self.round(rate[0] * cents, rate[1])
+
+    def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
+        """The balance and the debt once the claws are taken."""
+        left = balance - sum(claws)
+        if left >= 0 or self.rules.shortfall == "negative":
+            return left, 0
+        return 0, (-left if self.rules.shortfall == "debt" else 0)
+
+    def validate(self, case: Case) -> None:
+        super().validate(case)
+        if self.earn_rate:
+            due = self.points(self.earn_rate, case["order_total"])
+            if case["earned"] != due:
+                raise InvalidInput(
+                    f"earned: at earn_rate {self.rules.earn_rate} this order earns {due}, "
+                    f"not {case['earned']}"
+                )
+
+    def suggested_rules(
+        self, case: Case, right: dict[str, Any], given: dict[str, Any]
+    ) -> Iterator[tuple[str, Any]]:
+        yield "earn_rate", None
+        refunded, clawed = min(sum(case["refunds"]), case["order_total"]), sum(given["claws"])
+        if refunded and type(clawed) is int:
+            # The claws are within a point of rate x refunded, so a simple rate is the nearest.
+            rate = Fraction(clawed, refunded).limit_denominator(isqrt(refunded))
+            if rate > 0:
+                yield "earn_rate", str(rate)
+
+    def explain(self, case: Case) -> Iterator[Step]:
+        answer, working = self.solve(case)
+        earned, total = case["earned"], case["order_total"]
+        points, cents = rate = self.rate(earned, total)
+        for index, (_, refunded, rated, owed) in enumerate(working):
+            claw = answer["claws"][index]
+            text = f"refund {index + 1}: {refunded} of {total} refunded"
+            if rated is not None:
+                text += (
+                    f"; {points} x {rated}/{cents} = {unrounded(points * rated, cents)}"
+                    f" rounds {self.rules.rounding} to {self.points(rate, rated)}"
+                )
+            if self.rules.method == "remaining":
+                text += f" kept of {earned}"
+            text += f"; {owed} owed in all, less {owed - claw} already clawed = {claw}"
+            yield Step(f"claws[{index}]", text)
+        clawed = sum(answer["claws"])
+        yield Step(
+            "balance", f"{clawed} clawed from a balance of {case['balance']}: {answer['balance']}"
+        )
+        yield Step("debt", f"debt, with shortfall={self.rules.shortfall}: {answer['debt']}")
+
+    def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
+        claws, balance, debt = answer["claws"], answer["balance"], answer["debt"]
+        clawed, earned = sum(claws), case["earned"]
+        yield Law("each refund has one claw", ("claws",), len(claws) == len(case["refunds"]))
+        yield Law("no claw is negative", ("claws",), all(claw >= 0 for claw in claws))
+        yield Law("no more points are clawed than were earned", ("claws",), clawed <= earned)
+        if self.rules.method != "per-refund" and sum(case["refunds"]) >= case["order_total"]:
+            yield Law("a full refund claws every point earned", ("claws",), clawed >= earned)
+        if self.rules.shortfall != "negative":
+            yield Law("the balance never goes below zero", ("balance",), balance >= 0)
+        if self.rules.shortfall != "forgive":
+            yield Law(
+                "every point clawed leaves the balance or becomes debt",
+                ("claws", "balance", "debt"),
+                case["balance"] - balance + debt == clawed,
+            )

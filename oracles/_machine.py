@@ -1,0 +1,24 @@
+"""Arithmetic as machines do it, for the faults to borrow."""
+
+from collections.abc import Callable
+from decimal import Context
+
+DECIMAL_28 = Context(prec=28)
+USE_INTEGERS = "Keep a numerator and a denominator as integers, and divide once, at the end."
+USE_WIDE_INTEGERS = "Use wider integers, or declare the limits that the code is built for."
+KEEP_CENTS_WHOLE = "Store whole cents as integers or exact decimals, and never as a float."
+
+
+def through_float(cents: int) -> int:
+    """Stored as a float in major units, and cut back to cents: 29 comes back as 28."""
+    return int(cents / 100 * 100)
+
+
+def wrapped(value: int, bits: int) -> int:
+    """What a signed integer of that width holds after overflow."""
+    half = 1 << (bits - 1)
+    return (value + half) % (2 * half) - half
+
+
+def rounded_double(value: float, rounding: Callable[[int, int], int]) -> int:
+    return rounding(*value.as_integer_ratio())

@@ -1,0 +1,177 @@
+"""Cases for currency-conversion."""
+
+from fractions import Fraction
+from math import ceil, floor
+from typing import Annotated, Any, Literal, get_args
+
+from msgspec import Meta
+
+from lastcent.oracles._contracts.currency_conversion import (
+    ANSWER,
+    CurrencyConversion,
+    Quote,
+    exact_answer,
+    quote_of,
+)
+from lastcent.oracles._internal import (
+    Case,
+    Choice,
+    Money,
+    Number,
+    NumberText,
+    Positive,
+    Rounding,
+    about,
+)
+
+from .._draw import Draw
+from .._generator import Family, NothingToGenerate, SomeOf
+from .._rounding_cases import RoundingCases, TieLimits
+from .._sources import Axis, DrawContext
+from .._sources.base import Path
+from .._sources.shaping import Filled, Often, within
+
+Code = Literal[
+    "USD", "EUR", "JPY", "KWD", "GBP", "CHF", "HUF", "IDR",
+    "KRW", "CLP", "ISK", "VND", "BHD", "JOD", "TND", "IQD",
+]  # fmt: skip
+CODES: tuple[Code, ...] = get_args(Code)
+PLACES = (
+    dict.fromkeys(CODES, 2)
+    | dict.fromkeys(("JPY", "KRW", "CLP", "ISK", "VND"), 0)
+    | dict.fromkeys(("KWD", "BHD", "JOD", "TND", "IQD"), 3)
+)
+"""The exponents of ISO 4217."""
+
+RateLimit = Annotated[str, Meta(pattern=r"^[0-9]{1,15}(\.[0-9]{1,30})?\Z", examples=["0.0001"])]
+# Short rates bring a tie round often, and few of them are exact in binary.
+_RATES = ("1.1", "1.2", "0.8", "1.25", "1.6", "2", "0.85", "1.085", "1.15", "7.45", "162.5", "0.3")
+
+
+class CurrencyLimits(TieLimits, frozen=True):
+    max_amount: Annotated[Positive, about("the most minor units, of either sign")] = 10**12
+    negative_amounts: Annotated[bool, about("an amount may be below zero")] = True
+    currencies: Annotated[SomeOf[Code], about("the currencies tried")] = CODES
+
+
+class ConversionLimits(CurrencyLimits, frozen=True):
+    min_rate: Annotated[RateLimit, about("the lowest rate")] = "0.000001"
+    max_rate: Annotated[RateLimit, about("the highest rate")] = "1000000"
+    quote_places: Annotated[int, Meta(ge=0, le=30), about("the most decimals in a rate")] = 10
+    quotes: Annotated[SomeOf[Quote], about("the kinds of quote tried")] = get_args(Quote)
+
+
+def currency_kinds(limits: CurrencyLimits) -> dict[str, Any]:
+    code = Choice(*(code for code in CODES if code in limits.currencies))
+    places = Number(0, 3).limited_by("currencies")
+    return {"code": code.limited_by("currencies"), "places": Filled(places, 2)}
+
+
+def with_places(currency: Case) -> Case:
+    places = PLACES.get(currency["code"], currency["places"])
+    return currency if currency["places"] == places else currency | {"places": places}
+
+
+class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
+    limits_type = ConversionLimits
+    roundings = (ANSWER,)
+    facts = {
+        "a direct quote": lambda case: quote_of(case) == "direct",
+        "an inverse quote": lambda case: quote_of(case) == "inverse",
+        "a cross quote": lambda case: quote_of(case) == "cross",
+        "a negative amount": lambda case: case["amount"] < 0,
+        "a target with fewer decimals": lambda case: _more_places(case) < 0,
+        "a target with more decimals": lambda case: _more_places(case) > 0,
+        "an amount past 2^32": lambda case: case["amount"] > 2**32,
+    }
+
+    def __init__(self, oracle: CurrencyConversion, limits: ConversionLimits) -> None:
+        super().__init__(oracle, limits)
+        self.codes = list(dict.fromkeys(limits.currencies))
+        self.narrows_quotes = set(limits.quotes) != set(get_args(Quote))
+        scale = 10**limits.quote_places
+        low = max(1, ceil(Fraction(limits.min_rate) * scale))
+        high = floor(Fraction(limits.max_rate) * scale)
+        if len(self.codes) < 2:
+            raise NothingToGenerate("a conversion needs two currencies")
+        if low > high:
+            raise NothingToGenerate("no rate from min_rate to max_rate fits in quote_places")
+        if set(limits.quotes) != {"cross"} and not low <= scale <= high:
+            raise NothingToGenerate(
+                "direct and inverse quotes have a rate of 1, which min_rate and max_rate leave out"
+            )
+        bounds = (f"{units}/{scale}" for units in (low, high))
+        self.rate = NumberText(next(bounds), next(bounds), limits.quote_places)
+
+    def kinds(self) -> dict[str, Any]:
+        limits = self.limits
+        amount = Money(-limits.max_amount * limits.negative_amounts, limits.max_amount)
+        rate = self.rate.limited_by("max_rate", "min_rate", "quote_places")
+        currency = {**currency_kinds(limits), "rate": Often(rate, 25, *_RATES)}
+        return {
+            "amount": amount.limited_by("max_amount", "" if amount.low else "negative_amounts"),
+            "source": currency,
+            "target": currency,
+        }
+
+    def families(self) -> dict[Family, int]:
+        return {self.drawn: 1}
+
+    def drawn(self, draw: Draw) -> Case:
+        case, quote = self.source.one(DrawContext(draw)), draw.choice(self.limits.quotes)
+        if quote != "cross":
+            zeros = "0" * draw.integer(0, self.limits.quote_places) * draw.chance(15)
+            case["source" if quote == "direct" else "target"]["rate"] = f"1.{zeros}".rstrip(".")
+        elif draw.chance(4):
+            case["target"]["rate"] = case["source"]["rate"]
+        elif draw.chance(25):
+            # Rates of one size leave room for a large amount, and show every digit of their ratio.
+            case["target"]["rate"] = self._as_large(draw, case["source"]["rate"])
+        case = self.repair(case)
+        if draw.chance(30):
+            top, bottom = exact_answer({**case, "amount": 1})
+            step = top, bottom * self.oracle.rules.unit
+            if size := self.on_boundary(draw, step, self.limits.max_amount):
+                return self.repair({**case, "amount": -size if case["amount"] < 0 else size})
+        return case
+
+    def _as_large(self, draw: Draw, rate: str) -> str:
+        units = self.rate.units(rate)
+        low, high = max(self.rate.low, units // 3), min(self.rate.high, units * 3)
+        return str(self.rate.write(draw.integer(low, high)))
+
+    def _variable(self, draw: Draw, case: Case) -> tuple[Path, Axis | None]:
+        """The amount is the finest handle on the answer, and moving it keeps the kind of quote."""
+        for _ in range(4):
+            path, axis = super()._variable(draw, case)
+            if path == ("amount",):
+                break
+        return path, axis
+
+    def repair(self, case: Case) -> Case:
+        source, target, amount = case["source"], case["target"], case["amount"]
+        if source["code"] == target["code"]:
+            target = target | {"code": self.codes[self.codes[0] == source["code"]]}
+        case = {"amount": 1, "source": with_places(source), "target": with_places(target)}
+        top, bottom = exact_answer(case)
+        size = within(abs(amount), self.limits.max_amount * bottom // top) if top else abs(amount)
+        case["amount"] = -size if amount < 0 else size
+        return case
+
+    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
+        top, bottom = exact_answer(case)
+        if abs(top) > self.limits.max_amount * bottom:
+            return "max_amount"
+        for side in (case["source"], case["target"]):
+            if PLACES[side["code"]] != side["places"]:
+                return "currencies"
+        if self.narrows_quotes and quote_of(case) not in self.limits.quotes:
+            return "quotes"
+        return super().joint_breach(case, working)
+
+    def tiny(self) -> list[Case]:
+        return []
+
+
+def _more_places(case: Case) -> int:
+    return int(case["target"]["places"] - case["source"]["places"])

@@ -1,0 +1,277 @@
+"""Cases for partial-refund."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Annotated, Any
+
+from lastcent.oracles._contracts.partial_refund import (
+    SHARE,
+    TAX,
+    PartialRefund,
+    net_paid,
+    returns_of,
+)
+from lastcent.oracles._internal import (
+    Case,
+    Choice,
+    ListOf,
+    Money,
+    Number,
+    NumberText,
+    Positive,
+    Rounding,
+    about,
+    ceil,
+    half_up,
+    ratio,
+    written,
+)
+
+from .._draw import Draw
+from .._generator import Family, NothingToGenerate, PositiveCount
+from .._numbers import long_length, magnitude, split
+from .._rounding_cases import RoundingCases, TieLimits
+from .._solver import nearest
+from .._sources import DrawContext, source_of
+from .._sources.shaping import Filled, Often, within
+from .invoice_totals import TAX_RATES, Places
+
+
+class ReturnLimits(TieLimits, frozen=True):
+    max_amount: Annotated[Positive, about("the most for quantity x price, in all")] = 10**12
+    max_quantity: Annotated[Positive, about("the most units in a line or a return")] = 10**4
+    max_lines: Annotated[PositiveCount, about("the most lines")] = 20
+    max_returns: Annotated[PositiveCount, about("the most returns")] = 200
+    rate_places: Annotated[Places, about("the most decimals in a rate")] = 4
+    exact_tax: Annotated[bool, about("the tax paid was always rounded half up")] = False
+    discounts: Annotated[bool, about("a line may have a discount")] = True
+    taxes: Annotated[bool, about("a line may be taxed")] = True
+    over_returns: Annotated[bool, about("a return may ask for more units than are left")] = True
+    zero_returns: Annotated[bool, about("a return may ask for no units")] = True
+
+
+_EMPTIED = "a line emptied by several returns"
+_OVER = "a return of more units than are left"
+_LATE = "a return on a line that is all back"
+_ZERO = "a return of no units"
+_BOTH = "part of a line with a discount and tax"
+_TURNS = "returns on two lines by turns"
+
+
+class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
+    limits_type = ReturnLimits
+    roundings = (SHARE, TAX)
+
+    def __init__(self, oracle: PartialRefund, limits: ReturnLimits) -> None:
+        super().__init__(oracle, limits)
+        fields = set(limits.fields or oracle.fields)
+        if oracle.rules.method == "any" and "net" in fields and not {"gross", "tax"} <= fields:
+            raise NothingToGenerate("under method=any, fields can have net only with gross and tax")
+        self.lines = source_of(self.kinds()["lines"])
+
+    def kinds(self) -> dict[str, Any]:
+        limits, nothing = self.limits, Choice(0)
+        money = Money(0, limits.max_amount).limited_by("max_amount")
+        quantity = Number(1, limits.max_quantity).limited_by("max_quantity")
+        rate = NumberText(0, 100 * limits.taxes, limits.rate_places)
+        rate = rate.limited_by("rates up to 100" if limits.taxes else "taxes", "", "rate_places")
+        line = {
+            "quantity": Often(quantity, 65, 2, 3, 3, 3, 4, 4, 5, 6, 6, 7, 8, 9, 10, 12, 14, 20, 1),
+            "price": money,
+            "discount": Often(money, 35, 0)
+            if limits.discounts
+            else nothing.limited_by("discounts"),
+            "tax": money if limits.taxes else nothing.limited_by("taxes"),
+            "rate": Often(rate, 70, *TAX_RATES),
+        }
+        units = Number(int(not limits.zero_returns), limits.max_quantity)
+        index = Filled(Number(0, limits.max_lines - 1).limited_by("max_lines"), 0)
+        one_return = index, units.limited_by("max_quantity", "zero_returns")
+        return {
+            "lines": ListOf(line, 1, limits.max_lines).limited_by("max_lines"),
+            "returns": ListOf(one_return, 1, limits.max_returns).limited_by("max_returns"),
+        }
+
+    def families(self) -> dict[Family, int]:
+        return {self.drawn: 38, self.tied: 20, self.largest: 3, self.long: 1}
+
+    def tied(self, draw: Draw) -> Case:
+        """One line, of which the first return's share of the net or the tax is on a boundary."""
+        limits = self.limits
+        parts, each = (
+            2 * draw.integer(1, draw.choice((1, 7, 15, 50))),
+            draw.choice((1, 1, 3, 7, 11)),
+        )
+        quantity = min(limits.max_quantity, parts * each)
+        units = min(quantity, (draw.integer(0, parts - 1) | 1) * each)
+        figure = self.on_boundary(draw, (units, quantity), limits.max_amount)
+        if not figure:
+            return self.drawn(draw)
+        net, tax = (figure * draw.integer(4, 20), figure) if draw.chance(40) else (figure, 0)
+        return self.one_line(draw, quantity, units, net, tax)
+
+    def largest(self, draw: Draw) -> Case:
+        """Nearly all of a line at the limits, with a share as near a boundary as can be."""
+        most, quantity = self.limits.max_amount, self.limits.max_quantity
+        quantity -= draw.integer(0, quantity // 20)
+        units, side = quantity - draw.integer(0, quantity // 20), draw.choice((-1, -1, 1))
+        start = side * quantity * self.oracle.mode.startswith("half") - 1
+        high = max(0, most - quantity)
+        low = max(0, high - draw.integer(1, 1000) * quantity)
+        net = nearest(draw, 2 * side * units, start, 2 * quantity, low, high)
+        return self.one_line(draw, quantity, units, net, 0)
+
+    def one_line(self, draw: Draw, quantity: int, units: int, net: int, tax: int) -> Case:
+        limits, price = self.limits, ceil(net, quantity)
+        discount = (price * quantity - net) * limits.discounts
+        line: Case = {"quantity": quantity, "price": price, "discount": discount}
+        line |= {"tax": tax * limits.taxes, "rate": "0"}
+        returns = [[0, units], [0, quantity - units]][: min(limits.max_returns, draw.integer(1, 2))]
+        return self.repair({"lines": [line], "returns": returns})
+
+    def drawn(self, draw: Draw) -> Case:
+        lines = self.lines.one(DrawContext(draw))[: draw.choice((1, 1, 1, 2, 2, 2, 3, 5))]
+        return self.order(draw, lines, draw.choice((1, 2, 2, 2, 3, 3, 3, 4, 5, 8)))
+
+    def long(self, draw: Draw) -> Case:
+        count = long_length(draw, 1, self.limits.max_returns)
+        lines = self.lines.one(DrawContext(draw, long=30))
+        if draw.chance(60):
+            # Enough units for every return to take some, so that errors can pile up.
+            units = min(self.limits.max_quantity, count * draw.choice((1, 1, 2, 7)))
+            lines = [lines[0] | {"quantity": units}]
+        return self.order(draw, lines, max(1, count // len(lines)))
+
+    def order(self, draw: Draw, lines: list[Case], most_returns: int) -> Case:
+        """The lines, taxed at their rates, and up to that many returns on each."""
+        lines = [line | {"tax": self.tax(line, draw.integer(0, 3))} for line in self.priced(lines)]
+        returns = [
+            [index, units]
+            for index, line in enumerate(lines)
+            for units in self.returned(draw, line["quantity"], most_returns)
+        ]
+        if len(lines) > 1 and draw.chance(70):
+            # The lines take turns, and each keeps the order of its own returns.
+            queues = [[row for row in reversed(returns) if row[0] == n] for n in range(len(lines))]
+            returns = [queues[index].pop() for index, _ in draw.shuffled(returns)]
+        return self.repair({"lines": lines, "returns": returns[: self.limits.max_returns]})
+
+    def returned(self, draw: Draw, quantity: int, most: int) -> list[int]:
+        count, way = min(most, quantity), draw.integer(0, 9)
+        if way < 3:
+            parts = [max(1, quantity // count) if way else 1] * count
+            parts[-1] += (quantity - sum(parts)) * draw.chance(60)
+        else:
+            total = quantity if way < 8 else draw.integer(count, quantity)
+            parts = [part + 1 for part in split(draw, total - count, count)]
+        if draw.chance(12):
+            parts[-1] += magnitude(draw, 1, self.limits.max_quantity) if draw.chance(50) else 1
+        if draw.chance(18):
+            parts.insert(
+                draw.choice((0, count, count, count // 2)), draw.choice((0, 0, 1, quantity))
+            )
+        return [min(part, self.limits.max_quantity) for part in parts]
+
+    def priced(self, lines: list[Case]) -> list[Case]:
+        times = ceil(_total(lines), self.limits.max_amount)
+        if times > 1:
+            lines = [line | {"price": line["price"] // times} for line in lines]
+        return [
+            line
+            if net_paid(line) >= 0
+            else line | {"discount": within(line["discount"], line["quantity"] * line["price"])}
+            for line in lines
+        ]
+
+    def tax(self, line: Case, way: int = 0) -> int:
+        """The tax at the line's rate: half up, or for ways 2 and 3 down and up."""
+        percent, per = ratio(line["rate"])
+        top, bottom = net_paid(line) * percent, 100 * per
+        if way < 2 or self.limits.exact_tax:
+            return half_up(top, bottom)
+        return top // bottom if way == 2 else ceil(top, bottom)
+
+    def is_taxed_rightly(self, line: Case) -> bool:
+        if self.limits.exact_tax:
+            return bool(line["tax"] == self.tax(line))
+        percent, per = ratio(line["rate"])
+        return bool(-100 * per < line["tax"] * 100 * per - net_paid(line) * percent < 100 * per)
+
+    def retaxed(self, line: Case) -> Case:
+        """The rate decides nothing, so it gives way first: the solver may have chosen the tax."""
+        net = net_paid(line)
+        for places in range(self.limits.rate_places + 1 if 0 <= line["tax"] <= net != 0 else 0):
+            rate = written(half_up(line["tax"] * 100 * 10**places, net), places)
+            if self.is_taxed_rightly(other := line | {"rate": rate}):
+                return other
+        return line | {"tax": self.tax(line)}
+
+    def repair(self, case: Case) -> Case:
+        limits, lines = self.limits, self.priced(case["lines"])
+        lines = [line if self.is_taxed_rightly(line) else self.retaxed(line) for line in lines]
+        returns, left = [], [line["quantity"] for line in lines]
+        for index, asked in case["returns"] if lines else ():
+            index %= len(lines)
+            units = asked if limits.over_returns else min(asked, left[index])
+            left[index] -= units
+            if units or limits.zero_returns:
+                returns.append([index, units])
+        return {"lines": lines, "returns": returns or [[0, 1]]}
+
+    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
+        limits = self.limits
+        if _total(case["lines"]) > limits.max_amount:
+            return "max_amount"
+        if not limits.over_returns:
+            asked = sum([units for _, units in case["returns"]])
+            if asked > sum([this.units for _, this in returns_of(case)]):
+                return "over_returns"
+        # A traced case is repaired afterwards, so its tax must not hold the solver back.
+        if not all(self.is_taxed_rightly(line) for line in case["lines"] if _is_plain(line)):
+            return "exact_tax" if limits.exact_tax else "what is tried: its tax is not at its rate"
+        return super().joint_breach(case, working)
+
+    def tiny(self) -> Iterator[Case]:
+        plans = [[1], [2], [1, 1], [1, 2], [2, 1], [1, 1, 1], [0, 1], [1, 1, 1, 1], [3, 3]]
+        for quantity, price, discount, plan in product((2, 3, 4), range(1, 6), range(3), plans):
+            line = {"quantity": quantity, "price": price, "discount": discount}
+            line["tax"] = net_paid(line) // 2
+            yield {"lines": [{**line, "rate": "50"}], "returns": [[0, units] for units in plan]}
+
+    def simpler(self, case: Case) -> Iterator[Case]:
+        yield from super().simpler(case)
+        # Dropping a line changes the number of each line after it.
+        for kept, line in enumerate(case["lines"] if case["lines"][1:] else ()):
+            returns = [[0, units] for index, units in case["returns"] if index == kept]
+            yield {"lines": [line], "returns": returns}
+        yield {**case, "lines": [line | {"tax": 0, "rate": "0"} for line in case["lines"]]}
+
+    def situations(self) -> list[str]:
+        rounded = () if self.oracle.rules.method in ("first", "last") else super().situations()
+        return [*rounded, _EMPTIED, _OVER, _LATE, _ZERO, _BOTH, _TURNS]
+
+    def met(self, case: Case, working: list[Rounding]) -> set[str]:
+        found, last = super().met(case, working), None
+        for (index, (quantity, back, units)), (_, asked) in zip(
+            returns_of(case), case["returns"], strict=True
+        ):
+            if asked > units or not asked:
+                found.add(_ZERO if not asked else _OVER if units else _LATE)
+            elif back and back + units == quantity:
+                found.add(_EMPTIED)
+            elif (
+                units < quantity and case["lines"][index]["discount"] * case["lines"][index]["tax"]
+            ):
+                found.add(_BOTH)
+            if back and units and index != last:
+                found.add(_TURNS)
+            last = index
+        return found
+
+
+def _total(lines: list[Case]) -> int:
+    return sum([line["quantity"] * line["price"] for line in lines])
+
+
+def _is_plain(line: Case) -> bool:
+    return type(line["tax"]) is type(net_paid(line)) is int and type(line["rate"]) is str

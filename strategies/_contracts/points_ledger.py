@@ -1,0 +1,231 @@
+"""Cases for points-ledger."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from lastcent.oracles._contracts.points_ledger import Command, Moves, PointsLedger
+from lastcent.oracles._internal import (
+    Case,
+    Choice,
+    DayCount,
+    ListOf,
+    Maybe,
+    Natural,
+    Number,
+    Positive,
+    Tagged,
+    about,
+)
+
+from .._derived import Derived
+from .._draw import Draw
+from .._generator import Family, Limits, NothingToGenerate, Solved
+from .._numbers import long_length
+from .._sources.shaping import Filled, Id
+from .points_ledger_writer import PointsWriter
+
+SPANNING = "a redeem from several lots"
+OUT_OF_TURN = "a redeem from a newer lot before an older one"
+EQUAL_EXPIRY = "a redeem from two lots that expire together"
+SHORT = "a redeem of more than there is"
+ON_EXPIRY = "a redeem on the day that a lot expires"
+SPENT_THEN_EXPIRED = "a balance after a lot that was spent from has expired"
+PART_REFUND = "a part refund of a redeem from several lots"
+SECOND_REFUND = "a second refund of one redeem"
+OVER_REFUND = "a refund of more than is left"
+TO_EXPIRED = "a refund to an expired lot"
+RESPENT = "a redeem after a refund"
+WIDE = "an amount past 2^32"
+LONGEST = "nearly the most commands"
+
+
+class PointsLimits(Limits, frozen=True):
+    max_amount: Annotated[Positive, about("the largest amount in a command")] = 10**12
+    max_commands: Annotated[
+        int, Meta(ge=2, le=10_000), about("the most commands, closing reads included")
+    ] = 200
+    max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
+    expiry: Annotated[bool, about("a lot may expire")] = True
+    no_expiry: Annotated[bool, about("a lot may last for ever")] = True
+    refunds: Annotated[bool, about("refund commands")] = True
+    part_refunds: Annotated[bool, about("a refund may differ from what its redeem asked")] = True
+    over_redeem: Annotated[bool, about("a redeem may ask for more than there is")] = True
+
+
+class PointsCases(Derived[PointsLedger, PointsLimits]):
+    limits_type = PointsLimits
+    derives_situations = True
+
+    def __init__(self, oracle: PointsLedger, limits: PointsLimits) -> None:
+        super().__init__(oracle, limits)
+        if not (limits.no_expiry or limits.expiry):
+            raise NothingToGenerate("with expiry and no_expiry both false, nothing can be earned")
+        if not limits.no_expiry and (limits.max_day < 2 or limits.max_commands < 4):
+            raise NothingToGenerate(
+                "a lot that expires needs max_day=2 and max_commands=4, or more"
+            )
+
+    def kinds(self) -> dict[str, Any]:
+        limits, id = self.limits, Filled(Id(), "r")
+        day = DayCount(0, limits.max_day).limited_by("max_day")
+        amount = Number(1, limits.max_amount).limited_by("max_amount")
+        expires = Maybe(day) if limits.expiry else Choice(None).limited_by("expiry")
+        commands: list[dict[str, Any]] = [
+            {"op": Choice("balance"), "day": day},
+            {"op": Choice("earn"), "day": day, "amount": amount, "expires": expires},
+            {"op": Choice("redeem"), "day": day, "id": id, "amount": amount},
+            {"op": Choice("refund"), "day": day, "of": id, "amount": amount},
+        ]
+        command = Tagged("op", *commands[: 3 + limits.refunds]).limited_by("refunds")
+        return {"commands": ListOf(command, 0, limits.max_commands).limited_by("max_commands")}
+
+    def families(self) -> dict[Family, int]:
+        return {self.drawn: 79, self.long: 1}
+
+    def drawn(self, draw: Draw) -> Case:
+        return self.script(draw, draw.choice((3, 4, 4, 5, 5, 6, 7, 8, 9, 14)))
+
+    def long(self, draw: Draw) -> Case:
+        return self.script(draw.bulk(), long_length(draw, 2, self.limits.max_commands))
+
+    def script(self, draw: Draw, count: int) -> Case:
+        writer = PointsWriter(draw, self.oracle, self.limits, min(count, self.limits.max_commands))
+        return self.finished(writer.script())
+
+    def tiny(self) -> Iterator[Case]:
+        def earn(expires: int | None) -> Command:
+            return {"op": "earn", "day": 0, "amount": 2, "expires": expires}
+
+        for first, second, taken, day, back, later in product(
+            (None, 2, 3), (None, 2), (1, 3, 4, 5), (1, 2), (1, 3), (0, 1)
+        ):
+            redeem = {"op": "redeem", "day": day, "id": "r", "amount": taken}
+            refund = {"op": "refund", "day": day + later, "of": "r", "amount": back}
+            commands = [earn(first), earn(second), redeem, refund]
+            yield self.repair({"commands": commands[: 3 + self.limits.refunds]})
+
+    def repair(self, case: Case) -> Case:
+        """Keep days in order and refunds behind their redeems, and end on the closing reads."""
+        commands, today = list[Command](), 0
+        asked: dict[str, int] = {}
+        for command in case["commands"]:
+            op, today = command["op"], max(today, command["day"])
+            if command["day"] < today:
+                command = command | {"day": today}
+            if op == "earn" and (expires := command["expires"]) is not None:
+                # The day after it expires is read too.
+                expires = min(max(expires, today + 1), self.limits.max_day - 1)
+                if expires <= today:
+                    continue
+                if expires != command["expires"]:
+                    command = command | {"expires": expires}
+            elif op == "redeem":
+                if command["id"] in asked:
+                    command = command | {"id": f"r{len(asked)}-{len(commands)}"}
+                asked[command["id"]] = command["amount"]
+            elif op == "refund":
+                if command["of"] not in asked:
+                    continue
+                if not self.limits.part_refunds:
+                    command = command | {"amount": asked[command["of"]]}
+            commands.append(command)
+        return self.finished(commands)
+
+    def finished(self, commands: list[Command]) -> Case:
+        while len(closed := self.closed(commands)) > self.limits.max_commands:
+            del commands[-max(1, (len(closed) - self.limits.max_commands) // 3) :]
+        return {"commands": closed}
+
+    def closed(self, commands: list[Command]) -> list[Command]:
+        end, rules = len(commands), self.oracle.rules
+        while end and commands[end - 1]["op"] == "balance":
+            end -= 1
+        today = commands[end - 1]["day"] if end else 0
+        expiries = {command.get("expires") or -2 for command in commands}
+        if rules.reissue != "none" and rules.reissue_life:
+            expiries |= {
+                row["day"] + rules.reissue_life for row in commands if row["op"] == "refund"
+            }
+        days = {day + after for day in expiries if day >= today for after in (0, 1)}
+        days = {day for day in days if day <= self.limits.max_day}
+        days |= {today, *(command["day"] for command in commands[end:])}
+        return commands[:end] + [{"op": "balance", "day": day} for day in sorted(days)]
+
+    def joint_breach(self, case: Case, working: list[Moves]) -> str | None:
+        limits = self.limits
+        if limits.no_expiry and limits.over_redeem and limits.part_refunds:
+            return None
+        asked = {}
+        for command, moves in zip(case["commands"], working, strict=True):
+            op = command["op"]
+            if op == "earn" and not limits.no_expiry and command["expires"] is None:
+                return "no_expiry"
+            if op == "redeem":
+                asked[command["id"]] = command["amount"]
+                if not limits.over_redeem and _points(moves) < command["amount"]:
+                    return "over_redeem"
+            if (
+                op == "refund"
+                and not limits.part_refunds
+                and command["amount"] != asked[command["of"]]
+            ):
+                return "part_refunds"
+        return None
+
+    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
+        # The writer has aimed each command already.
+        return super().harder(draw, solved) if draw.chance(20) else iter(())
+
+    def situations(self) -> list[str]:
+        return [
+            *(SPANNING, EQUAL_EXPIRY, SHORT, ON_EXPIRY, SPENT_THEN_EXPIRED, PART_REFUND),
+            *(SECOND_REFUND, OVER_REFUND, TO_EXPIRED, RESPENT, WIDE, LONGEST),
+            *[OUT_OF_TURN] * (self.oracle.rules.order == "soonest-expiry"),
+        ]
+
+    def met(self, case: Case, working: list[Moves]) -> set[str]:
+        commands = case["commands"]
+        found = {LONGEST} if 10 * len(commands) >= 9 * self.limits.max_commands else set()
+        taken: dict[str, Moves] = {}
+        expiries, spent_from, refunded = set(), set(), set[str]()
+        for command, moves in zip(commands, working, strict=True):
+            op, day = command["op"], command["day"]
+            if op == "balance":
+                if day - 1 in spent_from:
+                    found.add(SPENT_THEN_EXPIRED)
+            elif op == "earn":
+                expiries.add(command["expires"])
+                if command["amount"] > 2**32:
+                    found.add(WIDE)
+            elif op == "redeem":
+                taken[command["id"]] = moves
+                spent_from.update([lot.expires for lot, _ in moves])
+                if _points(moves) < command["amount"]:
+                    found.add(SHORT)
+                if day in expiries:
+                    found.add(ON_EXPIRY)
+                if moves and refunded:
+                    found.add(RESPENT)
+                if len(moves) > 1:
+                    first, second = moves[0][0], moves[1][0]
+                    found.add(OUT_OF_TURN if first.number > second.number else SPANNING)
+                    if first.expires and first.expires == second.expires:
+                        found.add(EQUAL_EXPIRY)
+            elif not moves:
+                found.add(OVER_REFUND)
+            else:
+                if command["of"] in refunded:
+                    found.add(SECOND_REFUND)
+                if len(moves) < len(taken[command["of"]]):
+                    found.add(PART_REFUND)
+                if not self.oracle.live([moves[0][0]], day):
+                    found.add(TO_EXPIRED)
+                refunded.add(command["of"])
+        return found
+
+
+def _points(moves: Moves) -> int:
+    return sum([points for _, points in moves])

@@ -1,0 +1,174 @@
+"""Cases for subledger-tieout."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import chain
+from typing import Annotated, Any
+
+from lastcent.oracles._contracts.subledger_tieout import Rows, SubledgerTieout
+from lastcent.oracles._internal import (
+    Alphabet,
+    Case,
+    DayCount,
+    ListOf,
+    MapOf,
+    Money,
+    Name,
+    Natural,
+    Positive,
+    about,
+)
+
+from .._derived import Derived
+from .._draw import Draw
+from .._generator import Count, Family, Limits
+from .._names import confusable_names
+from .._numbers import NUDGES
+
+TIES_OUT = "books that tie out"
+CENT_OVER = "a control a cent above the subledger"
+CENT_UNDER = "a control a cent below the subledger"
+ON_CUTOFF = "a row dated as_of"
+DAY_BEFORE = "a row the day before as_of"
+DAY_AFTER = "a row the day after as_of"
+OUT_OF_ORDER = "a row that counts after one that does not"
+REPEATED = "a repeated row"
+ZERO_ROW = "a row of zero"
+NO_CONTROL = "no control rows"
+NO_CUSTOMERS = "no customers"
+NO_ROWS = "a customer with no rows"
+SETTLED = "a customer whose rows cancel"
+CENT_CREDIT = "a customer one cent in credit"
+UNSORTED = "customers in credit, given out of order"
+CASE_ORDER = "names in credit that sort otherwise without case"
+UTF16_ORDER = "names in credit that sort otherwise in UTF-16"
+ALIKE = "names that fall together when folded or trimmed"
+WIDE = "a total past 2^32"
+LONGEST = "the most rows in a list, the last of which counts"
+MOST_CUSTOMERS = "the most customers"
+
+
+class TieoutLimits(Limits, frozen=True):
+    max_amount: Annotated[Positive, about("the largest row, of either sign")] = 10**12
+    max_total: Annotated[Positive | None, about("the largest sum of absolute amounts")] = None
+    max_rows: Annotated[Count, about("the most rows in one list")] = 500
+    max_case_rows: Annotated[Count, about("the most rows in a case")] = 2000
+    max_customers: Annotated[Count, about("the most customers")] = 200
+    max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
+    names: Annotated[Alphabet, about("any printable text, or the letters a to z")] = "unicode"
+    zero_amounts: Annotated[bool, about("a row may be zero")] = True
+
+
+class TieoutCases(Derived[SubledgerTieout, TieoutLimits]):
+    limits_type = TieoutLimits
+
+    def kinds(self) -> dict[str, Any]:
+        limits, top = self.limits, self.limits.max_amount
+        day = DayCount(0, limits.max_day).limited_by("max_day")
+        row = day, Money(-top, top).limited_by("max_amount")
+        rows = ListOf(row, 0, limits.max_rows).limited_by("max_rows")
+        sub = MapOf(Name().within(limits.names), rows, limits.max_customers)
+        return {"control": rows, "sub": sub.limited_by("max_customers"), "as_of": day}
+
+    def joint_breach(self, case: Case, working: dict[str, int]) -> str | None:
+        limits, lists = self.limits, [case["control"], *case["sub"].values()]
+        if sum(map(len, lists)) > limits.max_case_rows:
+            return "max_case_rows"
+        if limits.max_total is None and limits.zero_amounts:
+            return None
+        amounts = [abs(row[1]) for rows in lists for row in rows]
+        if limits.max_total is not None and sum(amounts) > limits.max_total:
+            return "max_total"
+        return "zero_amounts" if not limits.zero_amounts and 0 in amounts else None
+
+    def families(self) -> dict[Family, int]:
+        return {self.drawn: 20, self.tied: 10, self.joined: 1, self.long: 2}
+
+    def tied(self, draw: Draw) -> Case:
+        """The control has the customers' own rows, and perhaps a stray cent."""
+        case = self.long(draw) if draw.chance(6) else self.drawn(draw)
+        control = list(chain(*case["sub"].values()))[-self.limits.max_rows :]
+        if stray := draw.choice(NUDGES):
+            control = [*control[len(control) == self.limits.max_rows :], [0, stray]]
+        return self.repair({**case, "control": control})
+
+    def joined(self, draw: Draw) -> Case:
+        """Names that are alike and days that share digits, so that keys made of both collide."""
+        names = confusable_names(draw, min(7, self.limits.max_customers), self.limits.names)
+        days = [day for day in (1, 11, 111) if day <= self.limits.max_day] or [0]
+        sub = {name: [[draw.choice(days), -1]] for name in names}
+        return self.repair({"control": [], "sub": sub, "as_of": self.limits.max_day})
+
+    def repair(self, case: Case) -> Case:
+        """Cut and scale the books to the limits on the whole case."""
+        limits = self.limits
+        if not self.joint_breach(case, {}):
+            return case
+        lists, room = [], limits.max_case_rows
+        for rows in (*case["sub"].values(), case["control"]):
+            lists.append(rows[:room])
+            room -= len(lists[-1])
+        total = sum(abs(cents) for rows in lists for _, cents in rows)
+        scale = max(1, -(-total // limits.max_total)) if limits.max_total else 1
+        lists = [
+            [[day, abs(cents) // scale * (1 if cents > 0 else -1)] for day, cents in rows]
+            for rows in lists
+        ]
+        if not limits.zero_amounts:
+            lists = [[row for row in rows if row[1]] for rows in lists]
+        return {**case, "control": lists[-1], "sub": dict(zip(case["sub"], lists, strict=False))}
+
+    def simpler(self, case: Case) -> Iterator[Case]:
+        last_day = self.oracle.last_day(case["as_of"])
+
+        def summed(rows: Rows) -> Rows:
+            return [[0, self.oracle.total(rows, last_day)]] if len(rows) > 1 else rows
+
+        yield {**case, "control": summed(case["control"])}
+        yield {**case, "sub": {name: summed(rows) for name, rows in case["sub"].items()}}
+
+    def situations(self) -> list[str]:
+        return [
+            *(TIES_OUT, CENT_OVER, CENT_UNDER, ON_CUTOFF, DAY_BEFORE, DAY_AFTER, OUT_OF_ORDER),
+            *(REPEATED, ZERO_ROW, NO_CONTROL, NO_CUSTOMERS, NO_ROWS, SETTLED, CENT_CREDIT),
+            *(UNSORTED, CASE_ORDER, UTF16_ORDER, ALIKE, WIDE, LONGEST, MOST_CUSTOMERS),
+        ]
+
+    def met(self, case: Case, working: dict[str, int]) -> set[str]:
+        as_of, sub = case["as_of"], case["sub"]
+        last_day = self.oracle.last_day(as_of)
+        control, subledger = self.oracle.total(case["control"], last_day), sum(working.values())
+        credit = [name for name, balance in working.items() if balance < 0]
+        ordered = sorted(credit)
+        lists = [rows for rows in (case["control"], *sub.values()) if rows]
+        days = {day for rows in lists for day, one in rows if one}
+        longest = min(self.limits.max_rows, self.limits.max_case_rows)
+        facts = {
+            TIES_OUT: control == subledger != 0,
+            CENT_OVER: control - subledger == 1,
+            CENT_UNDER: control - subledger == -1,
+            ON_CUTOFF: as_of in days,
+            DAY_BEFORE: as_of - 1 in days,
+            DAY_AFTER: as_of + 1 in days,
+            OUT_OF_ORDER: any(rows[0][0] > last_day >= rows[-1][0] for rows in lists),
+            REPEATED: any(rows.count(rows[0]) > 1 for rows in lists),
+            ZERO_ROW: any(rows[0][1] == 0 for rows in lists),
+            NO_CONTROL: not case["control"],
+            NO_CUSTOMERS: not sub,
+            NO_ROWS: [] in sub.values(),
+            SETTLED: any(
+                rows and rows[0][1] and rows[0][0] <= last_day and not working[name]
+                for name, rows in sub.items()
+            ),
+            CENT_CREDIT: -1 in working.values(),
+            UNSORTED: credit != ordered,
+            WIDE: max(abs(control), abs(subledger)) > 2**32,
+            LONGEST: any(len(rows) == longest and rows[-1][0] <= last_day for rows in lists),
+            MOST_CUSTOMERS: len(sub) == self.limits.max_customers,
+        }
+        if self.limits.names == "unicode" and len(sub) > 1:
+            folded = {unicodedata.normalize("NFKC", name).casefold().strip() for name in sub}
+            facts[ALIKE] = len(folded) < len(sub)
+            facts[CASE_ORDER] = ordered != sorted(ordered, key=str.casefold)
+            facts[UTF16_ORDER] = ordered != sorted(credit, key=lambda n: n.encode("utf-16-be"))
+        return {situation for situation, holds in facts.items() if holds}
