@@ -20,6 +20,8 @@ class Address:
     """What the config calls it, if it is one of the config's named targets."""
     import_paths: tuple[str, ...] = ()
     """Folders in which a Python target's imports are looked for first, as pytest's are."""
+    environment: tuple[tuple[str, str], ...] = ()
+    """Names and values that a module's or a program's process gets on top of the kit's own."""
 
     def __post_init__(self) -> None:
         if self.text is not None and not self.text.strip():

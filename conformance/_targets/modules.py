@@ -16,6 +16,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -61,6 +62,7 @@ T = TypeVar("T")
 
 class _Started(Struct):
     files: list[str]
+    packages: list[tuple[str, str]] = []
     passed_over: list[tuple[str, str]] = []
     """A copy that was loaded, and the user's differing one that was not."""
     oracles: list[str] = []
@@ -128,7 +130,7 @@ class Module(Program):
         code = [self._runner[0], functions, [os.path.realpath(path) for path in started.files]]
         identity = json.dumps(code) if started.files else None
         others = () if contents.single else tuple(contents.others)
-        self.loaded = Loaded(tuple(started.files), identity, others)
+        self.loaded = Loaded(tuple(started.files), identity, others, tuple(started.packages))
         return list(functions)
 
     def _require_node_and_file(self) -> None:
@@ -164,7 +166,9 @@ class Module(Program):
             farewell = self._parsed(process.last_line)
         if farewell and farewell.id == -1:
             if bytes(farewell.output) not in (b"", b"null"):
-                self._note_sources(_read(farewell.output, _Started))
+                last = _read(farewell.output, _Started)
+                self._note_sources(last)
+                self.loaded = replace(self.loaded, packages=tuple(last.packages))
             problem = farewell.error and f"raised an error:\n{farewell.error[-2000:]}"
         else:
             late = f"did not finish: its process ended, or it took over {TEARDOWN_SECONDS:.0f} s."

@@ -17,6 +17,7 @@ import psutil
 
 from .._clock import Clock
 from .._io.strict_json import MAX_BYTES
+from .._settings.address import Address
 
 _LOG_BYTES = 4000
 _LOG_LINES = 20
@@ -29,16 +30,16 @@ class Process:
     def __init__(
         self,
         command: Sequence[str] | str,
-        folder: Path,
+        address: Address,
         wanted: Callable[[bytes], bool],
         clock: Clock,
     ) -> None:
         # The mark finds children that have left the process group, or outlived their parent.
         self._mark = f"LASTCENT_TARGET_{uuid.uuid4().hex.upper()}"
         self._popen = subprocess.Popen(
-            windows_command(command, folder) if sys.platform == "win32" else command,
-            cwd=folder,
-            env={**os.environ, self._mark: "1"},
+            windows_command(command, address.folder) if sys.platform == "win32" else command,
+            cwd=address.folder,
+            env={**os.environ, **dict(address.environment), self._mark: "1"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -60,7 +60,7 @@ class Program:
     def _greet(self, timeout_seconds: float) -> Reply:
         wanted = (lambda line: self.mark in line) if self.mark else may_be_reply
         try:
-            self._process = Process(self._command, self.address.folder, wanted, self._clock)
+            self._process = Process(self._command, self.address, wanted, self._clock)
         except OSError as error:
             raise CannotRun(
                 f"Cannot run {error.filename or self._command}: {error.strerror}. "

@@ -51,6 +51,8 @@ class Loaded:
     """Equal for two targets that run the very same code. None where that cannot be told."""
     functions: tuple[str, ...] = ()
     """A module's public ones, as they are spelt."""
+    packages: tuple[tuple[str, str], ...] = ()
+    """The name and version of each installed package whose code was loaded, in order of name."""
 
 
 CallResult = bytes | NoAnswer | Skip
@@ -66,7 +68,7 @@ class Endpoint(Protocol[CallResultT]):
 
     @property
     def loaded(self) -> Loaded:
-        """Known once it has started."""
+        """What it runs. Known once it has started, and complete once it has stopped."""
 
     @property
     def caveats(self) -> list[Caveat]:

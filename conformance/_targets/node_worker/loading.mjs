@@ -1,6 +1,6 @@
 // From a file to its functions, and to the files that it loaded.
-import { realpathSync } from "node:fs";
-import { sep } from "node:path";
+import { readFileSync, realpathSync } from "node:fs";
+import { join, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 /** The message tells the user what to do. */
@@ -138,4 +138,18 @@ export function packageOf(file) {
   const parts = file.split(sep);
   const at = parts.lastIndexOf("node_modules");
   return at < 0 ? null : parts.slice(0, at + (parts[at + 1].startsWith("@") ? 3 : 2)).join(sep);
+}
+
+/** Returns the name and version of each installed package that one of these files is part of. */
+export function packagesOf(files) {
+  const folders = new Set(files.map(packageOf).filter(Boolean));
+  const packages = [...folders].flatMap((folder) => {
+    try {
+      const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+      return name && version ? [[String(name), String(version)]] : [];
+    } catch {
+      return []; // A folder such as node_modules/.cache is no package.
+    }
+  });
+  return [...new Map(packages.map((pair) => [pair.join("@"), pair])).values()].sort();
 }

@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import { inspect, types } from "node:util";
 import { absentPackages, staleInstalls } from "./installs.mjs";
 import { parse, written } from "./json.mjs";
-import { Exports, LoadError, loadedFiles, ownFiles, parameters } from "./loading.mjs";
+import { Exports, LoadError, loadedFiles, ownFiles, packagesOf, parameters } from "./loading.mjs";
 
 const order = JSON.parse(process.argv.pop());
 const requests = process.stdin.setEncoding("utf8");
@@ -94,7 +94,7 @@ async function bind(bindings) {
 async function sources() {
   const loaded = await loadedFiles();
   const files = ownFiles(order.module, loaded);
-  return { files, passed_over: staleInstalls(loaded), absent: absentPackages(files) };
+  return { files, packages: packagesOf(loaded), passed_over: staleInstalls(loaded), absent: absentPackages(files) };
 }
 
 const starting = [load, bind];

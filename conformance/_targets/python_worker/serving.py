@@ -16,6 +16,7 @@ from .bytecode import distrust_old_bytecode
 from .installs import stale_installs
 from .loading import LoadError, entry_points, load, require_plain_hooks
 from .origin import is_within, loaded_files, own_files
+from .packages import loaded_packages
 from .pauses import Pauses
 from .tracing import trace
 
@@ -131,7 +132,12 @@ class ServedModule:
         if not stale and self.found.tree:
             stale = self.found.tree.twins(files)
         self.imports_before = self.imports()
-        return {"files": files, "passed_over": stale, "absent": self.absent.wanted_by(files)}
+        return {
+            "files": files,
+            "packages": loaded_packages(self.modules_before),
+            "passed_over": stale,
+            "absent": self.absent.wanted_by(files),
+        }
 
     def imports(self) -> tuple[int, int]:
         return len(sys.modules), len(self.absent.asked)
