@@ -14,8 +14,8 @@ from lastcent.reports._internal import encode
 from lastcent.strategies._internal import SeededDraw
 
 from .._contracts.answers import Named, first_wrong, named
+from .._contracts.built_in import BUILT_IN
 from .._contracts.contract import Contract
-from .._contracts.faults import BUILT_IN
 from .._contracts.registry import registry
 from .._targets.python_worker.installs import stale_installs
 from .._targets.target import Caveat, Target

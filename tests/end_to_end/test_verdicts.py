@@ -4,7 +4,7 @@ import pytest
 from support import EXAMPLES, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check, corpus, seeds
 
 from lastcent import conformance
-from lastcent.conformance._contracts.faults import BUILT_IN
+from lastcent.conformance._contracts.built_in import BUILT_IN
 
 FAULTS = [
     (contract.name, fault)
