@@ -2,20 +2,44 @@
 
 import io
 import json
+import math
 import os
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import TextIO
 
 from .._errors import CannotRun, encodable
 
+_ENCODINGS = ["utf_8", "cp1252"]
+_BLOCK = 2**16
+
 
 def open_text(path: Path, errors: str = "strict") -> TextIO:
-    """Open UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, with any line ends."""
+    """Open a text file for streaming: UTF-8, UTF-16 or Windows-1252, with any line ends."""
     raw = path.open("rb")
-    return io.TextIOWrapper(raw, encoding=json.detect_encoding(raw.peek(4)[:4]), errors=errors)
+    encoding = json.detect_encoding(raw.peek(4)[:4])
+    if encoding == "utf-8" and (sample := _beyond_ascii(path)):
+        from charset_normalizer import from_bytes
+
+        # Its own ranking takes a few UTF-8 signs, such as ₹, for Windows-1252.
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
+    return io.TextIOWrapper(raw, encoding=encoding, errors=errors)
+
+
+def _beyond_ascii(path: Path) -> bytes:
+    """Return the first stretch of a file that is not ASCII. A pipe cannot be read ahead."""
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        blocks = iter(partial(file.read, _BLOCK), b"")
+        first = next((block for block in blocks if not block.isascii()), b"")
+        # A block may end in the middle of a UTF-8 character.
+        return first + bytes(takewhile(lambda byte: 0x80 <= byte < 0xC0, file.read(3)))
 
 
 def read_text(path: Path, most: int) -> str:
@@ -32,7 +56,7 @@ def read_text(path: Path, most: int) -> str:
 def unreadable(path: Path, error: OSError | UnicodeError) -> CannotRun:
     if isinstance(error, OSError):
         return CannotRun(f"Cannot read {shown(path)}: {error.strerror}. Check the path.")
-    return CannotRun(f"{shown(path)} is not UTF-8 or UTF-16 text. Save it as UTF-8.")
+    return CannotRun(f"{shown(path)} is not text in one encoding. Save it as UTF-8.")
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:

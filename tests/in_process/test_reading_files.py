@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from support import PARLAY, REFUND, REPO, write
 
 from lastcent.conformance import CannotRun
+from lastcent.conformance._io.files import read_text
 from lastcent.conformance._io.strict_json import BadJson, loads
 from lastcent.conformance._settings.binding import bind_named
 from lastcent.conformance._settings.settings import resolve_settings
@@ -104,6 +105,25 @@ def test_a_case_file_reads_as_its_clean_form(spell):
 def test_a_config_reads_as_its_clean_form(spell):
     limits = {"max_price": "50.5", "max_amount": 10**6, "results": ["win", "half-win"]}
     assert settings_in(spell(CONFIG)) == (5, PARLAY, {"payout_rounding": "half-up"}, limits)
+
+
+@pytest.mark.parametrize("above", [0, 2**16 - 1, 2**17 - 1, 2**20])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("1.00,₹", "utf-8"),
+        ("a,€a,—a,Müller", "utf-8"),
+        ("日本" * 2**15, "utf-8"),
+        ("£1.00", "cp1252"),
+        ("1.00,—", "cp1252"),
+        ("£1.00", "utf-16-le"),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_text_is_decoded_wherever_its_first_sign_stands(text, encoding, above):
+    whole = "a" * above + text + "\n"
+    Path("file").write_bytes(whole.encode(encoding))
+    assert read_text(Path("file"), 2**24) == whole
 
 
 def test_records_that_straddle_the_read_buffer_keep_their_lines():
