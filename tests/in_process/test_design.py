@@ -25,6 +25,7 @@ LAYERS = [
     "_clock",
     "_io",
     "_contracts",
+    "_spreadsheets",
     "_stored",
     "_settings",
     "_targets",
@@ -51,18 +52,23 @@ MODULES = {
 
 
 def imports(module):
-    """Every module that this one imports when it runs, inside functions too."""
+    """Every module that this one names: in functions, under TYPE_CHECKING, and in strings too."""
     path = MODULES[module]
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
-    body = ast.parse(path.read_text(encoding="utf-8")).body
-    run = [node for node in body if not ast.unparse(node).startswith("if TYPE_CHECKING:")]
-    for node in ast.walk(ast.Module(run, [])):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             source = resolve_name("." * node.level + (node.module or ""), package)
             names = (f"{source}.{alias.name}" for alias in node.names)
             yield from (name if name in MODULES else source for name in names)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            name = node.value.partition(":")[0]
+            is_relative = re.fullmatch(r"\.{1,2}\w[\w.]*", name) and package.count(".") > 1
+            name = resolve_name(name, package) if is_relative else name
+            # A bare package's name is as likely to be a word in a message.
+            if name in MODULES and name != module and name.count(".") > 1:
+                yield name
 
 
 IMPORTS = [(module, imported) for module in MODULES for imported in imports(module)]
@@ -85,6 +91,11 @@ def test_no_import_runs_upward():
 def test_no_import_runs_in_a_circle():
     graph = {module: set(imports(module)) & MODULES.keys() for module in MODULES}
     assert set(TopologicalSorter(graph).static_order()) == MODULES.keys()
+
+
+def test_the_run_holds_only_planning_checking_and_the_verdict():
+    users = {module for module, imported in IMPORTS if imported in ("pickle", "threading")}
+    assert [module for module in users if "._run." in module] == []
 
 
 def test_no_import_reaches_past_the_face_of_another_package():
