@@ -34,6 +34,9 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
         yield table("History", *([_spaced(cell) for cell in row] for row in failure.story))
     else:
         yield from _case(failure)
+    if failure.environment:
+        needed = " ".join(f"{name}={value}" for name, value in failure.environment.items())
+        yield prose("Needs", f"{needed} in the target's environment")
     if failure.compared:
         yield prose("Compared", failure.compared)
     if "\n" in failure.message.strip():

@@ -112,5 +112,7 @@ class Failure(Struct, kw_only=True):
     found_by: str = ""
     shrink_calls: int = 0
     notes: list[str] = []
+    environment: dict[str, str] = {}
+    """The variables without which the case passes, such as TZ."""
     saved: str | None = None
     repeat: str = ""

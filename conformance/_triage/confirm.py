@@ -51,6 +51,8 @@ class Confirmation:
             self.trail.append(Shrink([smallest.solved], smallest, _SMALLER))
         self.kind: FailureKind = first.kind
         self.calls = 0
+        self.died_once = False
+        """The process died one time, and never again on the same calls."""
         self.notes: list[str] = []
         self._tried: set[int] = set()
         self._cut: list[Solved] | None = None
@@ -269,4 +271,7 @@ class Confirmation:
         self._distrust_brief_waits()
         outcomes = [bool(self._fails(self.trail[-1].calls)) for _ in self._repeats(200, 3.0)]
         self.kind = "flaky"
+        is_one_crash = self._first.kind == "crash" and self.candidate.bucket.count == 1
+        never_again = len(self.trail) == 1 and bool(outcomes) and not any(outcomes)
+        self.died_once = is_one_crash and never_again
         self.notes.append(f"This case failed {sum(outcomes)} of {len(outcomes)} more tries.")

@@ -34,6 +34,8 @@ class Triaged:
     failures: tuple[Failure, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    died_once: bool = False
+    """A crash did not come again. It is not among the failures: its cause may lie outside."""
 
 
 def triage(
@@ -69,6 +71,8 @@ def triage(
     adviser = Adviser(findings, diagnosed, caller, bound, settings.config_file, clock)
     failures, warnings = [], []
     for failure, work in confirmed:
+        if work.died_once:
+            continue
         failure = adviser.advised(failure, work.candidate, work.trail[-1].seen, deadline)
         more = _notes(failure, work.candidate.bucket.count, findings, bound, replaying)
         failure = structs.replace(failure, notes=[*failure.notes, *more])
@@ -76,7 +80,12 @@ def triage(
         failures.append(failure)
         warnings += [warning] if warning else []
     notes = (f"Only the first {_MOST_FAILURES} failures are shown.",)
-    return Triaged(tuple(failures), notes if candidates[_MOST_FAILURES:] else (), tuple(warnings))
+    return Triaged(
+        tuple(failures),
+        notes if candidates[_MOST_FAILURES:] else (),
+        tuple(warnings),
+        any(work.died_once for work in works),
+    )
 
 
 def published(
