@@ -9,34 +9,34 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from lastcent import oracles
-from lastcent.oracles._contracts.ageing import ReceivablesAgeing
 from lastcent.oracles._contracts.allocation import Allocation
-from lastcent.oracles._contracts.bet import BetSettlement
-from lastcent.oracles._contracts.currency import CurrencyConversion
-from lastcent.oracles._contracts.invoice import InvoiceTotals
+from lastcent.oracles._contracts.bet_settlement import BetSettlement
+from lastcent.oracles._contracts.currency_conversion import CurrencyConversion
+from lastcent.oracles._contracts.invoice_totals import InvoiceTotals
 from lastcent.oracles._contracts.journal import Journal
 from lastcent.oracles._contracts.minor_units import MinorUnits
-from lastcent.oracles._contracts.odds import OddsConversion
-from lastcent.oracles._contracts.parlay import ParlaySettlement
-from lastcent.oracles._contracts.points import PointsLedger
-from lastcent.oracles._contracts.refund import RefundClawback
-from lastcent.oracles._contracts.returns import PartialRefund
-from lastcent.oracles._contracts.tieout import SubledgerTieout
+from lastcent.oracles._contracts.odds_conversion import OddsConversion
+from lastcent.oracles._contracts.parlay_settlement import ParlaySettlement
+from lastcent.oracles._contracts.partial_refund import PartialRefund
+from lastcent.oracles._contracts.points_ledger import PointsLedger
+from lastcent.oracles._contracts.receivables_ageing import ReceivablesAgeing
+from lastcent.oracles._contracts.refund_clawback import RefundClawback
+from lastcent.oracles._contracts.subledger_tieout import SubledgerTieout
 from lastcent.oracles._internal import Oracle, OwnRule, class_form, convert
 
-from ._contracts.ageing import AgeingCases
 from ._contracts.allocation import AllocationCases
-from ._contracts.bet import BetCases
-from ._contracts.currency import ConversionCases
-from ._contracts.invoice import InvoiceCases
+from ._contracts.bet_settlement import BetCases
+from ._contracts.currency_conversion import ConversionCases
+from ._contracts.invoice_totals import InvoiceCases
 from ._contracts.journal import JournalCases
 from ._contracts.minor_units import MinorUnitCases
-from ._contracts.odds import OddsCases
-from ._contracts.parlay import ParlayCases
-from ._contracts.points import PointsCases
-from ._contracts.refund import RefundCases
-from ._contracts.returns import ReturnCases
-from ._contracts.tieout import TieoutCases
+from ._contracts.odds_conversion import OddsCases
+from ._contracts.parlay_settlement import ParlayCases
+from ._contracts.partial_refund import ReturnCases
+from ._contracts.points_ledger import PointsCases
+from ._contracts.receivables_ageing import AgeingCases
+from ._contracts.refund_clawback import RefundCases
+from ._contracts.subledger_tieout import TieoutCases
 from ._draw import Draw
 from ._generator import Generator, Limits
 from ._own_rules import generator_of

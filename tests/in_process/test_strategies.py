@@ -8,7 +8,7 @@ import pytest
 from hypothesis import Phase, find, given, settings
 
 from lastcent import oracles, strategies
-from lastcent.conformance._contracts.faults import BUILT_IN
+from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.oracles import Day, ListOf, Money, Name, Number, oracle
 from lastcent.strategies._derived import Derived
 from lastcent.strategies._sweep import Sweep
