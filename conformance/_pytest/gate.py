@@ -128,11 +128,11 @@ def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -
             continue
         if survey is None:
             raise KeyboardInterrupt
-        checks, left_out = survey
+        checks, _ = survey
         own = {"target": name, "python": settings.flags.get("python")} if name else {}
         for check, alone in checks:
             # Settled now, since a test may run in another folder than it was collected in.
-            gates[prefix + check] = partial(_gate, _settled(options | own | alone, paths), left_out)
+            gates[prefix + check] = partial(_gate, _settled(options | own | alone, paths))
     return gates
 
 
@@ -146,7 +146,7 @@ def _settled(options: dict[str, Any], paths: tuple[str, ...]) -> list[Settings]:
     return each
 
 
-def _gate(each: list[Settings], left_out: list[str]) -> list[str]:
+def _gate(each: list[Settings]) -> list[str]:
     try:
         report = check_each(each)
     except CannotRun as error:
@@ -160,7 +160,7 @@ def _gate(each: list[Settings], left_out: list[str]) -> list[str]:
         for warning in (*report.warnings, *report.results[0].warnings):
             warnings.warn(" ".join(visible_lines(warning)), stacklevel=1)
         check = f"{report.results[0].target} / {report.results[0].contract}"
-        return [*left_out, *(f"{check} passed, with: {note}" for note in qualifications(report))]
+        return [f"{check} passed, with: {note}" for note in qualifications(report)]
     return _refuse(message)
 
 

@@ -34,6 +34,11 @@ class Settings(Options):
     files: tuple[str, ...] = ()
     """The case files, if this run is a replay."""
 
+    @property
+    def is_time_set(self) -> bool:
+        """Return whether the user gave `time`. The default counts only the target's time."""
+        return "time" in self.flags or "time" in self.sources
+
 
 def resolve_settings(given: Mapping[str, Any]) -> Settings:
     """The settings of the named target that `target` gives, else those of the top level."""
