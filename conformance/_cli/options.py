@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 import click
 
 from .._errors import CannotRun
-from .._io.values import folded
 from .._settings.config import NAMING
-from .._settings.options import OPTIONS, Group, help_of
+from .._settings.layers import pairs_of
+from .._settings.options import KEYS_BY_FLAG, OPTIONS, Group, help_of
 from .._settings.settings import Settings, resolve_settings
 from .output import complain
 
@@ -21,7 +21,7 @@ def flag(name: str, metavar: str, help: str, *, repeats: bool = False) -> Callab
 
 
 def _only_one(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    """The last value wins, except where the flag chooses the code that is checked."""
+    """Return the last value. Refuse two where the flag chooses the code that is checked."""
     if len(set(values)) > 1 and (option.name or "").endswith((*NAMING, "python", "config")):
         raise CannotRun(
             f"{option.opts[0]} is given twice. Keep one, or give each target a table "
@@ -40,7 +40,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def declared(key: str) -> Callable[[Any], Any]:
-    """The flag of the option with this config key."""
+    """Return the flag of the option with this config key."""
     option = OPTIONS[key]
     if option.kind is bool:
         return click.option(f"--{key}", is_flag=True, help=help_of(key))
@@ -68,38 +68,25 @@ running = together(rules_and_limits, _group("run"))
 
 
 def as_options(flags: dict[str, Any]) -> dict[str, Any]:
-    """Flags, as the keyword arguments of `check`. One that was not given leaves the config's."""
-    options = {key: value for key, value in flags.items() if value not in (None, (), False)}
-    if "contract" in options:
-        options["contracts"] = ",".join(options.pop("contract"))
-    if "oracle" in options:
-        options["oracles"] = options.pop("oracle")
+    """Return the flags that were given, as the keyword arguments of `check`."""
+    given = {key: value for key, value in flags.items() if value not in (None, (), False)}
+    options = {KEYS_BY_FLAG.get(key, key): value for key, value in given.items()}
+    if "contracts" in options:
+        options["contracts"] = ",".join(options["contracts"])
     for name in ("rule", "limit"):
-        options[f"{name}s"] = _pairs(name, options.pop(name, ()))
+        options[f"{name}s"] = pairs_of(f"--{name}", "KEY=VALUE", options.pop(name, ()))
     return options
 
 
 def rules_settings(flags: dict[str, Any]) -> Settings:
-    """The settings of a command that runs no target, and so takes only a target's name."""
+    """Return the settings of a command that runs no target, and so takes only a target's name."""
     settings = resolve_settings(as_options(flags))
     names = ", ".join(settings.target_names)
-    if flags.get("target") is not None and not settings.address.name:
+    if "target" in settings.flags:
         raise CannotRun(
-            f"--target {flags['target']}: the config has no target of that name. "
+            f"--target {settings.target}: the config has no target of that name. "
             f"Its named targets: {names or 'none'}."
         )
     if names and not settings.address.name:
         complain(f"Using the config's top level. For the settings of {names}, add --target NAME.")
     return settings
-
-
-def _pairs(name: str, given: tuple[str, ...]) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for pair in given:
-        key, equals, value = (part.strip() for part in pair.partition("="))
-        if not equals:
-            raise CannotRun(f"--{name} {pair}: a value is missing. Write --{name} KEY=VALUE.")
-        if any(folded(key) == folded(other) and value != pairs[other] for other in pairs):
-            raise CannotRun(f"--{name} {key} is given twice, with different values. Keep one.")
-        pairs[key] = value
-    return pairs

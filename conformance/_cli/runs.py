@@ -13,7 +13,14 @@ from .._errors import CannotRun
 from .._io.values import match
 from .._settings.address import Address, is_same_url
 from .._settings.config import NAMING
-from .._settings.settings import Settings, python_for, resolve_each_target, resolve_settings
+from .._settings.layers import overlaid
+from .._settings.settings import (
+    Settings,
+    python_for,
+    require_nearest_config,
+    resolve_each_target,
+    resolve_settings,
+)
 from . import options
 from .output import show_report
 
@@ -96,6 +103,8 @@ def compare(names: tuple[str, ...], header: tuple[str, ...], **flags: Any) -> in
             # Both sides are held to one set of rules, and those of NEW come last.
             own = settings = resolve_settings(given | {"target": side.pop("target")})
         addresses.append(_address(side, python, header, own))
+    if settings.config is None and addresses[1].text != settings.address.text:
+        require_nearest_config(addresses[1], settings.config_file)
     settings = replace(settings, flags={**settings.flags, "header": header})
     return _finish(_api.compare(addresses[0], addresses[1], settings))
 
@@ -109,11 +118,14 @@ def _address(
         raise CannotRun("One side is named both as a program and as a service. Keep one.")
     address = Address(kinds[0], side[kinds[0]], Path.cwd()) if kinds else settings.address
     if address.kind == "target":
-        return replace(address, python=python_for(side["python"] or python, settings))
+        return replace(
+            address,
+            python=python_for(python if side["python"] is None else side["python"], settings),
+        )
     # The config's headers go only to the config's own URL.
     filed = settings.address.headers if is_same_url(address.text, settings.address.text) else ()
-    headers = (headers or filed) if address.kind == "url" else ()
-    return replace(address, python=side["python"], headers=headers)
+    headers = overlaid({"header": headers}, {"header": filed})["header"]
+    return replace(address, python=side["python"], headers=headers if address.kind == "url" else ())
 
 
 def _options(flags: dict[str, Any], bisect: bool) -> dict[str, Any]:

@@ -134,10 +134,18 @@ def _number(value: Any, kind: types.IntType | types.FloatType, place: str, setti
         raise BadValue(place, f"expected at least {kind.ge}, got {number}.")
     if kind.le is not None and number > kind.le:
         raise BadValue(place, f"expected at most {kind.le:,}, got {number}.")
-    if isinstance(kind, types.FloatType):
+    decimals = -int(number.as_tuple().exponent)
+    is_float = isinstance(kind, types.FloatType)
+    if decimals == 3 and 1 <= abs(number) < 1000 and (number == int(number) or not is_float):
+        raise BadValue(
+            place,
+            f"{number} may mean {number.normalize():f} or {number * 1000:.0f}. "
+            "Write a whole number with no point.",
+        )
+    if is_float:
         return float(number)
-    # Two decimals are how dollars are written, so 12.00 may well mean 1200.
-    if number != int(number) or number.as_tuple().exponent == -2:
+    # Decimals are how dollars are written, so 12.00 may well mean 1200.
+    if number != int(number) or decimals > 1:
         hint = _MINOR_UNITS if not setting or _MONEY_KEY.search(place) else ""
         raise BadValue(place, f"expected a whole number, got {number}.{hint}")
     return int(number)

@@ -19,7 +19,7 @@ from .._errors import CannotRun
 from .._io.files import shown
 from .._settings.config import load_config
 from .._settings.settings import Settings, resolve_each_target
-from .places import import_paths, located
+from .places import import_paths, located, with_config
 
 _Gate = Callable[[], list[str]]
 """Makes one check. If that passes, it returns what the pass leaves out."""
@@ -88,8 +88,9 @@ def further_items(session: pytest.Session, targets: Sequence[str]) -> Iterator[p
 
 def _by_flag(target: str, session: pytest.Session) -> dict[str, Any]:
     # pytest is often started from above the project, where the config is not in sight.
-    config = load_config(None).path or load_config(None, session.config.rootpath).path
-    return {"target": target, "config": config}
+    here = load_config(None)
+    config = here if here.path else load_config(None, session.config.rootpath)
+    return with_config({"target": target}, config)
 
 
 class _Item(pytest.Item):

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from .._io.files import shown
-from .._settings.config import folders_above, load_config
+from .._settings.config import Config, folders_above, load_config
+from .._settings.layers import Layer
 from .._settings.options import OPTIONS
+from .._settings.settings import require_nearest_config, resolve_settings
 
 _FILE_LISTS = [key for key, option in OPTIONS.items() if option.files]
 
@@ -24,8 +26,16 @@ def located(options: dict[str, Any], folder: Path) -> dict[str, Any]:
             found[key] = [_nearest(os.fspath(path), folder) for path in value]
         elif isinstance(value, str | os.PathLike):
             found[key] = _located(key, os.fspath(value), folder)
-    found["config"] = found.get("config") or load_config(None, folder).path
-    return found
+    return found if found.get("config") else with_config(found, load_config(None, folder))
+
+
+def with_config(options: dict[str, Any], config: Config) -> dict[str, Any]:
+    """Return the options with the config that was found for them, unless the target has another."""
+    options = options | {"config": config.path}
+    settings = resolve_settings(options)
+    if Layer(settings.flags).naming:
+        require_nearest_config(settings.address, settings.config_file)
+    return options
 
 
 def _located(key: str, text: str, folder: Path) -> str:

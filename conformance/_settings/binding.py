@@ -49,15 +49,21 @@ def check_names(settings: Settings) -> None:
 def bind_contracts(
     settings: Settings, checked: Sequence[Contract], tick: Callable[[], None] = lambda: None
 ) -> dict[str, BoundContract]:
-    """Later declarations win, so flags beat the config."""
+    """Bind each checked contract. Later declarations win, so flags beat the config."""
     values: dict[tuple[str, Section], dict[str, Any]] = {
         (name, section): {}
         for name in (*registry().contracts, *(contract.name for contract in checked))
         for section in SECTIONS
     }
+    flagged: dict[tuple[str, Section, str], Any] = {}
     for declaration in settings.declarations:
         contract = _owner(declaration, checked)
         key, value = _read(declaration, contract)
+        place = contract.name, declaration.section, key
+        if declaration.by_flag and flagged.setdefault(place, value) != value:
+            raise CannotRun(
+                f"{declaration.source} is given twice, with different values. Keep one."
+            )
         values[contract.name, declaration.section][key] = value
     found = {}
     for contract in checked:

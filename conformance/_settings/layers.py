@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -12,6 +12,7 @@ from .._io.values import BadValue, folded, keyed, match, pick, read, type_of
 from .config import NAMING, Config, names_a_target
 from .options import OPTIONS, Lines
 
+_CONFIG_KEYS = [key for key, option in OPTIONS.items() if option.in_config]
 _FOR_THE_WHOLE_RUN = ("seed", "report")
 # A name becomes a folder of saved cases, and must not look like a file or a dotted module.
 _NAME = re.compile(r"\w[\w-]{0,63}")
@@ -28,6 +29,10 @@ class Declaration:
     value: Any
     source: str
 
+    @property
+    def by_flag(self) -> bool:
+        return self.source.startswith("--")
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -43,14 +48,13 @@ class Layer:
         return next((key for key in NAMING if key in self.options), None)
 
     def over(self, defaults: "Layer") -> "Layer":
-        """A named target's table, with the top level's values for what it leaves out."""
+        """Return this layer, with the values of `defaults` for what it leaves out."""
         replaced = {*NAMING} if self.naming else set()
         if self.naming and defaults.naming:
             # The top level's headers are secrets for the top level's own service.
             replaced.add("header")
         options = {key: value for key, value in defaults.options.items() if key not in replaced}
-        for key, value in self.options.items():
-            options[key] = options.get(key, ()) + value if OPTIONS[key].files else value
+        options = overlaid(self.options, options)
         sources = defaults.sources | self.sources
         return Layer(
             options,
@@ -60,9 +64,39 @@ class Layer:
         )
 
 
+def overlaid(above: dict[str, Any], below: dict[str, Any]) -> dict[str, Any]:
+    """Return the options of both. Those above win, except in the lists that add up."""
+    options = below | above
+    for key in above.keys() & below.keys():
+        option = OPTIONS[key]
+        if option.files or option.named_by:
+            named = {_name_of(value, option.named_by) for value in above[key]}
+            kept = (
+                v for v in below[key] if option.files or _name_of(v, option.named_by) not in named
+            )
+            options[key] = (*kept, *above[key])
+    return options
+
+
+def _name_of(value: str, pattern: str) -> str:
+    return folded(re.findall(pattern, value)[0])
+
+
+def pairs_of(flag: str, form: str, given: Iterable[str]) -> dict[str, str]:
+    """Return the NAME=VALUE words of one flag as a mapping. `form` shows how one is written."""
+    pairs: dict[str, str] = {}
+    for pair in given:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise CannotRun(f"{flag} {pair}: a value is missing. Write {flag} {form}.")
+        if pairs.setdefault(match(name, pairs) or name, value) != value:
+            raise CannotRun(f"{flag} {name} is given twice, with different values. Keep one.")
+    return pairs
+
+
 def flag_layer(given: Mapping[str, Any]) -> Layer:
     try:
-        options = _options({k: v for k, v in given.items() if k not in SECTIONS}, "--")
+        options = _options({k: v for k, v in given.items() if k not in SECTIONS}, "--", OPTIONS)
     except BadValue as error:
         raise CannotRun(str(error)) from None
     declarations = []
@@ -78,10 +112,11 @@ def flag_layer(given: Mapping[str, Any]) -> Layer:
 
 
 def config_layers(config: Config) -> tuple[Layer, dict[str, Layer]]:
-    """The config's top level, and each named target laid over it."""
+    """Return the config's top level, and each named target laid over it."""
     keys = [key for key in config.table if folded(key) == "targets"]
     try:
-        top = _layer(config, {k: v for k, v in config.table.items() if k not in keys}, "")
+        others = {k: v for k, v in config.table.items() if folded(k) not in ("targets", "audits")}
+        top = table_layer(config, others, "")
         named: dict[str, Layer] = {}
         for key in keys:
             for name, table in _target_tables(key, config.table[key]):
@@ -107,7 +142,7 @@ def _target_tables(key: str, tables: Any) -> Iterator[tuple[str, dict[str, Any]]
 
 
 def _target_layer(config: Config, table: dict[str, Any], place: str, top: Layer) -> Layer:
-    layer = _layer(config, table, f"{place}.")
+    layer = table_layer(config, table, f"{place}.")
     for key in _FOR_THE_WHOLE_RUN:
         if key in layer.options:
             raise BadValue(f"{place}.{key}", f"a run has one {key}. Move this to the top level.")
@@ -116,14 +151,17 @@ def _target_layer(config: Config, table: dict[str, Any], place: str, top: Layer)
     return layer
 
 
-def _layer(config: Config, table: dict[str, Any], prefix: str) -> Layer:
+def table_layer(
+    config: Config, table: dict[str, Any], prefix: str, keys: Collection[str] = _CONFIG_KEYS
+) -> Layer:
+    """Read one table of the config, which stands at `prefix` and may hold these keys."""
     tables = {name: value for name, value in table.items() if isinstance(value, dict)}
     for name, inner in tables.items():
         if match(name, NAMING):
             place = ".".join([prefix + name, *inner][:2])
             raise BadValue(place, f"{name} takes text, not a table. {_HOW}")
     tables = {name: value for name, value in tables.items() if not match(name, OPTIONS)}
-    options = _options({key: value for key, value in table.items() if key not in tables}, prefix)
+    options = _options({k: v for k, v in table.items() if k not in tables}, prefix, keys)
     return Layer(
         options,
         tuple(_declarations(config, tables, prefix)),
@@ -132,10 +170,9 @@ def _layer(config: Config, table: dict[str, Any], prefix: str) -> Layer:
     )
 
 
-def _options(given: Mapping[str, Any], prefix: str) -> dict[str, Any]:
-    """The options as their types. `prefix` is "--" for flags, else their place in the config."""
+def _options(given: Mapping[str, Any], prefix: str, keys: Collection[str]) -> dict[str, Any]:
+    """Read each option as its type. `prefix` is "--" for flags, else their place in the config."""
     options = {}
-    keys = [key for key, option in OPTIONS.items() if prefix == "--" or option.in_config]
     for key, value in keyed(given, keys, prefix.strip("-.")).items():
         kind = OPTIONS[key].kind
         if kind is Lines:

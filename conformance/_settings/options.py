@@ -6,12 +6,13 @@ default, and whether the command that repeats a failure passes it on.
 
 import secrets
 from dataclasses import dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-Group = Literal["target", "search", "run", "config", "csv"]
+Group = Literal["target", "search", "run", "config", "csv", "audit"]
 
 Seconds = Annotated[float, Meta(gt=0, le=10**8)]
 Lines = list[str]
@@ -36,242 +37,184 @@ class Option:
     """The command that repeats a failure passes it on, if that command has the group."""
     files: bool = False
     """Its values are paths, which Settings holds as absolute ones. A flag adds to the config's."""
+    named_by: str = ""
+    """A pattern for a value's name. A flag adds to the config's, and replaces that of its name."""
 
 
-def _option(default: Any, option: Option) -> Any:
+def _option(group: Group, default: Any, kind: Any, metavar: str, help: str, **more: Any) -> Any:
+    metadata = {"option": Option(group, kind, metavar, help, **{"many": kind is Lines, **more})}
     if callable(default):
-        return field(default_factory=default, metadata={"option": option})
-    return field(default=default, metadata={"option": option})
+        return field(default_factory=default, metadata=metadata)
+    return field(default=default, metadata=metadata)
 
 
-def _of_csv(default: Any, kind: Any, metavar: str, help: str) -> Any:
-    """These describe the files of one run, so the config has no keys for them."""
-    many = kind is Lines
-    return _option(
-        default, Option("csv", kind, metavar, help, many=many, in_config=False, in_repeat=True)
-    )
+_target = partial(_option, "target")
+_search = partial(_option, "search", in_repeat=True)
+_config = partial(_option, "config", in_repeat=True)
+_run = partial(_option, "run", in_repeat=True)
+# These describe one export, so in the config they stand only in a table [audits.NAME].
+_csv = partial(_option, "csv", in_config=False, in_repeat=True)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    target: str | None = _option(
+    target: str | None = _target(
         None,
-        Option(
-            "target",
-            str,
-            "TARGET",
-            "A file, module or entry point, with an optional :function; or a name in the config.",
-        ),
+        str,
+        "TARGET",
+        "A file, module or entry point, with an optional :function; or a name in the config.",
     )
-    exec: str | None = _option(
-        None, Option("target", str, "COMMAND", "A program that speaks the line protocol.")
+    exec: str | None = _target(None, str, "COMMAND", "A program that speaks the line protocol.")
+    url: str | None = _target(None, str, "URL", "A service that answers POST URL/CONTRACT.")
+    python: str | None = _target(
+        None, str, "PATH", "Run a Python target under this interpreter (3.9 or later)."
     )
-    url: str | None = _option(
-        None, Option("target", str, "URL", "A service that answers POST URL/CONTRACT.")
-    )
-    python: str | None = _option(
-        None,
-        Option("target", str, "PATH", "Run a Python target under this interpreter (3.9 or later)."),
-    )
-    header: tuple[str, ...] = _option(
+    header: tuple[str, ...] = _target(
         (),
-        Option(
-            "target",
-            Lines,
-            "'NAME: VALUE'",
-            "Send with each request; $NAME reads the environment.",
-            many=True,
-        ),
+        Lines,
+        "'NAME: VALUE'",
+        "Send with each request; $NAME reads the environment.",
+        named_by="[^:]*",
     )
 
-    seed: int = _option(
+    seed: int = _search(
         lambda: secrets.randbelow(10**9),
-        Option("search", int, "N", "Make the same cases again.  [default: random]"),
+        int,
+        "N",
+        "Make the same cases again.  [default: random]",
+        in_repeat=False,
     )
-    cases: int | None = _option(
+    cases: int | None = _search(
         20_000,
-        Option(
-            "search",
-            Annotated[int, Meta(ge=1, le=10**15)],
-            "N",
-            "Cases for each contract.  [default: {default}, or no cap with --time]",
-            in_repeat=True,
-        ),
+        Annotated[int, Meta(ge=1, le=10**15)],
+        "N",
+        "Cases for each contract.  [default: {default}, or no cap with --time]",
     )
-    time: float | None = _option(
+    time: float | None = _search(
         60,
-        Option(
-            "search",
-            Seconds,
-            "SECONDS",
-            "Time for each contract.  [default: {default}, or no cap with --cases]",
-            in_repeat=True,
-        ),
+        Seconds,
+        "SECONDS",
+        "Time for each contract.  [default: {default}, or no cap with --cases]",
     )
-    jobs: int = _option(
+    jobs: int = _search(
         1,
-        Option(
-            "search",
-            Annotated[int, Meta(ge=1, le=256)],
-            "N",
-            "Search in this many processes.  [default: {default}]",
-        ),
+        Annotated[int, Meta(ge=1, le=256)],
+        "N",
+        "Search in this many processes.  [default: {default}]",
+        in_repeat=False,
     )
-    hints: tuple[Path, ...] = _option(
+    hints: tuple[Path, ...] = _search(
         (),
-        Option(
-            "search",
-            Lines,
-            "PATH",
-            "Also try the numbers in this source file or folder, in any language.",
-            many=True,
-            in_repeat=True,
-            files=True,
-        ),
+        Lines,
+        "PATH",
+        "Also try the numbers in this source file or folder, in any language.",
+        files=True,
     )
 
-    oracles: tuple[Path, ...] = _option(
-        (),
-        Option(
-            "config",
-            Lines,
-            "FILE",
-            "Add the contracts of this Python file's @oracle functions.",
-            flag="oracle",
-            many=True,
-            in_repeat=True,
-            files=True,
-        ),
+    oracles: tuple[Path, ...] = _config(
+        (), Lines, "FILE", "Add the contracts of this Python file.", flag="oracle", files=True
     )
-    config: str | None = _option(
-        None,
-        Option(
-            "config",
-            str,
-            "FILE",
-            "Use this config, not the nearest one.",
-            in_config=False,
-            in_repeat=True,
-        ),
+    config: str | None = _config(
+        None, str, "FILE", "Use this config, not the nearest one.", in_config=False
     )
 
-    contracts: tuple[str, ...] = _option(
+    contracts: tuple[str, ...] = _run(
         (),
-        Option(
-            "run",
-            Annotated[tuple[str, ...], Meta(min_length=1)],
-            "NAME",
-            "Check only this contract, which must be offered.",
-            flag="contract",
-            many=True,
-        ),
+        Annotated[tuple[str, ...], Meta(min_length=1)],
+        "NAME",
+        "Check only this contract, which must be offered.",
+        flag="contract",
+        many=True,
+        in_repeat=False,
     )
-    timeout: float = _option(
-        10,
-        Option(
-            "run",
-            Seconds,
-            "SECONDS",
-            "The time for one call.  [default: {default}]",
-            in_repeat=True,
-        ),
+    timeout: float = _run(10, Seconds, "SECONDS", "The time for one call.  [default: {default}]")
+    start_timeout: float = _run(
+        60, Seconds, "SECONDS", "The time for a target to start.  [default: {default}]"
     )
-    start_timeout: float = _option(
+    shrink_time: float = _run(
         60,
-        Option(
-            "run",
-            Seconds,
-            "SECONDS",
-            "The time for a target to start.  [default: {default}]",
-            in_repeat=True,
-        ),
+        Annotated[float, Meta(ge=0, le=10**8)],
+        "SECONDS",
+        "The time to shrink and diagnose.  [default: {default}]",
+        in_repeat=False,
     )
-    shrink_time: float = _option(
-        60,
-        Option(
-            "run",
-            Annotated[float, Meta(ge=0, le=10**8)],
-            "SECONDS",
-            "The time to shrink and diagnose.  [default: {default}]",
-        ),
-    )
-    rate: float | None = _option(
+    rate: float | None = _run(
         None,
-        Option(
-            "run",
-            Annotated[float, Meta(gt=0, le=10**8)],
-            "N",
-            "Call the target at most this many times a second, over all jobs.",
-            in_repeat=True,
-        ),
+        Annotated[float, Meta(gt=0, le=10**8)],
+        "N",
+        "Call the target at most this many times a second, over all jobs.",
     )
-    laws_only: bool = _option(
-        False,
-        Option(
-            "run",
-            bool,
-            "",
-            "Fail only an answer that breaks a law of the contract.",
-            in_repeat=True,
-        ),
+    laws_only: bool = _run(
+        False, bool, "", "Fail only an answer that breaks a law of the contract."
     )
-    allow: tuple[str, ...] = _option(
+    allow: tuple[str, ...] = _run(
         (),
-        Option(
-            "run",
-            tuple[str, ...],
-            "FAULT",
-            "Tolerate a known fault's answers, or an error written TYPE@PLACE.",
-            many=True,
-            in_repeat=True,
-        ),
+        tuple[str, ...],
+        "FAULT",
+        "Tolerate a known fault's answers, or an error written TYPE@PLACE.",
+        many=True,
     )
-    no_save: bool = _option(
-        False, Option("run", bool, "", "Do not save failing cases in .lastcent/.")
+    no_save: bool = _run(
+        False, bool, "", "Do not save failing cases in .lastcent/.", in_repeat=False
     )
-    report: tuple[str, ...] = _option(
-        (),
-        Option(
-            "run", Lines, "PATH", "Write a report: .json, .xml (JUnit), .md or .html.", many=True
-        ),
+    report: tuple[str, ...] = _run(
+        (), Lines, "PATH", "Write a report: .json, .xml (JUnit), .md or .html.", in_repeat=False
     )
 
-    id: str | None = _of_csv(None, str, "COLUMN", "Rows with the same value here are one record.")
-    column: tuple[str, ...] = _of_csv(
-        (), Lines, "NAME=HEADER", "The file's own header for a field."
+    audit: str | None = _csv(
+        None, str, "NAME", "Use the config's table [audits.NAME].", flag="as", in_repeat=False
     )
-    decimals: int | None = _of_csv(
+    id: str | None = _csv(None, str, "COLUMN", "Rows with the same value here are one record.")
+    column: tuple[str, ...] = _csv(
+        (), Lines, "NAME=HEADER", "The file's own header for a field.", named_by="[^=]*"
+    )
+    decimals: int | None = _csv(
         None, Annotated[int, Meta(ge=0, le=18)], "N", "Money is in major units, with N decimals."
     )
-    decimal_mark: str | None = _of_csv(
+    decimal_mark: str | None = _csv(
         None, Literal["point", "comma"], "point|comma", "For numbers that do not settle it."
     )
-    date_order: str | None = _of_csv(
+    date_order: str | None = _csv(
         None, Literal["dmy", "mdy", "ymd"], "dmy|mdy|ymd", "For dates that do not settle it."
     )
-    unit: tuple[str, ...] = _of_csv(
+    unit: tuple[str, ...] = _csv(
         (),
         Lines,
         "NAME=UNIT",
         "money, count, percent or fraction, where an own rule does not say.",
+        named_by="[^=]*",
     )
-    sheet: str | None = _of_csv(
-        None, str, "NAME", "The sheet of a workbook that holds the records."
+    sheet: str | None = _csv(None, str, "NAME", "The sheet of a workbook that holds the records.")
+    set: tuple[str, ...] = _csv(
+        (),
+        Lines,
+        "NAME=VALUE",
+        "A field that the file lacks, the same in every record.",
+        named_by="[^=]*",
     )
-    set: tuple[str, ...] = _of_csv(
-        (), Lines, "NAME=VALUE", "A field that the file lacks, the same in every record."
+    value: tuple[str, ...] = _csv(
+        (),
+        Lines,
+        "NAME=THEIRS:OURS",
+        "The file's own word for one of a field's choices.",
+        named_by=".*(?=:)|.*",
     )
-    value: tuple[str, ...] = _of_csv(
-        (), Lines, "NAME=THEIRS:OURS", "The file's own word for one of a field's choices."
+    blank: tuple[str, ...] = _csv(
+        (), Lines, "TEXT", "The file's own mark for an empty cell.", named_by=".*"
     )
-    blank: tuple[str, ...] = _of_csv((), Lines, "TEXT", "The file's own mark for an empty cell.")
-    one_record: bool = _of_csv(False, bool, "", "All the rows are one record.")
+    one_record: bool = _csv(False, bool, "", "All the rows are one record.")
+
+    mismatches: str | None = _option(
+        "audit", None, str, "FILE.csv", "Write a row for each difference.", in_config=False
+    )
 
 
 OPTIONS: dict[str, Option] = {
     declared.name.replace("_", "-"): declared.metadata["option"] for declared in fields(Options)
 }
 """Each option by its config key."""
+KEYS_BY_FLAG = {option.flag: key for key, option in OPTIONS.items() if option.flag}
+"""The config key of each flag that has another name."""
 
 
 def help_of(key: str) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import CannotRun
+from .._io.files import shown
 from .._io.values import match
-from .address import Address, is_same_url
+from .address import Address, is_same_url, split_target
+from .audits import with_audit_table
 from .config import Config, load_config
-from .layers import Declaration, Layer, config_layers, flag_layer
+from .layers import Declaration, Layer, config_layers, flag_layer, overlaid
 from .options import OPTIONS, Options
 
 
@@ -41,12 +43,13 @@ class Settings(Options):
 
 
 def resolve_settings(given: Mapping[str, Any]) -> Settings:
-    """The settings of the named target that `target` gives, else those of the top level."""
+    """Return the settings of the named target that `target` gives, else the top level's."""
     given = {key: value for key, value in given.items() if value is not None}
     progress = given.pop("progress", False)
     flags = flag_layer(given)
     config = load_config(Path(flags.options["config"]) if "config" in flags.options else None)
     top, named = config_layers(config)
+    flags = with_audit_table(flags, config)
     name = match(flags.options.get("target"), named) or ""
     if name:
         flags = replace(flags, options=_without(flags.options, "target"))
@@ -68,7 +71,7 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         address=_address(flags, filed, config.folder, name),
         declarations=filed.declarations + flags.declarations,
         config_file=replace(config, target=name),
-        tables=filed.tables,
+        tables=filed.tables | flags.tables,
         sources={key: where for key, where in filed.sources.items() if key not in flags.options},
         flags=flags.options,
         report_paths=tuple(reports_folder / path for path in options.get("report", ())),
@@ -78,10 +81,13 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
 
 
 def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
-    """Settings for the target that is given, else for each of the config's named targets."""
+    """Return settings for the target that is given, else for each of the config's named targets."""
     whole = resolve_settings({**given, "python": None, "header": None})
     if not whole.target_names or whole.address.name or Layer(whole.flags).naming:
-        return [resolve_settings(given)]
+        settings = resolve_settings(given)
+        if settings.config is None and Layer(settings.flags).naming:
+            require_nearest_config(settings.address, settings.config_file)
+        return [settings]
     names = whole.target_names
     if len(names) > 1:
         _require_flags_for_all(given, whole)
@@ -102,6 +108,29 @@ def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
                 "Check its spelling, or name a target."
             )
     return each
+
+
+def require_nearest_config(address: Address, config: Config) -> None:
+    """Refuse a target that has a config of its own, other than the one that this run found."""
+    path = _path_of(address)
+    nearest = path and load_config(None, path if path.is_dir() else path.parent).path
+    if nearest and not (config.path and nearest.samefile(config.path)):
+        other = f", or --config {shown(config.path)}" if config.path else ""
+        raise CannotRun(
+            f"{address.label} has a config of its own, which is not the one of the current "
+            f"folder. Choose one: add --config {shown(nearest)}{other}."
+        )
+
+
+def _path_of(address: Address) -> Path | None:
+    """Return the target's file or package, or the last file that its command names."""
+    names = (address.text or "").split()[::-1] if address.kind == "exec" else []
+    if address.kind == "target":
+        module = split_target(address.text)[0]
+        names = [module, module.replace(".", "/") + ".py", module.replace(".", "/")]
+    exists = os.path.exists if address.kind == "target" else os.path.isfile
+    paths = (os.path.abspath(address.folder / name) for name in names)
+    return next((Path(path) for path in paths if exists(path)), None)
 
 
 def top_level_only(settings: Settings) -> tuple[str, str] | None:
@@ -132,32 +161,46 @@ def _without(options: dict[str, Any], key: str) -> dict[str, Any]:
 
 
 def _address(flags: Layer, filed: Layer, folder: Path, name: str) -> Address:
-    """A target named by a flag replaces the config's, and gets none of the config's secrets."""
+    """Return the target. One named by a flag gets none of the config's secrets."""
     named = flags if flags.naming else filed
     kind = named.naming or "target"
     python = _interpreter(flags.options.get("python"), Path.cwd())
     if kind == "target" and not python:
         python = _interpreter(filed.options.get("python"), folder)
+    if "target" in flags.options:
+        _require_configs_function(flags.options["target"], filed, folder)
     url = named.options.get("url")
-    ours = kind == "url" and is_same_url(filed.options.get("url", url), url)
+    is_filed_url = kind == "url" and is_same_url(filed.options.get("url", url), url)
     return Address(
         kind=kind,
         text=named.options.get(kind),
         folder=Path.cwd() if flags.naming else folder,
         python=python,
-        headers=flags.options.get("header") or (filed.options.get("header", ()) if ours else ()),
+        headers=overlaid(flags.options, filed.options if is_filed_url else {}).get("header", ()),
         name=name,
     )
 
 
+def _require_configs_function(target: str, filed: Layer, folder: Path) -> None:
+    """Refuse a flag that names the config's module without the function that the config chose."""
+    module, function = split_target(filed.options.get("target"))
+    if function and os.path.abspath(target) in map(os.path.abspath, (module, folder / module)):
+        raise CannotRun(
+            f"The config names the function {function} of {target}, and the command names none. "
+            f"Write {target}:FUNCTION, or leave the target out to check {function}."
+        )
+
+
 def python_for(flag: str | None, settings: Settings) -> str | None:
-    """The interpreter for a Python target other than the config's own, which may be a program."""
+    """Return the interpreter for a Python target that is not the one in the config."""
     filed = settings.python if "python" in settings.sources else None
     return _interpreter(flag, Path.cwd()) or _interpreter(filed, settings.config_file.folder)
 
 
 def _interpreter(python: str | None, folder: Path) -> str | None:
-    """A path is taken from the folder in which it was written. A bare name is left for PATH."""
+    """Return a path from the folder in which it was written, or a bare name as it is, for PATH."""
+    if python is not None and not python.strip():
+        raise CannotRun("--python is empty. Name an interpreter, or leave the option out.")
     if python and os.path.dirname(python):
         python = os.path.join(folder, os.path.expanduser(python))
         if os.path.isdir(python):

@@ -38,7 +38,7 @@ def repeat_command(
         declared = bound.declared(section)
         for key, value in values.items():
             # A flag may have set a key back to its default, against the config.
-            by_flag = any(one.source.startswith("--") and match(one.key, [key]) for one in given)
+            by_flag = any(one.by_flag and match(one.key, [key]) for one in given)
             if key in declared or by_flag:
                 words += [f"--{section[:-1]}", f"{bound.contract.name}.{key}={setting(value)}"]
     words += _passed_on(settings, searching=start[0] == "check")

@@ -144,6 +144,7 @@ def test_records_that_straddle_the_read_buffer_keep_their_lines():
             "line 3: input.earned: expected a whole number, got 12.00",
         ),
         (ORDER.replace("1250", '"1,250"'), "line 3: input.earned: expected a number"),
+        (ORDER.replace("1250", "10.000"), "line 3: input.earned: 10.000 may mean 10 or 10000"),
         (ORDER.replace("[1, 1]", "[1, true]"), "line 3: input.refunds[1]: expected a number"),
         (ORDER.replace("balance", "earned"), "line 3: the key 'earned' is given twice"),
         (ORDER.replace("balance", "EARNED"), "line 3: input.EARNED: this key is given twice"),

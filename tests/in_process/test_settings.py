@@ -183,3 +183,107 @@ def test_a_nul_is_refused_and_a_windows_path_that_spells_one_is_not():
     assert resolve_settings({"target": "dir\\x001\\t.py"}).address.text == "dir\\x001\\t.py"
     with pytest.raises(CannotRun, match="NUL"):
         resolve_settings({"hints": ["a\0b"]})
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {"cases": "20.000"},
+        {"cases": "2.500"},
+        {"time": "1.000"},
+        {"limits": {"max_amount": "10.000"}},
+        {"limits": {"max_amount": "1250.000"}},
+        {"python": ""},
+        {"python": " ", "exec": "program"},
+        {"rules": {"rounding": "floor", f"{REFUND}.rounding": "ceil"}},
+        {"limits": {f"{REFUND}.max_amount": 9, "Refund_Clawback.max-amount": 99}},
+    ],
+    ids=str,
+)
+def test_a_flag_that_is_empty_or_has_two_meanings_is_refused(flags):
+    with pytest.raises(CannotRun):
+        bind_named(REFUND, resolve_settings(flags))
+
+
+@pytest.mark.parametrize("text", ["cases = 20.000", f"[{REFUND}.limits]\nmax_amount = 10.000"])
+def test_a_point_that_may_part_thousands_is_refused_in_the_config(text):
+    write("lastcent.toml", text)
+    with pytest.raises(CannotRun, match="may mean"):
+        bind_named(REFUND, resolve_settings({}))
+
+
+def test_plain_numbers_and_one_value_in_two_spellings_are_taken():
+    limits = {"max_amount": "1e4", f"{REFUND}.max_amount": "10000.0"}
+    settings = resolve_settings({"timeout": "1.250", "limits": limits})
+    assert settings.timeout == 1.25
+    assert bind_named(REFUND, settings).declared("limits") == {"max_amount": 10_000}
+
+
+def test_headers_add_up_and_the_nearest_of_a_name_wins():
+    write("lastcent.toml", CONFIG + 'header = ["Tenant: a", "Region: eu"]')
+    headers = resolve_settings({"target": "web", "header": ["tenant: b"]}).address.headers
+    assert headers == ("Authorization: $TOKEN", "Region: eu", "tenant: b")
+
+
+def test_a_flag_may_not_drop_the_configs_function():
+    write("lastcent.toml", 'target = "money.py:split"')
+    with pytest.raises(CannotRun, match="split"):
+        resolve_settings({"target": "./money.py"})
+    assert resolve_settings({"target": "money.py:other"}).address.text == "money.py:other"
+
+
+@pytest.mark.parametrize("has_top_config", [True, False])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {"target": "svc/src/fees.py"},
+        {"target": "svc.src.fees:allocation"},
+        {"target": "svc"},
+        {"exec": "python svc/src/fees.py --quiet"},
+    ],
+    ids=str,
+)
+def test_a_target_with_a_config_of_its_own_needs_a_choice(flags, has_top_config):
+    write("svc/src/fees.py", "")
+    if not has_top_config:
+        Path("lastcent.toml").unlink()
+    assert resolve_each_target(flags)
+    write("svc/pyproject.toml", "[tool.lastcent]\ncases = 7")
+    with pytest.raises(CannotRun, match="--config svc/pyproject.toml"):
+        resolve_each_target(flags)
+    assert resolve_each_target(flags | {"config": "svc/pyproject.toml"})[0].cases == 7
+
+
+AUDIT = """
+[audits.bets]
+contract = "refund-clawback"
+oracle = "rule.py"
+target = "eu"
+mismatches = "out/rows.csv"
+rule = ["shortfall=debt"]
+one-record = true
+column = {earned = "Points", refunds.amount = "Back"}
+value = ["kind=Won:win", "kind=Lost:lose"]
+"""
+
+
+def test_an_audit_table_lies_under_the_flags(monkeypatch):
+    top = write("lastcent.toml", CONFIG + AUDIT).absolute().parent
+    Path("below").mkdir()
+    monkeypatch.chdir("below")
+    found = resolve_settings({"audit": "bets", "column": "Earned=Pts", "value": "kind=Won:void"})
+    assert found.column == ("refunds.amount=Back", "Earned=Pts")
+    assert found.value == ("kind=Lost:lose", "kind=Won:void")
+    assert (found.flags["contracts"], found.address.name) == ((REFUND,), "eu")
+    assert (found.oracles, found.mismatches) == ((top / "rule.py",), "../out/rows.csv")
+    assert found.one_record and found.declarations[-1].value == "debt"
+    assert not resolve_settings({}).one_record
+    with pytest.raises(CannotRun, match="bets"):
+        resolve_settings({"audit": "orders"})
+
+
+@pytest.mark.parametrize("line", ["decimal = 2", "decimals = 99", "rule = 3", "contracts = 'a'"])
+def test_a_slip_in_an_audit_table_is_refused_with_its_line(line):
+    write("lastcent.toml", AUDIT + line)
+    with pytest.raises(CannotRun, match="lastcent.toml, line "):
+        resolve_settings({})
