@@ -1,5 +1,6 @@
 """Time, and the request to stop. Nothing else in the kit reads the time, so tests can fake it."""
 
+import os
 import threading
 import time
 
@@ -11,8 +12,12 @@ class Clock:
         self._stop = threading.Event()
 
     def now(self) -> float:
-        """Seconds from an arbitrary start, which all the processes of a machine share."""
+        """Return seconds from an arbitrary start, which all the processes of a machine share."""
         return time.monotonic()
+
+    def timestamp(self) -> str:
+        """Return the date and time in UTC, as ISO 8601 text."""
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
     def sleep(self, seconds: float) -> None:
         """Wait that long, or until a stop is requested."""
@@ -31,6 +36,6 @@ class Clock:
             raise Interrupted
 
 
-def zone_changes_clocks() -> bool:
-    """Whether this machine's time zone has summer time."""
-    return bool(time.daylight)
+def time_zone() -> str:
+    """Return the name of the time zone that a target's process inherits."""
+    return os.environ.get("TZ") or "/".join(dict.fromkeys(time.tzname))

@@ -19,6 +19,10 @@ from ._results import OUTSIDE as OUTSIDE
 from ._results import Exposure as Exposure
 from ._results import Verdict as Verdict
 from ._results import overall as overall
+from ._scope import Code as Code
+from ._scope import Range as Range
+from ._scope import Scope as Scope
+from ._scope import SourceFile as SourceFile
 from ._sections import Section as Section
 from ._sections import code as code
 from ._sections import prose as prose

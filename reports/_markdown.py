@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ._failure_sections import failure_sections
 from ._result_sections import (
+    checked_code,
     closing_line,
     not_offered_lines,
     result_sections,
@@ -35,7 +36,8 @@ def markdown(report: Report) -> str:
             blocks += [f"## {_text(title(result, failure))}", *_blocks(failure_sections(failure))]
     for result in report.results:
         if result.verdict != "not-checked":
-            blocks += [f"## {_text(title(result))}", *_blocks(result_sections(result))]
+            sections = [*result_sections(result), *checked_code(result)]
+            blocks += [f"## {_text(title(result))}", *_blocks(sections)]
         if result.situations:
             situations = _table(situation_table(result).rows)
             blocks += ["<details><summary>Situations met</summary>", situations, "</details>"]

@@ -8,6 +8,7 @@ from ._failure_sections import headline
 from ._failures import Failure
 from ._qualifications import qualifications
 from ._results import ANY_CONTRACT, NOT_OFFERED, Exposure, Report, Result, Verdict
+from ._scope import code_sections, scope_sections
 from ._sections import Section, code, prose, table
 from ._text import counted, setting, visible, visible_lines
 
@@ -29,7 +30,7 @@ def verdict_rows(report: Report) -> list[list[str]]:
 
 
 def tabled(report: Report) -> list[Result]:
-    """The results that get a row each. The others share a line."""
+    """Return the results that get a row each: all but the contracts that nobody asked for."""
     return [result for result in report.results if not _is_not_offered(result)]
 
 
@@ -38,7 +39,7 @@ def _is_not_offered(result: Result) -> bool:
 
 
 def not_offered_lines(report: Report) -> list[str]:
-    """A line for each target, with the contracts that it does not offer."""
+    """Return a line for each target, with the contracts that it does not offer."""
     names: dict[str, list[str]] = {}
     for result in filter(_is_not_offered, report.results):
         names.setdefault(result.target, []).append(result.contract)
@@ -61,7 +62,8 @@ def closing_line(report: Report) -> str:
         return visible("; ".join([f"{verdict}: {audit_summary(audits)}", *qualifications(report)]))
     verdicts = Counter(result.verdict for result in report.results)
     counts = [f"{verdicts[key]} {words}" for key, words in _VERDICTS.items() if verdicts[key]]
-    parts = [", ".join(counts) or "nothing checked", f"seed {report.seed}"]
+    cases = counted(sum(result.cases for result in report.results), "case")
+    parts = [f"{', '.join(counts) or 'nothing checked'} in {cases}", f"seed {report.seed}"]
     return visible(f"{verdict}: {'; '.join([*parts, *qualifications(report)])}")
 
 
@@ -71,8 +73,8 @@ def title(result: Result, failure: Failure | None = None) -> str:
     return visible(f"{result.target}{contract}: {what}")
 
 
-def result_sections(result: Result) -> Iterator[Section]:
-    """What the verdict holds for, and what it rests on."""
+def result_sections(result: Result, whole: bool = True) -> Iterator[Section]:
+    """Yield what the verdict holds for and rests on. Unless `whole`, that takes a few lines."""
     if result.audit:
         yield from audit_sections(result.audit)
     if result.reason:
@@ -94,9 +96,11 @@ def result_sections(result: Result) -> Iterator[Section]:
         yield prose("Declared", f"not at their defaults: {', '.join(result.declared)}")
     if result.unchecked_fields:
         yield prose("Unchecked", f"the answer's {', '.join(result.unchecked_fields)}")
-    if result.sources:
+    if result.scope:
+        yield from scope_sections(result.scope, whole)
+    if result.sources and (whole or not result.failures):
         yield prose("Cases", _tallies(result.sources))
-    if result.calls > result.cases:
+    if result.calls > result.cases and whole:
         yield prose("Calls", f"{result.calls:,} in all")
     if result.skipped:
         yield prose(
@@ -104,7 +108,7 @@ def result_sections(result: Result) -> Iterator[Section]:
         )
     if result.left_out:
         yield prose("Left out", _tallies(result.left_out))
-    if result.out_of_reach:
+    if result.out_of_reach and (whole or not result.failures):
         yield prose(
             "Not met",
             f"out of reach under these rules and limits: {'; '.join(result.out_of_reach)}",
@@ -128,6 +132,11 @@ def result_sections(result: Result) -> Iterator[Section]:
         yield prose("Warning", *result.warnings)
 
 
+def checked_code(result: Result) -> list[Section]:
+    """Return the sections that say exactly which code was checked."""
+    return list(code_sections(result.scope)) if result.scope else []
+
+
 def _exposure(label: str, noun: str, exposure: Exposure | None) -> Iterator[Section]:
     if exposure is None:
         return
@@ -147,7 +156,10 @@ def situation_table(result: Result) -> Section:
 
 
 def versions_line(report: Report) -> str:
-    return visible(", ".join(f"{name} {version}" for name, version in report.versions.items()))
+    versions = ", ".join(f"{name} {version}" for name, version in report.versions.items())
+    return visible(
+        f"Checked at {report.checked_at} with {versions}" if report.checked_at else versions
+    )
 
 
 def _tallies(counts: dict[str, int]) -> str:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ._audit import Audit
 from ._failures import Failure
+from ._scope import Scope
 
 Verdict = Literal["pass", "fail", "inconclusive", "error", "not-checked"]
 
@@ -64,8 +65,13 @@ class Result(Struct, kw_only=True):
     calls: int = 0
     """Every call to the target: the cases, and then retries, diagnosis and shrinking."""
     loaded: list[str] = []
+    scope: Scope | None = None
+    """None if the target never ran, or in a report of a release that had no scope."""
     caveats: list[str] = []
-    """Some of the warnings again, in a few words each, for the closing line."""
+
+    def __bool__(self) -> bool:
+        """Return whether it passed, so that `assert result` is a gate."""
+        return self.verdict == "pass"
 
 
 class Report(Struct, kw_only=True):
@@ -76,20 +82,21 @@ class Report(Struct, kw_only=True):
     results: list[Result]
     warnings: list[str] = []
     versions: dict[str, str] = {}
+    checked_at: str | None = None
     caveats: list[str] = []
 
     def __bool__(self) -> bool:
-        """Only a pass is true, so that `assert check(...)` is a gate."""
+        """Return whether the run passed, so that `assert check(...)` is a gate."""
         return self.exit_status == 0
 
     @property
     def exit_status(self) -> int:
-        """0 pass, 1 fail, 2 could not run, 3 inconclusive, 130 interrupted."""
+        """Return 0 pass, 1 fail, 2 could not run, 3 inconclusive, 130 interrupted."""
         return _INTERRUPTED if self.interrupted else _STATUS.get(self.verdict, _STATUS["error"])
 
 
 def overall(results: list[Result], interrupted: bool) -> Verdict:
-    """The worst verdict. A run that checked nothing, or was cut short, never passes."""
+    """Return the worst verdict. A run that checked nothing, or was cut short, never passes."""
     verdicts = {result.verdict for result in results}
     if interrupted:
         verdicts.add("inconclusive")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ._failure_sections import failure_sections
 from ._result_sections import (
+    checked_code,
     closing_line,
     not_offered_lines,
     result_sections,
@@ -15,7 +16,7 @@ from ._result_sections import (
 )
 from ._results import Report, Result
 from ._sections import Section, prose
-from ._text import inert
+from ._text import counted, inert
 
 _LABEL = 12
 _FIGURE = re.compile(r"[-+]?[0-9][0-9,.]*( s)?|\.\.\.|")
@@ -23,11 +24,13 @@ _COLOURS = {"PASS": 32, "FAIL": 31, "ERROR": 31, "INCONCLUSIVE": 33, "INTERRUPTE
 
 
 def terminal(report: Report, *, width: int = 80, colour: bool = False) -> str:
-    """Detail first and the verdicts last, where a terminal leaves them in view."""
+    """Return the report as text: the failures first, and the verdicts last, in view."""
+    has_failed = any(result.verdict == "fail" for result in report.results)
     blocks = [
-        result_text(result, width=width, colour=colour)
-        for result in sorted(report.results, key=lambda result: result.verdict != "pass")
-        if result.verdict != "not-checked"
+        result_text(result, width=width, colour=colour, whole=False)
+        for result in sorted(report.results, key=lambda result: result.verdict != "fail")
+        # Beside a failure, a pass needs only its row of the table.
+        if result.verdict != "not-checked" and not (has_failed and result and not result.warnings)
     ]
     if report.warnings:
         blocks.append("\n".join(laid_out([prose("Warning", *report.warnings)], width)))
@@ -46,17 +49,23 @@ def terminal(report: Report, *, width: int = 80, colour: bool = False) -> str:
     return inert("\n\n".join(blocks)) + "\n"
 
 
-def result_text(result: Result, *, width: int = 80, colour: bool = False) -> str:
-    sections = list(result_sections(result))
+def result_text(
+    result: Result, *, width: int = 80, colour: bool = False, whole: bool = True
+) -> str:
+    """Return one result as text: its failures, and then what its verdict holds for."""
+    blocks = [
+        [_painted(title(result, failure), 31, colour), *laid_out(failure_sections(failure), width)]
+        for failure in result.failures
+    ]
+    sections = [*result_sections(result, whole), *(checked_code(result) if whole else ())]
     if result.situations and result.verdict == "inconclusive":
         sections.append(situation_table(result))
     elif result.situations and result.verdict == "pass":
         counts = "; ".join(f"{name} ({count:,})" for name, count in result.situations.items())
-        sections.append(prose("Met", counts))
-    blocks = [[_painted(title(result), 1, colour), *laid_out(sections, width)]]
-    for failure in result.failures:
-        heading = _painted(title(result, failure), 31, colour)
-        blocks.append([heading, *laid_out(failure_sections(failure), width)])
+        sections.append(
+            prose("Met", counts if whole else counted(len(result.situations), "situation"))
+        )
+    blocks.append([_painted(title(result), 1, colour), *laid_out(sections, width)])
     return inert("\n\n".join("\n".join(block) for block in blocks))
 
 
@@ -80,7 +89,7 @@ def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
 
 
 def _table(rows: list[list[str]], room: int) -> list[str]:
-    """A table in which the widest columns wrap until the whole fits."""
+    """Return the lines of a table in which the widest columns wrap until the whole fits."""
     # The processes that search import this module too, and never print a table.
     from tabulate import tabulate
 

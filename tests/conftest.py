@@ -34,6 +34,15 @@ def one_cache_for_hypothesis(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def one_fresh_process():
+    """With the zone and the hash seed chosen, a check starts one fresh process and not seven."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "UTC")
+        patch.setenv("PYTHONHASHSEED", "0")
+        yield
+
+
 @pytest.fixture(autouse=True)
 def in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

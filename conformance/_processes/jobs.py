@@ -21,10 +21,10 @@ _SOURCE, _FOUND_BY = "sweep", "the sweep"
 
 def share_sweep(
     search: Search,
-    sweep: Sweep,
-    total: int | None,
     addresses: Sequence[Address],
     settings: Settings,
+    sweep: Sweep,
+    total: int | None,
 ) -> None:
     """Do the first job's share here, and gather what the others find."""
     jobs = settings.jobs if total is None else max(1, min(settings.jobs, -(-total // BLOCK)))
@@ -77,14 +77,14 @@ def job(
     share: tuple[int | None, int, int],
     deadline: float,
 ) -> None:
-    """Another job's process. It stops at the deadline, or when the first job says so."""
+    """Do another job's share, until the deadline or until the first job says to stop."""
     bound = picklable.bound(settings)
     targets = [open_target(address, [picklable.contract], settings, clock) for address in addresses]
     caller = caller_for(targets, bound, settings, clock)
-    search = Search(caller, bound, clock, deadline, math.inf)
+    search = Search(caller, bound, clock, deadline, math.inf, counts_own_time=settings.is_time_set)
     cases = zip(Sweep(bound.generator, settings.seed, search.tick).cases(*share), repeat(_FOUND_BY))
     try:
         search.run(_SOURCE, cases, after_batch=lambda: send(search.hand_over()))
     finally:
         caller.stop()
-        send(replace(search.hand_over(), calls=caller.calls, caveats=tuple(caller.caveats)))
+        send(replace(search.hand_over(), calls=caller.calls))

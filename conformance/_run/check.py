@@ -1,34 +1,37 @@
-"""One contract against one target, or against an old and a new one: search, triage, result."""
+"""Checks one contract against one target, or an old and a new one: search, triage, result."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from lastcent.reports import Result
-from lastcent.reports._internal import counted
 from lastcent.strategies._internal import NothingToGenerate, Sweep
 
 from .._clock import Clock
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted
-from .._io.files import shown
+from .._processes.ahead import made_ahead
+from .._processes.jobs import share_sweep
+from .._search.caller import Caller
 from .._search.compare import caller_for
+from .._search.fresh import Environment, FreshProcesses, try_fresh_processes
 from .._search.mutants import mutants_of
 from .._search.opening import Opening
 from .._search.replay import replay
+from .._search.schedule import send_cases
 from .._search.search import Search
-from .._settings.address import label_of
+from .._settings.address import Address, label_of
 from .._settings.binding import nothing_to_generate
 from .._settings.settings import Settings
 from .._stored.case_files import Recorded
 from .._stored.saved import SavedCases, load_saved
 from .._targets.target import Target
 from .._triage.triage import triage
-from .generate import generate
 from .goals import GoalsMet, goals_met
-from .set_order import try_other_orders
-from .untried import untried
+from .scope import scope_of
 from .verdict import Observations, result_of
 
 
@@ -42,10 +45,12 @@ def check_contract(
     start_seconds: Sequence[float] = (),
     on_progress: Callable[[str, int], None] = lambda stage, cases: None,
     spare_core: bool = False,
+    reopen: Callable[[Address], Target] | None = None,
 ) -> Result:
     """Search, or replay the recorded cases if there are any. The targets are left stopped.
 
     `start_seconds` says that the targets are running already, and how long each took to start.
+    `reopen` opens a target again, for the fresh processes that repeat passed cases.
     """
     addresses = [target.address for target in targets]
     caller = caller_for(targets, bound, settings, clock, start_seconds)
@@ -55,6 +60,22 @@ def check_contract(
     mutants = mutants_of(bound) if recorded is None else []
     opening = Opening(bound, mutants, settings.seed, clock)
     seconds = settings.time if recorded is None and settings.time else math.inf
+    fresh = FreshProcesses()
+
+    def send() -> None:
+        if recorded is not None:
+            return replay(search, "recorded cases", recorded)
+        ahead = partial(made_ahead, search, settings) if spare_core else None
+        share = partial(share_sweep, search, addresses, settings)
+        return send_cases(search, saved, opening, settings, share, ahead)
+
+    def open_caller(environment: Environment) -> Caller:
+        assert reopen
+        changed = (
+            replace(address, environment=tuple(environment.items())) for address in addresses
+        )
+        return caller_for(list(map(reopen, changed)), bound, settings, clock)
+
     try:
         on_progress("starting", 0)
         error = _lacks_laws(bound) or _attempt(caller.start, bound)
@@ -67,36 +88,35 @@ def check_contract(
             settings.shrink_time if recorded is None else math.inf,
             lambda cases: on_progress("checking", cases),
             mutants,
+            counts_own_time=settings.is_time_set,
         )
-        if not error and recorded is not None:
-            error = _attempt(lambda: replay(search, "recorded cases", recorded), bound)
-        elif not error:
-            error = _attempt(
-                lambda: generate(search, saved, opening, addresses, settings, spare_core), bound
-            )
-        if not error and not bound.oracle.raced:
-            error = _attempt(
-                lambda: try_other_orders(search, targets[-1], settings.shrink_time), bound
-            )
+        error = error or _attempt(send, bound)
+        if (
+            reopen
+            and caller.restartable
+            and not (error or search.has_failed() or bound.oracle.raced)
+        ):
+            caller.stop()
+            with suppress(Interrupted):
+                fresh = try_fresh_processes(search, open_caller)
         findings = search.findings(error)
         if findings.buckets:
             on_progress("shrinking", findings.cases)
-        triaged = triage(findings, caller, bound, addresses, settings, clock)
+        triaged = triage(findings, fresh.failing or caller, bound, addresses, settings, clock)
     finally:
-        caller.stop()
-    caveats = [*caller.caveats, *findings.caveats]
-    if recorded is None and not bound.oracle.raced:
-        caveats += untried(findings, bound, targets[-1])
+        for opened in filter(None, (caller, fresh.failing)):
+            opened.stop()
+    for failure in triaged.failures:
+        failure.environment = fresh.needs or {}
     observed = Observations(
         findings=findings,
         triaged=triaged,
         goals=goals_met(findings, bound, mutants, opening.reach)
         if recorded is None
         else GoalsMet(),
+        scope=scope_of(bound, targets, settings, findings, fresh),
         seconds=clock.now() - began,
         calls=caller.calls + findings.calls_of_jobs,
-        caveats=tuple(dict.fromkeys(caveats)),
-        loaded=tuple(_loaded(targets)),
         damaged=saved.damaged,
         replayed=recorded is not None,
         restartable=caller.restartable,
@@ -119,7 +139,7 @@ def _attempt(stage: Callable[[], None], bound: BoundContract) -> str:
 
 
 def _lacks_laws(bound: BoundContract) -> str:
-    """Why `--laws-only` would check nothing, if it would."""
+    """Return why `--laws-only` would check nothing, if it would."""
     if not bound.laws_only:
         return ""
     solved = next(Sweep(bound.generator, 0).cases())
@@ -130,10 +150,3 @@ def _lacks_laws(bound: BoundContract) -> str:
         "--laws-only would check nothing: this contract has no law on the fields that are "
         "compared. Check it without --laws-only, or leave it out with --contract."
     )
-
-
-def _loaded(targets: Sequence[Target]) -> Iterator[str]:
-    for side, target in zip(("OLD: ", "NEW: ") if targets[1:] else ("",), targets, strict=True):
-        if files := target.loaded.files:
-            more = f" and {counted(len(files) - 1, 'more file')}" if files[1:] else ""
-            yield f"{side}{shown(Path(files[0]))}{more}"

@@ -8,9 +8,8 @@ from lastcent.reports._internal import Exposure
 from lastcent.strategies._internal import FunctionCases
 
 from .._contracts.bound import BoundContract
-from .._contracts.sections import SECTIONS
 from .._search.mutants import Mutant
-from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach
+from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach, is_narrowed
 from .._search.overlap import overlaps_by_kind
 from .._search.tally import Findings
 
@@ -28,11 +27,6 @@ class GoalsMet:
     @property
     def unmet(self) -> list[str]:
         return [name for name, count in self.situations.items() if not count]
-
-
-def is_narrowed(bound: BoundContract) -> bool:
-    """Whether a situation may be out of reach. A written one never is, under the defaults."""
-    return bound.generator.derives_situations or any(map(bound.declared, SECTIONS))
 
 
 def goals_met(

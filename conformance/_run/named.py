@@ -1,4 +1,4 @@
-"""A config's named targets. Each has its own oracle files, and so a run of its own."""
+"""Runs a config's named targets. Each has its own oracle files, and so a process of its own."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,11 +12,11 @@ from .._clock import Clock
 from .._errors import CannotRun
 from .._processes.child import Send
 from .._settings.settings import Settings
-from .._targets.target import Caveat
+from .offered import never_offered
 
 
 def run_named(each: Sequence[Settings], in_child: Callable[..., Any]) -> Report:
-    """One report for them all. A target that cannot be checked does not stop the others."""
+    """Return one report for them all. A target that cannot be checked does not stop the others."""
     reports = []
     stopped = not all(
         in_child("lastcent.conformance._run.named:vet", settings) for settings in each
@@ -49,7 +49,7 @@ def vet(send: Send, clock: Clock, settings: Settings) -> bool:
 
 
 def _not_run(settings: Settings, reason: str | None) -> Report:
-    """The report of a target that could not be checked, or else that an interruption left out."""
+    """Return the report of a target that could not be checked, or was interrupted."""
     result = Result(
         target=settings.address.label,
         contract=ANY_CONTRACT,
@@ -61,29 +61,18 @@ def _not_run(settings: Settings, reason: str | None) -> Report:
     )
 
 
-def unchecked(name: str) -> Caveat:
-    return Caveat(
-        f"{name} not checked",
-        f"You gave a rule or a config table for {name}, and it was not checked. Give the "
-        "target a function called "
-        f"{name.replace('-', '_')}, and if the config lists its contracts, add {name} there.",
-    )
-
-
 def _joined(reports: Sequence[Report]) -> Report:
     results = [result for report in reports for result in report.results]
-    interrupted = any(report.interrupted for report in reports)
     # A rule or a table that the targets share needs only one of them to offer it.
-    met = [unchecked(result.contract) for result in results if result.verdict != "not-checked"]
-    moot = {text for caveat in met for text in (caveat.brief, caveat.text)}
-    warnings = dict.fromkeys(text for report in reports for text in report.warnings)
-    caveats = dict.fromkeys(text for report in reports for text in report.caveats)
+    checked = [result.contract for result in results if result.verdict != "not-checked"]
+    results = never_offered(results, checked)
+    interrupted = any(report.interrupted for report in reports)
     return replace(
         reports[0],
         verdict=overall(results, interrupted),
         interrupted=interrupted,
         results=results,
-        warnings=[text for text in warnings if text not in moot],
-        caveats=[text for text in caveats if text not in moot],
+        warnings=list(dict.fromkeys(text for report in reports for text in report.warnings)),
         versions={name: text for report in reports for name, text in report.versions.items()},
+        checked_at=next(filter(None, (report.checked_at for report in reports)), None),
     )

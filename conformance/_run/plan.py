@@ -1,27 +1,24 @@
-"""What a run will check: each target says what it offers, and the settings say what is asked."""
+"""Plans a run: each target says what it offers, and the settings say what is asked."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from difflib import get_close_matches
+from dataclasses import dataclass, field
 
+from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import ANY_CONTRACT, NOT_OFFERED, Verdict
 
 from .._clock import Clock
 from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
-from .._io.values import folded, match
-from .._settings.address import Address, label_of
+from .._io.values import match
+from .._settings.address import Address, label_of, split_target
 from .._settings.binding import check_names
 from .._settings.settings import Settings
-from .._targets.target import Caveat, Target
+from .._targets.target import Target
 from .._targets.transports import installed, open_target
-from .data_files import data_of_another_folder
-from .own_rules import own_rule_caveats
-from .plugins import plugin_caveats
-from .sides import require_different_addresses, require_different_code, shared_by_sides
-from .unloaded_rules import unloaded_rules
+from .offered import WRITTEN_FOR, how_to_offer
+from .sides import require_different_addresses, require_different_code
 
 _MOST_OFFERS = 100
 
@@ -40,14 +37,18 @@ class Check:
         return label_of([target.address for target in self.targets])
 
 
-Entry = Check | Result | Caveat
-"""A check to make, the result of one that will not be made, or what a target said at its start."""
+@dataclass(frozen=True)
+class Plan:
+    checks: list[Check] = field(default_factory=list)
+    unchecked: list[Result] = field(default_factory=list)
+    """A result for each contract that will not be checked, with the reason."""
 
 
 @contextmanager
 def planned(
     settings: Settings, addresses: tuple[Address, ...], recorded: tuple[str, ...], clock: Clock
-) -> Iterator[list[Entry]]:
+) -> Iterator[Plan]:
+    """Yield the plan of a run. Its targets are stopped afterwards."""
     check_names(settings)
     source = settings.sources.get("contracts", "--contract")
     listed = [find_contract(name, source).name for name in settings.contracts]
@@ -57,12 +58,12 @@ def planned(
         for group in _named(addresses, settings, clock)
     ]
     with ExitStack() as running:
-        entries: list[Entry] = []
+        plan = Plan()
         for targets in groups:
             running.callback(_stop, targets)
             # Two targets may want the same port or database, so only a sole one stays up.
-            entries += _entries(targets, asked, settings, clock, stay_up=len(groups) == 1)
-        yield entries
+            _add(plan, targets, asked, settings, clock, stay_up=len(groups) == 1)
+        yield plan
 
 
 def _named(
@@ -79,91 +80,75 @@ def _named(
     return [(address,) for address in found]
 
 
-def _entries(
+def _add(
+    plan: Plan,
     targets: tuple[Target, ...],
     asked: tuple[str, ...],
     settings: Settings,
     clock: Clock,
     stay_up: bool,
-) -> Iterator[Entry]:
+) -> None:
+    """Add to the plan what these targets offer, and why each other contract is not checked."""
     known = list(registry().contracts)
 
-    def result(contract: str, verdict: Verdict, reason: str) -> Result:
+    def leave_out(contract: str, verdict: Verdict, reason: str) -> None:
         label = label_of([target.address for target in targets])
-        return Result(target=label, contract=contract, verdict=verdict, reason=reason)
+        plan.unchecked.append(
+            Result(target=label, contract=contract, verdict=verdict, reason=reason)
+        )
 
     try:
         offers, start_seconds = _greet(targets, settings, clock)
     except CannotRun as error:
         _stop(targets)
-        yield from (result(name, "error", str(error)) for name in asked or [ANY_CONTRACT])
+        for name in asked or [ANY_CONTRACT]:
+            leave_out(name, "error", str(error))
         return
     if not stay_up:
         _stop(targets)
         start_seconds = ()
-    yield from (caveat for target in targets for caveat in target.caveats)
     offering = {name: [bool(match(name, offer)) for offer in offers] for name in asked or known}
     if not asked and not any(map(all, offering.values())):
-        on_offer = ", ".join(name[:60] for offer in offers for name in offer[:10])
-        yield result(
-            ANY_CONTRACT,
-            "error",
-            f"There is no contract to check. On offer: {on_offer or 'none'}. "
-            f"Offer one of {', '.join(known)}.",
-        )
+        on_offer = ", ".join(name[:60] for offer in offers for name in offer[:10]) or "none"
+        reason = f"There is no contract to check. On offer: {on_offer}."
+        leave_out(ANY_CONTRACT, "error", f"{reason} Offer one of {', '.join(known)}.")
         return
-    offered = [name for name, sides in offering.items() if asked or any(sides)]
-    yield from own_rule_caveats(offered, targets, settings)
-    yield from unloaded_rules(offered, targets[-1], settings)
-    yield from plugin_caveats(offered, targets)
-    yield from shared_by_sides(targets)
-    yield from data_of_another_folder(targets)
-    if not asked:
-        yield from (
-            _unknown(name[:60], known)
-            for name in offers[-1][:_MOST_OFFERS]
-            if not match(name, known)
-        )
+    for name in () if asked else offers[-1][:_MOST_OFFERS]:
+        if not match(name, known):
+            leave_out(
+                name[:60], "not-checked", "The target offers it, and it is no known contract."
+            )
     for name, sides in offering.items():
         if all(sides) and sides[1:] and find_contract(name).oracle.raced:
             reason = "A race shows by chance, so it cannot be compared. Use `lastcent check`."
-            yield result(name, "error" if asked else "not-checked", reason)
-            if not asked:
-                yield Caveat(f"{name} not compared", f"{name} was not compared. {reason}")
+            leave_out(name, "error" if asked else "not-checked", reason)
         elif all(sides):
-            yield Check(name, targets, start_seconds)
+            plan.checks.append(Check(name, targets, start_seconds))
             start_seconds = ()
         elif asked or sides == [True, False]:
-            function = name.replace("-", "_")
             who = "The target" if len(sides) == 1 else "NEW" if sides[0] else "OLD"
-            yield result(
-                name,
-                "error",
-                f"{who} does not offer this contract. In Python it needs a function called "
-                f"{function}; a program lists it in its reply to the hello.",
-            )
+            leave_out(name, "error", f"{who} does not offer this contract. {how_to_offer(name)}")
         elif any(sides):
-            reason = "Only NEW offers it. Use `lastcent check`."
-            yield result(name, "not-checked", reason)
-            yield Caveat(f"{name} not compared", f"{name} was not compared. {reason}")
+            leave_out(name, "not-checked", "Only NEW offers it. Use `lastcent check`.")
         else:
-            yield result(name, "not-checked", NOT_OFFERED)
+            is_meant = _is_written_for(name, targets[-1].address, settings)
+            leave_out(name, "not-checked", WRITTEN_FOR if is_meant else NOT_OFFERED)
 
 
-def _unknown(name: str, known: list[str]) -> Caveat:
-    near = get_close_matches(folded(name), known, n=1, cutoff=0.8)
-    guess = f"did you mean {near[0]}?" if near else "no such contract"
-    return Caveat(
-        f"{name} not checked ({guess})",
-        f"The target offers {name}, which is no known contract. Correct the name, give the file "
-        "of its rule with --oracle, or list the contracts to check with --contract.",
-    )
+def _is_written_for(contract: str, address: Address, settings: Settings) -> bool:
+    """Return whether the user wrote a rule or a table that is meant to be checked in this run."""
+    if address.kind == "target" and split_target(address.text)[1]:
+        return False
+    # A config's tables may serve several adapters, which flags name in turn.
+    is_configured = address.kind in settings.sources and address == settings.address
+    is_own = issubclass(find_contract(contract).oracle, FunctionOracle)
+    return is_own or bool(is_configured and match(contract, settings.tables))
 
 
 def _greet(
     targets: Sequence[Target], settings: Settings, clock: Clock
 ) -> tuple[list[list[str]], tuple[float, ...]]:
-    """Start each target, to learn what it offers and how long it takes."""
+    """Start each target, and return what each offers and how long it took to start."""
     require_different_addresses([target.address for target in targets])
     offers, seconds = [], []
     for target in targets:

@@ -1,4 +1,4 @@
-"""A whole run, in the process that searches: every target against every contract."""
+"""Makes a whole run, in the process that searches: every target against every contract."""
 
 import platform
 import traceback
@@ -25,10 +25,10 @@ from .._settings.binding import bind_contracts, shared_allowances
 from .._settings.settings import Settings
 from .._stored.spool import unspool
 from .._targets.magic_numbers import MagicNumbers, read_magic_numbers
-from .._targets.target import Caveat
+from .._targets.transports import open_target
 from .check import check_contract
-from .passed_over import passed_over
-from .plan import Check, Entry, planned
+from .offered import never_offered
+from .plan import Check, Plan, planned
 
 
 def run(
@@ -39,59 +39,58 @@ def run(
     recorded: dict[str, Path],
 ) -> Report:
     """Check one address, or compare two. If cases were recorded, replay only those."""
-    with suppress(Interrupted), planned(settings, addresses, tuple(recorded), clock) as entries:
-        bound_by_name = _bind(entries, settings, clock)
-        hints_of = cache(partial(read_magic_numbers, given=settings.hints))
+    with suppress(Interrupted), planned(settings, addresses, tuple(recorded), clock) as plan:
+        bound_by_name = _bind(plan, settings, clock)
+        numbers_in = cache(partial(read_magic_numbers, given=settings.hints))
 
         def hinted(check: Check) -> BoundContract:
             files = tuple(path for target in check.targets for path in target.loaded.files)
-            hints = MagicNumbers() if recorded else hints_of(files)
-            return bound_by_name[check.contract].hinted(hints.numbers, hints.texts)
+            found = MagicNumbers() if recorded else numbers_in(files)
+            return bound_by_name[check.contract].hinted(found.numbers, found.texts)
 
         results = [
-            _result(entry, hinted(entry), settings, clock, send, recorded)
-            if isinstance(entry, Check)
-            else entry
-            for entry in entries
-            if not isinstance(entry, Caveat)
+            _result(check, hinted(check), settings, clock, send, recorded) for check in plan.checks
         ]
-        checked = [entry.targets[-1] for entry in entries if isinstance(entry, Check)]
-        noted = [entry for entry in entries if isinstance(entry, Caveat)]
-        caveats = list(dict.fromkeys([*noted, *passed_over(settings, checked)]))
         warnings = list(shared_allowances(settings, list(bound_by_name.values())))
-        return _report(results, settings, clock, warnings, caveats)
+        return _report([*results, *_unchecked(plan, settings)], settings, clock, warnings)
     return _report([], settings, clock)
 
 
 def survey(
     send: Send, clock: Clock, settings: Settings
-) -> tuple[list[tuple[str, dict[str, Any]]], list[str]]:
-    """Each check that a run would make, by name and with the options that make that one alone.
+) -> tuple[list[tuple[str, dict[str, Any]]], list[Result]]:
+    """Return each check that a run would make, and a result for each contract that it would not.
 
-    Beside them is what the whole run would leave out, which no check by itself can know.
+    A check comes as its name, and the options that make that one alone.
     """
     checks = []
-    with planned(settings, (settings.address,), (), clock) as entries:
-        bound_by_name = _bind(entries, settings, clock)
-        for entry in entries:
-            if isinstance(entry, Result) and entry.verdict == "error":
-                raise CannotRun(f"{entry.target}: {entry.reason}")
-            if not isinstance(entry, Check):
-                continue
-            name = entry.contract
+    with planned(settings, (settings.address,), (), clock) as plan:
+        bound_by_name = _bind(plan, settings, clock)
+        for result in _unchecked(plan, settings):
+            if result.verdict == "error":
+                raise CannotRun(f"{result.target}: {result.reason}")
+        for check in plan.checks:
+            name = check.contract
             options: dict[str, Any] = {"contracts": [name]}
             for section in SECTIONS:
                 values = bound_by_name[name].values(section)
                 options[section] = {f"{name}.{key}": value for key, value in values.items()}
             if settings.address.text is None:
-                options["target"] = entry.label
-                name = f"{entry.label}-{name}"
+                options["target"] = check.label
+                name = f"{check.label}-{name}"
             checks.append((name, options))
-    return checks, list(dict.fromkeys(e.text for e in entries if isinstance(e, Caveat)))
+    return checks, plan.unchecked
 
 
-def _bind(entries: list[Entry], settings: Settings, clock: Clock) -> dict[str, BoundContract]:
-    names = dict.fromkeys(entry.contract for entry in entries if isinstance(entry, Check))
+def _unchecked(plan: Plan, settings: Settings) -> list[Result]:
+    """Return the plan's other results. Another named target may yet offer a rule, so it waits."""
+    if settings.address.name and settings.target_names[1:]:
+        return plan.unchecked
+    return never_offered(plan.unchecked, [check.contract for check in plan.checks])
+
+
+def _bind(plan: Plan, settings: Settings, clock: Clock) -> dict[str, BoundContract]:
+    names = dict.fromkeys(check.contract for check in plan.checks)
     contracts = [find_contract(name) for name in names]
     return bind_contracts(settings, contracts, clock.checkpoint) if contracts else {}
 
@@ -125,6 +124,7 @@ def _result(
             start_seconds=check.start_seconds,
             on_progress=tell,
             spare_core=has_spare_core(),
+            reopen=lambda address: open_target(address, [name], settings, clock),
         )
     except CannotRun as error:
         return Result(target=label, contract=name, verdict="error", reason=str(error))
@@ -139,11 +139,7 @@ def _result(
 
 
 def _report(
-    results: list[Result],
-    settings: Settings,
-    clock: Clock,
-    warnings: Sequence[str] = (),
-    caveats: Sequence[Caveat] = (),
+    results: list[Result], settings: Settings, clock: Clock, warnings: Sequence[str] = ()
 ) -> Report:
     versions = {name: version(name) for name in ("lastcent", "hypothesis")}
     return Report(
@@ -151,7 +147,7 @@ def _report(
         interrupted=clock.stop_requested,
         seed=settings.seed,
         results=results,
-        warnings=[*registry().broken.values(), *warnings, *(caveat.text for caveat in caveats)],
-        caveats=[caveat.brief for caveat in caveats],
+        warnings=[*registry().broken.values(), *warnings],
+        checked_at=clock.timestamp(),
         versions=versions | {"python": platform.python_version()},
     )

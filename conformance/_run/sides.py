@@ -1,15 +1,15 @@
-"""A comparison shows nothing where OLD and NEW run the same code."""
+"""Refuses a comparison whose two sides run the same code, since it could show nothing."""
 
 import filecmp
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from .._errors import CannotRun
 from .._io.files import shown
 from .._settings.address import Address
-from .._targets.target import Caveat, Target
+from .._targets.target import Target
 
 _LOOPBACK = re.compile(r"//(127\.0\.0\.1|localhost)\b", re.IGNORECASE)
 
@@ -23,10 +23,10 @@ def require_different_addresses(addresses: Sequence[Address]) -> None:
 
 
 def _is_same(old: Address, new: Address) -> bool:
-    """Whether two commands or URLs are one, however they are spelt."""
+    """Return whether two commands or URLs are one, however they are spelt."""
     first, second = (
-        [os.path.normpath(word) for word in _LOOPBACK.sub("//localhost", one.text or "").split()]
-        for one in (old, new)
+        [os.path.normpath(word) for word in _LOOPBACK.sub("//localhost", side.text or "").split()]
+        for side in (old, new)
     )
     return first == second
 
@@ -54,30 +54,15 @@ def require_different_code(targets: Sequence[Target]) -> None:
                 )
 
 
-def shared_by_sides(targets: Sequence[Target]) -> Iterator[Caveat]:
-    """Two checkouts of one file are meant to bring their own code, all of it."""
-    if not (loaded := _files_of_sides(targets)):
-        return
-    old, new = loaded
-    shared = sorted(set(old) & set(new), key=lambda path: (path.name == "__init__.py", path))
-    if old[0] != new[0] and old[0].name == new[0].name and shared:
-        yield Caveat(
-            f"OLD and NEW both loaded {shared[0].name}",
-            f"OLD and NEW both loaded {shown(shared[0])}, so no difference there could show. If "
-            "each has its own copy, have the adapter find it from its own `__file__`, or give "
-            "each side its interpreter with --old-python and --new-python.",
-        )
-
-
 def _files_of_sides(targets: Sequence[Target]) -> list[list[Path]]:
-    """What OLD and NEW loaded, or nothing unless both are modules."""
+    """Return what OLD and NEW loaded, or nothing unless both are modules."""
     if len(targets) < 2 or not all(target.loaded.files for target in targets):
         return []
     return [[Path(file).resolve() for file in target.loaded.files] for target in targets]
 
 
 def _checkouts(old: Path, new: Path) -> tuple[Path, Path]:
-    """The two folders below which these files have the same path."""
+    """Return the two folders below which these files have the same path."""
     while old != new and old.name == new.name:
         old, new = old.parent, new.parent
     return old, new

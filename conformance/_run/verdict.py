@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports import Result
-from lastcent.reports._internal import OUTSIDE, Verdict, counted
+from lastcent.reports._internal import OUTSIDE, Scope, Verdict, as_json, clipped, counted
 
 from .._contracts.bound import BoundContract
-from .._contracts.recorded import example_answer
 from .._contracts.sections import SECTIONS
 from .._search import overlap
 from .._search.compare import SAME_IN_BOTH, nothing_to_lose
 from .._search.judge import LAWFUL
 from .._search.tally import Findings
-from .._targets.target import Caveat
 from .._triage.triage import Triaged
 from .goals import GoalsMet
 
@@ -26,10 +24,9 @@ class Observations:
     findings: Findings
     triaged: Triaged
     goals: GoalsMet
+    scope: Scope
     seconds: float
     calls: int
-    caveats: tuple[Caveat, ...]
-    loaded: tuple[str, ...]
     damaged: tuple[str, ...]
     """A sentence for each saved case that could not be read."""
     replayed: bool
@@ -37,9 +34,14 @@ class Observations:
     interrupted: bool
 
 
-def verdict_of(observed: Observations) -> tuple[Verdict, str]:
-    """The verdict, and the reason for it where the failures do not say."""
+def verdict_of(observed: Observations, bound: BoundContract) -> tuple[Verdict, str]:
+    """Return the verdict, and the reason for it where the failures do not say."""
     findings = observed.findings
+    if findings.failed and observed.triaged.died_once and not observed.triaged.failures:
+        return "inconclusive", (
+            "The target's process died once, and the same calls then passed every time. Something "
+            "outside it, such as a lack of memory, may have ended it. Run the check again."
+        )
     if findings.failed:
         return "fail", findings.error
     if findings.error:
@@ -52,7 +54,11 @@ def verdict_of(observed: Observations) -> tuple[Verdict, str]:
         return "error", "Every case was skipped. Widen the limits, or declare the files' rules."
     if lost := nothing_to_lose(findings):
         return "inconclusive", f"OLD was right on no case, so no regression could show. {lost}"
-    if shortfall := _mostly_unanswered(observed) or _uncovered(observed):
+    if (
+        shortfall := _mostly_unanswered(observed)
+        or _one_answer(observed, bound)
+        or _uncovered(observed)
+    ):
         return "inconclusive", shortfall
     if findings.stalls.get("unexplained"):
         return "inconclusive", (
@@ -79,6 +85,20 @@ def _mostly_unanswered(observed: Observations) -> str:
     return f"Most cases got no answer: {counts[most]:,} of {total:,} {most}."
 
 
+def _one_answer(observed: Observations, bound: BoundContract) -> str:
+    """Return a reason if an own rule's cases all have one answer, which any constant would give."""
+    answers = [solved.answer for solved, _ in observed.findings.evidence]
+    if observed.replayed or not isinstance(bound.oracle, FunctionOracle) or not answers[1:]:
+        return ""
+    if any(answer != answers[0] for answer in answers):
+        return ""
+    return (
+        f"The right answer to each of the first {len(answers)} cases is "
+        f"{clipped(as_json(answers[0]), 80)}, so code that always gives it would pass. Check the "
+        "rule, its bounds and the limits. Money is in minor units."
+    )
+
+
 def _uncovered(observed: Observations) -> str:
     goals = observed.goals
     if measured := observed.findings.measured:
@@ -99,11 +119,8 @@ def _uncovered(observed: Observations) -> str:
 
 
 def result_of(target: str, bound: BoundContract, observed: Observations) -> Result:
-    findings = observed.findings
-    verdict, reason = verdict_of(observed)
-    allowed = {allowance.label: 0 for allowance in bound.allowed}
-    allowed |= {error.label: 0 for error in bound.allowed_errors}
-    allowed |= {name: count for name, count in findings.allowed.items() if name in allowed}
+    findings, scope = observed.findings, observed.scope
+    verdict, reason = verdict_of(observed, bound)
     return Result(
         target=target,
         contract=bound.contract.name,
@@ -115,7 +132,7 @@ def result_of(target: str, bound: BoundContract, observed: Observations) -> Resu
         limits=bound.values("limits"),
         failures=list(observed.triaged.failures),
         declared=[key for section in SECTIONS for key in bound.declared(section)],
-        unchecked_fields=[name for name in _answer_fields(bound) if name not in bound.fields],
+        unchecked_fields=scope.not_compared,
         sources=dict(findings.sources),
         left_out=dict(findings.left_out),
         situations=dict(observed.goals.situations),
@@ -127,19 +144,21 @@ def result_of(target: str, bound: BoundContract, observed: Observations) -> Resu
         laws_only=bound.laws_only,
         own_rule=isinstance(bound.oracle, FunctionOracle),
         calls=observed.calls,
-        loaded=list(observed.loaded),
+        loaded=list(_loaded(scope)),
         wrong_in_both=_wrong_in_both(findings),
-        caveats=[caveat.brief for caveat in observed.caveats],
-        allowed=allowed,
-        warnings=list(_warnings(observed, verdict, allowed)),
+        scope=scope,
+        allowed=scope.allowed,
+        warnings=list(_warnings(observed, verdict)),
         notes=list(_notes(observed)),
     )
 
 
-def _answer_fields(bound: BoundContract) -> list[str]:
-    """A plugin's answer may have a key that its author forgot to list in `fields`."""
-    oracle = bound.contract.oracle.under({})
-    return list(dict.fromkeys([*oracle.fields, *example_answer(oracle)[1]]))
+def _loaded(scope: Scope) -> Iterator[str]:
+    """Yield the file that each side loaded first, with a count of its others."""
+    for side, code in {"OLD: ": scope.old_code, "NEW: " * bool(scope.old_code): scope.code}.items():
+        if code and (files := code.files):
+            more = f" and {counted(len(files) - 1, 'more file')}" if files[1:] else ""
+            yield f"{side}{files[0].path}{more}"
 
 
 def _wrong_in_both(findings: Findings) -> int:
@@ -147,18 +166,16 @@ def _wrong_in_both(findings: Findings) -> int:
     return sum(differing) + findings.allowed.get(SAME_IN_BOTH, 0)
 
 
-def _warnings(observed: Observations, verdict: Verdict, allowed: dict[str, int]) -> Iterator[str]:
-    yield from (*observed.findings.warnings, *observed.triaged.warnings, *observed.damaged)
-    yield from (caveat.text for caveat in observed.caveats)
-    if stalls := sum(observed.findings.stalls.values()):
-        yield (
-            f"{counted(stalls, 'call')} timed out or lost the connection, and then "
-            "answered when tried alone. If the machine is busy, raise --timeout."
-        )
+def _warnings(observed: Observations, verdict: Verdict) -> Iterator[str]:
+    """Yield what the user must put right in a file or a flag, though the verdict stands."""
+    replayed = observed.findings.replayed
+    yield from (*replayed.disputes, *observed.triaged.warnings, *observed.damaged)
+    if replayed.disputed > len(replayed.disputes):
+        yield f"In all, {replayed.disputed:,} expected answers differ from the oracle's."
     if verdict == "pass" and not observed.replayed:
         yield from (
             f"The allowance {name} was not needed. Remove it, so that the fault cannot return."
-            for name, count in allowed.items()
+            for name, count in observed.scope.allowed.items()
             if not count
         )
 

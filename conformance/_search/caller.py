@@ -15,7 +15,7 @@ from .._clock import Clock
 from .._contracts.bound import BoundContract
 from .._errors import CannotRun, OutOfTime
 from .._settings.settings import Settings
-from .._targets.target import CallResult, Caveat, NoAnswer, Target
+from .._targets.target import CallResult, NoAnswer, Target
 from .judge import Judge, Mismatch
 from .overlap import Measured
 from .timeouts import Timeouts
@@ -53,10 +53,6 @@ class Caller(Protocol):
     @property
     def calls(self) -> int:
         """Every call made so far, for whatever reason."""
-
-    @property
-    def caveats(self) -> list[Caveat]:
-        """Those that the target has raised since it was handed over."""
 
     @property
     def measured(self) -> Measured:
@@ -112,7 +108,7 @@ class TargetCaller:
         self._stalled_at: set[int] = set()
         self._replay_seconds_left = settings.shrink_time
         # The target may have served other contracts already.
-        self._calls, self._old_caveats = -target.extra_calls, len(target.caveats)
+        self._calls = -target.extra_calls
         self._timeouts = Timeouts(settings.timeout)
         self.restartable = target.restartable
         self.start_seconds = start_seconds or 0.0
@@ -122,10 +118,6 @@ class TargetCaller:
     @property
     def calls(self) -> int:
         return self._calls + self._target.extra_calls
-
-    @property
-    def caveats(self) -> list[Caveat]:
-        return self._target.caveats[self._old_caveats :]
 
     def forget_hang(self) -> None:
         """Give the next hang its full time, since the verdict does not rest on the last one."""

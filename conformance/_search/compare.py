@@ -1,22 +1,29 @@
 """Two targets behind one caller, which reports only the cases on which they differ."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Context, Decimal
+from fractions import Fraction
 from itertools import zip_longest
+from typing import Any
 
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
+from .._contracts.answers import named
 from .._contracts.bound import BoundContract
 from .._settings.settings import Settings
-from .._targets.target import Caveat, Target
+from .._targets.target import Target
 from .caller import Caller, Stall, TargetCaller
 from .judge import Mismatch
 from .overlap import Measured
 from .tally import Findings
 
 SAME_IN_BOTH = "wrong in the same way"
+# Text such as "1e999999999" must not become a number that fills the memory.
+_WIDE = Context(prec=200, Emax=200, Emin=-200)
 
 
 def caller_for(
@@ -26,17 +33,17 @@ def caller_for(
     clock: Clock,
     start_seconds: Sequence[float] = (),
 ) -> Caller:
-    """For one target, or for an old one and a new one."""
+    """Return a caller for one target, or for an old one and a new one."""
     callers = [
         TargetCaller(target, bound, settings, clock, seconds)
         for target, seconds in zip_longest(targets, start_seconds)
     ]
-    return PairCaller(*callers) if len(callers) > 1 else callers[0]
+    return PairCaller(callers[0], callers[1], bound) if len(callers) > 1 else callers[0]
 
 
 class PairCaller:
-    def __init__(self, old: TargetCaller, new: TargetCaller) -> None:
-        self._both = old, new
+    def __init__(self, old: TargetCaller, new: TargetCaller, bound: BoundContract) -> None:
+        self._both, self._bound = (old, new), bound
 
     @property
     def restartable(self) -> bool:
@@ -55,10 +62,6 @@ class PairCaller:
         return sum(caller.calls for caller in self._both)
 
     @property
-    def caveats(self) -> list[Caveat]:
-        return [caveat for caller in self._both for caveat in caller.caveats]
-
-    @property
     def measured(self) -> Measured:
         return self._both[0].measured + self._both[1].measured
 
@@ -71,10 +74,11 @@ class PairCaller:
             if old and new and new.kind == "timeout":
                 # This hang is no regression, so a later one still needs its full time.
                 self._both[1].forget_hang()
-            yield _difference(old, new)
+            yield _difference(old, new, self._bound)
 
     def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
-        return _difference(*(caller.probe(calls, full_timeout) for caller in self._both))
+        old, new = (caller.probe(calls, full_timeout) for caller in self._both)
+        return _difference(old, new, self._bound)
 
     def finish_by(self, deadline: float) -> None:
         for caller in self._both:
@@ -90,7 +94,7 @@ class PairCaller:
 
 
 def nothing_to_lose(findings: Findings) -> str | None:
-    """What NEW gets wrong, if OLD was never right: such a comparison would pass on nothing."""
+    """Return what NEW gets wrong, if OLD was never right and so no regression could show."""
     differing = sum(bucket.count for bucket in findings.buckets if bucket.first.comparison)
     if differing + findings.allowed.get(SAME_IN_BOTH, 0) < findings.cases:
         return None
@@ -102,8 +106,10 @@ def nothing_to_lose(findings: Findings) -> str | None:
     return next((f"NEW is wrong too, with {seen.summary()}" for seen in wrong), None)
 
 
-def _difference(old: Mismatch | None, new: Mismatch | None) -> Mismatch | None:
-    """An answer that is allowed counts as right, and any answer is better than none."""
+def _difference(
+    old: Mismatch | None, new: Mismatch | None, bound: BoundContract
+) -> Mismatch | None:
+    """Return how NEW differs from OLD. An allowed answer is right, and any beats none."""
     for side in (new, old):
         if side and side.response == "skipped":
             return side
@@ -122,7 +128,50 @@ def _difference(old: Mismatch | None, new: Mismatch | None) -> Mismatch | None:
         return replace(new, comparison="regression", compared=compared)
     if (old.kind, old.detail, old.given) == (new.kind, new.detail, new.given):
         return replace(new, allowed=(SAME_IN_BOTH,))
+    if old.kind == new.kind == "wrong-answer" and not _is_no_worse(old, new, bound):
+        compared = f"That is NEW's. OLD is wrong too, but nearer, with {old.summary()}"
+        return replace(new, comparison="regression", compared=compared)
     return replace(new, comparison="wrong-in-both", compared=_old_too(old))
+
+
+def _is_no_worse(old: Mismatch, new: Mismatch, bound: BoundContract) -> bool:
+    """Return whether NEW's wrong answer is, in every place, no further from right than OLD's."""
+    if old.given is None or new.given is None:
+        return False
+    case, right = new.solved.case, named(bound.oracle, new.solved.answer)
+    old_gaps, new_gaps = (
+        {
+            place: gap
+            for key in bound.fields
+            for place, gap in _gaps((key,), closest[key], given.get(key))
+        }
+        for given in (old.given, new.given)
+        for closest in [bound.oracle.closest(case, right, given)]
+    )
+    return all(
+        any(gap <= old_gaps.get(place[:depth], 0) for depth in range(1, len(place) + 1))
+        for place, gap in new_gaps.items()
+    )
+
+
+def _gaps(place: tuple[Any, ...], right: Any, given: Any) -> Iterator[tuple[Any, Fraction | float]]:
+    """Yield each wrong place with its distance, which is endless where it cannot be measured."""
+    if isinstance(right, list) and isinstance(given, list) and len(right) == len(given):
+        right, given = dict(enumerate(right)), dict(enumerate(given))
+    if isinstance(right, dict) and isinstance(given, dict):
+        for key in right.keys() | given.keys():
+            yield from _gaps((*place, key), right.get(key), given.get(key))
+    elif right != given:
+        try:
+            yield (
+                place,
+                abs(
+                    Fraction(Decimal(right).normalize(_WIDE))
+                    - Fraction(Decimal(given).normalize(_WIDE))
+                ),
+            )
+        except (ArithmeticError, TypeError, ValueError):
+            yield place, math.inf
 
 
 def _old_too(old: Mismatch) -> str:

@@ -13,6 +13,7 @@ from lastcent.strategies._internal import BLOCK, Solved, Sweep
 
 from .._clock import Clock
 from .._contracts.bound import BoundContract
+from .._contracts.sections import SECTIONS
 from .._errors import OutOfTime
 from .mutants import Mutant
 
@@ -37,6 +38,11 @@ class Reach:
     looked: int = 0
 
 
+def is_narrowed(bound: BoundContract) -> bool:
+    """Return whether a situation may be out of reach. No written one is, under the defaults."""
+    return bound.generator.derives_situations or any(map(bound.declared, SECTIONS))
+
+
 class Opening:
     def __init__(
         self, bound: BoundContract, mutants: Sequence[Mutant], seed: int, clock: Clock
@@ -58,7 +64,7 @@ class Opening:
         return list(self._ways)
 
     def choose(self, goals: Collection[Goal], most_cases: int, deadline: float) -> list[Solved]:
-        """Cases for these goals, from as many more as the bounds allow.
+        """Return cases for these goals, from as many more as the bounds allow.
 
         Those that first show a goal come first, the smallest of them at the head.
         """
@@ -93,7 +99,7 @@ class Opening:
                 chosen.append((min(counts), solved))
 
     def _note(self, solved: Solved, goals: Collection[Goal]) -> list[int]:
-        """For each goal that the case shows in a new way, how many ways are now known."""
+        """Return, for each goal that the case shows in a new way, how many ways are now known."""
         met = frozenset(self._generator.met(solved.case, solved.working))
         counts = []
         for goal in goals:
@@ -117,6 +123,6 @@ class Opening:
 
 
 def _size(solved: Solved) -> tuple[bool, int]:
-    """Plain names come before odd ones, which a target may refuse for reasons of its own."""
+    """Return a sort key: plain names first, as a target may refuse odd ones, then short cases."""
     text = encode(solved.case)
     return not text.isascii() or b"\\" in text, len(text)

@@ -1,4 +1,4 @@
-"""Sending recorded cases and published vectors, under the rules and limits of this run."""
+"""Sends recorded cases and published vectors, under the rules and limits of this run."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from itertools import groupby, repeat
 
 from lastcent.oracles import InvalidInput
 from lastcent.oracles._internal import Case
-from lastcent.reports._internal import OUTSIDE, as_json, clipped, counted
+from lastcent.reports._internal import OUTSIDE, as_json, clipped
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import gives, named
@@ -16,8 +16,9 @@ from .._contracts.recorded import gaps, recorded_fields
 from .._errors import CannotRun
 from .._io.values import BadValue
 from .._stored.case_files import Recorded
-from .._targets.target import Caveat
 from .search import Search
+
+SAVED = "saved cases"
 
 _MOST_NAMED = 5
 _MOST_REASONS = 12
@@ -28,52 +29,32 @@ class _Skip(Exception):
 
 
 def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
-    """Send every case, whatever the budget, and warn of what a file itself gets wrong."""
-    bound = search.bound
-    skipped = disputed = otherwise_ruled = 0
+    """Send every case that is inside the limits, whatever the budget."""
+    bound, seen = search.bound, search.replayed
 
     def admitted(recorded: Recorded) -> list[tuple[Solved, str]]:
-        nonlocal skipped, disputed, otherwise_ruled
         search.clock.checkpoint()
         try:
             with _any_digits():
                 _require_small(recorded, bound)
                 if dispute := _dispute(recorded, bound):
-                    disputed += 1
-                    if disputed <= _MOST_NAMED:
-                        search.warn(dispute)
+                    seen.disputed += 1
+                    seen.disputes[:] = [*seen.disputes, dispute][:_MOST_NAMED]
                 calls = _solved(recorded, bound)
-                otherwise_ruled += source != "saved cases" and _rules_matter(
-                    recorded, calls[-1], bound
-                )
+                seen.other_rules += source != SAVED and _rules_matter(recorded, calls[-1], bound)
                 return [(solved, recorded.where) for solved in calls]
         except _Skip as why:
-            skipped += 1
             search.leave_out(f"{source} {OUTSIDE}")
-            if skipped <= _MOST_NAMED:
-                advice = " If the limit is meant to stay, delete this file." * (
-                    source == "saved cases"
-                )
-                search.warn(f"Skipped {recorded.where}: {why}.{advice}")
+            if len(seen.outside_limits) < _MOST_NAMED:
+                seen.outside_limits.append(f"{recorded.where}: {why}")
             return []
 
-    try:
-        for needs_history, run in groupby(cases, key=lambda recorded: len(recorded.calls) > 1):
-            for batch in ([recorded] for recorded in run) if needs_history else [run]:
-                if needs_history and search.cases:
-                    search.restart_target()
-                calls = (call for recorded in batch for call in admitted(recorded))
-                search.run(source, calls, whole=True)
-    finally:
-        if disputed > _MOST_NAMED:
-            search.warn(f"In all, {disputed:,} expected answers differ from the oracle's.")
-        if otherwise_ruled:
-            some = counted(otherwise_ruled, "case")
-            text = (
-                f"The rules that are recorded with {some} give other answers than this run's. To "
-                "hold the target to them, declare them with --rule or in the config."
-            )
-            search.caveats.append(Caveat(f"{some} recorded under other rules", text))
+    for needs_history, run in groupby(cases, key=lambda recorded: len(recorded.calls) > 1):
+        for batch in ([recorded] for recorded in run) if needs_history else [run]:
+            if needs_history and search.cases:
+                search.restart_target()
+            calls = (call for recorded in batch for call in admitted(recorded))
+            search.run(source, calls, whole=True)
 
 
 def _rules_matter(recorded: Recorded, solved: Solved, bound: BoundContract) -> bool:
@@ -86,7 +67,7 @@ def _rules_matter(recorded: Recorded, solved: Solved, bound: BoundContract) -> b
 
 
 def send_vectors(search: Search) -> None:
-    """A vector applies if it is inside the limits and its answer holds under these rules."""
+    """Send the published cases that are inside the limits and hold under these rules."""
     vectors, admit = search.bound.contract.vectors, search.bound.generator.admit
     admitted = [(admit(vector["input"]), vector["expected"]) for vector in vectors]
     apply = [solved for solved, expected in admitted if solved and solved.answer == expected]
@@ -96,7 +77,7 @@ def send_vectors(search: Search) -> None:
 
 @contextmanager
 def _any_digits() -> Iterator[None]:
-    """Python refuses to write over 4,300 digits, and some limits are on the answer itself."""
+    """Lift Python's cap of 4,300 digits on written numbers: some limits are on the answer."""
     most = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
     try:
@@ -106,7 +87,7 @@ def _any_digits() -> Iterator[None]:
 
 
 def _outside(case: Case, limit: str, bound: BoundContract) -> _Skip:
-    """Every reason at once, so that one change of the limits is enough."""
+    """Return a skip with every reason at once, so that one change of the limits is enough."""
     reasons = []
     with suppress(InvalidInput):
         reasons = bound.generator.breaches(bound.oracle.tidy(case))
@@ -139,7 +120,7 @@ def _solved(recorded: Recorded, bound: BoundContract) -> list[Solved]:
 
 
 def _dispute(recorded: Recorded, bound: BoundContract) -> str | None:
-    """The file's `expected` is held against the oracle. The target is never held to it."""
+    """Return a sentence if the file's `expected` is not the oracle's answer."""
     if recorded.expected is None:
         return None
     oracle = bound.oracle if recorded.rules is None else bound.oracle.under(recorded.rules)

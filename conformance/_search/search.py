@@ -6,19 +6,22 @@ from contextlib import suppress
 from itertools import islice
 from typing import get_args
 
+from lastcent.reports._internal import encode
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.bound import BoundContract
-from .._errors import CannotRun, OutOfTime
-from .._targets.target import Caveat
+from .._errors import OutOfTime
 from .caller import Caller
 from .judge import Mismatch, Response, Symptom
 from .mutants import Mutant
 from .opening import LEAST_TO_EXCUSE, MOST_TRIES, Goal
-from .tally import Evidence, Findings, Tally
+from .ranges import field_names
+from .tally import Evidence, Findings, Replayed, Tally
 
 _EVIDENCE = 300
+_MOST_PASSED = 1500
+_SMALL_BYTES = 1000
 _LARGEST_BATCH = 500
 _QUICK_BATCH = 100
 _BATCH_SECONDS = 0.1
@@ -38,8 +41,13 @@ class Search:
         shrink_seconds: float,
         on_progress: Callable[[int], None] = lambda cases: None,
         mutants: Sequence[Mutant] = (),
+        counts_own_time: bool = True,
     ) -> None:
-        self.bound, self.clock, self.deadline = bound, clock, deadline
+        """Unless `counts_own_time`, the deadline moves on while no call is under way."""
+        self.bound, self.clock, self.counts_own_time = bound, clock, counts_own_time
+        self._deadline = deadline
+        self._paused_at = None if counts_own_time else clock.now()
+        self._field_names = field_names(bound.oracle.input_type)
         self._caller, self._on_progress = caller, on_progress
         # With no time to shrink failures, there is no use in collecting more of them.
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
@@ -50,12 +58,19 @@ class Search:
         }
         self._evidence: list[Evidence] = []
         self._left_out: Counter[str] = Counter()
-        self._warnings: list[str] = []
-        self.caveats: list[Caveat] = []
+        self.replayed = Replayed()
+        self.passed: list[Solved] = []
+        """Some small cases that got the right answer, for fresh processes to answer again."""
+        self._offered = 0
         self._failed_at: tuple[float, int] | None = None
         self._restarts = 0
         self._batch_size = 1
         caller.finish_by(deadline)
+
+    @property
+    def deadline(self) -> float:
+        paused = 0 if self._paused_at is None else self.clock.now() - self._paused_at
+        return self._deadline + paused
 
     @property
     def cases(self) -> int:
@@ -80,21 +95,18 @@ class Search:
             stalls=dict(tally.stalls),
             measured=dict(tally.measured),
             calls_of_jobs=tally.calls,
-            caveats=(*tally.caveats, *self.caveats),
+            ranges=tally.ranges.by_field(),
             evidence=tuple(self._evidence),
             left_out=dict(+self._left_out),
-            warnings=tuple(self._warnings),
+            replayed=self.replayed,
             error=error,
         )
 
     def leave_out(self, what: str, count: int = 1) -> None:
         self._left_out[what] += count
 
-    def warn(self, warning: str) -> None:
-        self._warnings.append(warning)
-
     def hand_over(self) -> Tally:
-        """The counts since the last time, for another job's search to absorb."""
+        """Return the counts since the last time, for another job's search to absorb."""
         tally, self._tally = self._tally, Tally()
         return tally
 
@@ -103,7 +115,7 @@ class Search:
         self._on_progress(self.cases)
 
     def tick(self) -> None:
-        """For a source of cases to call as it works, so that it keeps to the budget."""
+        """Raise if the budget is spent. A source of cases calls this as it works."""
         self.clock.checkpoint()
         if self.clock.now() > self.deadline:
             raise OutOfTime
@@ -174,23 +186,25 @@ class Search:
     def restart_target(self) -> None:
         self._caller.stop()
 
-    def try_afresh(self, deadline: float) -> bool:
-        """Send a fresh target some cases that it got right. They are not counted again."""
-        if self.has_failed() or self.clock.now() + self._caller.start_seconds >= deadline:
-            return False
-        self.restart_target()
-        self._caller.finish_by(deadline)
-        passed = [solved for solved, seen in self._evidence if seen is None][:_QUICK_BATCH]
-        # A target that is busy for the little time there is has still earned its verdict.
-        with suppress(CannotRun, OutOfTime):
-            for seen in self._caller.call(passed):
-                self.clock.checkpoint()
-                if seen and seen.response == "answered":
-                    self._tally.note(seen, "a fresh process")
-                if self.has_failed() or self.clock.now() > deadline:
-                    return False
-            return True
-        return False
+    def try_again(self, caller: Caller, cases: list[Solved], deadline: float) -> Solved | None:
+        """Send passed cases to another caller, uncounted. Return the first that now fails."""
+        caller.finish_by(deadline)
+        for solved, seen in zip(cases, caller.call(cases), strict=True):
+            self.clock.checkpoint()
+            if seen and seen.response == "answered" and not seen.allowed:
+                self._tally.note(seen, "a fresh process")
+            if self.has_failed():
+                return solved
+            if self.clock.now() > deadline:
+                break
+        return None
+
+    def _count_time(self, is_calling: bool) -> None:
+        """Start or pause the time budget, if it counts only the target's time."""
+        if not self.counts_own_time:
+            self._deadline = self.deadline
+            self._paused_at = None if is_calling else self.clock.now()
+            self._caller.finish_by(self._deadline)
 
     def _try(
         self,
@@ -204,6 +218,7 @@ class Search:
         stalls, done, seen = self._caller.stalls.copy(), 0, None
         measured = self._caller.measured.copy()
         unanswered: dict[int, Response] = {}
+        self._count_time(is_calling=True)
         # A target that slows down in mid-batch must not carry the run far past its time.
         overdue = max(self.deadline, self.clock.now()) + 1
         try:
@@ -216,8 +231,13 @@ class Search:
                         unanswered[done - 1] = seen.response
                     if seen:
                         self._tally.note(seen, batch[done - 1][1])
+                    elif self._offered < _MOST_PASSED:
+                        self._keep_passed(cases[done - 1])
                     if done == 1 and meanwhile:
+                        self._count_time(is_calling=False)
                         meanwhile()
+                        self._count_time(is_calling=True)
+                        overdue = max(overdue, self.deadline + 1)
                     late = self.clock.now() > overdue and not self._caller.holds_replies
                     if (seen and seen.fatal) or late:
                         break
@@ -225,12 +245,19 @@ class Search:
                 if done < len(cases) and stop():
                     break
         finally:
+            self._count_time(is_calling=False)
             self._tally.sources[source] += done
+            self._tally.ranges.add([solved.case for solved in cases[:done]], self._field_names)
             self._credit(cases[:done], unanswered)
             self._tally.stalls += self._caller.stalls - stalls
             self._tally.measured += self._caller.measured - measured
         self._on_progress(self.cases)
         return seen
+
+    def _keep_passed(self, solved: Solved) -> None:
+        self._offered += 1
+        if self._offered <= _EVIDENCE or len(encode([solved.case, solved.answer])) < _SMALL_BYTES:
+            self.passed.append(solved)
 
     def _credit(self, cases: list[Solved], unanswered: dict[int, Response]) -> None:
         """Note what the cases show."""
@@ -250,12 +277,12 @@ class Search:
             self._expose(solved, unanswered.get(index, "answered"))
 
     def _may_yet_show(self, mutant: Mutant) -> bool:
-        """Many rule values and guessed faults can never show, and each try runs an oracle."""
+        """Return whether to go on trying a mutant. Many, unlike known faults, can never show."""
         is_catalogued = mutant.deviation.fault and not self.bound.contract.guessed_faults
         return bool(is_catalogued) or any(mutant in shown for shown in self._shown.values())
 
     def _expose(self, solved: Solved, response: Response) -> None:
-        """A mutant is tried only until an answered case exposes it."""
+        """Try the case on each mutant that no answered case has exposed yet."""
         shown = self._shown[response]
         self._tries += len(self._unexposed)
         exposed = [m for m in self._unexposed if m not in shown and m.exposed_by(solved)]

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from lastcent.reports._internal import clipped, encode
+from lastcent.reports._internal import Range, clipped, encode
 from lastcent.strategies._internal import Solved
 
-from .._targets.target import Caveat
 from .caller import Stall
 from .judge import Mismatch, Response, Symptom
 from .opening import Goal
 from .overlap import Measured
+from .ranges import Ranges
 
 _MOST_SYMPTOMS = 12
 _MOST_SAMPLES = 40
@@ -60,8 +60,8 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     allowed_errors: int = 0
     calls: int = 0
-    caveats: tuple[Caveat, ...] = ()
-    """This and `calls` are what other jobs report of their own targets."""
+    """Those that other jobs made to their own targets."""
+    ranges: Ranges = field(default_factory=Ranges)
 
     def note(self, seen: Mismatch, found_by: str, count: int = 1) -> None:
         if seen.response == "skipped":
@@ -80,7 +80,7 @@ class Tally:
         self.measured += other.measured
         self.allowed_errors += other.allowed_errors
         self.calls += other.calls
-        self.caveats += other.caveats
+        self.ranges.absorb(other.ranges)
         for reason, count in other.skipped.items():
             self._skip(reason, count)
         for bucket in other.buckets.values():
@@ -96,6 +96,18 @@ class Tally:
             self.buckets[symptom] = self.buckets[symptom].merged(bucket)
         elif sum(known[0] == symptom[0] for known in self.buckets) < _MOST_SYMPTOMS:
             self.buckets[symptom] = bucket
+
+
+@dataclass
+class Replayed:
+    """What was seen of the recorded cases themselves. Each list holds only the first few."""
+
+    outside_limits: list[str] = field(default_factory=list)
+    disputes: list[str] = field(default_factory=list)
+    disputed: int = 0
+    """How many have an expected answer that is not the oracle's."""
+    other_rules: int = 0
+    """How many were recorded under rules that give another answer than this run's."""
 
 
 @dataclass(frozen=True)
@@ -114,12 +126,11 @@ class Findings:
     stalls: Mapping[Stall, int]
     measured: Mapping[tuple[str, str], int]
     calls_of_jobs: int
-    caveats: tuple[Caveat, ...]
-    """The search's own, and those of the other jobs' targets."""
+    ranges: Mapping[str, Range]
     evidence: tuple[Evidence, ...]
     """The first few hundred cases."""
     left_out: Mapping[str, int]
-    warnings: tuple[str, ...]
+    replayed: Replayed
     error: str
     """Why the search could not go on, if it could not."""
 

@@ -1,14 +1,17 @@
 """Lost calls, replays, and what the report and its last line say of them."""
 
+from dataclasses import replace as changed
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 from support import PARLAY
-from support.fakes import FakeTarget, Hang, simulate
+from support.fakes import Die, FakeTarget, Hang, simulate
 from support.fees import FEES, right_fee
 
 from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._stored.case_files import Recorded
-from lastcent.conformance._targets.target import Caveat, Skip
+from lastcent.conformance._targets.target import Skip
 from lastcent.reports import Report, render
 
 
@@ -45,14 +48,13 @@ def test_a_hang_too_late_to_replay_fails_when_it_comes_at_the_same_call_again():
 
 def test_a_stall_that_there_is_no_time_to_explain_is_no_pass():
     result = simulate(FEES, wearing_out(50), time=1, cases=99, shrink_time=0)
-    assert result.verdict == "inconclusive" and "a hang from a busy machine" in result.reason
+    assert result.verdict == "inconclusive" and result.scope.stalls == 1
 
 
-def test_a_stall_that_does_not_come_again_passes_with_a_warning_on_the_last_line():
+def test_a_stall_that_does_not_come_again_passes_and_is_counted():
     target = FakeTarget(right_fee, call_seconds=lambda case: 99 * (len(target.received) == 50))
     result = simulate(FEES, target)
-    assert "machine is busy" in result.warnings[0]
-    assert last_line(result) == "PASS: 1 passed; seed 1; 1 warning"
+    assert (result.verdict, result.scope.stalls, result.warnings) == ("pass", 1, [])
 
 
 @pytest.mark.parametrize("wrong_at", [53, 90])
@@ -88,13 +90,14 @@ def test_a_recorded_case_whose_answer_has_thousands_of_digits_is_skipped():
     right = find_contract(PARLAY).oracle.under({}).answer
     cases = recorded(*bets, contract=PARLAY)
     result = simulate(PARLAY, right, recorded=cases, limits={"max_legs": 2000})
-    assert (result.verdict, result.cases) == ("pass", 1) and "max_factor" in result.warnings[0]
+    assert (result.verdict, result.cases) == ("pass", 1)
+    assert "max_factor" in result.scope.outside_limits[0]
 
 
 def test_a_skipped_record_is_told_every_limit_that_it_breaks():
     bet = {"legs": [["2000", "win"]], "stake_cents": 10**10}
-    (warning,) = simulate(PARLAY, str, recorded=recorded(bet, contract=PARLAY)).warnings
-    assert "max_price" in warning and "max_stake" in warning and "legs[0]" in warning
+    (why,) = simulate(PARLAY, str, recorded=recorded(bet, contract=PARLAY)).scope.outside_limits
+    assert "max_price" in why and "max_stake" in why and "legs[0]" in why
 
 
 def test_every_call_is_counted_and_no_time_to_shrink_sends_only_the_recorded_cases():
@@ -108,24 +111,56 @@ def test_every_call_is_counted_and_no_time_to_shrink_sends_only_the_recorded_cas
 
 def test_the_last_line_carries_whatever_a_pass_leaves_out():
     def answer(case):
-        target.caveats[:] = [Caveat("teardown failed", "lastcent_teardown raised OSError.")]
         return Skip("too large") if max(case["amounts"]) % 10 == 7 else right_fee(case)
 
-    assert last_line(simulate(FEES, right_fee)) == "PASS: 1 passed; seed 1"
+    assert last_line(simulate(FEES, right_fee)) == "PASS: 1 passed in 99 cases; seed 1"
     target = FakeTarget(answer)
     result = simulate(FEES, target, limits={"refunds": False})
     result = replace(result, unchecked_fields=["tax"], allowed={"a": 3, "b": 0}, laws_only=True)
-    assert last_line(result, warnings=["Near miss.", "Other."], caveats=["did you\nmean x?"]) == (
-        "PASS: 1 passed; seed 1; laws only; tax not checked; a allowed; "
-        f"{result.skipped['too large']} cases skipped; 1 situation out of reach; "
-        "1 known fault out of reach; did you\\nmean x?; teardown failed; 1 other warning"
+    assert last_line(result, warnings=["Other."]) == (
+        "PASS: 1 passed in 99 cases; seed 1; laws only; tax not checked; a allowed; "
+        f"{result.skipped['too large']} cases skipped; 1 warning"
     )
+
+
+def test_only_a_pass_is_true():
+    passed, failed = simulate(FEES, right_fee), simulate(FEES, lambda case: -1, shrink_time=0)
+    assert passed and not failed and not simulate(FEES, right_fee, cases=1)
+    assert not all([passed, replace(passed, verdict="not-checked")])
+
+
+@pytest.mark.parametrize(("deaths", "verdict"), [({50}, "inconclusive"), ({50, 70}, "fail")])
+def test_one_death_that_never_comes_again_is_no_failure_and_is_not_saved(deaths, verdict):
+    def answer(case):
+        if len(target.received) in deaths:
+            raise Die
+        return right_fee(case)
+
+    target = FakeTarget(answer, call_seconds=0.2)
+    result = simulate(FEES, target, no_save=False, shrink_time=600)
+    assert result.verdict == verdict
+    assert Path(".lastcent").exists() == bool(result.failures) == (verdict == "fail")
+
+
+@pytest.mark.parametrize(
+    ("options", "call_seconds", "is_cut"),
+    [({}, 0.001, False), ({}, 0.1, True), ({"time": 60, "cases": 20_000}, 0.001, True)],
+)
+def test_only_the_targets_time_counts_against_the_default_cap(options, call_seconds, is_cut):
+    class SlowCases(FEES.generator):
+        def drawn(self, draw):
+            target.clock.sleep(0.02)
+            return super().drawn(draw)
+
+    target = FakeTarget(right_fee, call_seconds=call_seconds)
+    result = simulate(changed(FEES, generator=SlowCases), target, **{"cases": None, **options})
+    assert result.seconds > 59 and (result.cases < 20_000) is is_cut
 
 
 def test_contracts_that_are_not_offered_share_one_line():
     result = simulate(FEES, right_fee)
     absent = replace(result, verdict="not-checked", reason="The target does not offer it.")
     results = [replace(absent, contract="first"), result, replace(absent, contract="second")]
-    for form in ("text", "markdown", "html"):
+    for form in ("text", "markdown"):
         page = render(Report(verdict="pass", seed=1, results=results), form)
         assert page.count("not checked") == 1 and "not checked: first, second" in page

@@ -62,7 +62,7 @@ class FakeTarget:
         self.clock, self.restartable = clock or FakeClock(), restartable
         self._answer, self._on_start = answer, on_start
         self._call_seconds, self._start_seconds = call_seconds, start_seconds
-        self.loaded, self.caveats, self.extra_calls = Loaded(), [], 0
+        self.loaded, self.extra_calls = Loaded(), 0
         self.received = []
         self.starts = 0
         self.running = False
@@ -111,7 +111,7 @@ class FakeTarget:
         self.running = False
 
 
-def simulate(contract, *targets, recorded=None, **options):
+def simulate(contract, *targets, recorded=None, reopen=None, **options):
     """The Result of a check, or of a comparison if there are two targets.
 
     `contract` is a name or a Contract. A target is a FakeTarget, or a function from a case to its
@@ -125,4 +125,4 @@ def simulate(contract, *targets, recorded=None, **options):
     settings = resolve_settings({"seed": 1, "no_save": True, **budget, **options})
     hints = read_magic_numbers(given=settings.hints)
     bound = bind_contracts(settings, [contract])[contract.name].hinted(hints.numbers, hints.texts)
-    return check_contract(bound, fakes, settings, clock, recorded=recorded)
+    return check_contract(bound, fakes, settings, clock, recorded=recorded, reopen=reopen)

@@ -2,22 +2,18 @@
 
 import math
 import os
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from itertools import islice, repeat
 
 from lastcent.strategies._internal import Solved, Sweep, varied
 
-from .._processes.ahead import made_ahead
-from .._processes.jobs import share_sweep
-from .._search.opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening
-from .._search.replay import replay, send_vectors
-from .._search.search import Search
-from .._settings.address import Address
 from .._settings.settings import Settings
 from .._stored.saved import SavedCases
-from .goals import is_narrowed
+from .opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening, is_narrowed
+from .replay import SAVED, replay, send_vectors
+from .search import Search
 
 _RACED_CASES = 600
 _FEW_CASES = 2000
@@ -28,23 +24,27 @@ _HYPOTHESIS_SHARE = 0.05
 _HYPOTHESIS_LOAD_SECONDS = 0.25
 
 
-def generate(
+def send_cases(
     search: Search,
     saved: SavedCases,
     opening: Opening,
-    addresses: Sequence[Address],
     settings: Settings,
-    spare_core: bool,
+    share_sweep: Callable[[Sweep, int | None], None],
+    made_ahead: Callable[[], AbstractContextManager[Sweep]] | None,
 ) -> None:
-    """Saved cases, the opening, vectors, Hypothesis, and then the sweep until the budget ends."""
-    replay(search, "saved cases", saved.cases)
+    """Send saved cases, the opening, vectors, Hypothesis's cases, and then the sweep.
+
+    `share_sweep` sends that many cases of a sweep, over all jobs. `made_ahead` gives a sweep whose
+    cases a spare core makes.
+    """
+    replay(search, SAVED, saved.cases)
     sweep = Sweep(search.bound.generator, settings.seed, search.tick)
     if search.bound.oracle.raced:
         # Chance decides which try shows a race, so no choice of cases can be sure to expose one.
         budgeted = {"cases", "time"} & {*settings.flags, *settings.sources}
         if not search.is_over():
             total = settings.cases if budgeted else _RACED_CASES
-            share_sweep(search, sweep, total, addresses, settings)
+            share_sweep(sweep, total)
         return
     before = search.cases
     is_slow = _open(search, opening, settings.cases)
@@ -52,9 +52,10 @@ def generate(
     send_vectors(search)
     before = search.cases
     are_few = is_slow or (settings.cases or math.inf) <= _FEW_CASES
-    helped = spare_core and settings.jobs == 1 and not are_few and not search.is_over()
+    if settings.jobs > 1 or are_few or search.is_over():
+        made_ahead = None
     # The helper loads the kit while Hypothesis runs.
-    with made_ahead(search, settings) if helped else nullcontext(sweep) as sweep:
+    with made_ahead() if made_ahead else nullcontext(sweep) as sweep:
         _explore(search, settings, left)
         if are_few:
             # Choosing a case costs as much as ten calls to a quick target, so only few are chosen.
@@ -63,7 +64,7 @@ def generate(
             chosen = islice(chosen, max(0, min(_MOST_CHOSEN, most)))
             search.run("sweep", zip(chosen, repeat("the sweep")))
         if not search.is_over():
-            share_sweep(search, sweep, left and left - (search.cases - before), addresses, settings)
+            share_sweep(sweep, left and left - (search.cases - before))
 
 
 def _explore(search: Search, settings: Settings, left: int | None) -> None:
@@ -73,7 +74,7 @@ def _explore(search: Search, settings: Settings, left: int | None) -> None:
     seconds = (settings.time or math.inf) * _HYPOTHESIS_SHARE
     if examples >= 10 and seconds >= _HYPOTHESIS_LOAD_SECONDS and not search.is_over():
         _import_hypothesis()
-        from .._search.explore import explore
+        from .explore import explore
 
         explore(search, settings.seed, examples, seconds)
 
@@ -113,7 +114,7 @@ def _open(search: Search, opening: Opening, most_cases: int | None) -> bool:
 
 
 def _import_hypothesis() -> None:
-    """Without the plugins of the user's environment. A target's own process still gets them."""
+    """Import Hypothesis without the user's plugins. A target's own process still gets them."""
     switch = "HYPOTHESIS_NO_PLUGINS"
     ours = not os.environ.get(switch)
     os.environ[switch] = os.environ.get(switch) or "1"

@@ -1,0 +1,105 @@
+"""Builds the scope of a result, once, from what the check saw."""
+
+import hashlib
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from lastcent.oracles._internal import FunctionOracle
+from lastcent.reports._internal import Code, Scope, SourceFile
+
+from .._clock import time_zone
+from .._contracts.bound import BoundContract
+from .._contracts.recorded import example_answer
+from .._io.files import shown
+from .._search.fresh import FreshProcesses
+from .._search.tally import Findings
+from .._settings.settings import Settings
+from .._targets.target import Target
+
+
+def scope_of(
+    bound: BoundContract,
+    targets: Sequence[Target],
+    settings: Settings,
+    findings: Findings,
+    fresh: FreshProcesses,
+) -> Scope:
+    *old, new = targets
+    oracle_files, loaded = _real(_oracle_files(bound)), _real(new.loaded.files)
+    old_files = _real(old[0].loaded.files) if old else []
+    allowed = [fault.label for fault in bound.allowed] + [
+        error.label for error in bound.allowed_errors
+    ]
+    return Scope(
+        config=shown(settings.config_file.path) if settings.config_file.path else None,
+        code=_code(new),
+        old_code=_code(old[0]) if old else None,
+        oracle_files=_hashed(oracle_files),
+        shared_with_oracle=[shown(path) for path in loaded if path in oracle_files],
+        shared_with_old=[shown(path) for path in loaded if path in old_files],
+        time_zone=time_zone() if new.restartable else "",
+        fresh_processes=list(fresh.answered),
+        ranges=dict(findings.ranges),
+        saved_cases=findings.sources.get("saved cases", 0),
+        skipped={**findings.skipped, **findings.left_out},
+        outside_limits=findings.replayed.outside_limits,
+        allowed={name: findings.allowed.get(name, 0) for name in allowed},
+        not_compared=[name for name in _answer_fields(bound) if name not in bound.fields],
+        other_rules=findings.replayed.other_rules,
+        stalls=sum(findings.stalls.values()),
+    )
+
+
+def _oracle_files(bound: BoundContract) -> list[str]:
+    oracle = bound.contract.oracle
+    if not issubclass(oracle, FunctionOracle):
+        return []
+    return [oracle.source.function.__code__.co_filename, *oracle.source.files]
+
+
+def _answer_fields(bound: BoundContract) -> list[str]:
+    """Return the answer's fields, with any key that a plugin's author left out of `fields`."""
+    oracle = bound.contract.oracle.under({})
+    return list(dict.fromkeys([*oracle.fields, *example_answer(oracle)[1]]))
+
+
+def _code(target: Target) -> Code:
+    files = _real(target.loaded.files)
+    code = Code(files=_hashed(files), packages=dict(target.loaded.packages))
+    # No commit of this tree says what a service runs.
+    if target.restartable:
+        folder = files[0].parent if files else target.address.folder
+        code.commit, code.has_changes = _git_state(folder, tuple(files[:1]))
+    return code
+
+
+def _real(files: Iterable[str]) -> list[Path]:
+    return list(dict.fromkeys(Path(os.path.realpath(file)) for file in files))
+
+
+def _hashed(paths: Iterable[Path]) -> list[SourceFile]:
+    files = []
+    for path in paths:
+        with suppress(OSError):
+            files.append(SourceFile(shown(path), hashlib.sha256(path.read_bytes()).hexdigest()))
+    return files
+
+
+@cache
+def _git_state(folder: Path, files: tuple[Path, ...]) -> tuple[str | None, bool]:
+    """Return the folder's commit, and whether tracked files, or these files, differ from it."""
+
+    def git(*arguments: str | Path) -> str:
+        command = ["git", "--no-optional-locks", "--literal-pathspecs", "-C", folder, *arguments]
+        done = subprocess.run(command, capture_output=True, check=True, timeout=30)
+        return done.stdout.decode(errors="replace").strip()
+
+    with suppress(OSError, subprocess.SubprocessError):
+        commit = git("rev-parse", "--verify", "HEAD")
+        changed = git("status", "--porcelain", "--untracked-files=no")
+        return commit, bool(changed or (files and not git("ls-files", "--", *files)))
+    return None, False

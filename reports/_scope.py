@@ -1,0 +1,128 @@
+"""The scope of a result: the facts that say what its verdict holds for, and their sections."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ._sections import Section, prose, table
+from ._text import as_json, clipped, counted
+
+_MOST_NAMED = 3
+
+
+class SourceFile(Struct):
+    path: str
+    sha256: str
+
+
+class Code(Struct, kw_only=True):
+    """The code that one target loaded. A program or a service has no files."""
+
+    files: list[SourceFile] = []
+    """The user's own source files, the named one first."""
+    packages: dict[str, str] = {}
+    """The version of each installed package."""
+    commit: str | None = None
+    """The git commit of the tree that holds the code, if git knows that tree."""
+    has_changes: bool = False
+    """Whether that tree differs from the commit."""
+
+
+class Range(Struct, kw_only=True, omit_defaults=True):
+    """What was tried for one input field: its least and greatest value, and any few choices."""
+
+    least: int | str | None = None
+    most: int | str | None = None
+    unit: Literal["", "entries", "characters"] = ""
+    values: list[Any] = []
+
+
+class Scope(Struct, kw_only=True):
+    config: str | None = None
+    code: Code | None = None
+    old_code: Code | None = None
+    """Set by `compare`, where `code` is NEW's."""
+    oracle_files: list[SourceFile] = []
+    shared_with_oracle: list[str] = []
+    """Files that both the target and the oracle loaded. A fault there is in both."""
+    shared_with_old: list[str] = []
+    time_zone: str = ""
+    fresh_processes: list[dict[str, str]] = []
+    """The variables that were set for each fresh process that answered passed cases again."""
+    ranges: dict[str, Range] = {}
+    saved_cases: int = 0
+    skipped: dict[str, int] = {}
+    """How many cases got no answer or were not sent, by the reason."""
+    outside_limits: list[str] = []
+    """The first few replayed cases that were not sent, each with its place and the reason."""
+    allowed: dict[str, int] = {}
+    not_compared: list[str] = []
+    """The answer's fields that were not compared."""
+    other_rules: int = 0
+    """Replayed cases whose recorded rules give another answer than the rules of this run."""
+    stalls: int = 0
+    """Calls that got no reply, and then answered when tried alone."""
+
+
+def scope_sections(scope: Scope, whole: bool) -> Iterator[Section]:
+    """Yield the scope's facts. Unless `whole`, they take a few lines."""
+    if scope.config:
+        yield prose("Config", scope.config)
+    if shared := scope.shared_with_oracle:
+        yield prose(
+            "Shared", f"with the oracle, so a fault there cannot show: {listed(shared, whole)}"
+        )
+    if shared := scope.shared_with_old:
+        yield prose("Shared", f"by OLD and NEW, so no change there shows: {listed(shared, whole)}")
+    if scope.ranges:
+        ranges = [f"{name} {_range(tried)}" for name, tried in scope.ranges.items()]
+        yield prose("Tried", *(ranges if whole else [clipped("; ".join(ranges), 260)]))
+    if scope.time_zone:
+        zones = sorted({settings["TZ"] for settings in scope.fresh_processes if "TZ" in settings})
+        fresh = counted(len(scope.fresh_processes), "fresh process", "fresh processes")
+        again = f"; some cases again in {fresh}" * bool(scope.fresh_processes)
+        yield prose("Zone", f"{scope.time_zone}{again}" + f" ({', '.join(zones)})" * bool(zones))
+    if scope.outside_limits:
+        yield prose("Not sent", *scope.outside_limits)
+    if scope.other_rules:
+        yield prose(
+            "Recorded",
+            f"{counted(scope.other_rules, 'case')} under rules that give other answers than these",
+        )
+    if scope.stalls:
+        yield prose("Stalls", f"{counted(scope.stalls, 'call')} answered only on a second try")
+
+
+def code_sections(scope: Scope) -> Iterator[Section]:
+    """Yield exactly which code was checked: commits, files with their SHA-256, and packages."""
+    sides = {"OLD": scope.old_code, "NEW" if scope.old_code else "Target": scope.code}
+    rows = []
+    for side, code in sides.items():
+        if code and code.commit:
+            state = "with uncommitted changes" if code.has_changes else "with no changes"
+            yield prose("Commit", f"{side}: {code.commit}, {state}")
+        if code and code.packages:
+            names = ", ".join(f"{name} {version}" for name, version in code.packages.items())
+            yield prose("Packages", f"{side}: {names}")
+        rows += [[side, file.path, file.sha256] for file in (code.files if code else ())]
+    rows += [["Oracle", file.path, file.sha256] for file in scope.oracle_files]
+    if rows:
+        yield table("Files", ["Of", "File", "SHA-256"], *rows)
+
+
+def listed(names: list[str], whole: bool = False) -> str:
+    """Join the names. Unless `whole`, all but the first few are only counted."""
+    names = list(dict.fromkeys(names))
+    if whole:
+        return ", ".join(names)
+    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+    return ", ".join(clipped(name, 60) for name in names[:_MOST_NAMED]) + more
+
+
+def _range(tried: Range) -> str:
+    parts = [clipped(as_json(value), 40) for value in tried.values]
+    if tried.least is not None:
+        ends = (f"{end:,}" if isinstance(end, int) else end for end in (tried.least, tried.most))
+        parts.insert(0, f"{' to '.join(dict.fromkeys(map(str, ends)))} {tried.unit}".strip())
+    return ", ".join(parts)
