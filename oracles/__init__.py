@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from ._contracts.ageing import ReceivablesAgeing
 from ._contracts.allocation import Allocation
-from ._contracts.bet import BetSettlement
-from ._contracts.currency import CurrencyConversion
-from ._contracts.invoice import InvoiceTotals
+from ._contracts.bet_settlement import BetSettlement
+from ._contracts.currency_conversion import CurrencyConversion
+from ._contracts.invoice_totals import InvoiceTotals
 from ._contracts.journal import Journal
 from ._contracts.minor_units import MinorUnits
-from ._contracts.odds import OddsConversion
-from ._contracts.parlay import ParlaySettlement
-from ._contracts.points import PointsLedger
-from ._contracts.refund import RefundClawback
-from ._contracts.returns import PartialRefund
-from ._contracts.tieout import SubledgerTieout
+from ._contracts.odds_conversion import OddsConversion
+from ._contracts.parlay_settlement import ParlaySettlement
+from ._contracts.partial_refund import PartialRefund
+from ._contracts.points_ledger import PointsLedger
+from ._contracts.receivables_ageing import ReceivablesAgeing
+from ._contracts.refund_clawback import RefundClawback
+from ._contracts.subledger_tieout import SubledgerTieout
 from ._kinds import Choice, Day, ListOf, Money, Name, Number
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
 from ._own_rules.decorator import oracle

@@ -2,6 +2,7 @@
 
 from . import _kinds as kinds
 from ._contracts.ratios import added, on_one_scale
+from ._faults import Catalogue, Fault, VariantT, adding_to
 from ._kinds import (
     LONGEST_NAME,
     Alphabet,
@@ -21,6 +22,7 @@ from ._kinds import (
     Tagged,
     as_kind,
 )
+from ._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
 from ._own_rules.decorator import OwnRule, class_form, collecting
 from ._own_rules.function import FunctionOracle, Note, OracleMistake
@@ -34,6 +36,14 @@ from ._spelling import ratio, written
 __all__ = [
     "Alphabet",
     "Case",
+    "Catalogue",
+    "DECIMAL_28",
+    "Fault",
+    "USE_INTEGERS",
+    "USE_WIDE_INTEGERS",
+    "VariantT",
+    "adding_to",
+    "wrapped",
     "Choice",
     "Command",
     "Conflict",

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import BadValue, match, pick
+from .built_in import BUILT_IN
 from .contract import Contract
-from .faults import BUILT_IN
 from .imports import IMPORTED, noting_imports
 from .own_rules import contracts_in
 

@@ -8,8 +8,8 @@ from support import ALLOCATION, adapter, check, run, write
 
 BASE = """
 from lastcent.conformance import Contract
-from lastcent.conformance._contracts.faults.allocation import Allocation
-from lastcent.conformance._contracts.faults.allocation import AllocationCases
+from lastcent.oracles._contracts.allocation import Allocation
+from lastcent.strategies._contracts.allocation import AllocationCases
 class Other(Allocation):
     name = "other"
 """

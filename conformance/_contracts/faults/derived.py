@@ -8,10 +8,19 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from lastcent.oracles._internal import MODES, FunctionOracle, Mode, Site, mirrored
+from lastcent.oracles._internal import (
+    DECIMAL_28,
+    MODES,
+    USE_INTEGERS,
+    USE_WIDE_INTEGERS,
+    FunctionOracle,
+    Mode,
+    Site,
+    mirrored,
+    wrapped,
+)
 
 from ..contract import Fault
-from .machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 
 _OFF_BY_ONE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _RANGE_SLIPS = {
