@@ -51,8 +51,8 @@ class Layer:
         """Return this layer, with the values of `defaults` for what it leaves out."""
         replaced = {*NAMING} if self.naming else set()
         if self.naming and defaults.naming:
-            # The top level's headers are secrets for the top level's own service.
-            replaced.add("header")
+            # These are for the top level's own service, and its headers are secrets.
+            replaced |= {"header", "restart"}
         options = {key: value for key, value in defaults.options.items() if key not in replaced}
         options = overlaid(self.options, options)
         sources = defaults.sources | self.sources

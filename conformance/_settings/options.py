@@ -76,6 +76,13 @@ class Options:
         "Send with each request; $NAME reads the environment.",
         named_by="[^:]*",
     )
+    restart: str | None = _target(
+        None,
+        str,
+        "COMMAND",
+        "A shell command that kills the service and starts it again, for a durable model.",
+        in_repeat=True,
+    )
 
     seed: int = _search(
         lambda: secrets.randbelow(10**9),

@@ -55,7 +55,7 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         flags = replace(flags, options=_without(flags.options, "target"))
     elif named and not top.naming:
         # These headers are defaults for the config's own services, and no other may get them.
-        top = replace(top, options=_without(top.options, "header"))
+        top = replace(top, options=_without(top.options, "header", "restart"))
     filed = named.get(name, top)
     options = filed.options | flags.options
     for key in (key for key, option in OPTIONS.items() if option.files):
@@ -66,9 +66,14 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         # Whoever sets one budget does not expect the other's default to cut it short.
         options = {"cases": None, "time": None} | options
     reports_folder = Path.cwd() if "report" in flags.options else config.folder
+    address = _address(flags, filed, config.folder, name)
+    if address.kind != "url" and "restart" in flags.options:
+        raise CannotRun("--restart is for services. Name one with --url, or remove it.")
+    if "restart" not in flags.options and not _is_filed_service(address, filed):
+        options.pop("restart", None)
     return Settings(
         **{key.replace("-", "_"): value for key, value in options.items()},
-        address=_address(flags, filed, config.folder, name),
+        address=address,
         declarations=filed.declarations + flags.declarations,
         config_file=replace(config, target=name),
         tables=filed.tables | flags.tables,
@@ -82,7 +87,7 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
 
 def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
     """Return settings for the target that is given, else for each of the config's named targets."""
-    whole = resolve_settings({**given, "python": None, "header": None})
+    whole = resolve_settings({**given, "python": None, "header": None, "restart": None})
     if not whole.target_names or whole.address.name or Layer(whole.flags).naming:
         settings = resolve_settings(given)
         if settings.config is None and Layer(settings.flags).naming:
@@ -146,8 +151,9 @@ def top_level_only(settings: Settings) -> tuple[str, str] | None:
 
 def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
     names = ", ".join(whole.target_names)
-    if given.get("header"):
-        raise CannotRun(f"--header is a secret for one service. Name one target of {names}.")
+    for key in ("header", "restart"):
+        if given.get(key):
+            raise CannotRun(f"--{key} is for one service. Name one target of {names}.")
     for declared in whole.declarations:
         if declared.contract is None:
             raise CannotRun(
@@ -156,8 +162,8 @@ def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
             )
 
 
-def _without(options: dict[str, Any], key: str) -> dict[str, Any]:
-    return {other: value for other, value in options.items() if other != key}
+def _without(options: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if key not in keys}
 
 
 def _address(flags: Layer, filed: Layer, folder: Path, name: str) -> Address:
@@ -169,16 +175,17 @@ def _address(flags: Layer, filed: Layer, folder: Path, name: str) -> Address:
         python = _interpreter(filed.options.get("python"), folder)
     if "target" in flags.options:
         _require_configs_function(flags.options["target"], filed, folder)
-    url = named.options.get("url")
-    is_filed_url = kind == "url" and is_same_url(filed.options.get("url", url), url)
-    return Address(
-        kind=kind,
-        text=named.options.get(kind),
-        folder=Path.cwd() if flags.naming else folder,
-        python=python,
-        headers=overlaid(flags.options, filed.options if is_filed_url else {}).get("header", ()),
-        name=name,
+    address = Address(
+        kind, named.options.get(kind), Path.cwd() if flags.naming else folder, python, name=name
     )
+    inherited = filed.options if _is_filed_service(address, filed) else {}
+    return replace(address, headers=overlaid(flags.options, inherited).get("header", ()))
+
+
+def _is_filed_service(address: Address, filed: Layer) -> bool:
+    """Return whether the config's `header` and `restart` are meant for this target."""
+    url = filed.options.get("url", address.text)
+    return address.kind == "url" and is_same_url(url, address.text)
 
 
 def _require_configs_function(target: str, filed: Layer, folder: Path) -> None:

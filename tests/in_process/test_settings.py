@@ -90,6 +90,12 @@ def test_the_targets_headers_go_to_no_other_service():
     assert resolve_settings({"url": "http://127.0.0.1:1/"}).address.headers == ("A: b",)
 
 
+def test_only_the_configs_own_service_is_restarted():
+    write("lastcent.toml", 'url = "http://127.0.0.1:1"\nrestart = "./again"')
+    assert resolve_settings({}).restart == "./again"
+    assert resolve_settings({"url": "http://127.0.0.1:2"}).restart is None
+
+
 def test_a_contract_by_flag_picks_the_targets_that_list_it():
     picked = resolve_each_target({"contracts": [ALLOCATION]})
     assert [(s.address.name, s.contracts) for s in picked] == [("web", (ALLOCATION,))]
@@ -103,7 +109,7 @@ def test_a_contract_by_flag_picks_the_targets_that_list_it():
     ("flags", "told"),
     [
         ({"contracts": [REFUND, "journal"]}, "journal: none of the targets eu, web lists it"),
-        ({"header": ["A: b"]}, "--header is a secret for one service"),
+        ({"header": ["A: b"]}, "--header is for one service"),
         (
             {"rules": {"rounding": "floor"}},
             "Write CONTRACT.rounding, or name one target of eu, web",
@@ -194,6 +200,7 @@ def test_a_nul_is_refused_and_a_windows_path_that_spells_one_is_not():
         {"limits": {"max_amount": "10.000"}},
         {"limits": {"max_amount": "1250.000"}},
         {"python": ""},
+        {"restart": "./restart", "exec": "program"},
         {"python": " ", "exec": "program"},
         {"rules": {"rounding": "floor", f"{REFUND}.rounding": "ceil"}},
         {"limits": {f"{REFUND}.max_amount": 9, "Refund_Clawback.max-amount": 99}},
