@@ -5,7 +5,7 @@ import json
 import math
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import takewhile
@@ -60,7 +60,7 @@ def unreadable(path: Path, error: OSError | UnicodeError) -> CannotRun:
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:
-    """A reader, another run or a kill finds the old file or the new one, never a part."""
+    """Write a file so that a reader, or a kill, finds the old one or the new one, never a part."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = _draft(path)
@@ -70,6 +70,17 @@ def write_whole(path: Path, parts: Iterable[bytes]) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_replaceable(path: Path, is_ours: Callable[[Path], bool]) -> None:
+    """Refuse a path that cannot be written, or that holds anything but an earlier output."""
+    require_writable(path)
+    try:
+        is_free = not path.exists() or (path.is_file() and not path.stat().st_size)
+        if not is_free and not (path.is_file() and is_ours(path)):
+            raise unwritable(path, "it holds something that lastcent did not write")
+    except OSError as error:
+        raise unwritable(path, error.strerror) from None
 
 
 def require_writable(path: Path) -> None:
@@ -90,7 +101,7 @@ def unwritable(path: Path, why: str | None) -> CannotRun:
 
 
 def shown(path: Path) -> str:
-    """The path as the user would type it from here."""
+    """Return the path as the user would type it from here."""
     try:
         relative = os.path.relpath(path)
     except ValueError:  # Another drive, on Windows.
