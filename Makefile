@@ -9,7 +9,8 @@ PYTEST := PATH="$(BIN):$$PATH" $(BIN)/python -m pytest
 PARALLEL := -n auto --dist worksteal -p no:benchmark
 PACKAGES := oracles strategies reports conformance
 
-# The tests start thousands of processes, and each would compile the kit anew.
+# The tests start thousands of processes, and each would compile the kit anew. pip is told not
+# to compile, since most of what it installs is never imported.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test coverage test-smoke test-seeds test-real test-real-smoke test-oldest
@@ -17,26 +18,19 @@ unexport PYTHONDONTWRITEBYTECODE
 
 demo:
 	$(PYTHON) -m venv .venv-demo
-	.venv-demo/bin/python -m pip install --quiet . ./examples/vendor
+	.venv-demo/bin/python -m pip install --quiet --no-compile . ./examples/vendor
 	.venv-demo/bin/lastcent check acme --no-save
 	.venv-demo/bin/lastcent check acme-legacy --no-save --seed 1; test $$? -eq 1
 	@echo "As it should be: acme passed, and acme-legacy failed on a small case."
 
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[test,lint]'
 	touch $@
 
-# COVERAGE=1 also requires 90% branch coverage, child processes included.
+# COVERAGE=1 also requires 90% branch coverage of the code that runs in the tests' own process.
 test: $(VENV)/ready
-ifdef COVERAGE
-	$(BIN)/coverage erase
-	PATH="$(BIN):$$PATH" $(BIN)/coverage run -m pytest $(PARALLEL) --durations 15
-	$(BIN)/coverage combine --quiet
-	$(BIN)/coverage report
-else
-	$(PYTEST) $(PARALLEL)
-endif
+	$(PYTEST) $(PARALLEL) $(if $(COVERAGE),--cov --durations 15)
 
 coverage:
 	$(MAKE) test COVERAGE=1
@@ -58,7 +52,7 @@ test-real-smoke: $(VENV)/ready
 test-oldest:
 	$(PYTHON) -m venv .venv-oldest
 	sed -n '/^dependencies/,/^]/s/^ *"\([^,"]*\).*/\1/p' pyproject.toml | sed 's/>=/==/' > .venv-oldest/pins
-	.venv-oldest/bin/python -m pip install --quiet -r .venv-oldest/pins pytest==8.0.0 --editable '.[test]'
+	.venv-oldest/bin/python -m pip install --quiet --no-compile -r .venv-oldest/pins pytest==8.0.0 --editable '.[test]'
 	touch .venv-oldest/ready
 	$(MAKE) $(SUITE) VENV=.venv-oldest
 

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import coverage
 import pytest
 from hypothesis import HealthCheck, settings
 from support.installing import Environment, build_wheel
@@ -15,15 +14,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True)
-def out_of_coverage_if_unmeasured(request, monkeypatch):
-    measuring = request.node.get_closest_marker("unmeasured") and coverage.Coverage.current()
-    if measuring:
-        monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
-        measuring.stop()
-    yield
-    if measuring:
-        measuring.start()
+def pytest_itemcollected(item):
+    if item.get_closest_marker("unmeasured") and item.config.getoption("cov_source", None):
+        item.add_marker("no_cover")
 
 
 @pytest.fixture(scope="session", autouse=True)
