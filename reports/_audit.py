@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ._sections import Section, prose, table
 from ._text import clipped, counted
@@ -27,6 +27,46 @@ class Total(Struct, kw_only=True):
     too_low_means: str = ""
 
 
+class Lines(Struct, kw_only=True):
+    """Some rows of a file: how many, and the lines of the first few."""
+
+    count: int = 0
+    first: list[int] = []
+
+    def add(self, line: int) -> None:
+        self.count += 1
+        if self.count <= _MOST_IDS:
+            self.first.append(line)
+
+
+class FileRead(Struct, kw_only=True):
+    """What was read of one CSV file or sheet, and what was not."""
+
+    name: str
+    sheet: str = ""
+    header_line: int = 1
+    last_line: int = 0
+    rows: int = 0
+    """Those that are part of a record."""
+    totals: Lines = field(default_factory=Lines)
+    notes: Lines = field(default_factory=Lines)
+    ignored_columns: list[str] = []
+
+
+class Export(Struct, kw_only=True):
+    """How the rows of CSV files and workbooks were made into records."""
+
+    files: list[FileRead] = []
+    units: dict[str, str] = {}
+    """`money` or `count`, for each column of an answer whose values had to tell which."""
+    joined: int = 0
+    """The records with rows in more than one file."""
+    repeated_answers: int = 0
+    """The records with a row that only repeats the answer, which was compared once."""
+    row_by_row: bool = False
+    """The input has a list, and no record had more than one row."""
+
+
 class Audit(Struct, kw_only=True):
     records: int = 0
     """Those that hold an answer, and so were compared."""
@@ -35,23 +75,77 @@ class Audit(Struct, kw_only=True):
     ids: list[str] = []
     """Of the first records that differ."""
     totals: list[Total] = []
+    lacking: dict[str, int] = {}
+    """For each field that only some records have, the number that lack it."""
+    blanks: dict[str, int] = {}
+    """By column, the blank places inside fields that are recorded."""
+    under_own_rules: int = 0
+    other_contracts: dict[str, int] = {}
+    """The records that `--contract` left out."""
+    ignored_keys: list[str] = []
+    export: Export | None = None
 
 
 def audit_summary(audits: list[Audit]) -> str:
+    """Say how many records differ, and then what was not compared."""
     records, differing = sum(a.records for a in audits), sum(a.differing for a in audits)
     text = (
         f"{differing:,} of {counted(records, 'record')} {'differs' if differing == 1 else 'differ'}"
     )
     if not differing:
         text = f"{counted(records, 'record')} compared, and none differs"
-    unanswered = sum(audit.unanswered for audit in audits)
-    return f"{text}; {unanswered:,} more with no answer" if unanswered else text
+    return "; ".join([text, *(phrase for audit in audits for phrase in _not_compared(audit))])
+
+
+def _not_compared(audit: Audit) -> Iterator[str]:
+    export = audit.export or Export()
+    if audit.unanswered:
+        yield f"{audit.unanswered:,} more with no answer"
+    for name, count in audit.lacking.items():
+        yield f"{name} not checked in {counted(count, 'record')}"
+    for name, count in audit.blanks.items():
+        yield f"{counted(count, 'value')} of {name} not recorded"
+    for name, count in audit.other_contracts.items():
+        yield f"{counted(count, 'record')} of {name} left out"
+    if count := audit.under_own_rules:
+        yield f"{counted(count, 'record')} held to {'its' if count == 1 else 'their'} own rules"
+    if count := sum(file.totals.count for file in export.files):
+        yield f"{counted(count, 'row')} of totals passed over"
+    if count := export.repeated_answers:
+        yield f"a repeated answer compared once in {counted(count, 'record')}"
+    if export.row_by_row:
+        yield "each row was a record of its own"
+
+
+def _what_was_read(export: Export) -> Iterator[str]:
+    for file in export.files:
+        sheet = f", sheet {file.sheet}" if file.sheet else ""
+        lines = f"lines {file.header_line:,} to {max(file.header_line, file.last_line):,}"
+        parts = [f"{file.name}{sheet}, {lines}: the header and {counted(file.rows, 'row')}"]
+        for what, rows in (("totals", file.totals), ("notes", file.notes)):
+            if rows.count:
+                first = ", ".join(map(str, rows.first)) + ", ..." * (rows.count > _MOST_IDS)
+                parts.append(f"{counted(rows.count, 'row')} of {what} passed over (line {first})")
+        if file.ignored_columns:
+            parts.append(f"columns ignored: {clipped(', '.join(file.ignored_columns), 600)}")
+        yield "; ".join(parts)
+    for name, unit in export.units.items():
+        yield f"{name} is read as {'money' if unit == 'money' else 'a count'}"
+    if export.joined:
+        yield f"{counted(export.joined, 'record')} with rows in more than one file"
 
 
 def audit_sections(audit: Audit) -> Iterator[Section]:
     yield prose("Records", audit_summary([audit]))
-    if not audit.differing:
-        return
+    if audit.differing:
+        yield from _differences(audit)
+    if audit.export:
+        yield prose("Read", *_what_was_read(audit.export))
+    if audit.ignored_keys:
+        yield prose("Ignored", f"the keys {clipped(', '.join(audit.ignored_keys), 600)}")
+
+
+def _differences(audit: Audit) -> Iterator[Section]:
     ids = ", ".join(clipped(name, 80) for name in audit.ids[:_MOST_IDS])
     more = audit.differing - _MOST_IDS
     yield prose("Differ", f"{ids}, and {more:,} more (see --mismatches)" if more > 0 else ids)
