@@ -11,6 +11,8 @@ from ._failures import Hint as Hint
 from ._failures import LimitHint as LimitHint
 from ._failures import ShrinkStep as ShrinkStep
 from ._failures import Unexplained as Unexplained
+from ._formats import FORMATS as FORMATS
+from ._formats import Format as Format
 from ._qualifications import qualifications as qualifications
 from ._results import ANY_CONTRACT as ANY_CONTRACT
 from ._results import FORMAT as FORMAT
