@@ -1,6 +1,8 @@
 """What the kit's other packages may use of this one, beyond its public names."""
 
 from ._audit import Audit as Audit
+from ._audit import Export as Export
+from ._audit import FileRead as FileRead
 from ._audit import Total as Total
 from ._audit import in_major_units as in_major_units
 from ._failures import Cause as Cause
