@@ -9,7 +9,7 @@ class CannotRun(Exception):
 
 
 def encodable(text: str) -> str:
-    """Paths and arguments that the locale cannot decode hold surrogates, which no file can."""
+    """Return the text without surrogates, which a path that the locale cannot decode holds."""
     try:
         return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
     except UnicodeError:

@@ -15,7 +15,7 @@ encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 def visible(text: str, *, marks: bool = False) -> str:
-    """One line in which controls and direction marks are spelt out.
+    """Return one line in which controls and direction marks are spelt out.
 
     So are combining marks, which make unequal names look equal, unless `marks` keeps them.
     """
@@ -39,14 +39,14 @@ def inert(text: str) -> str:
 
 
 def as_json(value: Any) -> str:
-    """A value as JSON on one line. A number keeps every digit."""
+    """Return a value as JSON on one line. A number keeps every digit."""
     if isinstance(value, Decimal):
         return str(value)
     return msgspec.json.format(encode(value), indent=0).decode()
 
 
 def setting(value: Any) -> str:
-    """A rule's or a limit's value, as it is written in a flag."""
+    """Return a rule's or a limit's value as it is written in a flag."""
     if isinstance(value, list | tuple):
         return ",".join(map(str, value))
     if isinstance(value, bool):

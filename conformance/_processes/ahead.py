@@ -40,7 +40,7 @@ def made_ahead(search: Search, settings: Settings) -> Iterator[Sweep]:
 
 
 class _Helped(Sweep):
-    """Its blocks must be asked for in order."""
+    """Takes most blocks from the helper. They must be asked for in order."""
 
     def __init__(self, search: Search, seed: int, helper: Child) -> None:
         super().__init__(search.bound.generator, seed, search.tick)
@@ -67,7 +67,7 @@ class _Helped(Sweep):
 
 
 def make(send: Send, clock: Clock, settings: Settings, picklable: PicklableContract) -> None:
-    """The helper's process. If it fails, the search makes that block itself, and tells why."""
+    """Make blocks in the helper's process. If that fails, the search makes them itself."""
     with suppress(Exception):
         sweep = Sweep(picklable.bound(settings).generator, settings.seed, clock.checkpoint)
         for number in count():

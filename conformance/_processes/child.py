@@ -1,4 +1,4 @@
-"""Work in a child process, which streams messages back, and stops when its input is closed.
+"""Runs a task in a child process, which streams messages back, and stops when its input is closed.
 
 multiprocessing would import the caller's main module again, and that may be vendor code.
 """
@@ -63,7 +63,7 @@ def _start(module: str) -> subprocess.Popen[bytes]:
 
 class Child:
     def __init__(self, task: str, *arguments: Any, backlog: int = 0) -> None:
-        """`task` is `module:function`. It gets `send`, a clock and the rest.
+        """Start `task`, which is `module:function`. It gets `send`, a clock and the arguments.
 
         With a `backlog`, the task waits while that many of its messages are unread.
         """
@@ -102,13 +102,13 @@ class Child:
             self._popen.stdin.close()
 
     def wait(self) -> None:
-        """After this, every message is in the queue."""
+        """Stop the task and wait for its end. Every message is then in the queue."""
         self.ask_to_stop()
         self._popen.wait()
         self._listener.join()
 
     def kill(self) -> None:
-        """For a task that has nothing to clean up. Its messages are dropped."""
+        """Kill a task that has nothing to clean up, and drop its messages."""
         self._popen.kill()
         while self._listener.is_alive():
             with suppress(queue.Empty):

@@ -1,1 +1,1 @@
-"""Planning a run, sharing it among processes, and giving the verdict."""
+"""Plans a run, checks each contract, and gives the verdict."""

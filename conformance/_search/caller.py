@@ -1,4 +1,4 @@
-"""Putting cases to a target, and pinning a hang or a crash on the case that caused it."""
+"""Sends cases to a target, and pins a hang or a crash on the case that caused it."""
 
 import math
 from collections import Counter
@@ -48,11 +48,11 @@ class Caller(Protocol):
 
     @property
     def stalls(self) -> Counter[Stall]:
-        """How often a call got no reply, and then got one when tried again."""
+        """Return how often a call got no reply, and then got one when tried again."""
 
     @property
     def calls(self) -> int:
-        """Every call made so far, for whatever reason."""
+        """Return the number of calls made so far, for whatever reason."""
 
     @property
     def measured(self) -> Measured:
@@ -60,13 +60,13 @@ class Caller(Protocol):
 
     @property
     def holds_replies(self) -> bool:
-        """Whether the next outcome of `call` is in already, and would be lost by stopping now."""
+        """Return whether the next outcome of `call` is in already, so that stopping loses it."""
 
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
-        """The outcome of each case. A lost call is tried again before it counts."""
+        """Yield the outcome of each case. A lost call is tried again before it counts."""
 
     def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
-        """The outcome of the last call, with no retry. Without `full_timeout` it waits less.
+        """Return the last call's outcome, with no retry. Without `full_timeout` it waits less.
 
         Raises OutOfTime if the deadline passes before the last call is reached.
         """
@@ -90,7 +90,7 @@ class TargetCaller:
         clock: Clock,
         start_seconds: float | None = None,
     ) -> None:
-        """`start_seconds` is given for a target that has said hello and nothing more."""
+        """Wrap a target. Give `start_seconds` if it has said hello, and nothing more."""
         self.measured: Measured = Counter()
         if bound.oracle.raced:
             target = Tries(target, bound, clock, self.measured)
@@ -177,7 +177,7 @@ class TargetCaller:
             yield reply
 
     def _remember(self, inputs: list[bytes]) -> tuple[list[bytes], int]:
-        """Mismatches point into the history, so it is replaced when trimmed, never changed."""
+        """Add inputs to the history. Mismatches point into it, so trimming makes a new list."""
         if len(self._history) > _HISTORY_CALLS or self._history_bytes > _HISTORY_BYTES:
             self._history = self._history[len(self._history) // 2 :]
             self._history_bytes = sum(map(len, self._history))
@@ -205,7 +205,7 @@ class TargetCaller:
             yield seen
 
     def _pin(self, lost: Mismatch, rest: Sequence[Solved], batched: bool) -> list[Mismatch | None]:
-        """Outcomes from the lost case on. A program that buffers may have died on a later one."""
+        """Return the outcomes from the lost case on. A program may have died on a later one."""
         self._clock.checkpoint()
         # A busy machine can explain a timeout or a dropped connection, but not a dead process.
         doubtful = lost.kind == "timeout" or not self.restartable
@@ -232,7 +232,7 @@ class TargetCaller:
         return outcomes
 
     def _singly(self, cases: Sequence[Solved]) -> list[Mismatch | None]:
-        """One call at a time, until one is lost. A batch that took longer is not the cause."""
+        """Send one call at a time, until one is lost or a few seconds have passed."""
         self.start()
         outcomes: list[Mismatch | None] = []
         enough = self._clock.now() + _PINNING_SECONDS
@@ -244,7 +244,7 @@ class TargetCaller:
         return outcomes
 
     def _stall(self, lost: Mismatch, run: _Run) -> Stall | None:
-        """None for a true hang: a leak or a lock stalls at one call twice, and load does not."""
+        """Return why a call stalled, or None for a true hang, which stalls at one call twice."""
         if not self.restartable or self._timeouts.hangs or run.calls == 1:
             return "chance"
         history, before = lost.history

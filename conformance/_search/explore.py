@@ -1,4 +1,4 @@
-"""Exploring with Hypothesis, through its public interface alone."""
+"""Tries cases from Hypothesis, through its public interface alone."""
 
 import os
 import tempfile

@@ -23,7 +23,7 @@ class Mutant:
     judge: Judge
 
     def exposed_by(self, solved: Solved) -> Hashable | None:
-        """How it would fail on this case, or None if the check would let its answer through."""
+        """Return how it would fail on this case, or None if the check would accept its answer."""
         try:
             answer = self.oracle.answer(solved.case)
             if answer == solved.answer:
@@ -57,7 +57,7 @@ def _mutants(bound: BoundContract) -> Iterator[Mutant]:
 
 
 def _direction(right: Any, given: Any) -> bool | None:
-    """Whether the wrong value is the greater, where the two can be ordered."""
+    """Return whether the wrong value is the greater, where the two can be ordered."""
     try:
         return bool(given > right)
     except TypeError:

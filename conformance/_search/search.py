@@ -43,7 +43,7 @@ class Search:
         mutants: Sequence[Mutant] = (),
         counts_own_time: bool = True,
     ) -> None:
-        """Unless `counts_own_time`, the deadline moves on while no call is under way."""
+        """Start a search. Unless `counts_own_time`, only calls bring the deadline nearer."""
         self.bound, self.clock, self.counts_own_time = bound, clock, counts_own_time
         self._deadline = deadline
         self._paused_at = None if counts_own_time else clock.now()

@@ -5,7 +5,7 @@ _BRIEF_SECONDS = 0.3
 
 
 class Timeouts:
-    """Once one hang has had its full time, waiting as long for every other one is waste."""
+    """Chooses the wait for each call. After one confirmed hang, the others get a brief one."""
 
     def __init__(self, timeout_seconds: float) -> None:
         self.full = timeout_seconds
@@ -27,7 +27,7 @@ class Timeouts:
         return self._brief() if self.hangs or self.hung_in_a_probe else self.full
 
     def explain(self, seconds: float) -> str:
-        """Why a wait was not as long as the user set it, as a sentence to append."""
+        """Return a sentence on why a wait was not as long as the user set it, if it was not."""
         if seconds > self.full:
             return (
                 f" That was a second try, with {_MORE_TIME} times the --timeout of {self.full:g} s."
