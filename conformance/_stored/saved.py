@@ -1,7 +1,7 @@
 """Saved cases: a file for each, named by its content, so that they merge without conflict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from lastcent.reports import Failure
@@ -22,26 +22,35 @@ class SavedCases:
     """A sentence for each file that could not be used. The others are still read."""
 
 
-def load_saved(project: Path, contract: Contract, target_name: str = "") -> SavedCases:
-    """A named target gets its own cases, and those that were saved under no name."""
+def load_saved(project: Path, contract: Contract, other_targets: Sequence[str] = ()) -> SavedCases:
+    """Return each saved case of the contract once, whichever target it was saved for.
+
+    The config's other targets answer for the files in their own folders that cannot be read: one
+    may have a rule of the same name with other fields.
+    """
     top = project / _FOLDER
-    cases, damaged = [], []
-    folders = dict.fromkeys(_folder(project, contract, name) for name in ("", target_name))
-    for path in chain(files_in(top, "*.json*"), *map(files_in, folders)):
+    cases: dict[bytes, Recorded] = {}
+    damaged = []
+    names = ["", *sorted(folder.name for folder in top.glob("targets/*"))]
+    paths = [("", path) for path in files_in(top, "*.json*")]
+    paths += [(name, path) for name in names for path in files_in(_folder(project, contract, name))]
+    for name, path in paths:
         try:
             found = list(read_cases(path, contract))
         except CannotRun as error:
-            damaged.append(f"A saved case is damaged, and was not replayed. {error}")
+            if name not in other_targets:
+                damaged.append(f"A saved case is damaged, and was not replayed. {error}")
             continue
-        ours = [case._replace(ours=True) for case in found if case.contract == contract.name]
-        if len(ours) < len(found) and path.parent != top:
-            damaged.append(f"{shown(path)} is a case of another contract. Move it.")
-        cases += ours
-    return SavedCases(tuple(cases), tuple(damaged))
+        for case in found:
+            if case.contract == contract.name:
+                cases.setdefault(encode(case.calls), case._replace(ours=True))
+            elif path.parent != top:
+                damaged.append(f"{shown(path)} is a case of another contract. Move it.")
+    return SavedCases(tuple(cases.values()), tuple(dict.fromkeys(damaged)))
 
 
 def save_case(project: Path, contract: Contract, failure: Failure, target_name: str = "") -> Path:
-    """Only inputs are kept: the answer depends on the rules of the run that replays them."""
+    """Save a failure's inputs. The answer depends on the rules of the run that replays them."""
     earlier = {"earlier_inputs": failure.earlier_inputs} if failure.earlier_inputs else {}
     record = {"format": FORMAT, **earlier, "contract": contract.name, "input": failure.input}
     path = _folder(project, contract, target_name) / f"{failure.id}.json"
@@ -50,7 +59,6 @@ def save_case(project: Path, contract: Contract, failure: Failure, target_name: 
 
 
 def _folder(project: Path, contract: Contract, target_name: str) -> Path:
-    """Named targets have different rules and limits, so one's cases may be no use to another."""
     return project.joinpath(
         _FOLDER, *(["targets", target_name] if target_name else []), contract.name
     )
