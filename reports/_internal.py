@@ -19,6 +19,7 @@ from ._qualifications import qualifications as qualifications
 from ._results import ANY_CONTRACT as ANY_CONTRACT
 from ._results import FORMAT as FORMAT
 from ._results import NOT_OFFERED as NOT_OFFERED
+from ._results import NOT_REPLAYED as NOT_REPLAYED
 from ._results import OUTSIDE as OUTSIDE
 from ._results import Exposure as Exposure
 from ._results import Verdict as Verdict

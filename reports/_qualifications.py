@@ -1,6 +1,6 @@
 """What the user chose to leave out, or the run counted as left out, for the last line."""
 
-from ._results import OUTSIDE, Report, Result
+from ._results import NOT_REPLAYED, OUTSIDE, Report, Result
 from ._scope import listed
 from ._text import counted
 
@@ -29,5 +29,6 @@ def qualifications(report: Report) -> list[str]:
 
 
 def _skipped(result: Result) -> int:
-    outside = (count for what, count in result.left_out.items() if what.endswith(OUTSIDE))
+    unsent = OUTSIDE, NOT_REPLAYED
+    outside = (count for what, count in result.left_out.items() if what.endswith(unsent))
     return sum(outside) + sum(result.skipped.values())

@@ -16,6 +16,8 @@ ANY_CONTRACT = "*"
 NOT_OFFERED = "The target does not offer it."
 OUTSIDE = "outside these rules and limits"
 """How a key of `left_out` ends, where it counts stored cases that were not sent."""
+NOT_REPLAYED = "not replayed"
+"""How one ends, where it counts cases that the files of a replay hold or speak of."""
 _STATUS = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
 _INTERRUPTED = 130
 

@@ -56,7 +56,8 @@ def check_contract(
     caller = caller_for(targets, bound, settings, clock, start_seconds)
     saved = SavedCases()
     if recorded is None:
-        saved = load_saved(settings.config_file.folder, bound.contract, settings.address.name)
+        others = [name for name in settings.target_names if name != settings.address.name]
+        saved = load_saved(settings.config_file.folder, bound.contract, others)
     mutants = mutants_of(bound) if recorded is None else []
     opening = Opening(bound, mutants, settings.seed, clock)
     seconds = settings.time if recorded is None and settings.time else math.inf
