@@ -25,7 +25,7 @@ _SECONDS = 20
 
 @dataclass(frozen=True)
 class _Partial(Answer):
-    """An explanation is held only to the fields and places that were recorded."""
+    """A recorded answer, which an explanation must give only in the places that are recorded."""
 
     recorded: Named
     loose: bool
@@ -34,12 +34,12 @@ class _Partial(Answer):
         return accepts(other, self.case, self.recorded, self.loose)
 
 
-def example_failure(comparison: RecordJudge, config: Config, clock: Clock) -> Failure:
-    assert comparison.first
-    recorded, case, answer = comparison.first
-    oracle = comparison.oracle_for(recorded)
+def example_failure(judge: RecordJudge, config: Config, clock: Clock) -> Failure:
+    assert judge.first
+    recorded, case, answer = judge.first
+    oracle = judge.oracle_for(recorded)
     right, fields = named(oracle, answer), recorded_fields(oracle, recorded.expected)
-    bound = replace(comparison.bound, oracle=oracle, fields=tuple(fields))
+    bound = replace(judge.bound, oracle=oracle, fields=tuple(fields))
     found = differences(bound, case, right, filled(oracle, case, right, fields, recorded.from_csv))
     which = f"{recorded.id}, in {recorded.where}" if recorded.id else recorded.where
     failure = Failure(
@@ -53,16 +53,16 @@ def example_failure(comparison: RecordJudge, config: Config, clock: Clock) -> Fa
         working=working(bound, case, found, "the record has"),
         notes=[f"This is the first record that differs: {which}."],
     )
-    _explain(failure, comparison, config, clock)
+    _explain(failure, judge, config, clock)
     return failure
 
 
-def _explain(failure: Failure, comparison: RecordJudge, config: Config, clock: Clock) -> None:
-    bound = replace(comparison.bound, fields=tuple(comparison.recorded_fields))
-    answers = [_partial(bound, record, wrong=True) for record in comparison.differing]
+def _explain(failure: Failure, judge: RecordJudge, config: Config, clock: Clock) -> None:
+    bound = replace(judge.bound, fields=tuple(judge.recorded_fields))
+    answers = [_partial(bound, record, wrong=True) for record in judge.differing]
     if not answers:
         return
-    answers += [_partial(bound, record, wrong=False) for record in comparison.agreeing]
+    answers += [_partial(bound, record, wrong=False) for record in judge.agreeing]
     explanations = weigh(bound, answers, clock, clock.now() + _SECONDS, _LEAST_RECORDS)
     if explanations.fitting:
         failure.diagnosis = diagnosis_of(explanations, bound, config)
@@ -71,7 +71,7 @@ def _explain(failure: Failure, comparison: RecordJudge, config: Config, clock: C
     else:
         in_time = "" if explanations.finished else " that there was time to try"
         failure.notes.append(f"No house rule or known fault{in_time} gives the recorded answers.")
-    if len(answers) < comparison.audit.records:
+    if len(answers) < judge.audit.records:
         failure.notes.append(
             f"The cause was sought in a sample of {len(answers):,} records, "
             f"of which {explanations.wrong:,} differ."

@@ -11,11 +11,11 @@ from typing import IO, Any
 from lastcent.reports._internal import as_json, in_major_units, visible
 
 from .._contracts.recorded import Gap, is_decimal
-from .._io.csv_rows import plain_name
-from .._io.files import start_of, unwritable, write_whole
+from .._io.files import open_text, unwritable, write_whole
 from .._stored.case_files import Recorded
 
 _COLUMNS = ["id", "line", "field", "recorded", "right", "difference"]
+_TEXT, _NUMBER = '("[^"]*")+', "-?[0-9.]+"
 _is_kept_number = re.compile(r"0|[1-9][0-9]{0,10}").fullmatch
 # A spreadsheet runs the first as a formula, and turns the rest into numbers, dates or truth values.
 _is_changed = re.compile(
@@ -25,15 +25,17 @@ _is_changed = re.compile(
 ).fullmatch
 
 
-def holds_other_rows(path: Path) -> bool:
-    """After `--mismatches *.csv`, the shell has put the first export in the output's place."""
-    start = start_of(path)
-    is_ours = plain_name(start).startswith("".join(_COLUMNS))
-    return not is_ours and bool(re.search("[,;\t|]", start))
+def is_a_mismatches_file(path: Path) -> bool:
+    """Return whether every line is as `Mismatches` writes it, so that nobody's notes are in it."""
+    row = rf"{_TEXT},[0-9]+,{_TEXT}(,{_TEXT}|,{_NUMBER}){{2}},(\"\"|{_NUMBER})"
+    header = ",".join(_COLUMNS)
+    with open_text(path, "replace") as file:
+        form = {f"{header}\n": row, f"{header},file\n": f"{row},{_TEXT}"}.get(file.readline(100))
+        return form is not None and all(re.fullmatch(f"{form}\n", line) for line in file)
 
 
 class Mismatches:
-    """Rows wait in `draft`, so that an audit that stops half way leaves an older file as it was."""
+    """Writes the rows to `draft` first, so that an audit that stops leaves an older file alone."""
 
     def __init__(self, path: Path, draft: IO[str], several_files: bool) -> None:
         self._path, self._draft, self._several_files = path, draft, several_files

@@ -13,26 +13,28 @@ from .._contracts.bound import BoundContract
 from .._contracts.recorded import Gap, blanks, gaps, recorded_fields
 from .._errors import CannotRun
 from .._io.values import BadValue
+from .._spreadsheets.records import Spreadsheets
 from .._stored.case_files import Recorded
-from .._stored.csv_cases import CsvCases
 from .mismatches import Mismatches
 from .sample import Sample
 
 _MOST_IDS = 1000
 _MOST_TOTALS = 50
+_MOST_KEYS = 50
 
 
 class RecordJudge:
-    """The contract's limits play no part: they say what the kit generates, not what can happen."""
+    """Compares records and counts the results. Limits only steer a check, so they play no part."""
 
     def __init__(
         self,
         bound: BoundContract,
-        csv: CsvCases | None,
+        sheets: Spreadsheets | None,
         decimals: int,
         mismatches: Mismatches | None,
     ) -> None:
-        self.bound, self._csv, self._decimals, self._mismatches = bound, csv, decimals, mismatches
+        self.bound, self._sheets = bound, sheets
+        self._decimals, self._mismatches = decimals, mismatches
         if bound.oracle.raced:
             raise CannotRun(
                 f"{bound.contract.name} cannot be audited: its answers depend on races that the "
@@ -40,11 +42,6 @@ class RecordJudge:
             )
         self.audit = Audit()
         self.recorded_fields: Counter[str] = Counter()
-        self.blanks: Counter[str] = Counter()
-        """By column, the values that were not compared inside fields that were recorded."""
-        self.rivals: Counter[str] = Counter()
-        """By key, the records that seem to hold another answer beside the one compared."""
-        self.under_own_rules = self.like_an_export = 0
         self.differing, self.agreeing = Sample(200), Sample(1000)
         self.first: tuple[Recorded, Case, Any] | None = None
         """The first record that differs, with its input and the oracle's answer."""
@@ -56,8 +53,9 @@ class RecordJudge:
                 f"{recorded.where}: this is lastcent's own report, whose `expected` is the "
                 "oracle's answer, so an audit of it could not fail. Use `lastcent replay`."
             )
-        if recorded.rival:
-            self.rivals[recorded.rival] += 1
+        ignored = self.audit.ignored_keys
+        ignored += [key for key in recorded.ignored_keys if key not in ignored]
+        del ignored[_MOST_KEYS:]
         oracle, loose = self.oracle_for(recorded), recorded.from_csv
         try:
             fields = recorded_fields(oracle, recorded.expected)
@@ -71,17 +69,17 @@ class RecordJudge:
         except BadValue as error:
             raise CannotRun(f"{recorded.where}: {error}") from None
         self.audit.records += 1
-        self.like_an_export += recorded.like_an_export
         differing = {gap.path for gap in found}
         for field, value in fields.items():
             self.recorded_fields[field] += 1
             for path in blanks(right.get(field), value, (field,)):
                 if differing.isdisjoint(path[:end] for end in range(1, len(path) + 1)):
-                    self.blanks[self._blank_column(recorded, path)] += 1
+                    column = self._blank_column(recorded, path)
+                    self.audit.blanks[column] = self.audit.blanks.get(column, 0) + 1
         if oracle is self.bound.oracle:
             (self.differing if found else self.agreeing).offer(case, fields, loose)
         else:
-            self.under_own_rules += 1
+            self.audit.under_own_rules += 1
         if found:
             self.first = self.first or (recorded, case, answer)
             self.audit.differing += 1
@@ -91,7 +89,7 @@ class RecordJudge:
                 self._count(recorded, gap)
 
     def oracle_for(self, recorded: Recorded) -> Oracle[Any]:
-        """A case file's record may say under which rules it was answered."""
+        """Return the oracle under the record's own rules, if a case file gives it any."""
         declared = self.bound.oracle
         if not recorded.rules:
             return declared
@@ -102,16 +100,16 @@ class RecordJudge:
         return declared if oracle.rules == declared.rules else oracle
 
     def _blank_column(self, recorded: Recorded, path: tuple[Any, ...]) -> str:
-        if self._csv and recorded.from_csv:
+        if self._sheets and recorded.from_csv:
             with suppress(LookupError):
-                return self._csv.answer_column(path)[0]
+                return self._sheets.answer_column(path)[0]
         return str(path[0])
 
     def _count(self, recorded: Recorded, gap: Gap) -> None:
         field = self.bound.oracle.fields[gap.path[0]]
         name, decimals = _column(gap), self._decimals
-        if self._csv and recorded.from_csv:
-            name, unit = self._csv.answer_column(gap.path)
+        if self._sheets and recorded.from_csv:
+            name, unit = self._sheets.answer_column(gap.path)
             decimals *= unit == "money"
             if unit == "doubtful":
                 self._require_count(recorded, gap, name)
@@ -134,7 +132,7 @@ class RecordJudge:
             self._mismatches.add(recorded, gap, decimals)
 
     def _require_count(self, recorded: Recorded, gap: Gap, name: str) -> None:
-        """A column with no decimals was read as a count. That must not be what makes it differ."""
+        """Refuse a value that was read as a count, if it would be nearer to right as money."""
         if type(gap.recorded) is not int or type(gap.right) is not int:
             return
         if abs(gap.recorded * 10**self._decimals - gap.right) < abs(gap.recorded - gap.right):
@@ -145,7 +143,7 @@ class RecordJudge:
 
 
 def _column(gap: Gap) -> str:
-    """A place without its index in the list, so that the items of a list are added up."""
+    """Return the place without its index in the list, so that a list's items are added up."""
     field, *inside = gap.path
     return ".".join(map(str, [field, *inside[bool(inside) and type(inside[0]) is int :]]))
 

@@ -23,7 +23,7 @@ class Answered(NamedTuple):
 
 
 class Sample:
-    """Drawn from the whole stream, since a system may have changed its ways in mid-file."""
+    """Keeps records from the whole stream, since a system may have changed its ways in mid-file."""
 
     def __init__(self, size: int) -> None:
         self._size, self._seen, self._large = size, 0, 0

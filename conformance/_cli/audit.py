@@ -1,6 +1,5 @@
 """The command that needs no target: audit."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,8 +14,8 @@ from .output import show_report
 @options.flag("contract", "NAME", "The contract of the records. CSV needs it.", repeats=True)
 @options.together(options.reading, options.rules_and_limits, options.named)
 @options.declared("report")
-@options.flag("mismatches", "FILE.csv", "Write a row for each difference.")
-def audit(files: tuple[str, ...], mismatches: str | None, **flags: Any) -> int:
+@options.declared("mismatches")
+def audit(files: tuple[str, ...], **flags: Any) -> int:
     """Hold recorded answers against the oracle, with no target.
 
     FILE is CSV, a case file, or a folder. A column is named for a field of the input (total), of
@@ -26,7 +25,6 @@ def audit(files: tuple[str, ...], mismatches: str | None, **flags: Any) -> int:
     """
     from .._audit.audit import audit as run_audit
 
-    output = None if mismatches is None else Path(mismatches)
-    report = run_audit(files, output, options.rules_settings(flags), Clock())
+    report = run_audit(files, options.rules_settings(flags), Clock())
     show_report(report)
     return report.exit_status

@@ -2,12 +2,13 @@
 
 from .._errors import CannotRun
 from .._io.values import BadValue, pick
-from .._stored.csv_file import Reading
+from .._spreadsheets.table import Reading
+from .layers import pairs_of
 from .settings import Settings
 
 
 def reading_of(settings: Settings) -> Reading:
-    units = _pairs("--unit", "FIELD=money or FIELD=count", settings.unit)
+    units = pairs_of("--unit", "FIELD=money or FIELD=count", settings.unit)
     try:
         units = {
             name: pick(unit, ("money", "count"), "unit", "--unit") for name, unit in units.items()
@@ -18,20 +19,9 @@ def reading_of(settings: Settings) -> Reading:
         raise CannotRun("--id is empty. Name the column that holds the ids.")
     return Reading(
         id=settings.id,
-        headers=_pairs("--column", "NAME=HEADER", settings.column),
+        headers=pairs_of("--column", "NAME=HEADER", settings.column),
         decimals=settings.decimals,
         decimal_mark=settings.decimal_mark,
         date_order=settings.date_order,
         units=units,
     )
-
-
-def _pairs(flag: str, form: str, given: tuple[str, ...]) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for pair in given:
-        name, _, value = (part.strip() for part in pair.partition("="))
-        if not value:
-            raise CannotRun(f"{flag} {pair}: a value is missing. Write {flag} {form}.")
-        if pairs.setdefault(name, value) != value:
-            raise CannotRun(f"{flag} {name} is given twice, with different values. Keep one.")
-    return pairs

@@ -1,9 +1,7 @@
 """Case files: saved cases, a JSON report's failures, and inputs that users recorded."""
 
 import difflib
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,9 +19,6 @@ from .._io.json_stream import records
 from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_of
 
 _KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")
-_ANSWERS = "actual answer billed charged got observed output paid recorded response result"
-_DESCRIBES = re.compile("-(id|no|number|ref|code|type|name|status|reason|rate|date|day|at)-")
-_TAKEN = ("billed", "charged", "collected", "credited", "debited", "deducted", "settled")
 
 
 class Recorded(NamedTuple):
@@ -43,11 +38,10 @@ class Recorded(NamedTuple):
     spots: dict[str, list[tuple[str, int]]] | None = None
     """In CSV, where each field of the answer stands, or each item of it."""
     from_report: bool = False
-    from_audit: bool = False
-    """An audit's report holds only the first record that differs."""
-    like_an_export: bool = False
-    rival: str = ""
-    """A key of the user's that seems to hold another answer than `expected` does."""
+    only_counted: int = 0
+    """In an audit's report, the records that differ and that it does not hold."""
+    ignored_keys: tuple[str, ...] = ()
+    """The user's own keys, such as an order number."""
 
     @property
     def from_csv(self) -> bool:
@@ -57,7 +51,7 @@ class Recorded(NamedTuple):
 def read_cases(
     path: Path, presumed: Contract | None, id_key: str | None = None
 ) -> Iterator[Recorded]:
-    """`presumed` is the contract of the records that name none."""
+    """Yield the cases of a file. `presumed` is the contract of the records that name none."""
     name = shown(path)
     line = 0
     for line, record in records(path):
@@ -66,17 +60,16 @@ def read_cases(
             if not isinstance(record, dict):
                 raise BadValue("", 'expected an object, such as {"input": {...}}.')
             require_known_format(record)
-            like_an_export = tuple(record) == ("contract", "rules", "input", "expected")
             key = _take_id(record, id_key)
             is_report = "results" in record and "verdict" in record
-            for one in _failures(record) if is_report else [record]:
-                recorded = _recorded(one, presumed, where)
+            cases = _failures(record) if is_report else [record]
+            for stored in cases:
+                recorded = _recorded(stored, presumed, where)
                 yield recorded._replace(
-                    from_audit=is_report and any(one.get("audit") for one in record["results"]),
+                    only_counted=_only_counted(record) if is_report else 0,
                     id=key,
                     spot=(name, line),
                     from_report=is_report,
-                    like_an_export=like_an_export,
                 )
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None
@@ -85,13 +78,13 @@ def read_cases(
 
 
 def files_in(folder: Path, pattern: str = "**/*") -> list[Path]:
-    """Whatever its extension, so that none is passed over. Drafts and the like are hidden."""
+    """Return the files below a folder, whatever their extension, but no hidden ones."""
     found, seen, folders = [], set(), [folder]
-    for one in folders:
+    for below in folders:
         # `glob` does not enter a linked folder, and links may lead in a circle.
-        if one.resolve() not in seen:
-            seen.add(one.resolve())
-            paths = list(one.glob(pattern))
+        if below.resolve() not in seen:
+            seen.add(below.resolve())
+            paths = list(below.glob(pattern))
             found += [path for path in paths if path.is_file() and path.name[0] != "."]
             folders += [path for path in paths if path.is_symlink() and path.is_dir()]
     return sorted({path.resolve(): path for path in reversed(found)}.values())
@@ -126,10 +119,20 @@ def _failures(report: dict[str, Any]) -> list[dict[str, Any]]:
         raise BadValue("results", "this is not a lastcent report.") from None
 
 
+def _only_counted(report: dict[str, Any]) -> int:
+    audited = [result for result in report["results"] if isinstance(result.get("audit"), dict)]
+    return sum(
+        read(result["audit"].get("differing", 0), type_of(int), "audit.differing")
+        - len(result.get("failures", ()))
+        for result in audited
+    )
+
+
 def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> Recorded:
-    others: dict[str, Any] = {}
+    ignored: tuple[str, ...] = ()
     if not record.keys() <= set(_KEYS):
-        others = dict(record) if match("input", record) else {}
+        if match("input", record):
+            ignored = tuple(key for key in record if not match(key, (*_KEYS, "id")))
         record = _respelt(record)
     if "input" not in record:
         raise BadValue("input", "this field is missing.")
@@ -140,45 +143,17 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
     earlier = record.get("earlier_inputs") or []
     if not isinstance(earlier, list):
         raise BadValue("earlier_inputs", "expected a list of inputs.")
-    calls = [_shaped(one, contract, f"earlier_inputs[{i}]") for i, one in enumerate(earlier)]
+    calls = [_shaped(case, contract, f"earlier_inputs[{i}]") for i, case in enumerate(earlier)]
     calls.append(_shaped(record["input"], contract, "input"))
     rules = record.get("rules")
     if rules is not None:
         rules = read(rules, type_of(declaring_type(contract, "rules")), "rules")
-    expected = record.get("expected")
-    rival = _rival(others, expected, contract) if others else ""
-    return Recorded(contract.name, calls, where, expected, rules, "format" in record, rival=rival)
-
-
-def _rival(others: dict[str, Any], expected: Any, contract: Contract) -> str:
-    """A key that tells of a crash, or holds an answer or a field of one that is not `expected`."""
-    fields = expected if isinstance(expected, dict) else {}
-    for key, value in others.items():
-        if folded(key) == "error" and value:
-            return key
-        if seems_an_answer(key, contract) and value not in (expected, *fields.values()):
-            return key
-    return ""
-
-
-@lru_cache(maxsize=1024)
-def seems_an_answer(name: str, contract: Contract) -> bool:
-    """Whether a key or a column is called as one would call what a system answered."""
-    own = [re.sub(r"[\W_]", "", one) for one in (contract.name, *contract.oracle.fields)]
-    rest = re.sub(r"[\W_]", "", name.lower())
-    marks = _ANSWERS.split()
-    words = re.sub(r"[\W_]+", "-", f" {name.lower()} ")
-    if rest.endswith(_TAKEN) or f"-{contract.name}-" in words:
-        return True
-    if f"-{contract.name.rpartition('-')[2]}-" in words and not _DESCRIBES.search(words):
-        return True
-    return rest in (*own, *marks) or any(
-        rest in (mark + one, one + mark) for mark in marks for one in (*own, "amount", "total")
-    )
+    expected, ours = record.get("expected"), "format" in record
+    return Recorded(contract.name, calls, where, expected, rules, ours, ignored_keys=ignored)
 
 
 def _respelt(record: dict[str, Any]) -> dict[str, Any]:
-    """Other keys, such as an order number, are the user's own, unless they look like a slip."""
+    """Return the record with only the kit's keys, spelt as declared. A near miss is refused."""
     if not match("input", record):
         beside: dict[str, Any] = {
             key: record.pop(key) for key in ("contract", "expected") if key in record
@@ -189,13 +164,14 @@ def _respelt(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _by_shape(case: Any, presumed: Contract | None) -> Contract:
+    """Return the contract whose input has these fields."""
     keys = set(map(folded, case)) if isinstance(case, dict) else set()
     contracts = [*([presumed] if presumed else []), *registry().contracts.values()]
-    fields = [set(map(folded, fields_of(one.oracle.input_type))) for one in contracts]
+    fields = [set(map(folded, fields_of(known.oracle.input_type))) for known in contracts]
     shared = [len(keys & names) for names in fields]
-    exact = [one for one, names in zip(contracts, fields, strict=True) if names == keys]
-    if exact[1:] and exact[0] is not presumed and all(one.guessed_faults for one in exact):
-        names = " and ".join(one.name for one in exact)
+    exact = [known for known, names in zip(contracts, fields, strict=True) if names == keys]
+    if exact[1:] and exact[0] is not presumed and all(known.guessed_faults for known in exact):
+        names = " and ".join(known.name for known in exact)
         raise BadValue("input", f"its fields fit {names}. Name the contract with --contract.")
     if exact:
         return exact[0]

@@ -8,9 +8,9 @@ from pathlib import Path
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.files import open_text, shown
+from .._spreadsheets.records import Spreadsheets
+from .._spreadsheets.table import Reading
 from .case_files import Recorded, files_in, read_cases
-from .csv_cases import CsvCases
-from .csv_file import Reading
 
 _TABLES = (".csv", ".tsv", ".tab", ".xls", ".xlsx")
 _starts_as_json = re.compile(r"\s*(\[\s*)?(\{|\]|$)").match
@@ -25,14 +25,17 @@ class Sources:
         self.paths = list(found.values())
         tables = [path for path in self.paths if _is_table(path, presumed is not None)]
         self._case_files = [path for path in self.paths if path not in tables]
-        self.csv: CsvCases | None = None
+        self.spreadsheets: Spreadsheets | None = None
         if tables:
             if presumed is None:
                 raise CannotRun(
                     f"{shown(tables[0])} is CSV. Name its one contract with --contract."
                 )
-            self.csv = CsvCases(tables, presumed, reading)
+            self.spreadsheets = Spreadsheets(tables, presumed, reading)
         self.holds_an_audit = False
+        self.csv = None
+        self.only_counted: dict[str, int] = {}
+        """For each audit's report, the records that differ and that it does not hold."""
         self._has_idle_flags = not tables and reading != Reading(reading.id)
 
     def __iter__(self) -> Iterator[Recorded]:
@@ -44,9 +47,16 @@ class Sources:
                         f"{shown(path)} is a case file, whose money is in minor units. "
                         "Leave out --decimals, --column and the other flags for CSV."
                     )
-                self.holds_an_audit |= recorded.from_audit
+                if recorded.only_counted:
+                    self.only_counted[recorded.where] = recorded.only_counted
                 yield recorded
-        yield from self.csv or ()
+        if self.spreadsheets:
+            contract = self.spreadsheets.contract.name
+            for key, case, answer, spot, spots in self.spreadsheets:
+                where = f"{spot[0]}, line {spot[1]}"
+                yield Recorded(
+                    contract, [case], where, answer or None, id=key, spot=spot, spots=spots
+                )
 
 
 def _paths(path: Path) -> list[Path]:

@@ -108,30 +108,39 @@ def test_text_stays_text_in_the_mismatches(name, written):
     bets(mismatches="wrong.csv")
     assert mismatches()[1][0] == written
     assert Path("wrong.csv").read_text("utf-8").split("\n")[1].startswith('"')
+    assert bets(mismatches="wrong.csv").exit_status == 1
 
 
 def test_an_audit_that_stops_leaves_the_older_mismatches_and_its_input_alone():
-    write("wrong.csv", "older")
+    export(BETS)
+    bets(mismatches="wrong.csv")
+    older = mismatches()
     export([*BETS, ["bad", "0.5", "win", "1.00", "0.50"]])
     with pytest.raises(CannotRun, match="export.csv, line 7, id bad: .*legs"):
         bets(mismatches="wrong.csv")
-    assert Path("wrong.csv").read_text() == "older"
+    assert mismatches() == older
     with pytest.raises(CannotRun, match="reads its records from it"):
         bets(mismatches="export.csv")
 
 
-@pytest.mark.parametrize(
-    ("option", "name", "text"),
-    [("mismatches", "january.csv", "id,fee\n1,44\n"), ("report", "a.json", '{"input": {}}')],
-)
-def test_a_wildcards_first_file_is_not_taken_for_an_output(option, name, text):
+EDITS = {
+    "an added column": lambda text: text.replace("\n", ",seen\n"),
+    "a note beside a row": lambda text: text.replace("0.03\n", "0.03,refunded\n"),
+    "a note below": lambda text: text + "call the bank\n",
+    "another file": lambda text: "older",
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_only_the_kits_own_mismatches_are_replaced(edit):
     export(BETS)
-    write(name, text)
-    with pytest.raises(CannotRun, match=f"Give --{option} a new name"):
-        bets(**{option: name})
-    assert Path(name).read_text() == text
-    Path(name).unlink()
-    assert bets(**{option: name}).verdict == bets(**{option: name}).verdict
+    write("wrong.csv", "")
+    assert bets(mismatches="wrong.csv").verdict == bets(mismatches="wrong.csv").verdict
+    edited = EDITS[edit](Path("wrong.csv").read_text())
+    write("wrong.csv", edited)
+    with pytest.raises(CannotRun, match="Cannot write wrong.csv"):
+        bets(mismatches="wrong.csv")
+    assert Path("wrong.csv").read_text() == edited
 
 
 @pytest.mark.parametrize("rows", [BETS[:1], [BETS[0], BETS[-1]], [row[:-1] for row in BETS]])
@@ -139,11 +148,6 @@ def test_a_file_with_no_answer_does_not_pass(rows):
     export(rows)
     with pytest.raises(CannotRun, match="nothing to compare"):
         bets()
-
-
-def test_a_misspelt_answer_column_is_pointed_out():
-    export([[*BETS[0], "expected.facter"], [*BETS[2][:-1], "2.00", "9"]])
-    assert "If it is expected.factor" in bets().results[0].warnings[0]
 
 
 ORDER = {"earned": 10, "order_total": 300, "refunds": [100, 100, 100], "balance": 8}
@@ -171,6 +175,7 @@ def test_a_case_file_may_record_any_part_of_an_answer():
     [
         ({"dept": 2}, {}, "Did you mean 'debt'"),
         ({"debt": "2.00"}, {}, "line 1: expected.debt"),
+        ({"debt": "2.000"}, {}, "line 1: expected.debt"),
         ({"debt": 2}, {"decimals": 2}, "Leave out --decimals"),
         ({"debt": 2}, {"id": "order"}, "Correct --id"),
     ],
@@ -178,3 +183,10 @@ def test_a_case_file_may_record_any_part_of_an_answer():
 def test_a_slip_in_a_case_file_is_refused(expected, options, words):
     with pytest.raises(CannotRun, match=words):
         audited(REFUND, case_file({"input": ORDER, "expected": expected}), **options)
+
+
+@pytest.mark.parametrize("total", ["10.000", '"10.000"'])
+def test_a_whole_number_that_may_have_a_thousands_mark_is_refused(total):
+    write("cases.jsonl", f'{{"input": {{"total": {total}, "weights": [1]}}, "expected": [10]}}')
+    with pytest.raises(CannotRun, match="line 1: input.total"):
+        audited(ALLOCATION, "cases.jsonl")

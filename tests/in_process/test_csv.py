@@ -11,7 +11,7 @@ from lastcent.conformance import CannotRun
 from lastcent.conformance._contracts.answers import named
 from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.registry import registry
-from lastcent.conformance._stored.csv_layout import Layout
+from lastcent.conformance._spreadsheets.layout import Layout
 from lastcent.strategies._internal import Sweep
 
 ROWS = [

@@ -7,7 +7,7 @@ from lastcent.conformance._audit.audit import audit
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._settings.settings import resolve_settings
-from lastcent.conformance._stored.csv_file import Reading
+from lastcent.conformance._spreadsheets.table import Reading
 from lastcent.conformance._stored.sources import Sources
 
 
@@ -25,6 +25,6 @@ def records(contract, *files, **reading):
     return list(Sources(files or ["export.csv"], find_contract(contract), Reading(**reading)))
 
 
-def audited(contract, *files, mismatches=None, **options):
+def audited(contract, *files, **options):
     settings = resolve_settings({"contracts": contract, **options})
-    return audit(files or ["export.csv"], mismatches and Path(mismatches), settings, Clock())
+    return audit(files or ["export.csv"], settings, Clock())

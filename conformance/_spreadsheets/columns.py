@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import inspect as types
 
-from .._io.spellings import DATE_ORDERS, DECIMAL_MARKS, Figure, dates, figure
 from .._io.values import BadValue, folded, pick
+from .spellings import DATE_ORDERS, DECIMAL_MARKS, Figure, dates, figure
 
 _NO_TEXT = frozenset(["", "NULL", "\\N"])
 # NaN and N/A are not among these: a payout of NaN is a finding, and no blank.

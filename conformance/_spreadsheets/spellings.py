@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from .currency_codes import CODES
+from .currencies import CODES
 
 DECIMAL_MARKS = ("point", "comma")
 DATE_ORDERS = ("dmy", "mdy", "ymd")

@@ -14,8 +14,8 @@ from .._contracts.answers import named
 from .._contracts.bound import bind
 from .._contracts.contract import Contract
 from .._io.values import type_of
-from .csv_cells import Declared
-from .csv_shapes import BadCell, Items, Keyed, Named, Row, Shape, Single, Spot, Tagged
+from .columns import Declared
+from .shapes import BadCell, Items, Keyed, Named, Row, Shape, Single, Spot, Tagged
 
 ANSWER = "expected"
 

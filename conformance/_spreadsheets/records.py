@@ -8,16 +8,18 @@ from datetime import date
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from lastcent.oracles._internal import Case
+from lastcent.reports._internal import Export
 
 from .._contracts.contract import Contract
 from .._errors import CannotRun
-from .._io.csv_rows import plain_name
 from .._io.values import BadValue, pick
-from .case_files import Recorded
-from .csv_file import CsvFile, Reading
-from .csv_layout import ANSWER, Layout
-from .csv_shapes import BadCell, Items, Row, Tagged
+from .csv_rows import plain_name
+from .layout import ANSWER, Layout
+from .shapes import BadCell, Items, Row, Spot, Tagged
+from .table import CsvFile, Reading
 
 _IN_ORDER = "SELECT rowid, id, file, line, cells FROM rows ORDER BY rowid"
 # This is two sorts on disk. As a join, SQLite compares each row with every id.
@@ -27,7 +29,15 @@ _BY_ID = """
 """
 
 
-class CsvCases:
+class Record(NamedTuple):
+    id: str
+    case: Case
+    answer: dict[str, Any]
+    spot: Spot
+    answer_spots: dict[str, list[Spot]]
+
+
+class Spreadsheets:
     """Rows with one id are one case, even in different files."""
 
     def __init__(self, paths: Sequence[Path], contract: Contract, reading: Reading) -> None:
@@ -59,8 +69,7 @@ class CsvCases:
         self._read_as = {slot: column.kind for slot, column in enumerate(layout.columns)}
         self._has_lists = layout.input.own != layout.input.slots
         self._records = self._rows = 0
-        self.notes: list[str] = []
-        self.warnings: list[str] = []
+        self.facts = Export(files=[file.facts for file in self._files])
 
     def answer_column(self, path: tuple[Any, ...]) -> tuple[str, str]:
         """The name of the column for a place in the answer, and how its numbers were read.
@@ -82,15 +91,6 @@ class CsvCases:
     def ungrouped(self) -> bool:
         """Whether each row is a case, although the input has a list."""
         return not self._reading.id and self._has_lists
-
-    @property
-    def row_by_row(self) -> list[tuple[str, str]]:
-        """Once all is read: a note for the last line, if the file's lists may have come apart."""
-        if not self._has_lists or self._records < 2 or self._rows > self._records:
-            return []
-        cause = "No two rows have the same --id" if self._reading.id else "There is no --id"
-        advice = "so no list had more than one item. Name the column that rows of one case share."
-        return [("each row was a case of its own", f"{cause}, {advice}")]
 
     def _slot(self, name: str, flag: str) -> int:
         columns = self._layout.columns
@@ -126,7 +126,7 @@ class CsvCases:
         for single in layout.singles:
             single.nullable &= single.slot in self._present or single.slot not in layout.input.slots
 
-    def __iter__(self) -> Iterator[Recorded]:
+    def __iter__(self) -> Iterator[Record]:
         try:
             # With no name, SQLite makes a file that is gone when it closes, even after a kill.
             with closing(sqlite3.connect("")) as store:
@@ -144,7 +144,6 @@ class CsvCases:
         for number, file in enumerate(self._files):
             rows = ((key, number, line, marshal.dumps(cells)) for key, line, cells in file.scan())
             store.executemany("INSERT INTO rows VALUES (?, ?, ?, ?)", rows)
-            self.warnings += file.warnings(self._layout, self.contract)
         if self._reading.decimals is not None:
             self._settle_units()
 
@@ -161,34 +160,19 @@ class CsvCases:
             self._read_as[slot] = "money" if is_money else ""
             if slot not in self._units and self._reading.decimals:
                 self._read_as[slot] = "money" if is_money else "doubtful"
-                name = declared.name
-                if is_money:
-                    self.notes.append(
-                        f"{name} is read as money, since it has decimals or a currency."
-                    )
-                else:
-                    self.warnings.append(
-                        f"{name} is read as a count, since it has no decimals. Settle it with "
-                        f"--unit {name}=count or --unit {name}=money."
-                    )
+                self.facts.units[declared.name] = "money" if is_money else "count"
 
-    def _cases(self, stored: sqlite3.Cursor) -> Iterator[Recorded]:
-        files, joined, repeated = self._files, 0, 0
+    def _cases(self, stored: sqlite3.Cursor) -> Iterator[Record]:
+        files, facts = self._files, self.facts
         for _, group in groupby(stored, key=itemgetter(0)):
             rows = []
             for _, key, number, line, cells in group:  # noqa: B007
                 rows.append(files[number].read(line, marshal.loads(cells)))
             self._records, self._rows = self._records + 1, self._rows + len(rows)
-            joined += rows[0][0][0] != rows[-1][0][0]
-            repeated += len(rows) > 1 and self._repeats_an_answer(rows)
+            facts.joined += rows[0][0][0] != rows[-1][0][0]
+            facts.repeated_answers += len(rows) > 1 and self._repeats_an_answer(rows)
             yield self._case(key, rows)
-        if repeated:
-            self.warnings.append(
-                f"Records with a row that only repeats the answer: {repeated:,}. Each was compared "
-                "once. If the repeat is a second payment, it was not counted."
-            )
-        if joined:
-            self.notes.append(f"Records with rows in more than one file: {joined:,}.")
+        facts.row_by_row = self._has_lists and 1 < self._records == self._rows
 
     def _repeats_an_answer(self, rows: list[Row]) -> bool:
         """Rows that add to a list or a mapping may each carry the answer. No other need do so."""
@@ -201,7 +185,7 @@ class CsvCases:
             seen |= told
         return False
 
-    def _case(self, key: str | None, rows: list[Row]) -> Recorded:
+    def _case(self, key: str | None, rows: list[Row]) -> Record:
         try:
             if self._day_slots:
                 self._count_days(rows)
@@ -209,11 +193,7 @@ class CsvCases:
             answer, spots = self._layout.recorded(rows, self._fields)
         except BadCell as error:
             raise self._refusal(error) from None
-        name, line = spot = rows[0][0]
-        where = f"{name}, line {line}"
-        return Recorded(
-            self.contract.name, [case], where, answer or None, id=key or "", spot=spot, spots=spots
-        )
+        return Record(key or "", case, answer, rows[0][0], spots)
 
     def _count_days(self, rows: list[Row]) -> None:
         """Where a contract counts days and the file has dates, the record's earliest is day 0."""

@@ -1,22 +1,21 @@
 """One CSV file under a contract's layout: which column is which, and which rows hold data."""
 
-import difflib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._contracts.contract import Contract
+from lastcent.reports._internal import FileRead
+
 from .._errors import CannotRun
-from .._io.csv_rows import csv_rows, plain_name
 from .._io.files import shown
-from .._io.spellings import figure
-from .._io.values import BadValue, fields_of
-from .case_files import seems_an_answer
-from .csv_cells import Column
-from .csv_layout import ANSWER, Layout
-from .csv_shapes import Row
+from .._io.values import BadValue
+from .columns import Column
+from .csv_rows import csv_rows, plain_name
+from .layout import Layout
+from .shapes import Row
+from .spellings import figure
 
 _MOST_LISTED = 30
 _TOTAL = r"(grand |sub-? ?)?tota(ls?|al|le|les|ux)|sum(me|ma|a)?|(gesamt|zwischen)(summe)?"
@@ -49,8 +48,8 @@ class CsvFile:
             for slot, column in enumerate(layout.columns)
         ]
         known = [name for names in [*spellings, [reading.id or ""]] for name in names if name]
-        self._delimiter, self._above, self._rows = csv_rows(path, known)
-        self.header_line, self.header, _ = next(self._rows, (1, [], ()))
+        self._delimiter, self._rows = csv_rows(path, known)
+        self.header_line, _, self.header = next(self._rows, (1, 1, []))
         # A header that the user gave to one field does not also stand for its namesake.
         taken = {plain_name(header) for header in headers.values()}
         self.positions: dict[int, int] = {}
@@ -67,11 +66,9 @@ class CsvFile:
         self._id = self._position([reading.id]) if reading.id else None
         if reading.id and self._id is None:
             raise self.refusal(f"no column is called {reading.id!r}. Correct --id.")
-        self._named = tuple(headers)
-        self._passed_over: list[int] = []
-        self._passed_over_count = 0
-        self._is_empty = False
-        self._swallowing: int | None = None
+        used = {*self.positions.values(), self._id}
+        ignored = [header for at, header in enumerate(self.header) if header and at not in used]
+        self.facts = FileRead(name=self.name, header_line=self.header_line, ignored_columns=ignored)
 
     def _position(self, names: list[str]) -> int | None:
         plain = set(map(plain_name, names))
@@ -101,15 +98,13 @@ class CsvFile:
         watched = list(enumerate(self.columns.values()))
         widest = max([*positions, self._id or 0]) + 1
         width = None
-        for line, row, lines in self._rows:
+        for line, last, row in self._rows:
+            self.facts.last_line = last
             if row == self.header:
                 continue
-            if lines and not self._swallowing and sum(map(self._is_like_data, lines)) > 1:
-                self._swallowing = line
             cells = [row[at] for at in positions if at < len(row)]
             if not any(cells) or self._is_remark(row, positions):
-                self._passed_over_count += 1
-                self._passed_over += [line] * (len(self._passed_over) < 5)
+                self.facts.notes.add(line)
                 continue
             width = width or len(row)
             if len(row) != width or width < widest or any(row[len(self.header) :]):
@@ -117,8 +112,8 @@ class CsvFile:
             for at, column in watched:
                 if column.undecided:
                     column.observe(cells[at], line)
+            self.facts.rows += 1
             yield self._id_of(row, line), line, cells
-        self._is_empty = width is None
         self._presume_points()
 
     def _is_remark(self, row: list[str], positions: list[int]) -> bool:
@@ -130,11 +125,6 @@ class CsvFile:
             return False
         has_id = self._id is not None and self._id != first and any(row[self._id : self._id + 1])
         return not has_id and all(figure(cell).readings for cell in row[first + 1 :] if cell)
-
-    def _is_like_data(self, cells: list[str]) -> bool:
-        """A record has an input and an answer, so numbers in two of the contract's columns."""
-        ours = [cells[at] for at in self.positions.values() if at < len(cells)]
-        return sum(bool(cell and figure(cell).readings) for cell in ours) > 1
 
     def _ragged(self, line: int, row: list[str], width: int) -> CannotRun:
         other = (
@@ -175,47 +165,3 @@ class CsvFile:
         except BadValue as error:
             raise self.bad_cell(line, self.positions[slot], error) from None
         return (self.name, line), values
-
-    def warnings(self, layout: Layout, contract: Contract) -> Iterator[str]:
-        if self._is_empty:
-            yield f"{self.name} has a header and no record. Check that the export is whole."
-        if count := self._passed_over_count:
-            lines = ", ".join(map(str, self._passed_over)) + (", ..." if count > 5 else "")
-            yield f"{self.name}: passed over as totals or notes: line {lines} ({count:,} in all)."
-        if above := [at for at, cells in enumerate(self._above, 1) if self._is_like_data(cells)]:
-            yield (
-                f"{self.name}, line {above[0]}: this looks like a record, but it stands above the "
-                f"header on line {self.header_line}, so it was not read. Move it below the header."
-            )
-        if self._swallowing:
-            yield (
-                f"{self.name}, line {self._swallowing}: a quote here makes one cell of lines that "
-                "look like records, so they were not read. If it is a stray quote, remove it."
-            )
-        absent = {
-            plain_name(column.name): column.name
-            for slot, column in enumerate(layout.columns)
-            if slot not in self.positions and column.name.startswith(ANSWER)
-        }
-        rules = {plain_name(name): name for name in fields_of(contract.oracle.rules_type)}
-        # Whoever names the answer's column has said where it is.
-        is_open = not any(layout.columns[slot].name.startswith(ANSWER) for slot in self._named)
-        for at, header in enumerate(self.header):
-            if at in self.positions.values() or at == self._id:
-                continue
-            if rule := rules.get(plain_name(header)):
-                yield (
-                    f"{self.name}: the column {header[:60]!r} is ignored, since {rule} is a house "
-                    "rule, with one value for all rows. If it varies, split the file by it."
-                )
-            elif is_open and seems_an_answer(header, contract):
-                yield (
-                    f"{self.name}: the column {header[:60]!r} is ignored. If it holds what your "
-                    "system answered, say so with --column."
-                )
-            else:
-                for near in difflib.get_close_matches(plain_name(header)[:80], absent, 1, 0.85):
-                    yield (
-                        f"{self.name}: the column {header[:60]!r} is ignored. If it is "
-                        f"{absent[near]}, say so with --column."
-                    )

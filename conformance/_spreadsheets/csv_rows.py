@@ -1,35 +1,23 @@
 """The rows of a CSV file as people save it: any usual encoding and delimiter, below any title."""
 
-import codecs
 import csv
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from .._errors import CannotRun
-from .files import open_text, shown, unreadable
-from .strict_json import MAX_BYTES
+from .._io.files import open_text, shown, unreadable
+from .._io.strict_json import MAX_BYTES
 
 MOST_TITLE_LINES = 100
 
-Line = list[str]
-Row = tuple[int, list[str], Sequence[Line]]
-"""The line that it starts on, its cells, and its lines if quotes make it span several."""
+Line = tuple[int, int, list[str]]
+"""The lines on which a row starts and ends, and its cells."""
 
-_MOST_GUESSED = 100_000
 _DELIMITERS = ",;\t|"
 _WORKBOOK = ("PK\x03\x04", "\xd0\xcf\x11\xe0")
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    if not isinstance(error, UnicodeDecodeError) or error.encoding != "utf-8":
-        raise error
-    return error.object[error.start : error.end].decode("cp1252"), error.end
-
-
-codecs.register_error("lastcent.windows-1252", _as_windows_1252)
 
 
 def plain_name(header: str) -> str:
@@ -38,8 +26,8 @@ def plain_name(header: str) -> str:
     return re.sub(r"[\W_]", "", folded) or folded.strip()
 
 
-def csv_rows(path: Path, names: Collection[str]) -> tuple[str, list[Line], Iterator[Row]]:
-    """The delimiter, the lines above the header, which holds such names, and the rows from there.
+def csv_rows(path: Path, names: Collection[str]) -> tuple[str, Iterator[Line]]:
+    """Return the delimiter, and the rows from the header on. The header holds such names.
 
     Blank rows are left out, and cells are stripped.
     """
@@ -49,16 +37,10 @@ def csv_rows(path: Path, names: Collection[str]) -> tuple[str, list[Line], Itera
         raise CannotRun(f"{shown(path)} is empty. Check the file, or remove it.")
     skipped, delimiter = _header(head, set(map(plain_name, names)))
     rows = _rows(path, chain(head[skipped:], lines), delimiter, skipped)
-    return delimiter, _split(head[:skipped], delimiter), rows
+    return delimiter, rows
 
 
-def _split(lines: list[str], delimiter: str) -> list[Line]:
-    """Each line as if it were a row by itself."""
-    readers = (csv.reader([line[:_MOST_GUESSED]], delimiter=delimiter) for line in lines)
-    return [[cell.strip() for cell in next(reader, ())] for reader in readers]
-
-
-def _rows(path: Path, lines: Iterator[str], delimiter: str, skipped: int) -> Iterator[Row]:
+def _rows(path: Path, lines: Iterator[str], delimiter: str, skipped: int) -> Iterator[Line]:
     # Unless it is strict, a quote that is never closed swallows the rows below it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
@@ -67,8 +49,7 @@ def _rows(path: Path, lines: Iterator[str], delimiter: str, skipped: int) -> Ite
             stripped = list(map(str.strip, cells))
             last = skipped + reader.line_num
             if any(stripped):
-                joined = delimiter.join(cells).split("\n") if last > line else None
-                yield line, stripped, _split(joined, delimiter) if joined else ()
+                yield line, last, stripped
             line = last + 1
     except csv.Error as error:
         raise CannotRun(
@@ -79,7 +60,7 @@ def _rows(path: Path, lines: Iterator[str], delimiter: str, skipped: int) -> Ite
 
 def _lines(path: Path) -> Iterator[str]:
     try:
-        with open_text(path, "lastcent.windows-1252") as file:
+        with open_text(path) as file:
             number = 0
             while line := file.readline(MAX_BYTES):
                 number += 1
