@@ -1,7 +1,7 @@
 """How a target is named. It is plain data, so it can be sent to another process."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .._errors import CannotRun, encodable
@@ -22,6 +22,8 @@ class Address:
     """Folders in which a Python target's imports are looked for first, as pytest's are."""
     environment: tuple[tuple[str, str], ...] = ()
     """Names and values that a module's or a program's process gets on top of the kit's own."""
+    is_old: bool = field(default=False, compare=False)
+    """Whether it is OLD in a comparison, whose installs may be older than their source."""
 
     def __post_init__(self) -> None:
         if self.text is not None and not self.text.strip():

@@ -61,7 +61,7 @@ class Connection:
         proxy_headers = urllib3.make_headers(proxy_basic_auth=login or None)
         secrets = [login.partition(":")[2], *(text[6:] for text in proxy_headers.values())]
         headers = Headers(header_lines, secrets)
-        self.redacted, self.caveats = headers.redacted, headers.caveats
+        self.redacted = headers.redacted
         self._headers = urllib3.HTTPHeaderDict({"Content-Type": "application/json"})
         self._headers.update(headers.pairs)
         self.route = f" through the proxy {proxy.netloc}" if proxy else ""

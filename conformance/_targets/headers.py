@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from string import Template
 
 from .._errors import CannotRun
-from .target import Caveat
 
 # Shorter values, such as a version of "1", are no secret and occur everywhere by chance.
 _SHORTEST_SECRET = 4
@@ -18,11 +17,11 @@ _NOT_EXPANDED = re.compile(r"\$\(|\$\{(?![A-Za-z_][A-Za-z0-9_]*\})")
 class Headers:
     def __init__(self, lines: Sequence[str], other_secrets: Iterable[str] = ()) -> None:
         self._secrets = set(other_secrets)
-        self.caveats: list[Caveat] = []
         self.pairs = [self._pair(line) for line in lines]
         last = {name.lower(): value for name, value in self.pairs}
-        replaced = (name for name, value in self.pairs if last[name.lower()] != value)
-        self.caveats += map(_replaced, dict.fromkeys(replaced))
+        for name, value in self.pairs:
+            if last[name.lower()] != value:
+                raise CannotRun(f"The header {name} is given twice. Give it once, with all of it.")
         self._echo = _any_spelling(self._secrets)
 
     def redacted(self, text: str) -> str:
@@ -43,28 +42,15 @@ class Headers:
                 )
             self._secrets.add(os.environ[variable].strip())
         if _NOT_EXPANDED.search(template.template.replace("$$", "")):
-            self.caveats.append(_not_expanded(name))
+            raise CannotRun(
+                f"The header {name} holds shell syntax. Only $NAME and ${{NAME}} are read from "
+                "the environment. Write one of those, or $$ for a dollar sign."
+            )
         value = template.safe_substitute(os.environ).strip()
         if not _HEADER.fullmatch(f"{name}:{value}"):
             raise CannotRun(f"The value of the header {name} is not one line of ASCII. Fix it.")
         self._secrets.update((value, value.rpartition(" ")[2]))
         return name, value
-
-
-def _replaced(name: str) -> Caveat:
-    return Caveat(
-        f"only the last header {name} sent",
-        f"The header {name} is given more than once, and only its last value was sent. "
-        "Give it once, with all that it should hold.",
-    )
-
-
-def _not_expanded(name: str) -> Caveat:
-    return Caveat(
-        f"the header {name} not expanded",
-        f"The header {name} holds shell syntax, which was sent as it is. Only $NAME and ${{NAME}} "
-        "are read from the environment. Write one of those, or $$ for a dollar sign.",
-    )
 
 
 def _any_spelling(secrets: set[str]) -> re.Pattern[str]:

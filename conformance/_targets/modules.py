@@ -28,22 +28,12 @@ from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._settings.address import Address, split_target
-from .offers import (
-    Contents,
-    call_of,
-    misspelt_hooks,
-    never_sent,
-    offered,
-    out_of_order,
-    out_of_sight,
-    takes_one_object,
-)
+from .offers import Contents, call_of, offered, require_known_hooks
 from .process import Process
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply, meaning
-from .python_worker.origin import is_installed
 from .shapes import shape_of
-from .target import CallResult, Caveat, Loaded, NoAnswer, Unavailable
+from .target import CallResult, NoAnswer, Unavailable
 from .waiting import Pace
 
 _HERE = Path(__file__).parent
@@ -51,24 +41,19 @@ _TYPESCRIPT = (".ts", ".mts", ".cts")
 _JAVASCRIPT = (".js", ".mjs", ".cjs", *_TYPESCRIPT)
 _MARK = "\x1elastcent reply\x1e"
 _UNSENDABLE = b'{"unsendable":"'
-_ONE_THREAD = Caveat(
-    "the decimal context holds in one thread only",
-    "The target changes the `decimal` context as it loads. Any other thread, such as a server's, "
-    "starts from decimal.DefaultContext, and was not checked. Set that too, or use localcontext.",
-)
 
 T = TypeVar("T")
 
 
 class _Started(Struct):
+    """What a worker has loaded. `Loaded` describes the fields."""
+
     files: list[str]
-    packages: list[tuple[str, str]] = []
-    passed_over: list[tuple[str, str]] = []
-    """A copy that was loaded, and the user's differing one that was not."""
-    oracles: list[str] = []
-    """The functions that are the kit's own."""
-    absent: list[str] = []
-    """Packages that the user's code tried to import, and did without."""
+    packages: list[tuple[str, str]]
+    stale: list[tuple[str, str]]
+    """Each package that was installed from a local folder, with a file there that has changed."""
+    defaults: tuple[tuple[str, str], ...] = ()
+    decimal_context: str = ""
 
 
 class Module(Program):
@@ -89,7 +74,6 @@ class Module(Program):
             "module": str(address.folder / self._name) if self._javascript else self._name or None,
             "function": function,
             "wanted": [call.function for call in self._calls.values()],
-            "measured": [call.function for call in self._calls.values() if call.on_request],
             "own_interpreter": address.python is not None,
             "import_paths": address.import_paths,
             "mark": _MARK,
@@ -104,7 +88,7 @@ class Module(Program):
         super().__init__(address, [*self._runner, json.dumps(order)], pace, clock)
 
     def start(self, timeout_seconds: float) -> list[str]:
-        """With no module named, what is on offer is the installed entry points."""
+        """Return the contracts on offer or, with no module named, the installed entry points."""
         self._bound = False
         if self._javascript:
             self._require_node_and_file()
@@ -112,25 +96,26 @@ class Module(Program):
         contents = _read(self._greet(timeout_seconds).output, Contents)
         if not self._name:
             return contents.functions
-        calls = list(self._calls.values())
-        functions, caveats = offered(contents, calls, self._asked, self._name)
-        self._note(*caveats, *misspelt_hooks(contents.others, camel_case_too=self._javascript))
-        self._note(*[_ONE_THREAD] * contents.changed_context)
-        for name, function in functions.items():
-            bound = self._calls[name], function, contents.parameters.get(function)
-            self._note(*out_of_order(*bound), *never_sent(*bound))
-        bindings = {name: self._binding(name, functions[name], contents) for name in functions}
+        functions = offered(contents, list(self._calls.values()), self._asked, self._name)
+        unbound = [name for name in contents.others if name not in functions.values()]
+        require_known_hooks(unbound, camel_case_too=self._javascript)
+        bindings = {name: self._binding(name, function) for name, function in functions.items()}
         left_seconds = max(deadline - self._clock.now(), 1)
         started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, _Started)
         self._bound = True
-        self._note_sources(started)
-        if started.files and not (self._asked or contents.single):
-            self._note(*out_of_sight(Path(started.files[0]), contents, calls))
+        if refusal := self._refusal(started):
+            raise CannotRun(refusal)
         # The interpreter's links are left alone, since a virtual environment is one.
         code = [self._runner[0], functions, [os.path.realpath(path) for path in started.files]]
-        identity = json.dumps(code) if started.files else None
-        others = () if contents.single else tuple(contents.others)
-        self.loaded = Loaded(tuple(started.files), identity, others, tuple(started.packages))
+        self.loaded = replace(
+            self.loaded,
+            files=tuple(started.files),
+            identity=json.dumps(code) if started.files else None,
+            found_by_name=not (self._asked or contents.single),
+            defaults=started.defaults,
+            decimal_context=started.decimal_context,
+        )
+        self._add_sources(started)
         return list(functions)
 
     def _require_node_and_file(self) -> None:
@@ -139,14 +124,12 @@ class Module(Program):
         if not (path := self.address.folder / self._name).is_file():
             raise CannotRun(f"There is no JavaScript file {path}. Check the path.")
 
-    def _binding(self, contract: str, function: str, contents: Contents) -> dict[str, Any]:
+    def _binding(self, contract: str, function: str) -> dict[str, Any]:
         call, oracle = self._calls[contract], self._contracts[contract].oracle
-        spread = call.spread
-        if self._javascript and spread:
-            spread = not takes_one_object(call, contents.parameters[function])
         return {
             "function": function,
-            "arguments": call.fields if spread else None,
+            "fields": call.fields,
+            "spread": call.spread,
             "raced": oracle.raced,
             "shape": shape_of(oracle),
         }
@@ -166,30 +149,32 @@ class Module(Program):
             farewell = self._parsed(process.last_line)
         if farewell and farewell.id == -1:
             if bytes(farewell.output) not in (b"", b"null"):
-                last = _read(farewell.output, _Started)
-                self._note_sources(last)
-                self.loaded = replace(self.loaded, packages=tuple(last.packages))
+                self._add_sources(_read(farewell.output, _Started))
             problem = farewell.error and f"raised an error:\n{farewell.error[-2000:]}"
         else:
             late = f"did not finish: its process ended, or it took over {TEARDOWN_SECONDS:.0f} s."
             problem = late if had_time else None
-        if problem and not any(caveat.brief == "teardown failed" for caveat in self.caveats):
-            self._note(Caveat("teardown failed", f"lastcent_teardown {problem}".rstrip()))
+        if problem:
+            told = self.redacted(f"lastcent_teardown {problem}".rstrip())
+            self.loaded = replace(self.loaded, teardown_error=told)
 
-    def _note_sources(self, started: _Started) -> None:
-        self._note(*(self._passed_over(*pair) for pair in started.passed_over))
-        self._note(*map(_is_the_oracle, started.oracles), *map(_absent, started.absent[:3]))
+    def _add_sources(self, started: _Started) -> None:
+        """Add what one process loaded to what those before it did."""
+        known = self.loaded
+        self.loaded = replace(
+            known,
+            packages=tuple(sorted({*known.packages, *started.packages})),
+            later_files=tuple(sorted({*known.later_files, *started.files} - set(known.files))),
+            refusal=known.refusal or self._refusal(started),
+        )
 
-    def _passed_over(self, loaded: str, other: str) -> Caveat:
-        start = f"The target loaded {loaded}, which differs from {other}."
-        is_here = Path(loaded).is_relative_to(self.address.folder)
-        if is_here and not is_installed(loaded) and "node_modules" not in Path(loaded).parts:
-            return Caveat("another copy was checked", f"{start} Remove the one that is not meant.")
-        advice = "To check that one, install it again or name its file."
-        return Caveat("an installed copy was checked", f"{start} {advice}")
-
-    def _note(self, *caveats: Caveat) -> None:
-        self.caveats += [caveat for caveat in caveats if caveat not in self.caveats]
+    def _refusal(self, started: _Started) -> str:
+        for package, source in [] if self.address.is_old else started.stale:
+            return (
+                f"The target loads the installed copy of {package}, and its source has changed "
+                f"since it was installed: {source}. Install it again, or name the source file."
+            )
+        return ""
 
 
 def _read(output: msgspec.Raw, kind: type[T]) -> T:
@@ -198,7 +183,7 @@ def _read(output: msgspec.Raw, kind: type[T]) -> T:
 
 
 def _is_javascript(name: str, folder: Path) -> bool:
-    """`shop.js` could also be a Python module, in a package called `shop`."""
+    """Say whether the name is a JavaScript file's. `shop.js` could also be a Python module."""
     if not name.endswith(_JAVASCRIPT) or "://" in name:
         return False
     dotted = all(map(str.isidentifier, name.split(".")))
@@ -211,7 +196,7 @@ def _node(name: str) -> list[str]:
 
 @cache
 def _typescript_flags() -> tuple[str, ...]:
-    """Node 22 runs TypeScript only when asked to, and an `enum` needs the first of these flags."""
+    """Return the flags with which this Node runs TypeScript by itself. `enum` needs the first."""
     flags = ["--experimental-transform-types", "--experimental-strip-types"]
     script = f"{json.dumps(flags)}.find(flag => process.allowedNodeEnvironmentFlags.has(flag))"
     with suppress(OSError, subprocess.SubprocessError):
@@ -220,20 +205,3 @@ def _typescript_flags() -> tuple[str, ...]:
         if (flag := done.stdout.decode(errors="replace").strip()) in flags:
             return flag, "--no-warnings"
     return ()
-
-
-def _is_the_oracle(function: str) -> Caveat:
-    return Caveat(
-        f"{function} is the oracle itself",
-        f"The function {function} is imported from lastcent, so checking it shows nothing about "
-        "your code. Name your own function: TARGET:function --contract CONTRACT.",
-    )
-
-
-def _absent(package: str) -> Caveat:
-    return Caveat(
-        f"checked without {package}",
-        f"The target tried to import {package}, which is not there, so the code that uses it was "
-        "not checked. Correct the name, install it or, for Python, name your interpreter with "
-        "--python.",
-    )

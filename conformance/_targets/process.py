@@ -25,7 +25,7 @@ _POLL_SECONDS = 0.05
 
 
 class Process:
-    """Threads serve the pipes, since Windows cannot wait on one with a timeout."""
+    """Runs a command. Threads serve its pipes, as Windows cannot wait on one with a timeout."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Process:
         self._outbox.put(data)
 
     def lines(self, deadline: float) -> list[bytes] | None:
-        """The next wanted lines of output: none by the deadline, and None once it has died."""
+        """Return the next wanted lines of output: [] at the deadline, and None once it has died."""
         exited = False
         while True:
             try:
@@ -108,19 +108,27 @@ class Process:
         with suppress(subprocess.TimeoutExpired):
             self._popen.wait(timeout=grace_seconds)
         willing = self._popen.poll() is not None
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(self._popen.pid, signal.SIGKILL)
+        self.kill()
         for descendant in (*children, *self._marked()):
             with suppress(psutil.Error):
                 descendant.kill()
-        self._popen.kill()
         self._popen.wait()
         self._threads[1].join(timeout=1)
         return willing
 
+    def kill(self) -> None:
+        """Kill it and its process group at once. Any thread may call this."""
+        if sys.platform == "win32":
+            for child in self._children():
+                with suppress(psutil.Error):
+                    child.kill()
+        else:
+            with suppress(OSError):
+                os.killpg(self._popen.pid, signal.SIGKILL)
+        self._popen.kill()
+
     def _children(self) -> list[psutil.Process]:
-        """Once a process has gone, nothing says whose children these were."""
+        """Return its descendants, which can be traced only while it lives."""
         with suppress(psutil.Error):
             if self._popen.poll() is None:
                 return psutil.Process(self._popen.pid).children(recursive=True)
@@ -179,8 +187,13 @@ class Process:
 
 
 def windows_command(command: Sequence[str] | str, folder: Path) -> str:
-    """Windows looks for a program neither in `cwd` nor by PATHEXT, so it would miss `npx.cmd`."""
+    """Name the program in full. Windows looks neither in `cwd` nor by PATHEXT, as for `npx.cmd`."""
     line = command.strip() if isinstance(command, str) else subprocess.list2cmdline(command)
     program, _, rest = line[1:].partition('"') if line[:1] == '"' else line.partition(" ")
-    found = shutil.which(str(folder / program)) or shutil.which(program) or program
+    # Before Python 3.12, `which` adds no extension to a path that has a folder.
+    extensions = os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+    has_one = Path(program).suffix.lower() in filter(None, extensions)
+    names = [program] if has_one else [program + extension for extension in extensions]
+    paths = [*(str(folder / name) for name in names), *names]
+    found = next(filter(None, map(shutil.which, paths)), program)
     return f'"{found}" {rest.lstrip()}'.rstrip()

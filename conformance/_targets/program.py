@@ -1,6 +1,6 @@
 """A program in any language that speaks the line protocol."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
 from msgspec import Raw
@@ -21,7 +21,7 @@ from .protocol import (
     meaning,
     parse_reply,
 )
-from .target import CallResult, Caveat, Loaded, NoAnswer, Unavailable
+from .target import CallResult, Loaded, NoAnswer, Recovered, Unavailable
 from .waiting import Pace
 
 TEARDOWN_SECONDS = 10.0
@@ -43,12 +43,12 @@ class Program:
     ) -> None:
         self.address = address
         self.loaded = Loaded()
-        self.caveats: list[Caveat] = []
+        self.recovered: Counter[Recovered] = Counter()
         self._command, self._pace, self._clock = command, pace, clock
         self._process: Process | None = None
         self._lines: deque[bytes] = deque()
         self._sent = self._answered = 0
-        self._hung = False
+        self._hung = self._killed = False
         self._teardown_seconds = TEARDOWN_SECONDS
 
     def start(self, timeout_seconds: float) -> list[str]:
@@ -67,11 +67,12 @@ class Program:
                 "Name an executable file. No shell is used, so `cd`, `&&` and `A=1` do not work."
             ) from None
         self._lines.clear()
-        self._sent, self._answered, self._hung = 0, 0, False
+        self._sent = self._answered = 0
+        self._hung = self._killed = False
         return self._starting(Hello(0, Greeting(1)), timeout_seconds)
 
     def _starting(self, message: object, timeout_seconds: float) -> Reply:
-        """One exchange before the first case. If it goes wrong, the check cannot run."""
+        """Make one exchange before the first case. Raises CannotRun if it goes wrong."""
         assert self._process
         self._sent += 1
         self._process.send(encode_lines([message]))
@@ -152,11 +153,17 @@ class Program:
     def redacted(self, text: str) -> str:
         return text
 
+    def kill(self) -> None:
+        """Kill it at once, with no teardown. Any thread may call this, and `stop` must follow."""
+        self._killed = True
+        if process := self._process:
+            process.kill()
+
     def stop(self) -> None:
         process, self._process = self._process, None
         if process is None:
             return
-        if self._sent > self._answered:
+        if self._killed or self._sent > self._answered:
             process.end(0 if self._hung else 0.5)
             self._ended(process, had_time=False)
             return
@@ -167,4 +174,4 @@ class Program:
         self._ended(process, had_time)
 
     def _ended(self, process: Process, had_time: bool) -> None:
-        """A program says nothing of its teardown. A module does."""
+        """Read how the teardown went. Only a module tells of that."""

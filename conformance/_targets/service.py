@@ -5,6 +5,7 @@ sent again after a pause, beside a control: another input, which a healthy servi
 """
 
 import codecs
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,12 +15,12 @@ from .._io.strict_json import MAX_BYTES
 from .._settings.address import Address
 from .connection import Connection, Response
 from .protocol import meaning
-from .target import CallResult, Caveat, Loaded, NoAnswer, Unavailable
+from .target import CallResult, Loaded, NoAnswer, Recovered, Unavailable
 from .waiting import Backoff, Pace
 
-_BUSY = (408, 425, 429, 502, 503, 504)
 # A gateway says the same of a worker that is busy and of one that crashed.
-_OF_A_GATEWAY = (502, 503, 504)
+_OF_A_GATEWAY = (502, 503, 504, 520, 521, 522, 523, 524)
+_BUSY = (408, 425, 429, *_OF_A_GATEWAY)
 _REFUSED = (403, 404, 405, 501)
 _ROUNDS_TO_BLAME = 3
 _MOST_TRIES = 4
@@ -55,7 +56,7 @@ class Service:
         self._asked, self._sent_once, self._spare_inputs = list(asked), sent_once, spare_inputs
         self._pace, self._clock = pace, clock
         self._connection = Connection(address.text or "", address.headers, clock)
-        self.caveats: list[Caveat] = list(self._connection.caveats)
+        self.recovered: Counter[Recovered] = Counter()
         self._answered: dict[str, bytes] = {}
         """For each contract, the last input that got an answer."""
         self._blamed: set[tuple[str, int]] = set()
@@ -91,8 +92,7 @@ class Service:
         if isinstance(response, NoAnswer):
             return response
         if not _is_answer(response):
-            text = self.redacted(response.body[:100_000].decode(errors="backslashreplace"))
-            return NoAnswer("error", f"HTTP {response.status}: {text[:2000]}")
+            return NoAnswer("error", self._told(response))
         if len(response.body) > MAX_BYTES:
             return NoAnswer("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.")
         body = response.body.removeprefix(codecs.BOM_UTF8)
@@ -117,9 +117,8 @@ class Service:
             for _ in range(tries):
                 again = self._post_again(call, call.body)
                 if isinstance(again, NoAnswer) or _is_answer(again):
-                    is_error = first.status not in _BUSY or first.status in _OF_A_GATEWAY
-                    if is_error and not _asks_for_time(first) and isinstance(again, Response):
-                        self._note_load(first.status)
+                    if isinstance(again, Response):
+                        self._count_recovery(first)
                     return again
                 response = again
             rounds = rounds + 1 if self._others_work(call, response, backoff) else 0
@@ -200,14 +199,14 @@ class Service:
             "less busy, or with --rate, fewer --jobs or more --time."
         )
 
-    def _note_load(self, status: int) -> None:
-        caveat = Caveat(
-            f"HTTP {status} under load",
-            f"The service answered {status} to inputs that it answered after a pause. That was "
-            "taken for load, and the later answers were checked. To ease the load, use --rate.",
-        )
-        if caveat not in self.caveats:
-            self.caveats.append(caveat)
+    def _count_recovery(self, error: Response) -> None:
+        of_a_gateway = error.status in _OF_A_GATEWAY
+        if (of_a_gateway or error.status not in _BUSY) and not _asks_for_time(error):
+            self.recovered[Recovered(error.status, self._told(error), of_a_gateway)] += 1
+
+    def _told(self, response: Response) -> str:
+        text = self.redacted(response.body[:100_000].decode(errors="backslashreplace"))
+        return f"HTTP {response.status}: {text[:2000]}"
 
     def redacted(self, text: str) -> str:
         return self._connection.redacted(text)

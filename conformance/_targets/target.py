@@ -1,8 +1,9 @@
 """The interface of every target."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from lastcent.reports._internal import FailureKind
 
@@ -45,14 +46,35 @@ class Caveat:
 
 @dataclass(frozen=True)
 class Loaded:
+    """What a module's process ran. Of a program or a service, nothing is known."""
+
     files: tuple[str, ...] = ()
-    """The user's own source files that were really loaded, the named one first."""
+    """The user's own source files that were loaded by the end of set-up, the named one first."""
     identity: str | None = None
     """Equal for two targets that run the very same code. None where that cannot be told."""
-    functions: tuple[str, ...] = ()
-    """A module's public ones, as they are spelt."""
     packages: tuple[tuple[str, str], ...] = ()
     """The name and version of each installed package whose code was loaded, in order of name."""
+    later_files: tuple[str, ...] = ()
+    """The user's files that a call imported."""
+    found_by_name: bool = False
+    """Whether functions were chosen by their names alone, as the user listed no contract."""
+    defaults: tuple[tuple[str, str], ...] = ()
+    """Each function and parameter that no field goes to, so that only its default is tried."""
+    decimal_context: str = ""
+    """The context that loading the module set, if so. Other threads do not have it."""
+    teardown_error: str = ""
+    """How `lastcent_teardown` last failed, if it did."""
+    refusal: str = ""
+    """Why no verdict on it would count, where only its calls showed that."""
+
+
+class Recovered(NamedTuple):
+    """An error that a service gave to an input, which it answered when that was sent again."""
+
+    status: int
+    message: str
+    of_a_gateway: bool
+    """Whether the status says only that the service could not be reached for a while."""
 
 
 CallResult = bytes | NoAnswer | Skip
@@ -71,8 +93,8 @@ class Endpoint(Protocol[CallResultT]):
         """What it runs. Known once it has started, and complete once it has stopped."""
 
     @property
-    def caveats(self) -> list[Caveat]:
-        """These grow until the last stop, which runs the teardown."""
+    def recovered(self) -> Counter[Recovered]:
+        """How often each error went away on a retry, since the target was opened."""
 
     @property
     def extra_calls(self) -> int:
@@ -119,8 +141,8 @@ class Wrapper:
         return self.inner.loaded
 
     @property
-    def caveats(self) -> list[Caveat]:
-        return self.inner.caveats
+    def recovered(self) -> Counter[Recovered]:
+        return self.inner.recovered
 
     @property
     def extra_calls(self) -> int:

@@ -179,18 +179,6 @@ def test_an_own_rule_is_offered_by_name_and_cannot_be_its_own_target():
         assert done.status == 2 and "is the oracle itself" in done.text
 
 
-def test_the_last_line_tells_of_a_near_miss_and_of_a_failed_teardown():
-    adapter(f"""
-        {RIGHT}
-        def refund_claw_back(x): pass
-        def lastcent_teardown(): raise OSError("the table is still locked")
-    """)
-    done = check("adapter.py")
-    last_line = done.out.strip().rpartition("\n\n")[2].replace("\n", " ")
-    assert done.status == 0 and "the table is still locked" in done.text, done
-    assert "did you mean refund_clawback" in last_line and "teardown failed" in last_line
-
-
 def test_compare_loads_each_sides_own_checkout_and_refuses_one_checkout_twice():
     for version, change in (("v1", ""), ("v2", "[::-1]")):
         source = f"def allocation(*both): return right.allocation(*both){change}"

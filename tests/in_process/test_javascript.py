@@ -44,6 +44,10 @@ def answer(source, case=CASE, name="money.mjs", **options):
             "exports.allocation = function (a, b) { return this.f(a, b) }; exports.f = Array",
         ),
         ("a b#.js", "module.exports = Object.fromEntries([['refundClawback', Object.values]])"),
+        ("m.mjs", "export const allocation = (weights, total) => [total, weights]"),
+        ("m.mjs", "export const allocation = (({ total, weights }) => [total, weights]).bind(0)"),
+        ("m.mjs", "export const allocation = ((_, x) => [x.total, x.weights]).bind(0, 1).bind()"),
+        ("m.mjs", "export const allocation = ((a, b = 0) => [a, b]).bind(null)"),
         ("m.mjs:till.split", "export const till = { split: (a, b) => [a, b] }"),
     ],
 )
@@ -88,23 +92,21 @@ def test_nothing_that_the_module_prints_or_reads_spoils_the_protocol():
     write("money.mjs", source)
     with opened("money.mjs") as target:
         assert target.call(*[CASE] * 5) == ["x" * 300_000] * 5
-    assert target.briefs == []
+    assert not target.loaded.teardown_error
 
 
-def test_the_hooks_run_in_order_and_a_failed_teardown_is_noted():
+def test_the_hooks_run_in_order_and_a_failed_teardown_is_recorded():
     source = """
         let events = "";
         export const lastcentSetup = async () => { await null; events += "S" };
         export const lastcent_reset = async () => { await null; events += "r" };
         export const allocation = () => events += "c";
-        export const refundClawBack = () => {};
         export async function lastcentTeardown() { throw new RangeError(events) }
     """
     write("money.mjs", source)
     with opened("money.mjs") as target:
         assert target.call(CASE, CASE) == ["Src", "Srcrc"]
-    near, teardown = target.target.caveats
-    assert "Did you mean refund_clawback" in near.text and "RangeError: Srcrc" in teardown.text
+    assert "RangeError: Srcrc" in target.loaded.teardown_error
 
 
 def test_an_error_shows_the_modules_own_frames():
@@ -120,7 +122,7 @@ def test_the_files_are_the_modules_own():
     write("fees.mjs", "export const refundClawback = () => 1")
     with opened("till.mjs") as target:
         assert target.offers == [REFUND]
-        names = [os.path.basename(path) for path in target.target.loaded.files]
+        names = [os.path.basename(path) for path in target.loaded.files]
     assert names == ["till.mjs", "fees.mjs", "rates.cjs"]
 
 
@@ -155,7 +157,7 @@ def test_typescript_runs_where_node_can_run_it(node):
     if tuple(map(int, version[1:].split(".")[:2])) >= (22, 6):
         assert answer(source, name="money.ts") == [1, 2]
     else:
-        with pytest.raises(CannotRun, match="cannot run TypeScript"):
+        with pytest.raises(CannotRun, match="Install tsx"):
             answer(source, name="money.ts")
 
 
@@ -168,6 +170,7 @@ def test_a_default_export_is_known_by_its_functions_name():
     [
         ("export default { allocation: (a, b) => 2 }", "one allocation by name and another"),
         ("export default function allocation(a, b) {}", "one allocation by name and another"),
+        ("export function lastcentSetUp() {}", "lastcentSetUp is no hook"),
         ("export function* lastcentSetup() { yield }", "lastcent_setup has a `yield`"),
         ("export async function* lastcentReset() { yield }", "lastcent_reset has a `yield`"),
     ],
@@ -175,10 +178,3 @@ def test_a_default_export_is_known_by_its_functions_name():
 def test_what_would_never_be_called_is_refused(source, told):
     with pytest.raises(CannotRun, match=told):
         answer(f"const one = (a, b) => 1; export {{ one as allocation }}; {source}")
-
-
-def test_a_method_with_no_instance_is_named():
-    source = "export class Till { refundClawback() {} }; export const books = { journal() {} }"
-    write("m.mjs", f"export const allocation = Array; {source}")
-    with opened("m.mjs") as target:
-        assert target.briefs == ["Till.refundClawback not called", "books.journal not called"]

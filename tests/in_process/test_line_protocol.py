@@ -9,6 +9,7 @@ from support import command, needs, write
 from support.opened import opened
 
 from lastcent.conformance import CannotRun
+from lastcent.conformance._targets.command_line import words_of
 from lastcent.conformance._targets.process import windows_command
 from lastcent.conformance._targets.target import NoAnswer, Skip
 
@@ -125,10 +126,35 @@ def test_no_request_holds_a_character_that_some_languages_take_for_the_end_of_a_
 
 
 def test_a_command_for_windows_names_its_program_in_full(monkeypatch):
-    for name in ("tools/npx.cmd", "my project/run.cmd"):
+    for name in ("tools/npx.cmd", "my project/run.cmd", "my project/bin/go.bat", "tools/npx"):
         write(name, "").chmod(0o755)
     folder, tools = Path("my project").absolute(), Path("tools").absolute()
     monkeypatch.setenv("PATH", str(tools))
     assert windows_command('npx.cmd tsx "a b"', folder) == f'"{tools}{os.sep}npx.cmd" tsx "a b"'
     assert windows_command(["run.cmd", "x"], folder) == f'"{folder}{os.sep}run.cmd" x'
     assert windows_command('"no such" x', folder) == '"no such" x'
+    assert windows_command("npx tsx", folder) == f'"{tools}{os.sep}npx.cmd" tsx'
+    assert windows_command("bin/go x", folder) == f'"{folder / "bin" / "go.bat"}" x'
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["a && b", "a&&b", "a || b", "a; b", "a | b", "a &", "a 2>log", "a $KEY", "a `b`", "a\na"],
+)
+def test_what_only_a_shell_would_carry_out_is_refused(line):
+    with pytest.raises(CannotRun, match="no shell"):
+        words_of(line)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows splits the line itself")
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("sh -c 'a && b $C'", ["sh", "-c", "a && b $C"]),
+        (r'a "b \" ; c" \;', ["a", 'b " ; c', ";"]),
+        ("a db:mem;mode=x http://h/?a=1&b=2", ["a", "db:mem;mode=x", "http://h/?a=1&b=2"]),
+        ("a \\\n --b\n --c 'd\\\n'", ["a", "--b", "--c", "d\\\n"]),
+    ],
+)
+def test_quoted_text_reaches_the_program_as_it_is(line, words):
+    assert words_of(line) == words

@@ -20,9 +20,9 @@ def test_python_packages_include_those_that_a_call_imports(tmp_path, monkeypatch
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "libs"))
     write("shop.py", "import early\ndef allocation(total, weights):\n    import late\n")
     with opened("shop.py") as shop:
-        assert shop.target.loaded.packages == (("early-money", "1.2"),)
+        assert shop.loaded.packages == (("early-money", "1.2"),)
         shop.call(CASE)
-    assert shop.target.loaded.packages == (("early-money", "1.2"), ("late-money", "1.2"))
+    assert shop.loaded.packages == (("early-money", "1.2"), ("late-money", "1.2"))
 
 
 def test_javascript_packages():
@@ -31,7 +31,7 @@ def test_javascript_packages():
         write(f"node_modules/{name}/package.json", json.dumps({"name": name, "version": "2.0.1"}))
     write("shop.mjs", "import '@acme/money';\nexport const allocation = (total, weights) => [];")
     with opened("shop.mjs") as shop:
-        assert shop.target.loaded.packages == (("@acme/money", "2.0.1"),)
+        assert shop.loaded.packages == (("@acme/money", "2.0.1"),)
 
 
 def test_the_environment_of_an_address_reaches_the_target():

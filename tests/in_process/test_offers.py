@@ -1,81 +1,40 @@
-"""Which functions of a module count as an offer, and what the user is told of the others."""
+"""Which functions of a module are checked, and how each is given its arguments."""
 
 import pytest
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._targets.offers import Call, Contents, Parameters, misspelt_hooks, offered
+from lastcent.conformance._targets.offers import Call, Contents, offered, require_known_hooks
+from lastcent.conformance._targets.python_worker.arguments import Arguments
 
 CALLS = [
     Call("refund-clawback", ("earned", "refunds")),
     Call("allocation", ("total", "weights"), spread=True),
-    Call("journal", ("commands",)),
-    Call("minor-units", ("amount", "currency"), on_request=True),
-    Call("concurrent-journal", ("book", "command"), spread=True, on_request=True),
+    Call("minor-units", ("amount", "currency")),
 ]
 
 
-def offer(*signatures, asked=()):
-    """Each signature is a name and its parameters. One that ends in `=` has a default."""
-    parameters = {
-        name: Parameters([p.rstrip("=") for p in rest], sum(p[-1] != "=" for p in rest))
-        for name, *rest in map(str.split, signatures)
-    }
-    functions = [call.function for call in CALLS if call.function in parameters]
-    chosen, caveats = offered(Contents(functions, None, list(parameters), parameters), CALLS, asked)
-    return list(chosen), [caveat.brief for caveat in caveats]
+def test_every_function_with_a_contracts_name_is_offered_unless_contracts_are_listed():
+    module = Contents(["allocation", "minor_units"])
+    assert list(offered(module, CALLS, ())) == ["allocation", "minor-units"]
+    assert list(offered(module, CALLS, ["allocation"])) == ["allocation"]
 
 
-def test_a_namesake_beside_one_of_the_first_contracts_is_noted_and_not_called():
-    assert offer("allocation a b", "minor_units x") == (["allocation"], ["minor_units not checked"])
-
-
-def test_a_list_of_contracts_settles_what_is_meant():
-    module = "allocation a b", "minor_units amount", "refund_claw_back x"
-    assert offer(*module, asked=["allocation"]) == (["allocation"], [])
-    assert "minor-units" in offer(*module, asked=["minor-units"])[0]
+def test_a_module_that_offers_nothing_is_refused_with_its_own_functions():
+    with pytest.raises(CannotRun, match="refund_claw_back"):
+        offered(Contents([], others=["refund_claw_back"]), CALLS, ())
 
 
 @pytest.mark.parametrize(
-    "signature", ["minor_units x", "minor_units x a=", "concurrent_journal a b"]
+    "name", ["lastcent_tear_down", "lastcentSetup", "last_cent_reset", "lastcent_before_each"]
 )
-def test_a_module_with_none_of_the_first_contracts_offers_a_function_that_fits(signature):
-    assert offer(signature) == ([signature.split()[0].replace("_", "-")], [])
+def test_a_misspelt_hook_is_refused(name):
+    with pytest.raises(CannotRun, match=name):
+        require_known_hooks(["lastcent_reset", name], camel_case_too=False)
 
 
-@pytest.mark.parametrize(
-    "signature", ["minor_units amount", "minor_units a b", "minor_units", "concurrent_journal x"]
-)
-def test_a_function_that_does_not_fit_is_no_offer(signature):
-    with pytest.raises(CannotRun, match="(?s)offers no contract.*was not checked"):
-        offer(signature)
-
-
-@pytest.mark.parametrize(
-    "name", ["refund_claw_back", "refundClawback", "refund_clawbacks", "clawback_refund"]
-)
-def test_a_near_miss_is_noted(name):
-    brief = f"{name} not called (did you mean refund_clawback?)"
-    assert offer("allocation a b", f"{name} x") == (["allocation"], [brief])
-    with pytest.raises(CannotRun, match="Did you mean refund_clawback"):
-        offer(f"{name} x")
-
-
-@pytest.mark.parametrize("name", ["refund", "allocations", "post_journal", "to_minor_units"])
-def test_an_ordinary_helper_is_not_noted(name):
-    assert offer("allocation a b", f"{name} x") == (["allocation"], [])
-
-
-@pytest.mark.parametrize("name", ["minorUnits", "minor_unit"])
-def test_a_very_near_miss_of_a_later_contract_is_noted(name):
-    brief = f"{name} not called (did you mean minor_units?)"
-    assert offer("allocation a b", f"{name} x") == (["allocation"], [brief])
-
-
-def test_a_misspelt_hook_is_noted():
-    names = ["lastcent_tear_down", "lastcentSetup", "lastcent_reset", "reset"]
-    assert len(misspelt_hooks(names, camel_case_too=False)) == 2
-    (caveat,) = misspelt_hooks(names, camel_case_too=True)
-    assert "Did you mean lastcent_teardown?" in caveat.text
+def test_hooks_and_ordinary_names_are_accepted():
+    names = ["lastcentSetup", "lastcent_reset", "reset", "last_cent", "last_cent_rest_to"]
+    assert require_known_hooks(names, camel_case_too=True) is None
 
 
 @pytest.mark.parametrize(
@@ -83,11 +42,36 @@ def test_a_misspelt_hook_is_noted():
     [
         ("minor_units", ["allocation"], "", "allocation"),
         ("minor_units", [], "", "minor-units"),
-        ("journal", ["allocation"], "", "journal"),
         ("refundClawback", [], "", "refund-clawback"),
         ("split", [], "allocation", "allocation"),
     ],
 )
 def test_one_named_function_implements_one_contract(function, asked, entry_point, contract):
-    chosen, _ = offered(Contents([function], function), CALLS, asked, entry_point)
-    assert chosen == {contract: function}
+    assert offered(Contents([function], function), CALLS, asked, entry_point) == {
+        contract: function
+    }
+
+
+@pytest.mark.parametrize(
+    ("function", "spread", "defaults"),
+    [
+        (lambda a, b: (a, b), True, []),
+        (lambda *both: both, True, []),
+        (lambda *both, **named: both, True, []),
+        (lambda rate, net: (net, rate), True, []),
+        (lambda rate, net, /: (net, rate), True, []),
+        (lambda *, rate, net: (net, rate), True, []),
+        (lambda cents, *, rate: (cents, rate), True, []),
+        (lambda net, mode="up", rate=0: (net, rate), True, ["mode"]),
+        (lambda a, b, *, mode="up": (a, b), True, ["mode"]),
+        (lambda **named: (named["net"], named["rate"]), True, []),
+        (lambda x: (x["net"], x["rate"]), False, []),
+        (lambda net, rate=0: (net["net"], net["rate"]), False, ["rate"]),
+        (lambda rate, net: (net, rate), False, []),
+        (lambda *, net, rate: (net, rate), False, []),
+    ],
+)
+def test_each_field_reaches_the_parameter_that_is_meant(function, spread, defaults):
+    arguments = Arguments(function, ["net", "rate"], spread)
+    assert arguments.call()({"rate": 2, "net": 1}) == (1, 2)
+    assert arguments.defaults == defaults

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import write
 from support.opened import opened
-from support.packages import ADAPTER, CASE, declare, shop
+from support.packages import ADAPTER, CASE, declare, python_of, shop
 
 from lastcent.conformance import CannotRun
 
@@ -127,7 +127,7 @@ def test_the_files_are_the_users_own_and_the_named_one_is_first(site):
 
     def names(name):
         with opened(name) as target:
-            return [os.path.basename(path) for path in target.target.loaded.files]
+            return [os.path.basename(path) for path in target.loaded.files]
 
     assert names("till.py") == ["till.py", "ours.py", "fees.py"]
     assert names("shop.money") == ["money.py", "__init__.py", "util.py"]
@@ -138,7 +138,7 @@ def test_only_the_very_same_code_has_one_identity():
 
     def identity(name):
         with opened(name, contracts=["allocation"]) as target:
-            return target.target.loaded.identity
+            return target.loaded.identity
 
     assert identity("till.py") == identity("till") != identity("till.py:split")
 
@@ -147,25 +147,14 @@ def test_only_the_very_same_code_has_one_identity():
     ("body", "told"),
     [("raise OSError('still locked')", "OSError: still locked"), ("os._exit(1)", "did not finish")],
 )
-def test_a_teardown_that_fails_is_noted(body, told):
+def test_a_teardown_that_fails_is_recorded(body, told):
     write("till.py", f"import os\nallocation = max\ndef lastcent_teardown(): {body}")
     with opened("till.py") as target:
-        assert target.briefs == []
-    assert target.briefs == ["teardown failed"] and told in target.target.caveats[0].text
+        assert not target.loaded.teardown_error
+    assert told in target.loaded.teardown_error
 
 
-def python_3_9():
-    homes = Path.home().glob(".pyenv/versions/3.9*/bin/python")
-    for python in ("python3.9", *map(str, homes)):
-        try:
-            subprocess.run([python, "-S", "-c", ""], check=True, capture_output=True)
-        except (OSError, subprocess.CalledProcessError):
-            continue
-        return python
-    return pytest.skip("Python 3.9 is not installed")
-
-
-@pytest.mark.parametrize("python", [python_3_9, lambda: None], ids=["3.9", "ours"])
+@pytest.mark.parametrize("python", [lambda: python_of("3.9"), lambda: None], ids=["3.9", "ours"])
 def test_an_async_target_runs_on_the_loop_that_it_loaded_with(python):
     source = """
         import asyncio, collections, enum
@@ -182,30 +171,12 @@ def test_an_async_target_runs_on_the_loop_that_it_loaded_with(python):
     assert answer("src/till/money.py", python=python()) == [True]
 
 
-def test_a_module_that_is_older_than_a_contract_does_not_offer_it_by_chance():
-    names = [
-        "invoice_totals",
-        "partial_refund",
-        "currency_conversion",
-        "minor_units",
-        "points_ledger",
-    ]
-    names += ["receivables_ageing", "bet_settlement", "concurrent_journal"]
-    write("helpers.py", "".join(f"def {name}(x, y=0): pass\n" for name in names))
-    write("till.py", "from helpers import *\ndef allocation(total, weights): pass")
-    with opened("till.py") as target:
-        assert target.offers == ["allocation"]
-        assert sorted(target.briefs) == sorted(f"{name} not checked" for name in names)
-    with opened("helpers.py") as target:
-        assert len(target.offers) == len(names) and target.briefs == []
-
-
 @pytest.mark.parametrize("function", ["oracles.allocation", "partial(oracles.allocation)"])
-def test_a_built_in_oracle_as_the_target_is_noted(function):
+def test_a_built_in_oracle_as_the_target_is_refused(function):
     imports = "from functools import partial\nfrom lastcent import oracles"
     write("till.py", f"{imports}\nallocation = {function}\ndef journal(x): pass")
-    with opened("till.py") as target:
-        assert target.briefs == ["allocation is the oracle itself"]
+    with pytest.raises(CannotRun, match="allocation is the oracle itself"), opened("till.py"):
+        pass
 
 
 @pytest.mark.parametrize(
@@ -225,11 +196,11 @@ def test_a_hook_that_yields_is_refused_since_it_would_never_run(hook):
 @pytest.mark.parametrize(
     ("contexts", "told"), [("getcontext()", 1), ("getcontext(), DefaultContext", 0), ("", 0)]
 )
-def test_a_decimal_context_that_other_threads_would_lack_is_noted(contexts, told):
+def test_a_decimal_context_that_other_threads_would_lack_is_recorded(contexts, told):
     setting = f"for context in [{contexts}]: context.rounding = ROUND_HALF_UP"
     write("till.py", f"from decimal import *\n{setting}\ndef journal(x): pass")
     with opened("till.py") as target:
-        assert target.briefs == ["the decimal context holds in one thread only"] * told
+        assert target.loaded.decimal_context == "prec=28, rounding=ROUND_HALF_UP" * told
 
 
 def test_bytecode_from_before_an_edit_in_the_same_second_is_not_run():
@@ -267,6 +238,37 @@ def test_the_file_that_is_named_wins_over_a_folder_of_its_name():
     assert answer("shop/util.py") == "named"
 
 
-def test_parameters_with_the_contracts_names_in_another_order():
-    with opened(str(write("adapter.py", "def allocation(weights, total): ..."))) as target:
-        assert target.briefs == ["allocation takes its arguments in another order"]
+@pytest.mark.parametrize("name", ["src/shop/pool.py", "tests/adapter.py"])
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_the_processes_of_a_pool_import_the_same_tree(site, name, method):
+    shop(site, "installed")
+    shop("src", "source", init=False)
+    source = f"""
+        import multiprocessing
+        from shop import util
+        def allocation(*both):
+            with multiprocessing.get_context({method!r}).Pool(1) as pool:
+                return pool.apply(util.allocation, both)
+    """
+    assert answer(str(write(name, source))) == "source"
+
+
+def test_an_annotation_may_name_what_only_a_type_checker_imports():
+    source = """
+        from typing import TYPE_CHECKING
+        if TYPE_CHECKING:
+            from ledger import Cents
+        def allocation(total: Cents, weights: list[Cents]) -> list[Cents]: return weights
+    """
+    assert answer(str(write("till.py", source)), python=python_of("3.14")) == [1]
+
+
+def test_a_killed_target_runs_no_teardown_and_starts_again():
+    write("till.py", "allocation = lambda *_: 1\ndef lastcent_teardown(): open('torn', 'w')")
+    with opened("till.py") as target:
+        module = target.target.inner.inner
+        module.kill()
+        module.stop()
+        assert not Path("torn").exists() and not target.loaded.teardown_error
+        module.start(60)
+        assert target.call(CASE) == [1]

@@ -74,33 +74,27 @@ def early_hints(handler, case):
 )
 def test_what_http_allows_is_no_failure(service, behave):
     target = service(behave)
-    assert target.call(EASY, HARD) == ANSWERS and target.briefs == []
+    assert target.call(EASY, HARD) == ANSWERS and not target.target.recovered
 
 
 @pytest.mark.parametrize(
-    ("headers", "sent", "told"),
-    [
-        (["V: ${V:-3}"], "${V:-3}", ["the header V not expanded"]),
-        (["V: $(cat version)"], "$(cat version)", ["the header V not expanded"]),
-        (["V: $V", "v: 1"], "1", ["only the last header V sent"]),
-        (["V: ${V}", "V: 2"], "2", []),
-        (["V: $${V:-3} 5$"], "${V:-3} 5$", []),
-    ],
+    ("headers", "sent"), [(["V: ${V}", "V: 2"], "2"), (["V: $${V:-3} 5$"], "${V:-3} 5$")]
 )
-def test_a_header_that_is_not_sent_as_it_was_meant_is_noted(
-    service, monkeypatch, headers, sent, told
-):
+def test_a_header_is_sent_once_with_its_variables_filled_in(service, monkeypatch, headers, sent):
     monkeypatch.setenv("V", "2")
     seen = []
-    target = service(
-        lambda handler, case: seen.extend(handler.headers.get_all("V")), header=headers
-    )
-    target.call(EASY)
-    assert (seen, target.briefs) == ([sent], told)
+    service(lambda h, case: seen.extend(h.headers.get_all("V")), header=headers).call(EASY)
+    assert seen == [sent]
+
+
+@pytest.mark.parametrize("headers", [["V: ${V:-3}"], ["V: $(cat version)"], ["V: 2", "v: 1"]])
+def test_a_header_that_cannot_be_sent_as_it_was_meant_is_refused(service, headers):
+    with pytest.raises(CannotRun, match="The header V"):
+        service(None, header=headers)
 
 
 @pytest.mark.parametrize("first", [True, False], ids=["from the start", "later"])
-@pytest.mark.parametrize(("status", "seconds"), [(500, 5), (502, 0.5), (409, 0.5)])
+@pytest.mark.parametrize(("status", "seconds"), [(500, 5), (502, 0.5), (522, 60), (409, 0.5)])
 def test_an_error_that_ends_when_the_service_is_calm_is_load(
     service, clock, first, status, seconds
 ):
@@ -110,8 +104,7 @@ def test_an_error_that_ends_when_the_service_is_calm_is_load(
 
     target = service(overloaded)
     assert target.call(EASY, HARD) == ANSWERS
-    assert target.briefs == [f"HTTP {status} under load"]
-    assert "--rate" in target.target.caveats[0].text
+    assert target.target.recovered == {(status, f"HTTP {status}: ", status > 500): 1}
 
 
 @pytest.mark.parametrize("status", [500, 502, 503, 429])

@@ -32,8 +32,8 @@ class Opened:
         return [json.loads(reply) if isinstance(reply, bytes) else reply for reply in replies]
 
     @property
-    def briefs(self):
-        return [caveat.brief for caveat in self.target.caveats]
+    def loaded(self):
+        return self.target.loaded
 
 
 @contextmanager

@@ -1,68 +1,56 @@
-// Packages that differ from the user's own source of them, or that are not installed at all.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join, relative, sep } from "node:path";
+// The installed packages that files belong to, told from the installs' own records.
+import { readFileSync, statSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
 
-import { packageOf } from "./loading.mjs";
+/** Returns the folder of the installed package that a file is part of, or null. */
+export function packageOf(file) {
+  const parts = file.split(sep);
+  const at = parts.lastIndexOf("node_modules");
+  return at < 0 ? null : parts.slice(0, at + (parts[at + 1].startsWith("@") ? 3 : 2)).join(sep);
+}
 
-const DEEPEST = 4;
-const MOST_FOLDERS = 1000;
-const NOT_SOURCE = ["build", "dist", "node_modules", "vendor"];
-const OPTIONAL = /\btry\s*\{[^"'`]{0,200}?\b(?:require|import)\(\s*["']([@\w][\w./-]*)["']/g;
+/** Returns the name and version of each installed package that one of these files is part of. */
+export function packagesOf(files) {
+  return foldersOf(files)
+    .map((folder) => readJson(join(folder, "package.json")))
+    .filter((manifest) => manifest?.name)
+    .map(({ name, version }) => [String(name), String(version ?? "")]);
+}
 
-/** Each loaded file that is installed, with the differing one of a package in the project. */
+/** Returns the name and a changed file of each package that npm copied from a local folder. */
 export function staleInstalls(files) {
-  const installed = files.filter(packageOf);
-  // In a monorepo, the sources are beside the node_modules that an app's folder shares.
-  const tops = installed.map((file) => file.slice(0, file.indexOf(`${sep}node_modules${sep}`)));
-  const above = tops.filter((top) => top && (process.cwd() + sep).startsWith(top + sep));
-  const own = packagesBelow(new Set(installed.length ? [process.cwd(), ...above] : []));
-  const stale = new Map();
-  for (const file of installed) {
-    const top = packageOf(file);
-    const name = top.split(/node_modules[\\/]/).pop().replace("\\", "/");
-    const copies = (own.get(name) ?? [])
-      .map((folder) => join(folder, relative(top, file)))
-      .filter((copy) => existsSync(dirname(copy)));
-    const differs = (copy) => !existsSync(copy) || !readFileSync(copy).equals(readFileSync(file));
-    if (copies.length && copies.every(differs)) {
-      stale.set(top, [file, copies[0]]);
-    }
-  }
-  return [...stale.values()];
-}
-
-/** Packages that these files ask for just inside a `try`, and that are not there. */
-export function absentPackages(files) {
-  const absent = (file) =>
-    [...readFileSync(file, "utf8").matchAll(OPTIONAL)]
-      .map(([, name]) => name)
-      .filter((name) => {
-        try {
-          return !createRequire(file).resolve(name);
-        } catch (error) {
-          return error.code === "MODULE_NOT_FOUND";
-        }
-      });
-  return [...new Set(files.filter((file) => existsSync(file)).flatMap(absent))];
-}
-
-function packagesBelow(tops) {
-  const found = new Map();
-  const folders = [...tops].map((top) => [top, 0]);
-  for (const [index, [folder, depth]] of folders.entries()) {
-    if (index === MOST_FOLDERS) break;
-    try {
-      for (const entry of depth < DEEPEST ? readdirSync(folder, { withFileTypes: true }) : []) {
-        if (entry.isDirectory() && entry.name[0] !== "." && !NOT_SOURCE.includes(entry.name)) {
-          folders.push([join(folder, entry.name), depth + 1]);
-        }
+  const locks = new Map();
+  return foldersOf(files).flatMap((folder) => {
+    const root = folder.slice(0, folder.indexOf(`${sep}node_modules${sep}`)) + sep;
+    if (!locks.has(root)) locks.set(root, readJson(join(root, "node_modules/.package-lock.json")));
+    const place = relative(root, folder).replaceAll(sep, "/");
+    const from = locks.get(root)?.packages?.[place]?.resolved?.match(/^file:(.*)/)?.[1];
+    if (!from) return [];
+    for (const file of files.filter((file) => packageOf(file) === folder)) {
+      const source = resolve(root, from, relative(folder, file));
+      if (isFile(source) && !readFileSync(source).equals(readFileSync(file))) {
+        return [[place.split("node_modules/").pop(), source]];
       }
-      const { name } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-      found.set(name, [...(found.get(name) ?? []), folder]);
-    } catch {
-      // It is no package, or it cannot be read.
     }
+    return [];
+  });
+}
+
+const foldersOf = (files) => [...new Set(files.map(packageOf).filter(Boolean))];
+
+function isFile(path) {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
   }
-  return found;
+}
+
+/** Returns null where there is no such file, as in node_modules/.cache. */
+function readJson(path) {
+  try {
+    return JSON.parse(readFileSync(path, "utf8"));
+  } catch {
+    return null;
+  }
 }

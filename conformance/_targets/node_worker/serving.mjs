@@ -2,9 +2,10 @@
 import { writeSync } from "node:fs";
 import { Readable } from "node:stream";
 import { inspect, types } from "node:util";
-import { absentPackages, staleInstalls } from "./installs.mjs";
+import { argumentsFor } from "./arguments.mjs";
+import { packagesOf, staleInstalls } from "./installs.mjs";
 import { parse, written } from "./json.mjs";
-import { Exports, LoadError, loadedFiles, ownFiles, packagesOf, parameters } from "./loading.mjs";
+import { Exports, LoadError, loadedFiles, ownFiles, useTsx } from "./loading.mjs";
 
 const order = JSON.parse(process.argv.pop());
 const requests = process.stdin.setEncoding("utf8");
@@ -15,7 +16,7 @@ Object.defineProperty(process, "stdout", { value: process.stderr, configurable: 
 
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
-/** The mark sets a reply apart from whatever a child or a logger writes to the same pipe. */
+/** Writes a reply. The mark sets it apart from whatever a child or a logger writes to the same pipe. */
 function send(id, key, json) {
   let rest = Buffer.from(`${order.mark}{"id":${id},"${key}":${json}}\n`);
   while (rest.length > 0) {
@@ -28,7 +29,7 @@ function send(id, key, json) {
   }
 }
 
-/** The stack, without the frames of this worker and of Node. */
+/** Returns the stack, without the frames of this worker and of Node. */
 function trace(error) {
   const text = typeof error?.stack === "string" ? error.stack : `Error: ${inspect(error)}`;
   const worker = new URL(".", import.meta.url).href;
@@ -38,6 +39,7 @@ function trace(error) {
 }
 
 let exported;
+let filesOfTsx = [];
 const functions = new Map();
 const bound = new Map();
 const hooks = {};
@@ -45,7 +47,9 @@ const hooks = {};
 const run = (found, values = []) => found?.function.apply(found.self, values);
 
 async function load() {
-  exported = await Exports.of(order.module);
+  const hasTsx = await useTsx(order.module);
+  if (hasTsx) filesOfTsx = await loadedFiles();
+  exported = await Exports.of(order.module, hasTsx);
   for (const name of order.function ? [order.function] : order.wanted) {
     const found = order.function ? exported.at(name) : exported.find(name);
     if (found) functions.set(name, found);
@@ -57,8 +61,6 @@ async function load() {
     functions: [...functions.keys()],
     single: order.function || null,
     others: exported.names().slice(0, 5000),
-    unreached: exported.methods(order.wanted.filter((name) => !functions.has(name))),
-    parameters: new Map([...functions].map(([name, found]) => [name, parameters(found.function)])),
   };
 }
 
@@ -81,20 +83,21 @@ async function bind(bindings) {
       bound.set(contract, (input) => race(call, input, () => run(hooks.reset)));
       continue;
     }
+    const names = await argumentsFor(found.function, binding.fields, binding.spread);
     bound.set(contract, async (input) => {
       if (hooks.reset) await run(hooks.reset);
-      return run(found, binding.arguments?.map((key) => input[key]) ?? [input]);
+      return run(found, names?.map((key) => input[key]) ?? [input]);
     });
   }
   await run(hooks.setup);
   return sources();
 }
 
-/** The user's files that are loaded by now, and the copies of them that are not. */
+/** Returns what is loaded by now. */
 async function sources() {
-  const loaded = await loadedFiles();
+  const loaded = (await loadedFiles()).filter((file) => !filesOfTsx.includes(file));
   const files = ownFiles(order.module, loaded);
-  return { files, packages: packagesOf(loaded), passed_over: staleInstalls(loaded), absent: absentPackages(files) };
+  return { files, packages: packagesOf(loaded), stale: staleInstalls(loaded) };
 }
 
 const starting = [load, bind];

@@ -2,8 +2,9 @@
 
 import sys
 
-if __name__ == "__main__":
-    if not getattr(sys.flags, "safe_path", False):
+# A process of the target's own pool runs this file again, as `__mp_main__`.
+if __name__ in ("__main__", "__mp_main__"):
+    if __name__ == "__main__" and not getattr(sys.flags, "safe_path", False):
         del sys.path[0]
 
     import importlib.util
@@ -14,4 +15,7 @@ if __name__ == "__main__":
     )
     assert spec
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    importlib.import_module("lastcent_worker.serving").main()
+    if __name__ == "__main__":
+        importlib.import_module("lastcent_worker.serving").main()
+    else:
+        importlib.import_module("lastcent_worker.tree").use_parents_tree()

@@ -1,19 +1,21 @@
-"""Whether two folders or files are copies of one package or module, and whether they differ."""
+"""Compares two copies of one package or module."""
 
 from __future__ import annotations
 
 import os
 from os.path import dirname, isdir, isfile, join, splitext
 
+_MADE_BY_A_BUILD = (".so", ".pyd", ".pyc", "_version.py")
+
 
 def sources(folder: str) -> set[str]:
-    """Its modules, each under one name whether it is a file or has grown into a package."""
+    """Return a folder's modules, each under one name whether it is a file or a package."""
     tail = os.sep + "__init__.py"
     return {name.replace(tail, ".py") for name in _files(folder) if name.endswith(".py")}
 
 
 def _files(folder: str) -> set[str]:
-    """Those under a folder. A package has far fewer folders than are looked at."""
+    """Return the files under a folder, looking in at most 500 folders."""
     found = set()
     for _, (place, folders, files) in zip(range(500), os.walk(folder)):
         folders[:] = sorted(name for name in folders if name.isidentifier() and name[:2] != "__")
@@ -30,22 +32,27 @@ def is_copy(mine: str, other: str) -> bool:
 
 
 def differs(mine: str, other: str) -> bool:
-    """Whether these are two copies of one module or package, with different code or data."""
-    return is_copy(mine, other) and has_changed(mine, other)
+    """Say whether these are two copies of one module or package, with different code or data."""
+    return is_copy(mine, other) and bool(changed_files(mine, other) or missing_files(mine, other))
 
 
-def has_changed(source: str, installed: str) -> bool:
+def changed_files(source: str, installed: str) -> list[str]:
+    """Return the files of a module or package whose installed copies hold something else."""
     import filecmp
 
     if isfile(source) or isfile(installed):
-        return not filecmp.cmp(source, installed, shallow=False)
-    same, changed, lacking = filecmp.cmpfiles(
-        source, installed, sorted(_files(source)), shallow=False
-    )
-    # An install often leaves out the package's tests and notes, and compiles for itself.
-    shipped = {(dirname(name), splitext(name)[1]) for name in same}
-    return any(not name.endswith((".so", ".pyd", ".pyc")) for name in changed) or any(
-        name.endswith(".py") or (dirname(name), splitext(name)[1]) in shipped
-        for name in lacking
+        return [] if filecmp.cmp(source, installed, shallow=False) else [source]
+    _, changed, _ = filecmp.cmpfiles(source, installed, sorted(_files(source)), shallow=False)
+    return [join(source, name) for name in changed if not name.endswith(_MADE_BY_A_BUILD)]
+
+
+def missing_files(source: str, installed: str) -> list[str]:
+    """Return the files of a package that its installed copy lacks, but for tests and notes."""
+    there = _files(installed)
+    shipped = {(dirname(name), splitext(name)[1]) for name in there}
+    return [
+        join(source, name)
+        for name in sorted(_files(source) - there)
+        if name.endswith(".py") or (dirname(name), splitext(name)[1]) in shipped
         if "test" not in name and splitext(name)[1]
-    )
+    ]

@@ -1,106 +1,95 @@
-"""Installed packages that differ from the user's own source of them."""
+"""The installed packages that files belong to, told from the installs' own records."""
 
 from __future__ import annotations
 
-import glob
 import json
 import os
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from glob import escape, glob
+from os.path import basename, dirname, isdir, isfile, join
 
-from .copies import differs, has_changed, sources
-from .origin import install_folder, local_installs
-
-_DEEPEST = 3
-_MOST_FOLDERS = 1000
-# These hold builds, other people's packages, or folders that are named for what they test.
-_NOT_SOURCE = ("build", "dist", "node_modules", "vendor", "test", "tests", "__pycache__")
-
-
-def stale_installs(
-    own: list[str], loaded: list[str], elsewhere: Iterable[str] = ()
-) -> Iterator[list[str]]:
-    """Each installed copy among these files, with the user's differing source of it.
-
-    The files from `elsewhere` count as installed: an editable install may be of another checkout.
-    """
-    stale = {}
-    for folder, top in _tops(own):
-        for note, names in local_installs(folder):
-            if top.removesuffix(".py") in names and (source := _source(note, top)):
-                installed = os.path.join(folder, top)
-                if has_changed(source, installed):
-                    stale[installed] = source
-    # A wheel does not say where it was built, so its source is looked for in the project.
-    packages = {top: os.path.join(folder, top) for folder, top in _tops([*own, *loaded])}
-    packages |= {os.path.basename(top): top for top in map(_package_of, elsewhere) if top}
-    copies: dict[str, list[str]] = {}
-    for path in _packages_below(_tops_of_project()) if packages else ():
-        installed = packages.get(os.path.basename(path), "")
-        modules = sources(installed) if installed else set()
-        if modules and 2 * len(sources(path) & modules) > len(modules):
-            copies.setdefault(installed, []).append(path)
-    for installed, paths in copies.items():
-        if all(differs(path, installed) for path in paths):
-            stale.setdefault(installed, paths[0])
-    return map(list, stale.items())
+from .copies import changed_files, missing_files
 
 
-def _tops(files: list[str]) -> list[tuple[str, str]]:
-    """The install folder and the top package of each file that is installed."""
-    places = ((install_folder(path), path) for path in files)
-    return sorted({(at, path[len(at) :].split(os.sep)[0]) for at, path in places if at})
+class Install:
+    """One installed package, read from its `.dist-info` folder."""
+
+    def __init__(self, record: str) -> None:
+        self._record, self._folder = record, dirname(record)
+        rows = (row.partition(",")[0] for row in self._read("RECORD").splitlines())
+        self.files = {row.replace("/", os.sep) for row in rows}
+        """The paths of its files, relative to the folder that it is installed in."""
+
+    def _read(self, name: str) -> str:
+        try:
+            with open(join(self._record, name), encoding="utf-8", errors="replace") as file:
+                return file.read()
+        except OSError:
+            return ""
+
+    def name_and_version(self) -> tuple[str, str]:
+        # importlib.metadata would add a third to the time that a small target takes to start.
+        lines = self._read("METADATA").partition("\n\n")[0].splitlines()
+        fields = dict(line.partition(": ")[::2] for line in reversed(lines))
+        return fields.get("Name", basename(self._record)), fields.get("Version", "")
+
+    def project(self) -> str | None:
+        """Return the local folder that it was installed from, as PEP 610 records it."""
+        with suppress(ValueError, LookupError, TypeError):
+            origin = json.loads(self._read("direct_url.json"))
+            if "dir_info" in origin:
+                from urllib.parse import urlparse
+                from urllib.request import url2pathname
+
+                return url2pathname(urlparse(origin["url"]).path)
+        return None
+
+    def changed_source(self) -> str | None:
+        """Return a file of its local project that was edited or added since it was installed."""
+        project = self.project()
+        if project is None:
+            return None
+        installed_at = os.stat(self._record).st_mtime
+        for top in sorted({path.split(os.sep)[0] for path in self.files}):
+            if source := _source_of(top, project):
+                copy = join(self._folder, top)
+                # A build may leave files out, so a missing one counts only if it is newer.
+                missing = missing_files(source, copy)
+                added = [path for path in missing if os.stat(path).st_ctime > installed_at]
+                for path in (*changed_files(source, copy), *added):
+                    return path
+        return None
 
 
-def _package_of(path: str) -> str:
-    top, folder = "", os.path.dirname(path)
-    while folder != top and os.path.isfile(os.path.join(folder, "__init__.py")):
-        top, folder = folder, os.path.dirname(folder)
-    return top
+def installs_of(files: Iterable[str]) -> dict[Install, list[str]]:
+    """Return each install that holds any of these files, with those that it holds."""
+    files, held = list(files), {}
+    for folder in sorted({join(os.path.abspath(entry), "") for entry in sys.path}):
+        inside = {path[len(folder) :] for path in files if path.startswith(folder)}
+        for install in _installs_in(folder) if inside else ():
+            if shared := inside & install.files:
+                held[install] = [folder + path for path in sorted(shared)]
+    return held
 
 
-def _tops_of_project() -> list[str]:
-    """The current folder, and the top of its repository, where a monorepo keeps shared code."""
-    here = folder = os.getcwd()
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
-            return [here]
-        folder = os.path.dirname(folder)
-    return list(dict.fromkeys([here, folder]))
+@cache
+def _installs_in(folder: str) -> list[Install]:
+    return [Install(record) for record in glob(join(escape(folder), "*.dist-info"))]
 
 
-def _packages_below(tops: list[str]) -> Iterator[str]:
-    """The nearest folders, but for those inside a package or a virtual environment."""
-    folders = [(top, 0) for top in tops]
-    for _, (folder, depth) in zip(range(_MOST_FOLDERS), folders):
-        _, inner, files = next(os.walk(folder), ("", [], []))
-        if "__init__.py" not in files and "pyvenv.cfg" not in files:
-            for name in sorted(inner):
-                path = os.path.join(folder, name)
-                if name[0] != "." and name not in _NOT_SOURCE and not install_folder(path):
-                    folders += [(path, depth + 1)] if depth < _DEEPEST else []
-                    yield path
-
-
-def _source(note: str, top: str) -> str | None:
-    """At the top of the noted folder, or in one such as `src`. A build leaves copies deeper."""
-    from urllib.parse import urlparse
-    from urllib.request import url2pathname
-
-    try:
-        project = url2pathname(urlparse(json.loads(note)["url"]).path)
-    except (ValueError, LookupError, TypeError):
+def _source_of(top: str, project: str) -> str | None:
+    """Find a package or module at the top of a project, or in a folder such as `src`."""
+    if not top.removesuffix(".py").isidentifier() or top == "__pycache__":
         return None
     # A module may since have grown into a package.
-    names = [top, os.path.join(top[:-3], "__init__.py")] if top.endswith(".py") else [top]
-    patterns = (
-        os.path.join(glob.escape(project), *inner, name) for name in names for inner in ((), ("*",))
-    )
-    found = [path for pattern in patterns for path in sorted(glob.glob(pattern)) if _is_code(path)]
-    return next(
-        (path for path in found if os.path.basename(os.path.dirname(path)) != "tests"), None
-    )
-
-
-def _is_code(path: str) -> bool:
-    """A project's folder, or one of its docs, may have the name of its package."""
-    return os.path.isfile(path) or bool(glob.glob(os.path.join(glob.escape(path), "*.py")))
+    names = [top, join(top[:-3], "__init__.py")] if top.endswith(".py") else [top]
+    patterns = [join(escape(project), inner, name) for name in names for inner in ("", "src", "*")]
+    for path in (path for pattern in patterns for path in sorted(glob(pattern))):
+        # The project's own folder, or one of its docs or tests, may have its package's name.
+        is_code = isfile(path) or (isdir(path) and glob(join(escape(path), "*.py")))
+        if is_code and basename(dirname(path)) not in ("test", "tests"):
+            return path
+    return None

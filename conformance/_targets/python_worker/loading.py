@@ -1,4 +1,4 @@
-"""From a name to a module and its functions: a file, an entry point or an importable module."""
+"""Loads a file, an entry point or an importable module, and finds its functions."""
 
 from __future__ import annotations
 
@@ -6,11 +6,10 @@ import importlib
 import importlib.util
 import os
 import sys
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
-from .copies import differs
-from .tree import Tree
+from .tree import use_tree
 
 GROUP = "lastcent.implementations"
 
@@ -20,14 +19,12 @@ class LoadError(Exception):
 
 
 class Found:
-    def __init__(self, module: Any, holder: Any, passed_over: list[list[str]]) -> None:
+    """A loaded target."""
+
+    def __init__(self, module: Any, holder: Any) -> None:
         self.module = module
         self.holder = holder
         """What has the functions and the hooks: the module, or the object of an entry point."""
-        self.passed_over = passed_over
-        """Pairs of an installed copy that was loaded, and the user's differing one that was not."""
-        self.tree: Tree | None = None
-        """Where a file's imports came from, if the target is a file."""
         self.functions: dict[str, Any] = {}
         self.single: str | None = None
         """The function's name, where the target is one function."""
@@ -42,7 +39,7 @@ class Found:
         self.functions, self.single = {path: function}, path
 
     def other_functions(self) -> list[str]:
-        """Read without `getattr`, which would wake whatever is lazy."""
+        """List the public functions, without `getattr`, which would wake whatever is lazy."""
         members = {**vars(type(self.holder)), **getattr(self.holder, "__dict__", {})}
         return [
             name
@@ -50,23 +47,9 @@ class Found:
             if name[0] != "_" and callable(value) and not issubclass(type(value), type)
         ][:5000]
 
-    def unreached(self, wanted: list[str]) -> list[str]:
-        """What has a contract's name and cannot be called: None, a module, or a method."""
-        members = getattr(self.holder, "__dict__", {})
-        missing = [name for name in wanted if name not in self.functions]
-        methods = [
-            f"{key}.{name}"
-            for key, value in members.items()
-            if issubclass(type(value), type) and value.__module__ == self.module.__name__
-            for name in missing
-            if isinstance(vars(value).get(name), (FunctionType, staticmethod, classmethod))
-        ]
-        idle = (type(None), ModuleType)
-        return [name for name in missing if issubclass(type(members.get(name, 0)), idle)] + methods
-
 
 def require_plain_hooks(holder: Any) -> None:
-    """Calling a generator runs none of its body."""
+    """Refuse a hook that is a generator, since calling one runs none of its body."""
     for name in ("lastcent_setup", "lastcent_reset", "lastcent_teardown"):
         if hook := getattr(holder, name, None):
             import inspect
@@ -94,7 +77,7 @@ def load(order: dict[str, Any]) -> Found:
 
 
 def entry_points() -> dict[str, list[Any]]:
-    """Two packages may declare one name. The same declaration seen twice counts once."""
+    """Return the different declarations of each entry point's name."""
     from importlib import metadata
 
     every: Any = metadata.entry_points
@@ -106,7 +89,7 @@ def entry_points() -> dict[str, list[Any]]:
 
 
 def _module(name: str, order: dict[str, Any]) -> tuple[Found, str | None]:
-    """Also gives the attribute, where an entry point names one."""
+    """Load what the name stands for. Also return the attribute, if an entry point names one."""
     if "://" in name:
         raise LoadError("That is the address of a service. Give it with --url.")
     if name.endswith(".py") or "/" in name or os.sep in name:
@@ -119,7 +102,7 @@ def _module(name: str, order: dict[str, Any]) -> tuple[Found, str | None]:
     if not name.startswith("."):
         try:
             module = importlib.import_module(name)
-            return Found(module, module, _passed_over(name)), None
+            return Found(module, module), None
         except ModuleNotFoundError as error:
             if not f"{name}.".startswith(f"{error.name}."):
                 raise
@@ -141,21 +124,7 @@ def _entry_point(name: str, points: list[Any]) -> tuple[Found, str | None]:
         )
     (point,) = points
     holder = point.load()
-    passed_over = _passed_over(point.module, name)
-    return Found(sys.modules[point.module], holder, passed_over), point.attr
-
-
-def _passed_over(module: str, entry_point: str = "") -> list[list[str]]:
-    """The installed copy that a name led to, and the differing code of that name here."""
-    top = module.partition(".")[0]
-    package = sys.modules[top]
-    loaded = next(iter(getattr(package, "__path__", ())), getattr(package, "__file__", None))
-    here = [top, f"{top}.py", os.path.join("src", top), os.path.join("src", f"{top}.py")]
-    copies = [path for path in here if loaded and differs(path, loaded)]
-    namesake, own = f"{entry_point}.py", getattr(sys.modules[module], "__file__", None)
-    if own and namesake not in copies and differs(namesake, own):
-        return [[own, os.path.abspath(namesake)]]
-    return [[str(loaded), os.path.abspath(path)] for path in copies[:1]]
+    return Found(sys.modules[point.module], holder), point.attr
 
 
 def _file(path: str, order: dict[str, Any]) -> Found:
@@ -167,8 +136,7 @@ def _file(path: str, order: dict[str, Any]) -> Found:
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
         raise LoadError(f"{path} is neither Python nor JavaScript. Run a program with --exec.")
-    tree = Tree(path, order["import_paths"], order["own_interpreter"])
-    sys.meta_path.insert(0, tree)
+    tree = use_tree(path, order["import_paths"], order["own_interpreter"])
     if tree.module_name:
         module = importlib.import_module(tree.module_name)
     else:
@@ -177,9 +145,7 @@ def _file(path: str, order: dict[str, Any]) -> Found:
         # A file called json.py, say, must not take the place of the real one.
         sys.modules.setdefault(name, module)
         spec.loader.exec_module(module)
-    found = Found(module, module, tree.passed_over)
-    found.tree = tree
-    return found
+    return Found(module, module)
 
 
 def _near(name: str, names: list[str]) -> str:

@@ -7,16 +7,14 @@ import os
 import sys
 from contextlib import suppress
 from functools import partial
-from types import FunctionType
 from typing import Any, Callable
 
-from .absent import Absent
 from .answers import Shape, written
+from .arguments import Arguments
 from .bytecode import distrust_old_bytecode
-from .installs import stale_installs
+from .installs import installs_of
 from .loading import LoadError, entry_points, load, require_plain_hooks
-from .origin import is_within, loaded_files, own_files
-from .packages import loaded_packages
+from .origin import loaded_files, own_files
 from .pauses import Pauses
 from .tracing import trace
 
@@ -72,81 +70,67 @@ class ServedModule:
         self.order = order
         self.loop: Any = None
         self.pauses = Pauses()
-        self.absent = Absent(bool(order.get("own_interpreter")))
         self.modules_before = set(sys.modules)
-        self.bound: dict[str, tuple[Any, list[str] | None, Any, Shape]] = {}
+        self.bound: dict[str, tuple[Callable[[Any], Any], Any, Shape]] = {}
 
     def load(self, _: None) -> dict[str, Any]:
         if self.order["module"] is None:
             return {"functions": sorted(entry_points())}
         self.pauses.follow_new_threads()
-        sys.meta_path.append(self.absent)
         self.found = found = load(self.order)
-        measured = [
-            name
-            for name, function in found.functions.items()
-            if name in self.order["measured"] or type(function) is FunctionType
-        ]
+        self.decimal_context = changed_context()
         return {
             "functions": list(found.functions),
             "single": found.single,
             "others": found.other_functions(),
-            "unreached": [] if found.single else found.unreached(self.order["wanted"]),
-            "changed_context": has_changed_context(),
-            "parameters": {name: parameters(found.functions[name]) for name in measured},
         }
 
     def bind(self, bindings: dict[str, dict[str, Any]]) -> dict[str, Any]:
+        defaults = []
         for contract, binding in bindings.items():
-            function = self.found.functions[binding["function"]]
-            kind = type(function)
-            if kind.__name__ == "OwnRule" and kind.__module__.startswith("lastcent."):
+            name = binding["function"]
+            function = self.found.functions[name]
+            if is_the_kits(function):
                 raise LoadError(
-                    f"{binding['function']} is the oracle itself, so it could not fail. "
-                    "Name the code under check as the target, and the rule with --oracle."
+                    f"{name} is the oracle itself, so it could not fail. Name your own code as "
+                    "the target. A rule of your own is given with --oracle."
                 )
-            names, reset = binding["arguments"], getattr(self.found.holder, "lastcent_reset", None)
+            reset = getattr(self.found.holder, "lastcent_reset", None)
             if binding["raced"]:
                 from .race import Race
 
                 # A race runs the reset itself, once for each book.
                 function = Race(function, lambda: self.hook("lastcent_reset"), self.pauses)
-                names = reset = None
-            self.bound[contract] = function, names, reset, Shape(**binding["shape"])
+                reset = None
+            else:
+                arguments = Arguments(function, binding["fields"], binding["spread"])
+                function = arguments.call()
+                defaults += [(name, parameter) for parameter in arguments.defaults]
+            self.bound[contract] = function, reset, Shape(**binding["shape"])
         if not any(binding["raced"] for binding in bindings.values()):
             self.pauses.stop_following()
         require_plain_hooks(self.found.holder)
         self.hook("lastcent_setup")
-        bound = (binding["function"] for binding in bindings.values())
-        oracles = [name for name in bound if is_the_kits(self.found.functions[name])]
-        return {**self.sources(), "oracles": oracles}
+        return {**self.sources(), "defaults": defaults, "decimal_context": self.decimal_context}
 
     def sources(self) -> dict[str, Any]:
-        """The user's files that are loaded by now, and the copies of them that are not."""
+        """Return what is loaded by now."""
         loaded = loaded_files(self.modules_before)
-        files, later = own_files(self.found.module, loaded)
-        outside = [path for path in files if not is_within(path, os.getcwd())]
-        # Whoever names a file of another checkout means that checkout's code.
-        elsewhere = [] if self.found.tree and files[0] in outside else outside
-        stale = self.found.passed_over or list(stale_installs(files, loaded + later, elsewhere))
-        if not stale and self.found.tree:
-            stale = self.found.tree.twins(files)
-        self.imports_before = self.imports()
+        installs = installs_of(loaded)
+        changes = [(each.name_and_version()[0], each.changed_source()) for each in installs]
+        files = own_files(self.found.module, loaded, installs)
+        self.module_count = len(sys.modules)
         return {
             "files": files,
-            "packages": loaded_packages(self.modules_before),
-            "passed_over": stale,
-            "absent": self.absent.wanted_by(files),
+            "packages": [install.name_and_version() for install in installs],
+            "stale": [(name, source) for name, source in changes if source],
         }
-
-    def imports(self) -> tuple[int, int]:
-        return len(sys.modules), len(self.absent.asked)
 
     def tear_down(self) -> dict[str, Any]:
         # A call may have imported more. What the hook imports was not under check.
         sources = None
         with suppress(Exception):
-            sources = self.sources() if self.imports() != self.imports_before else None
+            sources = self.sources() if len(sys.modules) != self.module_count else None
         try:
             self.hook("lastcent_teardown")
         except (Exception, SystemExit) as error:
@@ -154,7 +138,7 @@ class ServedModule:
         return {"output": sources}
 
     def hook(self, name: str) -> None:
-        """What an async hook sets, such as `decimal`'s context, holds as a plain one's does."""
+        """Run a hook, and keep what an async one sets, such as `decimal`'s context."""
         value = getattr(self.found.holder, name, lambda: None)()
         if hasattr(type(value), "__await__"):
             for variable, setting in self.awaited(context_after(value)).items():
@@ -167,12 +151,11 @@ class ServedModule:
         return self.loop.run_until_complete(value)
 
     def reply(self, request: dict[str, Any]) -> str:
-        function, names, reset, shape = self.bound[request["contract"]]
-        case = request["input"]
+        function, reset, shape = self.bound[request["contract"]]
         try:
             if reset:
                 self.hook("lastcent_reset")
-            output = function(*[case[name] for name in names]) if names else function(case)
+            output = function(request["input"])
             if type(output) not in (dict, list, str):
                 output = self.awaited(output)
         except Exception as error:
@@ -180,18 +163,21 @@ class ServedModule:
         return f'{{"id":{request["id"]},"output":{written(output, shape)}}}\n'
 
 
-def has_changed_context() -> bool:
-    """Whether this thread would round a Decimal otherwise than a new thread does."""
+def changed_context() -> str:
+    """Describe this thread's `decimal` context, if a new thread would round otherwise."""
     decimal = sys.modules.get("decimal")
     if decimal is None or not hasattr(decimal, "DefaultContext"):
-        return False
+        return ""
     mine, default = decimal.getcontext(), decimal.DefaultContext
-    return (mine.prec, mine.rounding) != (default.prec, default.rounding)
+    is_same = (mine.prec, mine.rounding) == (default.prec, default.rounding)
+    return "" if is_same else f"prec={mine.prec}, rounding={mine.rounding}"
 
 
 def is_the_kits(function: Any) -> bool:
+    """Say whether this is one of the kit's oracles, or a rule that was made with `@oracle`."""
     inner = function.func if isinstance(function, partial) else function
-    return str(getattr(inner, "__module__", "")).startswith("lastcent.")
+    homes = getattr(inner, "__module__", ""), type(inner).__module__
+    return any(str(home).startswith("lastcent.") for home in homes)
 
 
 async def context_after(awaitable: Any) -> Any:
@@ -202,7 +188,7 @@ async def context_after(awaitable: Any) -> Any:
 
 
 def event_loop() -> Any:
-    """The loop that the target's locks and pools took while it loaded, or else a new one."""
+    """Return the loop that the target's locks and pools took while it loaded, or else a new one."""
     import asyncio
     import warnings
 
@@ -216,20 +202,6 @@ def event_loop() -> Any:
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
     return loop
-
-
-def parameters(function: Any) -> dict[str, Any]:
-    """What the kit needs to tell whether a call would fit."""
-    import inspect
-
-    try:
-        every = list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):
-        return {"names": [], "required": 0}
-    placed = [p for p in every if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    required = [p for p in every if p.default is p.empty and p.kind != p.VAR_KEYWORD]
-    keywords = [p.name for p in every if p.kind == p.KEYWORD_ONLY]
-    return {"names": [p.name for p in placed], "required": len(required), "keywords": keywords}
 
 
 def line(reply: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import sys
@@ -15,15 +16,27 @@ from .copies import differs, is_copy, sources
 from .origin import is_installed, is_standard, is_within
 
 _PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "setup.cfg")
-_DEFINITION = re.compile(rb"^(?:async def|def|class) (\w+)", re.MULTILINE)
 _RELATIVE_IMPORT = re.compile(rb"^[ \t]*from[ \t]+(\.+)[\w. \t]*\bimport\b", re.MULTILINE)
+_VARIABLE = "LASTCENT_TREE"
+
+
+def use_tree(path: str, import_paths: list[str], own_interpreter: bool) -> Tree:
+    """Make imports come from a file's tree, here and in processes that `multiprocessing` starts."""
+    os.environ[_VARIABLE] = json.dumps([path, import_paths, own_interpreter])
+    tree = Tree(path, import_paths, own_interpreter)
+    sys.meta_path.insert(0, tree)
+    return tree
+
+
+def use_parents_tree() -> None:
+    if _VARIABLE in os.environ:
+        use_tree(*json.loads(os.environ[_VARIABLE]))
 
 
 class Tree:
     """An import finder. It steps in only where the usual import finds nothing, or finds a copy."""
 
     def __init__(self, path: str, import_paths: list[str], own_interpreter: bool) -> None:
-        self.passed_over: list[list[str]] = []
         folder, here = dirname(path), os.getcwd()
         root = folder
         while isfile(join(root, "__init__.py")) and basename(root):
@@ -87,34 +100,14 @@ class Tree:
             return None
         if os.path.realpath(mine) == os.path.realpath(other) or not is_copy(mine, other):
             return None
-        if is_installed(other):
-            # An install may hold compiled or generated files that the tree lacks.
-            if not differs(mine, other):
-                return None
-            if self._installed_wins:
-                self.passed_over.append([other, mine])
-                return None
+        # An install may hold compiled or generated files that the tree lacks.
+        if is_installed(other) and (self._installed_wins or not differs(mine, other)):
+            return None
         return _package(name, mine, usual) if isdir(mine) else ours
-
-    def twins(self, files: list[str]) -> list[list[str]]:
-        """Each loaded file with a differing copy beside the target, at the top or in `src`."""
-        places = {self._first, *self._roots[:2]}
-        pairs = (
-            [file, join(other, os.path.relpath(file, place))]
-            for file in files[1:]
-            for place in sorted(places)
-            for other in self._roots[:2]
-            if other != place and is_within(file, place)
-        )
-        return [
-            [file, twin]
-            for file, twin in pairs
-            if twin not in files and differs(twin, file) and _defined(twin) & _defined(file)
-        ][:1]
 
 
 def _checkouts(folder: str, here: str) -> list[str]:
-    """The folders that may be the top of the file's checkout, nearest first."""
+    """Return the folders that may be the top of the file's checkout, nearest first."""
     above = _upward(folder)
     project = next((place for place in above if _is_project(place)), None)
     if project and not is_within(here, project):
@@ -131,24 +124,19 @@ def _is_project(folder: str) -> bool:
 
 
 def _holds_tests(folder: str) -> bool:
-    """A folder of tests often mirrors the names of the packages that it tests."""
+    """Say whether this is a folder of tests, which may mirror the packages that it tests."""
     return basename(folder) in ("test", "tests")
 
 
 def _mirrors(folder: str) -> bool:
-    """Whether this is a folder of tests that is named for the package that they test."""
+    """Say whether this is a folder of tests that is named for the package that they test."""
     if not (isdir(folder) and _holds_tests(dirname(folder))):
         return False
     return all("test" in name or name == "__init__.py" for name in map(basename, sources(folder)))
 
 
-def _defined(path: str) -> set[bytes]:
-    with open(path, "rb") as file:
-        return set(_DEFINITION.findall(file.read())) - {b"main"}
-
-
 def _upward(folder: str) -> list[str]:
-    """The folder, and each one above it."""
+    """Return the folder, and each one above it."""
     folders = [folder]
     while dirname(folders[-1]) != folders[-1]:
         folders.append(dirname(folders[-1]))
@@ -156,7 +144,7 @@ def _upward(folder: str) -> list[str]:
 
 
 def _packages_above(path: str, checkout: str) -> Iterator[str]:
-    """The file's folders that code may import by name, with or without an `__init__.py`."""
+    """Yield the file's folders that code may import by name, with or without an `__init__.py`."""
     for folder in _upward(dirname(path)):
         if is_within(checkout, folder) or not basename(folder).isidentifier():
             return
@@ -168,14 +156,14 @@ def _packages_above(path: str, checkout: str) -> Iterator[str]:
 
 
 def _names_another(folder: str) -> bool:
-    """Whether the folder only shares its name with a library, as `src/stripe/` might."""
+    """Say whether the folder only shares its name with a library, as `src/stripe/` might."""
     usual = _usual(basename(folder), None)
     other = _place(usual) if usual else folder
     return not other or is_standard(other) or not is_copy(folder, other)
 
 
 def _has_copy(folder: str, path: str) -> bool:
-    """Whether the folder's name leads to a package that has this file and one of its siblings."""
+    """Say whether the folder's name leads to a package with this file and one of its siblings."""
     usual = _usual(basename(folder), None)
     inner = os.path.relpath(path, folder)
     for other in (usual and usual.submodule_search_locations) or ():
@@ -204,7 +192,7 @@ def _package(name: str, folder: str, usual: ModuleSpec | None) -> ModuleSpec | N
 
 
 def _place(spec: ModuleSpec) -> str:
-    """A package's folder or a module's file. A module that is built in has neither."""
+    """Return a package's folder or a module's file. A module that is built in has neither."""
     return (
         next(iter(spec.submodule_search_locations or ()), spec.has_location and spec.origin) or ""
     )
