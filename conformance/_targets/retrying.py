@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from .._clock import Clock
 from .._errors import CannotRun
 from .target import CallResult, NoAnswer, Transport, Unavailable, Wrapper
 from .waiting import Backoff, Pace
 
+T = TypeVar("T")
 _Send = Callable[[Sequence[bytes]], Iterator[CallResult | Unavailable]]
 
 
@@ -49,11 +51,20 @@ class Retrying(Wrapper):
                     raise self._given_up(later, backoff)
                 held.append(later)
             for body, first in zip(inputs[index:], held, strict=True):
-                yield self._insist(send, body, first, deadline)
+                yield self._insist(partial(_send_one, send, body), first, deadline)
+
+    def insist(self, attempt: Callable[[], T | Unavailable], deadline: float) -> T:
+        """Make an attempt of several calls to `inner`, and again from its start if need be."""
+
+        def paced() -> T | Unavailable:
+            self._pace.wait()
+            return attempt()
+
+        return self._insist(paced, paced(), deadline)
 
     def _insist(
-        self, send: _Send, body: bytes, reply: CallResult | Unavailable, deadline: float
-    ) -> CallResult:
+        self, attempt: Callable[[], T | Unavailable], reply: T | Unavailable, deadline: float
+    ) -> T:
         backoff, tries = Backoff(deadline, self._clock), 0
         while isinstance(reply, Unavailable):
             # The first try is made at once, since an adapter may only have had to log in again.
@@ -61,7 +72,7 @@ class Retrying(Wrapper):
                 raise self._given_up(reply, backoff)
             tries += 1
             self.calls_added += 1
-            (reply,) = send([body])
+            reply = attempt()
         return reply
 
     def _given_up(self, reply: Unavailable, backoff: Backoff) -> CannotRun:
@@ -70,6 +81,11 @@ class Retrying(Wrapper):
             f"budget can wait: {self.redacted(reply.reason)}\n"
             "Try again when it is back, or with more --time."
         )
+
+
+def _send_one(send: _Send, body: bytes) -> CallResult | Unavailable:
+    (reply,) = send([body])
+    return reply
 
 
 def _is_fatal(reply: CallResult) -> bool:
