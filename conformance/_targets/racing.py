@@ -55,7 +55,7 @@ class Racing(Wrapper):
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[CallResult | Unavailable]:
-        if contract not in self._raced:
+        if contract not in self._raced or inputs[0].startswith(b'{"book"'):
             return self.inner.call(contract, inputs, timeout_seconds, deadline)
 
         def send(body: dict[str, Any]) -> CallResult | Unavailable:

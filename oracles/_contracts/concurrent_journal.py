@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from .._oracle import Case, Field, InvalidInput, Law, Record, Step
-from .._raced import MOST_TRIES, RETRY, Command, History, RacedOracle
+from .._race_checker import RETRY, Command, History
+from .._raced import MOST_TRIES, RacedOracle
 from . import journal as journal
 from .journal import Balance, Book, Close, Journal, JournalRules, Post, Reverse
 
@@ -263,7 +264,7 @@ def _accepted_twice(accepted: list[Command]) -> str | None:
 
 
 def accounts_of(command: Command) -> list[str]:
-    """The accounts that a command names."""
+    """Return the accounts that a command names."""
     if command["op"] == "balance":
         return [command["account"]]
     return [account for account, _ in command.get("lines", ())]

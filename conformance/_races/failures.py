@@ -1,0 +1,280 @@
+"""Turns impossible histories into failures.
+
+One such history is proof, so it needs no confirming. But a race shows only some of the time, so a
+smaller case must be tried many times before it can be said not to fail.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import zip_longest
+from math import ceil
+from typing import Any
+
+from msgspec import structs
+
+from lastcent.oracles._internal import MOST_TRIES, Case, RacedOracle
+from lastcent.reports import Failure
+from lastcent.reports._internal import as_json, clipped
+from lastcent.strategies._internal import Solved
+
+from .._clock import Clock
+from .._contracts.answers import gives
+from .._contracts.bound import BoundContract
+from .._contracts.variants import Deviation, combined, deviations_of, variant
+from .._errors import CannotRun, Interrupted
+from .._search.caller import Caller
+from .._search.judge import Mismatch
+from .._search.tally import Findings
+from .._settings.settings import Settings
+from .._triage.advice import diagnosis_of
+from .._triage.describe import describe
+from .._triage.places import weight
+from .._triage.reducer import Reducer, Shrink
+from .._triage.weighing import Explanations
+
+Cause = tuple[Deviation, ...]
+
+_MOST_FAILURES = 5
+_TINY_ROUNDS = 40
+_TRIES_IN_A_ROUND = 10
+_MOST_TRIES_TO_SHRINK = 100
+_SAVED_TRIES = (100, 300, 1000, 3000, MOST_TRIES)
+# A saved case gets so many tries that this many of them should fail. Another machine may have a
+# third of the rate, and will still miss it less than once in a hundred runs.
+_EXPECTED_FAILURES = 15
+_RATE_TRIES = 100
+_RATE_SECONDS = 1.5
+
+
+def race_failures(
+    findings: Findings, caller: Caller, bound: BoundContract, settings: Settings, clock: Clock
+) -> list[Failure]:
+    """Return a failure for each cause among the findings, within `--shrink-time`."""
+    deadline = clock.now() + settings.shrink_time
+    found: dict[Any, tuple[Mismatch, Cause, str]] = {}
+    for bucket in findings.buckets:
+        # Of the hangs, only the first was given its full time.
+        samples = bucket.samples if bucket.first.given else [bucket.first]
+        for seen in sorted(samples, key=lambda seen: weight(seen.solved.case)):
+            cause = _cause(seen, bound)
+            found.setdefault((seen.symptom, cause), (seen, cause, bucket.found_by))
+    alone = {cause[0] for _, cause, _ in found.values() if len(cause) == 1}
+    # A history that takes two faults to explain adds nothing to one for either fault.
+    news = [new for new in found.values() if len(new[1]) < 2 or alone.isdisjoint(new[1])]
+    news = sorted(news, key=lambda new: not new[1])[:_MOST_FAILURES]
+    failures: dict[object, Failure] = {}
+    for done, (seen, cause, found_by) in enumerate(news):
+        until = clock.now() + (deadline - clock.now()) / min(2, len(news) - done)
+        failure = _Pursuit(seen, cause, caller, bound, clock, until).failure(found_by, settings)
+        # A history with no cause may have shrunk to one whose cause is shown already.
+        failures.setdefault(failure.diagnosis.fits[0] if failure.diagnosis else failure.id, failure)
+    return list({failure.id: failure for failure in failures.values()}.values())
+
+
+def _cause(seen: Mismatch, bound: BoundContract) -> Cause:
+    """Return the fewest known faults, or the other house rule, that allow this history.
+
+    Where no one fault explains it all, the first step that is impossible decides.
+    """
+    assert isinstance(bound.oracle, RacedOracle)
+    steps, history = seen.solved.case["steps"], (seen.given or {}).get("results")
+    if not history or not (wrong := bound.oracle.first_impossible(seen.solved.case, history)):
+        return ()
+    deviations = deviations_of(bound.contract, bound.oracle)
+    for size, end in ((1, len(steps)), (1, wrong[0] + 1), (2, wrong[0] + 1)):
+        for cause in combined(deviations, size):
+            other = variant(bound.oracle, cause)
+            if gives(other, bound.fields, {"steps": steps[:end]}, {"results": history[:end]}):
+                return cause
+    return ()
+
+
+class _Pursuit:
+    """Shrinks one failure and measures how often it shows. It can be cut short at any point."""
+
+    def __init__(
+        self,
+        seen: Mismatch,
+        cause: Cause,
+        caller: Caller,
+        bound: BoundContract,
+        clock: Clock,
+        until: float,
+    ) -> None:
+        assert isinstance(bound.oracle, RacedOracle)
+        self._oracle, self._bound, self._cause = bound.oracle, bound, cause
+        self._caller, self._clock, self._until = caller, clock, until
+        self._first = Shrink([_with_tries(seen.solved, None)], seen, "first found")
+        self._trail = [self._first]
+        self._calls = self._failed = self._tried = 0
+        self._notes: list[str] = []
+
+    @property
+    def _smallest(self) -> Solved:
+        return self._trail[-1].calls[0]
+
+    def failure(self, found_by: str, settings: Settings) -> Failure:
+        try:
+            self._pursue()
+        except Interrupted:
+            self._notes.append("The run was interrupted before this was shrunk.")
+        except CannotRun as error:
+            self._notes.append(f"Shrinking was cut short. {error}")
+        seen = self._trail[-1].seen
+        solved = _with_tries(self._smallest, self._tries_to_save())
+        if self._tried:
+            self._notes.append(
+                f"This case failed {self._failed} of {self._tried} more tries. "
+                f"A later run tries it up to {solved.case['tries']:,} times."
+            )
+        failure = describe(self._trail, seen.kind, found_by, self._calls, self._notes, self._bound)
+        # Unlike `given`, this holds no secret, and is there for a malformed history too.
+        answered = seen.actual if isinstance(seen.actual, list) else []
+        failure = structs.replace(
+            failure,
+            input=solved.case,
+            story=list(self._story(solved.case, answered)),
+            working=[],
+            differences=[],
+        )
+        if not seen.given or seen.holds_secret:
+            return failure
+        history, cause = seen.given["results"], _cause(seen, self._bound)
+        explained = Explanations(fitting=(cause,), cases=1, finished=True)
+        return structs.replace(
+            failure,
+            expected=self._oracle.closest(solved.case, {}, {"results": history})["results"],
+            message=clipped(self._oracle.objection(solved.case, history), 1000),
+            diagnosis=diagnosis_of(explained, self._bound, settings.config_file) if cause else None,
+        )
+
+    def _pursue(self) -> None:
+        self._caller.finish_by(self._until)
+        seen = self._first.seen
+        if seen.fatal and not self._caller.restartable:
+            self._notes.append("A service may not recover from this, so nothing was shrunk.")
+            return
+        if self._without_a_race() or not self._jump_to_tiny():
+            self._measure()
+            self._reduce()
+            self._without_a_race()
+        self._measure()
+        if len(self._trail) > 1 and not seen.given and not self._happens_afresh():
+            del self._trail[1:]
+            self._failed = self._tried = 0
+        elif self._is_serial():
+            self._notes.append("No two commands run together here, so this is no race.")
+
+    def _fails(self, solved: Solved, tries: int, any_cause: bool = False) -> Mismatch | None:
+        if self._clock.now() > self._until:
+            return None
+        self._clock.checkpoint()
+        self._calls += 1
+        seen = self._caller.probe([_with_tries(solved, tries)])
+        if not seen or seen.symptom != self._first.seen.symptom:
+            return None
+        # A ledger may have several faults, and each should keep a case of its own.
+        same = any_cause or not self._cause or _cause(seen, self._bound) == self._cause
+        return seen if same else None
+
+    def _is_serial(self) -> bool:
+        return all(len(step) == 1 for step in self._smallest.case["steps"])
+
+    def _without_a_race(self) -> bool:
+        """Return whether the case also fails one command at a time, and if so adopt that form."""
+        steps = self._smallest.case["steps"]
+        for direction in () if self._is_serial() else (1, -1):
+            case = {"steps": [[command] for step in steps for command in step[::direction]]}
+            solved = Solved(case, *self._oracle.solve(case))
+            if seen := self._fails(solved, 1, any_cause=True):
+                self._cause = ()
+                if self._bound.generator.admit(case):
+                    self._trail.append(Shrink([solved], seen, "run one command at a time"))
+                return True
+        return self._is_serial()
+
+    def _jump_to_tiny(self) -> bool:
+        """Try the few cases that hold just one conflict, and return whether one of them failed."""
+        generator, halfway = self._bound.generator, (self._clock.now() + self._until) / 2
+        admitted = filter(None, map(generator.admit, sorted(generator.tiny(), key=weight)))
+        tiny = [solved for solved in admitted if max(map(len, solved.case["steps"])) == 2]
+        if not self._adopt_any(tiny, _TINY_ROUNDS, halfway):
+            return False
+        # Chance may have favoured a case with a step to spare.
+        steps = len(self._smallest.case["steps"])
+        shorter = [solved for solved in tiny if len(solved.case["steps"]) < steps]
+        self._adopt_any(shorter, _TINY_ROUNDS // 4, halfway)
+        return True
+
+    def _adopt_any(self, cases: list[Solved], rounds: int, until: float) -> bool:
+        """Try those that share a conflict with the smallest case, in turns, until one fails."""
+        kinds = {conflict.kind for conflict in self._smallest.working}
+        alike = [case for case in cases if any(found.kind in kinds for found in case.working)]
+        for solved in alike * rounds:
+            if self._clock.now() > until:
+                break
+            if seen := self._fails(solved, _TRIES_IN_A_ROUND):
+                if solved.case != self._smallest.case:
+                    self._trail.append(Shrink([solved], seen, "keep one conflict"))
+                return True
+        return False
+
+    def _reduce(self) -> None:
+        tries = min(_MOST_TRIES_TO_SHRINK, ceil(3 * self._tried / max(1, self._failed)))
+
+        def fails(calls: list[Solved]) -> Mismatch | None:
+            races = any(len(step) > 1 for step in calls[0].case["steps"])
+            return self._fails(calls[0], max(1, tries) if races else 1)
+
+        # The rest of the time is for measuring the small case.
+        until = self._until - (self._until - self._clock.now()) / 5
+        self._failed = self._tried = 0
+        if not Reducer(self._bound.generator, self._trail, fails, self._clock, until).run():
+            self._notes.append(
+                "Shrinking stopped at its budget, so a smaller case may exist (--shrink-time)."
+            )
+
+    def _measure(self) -> None:
+        """Count how often the smallest case fails. A rare failure is tried for longer."""
+        began, calls = self._clock.now(), self._calls
+        self._failed = self._tried = 0
+        while self._clock.now() < self._until:
+            seconds = self._clock.now() - began
+            enough = self._tried >= _RATE_TRIES or seconds > _RATE_SECONDS
+            if enough and (self._failed >= 3 or seconds > 4 * _RATE_SECONDS):
+                break
+            self._failed += bool(self._fails(self._smallest, 1, any_cause=True))
+            self._tried += 1
+        self._calls = calls
+
+    def _happens_afresh(self) -> bool:
+        """Return whether a fresh target, given its full time, fails on the smallest case."""
+        self._caller.stop()
+        self._caller.finish_by(self._until + _RATE_SECONDS)
+        solved = _with_tries(self._smallest, self._tries_to_save())
+        with suppress(CannotRun):
+            seen = self._caller.probe([solved], full_timeout=True)
+            if seen and seen.symptom == self._first.seen.symptom:
+                self._trail[-1] = replace(self._trail[-1], seen=seen)
+                return True
+        return False
+
+    def _tries_to_save(self) -> int:
+        needed = _EXPECTED_FAILURES * self._tried / max(1, self._failed) if self._tried else 1000
+        return next((tries for tries in _SAVED_TRIES if tries >= needed), MOST_TRIES)
+
+    def _story(self, case: Case, history: list[list[Any]]) -> Iterator[list[str]]:
+        clients = max(map(len, case["steps"]))
+        yield ["Step", *(f"Client {number + 1}" for number in range(clients))]
+        for number, step in enumerate(case["steps"]):
+            results = (
+                [f" -> {clipped(as_json(got), 60)}" for got in history[number]] if history else []
+            )
+            calls = zip_longest(map(self._oracle.told, step), results, fillvalue="")
+            yield [str(number), *map("".join, calls), *[""] * (clients - len(step))]
+
+
+def _with_tries(solved: Solved, tries: int | None) -> Solved:
+    case = {"steps": solved.case["steps"]}
+    return solved._replace(case=case if tries is None else case | {"tries": tries})
