@@ -1,14 +1,14 @@
 """The sweep, shared among processes. Each job has its own target and its own blocks of cases."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import repeat
 
 from lastcent.strategies._internal import BLOCK, Sweep
 
 from .._clock import Clock
-from .._search.compare import caller_for
+from .._search.caller import Caller
 from .._search.search import Search
 from .._settings.address import Address
 from .._settings.settings import Settings
@@ -23,6 +23,7 @@ def share_sweep(
     search: Search,
     addresses: Sequence[Address],
     settings: Settings,
+    caller_for: Callable[..., Caller],
     sweep: Sweep,
     total: int | None,
 ) -> None:
@@ -31,7 +32,13 @@ def share_sweep(
     picklable = PicklableContract.of(search.bound)
     children = [
         Child(
-            f"{__name__}:job", addresses, settings, picklable, (total, job, jobs), search.deadline
+            f"{__name__}:job",
+            addresses,
+            settings,
+            caller_for,
+            picklable,
+            (total, job, jobs),
+            search.deadline,
         )
         for job in range(1, jobs)
     ]
@@ -73,6 +80,7 @@ def job(
     clock: Clock,
     addresses: Sequence[Address],
     settings: Settings,
+    caller_for: Callable[..., Caller],
     picklable: PicklableContract,
     share: tuple[int | None, int, int],
     deadline: float,

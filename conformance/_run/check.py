@@ -15,6 +15,7 @@ from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted
 from .._processes.ahead import made_ahead
 from .._processes.jobs import share_sweep
+from .._races.stages import RaceStages
 from .._search.caller import Caller
 from .._search.compare import caller_for
 from .._search.fresh import Environment, FreshProcesses, try_fresh_processes
@@ -23,16 +24,50 @@ from .._search.opening import Opening
 from .._search.replay import replay
 from .._search.schedule import send_cases
 from .._search.search import Search
+from .._search.tally import Findings, GoalsMet
 from .._settings.address import Address, label_of
 from .._settings.binding import nothing_to_generate
 from .._settings.settings import Settings
 from .._stored.case_files import Recorded
 from .._stored.saved import SavedCases, load_saved
 from .._targets.target import Target
-from .._triage.triage import triage
-from .goals import GoalsMet, goals_met
+from .._triage.triage import Triaged, triage
+from .goals import goals_met
 from .scope import scope_of
 from .verdict import Observations, result_of
+
+
+class StatelessStages:
+    """The stages of a check in which each case is one call. `RaceStages` has the same methods."""
+
+    caller_for = staticmethod(caller_for)
+    repeat_afresh = staticmethod(try_fresh_processes)
+
+    def __init__(
+        self,
+        bound: BoundContract,
+        addresses: Sequence[Address],
+        settings: Settings,
+        clock: Clock,
+        is_replay: bool,
+    ) -> None:
+        self.bound, self.addresses, self.settings, self.clock = bound, addresses, settings, clock
+        self.is_replay = is_replay
+        self.mutants = [] if is_replay else mutants_of(bound)
+        self.opening = Opening(bound, self.mutants, settings.seed, clock)
+
+    def send(self, search: Search, saved: SavedCases, spare_core: bool) -> None:
+        ahead = partial(made_ahead, search, self.settings) if spare_core else None
+        share = partial(share_sweep, search, self.addresses, self.settings, caller_for)
+        send_cases(search, saved, self.opening, self.settings, share, ahead)
+
+    def triage(self, findings: Findings, caller: Caller) -> Triaged:
+        return triage(findings, caller, self.bound, self.addresses, self.settings, self.clock)
+
+    def goals(self, findings: Findings) -> GoalsMet:
+        if self.is_replay:
+            return GoalsMet()
+        return goals_met(findings, self.bound, self.mutants, self.opening.reach)
 
 
 def check_contract(
@@ -53,22 +88,21 @@ def check_contract(
     `reopen` opens a target again, for the fresh processes that repeat passed cases.
     """
     addresses = [target.address for target in targets]
-    caller = caller_for(targets, bound, settings, clock, start_seconds)
+    is_replay = recorded is not None
+    stages_type = RaceStages if bound.oracle.raced else StatelessStages
+    stages = stages_type(bound, addresses, settings, clock, is_replay)
+    caller = stages.caller_for(targets, bound, settings, clock, start_seconds)
     saved = SavedCases()
     if recorded is None:
         others = [name for name in settings.target_names if name != settings.address.name]
         saved = load_saved(settings.config_file.folder, bound.contract, others)
-    mutants = mutants_of(bound) if recorded is None else []
-    opening = Opening(bound, mutants, settings.seed, clock)
     seconds = settings.time if recorded is None and settings.time else math.inf
     fresh = FreshProcesses()
 
     def send() -> None:
         if recorded is not None:
             return replay(search, "recorded cases", recorded)
-        ahead = partial(made_ahead, search, settings) if spare_core else None
-        share = partial(share_sweep, search, addresses, settings)
-        return send_cases(search, saved, opening, settings, share, ahead)
+        return stages.send(search, saved, spare_core)
 
     def open_caller(environment: Environment) -> Caller:
         assert reopen
@@ -88,22 +122,18 @@ def check_contract(
             began + seconds,
             settings.shrink_time if recorded is None else math.inf,
             lambda cases: on_progress("checking", cases),
-            mutants,
+            stages.mutants,
             counts_own_time=settings.is_time_set,
         )
         error = error or _attempt(send, bound)
-        if (
-            reopen
-            and caller.restartable
-            and not (error or search.has_failed() or bound.oracle.raced)
-        ):
+        if reopen and caller.restartable and not (error or search.has_failed()):
             caller.stop()
             with suppress(Interrupted):
-                fresh = try_fresh_processes(search, open_caller)
+                fresh = stages.repeat_afresh(search, open_caller)
         findings = search.findings(error)
         if findings.buckets:
             on_progress("shrinking", findings.cases)
-        triaged = triage(findings, fresh.failing or caller, bound, addresses, settings, clock)
+        triaged = stages.triage(findings, fresh.failing or caller)
     finally:
         for opened in filter(None, (caller, fresh.failing)):
             opened.stop()
@@ -112,9 +142,7 @@ def check_contract(
     observed = Observations(
         findings=findings,
         triaged=triaged,
-        goals=goals_met(findings, bound, mutants, opening.reach)
-        if recorded is None
-        else GoalsMet(),
+        goals=stages.goals(findings),
         scope=scope_of(bound, targets, settings, findings, fresh),
         seconds=clock.now() - began,
         calls=caller.calls + findings.calls_of_jobs,

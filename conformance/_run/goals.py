@@ -1,42 +1,19 @@
 """What the answered cases covered, of all that a pass needs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from lastcent.oracles._internal import RacedOracle
 from lastcent.reports._internal import Exposure
 from lastcent.strategies._internal import FunctionCases
 
 from .._contracts.bound import BoundContract
 from .._search.mutants import Mutant
 from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach, is_narrowed
-from .._search.overlap import overlaps_by_kind
-from .._search.tally import Findings
-
-
-@dataclass(frozen=True)
-class GoalsMet:
-    situations: Mapping[str, int] = field(default_factory=dict)
-    """How many answered cases met each situation that is within reach."""
-    out_of_reach: tuple[str, ...] = ()
-    faults: Exposure | None = None
-    rule_values: Exposure | None = None
-    hidden: tuple[str, ...] = ()
-    """What was shown only by cases on which the target raised an allowed error."""
-
-    @property
-    def unmet(self) -> list[str]:
-        return [name for name, count in self.situations.items() if not count]
+from .._search.tally import Findings, GoalsMet
 
 
 def goals_met(
     findings: Findings, bound: BoundContract, mutants: Sequence[Mutant], reach: Reach
 ) -> GoalsMet:
-    if isinstance(bound.oracle, RacedOracle):
-        counts = overlaps_by_kind(findings.measured, bound.generator.situations())
-        return GoalsMet(
-            counts, tuple(kind for kind in bound.oracle.conflicts if kind not in counts)
-        )
     looked = reach.looked + findings.cases
     narrowed = is_narrowed(bound)
 

@@ -9,12 +9,10 @@ from lastcent.reports._internal import OUTSIDE, Scope, Verdict, as_json, clipped
 
 from .._contracts.bound import BoundContract
 from .._contracts.sections import SECTIONS
-from .._search import overlap
 from .._search.compare import SAME_IN_BOTH, nothing_to_lose
 from .._search.judge import LAWFUL
-from .._search.tally import Findings
+from .._search.tally import Findings, GoalsMet
 from .._triage.triage import Triaged
-from .goals import GoalsMet
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,8 +99,8 @@ def _one_answer(observed: Observations, bound: BoundContract) -> str:
 
 def _uncovered(observed: Observations) -> str:
     goals = observed.goals
-    if measured := observed.findings.measured:
-        return overlap.shortfall(measured, None if observed.replayed else goals.situations)
+    if goals.shortfall:
+        return goals.shortfall
     missing = [f"{counted(len(goals.unmet), 'situation')} met"] if goals.unmet else []
     for noun, exposure in (("known fault", goals.faults), ("rule value", goals.rule_values)):
         if exposure and exposure.unexposed:
@@ -181,9 +179,7 @@ def _warnings(observed: Observations, verdict: Verdict) -> Iterator[str]:
 
 
 def _notes(observed: Observations) -> Iterator[str]:
-    if observed.findings.measured:
-        yield overlap.summary(observed.findings.measured)
-    yield from observed.triaged.notes
+    yield from (*observed.goals.notes, *observed.triaged.notes)
     if shared := observed.findings.allowed.get(SAME_IN_BOTH):
         yield f"On {counted(shared, 'case')}, both are {SAME_IN_BOTH}."
     if lawful := observed.findings.allowed.get(LAWFUL):

@@ -17,13 +17,14 @@ from .._errors import CannotRun, OutOfTime
 from .._settings.settings import Settings
 from .._targets.target import CallResult, NoAnswer, Target
 from .judge import Judge, Mismatch
-from .overlap import Measured
 from .timeouts import Timeouts
-from .tries import Tries
 
 _HISTORY_CALLS = 40_000
 _HISTORY_BYTES = 16 * 2**20
 _PINNING_SECONDS = 2.0
+
+Measured = Counter[tuple[str, str]]
+"""Counts that a caller keeps for its own kind of check, each under a heading and a name."""
 
 Stall = Literal["chance", "unexplained"]
 """Why a call got no reply and then got one. Only making the same calls again can tell."""
@@ -56,7 +57,7 @@ class Caller(Protocol):
 
     @property
     def measured(self) -> Measured:
-        """How often raced calls have overlapped so far. Empty for other contracts."""
+        """What the calls so far have measured, beside their outcomes."""
 
     @property
     def holds_replies(self) -> bool:
@@ -92,8 +93,6 @@ class TargetCaller:
     ) -> None:
         """Wrap a target. Give `start_seconds` if it has said hello, and nothing more."""
         self.measured: Measured = Counter()
-        if bound.oracle.raced:
-            target = Tries(target, bound, clock, self.measured)
         self._target, self._settings, self._clock = target, settings, clock
         self._deadline = math.inf
         self._contract = bound.contract.name

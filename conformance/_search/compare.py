@@ -16,9 +16,8 @@ from .._contracts.answers import named
 from .._contracts.bound import BoundContract
 from .._settings.settings import Settings
 from .._targets.target import Target
-from .caller import Caller, Stall, TargetCaller
+from .caller import Caller, Measured, Stall, TargetCaller
 from .judge import Mismatch
-from .overlap import Measured
 from .tally import Findings
 
 SAME_IN_BOTH = "wrong in the same way"

@@ -41,7 +41,7 @@ class Mutant:
 
 
 def mutants_of(bound: BoundContract) -> list[Mutant]:
-    return [] if bound.oracle.raced else list(_mutants(bound))
+    return list(_mutants(bound))
 
 
 def _mutants(bound: BoundContract) -> Iterator[Mutant]:

@@ -15,7 +15,6 @@ from .opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening, is_narrowe
 from .replay import SAVED, replay, send_vectors
 from .search import Search
 
-_RACED_CASES = 600
 _FEW_CASES = 2000
 _MOST_CHOSEN = 400
 _HYPOTHESIS_EXAMPLES = 100
@@ -39,13 +38,6 @@ def send_cases(
     """
     replay(search, SAVED, saved.cases)
     sweep = Sweep(search.bound.generator, settings.seed, search.tick)
-    if search.bound.oracle.raced:
-        # Chance decides which try shows a race, so no choice of cases can be sure to expose one.
-        budgeted = {"cases", "time"} & {*settings.flags, *settings.sources}
-        if not search.is_over():
-            total = settings.cases if budgeted else _RACED_CASES
-            share_sweep(sweep, total)
-        return
     before = search.cases
     is_slow = _open(search, opening, settings.cases)
     left = settings.cases and settings.cases - (search.cases - before)

@@ -58,6 +58,8 @@ class Search:
         }
         self._evidence: list[Evidence] = []
         self._left_out: Counter[str] = Counter()
+        self.least_evidence = _EVIDENCE
+        """How many cases a diagnosis needs."""
         self.replayed = Replayed()
         self.passed: list[Solved] = []
         """Some small cases that got the right answer, for fresh processes to answer again."""
@@ -131,13 +133,12 @@ class Search:
             return now > self.deadline
         then, cases = self._failed_at
         # A slow target is given the time to answer enough cases for a diagnosis.
-        informed = self.cases >= _EVIDENCE or self._restarts > 0 or not self._further_seconds
-        informed |= self.bound.oracle.raced
+        informed = self.cases >= self.least_evidence or self._restarts or not self._further_seconds
         return (
             now > self.deadline
             or self._keeps_dying()
             or self.cases > cases + _FURTHER_CASES
-            or (informed and now >= then + self._further_seconds)
+            or (bool(informed) and now >= then + self._further_seconds)
         )
 
     def _keeps_dying(self) -> bool:

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from lastcent.reports._internal import Range, clipped, encode
+from lastcent.reports._internal import Exposure, Range, clipped, encode
 from lastcent.strategies._internal import Solved
 
-from .caller import Stall
+from .caller import Measured, Stall
 from .judge import Mismatch, Response, Symptom
 from .opening import Goal
-from .overlap import Measured
 from .ranges import Ranges
 
 _MOST_SYMPTOMS = 12
@@ -141,3 +140,21 @@ class Findings:
     @property
     def failed(self) -> bool:
         return any(bucket.fails_the_run for bucket in self.buckets)
+
+
+@dataclass(frozen=True)
+class GoalsMet:
+    situations: Mapping[str, int] = field(default_factory=dict)
+    """How many answered cases met each situation that is within reach."""
+    out_of_reach: tuple[str, ...] = ()
+    faults: Exposure | None = None
+    rule_values: Exposure | None = None
+    hidden: tuple[str, ...] = ()
+    """What was shown only by cases on which the target raised an allowed error."""
+    shortfall: str = ""
+    """Why these cases earn no pass, where the unmet goals do not say."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def unmet(self) -> list[str]:
+        return [name for name, count in self.situations.items() if not count]

@@ -33,6 +33,7 @@ LAYERS = [
     "_triage",
     "_audit",
     "_processes",
+    "_races",
     "_run",
     "_api",
     "_pytest",
