@@ -1,4 +1,4 @@
-"""The command of a script at which a target raises or dies."""
+"""Finds the command of a script at which a target raises or dies."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ from .reducer import Shrink
 
 
 def script_in(solved: Solved, bound: BoundContract) -> tuple[str, str] | None:
-    """The input's list of commands and the answer's list of their results, if it is a script.
+    """Return the keys of the commands and of their results, if the case is a script.
 
     In a script each record has a result, and leaving out the last record changes no other result.
     """
@@ -33,7 +33,7 @@ def shortest_start(
     fails: Callable[[list[Solved]], Mismatch | None],
     has_time: Callable[[], bool],
 ) -> Shrink | None:
-    """The start of the script that fails, and does not without its last command."""
+    """Return the start of the script that fails, and does not without its last command."""
     (solved,) = last.calls
     if not (script := script_in(solved, bound)):
         return None
