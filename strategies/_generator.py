@@ -4,21 +4,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from fractions import Fraction
-from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 from msgspec import Meta
 
 from lastcent.oracles import InvalidInput, Oracle, Record
-from lastcent.oracles._internal import Case, about, convert
+from lastcent.oracles._internal import Case, about, convert, kinds
 
 from ._copies import near_copy
 from ._draw import Draw
 from ._hints import NO_HINTS, Hints
+from ._sources.base import replaced
 
 Family = Callable[[Draw], Case]
 
 T = TypeVar("T")
-SomeOf = Annotated[tuple[T, ...], Meta(min_length=1)]
+SomeOf: TypeAlias = kinds.SomeOf[T]
 
 # Counts are bounded, so that no setting can ask for a case that would fill the memory.
 Count = Annotated[int, Meta(ge=0, le=100_000)]
@@ -35,6 +36,16 @@ class Solved(NamedTuple):
     case: Case
     answer: Any
     working: Any
+
+
+class CaseNumber(NamedTuple):
+    """One number, day or moment of a case, as a count of its kind's smallest step."""
+
+    path: kinds.Path
+    kind: kinds.Number
+    """Its `low` and `high` are the bounds of `steps`, under the limits in force."""
+    steps: int
+    spelling: int
 
 
 class NothingToGenerate(ValueError):
@@ -118,6 +129,17 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
     def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
         """A near copy, which exposes a cache whose key leaves something out."""
         return self.admit_changed(near_copy(draw, case, donor))
+
+    def numbers(self, case: Case) -> list[CaseNumber]:
+        """List the numbers of a case that `with_number` can set."""
+        return []
+
+    def with_number(self, case: Case, number: CaseNumber, steps: int) -> Solved | None:
+        """Return the case with one number set, or None if that takes it outside the limits."""
+        if not number.kind.low <= steps <= number.kind.high:
+            return None
+        value = number.kind.spellings(steps)[number.spelling]
+        return self.admit(self.repair(replaced(case, number.path, value)))
 
     def admit(self, case: Case) -> Solved | None:
         """Solve a case if it is valid and inside the limits. Every case passes this gate."""

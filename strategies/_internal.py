@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ._draw import SeededDraw
-from ._generator import Generator, NothingToGenerate, Solved
+from ._generator import CaseNumber, Generator, NothingToGenerate, Solved
 from ._names import numbered
 from ._own_rules import FunctionCases, generator_of
 from ._sweep import BLOCK, Sweep
@@ -18,6 +18,7 @@ __all__ = [
     "FunctionCases",
     "generator_of",
     "BLOCK",
+    "CaseNumber",
     "NothingToGenerate",
     "Solved",
     "Sweep",

@@ -5,7 +5,7 @@ from datetime import date
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lastcent.oracles._internal import MOST_ENTRIES, Note, Site
+from lastcent.oracles._internal import MOST_ENTRIES, Case, Kind, Note, Site
 
 from ._rounding_cases import MOST_COUNTED, at_boundaries, boundary_met
 
@@ -71,6 +71,27 @@ class Situations:
                 yield row.beside if getattr(gap, "days", gap) == row.step else ""
 
 
+class KindSituations:
+    """The situations that the kinds of an input bring, such as a field that is null."""
+
+    def __init__(self, kind: Kind) -> None:
+        self._kind = kind
+        self._tests = [
+            {f"{place} {words}": test for words, test in inner.situations().items()}
+            for place, inner, _ in kind.columns([])
+        ]
+        self.names = list(dict.fromkeys(name for tests in self._tests for name in tests))
+
+    def met(self, case: Case) -> set[str]:
+        columns = zip(self._kind.columns([case]), self._tests, strict=True) if self.names else ()
+        return {
+            name
+            for column, tests in columns
+            for name, test in tests.items()
+            if any(map(test, column.values[:MOST_COUNTED]))
+        }
+
+
 class _Row(NamedTuple):
     """The situations of one row, in a comparison that runs over a table."""
 
@@ -97,6 +118,8 @@ def _row(site: Site, key: Any) -> _Row:
 def _names_at(site: Site) -> list[str]:
     if site.kind == "round":
         return list(at_boundaries([site.left]))
+    if site.kind == "branch":  # type: ignore[comparison-overlap,unused-ignore]
+        return []
     if site.kind == "block":
         return [f"{site.left} is entered"]
     if site.kind == "found":

@@ -81,7 +81,9 @@ def near_copies(
     while draw.chance(_COPY_PERCENT):
         copies = (generator.near(draw, solved.case, donor) for _ in range(_COPY_TRIES))
         # A stale answer shows only where the right one has changed.
-        yield from islice((copy for copy in copies if copy and copy.answer != solved.answer), 1)
+        is_unknown = solved.answer is None
+        changed = (copy for copy in copies if copy and (is_unknown or copy.answer != solved.answer))
+        yield from islice(changed, 1)
 
 
 def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:

@@ -7,7 +7,6 @@ Tracing only steers the search: answers always come from plain integers.
 
 import operator
 from collections.abc import Callable
-from datetime import date, timedelta
 from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
@@ -189,54 +188,3 @@ def _aligned(first: Traced, second: Traced) -> tuple[Any, Any, int]:
         return first.rise, second.rise, first.run
     run = lcm(first.run, second.run)
     return first.rise * (run // first.run), second.rise * (run // second.run), run
-
-
-def _comparing_days(holds: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def compare(self: Any, other: Any) -> Any:
-        if isinstance(self, date) and isinstance(other, date):
-            return holds(self.toordinal(), other.toordinal())
-        if isinstance(self, timedelta) and isinstance(other, timedelta):
-            return holds(self.days, other.days)
-        return NotImplemented
-
-    return compare
-
-
-class _InDays:
-    __lt__, __le__ = _comparing_days(operator.lt), _comparing_days(operator.le)
-    __gt__, __ge__ = _comparing_days(operator.gt), _comparing_days(operator.ge)
-    __eq__, __ne__ = _comparing_days(operator.eq), _comparing_days(operator.ne)
-
-
-class TracedDate(_InDays, date):
-    """A date that is the variable, or a fixed number of days from it."""
-
-    __hash__ = date.__hash__
-
-    def toordinal(self) -> Any:
-        return Traced(date.toordinal(self))
-
-    def __sub__(self, other: Any) -> Any:
-        if isinstance(other, date):
-            return _span(self.toordinal() - other.toordinal())
-        return date.__sub__(self, other)
-
-    def __rsub__(self, other: date) -> timedelta:
-        return _span(other.toordinal() - self.toordinal())
-
-
-class _Span(_InDays, timedelta):
-    traced: Traced
-    __hash__ = timedelta.__hash__
-
-    @property
-    def days(self) -> Any:
-        return self.traced
-
-
-def _span(days: Any) -> timedelta:
-    if type(days) is not Traced:
-        return timedelta(days)
-    span = _Span(days.value)
-    span.traced = days
-    return span

@@ -1,5 +1,6 @@
 """Cases for a target that will see only a few hundred: each is the most novel of several."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, combinations, islice
@@ -10,7 +11,6 @@ from lastcent.oracles._internal import kinds, ratio
 from ._derived import Derived
 from ._draw import SeededDraw
 from ._generator import Solved
-from ._sources.shaping import Redrawn
 from ._sweep import Sweep, near_copies
 
 _RIVALS = 10
@@ -45,7 +45,7 @@ def varied(sweep: Sweep) -> Iterator[Solved]:
 def _traits(generator: Derived[Any, Any], solved: Solved, marked: frozenset[int]) -> set[Trait]:
     traits: set[Trait] = {(name,) for name in generator.met(solved.case, solved.working)}
     totals: list[tuple[str, int]] = []
-    for place, values in (*_columns(generator.kind, [solved.case], ""), *_answer(solved.answer)):
+    for place, values in (*_columns(generator.kind, solved.case), *_answer(solved.answer)):
         if set(map(type, values)) == {int}:
             traits.update((place, *trait) for trait in _of_numbers(values, marked))
             totals.append((place, abs(sum(values))))
@@ -83,33 +83,18 @@ def _answer(answer: Any) -> Iterator[Column]:
         yield f"={name} form", [(len(text), text[:1]) for text in values[:1] if type(text) is str]
 
 
-def _columns(kind: kinds.Kind, values: list[Any], place: str) -> Iterator[Column]:
-    """The values of each field in all rows, as numbers or as short words."""
-    match kind:
-        case kinds.Fields():
-            for key, field in kind.kinds.items():
-                yield from _columns(field, [row[key] for row in values], f"{place}.{key}")
-        case kinds.Tagged():
-            for tag, record in kind.records.items():
-                rows = [row for row in values if row[kind.tag] == tag]
-                yield from _columns(record, rows, place + tag)
-        case kinds.ListOf():
+def _columns(kind: kinds.Kind, case: Any) -> Iterator[Column]:
+    """Yield the values of each field in all rows, as numbers or as short words."""
+    for place, inner, values in kind.columns([case]):
+        if isinstance(inner, kinds.ListOf | kinds.MapOf):
             yield f"{place} length", list(map(len, values))
-            yield from _columns(kind.item, list(chain(*values)), f"{place}[]")
-        case kinds.MapOf():
-            yield f"{place} length", list(map(len, values))
-            yield f"{place} names", list(chain(*values))
-            items = [item for mapping in values for item in mapping.values()]
-            yield from _columns(kind.item, items, f"{place}[]")
-        case Redrawn():
-            yield from _columns(kind.kind, values, place)
-        case kinds.Maybe():
-            yield from _columns(kind.item, [value for value in values if value is not None], place)
-        case kinds.Day():
+        elif isinstance(inner, kinds.Day):
             yield place, [day[5:] for day in values if not "01" < day[8:] < "28"]
-        case kinds.Number(is_text=False) | kinds.Choice() | kinds.Name():
-            yield place, values
-        case _:
+        elif isinstance(inner, kinds.Fields) or inner.inner():
+            continue
+        elif isinstance(inner, kinds.Name | kinds.Choice) or not all(map(_is_figure, values)):
+            yield place, list(values)
+        else:
             yield f"{place} form", [text.translate(_FORM) for text in values[:5]]
             terms = (ratio(term) for text in values for term in text.split("/"))
             yield (
@@ -118,4 +103,9 @@ def _columns(kind: kinds.Kind, values: list[Any], place: str) -> Iterator[Column
             )
 
 
+def _is_figure(value: Any) -> bool:
+    return type(value) is str and bool(_FIGURE.fullmatch(value))
+
+
+_FIGURE = re.compile(r"[-+]?[0-9]{1,99}([./][0-9]{1,99})?")
 _FORM = str.maketrans("12345678", "99999999")

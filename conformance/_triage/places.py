@@ -7,6 +7,14 @@ from msgspec import inspect as types
 
 Path = tuple[Any, ...]
 
+_TYPES_OF: dict[type, tuple[type, ...]] = {
+    int: (types.IntType,),
+    str: (types.StrType,),
+    dict: (types.DictType,),
+    list: (types.CollectionType, types.TupleType),
+    tuple: (types.CollectionType, types.TupleType),
+}
+
 
 class Place(NamedTuple):
     path: Path
@@ -41,16 +49,18 @@ def places(value: Any, kind: types.Type, path: Path = (), column: Path = ()) -> 
         yield Place(path, column, "rows", value)
         for key, row in value.items():
             yield from places(row, kind.value_type, (*path, key), column)
-    elif isinstance(kind, types.IntType | types.StrType):
+    elif type(value) in (int, str) and isinstance(
+        kind, types.IntType | types.StrType | types.AnyType
+    ):
         yield Place(path, column, "number" if type(value) is int else "text", value)
 
 
 def _fits(value: Any, kind: types.Type) -> bool:
+    if isinstance(kind, types.Metadata):
+        return _fits(value, kind.type)
     if isinstance(kind, types.StructType):
         return isinstance(value, dict) and value.get(kind.tag_field) == kind.tag
-    if isinstance(kind, types.IntType | types.StrType):
-        return type(value) is (int if isinstance(kind, types.IntType) else str)
-    return value is not None and not isinstance(kind, types.NoneType)
+    return isinstance(kind, _TYPES_OF.get(type(value), ()))
 
 
 def at(value: Any, path: Path) -> Any:

@@ -2,19 +2,24 @@
 
 from lastcent.oracles._internal import kinds
 
+from .alternatives import Nullable, Variants
 from .base import Axis, DrawContext, Pen, Source
-from .containers import Lists, Mappings, Nullable, Records, Variants
+from .containers import Lists, Mappings, NamedMappings, Records
 from .days import DayCounts, Days
 from .numbers import Decimals, Integers
+from .self_drawn import SelfDrawn, SelfDrawnSteps
 from .words import Choices, Names
 
 __all__ = ["Axis", "Pen", "DrawContext", "Source", "source_of"]
 
 
 def source_of(kind: kinds.Kind) -> Source:
+    """Return the source that draws, shrinks and moves the values of a kind."""
     match kind:
         case Source():
             return kind
+        case kinds.SelfDrawing():
+            return SelfDrawnSteps(kind) if isinstance(kind, kinds.Number) else SelfDrawn(kind)
         case kinds.Day():
             return Days(kind)
         case kinds.DayCount():
@@ -28,15 +33,12 @@ def source_of(kind: kinds.Kind) -> Source:
         case kinds.ListOf():
             return Lists(source_of(kind.item), kind.low, kind.high)
         case kinds.MapOf():
-            return Mappings(Names(kind.names), source_of(kind.item), kind.high)
+            mappings = NamedMappings if isinstance(kind.keys, kinds.Name) else Mappings
+            return mappings(source_of(kind.keys), source_of(kind.item), kind.low, kind.high)
         case kinds.Fields():
-            return _records(kind)
+            return Records({key: source_of(held) for key, held in kind.kinds.items()}, kind.is_list)
         case kinds.Maybe():
-            return Nullable(source_of(kind.item))
-        case kinds.Tagged():
-            return Variants(kind.tag, {tag: _records(one) for tag, one in kind.records.items()})
+            return Nullable(source_of(kind.item)) if kind.takes_null else source_of(kind.item)
+        case kinds.OneOf():
+            return Variants(kind, {label: source_of(held) for label, held in kind.options.items()})
     raise TypeError(f"{kind!r} has no source")
-
-
-def _records(kind: kinds.Fields) -> Records:
-    return Records({key: source_of(field) for key, field in kind.kinds.items()}, kind.is_list)

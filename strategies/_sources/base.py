@@ -19,6 +19,7 @@ class DrawContext:
     __slots__ = (
         "days",
         "draw",
+        "drawn",
         "hinted",
         "long",
         "names",
@@ -46,6 +47,8 @@ class DrawContext:
         self.numbers: list[int] = []
         self.days: list[int] = []
         self.names: list[str] = []
+        self.drawn: dict[type, list[str]] = {}
+        """The values so far of each class of kind that draws its own."""
 
 
 class Axis(NamedTuple):

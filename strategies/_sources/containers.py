@@ -6,7 +6,7 @@ from typing import Any
 
 from .._draw import Draw
 from .._numbers import clamp, hinted, long_length, magnitude
-from .base import TINY, Axis, DrawContext, Path, Pen, Source, replaced
+from .base import TINY, DrawContext, Path, Pen, Source, replaced
 from .words import Choices, Names
 
 _SHORT_PAGES = (7, 8, 10, 11, 12, 16, 16, 17)
@@ -155,24 +155,28 @@ def _turns(field: Source) -> int:
 
 
 class Mappings(Container):
-    def __init__(self, names: Names, item: Source, high: int) -> None:
-        self.names, self.item = names, item
-        self.pairs = Lists(Records({0: names, 1: item}, is_list=True), 0, high)
+    def __init__(self, keys: Source, item: Source, low: int, high: int) -> None:
+        self.keys, self.item = keys, item
+        self.pairs = Lists(Records({0: keys, 1: item}, is_list=True), low, high)
         self.lists = self.pairs.lists
 
     def one(self, context: DrawContext) -> Any:
-        draw = context.draw
-        if not context.long and self.pairs.high > 1 and draw.chance(25):
-            # With values alike, only the names can tell the entries apart or put them in order.
-            names = self.names.alike(draw, draw.integer(2, min(7, self.pairs.high)))
-            values = self.item.many(context, draw.integer(1, 2))
-            return {name: draw.choice(values) for name in names}
-        names = self.names.distinct(context, self.pairs.length(context))
-        return dict(zip(names, self.item.many(context, len(names)), strict=True))
+        keys = self._distinct(context, self.pairs.length(context))
+        return dict(zip(keys, self.item.many(context, len(keys)), strict=True))
+
+    def _distinct(self, context: DrawContext, count: int) -> list[str]:
+        """Return `count` different keys, or as many as several tries find."""
+        keys = dict.fromkeys(self.keys.many(context, count))
+        for _ in range(4 * count + 20 * self.pairs.low):
+            if len(keys) < count:
+                keys[self.keys.one(DrawContext(context.draw))] = None
+        return list(keys)
 
     def tiny(self, most: int) -> list[Any]:
-        rows = Lists(self.item, 0, min(2, self.pairs.high)).tiny(most)
-        return [dict(zip("ba"[2 - len(some) :], some, strict=True)) for some in rows]
+        low, high = self.pairs.low, self.pairs.high
+        keys = self.keys.tiny(max(2, low))[::-1]
+        rows = Lists(self.item, min(low, len(keys)), min(len(keys), high)).tiny(most)
+        return [dict(zip(keys[len(keys) - len(some) :], some, strict=True)) for some in rows]
 
     def build(self, pen: Pen) -> Any:
         return dict(self.pairs.build(pen))
@@ -180,62 +184,31 @@ class Mappings(Container):
     def choices(self, value: Any) -> Iterable[int]:
         return self.pairs.choices(value.items())
 
+    def simpler(self, value: Any) -> Iterator[Any]:
+        return map(dict, self.pairs.simpler(list(map(list, value.items()))))
+
     def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
         if not value:
             return (), self, value
-        name = draw.choice(list(value))
-        path, source, scalar = self.item.leaf(draw, value[name])
-        return (name, *path), source, scalar
+        key = draw.choice(list(value))
+        path, source, scalar = self.item.leaf(draw, value[key])
+        return (key, *path), source, scalar
 
 
-class Variants(Container):
-    def __init__(self, tag: str, records: Mapping[str, Records]) -> None:
-        self.tag, self.records, self.tags = tag, records, Choices(list(records))
-
-    def one(self, context: DrawContext) -> Any:
-        return self.records[self.tags.one(context)].one(context)
-
-    def many(self, context: DrawContext, count: int) -> list[Any]:
-        return [self.records[tag].one(context) for tag in self.tags.many(context, count)]
-
-    def tiny(self, most: int) -> list[Any]:
-        share = max(1, most // len(self.records))
-        return [row for record in self.records.values() for row in record.tiny(share)][:most]
-
-    def build(self, pen: Pen) -> Any:
-        return self.records[self.tags.build(pen)].build(pen)
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return *self.tags.choices(value[self.tag]), *self.records[value[self.tag]].choices(value)
-
-    def simpler(self, value: Any) -> Iterator[Any]:
-        return self.records[value[self.tag]].simpler(value)
-
-    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
-        return self.records[value[self.tag]].leaf(draw, value)
-
-
-class Nullable(Source):
-    def __init__(self, item: Source) -> None:
-        self.item = item
+class NamedMappings(Mappings):
+    keys: Names
 
     def one(self, context: DrawContext) -> Any:
-        return None if context.draw.chance(25) else self.item.one(context)
+        draw, (low, high) = context.draw, (max(2, self.pairs.low), min(7, self.pairs.high))
+        if not context.long and low <= high and draw.chance(25):
+            # With values alike, only the names can tell the entries apart or put them in order.
+            names = self.keys.alike(draw, draw.integer(low, high))
+            values = self.item.many(context, draw.integer(1, 2))
+            return {name: draw.choice(values) for name in names}
+        return super().one(context)
 
-    def tiny(self, most: int) -> list[Any]:
-        return [None, *self.item.tiny(most)][:most]
-
-    def build(self, pen: Pen) -> Any:
-        return self.item.build(pen) if pen.integer(0, 1) else None
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return (0,) if value is None else (1, *self.item.choices(value))
-
-    def simpler(self, value: Any) -> Iterator[Any]:
-        return iter(()) if value is None else chain([None], self.item.simpler(value))
-
-    def axis(self, draw: Draw, value: Any) -> Axis | None:
-        return None if value is None else self.item.axis(draw, value)
+    def _distinct(self, context: DrawContext, count: int) -> list[str]:
+        return self.keys.distinct(context, count)
 
 
 def _root(most: int, degree: int) -> int:

@@ -12,7 +12,7 @@ from lastcent.oracles._internal import Number
 
 from .._draw import Draw
 from .._numbers import NUDGES, any_day, clamp, hinted, magnitude
-from .._tracing import TracedDate
+from .._traced_time import TracedDate
 from .base import TINY, Axis, DrawContext, Pen
 from .numbers import Integers
 

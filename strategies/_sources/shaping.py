@@ -29,6 +29,9 @@ class Redrawn(Kind, Source):
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
         return self.kind.parts(value)
 
+    def columns(self, column: Sequence[Any], place: str = "") -> Iterator[Any]:
+        return self.kind.columns(column, place)
+
     def build(self, pen: Pen) -> Any:
         return self.source.build(pen)
 
@@ -72,6 +75,9 @@ class Often(Redrawn):
         if draw.chance(20):
             values[draw.integer(0, count - 1)] = self.source.one(context)
         return values
+
+    def kind_of(self, value: Any) -> Kind:
+        return self.kind
 
     def _is_usual(self, context: DrawContext) -> bool:
         return context.draw.chance(self.percent // 2 if context.hinted else self.percent)

@@ -1,0 +1,45 @@
+"""The kinds of an input's fields: their bounds and limits, their JSON form and their Python form.
+
+A new kind is one subclass of `SelfDrawing`, as `Text` and `Instant` are, and a public name in
+`lastcent.oracles`. The search, the reducer, `--limit` and the CSV reader know no kind by name.
+"""
+
+from .alternatives import Maybe, OneOf, Tagged
+from .base import Chance, Kind, Limit, Path, SelfDrawing, SomeOf
+from .containers import Fields, ListOf, MapOf, as_kind
+from .instants import Instant
+from .limits import limits_of, narrowed, walk
+from .numbers import DateText, Day, DayCount, Money, Number, NumberText
+from .patterns import Text
+from .words import LONGEST_NAME, Alphabet, Choice, Name
+
+__all__ = [
+    "LONGEST_NAME",
+    "Alphabet",
+    "Chance",
+    "Choice",
+    "DateText",
+    "Day",
+    "DayCount",
+    "Fields",
+    "Instant",
+    "Kind",
+    "Limit",
+    "ListOf",
+    "MapOf",
+    "Maybe",
+    "Money",
+    "Name",
+    "Number",
+    "NumberText",
+    "OneOf",
+    "Path",
+    "SelfDrawing",
+    "SomeOf",
+    "Tagged",
+    "Text",
+    "as_kind",
+    "limits_of",
+    "narrowed",
+    "walk",
+]
