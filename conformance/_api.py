@@ -1,19 +1,18 @@
-"""The front door. Each run is made in a child process, which leaves the user's own as it was."""
+"""Starts each run in a child process, which leaves the user's own as it was, and reports it."""
 
-import dis
 import queue
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from types import FrameType
 from typing import Any
-from warnings import warn
 
-from lastcent.reports import Report
-from lastcent.reports._internal import counted, inert, qualifications, visible
+from msgspec.structs import asdict
+
+from lastcent.reports import Report, render
+from lastcent.reports._internal import NOT_REPLAYED, inert, qualifications, visible
 
 from ._clock import Clock
 from ._errors import CannotRun
@@ -22,17 +21,22 @@ from ._processes.progress import showing_progress
 from ._run.named import run_named
 from ._settings.address import Address
 from ._settings.settings import Settings, resolve_each_target
-from ._settings.stale_reports import void_configured_reports, void_reports
-from ._stored.report_files import check_paths, write_reports
-from ._targets.target import Caveat
+from ._settings.stale_reports import void_configured_reports
+from ._stored.report_files import prepare_reports, write_reports
 
 UNSHOWN: deque[str] = deque(maxlen=100)
-"""What `check` found and printed nowhere. The pytest plugin shows it beside a test that passed."""
+"""What each pass of `check` left out. The pytest plugin shows it in the summary."""
+UNREAD: dict[int, tuple[Report, str]] = {}
+"""Each report that is no pass and that nobody has read, with its text."""
+_PLUGIN = "lastcent.conformance._pytest"
 
-_FIRST_OF_AN_AUDIT = Caveat(
-    "only the audit's first record replayed",
-    "An audit's report holds only the first record that differs. Replay the audited files.",
-)
+
+class _WatchedReport(Report, kw_only=True):
+    """A report that leaves `UNREAD` when any part of it is read."""
+
+    def __getattribute__(self, name: str) -> Any:
+        UNREAD.pop(id(self), None)
+        return super().__getattribute__(name)
 
 
 def check(target: str | Path | None = None, **options: Any) -> Report:
@@ -49,39 +53,40 @@ def check(target: str | Path | None = None, **options: Any) -> Report:
     except CannotRun:
         void_configured_reports(options.get("report"), options.get("config"))
         raise
-    UNSHOWN.extend(inert(visible(note)) for note in _notes(report))
-    if not report and not options.get("report") and _drops_result(sys._getframe(1)):
-        warn(f"The verdict {report.verdict} is not used. Write `assert check(...)`.", stacklevel=2)
-    return report
+    return _watched(report) if _PLUGIN in sys.modules else report
 
 
-def _notes(report: Report) -> list[str]:
-    targets = ", ".join(dict.fromkeys(result.target for result in report.results))
-    if not report:
-        return [f"check() gave {targets} the verdict {report.verdict}, and the test passed"]
-    return [f"{targets} passed, with: {note}" for note in qualifications(report)]
+def _watched(report: Report) -> Report:
+    """Return the report, and leave word of it for the pytest plugin."""
+    if report:
+        UNSHOWN.extend(left_out_by(report))
+        return report
+    watched = _WatchedReport(**asdict(report))
+    UNREAD[id(watched)] = watched, render(report)
+    return watched
 
 
-def _drops_result(caller: FrameType) -> bool:
-    """Whether the call that this frame is making stands alone, as a statement."""
-    later = (step for step in dis.get_instructions(caller.f_code) if step.offset > caller.f_lasti)
-    return next((step.opname for step in later), "") == "POP_TOP"
+def left_out_by(report: Report) -> list[str]:
+    """Return a line for each thing that a pass leaves out."""
+    passed = (result for result in report.results if result)
+    checks = ", ".join(f"{result.target} / {result.contract}" for result in passed)
+    return [inert(visible(f"{checks} passed, with: {note}")) for note in qualifications(report)]
 
 
 def check_each(each: Sequence[Settings]) -> Report:
     """Check one target, or several named ones in one report."""
     first = each[0]
-    if len(each) == 1:
-        return _execute(first, (first.address,), {})
-    check_paths(first.report_paths)
-    void_reports(first.report_paths)
-    report = run_named(each, in_child)
+    prepare_reports(first.report_paths)
+    report = run_named(each, in_child) if each[1:] else _run(first, (first.address,), {})
     write_reports(report, first.report_paths)
     return report
 
 
 def compare(old: Address, new: Address, settings: Settings) -> Report:
-    return _execute(settings, (old, new), {})
+    prepare_reports(settings.report_paths)
+    report = _run(settings, (old, new), {})
+    write_reports(report, settings.report_paths)
+    return report
 
 
 def replay(files: Sequence[str], settings: Settings) -> Report:
@@ -93,50 +98,39 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
     load_oracles(settings.oracles)
     listed = [find_contract(name, "--contract") for name in settings.contracts]
     sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
-    check_paths(settings.report_paths, inputs=sources.paths)
-    void_reports(settings.report_paths)
+    prepare_reports(settings.report_paths, inputs=sources.paths)
     with tempfile.TemporaryDirectory() as folder:
         recorded = spool(sources, Path(folder))
+        unsent = {"records that an audit only counted": sum(sources.only_counted.values())}
         # The config's list must not hide a case that was handed over. Only the flag filters.
-        caveats = []
         if "contracts" in settings.flags:
-            kept = {one.name: recorded.pop(one.name) for one in listed if one.name in recorded}
-            caveats = [_filtered_out(name, unspool(path)) for name, path in recorded.items()]
-            recorded = kept
+            for name in sorted(recorded.keys() - {contract.name for contract in listed}):
+                unsent[f"cases of {name}"] = sum(1 for _ in unspool(recorded.pop(name)))
         if not recorded:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
-        caveats += [Caveat(*one) for one in (sources.csv.row_by_row if sources.csv else ())]
-        if sources.holds_an_audit:
-            caveats.append(_FIRST_OF_AN_AUDIT)
-        settings = replace(settings, files=tuple(files))
-        warnings = sources.csv.warnings if sources.csv else []
-        return _execute(settings, (settings.address,), recorded, warnings, caveats)
-
-
-def _filtered_out(contract: str, cases: Iterable[object]) -> Caveat:
-    what = f"{counted(sum(1 for _ in cases), 'case')} of {contract}"
-    return Caveat(f"{what} left out", f"--contract left out {what}. Drop the flag to replay all.")
-
-
-def _execute(
-    settings: Settings,
-    addresses: tuple[Address, ...],
-    recorded: dict[str, Path],
-    warnings: Sequence[str] = (),
-    caveats: Sequence[Caveat] = (),
-) -> Report:
-    check_paths(settings.report_paths)
-    void_reports(settings.report_paths)
-    report: Report = in_child("lastcent.conformance._run.run:run", settings, addresses, recorded)
-    report.warnings += warnings
-    for caveat in caveats:
-        report.caveats.append(caveat.brief)
-        report.warnings.append(caveat.text)
+        report = _run(replace(settings, files=tuple(files)), (settings.address,), recorded)
+    _count_unsent(report, unsent)
     write_reports(report, settings.report_paths)
     return report
 
 
+def _count_unsent(report: Report, unsent: dict[str, int]) -> None:
+    """Add the cases that a replay did not send to the scope of its first result."""
+    counts = {f"{what}, {NOT_REPLAYED}": count for what, count in unsent.items() if count}
+    for result in report.results:
+        if result.scope:
+            result.left_out |= counts
+            result.scope.skipped |= counts
+            return
+
+
+def _run(settings: Settings, addresses: tuple[Address, ...], recorded: dict[str, Path]) -> Report:
+    report: Report = in_child("lastcent.conformance._run.run:run", settings, addresses, recorded)
+    return report
+
+
 def in_child(task: str, settings: Settings, *arguments: Any) -> Any:
+    """Run `module:function` in a child process, show its progress, and return its value."""
     child = Child(task, settings, *arguments)
     message = None
     try:

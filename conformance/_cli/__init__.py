@@ -10,6 +10,7 @@ from typing import Any
 
 _SKIP_COMMIT = 125
 """What `git bisect run` takes to mean that a commit cannot be judged."""
+_STOP_BISECTION = 128
 
 
 def main() -> None:
@@ -36,7 +37,7 @@ def main() -> None:
 
 
 def _prepare_streams() -> None:
-    """A closed stream becomes the null device, or the next file opened would take its number."""
+    """Point each closed stream at the null device, or the next file would take its number."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             null = open(os.devnull, mode)  # noqa: SIM115
@@ -81,13 +82,16 @@ def _run_command() -> int:
         return 130
     except click.ClickException as error:
         error.show()
+        is_mistyped = True
     except OutputLost as error:
         complain(str(error))
         return 2
     except CannotRun as error:
         complain(str(error))
+        # An error starts with the place of its cause, and a flag is the same at every commit.
+        is_mistyped = str(error).startswith("--")
     void_reports_of_command(sys.argv[1:])
-    return 2
+    return _STOP_BISECTION if is_mistyped and "--bisect" in sys.argv else 2
 
 
 def _own_trouble(error: Exception) -> str:

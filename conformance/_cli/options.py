@@ -52,7 +52,9 @@ def _group(group: Group) -> Callable[[Any], Any]:
 
 
 bisect = click.option(
-    "--bisect", is_flag=True, help="For `git bisect run`: exit 125 unless it passes or fails."
+    "--bisect",
+    is_flag=True,
+    help="For `git bisect run`: exit 125 to skip a commit, 128 for a bad flag.",
 )
 naming = _group("target")
 searching = _group("search")

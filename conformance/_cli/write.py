@@ -1,5 +1,6 @@
 """The commands that write files: init, export and render."""
 
+import re
 import sys
 from itertools import islice
 from pathlib import Path
@@ -10,13 +11,16 @@ import click
 from lastcent.reports._internal import encode, visible
 
 from .._errors import CannotRun
-from .._io.files import require_writable, shown, unwritable, write_whole
+from .._io.files import require_replaceable, shown, unwritable, write_whole
 from .._settings.settings import resolve_settings
 from .._stored.report_files import check_paths, read_report, write_reports
 from . import options
 from .output import say, say_lines, show_report
 
 _EXPORTED = 1000
+_EXPORTED_LINE = re.compile(
+    rb'\{"contract":"[^"]+","rules":\{.*\},"input":\{.*\},"expected":.*\}\s*'
+)
 
 
 @click.command()
@@ -66,11 +70,11 @@ def export(contract: str, output: str | None, **flags: Any) -> None:
     cases = islice(
         Sweep(bound.generator, settings.seed).cases(), settings.flags.get("cases", _EXPORTED)
     )
-    lines = (encode({**head, "input": one.case, "expected": one.answer}) + b"\n" for one in cases)
+    lines = (
+        encode({**head, "input": case, "expected": answer}) + b"\n" for case, answer, _ in cases
+    )
     if output:
-        if "json" not in Path(output).suffix.lower() and Path(output).exists():
-            raise unwritable(Path(output), "it is there already, and is not a case file")
-        require_writable(Path(output))
+        require_replaceable(Path(output), _is_export)
         try:
             write_whole(Path(output), lines)
         except OSError as error:
@@ -80,12 +84,17 @@ def export(contract: str, output: str | None, **flags: Any) -> None:
     print(f"seed {settings.seed}", file=sys.stderr)
 
 
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        return all(map(_EXPORTED_LINE.fullmatch, file))
+
+
 @click.command()
 @click.argument("source", metavar="REPORT.json", type=click.Path(path_type=Path))
 @options.declared("report")
 def render(source: Path, report: tuple[str, ...]) -> None:
     """Make other formats from a JSON report. With no --report, print it as text."""
-    paths = [Path(one) for one in report]
+    paths = list(map(Path, report))
     stored = read_report(source)
     check_paths(paths)
     warnings = len(stored.warnings)

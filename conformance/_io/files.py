@@ -6,7 +6,6 @@ import math
 import os
 import uuid
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -111,12 +110,3 @@ def shown(path: Path) -> str:
 
 def _draft(path: Path) -> Path:
     return path.with_name(f".{uuid.uuid4().hex}.tmp")
-
-
-def start_of(path: Path) -> str:
-    """Enough of a file to tell what would be lost by writing over it."""
-    with suppress(OSError):
-        if path.is_file():
-            with open_text(path, "replace") as file:
-                return file.read(4096)
-    return ""

@@ -5,9 +5,8 @@ It is loaded into every run of pytest, of any version, so it imports nothing unt
 
 from __future__ import annotations
 
-import os
 import sys
-from itertools import pairwise
+from collections.abc import Container
 from typing import Any
 
 import pytest
@@ -15,6 +14,8 @@ import pytest
 PATH_AT_START = tuple(sys.path)
 _GATE = f"{__name__}.gate"
 _API = "lastcent.conformance._api"
+_made_earlier: list[int] = []
+"""The keys of the unread reports that were made before the running test was called."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -47,25 +48,46 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
         items.append(item)
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call() -> None:
+    _fail(_take_unread(spared=_made_earlier))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem: pytest.Item | None) -> None:
+    # The report of a fixture or a module may be read by any later test, so it waits for the last.
+    if nextitem is None:
+        _fail(_take_unread(spared=()))
+
+
+def _take_unread(spared: Container[int]) -> list[str]:
+    """Forget the reports that nobody has read, and return their texts."""
+    unread = getattr(sys.modules.get(_API), "UNREAD", {})
+    return [unread.pop(key)[1] for key in list(unread) if key not in spared]
+
+
+def _fail(unread: list[str]) -> None:
+    if unread:
+        advice = "check() did not pass, and nothing read its report. Write `assert check(...)`."
+        pytest.fail("\n".join([advice, *unread]), pytrace=False)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: Any) -> None:
+    if call.when == "setup":
+        _made_earlier[:] = getattr(sys.modules.get(_API), "UNREAD", ())
+    elif call.when == "call":
+        # A test that raised or was skipped had no chance to read its own.
+        _take_unread(spared=_made_earlier)
     notes = getattr(sys.modules.get(_API), "UNSHOWN", None)
     while notes and call.when == "call":
         item.user_properties.append(("lastcent", notes.popleft()))
 
 
-def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+def pytest_terminal_summary(terminalreporter: Any) -> None:
     passed = terminalreporter.stats.get("passed", ())
     properties = (pair for report in passed for pair in getattr(report, "user_properties", ()))
     # Other plugins put more than pairs there.
     pairs = (pair for pair in properties if isinstance(pair, tuple | list) and len(pair) == 2)
     for note in dict.fromkeys(str(note) for key, note in pairs if key == "lastcent"):
         terminalreporter.write_line(f"lastcent: {note}", yellow=True)
-    # pytest looks for its config before it knows this flag, and takes the value for a test path.
-    for word, value in pairwise(config.invocation_params.args):
-        if word == "--lastcent" and os.path.exists(value):
-            terminalreporter.write_line(
-                f"lastcent: warning: write --lastcent={value}, with '='. Without it, pytest looks "
-                "for its own config beside that path, and may miss your project's.",
-                yellow=True,
-            )

@@ -1,4 +1,4 @@
-"""Conformance as pytest tests, one for each contract."""
+"""Makes a pytest test for each contract of each target."""
 
 import inspect
 import warnings
@@ -12,11 +12,12 @@ from typing import Any, NoReturn
 import pytest
 
 from lastcent.reports import render
-from lastcent.reports._internal import inert, qualifications, visible, visible_lines
+from lastcent.reports._internal import inert, visible_lines
 
-from .._api import check_each, in_child
+from .._api import check_each, in_child, left_out_by
 from .._errors import CannotRun
 from .._io.files import shown
+from .._run.offered import never_offered
 from .._settings.config import load_config
 from .._settings.settings import Settings, resolve_each_target
 from .places import import_paths, located, with_config
@@ -34,7 +35,7 @@ _test_files: set[Path] = set()
 
 
 def conformance_tests(target: str | Path | None = None, **options: Any) -> Any:
-    """A test for each contract, given the arguments of `check`. Assign it to a `test_` name."""
+    """Return a test for each contract, given the arguments of `check`. Give it a `test_` name."""
     caller = _calling_file()
     path = Path(caller.f_code.co_filename).absolute()
     gates = _gates(lambda: located({"target": target, **options}, path.parent), import_paths())
@@ -43,19 +44,19 @@ def conformance_tests(target: str | Path | None = None, **options: Any) -> Any:
     def test(gate: _Gate, request: pytest.FixtureRequest) -> None:
         _run(gate, request.node)
 
-    # pytest may rightly leave a class unread, so only a module's own tests are followed.
-    if caller.f_code.co_name == "<module>":
-        _uncollected[test] = path, caller.f_lineno
+    _uncollected[test] = path, caller.f_lineno
     return test
 
 
 def _calling_file() -> FrameType:
-    """The body of the module or class that asks for tests, directly or through its functions."""
+    """Return the module that asks for tests, directly or through its functions."""
     frame = inspect.currentframe()
-    while frame and frame.f_back and frame.f_code.co_flags & inspect.CO_OPTIMIZED:
-        if frame.f_code.co_name == "pytest_runtest_protocol":
+    while frame and frame.f_back and frame.f_code.co_name != "<module>":
+        is_class = not frame.f_code.co_flags & inspect.CO_OPTIMIZED
+        if is_class or frame.f_code.co_name == "pytest_runtest_protocol":
             raise CannotRun(
-                "Inside a test this checks nothing. Write test_money = conformance_tests()."
+                "Inside a test or a class this checks nothing. At the top level of the file, "
+                "write test_money = conformance_tests()."
             )
         frame = frame.f_back
     assert frame
@@ -63,7 +64,7 @@ def _calling_file() -> FrameType:
 
 
 def note_candidate(collector: Any, name: str, value: object) -> None:
-    """pytest shows its plugins every name in a test file, whichever tests were selected."""
+    """Note that pytest has met a name. It meets them all, whichever tests were selected."""
     _test_files.add(Path(collector.module.__file__))
     if type(value) is FunctionType and collector.istestfunction(value, name):
         # A decorator, such as mock.patch, may have wrapped it.
@@ -71,7 +72,7 @@ def note_candidate(collector: Any, name: str, value: object) -> None:
 
 
 def further_items(session: pytest.Session, targets: Sequence[str]) -> Iterator[pytest.Item]:
-    """The tests that --lastcent asks for, and a failing one for each that was not collected."""
+    """Yield the tests of --lastcent, and a failing one for each that was not collected."""
     gates: dict[str, _Gate] = {}
     for target in targets:
         found = _gates(partial(_by_flag, target, session), (str(Path.cwd()), *import_paths()))
@@ -107,18 +108,19 @@ class _Item(pytest.Item):
 
 def _run(gate: _Gate, item: pytest.Item) -> None:
     # pytest hides what a passing test prints. Its properties reach the summary, under xdist too.
-    item.user_properties += [("lastcent", inert(visible(note))) for note in gate()]
+    item.user_properties += [("lastcent", note) for note in gate()]
 
 
 def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -> dict[str, _Gate]:
-    """A target that will not load gives one failing test, never none."""
+    """Return each test by name. A target that will not load gives one that fails, never none."""
     try:
         # Each test would overwrite the last one's report files. pytest has reports of its own.
         options = find_options() | {"report": ()}
-        each = _settled(options, paths)
+        each = _resolved(options, paths)
     except CannotRun as error:
         return {"could-not-run": partial(_refuse, str(error))}
     gates: dict[str, _Gate] = {}
+    unchecked, checked = [], []
     for settings in each:
         name = settings.address.name
         prefix = f"{name}-" if name else ""
@@ -129,15 +131,20 @@ def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -
             continue
         if survey is None:
             raise KeyboardInterrupt
-        checks, _ = survey
+        checks, others = survey
+        unchecked += others
+        checked += [alone["contracts"][0] for _, alone in checks]
         own = {"target": name, "python": settings.flags.get("python")} if name else {}
         for check, alone in checks:
-            # Settled now, since a test may run in another folder than it was collected in.
-            gates[prefix + check] = partial(_gate, _settled(options | own | alone, paths))
+            # Resolved now, since a test may run in another folder than it was collected in.
+            gates[prefix + check] = partial(_gate, _resolved(options | own | alone, paths))
+    for result in never_offered(unchecked, checked):
+        if result.verdict == "error":
+            gates[f"{result.target}-{result.contract}"] = partial(_refuse, result.reason)
     return gates
 
 
-def _settled(options: dict[str, Any], paths: tuple[str, ...]) -> list[Settings]:
+def _resolved(options: dict[str, Any], paths: tuple[str, ...]) -> list[Settings]:
     each = []
     for settings in resolve_each_target(options):
         address = settings.address
@@ -160,8 +167,7 @@ def _gate(each: list[Settings]) -> list[str]:
         print(render(report))
         for warning in (*report.warnings, *report.results[0].warnings):
             warnings.warn(" ".join(visible_lines(warning)), stacklevel=1)
-        check = f"{report.results[0].target} / {report.results[0].contract}"
-        return [f"{check} passed, with: {note}" for note in qualifications(report)]
+        return left_out_by(report)
     return _refuse(message)
 
 

@@ -1,9 +1,8 @@
-"""Finding a config, a file or a module as the test file would, wherever pytest was started."""
+"""Finds a config, a file or a module as the test file would, wherever pytest was started."""
 
 import os
 import sys
 import sysconfig
-import warnings
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ _FILE_LISTS = [key for key, option in OPTIONS.items() if option.files]
 
 
 def located(options: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The options of a test file in that folder, with the config and paths that are nearest it."""
+    """Return the options of a test file in that folder, with the nearest config and paths."""
     found = dict(options)
     for key in ("config", "target", "python", *_FILE_LISTS):
         value = options.get(key)
@@ -55,17 +54,11 @@ def _nearest(text: str, folder: Path) -> str:
     path = next((above / text for above in folders_above(folder) if (above / text).exists()), None)
     if path is None or (os.path.exists(text) and path.samefile(text)):
         return text
-    if os.path.exists(text):
-        warnings.warn(
-            f"{text} is taken to be {shown(path)}, which is nearer to the test file than the one "
-            "in the current folder.",
-            stacklevel=1,
-        )
     return shown(path)
 
 
 def import_paths() -> tuple[str, ...]:
-    """What pytest, a conftest or the test file has added to the path of this process.
+    """Return what pytest, a conftest or the test file has added to the path of this process.
 
     The installed packages are left out, since the target may run under another interpreter.
     """

@@ -188,7 +188,7 @@ class Options:
         (),
         Lines,
         "NAME=UNIT",
-        "money, count, percent or fraction, where an own rule does not say.",
+        "What a column holds: money, count, percent, fraction, basis-points, foreign, or a zone.",
         named_by="[^=]*",
     )
     sheet: str | None = _csv(None, str, "NAME", "The sheet of a workbook that holds the records.")

@@ -138,17 +138,6 @@ def _path_of(address: Address) -> Path | None:
     return next((Path(path) for path in paths if exists(path)), None)
 
 
-def top_level_only(settings: Settings) -> tuple[str, str] | None:
-    """A brief and a sentence, if the config has named targets and this run is none of them."""
-    if not settings.target_names or settings.address.name:
-        return None
-    return (
-        "checked under the config's top level only",
-        f"This run is none of the config's named targets ({', '.join(settings.target_names)}), so "
-        "only the config's top level applies to it. To use a target's settings, give its name.",
-    )
-
-
 def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
     names = ", ".join(whole.target_names)
     for key in ("header", "restart"):

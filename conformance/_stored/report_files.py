@@ -1,49 +1,69 @@
-"""Reports as files: the format follows from the extension."""
+"""Reads and writes report files. A file's ending chooses its format."""
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from lastcent.reports import Report, render
+from lastcent.reports import Report
+from lastcent.reports._internal import FORMATS
 
 from .._errors import CannotRun
-from .._io.files import read_text, require_writable, shown, start_of, unwritable, write_whole
+from .._io.files import read_text, require_replaceable, shown, unwritable, write_whole
 from .._io.json_stream import MAX_REPORT_BYTES
 from .._io.strict_json import BadJson, loads
 from .._io.values import BadValue
 
-FORMS: dict[str, Any] = {".json": "json", ".xml": "junit", ".md": "markdown", ".html": "html"}
-_IS_REPORT = re.compile(r'"verdict"|\A\s*[#<]')
+_BY_SUFFIX = {suffix: form for form in FORMATS.values() for suffix in form.suffixes}
+_UNFINISHED = "This run did not finish, so there is no verdict. Its own output says why."
 
 
 def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
-    """Called before a run, so that an hour's hunt is not lost to a slip."""
+    """Refuse a path that no report may be written to, before an hour's hunt is lost to it."""
     for path in paths:
-        if path.suffix.lower() not in FORMS:
+        if path.suffix.lower() not in _BY_SUFFIX:
             raise CannotRun(
-                f"The report {shown(path)} has no known format. End it in {', '.join(FORMS)}."
+                f"--report {shown(path)} has no known format. End it in {', '.join(_BY_SUFFIX)}."
             )
-        if path.resolve() in (one.resolve() for one in inputs):
+        if path.resolve() in (source.resolve() for source in inputs):
             raise unwritable(path, "this run reads its cases from it")
-        # After `--report *.json`, the shell has put the first case file in the report's place.
-        if inputs and '"input"' in (start := start_of(path)) and not _IS_REPORT.search(start):
-            raise unwritable(path, "it holds cases. Give --report a new name")
-        require_writable(path)
+        require_replaceable(path, _is_report)
+
+
+def prepare_reports(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
+    """Check the paths before a run, and void the reports of an earlier one."""
+    check_paths(paths, inputs)
+    void_reports(paths)
+
+
+def void_reports(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
+    """Replace each earlier report with one that has no verdict, in case this run never ends."""
+    for path in paths:
+        with suppress(OSError, ValueError):
+            is_input = any(path.resolve().is_relative_to(other.resolve()) for other in inputs)
+            if not is_input and path.is_file() and _is_report(path):
+                blank = Report(verdict="error", seed=0, results=[], warnings=[_UNFINISHED])
+                write_reports(blank, [path])
+
+
+def _is_report(path: Path) -> bool:
+    form = _BY_SUFFIX.get(path.suffix.lower())
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return bool(form and re.match(form.opening, file.read(1000)))
 
 
 def write_reports(report: Report, paths: Iterable[Path]) -> None:
-    """If one cannot be written after all, the report says so, and it does not pass."""
+    """Write each file. If one cannot be written, the report says so, and does not pass."""
     written: list[Path] = []
     for path in paths:
         try:
-            write_whole(path, [render(report, FORMS[path.suffix.lower()]).encode()])
+            write_whole(path, [_BY_SUFFIX[path.suffix.lower()].render(report).encode()])
             written.append(path)
         except OSError as error:
             report.warnings.append(str(unwritable(path, error.strerror)))
-            report.caveats.append(f"the report {shown(path)} could not be written")
             report.verdict = "fail" if report.verdict == "fail" else "error"
             # Those that were written hold the verdict from before.
             write_reports(report, written)
@@ -57,10 +77,20 @@ def read_report(path: Path) -> Report:
         data = loads(read_text(path, MAX_REPORT_BYTES))
         if isinstance(data, dict):
             require_known_format(data)
-        return msgspec.convert(data, Report)
+        report = msgspec.convert(data, Report)
     except BadValue as error:
         raise CannotRun(f"{shown(path)}: {error}") from None
     except (BadJson, msgspec.ValidationError) as error:
         raise CannotRun(
             f"{shown(path)} is not a lastcent report: {error}. Write one with --report FILE.json."
         ) from None
+    _keep_caveats(data, report)
+    return report
+
+
+def _keep_caveats(data: Any, report: Report) -> None:
+    """Keep as notes the phrases that release 0.1 stored for its last line."""
+    for stored, result in zip(data["results"], report.results, strict=True):
+        for caveats in (data.get("caveats"), stored.get("caveats")):
+            if isinstance(caveats, list) and result.verdict != "not-checked":
+                result.notes += [text for text in map(str, caveats) if text not in result.notes]

@@ -117,18 +117,24 @@ def test_compare_takes_the_configs_target_from_the_configs_folder():
     assert (done.status, done.failure["change"]) == (1, "regression"), done
 
 
-def test_a_config_beside_the_target_that_is_not_used_is_on_the_last_line():
+def test_a_config_beside_the_target_must_be_chosen():
     write("billing/lastcent.toml", "seed = 5")
-    adapter(RIGHT, "billing/src/money.py")
-
-    def last_line(*arguments, **options):
-        return check(*arguments, cases=300, **options).out.splitlines()[-1]
-
-    assert last_line("billing/src/money.py:allocation").endswith("billing/lastcent.toml not used")
-    assert last_line("src/money.py", cwd="billing") == "PASS: 1 passed; seed 1"
+    adapter(RIGHT, "billing/money.py")
+    assert run("check", "billing/money.py").status == 2
+    assert run("compare", adapter(RIGHT), "billing/money.py").status == 2
+    assert check("billing/money.py", "--config", "billing/lastcent.toml").status == 0
 
 
-def test_the_cases_that_a_replay_filters_out_are_on_the_last_line():
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [("--casse 9", 128), ("--cases nine", 128), ("--rule leftovers=first", 128), ("gone.py", 125)],
+)
+def test_a_mistyped_flag_stops_a_bisection(flags, status):
+    write("lastcent.toml", f"target = '{adapter(RIGHT)}'")
+    assert run("check", "--bisect", *flags.split()).status == status
+
+
+def test_the_cases_that_a_replay_filters_out_are_counted():
     order = {"earned": 1, "order_total": 2, "refunds": [1], "balance": 0}
     write(
         "cases.json",
@@ -139,9 +145,17 @@ def test_the_cases_that_a_replay_filters_out_are_on_the_last_line():
             ]
         ),
     )
-    done = run("replay", "cases.json", "--target", adapter(RIGHT), "--contract", "allocation")
+    done = reported("replay", "cases.json", "--target", adapter(RIGHT), "--contract", "allocation")
     assert done.status == 0, done
-    assert done.out.splitlines()[-1].endswith("2 cases of refund-clawback left out")
+    assert list(done.result["scope"]["skipped"].values()) == [2]
+    assert done.out.splitlines()[-1].endswith("2 cases skipped")
+
+
+def test_the_records_that_an_audits_report_lacks_are_counted():
+    wrong = [{"input": {"total": total, "weights": [1]}, "expected": [0]} for total in (1, 2, 3)]
+    run("audit", write("paid.json", json.dumps(wrong)), "--report", "audit.json")
+    done = reported("replay", "audit.json", "--target", adapter(RIGHT))
+    assert (done.result["cases"], list(done.result["scope"]["skipped"].values())) == (1, [2])
 
 
 RULE = """

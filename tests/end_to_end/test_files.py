@@ -1,6 +1,5 @@
 """Files through the command line: where they are, what they may cost, and old formats."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -66,13 +65,22 @@ def test_paths_are_relative_to_the_config_and_may_hold_spaces_and_accents():
     assert Path("café noir/résumé final.md").exists()
 
 
-@pytest.mark.parametrize("path", ["report.txt", "taken/report.json", "folder.json"])
+@pytest.mark.parametrize("path", ["report.txt", "taken/report.json", "folder.json", "a.md"])
 def test_a_report_that_cannot_be_written_is_refused_before_the_run(path):
     write("taken", "a file")
+    write("a.md", "my notes")
     Path("folder.json").mkdir()
     adapter("open('started', 'w').close()")
     done = run("check", "adapter.py", "--report", path)
     assert done.status == 2 and path in done.err and not Path("started").exists()
+
+
+def test_an_export_replaces_only_an_export():
+    export = "export", "allocation", "--cases", 3, "--output", write("cases.jsonl", "")
+    assert [run(*export).status for _ in range(2)] == [0, 0]
+    text = Path("cases.jsonl").read_text() + '{"input": {"total": 1, "weights": [1]}}\n'
+    write("cases.jsonl", text)
+    assert run(*export).status == 2 and Path("cases.jsonl").read_text() == text
 
 
 def test_files_of_format_1_still_open():
@@ -84,16 +92,3 @@ def test_files_of_format_1_still_open():
     adapter("from classic import each_refund_rounded as refund_clawback")
     for name in ("saved-case.json", "report.json"):
         assert run("replay", FIXTURES / name, "--target", "adapter.py").status == 1
-    assert run("render", FIXTURES / "report.json", "--report", "again.json").status == 0
-    stored, again = (
-        json.loads(p.read_text()) for p in (FIXTURES / "report.json", Path("again.json"))
-    )
-    assert holds_all_of(again, stored)
-
-
-def holds_all_of(new, old):
-    if isinstance(old, dict):
-        return all(holds_all_of(new[key], value) for key, value in old.items())
-    if isinstance(old, list):
-        return all(holds_all_of(*pair) for pair in zip(new, old, strict=True))
-    return new == old

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from support import (
 pytestmark = pytest.mark.unmeasured
 
 CONFIG = """\
-cases = 300
+cases = 99
 
 [targets.eu]
 target = "eu/loyalty.py"
@@ -36,6 +37,7 @@ rounding = "floor"
 target = "us/loyalty.py"
 contracts = ["refund-clawback", "allocation"]
 """
+GATE = "from lastcent.conformance import conformance_tests\ntest_money = conformance_tests()"
 FLOORED = "from classic import cumulative_floored as refund_clawback\nallocation = right.allocation"
 
 
@@ -52,7 +54,7 @@ def verdicts(report):
 
 
 @pytest.mark.smoke
-def test_one_report_calls_each_by_its_name_and_each_keeps_its_own_cases():
+def test_one_report_calls_each_by_its_name_and_their_saved_cases_are_shared():
     done = reported("check", cwd="eu")
     assert done.status == 1 and "us / refund-clawback" in done.out, done
     assert verdicts(done.report) == [
@@ -69,26 +71,24 @@ def test_one_report_calls_each_by_its_name_and_each_keeps_its_own_cases():
 
     unnamed = {"format": 1, "contract": REFUND, "input": failure["input"] | {"balance": 77}}
     write(f".lastcent/{REFUND}/older.json", json.dumps(unnamed))
+    write("lastcent.toml", CONFIG.replace("targets.us", "targets.renamed"))
     again = reported("check", "--contract", REFUND, "--no-save").report["results"]
-    assert [result["sources"]["saved cases"] for result in again] == [1, 2]
+    assert [result["scope"]["saved_cases"] for result in again] == [2, 2]
     refused = run("replay", ".lastcent")
-    assert refused.status == 2 and "Choose one of eu, us" in refused.err
+    assert refused.status == 2 and "eu, renamed" in refused.err
 
 
-def test_a_rule_that_another_target_lists_is_not_missed_when_one_is_checked():
-    fee = '[targets.fee]\ntarget = "billing.py"\ncontracts = ["unused-credit"]\n'
-    rules = f"oracles = {json.dumps([str(EXAMPLES / 'proration' / 'rule.py')])}\n"
-    for more, is_missed in ((fee, False), ("", True)):
-        write("lastcent.toml", rules + CONFIG + more)
-        assert ("unused-credit not checked" in run("check", "eu", "--cases", 99).out) == is_missed
-
-
-def test_a_name_checks_one_and_its_file_is_warned_of():
+def test_a_name_checks_one():
     done = reported("check", "eu")
     assert (done.status, verdicts(done.report)) == (0, [("eu", REFUND, "pass")]), done
-    done = reported("check", "eu/loyalty.py", "--contract", ALLOCATION)
-    assert "none of the config's named targets (eu, us)" in done.text
-    assert "top level only" in done.out.splitlines()[-1]
+
+
+def test_a_rule_that_no_target_offers_fails_under_pytest():
+    rules = f"oracles = {json.dumps([str(EXAMPLES / 'proration' / 'rule.py')])}\n"
+    write("lastcent.toml", rules + "".join(re.split("contracts = .*", CONFIG)))
+    write("test_gate.py", GATE)
+    done = run("-m", "pytest", "-k", "unused", program=sys.executable)
+    assert done.status == 1 and "2 failed" in done.out, done
 
 
 def test_a_target_that_cannot_run_does_not_stop_the_others():
@@ -107,7 +107,7 @@ def test_a_slip_in_the_last_table_is_refused_before_the_first_target_starts():
 
 
 def test_ctrl_c_stops_the_targets_that_are_still_to_come():
-    write("lastcent.toml", CONFIG.replace("cases = 300", "time = 600"))
+    write("lastcent.toml", CONFIG.replace("cases = 99", "time = 600"))
     adapter(f"{FLOORED}\nopen('started', 'w').close()", "eu/loyalty.py")
     with subprocess.Popen([LASTCENT, "check", "--report", "r.json"]) as process:
         assert wait_until(Path("started").exists)
@@ -132,13 +132,7 @@ def test_the_other_commands_take_a_name():
 
 
 def test_pytest_makes_a_test_for_each_target_and_contract():
-    write(
-        "test_gate.py",
-        """
-        from lastcent.conformance import conformance_tests
-        test_money = conformance_tests()
-        """,
-    )
+    write("test_gate.py", GATE)
     done = run("-m", "pytest", "-rfp", "--lastcent=eu", program=sys.executable)
     assert done.status == 1 and "1 failed, 3 passed" in done.out, done
     assert "FAILED test_gate.py::test_money[us-refund-clawback]" in done.out

@@ -85,7 +85,7 @@ def test_the_config_beside_a_test_is_found_and_a_call_inside_a_test_is_refused()
 
 RIGHT = "allocation = right.allocation"
 WRONG = "def allocation(total, weights): return [0] * len(weights)"
-IMPORT = "from lastcent.conformance import conformance_tests\n"
+IMPORT = "from lastcent.conformance import check, conformance_tests\n"
 
 
 def test_each_service_of_a_monorepo_has_its_own_config_files_and_modules():
@@ -105,7 +105,6 @@ def test_each_service_of_a_monorepo_has_its_own_config_files_and_modules():
         "test_config[allocation]": False,
         "test_file[allocation]": False,
     }, done
-    assert "nearer to the test file" in done.out and "could-not-run" not in done.out
 
 
 def test_pytests_own_path_and_a_config_by_name_are_found_from_a_subfolder():
@@ -155,17 +154,10 @@ def test_tests_that_were_merely_wrapped_or_not_selected_are_no_failure():
 
 @pytest.mark.unmeasured
 def test_what_a_pass_leaves_out_is_in_the_summary_even_under_xdist():
-    billing(f"refund_claw_back = right.refund_clawback\n{RIGHT}")
+    billing("")
     write("test_gate.py", f"{IMPORT}test_money = conformance_tests('billing.py', laws_only=True)")
     done = pytest_run("-n", "1", "-W", "error")
     assert done.status == 0 and "billing.py / allocation passed, with: laws only" in done.out, done
-    assert "refund_claw_back" in done.out
-
-
-def test_the_flag_without_an_equals_sign_warns():
-    billing("")
-    assert "write --lastcent=billing.py" in pytest_run("--lastcent", "billing.py", "--co").out
-    assert "lastcent: warning" not in pytest_run("--lastcent=billing.py", "--co").out
 
 
 def test_the_plugin_needs_no_name_that_pytest_6_lacks():
@@ -177,19 +169,40 @@ def test_the_plugin_needs_no_name_that_pytest_6_lacks():
     assert "Install pytest 8" in run(*old, "--lastcent=billing.py", **options).err
 
 
-def test_what_check_leaves_out_or_fails_is_in_the_summary_of_tests_that_pass():
-    billing("refund_claw_back = right.refund_clawback")
-    adapter("def allocation(total, weights): return weights", "wrong.py")
+def test_a_failed_check_that_nobody_reads_fails_the_run():
+    billing("")
+    adapter(WRONG, "wrong.py")
     source = """
+        import pytest
         from lastcent.conformance import check
+        from lastcent.reports import render
 
-        def test_qualified():
-            assert check("billing.py")
+        def failed():
+            return check("wrong.py", cases=1, shrink_time=0, no_save=True)
+
+        @pytest.fixture(scope="module")
+        def shared():
+            return failed()
 
         def test_unread():
-            assert all(check("wrong.py", shrink_time=0).results)
+            report = failed()
+
+        def test_read_later(shared):
+            assert check("billing.py", laws_only=True, cases=99)
+
+        def test_read(shared):
+            assert '"verdict": "fail"' in render(shared, "json")
     """
     write("test_gate.py", source)
     done = pytest_run()
-    assert done.status == 0 and "billing.py passed, with: refund_claw_back not called" in done.out
-    assert "check() gave wrong.py the verdict fail, and the test passed" in done.out
+    assert [name for name, case in done.cases.items() if not case.is_passed] == ["test_unread"]
+    assert done.status == 1 and "billing.py / allocation passed, with: laws only" in done.out
+    write("test_gate.py", f"{IMPORT}check('wrong.py', cases=1, shrink_time=0)\ndef test_a(): pass")
+    assert pytest_run().status == 1
+
+
+def test_tests_made_inside_a_class_are_refused():
+    billing("")
+    write("test_gate.py", f"{IMPORT}class Money:\n    test_all = conformance_tests('billing.py')")
+    done = pytest_run()
+    assert done.status == 2 and "CannotRun" in done.out, done

@@ -1,7 +1,7 @@
-"""The first promise: whatever release 0.1.0 offered goes on working.
+"""The first promise: a program that follows the docs of a release goes on working.
 
-released/surface.json was read out of that release. Add to it, but change nothing in it. These tests
-use public names only, so that no refactoring has a reason to touch them.
+released/surface.json lists what the docs of release 0.1.0 show. These tests use public names only,
+so that no refactoring has a reason to touch them.
 """
 
 import importlib

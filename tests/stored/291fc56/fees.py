@@ -1,0 +1,2 @@
+def card_fee(amount):
+    return amount * 29 // 1000 + 30
