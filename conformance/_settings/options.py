@@ -161,6 +161,22 @@ class Options:
         "Tolerate a known fault's answers, or an error written TYPE@PLACE.",
         many=True,
     )
+    watch: tuple[Path, ...] = _run(
+        (), Lines, "PATH", "Also watch the code in this file or folder.", files=True
+    )
+    no_watch: bool = _run(
+        False, bool, "", "Run the target as it is: no coverage, steering or suspects."
+    )
+    cover: float | None = _run(
+        None,
+        Annotated[float, Meta(ge=0, le=100)],
+        "PERCENT",
+        "Be inconclusive if a lower share of the target's statements ran.",
+        in_repeat=False,
+    )
+    locate: bool = _run(
+        False, bool, "", "Try small edits of the target, in memory, to find the faulty line."
+    )
     no_save: bool = _run(
         False, bool, "", "Do not save failing cases in .lastcent/.", in_repeat=False
     )

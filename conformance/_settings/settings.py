@@ -66,6 +66,7 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         # Whoever sets one budget does not expect the other's default to cut it short.
         options = {"cases": None, "time": None} | options
     reports_folder = Path.cwd() if "report" in flags.options else config.folder
+    _check_watching(options)
     address = _address(flags, filed, config.folder, name)
     if address.kind != "url" and "restart" in flags.options:
         raise CannotRun("--restart is for services. Name one with --url, or remove it.")
@@ -149,6 +150,15 @@ def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
                 f"{declared.source}: the config has several targets. "
                 f"Write CONTRACT.{declared.key}, or name one target of {names}."
             )
+
+
+def _check_watching(options: dict[str, Any]) -> None:
+    for key in ("cover", "watch", "locate"):
+        if options.get(key) and options.get("no-watch"):
+            raise CannotRun(f"--{key} needs the target to be watched. Drop it, or --no-watch.")
+    for path in options["watch"]:
+        if not os.path.exists(path):
+            raise CannotRun(f"--watch {shown(path)}: there is no such file or folder.")
 
 
 def _without(options: dict[str, Any], *keys: str) -> dict[str, Any]:

@@ -200,6 +200,8 @@ def test_a_nul_is_refused_and_a_windows_path_that_spells_one_is_not():
         {"limits": {"max_amount": "10.000"}},
         {"limits": {"max_amount": "1250.000"}},
         {"python": ""},
+        {"no_watch": True, "cover": 90},
+        {"watch": "missing"},
         {"restart": "./restart", "exec": "program"},
         {"python": " ", "exec": "program"},
         {"rules": {"rounding": "floor", f"{REFUND}.rounding": "ceil"}},
