@@ -22,7 +22,6 @@ from .adviser import Adviser
 from .candidates import candidates_in
 from .confirm import Confirmation
 from .diagnosis import Diagnosed, diagnose
-from .races import race_failures
 from .repeat import repeat_command
 
 _MOST_FAILURES = 5
@@ -47,11 +46,6 @@ def triage(
     clock: Clock,
 ) -> Triaged:
     """A failure for each cause among the findings, within `--shrink-time`."""
-    if bound.oracle.raced:
-        raced = race_failures(findings, caller, bound, settings, clock)
-        saved = [published(failure, bound, addresses, settings) for failure in raced]
-        unsaved = tuple(warning for _, warning in saved if warning)
-        return Triaged(tuple(failure for failure, _ in saved), warnings=unsaved)
     began, replaying = clock.now(), bool(settings.files)
     deadline = began + settings.shrink_time
     caller.finish_by(deadline)
