@@ -69,7 +69,6 @@ class Result(Struct, kw_only=True):
     loaded: list[str] = []
     scope: Scope | None = None
     """None if the target never ran, or in a report of a release that had no scope."""
-    caveats: list[str] = []
 
     def __bool__(self) -> bool:
         """Return whether it passed, so that `assert result` is a gate."""
@@ -85,7 +84,6 @@ class Report(Struct, kw_only=True):
     warnings: list[str] = []
     versions: dict[str, str] = {}
     checked_at: str | None = None
-    caveats: list[str] = []
 
     def __bool__(self) -> bool:
         """Return whether the run passed, so that `assert check(...)` is a gate."""
