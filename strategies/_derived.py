@@ -9,13 +9,13 @@ from typing import Any
 
 import msgspec
 
-from lastcent.oracles._internal import Case, InvalidInput, Kind, Number, as_kind, convert
+from lastcent.oracles._internal import Case, InvalidInput, Kind, as_kind, convert
 
 from ._draw import Draw
-from ._generator import CaseNumber, Family, Generator, LimitsT, OracleT, Solved
+from ._generator import Family, Generator, LimitsT, OracleT, Solved
 from ._solver import Solver
 from ._sources import Axis, DrawContext, Source, source_of
-from ._sources.base import Path, replaced
+from ._sources.base import Knob, Path, replaced
 from ._sources.days import moved_together
 from ._tracing import Trace, start_trace
 
@@ -28,15 +28,6 @@ _LONG_CASE_BYTES = 400
 
 def is_long(case: Case) -> bool:
     return len(msgspec.json.encode(case)) > _LONG_CASE_BYTES
-
-
-def _numbers_in(declared: Kind, value: Any, path: Path) -> Iterator[CaseNumber]:
-    kind = declared.kind_of(value)
-    if isinstance(kind, Number):
-        yield CaseNumber(path, kind, kind.units(value), kind.spelling_of(value))
-    elif kind.inner():
-        for key, inner in kind.parts(value):
-            yield from _numbers_in(inner, value[key], (*path, key))
 
 
 class Derived(Generator[OracleT, LimitsT]):
@@ -78,8 +69,8 @@ class Derived(Generator[OracleT, LimitsT]):
     def simpler(self, case: Case) -> Iterable[Case]:
         return chain(moved_together(case), self.source.simpler(case))
 
-    def numbers(self, case: Case) -> list[CaseNumber]:
-        return list(_numbers_in(self.kind, case, ()))
+    def knobs(self, draw: Draw, case: Case) -> list[Knob]:
+        return list(self.source.knobs(draw, case, ()))
 
     def too_large(self, case: Case) -> str | None:
         return self.kind.breach_by(case)

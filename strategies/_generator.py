@@ -14,7 +14,7 @@ from lastcent.oracles._internal import Case, about, convert, kinds
 from ._copies import near_copy
 from ._draw import Draw
 from ._hints import NO_HINTS, Hints
-from ._sources.base import replaced
+from ._sources.base import Knob, Path, replaced
 
 Family = Callable[[Draw], Case]
 
@@ -36,16 +36,6 @@ class Solved(NamedTuple):
     case: Case
     answer: Any
     working: Any
-
-
-class CaseNumber(NamedTuple):
-    """One number, day or moment of a case, as a count of its kind's smallest step."""
-
-    path: kinds.Path
-    kind: kinds.Number
-    """Its `low` and `high` are the bounds of `steps`, under the limits in force."""
-    steps: int
-    spelling: int
 
 
 class NothingToGenerate(ValueError):
@@ -130,16 +120,13 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         """A near copy, which exposes a cache whose key leaves something out."""
         return self.admit_changed(near_copy(draw, case, donor))
 
-    def numbers(self, case: Case) -> list[CaseNumber]:
-        """List the numbers of a case that `with_number` can set."""
+    def knobs(self, draw: Draw, case: Case) -> list[Knob]:
+        """List the parts of a case that can be set. Of a long list, only a few rows are listed."""
         return []
 
-    def with_number(self, case: Case, number: CaseNumber, steps: int) -> Solved | None:
-        """Return the case with one number set, or None if that takes it outside the limits."""
-        if not number.kind.low <= steps <= number.kind.high:
-            return None
-        value = number.kind.spellings(steps)[number.spelling]
-        return self.admit(self.repair(replaced(case, number.path, value)))
+    def changed(self, case: Case, path: Path, value: Any) -> Solved | None:
+        """Return the case with a value put at a path, or None if it is then outside the limits."""
+        return self.admit_changed(replaced(case, path, value))
 
     def admit(self, case: Case) -> Solved | None:
         """Solve a case if it is valid and inside the limits. Every case passes this gate."""

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 from ._draw import SeededDraw
-from ._generator import CaseNumber, Generator, NothingToGenerate, Solved
+from ._generator import Generator, NothingToGenerate, Solved
 from ._names import numbered
 from ._own_rules import FunctionCases, generator_of
+from ._sources.base import Knob
 from ._sweep import BLOCK, Sweep
 from ._variety import varied
 
@@ -18,7 +19,7 @@ __all__ = [
     "FunctionCases",
     "generator_of",
     "BLOCK",
-    "CaseNumber",
+    "Knob",
     "NothingToGenerate",
     "Solved",
     "Sweep",

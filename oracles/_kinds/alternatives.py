@@ -68,9 +68,6 @@ class Maybe(Kind):
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
         return iter(()) if value is None else self.item.parts(value)
 
-    def kind_of(self, value: Any) -> Kind:
-        return self if value is None else self.item.kind_of(value)
-
 
 class OneOf(Kind):
     """A value of any of the given kinds, such as one of several records.
@@ -173,10 +170,6 @@ class OneOf(Kind):
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
         option = self.options.get(self.label_of(value))
         return option.parts(value) if option else iter(())
-
-    def kind_of(self, value: Any) -> Kind:
-        option = self.options.get(self.label_of(value))
-        return option.kind_of(value) if option else self
 
 
 class Tagged(OneOf):

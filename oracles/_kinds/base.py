@@ -109,10 +109,6 @@ class Kind(ABC):
         """Yield the key and the kind of each value directly inside this one."""
         return iter(())
 
-    def kind_of(self, value: Any) -> "Kind":
-        """Return the kind that this value has, where this one only chooses among others."""
-        return self
-
     def columns(self, column: Sequence[Any], place: str = "") -> Iterator["Column"]:
         """Yield this column, and that of every kind inside it, at any depth."""
         yield Column(place, self, column)

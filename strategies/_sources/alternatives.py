@@ -7,7 +7,7 @@ from typing import Any
 from lastcent.oracles._internal import kinds
 
 from .._draw import Draw
-from .base import Axis, DrawContext, Path, Pen, Source
+from .base import Axis, DrawContext, Knob, Path, Pen, Source
 from .containers import Container
 from .words import Choices
 
@@ -43,6 +43,13 @@ class Variants(Container):
     def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
         return self.options[self.kind.label_of(value)].leaf(draw, value)
 
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        label = self.kind.label_of(value)
+        ways = [value if key == label else other.fresh(draw) for key, other in self.options.items()]
+        index = self.labels.values.index(label)
+        yield Knob(path, "choice", self.fresh, index, 0, len(ways) - 1, ways.__getitem__)
+        yield from self.options[label].knobs(draw, value, path)
+
 
 class Nullable(Source):
     def __init__(self, item: Source) -> None:
@@ -69,3 +76,8 @@ class Nullable(Source):
     def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
         is_whole = value is None or self.item.is_scalar
         return ((), self, value) if is_whole else self.item.leaf(draw, value)
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        ways = [None, self.item.fresh(draw) if value is None else value]
+        yield Knob(path, "choice", self.fresh, int(value is not None), 0, 1, ways.__getitem__)
+        yield from () if value is None else self.item.knobs(draw, value, path)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from .._draw import Draw
 
@@ -62,6 +62,20 @@ class Axis(NamedTuple):
     """The value as an oracle gets it, carrying its slope."""
 
 
+class Knob(NamedTuple):
+    """A part of a case that can be set: a number, a count of rows, one of a few ways, or a text."""
+
+    path: Path
+    sort: Literal["number", "length", "choice", "text"]
+    redraw: Callable[[Draw], Any]
+    """Draws a new value for the path."""
+    steps: int = 0
+    low: int = 0
+    high: int = 0
+    write: Callable[[int], Any] = str
+    """Gives the value for the path from a number of steps. A text has no steps."""
+
+
 class Pen(Protocol):
     """Hypothesis, as it draws a value that it will be able to shrink."""
 
@@ -103,7 +117,7 @@ class Source(ABC):
         """The value with one small thing changed."""
         axis = self.axis(draw, value)
         if axis is None or draw.chance(25):
-            return self.one(DrawContext(draw))
+            return self.fresh(draw)
         steps = axis.steps + draw.choice((1, -1, 1, -1, axis.steps, -2 * axis.steps, 10))
         return axis.write(min(max(steps, axis.low), axis.high))
 
@@ -113,6 +127,16 @@ class Source(ABC):
     def leaf(self, draw: Draw, value: Any) -> tuple[Path, "Source", Any]:
         """One scalar inside the value, with the path to it."""
         return (), self, value
+
+    def fresh(self, draw: Draw) -> Any:
+        """Draw a value that owes nothing to the rest of its case."""
+        return self.one(DrawContext(draw))
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterable[Knob]:
+        """List the parts of the value at this path that can be set."""
+        if axis := self.axis(draw, value):
+            return [Knob(path, "number", self.fresh, axis.steps, axis.low, axis.high, axis.write)]
+        return [Knob(path, "text", self.fresh)]
 
 
 def replaced(value: Any, path: Path, new: Any) -> Any:

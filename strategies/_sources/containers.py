@@ -1,15 +1,16 @@
 """Lists, records and mappings: page sizes, repeats, and rows that nearly repeat an earlier one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain, islice, product
 from typing import Any
 
-from .._draw import Draw
+from .._draw import Draw, SeededDraw
 from .._numbers import clamp, hinted, long_length, magnitude
-from .base import TINY, DrawContext, Path, Pen, Source, replaced
+from .base import TINY, DrawContext, Knob, Path, Pen, Source, replaced
 from .words import Choices, Names
 
 _SHORT_PAGES = (7, 8, 10, 11, 12, 16, 16, 17)
+_FEW_ROWS = 6
 _LONG = 1000
 _MOST_INNER_ROWS = 2000
 
@@ -97,6 +98,24 @@ class Lists(Container):
         path, source, scalar = self.item.leaf(draw, value[index])
         return (index, *path), source, scalar
 
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        seed = draw.integer(0, 2**32)
+
+        def resized(length: int) -> list[Any]:
+            more = self.item.many(DrawContext(SeededDraw(seed)), max(0, length - len(value)))
+            return [*value[:length], *more]
+
+        yield Knob(path, "length", self.fresh, len(value), self.low, self.high, resized)
+        for index in _few(draw, range(len(value))):
+            yield from self.item.knobs(draw, value[index], (*path, index))
+
+
+def _few(draw: Draw, keys: Sequence[Any]) -> Iterable[Any]:
+    """Return all the keys of a few rows, and else the first, the last and some others."""
+    if len(keys) <= _FEW_ROWS:
+        return keys
+    return dict.fromkeys([keys[0], keys[-1], *(draw.choice(keys) for _ in range(_FEW_ROWS - 2))])
+
 
 class Records(Container):
     def __init__(self, fields: Mapping[Any, Source], is_list: bool = False) -> None:
@@ -146,6 +165,10 @@ class Records(Container):
         path, source, scalar = self.fields[key].leaf(draw, value[key])
         return (key, *path), source, scalar
 
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        for key, source in self.fields.items():
+            yield from source.knobs(draw, value[key], (*path, key))
+
 
 def _turns(field: Source) -> int:
     """How often a field is picked for a change. Numbers give the solver more to do than words."""
@@ -169,7 +192,7 @@ class Mappings(Container):
         keys = dict.fromkeys(self.keys.many(context, count))
         for _ in range(4 * count + 20 * self.pairs.low):
             if len(keys) < count:
-                keys[self.keys.one(DrawContext(context.draw))] = None
+                keys[self.keys.fresh(context.draw)] = None
         return list(keys)
 
     def tiny(self, most: int) -> list[Any]:
@@ -193,6 +216,19 @@ class Mappings(Container):
         key = draw.choice(list(value))
         path, source, scalar = self.item.leaf(draw, value[key])
         return (key, *path), source, scalar
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        seed = draw.integer(0, 2**32)
+
+        def resized(length: int) -> dict[str, Any]:
+            context = DrawContext(SeededDraw(seed))
+            new = [key for key in self._distinct(context, length) if key not in value]
+            more = zip(new, self.item.many(context, len(new)), strict=True)
+            return dict([*value.items(), *more][:length])
+
+        yield Knob(path, "length", self.fresh, len(value), self.pairs.low, self.pairs.high, resized)
+        for key in _few(draw, list(value)):
+            yield from self.item.knobs(draw, value[key], (*path, key))
 
 
 class NamedMappings(Mappings):

@@ -8,7 +8,7 @@ from lastcent.oracles._internal import Number, ratio, written
 from .._draw import Draw
 from .._numbers import NUDGES, amount, clamp, hinted, magnitude, split
 from .._tracing import Traced
-from .base import CORNER, EVERYDAY, LARGE, SCALED, TINY, Axis, DrawContext, Pen, Source
+from .base import CORNER, EVERYDAY, LARGE, SCALED, TINY, Axis, DrawContext, Knob, Path, Pen, Source
 from .products import almost_round, cancelling
 
 _FEW_VALUES = 32
@@ -115,9 +115,16 @@ class Decimals(Source):
         yield from fewer_digits(value)
 
     def axis(self, draw: Draw, value: Any) -> Axis:
+        return self._axis(value, is_finest=draw.chance(50))
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        steps, low, high, write, _ = self._axis(value, is_finest=True)
+        yield Knob(path, "number", self.fresh, steps, low, high, write)
+
+    def _axis(self, value: str, is_finest: bool) -> Axis:
         units, step = ratio(value)
         places = len(str(step)) - 1
-        if draw.chance(50):
+        if is_finest:
             units, places, step = units * 10**self.finest // step, self.finest, 10**self.finest
         return Axis(
             units,

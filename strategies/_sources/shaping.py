@@ -8,6 +8,7 @@ from lastcent.oracles._internal import Kind, Name, Number
 from .._draw import Draw
 from .._names import confusable_names
 from . import Axis, DrawContext, Pen, Source, source_of
+from .base import Knob, Path
 from .words import Choices
 
 
@@ -76,9 +77,6 @@ class Often(Redrawn):
             values[draw.integer(0, count - 1)] = self.source.one(context)
         return values
 
-    def kind_of(self, value: Any) -> Kind:
-        return self.kind
-
     def _is_usual(self, context: DrawContext) -> bool:
         return context.draw.chance(self.percent // 2 if context.hinted else self.percent)
 
@@ -104,6 +102,9 @@ class Often(Redrawn):
 
     def axis(self, draw: Draw, value: Any) -> Axis | None:
         return self.source.axis(draw, value) if self.kind.low < self.kind.high else None
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterable[Knob]:
+        return self.source.knobs(draw, value, path)
 
 
 class Filled(Redrawn, Choices):

@@ -7,7 +7,7 @@ from lastcent.oracles._internal import LONGEST_NAME, Name
 
 from .._draw import Draw
 from .._names import confusable_names, long_names, plain_names
-from .base import MIXED, DrawContext, Pen, Source
+from .base import MIXED, DrawContext, Knob, Path, Pen, Source
 
 
 class Choices(Source):
@@ -42,6 +42,11 @@ class Choices(Source):
 
     def simpler(self, value: Any) -> Iterator[Any]:
         return iter(self.values[: self.values.index(value)])
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        if last := len(self.values) - 1:
+            index = self.values.index(value)
+            yield Knob(path, "choice", self.fresh, index, 0, last, self.values.__getitem__)
 
 
 class Names(Source):

@@ -29,7 +29,7 @@ from lastcent.oracles import (
     oracle,
 )
 from lastcent.strategies import cases
-from lastcent.strategies._internal import Sweep
+from lastcent.strategies._internal import SeededDraw, Sweep
 
 AMOUNT = Money(0, 10**7)
 NEW_YORK = ZoneInfo("America/New_York")
@@ -261,14 +261,16 @@ def test_hypothesis_draws_and_shrinks_them():
     assert found == {"value": {"aa": "2020-01-01T00:00:00+00:00"}}
 
 
-def test_the_numbers_of_a_case_are_listed_and_set():
-    made = generator({"by": PAYMENT, "rate": Maybe(Number(0, 1, places=2)), "at": MOMENT})
-    fields = {"by": {"type": "bank", "amount": 5}, "rate": "0.5", "at": "2024-01-01T00:00:00-05:00"}
-    case = {"value": fields}
-    amount, rate, at = made.numbers(case)
-    assert (amount.steps, rate.steps) == (5, 50)
-    assert made.with_number(case, rate, 51).case["value"]["rate"] == "0.51"
-    assert (
-        made.with_number(case, at, at.steps + 1).case["value"]["at"] == "2024-01-01T00:00:01-05:00"
-    )
-    assert made.with_number(case, amount, -1) is None
+@pytest.mark.parametrize("name", KINDS)
+def test_each_part_of_a_case_can_be_set_within_its_kind(name):
+    made, draw = generator(KINDS[name]), SeededDraw(1)
+    case = max((solved.case for solved in Sweep(made, 1).cases(5)), key=lambda case: len(str(case)))
+    knobs = made.knobs(draw, case)
+    assert knobs
+    for knob in knobs:
+        if knob.sort == "text":
+            assert made.changed(case, knob.path, knob.redraw(draw))
+        else:
+            same = made.changed(case, knob.path, knob.write(knob.steps))
+            assert made.kind.read(same.case) == made.kind.read(case)
+            assert made.changed(case, knob.path, knob.write(knob.low))
