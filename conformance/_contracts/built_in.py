@@ -18,7 +18,7 @@ from lastcent.oracles._contracts import (
     subledger_tieout_faults,
 )
 from lastcent.oracles._contracts.vectors import published
-from lastcent.oracles._faults import Catalogue
+from lastcent.oracles._internal import Catalogue
 from lastcent.strategies import Generator
 from lastcent.strategies._contracts.allocation import AllocationCases
 from lastcent.strategies._contracts.bet_settlement import BetCases

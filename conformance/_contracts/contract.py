@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lastcent.oracles import Oracle
-from lastcent.oracles._faults import Fault, VariantT, adding_to
+from lastcent.oracles._internal import Fault, VariantT, adding_to
 from lastcent.strategies import Generator
 
 __all__ = ["Contract", "Fault"]

@@ -9,6 +9,7 @@ pytestmark = pytest.mark.unmeasured
 RIGHT = TARGETS / "commerce_with_decimal.py"
 
 
+@pytest.mark.seeds
 def test_an_invoice_engine_passes_without_discounts():
     done = check(RIGHT, "--contract", INVOICE, "--limit", "discounts=", "--limit", "max_lines=3")
     assert (done.status, done.result["limits"]["discounts"]) == (0, []), done

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support import ALLOCATION, ODDS, PARLAY, REFUND, TARGETS, TIEOUT, adapter, check, run, write
+from support.brief import briefly
 from support.terms import DIAGNOSED_RULES, OTHER_RULES, rule_id
 
 pytestmark = pytest.mark.unmeasured
@@ -15,21 +16,9 @@ def following(contract, rules):
     return {"env": {"HOUSE_RULES": json.dumps({contract: rules})}}
 
 
-def one_of_each_contract(pairs):
-    """`make test` takes one rule of each contract, and `make test-seeds` the others."""
-    firsts = dict(reversed(pairs))
-    return [
-        pytest.param(contract, rules, marks=() if firsts[contract] is rules else pytest.mark.seeds)
-        for contract, rules in pairs
-    ]
-
-
 @pytest.mark.parametrize(
     ("contract", "rules"),
-    [
-        *one_of_each_contract(DIAGNOSED_RULES),
-        (REFUND, {"rounding": "floor", "shortfall": "forgive"}),
-    ],
+    briefly([(REFUND, {"rounding": "floor", "shortfall": "forgive"}), *DIAGNOSED_RULES], every=30),
     ids=rule_id,
 )
 def test_another_policy_fails_and_the_pasted_lines_make_it_pass(contract, rules):
@@ -46,7 +35,7 @@ def test_another_policy_fails_and_the_pasted_lines_make_it_pass(contract, rules)
     assert done.result["rules"].items() >= diagnosis["rules"].items()
 
 
-@pytest.mark.parametrize(("contract", "rules"), OTHER_RULES, ids=rule_id)
+@pytest.mark.parametrize(("contract", "rules"), briefly(OTHER_RULES, every=4), ids=rule_id)
 def test_a_rule_that_diagnosis_does_not_try_passes_when_declared(contract, rules):
     done = check(
         FOLLOWER, "--contract", contract, "--rule", rule_id(rules), **following(contract, rules)
@@ -78,6 +67,7 @@ def test_vectors_that_do_not_apply_are_left_out_and_counted():
     assert 0 < left_out < 35 and result["sources"]["vectors"] == 35 - left_out
 
 
+@pytest.mark.seeds
 def test_32_bit_amounts_fail_by_default_and_pass_with_honest_limits():
     fault = {"env": {"FAULT": "sums-32-bit"}}
     assert check(TARGETS / "catalogued.py", **fault).status == 1
@@ -96,7 +86,8 @@ def test_fields_left_unchecked_are_named():
     done = check(
         "adapter.py", "--limit", f"{REFUND}.fields=claws", "--limit", f"{PARLAY}.fields=payout"
     )
-    assert done.status == 0 and "Unchecked the answer's balance, debt" in done.text
+    unchecked = [result["unchecked_fields"] for result in done.report["results"]]
+    assert done.status == 0 and list(filter(None, unchecked)) == [["balance", "debt"], ["factor"]]
 
 
 def test_an_allowance_tolerates_exactly_that_fault():
@@ -121,34 +112,37 @@ def test_an_allowance_that_is_not_needed_is_warned_of():
     assert done.status == 0 and "debt-overwritten was not needed. Remove it" in done.text
 
 
+BAD_FLAGS = [
+    (
+        ["--rule", "rounding=floor"],
+        "Write refund-clawback.rounding or odds-conversion.rounding",
+    ),
+    (["--rule", "shortfal=debt"], "Did you mean 'shortfall'?"),
+    (["--rule", "shortfall=forgiv"], "Did you mean 'forgive'? Valid choices: debt, forgive"),
+    (["--rule", "max_refunds=3"], "It is a limit"),
+    (["--rule", "method"], "KEY=VALUE"),
+    (["--rule", "push=lose", "--rule", "push=drop"], "given twice"),
+    (["--rule", "earn_rate=1/0"], "For example: 1/100"),
+    (["--limit", "journal.fields="], "at least one"),
+    (["--limit", "max_legs=2.5"], "whole number"),
+    (["--limit", "max_refunds=1e9"], "at most 100,000"),
+    (["--limit", "min_legs=30"], "leave nothing to try: min_legs=30 is above max_legs=25"),
+    (["--limit", "min_price=2000"], "leave nothing to try"),
+    (["--limit", "results=win", "--limit", "max_factor=1"], "leave nothing to try"),
+    (["--allow", "diference-absolute"], "Did you mean 'difference-absolute'?"),
+    (["--contract", "refund"], "Valid choices: refund-clawback"),
+    (["--timeout", "nan"], "expected a number"),
+    (["--target", "a.py", "--target", "b.py"], "given twice"),
+    (["--limit", "max_stake=10.00"], "minor units"),
+    (["--jobs", "0"], "at least 1"),
+    (["--exec", "node x"], "Give only one"),
+    (["--header", "A: b"], "--header is for services"),
+]
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [
-        (
-            ["--rule", "rounding=floor"],
-            "Write refund-clawback.rounding or odds-conversion.rounding",
-        ),
-        (["--rule", "shortfal=debt"], "Did you mean 'shortfall'?"),
-        (["--rule", "shortfall=forgiv"], "Did you mean 'forgive'? Valid choices: debt, forgive"),
-        (["--rule", "max_refunds=3"], "It is a limit"),
-        (["--rule", "method"], "KEY=VALUE"),
-        (["--rule", "push=lose", "--rule", "push=drop"], "given twice"),
-        (["--rule", "earn_rate=1/0"], "For example: 1/100"),
-        (["--limit", "journal.fields="], "at least one"),
-        (["--limit", "max_legs=2.5"], "whole number"),
-        (["--limit", "max_refunds=1e9"], "at most 100,000"),
-        (["--limit", "min_legs=30"], "leave nothing to try: min_legs=30 is above max_legs=25"),
-        (["--limit", "min_price=2000"], "leave nothing to try"),
-        (["--limit", "results=win", "--limit", "max_factor=1"], "leave nothing to try"),
-        (["--allow", "diference-absolute"], "Did you mean 'difference-absolute'?"),
-        (["--contract", "refund"], "Valid choices: refund-clawback"),
-        (["--timeout", "nan"], "expected a number"),
-        (["--target", "a.py", "--target", "b.py"], "given twice"),
-        (["--limit", "max_stake=10.00"], "minor units"),
-        (["--jobs", "0"], "at least 1"),
-        (["--exec", "node x"], "Give only one"),
-        (["--header", "A: b"], "--header is for services"),
-    ],
+    briefly(BAD_FLAGS, every=3),
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
 def test_a_bad_flag_is_refused_with_its_cause(flags, message):

@@ -7,6 +7,7 @@ from pathlib import Path
 import classic
 import pytest
 from support import CONTRACTS, CORPUS, PARLAY, REFUND, TARGETS, TIEOUT, corpus, seeds, write
+from support.brief import briefly
 from support.fakes import simulate
 from support.terms import terms
 
@@ -26,7 +27,7 @@ CLASSIC = {
 
 @pytest.mark.unmeasured
 @pytest.mark.parametrize("seed", seeds(20))
-@pytest.mark.parametrize("name", CLASSIC)
+@pytest.mark.parametrize("name", briefly(CLASSIC, every=2))
 def test_with_no_vectors_a_classic_fault_is_found_shrunk_and_named(name, seed):
     contract_name, faults, rules = CLASSIC[name]
     contract, function = replace(find_contract(contract_name), vectors=()), getattr(classic, name)
@@ -65,6 +66,15 @@ RARE = {
 
 
 @pytest.mark.unmeasured
+@pytest.mark.parametrize(("name", "share"), [("blind_three", 0.85), ("blind_commerce", 0.7)])
+def test_a_short_check_catches_most_faults_of_the_corpus(name, share):
+    """These two sets cover every contract. `make test-seeds` requires every fault of every set."""
+    faults = [fault for path in corpus.files(name) for fault in corpus.faults_in(path)]
+    catches = corpus.first_catches(faults, seed=1, cases=corpus.EARLY)
+    assert len(faults) >= 70 and sum(map(bool, catches.values())) >= share * len(faults)
+
+
+@pytest.mark.seeds
 @pytest.mark.parametrize("path", corpus.files(), ids=corpus.name_of)
 def test_the_default_check_catches_every_fault_of_the_corpus(path):
     faults = corpus.faults_in(path)
@@ -106,5 +116,5 @@ def test_the_corpus_blames_only_a_wrong_function_and_keeps_state_and_flags_apart
         right_under_another_rule.flags = {{"rules": {{"leftover": "last"}}}}
     """
     faults = corpus.faults_in(write(Path("set/allocation.py").absolute(), source))
-    right, seventh, ninth, other_rule = corpus.first_catches(faults, seed=1).values()
+    right, seventh, ninth, other_rule = corpus.first_catches(faults, 1, cases=1000).values()
     assert (right, seventh, ninth) == (None, 7, 9) and other_rule <= corpus.EARLY

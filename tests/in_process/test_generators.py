@@ -7,6 +7,8 @@ from itertools import accumulate, islice, pairwise
 
 import pytest
 from support import ALLOCATION, CONTRACTS, JOURNAL, ODDS, PARLAY, REFUND, TIEOUT
+from support.brief import briefly
+from support.commerce import everyday
 from support.terms import EVERY_RULE, MIXED_RULES, rule_id, terms
 
 from lastcent import oracles
@@ -139,13 +141,14 @@ LIMITS = [
 
 
 @pytest.mark.unmeasured
+@pytest.mark.parametrize("count", briefly([300, 600], every=2))
 @pytest.mark.parametrize(
     ("contract", "limits", "holds"), LIMITS, ids=[f"{c}-{rule_id(one)}" for c, one, _ in LIMITS]
 )
-def test_no_case_leaves_a_limit_and_the_default_would(contract, limits, holds):
-    assert [one.case for one in sweep(contract, 600, limits=limits) if not holds(one.case)] == []
+def test_no_case_leaves_a_limit_and_the_default_would(contract, limits, holds, count):
+    assert [one.case for one in sweep(contract, count, limits=limits) if not holds(one.case)] == []
     if contract != ODDS:
-        assert not all(holds(one.case) for one in sweep(contract, 300))
+        assert not all(holds(one.case) for one in everyday(contract)[:300])
 
 
 def test_scripts_avoid_what_engines_rightly_differ_on_and_end_by_reading_every_account():

@@ -1,1 +1,0 @@
-from lastcent.oracles._machine import *  # noqa: F403

@@ -1,1 +1,0 @@
-from .bet_settlement import BetSettlement as BetSettlement

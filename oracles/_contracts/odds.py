@@ -1,1 +1,0 @@
-from .odds_conversion import OddsConversion as OddsConversion

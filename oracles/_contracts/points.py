@@ -1,1 +1,0 @@
-from .points_ledger import PointsLedger as PointsLedger

@@ -1,1 +1,0 @@
-from .receivables_ageing import AgeingCases as AgeingCases

@@ -1,1 +1,0 @@
-from .currency_conversion import ConversionCases as ConversionCases

@@ -1,1 +1,0 @@
-from .invoice_totals import InvoiceCases as InvoiceCases

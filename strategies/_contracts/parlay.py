@@ -1,1 +1,0 @@
-from .parlay_settlement import ParlayCases as ParlayCases

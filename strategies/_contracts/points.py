@@ -1,1 +1,0 @@
-from .points_ledger import PointsCases as PointsCases

@@ -1,1 +1,0 @@
-from .refund_clawback import RefundCases as RefundCases

@@ -1,1 +1,0 @@
-from .partial_refund import ReturnCases as ReturnCases

@@ -1,1 +1,0 @@
-from .subledger_tieout import TieoutCases as TieoutCases
