@@ -14,8 +14,8 @@ import pytest
 PATH_AT_START = tuple(sys.path)
 _GATE = f"{__name__}.gate"
 _API = "lastcent.conformance._api"
-_made_earlier: list[int] = []
-"""The keys of the unread reports that were made before the running test was called."""
+_made_earlier: dict[int, object] = {}
+"""The unread reports from before the running test. They are held, so that no id is used again."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -75,7 +75,8 @@ def _fail(unread: list[str]) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: Any) -> None:
     if call.when == "setup":
-        _made_earlier[:] = getattr(sys.modules.get(_API), "UNREAD", ())
+        _made_earlier.clear()
+        _made_earlier.update(getattr(sys.modules.get(_API), "UNREAD", {}))
     elif call.when == "call":
         # A test that raised or was skipped had no chance to read its own.
         _take_unread(spared=_made_earlier)
