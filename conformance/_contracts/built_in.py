@@ -5,6 +5,7 @@ from typing import Any
 from lastcent.oracles._contracts import (
     allocation_faults,
     bet_settlement_faults,
+    concurrent_journal_faults,
     currency_conversion_faults,
     invoice_totals_faults,
     journal_faults,
@@ -22,6 +23,7 @@ from lastcent.oracles._internal import Catalogue
 from lastcent.strategies import Generator
 from lastcent.strategies._contracts.allocation import AllocationCases
 from lastcent.strategies._contracts.bet_settlement import BetCases
+from lastcent.strategies._contracts.concurrent_journal import RaceCases
 from lastcent.strategies._contracts.currency_conversion import ConversionCases
 from lastcent.strategies._contracts.invoice_totals import InvoiceCases
 from lastcent.strategies._contracts.journal import JournalCases
@@ -35,7 +37,6 @@ from lastcent.strategies._contracts.refund_clawback import RefundCases
 from lastcent.strategies._contracts.subledger_tieout import TieoutCases
 
 from .contract import Contract
-from .faults import concurrent_journal
 
 
 def _joined(
@@ -60,5 +61,5 @@ BUILT_IN = (
     _joined(points_ledger_faults.FAULTS, PointsCases, on_request=True),
     _joined(receivables_ageing_faults.FAULTS, AgeingCases, on_request=True),
     _joined(bet_settlement_faults.FAULTS, BetCases, on_request=True),
-    concurrent_journal.CONTRACT,
+    _joined(concurrent_journal_faults.FAULTS, RaceCases, on_request=True),
 )
