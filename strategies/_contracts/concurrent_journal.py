@@ -55,7 +55,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         return {partial(self.starting_with, move): turns for move, turns in MOVES.items()}
 
     def starting_with(self, move: Move, draw: Draw) -> Case:
-        """More races follow in most cases, since opening and reading a book cost calls too."""
+        """Return a case of this move, and as a rule of more, since a new book costs calls too."""
         guard = move == RaceWriter.withdrawals or draw.chance(20)
         writer = RaceWriter(draw, self.limits, 3 if draw.chance(30) else 2, guard)
         move(writer)
@@ -68,7 +68,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         return case
 
     def tiny(self) -> Iterator[Case]:
-        """The least case of each move."""
+        """Yield the least case of each move."""
         for move in MOVES:
             writer = RaceWriter(_Lowest(), self.limits, 2, move == RaceWriter.withdrawals)
             move(writer)
@@ -89,7 +89,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         return {**case, "steps": [*steps, *([read_of(name)] for name in unread)]}
 
     def simpler(self, case: Case) -> Iterator[Case]:
-        """The case with one account's lines moved to another."""
+        """Yield the case with one account's lines moved to another."""
         (opening,), *steps = case["steps"]
         for gone, kept in permutations(opening["accounts"], 2):
             fewer = {
@@ -107,7 +107,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         return "max_steps" if len(case["steps"]) > self.limits.max_steps else None
 
     def breach(self, case: Case, working: list[Conflict]) -> str | None:
-        """Journal's limits must hold whichever command wins, and whichever is accepted."""
+        """Return a limit that the case breaks, whichever command wins or is accepted."""
         (opening,), *steps = case["steps"]
         if limit := self.too_large(case):
             return limit
@@ -128,7 +128,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         return next(filter(None, whys), None)
 
     def situations(self) -> list[str]:
-        """The kinds of conflict that fit the limits. If the least case does not, none does."""
+        """Return the kinds of conflict whose least case fits the limits."""
         tiny = filter(None, map(self.admit, self.tiny()))
         met = {conflict.kind for solved in tiny for conflict in solved.working}
         return [kind for kind in self.oracle.conflicts if kind in met]

@@ -42,7 +42,7 @@ class RaceWriter:
         return {"op": "post", "id": self.new_id(), "day": self.day, "lines": written}
 
     def transfer(self, cents: int) -> Command:
-        """Into the first account, which is the guarded one, or out of it."""
+        """Return a post into the first account, which is the guarded one, or out of it."""
         return self.post(("a", cents), (self.draw.choice(self.accounts[1:] or ["a"]), -cents))
 
     def deposit(self) -> Command:
@@ -95,7 +95,7 @@ class RaceWriter:
         self.race(self.reversal(entry), self.reversal(entry), more=partial(self.reversal, entry))
 
     def withdrawals(self) -> None:
-        """They come first in a case, so the account holds the one deposit and no more."""
+        """Race withdrawals. They come first, so the account holds the one deposit and no more."""
         funds = self.amount()
         entry = self.alone(self.transfer(funds))
 
@@ -123,14 +123,14 @@ class RaceWriter:
         self.day += 1
 
     def two_closes(self) -> None:
-        """The post after them shows whether the earlier close overwrote the later."""
+        """Race two closes, and then post, to show whether the earlier overwrote the later."""
         self.race({"op": "close", "day": self.day}, {"op": "close", "day": self.day + 1})
         self.day += 1
         self.alone(self.deposit())
         self.day += 1
 
     def between_lines(self) -> None:
-        """A read of one account can see part of an entry only if it has two lines there."""
+        """Race a read with an entry that has two lines in its account, and so may show in part."""
         cents = self.amount()
         lines = [("a", cents), ("a", -cents)]
         if self.limits.multi_line and self.limits.max_lines > 2 and self.draw.chance(50):
@@ -140,7 +140,7 @@ class RaceWriter:
         self.race(self.post(*lines), *[read_of("a")] * self.draw.choice((1, 3, 3)))
 
     def beside_reads(self) -> None:
-        """With two entries and two reads, the readers may disagree on which entry came first."""
+        """Race two entries and two reads, which may disagree on which entry came first."""
         self.race(self.deposit(), read_of("a"), self.deposit(), read_of(self.accounts[-1]))
 
     def beside_its_reversal(self) -> None:
