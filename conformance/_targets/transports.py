@@ -16,7 +16,6 @@ from .._settings.settings import Settings
 from .command_line import words_of
 from .modules import Module
 from .program import Program
-from .racing import Racing
 from .retrying import Retrying
 from .target import Target, Transport
 from .waiting import Pace
@@ -31,8 +30,7 @@ def open_target(address: Address, asked: Sequence[str], settings: Settings, cloc
         transport = Program(address, words_of(address.text or ""), pace, clock)
     else:
         transport = Module(address, asked, registry().contracts, pace, clock)
-    raced = [name for name, contract in registry().contracts.items() if contract.oracle.raced]
-    return Retrying(Racing(transport, raced, settings.seed), pace, clock)
+    return Retrying(transport, pace, clock)
 
 
 def installed(address: Address, settings: Settings, clock: Clock) -> list[Address]:
