@@ -1,10 +1,11 @@
-"""How a target is named. It is plain data, so it can be sent to another process."""
+"""Names a target. An address is plain data, so it can be sent to another process."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .._errors import CannotRun, encodable
+from .._secrets import Secrets, secrets_of_command
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,22 @@ class Address:
 
     @property
     def label(self) -> str:
-        return encodable(self.name or self.text or "installed targets")
+        return encodable(self.name or self.shown_text or "installed targets")
+
+    @property
+    def shown_text(self) -> str:
+        """The text as it may be shown or stored, with a command's secrets redacted."""
+        text = self.text or ""
+        return Secrets(self.secrets, environment={}).redacted(text) if self.kind == "exec" else text
+
+    @property
+    def secrets(self) -> list[str]:
+        """The secrets that a command holds."""
+        return list(secrets_of_command(self.text or "")) if self.kind == "exec" else []
 
 
 def split_target(text: str | None) -> tuple[str, str]:
-    """The module, and the function if one is named."""
+    """Return the module, and the function if one is named."""
     name, _, function = (text or "").rpartition(":")
     if name and function.replace(".", "_").replace("$", "_").isidentifier():
         return name, function
@@ -51,12 +63,12 @@ def split_target(text: str | None) -> tuple[str, str]:
 
 
 def is_same_url(first: str | None, second: str | None) -> bool:
-    """Whether the headers for one may go to the other. Only a closing slash may differ."""
+    """Say whether the headers for one may go to the other. Only a closing slash may differ."""
     return (first or "").rstrip("/") == (second or "").rstrip("/")
 
 
 def label_of(addresses: Sequence[Address]) -> str:
-    """What a report calls one target, or an old one and a new one."""
+    """Return what a report calls one target, or an old one and a new one."""
     labels = [address.label for address in addresses]
     if len(labels) == 2 and labels[0] == labels[1]:
         return f"{labels[0]} (OLD -> NEW)"

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Sequence
 
 from .._errors import CannotRun
+from .._secrets import REDACTED
 
 _QUOTED = re.compile(r"""\\[^\w\s]|"(?:[^"\\]|\\.)*"|'[^']*'""", re.DOTALL)
 # Inside a word, as in a URL's query or a class path, `&` and `;` are left as text.
@@ -20,6 +21,8 @@ def words_of(command: str) -> Sequence[str] | str:
     """
     # As in a shell, a backslash at a line's end joins it to the next, but not in single quotes.
     joined = re.sub(r"('[^']*'|\\\\)|\\\r?\n", r"\1", command)
+    if REDACTED in command:
+        raise CannotRun(f"--exec holds {REDACTED}. Put the secret back in its place.")
     _require_one_program(_QUOTED.sub("''", joined))
     if os.name == "nt":
         return command

@@ -1,8 +1,9 @@
-"""One HTTP exchange with a service, directly or through a proxy, within a time limit."""
+"""Makes HTTP exchanges with a service, directly or through a proxy, within a time limit."""
 
 import http.client
 import ipaddress
 import queue
+import re
 import ssl
 import threading
 from collections.abc import Sequence
@@ -19,10 +20,13 @@ from urllib3.util import Url, parse_url
 from .._clock import Clock
 from .._errors import CannotRun
 from .._io.strict_json import MAX_BYTES
+from .._secrets import Secrets
 from .headers import Headers
 from .target import NoAnswer
 
 _KEPT_CONNECTIONS = 8
+_CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
+_USUAL_HEADERS = {"Content-Type": "application/json", "Accept": "application/json, */*;q=0.5"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Response:
 
 
 class _FinalResponse(http.client.HTTPResponse):
-    """The standard library waits for the final response after a 100, but not after 102 or 103."""
+    """Skips a 102 or a 103, as the standard library skips a 100."""
 
     def _read_status(self) -> tuple[str, int, str]:
         version, status, reason = super()._read_status()  # type: ignore[misc]
@@ -51,7 +55,7 @@ class _Secure(urllib3.HTTPSConnectionPool):
 
 
 class Connection:
-    """Several threads may use it at once. Each then has a connection of its own."""
+    """Posts to one service. Several threads may do so at once, each on its own connection."""
 
     def __init__(self, url: str, header_lines: Sequence[str], clock: Clock) -> None:
         self.url, self._clock = _checked(url), clock
@@ -59,11 +63,11 @@ class Connection:
         proxy = _proxy_for(parse_url(self.url))
         login = unquote(proxy.auth or "") if proxy else ""
         proxy_headers = urllib3.make_headers(proxy_basic_auth=login or None)
+        headers = Headers(header_lines)
         secrets = [login.partition(":")[2], *(text[6:] for text in proxy_headers.values())]
-        headers = Headers(header_lines, secrets)
-        self.redacted = headers.redacted
-        self._headers = urllib3.HTTPHeaderDict({"Content-Type": "application/json"})
-        self._headers.update(headers.pairs)
+        self.redacted = Secrets([*secrets, *headers.secrets]).redacted
+        self._headers = urllib3.HTTPHeaderDict(_USUAL_HEADERS)
+        self._headers.update(headers.values)
         self.route = f" through the proxy {proxy.netloc}" if proxy else ""
         self._pool = (
             urllib3.ProxyManager(proxy._replace(auth=None).url, proxy_headers=proxy_headers)
@@ -71,10 +75,12 @@ class Connection:
             else urllib3.PoolManager()
         )
         self._pool.connection_pool_kw.update(retries=False, maxsize=_KEPT_CONNECTIONS)
+        if self.url.lower().startswith("https:"):
+            self._pool.connection_pool_kw.update(ssl_context=_tls_context())
         self._pool.pool_classes_by_scheme = {"http": _Plain, "https": _Secure}
 
     def post(self, url: str, body: bytes, timeout_seconds: float) -> Response | NoAnswer:
-        """A socket's timeout starts again with each byte, so a thread bounds the whole call."""
+        """Post in a thread, since a socket's own timeout starts again with each byte."""
         outcome: queue.SimpleQueue[Response | Exception] = queue.SimpleQueue()
 
         def exchange() -> None:
@@ -113,7 +119,8 @@ class Connection:
         asked = None
         with suppress(KeyError, exceptions.InvalidHeader, OverflowError, ValueError):
             asked = urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
-        return Response(response.status, data, asked)
+        content_type = response.headers.get("Content-Type", "")
+        return Response(response.status, _as_utf8(data, content_type), asked)
 
     def _lost(self, url: str, error: Exception) -> NoAnswer:
         inner = error.args[0] if isinstance(error, exceptions.SSLError) else None
@@ -136,6 +143,23 @@ class Connection:
         self._pool.clear()
 
 
+def _tls_context() -> ssl.SSLContext:
+    """Verify as curl does. Python 3.13 by itself refuses a plain `openssl req` authority."""
+    context = ssl.create_default_context()
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
+
+
+def _as_utf8(body: bytes, content_type: str) -> bytes:
+    """Return a body in UTF-8, if it is in another charset that its header names."""
+    named = _CHARSET.search(content_type)
+    # JSON is UTF-8, and some servers name their default charset whatever a handler wrote.
+    if named and body.decode(errors="ignore").encode() != body:
+        with suppress(LookupError, UnicodeError):
+            return body.decode(named[1]).encode()
+    return body
+
+
 def _checked(url: str) -> str:
     try:
         parts = urlsplit(url)
@@ -149,13 +173,15 @@ def _checked(url: str) -> str:
 
 
 def _proxy_for(url: Url) -> Url | None:
-    """No message here may show the proxy's address, which can hold a password."""
+    """Return the proxy to use, if any. No message may show it, as it can hold a password."""
     proxies = getproxies()
     named = proxies.get(url.scheme or "")
     # ALL_PROXY is mostly set for SOCKS, which other tools pass over too if they lack it.
     if not named and proxies.get("all", "").startswith("http"):
         named = proxies["all"]
-    if not named or _is_this_machine(url.host or "") or proxy_bypass(url.netloc or ""):
+    host = (url.host or "").strip("[]")
+    is_listed = any(_is_in(host, network) for network in proxies.get("no", "").split(","))
+    if not named or is_listed or _is_this_machine(host) or proxy_bypass(url.netloc or ""):
         return None
     with suppress(ValueError):
         proxy = parse_url(named if "://" in named else f"http://{named}")
@@ -168,7 +194,12 @@ def _proxy_for(url: Url) -> Url | None:
 
 
 def _is_this_machine(host: str) -> bool:
-    with suppress(ValueError):
-        address = ipaddress.ip_address(host.strip("[]"))
-        return address.is_loopback or address.is_unspecified
-    return host == "localhost" or host.endswith(".localhost")
+    is_own_address = any(_is_in(host, own) for own in ("127.0.0.0/8", "::1", "0.0.0.0", "::"))
+    return is_own_address or host == "localhost" or host.endswith(".localhost")
+
+
+def _is_in(host: str, network: str) -> bool:
+    try:
+        return ipaddress.ip_address(host) in ipaddress.ip_network(network.strip(), strict=False)
+    except ValueError:
+        return False

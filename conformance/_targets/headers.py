@@ -1,34 +1,29 @@
-"""A service's headers, and keeping their values out of everything that is shown."""
+"""Reads the headers for a service, and fills in their variables."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from string import Template
 
 from .._errors import CannotRun
+from .._secrets import secrets_of_header
 
-# Shorter values, such as a version of "1", are no secret and occur everywhere by chance.
-_SHORTEST_SECRET = 4
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):[ \t]*([ -~]*)")
-
-_NOT_EXPANDED = re.compile(r"\$\(|\$\{(?![A-Za-z_][A-Za-z0-9_]*\})")
+_OF_A_SHELL = re.compile(r"\$\(|\$\{(?![A-Za-z_][A-Za-z0-9_]*\})")
 
 
 class Headers:
-    def __init__(self, lines: Sequence[str], other_secrets: Iterable[str] = ()) -> None:
-        self._secrets = set(other_secrets)
-        self.pairs = [self._pair(line) for line in lines]
-        last = {name.lower(): value for name, value in self.pairs}
-        for name, value in self.pairs:
-            if last[name.lower()] != value:
-                raise CannotRun(f"The header {name} is given twice. Give it once, with all of it.")
-        self._echo = _any_spelling(self._secrets)
+    """The headers to send, and the secrets in them. No message here may show a value."""
 
-    def redacted(self, text: str) -> str:
-        return self._echo.sub("[redacted]", text)
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.secrets: list[str] = []
+        self.values: dict[str, str] = {}
+        for name, value in map(self._pair, lines):
+            first = next((known for known in self.values if known.lower() == name.lower()), name)
+            if self.values.setdefault(first, value) != value:
+                raise CannotRun(f"The header {first} is given twice. Give all of it in one.")
 
     def _pair(self, line: str) -> tuple[str, str]:
-        """No message here may show a value."""
         found = _HEADER.fullmatch(line)
         if not found:
             raise CannotRun("A header is not `Name: value` in ASCII. Write 'X-Api-Key: $API_KEY'.")
@@ -40,8 +35,8 @@ class Headers:
                     + (f", {variable}" if variable.isupper() else "")
                     + ". Set it, or write $$ for a dollar sign."
                 )
-            self._secrets.add(os.environ[variable].strip())
-        if _NOT_EXPANDED.search(template.template.replace("$$", "")):
+            self.secrets.append(os.environ[variable].strip())
+        if _OF_A_SHELL.search(template.template.replace("$$", "")):
             raise CannotRun(
                 f"The header {name} holds shell syntax. Only $NAME and ${{NAME}} are read from "
                 "the environment. Write one of those, or $$ for a dollar sign."
@@ -49,17 +44,5 @@ class Headers:
         value = template.safe_substitute(os.environ).strip()
         if not _HEADER.fullmatch(f"{name}:{value}"):
             raise CannotRun(f"The value of the header {name} is not one line of ASCII. Fix it.")
-        self._secrets.update((value, value.rpartition(" ")[2]))
+        self.secrets += secrets_of_header(name, value)
         return name, value
-
-
-def _any_spelling(secrets: set[str]) -> re.Pattern[str]:
-    """Matches a secret even if its characters are escaped for JSON, a URL or HTML."""
-
-    def spellings(character: str) -> str:
-        code = ord(character)
-        escapes = rf"\\u{code:04x}|%{code:02x}|&#0*{code};|&#x0*{code:x};|&(?:amp|lt|gt|quot);"
-        return rf"(?:(?i:{escapes})|\\{{0,3}}{re.escape(character)})"
-
-    long = sorted((text for text in secrets if len(text) >= _SHORTEST_SECRET), key=len)
-    return re.compile("|".join("".join(map(spellings, text)) for text in long[::-1]) or "(?!)")

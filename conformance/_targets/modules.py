@@ -31,7 +31,7 @@ from .._settings.address import Address, split_target
 from .offers import Contents, call_of, offered, require_known_hooks
 from .process import Process
 from .program import TEARDOWN_SECONDS, Program
-from .protocol import BadReply, meaning
+from .protocol import BadReply
 from .shapes import shape_of
 from .target import CallResult, NoAnswer, Unavailable
 from .waiting import Pace
@@ -139,7 +139,7 @@ class Module(Program):
             with suppress(msgspec.DecodeError):
                 what = msgspec.json.decode(output, type=dict[str, str])["unsendable"]
                 return NoAnswer("malformed", f"The answer cannot be read, since it is {what}.")
-        return meaning(output)
+        return super()._meaning(output)
 
     def _ended(self, process: Process, had_time: bool) -> None:
         if not self._bound:

@@ -19,7 +19,8 @@ from .._clock import Clock
 from .._io.strict_json import MAX_BYTES
 from .._settings.address import Address
 
-_LOG_BYTES = 4000
+_LOG_BYTES = 8000
+_SHOWN_CHARACTERS = 4000
 _LOG_LINES = 20
 _POLL_SECONDS = 0.05
 
@@ -32,6 +33,7 @@ class Process:
         command: Sequence[str] | str,
         address: Address,
         wanted: Callable[[bytes], bool],
+        redacted: Callable[[str], str],
         clock: Clock,
     ) -> None:
         # The mark finds children that have left the process group, or outlived their parent.
@@ -46,7 +48,7 @@ class Process:
             bufsize=0,
             start_new_session=True,
         )
-        self._wanted, self._clock = wanted, clock
+        self._wanted, self._redacted, self._clock = wanted, redacted, clock
         self._log = b""
         self._ended = False
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -87,7 +89,9 @@ class Process:
         self._log = (self._log + text[-_LOG_BYTES:])[-_LOG_BYTES:]
 
     def log(self) -> str:
-        lines = self._log.decode(errors="backslashreplace").rstrip().split("\n")
+        """Return the end of what it printed. More is kept, so that no secret is cut in two."""
+        text = self._redacted(self._log.decode(errors="backslashreplace"))
+        lines = text[-_SHOWN_CHARACTERS:].rstrip().split("\n")
         return "\n".join(line[-300:] for line in lines[-_LOG_LINES:])
 
     def how_it_ended(self) -> str:
@@ -173,7 +177,7 @@ class Process:
         wanted = list(filter(self._wanted, lines))
         if len(wanted) < len(lines):
             self.note(
-                b"".join(line[-300:] + b"\n" for line in lines[-200:] if not self._wanted(line))
+                b"".join(line[-1000:] + b"\n" for line in lines[-200:] if not self._wanted(line))
             )
         if wanted:
             self.last_line = wanted[-1]

@@ -8,6 +8,7 @@ from msgspec import Raw
 from .._clock import Clock
 from .._errors import CannotRun
 from .._io.strict_json import MAX_BYTES
+from .._secrets import Secrets
 from .._settings.address import Address
 from .process import Process
 from .protocol import (
@@ -44,6 +45,7 @@ class Program:
         self.address = address
         self.loaded = Loaded()
         self.recovered: Counter[Recovered] = Counter()
+        self._secrets = Secrets(address.secrets)
         self._command, self._pace, self._clock = command, pace, clock
         self._process: Process | None = None
         self._lines: deque[bytes] = deque()
@@ -60,10 +62,11 @@ class Program:
     def _greet(self, timeout_seconds: float) -> Reply:
         wanted = (lambda line: self.mark in line) if self.mark else may_be_reply
         try:
-            self._process = Process(self._command, self.address, wanted, self._clock)
+            self._process = Process(self._command, self.address, wanted, self.redacted, self._clock)
         except OSError as error:
+            program = self.redacted(str(error.filename or self.address.text))
             raise CannotRun(
-                f"Cannot run {error.filename or self._command}: {error.strerror}. "
+                f"Cannot run {program}: {error.strerror}. "
                 "Name an executable file. No shell is used, so `cd`, `&&` and `A=1` do not work."
             ) from None
         self._lines.clear()
@@ -81,7 +84,8 @@ class Program:
             slow = " If it is only slow, raise --start-timeout." if reply.kind == "timeout" else ""
             raise self._did_not_start(reply.message + slow)
         if reply.error is not None:
-            raise CannotRun(reply.error[-8000:] or "It answered the hello with an empty error.")
+            told = self.redacted(reply.error)[-8000:]
+            raise CannotRun(told or "It answered the hello with an empty error.")
         return reply
 
     def _did_not_start(self, problem: str) -> CannotRun:
@@ -102,14 +106,15 @@ class Program:
                 yield reply
                 return
             if reply.error is not None:
-                yield NoAnswer("error", reply.error or "Its error is empty, and it has no output.")
+                told = self.redacted(reply.error)
+                yield NoAnswer("error", told or "Its error is empty, and it has no output.")
             elif reply.output:
                 yield self._meaning(bytes(reply.output))
             else:
                 yield NoAnswer("malformed", "The reply has no output.")
 
     def _meaning(self, output: bytes) -> CallResult | Unavailable:
-        return meaning(output)
+        return meaning(output, self.redacted)
 
     def _receive(self, process: Process, timeout_seconds: float) -> Reply | NoAnswer:
         deadline = None
@@ -145,13 +150,13 @@ class Program:
     def _parsed(self, line: bytes) -> Reply | None:
         if self.mark and len(line) <= MAX_BYTES:
             line = line.partition(self.mark)[2]
-        return parse_reply(line)
+        return parse_reply(line, self.redacted)
 
     def log(self) -> str:
         return self._process.log() if self._process else ""
 
     def redacted(self, text: str) -> str:
-        return text
+        return self._secrets.redacted(text)
 
     def kill(self) -> None:
         """Kill it at once, with no teardown. Any thread may call this, and `stop` must follow."""

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -61,7 +62,7 @@ _SIGNAL = re.compile(rb'\s*\{\s*"lastcent_(skip|unavailable)"')
 
 
 def encode_lines(messages: list[Any]) -> bytes:
-    """The line readers of some languages also end a line at these characters."""
+    """Write one line for each message, escaping what some languages take for a line's end."""
     data = _encode_lines(messages)
     if not data.isascii():
         for character in "\x85\u2028\u2029":
@@ -69,12 +70,13 @@ def encode_lines(messages: list[Any]) -> bytes:
     return data
 
 
-def meaning(answer: bytes) -> bytes | Skip | Unavailable:
-    """In place of an answer, an adapter may give an object whose one key asks for something."""
+def meaning(answer: bytes, redacted: Callable[[str], str]) -> bytes | Skip | Unavailable:
+    """Return the answer, or the skip or the retry that an adapter asks for in its place."""
     if signal := _SIGNAL.match(answer):
         with suppress(ValueError):
             (reason,) = loads(answer).values()
-            text = clipped(reason, 300) if isinstance(reason, str) and reason else "no reason given"
+            given = isinstance(reason, str) and clipped(redacted(reason), 300)
+            text = given or "no reason given"
             return Skip(text) if signal[1] == b"skip" else Unavailable(text)
     return answer
 
@@ -87,8 +89,8 @@ def may_be_reply(line: bytes) -> bool:
     )
 
 
-def parse_reply(line: bytes) -> Reply | None:
-    """None for a line of a JSON log that merely has those words in it."""
+def parse_reply(line: bytes, redacted: Callable[[str], str] = str) -> Reply | None:
+    """Return the reply on a line, or None for a line of a JSON log that only looks like one."""
     if len(line) > MAX_BYTES:
         raise BadReply(f"The reply is longer than {MAX_BYTES >> 20} MB.")
     line = line.removeprefix(codecs.BOM_UTF8)
@@ -105,5 +107,5 @@ def parse_reply(line: bytes) -> Reply | None:
             return None
     except BadJson as error:
         problem = str(error)
-    shown = clipped(line[:1000].decode(errors="backslashreplace"), 200)
+    shown = clipped(redacted(line[:10_000].decode(errors="backslashreplace")), 200)
     raise BadReply(f"The reply is invalid: {problem}. It was: {shown}")

@@ -78,7 +78,7 @@ class Retrying(Wrapper):
     def _given_up(self, reply: Unavailable, backoff: Backoff) -> CannotRun:
         return CannotRun(
             f"The target stayed unavailable for {backoff.seconds:.0f} s, which is as long as the "
-            f"budget can wait: {self.redacted(reply.reason)}\n"
+            f"budget can wait: {reply.reason}\n"
             "Try again when it is back, or with more --time."
         )
 

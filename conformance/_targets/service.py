@@ -95,13 +95,10 @@ class Service:
             return NoAnswer("error", self._told(response))
         if len(response.body) > MAX_BYTES:
             return NoAnswer("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.")
-        body = response.body.removeprefix(codecs.BOM_UTF8)
-        if meaning(body) is body:
-            return body
-        return meaning(self.redacted(body.decode()).encode())
+        return meaning(response.body.removeprefix(codecs.BOM_UTF8), self.redacted)
 
     def _settled(self, call: _Call, first: Response) -> Response | NoAnswer:
-        """An answer after all, or a wrong status that is the input's doing. Else CannotRun."""
+        """Return an answer, or a wrong status that the input causes. Else raise CannotRun."""
         backoff, response, rounds, tries = Backoff(call.deadline, self._clock), first, 0, 0
         if (call.contract, first.status) in self._blamed and not _asks_for_time(first):
             # The input may have brought the service down, and the next must not be blamed for it.
@@ -151,7 +148,7 @@ class Service:
         return [body for body in spares if body != call.body]
 
     def _require_http(self, call: _Call, lost: NoAnswer) -> None:
-        """A port that hangs up on every input, from the first, has no service to blame."""
+        """Refuse a port that hangs up on every input from the first, as it has no service."""
         if lost.kind != "crash":
             return
         for body in [] if self._connection.has_responded else self._controls(call):
@@ -223,13 +220,13 @@ def _is_answer(response: Response | NoAnswer) -> bool:
 
 
 def _asks_for_time(response: Response) -> bool:
-    """Such a response speaks of the service's state, and never of the input."""
+    """Say whether a response asks for a pause, and so says nothing of the input."""
     asked = response.status in _BUSY and response.retry_after_seconds is not None
     return asked or response.status == 429
 
 
 def _wants_tls(response: Response) -> bool:
-    """Many servers say so in a 400, each in words of its own."""
+    """Say whether this is the 400 that a port for TLS gives to plain HTTP."""
     body = response.body[:2000].lower()
     said = any(words in body for words in (b"https port", b"https server", b"ssl-enabled", b" tls"))
     return response.status == 400 and said

@@ -36,15 +36,6 @@ class Unavailable:
 
 
 @dataclass(frozen=True)
-class Caveat:
-    """Something that a verdict leaves out."""
-
-    brief: str
-    """A few words, for the last line of the output."""
-    text: str
-
-
-@dataclass(frozen=True)
 class Loaded:
     """What a module's process ran. Of a program or a service, nothing is known."""
 
@@ -106,16 +97,16 @@ class Endpoint(Protocol[CallResultT]):
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[CallResultT]:
-        """An answer, as JSON, for each input in order. A fatal NoAnswer is the last.
+        """Yield an answer, as JSON, for each input in order. A fatal NoAnswer is the last.
 
         A target that asks to be called again later is not waited for past the deadline.
         """
 
     def log(self) -> str:
-        """The end of what it has printed."""
+        """Return the end of what it has printed."""
 
     def redacted(self, text: str) -> str:
-        """The text without any secret that the target was given."""
+        """Return the text without the target's secrets. Its errors and its log have none."""
 
     def stop(self) -> None:
         """Leave nothing running. Safe to call at any time."""

@@ -9,15 +9,17 @@ import base64
 import select
 import socket
 import ssl
+import subprocess
 from contextlib import ExitStack
 
 import pytest
 import trustme
-from support import ALLOCATION
+from support import ALLOCATION, needs
 from support.opened import HurriedClock, opened
 from support.serving import Handler, serve  # noqa: F401
 
 from lastcent.conformance import CannotRun
+from lastcent.conformance._targets.connection import Connection
 from lastcent.conformance._targets.target import NoAnswer, Skip
 
 EASY, HARD = {"total": 4, "weights": [1, 1]}, {"total": 777, "weights": [1, 1, 1]}
@@ -209,6 +211,42 @@ def test_an_unknown_certificate_is_refused_until_it_is_trusted(
         connect(url).call(EASY)
     monkeypatch.setenv("SSL_CERT_FILE", "authority.pem")
     assert connect(url).call(EASY, HARD) == ANSWERS
+
+
+@pytest.mark.smoke
+def test_an_authority_that_openssl_made_by_default_is_trusted(serve, connect, monkeypatch):
+    for line in (
+        "req -x509 -subj /CN=authority -keyout ca.key -out ca.pem",
+        "req -x509 -subj /CN=shop -keyout shop.key -out shop.pem -CA ca.pem -CAkey ca.key "
+        "-addext subjectAltName=IP:127.0.0.1",
+    ):
+        words = f"{line} -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256".split()
+        subprocess.run([needs("openssl"), *words], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("shop.pem", "shop.key")
+    monkeypatch.setenv("SSL_CERT_FILE", "ca.pem")
+    assert connect(serve(tls=context).url).call(EASY) == [[2, 2]]
+
+
+@pytest.mark.parametrize(
+    ("named", "used"), [("ISO-8859-1", "latin-1"), ("ISO-8859-1", "utf-8"), ("UTF-16", "utf-16")]
+)
+def test_json_is_asked_for_and_read_in_its_charset(service, named, used):
+    def behave(handler, case):
+        assert "application/json" in handler.headers["Accept"]
+        headers = {"Content-Type": f"application/json; charset={named}"}
+        return handler.answer(200, '"£5"'.encode(used), **headers)
+
+    assert service(behave).call(EASY) == ["£5"]
+
+
+def test_no_proxy_may_hold_networks(monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:1")
+    monkeypatch.setenv("NO_PROXY", "money.test, 192.0.2.0/25,2001:db8::/32")
+    # The route is chosen without a request, so none of these addresses is contacted.
+    hosts = "192.0.2.7:80", "[2001:db8::1]", "192.0.2.200"
+    routes = [Connection(f"http://{host}", (), HurriedClock()).route for host in hosts]
+    assert list(map(bool, routes)) == [False, False, True]
 
 
 def test_the_wrong_scheme_could_not_run(serve, connect, authority):

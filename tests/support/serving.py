@@ -22,11 +22,12 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(200, self.right)
 
     def answer(self, status, body="", **headers):
+        body = body.encode() if isinstance(body, str) else body
         self.send_response(status)
-        for name, value in {"Content-Length": len(body.encode()), **headers}.items():
+        for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body.encode())
+        self.wfile.write(body)
         return True
 
     def drop(self):
