@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 
 def places(value: Any, kind: types.Type, path: Path = (), column: Path = ()) -> Iterator[Place]:
-    """Every list or mapping of rows, every number and every free text, outermost first."""
+    """Yield every list or mapping of rows, every number and every free text, outermost first."""
     if isinstance(kind, types.Metadata):
         yield from places(value, kind.type, path, column)
     elif isinstance(kind, types.UnionType):
@@ -70,7 +70,7 @@ def at(value: Any, path: Path) -> Any:
 
 
 def changed(value: Any, changes: Mapping[Path, Any]) -> Any:
-    """A copy with new values at these paths. It shares every part that stays the same."""
+    """Return a copy with new values at these paths. It shares every part that stays the same."""
     if () in changes:
         return changes[()]
     below: dict[Any, dict[Path, Any]] = {}
@@ -83,19 +83,19 @@ def changed(value: Any, changes: Mapping[Path, Any]) -> Any:
 
 
 def weight(value: Any) -> tuple[int, int, int]:
-    """Lower is simpler: fewer parts, then fewer characters, then lower digits and letters."""
+    """Return a key by which fewer parts, then fewer characters, then lower digits sort first."""
     parts = characters = height = 0
     pending = [value]
-    for one in pending:
+    for part in pending:
         parts += 1
-        if type(one) is int:
-            characters += len(str(one))
-            height += abs(one)
-        elif type(one) is str:
-            characters += len(one)
-            height += sum(code - 96 if 97 <= code <= 122 else code for code in one.encode())
-        elif type(one) is dict:
-            pending += [*one, *one.values()]
-        elif type(one) is list:
-            pending += one
+        if type(part) is int:
+            characters += len(str(part))
+            height += abs(part)
+        elif type(part) is str:
+            characters += len(part)
+            height += sum(code - 96 if 97 <= code <= 122 else code for code in part.encode())
+        elif type(part) is dict:
+            pending += [*part, *part.values()]
+        elif type(part) is list:
+            pending += part
     return parts, characters, height
