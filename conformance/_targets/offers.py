@@ -25,7 +25,11 @@ class Call:
 
     @property
     def function(self) -> str:
-        return self.contract.replace("-", "_")
+        return function_name(self.contract)
+
+
+def function_name(contract: str) -> str:
+    return contract.replace("-", "_")
 
 
 def call_of(contract: Contract) -> Call:
