@@ -1,11 +1,13 @@
 """The ways in which a run ends early."""
 
+from ._secrets import Secrets
+
 
 class CannotRun(Exception):
     """The check could not be made. The message gives the cause and the next step."""
 
     def __str__(self) -> str:
-        return encodable(super().__str__())
+        return encodable(Secrets().redacted(super().__str__()))
 
 
 def encodable(text: str) -> str:

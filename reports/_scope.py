@@ -63,6 +63,13 @@ class Scope(Struct, kw_only=True):
     """Replayed cases whose recorded rules give another answer than the rules of this run."""
     stalls: int = 0
     """Calls that got no reply, and then answered when tried alone."""
+    retried: dict[str, int] = {}
+    """How often a service gave each error to an input that it answered when sent again."""
+    defaults: list[str] = []
+    """Each `function(parameter)` of the target that was tried only at its default."""
+    decimal_context: str = ""
+    """The `decimal` context that loading the target set, which other threads do not have."""
+    teardown_error: str = ""
 
 
 def scope_sections(scope: Scope, whole: bool) -> Iterator[Section]:
@@ -92,6 +99,15 @@ def scope_sections(scope: Scope, whole: bool) -> Iterator[Section]:
         )
     if scope.stalls:
         yield prose("Stalls", f"{counted(scope.stalls, 'call')} answered only on a second try")
+    if scope.retried:
+        errors = (f"{error}, {counted(count, 'time')}" for error, count in scope.retried.items())
+        yield prose("Retried", "; ".join(errors))
+    if scope.defaults:
+        yield prose("Defaults", f"never given: {listed(scope.defaults, whole)}")
+    if scope.decimal_context:
+        yield prose("Decimal", f"{scope.decimal_context}, in the thread that loaded the target")
+    if scope.teardown_error:
+        yield prose("Teardown", scope.teardown_error)
 
 
 def code_sections(scope: Scope) -> Iterator[Section]:

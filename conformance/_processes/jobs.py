@@ -95,4 +95,4 @@ def job(
         search.run(_SOURCE, cases, after_batch=lambda: send(search.hand_over()))
     finally:
         caller.stop()
-        send(replace(search.hand_over(), calls=caller.calls))
+        send(replace(search.hand_over(), calls=caller.calls, recovered=targets[-1].recovered))

@@ -24,12 +24,13 @@ from .._search.opening import Opening
 from .._search.replay import replay
 from .._search.schedule import send_cases
 from .._search.search import Search
-from .._search.tally import Findings, GoalsMet
+from .._search.tally import Findings, GoalsMet, Tally
 from .._settings.address import Address, label_of
 from .._settings.binding import nothing_to_generate
 from .._settings.settings import Settings
 from .._stored.case_files import Recorded
 from .._stored.saved import SavedCases, load_saved
+from .._targets.doubts import only_a_namesake
 from .._targets.target import Target
 from .._triage.triage import Triaged, triage
 from .goals import goals_met
@@ -97,7 +98,7 @@ def check_contract(
         others = [name for name in settings.target_names if name != settings.address.name]
         saved = load_saved(settings.config_file.folder, bound.contract, others)
     seconds = settings.time if recorded is None and settings.time else math.inf
-    fresh = FreshProcesses()
+    fresh, recovered_before = FreshProcesses(), targets[-1].recovered.copy()
 
     def send() -> None:
         if recorded is not None:
@@ -130,7 +131,11 @@ def check_contract(
             caller.stop()
             with suppress(Interrupted):
                 fresh = stages.repeat_afresh(search, open_caller)
-        findings = search.findings(error)
+        search.absorb(Tally(recovered=targets[-1].recovered - recovered_before))
+        if not search.has_failed():
+            # Only at its stop does a module say what its calls imported.
+            caller.stop()
+        findings = _without_strangers(search.findings(error), targets[-1], bound)
         if findings.buckets:
             on_progress("shrinking", findings.cases)
         triaged = stages.triage(findings, fresh.failing or caller)
@@ -152,6 +157,15 @@ def check_contract(
         interrupted=clock.stop_requested,
     )
     return result_of(label_of(addresses), bound, observed)
+
+
+def _without_strangers(findings: Findings, target: Target, bound: BoundContract) -> Findings:
+    """Put an error in place of the failures, if the code that ran is not what the user meant."""
+    refusal, buckets = target.loaded.refusal, findings.buckets
+    unformed = sum(each.count for each in buckets if each.first.kind in ("error", "malformed"))
+    if target.loaded.found_by_name and unformed >= findings.cases > 0:
+        refusal = only_a_namesake(bound.contract.name, buckets[0].first.summary())
+    return replace(findings, buckets=(), error=refusal) if refusal else findings
 
 
 def _attempt(stage: Callable[[], None], bound: BoundContract) -> str:

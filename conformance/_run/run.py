@@ -135,7 +135,7 @@ def _result(
             f"The check itself broke, which says nothing of the target: {type(error).__name__}: "
             f"{error} ({frame.filename}, line {frame.lineno}). Tell the contract's authors."
         )
-        return Result(target=label, contract=name, verdict="error", reason=reason)
+        return Result(target=label, contract=name, verdict="error", reason=str(CannotRun(reason)))
 
 
 def _report(

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import subprocess
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -18,6 +19,7 @@ from .._io.files import shown
 from .._search.fresh import FreshProcesses
 from .._search.tally import Findings
 from .._settings.settings import Settings
+from .._targets.doubts import allowed_recoveries
 from .._targets.target import Target
 
 
@@ -34,6 +36,8 @@ def scope_of(
     allowed = [fault.label for fault in bound.allowed] + [
         error.label for error in bound.allowed_errors
     ]
+    covered = allowed_recoveries(findings.recovered, bound.allowed_errors)
+    retried = Counter(f"HTTP {error.status}" for error in Counter(findings.recovered).elements())
     return Scope(
         config=shown(settings.config_file.path) if settings.config_file.path else None,
         code=_code(new),
@@ -47,10 +51,14 @@ def scope_of(
         saved_cases=findings.sources.get("saved cases", 0),
         skipped={**findings.skipped, **findings.left_out},
         outside_limits=findings.replayed.outside_limits,
-        allowed={name: findings.allowed.get(name, 0) for name in allowed},
+        allowed={name: findings.allowed.get(name, 0) + covered[name] for name in allowed},
         not_compared=[name for name in _answer_fields(bound) if name not in bound.fields],
         other_rules=findings.replayed.other_rules,
         stalls=sum(findings.stalls.values()),
+        retried=dict(retried),
+        defaults=[f"{function}({name})" for function, name in new.loaded.defaults],
+        decimal_context=new.loaded.decimal_context,
+        teardown_error=new.loaded.teardown_error,
     )
 
 
@@ -68,7 +76,7 @@ def _answer_fields(bound: BoundContract) -> list[str]:
 
 
 def _code(target: Target) -> Code:
-    files = _real(target.loaded.files)
+    files = _real([*target.loaded.files, *target.loaded.later_files])
     code = Code(files=_hashed(files), packages=dict(target.loaded.packages))
     # No commit of this tree says what a service runs.
     if target.restartable:

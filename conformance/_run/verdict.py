@@ -12,6 +12,7 @@ from .._contracts.sections import SECTIONS
 from .._search.compare import SAME_IN_BOTH, nothing_to_lose
 from .._search.judge import LAWFUL
 from .._search.tally import Findings, GoalsMet
+from .._targets.doubts import unexplained_errors
 from .._triage.triage import Triaged
 
 
@@ -54,6 +55,7 @@ def verdict_of(observed: Observations, bound: BoundContract) -> tuple[Verdict, s
         return "inconclusive", f"OLD was right on no case, so no regression could show. {lost}"
     if (
         shortfall := _mostly_unanswered(observed)
+        or unexplained_errors(findings.recovered, bound.allowed_errors)
         or _one_answer(observed, bound)
         or _uncovered(observed)
     ):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from lastcent.reports._internal import Exposure, Range, clipped, encode
 from lastcent.strategies._internal import Solved
 
+from .._targets.target import Recovered
 from .caller import Measured, Stall
 from .judge import Mismatch, Response, Symptom
 from .opening import Goal
@@ -60,6 +61,7 @@ class Tally:
     allowed_errors: int = 0
     calls: int = 0
     """Those that other jobs made to their own targets."""
+    recovered: Counter[Recovered] = field(default_factory=Counter)
     ranges: Ranges = field(default_factory=Ranges)
 
     def note(self, seen: Mismatch, found_by: str, count: int = 1) -> None:
@@ -79,6 +81,7 @@ class Tally:
         self.measured += other.measured
         self.allowed_errors += other.allowed_errors
         self.calls += other.calls
+        self.recovered += other.recovered
         self.ranges.absorb(other.ranges)
         for reason, count in other.skipped.items():
             self._skip(reason, count)
@@ -125,6 +128,7 @@ class Findings:
     stalls: Mapping[Stall, int]
     measured: Mapping[tuple[str, str], int]
     calls_of_jobs: int
+    recovered: Mapping[Recovered, int]
     ranges: Mapping[str, Range]
     evidence: tuple[Evidence, ...]
     """The first few hundred cases."""

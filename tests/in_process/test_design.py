@@ -21,6 +21,7 @@ MAY_IMPORT = {
     "conformance": {"oracles", "strategies", "reports"},
 }
 LAYERS = [
+    "_secrets",
     "_errors",
     "_clock",
     "_io",

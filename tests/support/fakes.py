@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from pathlib import Path
 
 from lastcent.conformance._clock import Clock
@@ -62,7 +63,7 @@ class FakeTarget:
         self.clock, self.restartable = clock or FakeClock(), restartable
         self._answer, self._on_start = answer, on_start
         self._call_seconds, self._start_seconds = call_seconds, start_seconds
-        self.loaded, self.extra_calls = Loaded(), 0
+        self.loaded, self.extra_calls, self.recovered = Loaded(), 0, Counter()
         self.received = []
         self.starts = 0
         self.running = False
