@@ -15,7 +15,7 @@ from ._contracts.points_ledger import PointsLedger
 from ._contracts.receivables_ageing import ReceivablesAgeing
 from ._contracts.refund_clawback import RefundClawback
 from ._contracts.subledger_tieout import SubledgerTieout
-from ._kinds import Choice, Day, ListOf, Money, Name, Number
+from ._kinds import Choice, Day, Instant, ListOf, MapOf, Maybe, Money, Name, Number, OneOf, Text
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
 from ._own_rules.decorator import oracle
 from ._own_rules.function import require, rounded
@@ -38,10 +38,15 @@ __all__ = [
     # For a rule of your own.
     "Choice",
     "Day",
+    "Instant",
     "ListOf",
+    "MapOf",
+    "Maybe",
     "Money",
     "Name",
     "Number",
+    "OneOf",
+    "Text",
     "oracle",
     "require",
     "rounded",
