@@ -21,7 +21,7 @@ DecimalText = Annotated[
 
 
 def ratio(text: str) -> Ratio:
-    """Plain decimal text as its digits over a power of ten: "19.50" is 1950 / 100."""
+    """Return plain decimal text as its digits over a power of ten: "19.50" is 1950 / 100."""
     return _parsed(text) if isinstance(text, str) else text
 
 
@@ -32,7 +32,7 @@ def _parsed(text: str) -> Ratio:
 
 
 def exact(text: str) -> Any:
-    """Plain decimal text as an integer if it is whole, and else as a Fraction."""
+    """Return plain decimal text as an integer if it is whole, and else as a Fraction."""
     return quotient(*ratio(text))
 
 
@@ -44,7 +44,7 @@ def quotient(numerator: Any, denominator: Any) -> Any:
 
 
 def written(units: int, places: int) -> str:
-    """A count of 10^-places, of either sign, with exactly that many decimals."""
+    """Return a count of 10^-places, of either sign, with exactly that many decimals."""
     return f"-{fixed(-units, places)}" if units < 0 else fixed(units, places)
 
 

@@ -6,7 +6,7 @@ keys that `lastcent explain CONTRACT` lists.
 
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from lastcent import oracles
 from lastcent.oracles._contracts.allocation import Allocation
@@ -66,125 +66,28 @@ __all__ = [
 ]
 
 _Options = Mapping[str, Any] | None
+_BUILT_IN: dict[str, "_Strategy"] = {}
 
 
-def refund_sequences(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{earned, order_total, refunds, balance}`, for refund-clawback."""
-    return _inputs(RefundCases, RefundClawback.under(rules or {}), limits)
-
-
-def leg_lists(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{legs, stake_cents}`, for parlay-settlement. The stake is solved for the legs."""
-    return _inputs(ParlayCases, ParlaySettlement.under(rules or {}), limits)
-
-
-def ledgers(*, rules: _Options = None, limits: _Options = None) -> "SearchStrategy[dict[str, Any]]":
-    """`{control, sub, as_of}`, for subledger-tieout."""
-    return _inputs(TieoutCases, SubledgerTieout.under(rules or {}), limits)
-
-
-def journal_scripts(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{accounts, commands}`, for journal."""
-    return _inputs(JournalCases, Journal.under(rules or {}), limits)
-
-
-def allocations(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{total, weights}`, for allocation."""
-    return _inputs(AllocationCases, Allocation.under(rules or {}), limits)
-
-
-def odds_conversions(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{price, source, target}`, for odds-conversion."""
-    return _inputs(OddsCases, OddsConversion.under(rules or {}), limits)
-
-
-def invoices(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{lines, discount, inclusive}`, for invoice-totals."""
-    return _inputs(InvoiceCases, InvoiceTotals.under(rules or {}), limits)
-
-
-def partial_refunds(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{lines, returns}`, for partial-refund."""
-    return _inputs(ReturnCases, PartialRefund.under(rules or {}), limits)
-
-
-def currency_conversions(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{amount, source, target}`, for currency-conversion."""
-    return _inputs(ConversionCases, CurrencyConversion.under(rules or {}), limits)
-
-
-def decimal_amounts(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{amount, currency}`, for minor-units."""
-    return _inputs(MinorUnitCases, MinorUnits.under(rules or {}), limits)
-
-
-def points_scripts(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{commands}`, for points-ledger."""
-    return _inputs(PointsCases, PointsLedger.under(rules or {}), limits)
-
-
-def receivables(
-    *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
-    """`{as_of, edges, invoices, credits}`, for receivables-ageing."""
-    return _inputs(AgeingCases, ReceivablesAgeing.under(rules or {}), limits)
-
-
-def bets(*, rules: _Options = None, limits: _Options = None) -> "SearchStrategy[dict[str, Any]]":
-    """`{stake, sizes, each_way, legs}`, for bet-settlement."""
-    return _inputs(BetCases, BetSettlement.under(rules or {}), limits)
+class _Strategy(Protocol):
+    def __call__(
+        self, *, rules: _Options = None, limits: _Options = None
+    ) -> "SearchStrategy[dict[str, Any]]": ...
 
 
 def cases(
     oracle: Any, *, rules: _Options = None, limits: _Options = None
 ) -> "SearchStrategy[dict[str, Any]]":
-    """The inputs of an `@oracle` function, of one in `lastcent.oracles`, or of a `Contract`."""
+    """Draw the inputs of an `@oracle` function, of one in `lastcent.oracles` or of a `Contract`."""
     if isinstance(oracle, OwnRule):
         kind: Any = class_form(oracle)
         return _inputs(generator_of(kind), kind.under(rules or {}), limits)
     if hasattr(oracle, "generator"):
         return _inputs(oracle.generator, oracle.oracle.under(rules or {}), limits)
     name = getattr(oracle, "__name__", "")
-    if getattr(oracles, name, None) is not oracle or name not in _BY_ORACLE:
+    if getattr(oracles, name, None) is not oracle or name not in _BUILT_IN:
         raise TypeError(f"{oracle!r} is no oracle. Put @oracle(...) above the function.")
-    return _BY_ORACLE[name](rules=rules, limits=limits)
-
-
-_BY_ORACLE = {
-    "refund_clawback": refund_sequences,
-    "parlay_settlement": leg_lists,
-    "subledger_tieout": ledgers,
-    "journal": journal_scripts,
-    "allocation": allocations,
-    "odds_conversion": odds_conversions,
-    "invoice_totals": invoices,
-    "partial_refund": partial_refunds,
-    "currency_conversion": currency_conversions,
-    "minor_units": decimal_amounts,
-    "points_ledger": points_scripts,
-    "receivables_ageing": receivables,
-    "bet_settlement": bets,
-}
+    return _BUILT_IN[name](rules=rules, limits=limits)
 
 
 def _inputs(
@@ -196,3 +99,31 @@ def _inputs(
     generator = kind(oracle, convert(limits or {}, kind.limits_type))
     # Through JSON, so that no two places in a case share a list that a test might change.
     return solved_cases(generator).map(lambda solved: json.loads(json.dumps(solved.case)))
+
+
+def _of(generator: type[Generator[Any, Any]], oracle: type[Oracle[Any]]) -> _Strategy:
+    """Return the public strategy of a built-in contract."""
+
+    def strategy(
+        *, rules: _Options = None, limits: _Options = None
+    ) -> "SearchStrategy[dict[str, Any]]":
+        return _inputs(generator, oracle.under(rules or {}), limits)
+
+    strategy.__doc__ = f"Draw the inputs of {oracle.name}."
+    _BUILT_IN[oracle.name.replace("-", "_")] = strategy
+    return strategy
+
+
+refund_sequences = _of(RefundCases, RefundClawback)
+leg_lists = _of(ParlayCases, ParlaySettlement)
+ledgers = _of(TieoutCases, SubledgerTieout)
+journal_scripts = _of(JournalCases, Journal)
+allocations = _of(AllocationCases, Allocation)
+odds_conversions = _of(OddsCases, OddsConversion)
+invoices = _of(InvoiceCases, InvoiceTotals)
+partial_refunds = _of(ReturnCases, PartialRefund)
+currency_conversions = _of(ConversionCases, CurrencyConversion)
+decimal_amounts = _of(MinorUnitCases, MinorUnits)
+points_scripts = _of(PointsCases, PointsLedger)
+receivables = _of(AgeingCases, ReceivablesAgeing)
+bets = _of(BetCases, BetSettlement)

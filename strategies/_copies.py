@@ -6,7 +6,7 @@ from ._draw import Draw
 
 
 def near_copy(draw: Draw, value: Any, donor: Any) -> Any:
-    """`value` with one thing changed. New parts come from `donor`, another case."""
+    """Return `value` with one thing changed. New parts come from `donor`, another case."""
     kind = type(value)
     if kind is int:
         if type(donor) is int and draw.chance(35):
@@ -24,7 +24,7 @@ def near_copy(draw: Draw, value: Any, donor: Any) -> Any:
         if other and other.keys() != value.keys() and draw.chance(30):
             # Keys that differ between cases are names, and so are data too.
             name = draw.choice(list(other))
-            return {(name if one == key else one): value[one] for one in keys}
+            return {(name if old == key else old): value[old] for old in keys}
         return {**value, key: near_copy(draw, value[key], other.get(key))}
     if kind is list and value:
         return _near_list(draw, value, donor if type(donor) is list else [])
@@ -34,7 +34,7 @@ def near_copy(draw: Draw, value: Any, donor: Any) -> Any:
 
 
 def _digit_moved(record: dict[str, Any], index: int) -> dict[str, Any] | None:
-    """12 and 345 become 1 and 2345: the same key, where numbers are joined with nothing between."""
+    """Turn 12 and 345 into 1 and 2345, which a cache key that joins them cannot tell apart."""
     pair = list(record.items())[index : index + 2]
     if len(pair) < 2 or not all(type(number) is int and number >= 0 for _, number in pair):
         return None

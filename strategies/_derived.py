@@ -38,10 +38,10 @@ class Derived(Generator[OracleT, LimitsT]):
 
     @abstractmethod
     def kinds(self) -> Any:
-        """The kind of each field of the input, under the rules and limits in force."""
+        """Return the kind of each field of the input, under the rules and limits in force."""
 
     def joint_breach(self, case: Case, working: Any) -> str | None:
-        """A broken limit that is no bound of one field. The solver steers by its comparisons."""
+        """Return a broken limit that is no bound of one field. Its comparisons are solved for."""
         return None
 
     @cached_property
@@ -105,7 +105,7 @@ class Derived(Generator[OracleT, LimitsT]):
         return self.admit(self.repair(self.source.near(draw, case)))
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:
-        """Where a condition fails, the comparison that failed it is solved for."""
+        """Admit the case, or solve for the comparison by which it fails a condition."""
         solved = self.admit(case)
         for _ in range(0 if solved or self.too_large(case) else _FITTING_TRIES):
             path, axis = self._variable(draw, case)
@@ -121,7 +121,7 @@ class Derived(Generator[OracleT, LimitsT]):
         return solved
 
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
-        """Each round starts from the last one's case, and so hard things come together."""
+        """Yield solved cases, each round from the last one's, so that hard things meet."""
         case = solved.case
         rounds = draw.choice(_ROUNDS)
         if rounds and is_long(case):
@@ -161,7 +161,7 @@ class Derived(Generator[OracleT, LimitsT]):
         return path, source.axis(draw, value)
 
     def _trace(self, case: Case, path: Path, axis: Axis) -> tuple[Trace, int, bool]:
-        """The trace, where its limits' comparisons start, and whether all the limits hold."""
+        """Return the trace, where its limits' comparisons start, and whether the limits hold."""
         trace = start_trace()
         traced = replaced(case, path, axis.trace(axis.steps))
         first_limit, holds = None, False

@@ -17,7 +17,7 @@ class Draw(ABC):
 
     @abstractmethod
     def integer(self, low: int, high: int) -> int:
-        """A number from `low` to `high`, both included."""
+        """Return a number from `low` to `high`, both included."""
 
     def choice(self, options: Sequence[T]) -> T:
         return options[self.integer(0, len(options) - 1)]
@@ -26,11 +26,11 @@ class Draw(ABC):
         return self.integer(0, 99) >= 100 - percent
 
     def bulk(self) -> "Draw":
-        """A source for a long case: Hypothesis can hold only a few thousand choices."""
+        """Return a source for a long case: Hypothesis can hold only a few thousand choices."""
         return SeededDraw(self.integer(0, 2**32), self.hints)
 
     def some(self, options: Sequence[T]) -> list[T]:
-        """At least one of the options. Switching the rest off lets rare kinds run together."""
+        """Return at least one of the options. With the rest off, rare ones run together."""
         return [option for option in options if self.chance(50)] or [self.choice(options)]
 
     def shuffled(self, items: Sequence[T]) -> list[T]:

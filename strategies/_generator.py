@@ -61,33 +61,33 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
 
     @abstractmethod
     def families(self) -> Mapping[Family, int]:
-        """Ways to build a case, simplest first, each with its number of turns in a round."""
+        """Return ways to build a case, simplest first, each with its turns in a round."""
 
     @abstractmethod
     def breach(self, case: Case, working: Any) -> str | None:
-        """The name of a limit that a valid case breaks, if there is one."""
+        """Return the name of a limit that a valid case breaks, if there is one."""
 
     @abstractmethod
     def situations(self) -> Iterable[str]:
-        """What a run must meet before it may pass."""
+        """List what a run must meet before it may pass."""
 
     @abstractmethod
     def met(self, case: Case, working: Any) -> Iterable[str]:
-        """The situations that this case meets, each once."""
+        """List the situations that this case meets, each once."""
 
     def breaches(self, case: Case) -> list[str]:
-        """Every reason why a recorded case is outside the limits. Raises InvalidInput."""
+        """List why a recorded case is outside the limits. Raises InvalidInput."""
         if not (limit := self.too_large(case)):
             self.oracle.validate(case)
             limit = self.breach(case, self.oracle.solve(case)[1])
         return [f"it is outside {limit}"] if limit else []
 
     def too_large(self, case: Case) -> str | None:
-        """The name of a broken limit, where a recorded case would be too costly even to solve."""
+        """Return a broken limit by which a recorded case would be too costly even to solve."""
         return None
 
     def tiny(self) -> Iterable[Case]:
-        """Every tiny case, a few thousand at most. Those outside the limits are dropped."""
+        """List every tiny case, a few thousand at most. Those outside the limits are dropped."""
         return ()
 
     def repair(self, case: Case) -> Case:
@@ -95,11 +95,11 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         return case
 
     def simpler(self, case: Case) -> Iterable[Case]:
-        """Simplifications that take knowledge of the contract, for the reducer."""
+        """List simplifications that take knowledge of the contract, for the reducer."""
         return ()
 
     def with_hints(self, numbers: Iterable[Fraction | int], texts: Iterable[str] = ()) -> Self:
-        """A generator that also tries the numbers and short texts of a target's own source."""
+        """Return a generator that also tries the numbers and texts of a target's source."""
         hinted = copy(self)
         hinted.hints = Hints((*self.hints.numbers, *numbers), (*self.hints.texts, *texts))
         return hinted
@@ -109,15 +109,15 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         return self.admit(case)
 
     def harder(self, draw: Draw, solved: Solved) -> Iterable[Solved]:
-        """Harder cases that are made from this one."""
+        """List harder cases that are made from this one."""
         return ()
 
     def hardest(self, draw: Draw, solved: Solved) -> Solved:
-        """One case made from this one, where few will be tried and no effort should be spared."""
+        """Return one hard case made from this one, for a run that will try only a few."""
         return solved
 
     def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
-        """A near copy, which exposes a cache whose key leaves something out."""
+        """Return a near copy, which exposes a cache whose key leaves something out."""
         return self.admit_changed(near_copy(draw, case, donor))
 
     def knobs(self, draw: Draw, case: Case) -> list[Knob]:

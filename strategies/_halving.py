@@ -24,7 +24,7 @@ def around_an_edge(
     axis: Axis,
     moved: Callable[[int], Solved | None],
 ) -> list[Solved]:
-    """Cases on both sides of an edge. `moved` solves the case with its variable moved so far."""
+    """Return cases on both sides of an edge. `moved` solves the case with its variable moved."""
     room = draw.choice((axis.low, axis.high)) - axis.steps
     distance = draw.integer(0, abs(room)) if draw.chance(60) else magnitude(draw, 0, abs(room))
     near, far = 0, distance if room > 0 else -distance
@@ -53,7 +53,7 @@ def around_an_edge(
 
 
 def _ways(sites: Sequence[Site], solved: Solved) -> dict[int, list[Any]]:
-    """How each site went, each time that it was reached. Roundings are left to the solver."""
+    """Return how each site went, each time it was reached. Roundings are left to the solver."""
     ways: dict[int, list[Any]] = {}
     for number, left, right in solved.working:
         match sites[number].kind:

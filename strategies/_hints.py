@@ -19,7 +19,7 @@ class Hints:
         return Hints, (self.numbers, self.texts)
 
     def _within(self, low: int, high: int, places: int = 0) -> tuple[int, ...]:
-        """What the numbers may stand for, as counts of 10^-places between the bounds."""
+        """Return what the numbers may stand for, as counts of 10^-places between the bounds."""
         found: list[Fraction] = []
         for number in self.numbers:
             # The plain reading is the likeliest.

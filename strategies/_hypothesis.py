@@ -37,7 +37,7 @@ def _together(draw: st.DrawFn, build: Callable[[Any], T]) -> T:
 
 @st.composite
 def solved_cases(draw: st.DrawFn, generator: Generator[Any, Any], reduced: bool = False) -> Solved:
-    """`reduced` says that the kit's reducer follows, so Hypothesis need shrink only short cases."""
+    """Draw a case. With `reduced`, the kit's reducer follows, so only short ones can shrink."""
     pen = _HypothesisDraw(draw)
     if isinstance(generator, Derived):
         return _from_kinds(pen, generator, reduced) or reject()
@@ -46,7 +46,7 @@ def solved_cases(draw: st.DrawFn, generator: Generator[Any, Any], reduced: bool 
 
 
 def _from_kinds(pen: _HypothesisDraw, generator: Derived[Any, Any], reduced: bool) -> Solved | None:
-    """A seed of 0 leaves every value to Hypothesis. Any other gives a case that the solver made.
+    """Draw a seed, and then a case: the solver's, or with a seed of 0 Hypothesis's own.
 
     That case is then drawn value by value, each from a range of one. So when shrinking sets the
     seed to 0, the same choices give the same case, and every part of it is free to shrink.

@@ -54,13 +54,13 @@ _SCRIPTS = (
 
 
 def numbered(index: int) -> str:
-    """a, b, ... z, aa, ab, ..."""
+    """Return the name at that place in a, b, ... z, aa, ab, ..."""
     rest, letter = divmod(index, 26)
     return (numbered(rest - 1) if rest else "") + ascii_lowercase[letter]
 
 
 def plain_names(draw: Draw, count: int) -> list[str]:
-    """Distinct names that any engine accepts, in no order."""
+    """Return distinct names that any engine accepts, in no order."""
     if count <= len(_EVERYDAY):
         return draw.shuffled(_EVERYDAY[:count])
     return draw.shuffled([numbered(index) for index in range(count)])
@@ -74,7 +74,7 @@ def long_names(draw: Draw, count: int, alphabet: Alphabet) -> list[str]:
 
 
 def _filler(draw: Draw, alphabet: Alphabet) -> str:
-    """A letter of one, two or four bytes."""
+    """Return a letter of one, two or four bytes."""
     return "q" if alphabet == "simple" else draw.choice("Q\u00e9\U0001f600")
 
 
@@ -84,7 +84,7 @@ def _any_name(draw: Draw, alphabet: Alphabet) -> str:
 
 
 def confusable_names(draw: Draw, count: int, alphabet: Alphabet) -> list[str]:
-    """Up to `count` distinct names, close to each other."""
+    """Return up to `count` distinct names, close to each other."""
     if draw.chance(12):
         return list(dict.fromkeys(_any_name(draw, alphabet) for _ in range(count)))
     groups = _SIMPLE if alphabet == "simple" or draw.chance(15) else _UNICODE

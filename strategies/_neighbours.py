@@ -45,7 +45,7 @@ class Rows:
         self.stays_short = False
 
     def learn(self, draw: Draw, cases: Derived[Any, Any]) -> None:
-        """A list that the usual ways can make long gets no layouts."""
+        """Find layouts that the oracle accepts, unless the usual ways can make the list long."""
 
         def probe(layout: Layout) -> Case:
             rows = self._item.many(DrawContext(draw), self.probed)
@@ -81,7 +81,7 @@ class Rows:
         return reduce(getitem, self.path, case)
 
     def are_many(self, draw: Draw, case: Case) -> bool:
-        """A pair is as well left to the solver, which finds what no layout has."""
+        """Return whether to lay out the list. The solver does as well with a pair of rows."""
         count = len(self.of(case))
         return count > 2 or (count == 2 and draw.chance(50))
 
@@ -107,7 +107,7 @@ class Rows:
 
 
 def lists_in(kind: Kind) -> list[Rows]:
-    """Those that are not inside another list, and that can have neighbours."""
+    """List the lists that can have three rows, other than those inside another list."""
     return [Rows(path, found) for path, found in _inside(kind, ListOf) if found.high > 2]
 
 

@@ -17,13 +17,13 @@ def clamp(value: int, low: int, high: int) -> int:
 
 
 def magnitude(draw: Draw, low: int, high: int) -> int:
-    """A number that is as likely to be short as long."""
+    """Return a number that is as likely to be short as long."""
     span = high - low
     return draw.integer(low, low + (span >> draw.integer(0, span.bit_length())))
 
 
 def amount(draw: Draw, low: int, high: int) -> int:
-    """A number of any magnitude, often large, round, or beside a width or a limit."""
+    """Return a number of any magnitude, often large, round, or beside a width or a limit."""
     kind = draw.integer(0, 21 if draw.hints.numbers else 19)
     if kind < 11:
         return magnitude(draw, low, high)
@@ -43,7 +43,7 @@ def amount(draw: Draw, low: int, high: int) -> int:
 
 
 def hinted(draw: Draw, low: int, high: int, places: int = 0) -> int:
-    """One of the target's own numbers or its neighbour, if any is in range."""
+    """Return one of the target's own numbers or its neighbour, if any is in range."""
     numbers = draw.hints.within(low, high, places)
     if not numbers:
         return magnitude(draw, low, high)
@@ -51,7 +51,7 @@ def hinted(draw: Draw, low: int, high: int, places: int = 0) -> int:
 
 
 def long_length(draw: Draw, low: int, high: int) -> int:
-    """Mostly the limit; else any length, or one at the edge of a likely page or batch."""
+    """Return mostly the limit; else any length, or one at the edge of a likely page or batch."""
     if draw.hints.within(max(low, 9), high) and draw.chance(40):
         return clamp(hinted(draw, max(low, 9), high) + draw.integer(0, 1), low, high)
     if draw.chance(55):
@@ -64,7 +64,7 @@ def long_length(draw: Draw, low: int, high: int) -> int:
 
 
 def any_day(draw: Draw, last: int) -> int:
-    """A day number, often one that ends February or a year for code that turns it into a date."""
+    """Return a day number, often one that ends February or a year when read as a date."""
     if draw.chance(70):
         return amount(draw, 0, last)
     epoch = draw.choice((1970, 2000, 1900, 2020))
@@ -74,7 +74,7 @@ def any_day(draw: Draw, last: int) -> int:
 
 
 def split(draw: Draw, total: int, count: int) -> list[int]:
-    """`count` parts of any size that sum to a total of at least zero."""
+    """Return `count` parts of any size that sum to a total of at least zero."""
     return gaps(sorted([draw.integer(0, total) for _ in range(count - 1)]) + [total])
 
 
@@ -83,7 +83,7 @@ def gaps(running_sums: list[int]) -> list[int]:
 
 
 def convergents(numerator: int, denominator: int) -> Iterator[tuple[int, int]]:
-    """Ever closer fractions, from below and above by turns. None with smaller terms is closer."""
+    """Yield the convergents of a fraction. No fraction with smaller terms is closer."""
     top, bottom, last_top, last_bottom = 1, 0, 0, 1
     while denominator:
         whole, rest = divmod(numerator, denominator)
@@ -116,7 +116,7 @@ class Boundary:
 
 
 def boundary_side(numerator: int, denominator: int, on_halves: bool, closeness: int) -> int | None:
-    """0 if a figure is on a boundary; 1 or 2 if it is within 1 / closeness below or above one."""
+    """Return 0 on a boundary, 1 or 2 within 1 / closeness below or above one, and else None."""
     if not numerator:
         return None
     period = 2 * denominator

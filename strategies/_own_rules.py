@@ -46,7 +46,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return {**super().families(), self.long: 2, self.crossed: 4}
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:
-        """Rows that do not follow on from each other are laid out again, and then solved for."""
+        """Admit the case, after laying out any rows that must follow on from each other."""
         laid_out = [rows for rows in self.lists if rows.layouts and rows.are_many(draw, case)]
         if laid_out and (solved := self.admit(case)):
             return solved
@@ -81,7 +81,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return found
 
     def crossed(self, draw: Draw) -> Case:
-        """A case from one rare branch, with fields of a case from another, so as to take both."""
+        """Return a case from one rare branch with fields from another, so as to take both."""
         if not self._rare:
             return self.drawn(draw)
         first, second = (draw.choice(draw.choice(self._rare)) for _ in range(2))
@@ -90,14 +90,14 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     @cached_property
     def survey(self) -> list[tuple[Case, set[str]]]:
-        """Cases that the oracle accepts, with their situations. Every job finds the same ones."""
+        """List cases that the oracle accepts, with their situations. Every job finds the same."""
         draw = SeededDraw(0, self.hints)
         fitted = filter(None, (self.fit(draw, self.drawn(draw)) for _ in range(_SURVEYED)))
         return [(solved.case, self.met(solved.case, solved.working)) for solved in fitted]
 
     @cached_property
     def _rare(self) -> list[list[Case]]:
-        """The examples of each situation that few cases meet."""
+        """Return the examples of each situation that few cases meet."""
         examples: dict[str, list[Case]] = {}
         for case, situations in self.survey:
             for situation in sorted(situations):

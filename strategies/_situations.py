@@ -133,7 +133,7 @@ def _names_at(site: Site) -> list[str]:
 
 
 def _entries_of(site: Site) -> dict[Any, str]:
-    """Each entry of a short table is a situation. Of a long one, any entry will do."""
+    """Name the situation of each entry of a table. A long table has one for all its entries."""
     if site.kind != "key":
         return {}
     if len(site.keys) > MOST_ENTRIES:

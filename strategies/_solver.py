@@ -16,7 +16,7 @@ class Solver:
     def __init__(
         self, draw: Draw, trace: Trace, axis: Axis, first_limit: int | None = None
     ) -> None:
-        """The comparisons from `first_limit` on are the limits', which must go on holding."""
+        """Start from a trace. Its comparisons from `first_limit` on must go on holding."""
         self._draw, self._trace = draw, trace
         limits = () if first_limit is None else trace.comparisons[first_limit:]
         self._low, self._high = _keeping(limits, axis.low - axis.steps, axis.high - axis.steps)
@@ -98,7 +98,7 @@ _FIGURES = (*WIDTHS, *WIDTHS[:4], 0, 0, 0, 100, 10**4, 10**6, 10**9, 10**12)
 
 
 def _keeping(comparisons: Iterable[TracedComparison], low: int, high: int) -> tuple[int, int]:
-    """The moves within these bounds that leave the comparisons on their present sides."""
+    """Return the moves within these bounds that leave the comparisons on their present sides."""
     for gap, rise, run, is_order in comparisons:
         if gap and is_order:
             room = abs(gap) * run // abs(rise)
@@ -110,7 +110,7 @@ def _keeping(comparisons: Iterable[TracedComparison], low: int, high: int) -> tu
 
 
 def nearest(draw: Draw, step: int, start: int, modulus: int, low: int, high: int) -> int:
-    """A t from `low` to `high` at which (step * t + start) % modulus is least."""
+    """Return a t from `low` to `high` at which (step * t + start) % modulus is least."""
     common = gcd(step, modulus)
     period = modulus // common
     if period > high - low:
@@ -127,7 +127,7 @@ def nearest(draw: Draw, step: int, start: int, modulus: int, low: int, high: int
 
 
 def least_residue(step: int, start: int, modulus: int, most: int) -> int:
-    """The t from 0 to `most` at which (step * t + start) % modulus is least.
+    """Return the t from 0 to `most` at which (step * t + start) % modulus is least.
 
     As in Euclid's algorithm, two strides are refined by turns: one that raises the residue a
     little, and one that lowers it a little. The second is taken whenever it does not pass zero.

@@ -22,14 +22,14 @@ class Sweep:
     def __init__(
         self, generator: Generator[Any, Any], seed: int, tick: Callable[[], None] = lambda: None
     ) -> None:
-        """`tick` is called before each try at a case, and may raise to end the sweep."""
+        """Start a sweep. `tick` is called before each try at a case, and may raise to end it."""
         self._tick = tick
         self.generator = generator
         self.seed = seed
         self.turns = _taking_turns(generator)
 
     def cases(self, total: int | None = None, job: int = 0, jobs: int = 1) -> Iterator[Solved]:
-        """This job's share of the first `total` cases. Together the shares are the same cases."""
+        """Yield this job's share of the first `total` cases, which no count of jobs changes."""
         for number in count(job, jobs):
             size = BLOCK if total is None else min(BLOCK, total - number * BLOCK)
             if size <= 0:
@@ -41,7 +41,7 @@ class Sweep:
         return list(self.generator.tiny())
 
     def block(self, number: int) -> Iterator[Solved]:
-        """Constructed cases come first: a slow target may never reach the end of a block."""
+        """Yield a block, with the tiny cases late, since a slow target may never get that far."""
         constructed = self.constructed(number)
         yield from islice(constructed, BLOCK - _TINY_IN_A_BLOCK)
         stride = -(-len(self._tiny) // _TINY_IN_A_BLOCK)
@@ -87,7 +87,7 @@ def near_copies(
 
 
 def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:
-    """One round, with each family's turns spread through it and the rarest at its start."""
+    """Return one round, with each family's turns spread through it and the rarest first."""
     places = [
         (turn / turns, family)
         for family, turns in generator.families().items()
@@ -97,7 +97,7 @@ def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:
 
 
 def built(generator: Generator[Any, Any], draw: Draw) -> Iterator[Solved]:
-    """Cases that owe nothing to each other: each is one of a family's, or was solved from one."""
+    """Yield independent cases."""
     turns = _taking_turns(generator)
     for _ in range(_BUILDING_TRIES):
         if solved := generator.fit(draw, draw.choice(turns)(draw)):

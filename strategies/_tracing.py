@@ -35,7 +35,7 @@ _trace = Trace()
 
 
 def start_trace() -> Trace:
-    """Only one trace is taken at a time, so the numbers need not each point to it."""
+    """Start and return a new trace. Only one is taken at a time, so no number points to it."""
     global _trace
     _trace = Trace()
     return _trace
@@ -114,7 +114,7 @@ class Traced:
         return self // other, Traced(self.value % other, self.rise, self.run)
 
     def __rdivmod__(self, other: Any) -> Any:
-        """A moving divisor gives a curve, so only the two nearest boundaries are noted."""
+        """Divide by this number. That gives a curve, so only the nearest boundaries are noted."""
         if type(other) is Traced:
             mine, theirs, run = _aligned(self, other)
             other = other.value
@@ -183,7 +183,7 @@ def _number(value: Any, rise: Any, run: int) -> Any:
 
 
 def _aligned(first: Traced, second: Traced) -> tuple[Any, Any, int]:
-    """Both rises, over one run."""
+    """Return both rises, over one run."""
     if first.run == second.run:
         return first.rise, second.rise, first.run
     run = lcm(first.run, second.run)

@@ -20,7 +20,7 @@ Column = tuple[str, list[Any]]
 
 
 def varied(sweep: Sweep) -> Iterator[Solved]:
-    """A trait is a fact about one field: its size, a repeat in it, or a hint that it hits."""
+    """Yield the case with the rarest traits: a field's size, a repeat in it, a hint it hits."""
     generator = sweep.generator
     if not isinstance(generator, Derived):
         yield from sweep.cases()

@@ -31,7 +31,7 @@ class DrawContext:
     )
 
     def __init__(self, draw: Draw, long: int = 0) -> None:
-        """`long` is the chance, in percent, that the next list is a long one."""
+        """Draw the shared choices. `long` is the percent chance that the next list is long."""
         self.draw, self.long = draw, long
         self.size = draw.choice(_SIZES)
         self.negative = draw.choice((0, 30, 30, 50, 100))
@@ -82,7 +82,7 @@ class Pen(Protocol):
     def integer(self, low: int, high: int) -> int: ...
 
     def together(self, build: Callable[["Pen"], T]) -> T:
-        """Choices that shrinking may move or drop as one."""
+        """Build from choices that shrinking may move or drop as one."""
 
 
 class Source(ABC):
@@ -94,27 +94,27 @@ class Source(ABC):
     def one(self, context: DrawContext) -> Any: ...
 
     def many(self, context: DrawContext, count: int) -> list[Any]:
-        """A column: the values of this field in `count` rows."""
+        """Draw the values of this field in `count` rows."""
         return [self.one(context) for _ in range(count)]
 
     @abstractmethod
     def tiny(self, most: int) -> list[Any]:
-        """Up to `most` of the simplest values, and at least one."""
+        """List up to `most` of the simplest values, and at least one."""
 
     @abstractmethod
     def build(self, pen: Pen) -> Any:
-        """A value from choices, of which lower ones give simpler values."""
+        """Return a value from choices, of which lower ones give simpler values."""
 
     @abstractmethod
     def choices(self, value: Any) -> Iterable[int]:
-        """The choices from which `build` gives this value."""
+        """List the choices from which `build` gives this value."""
 
     def simpler(self, value: Any) -> Iterator[Any]:
-        """Simplifications that the reducer cannot find by itself, as it can for an integer."""
+        """Yield simpler values that the reducer cannot find by itself, as it can for integers."""
         return iter(())
 
     def near(self, draw: Draw, value: Any) -> Any:
-        """The value with one small thing changed."""
+        """Return the value with one small thing changed."""
         axis = self.axis(draw, value)
         if axis is None or draw.chance(25):
             return self.fresh(draw)
@@ -125,7 +125,7 @@ class Source(ABC):
         return None
 
     def leaf(self, draw: Draw, value: Any) -> tuple[Path, "Source", Any]:
-        """One scalar inside the value, with the path to it."""
+        """Return one scalar inside the value, with the path to it."""
         return (), self, value
 
     def fresh(self, draw: Draw) -> Any:
@@ -140,7 +140,7 @@ class Source(ABC):
 
 
 def replaced(value: Any, path: Path, new: Any) -> Any:
-    """A copy with a new value at the path. It shares every part that stays the same."""
+    """Return a copy with a new value at the path. It shares every part that stays the same."""
     if not path:
         return new
     copy = value.copy()

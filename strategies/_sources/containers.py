@@ -171,7 +171,7 @@ class Records(Container):
 
 
 def _turns(field: Source) -> int:
-    """How often a field is picked for a change. Numbers give the solver more to do than words."""
+    """Return how often to pick a field for a change. Numbers give the solver most to do."""
     if isinstance(field, Choices):
         return min(1, len(field.values) - 1)
     return 1 if isinstance(field, Names) else 6 if field.is_scalar else 8
@@ -248,5 +248,5 @@ class NamedMappings(Mappings):
 
 
 def _root(most: int, degree: int) -> int:
-    """How many values each of `degree` places can have, for at most about `most` in all."""
+    """Return how many values each of `degree` places can have, for about `most` in all."""
     return max(1, round(most ** (1 / max(1, degree))))

@@ -150,7 +150,7 @@ class Days(DayCounts):
 
 
 def moved_together(case: Any) -> Iterator[Any]:
-    """The case with all its dates moved by the same years or months, which keeps them in step."""
+    """Yield the case with all its dates moved by the same years or months."""
     text = json.dumps(case)
     if first := _DATE.search(text):
         year, month = int(first[1]), int(first[2])
@@ -165,6 +165,6 @@ def _moved(months: int, found: re.Match[str]) -> str:
 
 
 def _ordinal(year: int, month: int, day: int) -> int:
-    """A day past the month's end is its last."""
+    """Return the ordinal of a date. A day past the month's end counts as its last."""
     year = clamp(year, 1, 9999)
     return date(year, month, min(day, monthrange(year, month)[1])).toordinal()

@@ -84,7 +84,7 @@ class Decimals(Source):
         return written(units * 10**zeros, places + zeros)
 
     def _factors(self, draw: Draw, count: int) -> list[str] | None:
-        """Factors, or percentages to compound, whose product outruns any fixed precision."""
+        """Return factors, or percentages to compound, whose product outruns any fixed precision."""
         places, (low, high) = self.finest, self.grids[self.finest]
         is_percent = high >= 100 * 10**places and low <= 0 and draw.chance(50)
         digits = places + 2 * is_percent
@@ -135,7 +135,7 @@ class Decimals(Source):
 
 
 def fewer_digits(text: str) -> Iterator[str]:
-    """The text with digits lost or lowered. Some of these are no numbers."""
+    """Yield the text with digits lost or lowered. Some of these are no numbers."""
     yield text.partition(".")[0]
     yield text.removeprefix("-")
     digits = [index for index, character in enumerate(text) if character.isdigit()]
@@ -165,7 +165,7 @@ def signed(context: DrawContext, low: int, high: int, places: int = 0) -> int:
 
 
 def _sized(context: DrawContext, low: int, high: int, places: int) -> int:
-    """A number of the context's size, from bounds that are not negative."""
+    """Return a number of the context's size, from bounds that are not negative."""
     draw, size = context.draw, context.size
     if context.hinted and draw.chance(context.hinted):
         return hinted(draw, low, high, places)
@@ -209,7 +209,7 @@ _DIVISORS = ((2,), (6, 4, 2), (14, 12, 10, 3, 2), (200, 20, 8, 7, 2))
 
 
 def column(context: DrawContext, count: int, low: int, high: int, places: int = 0) -> list[int]:
-    """Numbers that have something in common, with now and then an odd one out."""
+    """Return numbers that have something in common, with now and then an odd one out."""
     draw = context.draw
     if count < 2 or (count < 9 and draw.chance(40)):
         numbers = [signed(context, low, high, places) for _ in range(count)]
@@ -258,7 +258,7 @@ def column(context: DrawContext, count: int, low: int, high: int, places: int = 
 
 
 def _parts(context: DrawContext, count: int, whole: int, high: int, places: int) -> list[int]:
-    """The parts of an earlier number, which reach it or miss it by one: thirds, and the like."""
+    """Return parts of an earlier number that sum to it or miss it by one, such as thirds."""
     draw = context.draw
     if context.hinted and draw.chance(context.hinted):
         whole = hinted(draw, 0, high * count, places)

@@ -9,7 +9,7 @@ from .._draw import Draw
 
 
 def cancelling(draw: Draw, count: int, places: int) -> list[Ratio]:
-    """Powers of five, then of two, or the reverse: a long product that ends up short."""
+    """Return powers of five, then of two, or the reverse: a long product that ends up short."""
     first, second = draw.choice(((5, 2), (5, 2), (2, 5)))
     variety = draw.choice((10, 60))
     growing, shrinking = _powers(first, places), _powers(second, places)
@@ -32,13 +32,13 @@ def cancelling(draw: Draw, count: int, places: int) -> list[Ratio]:
 
 @cache
 def _powers(prime: int, places: int) -> list[tuple[int, Ratio]]:
-    """The powers that can be written as short odds, highest first."""
+    """Return the powers that can be written as short odds, highest first."""
     odds = [(n, _as_odds(prime**n, places)) for n in range(4 * places + 4, 0, -1)]
     return [(n, (top, bottom)) for n, (top, bottom) in odds if n == 1 or top < 3.3 * bottom]
 
 
 def almost_round(draw: Draw, places: int) -> list[Ratio]:
-    """The factors of 10^n - 1 or 10^n + 1: a product one part in 10^n from a round number."""
+    """Return the factors of 10^n - 1 or 10^n + 1, whose product is nearly a round number."""
     return draw.shuffled(draw.choice(_almost_round(places)))
 
 
@@ -54,7 +54,7 @@ def _almost_round(places: int) -> list[list[Ratio]]:
 
 
 def _primes(number: int, digits: int) -> list[int]:
-    """Factors, prime as far as a short search shows. Shorter runs of nines split off first."""
+    """Return factors, prime as far as a short search shows."""
     found = []
     for length in range(1, 2 * digits + 1):
         while (piece := gcd(number, 10**length - 1)) > 1:
@@ -69,7 +69,7 @@ def _primes(number: int, digits: int) -> list[int]:
 
 
 def _grouped(primes: list[int], places: int) -> list[int]:
-    """Fewer legs, by multiplying small factors together while they fit in one price."""
+    """Return fewer legs, by multiplying small factors together while they fit in one price."""
     groups: list[int] = []
     for prime in sorted(primes, reverse=True):
         fits = [index for index, group in enumerate(groups) if group * prime < 10 ** (places + 1)]

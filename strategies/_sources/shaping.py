@@ -87,7 +87,7 @@ class Often(Redrawn):
         return value
 
     def _respelt(self, text: str) -> str:
-        """The same number as other text, where there is room for one more decimal."""
+        """Return the same number as other text, where there is room for one more decimal."""
         if len(text.partition(".")[2]) == self.kind.places:
             return text
         return text + ("0" if "." in text else ".0")
@@ -128,7 +128,7 @@ class Id(Name):
 
 
 def distinct_ids(draw: Draw, count: int, prefix: str) -> list[str]:
-    """Mostly numbered in order; else shuffled, or so alike that careless code confuses them."""
+    """Return ids that are numbered in order, shuffled, or so alike that code confuses them."""
     way = draw.integer(0, 9)
     if way < 6:
         return [f"{prefix}{number}" for number in range(1, count + 1)]
@@ -142,7 +142,7 @@ def distinct_ids(draw: Draw, count: int, prefix: str) -> list[str]:
 
 
 def within(number: int, most: int) -> int:
-    """A number from 0 to `most`. One that was above is scattered, or now and then set to `most`."""
+    """Return a number from 0 to `most`. One above it is scattered, or at times set to `most`."""
     if number <= most:
         return number
     return most if number % 7 == 0 else number % (most + 1)

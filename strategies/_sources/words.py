@@ -18,7 +18,7 @@ class Choices(Source):
         return context.draw.choice(self.values)
 
     def many(self, context: DrawContext, count: int) -> list[Any]:
-        """A few of the values at a time, so that rare ones meet, and now and then an odd one."""
+        """Draw from a few of the values at a time, so that rare ones meet."""
         draw, way = context.draw, context.draw.integer(0, 9)
         if way < 3 or (count > 12 and way < 5):
             values = [self.values[0] if way in (1, 2) else draw.choice(self.values)] * count
@@ -63,7 +63,7 @@ class Names(Source):
         return [context.draw.choice(cast) for _ in range(count)]
 
     def _cast(self, context: DrawContext) -> list[str]:
-        """The fields of one case share a few names, so that they meet."""
+        """Return the few names that the fields of one case share, so that some are equal."""
         context.names = context.names or self.distinct(context, context.draw.integer(2, 4))
         return context.names
 
@@ -71,7 +71,7 @@ class Names(Source):
         return confusable_names(draw, count, self.kind.alphabet)
 
     def distinct(self, context: DrawContext, count: int) -> list[str]:
-        """Up to `count` different names, and at least one if any is asked for."""
+        """Return up to `count` different names, and at least one if any is asked for."""
         draw, alphabet = context.draw, self.kind.alphabet
         if count < 8 and context.size >= MIXED and draw.chance(50):
             names = self.alike(draw, count)
