@@ -82,9 +82,19 @@ def check_each(each: Sequence[Settings]) -> Report:
     return report
 
 
-def compare(old: Address, new: Address, settings: Settings) -> Report:
+def compare(old: Address, new: Address, settings: Settings, since: str | None = None) -> Report:
+    """Compare two targets. With `since`, OLD is taken from that git revision."""
     prepare_reports(settings.report_paths)
-    report = _run(settings, (old, new), {})
+    if since is None:
+        report = _run(settings, (old, new), {})
+    else:
+        from ._settings.revision import checked_out
+
+        with checked_out(since, old) as revision:
+            settings = replace(settings, compared=("--since", revision.name, *settings.compared))
+            report = _run(settings, (revision.address, new), {})
+        for result in report.results:
+            revision.describe_in(result)
     write_reports(report, settings.report_paths)
     return report
 

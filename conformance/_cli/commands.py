@@ -3,8 +3,9 @@
 import click
 
 from .audit import audit
+from .compare import compare
 from .learn import explain, list_
-from .runs import check, compare, replay
+from .runs import check, replay
 from .write import export, init, render
 
 

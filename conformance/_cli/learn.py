@@ -44,7 +44,9 @@ def list_(python: str | None, **flags: Any) -> None:
             name: resolve_settings(given | {"target": name}).address
             for name in settings.target_names
         }
-        show_sections("\nTargets in the config", [_rows({n: a.text for n, a in named.items()})])
+        show_sections(
+            "\nTargets in the config", [_rows({n: a.shown_text for n, a in named.items()})]
+        )
     here = Address("target", None, settings.address.folder, python_for(python, settings))
     names = [address.label for address in installed(here, settings, Clock())]
     none = "None. Add an entry point to the group lastcent.implementations, or check a file."

@@ -35,6 +35,8 @@ class Settings(Options):
     """All the named targets of the config. `address.name` says which one this is, if any."""
     files: tuple[str, ...] = ()
     """The case files, if this run is a replay."""
+    compared: tuple[str, ...] = ()
+    """The words that name both sides, if this run is a comparison."""
 
     @property
     def is_time_set(self) -> bool:
@@ -118,7 +120,7 @@ def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
 
 def require_nearest_config(address: Address, config: Config) -> None:
     """Refuse a target that has a config of its own, other than the one that this run found."""
-    path = _path_of(address)
+    path = path_of(address)
     nearest = path and load_config(None, path if path.is_dir() else path.parent).path
     if nearest and not (config.path and nearest.samefile(config.path)):
         other = f", or --config {shown(config.path)}" if config.path else ""
@@ -128,7 +130,7 @@ def require_nearest_config(address: Address, config: Config) -> None:
         )
 
 
-def _path_of(address: Address) -> Path | None:
+def path_of(address: Address) -> Path | None:
     """Return the target's file or package, or the last file that its command names."""
     names = (address.text or "").split()[::-1] if address.kind == "exec" else []
     if address.kind == "target":

@@ -1,9 +1,8 @@
-"""The command that repeats a failure."""
+"""Writes the command that repeats a failure."""
 
 import os
 import re
 import shlex
-import subprocess
 from collections.abc import Iterator, Sequence
 
 from lastcent.reports._internal import setting
@@ -17,37 +16,49 @@ from .._settings.options import OPTIONS
 from .._settings.settings import Settings
 
 _FROM_ENVIRONMENT = re.compile(r"[^:]+:\s*((Bearer|Basic|Token) )?\$(\w+|\{\w+\})")
+_PLAIN_ON_WINDOWS = re.compile(r"[\w./\\:=+-]+")
 
 
 def repeat_command(
     saved: str | None, address: Address, bound: BoundContract, settings: Settings
 ) -> str:
-    """Replay the saved case, or else make the same run. What the config supplies is left out."""
-    contract = ["--contract", bound.contract.name]
-    if saved:
-        start = ["replay", saved]
+    """Return the command that shows a failure again, less what the config supplies."""
+    contract, seed = ["--contract", bound.contract.name], ["--seed", str(settings.seed)]
+    if settings.compared:
+        start = ["compare", *settings.compared, *contract * ("contracts" in settings.flags), *seed]
+    elif saved:
+        start = ["replay", saved, *_naming(address, settings)]
     elif settings.files:
-        start = ["replay", *settings.files, *contract]
+        start = ["replay", *settings.files, *contract, *_naming(address, settings)]
     else:
-        start = ["check", *contract, "--seed", str(settings.seed)]
-    start += ["--no-save"] if settings.no_save else []
-    words = ["lastcent", *start, *_naming(address, settings)]
+        start = ["check", *contract, *seed, *_naming(address, settings)]
+    words = ["lastcent", *start, *["--no-save"] * settings.no_save]
+    if address.kind == "url" or settings.compared:
+        words += [
+            word for text in settings.flags.get("header", ()) for word in ("--header", hidden(text))
+        ]
     for section in SECTIONS:
-        given = [one for one in settings.declarations if one.section == section]
+        given = [d.key for d in settings.declarations if d.section == section and d.by_flag]
         values = bound.values(section)
         declared = bound.declared(section)
         for key, value in values.items():
             # A flag may have set a key back to its default, against the config.
-            by_flag = any(one.by_flag and match(one.key, [key]) for one in given)
-            if key in declared or by_flag:
+            if key in declared or match(key, given):
                 words += [f"--{section[:-1]}", f"{bound.contract.name}.{key}={setting(value)}"]
-    words += _passed_on(settings, searching=start[0] == "check")
-    command = for_a_shell(words)
-    return encodable(command)
+    words += _passed_on(settings, searching=start[0] != "replay")
+    return encodable(for_a_shell(words))
 
 
-def for_a_shell(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+def for_a_shell(words: Sequence[str], windows: bool = os.name == "nt") -> str:
+    """Join words into a line for this system's shell."""
+    return " ".join(map(_for_windows, words)) if windows else shlex.join(words)
+
+
+def _for_windows(word: str) -> str:
+    """Quote a word for cmd and PowerShell, which also act on signs such as & and (."""
+    if _PLAIN_ON_WINDOWS.fullmatch(word):
+        return word
+    return '"' + re.sub(r'(\\*)("|$)', lambda end: end[1] * 2 + end[2] * 2, word) + '"'
 
 
 def _passed_on(settings: Settings, searching: bool) -> Iterator[str]:
@@ -59,7 +70,7 @@ def _passed_on(settings: Settings, searching: bool) -> Iterator[str]:
             if isinstance(value, bool):
                 yield from [flag] if value else []
             else:
-                yield from (flag, f"{value:g}" if isinstance(value, float) else str(value))
+                yield from (flag, f"{value:.15g}" if isinstance(value, float) else str(value))
 
 
 def _naming(address: Address, settings: Settings) -> Iterator[str]:
@@ -67,14 +78,14 @@ def _naming(address: Address, settings: Settings) -> Iterator[str]:
     if address.name:
         yield from ("--target", address.name)
     elif not from_config:
-        yield from (f"--{address.kind}", address.text or "")
+        yield from (f"--{address.kind}", address.shown_text)
     python_from_config = "python" in settings.sources and address.python == settings.address.python
     if address.python and not python_from_config:
         yield from ("--python", address.python)
-    for header in settings.flags.get("header", ()) if address.kind == "url" else ():
-        name = header.partition(":")[0]
-        variable = re.sub(r"\W", "_", name).upper()
-        yield from (
-            "--header",
-            header if _FROM_ENVIRONMENT.fullmatch(header) else f"{name}: ${variable}",
-        )
+
+
+def hidden(header: str) -> str:
+    """Return a header that takes its value from the environment, so that no secret is shown."""
+    name = header.partition(":")[0]
+    variable = re.sub(r"\W", "_", name).upper()
+    return header if _FROM_ENVIRONMENT.fullmatch(header) else f"{name}: ${variable}"

@@ -8,6 +8,7 @@ from support import ALLOCATION, REFUND, write
 from lastcent.conformance import CannotRun
 from lastcent.conformance._settings.binding import bind_named
 from lastcent.conformance._settings.settings import resolve_each_target, resolve_settings
+from lastcent.conformance._triage.repeat import for_a_shell
 
 CONFIG = """\
 cases = 500
@@ -296,3 +297,9 @@ def test_a_slip_in_an_audit_table_is_refused_with_its_line(line):
     write("lastcent.toml", AUDIT + line)
     with pytest.raises(CannotRun, match="lastcent.toml, line "):
         resolve_settings({})
+
+
+def test_a_repeat_line_is_quoted_for_windows():
+    words = ["check", "src\\fees.py:fee", "R&D\\a.py", "my dir\\", 'say "hi"', "a=1,2", ""]
+    line = 'check src\\fees.py:fee "R&D\\a.py" "my dir\\\\" "say ""hi""" "a=1,2" ""'
+    assert for_a_shell(words, windows=True) == line
