@@ -28,7 +28,7 @@ def _is_same(old: Address, new: Address) -> bool:
         [os.path.normpath(word) for word in _LOOPBACK.sub("//localhost", side.text or "").split()]
         for side in (old, new)
     )
-    return first == second
+    return first == second and (old.kind == "url" or old.folder == new.folder)
 
 
 def require_different_code(targets: Sequence[Target]) -> None:
