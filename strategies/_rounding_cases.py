@@ -1,19 +1,20 @@
 """Cases for an oracle that notes its roundings: the situations come from those notes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from math import gcd
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from lastcent.oracles._internal import Case, Ratio, Rounding, RoundingOracle, about
 
-from ._derived import Derived
+from ._built_in_cases import BuiltInCases
 from ._draw import Draw
 from ._generator import Limits, LimitsT
 from ._numbers import boundary_side
 
 _SIDES = [f"{side} its rounding boundary" for side in ("exactly on", "just below", "just above")]
 _CLOSENESS = 25
-# The first few speak for a long case, which would cost more to count than to check.
+# Only the first few rows of a long case are tested for situations: all would cost
+# more to count than to check.
 MOST_COUNTED = 24
 
 
@@ -24,24 +25,20 @@ class TieLimits(Limits, frozen=True):
 RoundingOracleT = TypeVar("RoundingOracleT", bound=RoundingOracle[Any])
 
 
-class RoundingCases(Derived[RoundingOracleT, LimitsT]):
+class RoundingCases(BuiltInCases[RoundingOracleT, LimitsT]):
     derives_situations = True
 
     roundings: ClassVar[tuple[str, ...]] = ()
     """The labels of the roundings that a run must bring to their boundaries."""
 
-    facts: ClassVar[Mapping[str, Callable[[Case], Any]]] = {}
-    """Further situations, each with its test."""
-
     def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
         if getattr(self.limits, "ties", True):
             return None
-        return (
-            "ties" if any(2 * (top % bottom) == bottom for _, top, bottom, *_ in working) else None
-        )
+        has_tie = any(2 * (top % bottom) == bottom for _, top, bottom, *_ in working)
+        return "ties" if has_tie else None
 
     def on_boundary(self, draw: Draw, step: Ratio, most: int) -> int | None:
-        """An everyday count, up to `most`, of which that many steps lie exactly on a boundary.
+        """Return n <= most such that n * step is on a rounding boundary, or None.
 
         The solver finds such cases too, but code in floats goes wrong on only a few of them.
         """
@@ -56,10 +53,10 @@ class RoundingCases(Derived[RoundingOracleT, LimitsT]):
         return count if count <= most else None
 
     def situations(self) -> list[str]:
-        return [*at_boundaries(self.roundings), *self.facts]
+        return [*at_boundaries(self.roundings), *self.facts(self.oracle.example, [])]
 
     def met(self, case: Case, working: list[Rounding]) -> set[str]:
-        found = {fact for fact, holds in self.facts.items() if holds(case)}
+        found = super().met(case, working)
         for step in working[:MOST_COUNTED]:
             if step.label in self.roundings and (situation := boundary_met(step)):
                 found.add(situation)
@@ -67,10 +64,12 @@ class RoundingCases(Derived[RoundingOracleT, LimitsT]):
 
 
 def at_boundaries(labels: Iterable[str]) -> Iterator[str]:
+    """Yield three situations for each rounding: on its boundary, just below it, just above."""
     return (f"{label} {side}" for label in labels for side in _SIDES)
 
 
 def boundary_met(rounding: Rounding) -> str | None:
+    """Return which of the situations of `at_boundaries` a rounding meets, if any."""
     label, numerator, denominator, mode, _ = rounding
     side = boundary_side(abs(numerator), denominator, mode[0] == "h", _CLOSENESS)
     return None if side is None else f"{label} {_SIDES[side]}"

@@ -9,7 +9,7 @@ from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, S
 from .._rounding import Mode, Ratio
 from .._rounding_oracle import ROUNDING_ALTERNATIVES, RoundingOracle, RoundingRules, Roundings
 from .._spelling import ratio
-from .ratios import UnsignedText
+from .ratios import UnsignedText, over, times
 
 Quote = Literal["direct", "inverse", "cross"]
 Decimals = Annotated[int, Meta(ge=0, le=30)]
@@ -143,11 +143,3 @@ def exact_answer(case: Case) -> Ratio:
     source, target = case["source"], case["target"]
     top, bottom = over(ratio(target["rate"]), ratio(source["rate"]))
     return case["amount"] * (top * 10 ** target["places"]), bottom * 10 ** source["places"]
-
-
-def times(first: Ratio, second: Ratio) -> Ratio:
-    return first[0] * second[0], first[1] * second[1]
-
-
-def over(first: Ratio, second: Ratio) -> Ratio:
-    return first[0] * second[1], first[1] * second[0]

@@ -7,8 +7,9 @@ from .._machine import DECIMAL_28, USE_INTEGERS
 from .._oracle import Case
 from .._rounding import Ratio, half_up
 from .._rounding_oracle import Roundings
-from .currency_conversion import ANSWER, CurrencyConversion, over, times
+from .currency_conversion import ANSWER, CurrencyConversion
 from .generic_faults import share
+from .ratios import over, times
 
 FAULTS = Catalogue(CurrencyConversion)
 fault = FAULTS.add

@@ -48,7 +48,7 @@ class ReadBalance(Record, frozen=True, tag_field="op", tag="balance"):
 
 
 class PointsScript(Record, frozen=True):
-    commands: list[Earn | Redeem | Refund | ReadBalance]
+    commands: list[ReadBalance | Earn | Redeem | Refund]
 
 
 class PointsRules(Record, frozen=True):

@@ -31,3 +31,11 @@ def on_one_scale(decimals: list[Ratio]) -> list[int]:
     """The numerators of ratios over powers of ten, once all are over the greatest of those."""
     per = max([bottom for _, bottom in decimals])
     return [top * (per // bottom) for top, bottom in decimals]
+
+
+def times(first: Ratio, second: Ratio) -> Ratio:
+    return first[0] * second[0], first[1] * second[1]
+
+
+def over(first: Ratio, second: Ratio) -> Ratio:
+    return first[0] * second[1], first[1] * second[0]

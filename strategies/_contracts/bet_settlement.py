@@ -19,7 +19,6 @@ from lastcent.oracles._internal import (
     Choice,
     Kind,
     ListOf,
-    Money,
     Number,
     NumberText,
     Positive,
@@ -30,22 +29,24 @@ from lastcent.oracles._internal import (
     ratio,
 )
 
+from .._built_in_cases import Facts
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, PositiveCount, SomeOf
+from .._input_kinds import Bounds, Limited
 from .._numbers import magnitude
 from .._rounding_cases import RoundingCases, TieLimits
 from .._sources import DrawContext, Pen
 from .._sources.products import almost_round, cancelling
 from .._sources.shaping import Filled, Often, within
 from .._sources.words import Choices
-from .prices import PriceLimit, PricePlaces, Prices
+from .prices import MAX_TERM, PriceLimit, PricePlaces, Prices
 
 Sizes = Literal["any", "all-legs", "cover"]
 Part = Annotated[str, Meta(pattern=r"^(0(\.[0-9]{1,15})?|1(\.0{1,15})?)\Z", examples=["0.9"])]
 
-_MAX_TERM = 1000
 _MOST_PLACES = 20
 _HALVES = ("half-win", "half-lose")
+_STAKES = (100, 1000, 10, 50, 200, 250, 500, 2000, 10_000)
 _DEDUCTIONS = (*"0" * 8, "0.05", "0.1", "0.15", "0.2", "0.25", "0.3", "0.45", "0.75", "0.9")
 
 
@@ -76,17 +77,17 @@ class _Terms(Kind, Choices):
         return str
 
     def breach(self, column: Sequence[Any]) -> str | None:
-        return self.most if any(max(fraction(terms)) > _MAX_TERM for terms in set(column)) else None
+        return self.most if any(max(fraction(terms)) > MAX_TERM for terms in set(column)) else None
 
     def many(self, context: DrawContext, count: int) -> list[Any]:
         terms, draw = super().many(context, count), context.draw
         if terms and draw.chance(10):
-            bottom = magnitude(draw, 1, _MAX_TERM)
+            bottom = magnitude(draw, 1, MAX_TERM)
             terms[draw.integer(0, count - 1)] = f"{draw.integer(1, bottom)}/{bottom}"
         return terms
 
     def build(self, pen: Pen) -> Any:
-        bottom = pen.integer(1, _MAX_TERM)
+        bottom = pen.integer(1, MAX_TERM)
         return f"{pen.integer(1, bottom)}/{bottom}"
 
     def choices(self, value: Any) -> Iterable[int]:
@@ -96,36 +97,15 @@ class _Terms(Kind, Choices):
         return iter(() if value == self.values[0] else self.values[:1])
 
 
-def _winners(case: Case) -> list[Case]:
-    return [leg for leg in case["legs"] if leg["result"] in ("win", "place")]
-
-
 class BetCases(RoundingCases[BetSettlement, BetLimits]):
-    limits_type = BetLimits
     roundings = (RETURN,)
-    facts = {
-        "several sizes on one ticket": lambda case: len(case["sizes"]) > 1,
-        "a void leg in a system": lambda case: (
-            case["sizes"][0] < len(case["legs"]) and case["legs"][0]["result"] == "void"
-        ),
-        "a lost leg in a system": lambda case: (
-            case["sizes"][0] < len(case["legs"]) and case["legs"][0]["result"] == "lose"
-        ),
-        "a leg that is only placed": lambda case: case["legs"][0]["result"] == "place",
-        "a half result": lambda case: case["legs"][0]["result"] in _HALVES,
-        "a dead heat for several places": lambda case: any(
-            leg["tied"] > leg["places_left"] > 1 for leg in case["legs"]
-        ),
-        "a deduction, each-way": lambda case: (
-            case["each_way"] and any(ratio(leg["deduction"])[0] for leg in _winners(case))
-        ),
-    }
+    lists_tiny_cases = False
 
     def __init__(self, oracle: BetSettlement, limits: BetLimits) -> None:
         super().__init__(oracle, limits)
         room = max(1, min(10**8, limits.max_amount // 100))
         notation, places = oracle.rules.price_format, limits.price_places
-        self.prices = Prices(notation, None, limits.max_price, places, _MAX_TERM, room)
+        self.prices = Prices(notation, None, limits.max_price, places, room=room)
         self.results = [result for result in get_args(Result) if result in limits.results]
         allowed = {
             False: [result for result in self.results if result != "place"],
@@ -138,32 +118,24 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         if not self.allowed:
             raise NothingToGenerate("a place needs an each-way ticket, which the limits leave out")
 
-    def kinds(self) -> dict[str, Any]:
+    def bounds(self) -> Bounds:
         limits, scale = self.limits, 10**self.limits.price_places
         highest = f"{Fraction(limits.max_deduction) * scale // 1}/{scale}"
         deduction = NumberText(0, highest, limits.price_places)
-        places = Number(1, _MOST_PLACES).limited_by(f"places up to {_MOST_PLACES}")
-        leg = {
+        deduction = deduction.limited_by("max_deduction", finest="price_places")
+        places = f"places up to {_MOST_PLACES}"
+        sizes = ListOf(Number(1, limits.max_legs).limited_by("max_legs"), 1, limits.max_legs)
+        each_way = Choice(False, True) if limits.each_way else Choice(False)
+        return {
+            "stake": Limited("max_stake", often=(20, *_STAKES)),
+            "sizes": Filled(sizes.limited_by("max_legs"), [1]),
+            "each_way": each_way.limited_by("each_way"),
             "price": self.prices,
             "result": Choice(*self.results).limited_by("results"),
-            "deduction": Often(
-                deduction.limited_by("max_deduction", "", "price_places"), 75, *_DEDUCTIONS
-            ),
+            "deduction": Often(deduction, 75, *_DEDUCTIONS),
             "terms": _Terms(),
-            "tied": Often(
-                Number(1, limits.max_tied).limited_by("max_tied"), 80, *[1] * 7, 2, 2, 3, 3, 4
-            ),
-            "places_left": Often(places, 80, 1, 1, 1, 2, 2, 3, 4),
-        }
-        sizes = ListOf(Number(1, limits.max_legs).limited_by("max_legs"), 1, limits.max_legs)
-        stake = Money(1, limits.max_stake).limited_by("max_stake")
-        return {
-            "stake": Often(stake, 20, 100, 1000, 10, 50, 200, 250, 500, 2000, 10_000),
-            "sizes": Filled(sizes.limited_by("max_legs"), [1]),
-            "each_way": Choice(*((False, True) if limits.each_way else (False,))).limited_by(
-                "each_way"
-            ),
-            "legs": ListOf(leg, 1, limits.max_legs).limited_by("max_legs"),
+            "tied": Limited("max_tied", often=(80, *[1] * 7, 2, 2, 3, 3, 4)),
+            "places_left": Limited(places, high=_MOST_PLACES, often=(80, 1, 1, 1, 2, 2, 3, 4)),
         }
 
     def families(self) -> dict[Family, int]:
@@ -187,7 +159,7 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         return self.repair({**case, "sizes": sizes})
 
     def long_product(self, draw: Draw) -> Case:
-        """A round stake on a multiple that only exact arithmetic can place beside a boundary."""
+        """Build a multiple with a round stake, whose long product lies on or beside a boundary."""
         case, places, most = self.drawn(draw), self.limits.price_places, self.limits.max_legs
         odds = cancelling(draw, most, places) if draw.chance(50) else almost_round(draw, places)
         plain = {**case["legs"][0], "result": self.results[0], "deduction": "0", "tied": 1}
@@ -230,7 +202,7 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         return limit == "any" or sizes == [legs] or (limit == "cover" and is_cover)
 
     def may_pay_too_much(self, case: Case) -> bool:
-        """A quick bound: every line wins at every leg's price, rounded up."""
+        """Return whether the payout could pass `max_amount`, by a quick upper bound."""
         most = case["stake"] * line_count(case)
         for leg in case["legs"]:
             returned, staked = decimal_odds(leg["price"], self.prices.notation)
@@ -238,13 +210,10 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         return bool(most > self.limits.max_amount)
 
     def exact_payout(self, case: Case) -> Ratio:
-        oracle = self.oracle
-        top, bottom = added(
-            [oracle.all_lines(side, case["sizes"]) for side in oracle.sides([], case)]
-        )
-        return case["stake"] * top, bottom * (
-            1 if oracle.rules.stake_per == "line" else line_count(case)
-        )
+        sides, sizes = self.oracle.sides([], case), case["sizes"]
+        top, bottom = added([self.oracle.all_lines(side, sizes) for side in sides])
+        parts = 1 if self.oracle.rules.stake_per == "line" else line_count(case)
+        return case["stake"] * top, bottom * parts
 
     def too_large(self, case: Case) -> str | None:
         if limit := super().too_large(case):
@@ -274,5 +243,20 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         yield from ({**case, "sizes": [size]} for size in case["sizes"])
         yield from ({**case, "sizes": [1], "legs": [leg]} for leg in case["legs"])
 
-    def tiny(self) -> list[Case]:
-        return []
+    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+        legs, sizes = case["legs"], case["sizes"]
+        first, is_system = legs[0]["result"], sizes[0] < len(legs)
+        winners = (leg for leg in legs if leg["result"] in ("win", "place"))
+        return {
+            "several sizes on one ticket": len(sizes) > 1,
+            "a void leg in a system": is_system and first == "void",
+            "a lost leg in a system": is_system and first == "lose",
+            "a leg that is only placed": first == "place",
+            "a half result": first in _HALVES,
+            "a dead heat for several places": any(
+                leg["tied"] > leg["places_left"] > 1 for leg in legs
+            ),
+            "a deduction, each-way": (
+                case["each_way"] and any(ratio(leg["deduction"])[0] for leg in winners)
+            ),
+        }

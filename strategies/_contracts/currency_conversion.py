@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from math import ceil, floor
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
@@ -13,19 +13,12 @@ from lastcent.oracles._contracts.currency_conversion import (
     exact_answer,
     quote_of,
 )
-from lastcent.oracles._internal import (
-    Case,
-    Choice,
-    Money,
-    Number,
-    NumberText,
-    Positive,
-    Rounding,
-    about,
-)
+from lastcent.oracles._internal import Case, Choice, Number, NumberText, Positive, Rounding, about
 
+from .._built_in_cases import Facts
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, SomeOf
+from .._input_kinds import Bounds, Limited
 from .._rounding_cases import RoundingCases, TieLimits
 from .._sources import Axis, DrawContext
 from .._sources.base import Path
@@ -61,29 +54,21 @@ class ConversionLimits(CurrencyLimits, frozen=True):
     quotes: Annotated[SomeOf[Quote], about("the kinds of quote tried")] = get_args(Quote)
 
 
-def currency_kinds(limits: CurrencyLimits) -> dict[str, Any]:
+def currency_bounds(limits: CurrencyLimits) -> Bounds:
     code = Choice(*(code for code in CODES if code in limits.currencies))
     places = Number(0, 3).limited_by("currencies")
     return {"code": code.limited_by("currencies"), "places": Filled(places, 2)}
 
 
 def with_places(currency: Case) -> Case:
+    """Return the currency with the decimals that its code has."""
     places = PLACES.get(currency["code"], currency["places"])
     return currency if currency["places"] == places else currency | {"places": places}
 
 
 class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
-    limits_type = ConversionLimits
     roundings = (ANSWER,)
-    facts = {
-        "a direct quote": lambda case: quote_of(case) == "direct",
-        "an inverse quote": lambda case: quote_of(case) == "inverse",
-        "a cross quote": lambda case: quote_of(case) == "cross",
-        "a negative amount": lambda case: case["amount"] < 0,
-        "a target with fewer decimals": lambda case: _more_places(case) < 0,
-        "a target with more decimals": lambda case: _more_places(case) > 0,
-        "an amount past 2^32": lambda case: case["amount"] > 2**32,
-    }
+    lists_tiny_cases = False
 
     def __init__(self, oracle: CurrencyConversion, limits: ConversionLimits) -> None:
         super().__init__(oracle, limits)
@@ -103,15 +88,12 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
         bounds = (f"{units}/{scale}" for units in (low, high))
         self.rate = NumberText(next(bounds), next(bounds), limits.quote_places)
 
-    def kinds(self) -> dict[str, Any]:
-        limits = self.limits
-        amount = Money(-limits.max_amount * limits.negative_amounts, limits.max_amount)
+    def bounds(self) -> Bounds:
         rate = self.rate.limited_by("max_rate", "min_rate", "quote_places")
-        currency = {**currency_kinds(limits), "rate": Often(rate, 25, *_RATES)}
         return {
-            "amount": amount.limited_by("max_amount", "" if amount.low else "negative_amounts"),
-            "source": currency,
-            "target": currency,
+            "amount": Limited(least="negative_amounts"),
+            "rate": Often(rate, 25, *_RATES),
+            **currency_bounds(self.limits),
         }
 
     def families(self) -> dict[Family, int]:
@@ -141,7 +123,7 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
         return str(self.rate.write(draw.integer(low, high)))
 
     def _variable(self, draw: Draw, case: Case) -> tuple[Path, Axis | None]:
-        """The amount is the finest handle on the answer, and moving it keeps the kind of quote."""
+        """Pick the amount more often: it moves the answer finely, and keeps the kind of quote."""
         for _ in range(4):
             path, axis = super()._variable(draw, case)
             if path == ("amount",):
@@ -169,9 +151,14 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
             return "quotes"
         return super().joint_breach(case, working)
 
-    def tiny(self) -> list[Case]:
-        return []
-
-
-def _more_places(case: Case) -> int:
-    return int(case["target"]["places"] - case["source"]["places"])
+    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+        quote, more_places = quote_of(case), case["target"]["places"] - case["source"]["places"]
+        return {
+            "a direct quote": quote == "direct",
+            "an inverse quote": quote == "inverse",
+            "a cross quote": quote == "cross",
+            "a negative amount": case["amount"] < 0,
+            "a target with fewer decimals": more_places < 0,
+            "a target with more decimals": more_places > 0,
+            "an amount past 2^32": case["amount"] > 2**32,
+        }

@@ -1,6 +1,6 @@
 """Cases for invoice-totals."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
@@ -15,7 +15,7 @@ from lastcent.oracles._contracts.invoice_totals import (
 from lastcent.oracles._internal import (
     Case,
     Choice,
-    ListOf,
+    Kind,
     Money,
     NumberText,
     Positive,
@@ -27,8 +27,10 @@ from lastcent.oracles._internal import (
     written,
 )
 
+from .._built_in_cases import Facts
 from .._draw import Draw
 from .._generator import Family, PositiveCount, SomeOf
+from .._input_kinds import Bounds
 from .._numbers import split
 from .._rounding_cases import RoundingCases, TieLimits
 from .._sources.shaping import Often, within
@@ -38,7 +40,7 @@ Prices = Literal["exclusive", "inclusive"]
 Discount = Literal["percent", "amount", "order"]
 Signs = Literal["mixed", "same", "positive"]
 
-TAX_RATES = ("10", "20", "0", "5", "19", "7", "21", "25", "15", "5.5", "7.7", "8.25", "8.875")
+_TAX_RATES = ("10", "20", "0", "5", "19", "7", "21", "25", "15", "5.5", "7.7", "8.25", "8.875")
 
 
 class InvoiceLimits(TieLimits, frozen=True):
@@ -55,75 +57,52 @@ class InvoiceLimits(TieLimits, frozen=True):
     signs: Annotated[Signs, about("whether an invoice has charges, credits or both")] = "mixed"
 
 
-def _column(case: Case, field: str) -> list[int]:
-    return on_one_scale([ratio(line[field]) for line in case["lines"]])
-
-
-def _spellings(case: Case) -> set[str]:
-    return {line["rate"] for line in case["lines"]}
-
-
 class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
-    limits_type = InvoiceLimits
     roundings = (LINE, TAX, NET)
-    facts = {
-        "several lines on one rate": lambda case: len(_spellings(case)) < len(case["lines"]),
-        "one rate written in two ways": lambda case: (
-            len(rates := _spellings(case)) > 1 and len(set(_column(case, "rate"))) < len(rates)
-        ),
-        "an order discount over several rates": lambda case: (
-            case["discount"] and len(_spellings(case)) > 1
-        ),
-        "a credit with a discount": lambda case: case["discount"] < 0,
-        "a charge and then a credit": lambda case: (
-            case["lines"][-1]["quantity"][0] == "-" != case["lines"][0]["quantity"][0]
-        ),
-        "prices that include tax": lambda case: case["inclusive"],
-        "both discounts on one line": lambda case: (
-            case["lines"][0]["amount_off"] and ratio(case["lines"][0]["percent_off"])[0]
-        ),
-    }
+    lists_tiny_cases = False
+
+    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+        lines, discount = case["lines"], case["discount"]
+        first, spellings = lines[0], len({line["rate"] for line in lines})
+        return {
+            "several lines on one rate": spellings < len(lines),
+            "one rate written in two ways": spellings > 1 and len(_rates(lines)) < spellings,
+            "an order discount over several rates": discount and spellings > 1,
+            "a credit with a discount": discount < 0,
+            "a charge and then a credit": lines[-1]["quantity"][0] == "-" != first["quantity"][0],
+            "prices that include tax": case["inclusive"],
+            "both discounts on one line": first["amount_off"] and ratio(first["percent_off"])[0],
+        }
 
     def situations(self) -> list[str]:
         rules = self.oracle.rules
-        unmade = (LINE,) * (rules.round_lines == "never") + (NET,) * (
-            rules.inclusive_rounds == "tax"
-        )
+        unmade: tuple[str, ...] = (LINE,) if rules.round_lines == "never" else ()
+        unmade += (NET,) if rules.inclusive_rounds == "tax" else ()
         return [name for name in super().situations() if not name.startswith(unmade)]
 
-    def kinds(self) -> dict[str, Any]:
-        limits, most = self.limits, self.limits.max_amount
-        signed, signs = limits.signs != "positive", "signs" * (limits.signs == "positive")
+    def bounds(self) -> Bounds:
+        limits, most = self.limits, self.limits.max_quantity
+        least, signs = (0, "signs") if limits.signs == "positive" else (-most, "")
+        quantity = NumberText(least, most, limits.quantity_places)
+        quantity = quantity.limited_by("max_quantity", signs, "quantity_places")
+        price = NumberText(0, limits.max_amount, limits.price_places)
+        price = price.limited_by("max_amount", finest="price_places")
+        percent = NumberText(0, 100 * ("percent" in limits.discounts), 2)
+        percent = percent.limited_by("discounts", finest="the two decimals of a percentage")
+        inclusive = [kind == "inclusive" for kind in get_args(Prices) if kind in limits.prices]
 
-        def taken_off(discount: Discount, percent: int) -> Any:
+        def taken_off(discount: Discount, percent: int) -> Kind:
             if discount not in limits.discounts:
                 return Choice(0).limited_by("discounts")
-            return Often(Money(-most * signed, most).limited_by("max_amount", signs), percent, 0)
+            amount = Money(0 if signs else -limits.max_amount, limits.max_amount)
+            return Often(amount.limited_by("max_amount", signs), percent, 0)
 
-        quantity = NumberText(
-            -limits.max_quantity * signed, limits.max_quantity, limits.quantity_places
-        )
-        quantity = quantity.limited_by("max_quantity", signs, "quantity_places")
-        price = NumberText(0, most, limits.price_places).limited_by(
-            "max_amount", "", "price_places"
-        )
-        percent = NumberText(0, 100 * ("percent" in limits.discounts), 2)
-        percent = percent.limited_by("discounts", "", "the two decimals of a percentage")
-        rate = NumberText(0, 100, limits.rate_places).limited_by(
-            "rates up to 100", "", "rate_places"
-        )
-        line = {
+        return {
             "quantity": Often(quantity, 55, *"1111223357", "10", "12", "0.5", "1.5", "2.5", "0.25"),
             "price": Often(price, 10, "100", "999", "1999", "1000", "2500", "4995", "1", "50"),
             "percent_off": Often(percent, 70, *"0" * 14, "10", "15", "25", "50", "12.5", "100"),
             "amount_off": taken_off("amount", 70),
-            "rate": Often(rate, 65, *TAX_RATES),
-        }
-        inclusive = (
-            prices == "inclusive" for prices in get_args(Prices) if prices in limits.prices
-        )
-        return {
-            "lines": ListOf(line, 1, limits.max_lines).limited_by("max_lines"),
+            "rate": tax_rates(limits.rate_places, 65),
             "discount": taken_off("order", 62),
             "inclusive": Choice(*inclusive).limited_by("prices"),
         }
@@ -141,7 +120,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         return self.repair({**case, "lines": lines})
 
     def tied_line(self, draw: Draw) -> Case:
-        """One line whose amount is on a rounding boundary."""
+        """Build an invoice of one line, whose amount is on a rounding boundary."""
         limits, line = self.limits, self.plain_line(draw)
         if draw.chance(60):
             line["quantity"] = _everyday(draw, min(20, limits.max_quantity), limits.quantity_places)
@@ -153,7 +132,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         return self.invoice(draw, [line | {"price": written(price or 1, places)}])
 
     def tied_tax(self, draw: Draw) -> Case:
-        """A line, or a few on one rate, whose tax is on a rounding boundary."""
+        """Build an invoice of a few lines on one rate, whose tax is on a rounding boundary."""
         limits, line = self.limits, self.plain_line(draw)
         inclusive, total = draw.choice(limits.prices) == "inclusive", None
         for _ in range(20):
@@ -177,14 +156,15 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         return self.repair({"lines": lines, "discount": 0, "inclusive": inclusive})
 
     def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        limits, (total, per) = self.limits, _unsigned_total(case["lines"])
+        limits, lines = self.limits, case["lines"]
+        total, per = _unsigned_total(lines)
         if total > limits.max_amount * per:
             return "max_amount"
-        if limits.max_rates and len(set(_column(case, "rate"))) > limits.max_rates:
+        if limits.max_rates and len(_rates(lines)) > limits.max_rates:
             return "max_rates"
-        if not limits.zero_quantities and 0 in _column(case, "quantity"):
+        if not limits.zero_quantities and 0 in _column(lines, "quantity"):
             return "zero_quantities"
-        if limits.signs == "same" and min(units := _column(case, "quantity")) < 0 < max(units):
+        if limits.signs == "same" and min(units := _column(lines, "quantity")) < 0 < max(units):
             return "signs"
         return super().joint_breach(case, working)
 
@@ -213,13 +193,24 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
             discount = within(abs(discount), sum([abs(top) // bottom for top, bottom in amounts]))
         return {**case, "lines": lines, "discount": -discount if is_credit else discount}
 
-    def tiny(self) -> list[Case]:
-        # A line has too many fields for every tiny one to be tried. Tiny ones are drawn instead.
-        return []
+
+def tax_rates(places: int, percent: int, is_taxed: bool = True) -> Kind:
+    """Return the kind of a tax rate, which is a real one in that percentage of the cases."""
+    rate = NumberText(0, 100 * is_taxed, places)
+    rate = rate.limited_by("rates up to 100" if is_taxed else "taxes", finest="rate_places")
+    return Often(rate, percent, *_TAX_RATES)
+
+
+def _column(lines: list[Case], field: str) -> list[int]:
+    return on_one_scale([ratio(line[field]) for line in lines])
+
+
+def _rates(lines: list[Case]) -> set[int]:
+    return set(_column(lines, "rate"))
 
 
 def _everyday(draw: Draw, most: int, most_places: int) -> str:
-    """A number above 0 with few decimals, often in fives."""
+    """Draw a number above 0 with few decimals, often in fives."""
     places = min(most_places, draw.choice((0, 0, 1, 1, 2, 2, 3)))
     units = draw.integer(1, most * 10**places)
     return written(units - units % 5 * draw.chance(50) or units, places)
@@ -237,7 +228,7 @@ def _signed(line: Case, is_credit: bool) -> Case:
 
 
 def _on_few_rates(lines: list[Case], most: int) -> list[Case]:
-    numbers = _column({"lines": lines}, "rate")
+    numbers = _column(lines, "rate")
     kept = dict(list(dict(zip(numbers, lines, strict=True)).items())[:most])
     others = list(kept.values())
     return [

@@ -2,36 +2,20 @@
 
 from collections.abc import Iterator
 from itertools import permutations, product
-from typing import Annotated, Any
-
-from msgspec import Meta
 
 from lastcent.oracles._contracts import journal as reasons
 from lastcent.oracles._contracts.journal import Command, Journal
-from lastcent.oracles._internal import (
-    Alphabet,
-    Case,
-    Choice,
-    DayCount,
-    ListOf,
-    Maybe,
-    Money,
-    Name,
-    Natural,
-    Positive,
-    Tagged,
-    about,
-)
+from lastcent.oracles._internal import Case
 
-from .._derived import Derived
+from .._built_in_cases import BuiltInCases
 from .._draw import Draw
-from .._generator import Family, Limits, PositiveCount, Solved
+from .._generator import Family
+from .._input_kinds import Bounds, Limited
 from .._names import confusable_names, plain_names
 from .._numbers import long_length
 from .._sources.shaping import Id
-from .journal_writer import ScriptWriter, days_written, never_tried, switched_off
-
-AtLeastTwo = Annotated[int, Meta(ge=2)]
+from .journal_limits import JournalLimits, earliest_day, never_tried, switched_off
+from .journal_writer import ScriptWriter
 
 _BY_REASON = {
     ("post", reasons.POSTED): "an accepted post",
@@ -61,59 +45,19 @@ EMPTY_CLOSE = "a close of books whose entries all cancel"
 LONGEST = "the most commands"
 
 
-class JournalLimits(Limits, frozen=True):
-    max_amount: Annotated[Positive, about("the largest line, of either sign")] = 10**12
-    max_lines: Annotated[AtLeastTwo, Meta(le=500), about("the most lines in an entry")] = 20
-    max_commands: Annotated[
-        AtLeastTwo, Meta(le=10_000), about("the most commands, closing reads included")
-    ] = 200
-    max_accounts: Annotated[PositiveCount, about("the most accounts")] = 20
-    max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
-    names: Annotated[Alphabet, about("the letters a to z, or any printable text")] = "simple"
-    multi_line: Annotated[bool, about("entries of more than two lines")] = True
-    unbalanced: Annotated[bool, about("entries that do not balance, or have under two lines")] = (
-        True
-    )
-    backdating: Annotated[bool, about("writes dated before earlier writes")] = True
-    as_of: Annotated[bool, about("balances as of a day")] = True
-    reversal: Annotated[bool, about("reverse commands")] = True
-    idempotency: Annotated[bool, about("ids that are sent more than once")] = True
-    closing: Annotated[bool, about("close commands")] = True
-    empty_entries: Annotated[bool, about("entries with no lines at all")] = True
-    repeated_closes: Annotated[bool, about("a close of a day that is already closed")] = True
+class JournalCases(BuiltInCases[Journal, JournalLimits]):
+    # The writer has aimed each command already, and an amount moved alone unbalances a post.
+    harder_percent = 15
 
-
-class JournalCases(Derived[Journal, JournalLimits]):
-    limits_type = JournalLimits
-
-    def kinds(self) -> dict[str, Any]:
-        limits, top = self.limits, self.limits.max_amount
-        name, id = Name().within(limits.names), Id()
-        day = DayCount(0, limits.max_day).limited_by("max_day")
-        line = name, Money(-top, top).limited_by("max_amount")
-        lines = ListOf(
-            line, int(not limits.empty_entries), limits.max_lines if limits.multi_line else 2
-        )
-        lines = lines.limited_by(
-            "max_lines" if limits.multi_line else "multi_line", "empty_entries"
-        )
-        command = Tagged(
-            "op",
-            {"op": Choice("post"), "id": id, "day": day, "lines": lines},
-            {"op": Choice("reverse"), "id": id, "of": id, "day": day},
-            {"op": Choice("close"), "day": day},
-            {"op": Choice("balance"), "account": name, "as_of": Maybe(day)},
-        )
-        return {
-            "accounts": ListOf(name, 0, limits.max_accounts).limited_by("max_accounts"),
-            "commands": ListOf(command, 0, limits.max_commands).limited_by("max_commands"),
-        }
+    def bounds(self) -> Bounds:
+        most, high = ("max_lines", None) if self.limits.multi_line else ("multi_line", 2)
+        return {"id": Id(), "of": Id(), "lines": Limited(most, "empty_entries", high)}
 
     def families(self) -> dict[Family, int]:
         return {self.few_kinds: 64, self.every_kind: 11, self.long: 1}
 
     def few_kinds(self, draw: Draw) -> Case:
-        """Posts and a few other kinds of command, so that those kinds meet each other."""
+        """Write a script of posts and a few other kinds of command, so that those kinds meet."""
         writer = self.writer(draw, draw.integer(2, 3))
         allowed = writer.moves()
         moves = [writer.post, *(draw.choice(allowed) for _ in range(draw.integer(2, 5)))]
@@ -130,7 +74,7 @@ class JournalCases(Derived[Journal, JournalLimits]):
         return self.script(writer)
 
     def long(self, draw: Draw) -> Case:
-        """Long enough to outrun a page of rows or a window of remembered ids."""
+        """Write a script long enough to outrun a page of rows or a window of remembered ids."""
         count = long_length(draw, 2, self.limits.max_commands)
         draw = draw.bulk()
         writer = self.writer(draw, draw.choice((2, 2, self.limits.max_accounts)))
@@ -170,7 +114,7 @@ class JournalCases(Derived[Journal, JournalLimits]):
     def repair(self, case: Case) -> Case:
         """Keep the script ending on a read of every account, and of no other."""
         accounts = case["accounts"]
-        commands = [one for one in case["commands"] if one.get("account") in (None, *accounts)]
+        commands = [row for row in case["commands"] if row.get("account") in (None, *accounts)]
         unread = list(accounts)
         for command in reversed(commands):
             if command["op"] != "balance" or command["as_of"] is not None:
@@ -206,7 +150,7 @@ class JournalCases(Derived[Journal, JournalLimits]):
             if limit := never_tried(command, accepted) or switched_off(command, closed, limits):
                 return limit
             if not limits.backdating:
-                if min(days_written(command, accepted, self.oracle)) < last_write:
+                if earliest_day(command, accepted, self.oracle) < last_write:
                     return "backdating"
                 last_write = command["day"]
             if not limits.idempotency and "id" in command:
@@ -219,10 +163,6 @@ class JournalCases(Derived[Journal, JournalLimits]):
                 closed = max(closed, command["day"])
         return None
 
-    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
-        # The writer has aimed each command already, and an amount moved alone unbalances a post.
-        return super().harder(draw, solved) if draw.chance(15) else iter(())
-
     def situations(self) -> list[str]:
         return [
             *_BY_REASON.values(),
@@ -230,20 +170,14 @@ class JournalCases(Derived[Journal, JournalLimits]):
             *(BACKDATED, READ_ON_DAY, READ_BEFORE, EMPTY_CLOSE, WIDE, LONGEST),
         ]
 
-    def _closes_on_nothing(self, commands: list[Command], working: list[str]) -> bool:
-        if (
-            working[:2] != [reasons.POSTED, reasons.CLOSED]
-            or commands[1]["day"] < commands[0]["day"]
-        ):
-            return False
-        return len({account for account, _ in commands[0]["lines"]}) == 1
-
     def met(self, case: Case, working: list[str]) -> set[str]:
         found = {LONGEST} if len(case["commands"]) == self.limits.max_commands else set()
         closed = latest = -1
         days, rejected, read = set(), set(), set()
-        if self._closes_on_nothing(case["commands"], working):
-            found.add(EMPTY_CLOSE)
+        if working[:2] == [reasons.POSTED, reasons.CLOSED]:
+            post, close = case["commands"][:2]
+            if close["day"] >= post["day"] and len({name for name, _ in post["lines"]}) == 1:
+                found.add(EMPTY_CLOSE)
         for command, reason in zip(case["commands"], working, strict=True):
             op = command["op"]
             if op == "balance":
@@ -289,11 +223,11 @@ def _reads(accounts: list[str]) -> list[Command]:
 
 
 def _merged(case: Case, gone: str, kept: str) -> Case:
-    """The script with one account's lines moved to another."""
-    commands = [
-        {**one, "lines": [[kept if name == gone else name, cents] for name, cents in one["lines"]]}
-        if one["op"] == "post"
-        else one
-        for one in case["commands"]
-    ]
+    """Return the script with one account's lines moved to another."""
+
+    def moved(post: Command) -> Command:
+        lines = [[kept if name == gone else name, cents] for name, cents in post["lines"]]
+        return {**post, "lines": lines}
+
+    commands = [moved(row) if row["op"] == "post" else row for row in case["commands"]]
     return {"accounts": [name for name in case["accounts"] if name != gone], "commands": commands}

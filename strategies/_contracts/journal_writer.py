@@ -1,24 +1,21 @@
 """A writer of journal scripts that knows the state of the book, and so can aim each command."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from lastcent.oracles._contracts.journal import POSTED, REVERSED, Book, Command, Journal, Lines
 
 from .._draw import Draw
 from .._numbers import NUDGES, amount, any_day, clamp, long_length, magnitude
-
-if TYPE_CHECKING:
-    from .journal import JournalLimits
+from .journal_limits import JournalLimits, earliest_day, never_tried, switched_off
 
 Move = Callable[[], None]
 
 
 class ScriptWriter:
-    """Each move adds a command, or nothing if the book or the limits give it no opening."""
+    """Writes one script. A move adds a command, unless the book or the limits rule it out."""
 
     def __init__(
-        self, draw: Draw, oracle: Journal, limits: "JournalLimits", accounts: list[str]
+        self, draw: Draw, oracle: Journal, limits: JournalLimits, accounts: list[str]
     ) -> None:
         self.draw, self.oracle, self.limits, self.accounts = draw, oracle, limits, accounts
         self.book = Book(accounts)
@@ -36,7 +33,7 @@ class ScriptWriter:
         self.busy_day = self.first_day
 
     def moves(self) -> list[Move]:
-        """What the limits allow, besides a plain post."""
+        """Return the moves that the limits allow, besides a plain post."""
         limits = self.limits
         allowed: list[tuple[bool, list[Move]]] = [
             (True, [self.read, self.read_again, self.post_again]),
@@ -53,19 +50,15 @@ class ScriptWriter:
         self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(2)})
 
     def post_again(self) -> None:
-        """The same content, or nearly, under a new id is a new entry."""
+        """Post an earlier entry's content, or nearly that, under a new id."""
         if self.posts:
             post = self.draw.choice(self.posts)
             post = self.near_copy(post) if self.draw.chance(40) else post
             self.add({**post, "id": self.new_id()})
 
     def post_lines(self) -> None:
-        most = self.limits.max_lines
-        count = (
-            long_length(self.draw, 3, most)
-            if self.draw.chance(20)
-            else min(most, self.draw.integer(3, 5))
-        )
+        draw, most = self.draw, self.limits.max_lines
+        count = long_length(draw, 3, most) if draw.chance(20) else min(most, draw.integer(3, 5))
         self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(count)})
 
     def post_heaviest(self) -> None:
@@ -110,7 +103,7 @@ class ScriptWriter:
             self.add(dict(self.accepted()))
 
     def retry_changed(self) -> None:
-        """An accepted id on a command that differs in one thing, or in everything."""
+        """Send an accepted id on a command that differs in one thing, or in everything."""
         if not self.posts:
             return
         draw, command = self.draw, self.accepted()
@@ -144,7 +137,7 @@ class ScriptWriter:
         self.add(command)
 
     def near_copy(self, command: Command) -> Command:
-        """The command with one small change that keeps it balanced."""
+        """Return the command with one small change that keeps it balanced."""
         draw, day = self.draw, command["day"]
         days: tuple[int, ...] = day + 1, day - 1, day * 10, day // 10, day + 256, day + 365
         days += (self.book.accepted.get(command.get("of", ""), command)["day"],) * 3
@@ -162,7 +155,7 @@ class ScriptWriter:
         return {**command, "lines": lines}
 
     def reuse_refused(self) -> None:
-        """A rejected command uses up no id: send it again, or something better."""
+        """Send a rejected command again, or a good one under its id, which is still free."""
         if self.refused:
             command = self.draw.choice(self.refused)
             if self.draw.chance(65):
@@ -177,7 +170,7 @@ class ScriptWriter:
         self.add({"op": "balance", "account": self.draw.choice(self.accounts), "as_of": None})
 
     def read_again(self) -> None:
-        """A read, a write that changes its answer, and the same read: the test of any cache."""
+        """Repeat a read after a write that changes its answer, to expose a stale cache."""
         if not self.reads:
             self.read_as_of() if self.limits.as_of else self.read()
         read = self.draw.choice(self.reads)
@@ -218,7 +211,7 @@ class ScriptWriter:
         return clamp(day, earliest, self.limits.max_day)
 
     def lines(self, count: int) -> Lines:
-        """Lines that balance, none of them zero."""
+        """Draw lines that balance, none of them zero."""
         draw = self.draw
         if count == 2:
             top = self.limits.max_amount if draw.hints.whole and draw.chance(20) else self.top
@@ -241,7 +234,7 @@ class ScriptWriter:
         ]
 
     def heaviest(self) -> Lines:
-        """Every limit at once, always the same way round, so that one balance grows and grows."""
+        """Draw the most and largest lines, always the same way round, so that a balance grows."""
         pairs = self.limits.max_lines // 2 if self.limits.multi_line else 1
         top = self.limits.max_amount
         sizes = [top - self.draw.integer(0, top // 100) for _ in range(pairs)]
@@ -249,16 +242,9 @@ class ScriptWriter:
         return debits + [[self.accounts[-1], -size] for size in sizes]
 
     def add(self, command: Command) -> None:
-        if command["op"] != "balance":
-            closed = self.book.closed_through
-            if never_tried(command, self.book.accepted) or switched_off(
-                command, closed, self.limits
-            ):
-                return
-            if not self.limits.backdating:
-                days = days_written(command, self.book.accepted, self.oracle)
-                if min(days) < self.last_write:
-                    return
+        if command["op"] == "balance":
+            self.reads.append(command)
+        elif self.allows(command):
             self.last_write = command["day"]
             reason = self.oracle.write(self.book, command)
             if reason in (POSTED, REVERSED):
@@ -266,47 +252,14 @@ class ScriptWriter:
             elif "id" in command and command["id"] not in self.book.accepted:
                 self.refused.append(command)
         else:
-            self.reads.append(command)
+            return
         self.commands.append(command)
 
-
-def never_tried(command: Command, accepted: dict[str, Command]) -> str | None:
-    """Why a write is left out of every script: engines rightly differ on these."""
-    if command["op"] == "reverse":
-        entry = accepted.get(command["of"])
-        return (
-            "a reversal dated before its entry" if entry and command["day"] < entry["day"] else None
-        )
-    if command["op"] == "post":
-        lines = command["lines"]
-        if 0 in [cents for _, cents in lines]:
-            return "a zero line"
-        if command["id"] in accepted:
-            first = accepted[command["id"]].get("lines") or lines
-            if first != lines and sorted(first) == sorted(lines):
-                return "a retry with its lines reordered"
-    return None
-
-
-def switched_off(command: Command, closed_through: int, limits: "JournalLimits") -> str | None:
-    """The limit that rules out a write of this sort, if there is one."""
-    if command["op"] == "reverse":
-        return None if limits.reversal else "reversal"
-    if command["op"] == "close":
-        if not limits.repeated_closes and command["day"] <= closed_through:
-            return "repeated_closes"
-        return None if limits.closing else "closing"
-    lines = command["lines"]
-    if not limits.unbalanced and (len(lines) < 2 or sum(cents for _, cents in lines)):
-        return "unbalanced"
-    return None if lines or limits.empty_entries else "empty_entries"
-
-
-def days_written(command: Command, accepted: dict[str, Command], oracle: Journal) -> list[int]:
-    """The day on a write, and the day that it would be booked on if that is another."""
-    if oracle.rules.reversal_day == "original" and command.get("of") in accepted:
-        return [command["day"], accepted[command["of"]]["day"]]
-    return [command["day"]]
+    def allows(self, write: Command) -> bool:
+        accepted, limits = self.book.accepted, self.limits
+        if never_tried(write, accepted) or switched_off(write, self.book.closed_through, limits):
+            return False
+        return limits.backdating or earliest_day(write, accepted, self.oracle) >= self.last_write
 
 
 _ID_STYLES: tuple[Callable[[int], str], ...] = (

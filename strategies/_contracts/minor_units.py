@@ -1,19 +1,21 @@
 """Cases for minor-units."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta
 
 from lastcent.oracles._contracts.minor_units import MINOR, MinorUnits
 from lastcent.oracles._internal import Case, NumberText, Rounding, about, ratio, written
 
+from .._built_in_cases import Facts
 from .._draw import Draw
 from .._generator import Family
+from .._input_kinds import Bounds
 from .._rounding_cases import RoundingCases
 from .._sources import DrawContext
 from .._sources.numbers import signed
-from .currency_conversion import PLACES, CurrencyLimits, currency_kinds, with_places
+from .currency_conversion import PLACES, CurrencyLimits, currency_bounds, with_places
 
 # Runs of a few digits carry, sit beside a tie, and put zeros where text is padded or trimmed.
 _DIGITS = ("9", "09", "49", "499999", "45", "05", "0005", "01", "0008", "995")
@@ -28,27 +30,27 @@ def _extra_places(case: Case) -> int:
 
 
 class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
-    limits_type = MinorUnitLimits
     roundings = (MINOR,)
-    facts = {
-        "fewer decimals than the currency has": lambda case: _extra_places(case) < 0,
-        "a last decimal of zero": lambda case: (
-            _extra_places(case) == 0 and case["amount"][-1] == "0"
-        ),
-        "a negative amount above -1": lambda case: case["amount"].startswith("-0."),
-        "a negative amount that rounds to zero": lambda case: case["amount"].startswith("-0.0000"),
-        "a currency with no decimals": lambda case: case["currency"]["places"] == 0,
-        "a currency with three decimals": lambda case: case["currency"]["places"] == 3,
-    }
 
-    def kinds(self) -> dict[str, Any]:
+    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+        amount, places, extra = case["amount"], case["currency"]["places"], _extra_places(case)
+        return {
+            "fewer decimals than the currency has": extra < 0,
+            "a last decimal of zero": extra == 0 and amount[-1] == "0",
+            "a negative amount above -1": amount.startswith("-0."),
+            "a negative amount that rounds to zero": amount.startswith("-0.0000"),
+            "a currency with no decimals": places == 0,
+            "a currency with three decimals": places == 3,
+        }
+
+    def bounds(self) -> Bounds:
         limits = self.limits
         places = max(PLACES[code] for code in limits.currencies) + limits.extra_places
         amount = NumberText(-limits.max_amount * limits.negative_amounts, limits.max_amount, places)
         least = "" if limits.negative_amounts else "negative_amounts"
         return {
             "amount": amount.limited_by("max_amount", least, "extra_places"),
-            "currency": currency_kinds(limits),
+            **currency_bounds(limits),
         }
 
     def families(self) -> dict[Family, int]:
@@ -63,7 +65,7 @@ class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
         return self.repair({"amount": amount, "currency": currency})
 
     def counted(self, draw: Draw) -> Case:
-        """A whole number of minor units, or that and a half."""
+        """Draw a whole number of minor units, or that and a half."""
         limits, currency, context = self.limits, self.currency(draw), DrawContext(draw)
         minor = signed(context, -limits.max_amount * limits.negative_amounts, limits.max_amount)
         amount = written(minor, currency["places"])

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from lastcent.oracles._contracts.odds_conversion import OddsConversion, OddsWorking
 from lastcent.oracles._contracts.prices import PRICE_FORMATS, PriceFormat, decimal_odds, is_price
-from lastcent.oracles._internal import Case, Choice, Positive, Tagged, about
+from lastcent.oracles._internal import Case, Choice, Kind, Positive, about, kinds
 
-from .._derived import Derived
+from .._built_in_cases import BuiltInCases, Facts
 from .._draw import Draw
 from .._generator import Family, Limits, Solved, SomeOf
 from .._numbers import Boundary
@@ -17,14 +17,6 @@ from .._sources import DrawContext
 from .prices import PriceLimit, PricePlaces, Prices
 
 _LOWEST = "1.01"
-
-EVENS = "evens"
-UNDER_EVENS = "just under evens, written as American"
-UNREDUCED = "a fraction that is not in lowest terms"
-WHOLE = "a fractional answer that is a whole number"
-LONG_FRACTION = "a fractional answer with a term past 1000"
-SHORTEST = "the lowest price"
-LONGEST = "the highest price"
 
 
 class OddsLimits(Limits, frozen=True):
@@ -34,9 +26,7 @@ class OddsLimits(Limits, frozen=True):
     formats: Annotated[SomeOf[PriceFormat], about("the formats tried")] = PRICE_FORMATS
 
 
-class OddsCases(Derived[OddsConversion, OddsLimits]):
-    limits_type = OddsLimits
-
+class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
     def __init__(self, oracle: OddsConversion, limits: OddsLimits) -> None:
         super().__init__(oracle, limits)
         self.formats = limits.formats
@@ -53,13 +43,14 @@ class OddsCases(Derived[OddsConversion, OddsLimits]):
             if notation != "fractional"
         }
 
-    def kinds(self) -> Tagged:
+    def kinds(self) -> Kind:
+        """Return one record for each source format, since that decides the kind of the price."""
         target = Choice(*self.formats).limited_by("formats")
         conversions = (
-            {"price": prices, "source": Choice(source), "target": target}
+            {"source": Choice(source), "price": prices, "target": target}
             for source, prices in self.prices.items()
         )
-        return Tagged("source", *conversions).limited_by("formats")
+        return kinds.OneOf(*conversions).limited_by("formats")
 
     def too_large(self, case: Case) -> str | None:
         # The kinds would say the same, and take as long over it as the whole of so small a case.
@@ -87,10 +78,10 @@ class OddsCases(Derived[OddsConversion, OddsLimits]):
         yield from super().harder(draw, solved)
 
     def repair(self, case: Case) -> Case:
-        """The price's spelling decides its format."""
+        """Set `source` to the format that the price is written in."""
         if is_price(case["price"], case["source"]):
             return case
-        spelt = [one for one in self.formats if is_price(case["price"], one)]
+        spelt = [notation for notation in self.formats if is_price(case["price"], notation)]
         return {**case, "source": spelt[0]} if spelt else case
 
     def simpler(self, case: Case) -> Iterator[Case]:
@@ -103,28 +94,30 @@ class OddsCases(Derived[OddsConversion, OddsLimits]):
         return [
             *(f"{source} to {target}" for source, target in product(self.formats, repeat=2)),
             *(name for boundary in self.boundaries.values() for name in boundary.situations),
-            *(EVENS, UNDER_EVENS, UNREDUCED, WHOLE, LONG_FRACTION, SHORTEST, LONGEST),
+            *super().situations(),
         ]
 
-    def met(self, case: Case, working: OddsWorking) -> Iterator[str]:
-        (returned, staked), figure = working
-        source, target = case["source"], case["target"]
-        yield f"{source} to {target}"
-        if figure is None:
-            common = gcd(returned, staked)
-            if common == staked:
-                yield WHOLE
-            elif returned - staked > 1000 * common or staked > 1000 * common:
-                yield LONG_FRACTION
-            if source == "fractional" and common > 1:
-                yield UNREDUCED
-        elif edge := self.boundaries[target].met(*figure):
-            yield edge
-        if returned == 2 * staked:
-            yield EVENS
-        elif target == "american" and 199 * staked <= 100 * returned < 200 * staked:
-            yield UNDER_EVENS
-        elif 100 * returned == 101 * staked:
-            yield SHORTEST
-        elif returned * self.highest[1] == self.highest[0] * staked:
-            yield LONGEST
+    def met(self, case: Case, working: OddsWorking) -> set[str]:
+        found, (_, figure) = super().met(case, working), working
+        found.add(f"{case['source']} to {case['target']}")
+        if figure and (edge := self.boundaries[case["target"]].met(*figure)):
+            found.add(edge)
+        return found
+
+    def facts(self, case: Case, working: OddsWorking) -> Facts:
+        (returned, staked), _ = working
+        common = gcd(returned, staked) if case["target"] == "fractional" else 0
+        is_evens, is_lowest = returned == 2 * staked, 100 * returned == 101 * staked
+        is_under = case["target"] == "american" and 199 * staked <= 100 * returned < 200 * staked
+        is_highest = returned * self.highest[1] == self.highest[0] * staked
+        return {
+            "evens": is_evens,
+            "just under evens, written as American": is_under,
+            "a fraction that is not in lowest terms": common > 1 and case["source"] == "fractional",
+            "a fractional answer that is a whole number": common == staked,
+            "a fractional answer with a term past 1000": (
+                0 < common < staked and max(returned - staked, staked) > 1000 * common
+            ),
+            "the lowest price": is_lowest,
+            "the highest price": is_highest and not (is_evens or is_under or is_lowest),
+        }

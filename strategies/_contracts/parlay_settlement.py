@@ -1,7 +1,8 @@
 """Cases for parlay-settlement."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from itertools import accumulate
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -11,30 +12,16 @@ from lastcent.oracles._contracts.parlay_settlement import (
     ParlaySettlement,
     ParlayWorking,
 )
-from lastcent.oracles._internal import Case, Choice, ListOf, Money, Natural, Positive, about
+from lastcent.oracles._contracts.ratios import times
+from lastcent.oracles._internal import Case, Choice, Natural, Positive, about
 
-from .._derived import Derived
+from .._built_in_cases import BuiltInCases, Facts, among
 from .._draw import Draw
 from .._generator import Count, Family, Limits, SomeOf, require_order
+from .._input_kinds import Bounds, Limited
 from .._numbers import Boundary, clamp, long_length, magnitude
 from .._sources.products import almost_round, cancelling
 from .prices import PriceLimit, PricePlaces, Prices
-
-_MAX_TERM = 1000
-
-RETURNED = "nothing but pushes and voids"
-LATE_LOSS = "a lost leg after ones that stand"
-REPEATED = "the same leg twice"
-SMALL_FACTOR = "a factor below 0.01"
-CARRY = "a factor that rounds up to a whole number"
-LONG_PRODUCT = "a whole payout from a product of over 28 digits"
-ROUNDED_DIFFERS = "the four-decimal factor would pay otherwise"
-OVERSHOOT = "a running product above max_factor"
-WIDE = "a payout past 2^32"
-WIDEST = "a payout past 2^50"
-LONGEST = "the most legs, the last of which counts"
-AT_CAP = "a payout at the cap"
-OVER_CAP = "a payout over the cap"
 
 
 class ParlayLimits(Limits, frozen=True):
@@ -50,9 +37,7 @@ class ParlayLimits(Limits, frozen=True):
     results: Annotated[SomeOf[LegResult], about("the leg results tried")] = LEG_RESULTS
 
 
-class ParlayCases(Derived[ParlaySettlement, ParlayLimits]):
-    limits_type = ParlayLimits
-
+class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
     def __init__(self, oracle: ParlaySettlement, limits: ParlayLimits) -> None:
         super().__init__(oracle, limits)
         require_order(limits, "min_legs", "max_legs")
@@ -62,21 +47,17 @@ class ParlayCases(Derived[ParlaySettlement, ParlayLimits]):
             limits.min_price,
             limits.max_price,
             limits.price_places,
-            _MAX_TERM,
             room=max(1, min(limits.max_factor, limits.max_amount // max(1, limits.min_stake))),
         )
         self.payout = Boundary("payout", oracle.rules.payout_rounding)
         self.factor = Boundary("factor's fifth decimal", "half-up")
         self.results = [result for result in LEG_RESULTS if result in limits.results]
 
-    def kinds(self) -> dict[str, Any]:
-        limits = self.limits
-        leg = self.prices, Choice(*self.results).limited_by("results")
-        legs = ListOf(leg, limits.min_legs, limits.max_legs)
-        stake = Money(limits.min_stake, limits.max_stake)
+    def bounds(self) -> Bounds:
         return {
-            "legs": legs.limited_by("max_legs", "min_legs"),
-            "stake_cents": stake.limited_by("max_stake", "min_stake"),
+            "price": self.prices,
+            "result": Choice(*self.results).limited_by("results"),
+            "stake_cents": Limited("max_stake", least="min_stake"),
         }
 
     def joint_breach(self, case: Case, working: ParlayWorking) -> str | None:
@@ -94,7 +75,7 @@ class ParlayCases(Derived[ParlaySettlement, ParlayLimits]):
         }
 
     def break_even(self, draw: Draw) -> Case:
-        """Wins that all but make up for half-lost legs: a factor of 1, or a hair from it."""
+        """Build a bet whose wins make up for its half-lost legs: its factor is 1, or nearly."""
         legs = [[self.prices.any(draw), "half-lose"] for _ in range(draw.integer(1, 3))]
         legs.append([self.prices.any(draw, ceiling=1.9), "win"])
         top, bottom = self.oracle.solve({"legs": legs, "stake_cents": 0})[1].product
@@ -103,7 +84,7 @@ class ParlayCases(Derived[ParlaySettlement, ParlayLimits]):
         return {**self.drawn(draw), "legs": draw.shuffled(legs)}
 
     def overshooting(self, draw: Draw) -> Case:
-        """Only the final product is limited, so it may go far higher on the way."""
+        """Build a bet whose running product goes far above the limit on the final one."""
         case, most = self.drawn(draw), self.limits.max_legs
         lowering = [result for result in ("half-lose", "lose") if result in self.results]
         if not lowering or most < 2:
@@ -116,7 +97,7 @@ class ParlayCases(Derived[ParlaySettlement, ParlayLimits]):
         return {**case, "legs": legs + [[self.prices.any(draw), result]] * halvings}
 
     def long_product(self, draw: Draw) -> Case:
-        """A round stake, on a product that only exact arithmetic can place beside a boundary."""
+        """Build a bet with a round stake, whose long product lies on or beside a boundary."""
         limits = self.limits
         if draw.chance(50):
             count = long_length(draw, 1, min(limits.max_legs, 40))
@@ -138,65 +119,51 @@ class ParlayCases(Derived[ParlaySettlement, ParlayLimits]):
             for stake in (bottom, bottom // 2, bottom - 1):
                 yield {"legs": fewer, "stake_cents": stake}
 
-    def situations(self) -> list[str]:
-        return [
-            *self.payout.situations,
-            *self.factor.situations,
-            *(f"a {result} leg that counts" for result in self.limits.results),
-            *(RETURNED, LATE_LOSS, REPEATED, SMALL_FACTOR, CARRY, LONG_PRODUCT, ROUNDED_DIFFERS),
-            *(OVERSHOOT, WIDE, WIDEST, LONGEST),
-            *((AT_CAP, OVER_CAP) if self.oracle.rules.payout_cap is not None else ()),
-        ]
+    def sample(self) -> Case:
+        # The oracle's example has decimal prices, which other formats cannot read.
+        return {"legs": [], "stake_cents": 0}
 
     def overshoots(self, working: ParlayWorking) -> bool:
-        top = bottom = 1
-        for factor in working.factors:
-            top, bottom = top * factor[0], bottom * factor[1]
-            if top > self.limits.max_factor * bottom:
-                return True
-        return False
+        """Return whether the running product passes `max_factor` on the way to the final one."""
+        most, (top, bottom) = self.limits.max_factor, working.product
+        # A leg at most halves the product, so most bets need no closer look.
+        if top << min(len(working.factors), 200) <= most * bottom:
+            return False
+        return any(top > most * bottom for top, bottom in accumulate(working.factors, times))
 
-    def met(self, case: Case, working: ParlayWorking) -> Iterator[str]:
+    def facts(self, case: Case, working: ParlayWorking) -> Facts:
         legs, stake, rules = case["legs"], case["stake_cents"], self.oracle.rules
-        results = {result for _, result in legs}
-        top, bottom = working.product
+        factors, (top, bottom), payable, payout = working
+        results = counting = {result for _, result in legs}
         if not top:
             # A lost leg hides every other.
-            lost = [result for result in results if self.oracle.ruled(result) == "lose"]
-            if len(lost) == 1:
-                yield f"a {lost[0]} leg that counts"
-            if working.factors[0][0]:
-                yield LATE_LOSS
-            return
-        for result in results:
-            yield f"a {result} leg that counts"
-        due, per = stake * working.payable[0], working.payable[1] * rules.payout_unit
-        if edge := self.payout.met(due, per):
-            yield edge
-        if edge := self.factor.met(top * 10_000, bottom):
-            yield edge
-        if results <= {"push", "void"}:
-            yield RETURNED
-        if len(set(map(tuple, legs))) < len(legs):
-            yield REPEATED
-        if top * 100 < bottom:
-            yield SMALL_FACTOR
-        if 0 < (-top % bottom) * 20_000 <= bottom:
-            yield CARRY
-        if bottom > 10**28 and top > bottom and 2 * due % per == 0:
-            yield LONG_PRODUCT
+            lost = {result for result in results if self.oracle.ruled(result) == "lose"}
+            counting = lost if len(lost) == 1 else set()
+        due, per = stake * payable[0], payable[1] * rules.payout_unit
         shown = self.oracle.ten_thousandths(working.product)
-        if stake * shown // 10_000 != stake * top // bottom:
-            yield ROUNDED_DIFFERS
-        if (top << min(len(legs), 200)) > self.limits.max_factor * bottom and self.overshoots(
-            working
-        ):
-            yield OVERSHOOT
-        if working.uncapped > 2**32:
-            yield WIDE
-        if working.uncapped > 2**50:
-            yield WIDEST
-        if len(legs) == self.limits.max_legs and len(set(working.factors[-1])) > 1:
-            yield LONGEST
-        if rules.payout_cap is not None and working.uncapped >= rules.payout_cap:
-            yield AT_CAP if working.uncapped == rules.payout_cap else OVER_CAP
+        facts = {
+            **among(self.payout.situations, [self.payout.met(due, per)]),
+            **among(self.factor.situations, [self.factor.met(top * 10_000, bottom)]),
+            **{f"a {result} leg that counts": result in counting for result in self.limits.results},
+            "nothing but pushes and voids": top and results <= {"push", "void"},
+            "a lost leg after ones that stand": not top and factors[0][0],
+            "the same leg twice": top and len(set(map(tuple, legs))) < len(legs),
+            "a factor below 0.01": 0 < top * 100 < bottom,
+            "a factor that rounds up to a whole number": 0 < (-top % bottom) * 20_000 <= bottom,
+            "a whole payout from a product of over 28 digits": (
+                top > bottom > 10**28 and 2 * due % per == 0
+            ),
+            "the four-decimal factor would pay otherwise": (
+                stake * shown // 10_000 != stake * top // bottom
+            ),
+            "a running product above max_factor": self.overshoots(working),
+            "a payout past 2^32": payout > 2**32,
+            "a payout past 2^50": payout > 2**50,
+            "the most legs, the last of which counts": (
+                top and len(legs) == self.limits.max_legs and len(set(factors[-1])) > 1
+            ),
+        }
+        if rules.payout_cap is not None:
+            facts["a payout at the cap"] = top and payout == rules.payout_cap
+            facts["a payout over the cap"] = payout > rules.payout_cap
+        return facts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Annotated, Any
+from typing import Annotated
 
 from lastcent.oracles._contracts.partial_refund import (
     SHARE,
@@ -14,10 +14,7 @@ from lastcent.oracles._contracts.partial_refund import (
 from lastcent.oracles._internal import (
     Case,
     Choice,
-    ListOf,
-    Money,
     Number,
-    NumberText,
     Positive,
     Rounding,
     about,
@@ -29,12 +26,13 @@ from lastcent.oracles._internal import (
 
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, PositiveCount
+from .._input_kinds import Bounds, Limited
 from .._numbers import long_length, magnitude, split
 from .._rounding_cases import RoundingCases, TieLimits
 from .._solver import nearest
 from .._sources import DrawContext, source_of
-from .._sources.shaping import Filled, Often, within
-from .invoice_totals import TAX_RATES, Places
+from .._sources.shaping import Filled, within
+from .invoice_totals import Places, tax_rates
 
 
 class ReturnLimits(TieLimits, frozen=True):
@@ -59,7 +57,6 @@ _TURNS = "returns on two lines by turns"
 
 
 class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
-    limits_type = ReturnLimits
     roundings = (SHARE, TAX)
 
     def __init__(self, oracle: PartialRefund, limits: ReturnLimits) -> None:
@@ -69,39 +66,29 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
             raise NothingToGenerate("under method=any, fields can have net only with gross and tax")
         self.lines = source_of(self.kinds()["lines"])
 
-    def kinds(self) -> dict[str, Any]:
+    def bounds(self) -> Bounds:
         limits, nothing = self.limits, Choice(0)
-        money = Money(0, limits.max_amount).limited_by("max_amount")
-        quantity = Number(1, limits.max_quantity).limited_by("max_quantity")
-        rate = NumberText(0, 100 * limits.taxes, limits.rate_places)
-        rate = rate.limited_by("rates up to 100" if limits.taxes else "taxes", "", "rate_places")
-        line = {
-            "quantity": Often(quantity, 65, 2, 3, 3, 3, 4, 4, 5, 6, 6, 7, 8, 9, 10, 12, 14, 20, 1),
-            "price": money,
-            "discount": Often(money, 35, 0)
-            if limits.discounts
-            else nothing.limited_by("discounts"),
-            "tax": money if limits.taxes else nothing.limited_by("taxes"),
-            "rate": Often(rate, 70, *TAX_RATES),
-        }
-        units = Number(int(not limits.zero_returns), limits.max_quantity)
-        index = Filled(Number(0, limits.max_lines - 1).limited_by("max_lines"), 0)
-        one_return = index, units.limited_by("max_quantity", "zero_returns")
+        quantities = 2, 3, 3, 3, 4, 4, 5, 6, 6, 7, 8, 9, 10, 12, 14, 20, 1
+        discount = Limited(often=(35, 0))
         return {
-            "lines": ListOf(line, 1, limits.max_lines).limited_by("max_lines"),
-            "returns": ListOf(one_return, 1, limits.max_returns).limited_by("max_returns"),
+            "lines": Limited(least=1),
+            "quantity": Limited("max_quantity", often=(65, *quantities)),
+            "discount": discount if limits.discounts else nothing.limited_by("discounts"),
+            "tax": Limited() if limits.taxes else nothing.limited_by("taxes"),
+            "rate": tax_rates(limits.rate_places, 70, limits.taxes),
+            "returns": Limited(least=1),
+            "line": Filled(Number(0, limits.max_lines - 1).limited_by("max_lines"), 0),
+            "units": Limited("max_quantity", least="zero_returns"),
         }
 
     def families(self) -> dict[Family, int]:
         return {self.drawn: 38, self.tied: 20, self.largest: 3, self.long: 1}
 
     def tied(self, draw: Draw) -> Case:
-        """One line, of which the first return's share of the net or the tax is on a boundary."""
+        """Build one line whose first return has a share of the net or the tax on a boundary."""
         limits = self.limits
-        parts, each = (
-            2 * draw.integer(1, draw.choice((1, 7, 15, 50))),
-            draw.choice((1, 1, 3, 7, 11)),
-        )
+        parts = 2 * draw.integer(1, draw.choice((1, 7, 15, 50)))
+        each = draw.choice((1, 1, 3, 7, 11))
         quantity = min(limits.max_quantity, parts * each)
         units = min(quantity, (draw.integer(0, parts - 1) | 1) * each)
         figure = self.on_boundary(draw, (units, quantity), limits.max_amount)
@@ -111,7 +98,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         return self.one_line(draw, quantity, units, net, tax)
 
     def largest(self, draw: Draw) -> Case:
-        """Nearly all of a line at the limits, with a share as near a boundary as can be."""
+        """Build the largest line, mostly returned, with a share as near a boundary as can be."""
         most, quantity = self.limits.max_amount, self.limits.max_quantity
         quantity -= draw.integer(0, quantity // 20)
         units, side = quantity - draw.integer(0, quantity // 20), draw.choice((-1, -1, 1))
@@ -143,7 +130,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         return self.order(draw, lines, max(1, count // len(lines)))
 
     def order(self, draw: Draw, lines: list[Case], most_returns: int) -> Case:
-        """The lines, taxed at their rates, and up to that many returns on each."""
+        """Tax the lines at their rates, and draw up to `most_returns` returns on each."""
         lines = [line | {"tax": self.tax(line, draw.integer(0, 3))} for line in self.priced(lines)]
         returns = [
             [index, units]
@@ -184,7 +171,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         ]
 
     def tax(self, line: Case, way: int = 0) -> int:
-        """The tax at the line's rate: half up, or for ways 2 and 3 down and up."""
+        """Return the tax at the line's rate, rounded half up, or down (way 2) or up (way 3)."""
         percent, per = ratio(line["rate"])
         top, bottom = net_paid(line) * percent, 100 * per
         if way < 2 or self.limits.exact_tax:
@@ -198,7 +185,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         return bool(-100 * per < line["tax"] * 100 * per - net_paid(line) * percent < 100 * per)
 
     def retaxed(self, line: Case) -> Case:
-        """The rate decides nothing, so it gives way first: the solver may have chosen the tax."""
+        """Make the rate and the tax agree. The rate moves first: the solver may need the tax."""
         net = net_paid(line)
         for places in range(self.limits.rate_places + 1 if 0 <= line["tax"] <= net != 0 else 0):
             rate = written(half_up(line["tax"] * 100 * 10**places, net), places)

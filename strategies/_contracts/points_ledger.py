@@ -2,30 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Annotated, Any
-
-from msgspec import Meta
 
 from lastcent.oracles._contracts.points_ledger import Command, Moves, PointsLedger
-from lastcent.oracles._internal import (
-    Case,
-    Choice,
-    DayCount,
-    ListOf,
-    Maybe,
-    Natural,
-    Number,
-    Positive,
-    Tagged,
-    about,
-)
+from lastcent.oracles._internal import Case, Choice
 
-from .._derived import Derived
+from .._built_in_cases import BuiltInCases
 from .._draw import Draw
-from .._generator import Family, Limits, NothingToGenerate, Solved
+from .._generator import Family, NothingToGenerate
+from .._input_kinds import Bounds
 from .._numbers import long_length
 from .._sources.shaping import Filled, Id
-from .points_ledger_writer import PointsWriter
+from .points_ledger_writer import PointsLimits, PointsWriter
 
 SPANNING = "a redeem from several lots"
 OUT_OF_TURN = "a redeem from a newer lot before an older one"
@@ -42,22 +29,9 @@ WIDE = "an amount past 2^32"
 LONGEST = "nearly the most commands"
 
 
-class PointsLimits(Limits, frozen=True):
-    max_amount: Annotated[Positive, about("the largest amount in a command")] = 10**12
-    max_commands: Annotated[
-        int, Meta(ge=2, le=10_000), about("the most commands, closing reads included")
-    ] = 200
-    max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
-    expiry: Annotated[bool, about("a lot may expire")] = True
-    no_expiry: Annotated[bool, about("a lot may last for ever")] = True
-    refunds: Annotated[bool, about("refund commands")] = True
-    part_refunds: Annotated[bool, about("a refund may differ from what its redeem asked")] = True
-    over_redeem: Annotated[bool, about("a redeem may ask for more than there is")] = True
-
-
-class PointsCases(Derived[PointsLedger, PointsLimits]):
-    limits_type = PointsLimits
+class PointsCases(BuiltInCases[PointsLedger, PointsLimits]):
     derives_situations = True
+    harder_percent = 20
 
     def __init__(self, oracle: PointsLedger, limits: PointsLimits) -> None:
         super().__init__(oracle, limits)
@@ -68,19 +42,9 @@ class PointsCases(Derived[PointsLedger, PointsLimits]):
                 "a lot that expires needs max_day=2 and max_commands=4, or more"
             )
 
-    def kinds(self) -> dict[str, Any]:
-        limits, id = self.limits, Filled(Id(), "r")
-        day = DayCount(0, limits.max_day).limited_by("max_day")
-        amount = Number(1, limits.max_amount).limited_by("max_amount")
-        expires = Maybe(day) if limits.expiry else Choice(None).limited_by("expiry")
-        commands: list[dict[str, Any]] = [
-            {"op": Choice("balance"), "day": day},
-            {"op": Choice("earn"), "day": day, "amount": amount, "expires": expires},
-            {"op": Choice("redeem"), "day": day, "id": id, "amount": amount},
-            {"op": Choice("refund"), "day": day, "of": id, "amount": amount},
-        ]
-        command = Tagged("op", *commands[: 3 + limits.refunds]).limited_by("refunds")
-        return {"commands": ListOf(command, 0, limits.max_commands).limited_by("max_commands")}
+    def bounds(self) -> Bounds:
+        ids: Bounds = dict.fromkeys(("id", "of"), Filled(Id(), "r"))
+        return ids if self.limits.expiry else {**ids, "expires": Choice(None).limited_by("expiry")}
 
     def families(self) -> dict[Family, int]:
         return {self.drawn: 79, self.long: 1}
@@ -135,11 +99,13 @@ class PointsCases(Derived[PointsLedger, PointsLimits]):
         return self.finished(commands)
 
     def finished(self, commands: list[Command]) -> Case:
+        """Return the script with its closing reads, cut short if it would be too long."""
         while len(closed := self.closed(commands)) > self.limits.max_commands:
             del commands[-max(1, (len(closed) - self.limits.max_commands) // 3) :]
         return {"commands": closed}
 
     def closed(self, commands: list[Command]) -> list[Command]:
+        """End the commands with reads: today, on each expiry to come, and on the day after it."""
         end, rules = len(commands), self.oracle.rules
         while end and commands[end - 1]["op"] == "balance":
             end -= 1
@@ -156,7 +122,7 @@ class PointsCases(Derived[PointsLedger, PointsLimits]):
 
     def joint_breach(self, case: Case, working: list[Moves]) -> str | None:
         limits = self.limits
-        if limits.no_expiry and limits.over_redeem and limits.part_refunds:
+        if limits.no_expiry and limits.over_redeem and limits.refunds and limits.part_refunds:
             return None
         asked = {}
         for command, moves in zip(case["commands"], working, strict=True):
@@ -167,17 +133,12 @@ class PointsCases(Derived[PointsLedger, PointsLimits]):
                 asked[command["id"]] = command["amount"]
                 if not limits.over_redeem and _points(moves) < command["amount"]:
                     return "over_redeem"
-            if (
-                op == "refund"
-                and not limits.part_refunds
-                and command["amount"] != asked[command["of"]]
-            ):
-                return "part_refunds"
+            elif op == "refund":
+                if not limits.refunds:
+                    return "refunds"
+                if not limits.part_refunds and command["amount"] != asked[command["of"]]:
+                    return "part_refunds"
         return None
-
-    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
-        # The writer has aimed each command already.
-        return super().harder(draw, solved) if draw.chance(20) else iter(())
 
     def situations(self) -> list[str]:
         return [

@@ -1,26 +1,40 @@
-"""A script for points-ledger, each command of which is aimed at the account as it then stands."""
+"""The limits of points-ledger, and the writer of its scripts."""
 
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import Annotated
+
+from msgspec import Meta
 
 from lastcent.oracles._contracts.points_ledger import Account, Command, PointsLedger
+from lastcent.oracles._internal import Natural, Positive, about
 
 from .._draw import Draw
+from .._generator import Limits
 from .._numbers import NUDGES, any_day, clamp, hinted, magnitude
 from .._sources import DrawContext
 from .._sources.numbers import signed
 from .._sources.shaping import distinct_ids
 
-if TYPE_CHECKING:
-    from .points_ledger import PointsLimits
-
 _LIVES = (1, 2, 3, 7, 30, 31, 90, 365, 366, 730)
 
 
+class PointsLimits(Limits, frozen=True):
+    max_amount: Annotated[Positive, about("the largest amount in a command")] = 10**12
+    max_commands: Annotated[
+        int, Meta(ge=2, le=10_000), about("the most commands, closing reads included")
+    ] = 200
+    max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
+    expiry: Annotated[bool, about("a lot may expire")] = True
+    no_expiry: Annotated[bool, about("a lot may last for ever")] = True
+    refunds: Annotated[bool, about("refund commands")] = True
+    part_refunds: Annotated[bool, about("a refund may differ from what its redeem asked")] = True
+    over_redeem: Annotated[bool, about("a redeem may ask for more than there is")] = True
+
+
 class PointsWriter:
-    def __init__(
-        self, draw: Draw, oracle: PointsLedger, limits: "PointsLimits", count: int
-    ) -> None:
+    """Writes one script, and aims each command at the account as it then stands."""
+
+    def __init__(self, draw: Draw, oracle: PointsLedger, limits: PointsLimits, count: int) -> None:
         self.draw, self.oracle, self.limits, self.count = draw, oracle, limits, count
         self.context, self.account = DrawContext(draw), Account()
         self.commands: list[Command] = []
@@ -49,7 +63,7 @@ class PointsWriter:
         return self.commands
 
     def wait(self) -> None:
-        """On to an expiry day or one beside it, or by a few days."""
+        """Move on to an expiry day or one beside it, or by a few days."""
         draw, coming = self.draw, self.expiries(self.day)
         if coming and draw.chance(55):
             day = (min(coming) if draw.chance(70) else draw.choice(coming)) + draw.choice(NUDGES)
@@ -108,7 +122,7 @@ class PointsWriter:
         return {"op": "refund", "day": self.day, "of": redeem["id"], "amount": amount}
 
     def aimed(self, holdings: list[int], may_be_short: bool) -> int:
-        """An amount that ends inside one of the holdings, at its end, or just past them all."""
+        """Draw an amount that ends inside a holding, at its end, or just past them all."""
         draw, total = self.draw, sum(holdings)
         if not total or (may_be_short and draw.chance(70)):
             return total + (1 if draw.chance(60) else self.amount())

@@ -30,6 +30,8 @@ _PLAINEST = {
     "fractional": ("1/1", "2/1", "1/2", "1/3", "2/3"),
 }
 _LONGEST_AMERICAN = 100_000
+MAX_TERM = 1000
+"""The largest term of a fraction, in a contract that has no limit for it."""
 
 
 class Prices(Kind, Source):
@@ -41,10 +43,10 @@ class Prices(Kind, Source):
         lowest: str | None,
         highest: str,
         places: int,
-        max_term: int,
+        max_term: int = MAX_TERM,
         room: int = 10**9,
     ) -> None:
-        """`room` is the most that a column of these prices should multiply to."""
+        """Lay out the grids. `room` is the most that a column of prices should multiply to."""
         self.room = room
         self.limit_broken = lru_cache(maxsize=4096)(self._limit_broken)
         self.notation, self.places, self.max_term = notation, places, max_term
@@ -62,7 +64,7 @@ class Prices(Kind, Source):
             raise NothingToGenerate(f"no {notation} price lies within the limits on prices")
 
     def _grid(self, step: int) -> tuple[int, int, int]:
-        """The step, and the least and most k for which k / step is a price."""
+        """Return the step, and the least and most k for which k / step is a price."""
         low = max(step + 1, ceil(self.lowest[0] * step, self.lowest[1]))
         high = self.highest[0] * step // self.highest[1]
         if self.notation == "american":
@@ -72,7 +74,7 @@ class Prices(Kind, Source):
         return step, low, high
 
     def _favourites(self) -> range:
-        """The A for which -A is a price. These lie on no grid."""
+        """Return each A for which -A is an American price. These lie on no grid."""
         (low, per_low), (high, per_high) = self.lowest, self.highest
         if high == per_high:
             return range(0)
@@ -91,7 +93,7 @@ class Prices(Kind, Source):
         return f"+{units - step}" if self.notation == "american" else f"{units - step}/{step}"
 
     def any(self, draw: Draw, ceiling: float | None = None) -> str:
-        """A price, no higher than the ceiling where the limits leave one."""
+        """Draw a price, no higher than the ceiling where the limits leave one."""
         if self.favourites and (not self.grids or (ceiling or 2) < 2 or draw.chance(50)):
             least, most = self.favourites[0], self.favourites[-1]
             if ceiling and ceiling > 1:
@@ -117,7 +119,7 @@ class Prices(Kind, Source):
         return self.write(units, step)
 
     def at(self, odds: Ratio, above: bool = False) -> str:
-        """The price at these odds or next to them, on one side. It may be outside the limits."""
+        """Write the price at these odds, or the next below or above. It may break the limits."""
         returned, staked = odds
         profit = returned - staked
         if self.notation == "decimal":
@@ -137,7 +139,7 @@ class Prices(Kind, Source):
         return f"{top}/{bottom}"
 
     def reaching(self, draw: Draw, count: int, peak: int) -> list[str]:
-        """Prices whose product comes close to the peak, if the highest price allows."""
+        """Draw prices whose product comes close to the peak, if the highest price allows."""
         highest = self.highest[0] / self.highest[1]
         each = max(10_001, int(min(highest, peak ** (1 / count)) * 10_000))
         least = max(10_001, each - each // draw.choice((2 * count, 100 * count)))
@@ -181,11 +183,8 @@ class Prices(Kind, Source):
         else:
             price = f"{hinted(draw, 1, self.max_term)}/{hinted(draw, 1, self.max_term)}"
         price = draw.choice(draw.hints.texts) if draw.hints.texts and draw.chance(30) else price
-        return (
-            self.any(draw)
-            if self.limit_broken(price) or not is_price(price, self.notation)
-            else price
-        )
+        is_usable = is_price(price, self.notation) and not self.limit_broken(price)
+        return price if is_usable else self.any(draw)
 
     def many(self, context: DrawContext, count: int) -> list[str]:
         draw = context.draw
@@ -212,9 +211,8 @@ class Prices(Kind, Source):
             "fractional": (f"{top}/{bottom}" for top in range(1, 17) for bottom in range(1, 17)),
         }[self.notation]
         prices = dict.fromkeys((*_PLAINEST[self.notation], *more))
-        return [price for price in prices if not self.limit_broken(price)] or [
-            self.any(SeededDraw(0))
-        ]
+        inside = [price for price in prices if not self.limit_broken(price)]
+        return inside or [self.any(SeededDraw(0))]
 
     def build(self, pen: Pen) -> str:
         grid = pen.integer(0, len(self.grids) - (not self.favourites))
@@ -273,6 +271,6 @@ class Prices(Kind, Source):
 
 
 def _per_stake(profit: int, stake: int) -> tuple[Any, Any]:
-    """The odds of a fixed profit, as its stake moves."""
+    """Return the odds of a fixed profit, with the stake as the traced number."""
     traced = Traced(stake)
     return profit + traced, traced

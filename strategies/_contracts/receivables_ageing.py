@@ -1,28 +1,18 @@
 """Cases for receivables-ageing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date
-from itertools import compress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from lastcent.oracles._contracts.receivables_ageing import Item, ReceivablesAgeing, day_of
-from lastcent.oracles._internal import (
-    Case,
-    DateText,
-    Day,
-    ListOf,
-    Maybe,
-    Money,
-    Number,
-    Positive,
-    about,
-)
+from lastcent.oracles._internal import Case, DateText, Day, ListOf, Maybe, Number, Positive, about
 
-from .._derived import Derived
+from .._built_in_cases import BuiltInCases, Facts
 from .._draw import Draw
-from .._generator import Count, Family, Limits, NothingToGenerate, Solved, require_order
+from .._generator import Count, Family, Limits, NothingToGenerate, require_order
+from .._input_kinds import Bounds
 from .._numbers import NUDGES, clamp, hinted, long_length, magnitude
 from .._rounding_cases import MOST_COUNTED
 from .._sources import DrawContext, source_of
@@ -32,17 +22,6 @@ from .._sources.shaping import Filled, Id, distinct_ids
 _LEAST_EDGE, _MOST_EDGE, _MOST_EDGES = -365, 3650, 8
 _USUAL_EDGES = ([0, 30, 60, 90], [0, 30, 60], [30, 60, 90, 120], [0], [-30, -1, 0, 30], [90, 365])
 
-ON_EDGE = "an age exactly on an edge"
-PAST_EDGE = "an age one day past an edge"
-NOT_DUE = "an invoice that is not yet due"
-PART_PAID = "an invoice that is partly paid"
-UNAPPLIED = "a credit that names no invoice"
-ON_THE_DAY = "a credit dated on as_of"
-PAID_LATER = "an invoice that is paid after as_of"
-ADVANCE = "a credit that counts, for an invoice that does not"
-REPEATED = "the same credit twice"
-WIDE = "an item past 2^32"
-LONGEST = "the most invoices"
 
 Edges = Annotated[tuple[int, ...], Meta(min_length=1, max_length=100)]
 
@@ -59,9 +38,10 @@ class AgeingLimits(Limits, frozen=True):
     prepayments: Annotated[bool, about("a credit dated before its invoice")] = True
 
 
-class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
-    limits_type = AgeingLimits
+class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
     derives_situations = True
+    harder_percent = 30
+    lists_tiny_cases = False
 
     def __init__(self, oracle: ReceivablesAgeing, limits: AgeingLimits) -> None:
         super().__init__(oracle, limits)
@@ -75,18 +55,15 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
             raise NothingToGenerate(f"min_date and max_date: {error}") from None
         self.days = source_of(self.day)
 
-    def kinds(self) -> dict[str, Any]:
-        limits, day, fixed = self.limits, self.day, self.fixed
-        amount = Money(1, limits.max_amount).limited_by("max_amount")
+    def bounds(self) -> Bounds:
+        fixed = self.fixed
         low, high = (fixed[0], fixed[-1]) if fixed else (_LEAST_EDGE, _MOST_EDGE)
         edges = ListOf(Number(low, high).limited_by("edges"), 1, len(fixed or ()) or _MOST_EDGES)
-        invoice = {"id": Filled(Id(), "a"), "date": day, "due": day, "amount": amount}
-        credit = {"date": day, "amount": amount, "invoice": Filled(Maybe(Id()), None)}
         return {
-            "as_of": day,
+            **dict.fromkeys(("as_of", "date", "due"), self.day),
             "edges": Filled(edges.limited_by("edges"), [0]),
-            "invoices": ListOf(invoice, 0, limits.max_invoices).limited_by("max_invoices"),
-            "credits": ListOf(credit, 0, limits.max_credits).limited_by("max_credits"),
+            "id": Filled(Id(), "a"),
+            "invoice": Filled(Maybe(Id()), None),
         }
 
     def families(self) -> dict[Family, int]:
@@ -104,7 +81,7 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
         return self.book(draw.bulk(), invoices, credits)
 
     def book(self, draw: Draw, invoice_count: int, credit_count: int) -> Case:
-        """Rows whose ages sit on the edges, and whose dates sit around as_of."""
+        """Build a book whose ages sit on the edges, and whose dates sit around as_of."""
         limits, context = self.limits, DrawContext(draw)
         as_of, edges = self.days.one(context), self.fixed or self.edges(context)
         day = self.dating(context, day_of(as_of), edges)
@@ -205,9 +182,8 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
         limits, rows = self.limits, (*case["invoices"], *case["credits"])
         if self.fixed and case["edges"] != self.fixed:
             return "edges"
-        if not limits.later_rows and any(
-            day_of(row["date"]) > day_of(case["as_of"]) for row in rows
-        ):
+        is_later = (day_of(row["date"]) > day_of(case["as_of"]) for row in rows)
+        if not limits.later_rows and any(is_later):
             return "later_rows"
         invoices = {invoice["id"]: invoice for invoice in case["invoices"]}
         owed = {id: invoice["amount"] for id, invoice in invoices.items()}
@@ -225,42 +201,26 @@ class AgeingCases(Derived[ReceivablesAgeing, AgeingLimits]):
             return "what is tried: credits that sum to more than their invoice"
         return None
 
-    def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
-        # The rows are aimed at the edges already.
-        return super().harder(draw, solved) if draw.chance(30) else iter(())
-
-    def tiny(self) -> list[Case]:
-        return []
-
-    def situations(self) -> list[str]:
-        return [
-            *(ON_EDGE, PAST_EDGE, PART_PAID, UNAPPLIED, ON_THE_DAY, PAID_LATER, ADVANCE, REPEATED),
-            *(WIDE, LONGEST, *[NOT_DUE] * (self.oracle.rules.age_from == "due")),
-        ]
-
-    def met(self, case: Case, working: list[Item]) -> set[str]:
-        as_of, edges = case["as_of"], case["edges"]
-        found = {LONGEST} if len(case["invoices"]) == self.limits.max_invoices else set()
-        for row, amount, age in working[:MOST_COUNTED]:
-            if amount > 0 and age is not None:
-                facts = (
-                    age in edges,
-                    age - 1 in edges,
-                    age < 0,
-                    amount < row["amount"],
-                    amount > 2**32,
-                )
-                found.update(compress((ON_EDGE, PAST_EDGE, NOT_DUE, PART_PAID, WIDE), facts))
+    def facts(self, case: Case, working: list[Item]) -> Facts:
+        as_of, edges, credits = case["as_of"], case["edges"], case["credits"][:MOST_COUNTED]
+        owed = [item for item in working[:MOST_COUNTED] if item.amount > 0]
+        ages = {item.age for item in owed if item.age is not None}
         later = {invoice["id"] for invoice in case["invoices"] if invoice["date"] > as_of}
-        credits = case["credits"][:MOST_COUNTED]
-        for index, credit in enumerate(credits):
-            id, counts = credit["invoice"], credit["date"] <= as_of
-            facts = (
-                counts and id is None,
-                credit["date"] == as_of,
-                not counts and id is not None and id not in later,
-                counts and id in later,
-                counts and credit in credits[:index],
-            )
-            found.update(compress((UNAPPLIED, ON_THE_DAY, PAID_LATER, ADVANCE, REPEATED), facts))
-        return found
+        counted = [credit for credit in credits if credit["date"] <= as_of]
+        paid = {credit["invoice"] for credit in counted}
+        paid_later = {credit["invoice"] for credit in credits if credit["date"] > as_of}
+        facts: Facts = {
+            "an age exactly on an edge": ages.intersection(edges),
+            "an age one day past an edge": any(edge + 1 in ages for edge in edges),
+            "an invoice that is partly paid": any(left < row["amount"] for row, left, _ in owed),
+            "a credit that names no invoice": None in paid,
+            "a credit dated on as_of": any(credit["date"] == as_of for credit in counted),
+            "an invoice that is paid after as_of": paid_later - later - {None},
+            "a credit that counts, for an invoice that does not": paid & later,
+            "the same credit twice": any(counted.count(credit) > 1 for credit in counted),
+            "an item past 2^32": any(item.amount > 2**32 for item in owed),
+            "the most invoices": len(case["invoices"]) == self.limits.max_invoices,
+        }
+        if self.oracle.rules.age_from == "due":
+            facts["an invoice that is not yet due"] = min(ages, default=0) < 0
+        return facts

@@ -2,30 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Annotated, Any
+from typing import Annotated
 
 from lastcent.oracles._contracts.refund_clawback import RefundClawback, RefundWorking
-from lastcent.oracles._internal import Case, ListOf, Money, Number, Positive, about
+from lastcent.oracles._internal import Case, Positive, about
 
-from .._derived import Derived
+from .._built_in_cases import BuiltInCases, Facts, among
 from .._generator import Count, Limits, PositiveCount, require_order
+from .._input_kinds import Bounds, Limited
 from .._numbers import Boundary, clamp, gaps
-
-NO_REFUNDS = "no refunds"
-NOTHING_EARNED = "no points earned"
-RICH_ORDER = "more points than cents"
-FULL_IN_PARTS = "a full refund in several parts"
-CENT_SHORT = "refunds a cent short of the total"
-CENT_OVER = "refunds a cent over the total"
-AFTER_FULL = "a refund after the order is fully refunded"
-ZERO_REFUND = "a refund of zero"
-REPEATED = "a second refund equal to the first"
-EXACT_BALANCE = "claws that take exactly the balance"
-POINT_SHORT = "a balance one point short"
-DEBT_TWICE = "a balance that runs out before the last claw"
-WIDE_AMOUNT = "a running sum past 2^32"
-WIDE_PRODUCT = "earned x refunded past 2^64"
-LONGEST = "the most refunds, the last of which claws"
 
 
 class RefundLimits(Limits, frozen=True):
@@ -36,9 +21,7 @@ class RefundLimits(Limits, frozen=True):
     zero_refunds: Annotated[bool, about("a refund may be zero")] = True
 
 
-class RefundCases(Derived[RefundClawback, RefundLimits]):
-    limits_type = RefundLimits
-
+class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
     def __init__(self, oracle: RefundClawback, limits: RefundLimits) -> None:
         super().__init__(oracle, limits)
         require_order(limits, "min_refunds", "max_refunds")
@@ -46,17 +29,11 @@ class RefundCases(Derived[RefundClawback, RefundLimits]):
         free = limits.over_refunds and limits.zero_refunds and not limits.min_refunds
         self.constrained = bool(oracle.earn_rate) or not free
 
-    def kinds(self) -> dict[str, Any]:
-        limits, top = self.limits, self.limits.max_amount
-        points, cents = self.oracle.earn_rate or (0, 1)
-        most_cents = clamp(top * cents // points, 1, top) if points else top
-        refund = Money(int(not limits.zero_refunds), top).limited_by("max_amount", "zero_refunds")
-        refunds = ListOf(refund, limits.min_refunds, limits.max_refunds)
+    def bounds(self) -> Bounds:
+        top, (points, cents) = self.limits.max_amount, self.oracle.earn_rate or (0, 1)
         return {
-            "earned": Number(0, top).limited_by("max_amount"),
-            "order_total": Money(1, most_cents).limited_by("max_amount"),
-            "refunds": refunds.limited_by("max_refunds", "min_refunds"),
-            "balance": Number(0, top).limited_by("max_amount"),
+            "order_total": Limited(high=clamp(top * cents // points, 1, top) if points else top),
+            "refunds[]": Limited(least="zero_refunds"),
         }
 
     def joint_breach(self, case: Case, working: RefundWorking) -> str | None:
@@ -93,49 +70,32 @@ class RefundCases(Derived[RefundClawback, RefundLimits]):
                 yield {**case, "refunds": [*refunds[:start], merged, *refunds[start + size :]]}
             size = (size + 1) // 2
 
-    def situations(self) -> list[str]:
-        return [
-            *self.boundary.situations,
-            *(NO_REFUNDS, NOTHING_EARNED, RICH_ORDER, FULL_IN_PARTS, CENT_SHORT, CENT_OVER),
-            *(AFTER_FULL, ZERO_REFUND, REPEATED, EXACT_BALANCE, POINT_SHORT, DEBT_TWICE),
-            *(WIDE_AMOUNT, WIDE_PRODUCT, LONGEST),
-        ]
-
-    def met(self, case: Case, working: RefundWorking) -> set[str]:
-        if not working:
-            return {NO_REFUNDS}
+    def facts(self, case: Case, working: RefundWorking) -> Facts:
         earned, total, refunds = case["earned"], case["order_total"], case["refunds"]
         points, cents = self.oracle.rate(earned, total)
-        found = set()
-        # The first few refunds speak for a long run, which would cost more to count than to check.
-        for part, _, rated, _ in working[:8]:
-            if part and rated and (edge := self.boundary.met(points * rated, cents)):
-                found.add(edge)
-        if len(working) > 1 and working[0][0] == working[1][0] > 0:
-            found.add(REPEATED)
-        last, refunded, _, owed = working[-1]
+        # Only the first few refunds are tested: a long run would cost more to count than to check.
+        rated = [rated for part, _, rated, _ in working[:8] if part and rated]
+        edges = {self.boundary.met(points * figure, cents) for figure in rated}
+        last, refunded, _, owed = working[-1] if working else (0, 0, None, 0)
         owed_before = working[-2][3] if len(working) > 1 else 0
-        excess = sum(refunds) - total
-        if not earned:
-            found.add(NOTHING_EARNED)
-        elif earned > total:
-            found.add(RICH_ORDER)
-        if excess == 0 and refunds[0] < total:
-            found.add(FULL_IN_PARTS)
-        elif excess in (-1, 1):
-            found.add(CENT_SHORT if excess < 0 else CENT_OVER)
-        if refunds[-1] and not last:
-            found.add(AFTER_FULL)
-        if 0 in refunds:
-            found.add(ZERO_REFUND)
-        if owed and owed - case["balance"] in (0, 1):
-            found.add(EXACT_BALANCE if owed == case["balance"] else POINT_SHORT)
-        if owed > owed_before > case["balance"]:
-            found.add(DEBT_TWICE)
-        if refunded > 2**32:
-            found.add(WIDE_AMOUNT)
-        if earned * refunded > 2**64:
-            found.add(WIDE_PRODUCT)
-        if len(refunds) == self.limits.max_refunds and owed > owed_before:
-            found.add(LONGEST)
-        return found
+        excess, balance = sum(refunds) - total, case["balance"]
+        return among(self.boundary.situations, edges) | {
+            "no refunds": not refunds,
+            "no points earned": refunds and not earned,
+            "more points than cents": refunds and earned > total,
+            "a full refund in several parts": excess == 0 and refunds[0] < total,
+            "refunds a cent short of the total": refunds and excess == -1,
+            "refunds a cent over the total": excess == 1,
+            "a refund after the order is fully refunded": refunds and refunds[-1] and not last,
+            "a refund of zero": 0 in refunds,
+            "a second refund equal to the first": refunds[1:2]
+            and working[0][0] == working[1][0] > 0,
+            "claws that take exactly the balance": owed and owed == balance,
+            "a balance one point short": owed == balance + 1,
+            "a balance that runs out before the last claw": owed > owed_before > balance,
+            "a running sum past 2^32": refunded > 2**32,
+            "earned x refunded past 2^64": earned * refunded > 2**64,
+            "the most refunds, the last of which claws": (
+                len(refunds) == self.limits.max_refunds and owed > owed_before
+            ),
+        }

@@ -3,49 +3,17 @@
 import unicodedata
 from collections.abc import Iterator
 from itertools import chain
-from typing import Annotated, Any
+from typing import Annotated
 
 from lastcent.oracles._contracts.subledger_tieout import Rows, SubledgerTieout
-from lastcent.oracles._internal import (
-    Alphabet,
-    Case,
-    DayCount,
-    ListOf,
-    MapOf,
-    Money,
-    Name,
-    Natural,
-    Positive,
-    about,
-)
+from lastcent.oracles._internal import Alphabet, Case, Natural, Positive, about
 
-from .._derived import Derived
+from .._built_in_cases import BuiltInCases, Facts
 from .._draw import Draw
 from .._generator import Count, Family, Limits
+from .._input_kinds import Bounds, Limited
 from .._names import confusable_names
 from .._numbers import NUDGES
-
-TIES_OUT = "books that tie out"
-CENT_OVER = "a control a cent above the subledger"
-CENT_UNDER = "a control a cent below the subledger"
-ON_CUTOFF = "a row dated as_of"
-DAY_BEFORE = "a row the day before as_of"
-DAY_AFTER = "a row the day after as_of"
-OUT_OF_ORDER = "a row that counts after one that does not"
-REPEATED = "a repeated row"
-ZERO_ROW = "a row of zero"
-NO_CONTROL = "no control rows"
-NO_CUSTOMERS = "no customers"
-NO_ROWS = "a customer with no rows"
-SETTLED = "a customer whose rows cancel"
-CENT_CREDIT = "a customer one cent in credit"
-UNSORTED = "customers in credit, given out of order"
-CASE_ORDER = "names in credit that sort otherwise without case"
-UTF16_ORDER = "names in credit that sort otherwise in UTF-16"
-ALIKE = "names that fall together when folded or trimmed"
-WIDE = "a total past 2^32"
-LONGEST = "the most rows in a list, the last of which counts"
-MOST_CUSTOMERS = "the most customers"
 
 
 class TieoutLimits(Limits, frozen=True):
@@ -59,16 +27,10 @@ class TieoutLimits(Limits, frozen=True):
     zero_amounts: Annotated[bool, about("a row may be zero")] = True
 
 
-class TieoutCases(Derived[SubledgerTieout, TieoutLimits]):
-    limits_type = TieoutLimits
-
-    def kinds(self) -> dict[str, Any]:
-        limits, top = self.limits, self.limits.max_amount
-        day = DayCount(0, limits.max_day).limited_by("max_day")
-        row = day, Money(-top, top).limited_by("max_amount")
-        rows = ListOf(row, 0, limits.max_rows).limited_by("max_rows")
-        sub = MapOf(Name().within(limits.names), rows, limits.max_customers)
-        return {"control": rows, "sub": sub.limited_by("max_customers"), "as_of": day}
+class TieoutCases(BuiltInCases[SubledgerTieout, TieoutLimits]):
+    def bounds(self) -> Bounds:
+        rows = Limited("max_rows")
+        return {"control": rows, "sub": Limited("max_customers"), "sub[]": rows}
 
     def joint_breach(self, case: Case, working: dict[str, int]) -> str | None:
         limits, lists = self.limits, [case["control"], *case["sub"].values()]
@@ -85,7 +47,7 @@ class TieoutCases(Derived[SubledgerTieout, TieoutLimits]):
         return {self.drawn: 20, self.tied: 10, self.joined: 1, self.long: 2}
 
     def tied(self, draw: Draw) -> Case:
-        """The control has the customers' own rows, and perhaps a stray cent."""
+        """Build books whose control has the customers' own rows, and perhaps a stray cent."""
         case = self.long(draw) if draw.chance(6) else self.drawn(draw)
         control = list(chain(*case["sub"].values()))[-self.limits.max_rows :]
         if stray := draw.choice(NUDGES):
@@ -93,7 +55,7 @@ class TieoutCases(Derived[SubledgerTieout, TieoutLimits]):
         return self.repair({**case, "control": control})
 
     def joined(self, draw: Draw) -> Case:
-        """Names that are alike and days that share digits, so that keys made of both collide."""
+        """Build books whose names and days are so alike that keys made of both collide."""
         names = confusable_names(draw, min(7, self.limits.max_customers), self.limits.names)
         days = [day for day in (1, 11, 111) if day <= self.limits.max_day] or [0]
         sub = {name: [[draw.choice(days), -1]] for name in names}
@@ -127,48 +89,51 @@ class TieoutCases(Derived[SubledgerTieout, TieoutLimits]):
         yield {**case, "control": summed(case["control"])}
         yield {**case, "sub": {name: summed(rows) for name, rows in case["sub"].items()}}
 
-    def situations(self) -> list[str]:
-        return [
-            *(TIES_OUT, CENT_OVER, CENT_UNDER, ON_CUTOFF, DAY_BEFORE, DAY_AFTER, OUT_OF_ORDER),
-            *(REPEATED, ZERO_ROW, NO_CONTROL, NO_CUSTOMERS, NO_ROWS, SETTLED, CENT_CREDIT),
-            *(UNSORTED, CASE_ORDER, UTF16_ORDER, ALIKE, WIDE, LONGEST, MOST_CUSTOMERS),
-        ]
-
-    def met(self, case: Case, working: dict[str, int]) -> set[str]:
+    def facts(self, case: Case, working: dict[str, int]) -> Facts:
         as_of, sub = case["as_of"], case["sub"]
         last_day = self.oracle.last_day(as_of)
         control, subledger = self.oracle.total(case["control"], last_day), sum(working.values())
         credit = [name for name, balance in working.items() if balance < 0]
         ordered = sorted(credit)
         lists = [rows for rows in (case["control"], *sub.values()) if rows]
-        days = {day for rows in lists for day, one in rows if one}
+        days = {day for rows in lists for day, cents in rows if cents}
         longest = min(self.limits.max_rows, self.limits.max_case_rows)
-        facts = {
-            TIES_OUT: control == subledger != 0,
-            CENT_OVER: control - subledger == 1,
-            CENT_UNDER: control - subledger == -1,
-            ON_CUTOFF: as_of in days,
-            DAY_BEFORE: as_of - 1 in days,
-            DAY_AFTER: as_of + 1 in days,
-            OUT_OF_ORDER: any(rows[0][0] > last_day >= rows[-1][0] for rows in lists),
-            REPEATED: any(rows.count(rows[0]) > 1 for rows in lists),
-            ZERO_ROW: any(rows[0][1] == 0 for rows in lists),
-            NO_CONTROL: not case["control"],
-            NO_CUSTOMERS: not sub,
-            NO_ROWS: [] in sub.values(),
-            SETTLED: any(
+        may_clash = self.limits.names == "unicode" and len(sub) > 1
+        return {
+            "books that tie out": control == subledger != 0,
+            "a control a cent above the subledger": control - subledger == 1,
+            "a control a cent below the subledger": control - subledger == -1,
+            "a row dated as_of": as_of in days,
+            "a row the day before as_of": as_of - 1 in days,
+            "a row the day after as_of": as_of + 1 in days,
+            "a row that counts after one that does not": any(
+                rows[0][0] > last_day >= rows[-1][0] for rows in lists
+            ),
+            "a repeated row": any(rows.count(rows[0]) > 1 for rows in lists),
+            "a row of zero": any(rows[0][1] == 0 for rows in lists),
+            "no control rows": not case["control"],
+            "no customers": not sub,
+            "a customer with no rows": [] in sub.values(),
+            "a customer whose rows cancel": any(
                 rows and rows[0][1] and rows[0][0] <= last_day and not working[name]
                 for name, rows in sub.items()
             ),
-            CENT_CREDIT: -1 in working.values(),
-            UNSORTED: credit != ordered,
-            WIDE: max(abs(control), abs(subledger)) > 2**32,
-            LONGEST: any(len(rows) == longest and rows[-1][0] <= last_day for rows in lists),
-            MOST_CUSTOMERS: len(sub) == self.limits.max_customers,
+            "a customer one cent in credit": -1 in working.values(),
+            "customers in credit, given out of order": credit != ordered,
+            "names in credit that sort otherwise without case": may_clash
+            and ordered != sorted(ordered, key=str.casefold),
+            "names in credit that sort otherwise in UTF-16": (
+                may_clash and ordered != sorted(credit, key=lambda name: name.encode("utf-16-be"))
+            ),
+            "names that fall together when folded or trimmed": may_clash
+            and len(set(map(_folded, sub))) < len(sub),
+            "a total past 2^32": max(abs(control), abs(subledger)) > 2**32,
+            "the most rows in a list, the last of which counts": any(
+                len(rows) == longest and rows[-1][0] <= last_day for rows in lists
+            ),
+            "the most customers": len(sub) == self.limits.max_customers,
         }
-        if self.limits.names == "unicode" and len(sub) > 1:
-            folded = {unicodedata.normalize("NFKC", name).casefold().strip() for name in sub}
-            facts[ALIKE] = len(folded) < len(sub)
-            facts[CASE_ORDER] = ordered != sorted(ordered, key=str.casefold)
-            facts[UTF16_ORDER] = ordered != sorted(credit, key=lambda n: n.encode("utf-16-be"))
-        return {situation for situation, holds in facts.items() if holds}
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip()
