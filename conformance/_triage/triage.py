@@ -1,6 +1,5 @@
 """What follows a search that found something: diagnose, shrink, confirm, advise, save."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -22,7 +21,7 @@ from .adviser import Adviser
 from .candidates import candidates_in
 from .confirm import Confirmation
 from .diagnosis import Diagnosed, diagnose
-from .repeat import repeat_command
+from .repeat import for_a_shell, repeat_command
 
 _MOST_FAILURES = 5
 _UNSTEADY = ("order-dependent", "flaky")
@@ -148,6 +147,6 @@ def _notes(
             f"out. `lastcent explain {bound.contract.name}` lists the limits."
         )
     if failure.kind == "error" and (allowance := allowance_for(failure.message)):
-        yield f"To search on past this error, pass --allow {shlex.quote(allowance)}"
+        yield f"To search on past this error, pass --allow {for_a_shell([allowance])}"
     if count and (replaying or failure.kind == "flaky"):
         yield f"{count:,} of the {findings.cases:,} cases in the run failed in this way."
