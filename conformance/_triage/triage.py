@@ -17,6 +17,7 @@ from .._search.tally import Findings
 from .._settings.address import Address
 from .._settings.settings import Settings
 from .._stored.saved import save_case
+from .._watch.watch import Watch
 from .adviser import Adviser
 from .candidates import candidates_in
 from .confirm import Confirmation
@@ -43,6 +44,7 @@ def triage(
     addresses: Sequence[Address],
     settings: Settings,
     clock: Clock,
+    watch: Watch | None = None,
 ) -> Triaged:
     """A failure for each cause among the findings, within `--shrink-time`."""
     began, replaying = clock.now(), bool(settings.files)

@@ -1,0 +1,213 @@
+"""What rewritten code reports to: the points that a call reaches, and its gaps to their edges.
+
+A point is a statement, a branch, one outcome of a comparison, or one key of a table. A gap is the
+signed distance between the two sides of a comparison. Probes read only values of well-known types,
+so they run none of the user's code and leave `decimal`'s context alone.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from enum import Enum
+from types import MappingProxyType
+from typing import Any
+
+RAN = "__lastcent_ran__"
+PROBES = "__lastcent_probes__"
+
+KEYED = (dict, MappingProxyType, set, frozenset)
+TABLES = (*KEYED, list, tuple)
+
+_MOST_VISITS = 2000
+_MOST_KEYS, _MOST_PASSING_KEYS = 1000, 24
+_MOST_WORDS = 200
+_RATIONAL = {("decimal", "Decimal"), ("fractions", "Fraction"), ("builtins", "float")}
+
+
+class Probes:
+    def __init__(self) -> None:
+        self.points: list[list[Any]] = []
+        """Each one's file, line, kind, function, place on the line, and the words of its table."""
+        self.ran: dict[int, int] = {}
+        self.tables: dict[int, tuple[int, int, Any]] = {}
+        """By identity, those that the code holds between calls: a number, a length, the table."""
+        self._numbers: dict[tuple[Any, ...], int] = {}
+        self._keys: dict[int, dict[Any, int]] = {}
+        self._begin()
+
+    def _begin(self) -> None:
+        self._held: dict[int, Any] = {}
+        self._visits: dict[int, int] = {}
+        self._gaps: dict[int, float] = {}
+        self._moduli: dict[int, int] = {}
+        self._words: dict[int, list[Any]] = {}
+        self._remainder = 0, 0
+
+    def point(self, *place: Any) -> int:
+        if place not in self._numbers:
+            self._numbers[place] = len(self.points)
+            self.points.append([*place, []])
+        return self._numbers[place]
+
+    def trace(self) -> list[Any]:
+        """Return what was noted since the last trace."""
+        trace = [list(self.ran), sum(self._visits.values()), self._gaps, self._moduli, self._words]
+        self.ran.clear()
+        self._begin()
+        return trace
+
+    def reached(self, point: int, _: None) -> None:
+        self.ran[point] = 1
+
+    def held(self, site: int, left: Any) -> Any:
+        visits = self._visits[site] = self._visits.get(site, 0) + 1
+        if visits <= _MOST_VISITS:
+            self._held[site] = left
+        return left
+
+    def compared(self, site: int, right: Any) -> Any:
+        left = self._held.pop(site, None)
+        if type(left) is int and type(right) is int:
+            if left == self._remainder[0] and self._remainder[1]:
+                self._moduli[site] = self._remainder[1]
+            self._note(site, left - right)
+        elif type(left) is str and type(right) in (str, tuple):
+            self.ran[site + (type(right) is not str or left != right)] = 1
+            self._look_up(site, right if type(right) is tuple else (right,), left, is_keyed=False)
+        elif left is not None:
+            with suppress(ArithmeticError, TypeError, ValueError):
+                self._note(site, _gap(left, right))
+        self._remainder = 0, 0
+        return right
+
+    def divided(self, site: int, divisor: Any) -> Any:
+        left = self._held.pop(site, None)
+        if type(left) is int and type(divisor) is int and 0 < divisor < 2**62:
+            rest = left % divisor
+            self._remainder, self._moduli[site] = (rest, divisor), divisor
+            # Below the first multiple, that one is the edge: a batch has to fill.
+            self._note(site, rest - divisor if 2 * rest > divisor or left == rest else rest)
+        return divisor
+
+    def sliced(self, site: int, end: Any) -> Any:
+        rows = self._held.pop(site, None)
+        if type(rows) in (list, tuple, str) and type(end) is int:
+            self._note(site, len(rows) - abs(end))
+        return end
+
+    def bisected(self, site: int, value: Any) -> Any:
+        edges = self._held.pop(site, None)
+        with suppress(ArithmeticError, TypeError, ValueError):
+            if type(edges) in (list, tuple) and len(edges) <= _MOST_WORDS:
+                gaps = [_gap(value, edge) for edge in edges]
+                self._note(site, min(gaps, key=abs))
+                self._key(site, sum(gap > 0 for gap in gaps), _MOST_KEYS)
+        return value
+
+    def indexed(self, site: int, key: Any) -> Any:
+        table = self._held.pop(site, None)
+        self._look_up(site, table, key, issubclass(type(table), KEYED), is_indexed=True)
+        return key
+
+    def sought(self, site: int, table: Any) -> Any:
+        key = self._held.pop(site, None)
+        if type(table) is range and type(key) is int:
+            self._note(site, min(key - table.start, key - table.stop, key=abs))
+        elif key is not None:
+            self._look_up(site, table, key, is_keyed=True)
+        return table
+
+    def _note(self, site: int, gap: float) -> None:
+        """Note a comparison's outcome, and keep the site's smallest gap."""
+        self.ran[site + (gap > 0) - (gap < 0)] = 1
+        if not -9e18 < gap < 9e18:
+            gap = float(max(-1e300, min(1e300, gap)))
+        if site not in self._gaps or abs(gap) < abs(self._gaps[site]):
+            self._gaps[site] = gap
+
+    def _look_up(
+        self, site: int, table: Any, key: Any, is_keyed: bool, is_indexed: bool = False
+    ) -> None:
+        if self._visits.get(site, 0) > 40 or not issubclass(type(table), TABLES):
+            return
+        number, length, _ = self.tables.get(id(table), (None, 0, None))
+        parts = _parts(key)
+        # A table that has grown is a cache, whose keys are only the cases so far.
+        if not parts or (number is not None and length != _length(table)):
+            return
+        if number is not None or is_keyed:
+            most = _MOST_PASSING_KEYS if number is None else _MOST_KEYS
+            if number is not None or type(key) is not int:
+                self._key(site, (number, *parts), most, table if is_keyed else None, key)
+        if is_keyed or not is_indexed:
+            self._note_words(site, number, table, parts)
+
+    def _key(self, site: int, name: Any, most: int, table: Any = None, key: Any = None) -> None:
+        known = self._keys.setdefault(site, {})
+        if name not in known:
+            if table is not None and not _holds(table, key):
+                name = name[:1]
+            if name not in known and len(known) >= most:
+                return
+            path, line, _, function, place, _ = self.points[site]
+            known[name] = self.point(path, line, "key", function, f"{place} {name!r}")
+        self.ran[known[name]] = 1
+
+    def _note_words(self, site: int, number: int | None, table: Any, parts: list[Any]) -> None:
+        """Note the key that was used, beside the keys that could have been."""
+        path, line, _, function, place, _ = self.points[site]
+        count = len(self.points)
+        point = self.point(path, line, "table", function, f"{place} {number}")
+        if point == count and type(table) in TABLES:
+            keys = (key for key, _ in zip(table, range(_MOST_WORDS)))
+            words = {word for key in keys for word in _parts(key)}
+            self.points[point][-1] = sorted(words, key=repr)
+        self._words.setdefault(point, parts)
+
+
+def _length(table: Any) -> int:
+    """Return a table's length, without calling a subclass's own method."""
+    return next(kind for kind in TABLES if issubclass(type(table), kind)).__len__(table)
+
+
+def _holds(table: Any, key: Any) -> bool:
+    with suppress(TypeError):
+        return type(table) not in TABLES or key in table
+    return False
+
+
+def _parts(key: Any) -> list[Any]:
+    """Return the texts and whole numbers that a key is made of. Other keys have none."""
+    kind = type(key)
+    if kind is str:
+        return [key] if len(key) < 100 and key.isprintable() else []
+    if kind is int or kind is bool:
+        return [int(key)] if abs(key) < 2**62 else []
+    if issubclass(kind, Enum):
+        return _parts(key._value_) or [key._name_]
+    if issubclass(kind, tuple):
+        return [part for item in tuple.__iter__(key) for part in _parts(item)][:8]
+    return []
+
+
+def _gap(left: Any, right: Any) -> float:
+    """Return left - right, or raise TypeError for values that have no such difference."""
+    kinds = [(type(side).__module__, type(side).__name__) for side in (left, right)]
+    if all(kind in _RATIONAL or kind == ("builtins", "int") for kind in kinds):
+        rough = float(left) - float(right)
+        if rough - rough != 0:
+            raise ValueError
+        if abs(rough) > 1e-9 * abs(float(left)) or not float(left):
+            return rough
+        (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
+        return float((a * d - c * b) / (b * d))
+    if kinds[0] == kinds[1] and kinds[0][0] == "datetime" and kinds[0][1] != "time":
+        return float((left - right).total_seconds() / 86400)
+    if type(left) is type(right) and type(left) is tuple:
+        return next(filter(None, map(_gap, left, right)), 0)
+    if type(left) is type(right) and "__dataclass_fields__" in vars(type(left)):
+        # An amount of money that is wrapped in a class is ordered by its first field.
+        first = next(iter(vars(type(left))["__dataclass_fields__"]), "")
+        with suppress(AttributeError):
+            return _gap(*(object.__getattribute__(side, first) for side in (left, right)))
+    raise TypeError

@@ -1,0 +1,1 @@
+"""Watching the target: what ran in it, and steering cases to its own edges."""

@@ -1,0 +1,91 @@
+"""The target's source as a report may show it: without anything that could be a secret."""
+
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+
+from lastcent.reports._internal import Source
+
+from .._secrets import Secrets
+from .._targets.literals import is_harmless, names_a_secret, tokens_of
+
+HIDDEN = "***"
+
+_MOST_LINES = 200
+_LONGEST_LINE = 300
+_CONTEXT = 2
+# A key has a long run of letters and digits, and an address may hold a password.
+_LIKE_A_SECRET = re.compile(
+    r"(?=[\w+/=-]*[0-9])(?=[\w+/=-]*[A-Za-z])[\w+/=-]{12,}|[0-9]{9}|://\S*@|(?:[a-z]+[A-Z]+){6}"
+    r"|(?:[0-9]{3,4}[ -]){2}[0-9]{3}|\b[sr]k_|\bBearer |-----BEGIN"
+)
+
+
+@lru_cache(64)
+def read_source(path: str) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return ""
+
+
+@lru_cache(64)
+def safe_lines(source: str, suffix: str) -> list[str]:
+    """Return the lines, with each text, number or comment that could be a secret hidden.
+
+    All of them are hidden in a statement that speaks of a secret, but for short numbers.
+    """
+    hidden: list[re.Match[str]] = []
+    statement: list[re.Match[str]] = []
+    brackets, is_secret = 0, False
+    for token in tokens_of(source, suffix):
+        kind, text = token.lastgroup, token[0]
+        if kind != "end":
+            statement.append(token)
+            is_secret |= kind != "number" and names_a_secret(text)
+            brackets += is_secret and kind == "sign" and (text in "([{") - (text in ")]}")
+        elif statement and not (is_secret and (brackets > 0 or statement[-1][0] in "=\\+")):
+            hidden += (part for part in statement if _is_hidden(part, is_secret))
+            statement, brackets, is_secret = [], 0, False
+    hidden += (part for part in statement if _is_hidden(part, is_secret))
+    for token in reversed(hidden):
+        marks = HIDDEN + "\n" * token[0].count("\n")
+        source = source[: token.start()] + marks + source[token.end() :]
+    return list(map(Secrets().redacted, source.split("\n")))
+
+
+def _is_hidden(token: re.Match[str], is_secret: bool) -> bool:
+    if token.lastgroup == "number":
+        digits = re.sub(r"\D", "", token[0])
+        return (is_secret and len(digits) > 2) or not is_harmless(Fraction(digits[:40]))
+    if token.lastgroup not in ("text", "long", "comment"):
+        return False
+    return is_secret or bool(_LIKE_A_SECRET.search(token[0]))
+
+
+def safe_source(path: str) -> list[str]:
+    return safe_lines(read_source(path), Path(path).suffix)
+
+
+def excerpts(lines: Mapping[str, Iterable[int]]) -> Source:
+    """Return these lines of these files, with a few on each side."""
+    found: Source = {}
+    for file, numbers in lines.items():
+        source = safe_source(file)
+        near = {at + step for at in numbers for step in range(-_CONTEXT, _CONTEXT + 1)}
+        kept = sorted(at for at in near if 0 < at <= len(source))[:_MOST_LINES]
+        found[file] = {at: source[at - 1].rstrip()[:_LONGEST_LINE] for at in kept}
+    return found
+
+
+@lru_cache(256)
+def safe_texts(path: str) -> frozenset[str]:
+    """Return the texts and numbers that a file spells out, but for those that are hidden."""
+    tokens = tokens_of("\n".join(safe_source(path)), Path(path).suffix)
+    return frozenset(
+        token[0][1:-1] if token.lastgroup == "text" else token[0].replace("_", "")
+        for token in tokens
+        if token.lastgroup in ("text", "number")
+    )
