@@ -17,8 +17,8 @@ from lastcent.oracles._internal import Case, Command, Conflict, about
 
 from .._draw import Draw
 from .._generator import Family, Generator
-from .journal import JournalCases, JournalLimits
-from .journal_writer import never_tried
+from .journal import JournalCases
+from .journal_limits import JournalLimits, never_tried
 from .race_moves import LATER_MOVES, MOVES, Move, RaceWriter, read_of
 
 _IF_ACCEPTED = {
