@@ -83,7 +83,8 @@ class Module(Program):
             self.advice, self.mark = "Check that Node can import it.", _MARK.encode()
         else:
             worker = _HERE / "python_worker" / "__main__.py"
-            self._runner = [address.python or sys.executable, str(worker)]
+            default_python = os.environ.get("LASTCENT_PYTHON") or sys.executable
+            self._runner = [address.python or default_python, str(worker)]
             self.advice = "Check that it imports under Python 3.9 or later."
         super().__init__(address, [*self._runner, json.dumps(order)], pace, clock)
 
