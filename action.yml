@@ -21,9 +21,14 @@ inputs:
     description: >-
       The contracts to check, separated by commas, spaces or line breaks. Each must be offered.
     default: ""
+  since:
+    description: >-
+      A git revision, such as a pull request's base commit. The target is then compared with itself
+      at that revision, as by `lastcent compare --since`. It is fetched if the checkout lacks it.
+    default: ""
   arguments:
     description: >-
-      Further flags of `lastcent check`. They are split into words by the quoting rules of a POSIX
+      Further flags of the command. They are split into words by the quoting rules of a POSIX
       shell on every runner, and nothing is expanded or run. The action's own reports replace the
       config's `report`, so ask for others here, as in `--report junit.xml`.
     default: ""
@@ -32,9 +37,9 @@ inputs:
     default: .
   python:
     description: >-
-      The name or path of the interpreter to install lastcent into, 3.11 or later. A Python target
-      runs under it too, unless `arguments` has `--python`. If the system manages its packages,
-      lastcent goes into a temporary environment that sees them.
+      The name or path of the project's interpreter, 3.11 or later. A Python target runs under it,
+      as with `--python`, unless `arguments` or the config names another. lastcent is installed
+      apart, and changes none of its packages.
     default: python
 
 outputs:
@@ -65,18 +70,27 @@ runs:
             'Run actions/setup-python first, or name an interpreter with the python input.'
           exit 2
         fi
-        # pip refuses to change a Python that the system manages (PEP 668).
-        if "$python" -P -c 'if True:
-          import os, sys, sysconfig
-          marker = os.path.join(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED")
-          sys.exit(sys.prefix != sys.base_prefix or not os.path.exists(marker))'
-        then
-          home=$(mktemp -d "$RUNNER_TEMP/lastcent-XXXXXX")
-          "$python" -P -m venv --system-site-packages --without-pip "$home"
-          python=$home/bin/python
-          [[ -d $home/bin ]] || python=$home/Scripts/python
-          echo "python=$python" >>"$GITHUB_OUTPUT"
-        fi
+        # The kit gets an environment of its own, so that pip changes nothing in the project's.
+        # That one sees the project's packages after its own, since a rule may import them.
+        home=$(mktemp -d "$RUNNER_TEMP/lastcent-XXXXXX")
+        "$python" -P - "$home" <<'PYTHON'
+        import os
+        import site
+        import sys
+        import sysconfig
+        import venv
+        from pathlib import Path
+
+        home = sys.argv[1]
+        venv.create(home, symlinks=os.name != "nt")
+        own = sysconfig.get_path("purelib", "venv", {"base": home, "platbase": home})
+        theirs = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsitepackages()
+        lines = (f"import site; site.addsitedir({ascii(folder)})\n" for folder in theirs)
+        Path(own, "project.pth").write_text("".join(lines))
+        PYTHON
+        python=$home/bin/python
+        [[ -d $home/bin ]] || python=$home/Scripts/python
+        echo "python=$python" >>"$GITHUB_OUTPUT"
         # An environment made by uv has no pip.
         if ! { "$python" -P -c 'import pip' 2>/dev/null || "$python" -P -m ensurepip; }; then
           echo '::error::This Python has no pip. Run actions/setup-python first, or install pip.'
@@ -94,6 +108,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         LASTCENT_INPUT_PYTHON: ${{ inputs.python }}
+        LASTCENT_INPUT_SINCE: ${{ inputs.since }}
         LASTCENT_OWN_PYTHON: ${{ steps.install.outputs.python }}
         LASTCENT_INPUT_TARGET: ${{ inputs.target }}
         LASTCENT_INPUT_EXEC: ${{ inputs.exec }}
@@ -108,6 +123,8 @@ runs:
         exec -- "$python" -P - <<'PYTHON'
         import os
         import shlex
+        import shutil
+        import subprocess
         import sys
         import tempfile
         from pathlib import Path
@@ -119,9 +136,29 @@ runs:
             return os.environ.get(f"LASTCENT_INPUT_{name.upper()}", "").strip()
 
 
+        def git(*words):
+            return subprocess.run(["git", *words], capture_output=True, text=True).stdout.strip()
+
+
+        def fetched(ref):
+            """Return the revision. By default, a job's checkout holds only one commit."""
+            if git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"):
+                return ref
+            depth = ["--depth=1"] * (git("rev-parse", "--is-shallow-repository") == "true")
+            fetch = ["git", "fetch", "--quiet", *depth, "--end-of-options", "origin"]
+            failed = subprocess.run([*fetch, ref.removeprefix("origin/")]).returncode
+            return ref if failed else git("rev-parse", "FETCH_HEAD")
+
+
         def check(*reports):
             # Joined by "=", a value that starts with "-" cannot be taken for a flag.
-            words = [f"--{name}={given(name)}" for name in ("target", "exec", "url") if given(name)]
+            if given("since"):
+                words = ["compare", f"--since={fetched(given('since'))}"]
+                words += [f"--new-{name}={given(name)}" for name in ("exec", "url") if given(name)]
+                last = ["--", given("target")] if given("target") else []
+            else:
+                named = filter(given, ("target", "exec", "url"))
+                words, last = ["check", *(f"--{name}={given(name)}" for name in named)], []
             words += [f"--contract={name}" for name in given("contracts").replace(",", " ").split()]
             words += [f"--report={path}" for path in reports]
             try:
@@ -129,7 +166,7 @@ runs:
             except ValueError as error:
                 print(f"::error::Cannot split the arguments input: {error}. Check its quotes.")
                 return 2
-            sys.argv = ["lastcent", "check", *words]
+            sys.argv = ["lastcent", *words, *last]
             try:
                 main()
             except SystemExit as end:
@@ -150,6 +187,9 @@ runs:
             return notice + markdown[: 2**20 - 200].decode(errors="ignore")
 
 
+        # The default of --python. Unlike the flag, it yields to the config, and suits any target.
+        python = shutil.which(given("python") or "python")
+        os.environ["LASTCENT_PYTHON"] = os.path.abspath(python) if python else sys.executable
         # A new folder each time, since a job may use the action twice.
         folder = Path(tempfile.mkdtemp(prefix="lastcent-", dir=os.environ["RUNNER_TEMP"]))
         report, summary = folder / "report.json", folder / "report.md"

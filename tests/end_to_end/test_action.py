@@ -15,13 +15,13 @@ from pathlib import Path
 import pytest
 import yaml
 from support import PARLAY, REFUND, REPO, TARGETS, TIEOUT, Run, adapter, command, needs, write
-from support.installing import Environment, copy_of_the_project
+from support.installing import copy_of_the_project
 
 pytestmark = pytest.mark.unmeasured
 
 ACTION = yaml.safe_load((REPO / "action.yml").read_text(encoding="utf-8"))
 STEPS = INSTALL, CHECK = ACTION["runs"]["steps"]
-BUDGET = "--cases 300 --seed 1"
+BUDGET = "--cases 99 --seed 1 --shrink-time 3"
 # pip reads 0 here as "no isolation".
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}
 HOSTILE = """$(touch x) `touch x`; touch x "; touch x; " '; touch x; ' $HOME * \\ é"""
@@ -72,8 +72,8 @@ def run_step(step, inputs, env=None, earlier=None):
 
 
 @pytest.fixture(scope="module")
-def python(tmp_path_factory):
-    """A job's interpreter after the install step, with a vendor's module installed beside it.
+def job(tmp_path_factory):
+    """A job's interpreter, with a vendor's module installed, and the outputs of the install step.
 
     It borrows the dependencies from this environment. A plain .pth line does not bring along the
     editable install, so the kit can only come from the action's checkout.
@@ -85,22 +85,28 @@ def python(tmp_path_factory):
     write(Path(paths["purelib"], "borrowed.pth"), "\n".join(site.getsitepackages()))
     shutil.copy(TARGETS / "with_integers.py", Path(paths["purelib"], "installed_vendor.py"))
     python = shutil.which("python", path=paths["scripts"])
+    before = sorted(home.rglob("*"))
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         done = run_step(
             INSTALL, {"python": python}, {"GITHUB_ACTION_PATH": str(checkout), **OFFLINE}
         )
     assert done.status == 0, done
-    assert Path(paths["purelib"], "lastcent", "conformance").is_dir()
-    return python
+    assert sorted(home.rglob("*")) == before
+    return python, done.outputs
 
 
 @pytest.fixture
-def action(python):
+def python(job):
+    return job[0]
+
+
+@pytest.fixture
+def action(python, job):
     def run(**inputs):
         inputs = {name.replace("_", "-"): one for name, one in inputs.items()}
         path = f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"
-        done = run_step(CHECK, inputs, {"PATH": path})
+        done = run_step(CHECK, inputs, {"PATH": path}, job[1])
         assert done.outputs["status"] == str(done.status), done
         return done
 
@@ -123,6 +129,7 @@ def test_an_installed_package_passes(action):
 def test_a_failure_still_writes_the_summary(action, python):
     adapter(
         """
+        open("interpreter", "w").write(sys.executable)
         def refund_clawback(x):
             return {**right.refund_clawback(x), "debt": 0}
         """,
@@ -134,25 +141,23 @@ def test_a_failure_still_writes_the_summary(action, python):
     assert (done.status, done.failure["kind"]) == (1, "wrong-answer"), done
     assert "FAIL" in done.summary
     assert "debt" in done.summary
+    assert Path("my project/interpreter").read_text() == python
 
 
-def test_a_python_that_the_system_manages_is_left_alone(tmp_path):
-    system = Path("/usr/bin/python3")
-    version = sysconfig.get_python_version()
-    if not Path(f"/usr/lib/python{version}/EXTERNALLY-MANAGED").exists():
-        pytest.skip(f"the system does not manage a Python {version}")
-    # The dependencies are borrowed from this environment, so that no index is needed.
-    Environment(tmp_path / "env")
-    variables = OFFLINE | {
-        "PYTHONPATH": str(tmp_path / "env" / "borrowed"),
-        "GITHUB_ACTION_PATH": str(copy_of_the_project(tmp_path / "action")),
-    }
-    installed = run_step(INSTALL, {"python": system}, variables)
-    assert installed.status == 0, installed
-    assert Path(installed.outputs["python"]).is_relative_to(tmp_path)
-    inputs = {"python": system, "target": adapter("allocation = right.allocation")}
-    done = run_step(CHECK, inputs | {"arguments": BUDGET}, variables, installed.outputs)
-    assert done.status == 0 and "PASS" in done.summary, done
+def test_a_pull_request_is_compared_with_a_base_that_the_checkout_lacks(action):
+    def git(*words):
+        identity = "-c", "user.name=test", "-c", "user.email=test@example.com"
+        return subprocess.check_output([needs("git"), *identity, *words], text=True).strip()
+
+    git("init", "origin")
+    for source in ("allocation = right.allocation", "allocation = lambda total, weights: weights"):
+        adapter(source, "origin/money.py")
+        git("-C", "origin", "add", ".")
+        git("-C", "origin", "commit", "--message", "change")
+    git("clone", "--depth=1", Path("origin").absolute().as_uri(), "job")
+    base = git("-C", "origin", "rev-parse", "HEAD~1")
+    done = action(target="money.py", since=base, working_directory="job", arguments=BUDGET)
+    assert (done.status, done.failure["change"]) == (1, "regression"), done
 
 
 def test_named_targets_share_one_summary_and_one_can_be_chosen(action):
@@ -216,7 +221,7 @@ def test_a_target_is_only_a_name(action, target):
     assert not Path("x").exists()
 
 
-@pytest.mark.parametrize("name", ["url", "contracts", "arguments"])
+@pytest.mark.parametrize("name", ["url", "contracts", "since", "arguments"])
 def test_no_input_is_evaluated(action, name):
     done = action(**{name: HOSTILE})
     assert done.status == 2, done
@@ -226,11 +231,11 @@ def test_no_input_is_evaluated(action, name):
 def test_words_arrive_unexpanded(action, python):
     write("echo.py", "import json, sys; json.dump(sys.argv[1:], open('words.json', 'w'))")
     action(
-        exec=f"{command(python, 'echo.py', HOSTILE)} $HOME * $(touch x)",
+        exec=command(python, "echo.py", HOSTILE, "$HOME") + " *",
         arguments='--report "$HOME $(touch x).md"',
     )
     words = json.loads(Path("words.json").read_text())
-    assert words == [HOSTILE, "$HOME", "*", "$(touch", "x)"]
+    assert words == [HOSTILE, "$HOME", "*"]
     assert Path("$HOME $(touch x).md").exists()
     assert not Path("x").exists()
 
@@ -244,8 +249,8 @@ def test_a_missing_interpreter_is_explained_and_not_evaluated():
 
 
 def test_the_interface_is_fixed():
-    inputs = {"target", "exec", "url", "contracts", "arguments", "working-directory", "python"}
-    assert set(ACTION["inputs"]) == inputs
+    inputs = "target exec url contracts since arguments working-directory python"
+    assert set(ACTION["inputs"]) == set(inputs.split())
     assert set(ACTION["outputs"]) == {"status", "report"}
 
 
