@@ -52,11 +52,15 @@ class FileRead(Struct, kw_only=True):
     notes: Lines = field(default_factory=Lines)
     ignored_columns: list[str] = []
 
+    def start_again(self) -> None:
+        self.rows, self.totals, self.notes = 0, Lines(), Lines()
+
 
 class Export(Struct, kw_only=True):
     """How the rows of CSV files and workbooks were made into records."""
 
     files: list[FileRead] = []
+    one_record: bool = False
     units: dict[str, str] = {}
     """`money` or `count`, for each column of an answer whose values had to tell which."""
     joined: int = 0

@@ -3,13 +3,13 @@
 import platform
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
 
 from lastcent.reports import Report, Result
-from lastcent.reports._internal import counted, overall
+from lastcent.reports._internal import Audit, counted, overall
 
 from .._clock import Clock
 from .._contracts.registry import find_contract, load_oracles
@@ -18,8 +18,9 @@ from .._io.files import require_replaceable, unwritable
 from .._settings.binding import bind_named
 from .._settings.reading import reading_of
 from .._settings.settings import Settings
-from .._settings.stale_reports import void_reports
-from .._stored.report_files import check_paths, write_reports
+from .._spreadsheets.scratch import scratch_database
+from .._stored.case_files import Recorded
+from .._stored.report_files import prepare_reports, write_reports
 from .._stored.sources import Sources
 from .example import example_failure
 from .mismatches import Mismatches, is_a_mismatches_file
@@ -30,9 +31,9 @@ def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
     began = clock.now()
     load_oracles(settings.oracles)
     listed = [find_contract(name, "--contract") for name in settings.contracts]
-    sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
-    check_paths(settings.report_paths, inputs=sources.paths)
-    void_reports(settings.report_paths)
+    presumed = listed[0] if len(listed) == 1 else None
+    sources = Sources(files, presumed, reading_of(settings), needs_answer=True)
+    prepare_reports(settings.report_paths, inputs=sources.paths)
     # The config's list must not hide a record that was handed over. Only the flag filters.
     wanted = {contract.name for contract in listed} if "contracts" in settings.flags else None
     judges: dict[str, RecordJudge] = {}
@@ -44,7 +45,7 @@ def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
             _check_output(mismatches, sources.paths)
             draft = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", newline=""))
             output = Mismatches(mismatches, draft, several_files=len(sources.paths) > 1)
-        for recorded in sources:
+        for recorded in _with_distinct_ids(sources):
             name = recorded.contract
             if wanted is not None and name not in wanted:
                 others[name] += 1
@@ -57,12 +58,13 @@ def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
             judges[name].add(recorded)
         if not any(judge.audit.records for judge in judges.values()):
             raise _nothing_to_compare(files, list(judges.values()), sources)
+        if (sheets := sources.spreadsheets) and (judge := judges.get(sheets.contract.name)):
+            judge.audit.export = sheets.facts
+            sheets.require_whole_lists(judge.audit.records, judge.audit.differing)
         if output:
             output.finish()
     label = files[0] if len(files) == 1 else f"{files[0]} and {counted(len(files) - 1, 'other')}"
-    results = [
-        _result(encodable(label), found, sources, settings, clock) for found in judges.values()
-    ]
+    results = [_result(encodable(label), judge, settings, clock) for judge in judges.values()]
     next(iter(judges.values())).audit.other_contracts.update(others)
     for result in results:
         result.seconds = round(clock.now() - began, 3)
@@ -70,6 +72,22 @@ def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
     report = Report(verdict=overall(results, False), seed=0, results=results, versions=versions)
     write_reports(report, settings.report_paths)
     return report
+
+
+def _with_distinct_ids(records: Iterable[Recorded]) -> Iterator[Recorded]:
+    """Yield the records, and refuse a second one of a case file with the same id."""
+    with scratch_database() as store:
+        store.execute("CREATE TABLE ids (id BLOB PRIMARY KEY, place BLOB) WITHOUT ROWID")
+        for recorded in records:
+            if recorded.id and not (recorded.from_csv or recorded.from_report):
+                key = ascii([recorded.contract, recorded.id])
+                for (first,) in store.execute("SELECT place FROM ids WHERE id = ?", [key]):
+                    raise CannotRun(
+                        f"{recorded.where}: the id {recorded.id[:80]!r} is also that of {first}. "
+                        "Delete a copy, and give a second payment an id of its own."
+                    )
+                store.execute("INSERT INTO ids VALUES (?, ?)", [key, recorded.where])
+            yield recorded
 
 
 def _check_output(path: Path, inputs: list[Path]) -> None:
@@ -86,27 +104,20 @@ def _nothing_to_compare(
     start = f"There is nothing to compare in {', '.join(files)}"
     if not judges:
         return CannotRun(f"{start}: no record was found. Check the files, and --contract.")
-    if not sources.spreadsheets:
-        return CannotRun(f"{start}: no record has an answer. Give it under the key `expected`.")
-    names = sources.spreadsheets.answer_columns
-    return CannotRun(
-        f"{start}: no record has an answer. Give any of the columns {', '.join(names)}, or name "
-        f"the file's own header with --column {names[0]}=HEADER."
-    )
+    where = "Fill in its column" if sources.spreadsheets else "Give it under the key `expected`"
+    return CannotRun(f"{start}: no record has an answer. {where}.")
 
 
-def _result(
-    label: str, judge: RecordJudge, sources: Sources, settings: Settings, clock: Clock
-) -> Result:
+def _result(label: str, judge: RecordJudge, settings: Settings, clock: Clock) -> Result:
     bound, found = judge.bound, judge.audit
-    if sources.spreadsheets and sources.spreadsheets.contract.name == bound.contract.name:
-        found.export = sources.spreadsheets.facts
     counts = judge.recorded_fields.items()
     found.lacking = {name: found.records - count for name, count in counts if count < found.records}
+    too_few = _too_few_answers(found)
     result = Result(
         target=label,
         contract=bound.contract.name,
-        verdict="fail" if found.differing else "pass" if found.records else "not-checked",
+        verdict="fail" if found.differing else "inconclusive" if too_few else "pass",
+        reason="" if found.differing else too_few,
         cases=found.records,
         rules=bound.values("rules"),
         declared=list(bound.declared("rules")),
@@ -116,3 +127,14 @@ def _result(
     if found.differing:
         result.failures.append(example_failure(judge, settings.config_file, clock))
     return result
+
+
+def _too_few_answers(found: Audit) -> str:
+    """Return why a pass would say too little, if fewer than half of the answers are there."""
+    given, due, noun = found.records, found.records + found.unanswered, "records"
+    if found.export and found.export.one_record:
+        due, noun = sum(file.rows for file in found.export.files), "rows"
+        given = due - min(found.blanks.values(), default=0)
+    if 2 * given >= due:
+        return ""
+    return f"Only {max(given, 0):,} of {due:,} {noun} have an answer. Export those that have one."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from lastcent.oracles import InvalidInput, Oracle
@@ -110,9 +111,9 @@ class RecordJudge:
         name, decimals = _column(gap), self._decimals
         if self._sheets and recorded.from_csv:
             name, unit = self._sheets.answer_column(gap.path)
-            decimals *= unit == "money"
-            if unit == "doubtful":
-                self._require_count(recorded, gap, name)
+            decimals *= unit.startswith("money")
+            if unit.endswith("?") and self._decimals:
+                self._require_unit(recorded, gap, name, is_money=bool(decimals))
         else:
             decimals = 0
         if name not in self._totals and len(self._totals) >= _MOST_TOTALS:
@@ -131,14 +132,17 @@ class RecordJudge:
         if self._mismatches:
             self._mismatches.add(recorded, gap, decimals)
 
-    def _require_count(self, recorded: Recorded, gap: Gap, name: str) -> None:
-        """Refuse a value that was read as a count, if it would be nearer to right as money."""
-        if type(gap.recorded) is not int or type(gap.right) is not int:
+    def _require_unit(self, recorded: Recorded, gap: Gap, name: str, is_money: bool) -> None:
+        """Refuse a value whose unit was not declared, if it is nearly right in the other unit."""
+        if not {type(gap.recorded), type(gap.right)} <= {int, Decimal}:
             return
-        if abs(gap.recorded * 10**self._decimals - gap.right) < abs(gap.recorded - gap.right):
+        other = Decimal(gap.recorded).scaleb(-self._decimals if is_money else self._decimals)
+        is_nearer = abs(other - gap.right) < abs(gap.recorded - gap.right)
+        # Money that is far too high is a finding, unless it is right as a count.
+        if is_nearer and (not is_money or (other == gap.right and type(gap.right) is Decimal)):
             raise CannotRun(
-                f"{recorded.where}: {name} is {gap.recorded}, and the rule gives {gap.right}. The "
-                f"column may be in major units. Pass --unit {name}=money or --unit {name}=count."
+                f"{recorded.where}: {name} was read as {gap.recorded}, and the rule gives "
+                f"{gap.right}. Say what it holds, with --unit {name}=money or --unit {name}=count."
             )
 
 

@@ -1,27 +1,41 @@
-"""From the flags for CSV to what the reader of such files needs."""
+"""From the flags for CSV and workbooks to what the reader of such files needs."""
 
 from .._errors import CannotRun
-from .._io.values import BadValue, pick
-from .._spreadsheets.table import Reading
+from .._io.values import folded
+from .._spreadsheets.reading import Reading
 from .layers import pairs_of
 from .settings import Settings
 
 
 def reading_of(settings: Settings) -> Reading:
-    units = pairs_of("--unit", "FIELD=money or FIELD=count", settings.unit)
-    try:
-        units = {
-            name: pick(unit, ("money", "count"), "unit", "--unit") for name, unit in units.items()
-        }
-    except BadValue as error:
-        raise CannotRun(str(error)) from None
     if settings.id is not None and not settings.id.strip():
         raise CannotRun("--id is empty. Name the column that holds the ids.")
+    if settings.id and settings.one_record:
+        raise CannotRun("--id and --one-record both say which rows make a record. Keep one.")
     return Reading(
         id=settings.id,
         headers=pairs_of("--column", "NAME=HEADER", settings.column),
         decimals=settings.decimals,
         decimal_mark=settings.decimal_mark,
         date_order=settings.date_order,
-        units=units,
+        units=pairs_of("--unit", "NAME=UNIT", settings.unit),
+        sheet=settings.sheet,
+        constants=pairs_of("--set", "NAME=VALUE", settings.set),
+        words=_words(settings.value),
+        blanks=settings.blank,
+        one_record=settings.one_record,
     )
+
+
+def _words(given: tuple[str, ...]) -> tuple[tuple[str, str, str], ...]:
+    words: dict[tuple[str, str], str] = {}
+    for text in given:
+        name, _, pair = text.partition("=")
+        theirs, colon, ours = (part.strip() for part in pair.rpartition(":"))
+        if not colon:
+            raise CannotRun(f"--value {text}: write it as NAME=THEIRS:OURS, as in result=Won:win.")
+        if words.setdefault((name.strip(), folded(theirs)), ours) != ours:
+            raise CannotRun(
+                f"--value {name}={theirs} is given twice, with different values. Keep one."
+            )
+    return tuple((name, theirs, ours) for (name, theirs), ours in words.items())

@@ -1,18 +1,25 @@
 """One column of one file: first the spelling that its values settle, then each value."""
 
+import difflib
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from msgspec import inspect as types
 
-from .._io.values import BadValue, folded, pick
-from .spellings import DATE_ORDERS, DECIMAL_MARKS, Figure, dates, figure
+from .._io.values import BadValue, folded
+from .problems import Unreadable
+from .reading import FOREIGN, PERCENT_SHIFTS, Reading
+from .spellings import DATE_ORDERS, DECIMAL_MARKS, Figure, Plain, dates, denoised, figure, time_of
 
 _NO_TEXT = frozenset(["", "NULL", "\\N"])
 # NaN and N/A are not among these: a payout of NaN is a finding, and no blank.
-_NO_VALUE = _NO_TEXT | {"null", "None"}
+_NO_VALUE = _NO_TEXT | {"null", "None", "--"}
 _TRUTH = dict.fromkeys(["true", "yes", "t", "y", "1"], True) | dict.fromkeys(
     ["false", "no", "f", "n", "0"], False
 )
@@ -27,48 +34,60 @@ class Declared:
     name: str
     aliases: tuple[str, ...] = ()
     kind: str = ""
-    """money, day, percent or places. `unit?` is an answer that may or may not be money."""
+    """money, day, instant, percent, places or text. `unit?` is an answer that may be money."""
     whole: types.IntType | None = None
     text: types.StrType | None = None
     choices: tuple[Any, ...] = ()
     truth: bool = False
     decimal: bool = False
     """Its text is a number. If the text has no pattern, it may also be something else."""
+    fractional: bool = False
+    """It is a number in an answer, and need not be whole."""
+    bounds: tuple[str, str] | None = None
+    is_answer: bool = False
+
+    @property
+    def is_date(self) -> bool:
+        return self.kind in ("day", "instant")
+
+    @property
+    def is_number(self) -> bool:
+        return bool(self.whole or self.decimal) and not self.is_date
 
 
 class Column:
-    """`observe` every value, then `read` each. A value that is refused raises BadValue."""
+    """`observe` every cell, then `read` each. A cell that is refused raises BadValue."""
 
     def __init__(
-        self, declared: Declared, decimals: int | None, mark: str | None, order: str | None
+        self, declared: Declared, reading: Reading, unit: str, words: Mapping[str, str]
     ) -> None:
-        self.declared, self.decimals = declared, decimals
-        self.is_money = declared.kind == "money" or (declared.kind == "unit?" and decimals is None)
-        self.looks_like_money = False
-        self.presumed: str | None = None
-        """The decimal mark to take where the column does not settle one."""
-        self._is_day = declared.kind == "day"
-        self._is_number = bool(declared.whole or declared.decimal) and not self._is_day
+        self.declared, self.decimals, self.unit = declared, reading.decimals, unit
+        self.is_money = declared.kind == "money"
+        self.looks_like_money = self.presumes_point = False
+        self.currency = ""
+        """The sign or code in the last cell that had one."""
+        self._words = {folded(theirs): Plain(ours) for theirs, ours in words.items()}
         self._blank = _NO_TEXT if declared.text and not declared.decimal else _NO_VALUE
         self._blank -= set(declared.choices)
-        self._flag = "--date-order" if self._is_day else "--decimal-mark"
-        given = order if self._is_day else mark
-        self.possible = {given} if given else set(DATE_ORDERS if self._is_day else DECIMAL_MARKS)
+        self._is_date = declared.is_date
+        self._flag = "--date-order" if self._is_date else "--decimal-mark"
+        given = reading.date_order if self._is_date else reading.decimal_mark
+        self.possible = {given} if given else set(DATE_ORDERS if self._is_date else DECIMAL_MARKS)
         self._settled_by = f"{self._flag} {given}"
-        self.undecided = self._is_day or self._is_number
+        self.undecided = self._is_date or declared.is_number
         """Whether a further value could tell anything."""
 
     def observe(self, text: str, line: int) -> None:
-        if not text or text.isdigit():
+        if not text or text.isdigit() or (self._words and folded(text) in self._words):
             return
-        if self._is_day:
+        if self._is_date:
             left = self.possible & dates(text).keys()
         else:
             found = figure(text)
             left = self.possible & found.readings.keys()
             # A data frame writes the count 3 as 3.0, and `1,234` may be a count too.
-            self.looks_like_money |= found.currency or (
-                bool(found.readings)
+            self.looks_like_money |= bool(found.currency) or (
+                bool(found.readings and not found.percent)
                 and all("." in plain and plain[-2:] != ".0" for plain in found.readings.values())
             )
         if left and left != self.possible:
@@ -77,49 +96,57 @@ class Column:
         self.undecided = len(self.possible) > 1 or unit_is_open
 
     def read(self, text: str) -> Any:
-        """None if the cell is blank. A count of days that is written as a date stays a date."""
+        """Return a cell's value, or None for a blank. A date for a count of days stays a date."""
         declared = self.declared
+        if self._words:
+            text = self._words.get(folded(text), text)
         if text in self._blank:
             return None
-        if self._is_day:
-            return self._day(text)
+        if self._is_date:
+            return self._instant(text) if declared.kind == "instant" else self._day(text)
         if declared.whole and (text.isdigit() or not self._is_word(text)):
             return self._within_bounds(self._whole(text))
-        if declared.choices:
-            if text in declared.choices:
-                return text
-            spelt = {str(choice): choice for choice in declared.choices}
-            alike = [name for name in spelt if _loosely(name) == _loosely(text)]
-            if len(alike) > 1:
-                raise BadValue("", f"{_shown(text)} may be {' or '.join(alike)}. Spell it exactly.")
-            return spelt[alike[0] if alike else pick(text, spelt, "value")]
+        if declared.choices and not (declared.text and text not in declared.choices):
+            return self._choice(text, {str(choice): choice for choice in declared.choices})
         if declared.truth and (not declared.text or text.lower() in ("true", "false")):
-            return _TRUTH[pick(text, _TRUTH, "value")]
-        return self._decimal(text) if declared.decimal else text
+            return (
+                _TRUTH[text.lower()] if text.lower() in _TRUTH else self._unknown(text, _BOOLEANS)
+            )
+        return self._decimal(text) if declared.decimal else str(text)
+
+    def _choice(self, text: str, spelt: dict[str, Any]) -> Any:
+        if text in spelt:
+            return spelt[text]
+        alike = [name for name in spelt if _loosely(name) == _loosely(text)]
+        return spelt[alike[0]] if len(alike) == 1 else self._unknown(text, tuple(spelt))
+
+    def _unknown(self, text: str, choices: tuple[str, ...]) -> Any:
+        flag = f"{self.declared.name}={text[:200]}:{_nearest(text[:80], choices)}"
+        raise Unreadable(text, f"is not one of {', '.join(choices)[:400]}.", "--value", flag)
 
     def _is_word(self, text: str) -> bool:
-        """In a column that takes both numbers and words."""
+        """Return whether a column that takes both numbers and words has a word here."""
         declared = self.declared
-        return (
-            bool(declared.choices or declared.text or declared.truth) and not figure(text).readings
-        )
+        takes_words = bool(declared.choices or declared.text or declared.truth)
+        return takes_words and not figure(text).readings
 
-    def _whole(self, text: str) -> int:
+    def _whole(self, text: str) -> int | Decimal:
         places = (self.decimals or 0) if self.is_money else 0
         if _is_whole(text):
             return int(text + "0" * places)
-        whole, _, decimals = self._plain(text, figure(text)).partition(".")
-        if decimals[places:].strip("0"):
-            if not self.is_money:
-                raise BadValue("", f"{_shown(text)} is not a whole number.")
-            if self.decimals is None:
-                raise _in_major_units(text)
-            raise BadValue(
-                "", f"{_shown(text)} has more decimals than --decimals {places}. Correct either."
-            )
-        return int(whole + decimals[:places].ljust(places, "0"))
+        scaled = _shifted(self._plain(text, figure(text)), places)
+        whole, _, decimals = scaled.partition(".")
+        if not decimals.strip("0"):
+            return int(whole)
+        if self.declared.fractional or (self.declared.kind == "unit?" and self.unit == "count"):
+            return Decimal(scaled)
+        if not self.is_money:
+            raise Unreadable(text, "is not a whole number.")
+        if self.decimals is None:
+            raise _in_major_units(text)
+        raise Unreadable(text, f"has more decimals than --decimals {places}. Correct either.")
 
-    def _within_bounds(self, number: int) -> int:
+    def _within_bounds(self, number: int | Decimal) -> int | Decimal:
         bounds = self.declared.whole
         if bounds and bounds.ge is not None and number < bounds.ge:
             raise BadValue("", f"the contract takes {bounds.ge} or more here, not {number}.")
@@ -135,80 +162,142 @@ class Column:
         found = figure(text)
         is_strict = self.declared.kind or (self.declared.text and self.declared.text.pattern)
         if not is_strict and (not found.readings or text.lstrip("+-").isdigit()):
-            return text
-        plain = self._plain(text, found)
-        if not (self.is_money and self.decimals):
-            return plain
-        whole, _, decimals = plain.lstrip("-").partition(".")
-        whole = str(int(whole + decimals[: self.decimals].ljust(self.decimals, "0")))
-        return f"{'-' * plain.startswith('-')}{whole}.{decimals[self.decimals :]}".rstrip(".")
+            return str(text)
+        return _shifted(self._plain(text, found), (self.decimals or 0) * self.is_money)
 
     def _plain(self, text: str, found: Figure) -> str:
+        """Return a number as plain decimal text."""
+        declared = self.declared
         if not found.readings:
-            raise BadValue("", f"{_shown(text)} is not a number. Write it in plain digits.")
-        if found.percent and self.declared.kind != "percent":
-            raise BadValue(
-                "",
-                f"{_shown(text)} is in percent, which this field may not be. Write a plain number.",
+            if any(map(str.isdigit, text)) or text.startswith("#") or text.lower() == "nan":
+                raise Unreadable(text, "is not a number. Write it in plain digits.")
+            other = f"or else give --value {declared.name}={text[:60]}:NUMBER"
+            raise Unreadable(
+                text, f"is not a number. Say that it is a blank, {other}.", "--blank", text
             )
-        if found.currency and not self.is_money:
-            raise BadValue("", f"{_shown(text)} has a currency, but this field is not money.")
+        if found.currency:
+            if not self.is_money and (declared.kind == "percent" or not self._is_decimal):
+                raise Unreadable(text, "has a currency, but this field is not money.")
+            self.currency = found.currency if self.unit != FOREIGN else ""
         finest = -(self.decimals or 0) if self.is_money else 0
         if found.exponent is not None and found.exponent > finest:
-            raise BadValue(
-                "", f"{_shown(text)} may have lost digits in a spreadsheet. Export it in full."
-            )
-        presumed = self.presumed if self.presumed and _has_point(text) else None
-        plain: str = self._settled(text, found.readings, presumed)
+            raise Unreadable(text, "may have lost digits in a spreadsheet. Export it in full.")
+        plain: str = self._settled(text, found.readings)
+        if len(plain) > 14 and not self._has_room_for(plain):
+            plain = denoised(plain, self._is_decimal)
+        if found.percent:
+            return _shifted(plain, self._percent_shift(text, plain))
         # Two decimals are how dollars are written, so where cents are whole, 12.00 may mean 1200.
-        as_dollars = found.currency or (self.declared.whole and plain[-3:-2] == ".")
+        as_dollars = found.currency or (declared.whole and plain[-3:-2] == ".")
         if self.is_money and self.decimals is None and as_dollars:
             raise _in_major_units(text)
         return plain
+
+    @property
+    def _is_decimal(self) -> bool:
+        return self.declared.decimal or self.declared.fractional
+
+    def _has_room_for(self, plain: str) -> bool:
+        """Return whether the contract declares as many decimals as this number has."""
+        bounds = self.declared.bounds
+        return bool(bounds) and max(len(text.partition(".")[2]) for text in bounds or ()) >= len(
+            plain.partition(".")[2]
+        )
+
+    def _percent_shift(self, text: str, plain: str) -> int:
+        name, bounds = self.declared.name, self.declared.bounds
+        if self.declared.kind == "percent" or self.unit in PERCENT_SHIFTS:
+            return PERCENT_SHIFTS.get(self.unit, 0)
+        if self.declared.kind == "money":
+            raise Unreadable(text, "is in percent, but this field is money.")
+        is_small = bounds is not None and Decimal(bounds[1]) <= 1
+        if is_small and type(text) is Plain:
+            return PERCENT_SHIFTS["fraction"]
+        ways = [f"{_shifted(plain, shift)} ({unit})" for unit, shift in PERCENT_SHIFTS.items()]
+        flag = f"{name}={'fraction' if is_small else 'percent'}"
+        raise Unreadable(
+            text, f"may be {' or '.join(ways)}. Say which with --unit.", "--unit", flag
+        )
 
     def _day(self, text: str) -> int | str | date:
         readings = dates(text) if len(text) > 5 else {}
         if not readings and self.declared.whole and figure(text).readings.get("point"):
             if not (counted := re.fullmatch(r"(-?[0-9]{1,100})(\.0)?", text)):
-                raise BadValue("", f"{_shown(text)} is not a day. Write plain digits, or a date.")
-            return self._within_bounds(int(counted[1]))
+                raise Unreadable(text, "is not a day. Write plain digits, or a date.")
+            return int(self._within_bounds(int(counted[1])))
         if not readings:
-            raise BadValue("", f"{_shown(text)} is not a date. Write it as in 2026-03-31.")
-        # A year of two digits comes first only in the style of ISO, and dots put the day first.
-        if len(self.possible) > 1 and "-" not in text and self.possible & readings.keys() - {"ymd"}:
-            readings = {order: day for order, day in readings.items() if order != "ymd"}
-        day: date = self._settled(text, readings, "dmy" if "." in text[:3] else None)
+            raise Unreadable(text, "is not a date. Write it as in 2026-03-31.")
+        day: date = self._settled(text, readings)
         return day if self.declared.whole else day.isoformat()
 
-    def _settled(self, text: str, readings: dict[str, Any], presumed: str | None) -> Any:
+    def _instant(self, text: str) -> str:
+        day, clock = self._day(text), time_of(text)
+        if clock is None:
+            raise Unreadable(text, "has no time of day. Write it as in 2026-03-31T14:30:00+01:00.")
+        moment = datetime.combine(date.fromisoformat(str(day)), clock)
+        if not moment.tzinfo:
+            if not self.unit:
+                problem = "has no offset. Name its time zone, such as UTC or Europe/London."
+                raise Unreadable(text, problem, "--unit", f"{self.declared.name}=ZONE")
+            moment = moment.replace(tzinfo=ZoneInfo(self.unit))
+            if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+                raise Unreadable(text, f"falls in a clock change in {self.unit}. Add its offset.")
+        return moment.isoformat()
+
+    def _settled(self, text: str, readings: dict[str, Any]) -> Any:
+        """Return the one reading that the rest of the column leaves."""
         left = {way: value for way, value in readings.items() if way in self.possible}
         if not left:
-            raise BadValue(
-                "", f"{_shown(text)} does not go with {self._settled_by}. Write the column one way."
+            raise Unreadable(
+                text, f"does not go with {self._settled_by}. Write the column one way."
             )
+        if len(set(left.values())) > 1:
+            left = {way: left[way] for way in left.keys() - self._unlikely(text, left)}
         if len(set(left.values())) == 1:
             return left.popitem()[1]
-        if presumed in left:
-            return left[presumed]
-        ways = " or ".join(f"{value} ({self._flag} {way})" for way, value in left.items())
-        raise BadValue(
-            "",
-            f"{_shown(text)} is ambiguous, and the rest of the column does not settle it. "
-            f"Say whether it is {ways}.",
+        ways = " or ".join(f"{left[way]} ({self._flag} {way})" for way in sorted(left))
+        problem = "is ambiguous, and the rest of the column does not settle it."
+        raise Unreadable(
+            text, f"{problem} Say whether it is {ways}.", self._flag, "|".join(sorted(left)).upper()
         )
+
+    def _unlikely(self, text: str, left: dict[str, Any]) -> Collection[str]:
+        """Return the rare ways to write a value that the contract's bounds rule out too."""
+        bounds = self.declared.bounds
+        if self._is_date:
+            inside = {way for way in left if bounds and bounds[0] <= str(left[way]) <= bounds[1]}
+            # Nobody puts the month first between dots.
+            unlikely = {"mdy"} if "." in text[:3] else set()
+            return unlikely | ({"ymd"} if inside - unlikely and "ymd" not in inside else set())
+        if bounds:
+            is_small = not Decimal(bounds[0]) <= Decimal(left["comma"]) <= Decimal(bounds[1])
+        else:
+            is_rate = self.declared.name.endswith(("rate", "price", "factor")) and not self.is_money
+            is_small = self.declared.decimal and (is_rate or self.declared.kind == "percent")
+        return (
+            {"comma"} if self.presumes_point and is_small and _has_point(text.rstrip("% ")) else ()
+        )
+
+
+_BOOLEANS = ("true", "false")
+
+
+def _shifted(plain: str, places: int) -> str:
+    """Return plain decimal text times a power of ten."""
+    if not places:
+        return plain
+    return f"{Decimal(f'{plain}E{places}'):f}"
 
 
 def _loosely(choice: str) -> str:
     return folded(choice).replace(" ", "-")
 
 
-def _in_major_units(text: str) -> BadValue:
-    return BadValue(
-        "",
-        f"{_shown(text)} looks like major units, but money is read as minor units. "
-        "If 12.50 means 1250, pass --decimals 2.",
-    )
+@lru_cache(maxsize=256)
+def _nearest(word: str, choices: tuple[str, ...]) -> str:
+    return [*difflib.get_close_matches(_loosely(word), choices, 1), "CHOICE"][0]
 
 
-def _shown(text: str) -> str:
-    return repr(text[:60])
+def _in_major_units(text: str) -> Unreadable:
+    problem = "looks like major units, but money is read as minor units."
+    return Unreadable(text, f"{problem} If 12.50 means 1250, pass --decimals 2.", "--decimals", "2")

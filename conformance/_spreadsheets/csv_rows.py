@@ -3,9 +3,10 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from .._errors import CannotRun
 from .._io.files import open_text, shown, unreadable
@@ -17,30 +18,48 @@ Line = tuple[int, int, list[str]]
 """The lines on which a row starts and ends, and its cells."""
 
 _DELIMITERS = ",;\t|"
-_WORKBOOK = ("PK\x03\x04", "\xd0\xcf\x11\xe0")
+
+
+class Grid(NamedTuple):
+    """The rows of a file or a sheet. Blank rows are left out, and cells are stripped."""
+
+    above: list[Line]
+    """Those above the header."""
+    rows: Callable[[], Iterator[Line]]
+    """Reads the header and the rows below it."""
+    delimiter: str = ""
+    sheet: str = ""
 
 
 def plain_name(header: str) -> str:
-    """What is left of a column's name without its letter case, spacing and punctuation."""
+    """Return a column's name without its letter case, spacing and punctuation."""
     folded = unicodedata.normalize("NFKC", header).casefold()
     return re.sub(r"[\W_]", "", folded) or folded.strip()
 
 
-def csv_rows(path: Path, names: Collection[str]) -> tuple[str, Iterator[Line]]:
-    """Return the delimiter, and the rows from the header on. The header holds such names.
-
-    Blank rows are left out, and cells are stripped.
-    """
-    lines = _lines(path)
-    head = list(islice(lines, MOST_TITLE_LINES))
+def csv_grid(path: Path, names: Collection[str]) -> Grid:
+    """Return the rows of a file whose header holds some of these names."""
+    head = list(islice(_lines(path), MOST_TITLE_LINES))
     if not "".join(head).strip(f'{_DELIMITERS} "\n'):
         raise CannotRun(f"{shown(path)} is empty. Check the file, or remove it.")
-    skipped, delimiter = _header(head, set(map(plain_name, names)))
-    rows = _rows(path, chain(head[skipped:], lines), delimiter, skipped)
-    return delimiter, rows
+    # A heading may be wrapped over a few lines.
+    starts = ((start, delimiter) for start in range(len(head)) for delimiter in _DELIMITERS)
+    tried = ((at, mark, _first_row(head[at : at + 9], mark)) for at, mark in starts)
+    skipped, delimiter = find_header(tried, names)
+    above = [(at, at, _first_row([text], delimiter)) for at, text in enumerate(head[:skipped], 1)]
+    return Grid(above, lambda: _rows(path, delimiter, skipped), delimiter)
 
 
-def _rows(path: Path, lines: Iterator[str], delimiter: str, skipped: int) -> Iterator[Line]:
+def _first_row(lines: list[str], delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def _rows(path: Path, delimiter: str, skipped: int) -> Iterator[Line]:
+    lines = islice(_lines(path), skipped, None)
     # Unless it is strict, a quote that is never closed swallows the rows below it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
@@ -64,8 +83,6 @@ def _lines(path: Path) -> Iterator[str]:
             number = 0
             while line := file.readline(MAX_BYTES):
                 number += 1
-                if number == 1 and line.startswith(_WORKBOOK):
-                    raise CannotRun(f"{shown(path)} is a workbook, not text. Save it as CSV.")
                 if len(line) == MAX_BYTES:
                     raise CannotRun(
                         f"{shown(path)}, line {number} is longer than {MAX_BYTES >> 20} MB. "
@@ -77,19 +94,15 @@ def _lines(path: Path) -> Iterator[str]:
         raise unreadable(path, error) from None
 
 
-def _header(head: list[str], names: set[str]) -> tuple[int, str]:
-    """How many lines stand above the header, and the delimiter."""
-    found = []
-    for start in range(len(head)):
-        for delimiter in _DELIMITERS:
-            # A heading may be wrapped over a few lines.
-            reader = csv.reader(head[start : start + 9], delimiter=delimiter, skipinitialspace=True)
-            try:
-                cells = next(reader)
-            except csv.Error:
-                continue
-            known = len(names.intersection(map(plain_name, cells)))
-            found.append((known, sum(map(bool, cells)), -start, delimiter))
+def find_header(
+    rows: Iterable[tuple[int, str, list[str]]], names: Collection[str]
+) -> tuple[int, str]:
+    """Return the place and the delimiter of the row that is likeliest to be the header."""
+    plain = set(map(plain_name, names))
+    found = [
+        (len(plain.intersection(map(plain_name, cells))), sum(map(bool, cells)), -start, delimiter)
+        for start, delimiter, cells in rows
+    ]
     # A title may hold a name or two by chance. With no name known, the widest row is shown.
     most = max(found, default=(0, 0, 0, ","))
     likely = [row for row in found if 2 * row[0] > most[0]] or [most]

@@ -1,21 +1,50 @@
-"""The codes that may stand beside an amount. Other capitals, such as NEG or MIO, change it."""
+"""The codes and signs that may stand beside an amount, and the decimals of each currency."""
 
-# Present and past codes of ISO 4217 and their kin, as release 49 of the Unicode CLDR lists them.
-_LISTED = """
-    ADP AED AFA AFN ALK ALL AMD ANG AOA AOK AON AOR ARA ARL ARM ARP ARS ATS AUD AWG AZM AZN BAD BAM
-    BAN BBD BDT BEC BEF BEL BGL BGM BGN BGO BHD BIF BMD BND BOB BOL BOP BOV BRB BRC BRE BRL BRN BRR
-    BRZ BSD BTN BUK BWP BYB BYN BYR BZD CAD CDF CHE CHF CHW CLE CLF CLP CNH CNY COP COU CRC CSD CSK
-    CUC CUP CVE CYP CZK DDM DEM DJF DKK DOP DZD ECS ECV EEK EGP ERN ESA ESB ESP ETB EUR FIM FJD FKP
-    FRF GBP GEK GEL GHC GHS GIP GMD GNF GNS GQE GRD GTQ GWE GWP GYD HKD HNL HRD HRK HTG HUF IDR IEP
-    ILP ILR ILS INR IQD IRR ISJ ISK ITL JMD JOD JPY KES KGS KHR KMF KPW KRH KRO KRW KWD KYD KZT LAK
-    LBP LKR LRD LSL LTL LTT LUC LUF LUL LVL LVR LYD MAD MAF MCF MDC MDL MGA MGF MKD MKN MLF MMK MNT
-    MOP MRO MRU MTL MTP MUR MVP MVR MWK MXN MXP MXV MYR MZE MZM MZN NAD NGN NIC NIO NLG NOK NPR NZD
-    OMR PAB PEI PEN PES PGK PHP PKR PLN PLZ PTE PYG QAR RHD ROL RON RSD RUB RUR RWF SAR SBD SCR SDD
-    SDG SDP SEK SGD SHP SIT SKK SLE SLL SOS SRD SRG SSP STD STN SUR SVC SYP SZL THB TJR TJS TMM TMT
-    TND TOP TPE TRL TRY TTD TWD TZS UAH UAK UGS UGX USD USN USS UYI UYP UYU UYW UZS VEB VED VEF VES
-    VND VNN VUV WST XAD XAF XAG XAU XBA XBB XBC XBD XCD XCG XDR XEU XFO XFU XOF XPD XPF XPT XRE XSU
-    XTS XUA XXX YDD YER YUD YUM YUN YUR ZAL ZAR ZMK ZMW ZRN ZRZ ZWD ZWG ZWL ZWR
+from functools import lru_cache
+
+from iso4217 import Currency
+
+_WITHDRAWN = """
+    ANG ATS BEF BGN BYR CUC CYP DEM EEK ESP FIM FRF GHC GRD HRK IEP ITL LTL LUF LVL MRO MTL NLG PTE
+    ROL SIT SKK SLL STD TRL VEF ZMK ZWL
 """
-_IN_COMMON_USE = "BTC ETH NIS NTD RMB"
+_SAME_AS = {"CNH": "CNY", "RMB": "CNY", "NIS": "ILS", "NTD": "TWD", "R$": "BRL", "NT$": "TWD"}
 
-CODES = frozenset(f"{_LISTED} {_IN_COMMON_USE}".split())
+PLACES: dict[str, int | None] = {currency.code: currency.exponent for currency in Currency}
+CODES = frozenset([*PLACES, *_WITHDRAWN.split(), *_SAME_AS, "BTC", "ETH"])
+"""Other capitals beside an amount, such as NEG or MIO, change its value."""
+
+_DOLLARS = " ".join(code for code in CODES if code.endswith("D"))
+SIGNS = {
+    "$": f"{_DOLLARS} ARS BRL CLP COP CUP CVE DOP MOP MXN NIO TOP UYU WST",
+    "£": "GBP EGP FKP GIP LBP SDG SHP SSP SYP",
+    "¥": "JPY CNY",
+    "₩": "KRW KPW",
+    "kr": "DKK ISK NOK SEK",
+    "Fr": "CHF BIF CDF DJF GNF KMF RWF XAF XOF XPF",
+    "Rs": "INR LKR MUR NPR PKR SCR",
+    "€": "EUR",
+    "₹": "INR",
+    "₽": "RUB",
+    "₺": "TRY",
+    "₪": "ILS",
+    "₫": "VND",
+    "₱": "PHP",
+    "₴": "UAH",
+    "₦": "NGN",
+    "฿": "THB",
+    "zł": "PLN",
+    "Kč": "CZK",
+    "Ft": "HUF",
+}
+
+
+@lru_cache(maxsize=256)
+def meant_by(mark: str) -> frozenset[str]:
+    """Return the codes of the currencies that a sign or a code, such as `US$`, can stand for."""
+    mark = mark.rstrip(".")
+    if mark in CODES:
+        return frozenset([_SAME_AS.get(mark, mark)])
+    sign = mark if mark in SIGNS else mark[-1]
+    codes = frozenset(SIGNS[sign].split())
+    return frozenset(code for code in codes if code.startswith(mark.removesuffix(sign))) or codes

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -22,6 +23,7 @@ ANSWER = "expected"
 _SAMPLES = 100
 _RECORDS = (types.StructType, types.TypedDictType, types.DataclassType)
 _NAME_OF_KIND = {"money": "amount", "day": "day"}
+_is_day = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
 _is_figure = re.compile(r"[-+]?[0-9]+\.[0-9]+|[-+][0-9]+").fullmatch
 
 
@@ -35,14 +37,16 @@ class Layout:
         self.columns: list[Declared] = []
         """By slot."""
         self.optional: set[int] = set()
-        """The slots of fields that have a default."""
+        """The slots of fields that have a default, or that only some kinds of record have."""
+        self.item_slots: dict[int, tuple[int, ...]] = {}
+        """For each slot inside a list or a mapping, the slots whose cells make a row an item."""
         self.singles: list[Single] = []
         self._unit: str | None = None
         shape = self._shape(type_of(oracle.input_type), [""], cases)
         assert isinstance(shape, Named)
         self.input = shape
         self.answer: dict[str, Shape] = {}
-        self._beside: dict[str, Items] = {}
+        self.beside: dict[str, Items] = {}
         self._may_be_empty: set[str] = set()
         for field, kind in _answer_types(oracle):
             samples = [named(oracle, sample.answer).get(field) for sample in solved]
@@ -53,12 +57,12 @@ class Layout:
                 self._may_be_empty.add(field)
             for name, part in shape.parts.items():
                 if isinstance(part, Items) and _lengths(samples) == _lengths(_each(cases, name)):
-                    self._beside.setdefault(field, part)
+                    self.beside.setdefault(field, part)
 
     def recorded(
         self, rows: list[Row], fields: Sequence[str]
     ) -> tuple[dict[str, Any], dict[str, list[Spot]]]:
-        """These fields of the answer, with None where a cell is blank, and where each item is."""
+        """Return these fields of the answer, with None for a blank, and where each item is."""
         answer: dict[str, Any] = {}
         spots: dict[str, list[Spot]] = {}
         for field in fields:
@@ -73,19 +77,15 @@ class Layout:
         # Blank cells are all that an empty list can be written as.
         if answer or len(fields) == 1:
             for field in fields:
-                if (
-                    field in self._may_be_empty
-                    and field not in answer
-                    and field not in self._beside
-                ):
+                if field in self._may_be_empty and field not in answer and field not in self.beside:
                     answer[field], spots[field] = self.answer[field].build(rows), [rows[0][0]]
         return answer, spots
 
     def _items(
         self, field: str, shape: Items, rows: list[Row], holding: list[Row]
     ) -> list[list[Row]]:
-        """A list with a place for each item of the input takes it from that item's rows."""
-        if beside := self._beside.get(field):
+        """Return the rows of each item. A list that runs beside the input's shares its rows."""
+        if beside := self.beside.get(field):
             items = beside.split(rows)
             if len(beside.holding(holding)) == len(holding):
                 return items
@@ -100,7 +100,7 @@ class Layout:
         return shape.split(holding)
 
     def _shape(self, kind: types.Type, names: list[str], samples: list[Any]) -> Shape:
-        options, mark, _ = _unwrapped(kind)
+        options, marks = _unwrapped(kind)
         nullable = any(isinstance(option, types.NoneType) for option in options)
         options = [option for option in options if not isinstance(option, types.NoneType)]
         samples = [sample for sample in samples if sample is not None]
@@ -117,13 +117,17 @@ class Layout:
         elif isinstance(first, types.CollectionType):
             shape = Items(self._shape(first.item_type, names, _flat(samples)))
         elif isinstance(first, types.DictType):
-            title = _unwrapped(first.key_type)[2] or "name"
-            key = self._single([types.StrType()], "", _below(names, title, "name", "key"), [])
+            keys, marks = _unwrapped(first.key_type)
+            spellings = _below(names, marks.get("title", "name"), "name", "key")
+            key = self._single(keys, marks, spellings, [])
             values = _flat([sample.values() for sample in samples])
             shape = Keyed(key, self._shape(first.value_type, names, values))
         else:
-            shape = self._single(options, mark, names, samples)
+            shape = self._single(options, marks, names, samples)
             self.singles.append(shape)
+        if isinstance(shape, Items | Keyed):
+            own = shape.item.own if isinstance(shape, Items) else ()
+            self.item_slots = dict.fromkeys(shape.slots, own or shape.slots) | self.item_slots
         shape.nullable = nullable or self._unit is not None
         return shape
 
@@ -141,12 +145,16 @@ class Layout:
         self, field: str, records: list[Any], names: list[str], samples: list[Any]
     ) -> Shape:
         tags = types.LiteralType(tuple(record.tag for record in records))
-        tag = self._single([tags], "", _below(names, field), [])
+        tag = self._single([tags], {}, _below(names, field), [])
         shapes = {record.tag: self._record(record.fields, names, samples) for record in records}
+        self.optional.update(slot for shape in shapes.values() for slot in shape.slots)
         return Tagged(field, tag, shapes)
 
     def _tuple(self, kinds: Sequence[types.Type], names: list[str], samples: list[Any]) -> Named:
-        titles = [title or _NAME_OF_KIND.get(mark, "") for _, mark, title in map(_unwrapped, kinds)]
+        titles = [
+            marks.get("title") or _NAME_OF_KIND.get(marks.get("kind", ""), "")
+            for _, marks in map(_unwrapped, kinds)
+        ]
         parts = {}
         for index, (kind, title) in enumerate(zip(kinds, titles, strict=True)):
             keys = [title, str(index)] if title and titles.count(title) == 1 else [str(index)]
@@ -155,7 +163,7 @@ class Layout:
         return Named(parts, is_tuple=True)
 
     def _single(
-        self, options: list[types.Type], mark: str, names: list[str], samples: list[Any]
+        self, options: list[types.Type], marks: dict[str, Any], names: list[str], samples: list[Any]
     ) -> Single:
         for slot, column in enumerate(self.columns):
             # The records of a tagged list share the columns of their common fields.
@@ -163,10 +171,15 @@ class Layout:
                 return Single(slot)
         whole = next((kind for kind in options if isinstance(kind, types.IntType)), None)
         text = next((kind for kind in options if isinstance(kind, types.StrType)), None)
-        if text and text.pattern:
+        mark = marks.get("kind", "")
+        if self._unit is not None and samples and all(_is_day(str(value)) for value in samples):
+            mark = "day"
+        if mark in ("text", "instant"):
+            decimal = False
+        elif text and text.pattern:
             decimal = bool(re.search(text.pattern, "1")) and not re.search(text.pattern, "a")
         else:
-            figures = sum(bool(_is_figure(str(sample))) for sample in samples)
+            figures = sum(type(sample) is str and bool(_is_figure(sample)) for sample in samples)
             decimal = mark in ("money", "percent") or 3 * figures > len(samples)
         choices = _flat([kind.values for kind in options if isinstance(kind, types.LiteralType)])
         self.columns.append(
@@ -179,6 +192,9 @@ class Layout:
                 choices=tuple(choices),
                 truth=any(isinstance(kind, types.BoolType) for kind in options),
                 decimal=decimal and text is not None,
+                fractional=Decimal in map(type, samples),
+                bounds=marks.get("bounds"),
+                is_answer=self._unit is not None,
             )
         )
         return Single(len(self.columns) - 1)
@@ -197,20 +213,21 @@ def _answer_types(oracle: Oracle[Any]) -> Iterator[tuple[str, types.Type]]:
     return ((field, declared.get(field, types.AnyType())) for field in oracle.fields)
 
 
-def _unwrapped(kind: types.Type) -> tuple[list[types.Type], str, str]:
-    """The types that a value may have, its mark, such as money, and its title."""
+def _unwrapped(kind: types.Type) -> tuple[list[types.Type], dict[str, Any]]:
+    """Return the types that a value may have, and its marks, such as its kind and its title."""
     if isinstance(kind, types.Metadata):
-        options, mark, title = _unwrapped(kind.type)
-        own_title = (kind.extra_json_schema or {}).get("title", title)
-        return options, (kind.extra or {}).get("kind", mark), own_title
+        options, marks = _unwrapped(kind.type)
+        return options, marks | (kind.extra_json_schema or {}) | (kind.extra or {})
     if isinstance(kind, types.UnionType):
-        options, marks, titles = zip(*map(_unwrapped, kind.types), strict=True)  # type: ignore[assignment]
-        return _flat(options), max(marks), max(titles)
-    return [kind], "", ""
+        parts = [_unwrapped(option) for option in kind.types]
+        return _flat(options for options, _ in parts), dict(
+            _flat(marks.items() for _, marks in parts)
+        )
+    return [kind], {}
 
 
 def _inferred(samples: list[Any]) -> list[types.Type]:
-    """The type of values that declare none, one level deep."""
+    """Return the type of values that declare none, one level deep."""
     anything = types.AnyType()
     if samples and all(isinstance(sample, dict) for sample in samples):
         if any(sample.keys() != samples[0].keys() for sample in samples):
@@ -222,7 +239,7 @@ def _inferred(samples: list[Any]) -> list[types.Type]:
         width = widths.pop() if len(widths) == 1 else None
         return [types.ListType(types.TupleType((anything,) * width) if width else anything)]
     scalars = {int: types.IntType(), bool: types.BoolType(), str: types.StrType()}
-    found = {type(sample) for sample in samples} or {int}
+    found = {int if type(sample) is Decimal else type(sample) for sample in samples} or {int}
     return [kind for python, kind in scalars.items() if python in found] or [types.StrType()]
 
 

@@ -1,9 +1,8 @@
-"""Recorded cases from CSV files. The rows wait on disk, so that one id's need not be adjacent."""
+"""Records from CSV files and workbooks. Rows wait on disk, so one id's need not be adjacent."""
 
-import marshal
+import pickle
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from datetime import date
 from itertools import groupby
 from operator import itemgetter
@@ -15,18 +14,26 @@ from lastcent.reports._internal import Export
 
 from .._contracts.contract import Contract
 from .._errors import CannotRun
-from .._io.values import BadValue, pick
-from .csv_rows import plain_name
+from .currencies import meant_by
+from .fields import FieldSources
 from .layout import ANSWER, Layout
-from .shapes import BadCell, Items, Row, Spot, Tagged
-from .table import CsvFile, Reading
+from .problems import Problems
+from .reading import FOREIGN, Reading
+from .scratch import scratch_database
+from .shapes import BadCell, Row, Spot
+from .table import Parsed, Table
 
-_IN_ORDER = "SELECT rowid, id, file, line, cells FROM rows ORDER BY rowid"
+_IN_ORDER = "SELECT rowid, file, parsed FROM rows ORDER BY rowid"
+_AS_ONE = "SELECT 0, file, parsed FROM rows ORDER BY rowid"
 # This is two sorts on disk. As a join, SQLite compares each row with every id.
 _BY_ID = """
-    SELECT min(rowid) OVER (PARTITION BY id) AS first, id, file, line, cells
+    SELECT min(rowid) OVER (PARTITION BY id) AS first, file, parsed
     FROM rows ORDER BY first, rowid
 """
+_CHOOSE = (
+    "Name the column that the rows of a record share with --id COLUMN, or pass --one-record if "
+    "the whole file is one."
+)
 
 
 class Record(NamedTuple):
@@ -38,43 +45,39 @@ class Record(NamedTuple):
 
 
 class Spreadsheets:
-    """Rows with one id are one case, even in different files."""
+    """Yields the records of some files. Rows with one id are one record, in whichever file."""
 
-    def __init__(self, paths: Sequence[Path], contract: Contract, reading: Reading) -> None:
-        self.contract, self._reading = contract, reading
+    def __init__(
+        self, paths: Sequence[Path], contract: Contract, reading: Reading, needs_answer: bool
+    ) -> None:
+        self.contract, self._reading, self._needs_answer = contract, reading, needs_answer
         self._layout = layout = Layout(contract)
-        headers = {self._slot(name, "--column"): text for name, text in reading.headers.items()}
-        self._units = {self._slot(name, "--unit"): unit for name, unit in reading.units.items()}
-        for slot in self._units:
-            if layout.columns[slot].kind != "unit?":
-                raise CannotRun(
-                    f"--unit: the contract knows the unit of {layout.columns[slot].name}. "
-                    "Leave it out."
-                )
-        self._files = [CsvFile(path, layout, headers, reading) for path in paths]
-        self._present = {slot for file in self._files for slot in file.positions}
-        self._require_columns(headers)
-        self._fields = [
-            field for field, shape in layout.answer.items() if self._present & set(shape.slots)
+        self._sources = sources = FieldSources(layout, reading)
+        self._tables = [
+            Table(path, layout, reading, sources.headers, sources.new_column) for path in paths
         ]
-        self._day_slots = [
-            slot
-            for slot in self._present
-            if layout.columns[slot].kind == "day" and layout.columns[slot].whole
-        ]
+        self.facts = Export(
+            files=[table.facts for table in self._tables], one_record=reading.one_record
+        )
+        if reading.sheet is not None and not any(file.sheet for file in self.facts.files):
+            raise CannotRun("--sheet is for a workbook, and none was given. Leave it out.")
         answers = layout.answer.values()
         self._item_slots = [slot for slot in layout.input.slots if slot not in layout.input.own]
         self._item_slots += [slot for shape in answers for slot in shape.listed]
-        self._answer_parts = [shape.slots for shape in answers]
         self._read_as = {slot: column.kind for slot, column in enumerate(layout.columns)}
         self._has_lists = layout.input.own != layout.input.slots
-        self._records = self._rows = 0
-        self.facts = Export(files=[file.facts for file in self._files])
+        self._is_ungrouped = self._has_lists and not (reading.id or reading.one_record)
+        self._has_two_currencies = [column.kind for column in layout.columns].count("places") > 1
+        self._day_slots = [
+            slot
+            for slot, column in enumerate(layout.columns)
+            if column.kind == "day" and column.whole
+        ]
 
     def answer_column(self, path: tuple[Any, ...]) -> tuple[str, str]:
-        """The name of the column for a place in the answer, and how its numbers were read.
+        """Return the name of the column for a place in the answer, and how its numbers were read.
 
-        That is `money`, or `doubtful` for a count that nothing declares to be one.
+        That is `money` if it is declared so, and `money?` or `count?` if the values had to tell.
         """
         shape = self._layout.answer[path[0]]
         for key in path[1:]:
@@ -82,121 +85,150 @@ class Spreadsheets:
         name = self._layout.columns[shape.slots[0]].name.removeprefix(f"{ANSWER}.")
         return name if len(shape.slots) == 1 else path[0], self._read_as[shape.slots[0]]
 
-    @property
-    def answer_columns(self) -> list[str]:
-        shapes = self._layout.answer.values()
-        return [self._layout.columns[slot].name for shape in shapes for slot in shape.slots]
+    def require_whole_lists(self, records: int, differing: int) -> None:
+        """Refuse differences that come from taking each row for a whole list."""
+        own = set(self._layout.input.own)
+        is_about_lists = self._layout.beside or not any(
+            own & {*table.columns} for table in self._tables
+        )
+        if (
+            self._is_ungrouped
+            and is_about_lists
+            and self.facts.row_by_row
+            and 2 * differing >= records
+        ):
+            raise self._ungrouped()
 
-    @property
-    def ungrouped(self) -> bool:
-        """Whether each row is a case, although the input has a list."""
-        return not self._reading.id and self._has_lists
-
-    def _slot(self, name: str, flag: str) -> int:
-        columns = self._layout.columns
-        for wanted in [name] if flag == "--column" else [f"{ANSWER}.{name}", name]:
-            for slot, column in enumerate(columns):
-                if plain_name(wanted) in map(plain_name, (column.name, *column.aliases)):
-                    return slot
-        try:
-            names = [column.name for column in columns]
-            return names.index(pick(name, names, "column name", flag))
-        except BadValue as error:
-            raise CannotRun(str(error)) from None
-
-    def _require_columns(self, headers: dict[int, str]) -> None:
-        layout, first = self._layout, self._files[0]
-        for slot in headers.keys() - self._present:
-            name = layout.columns[slot].name
-            raise first.refusal(f"no column is called {headers[slot]!r}. Correct --column {name}.")
-        needed = set(layout.input.slots) - layout.optional
-        for part in layout.input.parts.values():
-            # A command that never occurs needs no columns.
-            if isinstance(part, Items) and isinstance(part.item, Tagged):
-                needed -= set(part.slots[1:])
-        missing = [layout.columns[slot].name for slot in sorted(needed - self._present)]
-        empty = [file for file in self._files if not file.positions]
-        if missing or empty:
-            names = missing or [layout.columns[slot].name for slot in sorted(needed)]
-            raise [*empty, first][0].refusal(
-                f"{self.contract.name} needs a column for {', '.join(names)}. Add it, or name "
-                f"the file's own header with --column {names[0]}=HEADER."
-            )
-        # A column that is not there may be misspelt, so it never stands for null.
-        for single in layout.singles:
-            single.nullable &= single.slot in self._present or single.slot not in layout.input.slots
+    def _ungrouped(self) -> CannotRun:
+        return CannotRun(
+            f"{self._tables[0].name}: {self.contract.name} takes a list, and each row would be a "
+            f"whole one. {_CHOOSE}"
+        )
 
     def __iter__(self) -> Iterator[Record]:
-        try:
-            # With no name, SQLite makes a file that is gone when it closes, even after a kill.
-            with closing(sqlite3.connect("")) as store:
-                self._fill(store)
-                stored = store.execute(_BY_ID if self._reading.id else _IN_ORDER)
-                yield from self._cases(stored)
-        except sqlite3.Error as error:
-            raise CannotRun(
-                f"Cannot keep the rows in a temporary file: {error}. "
-                "Make room there, or set TMPDIR to another folder."
-            ) from None
+        with scratch_database() as store:
+            self._fill(store)
+            reading = self._reading
+            stored = store.execute(
+                _BY_ID if reading.id else _AS_ONE if reading.one_record else _IN_ORDER
+            )
+            present = self._sources.present
+            fields = [
+                name for name, shape in self._layout.answer.items() if present & {*shape.slots}
+            ]
+            records = 0
+            for _, group in groupby(stored, key=itemgetter(0)):
+                records += 1
+                yield self._record(
+                    [(file, Parsed(*pickle.loads(row))) for _, file, row in group], fields
+                )
+        rows = sum(file.rows for file in self.facts.files)
+        self.facts.row_by_row = self._has_lists and 1 < records == rows
 
     def _fill(self, store: sqlite3.Connection) -> None:
-        store.execute("CREATE TABLE rows (id TEXT, file INTEGER, line INTEGER, cells BLOB)")
-        for number, file in enumerate(self._files):
-            rows = ((key, number, line, marshal.dumps(cells)) for key, line, cells in file.scan())
-            store.executemany("INSERT INTO rows VALUES (?, ?, ?, ?)", rows)
-        if self._reading.decimals is not None:
-            self._settle_units()
+        """Read every row into the store, or raise one error with all that is wrong."""
+        problems = Problems()
+        self._sources.find_columns(self._tables, self._needs_answer, problems)
+        for table in self._tables:
+            table.observe()
+        self._settle_units()
+        self._sources.read_constants(problems)
+        store.execute("CREATE TABLE rows (id TEXT, file INTEGER, parsed BLOB)")
+        for number, table in enumerate(self._tables):
+            table.require_no_record_above(problems)
+            totals, found = table.totals(trusted_from=0), Problems()
+            while True:
+                rows = table.rows(totals, found)
+                packed = ((row.id, number, pickle.dumps(tuple(row))) for row in rows)
+                store.executemany("INSERT INTO rows VALUES (?, ?, ?)", packed)
+                if not totals.are_doubtful:
+                    break
+                store.execute("DELETE FROM rows WHERE file = ?", [number])
+                totals, found = table.totals(trusted_from=totals.last_line), Problems()
+            problems.extend(found)
+        is_all_lists = self._is_ungrouped and not self._layout.input.own
+        if is_all_lists and not problems and sum(file.rows for file in self.facts.files) > 1:
+            raise self._ungrouped()
+        problems.refuse()
 
     def _settle_units(self) -> None:
-        for slot in sorted(self._present):
-            declared = self._layout.columns[slot]
-            if declared.kind != "unit?":
+        """Decide which columns of an own rule's answer are money."""
+        layout, decimals = self._layout, self._reading.decimals
+        takes_money = any(layout.columns[slot].kind == "money" for slot in layout.input.slots)
+        holders = [*(table.columns for table in self._tables), self._sources.constant_columns]
+        for slot, declared in enumerate(layout.columns):
+            columns = [holder[slot] for holder in holders if slot in holder]
+            if declared.kind != "unit?" or not columns:
                 continue
-            columns = [file.columns[slot] for file in self._files if slot in file.columns]
-            looks = any(column.looks_like_money for column in columns)
-            is_money = self._units[slot] == "money" if slot in self._units else looks
+            if unit := columns[0].unit:
+                is_money = unit in ("money", FOREIGN)
+            elif declared.fractional and not takes_money:
+                is_money = False
+            elif decimals is None:
+                is_money = not declared.fractional
+            else:
+                is_money = any(column.looks_like_money for column in columns)
             for column in columns:
                 column.is_money = is_money
             self._read_as[slot] = "money" if is_money else ""
-            if slot not in self._units and self._reading.decimals:
-                self._read_as[slot] = "money" if is_money else "doubtful"
+            if decimals and not unit:
                 self.facts.units[declared.name] = "money" if is_money else "count"
+                self._read_as[slot] = f"{self.facts.units[declared.name]}?"
 
-    def _cases(self, stored: sqlite3.Cursor) -> Iterator[Record]:
-        files, facts = self._files, self.facts
-        for _, group in groupby(stored, key=itemgetter(0)):
-            rows = []
-            for _, key, number, line, cells in group:  # noqa: B007
-                rows.append(files[number].read(line, marshal.loads(cells)))
-            self._records, self._rows = self._records + 1, self._rows + len(rows)
-            facts.joined += rows[0][0][0] != rows[-1][0][0]
-            facts.repeated_answers += len(rows) > 1 and self._repeats_an_answer(rows)
-            yield self._case(key, rows)
-        facts.row_by_row = self._has_lists and 1 < self._records == self._rows
-
-    def _repeats_an_answer(self, rows: list[Row]) -> bool:
-        """Rows that add to a list or a mapping may each carry the answer. No other need do so."""
-        seen: set[tuple[Any, ...]] = set()
-        for _, cells in rows:
-            parts = (tuple((slot, cells[slot]) for slot in slots) for slots in self._answer_parts)
-            told = {part for part in parts if any(cell is not None for _, cell in part)}
-            if told and told <= seen and all(cells[slot] is None for slot in self._item_slots):
-                return True
-            seen |= told
-        return False
-
-    def _case(self, key: str | None, rows: list[Row]) -> Record:
+    def _record(self, parsed: list[tuple[int, Parsed]], fields: list[str]) -> Record:
+        rows = [((self._tables[file].name, row.line), row.values) for file, row in parsed]
         try:
+            if not self._has_two_currencies:
+                self._require_one_currency(rows, [row.currencies for _, row in parsed])
+            if rows[1:]:
+                self.facts.joined += parsed[0][0] != parsed[-1][0]
+                self._check_repeats(rows, [row.fingerprint for _, row in parsed])
+            self._sources.fill(rows)
             if self._day_slots:
                 self._count_days(rows)
             case = self._layout.input.build(rows)
-            answer, spots = self._layout.recorded(rows, self._fields)
+            answer, spots = self._layout.recorded(rows, fields)
         except BadCell as error:
             raise self._refusal(error) from None
-        return Record(key or "", case, answer, rows[0][0], spots)
+        return Record(parsed[0][1].id or "", case, answer, rows[0][0], spots)
+
+    def _require_one_currency(self, rows: list[Row], currencies: list[dict[str, int]]) -> None:
+        seen: dict[str, Row] = {}
+        for row, marks in zip(rows, currencies, strict=True):
+            for mark, slot in marks.items():
+                for other, ((_, line), _) in seen.items():
+                    if other != mark and meant_by(mark).isdisjoint(meant_by(other)):
+                        problem = (
+                            f"this amount is in {mark}, but line {line} has {other} in the same "
+                            "record. Correct the file. If the contract converts money, pass --unit "
+                            f"{self._layout.columns[slot].name}={FOREIGN}."
+                        )
+                        raise BadCell(row, slot, problem)
+                seen.setdefault(mark, row)
+
+    def _check_repeats(self, rows: list[Row], fingerprints: list[int]) -> None:
+        """Refuse a copy of a row that adds no item, and count one that repeats just the answer."""
+        first: dict[int, Spot] = {}
+        seen: set[tuple[Any, ...]] = set()
+        repeats = False
+        adds_none = [all(cells[slot] is None for slot in self._item_slots) for _, cells in rows]
+        if not any(adds_none):
+            return
+        for (spot, cells), fingerprint, is_idle in zip(rows, fingerprints, adds_none, strict=True):
+            if is_idle and (other := first.setdefault(fingerprint, spot)) is not spot:
+                raise CannotRun(
+                    f"{spot[0]}, line {spot[1]}: this row repeats {other[0]}, line {other[1]}, in "
+                    "every cell. Delete a copy, and give a second payment an id of its own."
+                )
+            shapes = self._layout.answer.values()
+            parts = (tuple((slot, cells[slot]) for slot in shape.slots) for shape in shapes)
+            told = {part for part in parts if any(cell is not None for _, cell in part)}
+            repeats |= is_idle and bool(told) and told <= seen
+            seen |= told
+        self.facts.repeated_answers += repeats
 
     def _count_days(self, rows: list[Row]) -> None:
-        """Where a contract counts days and the file has dates, the record's earliest is day 0."""
+        """Turn dates into counts of days, where the record's earliest is day 0."""
         cells = [
             (row, slot) for row in rows for slot in self._day_slots if row[1][slot] is not None
         ]
@@ -210,12 +242,14 @@ class Spreadsheets:
 
     def _refusal(self, error: BadCell) -> CannotRun:
         name, line = error.spot
-        file = next(file for file in self._files if file.name == name)
-        hint = " If several rows make one record, name their --id." if self.ungrouped else ""
-        if error.slot in file.positions:
-            return file.bad_cell(line, file.positions[error.slot], f"{error}{hint}")
+        table = next(table for table in self._tables if table.name == name)
         column = self._layout.columns[error.slot].name
+        if error.slot in table.positions:
+            problem = str(error).replace("NAME=", f"{column}=") + f" {_CHOOSE}" * self._is_ungrouped
+            return CannotRun(table.about_cell(line, table.positions[error.slot], problem))
+        if error.slot in self._sources.constant_columns:
+            return CannotRun(f"--set {column}: {error}")
         return CannotRun(
             f"{name}, line {line}: this record needs {column}, and the file has no such column. "
-            f"Add it, or name the file's own header with --column {column}=HEADER."
+            f"Name the file's own header with --column {column}=HEADER, or --set {column}=VALUE."
         )

@@ -28,11 +28,11 @@ class Shape(ABC):
     def build(self, rows: list[Row]) -> Any: ...
 
     def part(self, key: Any) -> "Shape":
-        """The shape of what stands at this index or key inside it."""
+        """Return the shape of what stands at this index or key inside it."""
         return self
 
     def holding(self, rows: list[Row]) -> list[Row]:
-        """The rows that have a value for it."""
+        """Return the rows that have a value for it."""
         if len(self.slots) == 1:
             slot = self.slots[0]
             return [row for row in rows if row[1][slot] is not None]
@@ -62,9 +62,8 @@ class Single(Shape):
                     "This field has one value: repeat it, or give it once.",
                 )
         if found is None and not self.nullable:
-            raise BadCell(
-                rows[0], slot, "a value is missing. Fill it in, or delete a row of totals."
-            )
+            problem = "a value is missing. Fill it in. If a blank means 0, pass --value NAME=:0."
+            raise BadCell(rows[0], slot, problem)
         return found
 
 
@@ -125,7 +124,7 @@ class Items(Shape):
         return [self.item.build(some) for some in self.split(rows)]
 
     def split(self, rows: list[Row]) -> list[list[Row]]:
-        """The rows of each item. One that holds a list itself goes on over several rows."""
+        """Return the rows of each item. One that holds a list goes on over several rows."""
         rows, own = self.holding(rows), self.item.own
         if not (self._inner and own):
             return [[row] for row in rows]
@@ -158,7 +157,7 @@ class Keyed(Shape):
         by_key: dict[Any, list[Row]] = {}
         for row in self.holding(rows):
             by_key.setdefault(self._key.build([row]), []).append(row)
-        return {key: self._value.build(some) for key, some in by_key.items()}
+        return {str(key): self._value.build(some) for key, some in by_key.items()}
 
 
 def _has(row: Row, slots: tuple[int, ...]) -> bool:

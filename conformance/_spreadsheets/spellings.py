@@ -6,17 +6,17 @@ Nothing is chosen here. `1,234` has two readings, and the rest of its column mus
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from .currencies import CODES
+from .currencies import CODES, SIGNS
 
 DECIMAL_MARKS = ("point", "comma")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
-_SIGNS = "$€£¥₹₩₽₺₪₫₱₴₦฿"
+_SIGNS = "".join(sign for sign in SIGNS if len(sign) == 1)
 # Words are listed, since `12k`, `12 M€` or `5 ct` must not be read as 12 or 5.
 _CURRENCY = rf"(?![KMTB]M?[{_SIGNS}])[A-Z]{{0,3}}[{_SIGNS}]|[A-Z]{{3}}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
 _FIGURE = re.compile(
@@ -24,6 +24,9 @@ _FIGURE = re.compile(
     r"(?P<digits>[0-9.,](?:[0-9., ']{0,120}[0-9])?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
     rf"(?P<closing>[-) ]*)(?:(?P<right>{_CURRENCY})|(?P<percent>%))?(?P<after>[-) ]*)"
 )
+# An accounting format writes zero as a dash beside the sign.
+_ZERO = re.compile(rf"(?P<left>{_CURRENCY}) *-[ ?]*|-[ ?]*(?P<right>{_CURRENCY})")
+_NOISE = re.compile(r"(0{4,}|9{4,})[0-9]{0,3}[1-9]$")
 _CAPITALS = re.compile("[A-Z]{3}")
 _is_plain_money = re.compile(r"-?[0-9]{1,100}\.[0-9]{1,2}").fullmatch
 _IS_NEGATIVE = {"": False, "+": False, "-": True, "()": True}
@@ -40,30 +43,48 @@ def _digits(point: str, separators: str) -> re.Pattern[str]:
 _DIGITS = {"point": _digits(".", ", '"), "comma": _digits(",", ". '")}
 
 
+class Plain(str):
+    """A value that no convention has spelt: a number cell of a workbook, or a flag's value."""
+
+
 class Figure(NamedTuple):
     readings: dict[str, str]
     """Plain decimal text, under each decimal mark that the cell can be read with."""
-    currency: bool = False
+    currency: str = ""
     percent: bool = False
     exponent: int | None = None
     """In scientific notation, the power of ten of the last digit that is written."""
 
 
 def _normal(text: str) -> str:
-    """Wide digits become plain ones. A footnote mark would too, so such text is not read at all."""
+    """Return the text with plain digits, or nothing if a footnote mark would become a digit."""
     has_mark = any(unicodedata.category(character) == "No" for character in text)
     return "" if has_mark else unicodedata.normalize("NFKC", text)
 
 
 def figure(text: str) -> Figure:
-    """With no readings, the text is not a number."""
+    """Return what a cell can mean as a number. With no readings, it is not one."""
+    if type(text) is Plain:
+        found = figure(str(text))
+        plain = found.readings.get("point")
+        return found._replace(readings=dict.fromkeys(DECIMAL_MARKS, plain)) if plain else found
+    return _figure(text)
+
+
+def _figure(text: str) -> Figure:
     if _is_plain_money(text):
         return Figure({"point": text})
     if not text.isascii():
         text = _normal(text).translate(_TYPOGRAPHY)
-    found = _FIGURE.fullmatch(text) if len(text) < 160 else None
-    if not found or not CODES.issuperset(_CAPITALS.findall(text)):
+    if len(text) >= 160 or not CODES.issuperset(_CAPITALS.findall(text)):
         return Figure({})
+    if not (found := _FIGURE.fullmatch(text)):
+        zero = _ZERO.fullmatch(text)
+        return (
+            Figure(dict.fromkeys(DECIMAL_MARKS, "0"), zero["left"] or zero["right"])
+            if zero
+            else Figure({})
+        )
     around = "".join(found.group("before", "between", "closing", "after")).replace(" ", "")
     if around not in _IS_NEGATIVE:
         return Figure({})
@@ -78,12 +99,27 @@ def figure(text: str) -> Figure:
                 exponent = int(found["exponent"][1:]) - len(parts["decimals"] or "")
                 plain = f"{Decimal(plain + found['exponent']):f}"
             readings[mark] = f"-{plain}" if _IS_NEGATIVE[around] else plain
-    return Figure(readings, bool(found["left"] or found["right"]), bool(found["percent"]), exponent)
+    return Figure(readings, found["left"] or found["right"] or "", bool(found["percent"]), exponent)
+
+
+def denoised(plain: str, may_be_meant: bool) -> str:
+    """Return a number without the noise of binary floats, as 34.11 for 34.110000000000007.
+
+    Noise is a run of zeros or nines just before the last digits that a float holds. Where any
+    decimals are valid, and so may be meant, both the number and the run must be longer.
+    """
+    number, (fewest_digits, shortest_run) = Decimal(plain), (16, 7) if may_be_meant else (12, 4)
+    if not fewest_digits <= len(number.as_tuple().digits) <= 17:
+        return plain
+    if number.adjusted() < -9 and not may_be_meant:
+        return "0"
+    noise = _NOISE.search(plain.partition(".")[2])
+    return f"{round(number, noise.start()):f}" if noise and noise[1][shortest_run - 1 :] else plain
 
 
 _TIME = re.compile(
-    r"(?:T|,? +)[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)? ?(?:[AP]M)? ?"
-    r"(?:Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?$",
+    r"(?:T|,? +)([0-9]{1,2})(:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?) ?([AP]M)? ?"
+    r"(Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?$",
     re.IGNORECASE,
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +", re.IGNORECASE)
@@ -96,7 +132,7 @@ _NAMED_MONTH = [
 
 @lru_cache(maxsize=8192)
 def dates(text: str) -> dict[str, date]:
-    """The date under each order that it can be read in. A time of day is dropped."""
+    """Return the date under each order that it can be read in. A time of day is dropped."""
     text = _TIME.sub("", _WEEKDAY.sub("", _normal(text[:80])))
     compact = _COMPACT.fullmatch(text)
     parts = (
@@ -114,6 +150,16 @@ def dates(text: str) -> dict[str, date]:
         "ymd": _parsed(spaced, "%y %m %d") if len(parts[0]) == len(parts[1]) == 2 else None,
     }
     return {order: day for order, day in readings.items() if day}
+
+
+def time_of(text: str) -> time | None:
+    """Return the time of day after a date, with its offset if it has one."""
+    if found := _TIME.search(_normal(text[:80]).upper()):
+        hour, rest, half, offset = found.groups("")
+        hours = int(hour) % 12 + 12 * (half == "PM") if half else int(hour)
+        with suppress(ValueError):
+            return time.fromisoformat(f"{hours:02}{rest}{'Z' if offset.isalpha() else offset}")
+    return None
 
 
 def _parsed(text: str, *formats: str) -> date | None:

@@ -1,55 +1,64 @@
-"""One CSV file under a contract's layout: which column is which, and which rows hold data."""
+"""One CSV file or sheet under a contract's layout: which column is which, and each row's values."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lastcent.reports._internal import FileRead
 
+from .._contracts.recorded import is_decimal
 from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import BadValue
-from .columns import Column
-from .csv_rows import csv_rows, plain_name
+from .columns import Column, Declared
+from .csv_rows import csv_grid, plain_name
 from .layout import Layout
-from .shapes import Row
+from .problems import Problems
+from .reading import Reading
 from .spellings import figure
+from .totals import Candidate, Figure, Totals
+from .workbooks import is_workbook, workbook_grid
 
-_MOST_LISTED = 30
-_TOTAL = r"(grand |sub-? ?)?tota(ls?|al|le|les|ux)|sum(me|ma|a)?|(gesamt|zwischen)(summe)?"
-_is_total = re.compile(rf"({_TOTAL}):?", re.IGNORECASE).fullmatch
-_is_damaged = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+").fullmatch
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the user said of the files."""
-
-    id: str | None = None
-    headers: Mapping[str, str] = field(default_factory=dict)
-    """The files' own header for a column's name."""
-    decimals: int | None = None
-    decimal_mark: str | None = None
-    date_order: str | None = None
-    units: Mapping[str, str] = field(default_factory=dict)
-    """`money` or `count`, for the columns of an answer that has no units."""
+_is_damaged = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+").fullmatch
 
 
-class CsvFile:
+class Parsed(NamedTuple):
+    line: int
+    id: str | None
+    values: list[Any]
+    """By slot."""
+    currencies: dict[str, int]
+    """Each sign or code in the row, with a slot that has it."""
+    fingerprint: int
+    """The same for two rows that agree in every cell, also the ignored ones."""
+
+
+class Table:
     def __init__(
-        self, path: Path, layout: Layout, headers: dict[int, str], reading: Reading
+        self,
+        path: Path,
+        layout: Layout,
+        reading: Reading,
+        headers: Mapping[int, str],
+        new_column: Callable[[int], Column],
     ) -> None:
         """`headers` holds what `--column` says, by slot."""
         self.name, self._width = shown(path), len(layout.columns)
+        self._blanks = {blank.strip() for blank in reading.blanks}
         spellings = [
             [headers[slot]] if slot in headers else [column.name, *column.aliases]
             for slot, column in enumerate(layout.columns)
         ]
         known = [name for names in [*spellings, [reading.id or ""]] for name in names if name]
-        self._delimiter, self._rows = csv_rows(path, known)
-        self.header_line, _, self.header = next(self._rows, (1, 1, []))
+        self._grid = (
+            workbook_grid(path, known, reading.sheet)
+            if is_workbook(path)
+            else csv_grid(path, known)
+        )
+        line, _, self.header = next(self._grid.rows(), (1, 1, []))
+        self.facts = FileRead(name=self.name, sheet=self._grid.sheet, header_line=line)
         # A header that the user gave to one field does not also stand for its namesake.
         taken = {plain_name(header) for header in headers.values()}
         self.positions: dict[int, int] = {}
@@ -57,18 +66,14 @@ class CsvFile:
             free = [name for name in names if slot in headers or plain_name(name) not in taken]
             if (position := self._position(free)) is not None:
                 self.positions[slot] = position
-        self.columns = {
-            slot: Column(
-                layout.columns[slot], reading.decimals, reading.decimal_mark, reading.date_order
-            )
-            for slot in self.positions
-        }
+        self.columns = {slot: new_column(slot) for slot in self.positions}
         self._id = self._position([reading.id]) if reading.id else None
         if reading.id and self._id is None:
-            raise self.refusal(f"no column is called {reading.id!r}. Correct --id.")
+            raise CannotRun(self.about_header(f"no column is called {reading.id!r}. Correct --id."))
         used = {*self.positions.values(), self._id}
-        ignored = [header for at, header in enumerate(self.header) if header and at not in used]
-        self.facts = FileRead(name=self.name, header_line=self.header_line, ignored_columns=ignored)
+        self.facts.ignored_columns = [
+            header for at, header in enumerate(self.header) if header and at not in used
+        ]
 
     def _position(self, names: list[str]) -> int | None:
         plain = set(map(plain_name, names))
@@ -76,92 +81,141 @@ class CsvFile:
         if len(found) > 1:
             exact = [at for at in found if self.header[at] == names[0]]
             if len(exact) != 1:
-                raise self.refusal(
-                    f"columns {found[0] + 1} and {found[1] + 1} are both {names[0]!r}. Rename one."
-                )
+                twice = f"columns {found[0] + 1} and {found[1] + 1} are both {names[0]!r}"
+                raise CannotRun(self.about_header(f"{twice}. Rename one."))
             found = exact
         return found[0] if found else None
 
-    def refusal(self, problem: str) -> CannotRun:
-        """For a problem with the header."""
-        listed = ", ".join(repr(header[:40]) for header in self.header[:_MOST_LISTED] if header)
-        return CannotRun(f"{self.name}, line {self.header_line}: {problem}\nIts columns: {listed}.")
+    def about_header(self, problem: str) -> str:
+        listed = ", ".join(repr(header[:40]) for header in self.header[:100] if header)
+        return f"{self.name}, line {self.facts.header_line}: {problem}\nIts columns: {listed}."
 
-    def bad_cell(self, line: int, position: int, problem: object) -> CannotRun:
-        return CannotRun(
-            f"{self.name}, line {line}, column {self.header[position][:60]}: {problem}"
-        )
+    def about_cell(self, line: int, position: int, problem: object) -> str:
+        return f"{self.name}, line {line}, column {self.header[position][:60]}: {problem}"
 
-    def scan(self) -> Iterator[tuple[str | None, int, list[str]]]:
-        """The id, the line and the contract's cells of each row. This settles the spellings."""
-        positions = list(self.positions.values())
-        watched = list(enumerate(self.columns.values()))
-        widest = max([*positions, self._id or 0]) + 1
-        width = None
-        for line, last, row in self._rows:
+    def _body(self) -> Iterator[tuple[int, list[str]]]:
+        for line, last, row in self._grid.rows():
             self.facts.last_line = last
-            if row == self.header:
-                continue
-            cells = [row[at] for at in positions if at < len(row)]
-            if not any(cells) or self._is_remark(row, positions):
-                self.facts.notes.add(line)
-                continue
-            width = width or len(row)
-            if len(row) != width or width < widest or any(row[len(self.header) :]):
-                raise self._ragged(line, row, width)
+            if row != self.header:
+                yield (
+                    line,
+                    ["" if cell in self._blanks else cell for cell in row] if self._blanks else row,
+                )
+
+    def observe(self) -> None:
+        """Settle how each column writes its numbers or dates."""
+        watched = [(self.positions[slot], column) for slot, column in self.columns.items()]
+        for line, row in self._body():
             for at, column in watched:
-                if column.undecided:
-                    column.observe(cells[at], line)
-            self.facts.rows += 1
-            yield self._id_of(row, line), line, cells
-        self._presume_points()
+                if column.undecided and at < len(row):
+                    column.observe(row[at], line)
+        marks = [column.possible for column in self.columns.values()]
+        for column in self.columns.values():
+            column.presumes_point = {"comma"} not in marks and (
+                self._grid.delimiter == "," or {"point"} in marks
+            )
 
-    def _is_remark(self, row: list[str], positions: list[int]) -> bool:
-        """A comment, or a row of totals: that word, and then only numbers, under no other id."""
-        if len(row) == 1:
-            return len(self.header) > 1 and row[0].startswith("#")
-        first = 0 if row[0] else next(at for at, cell in enumerate(row) if cell)
-        if not _is_total(row[first]) or first in positions:
+    def totals(self, trusted_from: int) -> Totals:
+        adding = {self.positions[slot]: column.declared for slot, column in self._adding().items()}
+        labels = [at for at in range(len(self.header)) if at not in adding]
+        inputs = [not column.declared.is_answer for column in self._adding().values()]
+        return Totals(labels, inputs, trusted_from)
+
+    def _adding(self) -> dict[int, Column]:
+        return {slot: column for slot, column in self.columns.items() if _adds_up(column.declared)}
+
+    def rows(self, totals: Totals, problems: Problems) -> Iterator[Parsed]:
+        """Yield the rows that are part of a record. Cells that are refused go to `problems`."""
+        facts, adding = self.facts, list(self._adding())
+        facts.start_again()
+        traits = [slot for slot, column in self.columns.items() if _is_trait(column.declared)]
+        widest = max([*self.positions.values(), self._id or 0]) + 1
+        width = None
+        for line, given in self._body():
+            row = given + [""] * (len(self.header) - len(given))
+            values, currencies, errors = self._read(row)
+            if self._is_note(given, row, bool(errors)):
+                facts.notes.add(line)
+                continue
+            key = None if self._id is None else row[self._id]
+            figures = [_as_figure(values[slot]) for slot in adding]
+            is_odd = any(not self.columns[slot].declared.is_answer for slot in errors)
+            if totals.take(
+                Candidate(line, key, row, figures, [values[slot] for slot in traits], is_odd)
+            ):
+                facts.totals.add(line)
+                continue
+            width = width or len(given)
+            if len(given) != width or width < widest or any(row[len(self.header) :]):
+                problems.add((self.name, "width"), self._ragged(line, given, width))
+                continue
+            for slot, error in errors.items():
+                problem = self.about_cell(line, self.positions[slot], error)
+                problems.add(slot, problem, *getattr(error, "flags", ()))
+            if self._id is not None and (not key or _is_damaged(key)):
+                problems.add((self.name, "id"), self.about_cell(line, self._id, _bad_id(key)))
+            facts.rows += 1
+            yield Parsed(line, key, values, currencies, hash(tuple(row)))
+
+    def _read(self, row: list[str]) -> tuple[list[Any], dict[str, int], dict[int, BadValue]]:
+        values: list[Any] = [None] * self._width
+        currencies, errors = {}, {}
+        for slot, column in self.columns.items():
+            try:
+                values[slot] = column.read(row[self.positions[slot]])
+            except BadValue as error:
+                errors[slot] = error
+            if column.currency:
+                currencies[column.currency], column.currency = slot, ""
+        return values, currencies, errors
+
+    def _is_note(self, given: list[str], row: list[str], is_unreadable: bool) -> bool:
+        """Return whether the row has none of the contract's cells, or just a line of words."""
+        if not any(map(row.__getitem__, self.positions.values())):
+            return True
+        if len(self.header) < 2 or not (is_unreadable or len(given) == 1) or any(row[1:]):
             return False
-        has_id = self._id is not None and self._id != first and any(row[self._id : self._id + 1])
-        return not has_id and all(figure(cell).readings for cell in row[first + 1 :] if cell)
+        return (" " in row[0] or row[0].startswith("#")) and not figure(row[0]).readings
 
-    def _ragged(self, line: int, row: list[str], width: int) -> CannotRun:
-        other = (
-            f"the rows above have {width}"
-            if width != len(row)
-            else f"the header has {len(self.header)}"
-        )
-        return CannotRun(
+    def require_no_record_above(self, problems: Problems) -> None:
+        for line, _, row in self._grid.above:
+            if len(row) > max(self.positions.values(), default=len(row)):
+                values, _, errors = self._read(row)
+                filled = [slot for slot in self.columns if values[slot] is not None]
+                declared = [self.columns[slot].declared for slot in filled]
+                if not errors and sum(_adds_up(kind) or _is_trait(kind) for kind in declared) > 1:
+                    problems.add(
+                        (self.name, line),
+                        f"{self.name}, line {line}: this is a record, but it stands above the "
+                        f"header on line {self.facts.header_line}. Move it below, or delete it.",
+                    )
+
+    def _ragged(self, line: int, row: list[str], width: int) -> str:
+        other = f"the rows above have {width}"
+        if width == len(row):
+            other = f"the header has {len(self.header)}"
+        return (
             f"{self.name}, line {line}: this row has {len(row)} cells, but {other}. "
             "Give each column a cell, and put quotes around a value that holds the delimiter."
         )
 
-    def _id_of(self, row: list[str], line: int) -> str | None:
-        if self._id is None:
-            return None
-        text = row[self._id]
-        if not text:
-            raise self.bad_cell(line, self._id, "the id is blank. Give it in every row.")
-        if "E+" in text and _is_damaged(text):
-            problem = f"the id {text} has lost digits in a spreadsheet. Export it as text."
-            raise self.bad_cell(line, self._id, problem)
-        return text
 
-    def _presume_points(self) -> None:
-        """A rate of 1.085 is the contract's own spelling, where nothing hints at decimal commas."""
-        marks = [column.possible for column in self.columns.values()]
-        if {"comma"} not in marks and (self._delimiter == "," or {"point"} in marks):
-            for column in self.columns.values():
-                if column.declared.decimal and not (column.is_money and column.decimals):
-                    column.presumed = "point"
+def _adds_up(declared: Declared) -> bool:
+    return declared.is_number and declared.kind not in ("percent", "places")
 
-    def read(self, line: int, cells: list[str]) -> Row:
-        values: list[Any] = [None] * self._width
-        try:
-            for (slot, column), text in zip(self.columns.items(), cells, strict=True):
-                if text:
-                    values[slot] = column.read(text)
-        except BadValue as error:
-            raise self.bad_cell(line, self.positions[slot], error) from None
-        return (self.name, line), values
+
+def _is_trait(declared: Declared) -> bool:
+    is_typed = declared.is_number or declared.is_date or declared.choices or declared.truth
+    return bool(is_typed) and not _adds_up(declared)
+
+
+def _as_figure(value: Any) -> Figure:
+    if type(value) is str:
+        return Decimal(value) if is_decimal(value) else None
+    return value if type(value) in (int, Decimal) else None
+
+
+def _bad_id(text: str | None) -> str:
+    if text:
+        return f"the id {text} has lost digits in a spreadsheet. Export it as text."
+    return "the id is blank. Give it in every row."

@@ -8,16 +8,22 @@ from pathlib import Path
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.files import open_text, shown
+from .._spreadsheets.reading import Reading
 from .._spreadsheets.records import Spreadsheets
-from .._spreadsheets.table import Reading
 from .case_files import Recorded, files_in, read_cases
 
-_TABLES = (".csv", ".tsv", ".tab", ".xls", ".xlsx")
+_TABLES = (".csv", ".tsv", ".tab", ".xls", ".xlsx", ".xlsm", ".xlsb", ".ods")
 _starts_as_json = re.compile(r"\s*(\[\s*)?(\{|\]|$)").match
 
 
 class Sources:
-    def __init__(self, names: Sequence[str], presumed: Contract | None, reading: Reading) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        presumed: Contract | None,
+        reading: Reading,
+        needs_answer: bool = False,
+    ) -> None:
         """`presumed` is the contract of the records that name none."""
         self._presumed, self._id = presumed, reading.id
         # A file that is named twice must not double the lists of its records.
@@ -29,11 +35,9 @@ class Sources:
         if tables:
             if presumed is None:
                 raise CannotRun(
-                    f"{shown(tables[0])} is CSV. Name its one contract with --contract."
+                    f"{shown(tables[0])} holds rows. Name their one contract with --contract."
                 )
-            self.spreadsheets = Spreadsheets(tables, presumed, reading)
-        self.holds_an_audit = False
-        self.csv = None
+            self.spreadsheets = Spreadsheets(tables, presumed, reading, needs_answer)
         self.only_counted: dict[str, int] = {}
         """For each audit's report, the records that differ and that it does not hold."""
         self._has_idle_flags = not tables and reading != Reading(reading.id)

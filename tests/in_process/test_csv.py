@@ -50,6 +50,7 @@ SAVED = {
     "a spare column": CLEAN.replace("\n", ",\n"),
     "a total in German": CLEAN + "Summe,2456.50,6,1222.00\n",
     "a total": CLEAN + "Total,2456.50,6,1222.00\n# exported today\n",
+    "a footer": CLEAN + "End of report\n",
     "two files joined": CLEAN.replace("b,", "\ufeff" + ",".join(ROWS[0]) + "\nb,"),
     "a value given once": CLEAN.replace("1234.50,2", ",2"),
 }
@@ -92,6 +93,8 @@ def totals(*cells, **reading):
         ),
         (["12.50 HRK", "RMB 12.50", "US$12.50", "MX$12.50", "HKD$12.50"], [1250] * 5),
         (["12.5000", "+1.15", "1.250E+1"], [1250, 115, 1250]),
+        (["$ -", "- €", "34.110000000000007", "0.00999999999999979"], [0, 0, 3411, 1]),
+        (["123456789.12000001", "5.6843418860808E-14"], [12345678912, 0]),
         (["90071992547409.93"], [9007199254740993]),
     ],
 )
@@ -178,6 +181,7 @@ def test_dates_where_a_contract_counts_days(cells):
     [
         (["03/03/2026", "03/04/2026"], "ambiguous"),
         (["03-03-03", "26-03-04"], "ambiguous"),
+        (["2026-03-05", "26/03/14"], "ambiguous"),
         (["25/03/2026", "03/25/2026"], "'25/03/2026' on line 2"),
         (["2026-03-05", "2026-02-30"], "not a date"),
         (["2026-03-05", "7"], "count of days"),
@@ -199,7 +203,7 @@ def test_a_flag_settles_the_order_of_a_date():
     [
         ("", "holds no case"),
         (",,\n", "is empty"),
-        ("PK\x03\x04....", "Save it as CSV"),
+        ("PK\x03\x04....", "cannot be read as a workbook"),
         (CLEAN.replace("weights", "shares"), "--column weights=HEADER"),
         (CLEAN.replace("order", "number"), "no column is called 'order'"),
         (CLEAN.replace("expected.parts", "TOTAL").replace("total", "Total"), "columns 2 and 4"),

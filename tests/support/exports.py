@@ -1,14 +1,53 @@
 """CSV exports for the tests of `audit`, and the audit itself in this process."""
 
 import csv
+import textwrap
 from pathlib import Path
 
+import pytest
+
+from lastcent.conformance import CannotRun
 from lastcent.conformance._audit.audit import audit
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._settings.settings import resolve_settings
-from lastcent.conformance._spreadsheets.table import Reading
+from lastcent.conformance._spreadsheets.reading import Reading
 from lastcent.conformance._stored.sources import Sources
+
+RULES = """
+    from lastcent.oracles import *
+
+    @oracle(amount=Money(0, 10**8))
+    def card_fee(amount):
+        return rounded(amount * 29 / 1000, "half-up") + 30
+
+    @oracle(amount=Money(0, 10**8), rate=Number(0, 1, places=4))
+    def commission(amount, rate):
+        return rounded(amount * rate, "half-up")
+
+    @oracle(amounts=ListOf(Money(-10**6, 10**6), 1, 10))
+    def running_balance(amounts):
+        return [sum(amounts[: at + 1]) for at in range(len(amounts))]
+
+    @oracle(kwh=Number(0, 10**5, places=3), read=Day("2020-01-01", "2030-12-31"))
+    def energy(kwh, read):
+        return rounded(kwh * (read.year - 2000), "half-up")
+"""
+
+
+def own(contract, lines, rules=RULES, **options):
+    """Audit lines between ` / ` under an own rule, with money in major units."""
+    Path("rules.py").write_text(textwrap.dedent(rules))
+    if lines:
+        Path("export.csv").write_text(lines.replace(" / ", "\n") + "\n", "utf-8")
+    files = options.pop("files", ())
+    return audited(contract, *files, **{"oracles": "rules.py", "decimals": 2} | options)
+
+
+def refusal(audit, *arguments, **options):
+    with pytest.raises(CannotRun) as raised:
+        audit(*arguments, **options)
+    return str(raised.value)
 
 
 def export(rows, name="export.csv", delimiter=",", encoding="utf-8"):

@@ -1,0 +1,194 @@
+"""Where each of a contract's fields comes from: a column, `--set`, or a currency's code."""
+
+import difflib
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from .._errors import CannotRun
+from .._io.values import BadValue, match, pick
+from .columns import Column
+from .csv_rows import plain_name
+from .currencies import PLACES
+from .layout import ANSWER, Layout
+from .problems import Problems
+from .reading import FOREIGN, MONEY_UNITS, PERCENT_SHIFTS, Reading
+from .shapes import BadCell, Row
+from .spellings import Plain, figure
+from .table import Table
+
+
+class FieldSources:
+    """Holds the user's flags by slot, and fills in the fields that have no column."""
+
+    def __init__(self, layout: Layout, reading: Reading) -> None:
+        self._layout, self._reading = layout, reading
+        self.headers = {
+            self._slot(name, "--column"): text for name, text in reading.headers.items()
+        }
+        self._units = dict(self._unit(name, unit) for name, unit in reading.units.items())
+        self._words: dict[int, dict[str, str]] = {}
+        for name, theirs, ours in reading.words:
+            self._words.setdefault(self._slot(name, "--value"), {})[theirs] = ours
+        self._constants = {
+            slot: text for name, text in reading.constants.items() for slot in self._set(name, text)
+        }
+        self.constant_columns = {slot: self.new_column(slot) for slot in self._constants}
+        for slot, column in self.constant_columns.items():
+            for text in self._texts(slot):
+                column.observe(text, 0)
+        self._in_files: set[int] = set()
+        self._values: dict[int, list[Any]] = {}
+        self._places: dict[int, tuple[int, Column]] = {}
+        """For each `places` that follows from a code, the code's slot and a column to read it."""
+
+    def new_column(self, slot: int) -> Column:
+        declared, unit = self._layout.columns[slot], self._units.get(slot, "")
+        return Column(declared, self._reading, unit, self._words.get(slot, {}))
+
+    def _slot(self, name: str, flag: str) -> int:
+        columns, answer = self._layout.columns, f"{ANSWER}.{name}"
+        for wanted in [answer, name] if flag == "--unit" else [name, f"{name}.code"]:
+            for slot, column in enumerate(columns):
+                if plain_name(wanted) in map(plain_name, (column.name, *column.aliases)):
+                    return slot
+        try:
+            names = [column.name for column in columns]
+            return names.index(pick(name, names, "column name", flag))
+        except BadValue as error:
+            raise CannotRun(str(error)) from None
+
+    def _set(self, name: str, text: str) -> list[int]:
+        """Return the slots that one `--set` fills. With no value, it may empty a whole list."""
+        parts = self._layout.input.parts
+        whole = None if text else match(name, parts)
+        return list(parts[whole].slots) if whole else [self._slot(name, "--set")]
+
+    def _unit(self, name: str, unit: str) -> tuple[int, str]:
+        slot = self._slot(name, "--unit")
+        declared = self._layout.columns[slot]
+        if declared.kind == "instant":
+            with suppress(LookupError, ValueError, OSError):
+                return slot, ZoneInfo(unit).key
+            raise CannotRun(f"--unit {name}: {unit!r} is not a time zone such as Europe/London.")
+        choices = {
+            "unit?": [*MONEY_UNITS, *PERCENT_SHIFTS, FOREIGN],
+            "money": [FOREIGN],
+            "": [*PERCENT_SHIFTS, FOREIGN] if declared.is_number else [],
+        }.get(declared.kind, [])
+        if not (found := match(unit, choices)):
+            advice = f"Give one of {', '.join(choices)}" if choices else "Leave it out"
+            raise CannotRun(f"--unit: {declared.name} does not take the unit {unit!r}. {advice}.")
+        return slot, found
+
+    def _texts(self, slot: int) -> list[str]:
+        """Return what `--set` gives a slot. A list of plain values takes them between commas."""
+        text, is_list = self._constants[slot], self._layout.item_slots.get(slot) == (slot,)
+        texts = [part.strip() for part in (text.split(",") if is_list else [text])]
+        return [
+            Plain(part) if "point" in figure(part).readings and "," not in part else part
+            for part in texts
+        ]
+
+    @property
+    def present(self) -> set[int]:
+        return {*self._in_files, *self._constants, *self._places}
+
+    def find_columns(self, tables: Sequence[Table], needs_answer: bool, problems: Problems) -> None:
+        """Note which fields the tables hold, and add a problem for all that nothing gives."""
+        layout = self._layout
+        names = [column.name for column in layout.columns]
+        self._in_files = {slot for table in tables for slot in table.positions}
+        for slot in self._in_files & self._constants.keys():
+            raise CannotRun(
+                f"--set {names[slot]}: the file has a column for it. Leave the flag out."
+            )
+        for slot, name in enumerate(names):
+            code = f"{name.removesuffix('places')}code"
+            if slot not in self.present and name.rpartition(".")[2] == "places" and code in names:
+                self._places[slot] = names.index(code), self.new_column(slot)
+        for slot in sorted(self.headers.keys() - self._in_files):
+            problem = f"no column is called {self.headers[slot]!r}. Correct --column {names[slot]}."
+            problems.add(slot, tables[0].about_header(problem))
+        needed = set(layout.input.slots) - layout.optional - self.headers.keys()
+        answers = [slot for shape in layout.answer.values() for slot in shape.slots]
+        lacks_answer = needs_answer and not {*self.present, *self.headers} & {*answers}
+        unused = [table for table in tables if not table.positions]
+        missing = [names[slot] for slot in sorted(needed - (set() if unused else self.present))]
+        if unused and not tables[1:]:
+            missing = [names[slot] for slot in sorted(needed - self.present)]
+        asked = [names[slot] for slot in answers] if lacks_answer else []
+        if missing or asked or unused:
+            _add_missing([*unused, *tables][0], missing, asked, problems)
+        # A column that is not there may be misspelt, so it never stands for null.
+        for single in layout.singles:
+            single.nullable &= single.slot in self.present or single.slot not in layout.input.slots
+
+    def read_constants(self, problems: Problems) -> None:
+        for slot, column in self.constant_columns.items():
+            try:
+                self._values[slot] = [column.read(text) for text in self._texts(slot)]
+            except BadValue as error:
+                flags = [
+                    flag for flag in getattr(error, "flags", ()) if "--decimals" in error.args[0]
+                ]
+                problems.add(slot, f"--set {column.declared.name}: {error}", *flags)
+
+    def fill(self, rows: list[Row]) -> None:
+        """Add the fields with no column to the rows of one record."""
+        given, added = rows[:], list[Row]()
+        for slot, values in self._values.items():
+            if beside := self._in_files.intersection(self._layout.item_slots.get(slot, ())):
+                for _, cells in given:
+                    if any(cells[other] is not None for other in beside):
+                        cells[slot] = values[0]
+                continue
+            for at, value in enumerate(values):
+                if at == len(added):
+                    added.append((rows[0][0], [None] * len(self._layout.columns)))
+                added[at][1][slot] = value
+        rows += added
+        for slot, (code_slot, column) in self._places.items():
+            for row in rows:
+                if (code := row[1][code_slot]) is not None:
+                    try:
+                        row[1][slot] = column.read(_places_of(code, column.declared.name))
+                    except BadValue as error:
+                        raise BadCell(row, code_slot, str(error)) from None
+
+
+def _places_of(code: object, name: str) -> str:
+    places = PLACES.get(str(code).upper())
+    if places is None:
+        raise BadValue("", f"ISO 4217 gives {code!r} no decimals. Pass --set {name}=NUMBER.")
+    return str(places)
+
+
+def _add_missing(table: Table, inputs: list[str], answers: list[str], problems: Problems) -> None:
+    wants = [f"a column for {', '.join(inputs)}"] if inputs else []
+    if answers:
+        wants += [f"a column for {'any of ' * bool(answers[1:])}{', '.join(answers)}"]
+    problem = f"the contract needs {', and '.join(wants)}." if wants else "no column is a field."
+    if answers and not inputs:
+        problem = f"there is nothing to compare: {problem}"
+    problems.add("header", table.about_header(problem))
+    problems.add(
+        "advice",
+        "Name the file's own header with --column NAME=HEADER. If the file lacks a field that is "
+        "the same in every record, give --set NAME=VALUE instead.",
+    )
+    free = {plain_name(header): header for header in table.facts.ignored_columns}
+    near = {name: _similar_header(name, free) for name in [*inputs, *answers]}
+    plainest = sorted(answers, key=lambda name: -name.count("."))[-1:]
+    for name in [*inputs, *([name for name in answers if near[name]] or plainest)]:
+        problems.add(name, "", "--column", f"{name}={near[name] or 'HEADER'}")
+
+
+def _similar_header(name: str, free: dict[str, str]) -> str | None:
+    """Return a header that is nearly this name, or a word of it, and take it out of `free`."""
+    last = name.rpartition(".")[2]
+    for word in (name, last, last.partition("_")[0]):
+        for found in difflib.get_close_matches(plain_name(word), free, 1, 0.85):
+            return free.pop(found)
+    return None
