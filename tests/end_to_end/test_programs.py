@@ -50,9 +50,9 @@ def test_a_noisy_program_that_is_right_passes(way):
     assert unruly(way).status == 0
 
 
-def test_a_stall_that_does_not_come_again_is_a_warning():
+def test_a_stall_that_does_not_come_again_is_counted():
     done = unruly("stalls-once", "--timeout", 1)
-    assert done.status == 0 and "answered when tried alone" in done.text
+    assert done.status == 0 and done.result["scope"]["stalls"] == 1
 
 
 def test_a_hang_that_always_follows_the_same_calls_is_order_dependent():
@@ -77,6 +77,24 @@ def test_a_program_that_never_answers_the_hello_could_not_run():
 def test_a_program_that_does_not_start_could_not_run(line, told):
     done = run("check", "--exec", line)
     assert done.status == 2 and told in done.text, done
+
+
+def test_no_secret_of_a_command_or_the_environment_is_shown_or_stored():
+    source = """
+        import json, os, sys
+        said = [sys.argv[2], os.environ["API_KEY"], os.environ["DATABASE_URL"]]
+        print(said, file=sys.stderr)
+        for id, line in enumerate(sys.stdin):
+            reply = {"error": str(said)} if id % 2 else {"output": said}
+            print(json.dumps({"id": id, "contracts": ["allocation"], **reply}), flush=True)
+    """
+    program = sys.executable, write("program.py", source), "--token", "hunter2-flag"
+    flags = "--report", "r.html", "--report", "r.xml", "--report", "r.md", "--shrink-time", 0
+    env = {"DATABASE_URL": "postgres://shop:hunter2-url@db/shop"}
+    done = check("--exec", command("env", "API_KEY=hunter2-env", *program), *flags, env=env)
+    written = [path.read_text() for path in Path().rglob("*") if path.is_file()]
+    assert done.status == 1 and "--token [redacted]" in done.failure["repeat"]
+    assert len(written) > 4 and "hunter2" not in str([written, done.text, done.report])
 
 
 def test_real_traffic_fits_the_published_schemas():

@@ -179,6 +179,18 @@ def test_an_own_rule_is_offered_by_name_and_cannot_be_its_own_target():
         assert done.status == 2 and "is the oracle itself" in done.text
 
 
+def test_a_function_that_only_shares_a_contracts_name_is_refused_until_contracts_are_listed():
+    adapter(
+        f"{RIGHT}\ndef journal(message): pass\ndef lastcent_teardown(): raise OSError('locked')"
+    )
+    done = check("adapter.py")
+    verdicts = {result["contract"]: result["verdict"] for result in done.report["results"]}
+    assert (done.status, verdicts[ALLOCATION], verdicts["journal"]) == (2, "pass", "error")
+    assert "`contracts`" in done.text and not Path(".lastcent").exists()
+    listed = check("adapter.py", "--contract", ALLOCATION)
+    assert listed.status == 0 and "OSError: locked" in listed.result["scope"]["teardown_error"]
+
+
 def test_compare_loads_each_sides_own_checkout_and_refuses_one_checkout_twice():
     for version, change in (("v1", ""), ("v2", "[::-1]")):
         source = f"def allocation(*both): return right.allocation(*both){change}"

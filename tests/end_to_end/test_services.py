@@ -49,10 +49,10 @@ def test_a_mishap_is_a_failure_of_its_kind(serve, mishap, kind):
     assert len(done.failure["input"]["weights"]) == 3
 
 
-def test_one_dropped_connection_is_a_warning(serve):
+def test_one_dropped_connection_is_counted(serve):
     server = serve(lambda handler, case: len(handler.server.seen) == 9 and handler.drop())
     done = check(*server.flags)
-    assert done.status == 0 and "answered when tried alone" in done.text
+    assert done.status == 0 and done.result["scope"]["stalls"] == 1
 
 
 def test_a_service_that_breaks_for_good_gives_no_false_minimum(serve):
@@ -73,10 +73,24 @@ def test_a_gateway_error_for_one_input_is_shrunk_saved_and_found_again(serve):
         assert (".lastcent" in done.failure["found_by"]) == found_by_a_saved_case
 
 
-def test_an_error_under_load_is_no_failure_and_the_last_line_says_so(serve):
-    server = serve(lambda handler, case: len(handler.server.seen) == 9 and handler.answer(500))
-    done = check(*server.flags, "--rate", 1000)
-    assert done.status == 0 and "HTTP 500 under load" in done.out.splitlines()[-1], done
+@pytest.mark.parametrize(
+    ("status", "flags", "verdict"),
+    [
+        (500, [], "inconclusive"),
+        (500, ["--allow", "HTTP 500@500"], "pass"),
+        (523, [], "pass"),
+    ],
+)
+def test_an_error_that_a_retry_gets_past_is_no_pass_unless_a_gateway_gave_it(
+    serve, status, flags, verdict
+):
+    server = serve(
+        lambda handler, case: len(handler.server.seen) % 50 == 0 and handler.answer(status)
+    )
+    result = check(*server.flags, *flags).result
+    assert (result["verdict"], result["scope"]["retried"]) == (verdict, {f"HTTP {status}": 2})
+    assert not result["warnings"]
+    assert verdict == "pass" or ("--rate" in result["reason"] and "--allow" in result["reason"])
 
 
 @pytest.mark.parametrize(
