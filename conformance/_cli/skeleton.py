@@ -1,15 +1,19 @@
-"""The adapter and the config that `lastcent init` writes."""
+"""Writes the files of `lastcent init`: an adapter or a rule to fill in, and a config."""
 
 import json
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.files import shown, unwritable
 from .._settings.config import load_config
+from .._settings.settings import Settings
 from .._targets.offers import call_of, camel_case
+from .._targets.transports import read_signature
 
 _PYTHON_FUNCTION = """
 
@@ -24,6 +28,16 @@ export async function {camel_case}({arguments}) {{
   throw new Error("call your own {name} code here");
 }}
 """
+
+_ABOUT_A_RULE = '''"""A rule for lastcent. Each kind below says which values are tried."""
+
+'''
+_RULE_BODY = '''    """State the rule here, in the words of your terms."""
+    # Work the answer out from those terms, and do not call the code under check.
+    # Arithmetic here is exact. lastcent.oracles has `rounded(x, "half-up", places=2)`,
+    # `require(condition)` for inputs that are not valid, and `@law` for a rule with no one answer.
+    raise NotImplementedError("write the right answer here")
+'''
 
 _ABOUT = "Connects your code to lastcent. `lastcent explain CONTRACT` gives each rule."
 _INTEGERS = "An integer arrives as a Number, or as a BigInt beyond 2^53. You may return either."
@@ -40,22 +54,45 @@ def write_skeleton(
         adapter = Path("lastcent_adapter.mjs")
         text = f"// {_ABOUT}\n// {_INTEGERS}\n"
     text += "".join(_function(language, contract) for contract in contracts)
-    naming = f'target = "{adapter}"'
-    keys = f"{naming}\ncontracts = {json.dumps([contract.name for contract in contracts])}\n"
-    if oracles:
-        keys += f"oracles = {json.dumps(list(oracles), ensure_ascii=False)}\n"
+    keys: dict[str, Any] = {
+        "target": str(adapter),
+        "contracts": [contract.name for contract in contracts],
+    }
+    yield from _write_with_config(adapter, text, keys | ({"oracles": oracles} if oracles else {}))
+    yield f"Next: call your code from {adapter}, then run `lastcent check`."
+
+
+def write_rule(settings: Settings) -> Iterator[str]:
+    """Write a rule for the function that the settings name, and say what was done."""
+    address = settings.address
+    signature = read_signature(address, settings, Clock())
+    if not signature.chosen:
+        raise CannotRun(f"{signature.name} takes no arguments, so there is nothing to vary.")
+    rule = Path(f"{signature.name}_rule.py")
+    text = _ABOUT_A_RULE + signature.skeleton("oracle") + _RULE_BODY
+    keys = {
+        "target": address.text,
+        "contracts": [signature.name.replace("_", "-")],
+        "oracles": [str(rule)],
+    }
+    python = {"python": str(settings.flags["python"])} if "python" in settings.flags else {}
+    yield from _write_with_config(rule, text, keys | python)
+    yield f"Next: write the right answer in {rule}, check its kinds, then run `lastcent check`."
+
+
+def _write_with_config(path: Path, text: str, keys: dict[str, Any]) -> Iterator[str]:
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items()]
     existing = load_config(None)
     configured = existing.path is not None and existing.folder == Path.cwd()
-    if configured and adapter.exists():
-        raise CannotRun(f"{adapter} and a config are already here. Move them to start afresh.")
-    yield _create(adapter, text)
+    if configured and path.exists():
+        raise CannotRun(f"{path} and a config are already here. Move them to start afresh.")
+    yield _create(path, text)
     if existing.path and configured:
-        yield f"Kept {shown(existing.path)}. To use the adapter, set these keys there:"
-        yield from (f"    {line}" for line in keys.splitlines())
+        yield f"Kept {shown(existing.path)}. To use {path}, set these keys there:"
+        yield from (f"    {line}" for line in lines)
     else:
         hint = "# Declare house rules and limits in [CONTRACT.rules] and [CONTRACT.limits] tables."
-        yield _create(Path("lastcent.toml"), f"{keys}\n{hint}\n")
-    yield f"Next: call your code from {adapter}, then run `lastcent check`."
+        yield _create(Path("lastcent.toml"), "\n".join([*lines, "", hint, ""]))
 
 
 def _function(language: str, contract: Contract) -> str:

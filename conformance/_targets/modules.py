@@ -64,6 +64,7 @@ class Module(Program):
         contracts: Mapping[str, Contract],
         pace: Pace,
         clock: Clock,
+        describe: bool = False,
     ) -> None:
         self._asked, self._contracts = asked, contracts
         self._calls = {name: call_of(contract) for name, contract in contracts.items()}
@@ -77,6 +78,7 @@ class Module(Program):
             "own_interpreter": address.python is not None,
             "import_paths": address.import_paths,
             "mark": _MARK,
+            "describe": describe,
         }
         if self._javascript:
             self._runner = [*_node(self._name), str(_HERE / "node_worker" / "serving.mjs")]
@@ -91,10 +93,8 @@ class Module(Program):
     def start(self, timeout_seconds: float) -> list[str]:
         """Return the contracts on offer or, with no module named, the installed entry points."""
         self._bound = False
-        if self._javascript:
-            self._require_node_and_file()
         deadline = self._clock.now() + timeout_seconds
-        contents = _read(self._greet(timeout_seconds).output, Contents)
+        contents = self.load(timeout_seconds)
         if not self._name:
             return contents.functions
         functions = offered(contents, list(self._calls.values()), self._asked, self._name)
@@ -118,6 +118,12 @@ class Module(Program):
         )
         self._add_sources(started)
         return list(functions)
+
+    def load(self, timeout_seconds: float) -> Contents:
+        """Start the worker and load the module. No function or hook of it is called."""
+        if self._javascript:
+            self._require_node_and_file()
+        return _read(self._greet(timeout_seconds).output, Contents)
 
     def _require_node_and_file(self) -> None:
         if not shutil.which("node"):

@@ -10,6 +10,7 @@ from msgspec import Struct
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.values import fields_of
+from .signatures import Annotation
 
 _HOOKS = ("lastcent_setup", "lastcent_reset", "lastcent_teardown")
 
@@ -49,6 +50,8 @@ class Contents(Struct):
     """The function's name, where the target is one function."""
     others: list[str] = []
     """Every public function, as it is spelt."""
+    parameters: Annotation | None = None
+    """Those of the single function, if the kit asked for them."""
 
 
 def offered(
@@ -62,7 +65,8 @@ def offered(
         own = ", ".join(name[:60] for name in contents.others[:10]) or "none"
         raise CannotRun(
             f"The target offers no contract. Define one of {', '.join(c.function for c in wanted)}"
-            f", or name a function: TARGET:function --contract CONTRACT. Its functions: {own}."
+            f", or name a function: TARGET:function --contract CONTRACT. Its functions: {own}. "
+            f"To write a rule of your own for one, run `lastcent init {module}:FUNCTION`."
         )
     return {call.contract: call.function for call in wanted if call.function in contents.functions}
 
@@ -94,4 +98,7 @@ def _implemented(function: str, calls: Sequence[Call], asked: Sequence[str], mod
     }
     if contract := spellings.get(function) or spellings.get(module):
         return contract
-    raise CannotRun(f"Say which one contract {function} implements, with --contract.")
+    raise CannotRun(
+        f"Say which one contract {function} implements, with --contract. To write a rule of "
+        f"your own for it, run `lastcent init {module}:{function}`."
+    )

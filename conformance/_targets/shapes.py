@@ -1,4 +1,4 @@
-"""The layout of a contract's answer, which tells the Python worker how to write a named tuple."""
+"""Describes a contract's answer, so that a worker knows how to write a named tuple."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,9 @@ _OBJECTS = _RECORDS | types.DictType
 
 
 def shape_of(oracle: type[Oracle[Any]]) -> dict[str, Any]:
-    """The arguments of the worker's `Shape`."""
+    """Return the arguments of the worker's `Shape`."""
+    if getattr(oracle, "any_answer", False):
+        return {"keys": [], "inner_keys": [], "places": [], "any_value": True}
     answer, names = _bare(type_of(getattr(oracle, "answer_type", Any))), list(oracle.fields)
     if isinstance(answer, types.AnyType):
         # An own rule declares no type, so its example has to show the layout.
@@ -52,7 +54,7 @@ def _parts(kind: types.Type) -> list[types.Type]:
 
 
 def _records(kind: types.Type, depth: int) -> Iterator[list[str]]:
-    """The keys of each object in a type. A type may contain itself, so the depth is bounded."""
+    """Yield the keys of each object in a type, to a bounded depth as it may contain itself."""
     if isinstance(bare := _bare(kind), _RECORDS):
         yield [field.encode_name for field in bare.fields]
     for part in _parts(kind) if depth else ():

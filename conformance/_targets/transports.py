@@ -10,6 +10,7 @@ from lastcent.strategies._internal import Sweep
 
 from .._clock import Clock
 from .._contracts.registry import find_contract, registry
+from .._errors import CannotRun
 from .._settings.address import Address
 from .._settings.binding import bind_contracts
 from .._settings.settings import Settings
@@ -17,6 +18,7 @@ from .command_line import words_of
 from .modules import Module
 from .program import Program
 from .retrying import Retrying
+from .signatures import Signature, signature_of
 from .target import Target, Transport
 from .waiting import Pace
 
@@ -40,6 +42,18 @@ def installed(address: Address, settings: Settings, clock: Clock) -> list[Addres
         return [replace(address, text=name) for name in lister.start(settings.start_timeout)]
     finally:
         lister.stop()
+
+
+def read_signature(address: Address, settings: Settings, clock: Clock) -> Signature:
+    """Return the kinds that suit the function that the address names. It is not called."""
+    module = Module(address, (), {}, Pace(None, clock), clock, describe=True)
+    try:
+        contents = module.load(settings.start_timeout)
+    finally:
+        module.stop()
+    if not (contents.single and contents.parameters):
+        raise CannotRun(f"Name one function of it, as in {address.label}:FUNCTION.")
+    return signature_of(contents.single.rpartition(".")[2], contents.parameters)
 
 
 def _service(

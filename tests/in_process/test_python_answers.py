@@ -62,6 +62,8 @@ def test_a_named_tuple_with_other_names_is_still_a_list():
         ({enum.Enum("Key", {"A": "a"}).A: Fraction(4, 2)}, {"a": 2}),
         (pydantic.RootModel[list[int]]([1]), [1]),
         (deque([range(2)]), [[0, 1]]),
+        ([Fraction(-5, 4), Fraction(1, 3), 0.1], [Decimal("-1.25"), "1/3", Decimal("0.1")]),
+        (datetime.datetime(2024, 2, 29, tzinfo=datetime.UTC), "2024-02-29T00:00:00+00:00"),
         (datetime.date(2024, 2, 29), "2024-02-29"),
     ],
 )

@@ -7,7 +7,7 @@ const letters = (name) => name.replaceAll("_", "").toLowerCase();
 /** Returns the fields to pass as arguments, in order, or null to pass the whole case as one. */
 export async function argumentsFor(callable, fields, spread) {
   if (!spread) return null;
-  const names = await parametersOf(callable);
+  const names = (await parametersOf(callable)).map(nameOf);
   const [first = "...", ...rest] = names;
   if (fields.some((field) => first === `{${field}`)) return null;
   const named = names
@@ -19,7 +19,21 @@ export async function argumentsFor(callable, fields, spread) {
   return fields.length > 1 && takesOne ? null : fields;
 }
 
-/** Returns the names of a function's parameters. One that is destructured is `{` and a key. */
+/** Returns the parameters as the Python worker does. Those of a first object stand for it. */
+export async function described(callable) {
+  const all = await parametersOf(callable);
+  const parameters = all[0]?.startsWith("{") ? partsOf(all[0].slice(1)) : all;
+  const named = parameters.filter((parameter) => /^[\w$]/.test(parameter));
+  const unknown = { tag: "unknown", name: "" };
+  const parts = new Map(named.map((parameter) => [nameOf(parameter), unknown]));
+  const optional = named.filter((parameter) => parameter.includes("=")).map(nameOf);
+  return { tag: "record", name: "", parts, optional };
+}
+
+/** Returns a parameter's name. That of a destructured one is `{` and its first key. */
+const nameOf = (parameter) => parameter.match(/^(?:\{\s*|\.{3})?[\w$]*/)[0].replace(/\s/g, "");
+
+/** Returns the source of each of a function's parameters. */
 async function parametersOf(callable) {
   const text = Function.prototype.toString.call(callable);
   if (/\{\s*\[native code\]\s*\}$/.test(text)) {
@@ -28,17 +42,20 @@ async function parametersOf(callable) {
   }
   const source = text.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, "");
   const bare = source.match(/^(?:async\s+)?([\w$]+)\s*=>/);
-  const parts = [bare?.[1] ?? ""];
+  return bare ? [bare[1]] : partsOf(source.slice(source.indexOf("(") + 1));
+}
+
+/** Splits source at its commas, up to the bracket that closes it. */
+function partsOf(source) {
+  const parts = [""];
   let depth = 0;
-  for (const character of bare ? "" : source.slice(source.indexOf("(") + 1)) {
+  for (const character of source) {
     depth += "([{".includes(character) - ")]}".includes(character);
     if (depth < 0) break;
     if (character === "," && depth === 0) parts.push("");
     else parts[parts.length - 1] += character;
   }
-  return parts
-    .filter((part) => part.trim())
-    .map((part) => part.trim().match(/^(?:\{\s*|\.{3})?[\w$]*/)[0].replace(/\s/g, ""));
+  return parts.map((part) => part.trim()).filter(Boolean);
 }
 
 /** Returns the function behind a bound one and its bound arguments, which only V8 knows. */

@@ -2,9 +2,9 @@
 import { writeSync } from "node:fs";
 import { Readable } from "node:stream";
 import { inspect, types } from "node:util";
-import { argumentsFor } from "./arguments.mjs";
+import { argumentsFor, described } from "./arguments.mjs";
 import { packagesOf, staleInstalls } from "./installs.mjs";
-import { parse, written } from "./json.mjs";
+import { comparable, parse, written } from "./json.mjs";
 import { Exports, LoadError, loadedFiles, ownFiles, useTsx } from "./loading.mjs";
 
 const order = JSON.parse(process.argv.pop());
@@ -57,10 +57,12 @@ async function load() {
   if (order.function && functions.size === 0) {
     throw new LoadError(`The target exports no function ${order.function}. Check its spelling.`);
   }
+  const single = functions.get(order.function);
   return {
     functions: [...functions.keys()],
     single: order.function || null,
     others: exported.names().slice(0, 5000),
+    parameters: order.describe && single ? await described(single.function) : null,
   };
 }
 
@@ -86,7 +88,8 @@ async function bind(bindings) {
     const names = await argumentsFor(found.function, binding.fields, binding.spread);
     bound.set(contract, async (input) => {
       if (hooks.reset) await run(hooks.reset);
-      return run(found, names?.map((key) => input[key]) ?? [input]);
+      const answer = run(found, names?.map((key) => input[key]) ?? [input]);
+      return binding.shape.any_value ? comparable(await answer) : answer;
     });
   }
   await run(hooks.setup);

@@ -1,4 +1,4 @@
-"""An answer as JSON, whichever of Python's usual types holds it."""
+"""Writes an answer as JSON, whichever of Python's usual types holds it."""
 
 from __future__ import annotations
 
@@ -7,24 +7,37 @@ import numbers
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .comparable import comparable, fields_of
+
+_MOST_PLACES = 60
 _quick = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 class Shape:
     """What the contract says of its answer. A named tuple could stand for a list or an object."""
 
-    def __init__(self, keys: list[str], inner_keys: list[list[str]], places: list[str]) -> None:
+    def __init__(
+        self,
+        keys: list[str],
+        inner_keys: list[list[str]],
+        places: list[str],
+        any_value: bool = False,
+    ) -> None:
         self.keys = set(keys)
         """The answer's keys, if it is an object."""
         self.inner_keys = [set(names) for names in inner_keys]
         """The keys of each object inside it."""
         self.places = places
         """The names of the answer's items, if it is a list of fields."""
+        self.any_value = any_value
+        """Whether the answer is only held against another version's, and so may be anything."""
 
 
 def written(output: Any, shape: Shape) -> str:
-    """What JSON cannot hold becomes a value that no contract accepts, and that names its type."""
+    """Return an answer as JSON. What JSON cannot hold becomes a value that names its type."""
     try:
+        if shape.any_value:
+            return _exactly(comparable(output), shape)
         if type(output) not in (dict, list, tuple, str, int):
             output = _laid_out(output, shape)
         # The standard encoder would write an inner named tuple as a list.
@@ -42,33 +55,11 @@ def written(output: Any, shape: Shape) -> str:
 
 
 def _laid_out(output: Any, shape: Shape) -> Any:
-    """A record as the object, or the list of fields, that the contract asks for."""
-    record = _record(output)
+    """Return a record as the object, or the list of fields, that the contract asks for."""
+    record = fields_of(output)
     if isinstance(record, dict) and shape.places and set(record) == set(shape.places):
         return [record[name] for name in shape.places]
     return record if record is not None and shape.keys else output
-
-
-def _record(value: Any) -> Any:
-    """The fields of a named tuple, a dataclass, or a model of pydantic, attrs or msgspec."""
-    kind = type(value)
-    if isinstance(value, tuple) and hasattr(kind, "_fields"):
-        return dict(zip(kind._fields, value))
-    if hasattr(kind, "model_dump"):
-        return value.model_dump()
-    if hasattr(kind, "__fields__") and hasattr(kind, "dict"):
-        return value.dict()
-    if hasattr(kind, "__dataclass_fields__"):
-        import dataclasses
-
-        names = [field.name for field in dataclasses.fields(value)]
-    elif hasattr(kind, "__attrs_attrs__"):
-        names = [field.name for field in kind.__attrs_attrs__]
-    elif hasattr(kind, "__struct_fields__"):
-        names = kind.__struct_fields__
-    else:
-        return None
-    return {name: getattr(value, name) for name in names}
 
 
 def _exactly(value: Any, shape: Shape) -> str:
@@ -77,7 +68,7 @@ def _exactly(value: Any, shape: Shape) -> str:
     if value is None or isinstance(value, (bool, str)):
         return _quick(value)
     if isinstance(value, tuple) and set(getattr(value, "_fields", ())) in shape.inner_keys:
-        value = _record(value)
+        value = fields_of(value)
     if isinstance(value, (list, tuple)):
         return f"[{','.join([_exactly(item, shape) for item in value])}]"
     if isinstance(value, Mapping):
@@ -98,21 +89,29 @@ def _uncommon(value: Any, shape: Shape) -> str:
     if isinstance(value, Enum):
         return _exactly(value.value, shape)
     if isinstance(value, (Decimal, float)):
-        return str(Decimal(value))
+        # A float stands for its shortest spelling, but a large one for its exact value.
+        is_small = isinstance(value, float) and abs(value) < 2**53
+        return float.__repr__(value) if is_small else str(Decimal(value))
     if isinstance(value, numbers.Rational):
-        if value.denominator != 1:
-            return _unsendable(f"the fraction {str(value)[:30]}; round it to a whole number")
-        return str(int(value.numerator))
-    if type(value) is date:
+        return _fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, date):
         return _quick(value.isoformat())
     # The arrays and scalars of numpy and pandas turn themselves into Python's own.
-    plain = value.tolist() if hasattr(type(value), "tolist") else _record(value)
+    plain = value.tolist() if hasattr(type(value), "tolist") else fields_of(value)
     if plain is not None and type(plain) is not type(value):
         return _exactly(plain, shape)
     if isinstance(value, Sequence) and not isinstance(value, (bytes, bytearray)):
         return _exactly(list(value), shape)
     name = type(value).__name__[:30]
     return _unsendable(f"the type {name}; convert it to an int, str, list or dict")
+
+
+def _fraction(top: int, bottom: int) -> str:
+    """Write a fraction as a number if its decimals end, and else as text such as "1/3"."""
+    places = next((count for count in range(_MOST_PLACES) if 10**count % bottom == 0), None)
+    if places is None:
+        return f'"{top}/{bottom}"'
+    return f"{top * 10**places // bottom}e-{places}" if places else str(top)
 
 
 def _unsendable(what: str) -> str:

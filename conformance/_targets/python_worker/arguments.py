@@ -1,30 +1,26 @@
-"""Passes the fields of a case to a function, in the way that its parameters ask for."""
+"""Passes the fields of a case to a function, in the places and the types that it asks for."""
 
 from __future__ import annotations
 
-import inspect
-import sys
 from inspect import Parameter
 from typing import Any, Callable
 
+from .annotated import VARIADIC, parameters_of, types_of
+from .wanted import Wanted
+
 _PLACED = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
-_VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 _WHOLE = None
 """Stands for the whole case, where the name of a field could stand."""
 
 
-def parameters_of(function: Any) -> list[Parameter]:
-    """Return a function's parameters, or none if Python cannot tell them."""
-    options = {}
-    if sys.version_info >= (3, 14):
-        from annotationlib import Format
-
-        # An annotation may name something that is imported only under TYPE_CHECKING.
-        options["annotation_format"] = Format.FORWARDREF
-    try:
-        return list(inspect.signature(function, **options).parameters.values())
-    except (TypeError, ValueError):
-        return []
+def described(function: Any) -> dict[str, Any]:
+    """Return a function's parameters as JSON, in the form of a record."""
+    return {
+        "tag": "record",
+        "name": "",
+        "parts": {name: wanted.described() for name, wanted in types_of(function).items()},
+        "optional": [p.name for p in parameters_of(function) if p.default is not p.empty],
+    }
 
 
 class Arguments:
@@ -34,7 +30,7 @@ class Arguments:
         """With `spread` the contract gives each field as an argument, and else the whole case."""
         self._function = function
         every = parameters_of(function)
-        named = [parameter for parameter in every if parameter.kind not in _VARIADIC]
+        named = [parameter for parameter in every if parameter.kind not in VARIADIC]
         placed = [parameter.name for parameter in named if parameter.kind in _PLACED]
         by_keyword = [p.name for p in named if p.kind == p.KEYWORD_ONLY and p.name in fields]
         required = {parameter.name for parameter in named if parameter.default is Parameter.empty}
@@ -53,21 +49,39 @@ class Arguments:
         given = {*placed[: len(self._placed)], *self._named}
         self.defaults = [parameter.name for parameter in named if parameter.name not in given]
         """The parameters that are never given, and so keep their defaults."""
+        types, as_it_is = types_of(function), Wanted("")
+        goes_to = {**dict(zip(self._placed, placed)), **{name: name for name in self._named}}
+        self._types = {key: types.get(name, as_it_is) for key, name in goes_to.items()}
+        self._fallbacks = {
+            each.name: each.default
+            for each in named
+            if each.name in self._types and each.name not in required
+            if types[each.name].tag != "unknown" and not types[each.name].fits(None)
+        }
 
-    def call(self) -> Callable[[Any], Any]:
-        """Return a function that calls the target's with the fields of a case."""
+    def call(self, null_is_default: bool = False) -> Callable[[Any], Any]:
+        """Return a function that calls the target's with a case, in the annotated types."""
         function, placed, named = self._function, self._placed, self._named
+        readers = {key: wanted.read for key, wanted in self._types.items() if wanted.converts}
+        fallbacks = self._fallbacks if null_is_default else {}
         if placed == [_WHOLE]:
-            return function  # type: ignore[no-any-return]
-        return lambda case: function(
-            *[case[name] for name in placed], **{name: case[name] for name in named}
-        )
+            read = readers.get(_WHOLE)
+            return (lambda case: function(read(case))) if read else function
+
+        def call(case: dict[Any, Any]) -> Any:
+            for key, read in readers.items():
+                case[key] = read(case[key])
+            for key, default in fallbacks.items():
+                case[key] = default if case[key] is None else case[key]
+            return function(*[case[key] for key in placed], **{key: case[key] for key in named})
+
+        return call
 
 
 def _takes_by_name(parameters: list[Parameter], fields: list[str]) -> bool:
     """Say whether each field has a parameter of its name, or can go only to `**kwargs`."""
     kinds = {parameter.kind for parameter in parameters}
-    names = {parameter.name for parameter in parameters if parameter.kind not in _VARIADIC}
+    names = {parameter.name for parameter in parameters if parameter.kind not in VARIADIC}
     has_spare_place = Parameter.VAR_POSITIONAL in kinds or any(
         parameter.kind in _PLACED and parameter.name not in fields for parameter in parameters
     )

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, Callable
 
 from .answers import Shape, written
-from .arguments import Arguments
+from .arguments import Arguments, described
 from .bytecode import distrust_old_bytecode
 from .installs import installs_of
 from .loading import LoadError, entry_points, load, require_plain_hooks
@@ -79,10 +79,12 @@ class ServedModule:
         self.pauses.follow_new_threads()
         self.found = found = load(self.order)
         self.decimal_context = changed_context()
+        single = found.single if self.order["describe"] else None
         return {
             "functions": list(found.functions),
             "single": found.single,
             "others": found.other_functions(),
+            "parameters": described(found.functions[single]) if single else None,
         }
 
     def bind(self, bindings: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -96,6 +98,7 @@ class ServedModule:
                     "the target. A rule of your own is given with --oracle."
                 )
             reset = getattr(self.found.holder, "lastcent_reset", None)
+            shape = Shape(**binding["shape"])
             if binding["raced"]:
                 from .race import Race
 
@@ -104,9 +107,9 @@ class ServedModule:
                 reset = None
             else:
                 arguments = Arguments(function, binding["fields"], binding["spread"])
-                function = arguments.call()
+                function = arguments.call(null_is_default=shape.any_value)
                 defaults += [(name, parameter) for parameter in arguments.defaults]
-            self.bound[contract] = function, reset, Shape(**binding["shape"])
+            self.bound[contract] = function, reset, shape
         if not any(binding["raced"] for binding in bindings.values()):
             self.pauses.stop_following()
         require_plain_hooks(self.found.holder)
