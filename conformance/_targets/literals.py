@@ -66,7 +66,8 @@ def _harmless_lines(source: str, suffix: str) -> Iterator[list[_Token]]:
     """Leaves out a line that speaks of a secret, and the rest of what that line begins."""
     open_brackets, continued = 0, False
     for line in _lines(source, suffix):
-        if open_brackets > 0 or continued or any(map(_names_a_secret, line)):
+        words = (text for kind, text in line if kind in ("word", "text"))
+        if open_brackets > 0 or continued or any(map(names_a_secret, words)):
             signs = [text for kind, text in line if kind == "sign"]
             open_brackets += sum((sign in "([{") - (sign in ")]}") for sign in signs)
             open_brackets = max(open_brackets, 0)
@@ -75,15 +76,20 @@ def _harmless_lines(source: str, suffix: str) -> Iterator[list[_Token]]:
             yield line
 
 
-def _lines(source: str, suffix: str) -> Iterator[list[_Token]]:
+def tokens_of(source: str, suffix: str) -> Iterator[re.Match[str]]:
+    """Yield each token as a match, whose last group is its kind."""
     if suffix in _HASH_COMMENTS:
         comment = r"\#[^\n]*"
     elif suffix in _DASH_COMMENTS:
         comment = rf"--[^\n]*|{_BLOCK}"
     else:
         comment = rf"//[^\n]*|\#[ ][^\n]*|{_BLOCK}"
+    return re.finditer(_TOKEN % comment, source + "\n", re.VERBOSE | re.DOTALL)
+
+
+def _lines(source: str, suffix: str) -> Iterator[list[_Token]]:
     line: list[_Token] = []
-    for found in re.finditer(_TOKEN % comment, source + "\n", re.VERBOSE | re.DOTALL):
+    for found in tokens_of(source, suffix):
         kind = str(found.lastgroup)
         if kind == "end" and line:
             yield line
@@ -92,18 +98,16 @@ def _lines(source: str, suffix: str) -> Iterator[list[_Token]]:
             line.append(_Token(kind, found["digits"] or found[0]))
 
 
-def _names_a_secret(token: _Token) -> bool:
-    if token.kind not in ("word", "text"):
-        return False
-    words = " ".join(_WORD_PARTS.findall(token.text[:200])).lower()
+def names_a_secret(text: str) -> bool:
+    words = " ".join(_WORD_PARTS.findall(text[:200])).lower()
     # In lower case `key` is nearly always the key of a sort or of a mapping.
-    return token.text.endswith("KEY") or bool(_SECRET_WORDS.search(words))
+    return text.endswith("KEY") or bool(_SECRET_WORDS.search(words))
 
 
 def _from_text(text: str, is_number: bool) -> Iterator[Fraction | str]:
     if numeric := _NUMERIC_TEXT.fullmatch(text):
         plain = is_number or numeric[1] or len(text.lstrip("-")) <= _MOST_BARE_DIGITS
-        if plain and _is_harmless(Fraction(text)):
+        if plain and is_harmless(Fraction(text)):
             yield Fraction(text)
     elif 0 < len(text) <= _LONGEST_TEXT and text.isprintable() and "\\" not in text:
         like_a_code = len(text) == _LONGEST_TEXT and any(map(str.isdigit, text))
@@ -111,7 +115,7 @@ def _from_text(text: str, is_number: bool) -> Iterator[Fraction | str]:
             yield text
 
 
-def _is_harmless(number: Fraction) -> bool:
+def is_harmless(number: Fraction) -> bool:
     """Whether it has few digits, or lies next to a round figure or a power of two."""
     scaled = abs(number) * _LARGEST
     if abs(number) > _LARGEST or scaled.denominator != 1:
@@ -184,7 +188,7 @@ class _Arithmetic:
 
     def _noted(self, value: Fraction | None) -> Fraction | None:
         """A number that is left out takes no part in any other, which would give it away."""
-        if value is None or not _is_harmless(value):
+        if value is None or not is_harmless(value):
             return None
         self._found.append(value)
         return value

@@ -64,6 +64,7 @@ class Module(Program):
         contracts: Mapping[str, Contract],
         pace: Pace,
         clock: Clock,
+        watch: bool = False,
         describe: bool = False,
     ) -> None:
         self._asked, self._contracts = asked, contracts
@@ -78,6 +79,7 @@ class Module(Program):
             "own_interpreter": address.python is not None,
             "import_paths": address.import_paths,
             "mark": _MARK,
+            "watch": watch,
             "describe": describe,
         }
         if self._javascript:

@@ -31,7 +31,8 @@ def open_target(address: Address, asked: Sequence[str], settings: Settings, cloc
     elif address.kind == "exec":
         transport = Program(address, words_of(address.text or ""), pace, clock)
     else:
-        transport = Module(address, asked, registry().contracts, pace, clock)
+        watch = not (settings.no_watch or address.environment)
+        transport = Module(address, asked, registry().contracts, pace, clock, watch)
     return Retrying(transport, pace, clock)
 
 

@@ -6,6 +6,7 @@ import { argumentsFor, described } from "./arguments.mjs";
 import { packagesOf, staleInstalls } from "./installs.mjs";
 import { comparable, parse, written } from "./json.mjs";
 import { Exports, LoadError, loadedFiles, ownFiles, useTsx } from "./loading.mjs";
+import * as watching from "./watching.mjs";
 
 const order = JSON.parse(process.argv.pop());
 const requests = process.stdin.setEncoding("utf8");
@@ -47,6 +48,7 @@ const hooks = {};
 const run = (found, values = []) => found?.function.apply(found.self, values);
 
 async function load() {
+  if (order.watch) await watching.start();
   const hasTsx = await useTsx(order.module);
   if (hasTsx) filesOfTsx = await loadedFiles();
   exported = await Exports.of(order.module, hasTsx);
@@ -106,6 +108,7 @@ async function sources() {
 const starting = [load, bind];
 
 async function reply({ id, contract, input }) {
+  if (contract === watching.WATCH) return send(id, "output", JSON.stringify(watching.obey(input)));
   const step = starting.shift();
   try {
     send(id, "output", written(await (step ?? bound.get(contract))(input)));
@@ -115,6 +118,7 @@ async function reply({ id, contract, input }) {
     send(id, "error", JSON.stringify(text));
     if (step) exit(1);
   }
+  watching.afterCall();
 }
 
 // readline would also end a line at U+2028, which a name may hold.

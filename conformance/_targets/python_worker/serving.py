@@ -17,6 +17,7 @@ from .loading import LoadError, entry_points, load, require_plain_hooks
 from .origin import loaded_files, own_files
 from .pauses import Pauses
 from .tracing import trace
+from .watching import Watcher
 
 
 def main() -> None:
@@ -34,9 +35,10 @@ def main() -> None:
             if "error" in reply:
                 return
         decode = json.JSONDecoder().raw_decode
+        watcher = Watcher(target, json.loads(text)["input"])
         for text in requests:
-            replies.write(target.reply(decode(text)[0]))
-        replies.write(line({"id": -1, **target.tear_down()}))
+            replies.write(watcher.reply(decode(text)[0]))
+        replies.write(line({"id": -1, **watcher.served.tear_down()}))
 
 
 def take_pipes() -> tuple[Any, Any]:
