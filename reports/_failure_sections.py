@@ -47,6 +47,7 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
         yield prose("Working", *map(_spaced, _ends(failure.working, "steps")))
     if failure.failed_at:
         yield prose("Where", f"At {failure.failed_at}. Without it, there is no such failure.")
+    yield from _suspects(failure)
     if failure.broken_laws:
         yield prose("Breaks", *(f"the law that {law}" for law in failure.broken_laws))
     if failure.diagnosis:
@@ -83,6 +84,15 @@ def _case(failure: Failure) -> Iterator[Section]:
         yield prose("Expected", _shown(as_json(failure.expected)))
         if failure.actual is not None:
             yield prose("Got", _shown(as_json(failure.actual)))
+
+
+def _suspects(failure: Failure) -> Iterator[Section]:
+    for suspect in failure.suspects:
+        yield prose("Suspect", f"{suspect.file}:{suspect.line}. {suspect.why}")
+        line = failure.source.get(suspect.file, {}).get(suspect.line, "")
+        # The heading above has given the file and the line.
+        lines = suspect.edit.splitlines()[3:] if suspect.edit else [line.strip()]
+        yield code("", *lines)
 
 
 def _diagnosis(diagnosis: Diagnosis, of_a_history: bool) -> Iterator[Section]:

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ._coverage import Source
+
 FailureKind = Literal[
     "wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"
 ]
@@ -85,6 +87,16 @@ class LimitHint(Struct, kw_only=True):
     flags: str = ""
 
 
+class Suspect(Struct, kw_only=True):
+    """A line of the target that may hold the fault."""
+
+    file: str
+    line: int
+    why: str
+    edit: str | None = None
+    """From `--locate`: a change of this line after which every case agreed, as a unified diff."""
+
+
 class Failure(Struct, kw_only=True):
     id: str
     kind: FailureKind
@@ -96,6 +108,9 @@ class Failure(Struct, kw_only=True):
     diagnosis: Diagnosis | None = None
     hint: Hint | None = None
     limit_hint: LimitHint | None = None
+    suspects: list[Suspect] = []
+    source: Source = {}
+    """The lines around the suspects."""
     failed_at: str = ""
     """The command of a script at which the target raised or died, such as `commands[1]`."""
     story: list[list[str]] = []

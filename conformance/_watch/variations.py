@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice
 from operator import getitem
 from typing import Any
@@ -24,6 +24,7 @@ class Variations:
         self, explored: Explored, generator: Generator[Any, Any], draw: SeededDraw
     ) -> None:
         self._explored, self._generator, self._draw = explored, generator, draw
+        self._turned = partial(turned, generator, draw)
         self._values = defaultdict[Hashable, list[int]](list)
         """For a table and a number that moves its key, values that gave new keys."""
         self._words_tried: set[Hashable] = set()
@@ -111,18 +112,6 @@ class Variations:
             return None
         return self._generator.changed(seed.solved.case, knob.path, knob.write(steps))
 
-    def _turned(self, solved: Solved, knob: Knob) -> Solved | None:
-        """Return the case with a knob at a new value, a near one, or one of another size."""
-        draw, way = self._draw, self._draw.integer(0, 9)
-        if knob.sort in ("text", "choice") or (way < 4 and knob.sort == "number"):
-            value = knob.redraw(draw)
-        else:
-            reach = (3, abs(knob.steps) // 50, abs(knob.steps), knob.high - knob.low)
-            far = max(1, draw.choice(reach[:3] if knob.sort == "length" else reach))
-            ends = max(knob.low, knob.steps - far), min(knob.high, knob.steps + far)
-            value = knob.write(draw.integer(*ends))
-        return self._generator.changed(solved.case, knob.path, value)
-
     def _is_safe(self, word: str | int) -> bool:
         """Return whether the source spells a word out in a place that holds no secret."""
         return any(str(word) in safe_texts(file) for file in self._explored.points.files)
@@ -140,3 +129,17 @@ def _swapped(
             for word in words if at >= 0 else ():
                 if type(word) is str and word != part and is_safe(word):
                     yield value[:at] + word + value[at + len(part) :]
+
+
+def turned(
+    generator: Generator[Any, Any], draw: SeededDraw, solved: Solved, knob: Knob
+) -> Solved | None:
+    """Return the case with a knob at a new value, a near one, or one of another size."""
+    if knob.sort in ("text", "choice") or (knob.sort == "number" and draw.chance(40)):
+        value = knob.redraw(draw)
+    else:
+        reach = (3, abs(knob.steps) // 50, abs(knob.steps), knob.high - knob.low)
+        far = max(1, draw.choice(reach[:3] if knob.sort == "length" else reach))
+        ends = max(knob.low, knob.steps - far), min(knob.high, knob.steps + far)
+        value = knob.write(draw.integer(*ends))
+    return generator.changed(solved.case, knob.path, value)

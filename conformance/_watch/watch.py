@@ -68,11 +68,11 @@ class Watch:
             for side in self.sides:
                 side.traces = {}
 
-    def lines_run(self, caller: Caller, solved: Solved) -> set[tuple[str, int]]:
-        """Send one case, and return the file and line of each statement that it ran."""
+    def lines_run(self, caller: Caller, calls: Sequence[Solved]) -> set[tuple[str, int]]:
+        """Send cases in turn, and return the file and line of each statement that the last ran."""
         with self.tracing() as traces:
-            caller.probe([solved], full_timeout=True)
-        trace = traces.get(encode(solved.case))
+            caller.probe(calls, full_timeout=True)
+        trace = traces.get(encode(calls[-1].case))
         points = [self.points.all[number] for number in trace.ran] if trace else []
         return {(point.file, point.line) for point in points if point.kind == "statement"}
 

@@ -5,6 +5,7 @@ A request for the contract `lastcent watch` goes to the worker's watcher. Its in
 or "trace" (keep a trace of each call). Its output is `_News`.
 """
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -92,6 +93,8 @@ class Watched(Wrapper):
         """By input, those of the calls since the owner last emptied it."""
         self.is_broken = False
         """The watcher has failed, so the target runs as it is."""
+        self.most_seconds = math.inf
+        """A cap on the wait for a reply."""
         self._points, self._settings, self._clock = points, settings, clock
         # A race may end in a kill, which would lose all that was not yet told.
         self._poll_seconds = 0 if is_raced else _POLL_SECONDS
@@ -104,6 +107,11 @@ class Watched(Wrapper):
         self._lost: NoAnswer | None = None
         self._owed = 0
         self._polled_at = 0.0
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the process ended while it had an order, and so must be started again."""
+        return self._lost is not None
 
     def start(self, timeout_seconds: float) -> list[str]:
         self._forget_process()
@@ -118,7 +126,7 @@ class Watched(Wrapper):
             # The process ended between two cases. Unwatched, this case would have found it gone.
             yield self._lost
             return
-        self._owed = len(inputs)
+        self._owed, timeout_seconds = len(inputs), min(timeout_seconds, self.most_seconds)
         self._traced += inputs if self._mode == "trace" else ()
         for reply in cast(Target, self.inner).call(contract, inputs, timeout_seconds, deadline):
             if not (isinstance(reply, NoAnswer) and reply.fatal):

@@ -39,9 +39,11 @@ def reloaded(served: Any, bindings: Any, edit: Any, is_watched: Callable[[str], 
     _forget_modules(is_watched)
     # What is loaded does not change with an edit, and takes far longer to list than to load.
     fresh = type(served)(served.order)
-    fresh.sources, fresh.module_count = dict, 0
+    fresh.sources = dict
     fresh.load(None)
     fresh.bind(bindings)
+    fresh.module_count = len(sys.modules)
+    del fresh.sources
     return fresh
 
 
