@@ -24,6 +24,7 @@ _EXPORTED_LINE = re.compile(
 
 
 @click.command()
+@click.argument("function", metavar="[FILE:FUNCTION]", required=False)
 @click.option(
     "--language",
     type=click.Choice(["python", "javascript"], case_sensitive=False),
@@ -37,13 +38,30 @@ _EXPORTED_LINE = re.compile(
     "A contract to implement.  [default: those of --oracle, or refund-clawback]",
     repeats=True,
 )
-@options.declared("oracles")
-def init(language: str, contract: tuple[str, ...], oracle: tuple[str, ...]) -> None:
-    """Write an adapter to fill in, and a config. No file is overwritten."""
+@options.together(options.declared("oracles"), options.declared("python"))
+def init(
+    function: str | None,
+    language: str,
+    contract: tuple[str, ...],
+    oracle: tuple[str, ...],
+    python: str | None,
+) -> None:
+    """Write an adapter to fill in, and a config. No file is overwritten.
+
+    Given a function of yours, write a rule for it to fill in, from its signature.
+    """
     from .._contracts.own_rules import contracts_in
     from .._contracts.registry import find_contract, load_oracles
-    from .skeleton import write_skeleton
+    from .skeleton import write_rule, write_skeleton
 
+    if function is not None:
+        if contract or oracle:
+            raise CannotRun("A function gets a new rule. Leave out --contract and --oracle.")
+        for line in write_rule(resolve_settings({"target": function, "python": python})):
+            say(f"{visible(line)}\n")
+        return
+    if python is not None:
+        raise CannotRun("--python is for `lastcent init FILE:FUNCTION`. Remove it.")
     files = resolve_settings({"oracles": oracle}).oracles
     load_oracles(files)
     own = [found.name for path in oracle for found in contracts_in(Path(path).resolve())]
