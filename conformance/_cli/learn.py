@@ -28,11 +28,7 @@ def list_(python: str | None, **flags: Any) -> None:
     from .._settings.address import Address
     from .._targets.transports import installed
 
-    settings = (
-        options.rules_settings(flags)
-        if flags["target"]
-        else resolve_settings(options.as_options(flags))
-    )
+    settings = options.rules_settings(flags)
     load_oracles(settings.oracles)
     contracts, broken = registry()
     rows = _rows({name: _purpose(contract.oracle) for name, contract in contracts.items()})
@@ -104,7 +100,9 @@ def _explanation(bound: "BoundContract") -> Iterator[Section]:
                 + (f" ({choices})" if choices else "")
             )
         yield prose(section.capitalize(), *lines)
-    yield prose("Faults", *(f"{one.name}: {one.description}" for one in bound.contract.faults))
+    yield prose(
+        "Faults", *(f"{fault.name}: {fault.description}" for fault in bound.contract.faults)
+    )
 
 
 def _signature(oracle: Any) -> str:

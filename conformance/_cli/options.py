@@ -1,4 +1,4 @@
-"""The flags that several commands share. Their values are read where the config's are."""
+"""Declares the flags that several commands share. Their values are read where the config's are."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -10,7 +10,6 @@ from .._settings.config import NAMING
 from .._settings.layers import pairs_of
 from .._settings.options import KEYS_BY_FLAG, OPTIONS, Group, help_of
 from .._settings.settings import Settings, resolve_settings
-from .output import complain
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -89,6 +88,4 @@ def rules_settings(flags: dict[str, Any]) -> Settings:
             f"--target {settings.target}: the config has no target of that name. "
             f"Its named targets: {names or 'none'}."
         )
-    if names and not settings.address.name:
-        complain(f"Using the config's top level. For the settings of {names}, add --target NAME.")
     return settings

@@ -1,11 +1,12 @@
-"""Files in whichever encoding an editor chose, and writes that are whole or absent."""
+"""Reads text in whichever encoding an editor chose, and writes files whole or not at all."""
 
 import io
 import json
 import math
 import os
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -61,36 +62,20 @@ def unreadable(path: Path, error: OSError | UnicodeError) -> CannotRun:
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:
     """Write a file so that a reader, or a kill, finds the old one or the new one, never a part."""
     path = Path(os.path.realpath(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = _draft(path)
-    try:
+    with _draft(path) as draft:
         with draft.open("wb") as file:
             file.writelines(parts)
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def require_replaceable(path: Path, is_ours: Callable[[Path], bool]) -> None:
     """Refuse a path that cannot be written, or that holds anything but an earlier output."""
-    require_writable(path)
     try:
         is_free = not path.exists() or (path.is_file() and not path.stat().st_size)
         if not is_free and not (path.is_file() and is_ours(path)):
             raise unwritable(path, "it holds something that lastcent did not write")
-    except OSError as error:
-        raise unwritable(path, error.strerror) from None
-
-
-def require_writable(path: Path) -> None:
-    path = Path(os.path.realpath(path))
-    try:
-        if path.is_dir():
-            raise unwritable(path, "it is a folder")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = _draft(path)
-        draft.touch()
-        draft.unlink()
+        with _draft(Path(os.path.realpath(path))) as draft:
+            draft.touch()
     except OSError as error:
         raise unwritable(path, error.strerror) from None
 
@@ -108,5 +93,12 @@ def shown(path: Path) -> str:
     return encodable(str(path) if relative.startswith(os.path.join("..", "..", "..")) else relative)
 
 
-def _draft(path: Path) -> Path:
-    return path.with_name(f".{uuid.uuid4().hex}.tmp")
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    """Yield a hidden name beside a path, and remove whatever is left there."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The records of a JSON file, one at a time: JSON Lines, one value, or the items of an array."""
+"""Streams the records of a JSON file: JSON Lines, one value, or the items of an array."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _REPORT = re.compile(r'\{\s*"format":\s*\d+,\s*"(verdict|earlier_inputs)"')
 
 
 def records(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each record, with the line that it starts on."""
+    """Yield each record, with the line that it starts on."""
     try:
         with open_text(path) as file:
             yield from _Stream(file, shown(path)).records()
@@ -51,7 +51,7 @@ class _Stream:
         self._advance(self._position + 1)
 
     def _peek(self) -> str:
-        """The next character that is not a space, or none at the end."""
+        """Return the next character that is not a space, or "" at the end."""
         while True:
             space = _SPACE.match(self._text, self._position)
             assert space
@@ -81,7 +81,7 @@ class _Stream:
             return value
 
     def _read_more(self) -> bool:
-        """Doubling keeps the work on a long record in step with its length."""
+        """Double the text at hand, so that the work on a long record is linear in its length."""
         more = self._file.read(max(2**16, len(self._text) - self._position))
         if more:
             self._text, self._position = self._text[self._position :] + more, 0

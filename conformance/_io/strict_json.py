@@ -1,4 +1,4 @@
-"""JSON, read strictly: exact numbers, no repeated keys, and bounds on what one value may cost."""
+"""Reads JSON strictly: exact numbers, no repeated keys, and bounds on what a value may cost."""
 
 import json
 import re
@@ -36,7 +36,7 @@ def loads(data: bytes | str) -> Any:
 
 
 def parse_at(text: str, start: int) -> tuple[Any, int]:
-    """The value that starts here, and where it ends. A number with a point is a Decimal."""
+    """Return the value that starts here, and its end. A number with a point is a Decimal."""
     try:
         value, end = _DECODER.raw_decode(text, start)
         if _MANY_DIGITS.search(text, start, end):
@@ -65,8 +65,9 @@ def _check_depth(value: Any) -> None:
     for _ in range(MAX_DEPTH):
         level = [
             child
-            for one in level
-            for child in (one.values() if type(one) is dict else one if type(one) is list else ())
+            for parent in level
+            if type(parent) in (dict, list)
+            for child in (parent.values() if type(parent) is dict else parent)
             if type(child) in (dict, list)
         ]
         if not level:

@@ -1,4 +1,4 @@
-"""Values as people write them, read into the types that declare them. Nothing is guessed."""
+"""Reads values, as people write them, into the types that declare them."""
 
 import difflib
 import re
@@ -8,6 +8,8 @@ from functools import cache
 from typing import Any
 
 from msgspec import inspect as types
+
+from .._errors import CannotRun
 
 LARGEST = 10**30
 
@@ -20,7 +22,9 @@ _MONEY_KEY = re.compile(r"(amount|cap|stake|total|unit|price|balance)$", re.IGNO
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-class BadValue(ValueError):
+class BadValue(CannotRun, ValueError):
+    """A value that does not fit its type. The message starts with its place."""
+
     def __init__(self, place: str, problem: str) -> None:
         super().__init__(f"{place}: {problem}" if place else problem)
         self.place = place
@@ -40,7 +44,7 @@ def folded(name: str) -> str:
 
 
 def match(name: object, choices: Collection[str]) -> str | None:
-    """The choice that this names, whatever its letter case and its `_` or `-`."""
+    """Return the choice that this names, whatever its letter case and its `_` or `-`."""
     if not isinstance(name, str):
         return None
     if name in choices:
@@ -49,6 +53,7 @@ def match(name: object, choices: Collection[str]) -> str | None:
 
 
 def pick(name: object, choices: Collection[str], what: str, place: str = "") -> str:
+    """Return the choice that this names, or refuse it with the nearest one."""
     found = match(name, choices)
     if found is None:
         near = difflib.get_close_matches(folded(str(name)[:80]), list(choices), n=1)
@@ -59,7 +64,7 @@ def pick(name: object, choices: Collection[str], what: str, place: str = "") -> 
 
 
 def keyed(given: Mapping[str, Any], keys: Collection[str], place: str = "") -> dict[str, Any]:
-    """The mapping with each key spelt as declared."""
+    """Return the mapping with each key spelt as declared."""
     found: dict[str, Any] = {}
     for name, value in given.items():
         key = pick(name, keys, "key", within(place, name))
@@ -74,7 +79,7 @@ def within(place: str, key: str) -> str:
 
 
 def read(value: Any, kind: types.Type, place: str, *, setting: bool = False) -> Any:
-    """Plain data of that type. A setting may also be spelt the way that a flag spells it."""
+    """Return plain data of that type. A setting may also be spelt as in a flag."""
     if isinstance(kind, types.Metadata):
         return _described(value, kind, place, setting)
     if isinstance(kind, types.UnionType):
@@ -84,7 +89,7 @@ def read(value: Any, kind: types.Type, place: str, *, setting: bool = False) -> 
     if isinstance(kind, types.StrType):
         return _text(value, kind, place)
     if isinstance(kind, types.LiteralType):
-        return pick(value, [str(one) for one in kind.values], "value", place)
+        return pick(value, list(map(str, kind.values)), "value", place)
     if isinstance(kind, types.BoolType):
         return _TRUTH[pick(str(value) if type(value) is bool else value, _TRUTH, "value", place)]
     if isinstance(kind, types.CollectionType | types.TupleType):
@@ -106,14 +111,14 @@ def _one_of(value: Any, kind: types.UnionType, place: str, setting: bool) -> Any
     unset = value is None or (setting and match(value, ("unset", "none", "null")))
     if kind.includes_none and unset:
         return None
-    options = [one for one in kind.types if not isinstance(one, types.NoneType)]
-    if {type(one) for one in options} == {types.LiteralType, types.VarTupleType}:
+    options = [option for option in kind.types if not isinstance(option, types.NoneType)]
+    if set(map(type, options)) == {types.LiteralType, types.VarTupleType}:
         # Either a word, such as "any", or a list of numbers.
-        word, numbers = sorted(options, key=lambda one: isinstance(one, types.VarTupleType))
+        word, numbers = sorted(options, key=lambda option: isinstance(option, types.VarTupleType))
         if isinstance(value, str) and value.strip().isalpha():
             return read(value, word, place)
         return read([value] if type(value) is int else value, numbers, place, setting=setting)
-    tagged = {str(one.tag): one for one in options if isinstance(one, types.StructType)}
+    tagged = {str(record.tag): record for record in options if isinstance(record, types.StructType)}
     if len(tagged) < 2 or not isinstance(value, dict):
         return read(value, options[0], place, setting=setting)
     tag_field = str(next(iter(tagged.values())).tag_field)
@@ -179,8 +184,8 @@ def _sequence(
         if len(value) < (kind.min_length or 0):
             raise BadValue(place, "expected at least one value.")
     return [
-        read(one, item, place if setting else f"{place}[{index}]", setting=setting)
-        for index, (one, item) in enumerate(zip(value, items, strict=True))
+        read(part, item, place if setting else f"{place}[{index}]", setting=setting)
+        for index, (part, item) in enumerate(zip(value, items, strict=True))
     ]
 
 
@@ -188,7 +193,7 @@ def _mapping(value: Any, kind: types.DictType | types.StructType, place: str) ->
     if not isinstance(value, dict):
         raise BadValue(place, f"expected an object of named fields, got {_shown(value)}.")
     if isinstance(kind, types.DictType):
-        return {key: read(one, kind.value_type, within(place, key)) for key, one in value.items()}
+        return {key: read(item, kind.value_type, within(place, key)) for key, item in value.items()}
     found = {kind.tag_field: kind.tag} if kind.tag_field else {}
     given = keyed(value, [*found, *(field.name for field in kind.fields)], place)
     for field in kind.fields:
@@ -200,7 +205,7 @@ def _mapping(value: Any, kind: types.DictType | types.StructType, place: str) ->
 
 
 def choices_of(kind: types.Type) -> str:
-    """The values of a setting, in a few words."""
+    """List the values that a setting may take, if they are few."""
     if isinstance(kind, types.Metadata):
         return choices_of(kind.type)
     if isinstance(kind, types.CollectionType):

@@ -1,11 +1,10 @@
-"""The config's tables [audits.NAME]. Each holds the flags that describe one kind of export."""
+"""Reads the config's tables [audits.NAME]. Each holds the flags for one kind of export."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from .._contracts.sections import SECTIONS
-from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import BadValue, match, pick, read, type_of
 from .config import Config
@@ -21,18 +20,13 @@ _KEYS = [
 def with_audit_table(flags: Layer, config: Config) -> Layer:
     """Return the flags as if those of the table that --as names had been typed before them."""
     tables = config.table.get(match("audits", config.table) or "", {})
-    try:
+    with config.placing_errors():
         if not isinstance(tables, dict) or not all(isinstance(t, dict) for t in tables.values()):
             raise BadValue("audits", "expected named tables, as in [audits.NAME].")
         layers = {name: _audit_layer(config, table, name) for name, table in tables.items()}
-    except BadValue as error:
-        raise CannotRun(f"{config.where(error.place)}: {error}") from None
     if "audit" not in flags.options:
         return flags
-    try:
-        layer = layers[pick(flags.options["audit"], layers, "table [audits.NAME]", "--as")]
-    except BadValue as error:
-        raise CannotRun(str(error)) from None
+    layer = layers[pick(flags.options["audit"], layers, "table [audits.NAME]", "--as")]
     options = overlaid(flags.options, layer.options)
     return Layer(options, layer.declarations + flags.declarations, layer.tables)
 

@@ -1,9 +1,10 @@
-"""Finding and parsing `lastcent.toml` or the `[tool.lastcent]` table of `pyproject.toml`."""
+"""Finds and parses `lastcent.toml` or the `[tool.lastcent]` table of `pyproject.toml`."""
 
 import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 
 from .._errors import CannotRun
 from .._io.files import read_text, shown
-from .._io.values import folded, match
+from .._io.values import BadValue, folded, match
 
 NAMING = ("target", "exec", "url")
 """The options that say what to check. Only one of them may be given in one place."""
@@ -35,8 +36,16 @@ class Config:
     def folder(self) -> Path:
         return self.path.parent if self.path else Path.cwd()
 
+    @contextmanager
+    def placing_errors(self) -> Iterator[None]:
+        """Give each BadValue of a dotted key the file and line of that key."""
+        try:
+            yield
+        except BadValue as error:
+            raise CannotRun(f"{self.where(error.place)}: {error}") from None
+
     def where(self, place: str) -> str:
-        """The file, and the line on which a dotted key is most likely set."""
+        """Return the file, and the line on which a dotted key is most likely set."""
         assert self.path
         text, position = folded("." + self.text)[1:], 0
         for part in filter(None, folded(self.prefix + place).split(".")):
@@ -49,7 +58,7 @@ class Config:
 
 
 def load_config(path: Path | None, start: Path | None = None) -> Config:
-    """The config at this path, else the nearest one from here up to the repository's root."""
+    """Return the config at this path, else the nearest from here up to the repository's root."""
     if path:
         config = _parse(path.absolute())
         if config is None:
@@ -57,7 +66,7 @@ def load_config(path: Path | None, start: Path | None = None) -> Config:
         return config
     for folder in folders_above(start or Path.cwd()):
         paths = [folder / "lastcent.toml", folder / "pyproject.toml"]
-        found = [config for one in paths if one.is_file() and (config := _parse(one))]
+        found = [config for file in paths if file.is_file() and (config := _parse(file))]
         if len(found) > 1:
             raise CannotRun(
                 f"Both {shown(paths[0])} and {shown(paths[1])} configure lastcent. Keep one."
@@ -68,7 +77,7 @@ def load_config(path: Path | None, start: Path | None = None) -> Config:
 
 
 def folders_above(start: Path) -> Iterator[Path]:
-    """This folder and its parents, as far as the repository's root."""
+    """Yield this folder and its parents, as far as the repository's root."""
     for folder in (start, *start.parents):
         yield folder
         if (folder / ".git").exists():

@@ -1,4 +1,4 @@
-"""The places that options come from: the config's top level, a named target's table, and flags."""
+"""Reads options from each place: the config's top level, a named target's table, and flags."""
 
 import os
 import re
@@ -95,10 +95,7 @@ def pairs_of(flag: str, form: str, given: Iterable[str]) -> dict[str, str]:
 
 
 def flag_layer(given: Mapping[str, Any]) -> Layer:
-    try:
-        options = _options({k: v for k, v in given.items() if k not in SECTIONS}, "--", OPTIONS)
-    except BadValue as error:
-        raise CannotRun(str(error)) from None
+    options = _options({k: v for k, v in given.items() if k not in SECTIONS}, "--", OPTIONS)
     declarations = []
     for section in SECTIONS:
         values = given.get(section, {})
@@ -114,7 +111,7 @@ def flag_layer(given: Mapping[str, Any]) -> Layer:
 def config_layers(config: Config) -> tuple[Layer, dict[str, Layer]]:
     """Return the config's top level, and each named target laid over it."""
     keys = [key for key in config.table if folded(key) == "targets"]
-    try:
+    with config.placing_errors():
         others = {k: v for k, v in config.table.items() if folded(k) not in ("targets", "audits")}
         top = table_layer(config, others, "")
         named: dict[str, Layer] = {}
@@ -125,8 +122,6 @@ def config_layers(config: Config) -> tuple[Layer, dict[str, Layer]]:
                 named[name] = _target_layer(config, table, f"{key}.{name}", top)
         if named and top.naming and all(layer.naming for layer in named.values()):
             raise BadValue(top.naming, f"beside named targets, this would never be checked. {_HOW}")
-    except BadValue as error:
-        raise CannotRun(f"{config.where(error.place)}: {error}") from None
     return top, {name: layer.over(top) for name, layer in named.items()}
 
 

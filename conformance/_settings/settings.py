@@ -1,4 +1,4 @@
-"""The settings of one run: the user's options, laid over the config file's."""
+"""Resolves the settings of one run: the user's options, laid over the config file's."""
 
 import os
 from collections.abc import Mapping

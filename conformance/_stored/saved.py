@@ -1,4 +1,4 @@
-"""Saved cases: a file for each, named by its content, so that they merge without conflict."""
+"""Saves and loads failing cases. Each file is named by its content, so that none conflict."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

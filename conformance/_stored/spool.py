@@ -1,4 +1,4 @@
-"""Recorded cases on their way to the process that replays them, kept on disk, not in memory."""
+"""Passes recorded cases to the process that replays them, on disk and not in memory."""
 
 import pickle
 from collections.abc import Iterable, Iterator

@@ -120,7 +120,7 @@ def test_the_other_commands_take_a_name():
     assert "eu eu/loyalty.py us us/loyalty.py" in run("list").text
     assert "rounding=floor" in run("explain", REFUND, "--target", "eu").out
     top = run("export", REFUND, "--cases", 1)
-    assert json.loads(top.out)["rules"]["rounding"] == "half-up" and "--target NAME" in top.err
+    assert json.loads(top.out)["rules"]["rounding"] == "half-up"
     assert "Its named targets: eu, us" in run("explain", REFUND, "--target", "ue").err
     adapter("refund_clawback = right.refund_clawback", "old.py")
     done = reported("compare", "old.py", "eu")
