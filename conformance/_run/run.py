@@ -2,7 +2,6 @@
 
 import platform
 import traceback
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 from importlib.metadata import version
@@ -21,7 +20,7 @@ from .._processes.ahead import has_spare_core
 from .._processes.child import Send
 from .._processes.progress import Progress
 from .._settings.address import Address
-from .._settings.binding import bind_contracts, shared_allowances
+from .._settings.binding import bind_contracts
 from .._settings.settings import Settings
 from .._stored.spool import unspool
 from .._targets.magic_numbers import MagicNumbers, read_magic_numbers
@@ -51,8 +50,7 @@ def run(
         results = [
             _result(check, hinted(check), settings, clock, send, recorded) for check in plan.checks
         ]
-        warnings = list(shared_allowances(settings, list(bound_by_name.values())))
-        return _report([*results, *_unchecked(plan, settings)], settings, clock, warnings)
+        return _report([*results, *_unchecked(plan, settings)], settings, clock)
     return _report([], settings, clock)
 
 
@@ -138,16 +136,14 @@ def _result(
         return Result(target=label, contract=name, verdict="error", reason=str(CannotRun(reason)))
 
 
-def _report(
-    results: list[Result], settings: Settings, clock: Clock, warnings: Sequence[str] = ()
-) -> Report:
+def _report(results: list[Result], settings: Settings, clock: Clock) -> Report:
     versions = {name: version(name) for name in ("lastcent", "hypothesis")}
     return Report(
         verdict=overall(results, clock.stop_requested),
         interrupted=clock.stop_requested,
         seed=settings.seed,
         results=results,
-        warnings=[*registry().broken.values(), *warnings],
+        warnings=list(registry().broken.values()),
         checked_at=clock.timestamp(),
         versions=versions | {"python": platform.python_version()},
     )
