@@ -1,6 +1,7 @@
 """Binds each contract to the rules, limits and allowances that the user wrote."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from lastcent.oracles import InvalidInput
@@ -27,23 +28,16 @@ def check_names(settings: Settings) -> None:
         if declaration.contract:
             _read(declaration, find_contract(declaration.contract, declaration.source))
     contracts = registry().contracts.values()
-    deviations = [(one, deviation) for one in contracts for deviation in deviations_of(one, None)]
+    names = [name for c in contracts for found in deviations_of(c, None) for name in found.names(c)]
     for name in settings.allow:
-        if "@" in name:
-            if not allowed_error(name):
-                raise CannotRun(
-                    f"--allow {name}: write TYPE@PLACE, as in KeyError@ledger.py:close_day."
-                )
-        elif not any(match(name, deviation.names(contract)) for contract, deviation in deviations):
-            faults = [deviation.label for _, deviation in deviations if deviation.fault]
-            try:
-                pick(name, faults, "fault", settings.sources.get("allow", "--allow"))
-            except BadValue as error:
-                problem = str(error).partition(" Valid choices")[0]
-                raise CannotRun(
-                    f"{problem} `lastcent explain CONTRACT` lists them. "
-                    "An error is written TYPE@PLACE."
-                ) from None
+        if not (allowed_error(name) if "@" in name else match(name, names)):
+            near = get_close_matches(name, names, 1)
+            raise CannotRun(
+                f"{settings.sources.get('allow', '--allow')}: unknown fault {name[:60]!r}. "
+                + "".join(f"Did you mean {other!r}? " for other in near)
+                + "`lastcent explain CONTRACT` lists them. An error is written TYPE@PLACE, as in "
+                "KeyError@ledger.py:close_day."
+            )
 
 
 def bind_contracts(
@@ -68,7 +62,7 @@ def bind_contracts(
     found = {}
     for contract in checked:
         rules, limits = (values[contract.name, section] for section in SECTIONS)
-        limits = {key: one for key, one in limits.items() if (key, one) != ("fields", None)}
+        limits = dict(pair for pair in limits.items() if pair != ("fields", None))
         try:
             bound = found[contract.name] = bind(
                 contract, rules, limits, settings.allow, settings.laws_only
@@ -84,22 +78,6 @@ def bind_contracts(
     return found
 
 
-def shared_allowances(settings: Settings, bound_by_name: Sequence[BoundContract]) -> Iterator[str]:
-    """A warning for each allowance that covers several contracts, where one may be meant."""
-    for name in settings.allow:
-        covered = [
-            f"{bound.contract.name}.{deviation.label}"
-            for bound in bound_by_name
-            for deviation in bound.allowed
-            if match(name, [deviation.label])
-        ]
-        if len(covered) > 1:
-            yield (
-                f"The allowance {name} covers {len(covered)} contracts. "
-                f"If you mean one, write {' or '.join(covered)}."
-            )
-
-
 def bind_named(name: str, settings: Settings) -> BoundContract:
     check_names(settings)
     contract = find_contract(name)
@@ -113,7 +91,7 @@ def nothing_to_generate(contract: Contract, error: NothingToGenerate) -> CannotR
 def _owner(declaration: Declaration, checked: Sequence[Contract]) -> Contract:
     if declaration.contract:
         return find_contract(declaration.contract, declaration.source)
-    keys = {one: fields_of(declaring_type(one, declaration.section)) for one in checked}
+    keys = {c: fields_of(declaring_type(c, declaration.section)) for c in checked}
     owners = [contract for contract in checked if match(declaration.key, keys[contract])]
     if len(owners) > 1:
         spelt = " or ".join(f"{owner.name}.{declaration.key}" for owner in owners)
@@ -139,12 +117,7 @@ def _key(declaration: Declaration, keys: Iterable[str], contracts: Sequence[Cont
 def _read(declaration: Declaration, contract: Contract) -> tuple[str, Any]:
     fields = fields_of(declaring_type(contract, declaration.section))
     key = _key(declaration, fields, [contract])
-    try:
-        value = read(declaration.value, fields[key].type, declaration.source, setting=True)
-        if key == "fields" and value is not None:
-            value = [
-                pick(one, contract.oracle.fields, "field", declaration.source) for one in value
-            ]
-    except BadValue as error:
-        raise CannotRun(str(error)) from None
+    value = read(declaration.value, fields[key].type, declaration.source, setting=True)
+    if key == "fields" and value is not None:
+        value = [pick(name, contract.oracle.fields, "field", declaration.source) for name in value]
     return key, list(dict.fromkeys(value)) if isinstance(value, list) else value
