@@ -5,6 +5,8 @@ from ._audit import Export as Export
 from ._audit import FileRead as FileRead
 from ._audit import Total as Total
 from ._audit import in_major_units as in_major_units
+from ._coverage import Coverage as Coverage
+from ._coverage import Source as Source
 from ._failures import Cause as Cause
 from ._failures import Change as Change
 from ._failures import Difference as Difference
@@ -12,6 +14,7 @@ from ._failures import FailureKind as FailureKind
 from ._failures import Hint as Hint
 from ._failures import LimitHint as LimitHint
 from ._failures import ShrinkStep as ShrinkStep
+from ._failures import Suspect as Suspect
 from ._failures import Unexplained as Unexplained
 from ._formats import FORMATS as FORMATS
 from ._formats import Format as Format

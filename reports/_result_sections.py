@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ._audit import audit_sections, audit_summary
+from ._coverage import coverage_sections
 from ._failure_sections import headline
 from ._failures import Failure
 from ._qualifications import qualifications
@@ -98,6 +99,7 @@ def result_sections(result: Result, whole: bool = True) -> Iterator[Section]:
         yield prose("Unchecked", f"the answer's {', '.join(result.unchecked_fields)}")
     if result.scope:
         yield from scope_sections(result.scope, whole)
+    yield from coverage_sections(result.coverage)
     if result.sources and (whole or not result.failures):
         yield prose("Cases", _tallies(result.sources))
     if result.calls > result.cases and whole:

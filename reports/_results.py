@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ._audit import Audit
+from ._coverage import Coverage, Source
 from ._failures import Failure
 from ._scope import Scope
 
@@ -69,6 +70,10 @@ class Result(Struct, kw_only=True):
     loaded: list[str] = []
     scope: Scope | None = None
     """None if the target never ran, or in a report of a release that had no scope."""
+    coverage: Coverage | None = None
+    """None for a target that was not watched."""
+    source: Source = {}
+    """The lines around those that never ran."""
 
     def __bool__(self) -> bool:
         """Return whether it passed, so that `assert result` is a gate."""

@@ -13,6 +13,7 @@ from .._search.search import Search
 from .._settings.address import Address
 from .._settings.settings import Settings
 from .._targets.transports import open_target
+from .._watch.watch import Watch
 from .child import Child, Finished, Send
 from .picklable import PicklableContract
 
@@ -88,11 +89,19 @@ def job(
     """Do another job's share, until the deadline or until the first job says to stop."""
     bound = picklable.bound(settings)
     targets = [open_target(address, [picklable.contract], settings, clock) for address in addresses]
-    caller = caller_for(targets, bound, settings, clock)
+    watch = Watch(targets, bound, settings, clock)
+    caller = caller_for(watch.targets, bound, settings, clock)
     search = Search(caller, bound, clock, deadline, math.inf, counts_own_time=settings.is_time_set)
     cases = zip(Sweep(bound.generator, settings.seed, search.tick).cases(*share), repeat(_FOUND_BY))
     try:
         search.run(_SOURCE, cases, after_batch=lambda: send(search.hand_over()))
     finally:
         caller.stop()
-        send(replace(search.hand_over(), calls=caller.calls, recovered=targets[-1].recovered))
+        send(
+            replace(
+                search.hand_over(),
+                calls=caller.calls,
+                statements=watch.statements(),
+                recovered=targets[-1].recovered,
+            )
+        )

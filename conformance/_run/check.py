@@ -33,6 +33,9 @@ from .._stored.saved import SavedCases, load_saved
 from .._targets.doubts import only_a_namesake
 from .._targets.target import Target
 from .._triage.triage import Triaged, triage
+from .._watch.coverage import coverage_of, require_a_module
+from .._watch.steering import steer
+from .._watch.watch import Watch
 from .goals import goals_met
 from .scope import scope_of
 from .verdict import Observations, result_of
@@ -51,19 +54,23 @@ class StatelessStages:
         settings: Settings,
         clock: Clock,
         is_replay: bool,
+        watch: Watch,
     ) -> None:
         self.bound, self.addresses, self.settings, self.clock = bound, addresses, settings, clock
-        self.is_replay = is_replay
+        self.is_replay, self.watch = is_replay, watch
         self.mutants = [] if is_replay else mutants_of(bound)
         self.opening = Opening(bound, self.mutants, settings.seed, clock)
 
     def send(self, search: Search, saved: SavedCases, spare_core: bool) -> None:
         ahead = partial(made_ahead, search, self.settings) if spare_core else None
         share = partial(share_sweep, search, self.addresses, self.settings, caller_for)
-        send_cases(search, saved, self.opening, self.settings, share, ahead)
+        steered = partial(steer, search, self.watch, self.settings.seed)
+        send_cases(search, saved, self.opening, self.settings, share, ahead, steered)
 
     def triage(self, findings: Findings, caller: Caller) -> Triaged:
-        return triage(findings, caller, self.bound, self.addresses, self.settings, self.clock)
+        return triage(
+            findings, caller, self.bound, self.addresses, self.settings, self.clock, self.watch
+        )
 
     def goals(self, findings: Findings) -> GoalsMet:
         if self.is_replay:
@@ -90,9 +97,11 @@ def check_contract(
     """
     addresses = [target.address for target in targets]
     is_replay = recorded is not None
-    stages_type = RaceStages if bound.oracle.raced else StatelessStages
-    stages = stages_type(bound, addresses, settings, clock, is_replay)
-    caller = stages.caller_for(targets, bound, settings, clock, start_seconds)
+    require_a_module(addresses, settings)
+    watch = Watch(targets, bound, settings, clock)
+    common = bound, addresses, settings, clock, is_replay
+    stages = RaceStages(*common) if bound.oracle.raced else StatelessStages(*common, watch)
+    caller = stages.caller_for(watch.targets, bound, settings, clock, start_seconds)
     saved = SavedCases()
     if recorded is None:
         others = [name for name in settings.target_names if name != settings.address.name]
@@ -127,6 +136,7 @@ def check_contract(
             counts_own_time=settings.is_time_set,
         )
         error = error or _attempt(send, bound)
+        statements = watch.statements()
         if reopen and caller.restartable and not (error or search.has_failed()):
             caller.stop()
             with suppress(Interrupted):
@@ -136,6 +146,7 @@ def check_contract(
             # Only at its stop does a module say what its calls imported.
             caller.stop()
         findings = _without_strangers(search.findings(error), targets[-1], bound)
+        watch.end(findings, caller)
         if findings.buckets:
             on_progress("shrinking", findings.cases)
         triaged = stages.triage(findings, fresh.failing or caller)
@@ -149,6 +160,8 @@ def check_contract(
         triaged=triaged,
         goals=stages.goals(findings),
         scope=scope_of(bound, targets, settings, findings, fresh),
+        coverage=coverage_of(statements | findings.statements),
+        cover=settings.cover,
         seconds=clock.now() - began,
         calls=caller.calls + findings.calls_of_jobs,
         damaged=saved.damaged,

@@ -3,6 +3,7 @@
 import platform
 import traceback
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -25,6 +26,7 @@ from .._settings.settings import Settings
 from .._stored.spool import unspool
 from .._targets.magic_numbers import MagicNumbers, read_magic_numbers
 from .._targets.transports import open_target
+from .._watch.watch import Interference
 from .check import check_contract
 from .offered import never_offered
 from .plan import Check, Plan, planned
@@ -124,6 +126,9 @@ def _result(
             spare_core=has_spare_core(),
             reopen=lambda address: open_target(address, [name], settings, clock),
         )
+    except Interference:
+        unwatched = replace(settings, no_watch=True)
+        return _result(replace(check, start_seconds=()), bound, unwatched, clock, send, recorded)
     except CannotRun as error:
         return Result(target=label, contract=name, verdict="error", reason=str(error))
     except Exception as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports import Result
-from lastcent.reports._internal import OUTSIDE, Scope, Verdict, as_json, clipped, counted
+from lastcent.reports._internal import OUTSIDE, Coverage, Scope, Verdict, as_json, clipped, counted
 
 from .._contracts.bound import BoundContract
 from .._contracts.sections import SECTIONS
@@ -14,6 +14,8 @@ from .._search.judge import LAWFUL
 from .._search.tally import Findings, GoalsMet
 from .._targets.doubts import unexplained_errors
 from .._triage.triage import Triaged
+from .._watch.coverage import under_cover
+from .._watch.source import excerpts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,9 @@ class Observations:
     triaged: Triaged
     goals: GoalsMet
     scope: Scope
+    coverage: Coverage | None
+    cover: float | None
+    """The percentage of statements that must have run."""
     seconds: float
     calls: int
     damaged: tuple[str, ...]
@@ -57,6 +62,7 @@ def verdict_of(observed: Observations, bound: BoundContract) -> tuple[Verdict, s
         shortfall := _mostly_unanswered(observed)
         or unexplained_errors(findings.recovered, bound.allowed_errors)
         or _one_answer(observed, bound)
+        or under_cover(observed.coverage, observed.cover)
         or _uncovered(observed)
     ):
         return "inconclusive", shortfall
@@ -147,6 +153,8 @@ def result_of(target: str, bound: BoundContract, observed: Observations) -> Resu
         loaded=list(_loaded(scope)),
         wrong_in_both=_wrong_in_both(findings),
         scope=scope,
+        coverage=observed.coverage,
+        source=excerpts(observed.coverage.not_run if observed.coverage else {}),
         allowed=scope.allowed,
         warnings=list(_warnings(observed, verdict)),
         notes=list(_notes(observed)),

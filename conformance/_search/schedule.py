@@ -30,11 +30,12 @@ def send_cases(
     settings: Settings,
     share_sweep: Callable[[Sweep, int | None], None],
     made_ahead: Callable[[], AbstractContextManager[Sweep]] | None,
+    steer: Callable[[int | None], None],
 ) -> None:
-    """Send saved cases, the opening, vectors, Hypothesis's cases, and then the sweep.
+    """Send saved cases, the opening, vectors, Hypothesis's cases, steered ones, and the sweep.
 
     `share_sweep` sends that many cases of a sweep, over all jobs. `made_ahead` gives a sweep whose
-    cases a spare core makes.
+    cases a spare core makes. `steer` takes its share of the cases that are left.
     """
     replay(search, SAVED, saved.cases)
     sweep = Sweep(search.bound.generator, settings.seed, search.tick)
@@ -49,6 +50,7 @@ def send_cases(
     # The helper loads the kit while Hypothesis runs.
     with made_ahead() if made_ahead else nullcontext(sweep) as sweep:
         _explore(search, settings, left)
+        steer(left and left - (search.cases - before))
         if are_few:
             # Choosing a case costs as much as ten calls to a quick target, so only few are chosen.
             chosen = varied(Sweep(search.bound.generator, settings.seed - 2, search.tick))

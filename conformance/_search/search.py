@@ -97,6 +97,7 @@ class Search:
             stalls=dict(tally.stalls),
             measured=dict(tally.measured),
             calls_of_jobs=tally.calls,
+            statements=tally.statements,
             recovered=dict(tally.recovered),
             ranges=tally.ranges.by_field(),
             evidence=tuple(self._evidence),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from lastcent.reports._internal import Exposure, Range, clipped, encode
 from lastcent.strategies._internal import Solved
@@ -63,6 +64,8 @@ class Tally:
     """Those that other jobs made to their own targets."""
     recovered: Counter[Recovered] = field(default_factory=Counter)
     ranges: Ranges = field(default_factory=Ranges)
+    statements: set[Any] = field(default_factory=set)
+    """The statements of other jobs' targets, each with whether it ran."""
 
     def note(self, seen: Mismatch, found_by: str, count: int = 1) -> None:
         if seen.response == "skipped":
@@ -83,6 +86,7 @@ class Tally:
         self.calls += other.calls
         self.recovered += other.recovered
         self.ranges.absorb(other.ranges)
+        self.statements |= other.statements
         for reason, count in other.skipped.items():
             self._skip(reason, count)
         for bucket in other.buckets.values():
@@ -128,6 +132,7 @@ class Findings:
     stalls: Mapping[Stall, int]
     measured: Mapping[tuple[str, str], int]
     calls_of_jobs: int
+    statements: set[Any]
     recovered: Mapping[Recovered, int]
     ranges: Mapping[str, Range]
     evidence: tuple[Evidence, ...]

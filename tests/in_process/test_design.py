@@ -31,6 +31,7 @@ LAYERS = [
     "_settings",
     "_targets",
     "_search",
+    "_watch",
     "_triage",
     "_audit",
     "_processes",
