@@ -4,9 +4,9 @@ A worker's last argument is its order, as JSON. It speaks the line protocol, wit
 
 - Its output for the hello is the module's `Contents`.
 - The second request binds a function to each contract. The worker then runs the setup hook,
-  and gives `_Started`.
+  and gives `Loaded`.
 - At the end of its input it runs the teardown hook, and gives that a reply with the id -1.
-  Its output is `_Started` again, or null if the calls loaded nothing more.
+  Its output is `Loaded` again, or null if the calls loaded nothing more.
 """
 
 import json
@@ -22,7 +22,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from .._clock import Clock
 from .._contracts.contract import Contract
@@ -33,7 +32,7 @@ from .process import Process
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply
 from .shapes import shape_of
-from .target import CallResult, NoAnswer, Unavailable
+from .target import CallResult, Loaded, NoAnswer, Unavailable
 from .waiting import Pace
 
 _HERE = Path(__file__).parent
@@ -43,17 +42,6 @@ _MARK = "\x1elastcent reply\x1e"
 _UNSENDABLE = b'{"unsendable":"'
 
 T = TypeVar("T")
-
-
-class _Started(Struct):
-    """What a worker has loaded. `Loaded` describes the fields."""
-
-    files: list[str]
-    packages: list[tuple[str, str]]
-    stale: list[tuple[str, str]]
-    """Each package that was installed from a local folder, with a file there that has changed."""
-    defaults: tuple[tuple[str, str], ...] = ()
-    decimal_context: str = ""
 
 
 class Module(Program):
@@ -104,21 +92,20 @@ class Module(Program):
         require_known_hooks(unbound, camel_case_too=self._javascript)
         bindings = {name: self._binding(name, function) for name, function in functions.items()}
         left_seconds = max(deadline - self._clock.now(), 1)
-        started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, _Started)
+        started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, Loaded)
         self._bound = True
-        if refusal := self._refusal(started):
-            raise CannotRun(refusal)
         # The interpreter's links are left alone, since a virtual environment is one.
         code = [self._runner[0], functions, [os.path.realpath(path) for path in started.files]]
+        earlier = self.loaded
         self.loaded = replace(
-            self.loaded,
-            files=tuple(started.files),
+            started,
             identity=json.dumps(code) if started.files else None,
             found_by_name=not (self._asked or contents.single),
-            defaults=started.defaults,
-            decimal_context=started.decimal_context,
+            teardown_error=earlier.teardown_error,
         )
-        self._add_sources(started)
+        self._add_sources(earlier)
+        if self.loaded.refusal:
+            raise CannotRun(self.loaded.refusal)
         return list(functions)
 
     def load(self, timeout_seconds: float) -> Contents:
@@ -158,7 +145,7 @@ class Module(Program):
             farewell = self._parsed(process.last_line)
         if farewell and farewell.id == -1:
             if bytes(farewell.output) not in (b"", b"null"):
-                self._add_sources(_read(farewell.output, _Started))
+                self._add_sources(_read(farewell.output, Loaded))
             problem = farewell.error and f"raised an error:\n{farewell.error[-2000:]}"
         else:
             late = f"did not finish: its process ended, or it took over {TEARDOWN_SECONDS:.0f} s."
@@ -167,23 +154,16 @@ class Module(Program):
             told = self.redacted(f"lastcent_teardown {problem}".rstrip())
             self.loaded = replace(self.loaded, teardown_error=told)
 
-    def _add_sources(self, started: _Started) -> None:
-        """Add what one process loaded to what those before it did."""
+    def _add_sources(self, other: Loaded) -> None:
+        """Add what an earlier process loaded, or this one by its end."""
         known = self.loaded
+        files = {*known.later_files, *other.later_files, *other.files} - set(known.files)
         self.loaded = replace(
             known,
-            packages=tuple(sorted({*known.packages, *started.packages})),
-            later_files=tuple(sorted({*known.later_files, *started.files} - set(known.files))),
-            refusal=known.refusal or self._refusal(started),
+            packages=tuple(sorted({*known.packages, *other.packages})),
+            later_files=tuple(sorted(files)),
+            stale=() if self.address.is_old else known.stale or other.stale,
         )
-
-    def _refusal(self, started: _Started) -> str:
-        for package, source in [] if self.address.is_old else started.stale:
-            return (
-                f"The target loads the installed copy of {package}, and its source has changed "
-                f"since it was installed: {source}. Install it again, or name the source file."
-            )
-        return ""
 
 
 def _read(output: msgspec.Raw, kind: type[T]) -> T:

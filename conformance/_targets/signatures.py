@@ -1,12 +1,11 @@
 """Chooses a kind for each parameter of a Python function, from its annotation."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
@@ -30,9 +29,8 @@ _HIGHEST = {
 _CALENDAR = {"year": (1990, 2110), "month": (1, 12), "day": (1, 31)}
 _AMOUNTS = {"amount", "cents", "price", "total", "fee", "cost", "value", "balance"}
 _RATIOS = {"rate", "ratio", "apr", "share", "fraction"}
-_CURRENCIES = ("USD", "EUR", "GBP", "JPY", "KWD")
-_ZONES = ["UTC", "America/New_York", "Europe/London"]
-_FIRST_DAY, _LAST_DAY = "1999-01-01", "2101-12-31"
+_CURRENCY = 'Choice("USD", "EUR", "GBP", "JPY", "KWD")'
+_YEARS = '"1999-01-01", "2101-12-31"'
 
 
 class Annotation(Struct):
@@ -44,15 +42,8 @@ class Annotation(Struct):
     parts: dict[str, "Annotation"] = {}
     optional: list[str] = []
     """The parts that have a default."""
-    values: list[Any] = []
+    values: list[str | int | bool | None] = []
     bounds: dict[str, str] = {}
-
-
-class Chosen(NamedTuple):
-    """A kind, and the Python that makes it."""
-
-    kind: Any
-    source: str
 
 
 @dataclass(frozen=True)
@@ -60,8 +51,8 @@ class Signature:
     """The kinds that were chosen for one function's parameters."""
 
     name: str
-    chosen: dict[str, Chosen]
-    """A stand-in for each parameter in `lacking`. One that can keep its default is left out."""
+    chosen: dict[str, str]
+    """The source of each kind, or of a stand-in. A parameter that has a default may have none."""
     lacking: dict[str, str]
     """Why no kind follows from a parameter's annotation."""
     optional: tuple[str, ...]
@@ -79,17 +70,15 @@ class Signature:
                 "Annotate its parameters, or save this as inputs.py, set the kinds, and add "
                 f"--oracle inputs.py.\n\n{self.skeleton('inputs')}    pass\n"
             )
-        usual = {
-            name: kinds.Maybe(chosen.kind) if name in self.optional else chosen.kind
-            for name, chosen in self.chosen.items()
-        }
-        return dict(_widened(kinds.Fields(usual), limits).inner())
+        made = {name: _made(source) for name, source in self.chosen.items()}
+        made |= {name: kinds.Maybe(made[name]) for name in made if name in self.optional}
+        return dict(_widened(kinds.Fields(made), limits).inner())
 
     def skeleton(self, decorator: str) -> str:
         """Return the source of a decorated function with these parameters, up to its body."""
         lines = [
-            f"    {name}={chosen.source}," + "  # Choose its kind." * (name in self.lacking)
-            for name, chosen in self.chosen.items()
+            f"    {name}={source}," + "  # Choose its kind." * (name in self.lacking)
+            for name, source in self.chosen.items()
         ]
         used = {name for name in kinds.__all__ if any(f"{name}(" in line for line in lines)}
         imports = ", ".join([*sorted(used), decorator])
@@ -98,140 +87,104 @@ class Signature:
         return "\n".join([start, *lines, ")", header, ""])
 
 
-class _Unknown(Exception):
-    """No kind follows from an annotation."""
-
-
 def signature_of(name: str, parameters: Annotation) -> Signature:
     chosen, lacking = {}, {}
     for key, annotation in parameters.parts.items():
         try:
-            chosen[key] = _chosen(annotation, key)
-        except (_Unknown, ValueError) as error:
+            _made(source := _chosen(annotation, key))
+            chosen[key] = source
+        except ValueError as error:
             if key not in parameters.optional:
-                has = f"holds {error}, a type that the kit cannot make"
+                has = f"is annotated {annotation.name}, and {error}"
                 lacking[key] = has if annotation.name else "has no annotation"
                 chosen[key] = _number("int", key, {})
     return Signature(name, chosen, lacking, tuple(parameters.optional))
 
 
+def _made(source: str) -> Any:
+    """Return the kind that the source names. Only `_literal` puts a user's text in it."""
+    return eval(source, {**vars(kinds)})
+
+
 def _widened(fields: kinds.Fields, limits: Mapping[str, Any]) -> kinds.Fields:
-    """Return a copy whose bounds take in the limits. One that is not valid is refused later."""
-    wide = deepcopy(fields)
-    names = (limit.name for limit in kinds.limits_of(fields))
-    for _, kind in kinds.walk(wide):
-        given = [limits.get(next(names)) for _ in kind.limits("")]
+    """Widen the bounds to take in the limits. A limit that is not valid is refused later."""
+    values = iter([limits.get(limit.name) for limit in kinds.limits_of(fields)])
+    for _, kind in kinds.walk(fields):
+        low, high, places, *_ = *(next(values) for _ in kind.limits("")), None, None, None
         with suppress(ValueError, TypeError):
-            if isinstance(kind, kinds.Number):
-                low, high, places, *_ = *given, None
-                if kind.is_text and places is not None and kind.places < int(places) <= 30:
-                    scale = 10 ** (int(places) - kind.places)
-                    kind.low, kind.high, kind.places = (
-                        kind.low * scale,
-                        kind.high * scale,
-                        int(places),
-                    )
+            if isinstance(kind, kinds.ListOf | kinds.MapOf):
+                kind.high = max(kind.high, min(int(high or 0), _LONGEST))
+            elif isinstance(kind, kinds.Number):
+                if kind.is_text and 0 < (more := int(places or 0) - kind.places) <= 20:
+                    kind.low, kind.high = kind.low * 10**more, kind.high * 10**more
+                    kind.places += more
                 kind.low = kind.low if low is None else min(kind.low, kind.units(low))
                 kind.high = kind.high if high is None else max(kind.high, kind.last_units(high))
-            elif isinstance(kind, kinds.ListOf | kinds.MapOf):
-                kind.high = max(kind.high, min(int(given[1] or 0), _LONGEST))
-    return wide
+    return fields
 
 
-def _chosen(annotation: Annotation, name: str) -> Chosen:
+def _chosen(annotation: Annotation, name: str) -> str:
+    """Return the source of a kind for a type. Raises ValueError if there is none."""
     parts, bounds = annotation.parts, annotation.bounds
     match annotation.tag:
         case "int" | "float" | "Decimal" | "Fraction":
             return _number(annotation.tag, name, bounds)
-        case "str" if "currency" in _words(name):
-            return _made(kinds.Choice, *_CURRENCIES)
         case "str":
-            return _made(kinds.Name)
+            return _CURRENCY if "currency" in _words(name) else "Name()"
         case "bool":
-            return _made(kinds.Choice, False, True)
-        case "choice":
-            return _made(kinds.Choice, *annotation.values)
+            return "Choice(False, True)"
+        case "choice" if annotation.values:
+            return f"Choice({', '.join(map(_literal, annotation.values))})"
         case "date":
-            return _made(kinds.Day, _FIRST_DAY, _LAST_DAY)
+            return f"Day({_YEARS})"
         case "datetime":
-            return _made(kinds.Instant, _FIRST_DAY, _LAST_DAY, zones=_ZONES)
-        case "list":
-            return _made(kinds.ListOf, _chosen(parts["item"], name), *_lengths(bounds))
-        case "dict":
-            key, item = _chosen(parts["key"], "key"), _chosen(parts["item"], name)
-            return _made(kinds.MapOf, key, item, *_lengths(bounds))
+            return f'Instant({_YEARS}, zones=["UTC", "America/New_York", "Europe/London"])'
+        case "list" | "dict":
+            inner = [_chosen(part, name if key == "item" else key) for key, part in parts.items()]
+            fewest = int(bounds.get("min_length", 0))
+            most = int(bounds.get("max_length", fewest + 12))
+            return f"{'MapOf' if inner[1:] else 'ListOf'}({', '.join(inner)}, {fewest}, {most})"
         case "tuple":
             items = [_chosen(part, name) for part in parts.values()]
-            source = ", ".join(item.source for item in items) + "," * (len(items) == 1)
-            return Chosen(kinds.Fields(tuple(item.kind for item in items)), f"({source})")
-        case "record" if fields := dict(_fields(annotation)):
-            source = ", ".join(f"{_literal(key)}: {each.source}" for key, each in fields.items())
-            return Chosen(
-                kinds.Fields({k: each.kind for k, each in fields.items()}), f"{{{source}}}"
-            )
+            return f"({', '.join(items)}{',' * (len(items) == 1)})"
+        case "record":
+            fields = signature_of(annotation.name, annotation)
+            for key, why in fields.lacking.items():
+                raise ValueError(f"its field {key} {why}")
+            pairs = (f"{_literal(key)}: {source}" for key, source in fields.chosen.items())
+            return f"{{{', '.join(pairs)}}}"
         case "union":
             members = [_chosen(part, name) for part in parts.values() if part.tag != "none"]
-            union = _made(kinds.OneOf, *members) if members[1:] else members[0]
-            return _made(kinds.Maybe, union) if len(members) < len(parts) else union
-    raise _Unknown(annotation.name or "a field with no annotation")
+            union = f"OneOf({', '.join(members)})" if members[1:] else members[0]
+            return f"Maybe({union})" if len(members) < len(parts) else union
+    raise ValueError(f"the kit cannot make {annotation.name}")
 
 
-def _fields(record: Annotation) -> Iterator[tuple[str, Chosen]]:
-    for key, part in record.parts.items():
-        try:
-            yield key, _chosen(part, key)
-        except _Unknown:
-            if key not in record.optional:
-                raise
-
-
-def _number(tag: str, name: str, bounds: dict[str, str]) -> Chosen:
+def _number(tag: str, name: str, bounds: dict[str, str]) -> str:
     """Choose a range by the parameter's name, within the bounds that its annotation gives."""
     words, is_whole = _words(name), tag == "int"
-    last = words[-1]
-    low, high, places = 0, 10**9 if is_whole else 10**7, 0 if is_whole else 2
-    is_amount = False
-    if last in _AMOUNTS:
-        is_amount = is_whole
-    elif last in _CALENDAR and is_whole:
-        low, high = _CALENDAR[last]
-    elif counts := [word for word in (last, words[0]) if word in _HIGHEST]:
+    low, high, places = (0, 10**9, 0) if is_whole else (0, 10**7, 2)
+    counts = [word for word in (words[-1], words[0]) if word in _HIGHEST]
+    if is_whole and words[-1] in _CALENDAR:
+        low, high = _CALENDAR[words[-1]]
+    elif not is_whole and words[-1].removesuffix("s") in _RATIOS:
+        high, places = 1000 if {"fx", "exchange"} & set(words) else 1, 4
+    elif counts and words[-1] not in _AMOUNTS:
         high = _HIGHEST[counts[0]]
-    elif {last, last.removesuffix("s")} & _RATIOS and not is_whole:
-        is_exchange = {"fx", "exchange"} & set(words)
-        high, places = 1000 if is_exchange else 1, 4
-    else:
-        is_amount = is_whole
-    places = int(bounds.get("decimal_places", places))
+    kind, places = "Money" if high == 10**9 else "Number", int(bounds.get("decimal_places", places))
     step = Decimal(1).scaleb(-places)
     least = Decimal(bounds["gt"]) + step if "gt" in bounds else Decimal(bounds.get("ge", low))
     most = Decimal(bounds["lt"]) - step if "lt" in bounds else Decimal(bounds.get("le", high))
-    ends = [int(end) if end == int(end) else str(end) for end in (least, most)]
-    if is_amount:
-        return _made(kinds.Money, *ends)
-    return _made(kinds.Number, *ends, **({"places": places} if places else {}))
-
-
-def _lengths(bounds: dict[str, str]) -> tuple[int, int]:
-    fewest = int(bounds.get("min_length", 0))
-    return fewest, int(bounds.get("max_length", fewest + 12))
+    ends = (_literal(int(end) if end == int(end) else str(end)) for end in (least, most))
+    return f"{kind}({', '.join(ends)}{f', places={places}' * bool(places)})"
 
 
 def _words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)] or [""]
 
 
-def _made(kind: Any, *arguments: Any, **keywords: Any) -> Chosen:
-    values = [each.kind if isinstance(each, Chosen) else each for each in arguments]
-    sources = [each.source if isinstance(each, Chosen) else _literal(each) for each in arguments]
-    sources += [f"{key}={_literal(value)}" for key, value in keywords.items()]
-    return Chosen(kind(*values, **keywords), f"{kind.__name__}({', '.join(sources)})")
-
-
 def _literal(value: Any) -> str:
     """Return Python source for a value, with the quotes that formatters use."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(_literal, value))}]"
     if type(value) is int and abs(value) > 9999:
         return f"{value:_}"
     text = ascii(value)

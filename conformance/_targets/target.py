@@ -1,9 +1,9 @@
 """The interface of every target."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from lastcent.reports._internal import FailureKind
 
@@ -51,12 +51,28 @@ class Loaded:
     """Whether functions were chosen by their names alone, as the user listed no contract."""
     defaults: tuple[tuple[str, str], ...] = ()
     """Each function and parameter that no field goes to, so that only its default is tried."""
+    calls: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """How each contract's `function` is called: with the fields `placed` in order, or if that is
+    None with the whole case. Python adds the fields `named`, the `module`, the `holder` that an
+    entry point names, and the `types` of converted fields, where "" stands for the whole case."""
+    roots: tuple[str, ...] = ()
+    """The folders that the user's Python modules were imported from."""
     decimal_context: str = ""
     """The context that loading the module set, if so. Other threads do not have it."""
     teardown_error: str = ""
     """How `lastcent_teardown` last failed, if it did."""
-    refusal: str = ""
-    """Why no verdict on it would count, where only its calls showed that."""
+    stale: tuple[tuple[str, str], ...] = ()
+    """Each package that was installed from a local folder, with a file there that has changed."""
+
+    @property
+    def refusal(self) -> str:
+        """Why no verdict on it would count. Its calls may be the first to show that."""
+        for package, source in self.stale:
+            return (
+                f"The target loads the installed copy of {package}, and its source has changed "
+                f"since it was installed: {source}. Install it again, or name the source file."
+            )
+        return ""
 
 
 class Recovered(NamedTuple):

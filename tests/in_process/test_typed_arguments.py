@@ -1,6 +1,7 @@
 """A Python target gets each argument in its annotated type, and kinds follow from those types."""
 
 import json
+import os
 import sys
 
 import msgspec
@@ -14,8 +15,9 @@ from lastcent.conformance import CannotRun
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._io.strict_json import loads
 from lastcent.conformance._settings.settings import resolve_settings
+from lastcent.conformance._targets.python_worker.annotated import types_of
 from lastcent.conformance._targets.python_worker.answers import Shape, written
-from lastcent.conformance._targets.python_worker.arguments import Arguments, described
+from lastcent.conformance._targets.python_worker.arguments import Arguments
 from lastcent.conformance._targets.signatures import Annotation, signature_of
 from lastcent.conformance._targets.transports import read_signature
 from lastcent.oracles._internal import kinds
@@ -172,7 +174,7 @@ def test_annotations_that_only_a_type_checker_could_read(version):
 
 
 def signature(types, parameters):
-    description = json.loads(json.dumps(described(function(types, parameters, "0"))))
+    description = json.loads(json.dumps(types_of(function(types, parameters, "0")).described()))
     return signature_of("fee", msgspec.convert(description, Annotation))
 
 
@@ -193,12 +195,7 @@ def signature(types, parameters):
     ],
 )
 def test_each_type_has_a_kind_that_suits_money(types, parameter, source):
-    (chosen,) = signature(types, parameter).chosen.values()
-    assert chosen.source == source
-    made = kinds.as_kind(eval(source, vars(kinds)))
-    assert list(map(str, kinds.limits_of(kinds.Fields({"x": made})))) == list(
-        map(str, kinds.limits_of(kinds.Fields({"x": chosen.kind})))
-    )
+    assert list(signature(types, parameter).chosen.values()) == [source]
 
 
 def test_a_parameter_with_a_default_is_also_tried_without_or_else_left_alone(types):
@@ -266,4 +263,13 @@ def test_with_no_oracle_any_value_can_be_compared(types, value, same, other):
     shape = Shape([], [], [], any_value=True)
     texts = [written(eval(source, types), shape) for source in (value, same, other)]
     first, second, third = (loads(text.encode()) for text in texts)
-    assert first == second != third and "unsendable" not in str(texts)
+    assert first == second != third and "raises" not in str(texts)
+
+
+def test_a_module_says_how_it_was_called():
+    write("src/shop/__init__.py", "")
+    write("src/shop/till.py", "def allocation(weights, *, total: float): pass")
+    with opened("src/shop/till.py") as target:
+        (call,), (root,) = target.loaded.calls.values(), target.loaded.roots
+    assert (call["module"], call["placed"], call["named"]) == ("shop.till", ["weights"], ["total"])
+    assert call["types"]["total"]["tag"] == "float" and root == os.path.abspath("src")

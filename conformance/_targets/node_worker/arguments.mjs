@@ -5,7 +5,7 @@ const OPTIONS = /^_?(opts|options|config|settings|context|ctx)$/;
 const letters = (name) => name.replaceAll("_", "").toLowerCase();
 
 /** Returns the fields to pass as arguments, in order, or null to pass the whole case as one. */
-export async function argumentsFor(callable, fields, spread) {
+export async function argumentsFor(callable, { fields, spread }) {
   if (!spread) return null;
   const names = (await parametersOf(callable)).map(nameOf);
   const [first = "...", ...rest] = names;

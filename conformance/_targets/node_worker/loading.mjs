@@ -79,7 +79,7 @@ export class Exports {
       const found = owner?.[last];
       if (typeof found !== "function") continue;
       const self = this.holders.find((other) => parts.length === 0 && other[last] === found);
-      return { function: found, self: self ?? owner };
+      return { function: found, self: self ?? owner, path };
     }
     return undefined;
   }

@@ -78,8 +78,11 @@ async function bind(bindings) {
       );
     }
   }
+  const calls = {};
   for (const [contract, binding] of Object.entries(bindings)) {
     const found = functions.get(binding.function);
+    const names = binding.raced ? binding.fields : await argumentsFor(found.function, binding);
+    calls[contract] = { function: found.path, placed: names };
     if (binding.raced) {
       // A race runs the reset itself, once for each book.
       const { race } = await import("./race.mjs");
@@ -87,7 +90,6 @@ async function bind(bindings) {
       bound.set(contract, (input) => race(call, input, () => run(hooks.reset)));
       continue;
     }
-    const names = await argumentsFor(found.function, binding.fields, binding.spread);
     bound.set(contract, async (input) => {
       if (hooks.reset) await run(hooks.reset);
       const answer = run(found, names?.map((key) => input[key]) ?? [input]);
@@ -95,7 +97,7 @@ async function bind(bindings) {
     });
   }
   await run(hooks.setup);
-  return sources();
+  return { ...(await sources()), calls };
 }
 
 /** Returns what is loaded by now. */

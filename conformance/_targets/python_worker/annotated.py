@@ -13,18 +13,24 @@ from inspect import Parameter
 from typing import Any
 
 from .annotation_text import evaluated
-from .wanted import PLAIN, Choices, Either, Entries, Items, Record, Scalar, Wanted
+from .wanted import AS_IT_IS, PLAIN, SCALARS, Wanted
 
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
-_SCALARS = ("decimal.Decimal", "fractions.Fraction", "datetime.date", "datetime.datetime")
 _LISTS = (list, abc.Sequence, abc.MutableSequence, abc.Iterable, abc.Collection)
-_CONTAINERS = {
-    **dict.fromkeys(_LISTS, list),
+_CONTAINERS: dict[Any, Any] = {
+    **dict.fromkeys(_LISTS),
     **{container: container for container in (tuple, set, frozenset, collections.deque)},
     abc.Set: frozenset,
 }
 _MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
-_OF_A_RECORD = ("__dataclass_fields__", "__attrs_attrs__", "__struct_fields__", "_fields")
+_HOMES_OF_SCALARS = ("builtins", "decimal", "fractions", "datetime")
+_OF_A_RECORD = (
+    "__dataclass_fields__",
+    "__attrs_attrs__",
+    "__struct_fields__",
+    "_fields",
+    "__optional_keys__",
+)
 _BOUNDS = ("ge", "gt", "le", "lt", "decimal_places", "min_length", "max_length")
 
 
@@ -37,12 +43,12 @@ def parameters_of(function: Any) -> list[Parameter]:
     return _signature(function)
 
 
-def types_of(function: Any) -> dict[str, Wanted]:
-    """Return the type of each named parameter of a function."""
+def types_of(function: Any) -> Wanted:
+    """Return a record with the type of each named parameter of a function."""
     inner = inspect.unwrap(function.func if isinstance(function, partial) else function)
     namespace = getattr(inner, "__globals__", None)
     modules = [namespace] if namespace else _modules_of(type(inner))
-    return _Reader().fields(parameters_of(function), modules)
+    return _Reader().filled(Wanted("", "record"), parameters_of(function), modules)
 
 
 def _signature(function: Any, **options: Any) -> list[Parameter]:
@@ -68,15 +74,17 @@ def _modules_of(cls: type) -> list[dict[str, Any]]:
 
 class _Reader:
     def __init__(self) -> None:
-        self._records: dict[type, Record] = {}
+        self._records: dict[type, Wanted] = {}
 
-    def fields(self, parameters: list[Parameter], modules: list[Any]) -> dict[str, Wanted]:
-        named = (parameter for parameter in parameters if parameter.kind not in VARIADIC)
-        return {each.name: self.read(each.annotation, modules) for each in named}
+    def filled(self, record: Wanted, parameters: list[Parameter], modules: list[Any]) -> Wanted:
+        named = [parameter for parameter in parameters if parameter.kind not in VARIADIC]
+        record.parts = {each.name: self.read(each.annotation, modules) for each in named}
+        record.facts["optional"] = [each.name for each in named if each.default is not each.empty]
+        return record
 
     def read(self, annotation: Any, modules: list[Any]) -> Wanted:
         if annotation is Parameter.empty:
-            return Wanted("")
+            return AS_IT_IS
         text = getattr(annotation, "__forward_arg__", annotation)
         name = text if isinstance(text, str) else inspect.formatannotation(annotation)
         try:
@@ -91,61 +99,68 @@ class _Reader:
     def _of_type(self, hint: Any, name: str, modules: list[Any]) -> Wanted:
         origin, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
         form = getattr(origin, "_name", None) or getattr(origin, "__name__", "")
-        if origin is typing.Literal or (form == "Literal" and arguments):
-            return Choices(name, list(arguments))
+        if form == "Literal":
+            return _choice(name, list(arguments))
         if hasattr(hint, "__metadata__"):
             return _bounded(self.read(arguments[0], modules), hint.__metadata__)
         if inner := _stands_for(hint) or (form in ("Required", "NotRequired") and arguments[0]):
             return self.read(inner, modules)
         parts = [self.read(each, modules) for each in arguments if each is not Ellipsis]
+        by_place = {str(place): part for place, part in enumerate(parts)}
         if form in ("Union", "UnionType"):
-            return Either(name, parts)
-        if origin is tuple and arguments and Ellipsis not in arguments:
-            record = Record(name, lambda fields: tuple(fields.values()), "tuple")
-            record.fields = {str(place): part for place, part in enumerate(parts)}
-            return record
+            return Wanted(name, "union", **by_place)
+        if origin is tuple and parts and Ellipsis not in arguments:
+            return Wanted(name, "tuple", tuple, **by_place)
         if origin in _CONTAINERS and parts:
-            return Items(name, _CONTAINERS[origin], parts[0])
+            return Wanted(name, "list", _CONTAINERS[origin], item=parts[0])
         if origin in _MAPPINGS and parts:
-            return Entries(name, *parts)
-        return self._of_class(origin, name)
+            make = dict if parts[0].tag == "int" else None
+            return Wanted(name, "dict", make, key=parts[0], item=parts[1])
+        if origin in PLAIN:
+            return Wanted(name, PLAIN[origin])
+        if form in SCALARS and origin.__module__ in _HOMES_OF_SCALARS:
+            return Wanted(name, form, partial(_moment, origin) if "date" in form else origin)
+        wanted = self._records.get(origin) or self._of_class(origin, name)
+        wanted.facts["home"] = origin.__module__, origin.__qualname__
+        return wanted
 
     def _of_class(self, cls: Any, name: str) -> Wanted:
-        if cls in PLAIN:
-            return Wanted(name, PLAIN[cls])
-        if cls in self._records:
-            return self._records[cls]
-        if cls is float or f"{cls.__module__}.{cls.__name__}" in _SCALARS:
-            return Scalar(cls.__name__, partial(_moment, cls) if "date" in cls.__name__ else cls)
+        """Read a record through its constructor, which is alike for every library of them."""
         if issubclass(cls, Enum):
-            return Choices(name, list(cls))
-        if issubclass(cls, dict) and hasattr(cls, "__optional_keys__"):
-            record = self._records[cls] = Record(name, dict, "record")
-            hints = _annotations_of(cls).items()
-            record.fields = {key: self.read(hint, _modules_of(cls)) for key, hint in hints}
-            record.optional = sorted(cls.__optional_keys__)
-            return record
+            return _choice(name, list(cls))
         is_pydantic = any(base.__module__.startswith("pydantic.") for base in cls.__mro__[1:])
-        if is_pydantic and getattr(cls, "__pydantic_root_model__", False):
+        is_record = is_pydantic or any(hasattr(cls, mark) for mark in _OF_A_RECORD)
+        if not is_record or getattr(cls, "__pydantic_root_model__", False):
             return Wanted(name)
-        if is_pydantic or any(hasattr(cls, mark) for mark in _OF_A_RECORD):
-            return self._record(cls, name, _aliases(cls) if is_pydantic else {})
-        return Wanted(name)
+        aliases = _aliases(cls) if is_pydantic else {}
 
-    def _record(self, cls: Any, name: str, aliases: dict[str, str]) -> Record:
-        """Read a class through its constructor, which is alike for every library of records."""
-
-        def make(fields: dict[str, Any]) -> Any:
+        def make(**fields: Any) -> Any:
             return cls(**{aliases.get(key, key): value for key, value in fields.items()})
 
-        record = self._records[cls] = Record(name, make, "record")
-        parameters = _signature(cls)
-        record.fields = self.fields(parameters, _modules_of(cls))
-        record.optional = [each.name for each in parameters if each.default is not each.empty]
-        for pair in aliases.items():
-            known, other = pair if pair[0] in record.fields else pair[::-1]
-            record.aliases[other] = known
+        # It is known before its fields are, since one of them may hold the record itself.
+        record = self._records[cls] = Wanted(name, "record", make)
+        if issubclass(cls, dict):
+            hints = _annotations_of(cls).items()
+            record.parts = {key: self.read(hint, _modules_of(cls)) for key, hint in hints}
+            record.facts["optional"] = sorted(cls.__optional_keys__)
+        else:
+            self.filled(record, _signature(cls), _modules_of(cls))
+        pairs = (pair if pair[1] in record.parts else pair[::-1] for pair in aliases.items())
+        record.facts["renamed"] = dict(pairs)
         return record
+
+
+def _choice(name: str, members: list[Any]) -> Wanted:
+    """Read a `Literal` or an `Enum`. A member is known by its value, or else by its name."""
+    values = [getattr(member, "value", member) for member in members]
+    named = {member.name: member for member in members if isinstance(member, Enum)}
+    choice = Wanted(name, "choice", Enum if named else None)
+    choice.members = {**{label.lower(): member for label, member in named.items()}, **named}
+    choice.members.update(pair for pair in zip(values, members) if type(pair[0]) in PLAIN)
+    are_words = all(type(value) is str for value in values)
+    labels = values if are_words else [getattr(member, "name", member) for member in members]
+    choice.facts["values"] = [label for label in labels if type(label) in PLAIN]
+    return choice
 
 
 def _moment(cls: Any, text: str) -> Any:
@@ -175,9 +190,10 @@ def _aliases(model: Any) -> dict[str, str]:
 
 def _bounded(wanted: Wanted, metadata: Any) -> Wanted:
     """Note the bounds that annotated-types, pydantic or msgspec put in an `Annotated`."""
+    bounds = wanted.facts.setdefault("bounds", {})
     for mark in metadata:
         inner = getattr(mark, "metadata", ())
         for each in (mark, *(inner if isinstance(inner, list) else ())):
             found = {key: getattr(each, key, None) for key in _BOUNDS}
-            wanted.bounds.update({key: str(at) for key, at in found.items() if at is not None})
+            bounds.update({key: str(at) for key, at in found.items() if at is not None})
     return wanted

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import json
 import numbers
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+from datetime import date, time
+from decimal import Decimal
+from enum import Enum
+from itertools import islice
+from types import MemberDescriptorType
 from typing import Any
 
-from .comparable import comparable, fields_of
-
-_MOST_PLACES = 60
+# These keep a value within what the kit reads: 32 levels, and 100 digits.
+_DEEPEST = 24
+_MOST_DIGITS = 90
+_MOST_YIELDED = 100_000
 _quick = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -36,12 +43,10 @@ class Shape:
 def written(output: Any, shape: Shape) -> str:
     """Return an answer as JSON. What JSON cannot hold becomes a value that names its type."""
     try:
-        if shape.any_value:
-            return _exactly(comparable(output), shape)
         if type(output) not in (dict, list, tuple, str, int):
             output = _laid_out(output, shape)
         # The standard encoder would write an inner named tuple as a list.
-        if not shape.inner_keys:
+        if not (shape.inner_keys or shape.any_value):
             try:
                 text = _quick(output)
                 # A float with an exponent is written to 17 digits, not to its exact value.
@@ -56,62 +61,106 @@ def written(output: Any, shape: Shape) -> str:
 
 def _laid_out(output: Any, shape: Shape) -> Any:
     """Return a record as the object, or the list of fields, that the contract asks for."""
-    record = fields_of(output)
+    record = _fields_of(output)
     if isinstance(record, dict) and shape.places and set(record) == set(shape.places):
         return [record[name] for name in shape.places]
     return record if record is not None and shape.keys else output
 
 
-def _exactly(value: Any, shape: Shape) -> str:
-    if type(value) is int:
+def _fields_of(value: Any) -> Any:
+    """Return the fields of a named tuple, a dataclass or a model of pydantic, attrs or msgspec."""
+    kind = type(value)
+    if isinstance(value, tuple) and hasattr(kind, "_fields"):
+        return dict(zip(kind._fields, value))
+    if hasattr(kind, "model_dump"):
+        return value.model_dump()
+    if hasattr(kind, "__fields__") and hasattr(kind, "dict"):
+        return value.dict()
+    if hasattr(kind, "__dataclass_fields__"):
+        import dataclasses
+
+        names = [field.name for field in dataclasses.fields(value)]
+    elif hasattr(kind, "__attrs_attrs__"):
+        names = [field.name for field in kind.__attrs_attrs__]
+    elif hasattr(kind, "__struct_fields__"):
+        names = kind.__struct_fields__
+    else:
+        return None
+    return {name: getattr(value, name) for name in names}
+
+
+def _exactly(value: Any, shape: Shape, outer: tuple[int, ...] = ()) -> str:
+    if type(value) is int and not shape.any_value:
         return str(value)
     if value is None or isinstance(value, (bool, str)):
         return _quick(value)
-    if isinstance(value, tuple) and set(getattr(value, "_fields", ())) in shape.inner_keys:
-        value = fields_of(value)
-    if isinstance(value, (list, tuple)):
-        return f"[{','.join([_exactly(item, shape) for item in value])}]"
-    if isinstance(value, Mapping):
-        pairs = [f"{_key(key)}:{_exactly(item, shape)}" for key, item in value.items()]
-        return f"{{{','.join(pairs)}}}"
-    return _uncommon(value, shape)
-
-
-def _key(key: Any) -> str:
-    return _quick(str(getattr(key, "_value_", key)))
-
-
-def _uncommon(value: Any, shape: Shape) -> str:
-    from datetime import date
-    from decimal import Decimal
-    from enum import Enum
-
     if isinstance(value, Enum):
         return _exactly(value.value, shape)
-    if isinstance(value, (Decimal, float)):
-        # A float stands for its shortest spelling, but a large one for its exact value.
-        is_small = isinstance(value, float) and abs(value) < 2**53
-        return float.__repr__(value) if is_small else str(Decimal(value))
-    if isinstance(value, numbers.Rational):
-        return _fraction(int(value.numerator), int(value.denominator))
-    if isinstance(value, date):
-        return _quick(value.isoformat())
-    # The arrays and scalars of numpy and pandas turn themselves into Python's own.
-    plain = value.tolist() if hasattr(type(value), "tolist") else fields_of(value)
-    if plain is not None and type(plain) is not type(value):
-        return _exactly(plain, shape)
+    if isinstance(value, (Decimal, float, numbers.Rational)):
+        return _number(value, shape.any_value)
+    if id(value) in outer or (shape.any_value and len(outer) >= _DEEPEST):
+        return _unsendable("a value that holds itself, or is nested too deeply")
+    inside = (*outer, id(value))
+    if isinstance(value, tuple) and set(getattr(value, "_fields", ())) in shape.inner_keys:
+        value = _fields_of(value)
+    if isinstance(value, Mapping):
+        keys = (_key(_exactly(key, shape, inside)) for key in value)
+        pairs = [
+            f"{key}:{_exactly(item, shape, inside)}" for key, item in zip(keys, value.values())
+        ]
+        return f"{{{','.join(pairs)}}}"
     if isinstance(value, Sequence) and not isinstance(value, (bytes, bytearray)):
-        return _exactly(list(value), shape)
+        return f"[{','.join([_exactly(item, shape, inside) for item in value])}]"
+    if isinstance(value, (date, time)):
+        return _quick(value.isoformat())
+    if isinstance(value, Set) and shape.any_value:
+        return f"[{','.join(sorted(_exactly(item, shape, inside) for item in value))}]"
+    # The arrays and scalars of numpy and pandas turn themselves into Python's own.
+    plain = value.tolist() if hasattr(type(value), "tolist") else _fields_of(value)
+    if plain is not None and type(plain) is not type(value):
+        return _exactly(plain, shape, inside)
+    if shape.any_value:
+        return _exactly(_state(value), shape, inside)
     name = type(value).__name__[:30]
     return _unsendable(f"the type {name}; convert it to an int, str, list or dict")
 
 
-def _fraction(top: int, bottom: int) -> str:
-    """Write a fraction as a number if its decimals end, and else as text such as "1/3"."""
-    places = next((count for count in range(_MOST_PLACES) if 10**count % bottom == 0), None)
-    if places is None:
-        return f'"{top}/{bottom}"'
-    return f"{top * 10**places // bottom}e-{places}" if places else str(top)
+def _key(text: str) -> str:
+    return text if text[0] == '"' else _quick(text)
+
+
+def _number(value: Any, any_value: bool) -> str:
+    """Write a number exactly. A fraction whose decimals do not end is text, such as "1/3"."""
+    if isinstance(value, float):
+        # A float stands for its shortest spelling, but a large one for its exact value.
+        value = Decimal(float.__repr__(value) if abs(value) < 2**53 else value)
+    if isinstance(value, Decimal):
+        if not value.is_finite():
+            return f'"{value}"' if any_value else str(value)
+        if not any_value or len(str(value)) + abs(value.adjusted()) < _MOST_DIGITS:
+            return str(value)
+        top, bottom = value.as_integer_ratio()
+    else:
+        top, bottom = int(value.numerator), int(value.denominator)
+    places = next((count for count in range(_MOST_DIGITS) if 10**count % bottom == 0), None)
+    if places is not None and abs(units := top * 10**places // bottom) < 10**_MOST_DIGITS:
+        return str(Decimal(f"{units}e-{places}"))
+    # Python refuses to write a very long number in decimal.
+    return f'"{top}/{bottom}"' if abs(top) + bottom < 10**999 else f'"{top:#x}/{bottom:#x}"'
+
+
+def _state(value: Any) -> Any:
+    """Return what any other object holds. An amount is often kept in a private attribute."""
+    if isinstance(value, Iterator):
+        return list(islice(value, _MOST_YIELDED))
+    if type(value).__module__.startswith("pandas"):
+        return value.to_dict() if hasattr(value, "to_dict") else str(value)
+    members = (pair for cls in type(value).__mro__ for pair in vars(cls).items())
+    slots = [name for name, member in members if isinstance(member, MemberDescriptorType)]
+    names = [*slots, *getattr(value, "__dict__", ())]
+    if names and not callable(value) and not isinstance(value, BaseException):
+        return {name: getattr(value, name, None) for name in names}
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
 def _unsendable(what: str) -> str:

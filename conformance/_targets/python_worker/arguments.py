@@ -6,21 +6,11 @@ from inspect import Parameter
 from typing import Any, Callable
 
 from .annotated import VARIADIC, parameters_of, types_of
-from .wanted import Wanted
+from .wanted import AS_IT_IS
 
 _PLACED = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _WHOLE = None
 """Stands for the whole case, where the name of a field could stand."""
-
-
-def described(function: Any) -> dict[str, Any]:
-    """Return a function's parameters as JSON, in the form of a record."""
-    return {
-        "tag": "record",
-        "name": "",
-        "parts": {name: wanted.described() for name, wanted in types_of(function).items()},
-        "optional": [p.name for p in parameters_of(function) if p.default is not p.empty],
-    }
 
 
 class Arguments:
@@ -49,9 +39,9 @@ class Arguments:
         given = {*placed[: len(self._placed)], *self._named}
         self.defaults = [parameter.name for parameter in named if parameter.name not in given]
         """The parameters that are never given, and so keep their defaults."""
-        types, as_it_is = types_of(function), Wanted("")
-        goes_to = {**dict(zip(self._placed, placed)), **{name: name for name in self._named}}
-        self._types = {key: types.get(name, as_it_is) for key, name in goes_to.items()}
+        types = types_of(function).parts
+        goes_to = [*zip(self._placed, placed), *zip(self._named, self._named)]
+        self._types = {key: types.get(name, AS_IT_IS) for key, name in goes_to}
         self._fallbacks = {
             each.name: each.default
             for each in named
@@ -59,10 +49,18 @@ class Arguments:
             if types[each.name].tag != "unknown" and not types[each.name].fits(None)
         }
 
+    def described(self) -> dict[str, Any]:
+        """Return how the function is called, as `Loaded.calls` has it."""
+        types = {
+            key or "": each.described() for key, each in self._types.items() if each.converts()
+        }
+        placed = None if self._placed == [_WHOLE] else self._placed
+        return {"placed": placed, "named": self._named, "types": types}
+
     def call(self, null_is_default: bool = False) -> Callable[[Any], Any]:
         """Return a function that calls the target's with a case, in the annotated types."""
         function, placed, named = self._function, self._placed, self._named
-        readers = {key: wanted.read for key, wanted in self._types.items() if wanted.converts}
+        readers = {key: wanted.read for key, wanted in self._types.items() if wanted.converts()}
         fallbacks = self._fallbacks if null_is_default else {}
         if placed == [_WHOLE]:
             read = readers.get(_WHOLE)

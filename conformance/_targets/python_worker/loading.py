@@ -21,13 +21,18 @@ class LoadError(Exception):
 class Found:
     """A loaded target."""
 
-    def __init__(self, module: Any, holder: Any) -> None:
+    def __init__(self, module: Any, holder: Any = None, attribute: str = "") -> None:
         self.module = module
-        self.holder = holder
+        self.holder = holder if attribute else module
         """What has the functions and the hooks: the module, or the object of an entry point."""
+        self.attribute = attribute
+        """The name of that object in the module, if it is not the module."""
         self.functions: dict[str, Any] = {}
         self.single: str | None = None
         """The function's name, where the target is one function."""
+
+    def place(self) -> dict[str, str]:
+        return {"module": self.module.__name__, "holder": self.attribute}
 
     def choose(self, path: str) -> None:
         function = self.holder
@@ -63,15 +68,15 @@ def require_plain_hooks(holder: Any) -> None:
 
 
 def load(order: dict[str, Any]) -> Found:
-    found, attribute = _module(order["module"], order)
+    found = _module(order["module"], order)
     if order["function"]:
         found.choose(order["function"])
         return found
     members = {name: getattr(found.holder, name, None) for name in order["wanted"]}
     found.functions = {name: value for name, value in members.items() if callable(value)}
-    is_function = callable(found.holder) and not isinstance(found.holder, type)
-    if attribute and is_function and (type(found.holder) is FunctionType or not found.functions):
-        found.holder = found.module
+    is_function = found.attribute and callable(found.holder) and not isinstance(found.holder, type)
+    if is_function and (type(found.holder) is FunctionType or not found.functions):
+        found, attribute = Found(found.module), found.attribute
         found.choose(attribute)
     return found
 
@@ -88,12 +93,12 @@ def entry_points() -> dict[str, list[Any]]:
     return {name: list(values.values()) for name, values in named.items()}
 
 
-def _module(name: str, order: dict[str, Any]) -> tuple[Found, str | None]:
-    """Load what the name stands for. Also return the attribute, if an entry point names one."""
+def _module(name: str, order: dict[str, Any]) -> Found:
+    """Load what the name stands for."""
     if "://" in name:
         raise LoadError("That is the address of a service. Give it with --url.")
     if name.endswith(".py") or "/" in name or os.sep in name:
-        return _file(os.path.abspath(name), order), None
+        return _file(os.path.abspath(name), order)
     sys.path[:0] = order["import_paths"]
     points = entry_points()
     if name in points:
@@ -101,13 +106,12 @@ def _module(name: str, order: dict[str, Any]) -> tuple[Found, str | None]:
     sys.path.insert(len(order["import_paths"]), os.getcwd())
     if not name.startswith("."):
         try:
-            module = importlib.import_module(name)
-            return Found(module, module), None
+            return Found(importlib.import_module(name))
         except ModuleNotFoundError as error:
             if not f"{name}.".startswith(f"{error.name}."):
                 raise
     if os.path.isfile(name):
-        return _file(os.path.abspath(name), order), None
+        return _file(os.path.abspath(name), order)
     raise LoadError(
         f"No entry point, module or .py file is called {name}.{_near(name, list(points))} Install "
         "it beside lastcent, or name its interpreter with --python. `lastcent list` shows what is "
@@ -115,7 +119,7 @@ def _module(name: str, order: dict[str, Any]) -> tuple[Found, str | None]:
     )
 
 
-def _entry_point(name: str, points: list[Any]) -> tuple[Found, str | None]:
+def _entry_point(name: str, points: list[Any]) -> Found:
     if len(points) > 1:
         values = " and ".join(sorted(point.value for point in points))
         raise LoadError(
@@ -124,7 +128,7 @@ def _entry_point(name: str, points: list[Any]) -> tuple[Found, str | None]:
         )
     (point,) = points
     holder = point.load()
-    return Found(sys.modules[point.module], holder), point.attr
+    return Found(sys.modules[point.module], holder, point.attr or "")
 
 
 def _file(path: str, order: dict[str, Any]) -> Found:
@@ -145,7 +149,7 @@ def _file(path: str, order: dict[str, Any]) -> Found:
         # A file called json.py, say, must not take the place of the real one.
         sys.modules.setdefault(name, module)
         spec.loader.exec_module(module)
-    return Found(module, module)
+    return Found(module)
 
 
 def _near(name: str, names: list[str]) -> str:

@@ -47,6 +47,17 @@ def own_files(module: Any, loaded: list[str], installs: dict[Install, list[str]]
     return first + sorted(own - set(first))
 
 
+def import_roots(files: list[str]) -> list[str]:
+    """Return the folders that these files' modules were imported from, but for installed ones."""
+    roots = {}
+    for name, loaded in list(sys.modules.items()):
+        path = members_of(loaded).get("__file__")
+        if path in files and not is_installed(path):
+            depth = name.count(".") + 1 + path.endswith("__init__.py")
+            roots[files.index(path)] = os.path.normpath(os.path.join(path, *[".."] * depth))
+    return list(dict.fromkeys(root for _, root in sorted(roots.items())))
+
+
 def install_folder(path: str) -> str | None:
     for name in _INSTALL_FOLDERS:
         before, found, _ = path.rpartition(os.sep + name + os.sep)

@@ -9,12 +9,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Callable
 
+from .annotated import types_of
 from .answers import Shape, written
-from .arguments import Arguments, described
+from .arguments import Arguments
 from .bytecode import distrust_old_bytecode
 from .installs import installs_of
 from .loading import LoadError, entry_points, load, require_plain_hooks
-from .origin import loaded_files, own_files
+from .origin import import_roots, loaded_files, own_files
 from .pauses import Pauses
 from .tracing import trace
 from .watching import Watcher
@@ -86,11 +87,11 @@ class ServedModule:
             "functions": list(found.functions),
             "single": found.single,
             "others": found.other_functions(),
-            "parameters": described(found.functions[single]) if single else None,
+            "parameters": types_of(found.functions[single]).described() if single else None,
         }
 
     def bind(self, bindings: dict[str, dict[str, Any]]) -> dict[str, Any]:
-        defaults = []
+        defaults, calls = [], {}
         for contract, binding in bindings.items():
             name = binding["function"]
             function = self.found.functions[name]
@@ -101,6 +102,8 @@ class ServedModule:
                 )
             reset = getattr(self.found.holder, "lastcent_reset", None)
             shape = Shape(**binding["shape"])
+            arguments = Arguments(function, binding["fields"], binding["spread"])
+            calls[contract] = {"function": name, **self.found.place(), **arguments.described()}
             if binding["raced"]:
                 from .race import Race
 
@@ -108,7 +111,6 @@ class ServedModule:
                 function = Race(function, lambda: self.hook("lastcent_reset"), self.pauses)
                 reset = None
             else:
-                arguments = Arguments(function, binding["fields"], binding["spread"])
                 function = arguments.call(null_is_default=shape.any_value)
                 defaults += [(name, parameter) for parameter in arguments.defaults]
             self.bound[contract] = function, reset, shape
@@ -116,7 +118,8 @@ class ServedModule:
             self.pauses.stop_following()
         require_plain_hooks(self.found.holder)
         self.hook("lastcent_setup")
-        return {**self.sources(), "defaults": defaults, "decimal_context": self.decimal_context}
+        facts = {"calls": calls, "defaults": defaults, "decimal_context": self.decimal_context}
+        return {**self.sources(), **facts}
 
     def sources(self) -> dict[str, Any]:
         """Return what is loaded by now."""
@@ -127,6 +130,7 @@ class ServedModule:
         self.module_count = len(sys.modules)
         return {
             "files": files,
+            "roots": import_roots(files),
             "packages": [install.name_and_version() for install in installs],
             "stale": [(name, source) for name, source in changes if source],
         }
