@@ -1,6 +1,5 @@
-"""Arithmetic as machines do it, for the faults to borrow."""
+"""Arithmetic as machines do it, and the advice against it, for the known faults."""
 
-from collections.abc import Callable
 from decimal import Context
 
 DECIMAL_28 = Context(prec=28)
@@ -10,15 +9,11 @@ KEEP_CENTS_WHOLE = "Store whole cents as integers or exact decimals, and never a
 
 
 def through_float(cents: int) -> int:
-    """Stored as a float in major units, and cut back to cents: 29 comes back as 28."""
+    """Return cents that were stored as a float in major units: 29 comes back as 28."""
     return int(cents / 100 * 100)
 
 
 def wrapped(value: int, bits: int) -> int:
-    """What a signed integer of that width holds after overflow."""
+    """Return what a signed integer of that width holds after overflow."""
     half = 1 << (bits - 1)
     return (value + half) % (2 * half) - half
-
-
-def rounded_double(value: float, rounding: Callable[[int, int], int]) -> int:
-    return rounding(*value.as_integer_ratio())

@@ -1,12 +1,12 @@
-"""An oracle that notes each rounding, so that its working and its situations can be derived."""
+"""The bases of oracles that round exact ratios by a house rule."""
 
 import json
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar
 
 from ._oracle import Case, Oracle, Record, Step, about
-from ._rounding import MODES, ROUND, Mode, Rounding, mirrored
+from ._rounding import ROUND, Mode, Rounding
 
 Negatives = Literal["mirror", "signed"]
 Roundings = list[Rounding]
@@ -19,19 +19,30 @@ class RoundingRules(Record, frozen=True):
     )
 
 
-ROUNDING_ALTERNATIVES = {"rounding": MODES, "negatives": get_args(Negatives)}
 RulesT = TypeVar("RulesT", bound=Record)
 
 
-class RoundingOracle(Oracle[RulesT]):
+class Rounder(Oracle[RulesT]):
+    """An oracle whose roundings all go through one step, which generic faults can override."""
+
     def __init__(self, rules: RulesT) -> None:
         super().__init__(rules)
         self.mode: Mode = getattr(rules, "rounding", "half-up")
+
+    def rounded(self, numerator: int, denominator: int, mode: Mode | None = None) -> int:
+        return ROUND[mode or self.mode](numerator, denominator)
+
+
+class RoundingOracle(Rounder[RulesT]):
+    """An oracle that notes each rounding, so that its working and its situations can be derived."""
+
+    def __init__(self, rules: RulesT) -> None:
+        super().__init__(rules)
         self.mirrors = getattr(rules, "negatives", "mirror") == "mirror"
 
     @abstractmethod
     def work(self, case: Case, roundings: Roundings) -> Any:
-        """The answer. Every rounding on the way goes through `round`."""
+        """Return the answer. Every rounding on the way goes through `round`."""
 
     def solve(self, case: Case) -> tuple[Any, Roundings]:
         roundings: Roundings = []
@@ -45,13 +56,16 @@ class RoundingOracle(Oracle[RulesT]):
         denominator: int,
         mode: Mode | None = None,
     ) -> int:
-        """Round by the house rules, or on the magnitude by a mode of its own."""
-        if mode or self.mirrors:
-            result = mirrored(mode or self.mode, numerator, denominator)
-        else:
-            result = ROUND[self.mode](numerator, denominator)
+        """Round a figure, and add a note of that to `roundings`."""
+        result = self.rounded(numerator, denominator, mode)
         roundings.append(Rounding(label, numerator, denominator, mode or self.mode, result))
         return result
+
+    def rounded(self, numerator: int, denominator: int, mode: Mode | None = None) -> int:
+        """Round by the house rules or, if a mode is given, round the magnitude by that mode."""
+        if (mode or self.mirrors) and numerator < 0:
+            return -ROUND[mode or self.mode](-numerator, denominator)
+        return ROUND[mode or self.mode](numerator, denominator)
 
     def explain(self, case: Case) -> Iterator[Step]:
         answer, roundings = self.solve(case)
@@ -60,6 +74,7 @@ class RoundingOracle(Oracle[RulesT]):
 
 
 def answer_steps(oracle: Oracle[Any], answer: Any) -> Iterator[Step]:
+    """Yield one line of working for each field of the answer."""
     is_record = isinstance(answer, dict) and answer.keys() == oracle.fields.keys()
     for name, value in (answer if is_record else dict.fromkeys(oracle.fields, answer)).items():
         yield Step(name, f"{name} is {json.dumps(value, ensure_ascii=False)}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from math import gcd
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from lastcent.oracles._internal import Case, Ratio, Rounding, RoundingOracle, about
 
@@ -28,7 +28,7 @@ RoundingOracleT = TypeVar("RoundingOracleT", bound=RoundingOracle[Any])
 class RoundingCases(BuiltInCases[RoundingOracleT, LimitsT]):
     derives_situations = True
 
-    roundings: ClassVar[tuple[str, ...]] = ()
+    roundings: tuple[str, ...] = ()
     """The labels of the roundings that a run must bring to their boundaries."""
 
     def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:

@@ -39,12 +39,8 @@ from lastcent.strategies._contracts.subledger_tieout import TieoutCases
 from .contract import Contract
 
 
-def _joined(
-    faults: Catalogue, cases: type[Generator[Any, Any]], on_request: bool = False
-) -> Contract:
-    return Contract(
-        faults.oracle, cases, published(faults.oracle.name), faults, on_request=on_request
-    )
+def _joined(faults: Catalogue, cases: type[Generator[Any, Any]]) -> Contract:
+    return Contract(faults.oracle, cases, published(faults.oracle.name), faults)
 
 
 BUILT_IN = (
@@ -54,12 +50,12 @@ BUILT_IN = (
     _joined(journal_faults.FAULTS, JournalCases),
     _joined(allocation_faults.FAULTS, AllocationCases),
     _joined(odds_conversion_faults.FAULTS, OddsCases),
-    _joined(invoice_totals_faults.FAULTS, InvoiceCases, on_request=True),
-    _joined(partial_refund_faults.FAULTS, ReturnCases, on_request=True),
-    _joined(currency_conversion_faults.FAULTS, ConversionCases, on_request=True),
-    _joined(minor_units_faults.FAULTS, MinorUnitCases, on_request=True),
-    _joined(points_ledger_faults.FAULTS, PointsCases, on_request=True),
-    _joined(receivables_ageing_faults.FAULTS, AgeingCases, on_request=True),
-    _joined(bet_settlement_faults.FAULTS, BetCases, on_request=True),
-    _joined(concurrent_journal_faults.FAULTS, RaceCases, on_request=True),
+    _joined(invoice_totals_faults.FAULTS, InvoiceCases),
+    _joined(partial_refund_faults.FAULTS, ReturnCases),
+    _joined(currency_conversion_faults.FAULTS, ConversionCases),
+    _joined(minor_units_faults.FAULTS, MinorUnitCases),
+    _joined(points_ledger_faults.FAULTS, PointsCases),
+    _joined(receivables_ageing_faults.FAULTS, AgeingCases),
+    _joined(bet_settlement_faults.FAULTS, BetCases),
+    _joined(concurrent_journal_faults.FAULTS, RaceCases),
 )

@@ -1,10 +1,11 @@
 """allocation: an amount split over weights, to the cent."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Natural, Oracle, Record, Step, about
 from .._rounding import unrounded
+from .fields import choices_of
 
 Leftover = Literal["largest-remainder", "first", "last", "largest-weight", "any"]
 Shares = list[tuple[int, int]]
@@ -34,7 +35,7 @@ class Allocation(Oracle[AllocationRules]):
     spread = True
     example = {"total": 5, "weights": [0, 7, 3]}
     fields = {"parts": Field("cent", "this part is too high", "this part is too low")}
-    alternatives = {"leftover": get_args(Leftover)}
+    alternatives = choices_of(AllocationRules)
 
     def solve(self, case: Case) -> tuple[list[int], Shares]:
         parts, shares = self.split(abs(case["total"]), case["weights"])
@@ -52,7 +53,7 @@ class Allocation(Oracle[AllocationRules]):
         return [divmod(amount * weight, whole) for weight in weights]
 
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
-        """The parts in the order that they get a cent. Sorting keeps ties in their order."""
+        """Return the parts in the order that they get a cent. Ties keep their order."""
         eligible = [index for index, weight in enumerate(weights) if weight]
         if self.rules.leftover == "first":
             return eligible
@@ -109,7 +110,7 @@ class Allocation(Oracle[AllocationRules]):
 
 
 def _fair(case: Case, answer: dict[str, Any]) -> bool:
-    """Whether the parts sum to the total, each at the floor or the ceiling of its share."""
+    """Return whether the parts sum to the total, each its share rounded down or up."""
     parts, weights, total = answer["parts"], case["weights"], case["total"]
     whole = sum(weights)
     return (

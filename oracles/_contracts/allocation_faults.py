@@ -112,11 +112,11 @@ class NotMirrored(Allocation):
 @fault("zero-parts-dropped", "a zero weight gets no part at all", "Give it a part of 0.")
 class ZeroDropped(Allocation):
     def solve(self, case: Case) -> tuple[list[int], Shares]:
-        return super().solve({**case, "weights": [one for one in case["weights"] if one]})
+        return super().solve({**case, "weights": list(filter(None, case["weights"]))})
 
 
 @fault("shares-in-doubles", "shares are worked out in floating point", _USE_DIVMOD)
-class InDoubles(Allocation):
+class SharesInDoubles(Allocation):
     def shares(self, amount: int, weights: list[int]) -> Shares:
         whole = sum(weights)
         exact = [amount * weight / whole for weight in weights]

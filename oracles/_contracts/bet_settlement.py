@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import MONEY, Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
-from .._rounding import MODES, Mode, Ratio, unrounded
+from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
+from .._rounding import Mode, Ratio, unrounded
 from .._rounding_oracle import RoundingOracle, Roundings
 from .._spelling import ratio
+from .fields import PositiveCents, UnsignedText, choices_of
 from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
-from .ratios import UnsignedText, added
+from .ratios import added, multiplied, times
 
 Result = Literal["win", "place", "half-win", "void", "half-lose", "lose"]
 RoundPer = Literal["ticket", "line"]
@@ -36,7 +37,7 @@ class Leg(Record, frozen=True):
 
 
 class Ticket(Record, frozen=True):
-    stake: Annotated[Positive, MONEY]
+    stake: PositiveCents
     sizes: Annotated[list[Positive], Meta(min_length=1)]
     each_way: bool
     legs: Annotated[list[Leg], Meta(min_length=1, max_length=1000)]
@@ -92,13 +93,7 @@ class BetSettlement(RoundingOracle[BetRules]):
         "staked": Field("cent", "the bettor is overcharged", "the book is underpaid"),
         "payout": Field("cent", "the book overpays", "the bettor is underpaid"),
     }
-    alternatives = {
-        "rounding": MODES,
-        "round_per": get_args(RoundPer),
-        "stake_per": get_args(StakePer),
-        "dead_heat": get_args(DeadHeat),
-        "deduction": get_args(Deduction),
-    }
+    alternatives = choices_of(BetRules, but="price_format")
 
     def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
         stake, lines = case["stake"], line_count(case)
@@ -112,7 +107,7 @@ class BetSettlement(RoundingOracle[BetRules]):
         return {"staked": staked, "payout": sum(returns)}
 
     def sides(self, roundings: Roundings, case: Case) -> list[list[Ratio]]:
-        """The legs' factors on a win line and, if the ticket is each-way, on a place line."""
+        """Return the legs' factors on a win line and, if each-way, on a place line."""
         sides = ("win", "place") if case["each_way"] else ("straight",)
         return [[self.factor(roundings, leg, side) for leg in case["legs"]] for side in sides]
 
@@ -126,10 +121,9 @@ class BetSettlement(RoundingOracle[BetRules]):
         return (1, 1) if result == "void" else (1, 2) if result == "half-lose" else (0, 1)
 
     def price(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
-        price, (off, per) = (
-            decimal_odds(leg["price"], self.rules.price_format),
-            ratio(leg["deduction"]),
-        )
+        """Return a winning leg's price, less its deduction and, on a place line, at its terms."""
+        price = decimal_odds(leg["price"], self.rules.price_format)
+        off, per = ratio(leg["deduction"])
         if off > 0:
             price = self.deducted(roundings, price, (per - off, per))
         return self.at_terms(price, fraction(leg["terms"])) if side == "place" else price
@@ -147,19 +141,17 @@ class BetSettlement(RoundingOracle[BetRules]):
         return winnings_cut(price, terms)
 
     def share(self, leg: Case, side: str) -> Ratio:
-        """The part of the stake that wins. There is one first place, however many are paid."""
+        """Return the part of the stake that wins. A win line pays only one place."""
         return 1 if side == "win" else min(leg["places_left"], leg["tied"]), leg["tied"]
 
     def dead_heat(self, price: Ratio, share: Ratio) -> Ratio:
         if self.rules.dead_heat == "winnings":
             return winnings_cut(price, share)
-        top, bottom = price[0] * share[0], price[1] * share[1]
-        return (
-            (1, 1) if self.rules.dead_heat == "at-least-stake" and top < bottom else (top, bottom)
-        )
+        top, bottom = factor = times(price, share)
+        return (1, 1) if self.rules.dead_heat == "at-least-stake" and top < bottom else factor
 
     def all_lines(self, factors: list[Ratio], sizes: list[int]) -> Ratio:
-        """The sum of `each_line`, without listing the lines.
+        """Return the sum of `each_line`, without listing the lines.
 
         sums[k] is what all the lines of k legs come to, among the legs so far. With one more leg,
         a line either leaves it out, or is a line of k - 1 legs and that one.
@@ -210,19 +202,15 @@ class BetSettlement(RoundingOracle[BetRules]):
 
 
 def winnings_cut(price: Ratio, part: Ratio) -> Ratio:
-    """1 + (price - 1) x part."""
+    """Return 1 + (price - 1) x part."""
     (returned, staked), (top, bottom) = price, part
     return staked * bottom + (returned - staked) * top, staked * bottom
 
 
 def each_line(factors: list[Ratio], sizes: list[int]) -> Iterator[Ratio]:
-    """The product of the factors of each line."""
+    """Yield the product of the factors of each line."""
     for size in sizes:
-        for line in combinations(factors, size):
-            numerator = denominator = 1
-            for top, bottom in line:
-                numerator, denominator = numerator * top, denominator * bottom
-            yield numerator, denominator
+        yield from map(multiplied, combinations(factors, size))
 
 
 def line_count(case: Case) -> int:

@@ -11,7 +11,8 @@ from .._oracle import Case
 from .._rounding import Ratio, half_up
 from .._rounding_oracle import Roundings
 from .bet_settlement import BetSettlement, line_count
-from .generic_faults import share
+from .generic_faults import add_generic, without_repeats
+from .ratios import times
 
 FAULTS = Catalogue(BetSettlement)
 fault = FAULTS.add
@@ -52,7 +53,7 @@ class UnderOne(BetSettlement):
     def deducted(self, roundings: Roundings, price: Ratio, kept: Ratio) -> Ratio:
         if self.rules.deduction == "exchange":
             return self.hundredths(roundings, price, kept), 100
-        return price[0] * kept[0], price[1] * kept[1]
+        return times(price, kept)
 
 
 @fault("place-not-deducted", "a deduction is left off the place line", "Deduct on both lines.")
@@ -68,7 +69,7 @@ class PlaceNotDeducted(BetSettlement):
 )
 class TermsOnPrice(BetSettlement):
     def at_terms(self, price: Ratio, terms: Ratio) -> Ratio:
-        return price[0] * terms[0], price[1] * terms[1]
+        return times(price, terms)
 
 
 @fault(
@@ -110,12 +111,11 @@ class CountedOnce(BetSettlement):
 )
 class LegsMerged(BetSettlement):
     def sides(self, roundings: Roundings, case: Case) -> list[list[Ratio]]:
-        legs = list({tuple(leg.values()): leg for leg in case["legs"]}.values())
-        return super().sides(roundings, {**case, "legs": legs})
+        return super().sides(roundings, {**case, "legs": without_repeats(case["legs"])})
 
 
 @fault("ticket-in-doubles", "the lines are multiplied and added in floating point", USE_INTEGERS)
-class InDoubles(BetSettlement):
+class LinesInDoubles(BetSettlement):
     def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
         stake = case["stake"] / (1 if self.rules.stake_per == "line" else line_count(case))
         returns = [
@@ -130,4 +130,4 @@ class InDoubles(BetSettlement):
         return super().work(case, roundings) | {"payout": payout}
 
 
-share(FAULTS, "ticket", "rounded-twice", "32-bit")
+add_generic(FAULTS, "ticket-rounded-twice", "ticket-32-bit")

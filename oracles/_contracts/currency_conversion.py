@@ -7,9 +7,10 @@ from msgspec import Meta
 
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
 from .._rounding import Mode, Ratio
-from .._rounding_oracle import ROUNDING_ALTERNATIVES, RoundingOracle, RoundingRules, Roundings
+from .._rounding_oracle import RoundingOracle, RoundingRules, Roundings
 from .._spelling import ratio
-from .ratios import UnsignedText, over, times
+from .fields import UnsignedText, choices_of
+from .ratios import over, times
 
 Quote = Literal["direct", "inverse", "cross"]
 Decimals = Annotated[int, Meta(ge=0, le=30)]
@@ -58,7 +59,7 @@ class CurrencyConversion(RoundingOracle[ConversionRules]):
     }
     fields = {"amount": Field("cent", "the payer gives too much", "the payee gets too little")}
     alternatives = {
-        **ROUNDING_ALTERNATIVES,
+        **choices_of(RoundingRules),
         "unit": (1, 5, 10),
         "base_places": (None, 2, 3, 4, 6),
         "rate_places": (None, 4, 6, 8),
@@ -84,12 +85,11 @@ class CurrencyConversion(RoundingOracle[ConversionRules]):
         return ratio(case["source"]["rate"]), ratio(case["target"]["rate"])
 
     def converted(self, roundings: Roundings, major: Ratio, case: Case) -> Ratio:
-        """From the source's major units to the target's."""
+        """Convert from the source's major units to the target's."""
         (source, target), rules = self.rates(case), self.rules
         if rules.base_places is not None and quote_of(case) == "cross":
-            base = self.step(
-                roundings, "the amount in the base", over(major, source), rules.base_places
-            )
+            base = over(major, source)
+            base = self.step(roundings, "the amount in the base", base, rules.base_places)
             return times(base, target)
         rate = over(target, source)
         if rules.rate_places is not None and quote_of(case) != "direct":
@@ -97,10 +97,9 @@ class CurrencyConversion(RoundingOracle[ConversionRules]):
         return times(major, rate)
 
     def step(self, roundings: Roundings, figure: str, exact: Ratio, places: int) -> Ratio:
-        label, scale = f"{figure} x 10^{places}", 10**places
-        return self.round(
-            roundings, label, exact[0] * scale, exact[1], self.rules.step_rounding
-        ), scale
+        """Round a figure on the way to the answer, to that many decimals."""
+        label, scale, mode = f"{figure} x 10^{places}", 10**places, self.rules.step_rounding
+        return self.round(roundings, label, exact[0] * scale, exact[1], mode), scale
 
     def validate(self, case: Case) -> None:
         super().validate(case)

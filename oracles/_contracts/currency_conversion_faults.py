@@ -8,7 +8,7 @@ from .._oracle import Case
 from .._rounding import Ratio, half_up
 from .._rounding_oracle import Roundings
 from .currency_conversion import ANSWER, CurrencyConversion
-from .generic_faults import share
+from .generic_faults import add_generic
 from .ratios import over, times
 
 FAULTS = Catalogue(CurrencyConversion)
@@ -82,7 +82,7 @@ class RateInDecimal(CurrencyConversion):
 
 
 @fault("conversion-in-doubles", "minor units are converted in floating point", USE_INTEGERS)
-class InDoubles(CurrencyConversion):
+class MinorInDoubles(CurrencyConversion):
     def converted(self, roundings: Roundings, major: Ratio, case: Case) -> Ratio:
         source, target = (top / bottom for top, bottom in self.rates(case))
         scale = 10 ** self.places(case["target"])
@@ -93,9 +93,9 @@ class InDoubles(CurrencyConversion):
 
 
 @fault("major-units-in-doubles", "major units are converted in floating point", USE_INTEGERS)
-class MajorInDoubles(InDoubles):
+class MajorInDoubles(MinorInDoubles):
     def minor(self, major: Ratio, source: float, target: float, scale: int) -> float:
         return major[0] / major[1] / source * target * scale
 
 
-share(FAULTS, "conversion", "rounded-twice", "64-bit", "32-bit")
+add_generic(FAULTS, "conversion-rounded-twice", "conversion-64-bit", "conversion-32-bit")

@@ -7,10 +7,11 @@ from msgspec import Meta
 
 from .._oracle import MONEY, Case, Cents, Field, InvalidInput, Law, Record, Step, about
 from .._rounding import Ratio
-from .._rounding_oracle import ROUNDING_ALTERNATIVES, RoundingOracle, RoundingRules, Roundings
+from .._rounding_oracle import RoundingOracle, RoundingRules, Roundings
 from .._spelling import DecimalText, ratio
 from .allocation import Allocation, AllocationRules
-from .ratios import Percent, UnsignedText, added, on_one_scale
+from .fields import Percent, UnsignedText, choices_of
+from .ratios import added, on_one_scale
 
 TaxPer = Literal["rate", "line", "unit", "invoice"]
 RoundLines = Literal["first", "stepwise", "after-tax", "never"]
@@ -88,7 +89,7 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
         "tax_per": get_args(TaxPer),
         "round_lines": get_args(RoundLines),
         "inclusive_rounds": get_args(InclusiveRounds),
-        **ROUNDING_ALTERNATIVES,
+        **choices_of(RoundingRules),
     }
 
     def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
@@ -111,6 +112,7 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
         return {"net": net, "tax": tax, "gross": net + tax, "by_rate": by_rate}
 
     def row(self, roundings: Roundings, line: Case) -> Row:
+        """Work out a line's amount, rounded as `round_lines` says."""
         if self.rules.round_lines == "stepwise":
             full = self.round(roundings, LINE, *full_price(line))
             percent, per = ratio(line["percent_off"])
@@ -141,7 +143,7 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
         return Row(row.line, net, net)
 
     def groups(self, rows: list[Row]) -> list[list[Row]]:
-        """The rows of each rate, lowest first."""
+        """Group the rows by rate, lowest first."""
         groups: dict[int, list[Row]] = {}
         rates = on_one_scale([ratio(row.line["rate"]) for row in rows])
         for rate, row in zip(rates, rows, strict=True):
@@ -154,7 +156,7 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
         return sum([row.summed[0] for row in rows])
 
     def tax_of(self, roundings: Roundings, group: list[Row], inclusive: bool) -> int:
-        """The tax of one rate."""
+        """Return the tax of one rate's rows."""
         if self.rules.tax_per == "line":
             return sum([self.tax_on(roundings, [_taxable([row])], inclusive) for row in group])
         if self.rules.tax_per == "unit":
@@ -172,7 +174,7 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
     def tax_on(
         self, roundings: Roundings, taxables: list[tuple[Ratio, Ratio]], inclusive: bool
     ) -> int:
-        """The tax on some amounts, each with its rate, rounded once."""
+        """Return the tax on some amounts, each with its rate, rounded once."""
         if inclusive and self.rules.inclusive_rounds == "net":
             gross = self.round(roundings, "an amount with tax", *added([a for a, _ in taxables]))
             return gross - self.round(roundings, NET, *added([_net_inside(*t) for t in taxables]))
@@ -239,7 +241,7 @@ def _weights(rows: list[Row]) -> list[int]:
 
 
 def _taxable(rows: list[Row]) -> tuple[Ratio, Ratio]:
-    """What some rows of one rate are taxed on, and that rate."""
+    """Return what some rows of one rate are taxed on, and that rate."""
     return added([row.taxed for row in rows]), ratio(rows[0].line["rate"])
 
 

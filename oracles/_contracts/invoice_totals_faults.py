@@ -8,7 +8,7 @@ from .._oracle import Case
 from .._rounding import Ratio, mirrored
 from .._rounding_oracle import Roundings
 from .._spelling import ratio
-from .generic_faults import share
+from .generic_faults import add_generic
 from .invoice_totals import InvoiceTotals, Row, full_price, less
 
 FAULTS = Catalogue(InvoiceTotals)
@@ -129,4 +129,4 @@ class TaxInDoubles(InvoiceTotals):
         return (cents - cents / (1 + part) if inclusive else cents * part).as_integer_ratio()
 
 
-share(FAULTS, "invoice", "rounded-twice", "64-bit", "32-bit")
+add_generic(FAULTS, "invoice-rounded-twice", "invoice-64-bit", "invoice-32-bit")

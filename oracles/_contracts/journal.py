@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 from .._oracle import Case, Cents, DayNumber, Field, InvalidInput, Law, Oracle, Record, Step, about
+from .fields import choices_of
 
 ReversalDay = Literal["given", "original"]
 Command = dict[str, Any]
@@ -98,7 +99,7 @@ class Journal(Oracle[JournalRules]):
         ],
     }
     fields = {"results": Field("cent", "the account is overstated", "the account is understated")}
-    alternatives = {"reversal_day": get_args(ReversalDay)}
+    alternatives = choices_of(JournalRules)
 
     def solve(self, case: Case) -> tuple[list[str | int], list[str]]:
         book = Book(case["accounts"])
@@ -114,6 +115,7 @@ class Journal(Oracle[JournalRules]):
         return results, reasons
 
     def write(self, book: Book, command: Command) -> str:
+        """Apply a post, a reverse or a close to the book, and return the reason for its result."""
         if command["op"] == "close":
             self.close(book, command["day"])
             return CLOSED
@@ -172,7 +174,7 @@ class Journal(Oracle[JournalRules]):
                     raise InvalidInput(f"commands[{index}].lines: {account!r} is not in accounts")
 
     def describe(self, case: Case) -> list[str]:
-        # The working tells the script, a command a line.
+        # The working lists the commands.
         return [*super().describe({"accounts": case["accounts"]}), "and the commands below"]
 
     def explain(self, case: Case) -> Iterator[Step]:
@@ -218,5 +220,5 @@ def _told(command: Command) -> str:
 
 
 def _name(text: str) -> str:
-    """Quoted unless plain, so that names which differ only in a space can be told apart."""
+    """Quote a name unless it is plain, so that a stray space can be seen."""
     return text if text.isalnum() else json.dumps(text, ensure_ascii=False)

@@ -6,9 +6,10 @@ from typing import Any
 
 from .._oracle import Case, Cents, Field, Law, Record
 from .._rounding import Ratio
-from .._rounding_oracle import ROUNDING_ALTERNATIVES, RoundingOracle, RoundingRules, Roundings
+from .._rounding_oracle import RoundingOracle, RoundingRules, Roundings
 from .._spelling import DecimalText, ratio, written
 from .currency_conversion import Currency
+from .fields import choices_of
 
 MINOR = "the amount in minor units"
 _is_decimal = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?").fullmatch
@@ -39,7 +40,7 @@ class MinorUnits(RoundingOracle[RoundingRules]):
         "minor": Field("cent", "the amount is overstated", "the amount is understated"),
         "text": Field(),
     }
-    alternatives = ROUNDING_ALTERNATIVES
+    alternatives = choices_of(RoundingRules)
 
     def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
         places = self.places(case["currency"])

@@ -4,7 +4,7 @@ from .._faults import Catalogue
 from .._oracle import Case
 from .._rounding import Ratio
 from .currency_conversion_faults import USE_PLACES
-from .generic_faults import share
+from .generic_faults import add_generic
 from .minor_units import MinorUnits
 
 FAULTS = Catalogue(MinorUnits)
@@ -94,4 +94,4 @@ class MinusLost(MinorUnits):
         return super().text(amount, abs(minor) if abs(minor) < 10**places else minor, places)
 
 
-share(FAULTS, "amount", "rounded-twice", "32-bit")
+add_generic(FAULTS, "amount-rounded-twice", "amount-32-bit")

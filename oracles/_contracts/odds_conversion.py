@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from .._oracle import Case, Field, Law, Oracle, Record, Step, about
-from .._rounding import MODES, ROUND, Mode, Ratio, fixed, unrounded
+from .._oracle import Case, Field, Law, Record, Step, about
+from .._rounding import MODES, Mode, Ratio, fixed, unrounded
+from .._rounding_oracle import Rounder
 from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
 
 OddsWorking = tuple[Ratio, Ratio | None]
@@ -25,7 +26,7 @@ class OddsRules(Record, frozen=True):
     rounding: Annotated[Mode, about("how a decimal or American answer is rounded")] = "half-up"
 
 
-class OddsConversion(Oracle[OddsRules]):
+class OddsConversion(Rounder[OddsRules]):
     name = "odds-conversion"
     purpose = "a betting price written in another notation"
     statement = (
@@ -42,10 +43,6 @@ class OddsConversion(Oracle[OddsRules]):
     fields = {"price": Field()}
     alternatives = {"rounding": MODES, "decimal_places": (2, 3, 4)}
 
-    def __init__(self, rules: OddsRules) -> None:
-        super().__init__(rules)
-        self.round = ROUND[rules.rounding]
-
     def solve(self, case: Case) -> tuple[str, OddsWorking]:
         returned, staked = odds = self.read(case["price"], case["source"])
         profit = returned - staked
@@ -54,21 +51,18 @@ class OddsConversion(Oracle[OddsRules]):
         if case["target"] == "decimal":
             places = self.rules.decimal_places
             figure = returned * 10**places, staked
-            return fixed(self.rounded(figure), places), (odds, figure)
+            return fixed(self.rounded(*figure), places), (odds, figure)
         if self.is_odds_against(profit, staked):
             sign, figure = "+", (100 * profit, staked)
         else:
             sign, figure = "-", (100 * staked, profit)
-        return f"{sign}{self.rounded(figure)}", (odds, figure)
+        return f"{sign}{self.rounded(*figure)}", (odds, figure)
 
     def read(self, price: str, source: PriceFormat) -> Ratio:
         return decimal_odds(price, source)
 
     def is_odds_against(self, profit: int, staked: int) -> bool:
         return profit >= staked
-
-    def rounded(self, figure: Ratio) -> int:
-        return self.round(*figure)
 
     def fraction(self, profit: int, staked: int) -> str:
         common = gcd(profit, staked)

@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 from .._faults import Catalogue
-from .._machine import USE_INTEGERS, rounded_double
+from .._machine import USE_INTEGERS
 from .._oracle import Case
 from .._rounding import Ratio, half_up
+from .generic_faults import DividedInDoubles, RoundedTwice
 from .odds_conversion import OddsConversion, OddsWorking
 from .prices import PriceFormat
 
@@ -16,20 +17,20 @@ _ROUND_LAST = "Hold the price as an exact fraction, and round only the answer."
 
 @fault("through-two-places", "the price is first rounded to a two-place decimal", _ROUND_LAST)
 class ThroughTwoPlaces(OddsConversion):
+    scale = 100
+
     def read(self, price: str, source: PriceFormat) -> Ratio:
         returned, staked = super().read(price, source)
-        return half_up(100 * returned, staked), 100
+        return half_up(self.scale * returned, staked), self.scale
 
 
 @fault("through-four-places", "the price is first rounded to a four-place decimal", _ROUND_LAST)
-class ThroughFourPlaces(OddsConversion):
-    def read(self, price: str, source: PriceFormat) -> Ratio:
-        returned, staked = super().read(price, source)
-        return half_up(10_000 * returned, staked), 10_000
+class ThroughFourPlaces(ThroughTwoPlaces):
+    scale = 10_000
 
 
 @fault("price-in-doubles", "the price is held in floating point", USE_INTEGERS)
-class InDoubles(OddsConversion):
+class PriceInDoubles(DividedInDoubles, OddsConversion):
     def solve(self, case: Case) -> tuple[str, OddsWorking]:
         if case["target"] == "fractional":
             return super().solve(case)
@@ -37,14 +38,10 @@ class InDoubles(OddsConversion):
         top, bottom = (returned / staked).as_integer_ratio()
         return super().solve({**case, "price": f"{top - bottom}/{bottom}", "source": "fractional"})
 
-    def rounded(self, figure: Ratio) -> int:
-        return rounded_double(figure[0] / figure[1], self.round)
-
 
 @fault("price-rounded-twice", "the answer is rounded to one more digit first", _ROUND_LAST)
-class RoundedTwice(OddsConversion):
-    def rounded(self, figure: Ratio) -> int:
-        return self.round(half_up(10 * figure[0], figure[1]), 10)
+class OneDigitFirst(RoundedTwice, OddsConversion):
+    first_scale = 10
 
 
 @fault("evens-as-minus", "evens is written as -100", "Use the plus form from d = 2 up.")

@@ -5,9 +5,11 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta
 
-from .._oracle import MONEY, Case, Field, Law, Natural, Oracle, Positive, Record, Step, about
-from .._rounding import MODES, ROUND, Mode, Ratio, fixed, half_up, unrounded
+from .._oracle import Case, Field, Law, Natural, Oracle, Positive, Record, Step, about
+from .._rounding import ROUND, Mode, Ratio, fixed, half_up, unrounded
+from .fields import NaturalCents, choices_of
 from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
+from .ratios import multiplied
 
 LegResult = Literal["win", "push", "void", "half-win", "half-lose", "lose"]
 LEG_RESULTS: tuple[LegResult, ...] = get_args(LegResult)
@@ -20,7 +22,7 @@ class Bet(Record, frozen=True):
     legs: list[
         tuple[Annotated[str, Meta(title="price")], Annotated[LegResult, Meta(title="result")]]
     ]
-    stake_cents: Annotated[Natural, MONEY]
+    stake_cents: NaturalCents
 
 
 class ParlayRules(Record, frozen=True):
@@ -60,10 +62,7 @@ class ParlaySettlement(Oracle[ParlayRules]):
         "payout": Field("cent", "the book overpays", "the bettor is underpaid"),
     }
     alternatives = {
-        "payout_rounding": MODES,
-        "payout_from": get_args(PayoutFrom),
-        "push": get_args(NoResult),
-        "void": get_args(NoResult),
+        **choices_of(ParlayRules, but="price_format"),
         "payout_unit": (1, 5, 10, 100),
         "leg_places": (None, 2, 3, 4),
     }
@@ -79,7 +78,7 @@ class ParlaySettlement(Oracle[ParlayRules]):
         return [fixed(shown, 4), payout], ParlayWorking(factors, product, payable, uncapped)
 
     def ruled(self, result: str) -> str:
-        """A push or a void becomes what the house rules make of it."""
+        """Return the result that a leg counts as. The house rules decide a push and a void."""
         if result == "push":
             return self.rules.push
         return self.rules.void if result == "void" else result
@@ -108,11 +107,7 @@ class ParlaySettlement(Oracle[ParlayRules]):
         return half_up(factor[0] * scale, factor[1]), scale
 
     def multiply(self, factors: list[Ratio]) -> Ratio:
-        numerator = denominator = 1
-        for top, bottom in factors:
-            numerator *= top
-            denominator *= bottom
-        return numerator, denominator
+        return multiplied(factors)
 
     def ten_thousandths(self, product: Ratio) -> int:
         return half_up(product[0] * 10_000, product[1])

@@ -7,9 +7,10 @@ from math import prod
 from typing import Any
 
 from .._faults import Catalogue
-from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped
+from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 from .._oracle import Case
 from .._rounding import Ratio, fixed, half_even, half_up
+from .generic_faults import without_repeats
 from .parlay_settlement import ParlaySettlement, ParlayWorking
 
 FAULTS = Catalogue(ParlaySettlement)
@@ -18,7 +19,7 @@ _FACTOR_HALF_UP = "Round the factor's fifth decimal up from 5, however the payou
 
 
 class _InDoubles(ParlaySettlement):
-    """People multiply, round and format doubles in many ways, each with its own errors."""
+    """Multiplies the legs as doubles. A subclass works out the factor or the payout from them."""
 
     def solve(self, case: Case) -> tuple[list[Any], ParlayWorking]:
         (factor, payout), working = super().solve(case)
@@ -74,7 +75,7 @@ class FactorFromText(_InDoubles):
 @fault("factor-scaled", "the factor is a double, scaled by 10,000 and rounded", USE_INTEGERS)
 class FactorScaled(_InDoubles):
     def shown(self, product: float) -> int:
-        return rounded_double(product * 10_000, half_up)
+        return half_up(*(product * 10_000).as_integer_ratio())
 
 
 @fault(
@@ -184,7 +185,7 @@ class VoidAsWin(ParlaySettlement):
 )
 class RepeatsMerged(ParlaySettlement):
     def solve(self, case: Case) -> tuple[list[Any], ParlayWorking]:
-        return super().solve({**case, "legs": list(dict.fromkeys(map(tuple, case["legs"])))})
+        return super().solve({**case, "legs": without_repeats(case["legs"])})
 
 
 @fault("stake-not-returned", "the payout is the winnings alone", "Include the stake.")

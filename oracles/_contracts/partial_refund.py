@@ -1,29 +1,28 @@
 """partial-refund: what goes back to the customer as units of an order are returned."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
-from .._oracle import MONEY, Case, Field, InvalidInput, Law, Natural, Positive, Record, Step, about
-from .._rounding import MODES, Mode
+from .._oracle import Case, Cents, Field, InvalidInput, Law, Natural, Positive, Record, Step, about
+from .._rounding import Mode
 from .._rounding_oracle import RoundingOracle, Roundings
-from .ratios import Percent
+from .fields import NaturalCents, Percent, choices_of
 
 Method = Literal[
     "cumulative", "remaining", "running", "per-return", "per-unit", "first", "last", "any"
 ]
 Prorate = Literal["net", "gross", "discount"]
-Paid = Annotated[Natural, MONEY]
 
 SHARE, TAX = "a share of the price", "a share of the tax"
 
 
 class SoldLine(Record, frozen=True):
     quantity: Positive
-    price: Paid
-    discount: Paid
-    tax: Paid
+    price: NaturalCents
+    discount: NaturalCents
+    tax: NaturalCents
     rate: Percent
 
 
@@ -35,9 +34,9 @@ class Returns(Record, frozen=True):
 
 
 class Refunds(Record, frozen=True):
-    net: list[Annotated[int, MONEY]]
-    tax: list[Annotated[int, MONEY]]
-    gross: list[Annotated[int, MONEY]]
+    net: list[Cents]
+    tax: list[Cents]
+    gross: list[Cents]
 
 
 class ReturnRules(Record, frozen=True):
@@ -75,7 +74,7 @@ class PartialRefund(RoundingOracle[ReturnRules]):
         "tax": Field("cent", "too much tax is reclaimed", "too little tax is given back"),
         "gross": Field("cent", "the seller gives back too much", "the customer gets too little"),
     }
-    alternatives = {"method": get_args(Method), "prorate": get_args(Prorate), "rounding": MODES}
+    alternatives = choices_of(ReturnRules)
 
     def __init__(self, rules: ReturnRules) -> None:
         super().__init__(rules)
@@ -103,7 +102,7 @@ class PartialRefund(RoundingOracle[ReturnRules]):
         return min(asked, left)
 
     def figure(self, line: Case) -> int:
-        """What is shared over the returns, besides the tax."""
+        """Return what is shared over the returns, besides the tax."""
         figure: int = line["discount"] if self.rules.prorate == "discount" else net_paid(line)
         return figure + line["tax"] if self.rules.prorate == "gross" else figure
 
@@ -117,7 +116,7 @@ class PartialRefund(RoundingOracle[ReturnRules]):
         return part - tax if self.rules.prorate == "gross" else part
 
     def part(self, roundings: Roundings, label: str, total: int, given: int, this: Return) -> int:
-        """This return's part of a figure, of which `given` has gone back already."""
+        """Work out this return's part of `total`, of which `given` has gone back already."""
         (quantity, back, units), method, left = this, self.rules.method, total - given
         kept = quantity - back - units
         if units == 0 or total == 0:
@@ -213,7 +212,7 @@ def net_paid(line: Case) -> int:
 
 
 def returns_of(case: Case) -> Iterator[tuple[int, Return]]:
-    """Each return's line, and the units that it takes."""
+    """Yield each return's line, and the units that it takes."""
     back = [0] * len(case["lines"])
     for index, asked in case["returns"]:
         quantity = case["lines"][index]["quantity"]

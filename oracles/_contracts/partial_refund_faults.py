@@ -6,7 +6,7 @@ from .._oracle import Case
 from .._rounding import half_up
 from .._rounding_oracle import Roundings
 from .._spelling import ratio
-from .generic_faults import share
+from .generic_faults import add_generic
 from .partial_refund import SHARE, TAX, PartialRefund, Return, net_paid
 
 FAULTS = Catalogue(PartialRefund)
@@ -106,4 +106,4 @@ class UnitInDoubles(PartialRefund):
         return self.round(roundings, label, *(total / out_of * units).as_integer_ratio())
 
 
-share(FAULTS, "return", "rounded-twice", "32-bit")
+add_generic(FAULTS, "return-rounded-twice", "return-32-bit")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from .._oracle import (
     Case,
@@ -16,6 +16,7 @@ from .._oracle import (
     Step,
     about,
 )
+from .fields import choices_of
 
 Order = Literal["soonest-expiry", "oldest"]
 ExpiryDay = Literal["gone", "usable"]
@@ -108,14 +109,7 @@ class PointsLedger(Oracle[PointsRules]):
         ]
     }
     fields = {"results": Field("point", "the issuer gives points away", "the member loses points")}
-    alternatives = {
-        "order": get_args(Order),
-        "expiry_day": get_args(ExpiryDay),
-        "shortfall": get_args(Shortfall),
-        "refund_order": get_args(RefundOrder),
-        "reissue": get_args(Reissue),
-        "reissue_life": (None, 30, 90, 365),
-    }
+    alternatives = choices_of(PointsRules) | {"reissue_life": (None, 30, 90, 365)}
 
     def solve(self, case: Case) -> tuple[list[int], list[Moves]]:
         account, results, working = Account(), [], []
@@ -143,7 +137,7 @@ class PointsLedger(Oracle[PointsRules]):
         return sum([lot.holds for lot in self.live(account.lots, day)])
 
     def queue(self, account: Account, day: int) -> list[Lot]:
-        """The lots in the order that they are spent. Sorting keeps the oldest first on a tie."""
+        """Return the lots in the order that they are spent. On a tie, the oldest is first."""
         lots = [lot for lot in self.live(account.lots, day) if lot.holds]
         if len(lots) > 1 and self.rules.order == "soonest-expiry":
             lots.sort(key=lambda lot: (lot.expires is None, lot.expires))
@@ -175,12 +169,12 @@ class PointsLedger(Oracle[PointsRules]):
         return moves
 
     def undone(self, owed: dict[Lot, int], amount: int) -> Moves:
+        """Return what a refund gives back to each lot: nothing, if it asks for too much."""
         if amount > sum(owed.values()):
             return []
         taken = list(owed.items())
-        return first_points(
-            taken[::-1] if self.rules.refund_order == "last-taken" else taken, amount
-        )
+        in_order = taken[::-1] if self.rules.refund_order == "last-taken" else taken
+        return first_points(in_order, amount)
 
     def validate(self, case: Case) -> None:
         super().validate(case)
@@ -199,13 +193,12 @@ class PointsLedger(Oracle[PointsRules]):
                 ids.add(command["id"])
 
     def describe(self, case: Case) -> list[str]:
-        # The working tells the script, a command a line.
+        # The working lists the commands.
         return ["the commands below"]
 
     def explain(self, case: Case) -> Iterator[Step]:
-        for index, (command, result, moves) in enumerate(
-            zip(case["commands"], *self.solve(case), strict=True)
-        ):
+        steps = zip(case["commands"], *self.solve(case), strict=True)
+        for index, (command, result, moves) in enumerate(steps):
             text = f"[{index}] day {command['day']}: {_told(command, moves)} -> {result}"
             yield Step(f"results[{index}]", text)
 
@@ -232,7 +225,7 @@ class PointsLedger(Oracle[PointsRules]):
 
 
 def first_points(holdings: Moves, wanted: int) -> Moves:
-    """Up to `wanted` points, taking all of each holding before any of the next."""
+    """Take up to `wanted` points, all of each holding before any of the next."""
     moves = []
     for lot, points in holdings:
         if points and wanted:
@@ -247,8 +240,6 @@ def _told(command: Command, moves: Moves) -> str:
     if command["op"] == "earn":
         expiry = "never expires" if command["expires"] is None else f"expires {command['expires']}"
         return f"earn {command['amount']} as lot {moves[0][0].number}, which {expiry}"
-    lots = (
-        ", ".join(f"{points} of lot {lot.number}" for lot, points in moves) or "too little is left"
-    )
+    lots = ", ".join(f"{points} of lot {lot.number}" for lot, points in moves)
     named = f"as {command['id']}" if command["op"] == "redeem" else f"of {command['of']}"
-    return f"{command['op']} {command['amount']} {named} ({lots})"
+    return f"{command['op']} {command['amount']} {named} ({lots or 'too little is left'})"

@@ -1,7 +1,7 @@
 """Known faults of points-ledger."""
 
 from .._faults import Catalogue
-from .generic_faults import share
+from .generic_faults import add_generic
 from .points_ledger import Account, Command, Lot, Moves, PointsLedger
 
 FAULTS = Catalogue(PointsLedger)
@@ -137,4 +137,4 @@ class ExpiryAsText(PointsLedger):
         return sorted(super().queue(account, day), key=lambda lot: str(lot.expires))
 
 
-share(FAULTS, "points", "32-bit")
+add_generic(FAULTS, "points-32-bit")

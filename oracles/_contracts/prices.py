@@ -24,7 +24,7 @@ _WANTED = {
 
 
 def decimal_odds(price: str, notation: PriceFormat) -> Ratio:
-    """What one unit staked returns, stake included. The price must be well spelt."""
+    """Return what one unit staked pays back, stake included. The price must be valid."""
     return _parsed(price, notation) if isinstance(price, str) else price
 
 

@@ -1,19 +1,12 @@
-"""Exact ratios as the commerce contracts use them: how they travel, and how they add up."""
+"""Arithmetic on exact ratios. None reduces its result: the solver cannot follow a gcd."""
 
-from typing import Annotated
-
-from msgspec import Meta
+from collections.abc import Iterable
 
 from .._rounding import Ratio
 
-UnsignedText = Annotated[
-    str, Meta(pattern=r"^[0-9]{1,50}(\.[0-9]{1,50})?(?![\s\S])", examples=["19.5"])
-]
-Percent = Annotated[UnsignedText, Meta(extra={"kind": "percent"})]
-
 
 def added(ratios: list[Ratio]) -> Ratio:
-    """The sum. It is not reduced, since the solver cannot follow a greatest common divisor."""
+    """Return the sum of one or more ratios."""
     total, per = ratios[0]
     for top, bottom in ratios[1:]:
         if bottom == per:
@@ -28,9 +21,17 @@ def added(ratios: list[Ratio]) -> Ratio:
 
 
 def on_one_scale(decimals: list[Ratio]) -> list[int]:
-    """The numerators of ratios over powers of ten, once all are over the greatest of those."""
+    """Return the numerators of decimals, once all are over the same power of ten."""
     per = max([bottom for _, bottom in decimals])
     return [top * (per // bottom) for top, bottom in decimals]
+
+
+def multiplied(ratios: Iterable[Ratio]) -> Ratio:
+    numerator = denominator = 1
+    for top, bottom in ratios:
+        numerator *= top
+        denominator *= bottom
+    return numerator, denominator
 
 
 def times(first: Ratio, second: Ratio) -> Ratio:

@@ -2,23 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple
 
 from .._kinds import DateText
-from .._oracle import (
-    MONEY,
-    Case,
-    Cents,
-    Field,
-    InvalidInput,
-    Law,
-    Oracle,
-    Positive,
-    Record,
-    Step,
-    about,
-)
+from .._oracle import Case, Cents, Field, InvalidInput, Law, Oracle, Record, Step, about
 from .._spelling import as_date
+from .fields import PositiveCents, choices_of
 
 AgeFrom = Literal["due", "date"]
 Unapplied = Literal["aged", "current", "separate", "excluded"]
@@ -28,12 +17,12 @@ class Receivable(Record, frozen=True):
     id: str
     date: DateText
     due: DateText
-    amount: Annotated[Positive, MONEY]
+    amount: PositiveCents
 
 
 class Credit(Record, frozen=True):
     date: DateText
-    amount: Annotated[Positive, MONEY]
+    amount: PositiveCents
     invoice: str | None
 
 
@@ -91,7 +80,7 @@ class ReceivablesAgeing(Oracle[AgeingRules]):
         "buckets": Field("cent", "debt of this age is overstated", "debt of this age is hidden"),
         "balance": Field("cent", "receivables are overstated", "receivables are understated"),
     }
-    alternatives = {"age_from": get_args(AgeFrom), "unapplied": get_args(Unapplied)}
+    alternatives = choices_of(AgeingRules)
 
     def solve(self, case: Case) -> tuple[dict[str, Any], list[Item]]:
         items, edges = self.items(case), case["edges"]
@@ -101,6 +90,7 @@ class ReceivablesAgeing(Oracle[AgeingRules]):
         return {"buckets": buckets, "balance": sum([item.amount for item in items])}, items
 
     def items(self, case: Case) -> list[Item]:
+        """Return what is open of each invoice that counts, and then the unapplied credits."""
         as_of, rules = day_of(case["as_of"]), self.rules
         invoices = self.counted(case["invoices"], as_of)
         owed = {invoice["id"]: invoice["amount"] for invoice in invoices}
@@ -174,7 +164,7 @@ def day_of(text: str) -> int:
 
 
 def bucket_of(edges: list[int], item: Item) -> int:
-    """The first edge that is not below the item's age. What has no age goes at the very end."""
+    """Return the index of the first edge not below the item's age, or -1 if it has no age."""
     return -1 if item.age is None else bisect_left(edges, item.age)
 
 

@@ -4,7 +4,7 @@ from datetime import date
 
 from .._faults import Catalogue
 from .._oracle import Case
-from .generic_faults import share
+from .generic_faults import add_generic, without_repeats
 from .receivables_ageing import Item, ReceivablesAgeing
 
 FAULTS = Catalogue(ReceivablesAgeing)
@@ -81,7 +81,7 @@ class PrepaymentLost(ReceivablesAgeing):
 )
 class CreditsMerged(ReceivablesAgeing):
     def counted(self, rows: list[Case], as_of: int) -> list[Case]:
-        return super().counted(list({tuple(row.values()): row for row in rows}.values()), as_of)
+        return super().counted(without_repeats(rows), as_of)
 
 
 @fault(
@@ -139,10 +139,10 @@ class LocalTime(ReceivablesAgeing):
 
 
 def _is_summer(day: int) -> bool:
-    """Whether the day starts in summer time, by the rule that the US has had since 2007."""
+    """Return whether the day starts in summer time, by the US rule of 2007."""
     year = date.fromordinal(day).year
     first, last = date(year, 3, 8).toordinal(), date(year, 11, 1).toordinal()
     return first + -first % 7 < day <= last + -last % 7
 
 
-share(FAULTS, "ageing", "32-bit")
+add_generic(FAULTS, "ageing-32-bit")

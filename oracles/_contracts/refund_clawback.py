@@ -3,24 +3,14 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from math import isqrt
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import (
-    MONEY,
-    Case,
-    Field,
-    InvalidInput,
-    Law,
-    Natural,
-    Oracle,
-    Positive,
-    Record,
-    Step,
-    about,
-)
-from .._rounding import MODES, ROUND, Mode, Ratio, unrounded
+from .._oracle import Case, Field, InvalidInput, Law, Natural, Record, Step, about
+from .._rounding import Mode, Ratio, unrounded
+from .._rounding_oracle import Rounder
+from .fields import NaturalCents, PositiveCents, choices_of
 
 Method = Literal["cumulative", "per-refund", "remaining", "full-only", "any-refund"]
 Shortfall = Literal["debt", "negative", "forgive"]
@@ -32,8 +22,8 @@ Rate = Annotated[
 
 class Order(Record, frozen=True):
     earned: Natural
-    order_total: Annotated[Positive, MONEY]
-    refunds: list[Annotated[Natural, MONEY]]
+    order_total: PositiveCents
+    refunds: list[NaturalCents]
     balance: Natural
 
 
@@ -54,7 +44,7 @@ RefundWorking = list[tuple[int, int, int | None, int]]
 """For each refund: the part that counts, the running sum, the cents rated, the points owed."""
 
 
-class RefundClawback(Oracle[RefundRules]):
+class RefundClawback(Rounder[RefundRules]):
     name = "refund-clawback"
     purpose = "loyalty points taken back as an order is refunded"
     statement = (
@@ -73,11 +63,10 @@ class RefundClawback(Oracle[RefundRules]):
         "balance": Field("point", "the member keeps too much", "the member loses too much"),
         "debt": Field("point", "the member owes too much", "the member owes too little"),
     }
-    alternatives = {"rounding": MODES, "method": get_args(Method), "shortfall": get_args(Shortfall)}
+    alternatives = choices_of(RefundRules)
 
     def __init__(self, rules: RefundRules) -> None:
         super().__init__(rules)
-        self.round = ROUND[rules.rounding]
         self.earn_rate = Fraction(rules.earn_rate).as_integer_ratio() if rules.earn_rate else None
 
     def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
@@ -115,10 +104,10 @@ class RefundClawback(Oracle[RefundRules]):
         return refund if refund < unrefunded else unrefunded
 
     def points(self, rate: Ratio, cents: int) -> int:
-        return self.round(rate[0] * cents, rate[1])
+        return self.rounded(rate[0] * cents, rate[1])
 
     def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
-        """The balance and the debt once the claws are taken."""
+        """Return the balance and the debt once the claws are taken."""
         left = balance - sum(claws)
         if left >= 0 or self.rules.shortfall == "negative":
             return left, 0

@@ -1,12 +1,14 @@
 """Known faults of refund-clawback."""
 
+from abc import abstractmethod
 from decimal import Decimal
 from typing import Any
 
 from .._faults import Catalogue
-from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, rounded_double, wrapped
+from .._machine import DECIMAL_28, USE_INTEGERS
 from .._oracle import Case
-from .._rounding import Ratio, half_up
+from .._rounding import Ratio
+from .generic_faults import DividedInDoubles, add_generic
 from .refund_clawback import RefundClawback, RefundWorking
 
 FAULTS = Catalogue(RefundClawback)
@@ -26,23 +28,32 @@ _WHAT_IS_OWED = {
 }
 
 
+class _OtherClaws(RefundClawback):
+    """Works out the claws another way, and then collects them as usual."""
+
+    @abstractmethod
+    def claws(self, rate: Ratio, working: RefundWorking) -> list[int]: ...
+
+    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
+        _, working = super().solve(case)
+        claws = self.claws(self.rate(case["earned"], case["order_total"]), working)
+        balance, debt = self.collect(case["balance"], claws)
+        return {"claws": claws, "balance": balance, "debt": debt}, working
+
+
 @fault(
     "each-refund-rounded",
     "each refund is rounded on its own, with nothing to keep the sum within the points earned",
     "Work out the points owed in all, and subtract what is already clawed.",
 )
-class EachRounded(RefundClawback):
+class EachRounded(_OtherClaws):
     def fix(self) -> str:
         if self.rules.method == "per-refund":
             return "Stop clawing once the claws add up to the points earned."
         return f"{_WHAT_IS_OWED[self.rules.method]}, and subtract what is already clawed."
 
-    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
-        _, working = super().solve(case)
-        rate = self.rate(case["earned"], case["order_total"])
-        claws = [self.points(rate, part) for part, *_ in working]
-        balance, debt = self.collect(case["balance"], claws)
-        return {"claws": claws, "balance": balance, "debt": debt}, working
+    def claws(self, rate: Ratio, working: RefundWorking) -> list[int]:
+        return [self.points(rate, part) for part, *_ in working]
 
 
 @fault(
@@ -70,9 +81,9 @@ class OverRefundSkipped(RefundClawback):
     "earned x refunded / total is worked out in floating point",
     USE_INTEGERS,
 )
-class InDoubles(RefundClawback):
+class PointsInDoubles(RefundClawback):
     def points(self, rate: Ratio, cents: int) -> int:
-        return rounded_double(float(rate[0]) * cents / rate[1], self.round)
+        return self.rounded(*(float(rate[0]) * cents / rate[1]).as_integer_ratio())
 
 
 @fault(
@@ -80,13 +91,10 @@ class InDoubles(RefundClawback):
     "the exact product earned x refunded is divided in floating point",
     USE_INTEGERS,
 )
-class QuotientInDoubles(RefundClawback):
+class QuotientInDoubles(DividedInDoubles, RefundClawback):
     def fix(self) -> str:
         mode = self.rules.rounding
         return f"Divide with integers: `{_FORMULAS[mode]}` rounds n / d {mode}."
-
-    def points(self, rate: Ratio, cents: int) -> int:
-        return rounded_double(rate[0] * cents / rate[1], self.round)
 
 
 @fault(
@@ -96,7 +104,7 @@ class QuotientInDoubles(RefundClawback):
 )
 class ShareInDoubles(RefundClawback):
     def points(self, rate: Ratio, cents: int) -> int:
-        return rounded_double(rate[0] * (cents / rate[1]), self.round)
+        return self.rounded(*(rate[0] * (cents / rate[1])).as_integer_ratio())
 
 
 @fault(
@@ -107,23 +115,12 @@ class ShareInDoubles(RefundClawback):
 class ShareInDecimal(RefundClawback):
     def points(self, rate: Ratio, cents: int) -> int:
         share = DECIMAL_28.divide(Decimal(cents), Decimal(rate[1]))
-        return self.round(*DECIMAL_28.multiply(share, Decimal(rate[0])).as_integer_ratio())
+        return self.rounded(*DECIMAL_28.multiply(share, Decimal(rate[0])).as_integer_ratio())
 
 
-@fault(
-    "points-rounded-twice",
-    "points are rounded to two decimals, and then to a whole point",
-    "Round once, from the exact value.",
-)
-class RoundedTwice(RefundClawback):
-    def points(self, rate: Ratio, cents: int) -> int:
-        return self.round(half_up(100 * rate[0] * cents, rate[1]), 100)
-
-
-@fault("product-64-bit", "earned x refunded overflows 64 bits", USE_WIDE_INTEGERS)
-class Product64(RefundClawback):
-    def points(self, rate: Ratio, cents: int) -> int:
-        return self.round(wrapped(rate[0] * cents, 64), rate[1])
+_TWICE = "points are rounded to two decimals, and then to a whole point"
+add_generic(FAULTS, "points-rounded-twice", description=_TWICE)
+add_generic(FAULTS, "product-64-bit", description="earned x refunded overflows 64 bits")
 
 
 @fault(
@@ -131,12 +128,9 @@ class Product64(RefundClawback):
     "each claw is the whole amount owed so far",
     "Subtract what earlier refunds have clawed.",
 )
-class ClawsCumulative(RefundClawback):
-    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
-        _, working = super().solve(case)
-        claws = [owed for *_, owed in working]
-        balance, debt = self.collect(case["balance"], claws)
-        return {"claws": claws, "balance": balance, "debt": debt}, working
+class ClawsCumulative(_OtherClaws):
+    def claws(self, rate: Ratio, working: RefundWorking) -> list[int]:
+        return [owed for *_, owed in working]
 
 
 @fault(
@@ -159,10 +153,9 @@ class AsCollected(RefundClawback):
     "a refund claws nothing at all, so the member keeps every point",
     "Take the points back whenever a refund is made, by every route that makes one.",
 )
-class NothingClawed(RefundClawback):
-    def solve(self, case: Case) -> tuple[dict[str, Any], RefundWorking]:
-        _, working = super().solve(case)
-        return {"claws": [0] * len(working), "balance": case["balance"], "debt": 0}, working
+class NothingClawed(_OtherClaws):
+    def claws(self, rate: Ratio, working: RefundWorking) -> list[int]:
+        return [0] * len(working)
 
 
 @fault(

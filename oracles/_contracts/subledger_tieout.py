@@ -1,11 +1,12 @@
 """subledger-tieout: whether the customers' balances add up to the control account."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 from .._oracle import Case, Cents, DayNumber, Field, Law, Oracle, Record, Step, about
+from .fields import choices_of
 
 Cutoff = Literal["inclusive", "exclusive"]
 Direction = Literal["control-minus-subledger", "subledger-minus-control"]
@@ -58,11 +59,7 @@ class SubledgerTieout(Oracle[TieoutRules]):
         "credit_balances": Field(),
         "open_customers": Field("customer", "a settled one is chased", "an open one is missed"),
     }
-    alternatives = {
-        "cutoff": get_args(Cutoff),
-        "difference": get_args(Direction),
-        "name_order": get_args(NameOrder),
-    }
+    alternatives = choices_of(TieoutRules)
 
     def solve(self, case: Case) -> tuple[dict[str, Any], dict[str, int]]:
         last_day = self.last_day(case["as_of"])

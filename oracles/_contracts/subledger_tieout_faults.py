@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from .._faults import Catalogue
 from .._machine import KEEP_CENTS_WHOLE, USE_WIDE_INTEGERS, through_float, wrapped
+from .generic_faults import without_repeats
 from .subledger_tieout import Rows, SubledgerTieout
 
 FAULTS = Catalogue(SubledgerTieout)
@@ -77,7 +78,7 @@ class AssumedSorted(SubledgerTieout):
 )
 class RepeatsMerged(SubledgerTieout):
     def total(self, rows: Rows, last_day: int) -> int:
-        return super().total([list(row) for row in set(map(tuple, rows))], last_day)
+        return super().total(without_repeats(rows), last_day)
 
 
 @fault(

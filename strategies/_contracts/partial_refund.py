@@ -24,6 +24,7 @@ from lastcent.oracles._internal import (
     written,
 )
 
+from .._built_in_cases import Facts
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, PositiveCount
 from .._input_kinds import Bounds, Limited
@@ -48,22 +49,16 @@ class ReturnLimits(TieLimits, frozen=True):
     zero_returns: Annotated[bool, about("a return may ask for no units")] = True
 
 
-_EMPTIED = "a line emptied by several returns"
-_OVER = "a return of more units than are left"
-_LATE = "a return on a line that is all back"
-_ZERO = "a return of no units"
-_BOTH = "part of a line with a discount and tax"
-_TURNS = "returns on two lines by turns"
-
-
 class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
-    roundings = (SHARE, TAX)
+    roundings: tuple[str, ...] = (SHARE, TAX)
 
     def __init__(self, oracle: PartialRefund, limits: ReturnLimits) -> None:
         super().__init__(oracle, limits)
         fields = set(limits.fields or oracle.fields)
         if oracle.rules.method == "any" and "net" in fields and not {"gross", "tax"} <= fields:
             raise NothingToGenerate("under method=any, fields can have net only with gross and tax")
+        if oracle.rules.method in ("first", "last"):
+            self.roundings = ()
         self.lines = source_of(self.kinds()["lines"])
 
     def bounds(self) -> Bounds:
@@ -233,27 +228,27 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
             yield {"lines": [line], "returns": returns}
         yield {**case, "lines": [line | {"tax": 0, "rate": "0"} for line in case["lines"]]}
 
-    def situations(self) -> list[str]:
-        rounded = () if self.oracle.rules.method in ("first", "last") else super().situations()
-        return [*rounded, _EMPTIED, _OVER, _LATE, _ZERO, _BOTH, _TURNS]
-
-    def met(self, case: Case, working: list[Rounding]) -> set[str]:
-        found, last = super().met(case, working), None
-        for (index, (quantity, back, units)), (_, asked) in zip(
-            returns_of(case), case["returns"], strict=True
-        ):
-            if asked > units or not asked:
-                found.add(_ZERO if not asked else _OVER if units else _LATE)
-            elif back and back + units == quantity:
-                found.add(_EMPTIED)
-            elif (
-                units < quantity and case["lines"][index]["discount"] * case["lines"][index]["tax"]
-            ):
-                found.add(_BOTH)
-            if back and units and index != last:
-                found.add(_TURNS)
+    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+        emptied = over = late = part = by_turns = False
+        last = None
+        for (index, this), (_, asked) in zip(returns_of(case), case["returns"], strict=True):
+            (quantity, back, units), line = this, case["lines"][index]
+            over |= asked > units > 0
+            late |= asked > units == 0
+            if asked == units > 0:
+                empties = back > 0 and back + units == quantity
+                emptied |= empties
+                part |= not empties and units < quantity and line["discount"] * line["tax"] > 0
+            by_turns |= back > 0 and units > 0 and index != last
             last = index
-        return found
+        return {
+            "a line emptied by several returns": emptied,
+            "a return of more units than are left": over,
+            "a return on a line that is all back": late,
+            "a return of no units": any(asked == 0 for _, asked in case["returns"]),
+            "part of a line with a discount and tax": part,
+            "returns on two lines by turns": by_turns,
+        }
 
 
 def _total(lines: list[Case]) -> int:

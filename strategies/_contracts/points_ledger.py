@@ -6,27 +6,13 @@ from itertools import product
 from lastcent.oracles._contracts.points_ledger import Command, Moves, PointsLedger
 from lastcent.oracles._internal import Case, Choice
 
-from .._built_in_cases import BuiltInCases
+from .._built_in_cases import BuiltInCases, Facts
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate
 from .._input_kinds import Bounds
 from .._numbers import long_length
 from .._sources.shaping import Filled, Id
 from .points_ledger_writer import PointsLimits, PointsWriter
-
-SPANNING = "a redeem from several lots"
-OUT_OF_TURN = "a redeem from a newer lot before an older one"
-EQUAL_EXPIRY = "a redeem from two lots that expire together"
-SHORT = "a redeem of more than there is"
-ON_EXPIRY = "a redeem on the day that a lot expires"
-SPENT_THEN_EXPIRED = "a balance after a lot that was spent from has expired"
-PART_REFUND = "a part refund of a redeem from several lots"
-SECOND_REFUND = "a second refund of one redeem"
-OVER_REFUND = "a refund of more than is left"
-TO_EXPIRED = "a refund to an expired lot"
-RESPENT = "a redeem after a refund"
-WIDE = "an amount past 2^32"
-LONGEST = "nearly the most commands"
 
 
 class PointsCases(BuiltInCases[PointsLedger, PointsLimits]):
@@ -140,52 +126,46 @@ class PointsCases(BuiltInCases[PointsLedger, PointsLimits]):
                     return "part_refunds"
         return None
 
-    def situations(self) -> list[str]:
-        return [
-            *(SPANNING, EQUAL_EXPIRY, SHORT, ON_EXPIRY, SPENT_THEN_EXPIRED, PART_REFUND),
-            *(SECOND_REFUND, OVER_REFUND, TO_EXPIRED, RESPENT, WIDE, LONGEST),
-            *[OUT_OF_TURN] * (self.oracle.rules.order == "soonest-expiry"),
-        ]
-
-    def met(self, case: Case, working: list[Moves]) -> set[str]:
-        commands = case["commands"]
-        found = {LONGEST} if 10 * len(commands) >= 9 * self.limits.max_commands else set()
-        taken: dict[str, Moves] = {}
-        expiries, spent_from, refunded = set(), set(), set[str]()
-        for command, moves in zip(commands, working, strict=True):
-            op, day = command["op"], command["day"]
-            if op == "balance":
-                if day - 1 in spent_from:
-                    found.add(SPENT_THEN_EXPIRED)
-            elif op == "earn":
-                expiries.add(command["expires"])
-                if command["amount"] > 2**32:
-                    found.add(WIDE)
-            elif op == "redeem":
-                taken[command["id"]] = moves
-                spent_from.update([lot.expires for lot, _ in moves])
-                if _points(moves) < command["amount"]:
-                    found.add(SHORT)
-                if day in expiries:
-                    found.add(ON_EXPIRY)
-                if moves and refunded:
-                    found.add(RESPENT)
-                if len(moves) > 1:
-                    first, second = moves[0][0], moves[1][0]
-                    found.add(OUT_OF_TURN if first.number > second.number else SPANNING)
-                    if first.expires and first.expires == second.expires:
-                        found.add(EQUAL_EXPIRY)
-            elif not moves:
-                found.add(OVER_REFUND)
-            else:
-                if command["of"] in refunded:
-                    found.add(SECOND_REFUND)
-                if len(moves) < len(taken[command["of"]]):
-                    found.add(PART_REFUND)
-                if not self.oracle.live([moves[0][0]], day):
-                    found.add(TO_EXPIRED)
-                refunded.add(command["of"])
-        return found
+    def facts(self, case: Case, working: list[Moves]) -> Facts:
+        steps = list(zip(case["commands"], working, strict=True))
+        earns, redeems, refunds, reads = (
+            [step for step in steps if step[0]["op"] == op]
+            for op in ("earn", "redeem", "refund", "balance")
+        )
+        taken = {redeem["id"]: moves for redeem, moves in redeems}
+        pairs = [(moves[0][0], moves[1][0]) for moves in taken.values() if len(moves) > 1]
+        expiries = {earn["expires"] for earn, _ in earns}
+        spent_from = {lot.expires for moves in taken.values() for lot, _ in moves}
+        paid = [(refund, moves) for refund, moves in refunds if moves]
+        moved = [command["op"] for command, moves in steps if moves]
+        facts: Facts = {
+            "a redeem from several lots": any(a.number < b.number for a, b in pairs),
+            "a redeem from two lots that expire together": any(
+                a.expires and a.expires == b.expires for a, b in pairs
+            ),
+            "a redeem of more than there is": any(
+                _points(moves) < redeem["amount"] for redeem, moves in redeems
+            ),
+            "a redeem on the day that a lot expires": any(r["day"] in expiries for r, _ in redeems),
+            "a balance after a lot that was spent from has expired": any(
+                read["day"] - 1 in spent_from for read, _ in reads
+            ),
+            "a part refund of a redeem from several lots": any(
+                len(moves) < len(taken[refund["of"]]) for refund, moves in paid
+            ),
+            "a second refund of one redeem": len({refund["of"] for refund, _ in paid}) < len(paid),
+            "a refund of more than is left": len(paid) < len(refunds),
+            "a refund to an expired lot": any(
+                not self.oracle.live([moves[0][0]], refund["day"]) for refund, moves in paid
+            ),
+            "a redeem after a refund": paid and "redeem" in moved[moved.index("refund") :],
+            "an amount past 2^32": any(earn["amount"] > 2**32 for earn, _ in earns),
+            "nearly the most commands": 10 * len(steps) >= 9 * self.limits.max_commands,
+        }
+        if self.oracle.rules.order == "soonest-expiry":
+            is_out_of_turn = any(a.number > b.number for a, b in pairs)
+            facts["a redeem from a newer lot before an older one"] = is_out_of_turn
+        return facts
 
 
 def _points(moves: Moves) -> int:
