@@ -9,21 +9,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from lastcent import oracles
-from lastcent.oracles._contracts.allocation import Allocation
-from lastcent.oracles._contracts.bet_settlement import BetSettlement
-from lastcent.oracles._contracts.currency_conversion import CurrencyConversion
-from lastcent.oracles._contracts.invoice_totals import InvoiceTotals
-from lastcent.oracles._contracts.journal import Journal
-from lastcent.oracles._contracts.minor_units import MinorUnits
-from lastcent.oracles._contracts.odds_conversion import OddsConversion
-from lastcent.oracles._contracts.parlay_settlement import ParlaySettlement
-from lastcent.oracles._contracts.partial_refund import PartialRefund
-from lastcent.oracles._contracts.points_ledger import PointsLedger
-from lastcent.oracles._contracts.receivables_ageing import ReceivablesAgeing
-from lastcent.oracles._contracts.refund_clawback import RefundClawback
-from lastcent.oracles._contracts.subledger_tieout import SubledgerTieout
 from lastcent.oracles._internal import Oracle, OwnRule, class_form, convert
 
+from ._built_in_cases import BuiltInCases
 from ._contracts.allocation import AllocationCases
 from ._contracts.bet_settlement import BetCases
 from ._contracts.currency_conversion import ConversionCases
@@ -101,8 +89,9 @@ def _inputs(
     return solved_cases(generator).map(lambda solved: json.loads(json.dumps(solved.case)))
 
 
-def _of(generator: type[Generator[Any, Any]], oracle: type[Oracle[Any]]) -> _Strategy:
+def _of(generator: type[BuiltInCases[Any, Any]]) -> _Strategy:
     """Return the public strategy of a built-in contract."""
+    oracle = generator.oracle_type
 
     def strategy(
         *, rules: _Options = None, limits: _Options = None
@@ -114,16 +103,16 @@ def _of(generator: type[Generator[Any, Any]], oracle: type[Oracle[Any]]) -> _Str
     return strategy
 
 
-refund_sequences = _of(RefundCases, RefundClawback)
-leg_lists = _of(ParlayCases, ParlaySettlement)
-ledgers = _of(TieoutCases, SubledgerTieout)
-journal_scripts = _of(JournalCases, Journal)
-allocations = _of(AllocationCases, Allocation)
-odds_conversions = _of(OddsCases, OddsConversion)
-invoices = _of(InvoiceCases, InvoiceTotals)
-partial_refunds = _of(ReturnCases, PartialRefund)
-currency_conversions = _of(ConversionCases, CurrencyConversion)
-decimal_amounts = _of(MinorUnitCases, MinorUnits)
-points_scripts = _of(PointsCases, PointsLedger)
-receivables = _of(AgeingCases, ReceivablesAgeing)
-bets = _of(BetCases, BetSettlement)
+refund_sequences = _of(RefundCases)
+leg_lists = _of(ParlayCases)
+ledgers = _of(TieoutCases)
+journal_scripts = _of(JournalCases)
+allocations = _of(AllocationCases)
+odds_conversions = _of(OddsCases)
+invoices = _of(InvoiceCases)
+partial_refunds = _of(ReturnCases)
+currency_conversions = _of(ConversionCases)
+decimal_amounts = _of(MinorUnitCases)
+points_scripts = _of(PointsCases)
+receivables = _of(AgeingCases)
+bets = _of(BetCases)
