@@ -1,7 +1,7 @@
 """From symptoms to candidates: one for each cause, with a case that shows it, the gravest first."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -50,14 +50,19 @@ class Candidate:
 
     bucket: Bucket
     causes: Causes
+    belongs: Callable[[Mismatch], bool] = lambda seen: True
+    """Where several failures share a symptom, whether a reply is this one's."""
 
     @cached_property
     def cause(self) -> Explanation:
         return self.causes.of(self.bucket.smallest)
 
+    def is_like(self, seen: Mismatch) -> bool:
+        return seen.symptom == self.bucket.first.symptom and self.belongs(seen)
+
     def is_shown_by(self, seen: Mismatch) -> bool:
         """Whether shrinking may move on to this reply."""
-        if seen.symptom != self.bucket.first.symptom:
+        if not self.is_like(seen):
             return False
         if not self.cause:
             return not self.causes.of(seen)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -10,9 +11,10 @@ from lastcent.oracles import Field
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Difference, as_json, clipped, counted
 
-from .._contracts.answers import Named
+from .._contracts.answers import Named, named
 from .._contracts.bound import BoundContract
 from .._contracts.recorded import is_decimal
+from .._search.judge import Mismatch
 
 _MOST_DIFFERENCES = 200
 
@@ -27,6 +29,18 @@ def differences(bound: BoundContract, case: Case, right: Named, given: Named) ->
         for wrong in _wrong_places(name, closest[name], given[name], worked)
     )
     return list(islice(found, _MOST_DIFFERENCES))
+
+
+def first_error(bound: BoundContract, seen: Mismatch) -> tuple[Fraction, Fraction] | None:
+    """Return the right number and the one given, at a reply's first wrong place that has them."""
+    if seen.given:
+        right = named(bound.oracle, seen.solved.answer)
+        closest = bound.oracle.closest(seen.solved.case, right, seen.given)
+        for name in bound.fields:
+            for _, *values in _wrong_places(name, closest[name], seen.given[name], set()):
+                if all(is_decimal(str(value)) for value in values):
+                    return Fraction(str(values[0])), Fraction(str(values[1]))
+    return None
 
 
 def working(

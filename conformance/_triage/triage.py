@@ -19,10 +19,14 @@ from .._settings.settings import Settings
 from .._stored.saved import save_case
 from .._watch.watch import Watch
 from .adviser import Adviser
+from .apart import told_apart
 from .candidates import candidates_in
 from .confirm import Confirmation
 from .diagnosis import Diagnosed, diagnose
+from .locate import Locator
 from .repeat import for_a_shell, repeat_command
+from .suspects import with_suspects
+from .traced import Tracer
 
 _MOST_FAILURES = 5
 _UNSTEADY = ("order-dependent", "flaky")
@@ -44,7 +48,7 @@ def triage(
     addresses: Sequence[Address],
     settings: Settings,
     clock: Clock,
-    watch: Watch | None = None,
+    watch: Watch,
 ) -> Triaged:
     """A failure for each cause among the findings, within `--shrink-time`."""
     began, replaying = clock.now(), bool(settings.files)
@@ -54,7 +58,14 @@ def triage(
     if any(bucket.first.given and bucket.first.comparison != "fix" for bucket in findings.buckets):
         third = began + settings.shrink_time / 3
         diagnosed = diagnose(findings, caller, bound, settings.seed, clock, third)
-    candidates = candidates_in(findings, diagnosed, bound, replaying)
+    tracer = Tracer(watch, caller, bound, clock, began + settings.shrink_time / 2)
+    evidence = [] if replaying else [*findings.evidence, *diagnosed.evidence]
+    candidates = [
+        part
+        for candidate in candidates_in(findings, diagnosed, bound, replaying)
+        for part in told_apart(candidate, evidence, tracer)
+    ]
+    tracer.deadline = deadline
     works = [
         Confirmation(candidate, findings, caller, bound, settings.timeout, clock)
         for candidate in candidates[:_MOST_FAILURES]
@@ -64,10 +75,13 @@ def triage(
 
     # Hints come last, since they are worth less than a case that is small and sure.
     adviser = Adviser(findings, diagnosed, caller, bound, settings.config_file, clock)
+    located = [work.candidate for _, work in confirmed]
+    locator = Locator(tracer, located, settings.shrink_time) if settings.locate else None
     failures, warnings = [], []
     for failure, work in confirmed:
         if work.died_once:
             continue
+        failure = with_suspects(failure, work.trail[-1], work.candidate, findings, tracer, locator)
         failure = adviser.advised(failure, work.candidate, work.trail[-1].seen, deadline)
         more = _notes(failure, work.candidate.bucket.count, findings, bound, replaying)
         failure = structs.replace(failure, notes=[*failure.notes, *more])

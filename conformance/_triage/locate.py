@@ -1,0 +1,218 @@
+"""`--locate`: small edits of the target, tried in memory, after which every case agrees."""
+
+import difflib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from itertools import repeat
+from pathlib import Path
+from typing import NamedTuple
+
+from lastcent.reports._internal import Suspect
+from lastcent.strategies._internal import Solved, Sweep
+
+from .._errors import CannotRun, Interrupted, OutOfTime
+from .._io.files import shown
+from .._search.judge import Mismatch
+from .._search.search import Search
+from .._watch.source import read_source, safe_lines, safe_source
+from .._watch.steering import steer
+from .candidates import Candidate
+from .differences import first_error
+from .traced import Call, Tracer
+
+_SORTS = "comparison rounding number constant key operator condition statement operand offset name"
+"""The likeliest slips come first. The last two are many, and are tried only if few lines mend."""
+_NEW_CASES = 600
+_NEAREST_LITERALS = 6
+_BROKEN = Mismatch(Solved({}, None, None), "crash")
+
+Line = tuple[str, int]
+
+
+class _Edit(NamedTuple):
+    file: str
+    line: int
+    start: int
+    end: int
+    sort: str
+    text: str
+
+    def edited_line(self) -> str:
+        old = read_source(self.file).split("\n")[self.line - 1].encode()
+        return (old[: self.start] + self.text.encode() + old[self.end :]).decode(errors="replace")
+
+
+@dataclass
+class Locator:
+    tracer: Tracer
+    candidates: Sequence[Candidate]
+    seconds: float
+    """The time for each failure."""
+    _cases: list[Sequence[Solved]] = field(default_factory=list)
+    _others: list[Candidate] = field(default_factory=list)
+    _deadline: float = 0.0
+
+    def mends(
+        self,
+        calls: list[Solved],
+        failing: list[Call],
+        passing: list[Call],
+        rarity: dict[Line, int],
+        candidate: Candidate,
+    ) -> tuple[list[Suspect], str]:
+        """Return the lines that one edit mends, best first, and a note if there are none.
+
+        `rarity` has the lines that the failing case ran, with how many passing cases went that way.
+        """
+        caller, side = self.tracer.caller, self.tracer.watch.sides[-1]
+        self._deadline = self.tracer.clock.now() + self.seconds
+        caller.finish_by(self._deadline)
+        self._cases = [calls, *([call.solved] for call in (*failing, *passing))]
+        self._others = [other for other in self.candidates if other is not candidate]
+        mended: dict[Line, tuple[bool, _Edit]] = {}
+        note = "--locate found no edit of one line after which every case agrees."
+        try:
+            if not rarity or self._fails(None, calls) in (None, _BROKEN):
+                return [], "--locate needs a Python target that fails again when it is reloaded."
+            path = self._path(calls)
+            for edit in self._edits(rarity, mended, failing):
+                if self._agrees(edit):
+                    # An edit that only keeps the case away from the fault is the lesser mend.
+                    self._load(edit)
+                    mended[edit[:2]] = self._path(calls) != path, edit
+        except (OutOfTime, CannotRun, Interrupted):
+            note = "--locate ran out of time. Raise --shrink-time."
+        finally:
+            side.most_seconds = math.inf
+            caller.stop()
+        ranked = sorted(
+            mended,
+            key=lambda line: (
+                mended[line][0],
+                rarity.get(line, math.inf if mended[line][0] else 0),
+            ),
+        )
+        return [_suspect(mended[line][1]) for line in ranked], "" if mended else note
+
+    def _path(self, calls: list[Solved]) -> set[Line]:
+        return self.tracer.watch.lines_run(self.tracer.caller, calls)
+
+    def _edits(
+        self, rarity: dict[Line, int], mended: dict[Line, tuple[bool, _Edit]], failing: list[Call]
+    ) -> Iterator[_Edit]:
+        """Yield the edits of each line that is not yet mended."""
+        ran = {file: [line for other, line in rarity if other == file] for file, _ in rarity}
+        news, sorts = self.tracer.watch.sides[-1].ask(edits_for=ran), _SORTS.split()
+        edits = [_Edit(*edit) for edit in (news.edits if news else ())]
+        edits.sort(
+            key=lambda it: (it.sort in sorts[-2:], rarity.get(it[:2], 0), sorts.index(it.sort))
+        )
+        for edit in edits:
+            if edit.sort in sorts[-2:] and len(mended) > 1:
+                return
+            for each in self._numbers(edit, failing) if edit.sort == "number" else [edit]:
+                if edit[:2] in mended:
+                    break
+                yield each
+
+    def _numbers(self, edit: _Edit, failing: list[Call]) -> Iterator[_Edit]:
+        """Yield other values for a number, if the failing answer depends on it."""
+        bound, digits = self.tracer.bound, edit.text.strip("'\"")
+        old, places = Fraction(digits), len(digits.partition(".")[2])
+
+        def written(value: Fraction, places: int = places) -> _Edit:
+            text = f"{Decimal(round(value * 10**places)).scaleb(-places):f}"
+            return edit._replace(text=edit.text.replace(digits, text))
+
+        def error(value: Fraction, calls: Sequence[Solved]) -> Fraction | None:
+            seen = self._fails(written(value), calls)
+            values = first_error(bound, seen) if seen else (Fraction(0), Fraction(0))
+            return values[1] - values[0] if values else None
+
+        before, doubled = self._fails(None, self._cases[0]), 2 * old + 1
+        if all(
+            (seen := self._fails(written(value), self._cases[0]))
+            and before
+            and seen.summary() == before.summary()
+            for value in (doubled, Fraction(0))
+        ):
+            return
+        unit = Fraction(1, 10**places)
+        values = [old + unit, old - unit]
+        # A larger error tells the right value more exactly.
+        errors = [(first_error(bound, call.seen), call.solved) for call in failing if call.seen]
+        if sized := [(abs(pair[1] - pair[0]), n) for n, (pair, _) in enumerate(errors) if pair]:
+            calls = [errors[max(sized)[1]][1]]
+            for other in (old + max(unit, old // unit // 16 * unit), doubled):
+                here, there = error(old, calls), error(other, calls)
+                if here is not None and there is not None and here != there:
+                    values.insert(0, old - here * (other - old) / (there - here))
+        literals = {
+            number * scale for number in bound.generator.hints.numbers for scale in (1, 100)
+        }
+        values += [
+            old * 10,
+            old / 10,
+            *sorted(literals, key=lambda it: abs(it - old))[:_NEAREST_LITERALS],
+        ]
+        finer = [written(values[0], places + more) for more in (1, 2) if places]
+        yield from (it for it in dict.fromkeys([*map(written, values), *finer]) if it != edit)
+
+    def _load(self, edit: _Edit | None) -> bool:
+        clock, caller, side = self.tracer.clock, self.tracer.caller, self.tracer.watch.sides[-1]
+        clock.checkpoint()
+        if clock.now() > self._deadline:
+            raise OutOfTime
+        caller.start()
+        seconds = 2 + 3 * caller.start_seconds
+        # An edit may make a loop endless, and fill the memory while it is waited for.
+        side.most_seconds = seconds
+        if side.ask(seconds, edit=edit and (edit.file, edit.line, edit.edited_line())) is None:
+            if side.is_lost:
+                caller.stop()
+            return False
+        return True
+
+    def _fails(self, edit: _Edit | None, calls: Sequence[Solved]) -> Mismatch | None:
+        return self.tracer.caller.probe(calls) if self._load(edit) else _BROKEN
+
+    def _agrees(self, edit: _Edit) -> bool:
+        """Return whether the edited code is right on the cases so far, and then on new ones."""
+        tracer = self.tracer
+        if self._fails(edit, self._cases[0]):
+            return False
+        for index, calls in enumerate(self._cases[1:], 1):
+            if self._is_wrong(tracer.caller.probe(calls)):
+                # A case that rules out one edit tends to rule out its relatives.
+                self._cases.insert(1, self._cases.pop(index))
+                return False
+        # An edit may only move the fault. Steering by the edited code finds where it went.
+        search = Search(
+            tracer.caller, tracer.bound, tracer.clock, self._deadline, len(self._others)
+        )
+        steer(search, tracer.watch, 0, _NEW_CASES, (calls[-1] for calls in self._cases[:20]))
+        search.run("sweep", zip(Sweep(tracer.bound.generator, 0).cases(_NEW_CASES), repeat("")))
+        buckets = search.findings().buckets
+        wrong = [seen for bucket in buckets for seen in bucket.samples if self._is_wrong(seen)]
+        self._cases[1:1] = ([seen.solved] for seen in wrong[:3])
+        if not wrong and tracer.clock.now() > self._deadline:
+            raise OutOfTime
+        return not wrong
+
+    def _is_wrong(self, seen: Mismatch | None) -> bool:
+        """Return whether a reply counts against an edit. Another failure's does not."""
+        if not seen or seen.tolerated or seen.comparison in ("fix", "wrong-in-both"):
+            return False
+        return seen.fatal or not any(other.is_like(seen) for other in self._others)
+
+
+def _suspect(edit: _Edit) -> Suspect:
+    lines = read_source(edit.file).split("\n")
+    lines[edit.line - 1] = edit.edited_line()
+    new, name = safe_lines("\n".join(lines), ".py"), shown(Path(edit.file))
+    diff = difflib.unified_diff(safe_source(edit.file), new, name, name, n=0, lineterm="")
+    why = "With this edit, every case agrees."
+    return Suspect(file=edit.file, line=edit.line, why=why, edit="\n".join(diff) + "\n")
