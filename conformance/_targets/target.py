@@ -53,8 +53,8 @@ class Loaded:
     """Each function and parameter that no field goes to, so that only its default is tried."""
     calls: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """How each contract's `function` is called: with the fields `placed` in order, or if that is
-    None with the whole case. Python adds the fields `named`, the `module`, the `holder` that an
-    entry point names, and the `types` of converted fields, where "" stands for the whole case."""
+    None with the whole case. Python adds the fields `named`, the `module`, and the `holder` that
+    an entry point names."""
     roots: tuple[str, ...] = ()
     """The folders that the user's Python modules were imported from."""
     decimal_context: str = ""

@@ -80,3 +80,10 @@ def test_any_other_type_is_named_with_what_to_do():
     with opened("till.py") as target:
         (reply,) = target.call({}, contract=REFUND)
     assert reply.kind == "malformed" and "the type Money; convert it to" in reply.message
+
+
+def test_a_generator_gives_a_list_or_its_error():
+    write("till.py", "def allocation(total, weights): yield from (total // w for w in weights)")
+    with opened("till.py") as target:
+        parts, error = target.call({"total": 4, "weights": [1, 2]}, {"total": 4, "weights": [0]})
+    assert parts == [4, 2] and error.kind == "error" and "ZeroDivisionError" in error.message

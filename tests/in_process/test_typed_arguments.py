@@ -272,4 +272,4 @@ def test_a_module_says_how_it_was_called():
     with opened("src/shop/till.py") as target:
         (call,), (root,) = target.loaded.calls.values(), target.loaded.roots
     assert (call["module"], call["placed"], call["named"]) == ("shop.till", ["weights"], ["total"])
-    assert call["types"]["total"]["tag"] == "float" and root == os.path.abspath("src")
+    assert root == os.path.abspath("src")

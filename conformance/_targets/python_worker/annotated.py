@@ -120,9 +120,7 @@ class _Reader:
             return Wanted(name, PLAIN[origin])
         if form in SCALARS and origin.__module__ in _HOMES_OF_SCALARS:
             return Wanted(name, form, partial(_moment, origin) if "date" in form else origin)
-        wanted = self._records.get(origin) or self._of_class(origin, name)
-        wanted.facts["home"] = origin.__module__, origin.__qualname__
-        return wanted
+        return self._records.get(origin) or self._of_class(origin, name)
 
     def _of_class(self, cls: Any, name: str) -> Wanted:
         """Read a record through its constructor, which is alike for every library of them."""

@@ -16,7 +16,7 @@ from typing import Any
 # These keep a value within what the kit reads: 32 levels, and 100 digits.
 _DEEPEST = 24
 _MOST_DIGITS = 90
-_MOST_YIELDED = 100_000
+_MOST_YIELDED = 1_000_000
 _quick = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -57,6 +57,11 @@ def written(output: Any, shape: Shape) -> str:
         return _exactly(output, shape)
     except Exception as error:
         return _unsendable(f"a value that raises {type(error).__name__} when it is read")
+
+
+def yielded(iterator: Iterator[Any]) -> list[Any]:
+    """Return an iterator's items. One that never ends is cut off, before it fills the memory."""
+    return list(islice(iterator, _MOST_YIELDED))
 
 
 def _laid_out(output: Any, shape: Shape) -> Any:
@@ -111,6 +116,8 @@ def _exactly(value: Any, shape: Shape, outer: tuple[int, ...] = ()) -> str:
         return f"{{{','.join(pairs)}}}"
     if isinstance(value, Sequence) and not isinstance(value, (bytes, bytearray)):
         return f"[{','.join([_exactly(item, shape, inside) for item in value])}]"
+    if isinstance(value, Iterator):
+        return _exactly(yielded(value), shape, inside)
     if isinstance(value, (date, time)):
         return _quick(value.isoformat())
     if isinstance(value, Set) and shape.any_value:
@@ -151,8 +158,6 @@ def _number(value: Any, any_value: bool) -> str:
 
 def _state(value: Any) -> Any:
     """Return what any other object holds. An amount is often kept in a private attribute."""
-    if isinstance(value, Iterator):
-        return list(islice(value, _MOST_YIELDED))
     if type(value).__module__.startswith("pandas"):
         return value.to_dict() if hasattr(value, "to_dict") else str(value)
     members = (pair for cls in type(value).__mro__ for pair in vars(cls).items())

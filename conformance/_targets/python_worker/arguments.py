@@ -51,11 +51,8 @@ class Arguments:
 
     def described(self) -> dict[str, Any]:
         """Return how the function is called, as `Loaded.calls` has it."""
-        types = {
-            key or "": each.described() for key, each in self._types.items() if each.converts()
-        }
         placed = None if self._placed == [_WHOLE] else self._placed
-        return {"placed": placed, "named": self._named, "types": types}
+        return {"placed": placed, "named": self._named}
 
     def call(self, null_is_default: bool = False) -> Callable[[Any], Any]:
         """Return a function that calls the target's with a case, in the annotated types."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any, Callable
 
 from .annotated import types_of
-from .answers import Shape, written
+from .answers import Shape, written, yielded
 from .arguments import Arguments
 from .bytecode import distrust_old_bytecode
 from .installs import installs_of
@@ -167,6 +168,8 @@ class ServedModule:
             output = function(request["input"])
             if type(output) not in (dict, list, str):
                 output = self.awaited(output)
+                # A generator does its work, and raises its errors, only as it is read.
+                output = yielded(output) if isinstance(output, Iterator) else output
         except Exception as error:
             return line({"id": request["id"], "error": trace(error)})
         return f'{{"id":{request["id"]},"output":{written(output, shape)}}}\n'
