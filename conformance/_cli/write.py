@@ -115,9 +115,7 @@ def render(source: Path, report: tuple[str, ...]) -> None:
     paths = list(map(Path, report))
     stored = read_report(source)
     check_paths(paths)
-    warnings = len(stored.warnings)
-    write_reports(stored, paths)
-    if stored.warnings[warnings:]:
-        raise CannotRun(stored.warnings[warnings])
+    if problems := write_reports(stored, paths):
+        raise CannotRun(problems[0])
     if not paths:
         show_report(stored)

@@ -84,7 +84,7 @@ def folders_above(start: Path) -> Iterator[Path]:
             return
 
 
-def names_a_target(table: object) -> bool:
+def _names_a_target(table: object) -> bool:
     return isinstance(table, dict) and any(match(key, table) for key in NAMING)
 
 
@@ -104,7 +104,7 @@ def _parse(path: Path) -> Config | None:
     tools = table.get(match("tool", table) or "")
     ours = tools.get(match("lastcent", tools)) if isinstance(tools, dict) else None
     stray = table.get("targets") if shared and ours else None
-    if isinstance(stray, dict) and any(map(names_a_target, stray.values())):
+    if isinstance(stray, dict) and any(map(_names_a_target, stray.values())):
         raise CannotRun(
             f"{shown(path)}: [targets] is outside lastcent's table, so it would not be checked. "
             "Write [tool.lastcent.targets.NAME]."

@@ -9,7 +9,7 @@ from typing import Any, cast
 from .._contracts.sections import SECTIONS, Section
 from .._errors import CannotRun
 from .._io.values import BadValue, folded, keyed, match, pick, read, type_of
-from .config import NAMING, Config, names_a_target
+from .config import NAMING, Config
 from .options import OPTIONS, Lines
 
 _CONFIG_KEYS = [key for key, option in OPTIONS.items() if option.in_config]
@@ -150,12 +150,7 @@ def table_layer(
     config: Config, table: dict[str, Any], prefix: str, keys: Collection[str] = _CONFIG_KEYS
 ) -> Layer:
     """Read one table of the config, which stands at `prefix` and may hold these keys."""
-    tables = {name: value for name, value in table.items() if isinstance(value, dict)}
-    for name, inner in tables.items():
-        if match(name, NAMING):
-            place = ".".join([prefix + name, *inner][:2])
-            raise BadValue(place, f"{name} takes text, not a table. {_HOW}")
-    tables = {name: value for name, value in tables.items() if not match(name, OPTIONS)}
+    tables = {k: v for k, v in table.items() if isinstance(v, dict) and not match(k, OPTIONS)}
     options = _options({k: v for k, v in table.items() if k not in tables}, prefix, keys)
     return Layer(
         options,
@@ -193,8 +188,6 @@ def _declarations(config: Config, tables: dict[str, Any], prefix: str) -> Iterat
             raise BadValue(prefix + contract, f"put these under a contract, as in {heading}.")
         for name, values in table.items():
             heading = f"{prefix}{contract}.{name}"
-            if not match(name, SECTIONS) and names_a_target(values):
-                raise BadValue(heading, f"this looks like a target. {_HOW}")
             section = pick(name, SECTIONS, "key", heading)
             if not isinstance(values, dict):
                 raise BadValue(heading, "expected a table of keys and values.")

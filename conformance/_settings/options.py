@@ -4,7 +4,6 @@ A field of `Options` gives the flag and its help, the config key, the keyword of
 default, and whether the command that repeats a failure passes it on.
 """
 
-import secrets
 from dataclasses import dataclass, field, fields
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from msgspec import Meta
 
 Group = Literal["target", "search", "run", "config", "csv", "audit"]
 
-Seconds = Annotated[float, Meta(gt=0, le=10**8)]
+Positive = Annotated[float, Meta(gt=0, le=10**8)]
 Lines = list[str]
 """Values that may hold commas, so that a string is one of them and not several."""
 
@@ -27,7 +26,6 @@ class Option:
     """The type that a value is read as. A `bool` is a flag with no value."""
     metavar: str
     help: str
-    """`{default}` in it stands for the default."""
     flag: str = ""
     """The flag's name, where it is not the config key."""
     many: bool = False
@@ -42,10 +40,12 @@ class Option:
 
 
 def _option(group: Group, default: Any, kind: Any, metavar: str, help: str, **more: Any) -> Any:
-    metadata = {"option": Option(group, kind, metavar, help, **{"many": kind is Lines, **more})}
-    if callable(default):
-        return field(default_factory=default, metadata=metadata)
-    return field(default=default, metadata=metadata)
+    option = Option(group, kind, metavar, help, **{"many": kind is Lines, **more})
+    return field(default=default, metadata={"option": option})
+
+
+def _whole(least: int, most: int) -> Any:
+    return Annotated[int, Meta(ge=least, le=most)]
 
 
 _target = partial(_option, "target")
@@ -84,32 +84,14 @@ class Options:
         in_repeat=True,
     )
 
-    seed: int = _search(
-        lambda: secrets.randbelow(10**9),
-        int,
-        "N",
-        "Make the same cases again.  [default: random]",
-        in_repeat=False,
-    )
+    seed: int = _search(None, int, "N", "Make the same cases again.", in_repeat=False)
     cases: int | None = _search(
-        20_000,
-        Annotated[int, Meta(ge=1, le=10**15)],
-        "N",
-        "Cases for each contract.  [default: {default}, or no cap with --time]",
+        20_000, _whole(1, 10**15), "N", "Cases for each contract. --time alone lifts the cap."
     )
     time: float | None = _search(
-        60,
-        Seconds,
-        "SECONDS",
-        "Time for each contract.  [default: {default}, or no cap with --cases]",
+        60, Positive, "SECONDS", "Time for each contract. --cases alone lifts the cap."
     )
-    jobs: int = _search(
-        1,
-        Annotated[int, Meta(ge=1, le=256)],
-        "N",
-        "Search in this many processes.  [default: {default}]",
-        in_repeat=False,
-    )
+    jobs: int = _search(1, _whole(1, 256), "N", "Search in this many processes.", in_repeat=False)
     hints: tuple[Path, ...] = _search(
         (),
         Lines,
@@ -134,22 +116,17 @@ class Options:
         many=True,
         in_repeat=False,
     )
-    timeout: float = _run(10, Seconds, "SECONDS", "The time for one call.  [default: {default}]")
-    start_timeout: float = _run(
-        60, Seconds, "SECONDS", "The time for a target to start.  [default: {default}]"
-    )
+    timeout: float = _run(10, Positive, "SECONDS", "The time for one call.")
+    start_timeout: float = _run(60, Positive, "SECONDS", "The time for a target to start.")
     shrink_time: float = _run(
         60,
         Annotated[float, Meta(ge=0, le=10**8)],
         "SECONDS",
-        "The time to shrink and diagnose.  [default: {default}]",
+        "The time to shrink and diagnose.",
         in_repeat=False,
     )
     rate: float | None = _run(
-        None,
-        Annotated[float, Meta(gt=0, le=10**8)],
-        "N",
-        "Call the target at most this many times a second, over all jobs.",
+        None, Positive, "N", "Call the target at most this many times a second, over all jobs."
     )
     laws_only: bool = _run(
         False, bool, "", "Fail only an answer that breaks a law of the contract."
@@ -181,7 +158,11 @@ class Options:
         False, bool, "", "Do not save failing cases in .lastcent/.", in_repeat=False
     )
     report: tuple[str, ...] = _run(
-        (), Lines, "PATH", "Write a report: .json, .xml (JUnit), .md or .html.", in_repeat=False
+        (),
+        Lines,
+        "PATH",
+        "Write .json, .xml, .md, .html, or tests as .py or .mjs.",
+        in_repeat=False,
     )
 
     audit: str | None = _csv(
@@ -192,7 +173,7 @@ class Options:
         (), Lines, "NAME=HEADER", "The file's own header for a field.", named_by="[^=]*"
     )
     decimals: int | None = _csv(
-        None, Annotated[int, Meta(ge=0, le=18)], "N", "Money is in major units, with N decimals."
+        None, _whole(0, 18), "N", "Money is in major units, with N decimals."
     )
     decimal_mark: str | None = _csv(
         None, Literal["point", "comma"], "point|comma", "For numbers that do not settle it."
@@ -241,4 +222,5 @@ KEYS_BY_FLAG = {option.flag: key for key, option in OPTIONS.items() if option.fl
 
 
 def help_of(key: str) -> str:
-    return OPTIONS[key].help.format(default=getattr(Options, key.replace("-", "_"), None))
+    default = getattr(Options, key.replace("-", "_"), None)
+    return OPTIONS[key].help + (f"  [default: {default}]" if default else "")

@@ -1,6 +1,7 @@
 """Resolves the settings of one run: the user's options, laid over the config file's."""
 
 import os
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -59,7 +60,7 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         # These headers are defaults for the config's own services, and no other may get them.
         top = replace(top, options=_without(top.options, "header", "restart"))
     filed = named.get(name, top)
-    options = filed.options | flags.options
+    options = {"seed": secrets.randbelow(10**9)} | filed.options | flags.options
     for key in (key for key, option in OPTIONS.items() if option.files):
         paths = [config.folder / path for path in filed.options.get(key, ())]
         paths += [Path.cwd() / path for path in flags.options.get(key, ())]

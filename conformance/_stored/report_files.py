@@ -55,18 +55,17 @@ def _is_report(path: Path) -> bool:
         return bool(form and re.match(form.opening, file.read(1000)))
 
 
-def write_reports(report: Report, paths: Iterable[Path]) -> None:
-    """Write each file. If one cannot be written, the report says so, and does not pass."""
-    written: list[Path] = []
+def write_reports(report: Report, paths: Sequence[Path]) -> list[str]:
+    """Write each file, and return why any could not be. The report then says so, and is no pass."""
     for path in paths:
         try:
             write_whole(path, [_BY_SUFFIX[path.suffix.lower()].render(report).encode()])
-            written.append(path)
         except OSError as error:
-            report.warnings.append(str(unwritable(path, error.strerror)))
+            report.warnings.append(problem := str(unwritable(path, error.strerror)))
             report.verdict = "fail" if report.verdict == "fail" else "error"
             # Those that were written hold the verdict from before.
-            write_reports(report, written)
+            return [problem, *write_reports(report, [other for other in paths if other != path])]
+    return []
 
 
 def read_report(path: Path) -> Report:

@@ -126,8 +126,8 @@ def test_a_flag_that_cannot_serve_every_target_is_refused(flags, told):
 @pytest.mark.parametrize(
     ("old", "new", "told"),
     [
-        ("[targets.web]", "[target.web]", "line 18: target.web: target takes text, not a table"),
-        ("[targets.web]", "[tragets.web]", "line 18: tragets.web: this looks like a target"),
+        ("[targets.web]", "[target.web]", "target: expected text"),
+        ("[targets.web]", "[tragets.web]", "line 18: tragets.web: unknown key"),
         ("[targets.web]", "[targets.EU]", "targets.EU: this name is given twice"),
         ("[targets.web]", '[targets."../web"]', "a name may hold only letters, digits"),
         ("[targets.web]", "[[targets.web]]", "line 18: targets.web: expected a table"),
