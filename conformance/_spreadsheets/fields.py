@@ -114,13 +114,13 @@ class FieldSources:
         needed = set(layout.input.slots) - layout.optional - self.headers.keys()
         answers = [slot for shape in layout.answer.values() for slot in shape.slots]
         lacks_answer = needs_answer and not {*self.present, *self.headers} & {*answers}
-        unused = [table for table in tables if not table.positions]
-        missing = [names[slot] for slot in sorted(needed - (set() if unused else self.present))]
-        if unused and not tables[1:]:
-            missing = [names[slot] for slot in sorted(needed - self.present)]
+        missing = [names[slot] for slot in sorted(needed - self.present)]
         asked = [names[slot] for slot in answers] if lacks_answer else []
-        if missing or asked or unused:
-            _add_missing([*unused, *tables][0], missing, asked, problems)
+        if missing or asked:
+            _add_missing(tables[0], missing, asked, problems)
+        for table in tables if not problems else ():
+            if not table.positions:
+                problems.add(table, table.about_header("no column is a field of the contract."))
         # A column that is not there may be misspelt, so it never stands for null.
         for single in layout.singles:
             single.nullable &= single.slot in self.present or single.slot not in layout.input.slots
@@ -169,7 +169,7 @@ def _add_missing(table: Table, inputs: list[str], answers: list[str], problems: 
     wants = [f"a column for {', '.join(inputs)}"] if inputs else []
     if answers:
         wants += [f"a column for {'any of ' * bool(answers[1:])}{', '.join(answers)}"]
-    problem = f"the contract needs {', and '.join(wants)}." if wants else "no column is a field."
+    problem = f"the contract needs {', and '.join(wants)}."
     if answers and not inputs:
         problem = f"there is nothing to compare: {problem}"
     problems.add("header", table.about_header(problem))

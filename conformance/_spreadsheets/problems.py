@@ -16,25 +16,16 @@ class Unreadable(BadValue):
         self.flags = flags
 
 
-class Problems:
-    def __init__(self) -> None:
-        self._found: dict[object, tuple[str, tuple[str, ...]]] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._found)
-
+class Problems(dict[object, tuple[str, tuple[str, ...]]]):
     def add(self, subject: object, text: str, *flags: str) -> None:
         """Keep the first problem of each subject that these flags would settle."""
-        if len(self._found) < _MOST_LISTED:
-            self._found.setdefault((subject, flags), (text, flags))
-
-    def extend(self, other: "Problems") -> None:
-        self._found |= {key: found for key, found in other._found.items() if key not in self._found}
+        if len(self) < _MOST_LISTED:
+            self.setdefault((subject, flags), (text, flags))
 
     def refuse(self) -> None:
         """Raise one error with every problem, if there is any."""
-        lines = [text for text, _ in self._found.values() if text]
-        if flags := dict.fromkeys(shlex.join(flags) for _, flags in self._found.values() if flags):
+        lines = [text for text, _ in self.values() if text]
+        if flags := dict.fromkeys(shlex.join(flags) for _, flags in self.values() if flags):
             lines += ["Check these flags, fill in any capitals, and add them:"]
             lines += ["    " + " ".join(flags)]
         if lines:

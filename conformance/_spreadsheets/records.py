@@ -145,7 +145,7 @@ class Spreadsheets:
                     break
                 store.execute("DELETE FROM rows WHERE file = ?", [number])
                 totals, found = table.totals(trusted_from=totals.last_line), Problems()
-            problems.extend(found)
+            problems |= found
         is_all_lists = self._is_ungrouped and not self._layout.input.own
         if is_all_lists and not problems and sum(file.rows for file in self.facts.files) > 1:
             raise self._ungrouped()

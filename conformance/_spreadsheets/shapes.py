@@ -62,7 +62,9 @@ class Single(Shape):
                     "This field has one value: repeat it, or give it once.",
                 )
         if found is None and not self.nullable:
-            problem = "a value is missing. Fill it in. If a blank means 0, pass --value NAME=:0."
+            problem = (
+                "a value is missing. Fill it in, or give a blank one with --value NAME=:VALUE."
+            )
             raise BadCell(rows[0], slot, problem)
         return found
 

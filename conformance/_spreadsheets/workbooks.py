@@ -4,21 +4,22 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from xml.etree import ElementTree
 
 from .._errors import CannotRun
 from .._io.files import shown, unreadable
 from .._io.values import BadValue, pick
-from .csv_rows import MOST_TITLE_LINES, Grid, Line, find_header
+from .csv_rows import MOST_TITLE_LINES, Grid, Line, find_header, plain_name
 from .spellings import Plain
 
 MOST_MB, MOST_UNPACKED_MB, MOST_CELLS = 20, 100, 5_000_000
 
+_DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, OSError, EOFError, RuntimeError)
 _PERCENT_MARK = "\ue000"
 _XLSX_CELL = re.compile(rb"<((?:\w+:)?c)( [^<>]*)(?<!/)>(.*?)</\1>", re.DOTALL)
 _XLSX_PLACE = re.compile(rb'<(?:\w+:)?c (?:[^<>]* )?r="([A-Z]+)([0-9]{1,9})"[^<>/]*>')
@@ -36,17 +37,21 @@ def is_workbook(path: Path) -> bool:
 
 
 def workbook_grid(path: Path, names: Collection[str], sheet: str | None) -> Grid:
-    """Return the named sheet, else the only one that is in view and holds anything."""
+    """Return the named sheet, else the only one in view whose header has any of these names."""
     import python_calamine as calamine
 
     try:
         book = calamine.load_workbook(_repacked(path))
         in_view = calamine.SheetVisibleEnum.Visible
-        wanted = [pick(sheet, book.sheet_names, "sheet", "--sheet")] if sheet is not None else [
-            found.name for found in book.sheets_metadata if found.visible == in_view
-        ]  # fmt: skip
+        wanted = [found.name for found in book.sheets_metadata if found.visible == in_view]
+        if sheet is not None:
+            wanted = [pick(sheet, book.sheet_names, "sheet", "--sheet")]
         loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
-        filled = [found for found in loaded if found.height]
+        grids = [
+            _grid(found.name, found.to_python(skip_empty_area=False, preserve_errors=True), names)
+            for found in loaded
+            if found.height
+        ]
     except BadValue as error:
         raise CannotRun(f"{shown(path)}: {error}") from None
     except (calamine.CalamineError, *_DAMAGE) as error:
@@ -54,23 +59,26 @@ def workbook_grid(path: Path, names: Collection[str], sheet: str | None) -> Grid
             f"{shown(path)} cannot be read as a workbook ({error}). "
             "Save it as .xlsx, .ods or CSV, with no password."
         ) from None
-    if not filled:
+    plain = set(map(plain_name, names))
+    headers = [next(grid.rows(), (0, 0, []))[2] for grid in grids]
+    known = compress(grids, (plain.intersection(map(plain_name, header)) for header in headers))
+    grids = list(known) or grids
+    if not grids:
         raise CannotRun(f"{shown(path)} is empty. Check the file, and --sheet.")
-    if filled[1:]:
-        sheets = ", ".join(repr(found.name) for found in filled)
+    if grids[1:]:
+        sheets = ", ".join(repr(grid.sheet) for grid in grids)
         raise CannotRun(f"{shown(path)} has the sheets {sheets}. Choose one with --sheet NAME.")
-    cells = filled[0].to_python(skip_empty_area=False, preserve_errors=True)
+    return grids[0]
 
+
+def _grid(sheet: str, cells: Sequence[Sequence[object]], names: Collection[str]) -> Grid:
     def rows() -> Iterator[Line]:
         texts = ([_text(cell) for cell in row] for row in cells)
         return ((line, line, row) for line, row in enumerate(texts, 1) if any(row))
 
     head = list(islice(rows(), MOST_TITLE_LINES))
     start, _ = find_header(((at, "", row) for at, (_, _, row) in enumerate(head)), names)
-    return Grid(head[:start], lambda: islice(rows(), start, None), sheet=filled[0].name)
-
-
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, OSError, EOFError, RuntimeError)
+    return Grid(head[:start], lambda: islice(rows(), start, None), sheet=sheet)
 
 
 def _text(cell: object) -> str:

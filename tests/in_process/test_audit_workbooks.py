@@ -91,6 +91,7 @@ def test_a_cell_in_percent_is_read_as_it_is_shown(save):
 
 @each_format
 def test_one_of_several_sheets_must_be_chosen(save):
+    assert own("card-fee", "", files=[save(About=[["Fees"]], March=FEES)]).exit_status == 0
     files = [save(March=FEES, April=[FEES[0], [100, 9.99]])]
     assert "'March', 'April'" in refusal(own, "card-fee", "", files=files)
     assert own("card-fee", "", files=files, sheet="april").exit_status == 1
