@@ -22,6 +22,8 @@ class Contract:
     """The faults were derived from the oracle, so many of them may be unable to show."""
     on_request: bool = False
     """Its name is a common one, so a function of that name may not be meant as an offer."""
+    files: tuple[str, ...] = ()
+    """The user's files that were loaded for it, its own first. The kit fills this in."""
 
     @property
     def name(self) -> str:
