@@ -18,7 +18,7 @@ _SPLIT_FIRST = "Split the discount over the lines once, and work out the tax on 
 
 @fault("order-discount-twice", "the order discount is taken off twice", _SPLIT_FIRST)
 class DiscountTwice(InvoiceTotals):
-    """It comes off the lines, and then off their total."""
+    """Takes the discount off the lines, and then off their total."""
 
     def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
         totals, discount = super().work(case, roundings), case["discount"]

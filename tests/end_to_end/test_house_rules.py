@@ -76,6 +76,7 @@ def test_32_bit_amounts_fail_by_default_and_pass_with_honest_limits():
     assert done.result["left_out"]["saved cases outside these rules and limits"] >= 1
 
 
+@pytest.mark.seeds
 def test_fields_left_unchecked_are_named():
     adapter("""
         def refund_clawback(x):
@@ -150,12 +151,13 @@ def test_a_bad_flag_is_refused_with_its_cause(flags, message):
     assert done.status == 2 and message in done.text, done
 
 
-def test_an_allowance_that_covers_two_contracts_still_works_and_names_both():
+def test_an_allowance_that_covers_two_contracts_applies_to_both():
     policy = following(REFUND, {"rounding": "floor"})
     both = "--contract", REFUND, "--contract", ODDS
     done = check(FOLLOWER, *both, "--allow", "rounding=floor", cases=200, **policy)
-    assert done.status == 0 and "warning" in done.out.splitlines()[-1], done
-    assert "refund-clawback.rounding=floor or odds-conversion.rounding=floor" in done.text
+    allowed = {result["contract"]: result["allowed"] for result in done.report["results"]}
+    assert done.status == 0 and allowed[REFUND]["rounding=floor"] > 0, done
+    assert allowed[ODDS] == {"rounding=floor": 0}
 
 
 def test_an_error_is_allowed_by_its_place_in_a_real_traceback():
