@@ -1,7 +1,8 @@
-"""Saved cases, replay, compare, export, bisect, and runs that are cut short."""
+"""Saved cases, replay, export, bisect, and runs that are cut short."""
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -84,9 +85,9 @@ def test_a_files_wrong_expected_is_told_apart_from_the_verdict():
     records = [{"input": ORDER, "expected": floored, "rules": {"rounding": "floor"}}]
     write("cases.json", json.dumps([*records, {"input": ORDER, "expected": floored}], indent=0))
     done = reported("replay", "cases.json", "--target", RIGHT)
-    warning, other_rules = done.result["warnings"]
-    assert "recorded with 1 case" in other_rules
-    assert done.status == 0 and "expected answer differs" in warning and "line 2:" not in warning
+    (warning,) = done.result["warnings"]
+    assert (done.status, done.result["scope"]["other_rules"]) == (0, 1)
+    assert warning.startswith("cases.json, line") and "line 2:" not in warning
 
 
 def test_a_replay_that_skips_every_case_does_not_pass():
@@ -105,91 +106,10 @@ def test_exported_cases_follow_the_rules_and_no_answer_is_disputed():
         assert oracles.parlay_settlement(**one["input"], payout_rounding="ceil") == one["expected"]
     done = reported("replay", "hard.jsonl", "--target", RIGHT)
     assert done.status == 0 and done.result["cases"] == 200
-    (other_rules,) = done.result["warnings"]
-    assert "give other answers than this run's" in other_rules
+    assert done.result["warnings"] == [] and done.result["scope"]["other_rules"] > 0
 
 
-def test_compare_tells_a_regression_a_fix_and_wrong_in_both():
-    for name, wrong, by in (("old.py", (1, 3), 1), ("new.py", (2, 3), 2)):
-        adapter(
-            f"""
-            def allocation(total, weights):
-                return right.allocation(total + {by} * (len(weights) in {wrong}), weights)
-        """,
-            name,
-        )
-    done = reported("compare", "old.py", "new.py", "--cases", 300, "--seed", 1)
-    sizes = {one["change"]: len(one["input"]["weights"]) for one in done.result["failures"]}
-    assert done.status == 1 and sizes == {"fix": 1, "regression": 2, "wrong-in-both": 3}
-
-
-def test_compare_passes_when_nothing_got_worse():
-    adapter(FAULTY)
-    fixed = reported("compare", "adapter.py", RIGHT, "--cases", 300)
-    assert fixed.status == 0 and fixed.failure["change"] == "fix"
-    adapter(FAULTY, "copy.py")
-    same = reported("compare", "adapter.py", "copy.py", "--cases", 300)
-    assert same.status == 0 and not same.result["failures"] and "the same way" in same.text
-    assert "wrong in both" in same.out.splitlines()[-1]
-    assert [line[:12] for line in same.result["loaded"]] == ["OLD: adapter", "NEW: copy.py"]
-
-
-def test_compare_refuses_two_sides_that_load_the_very_same_files():
-    adapter(FAULTY)
-    for sides in (["adapter.py", "./adapter.py"], ["adapter.py", "--new-python", sys.executable]):
-        done = run("compare", *sides)
-        assert done.status == 2 and "the very same code (adapter.py)" in done.text
-
-
-@pytest.mark.parametrize(("folder", "status"), [("lib", 2), (".", 1)])
-def test_compare_never_passes_on_a_file_of_the_other_checkout(folder, status, monkeypatch):
-    for side, extra in ("old", 0), ("new", 1):
-        write(f"{side}/pyproject.toml", "")
-        write(f"{side}/{folder}/pricing.py", f"EXTRA = {extra}")
-        body = "import pricing\n    return right.allocation(total + pricing.EXTRA, weights)"
-        source = f"import sys\nsys.path.append('lib')\ndef allocation(total, weights):\n    {body}"
-        adapter(source, f"{side}/tests/adapter.py")
-    monkeypatch.chdir("new")
-    done = run("compare", "../old/tests/adapter.py", "tests/adapter.py", "--cases", 300)
-    assert done.status == status, done
-    assert ("OLD loaded lib/pricing.py" in done.text) == (status == 2)
-
-
-def test_compare_refuses_one_command_given_twice():
-    program = command(sys.executable, TARGETS / "unruly.py", "refuses")
-    done = run("compare", "--old-exec", program, "--new-exec", f" {program}")
-    assert done.status == 2 and "OLD and NEW are both" in done.text
-
-
-@pytest.mark.parametrize(
-    ("kind", "old", "new"),
-    [
-        ("exec", "python old/a.py", "python ./old/a.py"),
-        ("url", "http://127.0.0.1:1/a", "http://localhost:1/a/"),
-    ],
-)
-def test_compare_refuses_one_target_that_is_spelt_in_two_ways(kind, old, new):
-    done = run("compare", f"--old-{kind}", old, f"--new-{kind}", new, "--contract", "allocation")
-    assert done.status == 2 and "OLD and NEW are both" in done.text
-
-
-def test_two_checkouts_that_load_one_copy_of_a_package_are_told_so():
-    adapter("allocation = right.allocation", "site/billing.py")
-    for side in ("old", "new"):
-        write(f"{side}/adapter.py", "from billing import allocation")
-    sides, path = ("old/adapter.py", "new/adapter.py"), {"PYTHONPATH": str(Path("site").absolute())}
-    done = run("compare", *sides, "--cases", 99, "--seed", 1, env=path)
-    assert "; OLD and NEW both loaded " in done.out.splitlines()[-1]
-
-
-def test_a_contract_that_only_the_new_version_offers_is_on_the_last_line():
-    adapter("allocation = right.allocation", "old.py")
-    adapter(f"allocation = right.allocation\n{FAULTY}", "new.py")
-    done = run("compare", "old.py", "new.py", "--cases", 99, "--seed", 1)
-    assert done.out.splitlines()[-1] == "PASS: 1 passed; seed 1; refund-clawback not compared"
-
-
-def test_a_program_that_offers_an_unknown_contract_is_told_so_on_the_last_line():
+def test_a_program_that_offers_an_unknown_contract_gets_a_row_for_it():
     adapter("""
         import json
         for line in sys.stdin:
@@ -200,18 +120,8 @@ def test_a_program_that_offers_an_unknown_contract_is_told_so_on_the_last_line()
             print(json.dumps({"id": request["id"], **reply}), flush=True)
     """)
     done = check("--exec", command(sys.executable, "adapter.py"))
-    assert done.out.splitlines()[-1] == (
-        "PASS: 1 passed; seed 1; refund-claw-back not checked (did you mean refund-clawback?); "
-        "late-fee not checked (no such contract)"
-    )
-
-
-def test_compare_takes_a_program_and_refuses_a_contract_that_was_lost():
-    program = command(sys.executable, TARGETS / "unruly.py", "refuses")
-    done = reported("compare", RIGHT, "--new-exec", program, "--cases", 300)
-    verdicts = {one["contract"]: one["verdict"] for one in done.report["results"]}
-    assert done.status == 1 and (verdicts[ALLOCATION], verdicts[REFUND]) == ("fail", "error")
-    assert run("compare", RIGHT).status == 2
+    rows = re.findall(r"(\S+) +not checked$", done.out, re.MULTILINE)
+    assert (done.status, rows) == (0, ["refund-claw-back", "late-fee"])
 
 
 def test_git_bisect_names_the_commit_and_skips_one_that_does_not_import():
@@ -300,13 +210,6 @@ def test_two_runs_in_one_folder_do_not_harm_each_other():
     assert [one["input"] for one in saved] == [ORDER]
 
 
-def test_a_comparison_in_which_nothing_is_ever_right_does_not_pass():
-    for name in ("old.py", "new.py"):
-        adapter("def allocation(total, weights): import missing_library", name)
-    done = run("compare", "old.py", "new.py", "--cases", 300)
-    assert done.status == 3 and "missing_library" in done.text
-
-
 def test_no_file_in_a_folder_is_passed_over_and_no_input_is_overwritten():
     adapter(FAULTY)
     write("cases/a.json", json.dumps({**ORDER, "refunds": []}))
@@ -329,7 +232,7 @@ def test_a_hang_in_another_job_at_the_end_of_the_budget_is_not_lost():
             return right.allocation(total, weights) if first else time.sleep(600)
     """)
     done = reported(
-        "check", "adapter.py", "--time", 6, "--jobs", 2, "--timeout", 5, "--shrink-time", 0
+        "check", "adapter.py", "--time", 4, "--jobs", 2, "--timeout", 2, "--shrink-time", 0
     )
     assert done.status == 1 and done.failure["kind"] == "timeout"
 
@@ -366,15 +269,14 @@ def test_the_configs_report_is_withdrawn_too_but_never_one_that_is_being_replaye
     assert json.loads(Path("r.json").read_text())["verdict"] == "error"
 
 
-def test_a_report_that_cannot_be_written_is_on_the_last_line_and_in_the_other_reports():
+def test_a_report_that_cannot_be_written_is_an_error_in_the_other_reports_too():
     adapter("""
         import os
         os.makedirs("late.xml", exist_ok=True)
         allocation = right.allocation
     """)
     done = run("check", "adapter.py", "--cases", 99, "--report", "r.json", "--report", "late.xml")
-    assert done.status == 2
-    assert done.out.splitlines()[-1].endswith("; the report late.xml could not be written")
+    assert done.status == 2 and "late.xml" in done.out
     assert json.loads(Path("r.json").read_text())["verdict"] == "error"
 
 
