@@ -1,4 +1,4 @@
-"""The numbers and very short texts that a source file spells out, in any language.
+"""Finds the numbers and very short texts that a source file spells out, in any language.
 
 What is read here may be shown in a report, so whatever could be a secret is left out.
 """
@@ -51,7 +51,7 @@ class _Token(NamedTuple):
 
 
 def literals(source: str, suffix: str) -> Iterator[Fraction | str]:
-    """In the order of the source, with repeats. The suffix says how comments are written."""
+    """Yield the literals in order, with repeats. The suffix says how comments are written."""
     constants: dict[str, Fraction] = {}
     for line in _harmless_lines(source, suffix.lower()):
         yield from _Arithmetic(line, constants).numbers()
@@ -63,7 +63,7 @@ def literals(source: str, suffix: str) -> Iterator[Fraction | str]:
 
 
 def _harmless_lines(source: str, suffix: str) -> Iterator[list[_Token]]:
-    """Leaves out a line that speaks of a secret, and the rest of what that line begins."""
+    """Yield the lines, but for one that speaks of a secret and the rest of what it begins."""
     open_brackets, continued = 0, False
     for line in _lines(source, suffix):
         words = (text for kind, text in line if kind in ("word", "text"))
@@ -116,7 +116,7 @@ def _from_text(text: str, is_number: bool) -> Iterator[Fraction | str]:
 
 
 def is_harmless(number: Fraction) -> bool:
-    """Whether it has few digits, or lies next to a round figure or a power of two."""
+    """Say whether it has few digits, or lies next to a round figure or a power of two."""
     scaled = abs(number) * _LARGEST
     if abs(number) > _LARGEST or scaled.denominator != 1:
         return False
@@ -159,7 +159,7 @@ class _Arithmetic:
         return text in (")", "]") or (kind != "sign" and text not in ("return", "case", "else"))
 
     def _expression(self, at: int, lowest_rank: int) -> tuple[Fraction | None, int]:
-        """The value of the longest constant expression from here, and where that ends."""
+        """Return the value of the longest constant expression from here, and where that ends."""
         value, at = self._operand(at)
         while value is not None and (rank := _RANKS.get(self._text(at), 0)) >= lowest_rank:
             sign = self._text(at)
@@ -187,7 +187,7 @@ class _Arithmetic:
         return self._constants.get(text), at + (text in self._constants)
 
     def _noted(self, value: Fraction | None) -> Fraction | None:
-        """A number that is left out takes no part in any other, which would give it away."""
+        """Keep a harmless number. Any other takes no part in a sum, which would give it away."""
         if value is None or not is_harmless(value):
             return None
         self._found.append(value)

@@ -1,4 +1,4 @@
-"""The target's own magic numbers: what its source spells out, for the generator to try."""
+"""Reads the numbers that the target's source spells out, for the generator to try."""
 
 import codecs
 import os
@@ -34,7 +34,7 @@ class MagicNumbers:
 
 
 def read_magic_numbers(own: Sequence[str] = (), given: Sequence[Path] = ()) -> MagicNumbers:
-    """The literals of the paths given by --hints, and of the files that the target loaded.
+    """Return the literals of the paths given by --hints, and of the files that the target loaded.
 
     Every bound is a count and none is a time, so the same source always gives the same hints.
     """
@@ -47,7 +47,7 @@ def read_magic_numbers(own: Sequence[str] = (), given: Sequence[Path] = ()) -> M
 
 
 def _own(files: Sequence[str]) -> Iterator[tuple[Path, bytes]]:
-    """The user did not ask for these, so a file that is gone or too large is passed over."""
+    """Yield the target's files, passing over one that is gone or too large."""
     room = _MOST_OWN_BYTES
     for path in map(Path, dict.fromkeys(files)):
         with suppress(OSError):
@@ -64,27 +64,17 @@ def _given(paths: Sequence[Path]) -> Iterator[tuple[Path, bytes]]:
         if not files:
             raise CannotRun(f"--hints {named} holds no source file. Name the files themselves.")
         for path in files:
-            data = _read(path, room + 1)
-            room -= len(data)
+            if not (path.is_file() and os.access(path, os.R_OK)):
+                raise CannotRun(f"--hints {path} is not a file or a folder that can be read.")
+            room -= path.stat().st_size
             if room < 0:
                 raise CannotRun(
                     f"--hints names more than {_MOST_GIVEN_BYTES >> 20} MB of source. "
                     "Name only the files that work out money."
                 )
+            if "\0" in _decoded(data := path.read_bytes()):
+                raise CannotRun(f"--hints {path} is not text. Name the source, not its build.")
             yield path, data
-
-
-def _read(path: Path, most_bytes: int) -> bytes:
-    if not path.is_file():
-        raise CannotRun(f"--hints {path} is not a file or a folder. Check the path.")
-    try:
-        with path.open("rb") as file:
-            data = file.read(most_bytes)
-    except OSError as error:
-        raise CannotRun(f"Cannot read --hints {path}: {error.strerror}.") from None
-    if "\0" in _decoded(data):
-        raise CannotRun(f"--hints {path} is not text. Name the source, not what it compiles to.")
-    return data
 
 
 def _sources(top: Path) -> Iterator[Path]:

@@ -32,14 +32,13 @@ from .process import Process
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply
 from .shapes import shape_of
-from .target import CallResult, Loaded, NoAnswer, Unavailable
+from .target import Loaded
 from .waiting import Pace
 
 _HERE = Path(__file__).parent
 _TYPESCRIPT = (".ts", ".mts", ".cts")
 _JAVASCRIPT = (".js", ".mjs", ".cjs", *_TYPESCRIPT)
 _MARK = "\x1elastcent reply\x1e"
-_UNSENDABLE = b'{"unsendable":"'
 
 T = TypeVar("T")
 
@@ -71,7 +70,8 @@ class Module(Program):
             "describe": describe,
         }
         if self._javascript:
-            self._runner = [*_node(self._name), str(_HERE / "node_worker" / "serving.mjs")]
+            flags = _typescript_flags() if self._name.endswith(_TYPESCRIPT) else ()
+            self._runner = ["node", *flags, str(_HERE / "node_worker" / "serving.mjs")]
             self.advice, self.mark = "Check that Node can import it.", _MARK.encode()
         else:
             worker = _HERE / "python_worker" / "__main__.py"
@@ -110,15 +110,11 @@ class Module(Program):
 
     def load(self, timeout_seconds: float) -> Contents:
         """Start the worker and load the module. No function or hook of it is called."""
-        if self._javascript:
-            self._require_node_and_file()
-        return _read(self._greet(timeout_seconds).output, Contents)
-
-    def _require_node_and_file(self) -> None:
-        if not shutil.which("node"):
+        if self._javascript and not shutil.which("node"):
             raise CannotRun("A JavaScript target needs Node. Install it, and put `node` on PATH.")
-        if not (path := self.address.folder / self._name).is_file():
+        if self._javascript and not (path := self.address.folder / self._name).is_file():
             raise CannotRun(f"There is no JavaScript file {path}. Check the path.")
+        return _read(self._greet(timeout_seconds).output, Contents)
 
     def _binding(self, contract: str, function: str) -> dict[str, Any]:
         call, oracle = self._calls[contract], self._contracts[contract].oracle
@@ -129,13 +125,6 @@ class Module(Program):
             "raced": oracle.raced,
             "shape": shape_of(oracle),
         }
-
-    def _meaning(self, output: bytes) -> CallResult | Unavailable:
-        if output.startswith(_UNSENDABLE):
-            with suppress(msgspec.DecodeError):
-                what = msgspec.json.decode(output, type=dict[str, str])["unsendable"]
-                return NoAnswer("malformed", f"The answer cannot be read, since it is {what}.")
-        return super()._meaning(output)
 
     def _ended(self, process: Process, had_time: bool) -> None:
         if not self._bound:
@@ -177,10 +166,6 @@ def _is_javascript(name: str, folder: Path) -> bool:
         return False
     dotted = all(map(str.isidentifier, name.split(".")))
     return os.path.isfile(folder / name) or not dotted or name.endswith((".mjs", ".cjs"))
-
-
-def _node(name: str) -> list[str]:
-    return ["node", *_typescript_flags()] if name.endswith(_TYPESCRIPT) else ["node"]
 
 
 @cache

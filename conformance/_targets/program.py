@@ -45,7 +45,7 @@ class Program:
         self.address = address
         self.loaded = Loaded()
         self.recovered: Counter[Recovered] = Counter()
-        self._secrets = Secrets(address.secrets)
+        self.redacted = Secrets(address.secrets).redacted
         self._command, self._pace, self._clock = command, pace, clock
         self._process: Process | None = None
         self._lines: deque[bytes] = deque()
@@ -109,12 +109,9 @@ class Program:
                 told = self.redacted(reply.error)
                 yield NoAnswer("error", told or "Its error is empty, and it has no output.")
             elif reply.output:
-                yield self._meaning(bytes(reply.output))
+                yield meaning(bytes(reply.output), self.redacted)
             else:
                 yield NoAnswer("malformed", "The reply has no output.")
-
-    def _meaning(self, output: bytes) -> CallResult | Unavailable:
-        return meaning(output, self.redacted)
 
     def _receive(self, process: Process, timeout_seconds: float) -> Reply | NoAnswer:
         deadline = None
@@ -154,9 +151,6 @@ class Program:
 
     def log(self) -> str:
         return self._process.log() if self._process else ""
-
-    def redacted(self, text: str) -> str:
-        return self._secrets.redacted(text)
 
     def kill(self) -> None:
         """Kill it at once, with no teardown. Any thread may call this, and `stop` must follow."""

@@ -56,6 +56,7 @@ class Service:
         self._asked, self._sent_once, self._spare_inputs = list(asked), sent_once, spare_inputs
         self._pace, self._clock = pace, clock
         self._connection = Connection(address.text or "", address.headers, clock)
+        self.redacted, self.stop = self._connection.redacted, self._connection.close
         self.recovered: Counter[Recovered] = Counter()
         self._answered: dict[str, bytes] = {}
         """For each contract, the last input that got an answer."""
@@ -205,14 +206,8 @@ class Service:
         text = self.redacted(response.body[:100_000].decode(errors="backslashreplace"))
         return f"HTTP {response.status}: {text[:2000]}"
 
-    def redacted(self, text: str) -> str:
-        return self._connection.redacted(text)
-
     def log(self) -> str:
         return ""
-
-    def stop(self) -> None:
-        self._connection.close()
 
 
 def _is_answer(response: Response | NoAnswer) -> bool:

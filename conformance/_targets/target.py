@@ -89,19 +89,12 @@ CallResultT = TypeVar("CallResultT", covariant=True)
 
 
 class Endpoint(Protocol[CallResultT]):
-    @property
-    def address(self) -> Address: ...
-
-    @property
-    def restartable(self) -> bool: ...
-
-    @property
-    def loaded(self) -> Loaded:
-        """What it runs. Known once it has started, and complete once it has stopped."""
-
-    @property
-    def recovered(self) -> Counter[Recovered]:
-        """How often each error went away on a retry, since the target was opened."""
+    address: Address
+    restartable: bool
+    loaded: Loaded
+    """What it runs. Known once it has started, and complete once it has stopped."""
+    recovered: Counter[Recovered]
+    """How often each error went away on a retry, since the target was opened."""
 
     @property
     def extra_calls(self) -> int:
@@ -136,33 +129,18 @@ Target = Endpoint[CallResult]
 
 
 class Wrapper:
-    """The base of a target that changes only how another is called."""
+    """The base of a target that changes how another is called, and passes the rest on to it."""
 
     def __init__(self, inner: Transport) -> None:
         self.inner = inner
-        self.address, self.restartable = inner.address, inner.restartable
         self.calls_added = 0
 
-    @property
-    def loaded(self) -> Loaded:
-        return self.inner.loaded
-
-    @property
-    def recovered(self) -> Counter[Recovered]:
-        return self.inner.recovered
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.inner, name)
 
     @property
     def extra_calls(self) -> int:
         return self.inner.extra_calls + self.calls_added
-
-    def start(self, timeout_seconds: float) -> list[str]:
-        return self.inner.start(timeout_seconds)
-
-    def log(self) -> str:
-        return self.inner.log()
-
-    def redacted(self, text: str) -> str:
-        return self.inner.redacted(text)
 
     def stop(self) -> None:
         self.inner.stop()

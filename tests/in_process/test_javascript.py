@@ -1,10 +1,11 @@
 """The real JavaScript worker."""
 
+import json
 import os
 import subprocess
 
 import pytest
-from support import REFUND, needs, write
+from support import REFUND, REPO, needs, write
 from support.opened import opened
 
 from lastcent.conformance import CannotRun
@@ -178,3 +179,16 @@ def test_a_default_export_is_known_by_its_functions_name():
 def test_what_would_never_be_called_is_refused(source, told):
     with pytest.raises(CannotRun, match=told):
         answer(f"const one = (a, b) => 1; export {{ one as allocation }}; {source}")
+
+
+def test_with_no_oracle_any_value_can_be_compared(node):
+    source = """
+        import { written } from %r;
+        class Money { #cents = 5; toString() { return `${this.#cents}c` } }
+        const loop = {}; loop.next = loop;
+        const values = [new Set([2, 1]), NaN, 1e300, new Money(), (function* () { yield 1 })()];
+        console.log(written([...values, Object.keys(JSON.parse(written(loop, true)))], true));
+    """
+    worker = (REPO / "conformance/_targets/node_worker/json.mjs").as_uri()
+    printed = subprocess.check_output([node, write("m.mjs", source % worker)])
+    assert json.loads(printed) == [[1, 2], "NaN", "1e+300", "5c", [1], ["next"]]

@@ -7,6 +7,7 @@ import json
 from collections import deque, namedtuple
 from decimal import Decimal
 from fractions import Fraction
+from types import SimpleNamespace
 
 import attrs
 import msgspec
@@ -42,7 +43,8 @@ def test_a_record_is_laid_out_as_the_contract_asks(make):
     assert sent(make([payout, factor])(**{factor: "1.5", payout: 3}), PARLAY) == ["1.5", 3]
 
     class Nested:
-        fields = {"rows": None}
+        fields, raced, example = {"rows": None}, False, {}
+        under = lambda rules: SimpleNamespace(answer=lambda case: [])  # noqa: E731
         answer_type = list[msgspec.defstruct("Row", ["net", "tax"])]
 
     assert sent([make(["tax", "net"])(tax=1, net=2)], Nested) == [{"net": 2, "tax": 1}]
@@ -79,7 +81,7 @@ def test_any_other_type_is_named_with_what_to_do():
     write("till.py", "class Money: pass\ndef refund_clawback(x): return Money()")
     with opened("till.py") as target:
         (reply,) = target.call({}, contract=REFUND)
-    assert reply.kind == "malformed" and "the type Money; convert it to" in reply.message
+    assert "the type Money; convert it to" in reply["unsendable"]
 
 
 def test_a_generator_gives_a_list_or_its_error():

@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import { inspect, types } from "node:util";
 import { argumentsFor, described } from "./arguments.mjs";
 import { packagesOf, staleInstalls } from "./installs.mjs";
-import { comparable, parse, written } from "./json.mjs";
+import { parse, written } from "./json.mjs";
 import { Exports, LoadError, loadedFiles, ownFiles, useTsx } from "./loading.mjs";
 import * as watching from "./watching.mjs";
 
@@ -43,6 +43,7 @@ let exported;
 let filesOfTsx = [];
 const functions = new Map();
 const bound = new Map();
+const anyValues = new Set();
 const hooks = {};
 
 const run = (found, values = []) => found?.function.apply(found.self, values);
@@ -83,6 +84,7 @@ async function bind(bindings) {
     const found = functions.get(binding.function);
     const names = binding.raced ? binding.fields : await argumentsFor(found.function, binding);
     calls[contract] = { function: found.path, placed: names };
+    if (binding.shape.any_value) anyValues.add(contract);
     if (binding.raced) {
       // A race runs the reset itself, once for each book.
       const { race } = await import("./race.mjs");
@@ -92,8 +94,7 @@ async function bind(bindings) {
     }
     bound.set(contract, async (input) => {
       if (hooks.reset) await run(hooks.reset);
-      const answer = run(found, names?.map((key) => input[key]) ?? [input]);
-      return binding.shape.any_value ? comparable(await answer) : answer;
+      return run(found, names?.map((key) => input[key]) ?? [input]);
     });
   }
   await run(hooks.setup);
@@ -113,7 +114,8 @@ async function reply({ id, contract, input }) {
   if (contract === watching.WATCH) return send(id, "output", JSON.stringify(watching.obey(input)));
   const step = starting.shift();
   try {
-    send(id, "output", written(await (step ?? bound.get(contract))(input)));
+    const answer = await (step ?? bound.get(contract))(input);
+    send(id, "output", written(answer, anyValues.has(contract)));
   } catch (error) {
     const loading = step ? "The target threw an error while loading. Fix that first.\n" : "";
     const text = error instanceof LoadError ? error.message : loading + trace(error);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import inspect
 import os
 import sys
 from types import FunctionType
@@ -31,16 +32,13 @@ class Found:
         self.single: str | None = None
         """The function's name, where the target is one function."""
 
-    def place(self) -> dict[str, str]:
-        return {"module": self.module.__name__, "holder": self.attribute}
-
     def choose(self, path: str) -> None:
         function = self.holder
         for part in path.split("."):
             function = getattr(function, part, None)
         if not callable(function):
-            near = _near(path, self.other_functions())
-            raise LoadError(f"The target has no function {path}.{near or ' Check its spelling.'}")
+            others = ", ".join(self.other_functions()[:20]) or "none"
+            raise LoadError(f"The target has no function {path}. It has: {others}.")
         self.functions, self.single = {path: function}, path
 
     def other_functions(self) -> list[str]:
@@ -57,8 +55,6 @@ def require_plain_hooks(holder: Any) -> None:
     """Refuse a hook that is a generator, since calling one runs none of its body."""
     for name in ("lastcent_setup", "lastcent_reset", "lastcent_teardown"):
         if hook := getattr(holder, name, None):
-            import inspect
-
             inner = inspect.unwrap(hook)
             if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
                 raise LoadError(
@@ -113,9 +109,8 @@ def _module(name: str, order: dict[str, Any]) -> Found:
     if os.path.isfile(name):
         return _file(os.path.abspath(name), order)
     raise LoadError(
-        f"No entry point, module or .py file is called {name}.{_near(name, list(points))} Install "
-        "it beside lastcent, or name its interpreter with --python. `lastcent list` shows what is "
-        "installed."
+        f"No entry point, module or .py file is called {name}. Install it beside lastcent, or "
+        "name its interpreter with --python. `lastcent list` shows what is installed."
     )
 
 
@@ -150,9 +145,3 @@ def _file(path: str, order: dict[str, Any]) -> Found:
         sys.modules.setdefault(name, module)
         spec.loader.exec_module(module)
     return Found(module)
-
-
-def _near(name: str, names: list[str]) -> str:
-    import difflib
-
-    return "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, names, 1))

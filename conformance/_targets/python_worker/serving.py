@@ -93,6 +93,7 @@ class ServedModule:
 
     def bind(self, bindings: dict[str, dict[str, Any]]) -> dict[str, Any]:
         defaults, calls = [], {}
+        place = {"module": self.found.module.__name__, "holder": self.found.attribute}
         for contract, binding in bindings.items():
             name = binding["function"]
             function = self.found.functions[name]
@@ -104,7 +105,7 @@ class ServedModule:
             reset = getattr(self.found.holder, "lastcent_reset", None)
             shape = Shape(**binding["shape"])
             arguments = Arguments(function, binding["fields"], binding["spread"])
-            calls[contract] = {"function": name, **self.found.place(), **arguments.described()}
+            calls[contract] = {"function": name, **place, **arguments.described()}
             if binding["raced"]:
                 from .race import Race
 
