@@ -1,0 +1,180 @@
+"""What a rule's function returned, as the answers that are right, and as JSON data."""
+
+import dataclasses
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date
+from decimal import Context, Decimal
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+from .._exact import ENDLESS_DIGITS, Exact, decimal_places
+from .arithmetic import is_traced, no_float, rational
+from .tolerance import Either, Misuse, Within
+
+MOST_DIGITS = 100
+
+_NUMBER = re.compile(r"[-+]?([0-9]{1,100}\.?[0-9]{0,100}|\.[0-9]{1,100})([eE][-+]?[0-9]{1,3})?")
+_FRACTION = re.compile(r"-?[0-9]{1,100}/[1-9][0-9]{0,99}")
+_ENDLESS = re.compile(rf"-?[0-9]+\.[0-9]{{{ENDLESS_DIGITS}}}…")
+_PLAIN = frozenset((int, bool, type(None)))
+
+
+class Accepted:
+    """Turns a returned value into a pattern: JSON data that may hold Within and Either."""
+
+    def __init__(self) -> None:
+        self.is_plain = True
+        """Whether no Within or Either has been met, so that one answer alone is right."""
+
+    def pattern(self, value: Any, place: str = "The answer") -> Any:
+        kind = type(value)
+        if kind in _PLAIN:
+            return value
+        if kind is list or kind is tuple:
+            return [item if type(item) is int else self.pattern(item, place) for item in value]
+        if kind is dict or isinstance(value, Mapping):
+            return {
+                key if type(key) is str else _key(key, place): (
+                    item if type(item) is int else self.pattern(item, f"The answer's {key}")
+                )
+                for key, item in value.items()
+            }
+        if kind is Exact:
+            return _number(value, place)
+        return self._uncommon(value, place)
+
+    def _uncommon(self, value: Any, place: str) -> Any:
+        if isinstance(value, Enum):
+            return self.pattern(value.value, place)
+        if isinstance(value, str):
+            if "…" in value and (found := _ENDLESS.search(value)):
+                raise Misuse(f"{place} holds {found[0]} as text. Give its decimals, as in '.2f'")
+            return str(value)
+        if isinstance(value, Within | Either):
+            self.is_plain = False
+            if isinstance(value, Either):
+                return Either(tuple(self.pattern(option, place) for option in value.options))
+            return value if value.margin else _number(value.value, place)
+        if isinstance(value, date):
+            return value.isoformat()
+        if isinstance(value, list | tuple):
+            return self.pattern(list(value), place)
+        if dataclasses.is_dataclass(value):
+            names = (field.name for field in dataclasses.fields(value))
+            return self.pattern({name: getattr(value, name) for name in names}, place)
+        if isinstance(number := rational(no_float(value)), Exact):
+            return _number(number, place, value)
+        if isinstance(value, int) or is_traced(value):
+            return int(value)
+        raise Misuse(
+            f"{place} cannot be sent as JSON ({type(value).__name__}). Return numbers, text, "
+            "dates, booleans or None, alone or in lists, dicts and dataclasses"
+        )
+
+
+def _key(key: Any, place: str) -> str:
+    if not isinstance(text := key.value if isinstance(key, Enum) else key, str):
+        raise Misuse(f"{place} cannot be sent as JSON: the key {key!r} is not text")
+    return str(text)
+
+
+def _number(value: Exact, place: str, written: Any = None) -> int | Decimal:
+    top, bottom = value.as_integer_ratio()
+    if bottom == 1:
+        return top
+    places = decimal_places(value)
+    if places is None or len(str(abs(top) // bottom)) + places > MOST_DIGITS:
+        problem = "never end" if places is None else f"are over {MOST_DIGITS}"
+        raise Misuse(
+            f"{place} holds {_near(value, 20)}..., whose digits {problem}. "
+            "Round it with `rounded`, or give it a tolerance with `within`"
+        )
+    if type(written) is Decimal and len(str(written)) <= MOST_DIGITS:
+        return written
+    return Decimal(f"{top * 10**places // bottom}e-{places}")
+
+
+def _near(value: Exact, digits: int) -> Decimal:
+    return Context(prec=digits).divide(value.top, value.bottom)
+
+
+def nominal(pattern: Any) -> Any:
+    """Return one right answer as JSON data: the middle of a Within, the first of an Either."""
+    if type(pattern) is list:
+        return list(map(nominal, pattern))
+    if type(pattern) is dict:
+        return {key: nominal(item) for key, item in pattern.items()}
+    if type(pattern) is Either:
+        return nominal(pattern.options[0])
+    if type(pattern) is not Within:
+        return pattern
+    for digits in (20, 40, MOST_DIGITS // 2):
+        if agrees(pattern, near := _near(pattern.value, digits)):
+            break
+    return int(near) if near == int(near) else near
+
+
+def nearest(pattern: Any, given: Any) -> Any:
+    """Return the right answer that is most like `given`, and equal to it wherever it is right."""
+    if type(pattern) is Either:
+        options = [nearest(option, given) for option in pattern.options]
+        return min(options, key=lambda option: _distance(option, given))
+    if type(pattern) is list and type(given) is list and len(pattern) == len(given):
+        return list(map(nearest, pattern, given))
+    if type(pattern) is dict and type(given) is dict and pattern.keys() == given.keys():
+        return {key: nearest(item, given[key]) for key, item in pattern.items()}
+    return given if agrees(pattern, given) else nominal(pattern)
+
+
+def agrees(pattern: Any, given: Any) -> bool:
+    """Return whether JSON data is right. A number counts by its value, also if it came as text."""
+    if type(pattern) is Either:
+        return any(agrees(option, given) for option in pattern.options)
+    if type(pattern) is list:
+        is_alike = type(given) is list and len(pattern) == len(given)
+        return is_alike and all(map(agrees, pattern, given))
+    if type(pattern) is dict:
+        is_alike = type(given) is dict and pattern.keys() == given.keys()
+        return is_alike and all(agrees(item, given[key]) for key, item in pattern.items())
+    if type(pattern) not in (Within, int, Decimal):
+        return type(pattern) is type(given) and bool(pattern == given)
+    if (number := number_in(given)) is None:
+        return False
+    if type(pattern) is Within:
+        return bool(abs(pattern.value - Exact(*number.as_integer_ratio())) <= pattern.margin)
+    return bool(pattern == number)
+
+
+def number_in(given: Any) -> Any:
+    """Return the value of a JSON number or of numeric text, or None for anything else."""
+    if type(given) is str and _FRACTION.fullmatch(given):
+        return Fraction(given)
+    if type(given) is str and _NUMBER.fullmatch(given):
+        return Decimal(given)
+    return given if type(given) in (int, Decimal) else None
+
+
+def _distance(right: Any, given: Any) -> tuple[int, Any]:
+    """Return how many places differ, and by how much in all where they are numbers."""
+    if type(right) is type(given) and type(right) in (list, dict) and len(right) == len(given):
+        with suppress(KeyError):
+            keys = right if type(right) is dict else range(len(right))
+            gaps = [_distance(right[key], given[key]) for key in keys]
+            return sum(count for count, _ in gaps), sum(size for _, size in gaps)
+    if agrees(right, given):
+        return 0, 0
+    if type(right) in (int, Decimal) and (number := number_in(given)) is not None:
+        return 1, abs(Fraction(right) - Fraction(number))
+    return 10**9, 0
+
+
+def tolerances(pattern: Any) -> Iterator[Within]:
+    if type(pattern) is Within:
+        yield pattern
+    elif type(pattern) in (list, dict, Either):
+        items = pattern.values() if type(pattern) is dict else getattr(pattern, "options", pattern)
+        for item in items:
+            yield from tolerances(item)

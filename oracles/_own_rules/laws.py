@@ -1,0 +1,231 @@
+"""Laws written as assertions: beside an oracle, or as a contract with no oracle."""
+
+import ast
+import inspect
+from collections.abc import Iterable
+from decimal import Decimal
+from types import FunctionType, TracebackType
+from typing import Any, ClassVar
+
+from .._exact import Exact, as_decimal
+from .._oracle import Case, InvalidInput, Law
+from .answers import Accepted, agrees, number_in
+from .arithmetic import NumericText, no_float, rational
+from .exact_oracle import Note, shown_figure
+from .function import FunctionOracle
+from .house_rules import names_read
+from .language import OracleMistake
+from .rewrite import law_name
+from .source import Source
+from .tolerance import Either, Misuse, Within
+
+_LONGEST_FIGURE = 200
+_Evidence = tuple[str, Any]
+"""The `figures` and the `sides` of a law that is broken."""
+
+
+class LawFunction:
+    """An exact function whose assertions are laws."""
+
+    def __init__(self, function: FunctionType) -> None:
+        self.function, self.parameters = function, [*inspect.signature(function).parameters]
+        self.assertions = Source(function).assertions
+        code = inspect.unwrap(function).__code__
+        line, problem = code.co_firstlineno, "" if self.assertions else "it has no `assert`"
+        if "answer" in {*self.parameters} - names_read(function):
+            problem = "it never reads `answer`"
+        for node in self.assertions:
+            is_true = isinstance(node.test, ast.Constant) and node.test.value
+            if is_true or isinstance(node.test, ast.Tuple | ast.GeneratorExp):
+                line, problem = node.lineno, f"`{ast.unparse(node.test)}` is always true"
+        if problem:
+            raise OracleMistake(
+                f"{code.co_filename}, line {line}: the law {function.__name__} asserts nothing: "
+                f'{problem}. Write `assert CONDITION, "what it means"`.'
+            )
+
+
+class _Matching:
+    """A Within or an Either in an assertion. It equals each value that it accepts."""
+
+    def __init__(self, several: Any) -> None:
+        self._pattern = Accepted().pattern(several)
+
+    def __eq__(self, other: object) -> bool:
+        return agrees(self._pattern, Accepted().pattern(other))
+
+
+class LawfulOracle(FunctionOracle):
+    """An oracle with the laws that `@rule.law` added to it."""
+
+    law_functions: ClassVar[tuple[LawFunction, ...]] = ()
+    _broken: dict[str, _Evidence] | None = None
+    """While laws run, the figures of each that is broken."""
+
+    def __init__(self, rules: Any) -> None:
+        super().__init__(rules)
+        self._figures: dict[str, Any] = {}
+
+    def laws(self, case: Case, answer: dict[str, Any]) -> Iterable[Law]:
+        whole = answer["answer"] if answer.keys() == {"answer"} else answer
+        found: list[Law] = []
+        for law in self.law_functions:
+            broken = self._broken_by(law, case, whole)
+            for name in dict.fromkeys([*map(law_name, law.assertions), *broken]):
+                found.append(Law(name, (*self.fields,), name not in broken, *broken.get(name, ())))
+        return found
+
+    def place_of_law(self, name: str) -> str:
+        """Return the file and line of the assertion that has this name."""
+        places = (
+            f"{inspect.unwrap(law.function).__code__.co_filename}, line {node.lineno}"
+            for law in self.law_functions
+            for node in law.assertions
+            if law_name(node) == name
+        )
+        return next(places, self.source.home)
+
+    def _broken_by(self, law: LawFunction, case: Case, answer: Any) -> dict[str, _Evidence]:
+        values = {**self.keywords, **self.arguments(case), "answer": _exactly(answer)}
+        given = {name: values[name] for name in law.parameters if name in values}
+
+        def call() -> Exception | None:
+            try:
+                law.function(**given)
+            except InvalidInput:
+                raise Misuse("A `require` must not depend on the answer. Put it first") from None
+            except (Misuse, NameError, ImportError):
+                raise
+            except Exception as error:
+                return error
+            return None
+
+        broken = self._broken = {}
+        try:
+            error = self.run(call, case, has_sites=False)[0]
+        finally:
+            self._broken = None
+        if error and self._is_own_fault(error, case):
+            raise self.mistake_of(error, case)
+        # What follows a broken law may well raise because of it.
+        if error and not broken:
+            place = self.line_of(error)
+            later = (n for n in law.assertions if (n.end_lineno or 0) >= int(place.split()[-1]))
+            broken[law_name(next(later, law.assertions[0]))] = (
+                f"it cannot be worked out on this answer. {place}: {type(error).__name__}: {error}",
+                None,
+            )
+        return broken
+
+    def _is_own_fault(self, error: Exception, case: Case) -> bool:
+        """Return whether a law would have raised this error on any answer."""
+        return False
+
+    def asserting(self) -> None:
+        self._figures = {}
+
+    def figure(self, source: str, value: Any) -> Any:
+        self._figures[source] = no_float(value)
+        return _Matching(value) if type(value) in (Within, Either) else value
+
+    def failed(self, name: str, message: object) -> None:
+        if self._broken is None:
+            super().failed(name, message)
+        elif name not in self._broken:
+            shown = {source: _shown(value) for source, value in self._figures.items()}
+            parts = [f"{source} = {text}" for source, text in shown.items() if source != text]
+            sides = [*map(rational, self._figures.values())]
+            is_pair = len(sides) == 2 and all(isinstance(side, int | Exact) for side in sides)
+            self._broken[name] = (
+                ", ".join([str(message)][: message != name] + parts),
+                tuple(map(_as_json, sides)) if is_pair else None,
+            )
+
+
+class NoOracle(LawfulOracle):
+    """A contract that has no right answer: only laws, or only inputs.
+
+    Its source is the function less all that depends on the answer. That is run on each case, for
+    its conditions and for the edges in its arithmetic.
+    """
+
+    answer_forms = frozenset((list, dict, bool))
+
+    def __init__(self, rules: Any) -> None:
+        super().__init__(rules)
+        self._errors: list[BaseException] = []
+
+    def _solved(self, case: Case) -> tuple[Any, list[Note]]:
+        given = self.arguments(case) | self.keywords
+        given |= {"answer": None} if self.basis == "laws" else {}
+        self._errors = []
+
+        def call() -> None:
+            try:
+                self.source.root(**given)
+            except Exception as error:
+                # A test of the answer, which was left out, may have guarded this step.
+                if self.basis != "laws" or isinstance(error, InvalidInput | Misuse):
+                    raise
+                self._errors.append(error)
+
+        return self.run(call, case)
+
+    def attempt(self) -> "_Attempt":
+        """Return the context of a part of an assertion, which another part may have guarded."""
+        return _Attempt(self._errors)
+
+    def _is_own_fault(self, error: Exception, case: Case) -> bool:
+        self._solved(case)
+        own = [(type(other), self.line_of(other)) for other in self._errors]
+        return self.basis != "laws" or (type(error), self.line_of(error)) in own
+
+    def failed(self, name: str, message: object) -> None:
+        if self._broken is not None or self.basis == "inputs":
+            super().failed(name, message)
+
+    def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+        """Return `given`, since no other answer is known to be right. `laws` judges it."""
+        return given
+
+    def suggested_rules(self, *answers: Any, **named: Any) -> Iterable[tuple[str, Any]]:
+        return ()
+
+
+class _Attempt:
+    def __init__(self, errors: list[BaseException]) -> None:
+        self._errors = errors
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> bool:
+        if isinstance(error, Exception) and not isinstance(error, InvalidInput):
+            self._errors.append(error)
+            return True
+        return False
+
+
+def _exactly(value: Any) -> Any:
+    """Return JSON data with each number as an int or an Exact."""
+    if type(value) is Decimal:
+        top, bottom = value.as_integer_ratio()
+        return top if bottom == 1 else Exact(top, bottom)
+    if type(value) is str:
+        return value if number_in(value) is None else NumericText(value)
+    if type(value) is dict:
+        return {key: _exactly(item) for key, item in value.items()}
+    return list(map(_exactly, value)) if type(value) is list else value
+
+
+def _as_json(number: int | Exact) -> int | Decimal:
+    return int(number) if number == int(number) else as_decimal(number)
+
+
+def _shown(value: Any) -> str:
+    if type(value) is Within:
+        return f"{shown_figure(value.value)}, give or take {shown_figure(value.margin)}"
+    if type(value) is Either:
+        return " or ".join(map(_shown, value.options))
+    text = repr(value) if isinstance(value, str) else shown_figure(value)
+    return text if len(text) <= _LONGEST_FIGURE else f"{text[:_LONGEST_FIGURE]}..."
