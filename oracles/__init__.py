@@ -17,8 +17,10 @@ from ._contracts.refund_clawback import RefundClawback
 from ._contracts.subledger_tieout import SubledgerTieout
 from ._kinds import Choice, Day, Instant, ListOf, MapOf, Maybe, Money, Name, Number, OneOf, Text
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
-from ._own_rules.decorator import oracle
-from ._own_rules.function import require, rounded
+from ._own_rules.arithmetic import power
+from ._own_rules.decorator import inputs, law, oracle
+from ._own_rules.language import require, rounded
+from ._own_rules.tolerance import either, within
 
 __all__ = [
     "InvalidInput",
@@ -47,9 +49,14 @@ __all__ = [
     "Number",
     "OneOf",
     "Text",
+    "either",
+    "inputs",
+    "law",
     "oracle",
+    "power",
     "require",
     "rounded",
+    "within",
     # For a contract written as classes.
     "Field",
     "Law",
@@ -60,68 +67,68 @@ __all__ = [
 
 
 def refund_clawback(x: dict[str, Any], **rules: Any) -> Any:
-    """`{claws, balance, debt}` for `{earned, order_total, refunds, balance}`."""
+    """Return `{claws, balance, debt}` for `{earned, order_total, refunds, balance}`."""
     return _answer(RefundClawback.under(rules), x)
 
 
 def parlay_settlement(legs: list[list[str]], stake_cents: int, **rules: Any) -> Any:
-    """`[factor, payout]` for legs of `[price, result]`."""
+    """Return `[factor, payout]` for legs of `[price, result]`."""
     return _answer(ParlaySettlement.under(rules), {"legs": legs, "stake_cents": stake_cents})
 
 
 def subledger_tieout(x: dict[str, Any], **rules: Any) -> Any:
-    """`{control, subledger, difference, credit_balances, open_customers}` for a set of books."""
+    """Return `{control, subledger, difference, credit_balances, open_customers}` for books."""
     return _answer(SubledgerTieout.under(rules), x)
 
 
 def journal(x: dict[str, Any], **rules: Any) -> Any:
-    """One result for each command of `{accounts, commands}`."""
+    """Return one result for each command of `{accounts, commands}`."""
     return _answer(Journal.under(rules), x)
 
 
 def allocation(total: int, weights: list[int], **rules: Any) -> Any:
-    """The parts of `total`, in the order of the weights."""
+    """Return the parts of `total`, in the order of the weights."""
     return _answer(Allocation.under(rules), {"total": total, "weights": weights})
 
 
 def odds_conversion(price: str, source: str, target: str, **rules: Any) -> Any:
-    """The price, written in the target format."""
+    """Return the price, written in the target format."""
     case = {"price": price, "source": source, "target": target}
     return _answer(OddsConversion.under(rules), case)
 
 
 def invoice_totals(x: dict[str, Any], **rules: Any) -> Any:
-    """`{net, tax, gross, by_rate}` for `{lines, discount, inclusive}`."""
+    """Return `{net, tax, gross, by_rate}` for `{lines, discount, inclusive}`."""
     return _answer(InvoiceTotals.under(rules), x)
 
 
 def partial_refund(x: dict[str, Any], **rules: Any) -> Any:
-    """`{net, tax, gross}`, with a place in each for every return of `{lines, returns}`."""
+    """Return `{net, tax, gross}`, with a place in each for every return of `{lines, returns}`."""
     return _answer(PartialRefund.under(rules), x)
 
 
 def currency_conversion(x: dict[str, Any], **rules: Any) -> Any:
-    """The target's minor units for `{amount, source, target}`."""
+    """Return the target's minor units for `{amount, source, target}`."""
     return _answer(CurrencyConversion.under(rules), x)
 
 
 def minor_units(x: dict[str, Any], **rules: Any) -> Any:
-    """`{minor, text}` for `{amount, currency}`."""
+    """Return `{minor, text}` for `{amount, currency}`."""
     return _answer(MinorUnits.under(rules), x)
 
 
 def points_ledger(x: dict[str, Any], **rules: Any) -> Any:
-    """One number for each command of `{commands}`."""
+    """Return one number for each command of `{commands}`."""
     return _answer(PointsLedger.under(rules), x)
 
 
 def receivables_ageing(x: dict[str, Any], **rules: Any) -> Any:
-    """`{buckets, balance}` for `{as_of, edges, invoices, credits}`."""
+    """Return `{buckets, balance}` for `{as_of, edges, invoices, credits}`."""
     return _answer(ReceivablesAgeing.under(rules), x)
 
 
 def bet_settlement(x: dict[str, Any], **rules: Any) -> Any:
-    """`{staked, payout}` for `{stake, sizes, each_way, legs}`."""
+    """Return `{staked, payout}` for `{stake, sizes, each_way, legs}`."""
     return _answer(BetSettlement.under(rules), x)
 
 

@@ -2,6 +2,7 @@
 
 from . import _kinds as kinds
 from ._contracts.ratios import added, on_one_scale
+from ._exact import Exact, Inexact
 from ._faults import Catalogue, Fault, VariantT, adding_to
 from ._kinds import (
     LONGEST_NAME,
@@ -19,14 +20,20 @@ from ._kinds import (
     Name,
     Number,
     NumberText,
-    Tagged,
     as_kind,
 )
 from ._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
+from ._own_rules.answers import agrees, nearest, nominal, number_in, tolerances
+from ._own_rules.copies import not_loaded
 from ._own_rules.decorator import OwnRule, class_form, collecting
-from ._own_rules.function import FunctionOracle, Note, OracleMistake
-from ._own_rules.rewrite import Site
+from ._own_rules.exact_oracle import ExactOracle, Note
+from ._own_rules.faults import likely_faults
+from ._own_rules.function import FunctionOracle
+from ._own_rules.language import SIGNED_MODES, OracleMistake
+from ._own_rules.ownership import is_users
+from ._own_rules.private import PrivateModules
+from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
 from ._raced import MOST_TRIES, RETRY, Command, Conflict, RacedOracle
 from ._rounding import MODES, Mode, Ratio, Rounding, ceil, fixed, half_even, half_up, mirrored
@@ -37,26 +44,25 @@ __all__ = [
     "Alphabet",
     "Case",
     "Catalogue",
-    "DECIMAL_28",
-    "Fault",
-    "USE_INTEGERS",
-    "USE_WIDE_INTEGERS",
-    "VariantT",
-    "adding_to",
-    "wrapped",
     "Choice",
     "Command",
     "Conflict",
+    "DECIMAL_28",
     "DateText",
     "Day",
     "DayCount",
+    "Exact",
+    "ExactOracle",
+    "Fault",
     "Fields",
     "FunctionOracle",
+    "Inexact",
     "InvalidInput",
     "Kind",
     "LONGEST_NAME",
     "ListOf",
     "MODES",
+    "MOST_ENTRIES",
     "MOST_TRIES",
     "MapOf",
     "Maybe",
@@ -65,23 +71,28 @@ __all__ = [
     "Name",
     "Natural",
     "Note",
-    "MOST_ENTRIES",
     "Number",
+    "NumberText",
     "Oracle",
     "OracleMistake",
     "OwnRule",
     "Positive",
+    "PrivateModules",
     "RETRY",
     "RacedOracle",
     "Ratio",
     "Rounding",
-    "Roundings",
-    "Site",
-    "Tagged",
-    "NumberText",
     "RoundingOracle",
+    "Roundings",
+    "SIGNED_MODES",
+    "Site",
+    "USE_INTEGERS",
+    "USE_WIDE_INTEGERS",
+    "VariantT",
     "about",
     "added",
+    "adding_to",
+    "agrees",
     "as_kind",
     "ceil",
     "class_form",
@@ -90,9 +101,17 @@ __all__ = [
     "fixed",
     "half_even",
     "half_up",
+    "is_users",
     "kinds",
+    "likely_faults",
     "mirrored",
+    "nearest",
+    "nominal",
+    "not_loaded",
+    "number_in",
     "on_one_scale",
     "ratio",
+    "tolerances",
+    "wrapped",
     "written",
 ]

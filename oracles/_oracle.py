@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import msgspec
 
@@ -53,6 +53,10 @@ class Law:
     text: str
     fields: tuple[str, ...]
     holds: bool
+    figures: str = ""
+    """The values in a law that is broken, as text for a reader."""
+    sides: tuple[Any, Any] | None = None
+    """The two numbers, as JSON data, if the law that is broken is one comparison of numbers."""
 
 
 RulesT = TypeVar("RulesT", bound=Record)
@@ -67,12 +71,21 @@ class Oracle(ABC, Generic[RulesT]):
     """What the contract is for, in a few words."""
 
     input_type: ClassVar[type[Record]]
-    answer_type: ClassVar[Any]
+    answer_type: ClassVar[Any] = Any
     rules_type: type[RulesT]
     example: ClassVar[Case]
 
     fields: ClassVar[Mapping[str, Field]]
     """An object's keys, an array's places in order, or one name for the whole answer."""
+
+    basis: ClassVar[Literal["oracle", "laws", "record-laws", "inputs"]] = "oracle"
+    """What an answer is held to. On any basis but an oracle, the answer to each case is None.
+
+    Laws of a record take no answer, and serve `audit` only. Inputs alone serve `compare` only.
+    """
+
+    unread_rules: ClassVar[frozenset[str]] = frozenset()
+    """The house rules that the oracle's code never reads. Declaring one is a mistake."""
 
     spread: ClassVar[bool] = False
     """Whether a Python target takes the input's fields as arguments, rather than one mapping."""
@@ -92,11 +105,11 @@ class Oracle(ABC, Generic[RulesT]):
 
     @abstractmethod
     def solve(self, case: Case) -> tuple[Any, Any]:
-        """The answer to a valid case, and the raw figures behind it."""
+        """Return the answer to a valid case, and the raw figures behind it."""
 
     @abstractmethod
     def explain(self, case: Case) -> Iterable[Step]:
-        """The working, in words."""
+        """Return the working, in words."""
 
     def answer(self, case: Case) -> Any:
         return self.solve(case)[0]
@@ -110,13 +123,13 @@ class Oracle(ABC, Generic[RulesT]):
         return ()
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-        """Where a rule accepts several answers, the acceptable one nearest to `given`."""
+        """Return the right answer nearest to `given`, for a rule that accepts several."""
         return right
 
     def suggested_rules(
         self, case: Case, right: dict[str, Any], given: dict[str, Any]
     ) -> Iterable[tuple[str, Any]]:
-        """Rules and values that might have led to a wrong answer. Diagnosis tests those that recur.
+        """Yield rules and values that might explain a wrong answer, for diagnosis to test.
 
         A whole-number rule may be a cap, which shows as the figure itself, or a fee, which shows
         as the difference. A rule that is set may be one that the target does not have.
@@ -137,7 +150,7 @@ class Oracle(ABC, Generic[RulesT]):
         return case
 
     def describe(self, case: Case) -> list[str]:
-        """The case for a reader, one item for each field."""
+        """Return the case for a reader, with one item for each field."""
         return [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in case.items()]
 
 

@@ -1,7 +1,8 @@
-"""Comparing answers: by exact value, field by field, never by tolerance."""
+"""Reading a target's answer in the contract's types, and comparing it field by field."""
 
 import re
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 from itertools import chain, repeat
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from msgspec import inspect as types
 
 from lastcent.oracles import Oracle
-from lastcent.oracles._internal import Case
+from lastcent.oracles._internal import Case, number_in
 from lastcent.reports._internal import as_json, clipped
 
 from .._io.strict_json import MAX_DIGITS
@@ -35,6 +36,7 @@ _PLAIN: dict[type[types.Type], type] = {
     types.DataclassType: dict,
 }
 _WORDS = {int: "a whole number", str: "text", list: "a list", dict: "an object", bool: "a boolean"}
+_WORDS[Decimal] = "a number"
 
 
 class Malformed(ValueError):
@@ -55,7 +57,7 @@ def _is_one_mapping(oracle: Oracle[Any], answer: Named) -> bool:
 
 
 def conformed(oracle: Oracle[Any], fields: tuple[str, ...], expected: Any, actual: Any) -> Named:
-    """The target's answer in the declared types. An unchecked field takes the oracle's value."""
+    """Return the target's answer in the declared types, with the oracle's unchecked fields."""
     right, declared = named(oracle, expected), _declared(type(oracle))
     if right is expected:
         if not isinstance(actual, dict):
@@ -72,19 +74,23 @@ def conformed(oracle: Oracle[Any], fields: tuple[str, ...], expected: Any, actua
         kinds = {key: _inside(declared, index) for index, key in enumerate(right)}
     else:
         raise _not("the answer", f"a list of {', '.join(right)}", actual)
+    if forms := getattr(oracle, "answer_forms", None):
+        return right | {key: _read_freely(forms, right[key], given[key], key) for key in fields}
     return right | {key: _read(kinds[key], right[key], given[key], key) for key in fields}
 
 
 def first_wrong(
     oracle: Oracle[Any], fields: tuple[str, ...], case: Case, right: Named, given: Named
 ) -> str | None:
-    """The first field in which an answer is not acceptable, if there is one."""
+    """Return the first field in which an answer is not acceptable, if there is one."""
+    if oracle.basis != "oracle":
+        return None if all(law.holds for law in oracle.laws(case, given)) else fields[0]
     closest = oracle.closest(case, right, given)
     return next((field for field in fields if closest[field] != given[field]), None)
 
 
 def answer_of(variant: Oracle[Any], case: Case) -> Named | None:
-    """None where a faulty variant breaks on the case."""
+    """Return a variant's answer by field, or None if it breaks on the case."""
     try:
         return named(variant, variant.answer(case))
     except (ArithmeticError, LookupError, ValueError):
@@ -92,14 +98,14 @@ def answer_of(variant: Oracle[Any], case: Case) -> Named | None:
 
 
 def gives(variant: Oracle[Any], fields: tuple[str, ...], case: Case, given: Named) -> bool:
-    """Whether a variant accepts this answer."""
+    """Return whether a variant accepts this answer."""
     own = answer_of(variant, case)
     return own is not None and not first_wrong(variant, fields, case, own, given)
 
 
 @cache
 def _declared(oracle: type[Oracle[Any]]) -> types.Type:
-    return _bare(types.type_info(getattr(oracle, "answer_type", Any)))
+    return _bare(types.type_info(oracle.answer_type))
 
 
 def _bare(kind: types.Type) -> types.Type:
@@ -107,7 +113,7 @@ def _bare(kind: types.Type) -> types.Type:
 
 
 def _inside(kind: types.Type, key: int | str) -> types.Type:
-    """The declared type of one item of a list, a record or a mapping."""
+    """Return the declared type of one item of a list, a record or a mapping."""
     if isinstance(kind, _Record):
         return next((_bare(f.type) for f in kind.fields if f.encode_name == key), _ANY)
     if isinstance(kind, types.TupleType):
@@ -116,7 +122,7 @@ def _inside(kind: types.Type, key: int | str) -> types.Type:
 
 
 def _forms(kind: types.Type) -> dict[type, types.Type]:
-    """The JSON types that a declared type allows."""
+    """Return the JSON types that a declared type allows."""
     if isinstance(kind, types.UnionType):
         return {form: part for option in kind.types for form, part in _forms(_bare(option)).items()}
     if isinstance(kind, types.LiteralType):
@@ -125,7 +131,7 @@ def _forms(kind: types.Type) -> dict[type, types.Type]:
 
 
 def _read(kind: types.Type, right: Any, value: Any, place: str) -> Any:
-    """`right` is the right value in this place, or _NOTHING where the right answer has none."""
+    """Return a value in its declared type. `right` is what belongs there, or _NOTHING."""
     if type(value) is type(right) and type(right) in (int, str):
         return value
     forms = _forms(kind)
@@ -161,6 +167,32 @@ def _read(kind: types.Type, right: Any, value: Any, place: str) -> Any:
             key: _read(_inside(kind, key), known.get(key, _NOTHING), item, f"{place}.{key[:60]}")
             for key, item in value.items()
         }
+    return value
+
+
+def _read_freely(forms: frozenset[type], right: Any, value: Any, place: str) -> Any:
+    """Return a value of an own rule, whose types may vary: another type is only a wrong answer.
+
+    It is malformed only if it is a list, an object or a boolean, and the rule gives no such thing.
+    """
+    if type(value) is type(right) is list:
+        pairs = enumerate(
+            zip(chain(right, repeat(right[-1] if right else None)), value, strict=False)
+        )
+        return [_read_freely(forms, *pair, f"{place}[{at}]") for at, pair in pairs]
+    if type(value) is type(right) is dict:
+        return {
+            key: _read_freely(forms, right.get(key), item, f"{place}.{key[:60]}")
+            for key, item in value.items()
+        }
+    if type(right) in (int, Decimal) and (number := number_in(value)) is not None:
+        if number == right or type(number) is Fraction:
+            return right if number == right else value
+        return int(number) if abs(number) < 10**MAX_DIGITS and number == int(number) else number
+    is_foreign = type(value) in (list, dict, bool) and type(value) not in {*forms, type(right)}
+    # Python takes True for 1, so such an answer would pass if it were let through.
+    if is_foreign or (value == right and type(value) is not type(right)):
+        raise _not(place, _WORDS.get(type(right), "null"), value)
     return value
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from lastcent.oracles import Law, Oracle
+from lastcent.oracles import InvalidInput, Law, Oracle
 from lastcent.oracles._internal import Case
 from lastcent.strategies import Generator
 
@@ -32,7 +32,7 @@ class BoundContract:
     """An answer fails only if it breaks one of the contract's laws."""
 
     def laws(self, case: Case, answer: dict[str, Any]) -> list[Law]:
-        """Those that speak only of fields that are compared."""
+        """Return the laws that speak only of fields that are compared."""
         laws = self.oracle.laws(case, answer)
         return [law for law in laws if set(law.fields) <= set(self.fields)]
 
@@ -42,16 +42,18 @@ class BoundContract:
         limits = msgspec.structs.asdict(self.generator.limits)
         del limits["fields"]
         limits["fields"] = self.fields
-        return {key: list(one) if isinstance(one, tuple) else one for key, one in limits.items()}
+        return {
+            key: list(limit) if type(limit) is tuple else limit for key, limit in limits.items()
+        }
 
     def hinted(self, numbers: Iterable[Fraction], texts: Iterable[str]) -> "BoundContract":
-        """The same, with cases that also try the literals of the target's own source."""
+        """Return a copy whose cases also try the literals of the target's own source."""
         return replace(self, generator=self.generator.with_hints(numbers, texts))
 
     def declared(self, section: Section) -> dict[str, Any]:
-        """The values that are not the defaults."""
+        """Return the values that are not the defaults."""
         defaults = bind(self.contract, {}, {}).values(section)
-        return {key: one for key, one in self.values(section).items() if one != defaults[key]}
+        return {key: value for key, value in self.values(section).items() if value != defaults[key]}
 
 
 def declaring_type(contract: Contract, section: Section) -> type:
@@ -69,10 +71,11 @@ def bind(
     laws_only: bool = False,
 ) -> BoundContract:
     oracle = contract.oracle.under(rules)
+    _require_read(oracle)
     generator = contract.generator(
         oracle, msgspec.convert(limits, declaring_type(contract, "limits"))
     )
-    fields = tuple(one for one in oracle.fields if one in limits.get("fields", oracle.fields))
+    fields = tuple(name for name in oracle.fields if name in limits.get("fields", oracle.fields))
     deviations = deviations_of(contract, oracle)
     allowed = [c for c in deviations if any(match(name, c.names(contract)) for name in allow)]
     errors = filter(None, (allowed_error(_unqualified(name, contract)) for name in allow))
@@ -81,8 +84,18 @@ def bind(
     )
 
 
+def _require_read(oracle: Oracle[Any]) -> None:
+    """Refuse a house rule that was given another value, and that the oracle never reads."""
+    for name in sorted(oracle.unread_rules):
+        if getattr(oracle.rules, name) != getattr(oracle.under({}).rules, name):
+            raise InvalidInput(
+                f"the oracle never reads its house rule {name}, so declaring it would change "
+                "nothing. Use it in the oracle, or do not declare it"
+            )
+
+
 def _unqualified(name: str, contract: Contract) -> str:
-    """An allowance without the `CONTRACT.` before it, or nothing if it is for another contract."""
+    """Return an allowance less its `CONTRACT.`, or nothing if it is for another contract."""
     prefix, _, rest = name.partition(".")
     if "@" in prefix or not match(prefix, [contract.name, *registry().contracts]):
         return name

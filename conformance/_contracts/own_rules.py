@@ -1,29 +1,36 @@
-"""A vendor's own rules: from a plain file of `@oracle` functions to whole contracts."""
+"""A user's own contracts: from a plain file of rules to whole contracts."""
 
 import ast
 import inspect
-import sys
 import textwrap
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
-from importlib.machinery import PathFinder
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from lastcent.oracles import Field, InvalidInput
-from lastcent.oracles._internal import OracleMistake, OwnRule, class_form, collecting
+from lastcent.oracles._internal import (
+    MODES,
+    SIGNED_MODES,
+    Inexact,
+    OracleMistake,
+    OwnRule,
+    PrivateModules,
+    class_form,
+    collecting,
+    likely_faults,
+    not_loaded,
+    tolerances,
+)
 from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import NothingToGenerate, SeededDraw, Solved, Sweep, generator_of
 
 from .._errors import CannotRun
 from .._io.files import read_text, shown
+from .answers import named
 from .contract import Contract
-from .faults.derived import likely_faults
-from .imports import IMPORTED, noting_imports
-from .slips import slips_in
 
 _MOST_BYTES = 2**20
 _SAMPLES = 150
@@ -33,55 +40,104 @@ _EXAMPLE_LENGTH = 70
 
 
 class _Mistake(OracleMistake, CannotRun):
-    """It ends the run, unless a faulty variant made it: then it is only a wrong answer."""
+    """A mistake that ends the run. If a faulty variant makes it, it is only a wrong answer."""
 
 
 def contracts_in(path: Path) -> list[Contract]:
-    with _own_imports(path.parent), collecting() as made, noting_imports() as files:
-        named = [value for value in vars(_load(path)).values() if isinstance(value, OwnRule)]
-        contracts = list(map(contract_of, dict.fromkeys([*made, *named])))
+    """Return the contracts that a file defines or imports."""
+    modules, found = _load(path, rewrites=True)
+    contracts = [contract_of(rule) for rule in found if isinstance(rule, OwnRule)]
+    if any(isinstance(item, Contract) for item in found):
+        # A contract written as classes runs as a plugin does, since its faults may need floats.
+        modules, found = _load(path, rewrites=False)
+        classes = (item for item in found if isinstance(item, Contract))
+        contracts += (replace(_usable(item, path), files=(*modules.files,)) for item in classes)
     if not contracts:
         raise CannotRun(
             f"{shown(path)} has no oracle. Put @oracle(...) above a function, with a kind for "
             "each argument."
         )
-    IMPORTED.update(dict.fromkeys(contracts, files))
     return contracts
 
 
-@contextmanager
-def _own_imports(folder: Path) -> Iterator[None]:
-    """A file imports from its own folder, and the next file meets none of what it imported."""
-    roots = [str(folder), str(Path.cwd())]
-    before, path, writes = set(sys.modules), sys.path[:], sys.dont_write_bytecode
-    sys.path[:0], sys.dont_write_bytecode = roots, True
+def _load(path: Path, rewrites: bool) -> tuple[PrivateModules, list[Any]]:
+    """Run a file as a private module, and return each rule that it made and all that it names."""
+    source = read_text(path, _MOST_BYTES)
+    modules = PrivateModules(path, [path.parent, Path.cwd()], rewrites)
     try:
-        yield
-    finally:
-        tops = {name.partition(".")[0] for name in sys.modules.keys() - before} - before
-        local = {top for top in tops if PathFinder.find_spec(top, roots)}
-        for name in [name for name in sys.modules if name.partition(".")[0] in local]:
-            del sys.modules[name]
-        sys.path[:], sys.dont_write_bytecode = path, writes
+        with modules.loading(), collecting() as made:
+            module = modules.load_home(source)
+    except (Exception, Inexact, SystemExit) as error:
+        raise CannotRun(not_loaded(str(path), error, lambda file: shown(Path(file)))) from None
+    return modules, list({id(item): item for item in (*made, *vars(module).values())}.values())
+
+
+def require_usable(contract: Contract) -> None:
+    """Try what every command needs of a contract written as classes, while the blame is clear."""
+    oracle, generator = contract.oracle.under({}), cast(Any, contract.generator)
+    oracle.validate(oracle.example)
+    generator(oracle, generator.limits_type())
+
+
+def _usable(contract: Contract, path: Path) -> Contract:
+    try:
+        require_usable(contract)
+    except Exception as error:
+        raise CannotRun(not_loaded(str(path), error, lambda file: shown(Path(file)))) from None
+    return contract
 
 
 def contract_of(rule: OwnRule) -> Contract:
-    draft: Any = type("Own", (class_form(rule),), {"mistake": _Mistake})
+    """Return a rule's whole contract. It is tried on sample cases, which show its mistakes."""
+    try:
+        draft: Any = type("Own", (class_form(rule),), {"mistake": _Mistake})
+    except OracleMistake as error:
+        raise CannotRun(str(error)) from None
     generator = generator_of(draft)
     cases = generator(draft.under({}), generator.limits_type())
     samples = _samples(cases)
-    _require_no_memory(cases.oracle, samples[:_ASKED_TWICE])
     # The example should be short enough to read, and long enough to show some working.
-    example = min(samples, key=lambda one: abs(len(encode(one.case)) - _EXAMPLE_LENGTH))
+    example = min(samples, key=lambda sample: abs(len(encode(sample.case)) - _EXAMPLE_LENGTH))
     draft.example = example.case
+    if draft.basis != "oracle":
+        return Contract(draft, generator, guessed_faults=True, files=(*draft.source.files,))
+    _require_no_memory(cases.oracle, samples[:_ASKED_TWICE])
+    _require_narrow_tolerances(cases.oracle, samples)
     keys = set(map(_keys, samples))
-    if len(keys) == 1 and any(keys) and _may_vary(draft.source.function, *keys):
+    if len(keys) == 1 and any(keys) and _may_vary(draft.source.root, *keys):
         # Only the solver reaches a rare branch. A mistake on the way is for the check to report.
         with suppress(OracleMistake, NothingToGenerate):
             keys.update(map(_keys, Sweep(cases, 0).cases(_MOST_TRIES)))
     names = list(example.answer) if len(keys) == 1 and any(keys) else ["answer"]
-    oracle = type("Own", (draft,), {"fields": dict.fromkeys(names, Field())})
-    return Contract(oracle, generator, faults=list(likely_faults(oracle)), guessed_faults=True)
+    members = {
+        "fields": dict.fromkeys(names, Field()),
+        "answer_forms": frozenset(form for sample in samples for form in _forms(sample.answer)),
+        "alternatives": _alternatives(cases.oracle, samples),
+    }
+    oracle: Any = type("Own", (draft,), members)
+    _require_lawful(oracle.under({}), samples)
+    faults, files = list(likely_faults(oracle)), (*draft.source.files,)
+    return Contract(oracle, generator, faults=faults, guessed_faults=True, files=files)
+
+
+def _forms(value: Any) -> Iterator[type]:
+    yield type(value)
+    if type(value) in (list, dict):
+        for item in islice(value.values() if type(value) is dict else value, _ASKED_TWICE):
+            yield from _forms(item)
+
+
+def _alternatives(oracle: Any, samples: list[Solved]) -> Mapping[str, tuple[Any, ...]]:
+    """Return the values of the rules to try. Only a negative figure tells some modes apart."""
+    is_signed = any(
+        oracle.sites[site].kind == "round" and rounding.numerator < 0
+        for sample in samples
+        for site, rounding, _ in sample.working[:_ASKED_TWICE]
+    )
+    return {
+        name: (*values, *SIGNED_MODES) if is_signed and values is MODES else values
+        for name, values in oracle.alternatives.items()
+    }
 
 
 def _require_no_memory(oracle: Any, samples: list[Solved]) -> None:
@@ -96,12 +152,40 @@ def _require_no_memory(oracle: Any, samples: list[Solved]) -> None:
         )
 
 
+def _require_narrow_tolerances(oracle: Any, samples: list[Solved]) -> None:
+    """Refuse a `within` that would let even a gross error through, on every sample."""
+    shows: dict[str, list[bool]] = {}
+    for sample in samples if oracle.has_given_several else ():
+        for near in tolerances(oracle.pattern(sample.case)):
+            if near.value:
+                shows.setdefault(near.place, []).append(abs(near.value) > 10 * near.margin)
+    for place, shown_by in shows.items():
+        if len(shown_by) >= _ASKED_TWICE and not any(shown_by):
+            raise CannotRun(
+                f"{place}: the oracle {oracle.name} has a tolerance so wide that no likely fault "
+                f"shows. Even an answer that is 10% off would pass, on all {len(shown_by):,} "
+                "figures that were tried. Narrow `abs` or `rel`: rel=1e-9 suits floats."
+            )
+
+
+def _require_lawful(oracle: Any, samples: list[Solved]) -> None:
+    for sample in samples if oracle.law_functions else ():
+        for law in oracle.laws(sample.case, named(oracle, sample.answer)):
+            if not law.holds:
+                raise CannotRun(
+                    f"{oracle.place_of_law(law.text)}: the oracle {oracle.name} breaks its own "
+                    f'law "{law.text}": {law.figures}\n'
+                    f"The input was {clipped(as_json(sample.case), 300)}\n"
+                    "Fix the oracle or the law."
+                )
+
+
 def _keys(solved: Solved) -> tuple[str, ...]:
     return tuple(sorted(solved.answer)) if type(solved.answer) is dict else ()
 
 
 def _may_vary(function: Any, keys: tuple[str, ...]) -> bool:
-    """Whether its source may return anything but a dict that is written out with these keys."""
+    """Return whether it may return anything but a dict that is written out with these keys."""
     with suppress(OSError, SyntaxError):
         tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
         returned = [node.value for node in ast.walk(tree) if isinstance(node, ast.Return)]
@@ -129,24 +213,3 @@ def _samples(generator: Any) -> list[Solved]:
             ) from None
         samples.append(Solved(case, *oracle.solve(case)))
     return samples
-
-
-def _load(path: Path) -> ModuleType:
-    """Compiled afresh, since bytecode that is keyed by whole seconds could be stale."""
-    module = ModuleType(f"lastcent_oracle_{path.stem}")
-    module.__file__, source = str(path), read_text(path, _MOST_BYTES)
-    sys.modules[module.__name__] = module
-    try:
-        with redirect_stdout(sys.stderr):
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-        line = lines[-1] if lines else getattr(error, "lineno", 1)
-        raise CannotRun(
-            f"{shown(path)}, line {line}: the oracle did not load. "
-            f"{type(error).__name__}: {getattr(error, 'msg', error)}. Fix that line."
-        ) from None
-    for line, problem in slips_in(source):
-        raise CannotRun(f"{shown(path)}, line {line}: {problem}")
-    return module

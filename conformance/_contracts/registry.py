@@ -1,20 +1,22 @@
 """The contracts that are installed: ours, those of other packages, and own rules."""
 
-import re
+import sys
 from collections.abc import Iterable
-from difflib import get_close_matches
+from dataclasses import replace
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
+from inspect import getattr_static
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from lastcent.oracles._internal import is_users
 
 from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import BadValue, match, pick
 from .built_in import BUILT_IN
 from .contract import Contract
-from .imports import IMPORTED, noting_imports
-from .own_rules import contracts_in
+from .own_rules import contracts_in, require_usable
 
 GROUP = "lastcent.contracts"
 TARGETS_GROUP = "lastcent.implementations"
@@ -30,7 +32,7 @@ _own: dict[str, Contract] = {}
 
 
 def registry() -> Registry:
-    """An own rule may take any name: whoever names its file means that one."""
+    """Return every contract. An own rule takes the place of an installed one of its name."""
     installed = _installed()
     return Registry(installed.contracts | _own, installed.broken) if _own else installed
 
@@ -54,30 +56,12 @@ def load_oracles(paths: Iterable[Path]) -> None:
 @cache
 def _installed() -> Registry:
     found = Registry({contract.name: contract for contract in BUILT_IN}, {})
-    points = entry_points()
-    for group in sorted(points.groups - {GROUP, TARGETS_GROUP}):
-        for point in points.select(group=group) if is_meant_for_us(group) else ():
-            found.broken[point.name] = (
-                f"The entry point {point.name} ({point.value}) is in the group {group}, and was "
-                f"not used. Put a contract in {GROUP}, or a target in {TARGETS_GROUP}."
-            )
-    for point in points.select(group=GROUP):
+    for point in entry_points(group=GROUP):
         try:
-            with noting_imports() as files:
-                contract = point.load()
-            if not isinstance(contract, Contract):
-                raise TypeError("it is not a lastcent.conformance.Contract")
-            # A plugin that was written before the kit had a contract of its name keeps the name.
-            rival = found.contracts.get(match(contract.name, found.contracts) or "")
-            if rival and not rival.on_request:
+            contract = _plugin(point)
+            if match(contract.name, found.contracts):
                 raise ValueError(f"the name {contract.name} is taken")
-            # What every command relies on is tried now, while the blame is clear.
-            oracle = contract.oracle.under({})
-            oracle.validate(oracle.example)
-            generator: Any = contract.generator
-            generator(oracle, generator.limits_type())
-            found.contracts.pop(rival.name if rival else "", None)
-            found.contracts[contract.name], IMPORTED[contract] = contract, files
+            found.contracts[contract.name] = contract
         except (Exception, SystemExit) as error:
             found.broken[point.name] = (
                 f"The contract plugin {point.name} ({point.value}) did not load: "
@@ -86,9 +70,22 @@ def _installed() -> Registry:
     return found
 
 
-def is_meant_for_us(name: str) -> bool:
-    start = re.sub(r"[._-]", "", name.lower())[: len("lastcent")]
-    return bool(get_close_matches(start, ["lastcent"], cutoff=0.85))
+def _plugin(point: EntryPoint) -> Contract:
+    before = set(sys.modules)
+    contract = point.load()
+    if not isinstance(contract, Contract):
+        raise TypeError("it is not a lastcent.conformance.Contract")
+    require_usable(contract)
+    # Reading an attribute in the usual way would load a module that is lazy.
+    names = dict.fromkeys([point.module, *sorted(sys.modules.keys() - before)])
+    files = {name: getattr_static(sys.modules[name], "__file__", None) for name in names}
+    home = Path(files[point.module] or "").resolve()
+    own = (
+        file
+        for name, file in files.items()
+        if file and is_users(Path(file), Path(file).parents[name.count(".")], home)
+    )
+    return replace(contract, files=tuple(own))
 
 
 def find_contract(name: object, source: str = "") -> Contract:

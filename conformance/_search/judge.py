@@ -29,7 +29,7 @@ class Mismatch:
     solved: Solved
     kind: FailureKind
     detail: str = ""
-    """The first wrong field, or the type of the error."""
+    """The first wrong field, the first broken law, or the type of the error."""
     actual: Any = None
     given: Named | None = None
     message: str = ""
@@ -48,7 +48,7 @@ class Mismatch:
 
     @property
     def symptom(self) -> Symptom:
-        """Failures with one symptom are taken for one failure, and shrinking keeps it."""
+        """What tells failures apart. Shrinking keeps it."""
         return self.comparison, "allowed" if self.tolerated else self.kind, self.detail
 
     @property
@@ -87,7 +87,7 @@ class Judge:
         return replace(seen, actual=again and again.actual, message=message, holds_secret=True)
 
     def weigh(self, solved: Solved, given: Named) -> tuple[str | None, tuple[str, ...]]:
-        """The first wrong field of an answer, and the allowances that tolerate the answer."""
+        """Return an answer's first wrong field, and the allowances that tolerate the answer."""
         oracle, fields = self._bound.oracle, self._bound.fields
         field = first_wrong(oracle, fields, solved.case, named(oracle, solved.answer), given)
         if field is None:
@@ -134,6 +134,13 @@ class Judge:
         field, allowed = self.weigh(solved, given)
         if field is None:
             return None
-        return Mismatch(
+        seen = Mismatch(
             solved, "wrong-answer", field, kept, given if whole else None, allowed=allowed
         )
+        if oracle.basis == "oracle" and not getattr(oracle, "law_functions", ()):
+            return seen
+        broken = [law for law in self._bound.laws(solved.case, given) if not law.holds]
+        figures = "\n".join(f"{law.text}: {law.figures}" for law in broken if law.figures)
+        # With no right answer to differ from, failures are told apart by the law that they break.
+        detail = field if oracle.basis == "oracle" else broken[0].text
+        return replace(seen, detail=detail, message=figures)

@@ -1,50 +1,71 @@
-"""`@oracle`: a vendor's own rule, written as a function."""
+"""`@oracle`, `@law` and `@inputs`: a user's own rule, written as a function."""
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from fractions import Fraction
+from decimal import Decimal
 from functools import cached_property, update_wrapper
 from types import FunctionType
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Any
 
 import msgspec
 
 from .._kinds import Fields
-from .._oracle import Field, InvalidInput, Record, about, convert
-from .._rounding import MODES, Mode
-from .function import FunctionOracle, require, rounded
-from .recompiled import Recompiled
+from .._oracle import Field, InvalidInput, convert
+from .copies import exact_copy
+from .function import FunctionOracle, mark_returns
+from .house_rules import house_rules, names_read
+from .laws import LawfulOracle, LawFunction, NoOracle
+from .slicing import without_answer
+from .source import Source
 
-_FractionText = Annotated[
-    str,
-    msgspec.Meta(pattern=r"^-?[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z", examples=["1/100"]),
-]
+_Decorator = Callable[[Callable[..., Any]], "OwnRule"]
+_COLLECTING: list[list[Any]] = []
 
 
-def oracle(**kinds: Any) -> Callable[[Callable[..., Any]], "OwnRule"]:
+def oracle(*function: Any, **kinds: Any) -> _Decorator:
     """Make a function the oracle of a contract of its name, given the kind of each argument.
 
     Keyword-only parameters are house rules. The docstring is the contract's statement.
     """
+    return _decorator("oracle", function, kinds)
+
+
+def law(*function: Any, **kinds: Any) -> _Decorator:
+    """Make a function a contract with no oracle. Each `assert` in it is a law.
+
+    It gets the target's answer as `answer`. With no such parameter, it judges records in an audit.
+    """
+    return _decorator("law", function, kinds)
+
+
+def inputs(*function: Any, **kinds: Any) -> _Decorator:
+    """Declare the inputs on which `compare` calls functions of this name. It holds `require`s."""
+    return _decorator("inputs", function, kinds)
+
+
+def _decorator(word: str, misplaced: tuple[Any, ...], kinds: Mapping[str, Any]) -> _Decorator:
+    if misplaced:
+        raise TypeError(f"@{word} needs a kind for each argument, as in @{word}(a=Money(0, 10**9))")
 
     def decorate(function: Callable[..., Any]) -> OwnRule:
         if type(function) is not FunctionType or inspect.iscoroutinefunction(function):
-            raise TypeError("@oracle goes straight above a plain `def`")
-        rule = OwnRule(function, kinds)
-        for made in _COLLECTING:
-            made.append(rule)
+            raise TypeError(f"@{word} goes straight above a plain `def`")
+        register(rule := OwnRule(function, kinds, word))
         return rule
 
     return decorate
 
 
-_COLLECTING: list[list["OwnRule"]] = []
+def register(rule: object) -> None:
+    """Tell whoever is loading a rule's file that the file made this rule."""
+    for made in _COLLECTING:
+        made.append(rule)
 
 
 @contextmanager
-def collecting() -> Iterator[list["OwnRule"]]:
-    """Every rule that is made meanwhile, also one that no name of its module ends up holding."""
+def collecting() -> Iterator[list[Any]]:
+    """Yield a list of each rule that is made meanwhile, also one that no name ends up holding."""
     _COLLECTING.append([])
     try:
         yield _COLLECTING[-1]
@@ -53,82 +74,89 @@ def collecting() -> Iterator[list["OwnRule"]]:
 
 
 class OwnRule:
-    """Called with plain data, as a target is, it gives the right answer."""
+    """A decorated function. An oracle is called with plain data, and gives the right answer.
 
-    def __init__(self, function: FunctionType, kinds: Mapping[str, Any]) -> None:
+    A law is called with plain data and an answer, and raises AssertionError if that breaks it.
+    """
+
+    def __init__(self, function: FunctionType, kinds: Mapping[str, Any], word: str) -> None:
         update_wrapper(self, function)
-        self._function = function
+        self._function, self._laws = function, list[FunctionType]()
         parameters = inspect.signature(function).parameters.values()
-        self._rules = [one for one in parameters if one.kind is one.KEYWORD_ONLY]
-        arguments = [one for one in parameters if one not in self._rules]
-        if sorted(one.name for one in arguments) != sorted(kinds):
+        arguments = [argument for argument in parameters if argument.kind != argument.KEYWORD_ONLY]
+        self._arguments = inspect.Signature(arguments)
+        names = [name for name in self._arguments.parameters if (word, name) != ("law", "answer")]
+        if sorted(names) != sorted(kinds):
             raise TypeError(
                 f"{function.__name__} takes {', '.join(map(str, arguments)) or 'nothing'}, and "
-                f"@oracle gives kinds for {', '.join(kinds) or 'nothing'}. Give each argument a "
+                f"@{word} gives kinds for {', '.join(kinds) or 'nothing'}. Give each argument a "
                 "kind, and put house rules after a `*`"
             )
-        self._arguments = inspect.Signature(arguments)
-        self._kind = Fields({one.name: kinds[one.name] for one in arguments})
-        self._rule_types = {one.name: _rule_type(one, function) for one in self._rules}
+        self._basis = (
+            word if word != "law" else "laws" if arguments[len(names) :] else "record-laws"
+        )
+        self._kind = Fields({name: kinds[name] for name in names})
+        house_rules(function)
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        rules = {name: keywords.pop(name) for name in [*keywords] if name not in self._kind.kinds}
+    def law(self, function: FunctionType) -> FunctionType:
+        """Add a function whose assertions are laws. It takes `answer`, and any of the arguments."""
+        known = ["answer", *inspect.signature(self._function).parameters]
+        names = inspect.signature(function).parameters
+        if "answer" not in names or not {*names} <= {*known}:
+            raise TypeError(
+                f"the law {function.__name__} takes {', '.join(names) or 'nothing'}. It must take "
+                f"answer, and may take {', '.join(known[1:])}"
+            )
+        self._laws.append(function)
+        vars(self).pop("_class_form", None)
+        return function
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        form, known = self._class_form, self._arguments.parameters
+        rules = {name: keywords.pop(name) for name in [*keywords] if name not in known}
         case = dict(self._arguments.bind(*arguments, **keywords).arguments)
-        as_text = {name: str(rules[name]) for name in self._class_form.fractions & rules.keys()}
-        ruled = self._class_form.under(rules | as_text)
+        ruled = form.under(
+            rules | {name: str(rules[name]) for name in rules.keys() & form.fractions}
+        )
+        answer = _as_sent(case.pop("answer")) if self._basis == "laws" else None
         convert(case, ruled.input_type)
-        if reasons := list(self._kind.breaches(case)):
+        if reasons := list(form.kind.breaches(case)):
             raise InvalidInput("; ".join(reasons))
-        return ruled.answer(case)
+        right = ruled.answer(case)
+        for found in ruled.laws(case, {"answer": answer}) if self._basis != "oracle" else ():
+            if not found.holds:
+                raise AssertionError(f"{found.text}: {found.figures}".removesuffix(": "))
+        return right
 
     @cached_property
     def _class_form(self) -> type[FunctionOracle]:
-        """Built on first use, when the helpers and constants below the function exist too."""
-        function, types = self._function, self._rule_types
-        fractions = frozenset(name for name, kind in types.items() if kind is _FractionText)
-        rules = [
-            (
-                one.name,
-                Annotated[types[one.name], about("a house rule")],
-                str(one.default) if one.name in fractions else one.default,
-            )
-            for one in self._rules
-        ]
-        members = {
+        """Build the oracle's class. By its first use, the names below the function exist too."""
+        twin = exact_copy(self._function, self)
+        function, kind = (
+            (twin._function, twin._kind) if type(twin) is OwnRule else (twin, self._kind)
+        )
+        is_oracle = self._basis == "oracle"
+        laws = [function] * self._basis.endswith("laws") + list(map(exact_copy, self._laws))
+        members: dict[str, Any] = house_rules(function) | {
             "name": function.__name__.replace("_", "-"),
-            "statement": " ".join((function.__doc__ or "The oracle has no docstring.").split()),
-            "kind": self._kind,
-            "source": Recompiled(function, {rounded: "rounded", require: "require"}),
-            "input_type": self._kind.wire_type(),
-            "rules_type": msgspec.defstruct("Rules", rules, bases=(Record,), frozen=True),
-            "fractions": fractions,
+            "statement": " ".join((function.__doc__ or "It has no docstring.").split()),
+            "basis": self._basis,
+            "kind": kind,
+            "source": Source(function, mark_returns if is_oracle else without_answer),
+            "law_functions": tuple(map(LawFunction, laws)),
+            "input_type": kind.wire_type(),
             "fields": {"answer": Field()},
-            "alternatives": {
-                name: get_args(kind) or (False, True)
-                for name, kind in types.items()
-                if kind is bool or get_origin(kind) is Literal
-            },
         }
-        return type(function.__name__, (FunctionOracle,), members)
+        members["unread_rules"] -= {name for found in laws for name in names_read(found)}
+        members["alternatives"] = members["alternatives"] if is_oracle else {}
+        return type(function.__name__, (LawfulOracle if is_oracle else NoOracle,), members)
 
 
 def class_form(rule: OwnRule) -> type[FunctionOracle]:
     return rule._class_form
 
 
-def _rule_type(rule: inspect.Parameter, function: FunctionType) -> Any:
-    annotation, default = rule.annotation, rule.default
-    if isinstance(annotation, str) and "Literal[" in annotation:
-        annotation = eval(annotation, function.__globals__)  # As typing.get_type_hints would.
-    if get_origin(annotation) is Literal and default in get_args(annotation):
-        return annotation if type(default) is str else type(default)
-    if type(default) in (str, int, bool):
-        return Mode if default in MODES else type(default)
-    if default is None:
-        return int | None
-    if type(default) is Fraction:
-        return _FractionText
-    raise TypeError(
-        f"the house rule {rule.name} needs a default that is text, an integer, a Fraction, "
-        "a boolean or None. A float is not exact"
-    )
+def _as_sent(answer: Any) -> Any:
+    """Return an answer as the JSON data that a target would have sent."""
+    text = msgspec.json.Encoder(decimal_format="number").encode(answer)
+    return msgspec.json.Decoder(float_hook=Decimal).decode(text)

@@ -1,4 +1,4 @@
-"""What an expression may stand for, as far as the tables in a vendor's source tell.
+"""What an expression may stand for, as far as the tables in a rule's source tell.
 
 `since`, in `for since, rate in TIERS`, stands for one column.
 """
@@ -9,14 +9,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from datetime import date
+from decimal import Decimal
 from enum import EnumType
 from fractions import Fraction
-from functools import cached_property
 from itertools import islice, pairwise, product
 from types import FunctionType
 from typing import Any
 
-from .floats import WRAPPERS
+from .._exact import Exact, Inexact
+from .arithmetic import divide, power
+from .rewrite import HOOKS
 
 MOST_ENTRIES = 40
 """In a table whose every entry needs a case. Right code must still pass on a small budget."""
@@ -26,7 +28,7 @@ Given = dict[str, list[Any]]
 
 _MOST_VALUES = 1000
 _PURE = (reversed, sorted, enumerate, zip, pairwise, list, tuple, set, frozenset, dict, len, range)
-_MAKERS = (date, date.fromisoformat, *WRAPPERS, int)
+_MAKERS = (date, date.fromisoformat, Decimal, Fraction, int)
 _TABLES: dict[str, Any] = {
     "[]": Mapping | list | tuple | EnumType,
     "get": Mapping,
@@ -38,17 +40,18 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
-    ast.Pow: operator.pow,
+    ast.Div: divide,
+    ast.Pow: power,
 }
 
 
 class Tables(ast.NodeVisitor):
-    """It reads a function once, from top to bottom, before that is rewritten."""
+    """Reads a function once, from top to bottom, before that is rewritten."""
 
     def __init__(
         self, definition: ast.FunctionDef | ast.Lambda, known: Mapping[str, Any], given: Given
     ) -> None:
-        self._known = {**{one.__name__: one for one in (*_PURE, int)}, **known}
+        self._known = {**{pure.__name__: pure for pure in (*_PURE, int)}, **known}
         self._bound = dict(given)
         self._at: dict[tuple[int, int], list[Any]] = {}
         self.passed: dict[FunctionType, Given] = {}
@@ -59,22 +62,24 @@ class Tables(ast.NodeVisitor):
             self.visit(part)
 
     def values(self, node: ast.expr | None) -> list[Any]:
-        """None are known if it depends on the input, other than through a key."""
-        with suppress(Exception):
+        """Return what an expression may be. None is known if the input decides, but by a key."""
+        with suppress(Exception, Inexact):
             return list(islice(self._values(node), _MOST_VALUES))
         return []
 
     def keys(self, table: ast.expr, use: str) -> list[Any]:
-        """Those that `table[key]`, `table.get(key)`, `key in table` or `Table(key)` can find."""
-        tables = [one for one in self.values(table) if isinstance(one, _TABLES[use])]
+        """Return what `table[key]`, `table.get(key)`, `key in table` or `Table(key)` can find."""
+        tables = [held for held in self.values(table) if isinstance(held, _TABLES[use])]
         if use == "()":
-            tables, use = [[member.value for member in one] for one in tables], "in"
+            tables, use = [[member.value for member in enum] for enum in tables], "in"
         with suppress(TypeError):
-            return list({key for one in tables for key in (one if use == "in" else _entries(one))})
+            return list(
+                {key for held in tables for key in (held if use == "in" else _entries(held))}
+            )
         return []
 
     def paths(self, table: ast.expr) -> tuple[list[ast.expr], list[Any]]:
-        """For a short table within tables: the outer keys' code, and the keys to each entry."""
+        """Return the outer keys' code and the keys to each entry, for a short nested table."""
         outer: list[ast.expr] = []
         while isinstance(table, ast.Subscript) and _is_free_to_repeat(table.slice):
             outer, table = [table.slice, *outer], table.value
@@ -84,14 +89,14 @@ class Tables(ast.NodeVisitor):
             only = self.values(key)
             found = {
                 (*path, name): entry
-                for path, one in found.items()
-                for name, entry in _entries(one).items()
+                for path, inner in found.items()
+                for name, entry in _entries(inner).items()
                 if not only or name in only
             }
         return (outer, list(found)) if outer and 0 < len(found) <= MOST_ENTRIES else ([], [])
 
     def column(self, node: ast.expr) -> list[Any]:
-        """The figures, days or words of a short table that this side of a comparison runs over."""
+        """Return the column of a short table that this side of a comparison runs over."""
         return _column(self.values(node))
 
     def members(self, table: ast.expr) -> list[Any]:
@@ -99,33 +104,30 @@ class Tables(ast.NodeVisitor):
 
     def _rows(self, node: ast.expr) -> list[Any]:
         # A count, such as `range(12)`, is no table.
-        tables = [o for o in self.values(node) if isinstance(o, _TABLES["in"] | EnumType)]
+        tables = [held for held in self.values(node) if isinstance(held, _TABLES["in"] | EnumType)]
         return [row for table in tables for row in islice(table, _MOST_VALUES)]
 
     def _values(self, node: ast.expr | None) -> Iterator[Any]:
         match node:
             case ast.Constant(value):
-                yield value
+                yield Exact(repr(value)) if type(value) is float else value
             case ast.Name():
                 yield from self._at.get((node.lineno, node.col_offset), ())
             case ast.Attribute(owner, name):
-                for one in self.values(owner):
-                    # It would keep what it worked out before its arithmetic was exact.
-                    if not isinstance(getattr(type(one), name, None), cached_property):
-                        yield getattr(one, name)
+                yield from (getattr(value, name) for value in self.values(owner))
             case ast.Subscript(owner, ast.Slice(low, high, step)):
                 bounds = (part or ast.Constant(None) for part in (low, high, step))
-                yield from self._each(lambda one, *ends: one[slice(*ends)], owner, *bounds)
+                yield from self._each(lambda rows, *ends: rows[slice(*ends)], owner, *bounds)
             case ast.Subscript(owner, key) | ast.Call(ast.Attribute(owner, "get"), [key, *_]):
                 keys = self.values(key)
-                for one in self.values(owner):
-                    entries = _entries(one)
-                    wanted = [k % len(one) if isinstance(one, Sequence) else k for k in keys]
+                for table in self.values(owner):
+                    entries = _entries(table)
+                    wanted = [k % len(table) if isinstance(table, Sequence) else k for k in keys]
                     yield from (entries[k] for k in wanted or entries if k in entries)
             case ast.Call(ast.Attribute(owner, name), arguments) if name in _METHODS:
-                owners = [one for one in self.values(owner) if isinstance(one, Mapping | str)]
+                owners = [held for held in self.values(owner) if isinstance(held, Mapping | str)]
                 given = [self.values(argument)[0] for argument in arguments]
-                yield from (list(getattr(one, name)(*given)) for one in owners)
+                yield from (list(getattr(held, name)(*given)) for held in owners)
             case ast.Call(callee, arguments, keywords):
                 (function,) = self.values(callee)
                 if function in (*_PURE, *_MAKERS) and (function in (sorted, zip) or not keywords):
@@ -142,13 +144,13 @@ class Tables(ast.NodeVisitor):
                 yield {key: next(iter(values), None) for (key,), values in keyed}
 
     def _each(self, function: Callable[..., Any], *nodes: ast.expr) -> Iterator[Any]:
-        """Two columns would have to be taken row by row, so only one part may vary."""
+        """Apply a function to what its arguments may be, if at most one of them varies."""
         parts = list(map(self.values, nodes))
         if function is zip and any(parts):
             # A row may be held against a list of inputs, which are unknown.
             parts = [part or [[None] * MOST_ENTRIES] for part in parts]
         for arguments in product(*parts) if sum(len(part) > 1 for part in parts) < 2 else ():
-            if not any(isinstance(one, Iterator) for one in arguments):
+            if not any(isinstance(argument, Iterator) for argument in arguments):
                 result = function(*arguments)
                 is_lazy = isinstance(result, Iterator)
                 yield list(islice(result, _MOST_VALUES)) if is_lazy else result
@@ -173,7 +175,7 @@ class Tables(ast.NodeVisitor):
 
     def _comprehension(self, node: Any) -> None:
         parts = ast.iter_child_nodes(node)
-        for part in sorted(parts, key=lambda one: not isinstance(one, ast.comprehension)):
+        for part in sorted(parts, key=lambda child: not isinstance(child, ast.comprehension)):
             self.visit(part)
 
     visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = _comprehension
@@ -183,11 +185,13 @@ class Tables(ast.NodeVisitor):
         values = self.values(node.value)
         for target in node.targets:
             # A counter or a running total does not stay at its first value.
-            names = (one.id for one in ast.walk(target) if isinstance(one, ast.Name))
+            names = (part.id for part in ast.walk(target) if isinstance(part, ast.Name))
             changes = len(values) == 1 and any(self._stores[name] > 1 for name in names)
             self._bind(target, [] if changes else values)
 
     def visit_Name(self, node: ast.Name) -> None:
+        if node.id == HOOKS:
+            return
         if isinstance(node.ctx, ast.Load):
             outer = [] if (value := self._known.get(node.id)) is None else [value]
             self._at[node.lineno, node.col_offset] = self._bound.get(node.id, outer)
@@ -205,7 +209,7 @@ class Tables(ast.NodeVisitor):
                 given = dict(zip(names, node.args, strict=False))
                 given |= {keyword.arg or "": keyword.value for keyword in node.keywords}
                 for name, argument in given.items():
-                    tables = [one for one in self.values(argument) if _entries(one)]
+                    tables = [held for held in self.values(argument) if _entries(held)]
                     self.passed.setdefault(helper, {}).setdefault(name, []).extend(tables)
 
 
@@ -218,17 +222,20 @@ def _entries(table: Any) -> Mapping[Any, Any]:
 
 
 def _column(values: list[Any]) -> list[Any]:
-    exact = (Fraction(one) if _is_decimal(one) else one for one in values)
-    plain = {one for one in exact if type(one) in (int, Fraction, date, str)}
-    return list(plain) if 2 <= len(plain) <= MOST_ENTRIES else []
+    exact = (Fraction(value) if _is_number(value) else value for value in values)
+    plain = {value for value in exact if type(value) in (Fraction, date, str)}
+    keys = [int(key) if type(key) is Fraction and key.denominator == 1 else key for key in plain]
+    return keys if 2 <= len(keys) <= MOST_ENTRIES else []
 
 
-def _is_decimal(value: Any) -> bool:
-    return hasattr(value, "as_tuple") and value.is_finite()
+def _is_number(value: Any) -> bool:
+    if type(value) is Decimal:
+        return value.is_finite()
+    return type(value) is int or isinstance(value, Fraction)
 
 
 def _of_numbers(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda *pair: function(*pair) if {*map(type, pair)} <= {int, Fraction} else None
+    return lambda *pair: function(*pair) if all(map(_is_number, pair)) else None
 
 
 def _is_free_to_repeat(node: ast.expr) -> bool:

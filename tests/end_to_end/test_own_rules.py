@@ -61,10 +61,10 @@ def test_pytest_gates_on_it():
 @pytest.mark.parametrize(
     ("old", "new", "told"),
     [
-        ("price * (end", "price * 1.0 * (end", "rule.py, line 17: the oracle unused-credit has a"),
+        ("price * (end", "float(price) * (end", "rule.py, line 17: the oracle unused-credit has a"),
         ("start <= cancelled < end", "end < start", "a `require` is not met"),
         ("    require(", "    1 // (price - 73_914)\n    require(", '{"price": 73914'),
-        ("10**7)", "1e7)", "rule.py, line 10: the oracle did not load"),
+        ("10**7)", "0.5)", "rule.py, line 10: the oracle did not load"),
         ("    require(", "  require(", "rule.py, line 16: the oracle did not load"),
         ("@oracle(", "(dict)(", "rule.py has no oracle"),
     ],

@@ -158,12 +158,6 @@ def test_dotted_imports_private_methods_and_computed_places_are_exact_too(monkey
     assert parts(10**19 + 1) == [*[10**19 + 1] * 3, "y"]
 
 
-def test_a_function_with_no_source_is_exact_on_its_inputs():
-    space = {}
-    exec("def thirds(amount): return amount / 3 * 3", space)
-    assert oracle(amount=AMOUNT)(space["thirds"])(10**12 - 1) == 10**12 - 1
-
-
 def test_every_case_keeps_to_the_kinds_and_to_narrowed_limits():
     @oracle(
         rows=ListOf({"who": Name(), "on": Day("2024-01-01", "2024-12-31"), **LINE}, 0, 50),

@@ -1,26 +1,21 @@
-"""The likely faults of a vendor's own rule, derived from the sites in its source."""
+"""The likely faults of a user's own rule, derived from the sites in its source."""
 
+import operator
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from lastcent.oracles._internal import (
-    DECIMAL_28,
-    MODES,
-    USE_INTEGERS,
-    USE_WIDE_INTEGERS,
-    FunctionOracle,
-    Mode,
-    Site,
-    mirrored,
-    wrapped,
-)
-
-from ..contract import Fault
+from .._exact import Exact
+from .._faults import Fault
+from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
+from .._rounding import MODES
+from .exact_oracle import ExactOracle
+from .language import TWO_MEANINGS, rounded
+from .sites import Site
 
 _OFF_BY_ONE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _RANGE_SLIPS = {
@@ -29,20 +24,20 @@ _RANGE_SLIPS = {
     "ends early": (0, -1),
     "ends late": (0, 1),
 }
-_ON_THE_NUMBER_LINE = {
+_BELOW_ZERO_UNMIRRORED = {
     "half-up": "half-down",
     "half-down": "half-up",
-    "floor": "ceil",
-    "ceil": "floor",
+    "toward-zero": "toward-minus",
+    "away-from-zero": "toward-plus",
 }
-_Found = tuple[str, str, str, type[FunctionOracle]]
+_Found = tuple[str, str, str, type[ExactOracle]]
 
 
-def likely_faults(oracle: type[FunctionOracle]) -> Iterator[Fault]:
-    """A name comes from the source's words, not its line, so that an allowance outlives an edit."""
+def likely_faults(oracle: type[ExactOracle]) -> Iterator[Fault]:
+    """Yield each fault. Its name comes from words, not lines, so an allowance outlives an edit."""
     sites = list(enumerate(oracle.source.sites))
     found = [
-        *(one for number, site in sites for one in _at(oracle, number, site)),
+        *(fault for number, site in sites for fault in _at(oracle, number, site)),
         *_anywhere(oracle),
     ]
     seen: Counter[str] = Counter()
@@ -53,7 +48,7 @@ def likely_faults(oracle: type[FunctionOracle]) -> Iterator[Fault]:
         yield Fault(name, description, advice, type("Likely", (variant, Guarded, oracle), {}))
 
 
-def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Found]:
+def _at(oracle: type[ExactOracle], number: int, site: Site) -> Iterator[_Found]:
     left, right, where = site.left[:30], site.right[:30], f"line {site.line}"
     if site.kind in _OFF_BY_ONE:
         wrong = _OFF_BY_ONE[site.kind]
@@ -93,7 +88,7 @@ def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Foun
         is_only = sum(other.kind == "round" for other in oracle.source.sites) == 1
         # Where a house rule sets the only rounding, its other values already name these.
         for mode in () if is_only and hasattr(rules, site.right) else MODES:
-            if mode != own:
+            if mode != own and not (own == "half-either" and mode.startswith("half")):
                 yield (
                     f"{left if site.is_labelled else ''} rounded {mode}",
                     f"{site.left} is rounded {mode} ({where})",
@@ -102,7 +97,7 @@ def _at(oracle: type[FunctionOracle], number: int, site: Site) -> Iterator[_Foun
                 )
 
 
-def _anywhere(oracle: type[FunctionOracle]) -> Iterator[_Found]:
+def _anywhere(oracle: type[ExactOracle]) -> Iterator[_Found]:
     if any(site.kind == "round" for site in oracle.source.sites):
         yield (
             "rounded twice",
@@ -123,8 +118,8 @@ def _anywhere(oracle: type[FunctionOracle]) -> Iterator[_Found]:
         yield f"in {bits} bits", text, USE_WIDE_INTEGERS, _narrow(bits)
 
 
-def _comparing(number: int, kind: Any) -> type[FunctionOracle]:
-    class OffByOne(FunctionOracle):
+def _comparing(number: int, kind: Any) -> type[ExactOracle]:
+    class OffByOne(ExactOracle):
         def __init__(self, rules: Any) -> None:
             super().__init__(rules)
             self.sites = [*self.sites]
@@ -133,8 +128,8 @@ def _comparing(number: int, kind: Any) -> type[FunctionOracle]:
     return OffByOne
 
 
-def _shifted(number: int, start: int, stop: int) -> type[FunctionOracle]:
-    class Shifted(FunctionOracle):
+def _shifted(number: int, start: int, stop: int) -> type[ExactOracle]:
+    class Shifted(ExactOracle):
         def compare(self, site: int, left: Any, right: Any) -> Any:
             if site == number and (old := getattr(right, "members", None)):
                 ends = old.start + start * old.step, old.stop + stop * old.step
@@ -144,78 +139,94 @@ def _shifted(number: int, start: int, stop: int) -> type[FunctionOracle]:
     return Shifted
 
 
-def _always(number: int, side: int) -> type[FunctionOracle]:
-    class Uncapped(FunctionOracle):
+def _always(number: int, side: int) -> type[ExactOracle]:
+    class Uncapped(ExactOracle):
         def cap(self, site: int, left: Any, right: Any) -> Any:
             return (left, right)[side] if site == number else super().cap(site, left, right)
 
     return Uncapped
 
 
-def _as_typed(number: int) -> type[FunctionOracle]:
-    class AsTyped(FunctionOracle):
+def _as_typed(number: int) -> type[ExactOracle]:
+    class AsTyped(ExactOracle):
         def respelt(self, site: int, text: Any) -> Any:
             return text if site == number else super().respelt(site, text)
 
     return AsTyped
 
 
-def _rounding(number: int, wrong: Mode) -> type[FunctionOracle]:
-    class OtherMode(FunctionOracle):
-        def round(self, site: int, value: Any, mode: Any = None, label: str = "") -> int:
-            return super().round(site, value, wrong if site == number else mode, label)
+def _rounding(number: int, wrong: str) -> type[ExactOracle]:
+    class OtherMode(ExactOracle):
+        def round(self, site: int, value: Any, mode: str, label: str = "", **places: int) -> Any:
+            return super().round(site, value, wrong if site == number else mode, label, **places)
 
     return OtherMode
 
 
-def _narrow(bits: int) -> type[FunctionOracle]:
+def _narrow(bits: int) -> type[ExactOracle]:
     def held(value: Any) -> Any:
-        return wrapped(value, bits) if type(value) is int else value
+        is_whole = type(value) is int or (type(value) is Exact and value.is_integer())
+        return wrapped(int(value), bits) if is_whole else value
 
-    class Narrow(FunctionOracle):
+    class Narrow(ExactOracle):
+        sees_every_operator = True
+
         def calculate(self, operation: str, left: Any, right: Any) -> Any:
             return held(super().calculate(operation, left, right))
 
-        def total(self, items: Iterable[Any], start: Any = 0) -> Any:
-            return held(super().total(items, start))
+        def callee(self, function: Any) -> Any:
+            if function is sum:
+                return lambda *items, **start: held(sum(*items, **start))
+            return super().callee(function)
 
     return Narrow
 
 
-class Guarded(FunctionOracle):
-    """A changed step may make a loop endless. Such a variant is given up, not tried again."""
+class Guarded(ExactOracle):
+    """The base of each fault. It gives up for good if a changed step makes a loop endless."""
 
     most_rounds = 20_000
     is_endless = False
 
     def count_round(self) -> None:
-        self.is_endless = self.is_endless or self._rounds == self.most_rounds
-        self._rounds = self.most_rounds if self.is_endless else self._rounds
+        self.is_endless = self.is_endless or self._endless_rounds == self.most_rounds
+        self._endless_rounds = self.most_rounds if self.is_endless else self._endless_rounds
         super().count_round()
 
-
-class RoundedTwice(FunctionOracle):
-    def round(self, site: int, value: Any, mode: Any = None, label: str = "") -> int:
-        hundredths = mirrored("half-up", *(Fraction(value) * 100).as_integer_ratio())
-        return super().round(site, Fraction(hundredths, 100), mode, label)
-
-
-class NotMirrored(FunctionOracle):
-    def round(self, site: int, value: Any, mode: Any = None, label: str = "") -> int:
-        turned: Any = _ON_THE_NUMBER_LINE.get(mode, mode)
-        return super().round(site, value, turned if value < 0 else mode, label)
+    def round(self, site: int, value: Any, mode: str, label: str = "", **places: int) -> Any:
+        # A changed step may make a figure negative, which is no mistake of the rule's.
+        mode = TWO_MEANINGS[mode][0] if mode in TWO_MEANINGS else mode
+        return super().round(site, value, mode, label, **places)
 
 
-def _approximate(nearest: Callable[[Fraction], Any]) -> type[FunctionOracle]:
+class RoundedTwice(ExactOracle):
+    def round(self, site: int, value: Any, mode: str, label: str = "", **places: int) -> Any:
+        finer = rounded(value, "half-up", places=places.get("places", 0) + 2)
+        return super().round(site, finer, mode, label, **places)
+
+
+class NotMirrored(ExactOracle):
+    def round(self, site: int, value: Any, mode: str, label: str = "", **places: int) -> Any:
+        mode = _BELOW_ZERO_UNMIRRORED.get(mode, mode) if value < 0 else mode
+        return super().round(site, value, mode, label, **places)
+
+
+def _approximate(nearest: Callable[[int, int], Any]) -> type[ExactOracle]:
     def held(value: Any) -> Any:
-        return Fraction(nearest(value)) if type(value) is Fraction else value
+        if type(value) is Fraction or type(value) is Decimal and value.is_finite():
+            value = Exact(value)
+        if Exact not in type(value).__mro__ or value.is_integer():
+            return value
+        return type(value)(*nearest(value.top, value.bottom).as_integer_ratio())
 
-    class Approximate(FunctionOracle):
+    class Approximate(ExactOracle):
+        sees_every_operator = True
+
         def calculate(self, operation: str, left: Any, right: Any) -> Any:
             return held(super().calculate(operation, held(left), held(right)))
 
     return Approximate
 
 
-InDoubles = _approximate(float)
-InDecimals = _approximate(lambda value: DECIMAL_28.divide(*map(Decimal, value.as_integer_ratio())))
+InDoubles = _approximate(operator.truediv)
+InDecimals = _approximate(DECIMAL_28.divide)

@@ -1,0 +1,172 @@
+"""The operations of Python that would go through a float, done exactly."""
+
+import operator
+import re
+import string
+from collections.abc import Callable
+from datetime import timedelta
+from decimal import ROUND_HALF_EVEN, Decimal, localcontext
+from fractions import Fraction
+from math import isinf
+from typing import Any
+
+from .._exact import Exact, ExactDecimal, ExactFraction, Inexact, as_decimal, refuse_float
+
+_FORMAT = re.compile(r"(?s)(.*?)([,_]?)(\.[0-9]+)?([a-zA-Z%]?)")
+_PERCENT = re.compile(r"%(?:\((.*?)\))?([-+ #0]*)([0-9*]*(?:\.[0-9*]+)?)(.)")
+_KNOWN = frozenset((int, Exact, ExactFraction, ExactDecimal, Decimal, Fraction, bool))
+
+
+class NumericText(str):
+    """Text in a target's answer that spells a number. It is that number to all but other text."""
+
+    __hash__ = str.__hash__
+
+
+def _by_value(method: str) -> Callable[..., Any]:
+    def apply(self: str, *others: Any) -> Any:
+        if str in map(type, others):
+            return getattr(str(self), method, lambda _: NotImplemented)(*others)
+        return getattr(Exact(self), method)(*map(rational, others))
+
+    return apply
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
+    setattr(NumericText, f"__{_name}__", _by_value(f"__{_name}__"))
+    setattr(NumericText, f"__r{_name}__", _by_value(f"__r{_name}__"))
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "round", "floor", "ceil"):
+    setattr(NumericText, f"__{_name}__", _by_value(f"__{_name}__"))
+
+
+def no_float(value: Any) -> Any:
+    """Return the value, unless it is a float. Infinity loses nothing, and is let through."""
+    if isinstance(value, float) and not isinf(value):
+        refuse_float(value)
+    return value
+
+
+def rational(value: Any) -> Any:
+    """Return a Decimal or a Fraction as an Exact, and any other value but a float as it is."""
+    if type(value) is Decimal:
+        return Exact(*value.as_integer_ratio()) if value.is_finite() else float(value)
+    return Exact(value) if type(value) in (Fraction, NumericText) else no_float(value)
+
+
+def is_traced(value: Any) -> bool:
+    """Return whether this is the solver's number, which carries a slope and works by operators."""
+    return type(value) not in _KNOWN and hasattr(value, "__index__") and not isinstance(value, int)
+
+
+def divide(left: Any, right: Any) -> Any:
+    if type(left) is Exact:
+        return left / (right if type(right) is int else rational(right))
+    if isinstance(left, int) and isinstance(right, int):
+        return type(right if isinstance(right, Exact) else Exact())(int(left), int(right))
+    if Decimal in (type(left), type(right)) and {type(left), type(right)} <= {Decimal, int}:
+        return _decimal_quotient(left, right)
+    if isinstance(right, timedelta):
+        return divide(left // timedelta.resolution, right // timedelta.resolution)
+    return _mixed(operator.truediv, left, right)
+
+
+def _decimal_quotient(left: Decimal, right: Decimal) -> Any:
+    quotient = left / right
+    if not (Decimal(left).is_finite() and Decimal(right).is_finite() and quotient.is_finite()):
+        return quotient
+    (a, b), (c, d), (e, f) = (number.as_integer_ratio() for number in (left, right, quotient))
+    return quotient if a * d * f == b * c * e else ExactDecimal(a * d, b * c)
+
+
+def power(base: Any, exponent: Any) -> Any:
+    """Return `base ** exponent`: exactly if that is rational, and else to 60 digits."""
+    if type(exponent) is not int and is_traced(exponent):
+        exponent = getattr(exponent, "value", exponent)
+    if type(exponent) is int and exponent >= 0:
+        return no_float(base) ** exponent
+    if is_traced(base):
+        base = getattr(base, "value", base)
+    if Decimal in (type(base), type(exponent)) and {type(base), type(exponent)} <= {Decimal, int}:
+        return base**exponent
+    if isinstance(base, int | Fraction) and not isinstance(base, Exact):
+        base = ExactFraction(base) if type(base) is Fraction else Exact(int(base))
+    return _mixed(operator.pow, base, exponent)
+
+
+def modulo(left: Any, right: Any) -> Any:
+    return _percent_formatted(left, right) if type(left) is str else left % right
+
+
+def _mixed(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    """Apply an operator, also where Python would refuse to mix a Decimal with the other side."""
+    if type(left) is Decimal and (type(right) is Fraction or is_traced(right)):
+        left = ExactDecimal(left)
+    elif type(right) is Decimal and (type(left) is Fraction or is_traced(left)):
+        right = ExactDecimal(right)
+    return no_float(operation(no_float(left), no_float(right)))
+
+
+def _leniently(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda left, right: (
+        operation(left, right) if type(left) is type(right) else _mixed(operation, left, right)
+    )
+
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "Add": _leniently(operator.add),
+    "Sub": _leniently(operator.sub),
+    "Mult": _leniently(operator.mul),
+    "FloorDiv": _leniently(operator.floordiv),
+    "Div": divide,
+    "Mod": lambda left, right: _mixed(modulo, left, right),
+    "Pow": power,
+}
+"""By the name of the operator's node. With `=` after it, the operator may change a list."""
+OPERATORS |= {f"{name}=": operation for name, operation in OPERATORS.items()}
+OPERATORS |= {"Add=": _leniently(operator.iadd), "Sub=": _leniently(operator.isub)}
+
+
+def formatted(value: Any, form: str = "") -> str:
+    """Return `format(value, form)`, from the exact digits. A half goes to the even side."""
+    start, grouping, decimals, letter = _FORMAT.fullmatch(form).groups("")  # type: ignore[union-attr]
+    is_number = isinstance(no_float(value), int | Fraction)
+    if not is_number or (isinstance(value, int) and letter not in [*"eEfFgG%"]):
+        return format(value, form)
+    if type(value) is ExactDecimal:
+        return format(as_decimal(value) if decimals else Decimal(str(value)), form)
+    if letter == "d":
+        return format(operator.index(value), form)
+    if not (letter or decimals):
+        text = str(value)
+        return format(text if text.endswith("…") or "/" in text else Decimal(text), form)
+    if letter not in ("f", "F", "%"):
+        raise Inexact(f"The format {form!r} goes through a float. Give the decimals, as in '.2f'")
+    with localcontext(rounding=ROUND_HALF_EVEN):
+        text = format(
+            as_decimal(rational(value)), f"{start}{grouping and ','}{decimals or '.6'}{letter}"
+        )
+    return text.replace(",", grouping) if grouping else text
+
+
+class _Formatter(string.Formatter):
+    def format_field(self, value: Any, form: str) -> str:
+        return formatted(value, form)
+
+
+format_text = _Formatter().format
+
+
+def _percent_formatted(template: str, values: Any) -> str:
+    remaining = iter(values if isinstance(values, tuple) else (values,))
+
+    def written(found: re.Match[str]) -> str:
+        key, flags, size, letter = found.groups()
+        if letter == "%":
+            return "%"
+        value = no_float(next(remaining) if key is None else values[key])
+        if letter not in "eEfFgG":
+            return f"%{flags}{size}{letter}" % (value,)
+        marks = [mark for mark in "-+ 0" if mark in flags]
+        return formatted(rational(value), f"{''.join(marks).replace('-', '<')}{size}{letter}")
+
+    return _PERCENT.sub(written, template)

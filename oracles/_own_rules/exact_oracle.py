@@ -1,0 +1,266 @@
+"""An oracle that runs a user's rewritten code, and notes each step that it takes."""
+
+import bisect
+import decimal
+import json
+import operator
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from numbers import Number
+from typing import Any, ClassVar, TypeVar
+
+import msgspec
+
+from .._exact import Exact, Inexact, as_decimal
+from .._oracle import InvalidInput, Oracle, Step
+from .._rounding import Rounding, unrounded
+from .._spelling import written
+from .arithmetic import is_traced, rational
+from .hooks import Hooks, Running
+from .language import OracleMistake, result_of, rounding_of
+from .private import SOURCE
+from .sites import Site
+from .source import Source
+from .tolerance import Misuse
+
+Note = tuple[int, Any, Any]
+"""A site's number, with the two sides that it compared, its key, or its Rounding and places."""
+
+T = TypeVar("T")
+
+_PICKS = {"min": "lesser", "max": "greater"}
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "in": lambda item, items: item in items,
+    "not in": lambda item, items: item not in items,
+}
+_AS_THEY_ARE = frozenset((int, Exact, str))
+_DECIMAL_MODES = {
+    decimal.ROUND_HALF_UP: "half-up",
+    decimal.ROUND_HALF_EVEN: "half-even",
+    decimal.ROUND_HALF_DOWN: "half-down",
+    decimal.ROUND_DOWN: "toward-zero",
+    decimal.ROUND_UP: "away-from-zero",
+    decimal.ROUND_FLOOR: "toward-minus",
+    decimal.ROUND_CEILING: "toward-plus",
+}
+
+
+class _TooLong(BaseException):
+    """A run used up its allowance. It is no Exception, so that no `except` swallows it."""
+
+
+class _Range:
+    """A range in which any number is found at once. Python walks it for all but a plain int."""
+
+    def __init__(self, members: range) -> None:
+        self.members = members if members.step > 0 else members[::-1]
+
+    def __contains__(self, item: Any) -> bool:
+        first, last, step = self.members[0], self.members[-1], self.members.step
+        is_number = isinstance(item, Number) or hasattr(item, "__index__")
+        return is_number and first <= item <= last and (item - first) % step == 0
+
+
+class ExactOracle(Oracle[Any], Hooks):
+    """The code's sites call the methods from `compare` on, and a fault overrides one of them."""
+
+    source: ClassVar[Source]
+    mistake: ClassVar[type[OracleMistake]] = OracleMistake
+    most_rounds: ClassVar[int] = 1_000_000
+    sees_every_operator: ClassVar[bool] = False
+    """Whether all arithmetic goes through `calculate`."""
+    fractions: ClassVar[Mapping[str, Callable[[str], Any]]] = {}
+    """The house rules that are declared as text, each with what makes a number of it."""
+
+    rounds: int
+    """How many times the loops of the last run went round."""
+    allowance = sys.maxsize
+    """A run with more rounds than this is given up, as if its input were invalid."""
+
+    def __init__(self, rules: Any) -> None:
+        super().__init__(rules)
+        self.sites: list[Site] = self.source.sites
+        self.keywords = {
+            name: self.fractions[name](value) if name in self.fractions else value
+            for name, value in msgspec.structs.asdict(rules).items()
+        }
+        self._notes: list[Note] = []
+        self._entered: set[int | None] = set()
+        self.rounds = self._endless_rounds = 0
+        self._last_line = 0
+
+    def run(
+        self, call: Callable[[], T], given: Any, has_sites: bool = True
+    ) -> tuple[T, list[Note]]:
+        """Return what a call of the user's code gives, and its notes. `given` is its input."""
+        source, outer_context = self.source, decimal.getcontext()
+        self._notes, self._entered = [], {None}
+        self.rounds = self._endless_rounds = self._last_line = 0
+        # The solver's numbers cannot be mixed with Decimals by Python's own operators.
+        is_by_operator = self.sees_every_operator or source.uses_decimals
+        codes = source.codes_by_operator if is_by_operator else source.codes
+        try:
+            with Running(self, codes) if has_sites else Running(self):
+                decimal.setcontext(source.modules.context.copy())
+                # A cache would hand one variant's answers to another.
+                for cached in source.caches:
+                    cached.cache_clear()
+                return call(), self._notes
+        except _TooLong:
+            raise InvalidInput("it takes too long to work out") from None
+        except InvalidInput as error:
+            raise InvalidInput(f"{error} ({self.line_of(error)})") from None
+        except (Exception, Inexact, SystemExit) as error:
+            raise self.mistake_of(error, given) from None
+        finally:
+            decimal.setcontext(outer_context)
+
+    def mistake_of(self, error: BaseException, given: Any) -> OracleMistake:
+        is_ours = isinstance(error, Misuse | Inexact)
+        cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
+        shown = json.dumps(given, ensure_ascii=False, default=str)
+        return self.mistake(
+            f"{self.line_of(error)}: the oracle {self.name} has a mistake. {cause}.\n"
+            f"The input was {shown[:1000]}{'...' * (len(shown) > 1000)}\n"
+            "Fix the oracle, or rule such input out with its bounds or with `require`."
+        )
+
+    def line_of(self, error: BaseException) -> str:
+        """Return the user's file and line at which an error arose."""
+        first = self.source.first.__code__
+        places = [(first.co_filename, self._last_line or first.co_firstlineno)]
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            if SOURCE in frame.f_globals and frame.f_code.co_filename[0] != "<":
+                places.append((frame.f_code.co_filename, line))
+        return "{}, line {}".format(*places[-1])
+
+    def steps(self, notes: list[Note]) -> Iterator[Step]:
+        """Yield the working: each rounding and each cap."""
+        for number, first, second in notes:
+            site = self.sites[number]
+            if site.kind == "round":
+                yield Step("", _rounding_in_words(first, second) if second else str(first))
+            elif site.kind in ("min", "max"):
+                sides = f"{site.kind}({site.left}, {site.right})"
+                figures = f"{shown_figure(first)} and {shown_figure(second)}"
+                yield Step("", f"{sides} is the {_PICKS[site.kind]} of {figures}")
+
+    def compare(self, site: int, left: Any, right: Any) -> Any:
+        if type(left) not in _AS_THEY_ARE or type(right) not in _AS_THEY_ARE:
+            left, right = rational(left), rational(right)
+        sign = self.sites[site].kind
+        holds = _COMPARISONS[sign](left, right)
+        # A collection may change later, so only whether it held the item is noted.
+        self._notes.append((site, holds, sign == "in") if "in" in sign else (site, left, right))
+        return holds
+
+    def searchable(self, items: Any) -> Any:
+        return _Range(items) if type(items) is range and items else items
+
+    def tested(self, site: int, value: Any) -> bool:
+        self._notes.append((site, holds := bool(value), True))
+        return holds
+
+    def branch(self, test: Any, if_true: int, if_false: int | None) -> bool:
+        holds = bool(test)
+        if (site := if_true if holds else if_false) not in self._entered:
+            self.entered(site)
+        return holds
+
+    def entered(self, site: Any) -> None:
+        if site not in self._entered:
+            self._entered.add(site)
+            self._notes.append((site, True, True))
+
+    def loop(self, site: int | None, items: Iterable[T]) -> Iterator[T]:
+        allowance = self.allowance
+        for item in items:
+            if site is not None:
+                self.entered(site)
+                site = None
+            self.rounds += 1
+            if self.rounds > allowance:
+                raise _TooLong
+            yield item
+
+    def looked_up(self, site: int, key: Any, *outer: Any) -> Any:
+        self._notes.append((site, (*outer, key) if outer else key, None))
+        return key
+
+    def fetched(self, site: int, table: Any, key: Any, *rest: Any) -> Any:
+        if not isinstance(table, Mapping) or key in table:
+            self._notes.append((site, True, True))
+        return table.get(key, *rest)
+
+    def place(self, site: int, table: Any, value: Any) -> Any:
+        value = rational(value)
+        place = getattr(bisect, self.sites[site].kind)(table, value, key=rational)
+        near = (table[index] for index in (place - 1, place) if 0 <= index < len(table))
+        self._notes += [(site, value, rational(key)) for key in near]
+        return place
+
+    def respelt(self, site: int, text: Any) -> Any:
+        return getattr(text, self.sites[site].right)()
+
+    def cap(self, site: int, left: Any, right: Any) -> Any:
+        first, second = left, right
+        if type(left) not in _AS_THEY_ARE or type(right) not in _AS_THEY_ARE:
+            first, second = rational(left), rational(right)
+        self._notes.append((site, first, second))
+        is_second = second < first if self.sites[site].kind == "min" else second > first
+        return right if is_second else left
+
+    def round(self, site: int, value: Any, mode: str, label: str = "", *, places: int = 0) -> Any:
+        rounding = rounding_of(label or self.sites[site].left, value, mode, places)
+        self._notes.append((site, rounding, places))
+        return result_of(rounding, places) if places or mode == "half-either" else rounding[4]
+
+    def quantized(self, site: int, value: Any, method: str, /, *given: Any, **named: Any) -> Any:
+        """Round as Decimal's `quantize` or `to_integral` does, and note it as a rounding."""
+        names = ("exp", "rounding", "context")[method != "quantize" :]
+        options = dict(zip(names, given, strict=False)) | named
+        mode = options.get("rounding") or (options.get("context") or decimal.getcontext()).rounding
+        is_number = isinstance(rational(value), int | Exact) or is_traced(value)
+        if not is_number or mode not in _DECIMAL_MODES:
+            return self.callee(getattr(value, method))(*given, **named)
+        unit = as_decimal(options.get("exp", 1))
+        places = -int(unit.as_tuple().exponent)
+        result = self.round(site, value, _DECIMAL_MODES[mode], places=places)
+        if is_traced(result):
+            return result
+        # A Decimal keeps the sign of a figure that rounds to zero.
+        signed = as_decimal(result).copy_sign(as_decimal(value))
+        return getattr(signed, method)(
+            *[unit][: method == "quantize"], context=options.get("context")
+        )
+
+    def count_round(self) -> None:
+        """Count a round of a `while` loop."""
+        self.rounds += 1
+        self._endless_rounds += 1
+        if self.rounds > self.allowance:
+            raise _TooLong
+        if self._endless_rounds > self.most_rounds:
+            raise Misuse(f"This loop went round {self.most_rounds:,} times, and may never end")
+
+
+def shown_figure(value: Any) -> str:
+    """Return a value for a reader: a number by its digits, and a long fraction cut short."""
+    if not isinstance(value, Exact):
+        return str(value)
+    return "-" * (value.top < 0) + unrounded(abs(value.top), value.bottom, 6)
+
+
+def _rounding_in_words(rounding: Rounding, places: int) -> str:
+    label, top, bottom, mode, units = rounding
+    value = Exact(top, bottom) / Exact(10) ** places
+    figure = "-" * (top < 0) + unrounded(abs(value.top), value.bottom, max(places, 0))
+    result = written(units, places) if places > 0 else units * 10**-places
+    return f"{label}: {figure} rounds {mode} to {result}"

@@ -1,0 +1,184 @@
+"""The code that a rule reaches, compiled again with a site at each step worth steering by.
+
+This only steers the search. Code that is not found here is exact all the same, since it was
+rewritten when it was imported.
+"""
+
+import ast
+import gc
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from types import FunctionType, ModuleType
+from typing import Any
+
+from .definitions import Definition, definition_of, recompiled
+from .hooks import Codes
+from .private import SOURCE, modules_of
+from .sites import Site, add_sites
+from .tables import Given, Tables
+
+_MOST_ITEMS = 500
+_MOST_OBJECTS = 50_000
+_LONGEST_TEXT = 12
+
+
+class Source:
+    """The sites and the literals of an exact function or class, and of the code that it reaches."""
+
+    def __init__(self, root: Any, edit: Callable[[Definition], None] = lambda _: None) -> None:
+        """`edit` changes the root function's tree before its sites are found."""
+        self.root, self._edit = root, edit
+        self.function = root
+        self.sites: list[Site] = []
+        self.literals: list[int | str | Fraction] = []
+        self.assertions: list[ast.Assert] = []
+        self.caches: list[Any] = []
+        self.uses_decimals = False
+        self._trees: dict[FunctionType, Definition] = {}
+        self._passed: dict[FunctionType, Given] = {}
+        self._seen: dict[int, object] = {}
+        members = vars(root).values() if isinstance(root, type) else [inspect.unwrap(root)]
+        self.first = next(member for member in members if _is_rewritten(member))
+        """The root function, or the first method of a root class."""
+        modules = modules_of(self.first.__globals__)
+        assert modules
+        self.modules, self.home = modules, self.first.__code__.co_filename
+        with modules.loading():
+            self._reach(root, frozenset())
+
+    @property
+    def files(self) -> list[str]:
+        """The real paths of the user's files that have been loaded for it, its own first."""
+        return list(dict.fromkeys(self.modules.files))
+
+    @cached_property
+    def codes(self) -> Codes:
+        return self._compiled(every_operator=False)
+
+    @cached_property
+    def codes_by_operator(self) -> Codes:
+        """Slower code, in which all arithmetic goes through the oracle's `calculate`."""
+        return self._compiled(every_operator=True)
+
+    def _compiled(self, every_operator: bool) -> Codes:
+        with self.modules.loading():
+            loaded = {function: function.__code__ for function in self._trees}
+        return {
+            function: (
+                code,
+                recompiled(
+                    code, self._trees[function], function.__globals__[SOURCE], every_operator
+                ),
+            )
+            for function, code in loaded.items()
+        }
+
+    def _reach(self, value: Any, names: frozenset[str]) -> None:
+        """`names` are those that the calling code uses, and so may look up in a module."""
+        if value is Decimal or type(value) is Decimal:
+            self.uses_decimals = True
+        if isinstance(value, Fraction) or type(value) is Decimal and value.is_finite():
+            self.literals.append(Fraction(value))
+        elif type(value) is int or (type(value) is str and len(value) <= _LONGEST_TEXT):
+            self.literals.append(value)
+        elif type(value) is date:
+            self.literals.append(value.isoformat())
+        elif isinstance(value, ModuleType):
+            self.uses_decimals |= value.__name__ == "decimal"
+            is_new = self._seen.setdefault(hash((id(value), names)), names) is names
+            for name in sorted(names) if is_new and modules_of(vars(value)) else ():
+                self._reach(vars(value).get(name), names)
+        elif id(value) not in self._seen and len(self._seen) < _MOST_OBJECTS:
+            self._seen[id(value)] = value
+            if _is_rewritten(value):
+                self._read(value)
+            else:
+                for part in self._parts(value):
+                    self._reach(part, names)
+
+    def _parts(self, value: Any) -> list[Any]:
+        if isinstance(value, Mapping):
+            return [*value, *value.values()][: 2 * _MOST_ITEMS]
+        if isinstance(value, set | frozenset):
+            return sorted(value, key=repr)[:_MOST_ITEMS]
+        if isinstance(value, list | tuple):
+            return [*value[:_MOST_ITEMS], type(value)]
+        if isinstance(value, type):
+            members = (
+                item for key, item in vars(value).items() if callable(item) or key[:2] != "__"
+            )
+            return [*value.__bases__, *members] if _is_private(value) else []
+        if type(value) is FunctionType:
+            # A decorator's wrapper. Of singledispatch, the registry holds the other functions.
+            return [vars(value).get(name) for name in ("__wrapped__", "registry")]
+        if hasattr(type(value), "cache_clear"):
+            self.caches.append(value)
+            return [value.__wrapped__]
+        if _is_private(type(value)) or type(value).__module__ in ("builtins", "functools", "types"):
+            # Whatever it holds: in attributes, in slots, or as a partial, a method or a property.
+            inside = gc.get_referents(value) if not isinstance(value, Iterator) else []
+            attributes = getattr(value, "__dict__", {})
+            return [*attributes.values(), *(part for part in inside if part is not attributes)]
+        return []
+
+    def _read(self, function: FunctionType) -> None:
+        code, space = function.__code__, function.__globals__
+        if not (definition := definition_of(code, space[SOURCE])):
+            return
+        body = definition.body if isinstance(definition.body, list) else [definition.body]
+        self.assertions += (n for part in body for n in ast.walk(part) if isinstance(n, ast.Assert))
+        if function is inspect.unwrap(self.root):
+            self._edit(definition)
+            body = definition.body if isinstance(definition.body, list) else [definition.body]
+        nodes = [node for part in body for node in ast.walk(part)]
+        # A local name hides whatever has that name outside.
+        known = {**space, **dict(_enclosed(function))}
+        known |= dict.fromkeys((*code.co_varnames, *code.co_cellvars)) | _imports(nodes, space)
+        names = frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute))
+        used = [known.get(node.id) for node in nodes if isinstance(node, ast.Name)]
+        constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        used += [Fraction(repr(c)) if type(c) is float and c < 1e300 else c for c in constants]
+        if "globals" in code.co_names:
+            used += [space.get(constant) for constant in constants if type(constant) is str]
+        tables = Tables(definition, known, self._passed.get(function, {}))
+        add_sites(definition, self.sites, known, tables, code.co_filename, space[SOURCE])
+        self._trees[function], self._passed = definition, tables.passed | self._passed
+        for value in (*used, function.__defaults__, function.__kwdefaults__):
+            self._reach(value, names)
+        # A table may be split out of one long text, or have its dates built in place.
+        for key in (key for site in self.sites for key in site.keys if type(key) in (str, date)):
+            if key not in self.literals:
+                self._reach(key, names)
+
+
+def _is_rewritten(value: Any) -> bool:
+    if type(value) is not FunctionType or SOURCE not in value.__globals__:
+        return False
+    return bool(value.__code__.co_filename == value.__globals__.get("__file__"))
+
+
+def _is_private(kind: type) -> bool:
+    is_copied = any(map(_is_rewritten, vars(kind).values()))
+    return is_copied or modules_of({"__name__": kind.__module__}) is not None
+
+
+def _enclosed(function: FunctionType) -> Iterator[tuple[str, Any]]:
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):
+            yield name, cell.cell_contents
+
+
+def _imports(nodes: list[ast.AST], space: dict[str, Any]) -> dict[str, Any]:
+    """Return what the import statements inside a function bind."""
+    bound: dict[str, Any] = {}
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            # If it fails, it fails again when the rule runs, and is reported with its input.
+            with suppress(Exception):
+                exec(compile(ast.Module([node], []), space["__file__"], "exec"), space, bound)
+    return bound

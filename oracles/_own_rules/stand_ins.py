@@ -1,0 +1,185 @@
+"""What rewritten code calls in place of a function that is not rewritten.
+
+A function of the standard library that would make or hide a float has an exact stand-in. A
+library's function is handed numbers that stay exact, and that refuse a float.
+"""
+
+import functools
+import itertools
+import json
+import math
+import operator
+import tomllib
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from types import BuiltinMethodType, FunctionType, MethodType
+from typing import Any
+
+from .._exact import Exact, ExactDecimal, ExactFraction, Inexact, as_decimal, decimal_places
+from .arithmetic import divide, format_text, formatted, is_traced, no_float, power, rational
+from .ownership import is_trusted
+from .rewrite import HOOKS
+
+_MOST_SWAPPED = 1000
+_DEEPEST_SWAPPED = 3
+_SECOND = timedelta(seconds=1)
+_TIME_UNITS = ("days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks")
+
+
+def callee(function: Any) -> Any:
+    """Return what to call in place of `function`, which is most often the function itself."""
+    if stand_in := STAND_INS.get(id(function)):
+        return stand_in
+    if type(function) is BuiltinMethodType:
+        method = _METHODS.get(function.__name__)
+        return (method and method(function.__self__)) or function
+    plain = function.__func__ if type(function) is MethodType else function
+    if type(plain) is not FunctionType:
+        plain = getattr(plain, "__wrapped__", None) if type(plain) is _CACHED else None
+    if type(plain) is not FunctionType or HOOKS in plain.__builtins__:
+        return function
+    if is_trusted(plain.__code__.co_filename) and plain.__module__ != "statistics":
+        return function
+    return functools.partial(_call_library, function)
+
+
+class _Guarded(Exact):
+    """A number in a library's hands. While it is whole, it passes for an int."""
+
+    __slots__ = ()
+    __class__ = property(lambda self: int if self.is_integer() else _Guarded)
+
+    def __floordiv__(self, other: Any) -> Any:
+        return _swapped(Exact.__floordiv__(self, other), _guarded)
+
+    def __str__(self) -> str:
+        return str(self.numerator if self.is_integer() else Exact(self.top, self.bottom))
+
+    def __format__(self, form: str) -> str:
+        return formatted(_unguarded(self), form)
+
+
+def _guarded(value: Any) -> Any:
+    return _Guarded(value) if type(value) in (int, Fraction) else value
+
+
+def _unguarded(value: Any) -> Any:
+    if type(value) is not _Guarded:
+        return value
+    return value.numerator if value.is_integer() else Exact(value.top, value.bottom)
+
+
+def _swapped(value: Any, swap: Callable[[Any], Any], depth: int = _DEEPEST_SWAPPED) -> Any:
+    """Swap the numbers in a value. A list or dict changes in place, as the callee may change it."""
+    if type(value) not in (list, tuple, dict) or not depth or len(value) > _MOST_SWAPPED:
+        return swap(value)
+    if type(value) is tuple:
+        return tuple(_swapped(item, swap, depth - 1) for item in value)
+    for key in range(len(value)) if type(value) is list else value:
+        value[key] = _swapped(value[key], swap, depth - 1)
+    return value
+
+
+def _call_library(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    owner = getattr(function, "__self__", None)
+    handed = [[*arguments], keywords, getattr(owner, "__dict__", None)]
+    try:
+        guarded, named, _ = (_swapped(part, _guarded) for part in handed)
+        try:
+            return _swapped(function(*guarded, **named), _unguarded)
+        finally:
+            for part in handed:
+                _swapped(part, _unguarded)
+    except Exception:
+        # Some code in C, such as timedelta's, takes nothing but a true int.
+        return function(*arguments, **keywords)
+
+
+def _refusing_floats(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *values, **keywords: function(*map(no_float, values), **keywords)
+
+
+def _of_callee(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda first, /, *rest, **keywords: function(callee(first), *rest, **keywords)
+
+
+def _decimal(value: Any = "0", context: Any = None) -> Any:
+    if is_traced(no_float(value)):
+        return value
+    if not isinstance(value, Fraction):
+        return Decimal(value, context)
+    exact = ExactDecimal(value)
+    places = decimal_places(exact)
+    return as_decimal(exact) if places is not None and places < 100 else exact
+
+
+def _fraction(top: Any = 0, bottom: Any = None) -> Any:
+    value = no_float(top) if bottom is None else divide(rational(top), rational(bottom))
+    if isinstance(value, Exact):
+        return ExactFraction(value.top, value.bottom)
+    return value if is_traced(value) else ExactFraction(value)
+
+
+def _float(value: Any = "0") -> Any:
+    if isinstance(value, str):
+        return Exact(Decimal(value)) if math.isfinite(float(value)) else float(value)
+    if isinstance(value, float):
+        return no_float(value)
+    raise Inexact("`float` makes a number inexact. Leave it out: `/` is exact without it")
+
+
+def _round(number: Any, ndigits: int | None = None) -> Any:
+    if ndigits is not None and is_traced(number):
+        return round(number * Exact(10) ** ndigits) / Exact(10) ** ndigits
+    return round(no_float(number), ndigits)
+
+
+def _timedelta(*amounts: Any, **named: Any) -> timedelta:
+    named |= dict(zip(_TIME_UNITS, amounts, strict=False))
+    if all(type(amount) is int for amount in named.values()):
+        return timedelta(**named)
+    parts = (timedelta(**{unit: 1}) // timedelta.resolution * named[unit] for unit in named)
+    return timedelta(microseconds=int(round(no_float(sum(parts)))))
+
+
+def _timestamp(moment: datetime) -> Any:
+    return divide(moment.astimezone(UTC) - datetime.fromtimestamp(0, UTC), _SECOND)
+
+
+def _bound(kind: type, function: Callable[..., Any]) -> Callable[[Any], Any]:
+    return lambda owner: functools.partial(function, owner) if isinstance(owner, kind) else None
+
+
+_CACHED = type(functools.cache(abs))
+_METHODS: dict[str, Callable[[Any], Any]] = {
+    "format": _bound(str, format_text),
+    "total_seconds": _bound(timedelta, lambda span: divide(span, _SECOND)),
+    "timestamp": _bound(datetime, _timestamp),
+    "is_integer": _bound(float, no_float),
+    "as_integer_ratio": _bound(float, no_float),
+}
+_HIDING_FLOATS = (int, str, repr, math.floor, math.ceil, math.trunc)
+_TAKING_FUNCTIONS = (map, functools.partial, functools.reduce, itertools.starmap)
+_READING_DIGITS = (json.load, json.loads, tomllib.load, tomllib.loads)
+_STAND_INS: dict[Any, Callable[..., Any]] = {
+    **{function: _refusing_floats(function) for function in _HIDING_FLOATS},
+    **{function: _of_callee(function) for function in _TAKING_FUNCTIONS},
+    **{function: functools.partial(function, parse_float=_float) for function in _READING_DIGITS},
+    Decimal: _decimal,
+    Fraction: _fraction,
+    float: _float,
+    round: _round,
+    format: formatted,
+    timedelta: _timedelta,
+    pow: lambda base, exp, mod=None: power(base, exp) if mod is None else pow(base, exp, mod),
+    operator.truediv: divide,
+    operator.pow: power,
+    math.pow: power,
+    math.sqrt: lambda number: power(number, Exact(1, 2)),
+    math.fsum: lambda numbers: sum(map(rational, numbers)),
+    math.fabs: abs,
+}
+STAND_INS = {id(function): stand_in for function, stand_in in _STAND_INS.items()}
+"""By identity, since not all that can be called can be hashed."""
