@@ -96,7 +96,7 @@ def _one_answer(observed: Observations, bound: BoundContract) -> str:
     answers = [solved.answer for solved, _ in observed.findings.evidence]
     if observed.replayed or not isinstance(bound.oracle, FunctionOracle) or not answers[1:]:
         return ""
-    if any(answer != answers[0] for answer in answers):
+    if bound.oracle.basis != "oracle" or any(answer != answers[0] for answer in answers):
         return ""
     return (
         f"The right answer to each of the first {len(answers)} cases is "

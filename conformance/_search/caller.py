@@ -194,7 +194,7 @@ class TargetCaller:
                 self._ready = True
                 self._timeouts.note_pace((self._clock.now() - began) / len(batch))
             # The same bytes are the same answer, and comparing them costs almost nothing.
-            if reply == encode(batch[index].answer):
+            if batch[index].answer is not None and reply == encode(batch[index].answer):
                 yield None
                 continue
             seen = self._judge.judge(batch[index], reply)
