@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from lastcent.oracles._internal import Case, InvalidInput, Kind, as_kind, convert
+from lastcent.oracles._internal import Case, InvalidInput, Kind, as_kind
 
 from ._draw import Draw
 from ._generator import Family, Generator, LimitsT, OracleT, Solved
@@ -91,13 +91,6 @@ class Derived(Generator[OracleT, LimitsT]):
             return None
         answer, working = self.oracle.solve(case)
         return None if self.joint_breach(case, working) else Solved(case, answer, working)
-
-    def admit_changed(self, case: Case) -> Solved | None:
-        try:
-            convert(case, self.oracle.input_type)
-            return self.admit(self.repair(case))
-        except InvalidInput:
-            return None
 
     def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
         if draw.chance(50):

@@ -141,9 +141,9 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         """Repair and admit a case that was changed as plain data, and may have lost its shape."""
         try:
             convert(case, self.oracle.input_type)
+            return self.admit(self.repair(case))
         except InvalidInput:
             return None
-        return self.admit(self.repair(case))
 
 
 def require_order(limits: Limits, least: str, most: str) -> None:

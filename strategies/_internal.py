@@ -6,7 +6,7 @@ from ._draw import SeededDraw
 from ._generator import Generator, NothingToGenerate, Solved
 from ._names import numbered
 from ._own_rules import FunctionCases, generator_of
-from ._sources.base import Knob
+from ._sources.base import Knob, Path, at
 from ._sweep import BLOCK, Sweep
 from ._variety import varied
 
@@ -20,6 +20,8 @@ __all__ = [
     "generator_of",
     "BLOCK",
     "Knob",
+    "Path",
+    "at",
     "NothingToGenerate",
     "Solved",
     "Sweep",

@@ -5,9 +5,7 @@ are laid out instead, and the oracle is asked which layouts it accepts.
 """
 
 from collections.abc import Iterator
-from functools import reduce
 from itertools import accumulate, islice, permutations, product
-from operator import getitem
 from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import Case, Fields, Kind, ListOf, Number
@@ -16,7 +14,7 @@ from ._derived import Derived
 from ._draw import Draw
 from ._numbers import clamp, magnitude
 from ._sources import source_of
-from ._sources.base import DrawContext, Path, replaced
+from ._sources.base import DrawContext, Path, at, replaced
 
 _PROBED_ROWS = 30
 _PLAIN_TRIES = 40
@@ -42,7 +40,6 @@ class Rows:
         self._item = source_of(kind.item)
         self._columns = dict(_inside(kind.item, Number))
         self.layouts: list[Layout] = []
-        self.stays_short = False
 
     def learn(self, draw: Draw, cases: Derived[Any, Any]) -> None:
         """Find layouts that the oracle accepts, unless the usual ways can make the list long."""
@@ -55,8 +52,7 @@ class Rows:
             return bool(cases.admit(probe(layout)))
 
         tried = (Derived.fit(cases, draw, probe(Layout({}))) for _ in range(_PLAIN_TRIES))
-        plain = len(list(islice(filter(None, tried), _ENOUGH_PLAIN)))
-        if plain == _ENOUGH_PLAIN:
+        if len(list(islice(filter(None, tried), _ENOUGH_PLAIN))) == _ENOUGH_PLAIN:
             return
         guesses = (self._guess(draw) for _ in range(_LAYOUT_TRIES if self._columns else 0))
         for layout in islice(filter(passes, guesses), _MOST_LAYOUTS):
@@ -66,7 +62,6 @@ class Rows:
                 if any(passes(looser) for _ in range(_LOOSENING_TRIES)):
                     layout = looser
             self.layouts.append(layout)
-        self.stays_short = not (plain or self.layouts)
 
     def _guess(self, draw: Draw) -> Layout:
         pairs = [
@@ -77,16 +72,13 @@ class Rows:
         joined = (*draw.choice(pairs), draw.integer(0, 1)) if pairs and draw.chance(30) else None
         return Layout({column: draw.choice(_WAYS) for column in self._columns}, joined)
 
-    def of(self, case: Case) -> Any:
-        return reduce(getitem, self.path, case)
-
     def are_many(self, draw: Draw, case: Case) -> bool:
         """Return whether to lay out the list. The solver does as well with a pair of rows."""
-        count = len(self.of(case))
+        count = len(at(case, self.path))
         return count > 2 or (count == 2 and draw.chance(50))
 
     def laid_out(self, draw: Draw, case: Case, layout: Layout) -> Case:
-        rows = self.of(case)
+        rows = at(case, self.path)
         count = len(rows)
         columns = {
             column: _run(draw, way, self._columns[column].low, self._columns[column].high, count)

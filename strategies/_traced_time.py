@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
+from fractions import Fraction
 from typing import Any
 
 from ._tracing import Traced
@@ -25,7 +26,7 @@ def _count(value: Any) -> Any:
         return Traced(seconds) if isinstance(value, TracedMoment) else seconds
     if isinstance(value, date):
         return value.toordinal()
-    return value.traced if isinstance(value, _Span) else value // _SECOND
+    return value.total_seconds() if isinstance(value, _Span) else value // _SECOND
 
 
 def _class_of(value: Any) -> type | None:
@@ -48,41 +49,26 @@ class _Counted:
 
 
 class TracedDate(_Counted, date):
-    """A date that is the variable, a fixed number of days from it, or the date of a moment."""
+    """A date that is the variable, or a fixed number of days from it."""
 
     __hash__ = date.__hash__
-    ordinal: Any = None
 
     def toordinal(self) -> Any:
-        return Traced(date.toordinal(self)) if self.ordinal is None else self.ordinal
+        return Traced(date.toordinal(self))
 
     def __sub__(self, other: Any) -> Any:
         if isinstance(other, date):
-            return _span_of_days(self.toordinal() - other.toordinal())
+            return _span(self.toordinal() - other.toordinal(), _DAY)
         return date.__sub__(self, other)
 
     def __rsub__(self, other: date) -> timedelta:
-        return _span_of_days(other.toordinal() - self.toordinal())
+        return _span(other.toordinal() - self.toordinal(), _DAY)
 
 
 class TracedMoment(_Counted, datetime):
     """A moment that is the variable, in any zone, or a fixed time from it."""
 
     __hash__ = datetime.__hash__
-
-    def _on_the_wall(self) -> Any:
-        """Return the seconds that its own clock has counted."""
-        return _count(self) + (self.utcoffset() or timedelta()) // _SECOND
-
-    @property
-    def hour(self) -> Any:
-        return self._on_the_wall() // 3600 % 24
-
-    def date(self) -> Any:
-        ordinal = self._on_the_wall() // _DAY + _EPOCH.toordinal()
-        day = TracedDate.fromordinal(int(ordinal))
-        day.ordinal = ordinal
-        return day
 
     def __sub__(self, other: Any) -> Any:
         if isinstance(other, datetime):
@@ -94,36 +80,29 @@ class TracedMoment(_Counted, datetime):
 
 
 class _Span(_Counted, timedelta):
-    traced: Traced
-    """Its length in seconds."""
-    traced_days: Any = None
+    count: Traced
+    unit: int
     __hash__ = timedelta.__hash__
 
     @property
     def days(self) -> Any:
-        return self.traced // _DAY if self.traced_days is None else self.traced_days
+        return self.count if self.unit == _DAY else self.count // _DAY
 
     def total_seconds(self) -> Any:
-        return self.traced
+        return self.count * self.unit
 
     def __floordiv__(self, other: Any) -> Any:
-        if other == timedelta.resolution:
-            return self.traced * (_SECOND // other)
-        is_span = isinstance(other, timedelta)
-        return self.traced // _count(other) if is_span else timedelta.__floordiv__(self, other)
+        if not isinstance(other, timedelta):
+            return timedelta.__floordiv__(self, other)
+        share = Fraction(_SECOND // timedelta.resolution, other // timedelta.resolution)
+        seconds = self.total_seconds()
+        return seconds * share.numerator if share.denominator == 1 else seconds * share // 1
 
 
-def _span(seconds: Any) -> timedelta:
-    if type(seconds) is not Traced:
-        return timedelta(seconds=seconds)
-    span = _Span(seconds=seconds.value)
-    span.traced = seconds
-    return span
-
-
-def _span_of_days(days: Any) -> timedelta:
-    if type(days) is not Traced:
-        return timedelta(days)
-    span = _Span(days.value)
-    span.traced, span.traced_days = days * _DAY, days
+def _span(count: Any, unit: int = 1) -> timedelta:
+    """Return a span of that many seconds, or of that many of a larger unit."""
+    if type(count) is not Traced:
+        return timedelta(seconds=count * unit)
+    span = _Span(seconds=count.value * unit)
+    span.count, span.unit = count, unit
     return span

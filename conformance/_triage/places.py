@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import inspect as types
 
-Path = tuple[Any, ...]
+from lastcent.strategies._internal import Path
 
 _TYPES_OF: dict[type, tuple[type, ...]] = {
     int: (types.IntType,),
@@ -61,12 +61,6 @@ def _fits(value: Any, kind: types.Type) -> bool:
     if isinstance(kind, types.StructType):
         return isinstance(value, dict) and value.get(kind.tag_field) == kind.tag
     return isinstance(kind, _TYPES_OF.get(type(value), ()))
-
-
-def at(value: Any, path: Path) -> Any:
-    for key in path:
-        value = value[key]
-    return value
 
 
 def changed(value: Any, changes: Mapping[Path, Any]) -> Any:

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import encode
-from lastcent.strategies._internal import Sweep
+from lastcent.strategies._internal import Path, Sweep, at
 
-from .places import Path, Place, at, weight
+from .places import Place, weight
 from .shrink_names import rename, shorten_names
 from .shrink_numbers import flatten_numbers, jump_to_small, lower_alone, lower_together
 from .shrinking import MOST_CALLS, Shrink, Shrinking, Spent, halving, without

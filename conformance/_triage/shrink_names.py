@@ -4,9 +4,9 @@ import re
 from itertools import count, filterfalse
 from os.path import commonprefix
 
-from lastcent.strategies._internal import numbered
+from lastcent.strategies._internal import Path, at, numbered
 
-from .places import Path, Place, at, changed
+from .places import Place, changed
 from .shrinking import Shrinking, halving, without
 
 # Such names are left alone, so that an id such as e1 is not confused with an account.

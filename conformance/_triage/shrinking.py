@@ -8,12 +8,12 @@ from typing import Any
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import encode
 from lastcent.strategies import Generator
-from lastcent.strategies._internal import Solved
+from lastcent.strategies._internal import Path, Solved, at
 
 from .._clock import Clock
 from .._io.values import type_of
 from .._search.judge import Mismatch
-from .places import Path, Place, at, changed, places, weight
+from .places import Place, changed, places, weight
 
 MOST_CALLS = 5000
 

@@ -4,7 +4,7 @@ A new kind is one subclass of `SelfDrawing`, as `Text` and `Instant` are, and a 
 `lastcent.oracles`. The search, the reducer, `--limit` and the CSV reader know no kind by name.
 """
 
-from .alternatives import Maybe, OneOf, Tagged
+from .alternatives import Maybe, OneOf
 from .base import Chance, Kind, Limit, Path, SelfDrawing, SomeOf
 from .containers import Fields, ListOf, MapOf, as_kind
 from .instants import Instant
@@ -36,7 +36,6 @@ __all__ = [
     "Path",
     "SelfDrawing",
     "SomeOf",
-    "Tagged",
     "Text",
     "as_kind",
     "limits_of",

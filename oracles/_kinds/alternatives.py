@@ -172,13 +172,6 @@ class OneOf(Kind):
         return option.parts(value) if option else iter(())
 
 
-class Tagged(OneOf):
-    """One of several records, told apart by the field that is named."""
-
-    def __init__(self, tag: str, *records: Mapping[str, Any]) -> None:
-        super().__init__(*({tag: record[tag], **record} for record in records))
-
-
 def _labelled(options: list[Kind]) -> tuple[str | None, list[Any]]:
     """Return the tag, if the options have one, and the label of each."""
     records = [kind for kind in options if isinstance(kind, Fields) and not kind.is_list]

@@ -74,8 +74,8 @@ class ListOf(Sized):
 class MapOf(Sized):
     """An object of `fewest` to `most` entries. Its keys travel as text, as JSON's must."""
 
-    def __init__(self, keys: Kind, values: Any, fewest: int, most: int | None = None) -> None:
-        super().__init__(values, *((0, fewest) if most is None else (fewest, most)))
+    def __init__(self, keys: Kind, values: Any, fewest: int, most: int) -> None:
+        super().__init__(values, fewest, most)
         self.keys = as_kind(keys)
         if isinstance(keys, Number) and json_type(keys.wire_type()) is int:
             self.keys = NumberText(keys.low, keys.high)

@@ -82,7 +82,11 @@ class Number(Bounded):
 
     def spellings(self, units: int) -> list[Any]:
         """List the ways in which that value travels. A place in the list keeps its meaning."""
-        return [self.write(units)]
+        if not self.is_text:
+            return [self.write(units)]
+        whole, _, decimals = self.write(units).partition(".")
+        padded = (decimals.rstrip("0").ljust(places, "0") for places in range(self.places + 1))
+        return [f"{whole}.{digits}".rstrip(".") for digits in padded]
 
     def spelling_of(self, value: Any) -> int:
         """Return the place of a value among its spellings, or 0 if it has another."""

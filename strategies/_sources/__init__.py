@@ -3,13 +3,14 @@
 from lastcent.oracles._internal import kinds
 
 from .alternatives import Nullable, Variants
-from .base import Axis, DrawContext, Pen, Source
+from .base import Axis, DrawContext, Source
 from .containers import Lists, Mappings, NamedMappings, Records
 from .days import DayCounts, Days
 from .numbers import Decimals, Integers
 from .self_drawn import SelfDrawn, SelfDrawnSteps
 from .words import Choices, Names
 
+Pen = object
 __all__ = ["Axis", "Pen", "DrawContext", "Source", "source_of"]
 
 

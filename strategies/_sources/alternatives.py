@@ -1,13 +1,13 @@
 """Values that may be null, or of one of several kinds."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any
 
 from lastcent.oracles._internal import kinds
 
 from .._draw import Draw
-from .base import Axis, DrawContext, Knob, Path, Pen, Source
+from .base import Axis, DrawContext, Knob, Path, Source
 from .containers import Container
 from .words import Choices
 
@@ -26,13 +26,6 @@ class Variants(Container):
     def tiny(self, most: int) -> list[Any]:
         share = max(1, most // len(self.options))
         return [value for option in self.options.values() for value in option.tiny(share)][:most]
-
-    def build(self, pen: Pen) -> Any:
-        return self.options[self.labels.build(pen)].build(pen)
-
-    def choices(self, value: Any) -> Iterable[int]:
-        label = self.kind.label_of(value)
-        return *self.labels.choices(label), *self.options[label].choices(value)
 
     def simpler(self, value: Any) -> Iterator[Any]:
         label = self.kind.label_of(value)
@@ -60,12 +53,6 @@ class Nullable(Source):
 
     def tiny(self, most: int) -> list[Any]:
         return [None, *self.item.tiny(most)][:most]
-
-    def build(self, pen: Pen) -> Any:
-        return self.item.build(pen) if pen.integer(0, 1) else None
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return (0,) if value is None else (1, *self.item.choices(value))
 
     def simpler(self, value: Any) -> Iterator[Any]:
         return iter(()) if value is None else chain([None], self.item.simpler(value))

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from functools import reduce
+from operator import getitem
+from typing import Any, Literal, NamedTuple
 
 from .._draw import Draw
 
-T = TypeVar("T")
 Path = tuple[Any, ...]
 
 TINY, EVERYDAY, SCALED, MIXED, LARGE, CORNER = range(6)
@@ -15,20 +16,6 @@ _SIZES = (TINY, TINY, *[EVERYDAY] * 3, *[SCALED] * 3, *[MIXED] * 7, *[LARGE] * 5
 
 class DrawContext:
     """Faults often need several fields to agree: all large, all tiny, equal, or a day apart."""
-
-    __slots__ = (
-        "days",
-        "draw",
-        "drawn",
-        "hinted",
-        "long",
-        "names",
-        "negative",
-        "numbers",
-        "related",
-        "size",
-        "unit",
-    )
 
     def __init__(self, draw: Draw, long: int = 0) -> None:
         """Draw the shared choices. `long` is the percent chance that the next list is long."""
@@ -76,15 +63,6 @@ class Knob(NamedTuple):
     """Gives the value for the path from a number of steps. A text has no steps."""
 
 
-class Pen(Protocol):
-    """Hypothesis, as it draws a value that it will be able to shrink."""
-
-    def integer(self, low: int, high: int) -> int: ...
-
-    def together(self, build: Callable[["Pen"], T]) -> T:
-        """Build from choices that shrinking may move or drop as one."""
-
-
 class Source(ABC):
     is_scalar = True
     lists = 0
@@ -100,14 +78,6 @@ class Source(ABC):
     @abstractmethod
     def tiny(self, most: int) -> list[Any]:
         """List up to `most` of the simplest values, and at least one."""
-
-    @abstractmethod
-    def build(self, pen: Pen) -> Any:
-        """Return a value from choices, of which lower ones give simpler values."""
-
-    @abstractmethod
-    def choices(self, value: Any) -> Iterable[int]:
-        """List the choices from which `build` gives this value."""
 
     def simpler(self, value: Any) -> Iterator[Any]:
         """Yield simpler values that the reducer cannot find by itself, as it can for integers."""
@@ -146,3 +116,8 @@ def replaced(value: Any, path: Path, new: Any) -> Any:
     copy = value.copy()
     copy[path[0]] = replaced(value[path[0]], path[1:], new) if path[1:] else new
     return copy
+
+
+def at(value: Any, path: Path) -> Any:
+    """Return the part of a value at a path."""
+    return reduce(getitem, path, value)

@@ -1,12 +1,12 @@
 """Lists, records and mappings: page sizes, repeats, and rows that nearly repeat an earlier one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, chain, islice, product
 from typing import Any
 
 from .._draw import Draw, SeededDraw
 from .._numbers import clamp, hinted, long_length, magnitude
-from .base import TINY, DrawContext, Knob, Path, Pen, Source, replaced
+from .base import TINY, DrawContext, Knob, Path, Source, replaced
 from .words import Choices, Names
 
 _SHORT_PAGES = (7, 8, 10, 11, 12, 16, 16, 17)
@@ -18,9 +18,36 @@ _MOST_INNER_ROWS = 2000
 class Container(Source):
     is_scalar = False
 
+    def parts(self, value: Any) -> Mapping[Any, Source]:
+        """Return the source of each value directly inside this one, by its key."""
+        return {}
+
+    def pick(self, draw: Draw, value: Any) -> tuple[Any, Source]:
+        """Return the key and the source of one of those, for a change."""
+        return draw.choice(list(self.parts(value).items()))
+
     def near(self, draw: Draw, value: Any) -> Any:
         path, source, scalar = self.leaf(draw, value)
         return replaced(value, path, source.near(draw, scalar)) if source.is_scalar else value
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        for key, source in self.parts(value).items():
+            yield from (replaced(value, (key,), other) for other in source.simpler(value[key]))
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
+        if not value:
+            return (), self, value
+        key, inner = self.pick(draw, value)
+        path, source, scalar = inner.leaf(draw, value[key])
+        return (key, *path), source, scalar
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        parts = self.parts(value)
+        keys = list(parts)
+        if len(keys) > _FEW_ROWS and not isinstance(self, Records):
+            keys = [keys[0], keys[-1], *(draw.choice(keys) for _ in range(_FEW_ROWS - 2))]
+        for key in dict.fromkeys(keys):
+            yield from parts[key].knobs(draw, value[key], (*path, key))
 
 
 class Lists(Container):
@@ -71,32 +98,11 @@ class Lists(Container):
         )
         return [list(run) for run in islice(chain(*runs), most)]
 
-    def build(self, pen: Pen) -> Any:
-        rows: list[Any] = []
+    def parts(self, value: Any) -> Mapping[Any, Source]:
+        return dict.fromkeys(range(len(value)), self.item)
 
-        def grows(pen: Pen) -> bool:
-            wanted = pen.integer(len(rows) < self.low, len(rows) < self.high)
-            if wanted:
-                rows.append(self.item.build(pen))
-            return bool(wanted)
-
-        while pen.together(grows):
-            pass
-        return rows
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return [*(choice for row in value for choice in (1, *self.item.choices(row))), 0]
-
-    def simpler(self, value: Any) -> Iterator[Any]:
-        for index, row in enumerate(value):
-            yield from (replaced(value, (index,), other) for other in self.item.simpler(row))
-
-    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
-        if not value:
-            return (), self, value
-        index = len(value) - 1 if draw.chance(25) else draw.integer(0, len(value) - 1)
-        path, source, scalar = self.item.leaf(draw, value[index])
-        return (index, *path), source, scalar
+    def pick(self, draw: Draw, value: Any) -> tuple[Any, Source]:
+        return len(value) - 1 if draw.chance(25) else draw.integer(0, len(value) - 1), self.item
 
     def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
         seed = draw.integer(0, 2**32)
@@ -106,15 +112,7 @@ class Lists(Container):
             return [*value[:length], *more]
 
         yield Knob(path, "length", self.fresh, len(value), self.low, self.high, resized)
-        for index in _few(draw, range(len(value))):
-            yield from self.item.knobs(draw, value[index], (*path, index))
-
-
-def _few(draw: Draw, keys: Sequence[Any]) -> Iterable[Any]:
-    """Return all the keys of a few rows, and else the first, the last and some others."""
-    if len(keys) <= _FEW_ROWS:
-        return keys
-    return dict.fromkeys([keys[0], keys[-1], *(draw.choice(keys) for _ in range(_FEW_ROWS - 2))])
+        yield from super().knobs(draw, value, path)
 
 
 class Records(Container):
@@ -150,24 +148,11 @@ class Records(Container):
             most, left = max(1, most // len(values[key])), left - 1
         return list(map(self._record, product(*(values[key] for key in self.fields))))
 
-    def build(self, pen: Pen) -> Any:
-        return self._record([source.build(pen) for source in self.fields.values()])
+    def parts(self, value: Any) -> Mapping[Any, Source]:
+        return self.fields
 
-    def choices(self, value: Any) -> Iterable[int]:
-        return chain(*(source.choices(value[key]) for key, source in self.fields.items()))
-
-    def simpler(self, value: Any) -> Iterator[Any]:
-        for key, source in self.fields.items():
-            yield from (replaced(value, (key,), other) for other in source.simpler(value[key]))
-
-    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
-        key = draw.choice(self.turns)
-        path, source, scalar = self.fields[key].leaf(draw, value[key])
-        return (key, *path), source, scalar
-
-    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
-        for key, source in self.fields.items():
-            yield from source.knobs(draw, value[key], (*path, key))
+    def pick(self, draw: Draw, value: Any) -> tuple[Any, Source]:
+        return (key := draw.choice(self.turns)), self.fields[key]
 
 
 def _turns(field: Source) -> int:
@@ -201,21 +186,11 @@ class Mappings(Container):
         rows = Lists(self.item, min(low, len(keys)), min(len(keys), high)).tiny(most)
         return [dict(zip(keys[len(keys) - len(some) :], some, strict=True)) for some in rows]
 
-    def build(self, pen: Pen) -> Any:
-        return dict(self.pairs.build(pen))
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return self.pairs.choices(value.items())
-
     def simpler(self, value: Any) -> Iterator[Any]:
         return map(dict, self.pairs.simpler(list(map(list, value.items()))))
 
-    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
-        if not value:
-            return (), self, value
-        key = draw.choice(list(value))
-        path, source, scalar = self.item.leaf(draw, value[key])
-        return (key, *path), source, scalar
+    def parts(self, value: Any) -> Mapping[Any, Source]:
+        return dict.fromkeys(value, self.item)
 
     def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
         seed = draw.integer(0, 2**32)
@@ -227,8 +202,7 @@ class Mappings(Container):
             return dict([*value.items(), *more][:length])
 
         yield Knob(path, "length", self.fresh, len(value), self.pairs.low, self.pairs.high, resized)
-        for key in _few(draw, list(value)):
-            yield from self.item.knobs(draw, value[key], (*path, key))
+        yield from super().knobs(draw, value, path)
 
 
 class NamedMappings(Mappings):

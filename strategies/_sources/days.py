@@ -3,7 +3,7 @@
 import json
 import re
 from calendar import monthrange
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ from lastcent.oracles._internal import Number
 from .._draw import Draw
 from .._numbers import NUDGES, any_day, clamp, hinted, magnitude
 from .._traced_time import TracedDate
-from .base import TINY, Axis, DrawContext, Pen
+from .base import TINY, Axis, DrawContext
 from .numbers import Integers
 
 _DATE = re.compile(r'"([0-9]{4})-([0-9]{2})-([0-9]{2})"')
@@ -128,12 +128,6 @@ class Days(DayCounts):
         return [
             self.write(self.low + step) for step in range(min(most, 5, self.high - self.low + 1))
         ]
-
-    def build(self, pen: Pen) -> Any:
-        return self.write(super().build(pen))
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return (date.fromisoformat(value).toordinal(),)
 
     def simpler(self, value: Any) -> Iterator[Any]:
         yield self.write(self.low)

@@ -1,6 +1,6 @@
 """Whole numbers and decimals: every magnitude, round figures, repeats, parts of a whole."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from lastcent.oracles._internal import Number, ratio, written
@@ -8,7 +8,7 @@ from lastcent.oracles._internal import Number, ratio, written
 from .._draw import Draw
 from .._numbers import NUDGES, amount, clamp, hinted, magnitude, split
 from .._tracing import Traced
-from .base import CORNER, EVERYDAY, LARGE, SCALED, TINY, Axis, DrawContext, Knob, Path, Pen, Source
+from .base import CORNER, EVERYDAY, LARGE, SCALED, TINY, Axis, DrawContext, Knob, Path, Source
 from .products import almost_round, cancelling
 
 _FEW_VALUES = 32
@@ -29,12 +29,6 @@ class Integers(Source):
 
     def tiny(self, most: int) -> list[Any]:
         return nearest_zero(self.low, self.high, min(most, 13))
-
-    def build(self, pen: Pen) -> Any:
-        return pen.integer(self.low, self.high)
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return (value,)
 
     def axis(self, draw: Draw, value: Any) -> Axis:
         return Axis(value, self.low, self.high, int, Traced)
@@ -102,13 +96,6 @@ class Decimals(Source):
             halves = [units for units in (5, 15, low + 5, 25) if low <= units <= high]
             values[2:2] = [written(units, places + 1) for units in halves[:2]]
         return values[:most]
-
-    def build(self, pen: Pen) -> Any:
-        places = pen.integer(self.likely[0], self.finest)
-        return written(pen.integer(*self.grids[places]), places)
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return len(value.partition(".")[2]), ratio(value)[0]
 
     def simpler(self, value: Any) -> Iterator[Any]:
         yield from self.tiny(5)

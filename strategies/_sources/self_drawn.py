@@ -1,6 +1,6 @@
 """The source of any kind that makes its own hard values, such as `Text` and `Instant`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from lastcent.oracles._internal import kinds
@@ -8,9 +8,8 @@ from lastcent.oracles._internal import kinds
 from .._draw import Draw, SeededDraw
 from .._numbers import hinted
 from .._traced_time import traced
-from .base import Axis, DrawContext, Pen, Source
+from .base import Axis, DrawContext, Source
 
-_CODES = 0x110000
 _OVERLAY_TRIES = 12
 _MOST_TINY = 4
 
@@ -47,16 +46,6 @@ class SelfDrawn(Source):
         values = [self.kind.simplest(), *sorted(others, key=lambda text: (len(text), text))]
         return list(dict.fromkeys(values))[: min(most, _MOST_TINY)]
 
-    def build(self, pen: Pen) -> Any:
-        letters = []
-        while code := pen.integer(0, _CODES):
-            letters.append(chr((code - 1 + ord("0")) % _CODES))
-        text = "".join(letters)
-        return self.kind.simplest() if self.kind.breach_by(text) else text
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return *((ord(letter) - ord("0")) % _CODES + 1 for letter in value), 0
-
     def simpler(self, value: Any) -> Iterator[Any]:
         yield self.kind.simplest()
         yield from (text for text in self.kind.simpler(value) if not self.kind.breach_by(text))
@@ -75,17 +64,6 @@ class SelfDrawnSteps(SelfDrawn):
             return text
         # The literal may have changed the spelling into one that the kind never uses.
         return str(self.steps.spellings(self.steps.units(text))[self.steps.spelling_of(text)])
-
-    def build(self, pen: Pen) -> Any:
-        spellings = self.steps.spellings(self.steps.low + pen.integer(0, self._span))
-        return spellings[pen.integer(0, len(spellings) - 1)]
-
-    @property
-    def _span(self) -> int:
-        return self.steps.high - self.steps.low
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return self.steps.units(value) - self.steps.low, self.steps.spelling_of(value)
 
     def simpler(self, value: Any) -> Iterator[Any]:
         kind = self.steps

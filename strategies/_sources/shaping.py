@@ -7,7 +7,7 @@ from lastcent.oracles._internal import Kind, Name, Number
 
 from .._draw import Draw
 from .._names import confusable_names
-from . import Axis, DrawContext, Pen, Source, source_of
+from . import Axis, DrawContext, Source, source_of
 from .base import Knob, Path
 from .words import Choices
 
@@ -32,12 +32,6 @@ class Redrawn(Kind, Source):
 
     def columns(self, column: Sequence[Any], place: str = "") -> Iterator[Any]:
         return self.kind.columns(column, place)
-
-    def build(self, pen: Pen) -> Any:
-        return self.source.build(pen)
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return self.source.choices(value)
 
     def simpler(self, value: Any) -> Iterator[Any]:
         return self.source.simpler(value)

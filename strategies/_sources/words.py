@@ -1,13 +1,13 @@
 """Names that collide, and choices of which whole kinds are switched off."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lastcent.oracles._internal import LONGEST_NAME, Name
+from lastcent.oracles._internal import Name
 
 from .._draw import Draw
 from .._names import confusable_names, long_names, plain_names
-from .base import MIXED, DrawContext, Knob, Path, Pen, Source
+from .base import MIXED, DrawContext, Knob, Path, Source
 
 
 class Choices(Source):
@@ -33,12 +33,6 @@ class Choices(Source):
 
     def tiny(self, most: int) -> list[Any]:
         return list(self.values[:most])
-
-    def build(self, pen: Pen) -> Any:
-        return self.values[pen.integer(0, len(self.values) - 1)]
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return (self.values.index(value),)
 
     def simpler(self, value: Any) -> Iterator[Any]:
         return iter(self.values[: self.values.index(value)])
@@ -89,18 +83,6 @@ class Names(Source):
     def tiny(self, most: int) -> list[Any]:
         return ["a", "b"][:most]
 
-    def build(self, pen: Pen) -> Any:
-        last = 25 if self.kind.alphabet == "simple" else _CODES - 1
-        codes = [pen.integer(0, last) for _ in range(pen.integer(1, LONGEST_NAME))]
-        letters = (chr((code + ord("a")) % _CODES) for code in codes)
-        return "".join(letter if letter.isprintable() else "a" for letter in letters)
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return len(value), *((ord(letter) - ord("a")) % _CODES for letter in value)
-
     def near(self, draw: Draw, value: Any) -> Any:
         name = draw.choice((value.swapcase(), f"{value} ", value[:-1], value + "a", value[::-1]))
         return value if self.kind.breach([name]) else name
-
-
-_CODES = 0x110000

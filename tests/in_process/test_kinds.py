@@ -9,6 +9,7 @@ import jsonschema
 import msgspec
 import pytest
 from hypothesis import find, settings
+from support.choices import rebuilt
 from support.fakes import simulate
 
 from lastcent.conformance._contracts.bound import bind
@@ -72,20 +73,7 @@ def test_cases_fit_the_schema_and_can_be_built_again_from_their_choices(name):
     assert len(set(map(repr, found))) > 60
     for case in found[::5]:
         schema.validate(case)
-        assert made.source.build(Replay(made.source.choices(case))) == case
-
-
-class Replay:
-    def __init__(self, choices):
-        self.choices = iter(choices)
-
-    def integer(self, low, high):
-        choice = next(self.choices)
-        assert low <= choice <= high
-        return choice
-
-    def together(self, build):
-        return build(self)
+        assert rebuilt(made.kind, case) == case
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import random
 
 import pytest
 from hypothesis import Phase, find, given, settings
+from support.choices import rebuilt
 
 from lastcent import oracles, strategies
 from lastcent.conformance._contracts.built_in import BUILT_IN
@@ -51,27 +52,12 @@ def test_a_users_test_finds_a_fault_that_needs_the_solver():
     assert find(strategy, in_doubles, settings=budget, random=random.Random(1))
 
 
-class Replaying:
-    def __init__(self, choices):
-        self.choices = iter(choices)
-
-    def integer(self, low, high):
-        choice = next(self.choices)
-        assert low <= choice <= high
-        return choice
-
-    def together(self, build):
-        return build(self)
-
-
 @each_contract
 def test_a_case_is_built_again_from_its_own_choices(contract):
     """Shrinking depends on it: it starts by handing those choices back to Hypothesis."""
     generator = contract.generator(contract.oracle.under({}), contract.generator.limits_type())
     for solved in Sweep(generator, 3).cases(150):
-        pen = Replaying(generator.source.choices(solved.case))
-        assert generator.source.build(pen) == solved.case
-        assert next(pen.choices, None) is None
+        assert rebuilt(generator.kind, solved.case) == solved.case
 
 
 @each_contract
