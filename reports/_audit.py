@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from ._sections import Section, prose, table
 from ._text import clipped, counted
@@ -27,18 +27,6 @@ class Total(Struct, kw_only=True):
     too_low_means: str = ""
 
 
-class Lines(Struct, kw_only=True):
-    """Some rows of a file: how many, and the lines of the first few."""
-
-    count: int = 0
-    first: list[int] = []
-
-    def add(self, line: int) -> None:
-        self.count += 1
-        if self.count <= _MOST_IDS:
-            self.first.append(line)
-
-
 class FileRead(Struct, kw_only=True):
     """What was read of one CSV file or sheet, and what was not."""
 
@@ -48,12 +36,11 @@ class FileRead(Struct, kw_only=True):
     last_line: int = 0
     rows: int = 0
     """Those that are part of a record."""
-    totals: Lines = field(default_factory=Lines)
-    notes: Lines = field(default_factory=Lines)
+    totals: int = 0
+    notes: int = 0
+    passed_over: list[int] = []
+    """The lines of the first totals and notes."""
     ignored_columns: list[str] = []
-
-    def start_again(self) -> None:
-        self.rows, self.totals, self.notes = 0, Lines(), Lines()
 
 
 class Export(Struct, kw_only=True):
@@ -63,8 +50,6 @@ class Export(Struct, kw_only=True):
     one_record: bool = False
     units: dict[str, str] = {}
     """`money` or `count`, for each column of an answer whose values had to tell which."""
-    joined: int = 0
-    """The records with rows in more than one file."""
     repeated_answers: int = 0
     """The records with a row that only repeats the answer, which was compared once."""
     row_by_row: bool = False
@@ -113,7 +98,7 @@ def _not_compared(audit: Audit) -> Iterator[str]:
         yield f"{counted(count, 'record')} of {name} left out"
     if count := audit.under_own_rules:
         yield f"{counted(count, 'record')} held to {'its' if count == 1 else 'their'} own rules"
-    if count := sum(file.totals.count for file in export.files):
+    if count := sum(file.totals for file in export.files):
         yield f"{counted(count, 'row')} of totals passed over"
     if count := export.repeated_answers:
         yield f"a repeated answer compared once in {counted(count, 'record')}"
@@ -126,17 +111,17 @@ def _what_was_read(export: Export) -> Iterator[str]:
         sheet = f", sheet {file.sheet}" if file.sheet else ""
         lines = f"lines {file.header_line:,} to {max(file.header_line, file.last_line):,}"
         parts = [f"{file.name}{sheet}, {lines}: the header and {counted(file.rows, 'row')}"]
-        for what, rows in (("totals", file.totals), ("notes", file.notes)):
-            if rows.count:
-                first = ", ".join(map(str, rows.first)) + ", ..." * (rows.count > _MOST_IDS)
-                parts.append(f"{counted(rows.count, 'row')} of {what} passed over (line {first})")
+        if count := file.totals + file.notes:
+            first = ", ".join(map(str, file.passed_over)) + ", ..." * (
+                count > len(file.passed_over)
+            )
+            kinds = f"{counted(file.totals, 'total')} and {counted(file.notes, 'note')}"
+            parts.append(f"{kinds} passed over, on line {first}")
         if file.ignored_columns:
             parts.append(f"columns ignored: {clipped(', '.join(file.ignored_columns), 600)}")
         yield "; ".join(parts)
     for name, unit in export.units.items():
         yield f"{name} is read as {'money' if unit == 'money' else 'a count'}"
-    if export.joined:
-        yield f"{counted(export.joined, 'record')} with rows in more than one file"
 
 
 def audit_sections(audit: Audit) -> Iterator[Section]:

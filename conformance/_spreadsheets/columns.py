@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -10,19 +10,16 @@ from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from msgspec import inspect as types
-
-from .._io.values import BadValue, folded
+from .._io.values import folded
 from .problems import Unreadable
 from .reading import FOREIGN, PERCENT_SHIFTS, Reading
-from .spellings import DATE_ORDERS, DECIMAL_MARKS, Figure, Plain, dates, denoised, figure, time_of
+from .spellings import DATE_ORDERS, DECIMAL_MARKS, Plain, dates, denoised, figure, time_of
 
 _NO_TEXT = frozenset(["", "NULL", "\\N"])
 # NaN and N/A are not among these: a payout of NaN is a finding, and no blank.
 _NO_VALUE = _NO_TEXT | {"null", "None", "--"}
-_TRUTH = dict.fromkeys(["true", "yes", "t", "y", "1"], True) | dict.fromkeys(
-    ["false", "no", "f", "n", "0"], False
-)
+_TRUTH = {"yes": "true", "t": "true", "y": "true", "1": "true"}
+_TRUTH |= {"no": "false", "f": "false", "n": "false", "0": "false"}
 _is_whole = re.compile(r"-?[0-9]{1,100}").fullmatch
 _has_point = re.compile(r"[-+]?[0-9]+\.[0-9]+").fullmatch
 
@@ -32,19 +29,21 @@ class Declared:
     """What a contract declares of the values in a column."""
 
     name: str
-    aliases: tuple[str, ...] = ()
-    kind: str = ""
+    aliases: tuple[str, ...]
+    kind: str
     """money, day, instant, percent, places or text. `unit?` is an answer that may be money."""
-    whole: types.IntType | None = None
-    text: types.StrType | None = None
-    choices: tuple[Any, ...] = ()
-    truth: bool = False
-    decimal: bool = False
-    """Its text is a number. If the text has no pattern, it may also be something else."""
-    fractional: bool = False
-    """It is a number in an answer, and need not be whole."""
-    bounds: tuple[str, str] | None = None
-    is_answer: bool = False
+    choices: Mapping[str, Any]
+    """By their spelling. True and false are choices too."""
+    whole: bool
+    """It takes numbers as such. Unless `fractional`, they are whole."""
+    fractional: bool
+    decimal: bool
+    """It takes numbers as text."""
+    text: bool
+    """It takes any other text."""
+    bounds: tuple[str, str] | None
+    places: int
+    is_answer: bool
 
     @property
     def is_date(self) -> bool:
@@ -52,7 +51,7 @@ class Declared:
 
     @property
     def is_number(self) -> bool:
-        return bool(self.whole or self.decimal) and not self.is_date
+        return (self.whole or self.decimal) and not self.is_date
 
 
 class Column:
@@ -69,16 +68,16 @@ class Column:
         self._words = {folded(theirs): Plain(ours) for theirs, ours in words.items()}
         self._blank = _NO_TEXT if declared.text and not declared.decimal else _NO_VALUE
         self._blank -= set(declared.choices)
-        self._is_date = declared.is_date
+        self._is_date, self._is_number = declared.is_date, declared.is_number
         self._flag = "--date-order" if self._is_date else "--decimal-mark"
         given = reading.date_order if self._is_date else reading.decimal_mark
         self.possible = {given} if given else set(DATE_ORDERS if self._is_date else DECIMAL_MARKS)
         self._settled_by = f"{self._flag} {given}"
-        self.undecided = self._is_date or declared.is_number
+        self.undecided = self._is_date or self._is_number
         """Whether a further value could tell anything."""
 
     def observe(self, text: str, line: int) -> None:
-        if not text or text.isdigit() or (self._words and folded(text) in self._words):
+        if not text or text.isdigit():
             return
         if self._is_date:
             left = self.possible & dates(text).keys()
@@ -104,37 +103,27 @@ class Column:
             return None
         if self._is_date:
             return self._instant(text) if declared.kind == "instant" else self._day(text)
-        if declared.whole and (text.isdigit() or not self._is_word(text)):
-            return self._within_bounds(self._whole(text))
-        if declared.choices and not (declared.text and text not in declared.choices):
-            return self._choice(text, {str(choice): choice for choice in declared.choices})
-        if declared.truth and (not declared.text or text.lower() in ("true", "false")):
-            return (
-                _TRUTH[text.lower()] if text.lower() in _TRUTH else self._unknown(text, _BOOLEANS)
-            )
-        return self._decimal(text) if declared.decimal else str(text)
-
-    def _choice(self, text: str, spelt: dict[str, Any]) -> Any:
-        if text in spelt:
-            return spelt[text]
-        alike = [name for name in spelt if _loosely(name) == _loosely(text)]
-        return spelt[alike[0]] if len(alike) == 1 else self._unknown(text, tuple(spelt))
-
-    def _unknown(self, text: str, choices: tuple[str, ...]) -> Any:
-        flag = f"{self.declared.name}={text[:200]}:{_nearest(text[:80], choices)}"
+        if text in declared.choices:
+            return declared.choices[text]
+        takes_words = declared.choices or declared.text
+        if self._is_number and (not takes_words or figure(text).readings):
+            return self._whole(text) if declared.whole else self._decimal(text)
+        word = _loosely(text)
+        word = _TRUTH.get(word, word) if "true" in declared.choices and not declared.text else word
+        alike = [name for name in declared.choices if _loosely(name) == word]
+        if len(alike) == 1:
+            return declared.choices[alike[0]]
+        if declared.text:
+            return str(text)
+        choices = tuple(declared.choices)
+        flag = f"{declared.name}={text[:200]}:{_nearest(word[:80], choices)}"
         raise Unreadable(text, f"is not one of {', '.join(choices)[:400]}.", "--value", flag)
-
-    def _is_word(self, text: str) -> bool:
-        """Return whether a column that takes both numbers and words has a word here."""
-        declared = self.declared
-        takes_words = bool(declared.choices or declared.text or declared.truth)
-        return takes_words and not figure(text).readings
 
     def _whole(self, text: str) -> int | Decimal:
         places = (self.decimals or 0) if self.is_money else 0
         if _is_whole(text):
             return int(text + "0" * places)
-        scaled = _shifted(self._plain(text, figure(text)), places)
+        scaled = _shifted(self._plain(text), places)
         whole, _, decimals = scaled.partition(".")
         if not decimals.strip("0"):
             return int(whole)
@@ -146,45 +135,31 @@ class Column:
             raise _in_major_units(text)
         raise Unreadable(text, f"has more decimals than --decimals {places}. Correct either.")
 
-    def _within_bounds(self, number: int | Decimal) -> int | Decimal:
-        bounds = self.declared.whole
-        if bounds and bounds.ge is not None and number < bounds.ge:
-            raise BadValue("", f"the contract takes {bounds.ge} or more here, not {number}.")
-        if self.declared.kind == "places" and self.decimals not in (None, number):
-            raise BadValue(
-                "",
-                f"this currency has {number} decimals, but --decimals is {self.decimals}. "
-                "Give money in minor units, or audit such rows by themselves.",
-            )
-        return number
-
     def _decimal(self, text: str) -> str:
-        found = figure(text)
-        is_strict = self.declared.kind or (self.declared.text and self.declared.text.pattern)
-        if not is_strict and (not found.readings or text.lstrip("+-").isdigit()):
+        # American odds keep their sign.
+        if self.declared.text and text.lstrip("+-").isdigit():
             return str(text)
-        return _shifted(self._plain(text, found), (self.decimals or 0) * self.is_money)
+        return _shifted(self._plain(text), (self.decimals or 0) * self.is_money)
 
-    def _plain(self, text: str, found: Figure) -> str:
+    def _plain(self, text: str) -> str:
         """Return a number as plain decimal text."""
-        declared = self.declared
+        declared, found = self.declared, figure(text)
+        is_decimal = declared.decimal or declared.fractional
+        if not found.readings and (any(map(str.isdigit, text)) or text[0] == "#" or text == "NaN"):
+            raise Unreadable(text, "is not a number. Write it in plain digits.")
         if not found.readings:
-            if any(map(str.isdigit, text)) or text.startswith("#") or text.lower() == "nan":
-                raise Unreadable(text, "is not a number. Write it in plain digits.")
-            other = f"or else give --value {declared.name}={text[:60]}:NUMBER"
-            raise Unreadable(
-                text, f"is not a number. Say that it is a blank, {other}.", "--blank", text
-            )
+            flag = f"--value {declared.name}={text[:60]}:NUMBER"
+            raise Unreadable(text, f"is not a number. Pass {flag}, or --blank.", "--blank", text)
         if found.currency:
-            if not self.is_money and (declared.kind == "percent" or not self._is_decimal):
+            if not self.is_money and (declared.kind == "percent" or not is_decimal):
                 raise Unreadable(text, "has a currency, but this field is not money.")
             self.currency = found.currency if self.unit != FOREIGN else ""
         finest = -(self.decimals or 0) if self.is_money else 0
         if found.exponent is not None and found.exponent > finest:
             raise Unreadable(text, "may have lost digits in a spreadsheet. Export it in full.")
         plain: str = self._settled(text, found.readings)
-        if len(plain) > 14 and not self._has_room_for(plain):
-            plain = denoised(plain, self._is_decimal)
+        if len(plain) > 14 and len(plain.partition(".")[2]) > declared.places:
+            plain = denoised(plain, is_decimal)
         if found.percent:
             return _shifted(plain, self._percent_shift(text, plain))
         # Two decimals are how dollars are written, so where cents are whole, 12.00 may mean 1200.
@@ -192,17 +167,6 @@ class Column:
         if self.is_money and self.decimals is None and as_dollars:
             raise _in_major_units(text)
         return plain
-
-    @property
-    def _is_decimal(self) -> bool:
-        return self.declared.decimal or self.declared.fractional
-
-    def _has_room_for(self, plain: str) -> bool:
-        """Return whether the contract declares as many decimals as this number has."""
-        bounds = self.declared.bounds
-        return bool(bounds) and max(len(text.partition(".")[2]) for text in bounds or ()) >= len(
-            plain.partition(".")[2]
-        )
 
     def _percent_shift(self, text: str, plain: str) -> int:
         name, bounds = self.declared.name, self.declared.bounds
@@ -215,16 +179,12 @@ class Column:
             return PERCENT_SHIFTS["fraction"]
         ways = [f"{_shifted(plain, shift)} ({unit})" for unit, shift in PERCENT_SHIFTS.items()]
         flag = f"{name}={'fraction' if is_small else 'percent'}"
-        raise Unreadable(
-            text, f"may be {' or '.join(ways)}. Say which with --unit.", "--unit", flag
-        )
+        raise Unreadable(text, f"may be {' or '.join(ways)}. Say which.", "--unit", flag)
 
     def _day(self, text: str) -> int | str | date:
         readings = dates(text) if len(text) > 5 else {}
-        if not readings and self.declared.whole and figure(text).readings.get("point"):
-            if not (counted := re.fullmatch(r"(-?[0-9]{1,100})(\.0)?", text)):
-                raise Unreadable(text, "is not a day. Write plain digits, or a date.")
-            return int(self._within_bounds(int(counted[1])))
+        if not readings and self.declared.whole and _is_whole(text.removesuffix(".0")):
+            return int(text.removesuffix(".0"))
         if not readings:
             raise Unreadable(text, "is not a date. Write it as in 2026-03-31.")
         day: date = self._settled(text, readings)
@@ -248,20 +208,17 @@ class Column:
         """Return the one reading that the rest of the column leaves."""
         left = {way: value for way, value in readings.items() if way in self.possible}
         if not left:
-            raise Unreadable(
-                text, f"does not go with {self._settled_by}. Write the column one way."
-            )
+            raise Unreadable(text, f"does not go with {self._settled_by}. Write a column one way.")
         if len(set(left.values())) > 1:
             left = {way: left[way] for way in left.keys() - self._unlikely(text, left)}
         if len(set(left.values())) == 1:
             return left.popitem()[1]
         ways = " or ".join(f"{left[way]} ({self._flag} {way})" for way in sorted(left))
         problem = "is ambiguous, and the rest of the column does not settle it."
-        raise Unreadable(
-            text, f"{problem} Say whether it is {ways}.", self._flag, "|".join(sorted(left)).upper()
-        )
+        choice = "|".join(sorted(left)).upper()
+        raise Unreadable(text, f"{problem} Say whether it is {ways}.", self._flag, choice)
 
-    def _unlikely(self, text: str, left: dict[str, Any]) -> Collection[str]:
+    def _unlikely(self, text: str, left: dict[str, Any]) -> set[str]:
         """Return the rare ways to write a value that the contract's bounds rule out too."""
         bounds = self.declared.bounds
         if self._is_date:
@@ -274,19 +231,13 @@ class Column:
         else:
             is_rate = self.declared.name.endswith(("rate", "price", "factor")) and not self.is_money
             is_small = self.declared.decimal and (is_rate or self.declared.kind == "percent")
-        return (
-            {"comma"} if self.presumes_point and is_small and _has_point(text.rstrip("% ")) else ()
-        )
-
-
-_BOOLEANS = ("true", "false")
+        is_point = self.presumes_point and is_small and _has_point(text.rstrip("% "))
+        return {"comma"} if is_point else set()
 
 
 def _shifted(plain: str, places: int) -> str:
     """Return plain decimal text times a power of ten."""
-    if not places:
-        return plain
-    return f"{Decimal(f'{plain}E{places}'):f}"
+    return f"{Decimal(f'{plain}E{places}'):f}" if places else plain
 
 
 def _loosely(choice: str) -> str:
@@ -295,7 +246,7 @@ def _loosely(choice: str) -> str:
 
 @lru_cache(maxsize=256)
 def _nearest(word: str, choices: tuple[str, ...]) -> str:
-    return [*difflib.get_close_matches(_loosely(word), choices, 1), "CHOICE"][0]
+    return [*difflib.get_close_matches(word, choices, 1), "CHOICE"][0]
 
 
 def _in_major_units(text: str) -> Unreadable:

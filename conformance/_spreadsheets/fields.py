@@ -38,10 +38,13 @@ class FieldSources:
         for slot, column in self.constant_columns.items():
             for text in self._texts(slot):
                 column.observe(text, 0)
+        self.currency_slots = [
+            slot for slot, column in enumerate(layout.columns) if column.kind == "places"
+        ]
         self._in_files: set[int] = set()
         self._values: dict[int, list[Any]] = {}
-        self._places: dict[int, tuple[int, Column]] = {}
-        """For each `places` that follows from a code, the code's slot and a column to read it."""
+        self._places: dict[int, int] = {}
+        """For each `places` that follows from a code, the code's slot."""
 
     def new_column(self, slot: int) -> Column:
         declared, unit = self._layout.columns[slot], self._units.get(slot, "")
@@ -107,7 +110,7 @@ class FieldSources:
         for slot, name in enumerate(names):
             code = f"{name.removesuffix('places')}code"
             if slot not in self.present and name.rpartition(".")[2] == "places" and code in names:
-                self._places[slot] = names.index(code), self.new_column(slot)
+                self._places[slot] = names.index(code)
         for slot in sorted(self.headers.keys() - self._in_files):
             problem = f"no column is called {self.headers[slot]!r}. Correct --column {names[slot]}."
             problems.add(slot, tables[0].about_header(problem))
@@ -149,20 +152,23 @@ class FieldSources:
                     added.append((rows[0][0], [None] * len(self._layout.columns)))
                 added[at][1][slot] = value
         rows += added
-        for slot, (code_slot, column) in self._places.items():
+        for slot in {*self._places, *self.currency_slots}:
             for row in rows:
-                if (code := row[1][code_slot]) is not None:
-                    try:
-                        row[1][slot] = column.read(_places_of(code, column.declared.name))
-                    except BadValue as error:
-                        raise BadCell(row, code_slot, str(error)) from None
+                self._settle_places(row, slot, self._places.get(slot, slot))
 
-
-def _places_of(code: object, name: str) -> str:
-    places = PLACES.get(str(code).upper())
-    if places is None:
-        raise BadValue("", f"ISO 4217 gives {code!r} no decimals. Pass --set {name}=NUMBER.")
-    return str(places)
+    def _settle_places(self, row: Row, slot: int, source: int) -> None:
+        """Take a currency's decimals from its code if need be, and hold them against --decimals."""
+        given, decimals = row[1][source], self._reading.decimals
+        if given is None:
+            return
+        places = row[1][slot] = given if source == slot else PLACES.get(str(given).upper())
+        if places is None:
+            flag = f"--set {self._layout.columns[slot].name}=NUMBER"
+            raise BadCell(row, source, f"ISO 4217 gives {given!r} no decimals. Pass {flag}.")
+        if slot in self.currency_slots and decimals not in (None, places):
+            problem = f"this currency has {places} decimals, but --decimals is {decimals}."
+            advice = "Give money in minor units, or audit such rows by themselves."
+            raise BadCell(row, source, f"{problem} {advice}")
 
 
 def _add_missing(table: Table, inputs: list[str], answers: list[str], problems: Problems) -> None:

@@ -169,31 +169,27 @@ class Layout:
             # The records of a tagged list share the columns of their common fields.
             if column.name == names[0]:
                 return Single(slot)
-        whole = next((kind for kind in options if isinstance(kind, types.IntType)), None)
-        text = next((kind for kind in options if isinstance(kind, types.StrType)), None)
-        mark = marks.get("kind", "")
+        forms = {type(option): option for option in options}
+        whole, mark = types.IntType in forms, marks.get("kind", "")
         if self._unit is not None and samples and all(_is_day(str(value)) for value in samples):
             mark = "day"
-        if mark in ("text", "instant"):
-            decimal = False
-        elif text and text.pattern:
-            decimal = bool(re.search(text.pattern, "1")) and not re.search(text.pattern, "a")
-        else:
-            figures = sum(type(sample) is str and bool(_is_figure(sample)) for sample in samples)
-            decimal = mark in ("money", "percent") or 3 * figures > len(samples)
-        choices = _flat([kind.values for kind in options if isinstance(kind, types.LiteralType)])
+        pattern = getattr(forms.get(types.StrType), "pattern", None)
+        is_number = bool(pattern and re.search(pattern, "1") and not re.search(pattern, "a"))
+        figures = sum(type(sample) is str and bool(_is_figure(sample)) for sample in samples)
+        choices = _flat(getattr(option, "values", ()) for option in options)
         self.columns.append(
             Declared(
                 name=names[0],
                 aliases=tuple(names[1:]),
                 kind=mark or (whole and self._unit) or "",
+                choices={str(choice): choice for choice in choices}
+                | ({"true": True, "false": False} if types.BoolType in forms else {}),
                 whole=whole,
-                text=text,
-                choices=tuple(choices),
-                truth=any(isinstance(kind, types.BoolType) for kind in options),
-                decimal=decimal and text is not None,
                 fractional=Decimal in map(type, samples),
+                decimal=is_number or (mark != "text" and 3 * figures > len(samples)),
+                text=types.StrType in forms and not is_number,
                 bounds=marks.get("bounds"),
+                places=marks.get("places", 0),
                 is_answer=self._unit is not None,
             )
         )
@@ -220,9 +216,8 @@ def _unwrapped(kind: types.Type) -> tuple[list[types.Type], dict[str, Any]]:
         return options, marks | (kind.extra_json_schema or {}) | (kind.extra or {})
     if isinstance(kind, types.UnionType):
         parts = [_unwrapped(option) for option in kind.types]
-        return _flat(options for options, _ in parts), dict(
-            _flat(marks.items() for _, marks in parts)
-        )
+        marks = dict(_flat(marks.items() for _, marks in parts))
+        return _flat(options for options, _ in parts), marks
     return [kind], {}
 
 

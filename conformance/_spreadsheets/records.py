@@ -67,7 +67,6 @@ class Spreadsheets:
         self._read_as = {slot: column.kind for slot, column in enumerate(layout.columns)}
         self._has_lists = layout.input.own != layout.input.slots
         self._is_ungrouped = self._has_lists and not (reading.id or reading.one_record)
-        self._has_two_currencies = [column.kind for column in layout.columns].count("places") > 1
         self._day_slots = [
             slot
             for slot, column in enumerate(layout.columns)
@@ -136,20 +135,21 @@ class Spreadsheets:
         store.execute("CREATE TABLE rows (id TEXT, file INTEGER, parsed BLOB)")
         for number, table in enumerate(self._tables):
             table.require_no_record_above(problems)
-            totals, found = table.totals(trusted_from=0), Problems()
-            while True:
-                rows = table.rows(totals, found)
-                packed = ((row.id, number, pickle.dumps(tuple(row))) for row in rows)
-                store.executemany("INSERT INTO rows VALUES (?, ?, ?)", packed)
-                if not totals.are_doubtful:
-                    break
-                store.execute("DELETE FROM rows WHERE file = ?", [number])
-                totals, found = table.totals(trusted_from=totals.last_line), Problems()
+            found = self._store(store, number, trusted_from=0)
+            if table.totals.are_doubtful:
+                found = self._store(store, number, trusted_from=table.totals.last_line)
             problems |= found
         is_all_lists = self._is_ungrouped and not self._layout.input.own
         if is_all_lists and not problems and sum(file.rows for file in self.facts.files) > 1:
             raise self._ungrouped()
         problems.refuse()
+
+    def _store(self, store: sqlite3.Connection, file: int, trusted_from: int) -> Problems:
+        store.execute("DELETE FROM rows WHERE file = ?", [file])
+        rows = self._tables[file].rows(trusted_from, problems := Problems())
+        packed = ((row.id, file, pickle.dumps(tuple(row))) for row in rows)
+        store.executemany("INSERT INTO rows VALUES (?, ?, ?)", packed)
+        return problems
 
     def _settle_units(self) -> None:
         """Decide which columns of an own rule's answer are money."""
@@ -178,10 +178,9 @@ class Spreadsheets:
     def _record(self, parsed: list[tuple[int, Parsed]], fields: list[str]) -> Record:
         rows = [((self._tables[file].name, row.line), row.values) for file, row in parsed]
         try:
-            if not self._has_two_currencies:
+            if len(self._sources.currency_slots) < 2:
                 self._require_one_currency(rows, [row.currencies for _, row in parsed])
             if rows[1:]:
-                self.facts.joined += parsed[0][0] != parsed[-1][0]
                 self._check_repeats(rows, [row.fingerprint for _, row in parsed])
             self._sources.fill(rows)
             if self._day_slots:
@@ -209,22 +208,19 @@ class Spreadsheets:
     def _check_repeats(self, rows: list[Row], fingerprints: list[int]) -> None:
         """Refuse a copy of a row that adds no item, and count one that repeats just the answer."""
         first: dict[int, Spot] = {}
-        seen: set[tuple[Any, ...]] = set()
+        answers = [slot for shape in self._layout.answer.values() for slot in shape.own]
+        answered: set[int] = set()
         repeats = False
-        adds_none = [all(cells[slot] is None for slot in self._item_slots) for _, cells in rows]
-        if not any(adds_none):
-            return
-        for (spot, cells), fingerprint, is_idle in zip(rows, fingerprints, adds_none, strict=True):
-            if is_idle and (other := first.setdefault(fingerprint, spot)) is not spot:
-                raise CannotRun(
-                    f"{spot[0]}, line {spot[1]}: this row repeats {other[0]}, line {other[1]}, in "
-                    "every cell. Delete a copy, and give a second payment an id of its own."
-                )
-            shapes = self._layout.answer.values()
-            parts = (tuple((slot, cells[slot]) for slot in shape.slots) for shape in shapes)
-            told = {part for part in parts if any(cell is not None for _, cell in part)}
-            repeats |= is_idle and bool(told) and told <= seen
-            seen |= told
+        for (spot, cells), fingerprint in zip(rows, fingerprints, strict=True):
+            given = {slot for slot in answers if cells[slot] is not None}
+            if all(cells[slot] is None for slot in self._item_slots):
+                if (other := first.setdefault(fingerprint, spot)) is not spot:
+                    raise CannotRun(
+                        f"{spot[0]}, line {spot[1]}: this row repeats {other[0]}, line {other[1]}, "
+                        "in every cell. Delete a copy, and give a second payment an id of its own."
+                    )
+                repeats |= bool(given) and given <= answered
+            answered |= given
         self.facts.repeated_answers += repeats
 
     def _count_days(self, rows: list[Row]) -> None:

@@ -62,16 +62,13 @@ def _normal(text: str) -> str:
     return "" if has_mark else unicodedata.normalize("NFKC", text)
 
 
+@lru_cache(maxsize=8192, typed=True)
 def figure(text: str) -> Figure:
     """Return what a cell can mean as a number. With no readings, it is not one."""
     if type(text) is Plain:
         found = figure(str(text))
         plain = found.readings.get("point")
         return found._replace(readings=dict.fromkeys(DECIMAL_MARKS, plain)) if plain else found
-    return _figure(text)
-
-
-def _figure(text: str) -> Figure:
     if _is_plain_money(text):
         return Figure({"point": text})
     if not text.isascii():

@@ -21,6 +21,7 @@ from .spellings import figure
 from .totals import Candidate, Figure, Totals
 from .workbooks import is_workbook, workbook_grid
 
+_MOST_NAMED = 20
 _is_damaged = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+").fullmatch
 
 
@@ -96,11 +97,10 @@ class Table:
     def _body(self) -> Iterator[tuple[int, list[str]]]:
         for line, last, row in self._grid.rows():
             self.facts.last_line = last
+            if self._blanks:
+                row = ["" if cell in self._blanks else cell for cell in row]
             if row != self.header:
-                yield (
-                    line,
-                    ["" if cell in self._blanks else cell for cell in row] if self._blanks else row,
-                )
+                yield line, row
 
     def observe(self) -> None:
         """Settle how each column writes its numbers or dates."""
@@ -115,35 +115,27 @@ class Table:
                 self._grid.delimiter == "," or {"point"} in marks
             )
 
-    def totals(self, trusted_from: int) -> Totals:
-        adding = {self.positions[slot]: column.declared for slot, column in self._adding().items()}
-        labels = [at for at in range(len(self.header)) if at not in adding]
-        inputs = [not column.declared.is_answer for column in self._adding().values()]
-        return Totals(labels, inputs, trusted_from)
-
-    def _adding(self) -> dict[int, Column]:
-        return {slot: column for slot, column in self.columns.items() if _adds_up(column.declared)}
-
-    def rows(self, totals: Totals, problems: Problems) -> Iterator[Parsed]:
+    def rows(self, trusted_from: int, problems: Problems) -> Iterator[Parsed]:
         """Yield the rows that are part of a record. Cells that are refused go to `problems`."""
-        facts, adding = self.facts, list(self._adding())
-        facts.start_again()
+        facts = self.facts
+        adding = [slot for slot, column in self.columns.items() if _adds_up(column.declared)]
+        labels = set(range(len(self.header))) - {self.positions[slot] for slot in adding}
+        inputs = [not self.columns[slot].declared.is_answer for slot in adding]
+        self.totals = totals = Totals(labels, inputs, trusted_from)
+        facts.rows, facts.totals, facts.notes, facts.passed_over = 0, 0, 0, []
         traits = [slot for slot, column in self.columns.items() if _is_trait(column.declared)]
         widest = max([*self.positions.values(), self._id or 0]) + 1
         width = None
         for line, given in self._body():
             row = given + [""] * (len(self.header) - len(given))
             values, currencies, errors = self._read(row)
-            if self._is_note(given, row, bool(errors)):
-                facts.notes.add(line)
-                continue
             key = None if self._id is None else row[self._id]
             figures = [_as_figure(values[slot]) for slot in adding]
             is_odd = any(not self.columns[slot].declared.is_answer for slot in errors)
-            if totals.take(
-                Candidate(line, key, row, figures, [values[slot] for slot in traits], is_odd)
-            ):
-                facts.totals.add(line)
+            candidate = Candidate(line, key, row, figures, [values[at] for at in traits], is_odd)
+            if (is_note := self._is_note(given, row, bool(errors))) or totals.take(candidate):
+                facts.notes, facts.totals = facts.notes + is_note, facts.totals + (not is_note)
+                facts.passed_over += [line] * (len(facts.passed_over) < _MOST_NAMED)
                 continue
             width = width or len(given)
             if len(given) != width or width < widest or any(row[len(self.header) :]):
@@ -205,7 +197,7 @@ def _adds_up(declared: Declared) -> bool:
 
 
 def _is_trait(declared: Declared) -> bool:
-    is_typed = declared.is_number or declared.is_date or declared.choices or declared.truth
+    is_typed = declared.is_number or declared.is_date or declared.choices
     return bool(is_typed) and not _adds_up(declared)
 
 

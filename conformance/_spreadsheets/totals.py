@@ -37,10 +37,10 @@ class _Start(NamedTuple):
 
 
 class Totals:
-    def __init__(self, labels: Sequence[int], inputs: Sequence[bool], trusted_from: int) -> None:
+    def __init__(self, labels: Iterable[int], inputs: Sequence[bool], trusted_from: int) -> None:
         """`labels` are the positions of other cells than figures, and `inputs` marks the figures
         that are no answers. Above the line `trusted_from`, a total must look unlike a record."""
-        self._labels, self._always_labelled = labels, list(labels)
+        self._labels, self._always_labelled = list(labels), list(labels)
         self._always_given, self._trusted_from = list(inputs), trusted_from
         self._now = self._top = _Start(0, (0,) * len(inputs))
         self._recent: deque[_Start] = deque(maxlen=_MOST_STARTS)
@@ -79,10 +79,8 @@ class Totals:
         return False
 
     def _is_total(self, row: Candidate, above: Candidate, is_named: bool, lacks: bool) -> bool:
-        traits = [
-            pair for pair in zip(row.traits, above.traits, strict=True) if pair[0] is not None
-        ]
-        if any(own != other for own, other in traits):
+        pairs = zip(row.traits, above.traits, strict=True)
+        if row.traits and any(own not in (None, other) for own, other in pairs):
             return False
         is_odd = lacks or row.is_unreadable
         # A row that goes on with a record has its id.
@@ -94,7 +92,8 @@ class Totals:
             starts = [*self._recent, *self._after_totals, self._top]
             if (fewest == 1 or is_odd) and self._sums_a_run(row, starts, fewest, exact=False):
                 return True
-        if traits or row.line < self._trusted_from or not any(row.figures):
+        has_trait = row.traits.count(None) < len(row.traits)
+        if has_trait or row.line < self._trusted_from or not any(row.figures):
             return False
         last = self._after_totals[-1]
         starts = [self._top, *(self._after_totals if last is self._now else [last])]
@@ -105,22 +104,20 @@ class Totals:
 
     def _only_restates(self, row: Candidate, above: Candidate, lacks: bool) -> bool:
         """Return whether the row has lost its label, or has added words to the label above."""
-        own, other = (
-            {
-                word
-                for at in self._labels
-                if not figure(cells[at]).readings
-                for word in cells[at].split()
-            }
-            for cells in (row.cells, above.cells)
-        )
+        own, other = self._words(row), self._words(above)
         return (lacks and not own) or (bool(other) and own > other and len(self._after_totals) > 1)
+
+    def _words(self, row: Candidate) -> set[str]:
+        labels = (row.cells[at] for at in self._labels)
+        return {word for label in labels if not figure(label).readings for word in label.split()}
 
     def _sums_a_run(
         self, row: Candidate, starts: Iterable[_Start], fewest: int, exact: bool
     ) -> bool:
-        """With `exact`, a blank is a sum of 0, except in a column such as a price, which no
-        record leaves blank."""
+        """Return whether the row's figures are the sums since one of these starts.
+
+        With `exact`, a blank is a sum of 0, unless no record leaves it blank, as with a price.
+        """
         due = [
             (at, self._now.sums[at] - (value or 0))
             for at, value in enumerate(row.figures)

@@ -12,7 +12,7 @@ SHOP_A = "Shop A,100.00,3.20 / Shop A,200.00,6.10"
 
 def read(report):
     audit = report.results[0].audit
-    return report.exit_status, audit.records, audit.export.files[0].totals.first
+    return report.exit_status, audit.records, audit.export.files[0].passed_over
 
 
 @pytest.mark.parametrize("row", ["Total,100.00,99.99", "Total,100.01,3.21", ",100.00,99.99"])

@@ -71,7 +71,7 @@ def test_numbers_and_dates_below_a_title_and_above_a_total(save):
     audit = own("energy", "", files=[save(March=rows)]).results[0].audit
     (file,) = audit.export.files
     assert (audit.records, audit.totals[0].net, audit.ids[0][-6:]) == (2, 1, "line 5")
-    assert (file.sheet, file.header_line, file.totals.first) == ("March", 3, [6])
+    assert (file.sheet, file.header_line, file.passed_over) == ("March", 3, [6])
 
 
 @each_format

@@ -215,7 +215,6 @@ def test_a_flag_settles_the_order_of_a_date():
         (CLEAN.replace("823.00", "NaN"), "line 4, column expected.parts: 'NaN' is not a number"),
         (CLEAN.replace("b,", ","), "line 3, column order: the id is blank"),
         (CLEAN.replace("b,", "1.23457E+15,"), "line 3, column order: the id 1.23457E+15 has lost"),
-        (CLEAN.replace(",3,", ",-3,"), "line 3, column weights: the contract takes 0 or more"),
     ],
 )
 def test_a_broken_file_is_refused(text, words):
@@ -223,6 +222,12 @@ def test_a_broken_file_is_refused(text, words):
     with pytest.raises(CannotRun) as refusal:
         read_orders()
     assert words in str(refusal.value)
+
+
+def test_a_value_that_the_contract_does_not_take_is_refused_with_its_line():
+    write("export.csv", CLEAN.replace(",3,", ",-3,"))
+    with pytest.raises(CannotRun, match="line 3.*weights"):
+        audited(ALLOCATION, id="order", decimals=2)
 
 
 def test_prices_with_decimal_commas_and_other_notations():
