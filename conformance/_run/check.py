@@ -12,6 +12,7 @@ from lastcent.strategies._internal import NothingToGenerate, Sweep
 from .._clock import Clock
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
+from .._contracts.independence import oracle_runs
 from .._errors import CannotRun, Interrupted
 from .._processes.ahead import made_ahead
 from .._processes.jobs import share_sweep
@@ -124,6 +125,7 @@ def check_contract(
     try:
         on_progress("starting", 0)
         error = _lacks_laws(bound) or _attempt(caller.start, bound)
+        error = error or _runs_the_target(bound, targets[-1])
         began = clock.now()
         search = Search(
             caller,
@@ -192,6 +194,17 @@ def _attempt(stage: Callable[[], None], bound: BoundContract) -> str:
     except Interrupted:
         pass
     return ""
+
+
+def _runs_the_target(bound: BoundContract, target: Target) -> str:
+    """Return why the check could not fail, if the oracle calls the target's own function."""
+    defined = target.loaded.calls.get(bound.contract.name, {}).get("defined")
+    if not defined or bound.oracle.basis != "oracle" or not oracle_runs(bound, *defined):
+        return ""
+    return (
+        f"The oracle calls the target's own {defined[2]}, so a fault there could not show. "
+        "Write the rule out in the oracle."
+    )
 
 
 def _lacks_laws(bound: BoundContract) -> str:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from lastcent.oracles._internal import FunctionOracle
 from lastcent.reports._internal import Code, Scope, SourceFile
 
 from .._clock import time_zone
@@ -31,7 +30,7 @@ def scope_of(
     fresh: FreshProcesses,
 ) -> Scope:
     *old, new = targets
-    oracle_files, loaded = _real(_oracle_files(bound)), _real(new.loaded.files)
+    oracle_files, loaded = _real(bound.contract.files), _real(new.loaded.files)
     old_files = _real(old[0].loaded.files) if old else []
     allowed = [fault.label for fault in bound.allowed] + [
         error.label for error in bound.allowed_errors
@@ -60,13 +59,6 @@ def scope_of(
         decimal_context=new.loaded.decimal_context,
         teardown_error=new.loaded.teardown_error,
     )
-
-
-def _oracle_files(bound: BoundContract) -> list[str]:
-    oracle = bound.contract.oracle
-    if not issubclass(oracle, FunctionOracle):
-        return []
-    return [oracle.source.function.__code__.co_filename, *oracle.source.files]
 
 
 def _answer_fields(bound: BoundContract) -> list[str]:
