@@ -12,6 +12,11 @@ History = list[list[Any]]
 """The results of a case: a list for each step, in the order of its commands."""
 
 RETRY = "retry"
+KILL = {"op": "lastcent_kill"}
+"""In a step, it kills the target during the other command, if there is one. Its result is when."""
+LOST = {"lastcent": "no answer"}
+"""The result of a command that a kill cut short."""
+UNSENT = {"lastcent": "not sent"}
 
 StateT = TypeVar("StateT", bound=Hashable)
 
@@ -30,12 +35,18 @@ class Machine(Protocol[StateT]):
     def writes(self, command: Command) -> bool:
         """Return whether the command may change the state, and so may give up on a conflict."""
 
+    def can_take(self, state: StateT, commands: list[Command]) -> bool:
+        """Return whether these commands have a meaning on this state, in every order."""
+
+    def nearest(self, right: Any, given: Any) -> Any:
+        """Return `given` if it agrees with a right result, and otherwise one that does."""
+
 
 def in_order(
     machine: Machine[StateT], state: StateT, step: list[Command], order: Iterable[int]
-) -> tuple[list[Any], StateT]:
-    """Run the commands at these places, and return the results and the state. Others give up."""
-    results = [RETRY] * len(step)
+) -> tuple[dict[int, Any], StateT]:
+    """Run the commands at these places, and return the result at each and the last state."""
+    results = {}
     for place in order:
         results[place], state = next(machine.outcomes(step[place], [state]))
     return results, state
@@ -47,21 +58,43 @@ class HistoryChecker(Generic[StateT]):
     def __init__(self, machine: Machine[StateT], opening: Command) -> None:
         self._machine = machine
         self.states = [machine.opened(opening)]
+        self._lost: Command = {}
+        self._waiting: list[StateT] = []
+        """The states in which the lost command has not happened. It still may."""
+
+    def can_take(self, step: list[Command]) -> bool:
+        """Return whether a step has a meaning whatever has happened, and so may be sent."""
+        commands = [command for command in step if command != KILL]
+        return all(self._machine.can_take(state, commands) for state in self.states)
 
     def take(self, step: list[Command], results: list[Any]) -> list[Any]:
         """Move on by a step. Return its results if an order gives them, or else the nearest."""
+        races = len(step) > 1 and KILL not in step
         acting = [
             place
-            for place, command in enumerate(step)
-            if not (results[place] == RETRY and len(step) > 1 and self._machine.writes(command))
+            for place, (command, result) in enumerate(zip(step, results, strict=True))
+            if command != KILL and result != UNSENT
+            if not (races and result == RETRY and self._machine.writes(command))
         ]
-        wanted = [(step[place], results[place]) for place in acting]
-        after = [end for state in self.states for end in self._explained([state], wanted)]
-        if not after:
-            results, state = self._nearest(step, acting, results)
-            after = [state]
-        self.states = list(dict.fromkeys(after))
+        if KILL in step and results[0] == LOST:
+            self._lost, self._waiting = step[0], self.states
+        else:
+            wanted = [(step[place], results[place]) for place in acting]
+            ends = {state: list(self._explained([state], wanted)) for state in self.states}
+            if not any(ends.values()):
+                results, state = self._nearest(step, acting, results)
+                self.states, self._waiting = [state], []
+                return results
+            self.states = [end for some in ends.values() for end in some]
+            self._waiting = list(dict.fromkeys(end for at in self._waiting for end in ends[at]))
+        self.states = list(dict.fromkeys([*self.states, *self._after_the_lost()]))
         return results
+
+    def _after_the_lost(self) -> Iterator[StateT]:
+        """Yield the states if the lost command happens now, as a commit on its way may do late."""
+        for state in self._waiting:
+            if self._machine.can_take(state, [self._lost]):
+                yield from (end for _, end in self._machine.outcomes(self._lost, [state]))
 
     def _explained(
         self, states: list[StateT], wanted: list[tuple[Command, Any]]
@@ -69,18 +102,25 @@ class HistoryChecker(Generic[StateT]):
         """Yield the last state of each order that gives every command its wanted result."""
         if not wanted:
             yield states[-1]
+        nearest = self._machine.nearest
         for place, (command, given) in enumerate(wanted):
-            others = wanted[:place] + wanted[place + 1 :]
-            for result, state in dict.fromkeys(self._machine.outcomes(command, states)):
-                if result == given:
-                    yield from self._explained([*states, state], others)
+            outcomes = self._machine.outcomes(command, states)
+            ends = (end for right, end in outcomes if nearest(right, given) is given)
+            for end in dict.fromkeys(ends):
+                yield from self._explained([*states, end], wanted[:place] + wanted[place + 1 :])
 
     def _nearest(
         self, step: list[Command], acting: list[int], given: list[Any]
     ) -> tuple[list[Any], StateT]:
-        runs = (
-            in_order(self._machine, state, step, order)
-            for state in self.states
-            for order in permutations(acting)
+        runs = []
+        for state in self.states:
+            for order in permutations(acting):
+                rights, end = in_order(self._machine, state, step, order)
+                results = [
+                    self._machine.nearest(rights[place], result) if place in rights else result
+                    for place, result in enumerate(given)
+                ]
+                runs.append((results, end))
+        return min(
+            runs, key=lambda run: sum(a is not b for a, b in zip(run[0], given, strict=True))
         )
-        return min(runs, key=lambda run: sum(a != b for a, b in zip(run[0], given, strict=True)))

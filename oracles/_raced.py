@@ -5,12 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import Any, ClassVar, Generic, NamedTuple
 
+import msgspec
+
 from ._oracle import Case, Oracle, Record, RulesT
+from ._race_checker import KILL, LOST, UNSENT, Command, History, HistoryChecker, StateT, in_order
 from ._race_checker import RETRY as RETRY
-from ._race_checker import Command as Command
-from ._race_checker import History, HistoryChecker, StateT, in_order
 
 MOST_TRIES = 10_000
+
+_encode = msgspec.json.Encoder(decimal_format="number").encode
+
+
+def shown(value: Any) -> str:
+    """Return a result as JSON, or the words for one that did not come."""
+    if value in (LOST, UNSENT):
+        return f"({value['lastcent']})"
+    return msgspec.json.format(_encode(value), indent=0).decode()
 
 
 class Conflict(NamedTuple):
@@ -29,13 +39,15 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
     """
 
     raced = True
+    always_races: ClassVar[bool] = True
+    """Whether every case is written for a race, so that a failure without one needs saying."""
     call_type: ClassVar[type[Record]]
     """`{book, command}`: what the target is given."""
     result_type: ClassVar[Any]
     conflicts: ClassVar[tuple[str, ...]]
     """Every kind that `contention` can name."""
 
-    # These three make it a Machine, for the checker.
+    # These five make it a Machine, for the checker.
 
     @abstractmethod
     def opened(self, command: Command) -> StateT: ...
@@ -47,6 +59,12 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
 
     @abstractmethod
     def writes(self, command: Command) -> bool: ...
+
+    def can_take(self, state: StateT, commands: list[Command]) -> bool:
+        return True
+
+    def nearest(self, right: Any, given: Any) -> Any:
+        return given if given == right else right
 
     @abstractmethod
     def contention(self, state: StateT, first: Command, second: Command) -> Iterable[str]:
@@ -60,25 +78,46 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
     def objection(self, case: Case, history: History) -> str:
         """Say what no order can explain in a wrong history, in plain words."""
 
-    def solve(self, case: Case) -> tuple[History, list[Conflict]]:
+    def story(self, case: Case, history: History) -> Iterator[list[str]]:
+        """Yield the rows of a table with the clients side by side. The history may be empty."""
+        steps = [[command for command in step if command != KILL] for step in case["steps"]]
+        clients = max(map(len, steps))
+        yield ["Step", *(f"Client {number + 1}" for number in range(clients))]
+        for number, step in enumerate(steps):
+            results = [f" -> {shown(given)}" for given in history[number]] if history else [""] * 4
+            cells = [self.told(command) + got for command, got in zip(step, results, strict=False)]
+            yield [str(number), *cells, *[""] * (clients - len(cells))]
+            if KILL in case["steps"][number]:
+                when = f" {history[number][-1]}" if history else ""
+                yield ["", f"killed{when}, and restarted"]
+
+    def solve(self, case: Case) -> tuple[History, Any]:
         """Return the history in which each step runs as listed, and the conflicts on the way."""
         (opening,), *steps = case["steps"]
-        state, history = self.opened(opening), [["ok"]]
-        conflicts = []
+        state, history, conflicts = self.opened(opening), [["ok"]], list[Conflict]()
         for number, step in enumerate(steps, 1):
-            conflicts += [
-                Conflict(kind, number, first, second)
-                for first, second in permutations(range(len(step)), 2)
-                for kind in self.contention(state, step[first], step[second])
-            ]
+            conflicts += self.conflicts_of(state, step, number)
             results, state = in_order(self, state, step, range(len(step)))
-            history.append(results)
+            history.append(list(results.values()))
         return history, conflicts
+
+    def conflicts_of(self, state: StateT, step: list[Command], number: int) -> list[Conflict]:
+        """Return the conflicts in the step of this number, which starts on this state."""
+        return [
+            Conflict(kind, number, first, second)
+            for first, second in permutations(range(len(step)), 2)
+            for kind in self.contention(state, step[first], step[second])
+        ]
+
+    def conflicts_in(self, working: Any) -> list[Conflict]:
+        """Return the conflicts in the working that `solve` gave."""
+        return list(working)
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
         """Return the given history, with each step that no order explains put right."""
         (opening,), *steps = case["steps"]
-        checker, history = HistoryChecker(self, opening), [["ok"]]
+        checker, opened = HistoryChecker(self, opening), given["results"][:1]
+        history = opened if opened == [["ok"]] else [["ok"]]
         for number, step in enumerate(steps, 1):
             results = given["results"][number] if number < len(given["results"]) else []
             fitted = results if len(results) == len(step) else [None] * len(step)
@@ -88,5 +127,8 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
     def first_impossible(self, case: Case, history: History) -> tuple[int, list[Any]] | None:
         """Return the first step that no order explains, and the nearest results that one does."""
         nearest = self.closest(case, {}, {"results": history})["results"]
-        pairs = enumerate(zip(nearest, history, strict=True))
-        return next(((number, right) for number, (right, given) in pairs if right != given), None)
+        for number, (rights, results) in enumerate(zip(nearest, history, strict=True)):
+            # Python takes True for 1, so a result that agrees is told by being the very same.
+            if any(right is not given for right, given in zip(rights, results, strict=True)):
+                return number, rights
+        return None

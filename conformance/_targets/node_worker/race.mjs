@@ -2,14 +2,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 const PENDING = Symbol("pending");
-let lastBook;
 
 /** Answers `{book, commands, delays}` with a function that runs one command. */
 export async function race(run, { book, commands, delays }, reset) {
-  if (book !== lastBook) {
-    lastBook = book;
-    await reset?.();
-  }
+  if (commands[0].op === "open") await reset?.();
   const start = performance.now();
 
   async function client(command, place) {

@@ -1,4 +1,4 @@
-"""Left alone, a thread finishes a short call before another starts, so no race shows.
+"""Pauses racing threads, since one would otherwise finish a short call before another starts.
 
 During a racing step each thread sleeps before a few of its lines, as it may on a busy machine.
 That includes the threads that the target starts, since an adapter may hand its calls to a pool.
@@ -59,9 +59,10 @@ class Pauses:
         self._usual_lines = 20.0
         self._follows = False
         self._before: Any = None
+        self._tracer: Any = None
 
     def follow_new_threads(self) -> None:
-        """A thread can be traced only from its start, which may be while the target loads."""
+        """Start to follow threads. One can be traced only from its start, as the target loads."""
         self._before, self._follows = getattr(threading, "_trace_hook", None), True
         threading.settrace(self._follow)
 
@@ -74,11 +75,22 @@ class Pauses:
             sys.settrace(self._before)
             return self._before and self._before(frame, event, argument)
         if (pausers := self._pausers) is None:
-            return None
+            return self._tracer and self._tracer(frame, event, argument)
         thread = threading.get_ident()
         if thread not in pausers:
             pausers[thread] = _Pauser(self._usual_lines, is_ours=False)
         return pausers[thread].trace(frame, event, argument)
+
+    @contextmanager
+    def tracing(self, tracer: Any) -> Iterator[None]:
+        """Give another trace function this thread and the target's own, in place of pauses."""
+        previous, self._tracer = sys.gettrace(), tracer
+        sys.settrace(tracer)
+        try:
+            yield
+        finally:
+            sys.settrace(previous)
+            self._tracer = None
 
     @contextmanager
     def step(self, calls: int) -> Iterator[None]:
@@ -96,7 +108,7 @@ class Pauses:
             self._usual_lines += (max(1, lines) - self._usual_lines) / 4
 
     def paused(self, call: Callable[[], Any]) -> Callable[[], Any]:
-        """The call, for one of the kit's own threads."""
+        """Return the call with pauses in it, for one of the kit's own threads."""
 
         def traced() -> Any:
             if self._pausers is None:

@@ -11,8 +11,10 @@ import threading
 import time
 from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Callable
 
+from .lines import Lines
 from .pauses import CLIENT, Pauses
 
 
@@ -21,7 +23,10 @@ def now_ms() -> float:
 
 
 class Clients:
-    """Threads that last from step to step, so that each can keep a connection of its own."""
+    """Threads that last from step to step, so that each can keep a connection of its own.
+
+    The caller's thread is the first, so a command that runs alone meets what the target made there.
+    """
 
     def __init__(self) -> None:
         self._inboxes: list[queue.SimpleQueue[Callable[[], None] | None]] = []
@@ -29,8 +34,8 @@ class Clients:
     def run(
         self, calls: Sequence[Callable[[], Any]], delays_ms: list[float]
     ) -> list[dict[str, Any]]:
-        """Each call's result, and when it began and ended. An exception is raised again here."""
-        while len(self._inboxes) < len(calls):
+        """Return each call's result, and when it began and ended. An error is raised again."""
+        while len(self._inboxes) < len(calls) - 1:
             self._inboxes.append(queue.SimpleQueue())
             inbox = self._inboxes[-1]
             threading.Thread(target=_serve, name=CLIENT, args=(inbox,), daemon=True).start()
@@ -50,8 +55,9 @@ class Clients:
                 errors.append(error)
             done.put(None)
 
-        for place, inbox in enumerate(self._inboxes[: len(calls)]):
-            inbox.put(lambda place=place: client(place))  # type: ignore[misc]
+        for place, inbox in enumerate(self._inboxes[: len(calls) - 1], 1):
+            inbox.put(partial(client, place))
+        client(0)
         for _ in calls:
             done.get()
         if errors:
@@ -77,15 +83,15 @@ class Race:
         self._function, self._reset, self._pauses = function, reset, pauses
         self._is_async = inspect.iscoroutinefunction(function)
         self._clients = Clients()
-        self._book = ""
 
     def __call__(self, step: dict[str, Any]) -> Any:
-        """The reply, or an awaitable of it."""
+        """Return the reply, or an awaitable of it."""
         book, commands, delays = step["book"], step["commands"], step["delays"]
-        if book != self._book:
-            self._book = book
+        if commands[0]["op"] == "open":
             self._reset()
-        calls = [self._bound(book, command) for command in commands]
+        calls = [partial(self._function, book, command) for command in commands]
+        if "lines" in step:
+            return self._line_by_line(calls[0], Lines(**step["lines"]))
         if self._is_async:
             return self._on_tasks(calls, delays)
         with self._pauses.step(len(calls)):
@@ -96,15 +102,22 @@ class Race:
             return _as_tasks([lambda: pending], delays)
         return timed
 
-    def _bound(self, book: str, command: Any) -> Callable[[], Any]:
-        return lambda: self._function(book, command)
+    def _line_by_line(self, call: Callable[[], Any], lines: Lines) -> Any:
+        async def awaiting() -> Any:
+            with self._pauses.tracing(lines.trace):
+                return [{"result": await call(), "lines": lines.reached}]
 
-    async def _on_tasks(self, calls: list[Callable[[], Any]], delays: list[float]) -> Any:
+        if self._is_async:
+            return awaiting()
+        with self._pauses.tracing(lines.trace):
+            return [{"result": call(), "lines": lines.reached}]
+
+    async def _on_tasks(self, calls: Sequence[Callable[[], Any]], delays: list[float]) -> Any:
         with self._pauses.step(len(calls)):
             return await _as_tasks(calls, delays)
 
 
-async def _as_tasks(calls: list[Callable[[], Awaitable[Any]]], delays_ms: list[float]) -> Any:
+async def _as_tasks(calls: Sequence[Callable[[], Awaitable[Any]]], delays_ms: list[float]) -> Any:
     import asyncio
 
     start = now_ms()
@@ -132,7 +145,7 @@ async def _as_tasks(calls: list[Callable[[], Awaitable[Any]]], delays_ms: list[f
 
 @contextmanager
 def _locks_taken() -> Iterator[dict[Any, set[Any]]]:
-    """For each asyncio.Lock that is taken meanwhile, the tasks that take it."""
+    """Gather, for each asyncio.Lock that is taken meanwhile, the tasks that take it."""
     import asyncio
 
     locks: dict[Any, set[Any]] = {}

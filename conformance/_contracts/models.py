@@ -1,0 +1,29 @@
+"""From a `@model` class to a contract. It serves a user's models and the built-in ones alike."""
+
+from typing import Any
+
+from lastcent.oracles._internal import Declaration, OracleMistake, declaration_of, model_oracle
+from lastcent.strategies._internal import SeededDraw, model_generator
+
+from .contract import Contract
+
+_EXAMPLES = 8
+
+
+def model_contract(
+    model: type | Declaration, mistake: type[OracleMistake] = OracleMistake
+) -> Contract:
+    """Return a model's contract. A mistake in the model raises `mistake`."""
+    declaration = model if isinstance(model, Declaration) else declaration_of(model)
+    assert declaration
+    oracle: Any = type("Model", (model_oracle(declaration),), {"mistake": mistake})
+    generator = model_generator(oracle)
+    cases, draw = generator(oracle.under({}), generator.limits_type()), SeededDraw(0)
+    scripts = [cases.ordinary(draw, (4,)) for _ in range(_EXAMPLES)]
+    oracle.example = max(scripts, key=_variety)
+    return Contract(oracle, generator, files=(*oracle.source.files,))
+
+
+def _variety(script: dict[str, Any]) -> tuple[int, int]:
+    """Rank an example: by its different commands and reads, and then by its shortness."""
+    return len({step[0]["op"] for step in script["steps"]}), -len(str(script))

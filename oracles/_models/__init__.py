@@ -1,0 +1,1 @@
+"""Models: contracts with state, written as a class of commands and reads."""

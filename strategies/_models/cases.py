@@ -1,0 +1,260 @@
+"""The generator of a model's scripts: its limits, families, situations and shrinking."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from lastcent.oracles._internal import (
+    KILL,
+    MOST_MODEL_CLIENTS,
+    Case,
+    Command,
+    InvalidInput,
+    ModelOracle,
+    OracleMistake,
+    Ref,
+    Walk,
+    about,
+    kinds,
+)
+
+from .._draw import Draw, SeededDraw
+from .._generator import Family, Generator, Limits, NothingToGenerate, Solved
+from .._own_rules import hints_in
+from .._situations import Situations
+from .._sources import source_of
+from .._sources.base import replaced
+from .writer import ScriptWriter
+
+_PROMISES = {"retries": "idempotent", "races": "concurrent", "crashes": "durable"}
+_AT_ONCE, _LATER = "a retry at once", "a retry after other commands"
+_MOST_STEPS = 500
+_RACE_TRIES = 3
+_SMALL_GUESSES = 300
+_MOST_SMALL = 20
+
+
+def accepted(op: str) -> str:
+    """Return the name of the situation in which a command changes something."""
+    return f"{op} is accepted"
+
+
+def _all_arguments(oracle: type[ModelOracle] | ModelOracle) -> kinds.Fields | None:
+    methods = oracle.declaration.methods
+    records = {op: method.kind for op, method in methods.items() if method.kind}
+    return kinds.Fields(records) if records else None
+
+
+def model_generator(oracle: type[ModelOracle]) -> type["ModelCases"]:
+    """Return the class of a model's generator, whose limits follow from its kinds and promises."""
+    declaration, arguments = oracle.declaration, _all_arguments(oracle)
+    names: Any = Literal[tuple(declaration.methods)]
+    commands = tuple(op for op, method in declaration.methods.items() if method.writes)
+    steps = Annotated[int, Meta(ge=2, le=_MOST_STEPS)]
+    clients = Annotated[int, Meta(ge=2, le=MOST_MODEL_CLIENTS)]
+    some: Any = kinds.SomeOf
+    limits = [
+        *(kinds.limits_of(arguments) if arguments else ()),
+        ("commands", some[names], commands, "the commands sent, and the reads if any is named"),
+        ("retries", bool, declaration.idempotent, "commands that are sent again"),
+        ("races", bool, declaration.concurrent, "commands that start together"),
+        ("crashes", bool, declaration.durable, "kills in the middle of a command"),
+        ("max_steps", steps, _MOST_STEPS, "the most steps in a script"),
+        ("max_clients", clients, MOST_MODEL_CLIENTS, "the most commands that start together"),
+    ]
+    fields = [(name, Annotated[kind, about(text)], value) for name, kind, value, text in limits]
+    limits_type = msgspec.defstruct("ModelLimits", fields, bases=(Limits,), frozen=True)
+    return type("Scripts", (ModelCases,), {"limits_type": limits_type})
+
+
+class ModelCases(Generator[ModelOracle, Any]):
+    derives_situations = True
+
+    def __init__(self, oracle: ModelOracle, limits: Any) -> None:
+        super().__init__(oracle, limits)
+        self.hints = hints_in(oracle)
+        methods, arguments = oracle.declaration.methods, _all_arguments(oracle)
+        narrowed = kinds.narrowed(arguments, limits).inner() if arguments else {}
+        self.commands = [op for op in methods if methods[op].writes and op in limits.commands]
+        reads = [op for op in methods if not methods[op].writes]
+        reads = [op for op in reads if op in limits.commands] or reads
+        self._arguments: dict[str, Any] = {
+            op: (narrowed[op], source_of(narrowed[op])) if op in narrowed else None
+            for op in (*self.commands, *reads)
+        }
+        self.of_sites = Situations(oracle.sites)
+        self._require_meaning()
+
+    def _require_meaning(self) -> None:
+        for limit, promise in _PROMISES.items():
+            if getattr(self.limits, limit) and not getattr(self.oracle.declaration, promise):
+                raise NothingToGenerate(f"{limit}=true needs @model({promise}=True)")
+        if not self.commands:
+            raise NothingToGenerate("commands names only reads")
+        for op in self.commands:
+            for kind in self._arguments[op][0].kinds.values() if self._arguments[op] else ():
+                if isinstance(kind, Ref) and not {*kind.commands} & {*self.commands}:
+                    raise NothingToGenerate(f"commands has {op}, which needs {kind.commands[0]}")
+
+    # Writing scripts.
+
+    def families(self) -> dict[Family, int]:
+        count = len(self.commands)
+        races = {partial(self.with_race, op): 3 for op in self.commands if self.limits.races}
+        return {self.ordinary: 12 * count, self.long: max(1, count // 2), **races}
+
+    def _writer(self, draw: Draw) -> ScriptWriter:
+        return ScriptWriter(self.oracle, self._arguments, draw.bulk(), self.limits.retries)
+
+    def ordinary(self, draw: Draw, lengths: tuple[int, ...] = (4, 8, 8, 14, 14, 24)) -> Case:
+        count, writer = draw.choice(lengths), self._writer(draw)
+        writer.add(count)
+        for _ in range(min(3, count // 8)):
+            writer.retry()
+        return self._ended(writer)
+
+    def long(self, draw: Draw) -> Case:
+        """Return a script long enough to push the first ids out of a target's cache."""
+        return self.ordinary(draw, (40, 40, 70, 130, 220))
+
+    def with_race(self, op: str, draw: Draw) -> Case:
+        """Return a script in which a command of this name is raced, and perhaps then another."""
+        writer = self._writer(draw)
+        for name in (op, draw.choice(self.commands))[: draw.integer(1, 2)]:
+            if command := writer.reach(name):
+                writer.race(command, self.limits.max_clients if draw.chance(25) else 2)
+                # A lost update may show only in what is left for a later command.
+                writer.add(draw.integer(0, 3))
+        case = self._ended(writer)
+        return case | {"tries": _RACE_TRIES} if any(step[1:] for step in case["steps"]) else case
+
+    def with_kill(self, op: str, draw: Draw) -> Case:
+        """Return a script that kills the target during a command of this name, if it can."""
+        writer = self._writer(draw)
+        writer.add(draw.integer(0, 4))
+        if command := writer.reach(op):
+            writer.kill(command)
+            writer.add(draw.integer(3, 7))
+        return self._ended(writer)
+
+    def _ended(self, writer: ScriptWriter) -> Case:
+        body = len(writer.steps)
+        writer.read_all()
+        reads = writer.steps[body:][: self.limits.max_steps // 2]
+        steps = writer.steps[: min(body, self.limits.max_steps - len(reads))]
+        return self.repair({"steps": steps + reads})
+
+    def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
+        """Make no near copy: each script has a new book, so nothing of the last is cached."""
+        return None
+
+    # The gate.
+
+    def admit(self, case: Case) -> Solved | None:
+        # The bounds come first, since a user's model need not cope with anything outside them.
+        return None if self.too_large(case) else super().admit(case)
+
+    def admit_changed(self, case: Case) -> Solved | None:
+        # The search reports a model's mistakes. One that only shrinking meets must not end that.
+        with suppress(OracleMistake):
+            return super().admit_changed(case)
+        return None
+
+    def too_large(self, case: Case) -> str | None:
+        if len(case["steps"]) > self.limits.max_steps:
+            return "max_steps"
+        sent: list[Command] = []
+        for step in case["steps"][1:]:
+            if KILL in step and not self.limits.crashes:
+                return "crashes"
+            commands = [command for command in step if command != KILL]
+            if len(commands) > (self.limits.max_clients if self.limits.races else 1):
+                return "max_clients" if self.limits.races else "races"
+            sent += commands
+        ids = [command["id"] for command in sent if self.oracle.writes(command)]
+        if len(set(ids)) < len(ids) and not self.limits.retries:
+            return "retries"
+        return next(filter(None, map(self._breach_by, sent)), None)
+
+    def _breach_by(self, command: Command) -> str | None:
+        arguments = self._arguments.get(command["op"], "commands")
+        return arguments[0].breach_by(command) if isinstance(arguments, tuple) else arguments
+
+    def breach(self, case: Case, working: Any) -> str | None:
+        return self.too_large(case)
+
+    def situations(self) -> list[str]:
+        retries = (_AT_ONCE, _LATER) if self.limits.retries else ()
+        return [*map(accepted, self.commands), *retries, *self.of_sites.names()]
+
+    def met(self, case: Case, working: Walk) -> set[str]:
+        found, ids = set(), list[str]()
+        for command, move in working.moves:
+            found |= self.of_sites.met(move.notes)
+            if self.oracle.writes(command):
+                if command["id"] in ids:
+                    found.add(_AT_ONCE if ids[-1] == command["id"] else _LATER)
+                found.update([accepted(command["op"])] * move.changed)
+                ids.append(command["id"])
+        return found
+
+    # Shrinking.
+
+    def repair(self, case: Case) -> Case:
+        """Number the ids in order, make retries equal, and drop what refers to nothing."""
+        ids: dict[str, str] = {}
+        firsts: dict[str, Command] = {}
+        steps = []
+        for step in case["steps"]:
+            kept = [command for command in step if self._is_rooted(command, ids)]
+            kept = [self.oracle.with_ids(command, ids) for command in kept]
+            for place, command in enumerate(kept):
+                if self.oracle.writes(command):
+                    id = ids.setdefault(command["id"], f"c{len(ids) + 1}")
+                    kept[place] = dict(firsts.setdefault(id, command | {"id": id}))
+            steps += [kept] if kept else []
+        return {**case, "steps": steps}
+
+    def _is_rooted(self, command: Command, ids: dict[str, str]) -> bool:
+        return all(id in ids for _, _, id in self.oracle.refs(command))
+
+    def simpler(self, case: Case) -> Iterator[Case]:
+        """Yield the script with tiny numbers, and then with each simpler value of a command."""
+        yield from islice(self._with_tiny_numbers(case), _MOST_SMALL)
+        for path, command in _commands(case):
+            arguments = self._arguments.get(command["op"])
+            for values in arguments[1].simpler(command) if arguments else ():
+                yield replaced(case, path, command | values)
+
+    def _with_tiny_numbers(self, case: Case) -> Iterator[Case]:
+        """Yield scripts that accept the same commands. Tiny amounts are often on edges."""
+        draw, course = SeededDraw(0), self._course(case)
+        numbers = [
+            ((*path, key), kind)
+            for path, command in _commands(case)
+            if (arguments := self._arguments.get(command["op"]))
+            for key, kind in arguments[0].kinds.items()
+            if type(command[key]) is int and isinstance(kind, kinds.Number) and command[key] > 10
+        ]
+        for guess in range(_SMALL_GUESSES if numbers else 0):
+            changed = case
+            for path, kind in numbers:
+                changed = replaced(changed, path, max(kind.low, draw.integer(1, 2 + guess // 30)))
+            if self._course(changed := self.repair(changed)) == course:
+                yield changed
+
+    def _course(self, case: Case) -> list[bool] | None:
+        try:
+            return [move.changed for _, move in self.oracle.solve(case)[1].moves]
+        except (InvalidInput, OracleMistake):
+            return None
+
+
+def _commands(case: Case) -> Iterator[tuple[tuple[Any, ...], Command]]:
+    for number, step in enumerate(case["steps"]):
+        yield from ((("steps", number, place), command) for place, command in enumerate(step))
