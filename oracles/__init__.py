@@ -16,6 +16,8 @@ from ._contracts.receivables_ageing import ReceivablesAgeing
 from ._contracts.refund_clawback import RefundClawback
 from ._contracts.subledger_tieout import SubledgerTieout
 from ._kinds import Choice, Day, Instant, ListOf, MapOf, Maybe, Money, Name, Number, OneOf, Text
+from ._models.decorator import model
+from ._models.language import Ref, command, read
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
 from ._own_rules.arithmetic import power
 from ._own_rules.decorator import inputs, law, oracle
@@ -57,6 +59,11 @@ __all__ = [
     "require",
     "rounded",
     "within",
+    # For a model.
+    "Ref",
+    "command",
+    "model",
+    "read",
     # For a contract written as classes.
     "Field",
     "Law",

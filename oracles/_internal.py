@@ -23,6 +23,18 @@ from ._kinds import (
     as_kind,
 )
 from ._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
+from ._models.decorator import model_oracle
+from ._models.language import Declaration, Ref, declaration_of
+from ._models.oracle import (
+    AFTER_THE_ANSWER,
+    BESIDE_ITS_RETRY,
+    MOST_MODEL_CLIENTS,
+    OPEN,
+    ModelOracle,
+    Walk,
+    beside_another,
+)
+from ._models.state import Move, State
 from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
 from ._own_rules.answers import agrees, nearest, nominal, number_in, tolerances
 from ._own_rules.copies import not_loaded
@@ -35,13 +47,16 @@ from ._own_rules.ownership import is_users
 from ._own_rules.private import PrivateModules
 from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
-from ._raced import MOST_TRIES, RETRY, Command, Conflict, RacedOracle
+from ._race_checker import KILL, LOST, RETRY, UNSENT, Command, History, HistoryChecker
+from ._raced import MOST_TRIES, Conflict, RacedOracle
 from ._rounding import MODES, Mode, Ratio, Rounding, ceil, fixed, half_even, half_up, mirrored
 from ._rounding_oracle import RoundingOracle, Roundings
 from ._spelling import ratio, written
 
 __all__ = [
+    "AFTER_THE_ANSWER",
     "Alphabet",
+    "BESIDE_ITS_RETRY",
     "Case",
     "Catalogue",
     "Choice",
@@ -51,28 +66,37 @@ __all__ = [
     "DateText",
     "Day",
     "DayCount",
+    "Declaration",
     "Exact",
     "ExactOracle",
     "Fault",
     "Fields",
     "FunctionOracle",
+    "History",
+    "HistoryChecker",
     "Inexact",
     "InvalidInput",
+    "KILL",
     "Kind",
     "LONGEST_NAME",
+    "LOST",
     "ListOf",
     "MODES",
     "MOST_ENTRIES",
+    "MOST_MODEL_CLIENTS",
     "MOST_TRIES",
     "MapOf",
     "Maybe",
     "Mode",
+    "ModelOracle",
     "Money",
+    "Move",
     "Name",
     "Natural",
     "Note",
     "Number",
     "NumberText",
+    "OPEN",
     "Oracle",
     "OracleMistake",
     "OwnRule",
@@ -81,23 +105,29 @@ __all__ = [
     "RETRY",
     "RacedOracle",
     "Ratio",
+    "Ref",
     "Rounding",
     "RoundingOracle",
     "Roundings",
     "SIGNED_MODES",
     "Site",
+    "State",
+    "UNSENT",
     "USE_INTEGERS",
     "USE_WIDE_INTEGERS",
     "VariantT",
+    "Walk",
     "about",
     "added",
     "adding_to",
     "agrees",
     "as_kind",
+    "beside_another",
     "ceil",
     "class_form",
     "collecting",
     "convert",
+    "declaration_of",
     "fixed",
     "half_even",
     "half_up",
@@ -105,6 +135,7 @@ __all__ = [
     "kinds",
     "likely_faults",
     "mirrored",
+    "model_oracle",
     "nearest",
     "nominal",
     "not_loaded",
