@@ -9,7 +9,6 @@ import msgspec
 
 from ._oracle import Case, Oracle, Record, RulesT
 from ._race_checker import KILL, LOST, UNSENT, Command, History, HistoryChecker, StateT, in_order
-from ._race_checker import RETRY as RETRY
 
 MOST_TRIES = 10_000
 

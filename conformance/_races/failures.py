@@ -4,18 +4,22 @@ One such history is proof, so it needs no confirming. But a race shows only some
 smaller case must be tried many times before it can be said not to fail.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import zip_longest
 from math import ceil
 from typing import Any
 
 from msgspec import structs
 
-from lastcent.oracles._internal import MOST_TRIES, Case, RacedOracle
+from lastcent.oracles._internal import (
+    KILL,
+    MOST_TRIES,
+    InvalidInput,
+    OracleMistake,
+    RacedOracle,
+)
 from lastcent.reports import Failure
-from lastcent.reports._internal import as_json, clipped
+from lastcent.reports._internal import clipped
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
@@ -23,7 +27,6 @@ from .._contracts.answers import gives
 from .._contracts.bound import BoundContract
 from .._contracts.variants import Deviation, combined, deviations_of, variant
 from .._errors import CannotRun, Interrupted
-from .._search.caller import Caller
 from .._search.judge import Mismatch
 from .._search.tally import Findings
 from .._settings.settings import Settings
@@ -32,6 +35,8 @@ from .._triage.describe import describe
 from .._triage.places import weight
 from .._triage.reducer import Reducer, Shrink
 from .._triage.weighing import Explanations
+from .caller import RaceCaller
+from .kills import Aim
 
 Cause = tuple[Deviation, ...]
 
@@ -45,10 +50,15 @@ _SAVED_TRIES = (100, 300, 1000, 3000, MOST_TRIES)
 _EXPECTED_FAILURES = 15
 _RATE_TRIES = 100
 _RATE_SECONDS = 1.5
+_LOSES_ON_RESTART = (
+    "No command was cut short here: the restart alone loses the book, or a part of it. A durable "
+    "target keeps its books, and the ids that it has answered, outside its process, and does not "
+    "clear them when it starts. If it is not meant to, pass --limit crashes=false."
+)
 
 
 def race_failures(
-    findings: Findings, caller: Caller, bound: BoundContract, settings: Settings, clock: Clock
+    findings: Findings, caller: RaceCaller, bound: BoundContract, settings: Settings, clock: Clock
 ) -> list[Failure]:
     """Return a failure for each cause among the findings, within `--shrink-time`."""
     deadline = clock.now() + settings.shrink_time
@@ -67,6 +77,8 @@ def race_failures(
     for done, (seen, cause, found_by) in enumerate(news):
         until = clock.now() + (deadline - clock.now()) / min(2, len(news) - done)
         failure = _Pursuit(seen, cause, caller, bound, clock, until).failure(found_by, settings)
+        if failure is None:
+            continue
         # A history with no cause may have shrunk to one whose cause is shown already.
         failures.setdefault(failure.diagnosis.fits[0] if failure.diagnosis else failure.id, failure)
     return list({failure.id: failure for failure in failures.values()}.values())
@@ -85,9 +97,17 @@ def _cause(seen: Mismatch, bound: BoundContract) -> Cause:
     for size, end in ((1, len(steps)), (1, wrong[0] + 1), (2, wrong[0] + 1)):
         for cause in combined(deviations, size):
             other = variant(bound.oracle, cause)
-            if gives(other, bound.fields, {"steps": steps[:end]}, {"results": history[:end]}):
-                return cause
+            # Under another house rule, a model may give this script no meaning.
+            with suppress(ValueError):
+                if gives(other, bound.fields, {"steps": steps[:end]}, {"results": history[:end]}):
+                    return cause
     return ()
+
+
+class _Reducer(Reducer):
+    def _jump_to_lighter(self) -> bool:
+        """Try no other scripts: they are dear to make, and `_jump_to_tiny` has had its turn."""
+        return False
 
 
 class _Pursuit:
@@ -97,7 +117,7 @@ class _Pursuit:
         self,
         seen: Mismatch,
         cause: Cause,
-        caller: Caller,
+        caller: RaceCaller,
         bound: BoundContract,
         clock: Clock,
         until: float,
@@ -108,13 +128,15 @@ class _Pursuit:
         self._first = Shrink([_with_tries(seen.solved, None)], seen, "first found")
         self._trail = [self._first]
         self._calls = self._failed = self._tried = 0
+        self._came_again = False
         self._notes: list[str] = []
 
     @property
     def _smallest(self) -> Solved:
         return self._trail[-1].calls[0]
 
-    def failure(self, found_by: str, settings: Settings) -> Failure:
+    def failure(self, found_by: str, settings: Settings) -> Failure | None:
+        """Return the failure, or None for a death that never came again."""
         try:
             self._pursue()
         except Interrupted:
@@ -122,19 +144,24 @@ class _Pursuit:
         except CannotRun as error:
             self._notes.append(f"Shrinking was cut short. {error}")
         seen = self._trail[-1].seen
+        if seen.kind == "crash" and self._tried and not self._came_again:
+            return None
         solved = _with_tries(self._smallest, self._tries_to_save())
-        if self._tried:
+        if self._tried and "tries" in solved.case:
             self._notes.append(
                 f"This case failed {self._failed} of {self._tried} more tries. "
                 f"A later run tries it up to {solved.case['tries']:,} times."
             )
+        if self._has_kill() and self._caller.tries.killer.suspect == Aim():
+            self._notes.append(_LOSES_ON_RESTART)
         failure = describe(self._trail, seen.kind, found_by, self._calls, self._notes, self._bound)
         # Unlike `given`, this holds no secret, and is there for a malformed history too.
         answered = seen.actual if isinstance(seen.actual, list) else []
+        story = self._oracle.story(solved.case, answered)
         failure = structs.replace(
             failure,
             input=solved.case,
-            story=list(self._story(solved.case, answered)),
+            story=[[clipped(cell, 300) for cell in row] for row in story],
             working=[],
             differences=[],
         )
@@ -155,7 +182,10 @@ class _Pursuit:
         if seen.fatal and not self._caller.restartable:
             self._notes.append("A service may not recover from this, so nothing was shrunk.")
             return
-        if self._without_a_race() or not self._jump_to_tiny():
+        if not self._without_a_race() and self._has_kill():
+            # All the kills of the case are tried, so that the one that fails is known.
+            self._fails(self._smallest, None)
+        if self._is_serial() or not self._jump_to_tiny():
             self._measure()
             self._reduce()
             self._without_a_race()
@@ -163,10 +193,10 @@ class _Pursuit:
         if len(self._trail) > 1 and not seen.given and not self._happens_afresh():
             del self._trail[1:]
             self._failed = self._tried = 0
-        elif self._is_serial():
+        elif self._is_serial() and self._oracle.always_races:
             self._notes.append("No two commands run together here, so this is no race.")
 
-    def _fails(self, solved: Solved, tries: int, any_cause: bool = False) -> Mismatch | None:
+    def _fails(self, solved: Solved, tries: int | None, any_cause: bool = False) -> Mismatch | None:
         if self._clock.now() > self._until:
             return None
         self._clock.checkpoint()
@@ -174,19 +204,28 @@ class _Pursuit:
         seen = self._caller.probe([_with_tries(solved, tries)])
         if not seen or seen.symptom != self._first.seen.symptom:
             return None
+        self._came_again = True
         # A ledger may have several faults, and each should keep a case of its own.
         same = any_cause or not self._cause or _cause(seen, self._bound) == self._cause
         return seen if same else None
 
     def _is_serial(self) -> bool:
-        return all(len(step) == 1 for step in self._smallest.case["steps"])
+        """Return whether the smallest case has neither a race nor a kill."""
+        return all(len(step) == 1 for step in self._smallest.case["steps"]) and not self._has_kill()
+
+    def _has_kill(self) -> bool:
+        return any(KILL in step for step in self._smallest.case["steps"])
 
     def _without_a_race(self) -> bool:
         """Return whether the case also fails one command at a time, and if so adopt that form."""
         steps = self._smallest.case["steps"]
         for direction in () if self._is_serial() else (1, -1):
-            case = {"steps": [[command] for step in steps for command in step[::direction]]}
-            solved = Solved(case, *self._oracle.solve(case))
+            commands = [command for step in steps for command in step[::direction]]
+            case = {"steps": [[command] for command in commands if command != KILL]}
+            try:
+                solved = Solved(case, *self._oracle.solve(case))
+            except (InvalidInput, OracleMistake):
+                continue
             if seen := self._fails(solved, 1, any_cause=True):
                 self._cause = ()
                 if self._bound.generator.admit(case):
@@ -209,8 +248,9 @@ class _Pursuit:
 
     def _adopt_any(self, cases: list[Solved], rounds: int, until: float) -> bool:
         """Try those that share a conflict with the smallest case, in turns, until one fails."""
-        kinds = {conflict.kind for conflict in self._smallest.working}
-        alike = [case for case in cases if any(found.kind in kinds for found in case.working)]
+        conflicts_in = self._oracle.conflicts_in
+        kinds = {conflict.kind for conflict in conflicts_in(self._smallest.working)}
+        alike = [new for new in cases if kinds & {met.kind for met in conflicts_in(new.working)}]
         for solved in alike * rounds:
             if self._clock.now() > until:
                 break
@@ -230,7 +270,7 @@ class _Pursuit:
         # The rest of the time is for measuring the small case.
         until = self._until - (self._until - self._clock.now()) / 5
         self._failed = self._tried = 0
-        if not Reducer(self._bound.generator, self._trail, fails, self._clock, until).run():
+        if not _Reducer(self._bound.generator, self._trail, fails, self._clock, until).run():
             self._notes.append(
                 "Shrinking stopped at its budget, so a smaller case may exist (--shrink-time)."
             )
@@ -260,19 +300,13 @@ class _Pursuit:
                 return True
         return False
 
-    def _tries_to_save(self) -> int:
+    def _tries_to_save(self) -> int | None:
+        """Return enough tries to fail again, or None for a failure that owes nothing to chance."""
+        aim = self._caller.tries.killer.suspect if self._has_kill() else None
+        if (aim and aim.delay_ms is None) or (self._is_serial() and self._failed == self._tried):
+            return None
         needed = _EXPECTED_FAILURES * self._tried / max(1, self._failed) if self._tried else 1000
         return next((tries for tries in _SAVED_TRIES if tries >= needed), MOST_TRIES)
-
-    def _story(self, case: Case, history: list[list[Any]]) -> Iterator[list[str]]:
-        clients = max(map(len, case["steps"]))
-        yield ["Step", *(f"Client {number + 1}" for number in range(clients))]
-        for number, step in enumerate(case["steps"]):
-            results = (
-                [f" -> {clipped(as_json(got), 60)}" for got in history[number]] if history else []
-            )
-            calls = zip_longest(map(self._oracle.told, step), results, fillvalue="")
-            yield [str(number), *map("".join, calls), *[""] * (clients - len(step))]
 
 
 def _with_tries(solved: Solved, tries: int | None) -> Solved:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lastcent.oracles._internal import RETRY, RacedOracle
+from lastcent.oracles._internal import KILL, RETRY, UNSENT, RacedOracle
 from lastcent.reports._internal import counted
 from lastcent.strategies._internal import Solved
 
@@ -28,12 +28,12 @@ def measure(
     steps, met = solved.case["steps"], set(overlaps)
     counts: Measured = Counter({_TRIES: 1, _OVERLAPPED: len({number for number, _, _ in met})})
     for step, answers in zip(steps, results, strict=True):
-        if len(step) > 1:
+        if len(step) > 1 and KILL not in step and UNSENT not in answers:
             written = [got for call, got in zip(step, answers, strict=True) if oracle.writes(call)]
             counts.update({_STEPS: 1, _WRITES: len(written), _RETRIES: written.count(RETRY)})
     tested = {
         (kind, number)
-        for kind, number, *pair in solved.working
+        for kind, number, *pair in oracle.conflicts_in(solved.working)
         if (number, min(pair), max(pair)) in met
         # If every write of the pair gave up, the engine's safeguards had nothing to decide.
         and any(results[number][n] != RETRY for n in pair if oracle.writes(steps[number][n]))
@@ -46,6 +46,10 @@ def overlaps_by_kind(
     measured: Mapping[tuple[str, str], int], kinds: Iterable[str]
 ) -> dict[str, int]:
     return {kind: measured.get(("tested", kind), 0) for kind in kinds}
+
+
+def has_races(measured: Measured) -> bool:
+    return bool(measured[_STEPS])
 
 
 def summary(measured: Mapping[tuple[str, str], int]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from lastcent.oracles._internal import RacedOracle
 from lastcent.strategies._internal import Sweep
@@ -18,9 +19,10 @@ from .._settings.address import Address
 from .._settings.settings import Settings
 from .._stored.saved import SavedCases
 from .._triage.triage import Triaged, published
+from .._watch.watch import Watch
 from . import overlap
+from .caller import RaceCaller
 from .failures import race_failures
-from .tries import race_caller
 
 _CASES = 600
 
@@ -34,18 +36,30 @@ class RaceStages:
     settings: Settings
     clock: Clock
     is_replay: bool
+    watch: Watch | None = None
     mutants = ()
-    caller_for = staticmethod(race_caller)
+
+    def caller_for(self, *arguments: Any) -> Caller:
+        self.caller = RaceCaller(*arguments)
+        return self.caller
 
     def send(self, search: Search, saved: SavedCases, spare_core: bool) -> None:
         search.least_evidence = 0
         replay(search, SAVED, saved.cases)
-        settings = self.settings
-        is_budgeted = {"cases", "time"} & {*settings.flags, *settings.sources}
+        self.send_new(search)
+
+    def send_new(self, search: Search) -> None:
+        self.sweep(search, self.total(_CASES))
+
+    def total(self, default: int) -> int | None:
+        """Return how many cases to send. The usual default is for cases of one call each."""
+        is_budgeted = {"cases", "time"} & {*self.settings.flags, *self.settings.sources}
+        return self.settings.cases if is_budgeted else default
+
+    def sweep(self, search: Search, total: int | None) -> None:
         if not search.is_over():
-            sweep = Sweep(self.bound.generator, settings.seed, search.tick)
-            total = settings.cases if is_budgeted else _CASES
-            share_sweep(search, self.addresses, settings, race_caller, sweep, total)
+            sweep = Sweep(self.bound.generator, self.settings.seed, search.tick)
+            share_sweep(search, self.addresses, self.settings, RaceCaller, sweep, total)
 
     def repeat_afresh(
         self, search: Search, open_caller: Callable[[Environment], Caller]
@@ -54,10 +68,11 @@ class RaceStages:
         return FreshProcesses()
 
     def triage(self, findings: Findings, caller: Caller) -> Triaged:
-        failures = race_failures(findings, caller, self.bound, self.settings, self.clock)
+        failures = race_failures(findings, self.caller, self.bound, self.settings, self.clock)
+        died_once = findings.failed and not failures
         saved = [published(found, self.bound, self.addresses, self.settings) for found in failures]
         unsaved = tuple(warning for _, warning in saved if warning)
-        return Triaged(tuple(failure for failure, _ in saved), warnings=unsaved)
+        return Triaged(tuple(failure for failure, _ in saved), (), unsaved, died_once)
 
     def goals(self, findings: Findings) -> GoalsMet:
         assert isinstance(self.bound.oracle, RacedOracle)

@@ -4,7 +4,7 @@ import random
 import statistics
 from collections import defaultdict, deque
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
@@ -12,6 +12,8 @@ from msgspec import Raw, Struct
 from lastcent.oracles._internal import Command
 from lastcent.reports._internal import clipped, counted, encode
 
+from .._clock import Clock
+from .._io.strict_json import BadJson, loads
 from .._targets.protocol import meaning
 from .._targets.python_worker.race import Clients
 from .._targets.target import CallResult, NoAnswer, Skip, Transport, Unavailable
@@ -23,27 +25,48 @@ Instead = NoAnswer | Skip | Unavailable
 """What came in place of a step's results, and ends the try."""
 
 
+class Line(NamedTuple):
+    """A moment in a Python command: before this line runs for this time."""
+
+    file: str
+    number: int
+    times: int
+    previous: int
+    """The number of the line that ran last."""
+
+
 class Timed(Struct):
     """A command's result, and when its call began and ended, in milliseconds on any one clock."""
 
-    result: Raw
+    result: Any
     began: float = 0.0
     ended: float = 0.0
+    lines: list[Line] = []
+
+
+class _Item(Timed):
+    """The same as it arrives, with the result still to be read strictly."""
+
+    result: Raw
 
 
 class StepSender:
-    def __init__(self, transport: Transport, contract: str, seed: int) -> None:
-        self.transport, self._contract = transport, contract
+    def __init__(self, transport: Transport, contract: str, seed: int, clock: Clock) -> None:
+        self.transport, self._contract, self._clock = transport, contract, clock
         self.timeout_seconds = self.deadline = 0.0
+        self.last_ms = 0.0
+        """How long the last request took, there and back."""
         self.clients = Clients()
         self._chance = random.Random(seed)
         self._call_ms = defaultdict[str, deque[float]](lambda: deque([0.0], maxlen=15))
         """How long the recent racing calls of each `op` took."""
 
-    def send(self, book: str, step: list[Command]) -> list[Timed] | Instead:
-        """Return the results of a step, in the order in which it lists its commands."""
+    def send(
+        self, book: str, step: list[Command], more: dict[str, Any] | None = None
+    ) -> list[Timed] | Instead:
+        """Return the results of a step, as it lists its commands. `more` joins the request."""
         order, delays = self._schedule(step)
-        started = self._start(book, [step[place] for place in order], delays)
+        started = self._start(book, [step[place] for place in order], delays, more or {})
         if not isinstance(started, list):
             return started
         calls = [started[order.index(place)] for place in range(len(step))]
@@ -66,15 +89,12 @@ class StepSender:
         return order, [0.0, *(round(self._chance.uniform(0, longest), 3) for _ in order[1:])]
 
     def _start(
-        self, book: str, commands: list[Command], delays: list[float]
+        self, book: str, commands: list[Command], delays: list[float], more: dict[str, Any]
     ) -> list[Timed] | Instead:
         if self.transport.address.kind == "url":
             posts = [partial(self._ask, {"book": book, "command": call}) for call in commands]
-            replies = self.clients.run(posts, delays)
-            return self._checked(
-                [(call["result"], call["began"], call["ended"]) for call in replies]
-            )
-        reply = self._ask({"book": book, "commands": commands, "delays": delays})
+            return self._checked([Timed(**call) for call in self.clients.run(posts, delays)])
+        reply = self._ask({"book": book, "commands": commands, "delays": delays, **more})
         if not isinstance(reply, bytes):
             return reply
         try:
@@ -83,35 +103,33 @@ class StepSender:
             items = []
         if len(items) != len(commands):
             return self._malformed(f"a list of {counted(len(commands), 'result')}", reply)
-        return self._checked(
-            [(bytes(call.result), call.began, call.ended) for call in map(_timed, items)]
-        )
+        return self._checked(list(map(_timed, items)))
 
     def _ask(self, body: dict[str, Any]) -> CallResult | Unavailable:
+        began = self._clock.now()
         (reply,) = self.transport.call(
             self._contract, [encode(body)], self.timeout_seconds, self.deadline
         )
+        self.last_ms = 1000 * (self._clock.now() - began)
         return reply
 
-    def _checked(
-        self, calls: list[tuple[CallResult | Unavailable, float, float]]
-    ) -> list[Timed] | Instead:
-        """Return the results of a step, unless one of its calls ends the try."""
-        outcomes = [self._result(outcome) for outcome, _, _ in calls]
-        instead = [outcome for outcome in outcomes if not isinstance(outcome, Raw)]
-        if instead:
-            # A hang or an error in one call must not be lost because another was turned away.
-            return max(instead, key=lambda why: 1 + why.fatal if isinstance(why, NoAnswer) else 0)
-        pairs = zip(outcomes, calls, strict=True)
-        return [Timed(result, *call[1:]) for result, call in pairs if isinstance(result, Raw)]
+    def _checked(self, calls: list[Timed]) -> list[Timed] | Instead:
+        """Return the calls of a step with their results read, unless one of them ends the try."""
+        for call in calls:
+            call.result = self._result(call.result)
+        instead = [call.result for call in calls if isinstance(call.result, Instead)]
+        # A hang or an error in one call must not be lost because another was turned away.
+        return max(instead, key=_gravity) if instead else calls
 
-    def _result(self, outcome: CallResult | Unavailable) -> Raw | Instead:
-        outcome = meaning(outcome) if isinstance(outcome, bytes) else outcome
+    def _result(self, outcome: CallResult | Unavailable) -> Any:
+        outcome = (
+            meaning(outcome, self.transport.redacted) if isinstance(outcome, bytes) else outcome
+        )
         if not isinstance(outcome, bytes):
             return outcome
         try:
-            return msgspec.json.decode(outcome, type=Raw)
-        except (msgspec.DecodeError, ValueError, RecursionError):
+            return loads(outcome)
+        except BadJson:
             return self._malformed('a result in JSON, such as "ok" with its quotes', outcome)
 
     def _malformed(self, wanted: str, reply: bytes) -> NoAnswer:
@@ -120,9 +138,14 @@ class StepSender:
         return NoAnswer("malformed", f"Expected {wanted}, got: {clipped(text, 200)}")
 
 
+def _gravity(instead: Instead) -> int:
+    return 1 + instead.fatal if isinstance(instead, NoAnswer) else 0
+
+
 def _timed(item: Raw) -> Timed:
     """Read one item of a reply. A bare result is judged, but cannot show an overlap."""
     try:
-        return msgspec.json.decode(item, type=Timed, strict=False)
+        call = msgspec.json.decode(item, type=_Item, strict=False)
     except (msgspec.DecodeError, ValueError):
-        return Timed(item)
+        return Timed(bytes(item))
+    return Timed(bytes(call.result), call.began, call.ended, call.lines)

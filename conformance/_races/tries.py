@@ -1,55 +1,49 @@
 """Makes a raced case one call: it is tried as often as it asks, until a history is wrong."""
 
-import uuid
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import repeat
+from typing import Any
 
 import msgspec
-from msgspec import Raw
 
-from lastcent.oracles._internal import RacedOracle
+from lastcent.oracles._internal import KILL, LOST, ModelOracle, RacedOracle
+from lastcent.reports._internal import encode
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
-from .._contracts.bound import BoundContract
-from .._search.caller import Measured, TargetCaller
+from .._search.caller import Measured
 from .._search.judge import Judge
 from .._settings.settings import Settings
-from .._targets.retrying import Retrying
 from .._targets.target import CallResult, NoAnswer, Target, Unavailable, Wrapper
+from .books import Book, ModelBook
+from .kills import Aim, Killer
 from .overlap import CUT_SHORT, measure
 from .steps import StepSender
 
 # A deadlock shows only some of the time, and a hang counts only if it is seen again.
 _TRIES_AFTER_A_LOSS = 200
-
-
-def race_caller(
-    targets: Sequence[Target],
-    bound: BoundContract,
-    settings: Settings,
-    clock: Clock,
-    start_seconds: Sequence[float] = (),
-) -> TargetCaller:
-    """Return a caller for the one target, which counts the overlaps of its tries."""
-    tries = Tries(*targets, bound=bound, seed=settings.seed, clock=clock)
-    caller = TargetCaller(tries, bound, settings, clock, *start_seconds)
-    caller.measured = tries.measured
-    return caller
+KILLED, NOT_KILLED = "killed", ("not killed", "")
+"""Counts of the commands that a kill cut short, by name, and of the kills that no one could do."""
 
 
 class Tries(Wrapper):
     """Each try has a new book. One that is cut short is never resumed on the same book."""
 
-    def __init__(self, target: Target, bound: BoundContract, seed: int, clock: Clock) -> None:
+    def __init__(
+        self,
+        target: Target,
+        oracle: RacedOracle[Any, Any],
+        judge: Judge,
+        settings: Settings,
+        clock: Clock,
+    ) -> None:
         super().__init__(target)
-        assert isinstance(bound.oracle, RacedOracle) and isinstance(target, Retrying)
-        self._target, self._oracle, self._clock = target, bound.oracle, clock
-        self._sender = StepSender(target.inner, bound.contract.name, seed)
-        self._judge = Judge(bound, target.redacted)
+        self._oracle, self._judge, self._clock = oracle, judge, clock
+        self._sender = StepSender(target, oracle.name, settings.seed, clock)
+        self._makes_ids: set[str] = set()
         self._lost = b""
+        self.killer = Killer(self._sender, settings, clock)
         self.measured = Measured()
 
     def call(
@@ -73,39 +67,41 @@ class Tries(Wrapper):
         solved = Solved(case, *self._oracle.solve(case))
         asked = case.get("tries", 1)
         tries = _TRIES_AFTER_A_LOSS if body == self._lost and "tries" not in case else asked
-        for done in range(1, tries + 1):
-            history = self._target.insist(partial(self._try, solved), deadline)
-            if done == tries or not isinstance(history, bytes):
-                break
-            if (seen := self._judge.judge(solved, history)) and not seen.allowed:
-                break
-            self._clock.checkpoint()
-            if done < asked and self._clock.now() > deadline:
-                self.measured[CUT_SHORT] += 1
-                break
+        aims: Iterable[Aim | None] = repeat(None, tries)
+        if kill := next((step for step in case["steps"] if KILL in step), None):
+            aims = self.killer.aims(case, kill)
+            self.measured[NOT_KILLED] += not self.killer.is_able
+        history: CallResult = b""
+        for done, aim in enumerate(aims):
+            if done:
+                seen = self._judge.judge(solved, history)
+                if not isinstance(history, bytes) or (seen and not seen.allowed):
+                    break
+                self._clock.checkpoint()
+                if (kill or done < asked) and self._clock.now() > deadline:
+                    self.measured[CUT_SHORT] += 1
+                    break
+            history = self.insist(partial(self._try, solved, aim), deadline)
         return history
 
-    def _try(self, solved: Solved) -> CallResult | Unavailable:
-        book, history, overlaps = f"b{uuid.uuid4().hex}", [], []
-        for number, step in enumerate(solved.case["steps"]):
-            calls = self._sender.send(book, step)
-            if isinstance(calls, NoAnswer):
-                return replace(calls, message=f"In step {number}:\n{calls.message}")
-            if not isinstance(calls, list):
-                return calls
-            history.append([call.result for call in calls])
-            overlaps += [
-                (number, first, second)
-                for (first, call), (second, other) in combinations(enumerate(calls), 2)
-                if max(call.began, other.began) < min(call.ended, other.ended)
-            ]
-        results = [list(map(_text, step)) for step in history]
-        self.measured.update(measure(self._oracle, solved, results, overlaps))
-        return msgspec.json.encode(history)
+    def _try(self, solved: Solved, aim: Aim | None) -> CallResult | Unavailable:
+        steps = solved.case["steps"]
+        kill = next((number for number, step in enumerate(steps) if KILL in step), None)
+        book = self._new_book(solved)
+        instead = book.run(kill)
+        if kill and not instead:
+            book, instead = self.killer.kill(book, aim, partial(self._new_book, solved))
+            instead = instead or book.run()
+            was_cut = len(book.history) > kill and book.history[kill][0] == LOST
+            self.measured[KILLED, steps[kill][0]["op"]] += was_cut and not instead
+            if aim and (isinstance(instead, NoAnswer) or book.is_wrong):
+                self.killer.suspect = aim if was_cut else Aim()
+        if instead:
+            return instead
+        self.measured.update(measure(self._oracle, solved, book.history, book.overlaps))
+        return encode(book.history)
 
-
-def _text(result: Raw) -> str | None:
-    try:
-        return msgspec.json.decode(result, type=str)
-    except (msgspec.DecodeError, ValueError):
-        return None
+    def _new_book(self, solved: Solved) -> Book:
+        if isinstance(self._oracle, ModelOracle):
+            return ModelBook(self._sender, solved.case["steps"], self._oracle, self._makes_ids)
+        return Book(self._sender, solved.case["steps"])
