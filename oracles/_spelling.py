@@ -5,13 +5,12 @@ None may be cached: a traced number equals any other of its value, whatever its 
 """
 
 from datetime import date
-from fractions import Fraction
 from functools import lru_cache
-from operator import truediv
 from typing import Annotated, Any
 
 from msgspec import Meta
 
+from ._exact import Exact
 from ._rounding import Ratio, fixed
 
 # `$` would let a final line break through, and JSON Schema has no `\Z`.
@@ -32,15 +31,11 @@ def _parsed(text: str) -> Ratio:
 
 
 def exact(text: str) -> Any:
-    """Return plain decimal text as an integer if it is whole, and else as a Fraction."""
-    return quotient(*ratio(text))
-
-
-def quotient(numerator: Any, denominator: Any) -> Any:
-    if type(numerator) is not int or type(denominator) is not int:
-        # A Fraction or a traced number divides exactly by itself.
-        return truediv(numerator, denominator)
-    return Fraction(numerator, denominator) if numerator % denominator else numerator // denominator
+    """Return plain decimal text as an integer if it is whole, and else as an exact fraction."""
+    units, scale = ratio(text)
+    if type(units) is not int:
+        return units / scale  # The solver's number divides exactly by itself.
+    return Exact(units, scale) if units % scale else units // scale
 
 
 def written(units: int, places: int) -> str:
