@@ -9,7 +9,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from lastcent import oracles
-from lastcent.oracles._internal import Oracle, OwnRule, class_form, convert
+from lastcent.oracles._internal import (
+    Oracle,
+    OwnRule,
+    class_form,
+    convert,
+    declaration_of,
+    model_oracle,
+)
 
 from ._built_in_cases import BuiltInCases
 from ._contracts.allocation import AllocationCases
@@ -27,6 +34,7 @@ from ._contracts.refund_clawback import RefundCases
 from ._contracts.subledger_tieout import TieoutCases
 from ._draw import Draw
 from ._generator import Generator, Limits
+from ._models.cases import model_generator
 from ._own_rules import generator_of
 
 if TYPE_CHECKING:
@@ -66,10 +74,13 @@ class _Strategy(Protocol):
 def cases(
     oracle: Any, *, rules: _Options = None, limits: _Options = None
 ) -> "SearchStrategy[dict[str, Any]]":
-    """Draw the inputs of an `@oracle` function, of one in `lastcent.oracles` or of a `Contract`."""
+    """Draw the inputs of an `@oracle`, a `@model`, a built-in oracle or a `Contract`."""
     if isinstance(oracle, OwnRule):
         kind: Any = class_form(oracle)
         return _inputs(generator_of(kind), kind.under(rules or {}), limits)
+    if declaration := declaration_of(oracle):
+        kind = model_oracle(declaration)
+        return _inputs(model_generator(kind), kind.under(rules or {}), limits)
     if hasattr(oracle, "generator"):
         return _inputs(oracle.generator, oracle.oracle.under(rules or {}), limits)
     name = getattr(oracle, "__name__", "")

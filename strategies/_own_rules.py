@@ -9,7 +9,16 @@ from typing import Annotated, Any
 
 import msgspec
 
-from lastcent.oracles._internal import Case, FunctionOracle, Kind, Note, OracleMistake, about, kinds
+from lastcent.oracles._internal import (
+    Case,
+    ExactOracle,
+    FunctionOracle,
+    Kind,
+    Note,
+    OracleMistake,
+    about,
+    kinds,
+)
 
 from ._derived import Derived, is_long
 from ._draw import Draw, SeededDraw
@@ -32,7 +41,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     def __init__(self, oracle: FunctionOracle, limits: Any) -> None:
         super().__init__(oracle, limits)
         # The oracle's own literals reach what no trace sees, such as a length or a month.
-        self.hints = _hints_in(oracle)
+        self.hints = hints_in(oracle)
         self._narrowed = kinds.narrowed(oracle.kind, limits)
         self._situations = Situations(oracle.sites)
         self._of_kinds = KindSituations(self._narrowed)
@@ -114,7 +123,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return self._situations.met(working) | self._of_kinds.met(case)
 
 
-def _hints_in(oracle: FunctionOracle) -> Hints:
+def hints_in(oracle: ExactOracle) -> Hints:
     literals = oracle.source.literals
     texts = [literal for literal in literals if isinstance(literal, str)]
     numbers = [literal for literal in literals if not isinstance(literal, str)]
