@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ._sections import Section, prose, table
-from ._text import as_json, clipped, counted
+from ._text import as_json, clipped, counted, lines_of
 
 _MOST_NAMED = 3
 
@@ -47,6 +47,10 @@ class Scope(Struct, kw_only=True):
     shared_with_oracle: list[str] = []
     """Files that both the target and the oracle loaded. A fault there is in both."""
     shared_with_old: list[str] = []
+    changed_not_run: dict[str, list[int]] = {}
+    """The lines of NEW that differ from OLD, and that no case ran."""
+    both_raised: int = 0
+    """Cases on which OLD and NEW raised the same type of error, where there is no oracle."""
     time_zone: str = ""
     fresh_processes: list[dict[str, str]] = []
     """The variables that were set for each fresh process that answered passed cases again."""
@@ -82,6 +86,10 @@ def scope_sections(scope: Scope, whole: bool) -> Iterator[Section]:
         )
     if shared := scope.shared_with_old:
         yield prose("Shared", f"by OLD and NEW, so no change there shows: {listed(shared, whole)}")
+    if scope.changed_not_run:
+        yield prose("Changed", f"and never run: {lines_of(scope.changed_not_run)}")
+    if scope.both_raised:
+        yield prose("Errors", f"of one type in OLD and NEW: {counted(scope.both_raised, 'case')}")
     if scope.ranges:
         ranges = [f"{name} {_range(tried)}" for name, tried in scope.ranges.items()]
         yield prose("Tried", *(ranges if whole else [clipped("; ".join(ranges), 260)]))

@@ -58,5 +58,9 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}... ({len(text):,} characters)"
 
 
+def lines_of(by_file: dict[str, list[int]]) -> str:
+    return "; ".join(f"{file}:{', '.join(map(str, lines))}" for file, lines in by_file.items())
+
+
 def counted(number: int | Decimal, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"
