@@ -34,7 +34,7 @@ class Watch:
         """Those that are modules, and so can be watched."""
         for index, target in enumerate(targets):
             if target.address.kind == "target" and not settings.no_watch:
-                self.sides.append(Watched(target, self.points, settings, clock, bound.oracle.raced))
+                self.sides.append(Watched(target, self.points, settings, clock))
                 self.targets[index] = self.sides[-1]
         self._mode: Mode = "count"
         self._is_raced = bound.oracle.raced

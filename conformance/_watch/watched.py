@@ -81,9 +81,7 @@ class _News(Struct):
 
 
 class Watched(Wrapper):
-    def __init__(
-        self, inner: Target, points: Points, settings: Settings, clock: Clock, is_raced: bool
-    ) -> None:
+    def __init__(self, inner: Target, points: Points, settings: Settings, clock: Clock) -> None:
         super().__init__(inner)
         self.mode: Mode = "count"
         """The mode for the calls to come."""
@@ -96,8 +94,6 @@ class Watched(Wrapper):
         self.most_seconds = math.inf
         """A cap on the wait for a reply."""
         self._points, self._settings, self._clock = points, settings, clock
-        # A race may end in a kill, which would lose all that was not yet told.
-        self._poll_seconds = 0 if is_raced else _POLL_SECONDS
         self._forget_process()
 
     def _forget_process(self) -> None:
@@ -120,7 +116,7 @@ class Watched(Wrapper):
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[CallResult]:
-        if self.mode != self._mode or self._clock.now() >= self._polled_at + self._poll_seconds:
+        if self.mode != self._mode or self._clock.now() >= self._polled_at + _POLL_SECONDS:
             self.poll()
         if self._lost:
             # The process ended between two cases. Unwatched, this case would have found it gone.
