@@ -92,6 +92,7 @@ def model_oracle(declared: Declaration) -> type[ModelOracle]:
         ("tries", Annotated[int, Meta(ge=1, le=MOST_TRIES)], 1),
     ]
     commands = [op for op, method in methods.items() if method.writes]
+    init: Any = cls.__init__ if inspect.isfunction(cls.__init__) else lambda: None
     members = {
         "name": declaration.name,
         "statement": " ".join((cls.__doc__ or "The model has no docstring.").split()),
@@ -102,7 +103,7 @@ def model_oracle(declared: Declaration) -> type[ModelOracle]:
         "call_type": _struct("Call", [("book", str), ("command", sent)]),
         "conflicts": (*map(beside_another, commands), BESIDE_ITS_RETRY),
         "example": {"steps": [[OPEN]]},
-        **house_rules(cls.__init__ if inspect.isfunction(cls.__init__) else lambda: None),
+        **house_rules(init),
     }
     return type(cls.__name__, (ModelOracle,), members)
 

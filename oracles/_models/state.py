@@ -27,7 +27,7 @@ class Move(NamedTuple):
     notes: list[Note]
 
 
-_MUTABLE = list | dict | set
+_MUTABLE = (list, dict, set)
 _DEFINITIONS: dict[int, object] = {}
 
 

@@ -27,7 +27,7 @@ from .._draw import Draw, SeededDraw
 from .._generator import Family, Generator, Limits, NothingToGenerate, Solved
 from .._own_rules import hints_in
 from .._situations import Situations
-from .._sources import source_of
+from .._sources import Source, source_of
 from .._sources.base import replaced
 from .writer import ScriptWriter
 
@@ -83,7 +83,7 @@ class ModelCases(Generator[ModelOracle, Any]):
         self.commands = [op for op in methods if methods[op].writes and op in limits.commands]
         reads = [op for op in methods if not methods[op].writes]
         reads = [op for op in reads if op in limits.commands] or reads
-        self._arguments: dict[str, Any] = {
+        self._arguments: dict[str, tuple[Any, Source] | None] = {
             op: (narrowed[op], source_of(narrowed[op])) if op in narrowed else None
             for op in (*self.commands, *reads)
         }
@@ -97,7 +97,7 @@ class ModelCases(Generator[ModelOracle, Any]):
         if not self.commands:
             raise NothingToGenerate("commands names only reads")
         for op in self.commands:
-            for kind in self._arguments[op][0].kinds.values() if self._arguments[op] else ():
+            for kind in arguments[0].kinds.values() if (arguments := self._arguments[op]) else ():
                 if isinstance(kind, Ref) and not {*kind.commands} & {*self.commands}:
                     raise NothingToGenerate(f"commands has {op}, which needs {kind.commands[0]}")
 
@@ -105,7 +105,9 @@ class ModelCases(Generator[ModelOracle, Any]):
 
     def families(self) -> dict[Family, int]:
         count = len(self.commands)
-        races = {partial(self.with_race, op): 3 for op in self.commands if self.limits.races}
+        races: dict[Family, int] = {
+            partial(self.with_race, op): 3 for op in self.commands if self.limits.races
+        }
         return {self.ordinary: 12 * count, self.long: max(1, count // 2), **races}
 
     def _writer(self, draw: Draw) -> ScriptWriter:
@@ -182,8 +184,10 @@ class ModelCases(Generator[ModelOracle, Any]):
         return next(filter(None, map(self._breach_by, sent)), None)
 
     def _breach_by(self, command: Command) -> str | None:
-        arguments = self._arguments.get(command["op"], "commands")
-        return arguments[0].breach_by(command) if isinstance(arguments, tuple) else arguments
+        if command["op"] not in self._arguments:
+            return "commands"
+        arguments = self._arguments[command["op"]]
+        return arguments[0].breach_by(command) if arguments else None
 
     def breach(self, case: Case, working: Any) -> str | None:
         return self.too_large(case)

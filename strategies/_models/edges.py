@@ -37,26 +37,26 @@ class Edges:
         start_trace()
         if (trace.divisions or draw.hints.whole) and draw.chance(_SOLVER_PERCENT):
             steps = axis.steps + (Solver(draw, trace, axis).move() or 0)
-            return replaced(command, path, axis.write(clamp(steps, axis.low, axis.high)))
+            return _at(command, path, axis, steps)
         edges = {axis.steps - gap * run // rise for gap, rise, run, _ in trace.comparisons}
         near = sorted(edge for edge in edges if axis.low - 1 <= edge <= axis.high)
         if not near and not (near := self._halved(command, path, axis)):
             return command
-        return replaced(command, path, axis.write(self._aimed(draw.choice(near), axis)))
+        return _at(command, path, axis, self._aimed(draw.choice(near), axis))
 
     def _aimed(self, edge: int, axis: Axis) -> int:
         draw, start = self._draw, clamp(0, axis.low, axis.high)
         if (offset := draw.choice(_AIMS)) is not None:
-            return clamp(edge + offset, axis.low, axis.high)
+            return edge + offset
         if draw.chance(40):
-            return clamp(draw.integer(min(start, edge), max(start, edge)), axis.low, axis.high)
-        return clamp(start + (edge - start) // draw.choice(_PARTS), axis.low, axis.high)
+            return draw.integer(min(start, edge), max(start, edge))
+        return start + (edge - start) // draw.choice(_PARTS)
 
     def _halved(self, command: Command, path: Path, axis: Axis) -> list[int]:
         """Find an edge that a trace cannot see, as behind `timedelta(days=days)`, by halving."""
 
         def course(steps: int) -> list[int]:
-            changed = replaced(command, path, axis.write(steps))
+            changed = _at(command, path, axis, steps)
             notes = self._oracle.rehearse(self._state, [changed, *self._following])
             return [site for site, _, _ in notes]
 
@@ -67,3 +67,8 @@ class Edges:
             middle = (low + high) // 2
             low, high = (middle, high) if course(middle) == lowest else (low, middle)
         return [low]
+
+
+def _at(command: Command, path: Path, axis: Axis, steps: int) -> Command:
+    moved: Command = replaced(command, path, axis.write(clamp(steps, axis.low, axis.high)))
+    return moved

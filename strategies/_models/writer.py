@@ -119,7 +119,8 @@ class ScriptWriter:
 
     def _commit(self, step: list[Command | None]) -> None:
         """Add a step, unless a command of it is missing or does not meet a `require`."""
-        commands, state, moves = [command for command in step if command], self._state, {}
+        commands, state = [command for command in step if command], self._state
+        moves: dict[str, tuple[Command, bool]] = {}
         for command in commands:
             is_new = self._oracle.writes(command) and command["id"] not in {*self._sent, *moves}
             if command != KILL and (is_new or not self._oracle.writes(command)):
