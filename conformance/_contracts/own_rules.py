@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
-from lastcent.oracles import Field, InvalidInput
+from lastcent.oracles import Field, InvalidInput, inputs
 from lastcent.oracles._internal import (
     MODES,
     SIGNED_MODES,
@@ -58,6 +58,14 @@ def contracts_in(path: Path) -> list[Contract]:
             "each argument."
         )
     return contracts
+
+
+def inputs_contract(function: str, kinds: Mapping[str, Any]) -> Contract:
+    """Return the contract that `@inputs` would make of a function with these arguments."""
+    modules = PrivateModules(Path(f"{function}.py"), [], True)
+    with modules.loading():
+        module = modules.load_home(f"def {function}({', '.join(kinds)}):\n    pass\n")
+    return replace(contract_of(inputs(**kinds)(getattr(module, function))), files=())
 
 
 def _load(path: Path, rewrites: bool) -> tuple[PrivateModules, list[Any]]:

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from inspect import getattr_static
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import is_users
 
@@ -16,7 +16,7 @@ from .._io.files import shown
 from .._io.values import BadValue, match, pick
 from .built_in import BUILT_IN
 from .contract import Contract
-from .own_rules import contracts_in, require_usable
+from .own_rules import contracts_in, inputs_contract, require_usable
 
 GROUP = "lastcent.contracts"
 TARGETS_GROUP = "lastcent.implementations"
@@ -29,12 +29,19 @@ class Registry(NamedTuple):
 
 
 _own: dict[str, Contract] = {}
+_signatures: dict[str, Contract] = {}
 
 
 def registry() -> Registry:
     """Return every contract. An own rule takes the place of an installed one of its name."""
     installed = _installed()
-    return Registry(installed.contracts | _own, installed.broken) if _own else installed
+    return Registry(installed.contracts | _own | _signatures, installed.broken)
+
+
+def add_signature(function: str, kinds: dict[str, Any]) -> None:
+    """Add a contract with no oracle, for a function whose arguments have these kinds."""
+    contract = inputs_contract(function, kinds)
+    _signatures[contract.name] = contract
 
 
 def load_oracles(paths: Iterable[Path]) -> None:

@@ -43,6 +43,8 @@ class Mismatch:
     """A case that was skipped, or that raised an allowed error, earns nothing towards a pass."""
     comparison: Change | None = None
     compared: str = ""
+    reference: "Mismatch | None" = None
+    """OLD's reply, where there is no oracle."""
     history: tuple[list[bytes], int] = ([], 0)
     """The inputs sent since the target started, and how many came before this one."""
 

@@ -185,8 +185,8 @@ class NoOracle(LawfulOracle):
             super().failed(name, message)
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-        """Return `given`, since no other answer is known to be right. `laws` judges it."""
-        return given
+        """Return OLD's answer in a comparison. Otherwise return `given`, which `laws` judges."""
+        return right if self.basis == "inputs" else given
 
     def suggested_rules(self, *answers: Any, **named: Any) -> Iterable[tuple[str, Any]]:
         return ()
