@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from inspect import Parameter
+from inspect import Parameter, unwrap
 from typing import Any, Callable
 
 from .annotated import VARIADIC, parameters_of, types_of
@@ -52,7 +52,9 @@ class Arguments:
     def described(self) -> dict[str, Any]:
         """Return how the function is called, as `Loaded.calls` has it."""
         placed = None if self._placed == [_WHOLE] else self._placed
-        return {"placed": placed, "named": self._named}
+        code = getattr(unwrap(self._function), "__code__", None)
+        defined = code and [code.co_filename, code.co_firstlineno, code.co_name]
+        return {"placed": placed, "named": self._named, "defined": defined}
 
     def call(self, null_is_default: bool = False) -> Callable[[Any], Any]:
         """Return a function that calls the target's with a case, in the annotated types."""
