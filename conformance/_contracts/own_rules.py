@@ -14,6 +14,7 @@ from lastcent.oracles import Field, InvalidInput, inputs
 from lastcent.oracles._internal import (
     MODES,
     SIGNED_MODES,
+    Declaration,
     Inexact,
     OracleMistake,
     OwnRule,
@@ -31,6 +32,7 @@ from .._errors import CannotRun
 from .._io.files import read_text, shown
 from .answers import named
 from .contract import Contract
+from .models import model_contract
 
 _MOST_BYTES = 2**20
 _SAMPLES = 150
@@ -47,6 +49,7 @@ def contracts_in(path: Path) -> list[Contract]:
     """Return the contracts that a file defines or imports."""
     modules, found = _load(path, rewrites=True)
     contracts = [contract_of(rule) for rule in found if isinstance(rule, OwnRule)]
+    contracts += (model_contract(item, _Mistake) for item in found if type(item) is Declaration)
     if any(isinstance(item, Contract) for item in found):
         # A contract written as classes runs as a plugin does, since its faults may need floats.
         modules, found = _load(path, rewrites=False)
@@ -55,7 +58,7 @@ def contracts_in(path: Path) -> list[Contract]:
     if not contracts:
         raise CannotRun(
             f"{shown(path)} has no oracle. Put @oracle(...) above a function, with a kind for "
-            "each argument."
+            "each argument, or @model above a class."
         )
     return contracts
 
