@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from .._clock import Clock
 from .._errors import CannotRun
-from .target import CallResult, NoAnswer, Transport, Unavailable, Wrapper
+from .target import CallResult, NoAnswer, Target, Transport, Unavailable, Wrapper
 from .waiting import Backoff, Pace
 
 T = TypeVar("T")
@@ -17,10 +17,14 @@ class Retrying(Wrapper):
     def __init__(self, inner: Transport, pace: Pace, clock: Clock) -> None:
         super().__init__(inner)
         self._pace, self._clock = pace, clock
+        self._is_in_an_attempt = False
 
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[CallResult]:
+        if self._is_in_an_attempt:
+            yield from cast(Target, self.inner).call(contract, inputs, timeout_seconds, deadline)
+            return
         send = partial(self._send, contract, timeout_seconds, deadline)
         for batch in [[body] for body in inputs] if self._pace.interval_seconds else [inputs]:
             for reply in self._batch(send, batch, deadline):
@@ -54,11 +58,18 @@ class Retrying(Wrapper):
                 yield self._insist(partial(_send_one, send, body), first, deadline)
 
     def insist(self, attempt: Callable[[], T | Unavailable], deadline: float) -> T:
-        """Make an attempt of several calls to `inner`, and again from its start if need be."""
+        """Make an attempt of several calls, and again from its start if need be.
+
+        Meanwhile `call` repeats nothing and waits for nothing, and may yield Unavailable.
+        """
 
         def paced() -> T | Unavailable:
             self._pace.wait()
-            return attempt()
+            self._is_in_an_attempt = True
+            try:
+                return attempt()
+            finally:
+                self._is_in_an_attempt = False
 
         return self._insist(paced, paced(), deadline)
 
