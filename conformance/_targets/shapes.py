@@ -10,7 +10,7 @@ from lastcent.oracles import Oracle
 
 def shape_of(oracle: type[Oracle[Any]]) -> dict[str, Any]:
     """Return the arguments of the worker's `Shape`."""
-    any_value = getattr(oracle, "any_answer", False)
+    any_value = oracle.basis == "inputs"
     if any_value or oracle.raced:
         return {"keys": [], "inner_keys": [], "places": [], "any_value": any_value}
     # An own rule declares no type, and an example may have an empty list of records.
