@@ -1,12 +1,17 @@
 """Programs that misbehave end as the right kind of failure, and leave nothing behind."""
 
 import json
+import math
 import sys
 from pathlib import Path
 
 import jsonschema
 import pytest
 from support import TARGETS, check, command, run, schemas, still_running, write
+from support.opened import opened
+
+from lastcent.conformance import CannotRun
+from lastcent.conformance._clock import Clock
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the targets use POSIX signals")
 
@@ -17,24 +22,36 @@ def unruly(way, *flags, **options):
     return done
 
 
-@pytest.mark.unmeasured
 @pytest.mark.parametrize(
     ("way", "kind", "told"),
     [
         ("hangs", "timeout", "no reply"),
-        ("buffers-and-hangs", "timeout", "no reply"),
         ("floods-for-ever", "timeout", "noise"),
         ("exits", "crash", "out of cheese"),
-        ("buffers-and-exits", "crash", "status 3"),
         ("exits-leaving-children", "crash", "status 3"),
         ("segfaults", "crash", "signal 11"),
         ("huge-reply", "malformed", "longer than 16 MB"),
-        ("broken-utf8", "malformed", "UTF-8"),
-        ("nan", "malformed", "NaN"),
-        ("deep", "malformed", "nested"),
         ("half-a-reply", "malformed", "invalid"),
+        ("nan", "malformed", "NaN"),
         ("wrong-id", "malformed", "id -1"),
         ("refuses", "error", "too many"),
+    ],
+)
+def test_a_mishap_gives_no_answer_and_leaves_nothing_running(way, kind, told):
+    seconds, case = 1 if kind == "timeout" else 60, b'{"total": 0, "weights": [1, 1, 1]}'
+    with opened(exec=command(sys.executable, TARGETS / "unruly.py", way), clock=Clock()) as program:
+        (reply,) = program.target.call("allocation", [case], seconds, math.inf)
+        assert reply.kind == kind and told in reply.message + program.target.log()
+    assert still_running(Path("pids").read_text().split()) == []
+
+
+@pytest.mark.parametrize(
+    ("way", "kind", "told"),
+    [
+        ("buffers-and-hangs", "timeout", "no reply"),
+        ("buffers-and-exits", "crash", "status 3"),
+        ("broken-utf8", "malformed", "UTF-8"),
+        ("deep", "malformed", "nested"),
     ],
 )
 def test_a_mishap_is_pinned_on_its_case_and_shrunk(way, kind, told):
@@ -71,12 +88,19 @@ def test_a_program_that_never_answers_the_hello_could_not_run():
         ("no-such-program", "Cannot run no-such-program"),
         ("node 'unclosed", "Check its quotes"),
         (command(sys.executable, "-c", "print('usage: x')"), "usage: x"),
-        (command(sys.executable, "-c", """print('{"id": 0, "contracts": []}')"""), "no contract"),
     ],
 )
 def test_a_program_that_does_not_start_could_not_run(line, told):
-    done = run("check", "--exec", line)
-    assert done.status == 2 and told in done.text, done
+    with pytest.raises(CannotRun, match=told), opened(exec=line):
+        pass
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["true && false", command(sys.executable, "-c", """print('{"id": 0, "contracts": []}')""")],
+)
+def test_two_commands_or_a_program_that_offers_nothing_end_with_status_2(line):
+    assert run("check", "--exec", line).status == 2
 
 
 def test_no_secret_of_a_command_or_the_environment_is_shown_or_stored():

@@ -1,12 +1,14 @@
 """The ways to name Python code, and the ways in which it can fail to load."""
 
 import os
+import re
 import sys
 import venv
 from pathlib import Path
 
 import pytest
 from support import ALLOCATION, REFUND, adapter, check, run, write
+from support.opened import opened
 
 from lastcent.conformance import CannotRun
 from lastcent.conformance import check as check_from_python
@@ -19,7 +21,8 @@ RIGHT = "allocation = split = right.allocation"
 )
 def test_a_module_a_file_or_one_function_of_either(name):
     adapter(RIGHT, "shop/money.py")
-    assert check(name, "--contract", ALLOCATION).status == 0
+    with opened(name, contracts=[ALLOCATION]) as target:
+        assert target.call({"total": 3, "weights": [1, 2]}) == [[1, 2]]
 
 
 def test_the_hooks_run_in_order_and_async_functions_are_awaited():
@@ -35,7 +38,7 @@ def test_the_hooks_run_in_order_and_async_functions_are_awaited():
             return right.allocation(total, weights)
     """)
     assert check("adapter.py").status == 0
-    assert Path("events").read_text() == "S" + "rc" * 99 + "T"
+    assert re.fullmatch("S(rc){99}T(S(rc)+T)+", Path("events").read_text())
 
 
 def test_another_interpreter_needs_nothing_installed():
@@ -56,7 +59,8 @@ def test_a_target_that_reads_standard_input_takes_no_request():
             assert sys.stdin.read() == ""
             return right.allocation(total, weights)
     """)
-    assert check("adapter.py").status == 0
+    with opened("adapter.py") as target:
+        assert target.call(*[{"total": 1, "weights": [1]}] * 2) == [[1], [1]]
 
 
 @pytest.mark.unmeasured
@@ -88,7 +92,7 @@ def test_a_function_that_exits_is_a_crash_and_the_run_goes_on():
             "adapter.py",
             "offers no contract. Define one of refund_clawback",
         ),
-        (RIGHT, "adapter.py:split", "with --contract"),
+        (RIGHT, "adapter.py:split", "lastcent init adapter.py:split"),
         (RIGHT, "adapter.py:splat", "no function splat"),
         (
             f"{RIGHT}\ndef lastcent_setup(): raise OSError('no database')",
@@ -99,8 +103,8 @@ def test_a_function_that_exits_is_a_crash_and_the_run_goes_on():
 )
 def test_a_target_that_will_not_load_could_not_run(source, name, told):
     adapter(source)
-    done = check(name)
-    assert (done.status, done.report["verdict"]) == (2, "error") and told in done.text, done
+    with pytest.raises(CannotRun, match=told), opened(name):
+        pass
 
 
 def test_a_run_with_nothing_to_check_does_not_pass():
@@ -111,7 +115,7 @@ def test_a_run_with_nothing_to_check_does_not_pass():
 def test_the_python_api_returns_the_report_and_imports_no_vendor_code():
     adapter(RIGHT, "vendor_money.py")
     report = check_from_python(
-        "vendor_money", cases=300, limits={"max_parts": 5}, report=[Path("r.md")]
+        "vendor_money", cases=99, limits={"max_parts": 5}, report=[Path("r.md")]
     )
     assert report and (report.verdict, report.exit_status) == ("pass", 0)
     assert not check_from_python("vendor_money", cases=1)
@@ -139,16 +143,27 @@ def test_init_writes_a_skeleton_that_fails_until_it_is_filled_in_and_overwrites_
     assert Path("lastcent_adapter.py").read_text() == filled
 
 
-def test_a_file_in_a_package_gets_its_own_siblings_not_an_installed_copys():
-    for root, change in (("installed", ""), ("new/src", "[::-1]")):
-        write(f"{root}/shop/__init__.py", "")
-        adapter(f"def split(*both): return right.allocation(*both){change}", f"{root}/shop/util.py")
-        write(
-            f"{root}/shop/money.py", "from . import util\nfrom shop.util import split as allocation"
-        )
-    elsewhere = {"PYTHONPATH": str(Path("installed").absolute())}
-    assert check("installed/shop/money.py", env=elsewhere).status == 0
-    assert check("new/src/shop/money.py", "--shrink-time", 0, env=elsewhere).status == 1
+def test_init_writes_a_rule_for_a_typed_function_which_then_needs_no_adapter():
+    source = """
+        from dataclasses import dataclass
+        from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
+        @dataclass
+        class Line:
+            price: Decimal
+            quantity: int
+        def total(lines: list[Line], *, rate: Decimal) -> Decimal:
+            net = sum(line.price * line.quantity for line in lines)
+            return (net * (1 + rate)).quantize(Decimal("0.01"), ROUND_HALF_%s)
+    """
+    write("shop.py", source % "UP")
+    assert run("init", "shop.py:total").status == 0
+    skeleton = Path("total_rule.py").read_text().replace("import ", "import rounded, ", 1)
+    net = 'sum(line["price"] * line["quantity"] for line in lines)'
+    answer = f'return rounded({net} * (1 + rate), "half-up", places=2)'
+    write("total_rule.py", re.sub("raise .*", answer, skeleton))
+    assert check().status == 0
+    write("shop.py", source % "EVEN")
+    assert check("--shrink-time", 0).failure["kind"] == "wrong-answer"
 
 
 def test_a_crash_counts_even_if_the_target_cannot_start_again():

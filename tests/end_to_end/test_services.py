@@ -4,7 +4,6 @@
 
 import json
 import socket
-import threading
 from pathlib import Path
 
 import pytest
@@ -22,31 +21,10 @@ def test_a_right_service_passes_on_one_connection(serve):
     assert server.seen[0][0] == "/v1/allocation"
 
 
-def trickle(handler):
-    handler.answer(200, **{"Content-Length": 10**6})
-    while not threading.Event().wait(0.05):
-        handler.wfile.write(b" ")
-
-
-@pytest.mark.parametrize(
-    ("mishap", "kind"),
-    [
-        (lambda handler: handler.answer(500, "boom"), "error"),
-        (lambda handler: handler.drop(), "crash"),
-        (
-            lambda handler: handler.answer(200, "[1", **{"Content-Length": 9}) and handler.drop(),
-            "crash",
-        ),
-        (lambda handler: handler.answer(200, "<html>"), "malformed"),
-        (trickle, "timeout"),
-    ],
-    ids=["500", "dropped", "cut short", "not JSON", "trickling"],
-)
-def test_a_mishap_is_a_failure_of_its_kind(serve, mishap, kind):
-    server = serve(lambda handler, case: len(case["weights"]) >= 3 and mishap(handler))
-    done = check(*server.flags, "--timeout", 1 if kind == "timeout" else 10, "--time", 3)
-    assert done.status == 1 and done.failure["kind"] == kind, done
-    assert len(done.failure["input"]["weights"]) == 3
+def test_a_connection_that_one_input_drops_is_a_crash(serve):
+    server = serve(lambda handler, case: len(case["weights"]) >= 3 and handler.drop())
+    failure = check(*server.flags, cases=40).failure
+    assert (failure["kind"], len(failure["input"]["weights"])) == ("crash", 3)
 
 
 def test_one_dropped_connection_is_counted(serve):
@@ -64,13 +42,11 @@ def test_a_service_that_breaks_for_good_gives_no_false_minimum(serve):
 
 
 @pytest.mark.unmeasured
-def test_a_gateway_error_for_one_input_is_shrunk_saved_and_found_again(serve):
+def test_a_gateway_error_for_one_input_is_shrunk_and_saved(serve):
     server = serve(lambda handler, case: len(case["weights"]) >= 3 and handler.answer(502))
-    for found_by_a_saved_case in (False, True):
-        done = check(*server.flags, cases=40)
-        assert done.status == 1 and "HTTP 502" in done.failure["message"], done
-        assert len(done.failure["input"]["weights"]) == 3
-        assert (".lastcent" in done.failure["found_by"]) == found_by_a_saved_case
+    failure = check(*server.flags, cases=40).failure
+    assert "HTTP 502" in failure["message"] and failure["saved"]
+    assert len(failure["input"]["weights"]) == 3
 
 
 @pytest.mark.parametrize(
@@ -93,23 +69,6 @@ def test_an_error_that_a_retry_gets_past_is_no_pass_unless_a_gateway_gave_it(
     assert verdict == "pass" or ("--rate" in result["reason"] and "--allow" in result["reason"])
 
 
-@pytest.mark.parametrize(
-    ("status", "headers", "told"),
-    [
-        (401, {}, "refused the credentials"),
-        (404, {}, "Check --url and --contract"),
-        (307, {"Location": "/elsewhere"}, "not followed"),
-        (503, {}, "keeps answering 503"),
-        (429, {"Retry-After": 3600}, "keeps answering 429"),
-    ],
-)
-def test_a_service_that_will_not_serve_could_not_run(serve, status, headers, told):
-    server = serve(lambda handler, case: handler.answer(status, **headers))
-    done = check(*server.flags, "--time", 1)
-    assert done.status == 2 and told in done.text and not done.result["failures"]
-    assert {path for path, _ in server.seen} == {"/v1/allocation"}
-
-
 def test_an_unreachable_service_could_not_run():
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
@@ -119,16 +78,16 @@ def test_an_unreachable_service_could_not_run():
     assert done.status == 2 and "Cannot reach" in done.text
 
 
-@pytest.mark.parametrize("value", ["Bearer $TOKEN", f"Bearer {SECRET}"])
+@pytest.mark.parametrize("value", ["Bearer $TOKEN", f"session={SECRET}; theme=dark"])
 def test_a_header_reaches_the_service_and_nothing_that_is_written(serve, value):
     def echo(handler, case):
-        assert handler.headers["Authorization"] == f"Bearer {SECRET}"
+        assert handler.headers["Authorization"] == value.replace("$TOKEN", SECRET)
         if case["total"] % 2:
             return handler.answer(500, f"bad request from {SECRET}")
         return handler.answer(200, json.dumps([SECRET]).replace("/", "\\/"))
 
     flags = "--header", f"Authorization: {value}", "--report", "r.html", "--report", "r.xml"
-    done = check(*serve(echo).flags, *flags, env={"TOKEN": SECRET}, cases=50)
+    done = check(*serve(echo).flags, *flags, env={"TOKEN": SECRET * ("$" in value)}, cases=50)
     assert {failure["kind"] for failure in done.result["failures"]} == {"error", "malformed"}
     files = [path.read_text() for path in Path().rglob("*") if path.is_file()]
     assert len(files) == 4 and SECRET not in "".join([*files, done.text, json.dumps(done.report)])

@@ -43,7 +43,7 @@ def test_a_record_is_laid_out_as_the_contract_asks(make):
     assert sent(make([payout, factor])(**{factor: "1.5", payout: 3}), PARLAY) == ["1.5", 3]
 
     class Nested:
-        fields, raced, example = {"rows": None}, False, {}
+        fields, raced, example, basis = {"rows": None}, False, {}, "oracle"
         under = lambda rules: SimpleNamespace(answer=lambda case: [])  # noqa: E731
         answer_type = list[msgspec.defstruct("Row", ["net", "tax"])]
 

@@ -6,10 +6,13 @@ The servers are real, and on loopback. They share the test's clock, so a long ou
 # ruff: noqa: F811
 
 import base64
+import json
+import math
 import select
 import socket
 import ssl
 import subprocess
+import threading
 from contextlib import ExitStack
 
 import pytest
@@ -256,6 +259,49 @@ def test_the_wrong_scheme_could_not_run(serve, connect, authority):
             connect(url).call(EASY)
     with pytest.raises(CannotRun, match="write http://"):
         connect(serve().url.replace("http", "https")).call(EASY)
+
+
+def trickle(handler):
+    handler.answer(200, **{"Content-Length": 10**6})
+    while not threading.Event().wait(0.05):
+        handler.wfile.write(b" ")
+
+
+@pytest.mark.parametrize(
+    ("mishap", "kind"),
+    [
+        (lambda handler: handler.drop(), "crash"),
+        (
+            lambda handler: handler.answer(200, "[1", **{"Content-Length": 9}) and handler.drop(),
+            "crash",
+        ),
+        (trickle, "timeout"),
+    ],
+    ids=["dropped", "cut short", "trickling"],
+)
+def test_a_lost_reply_is_no_answer(service, mishap, kind):
+    target = service(lambda handler, case: case == HARD and mishap(handler))
+    assert target.call(EASY) == [[2, 2]]
+    seconds = 0.5 if kind == "timeout" else 60
+    (reply,) = target.target.call(ALLOCATION, [json.dumps(HARD).encode()], seconds, math.inf)
+    assert reply.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "told"),
+    [
+        (401, {}, "refused the credentials"),
+        (404, {}, "Check --url and --contract"),
+        (307, {"Location": "/elsewhere"}, "not followed"),
+        (503, {}, "keeps answering 503"),
+        (429, {"Retry-After": 3600}, "keeps answering 429"),
+    ],
+)
+def test_a_service_that_will_not_serve_could_not_run(serve, connect, status, headers, told):
+    server = serve(lambda handler, case: handler.answer(status, **headers))
+    with pytest.raises(CannotRun, match=told):
+        connect(server.url).call(EASY, seconds=5)
+    assert {path for path, _ in server.seen} == {"/v1/allocation"}
 
 
 def test_a_first_input_that_drops_the_connection_is_still_a_crash(service):
