@@ -16,7 +16,7 @@ from .._contracts.independence import oracle_runs
 from .._errors import CannotRun, Interrupted
 from .._processes.ahead import made_ahead
 from .._processes.jobs import share_sweep
-from .._races.stages import RaceStages
+from .._races.model_stages import stateful_stages
 from .._search.caller import Caller
 from .._search.compare import caller_for
 from .._search.fresh import Environment, FreshProcesses, try_fresh_processes
@@ -100,8 +100,8 @@ def check_contract(
     is_replay = recorded is not None
     require_a_module(addresses, settings)
     watch = Watch(targets, bound, settings, clock)
-    common = bound, addresses, settings, clock, is_replay
-    stages = RaceStages(*common) if bound.oracle.raced else StatelessStages(*common, watch)
+    stages_type = stateful_stages(bound) or StatelessStages
+    stages = stages_type(bound, addresses, settings, clock, is_replay, watch)
     caller = stages.caller_for(watch.targets, bound, settings, clock, start_seconds)
     saved = SavedCases()
     if recorded is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from lastcent.oracles._internal import FunctionOracle
+from lastcent.oracles._internal import ExactOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import ANY_CONTRACT, NOT_OFFERED, Verdict
 
@@ -141,7 +141,7 @@ def _is_written_for(contract: str, address: Address, settings: Settings) -> bool
         return False
     # A config's tables may serve several adapters, which flags name in turn.
     is_configured = address.kind in settings.sources and address == settings.address
-    is_own = issubclass(find_contract(contract).oracle, FunctionOracle)
+    is_own = issubclass(find_contract(contract).oracle, ExactOracle)
     return is_own or bool(is_configured and match(contract, settings.tables))
 
 

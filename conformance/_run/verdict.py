@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lastcent.oracles._internal import FunctionOracle
+from lastcent.oracles._internal import ExactOracle, FunctionOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import OUTSIDE, Coverage, Scope, Verdict, as_json, clipped, counted
 
@@ -148,7 +148,7 @@ def result_of(target: str, bound: BoundContract, observed: Observations) -> Resu
         hidden=list(observed.goals.hidden),
         skipped=dict(findings.skipped),
         laws_only=bound.laws_only,
-        own_rule=isinstance(bound.oracle, FunctionOracle),
+        own_rule=isinstance(bound.oracle, ExactOracle),
         calls=observed.calls,
         loaded=list(_loaded(scope)),
         wrong_in_both=_wrong_in_both(findings),

@@ -74,6 +74,11 @@ class Search:
         paused = 0 if self._paused_at is None else self.clock.now() - self._paused_at
         return self._deadline + paused
 
+    def move_deadline(self, seconds: float) -> None:
+        """Lengthen the budget, or shorten it to keep some time for a later stage."""
+        self._deadline += seconds
+        self._caller.finish_by(self.deadline)
+
     @property
     def cases(self) -> int:
         return self._tally.sources.total()
