@@ -19,6 +19,10 @@ from ._failures import Unexplained as Unexplained
 from ._formats import FORMATS as FORMATS
 from ._formats import Format as Format
 from ._qualifications import qualifications as qualifications
+from ._recipes import ANYTHING as ANYTHING
+from ._recipes import BETWEEN as BETWEEN
+from ._recipes import EITHER as EITHER
+from ._recipes import Recipe as Recipe
 from ._results import ANY_CONTRACT as ANY_CONTRACT
 from ._results import FORMAT as FORMAT
 from ._results import NOT_OFFERED as NOT_OFFERED
