@@ -43,10 +43,12 @@ from ._own_rules.exact_oracle import ExactOracle, Note
 from ._own_rules.faults import likely_faults
 from ._own_rules.function import FunctionOracle
 from ._own_rules.language import SIGNED_MODES, OracleMistake
+from ._own_rules.laws import LawfulOracle
 from ._own_rules.ownership import is_users
 from ._own_rules.private import PrivateModules
 from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
+from ._own_rules.tolerance import Either, Within
 from ._race_checker import KILL, LOST, RETRY, UNSENT, Command, History, HistoryChecker
 from ._raced import MOST_TRIES, Conflict, RacedOracle
 from ._rounding import MODES, Mode, Ratio, Rounding, ceil, fixed, half_even, half_up, mirrored
@@ -67,6 +69,7 @@ __all__ = [
     "Day",
     "DayCount",
     "Declaration",
+    "Either",
     "Exact",
     "ExactOracle",
     "Fault",
@@ -80,6 +83,7 @@ __all__ = [
     "Kind",
     "LONGEST_NAME",
     "LOST",
+    "LawfulOracle",
     "ListOf",
     "MODES",
     "MOST_ENTRIES",
@@ -117,6 +121,7 @@ __all__ = [
     "USE_WIDE_INTEGERS",
     "VariantT",
     "Walk",
+    "Within",
     "about",
     "added",
     "adding_to",
