@@ -1,10 +1,13 @@
 """The table of report formats. A new format is a renderer and a row here."""
 
+import re
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from ._recipes import sealed
 from ._results import Report
 from ._text import encode
 
@@ -16,11 +19,21 @@ class Format(NamedTuple):
     """The endings of a file name that choose this format."""
     opening: str = ""
     """A pattern for the start of a file that any release wrote. No other file is replaced."""
+    is_tests: bool = False
+    """Such a file is replaced only by other tests, and only if it was not edited."""
 
     def render(self, report: Report) -> str:
         module, _, function = self.renderer.partition(":")
         text: str = getattr(import_module(module, __package__), function)(report)
         return text
+
+    def is_own(self, path: Path) -> bool:
+        """Return whether the kit wrote this file, so that it may be replaced."""
+        with path.open(encoding="utf-8", errors="replace") as file:
+            if not self.is_tests:
+                return bool(re.match(self.opening, file.read(1000)))
+            first, rest = file.readline(1000), file.read(2**26)
+        return first + rest == sealed(first.partition(" ")[0], rest)
 
 
 FORMATS = {
@@ -31,6 +44,8 @@ FORMATS = {
         "._markdown:markdown", (".md",), r"# lastcent (PASS|FAIL|ERROR|INCONCLUSIVE|INTERRUPTED):"
     ),
     "html": Format("._html:html", (".html",), r"(?s)<!doctype html>.*<title>lastcent: [A-Z]{4}"),
+    "pytest": Format("._found_tests:pytest_file", (".py",), is_tests=True),
+    "node-test": Format("._found_tests:node_file", (".mjs",), is_tests=True),
 }
 
 

@@ -85,7 +85,8 @@ def _explanation(bound: "BoundContract") -> Iterator[Section]:
     yield code("Call", _signature(type(oracle)))
     yield prose("Example", as_json(example.case))
     yield prose("Working", *(step.text for step in oracle.explain(example.case)))
-    yield prose("Answer", as_json(example.answer))
+    if oracle.basis == "oracle":
+        yield prose("Answer", as_json(example.answer))
     yield prose(
         "Laws", *(law.text for law in oracle.laws(example.case, named(oracle, example.answer)))
     )

@@ -21,7 +21,7 @@ _BLOCK = 2**16
 def open_text(path: Path, errors: str = "strict") -> TextIO:
     """Open a text file for streaming: UTF-8, UTF-16 or Windows-1252, with any line ends."""
     raw = path.open("rb")
-    encoding = json.detect_encoding(raw.peek(4)[:4])
+    encoding: str = json.detect_encoding(raw.peek(4)[:4])
     if encoding == "utf-8" and (sample := _beyond_ascii(path)):
         from charset_normalizer import from_bytes
 
@@ -39,7 +39,7 @@ def _beyond_ascii(path: Path) -> bytes:
         blocks = iter(partial(file.read, _BLOCK), b"")
         first = next((block for block in blocks if not block.isascii()), b"")
         # A block may end in the middle of a UTF-8 character.
-        return first + bytes(takewhile(lambda byte: 0x80 <= byte < 0xC0, file.read(3)))
+        return first + bytes(takewhile(range(0x80, 0xC0).__contains__, file.read(3)))
 
 
 def read_text(path: Path, most: int) -> str:

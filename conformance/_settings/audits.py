@@ -34,7 +34,7 @@ def with_audit_table(flags: Layer, config: Config) -> Layer:
 def _audit_layer(config: Config, table: dict[str, Any], name: str) -> Layer:
     prefix = f"audits.{name}."
     given: dict[str, Any] = {}
-    declarations = []
+    declarations: list[Declaration] = []
     for key, value in table.items():
         if section := match(f"{key}s", SECTIONS):
             declarations += _declarations(section, value, prefix + key, config)

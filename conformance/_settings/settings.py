@@ -60,7 +60,8 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         # These headers are defaults for the config's own services, and no other may get them.
         top = replace(top, options=_without(top.options, "header", "restart"))
     filed = named.get(name, top)
-    options = {"seed": secrets.randbelow(10**9)} | filed.options | flags.options
+    options = filed.options | flags.options
+    options.setdefault("seed", secrets.randbelow(10**9))
     for key in (key for key, option in OPTIONS.items() if option.files):
         paths = [config.folder / path for path in filed.options.get(key, ())]
         paths += [Path.cwd() / path for path in flags.options.get(key, ())]
@@ -193,7 +194,9 @@ def _is_filed_service(address: Address, filed: Layer) -> bool:
 def _require_configs_function(target: str, filed: Layer, folder: Path) -> None:
     """Refuse a flag that names the config's module without the function that the config chose."""
     module, function = split_target(filed.options.get("target"))
-    if function and os.path.abspath(target) in map(os.path.abspath, (module, folder / module)):
+    if function and (
+        target == module or os.path.abspath(target) == os.path.abspath(folder / module)
+    ):
         raise CannotRun(
             f"The config names the function {function} of {target}, and the command names none. "
             f"Write {target}:FUNCTION, or leave the target out to check {function}."

@@ -1,6 +1,5 @@
 """Reads and writes report files. A file's ending chooses its format."""
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -30,7 +29,7 @@ def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
             )
         if path.resolve() in (source.resolve() for source in inputs):
             raise unwritable(path, "this run reads its cases from it")
-        require_replaceable(path, _is_report)
+        require_replaceable(path, _BY_SUFFIX[path.suffix.lower()].is_own)
 
 
 def prepare_reports(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
@@ -42,24 +41,22 @@ def prepare_reports(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
 def void_reports(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
     """Replace each earlier report with one that has no verdict, in case this run never ends."""
     for path in paths:
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, KeyError):
             is_input = any(path.resolve().is_relative_to(other.resolve()) for other in inputs)
-            if not is_input and path.is_file() and _is_report(path):
+            if not is_input and path.is_file() and _BY_SUFFIX[path.suffix.lower()].is_own(path):
                 blank = Report(verdict="error", seed=0, results=[], warnings=[_UNFINISHED])
                 write_reports(blank, [path])
-
-
-def _is_report(path: Path) -> bool:
-    form = _BY_SUFFIX.get(path.suffix.lower())
-    with path.open(encoding="utf-8", errors="replace") as file:
-        return bool(form and re.match(form.opening, file.read(1000)))
 
 
 def write_reports(report: Report, paths: Sequence[Path]) -> list[str]:
     """Write each file, and return why any could not be. The report then says so, and is no pass."""
     for path in paths:
+        form = _BY_SUFFIX[path.suffix.lower()]
         try:
-            write_whole(path, [_BY_SUFFIX[path.suffix.lower()].render(report).encode()])
+            # The tests of a fault that is fixed are still worth keeping.
+            if form.is_tests and path.exists() and not any(r.failures for r in report.results):
+                continue
+            write_whole(path, [form.render(report).encode()])
         except OSError as error:
             report.warnings.append(problem := str(unwritable(path, error.strerror)))
             report.verdict = "fail" if report.verdict == "fail" else "error"
@@ -76,7 +73,7 @@ def read_report(path: Path) -> Report:
         data = loads(read_text(path, MAX_REPORT_BYTES))
         if isinstance(data, dict):
             require_known_format(data)
-        report = msgspec.convert(data, Report)
+        report = msgspec.convert(data, Report, str_keys=True)
     except BadValue as error:
         raise CannotRun(f"{shown(path)}: {error}") from None
     except (BadJson, msgspec.ValidationError) as error:
