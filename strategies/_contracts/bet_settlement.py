@@ -1,6 +1,6 @@
 """Cases for bet-settlement."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Annotated, Any, Literal, get_args
 
@@ -35,7 +35,7 @@ from .._generator import Family, NothingToGenerate, PositiveCount, SomeOf
 from .._input_kinds import Bounds, Limited
 from .._numbers import magnitude
 from .._rounding_cases import RoundingCases, TieLimits
-from .._sources import DrawContext, Pen
+from .._sources import DrawContext
 from .._sources.products import almost_round, cancelling
 from .._sources.shaping import Filled, Often, within
 from .._sources.words import Choices
@@ -85,13 +85,6 @@ class _Terms(Kind, Choices):
             bottom = magnitude(draw, 1, MAX_TERM)
             terms[draw.integer(0, count - 1)] = f"{draw.integer(1, bottom)}/{bottom}"
         return terms
-
-    def build(self, pen: Pen) -> Any:
-        bottom = pen.integer(1, MAX_TERM)
-        return f"{pen.integer(1, bottom)}/{bottom}"
-
-    def choices(self, value: Any) -> Iterable[int]:
-        return fraction(value)[::-1]
 
     def simpler(self, value: Any) -> Iterator[Any]:
         return iter(() if value == self.values[0] else self.values[:1])

@@ -1,6 +1,5 @@
 """Betting prices, as a kind of field with a source of its own."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
@@ -14,7 +13,7 @@ from lastcent.oracles._internal import Kind, Ratio, ceil, fixed
 from .._draw import Draw, SeededDraw
 from .._generator import NothingToGenerate
 from .._numbers import amount, convergents, hinted, magnitude
-from .._sources import Axis, DrawContext, Pen, Source
+from .._sources import Axis, DrawContext, Source
 from .._sources.base import LARGE, TINY
 from .._sources.numbers import fewer_digits
 from .._tracing import Traced
@@ -213,19 +212,6 @@ class Prices(Kind, Source):
         prices = dict.fromkeys((*_PLAINEST[self.notation], *more))
         inside = [price for price in prices if not self.limit_broken(price)]
         return inside or [self.any(SeededDraw(0))]
-
-    def build(self, pen: Pen) -> str:
-        grid = pen.integer(0, len(self.grids) - (not self.favourites))
-        if grid == len(self.grids):
-            return f"-{pen.integer(self.favourites[0], self.favourites[-1])}"
-        step, low, high = self.grids[grid]
-        return self.write(pen.integer(low, high), step)
-
-    def choices(self, value: str) -> Iterable[int]:
-        returned, staked = decimal_odds(value, self.notation)
-        if value[0] == "-":
-            return len(self.grids), staked
-        return min(bisect_left(self.grids, (staked,)), len(self.grids) - 1), returned
 
     def axis(self, draw: Draw, value: str) -> Axis | None:
         if not is_price(value, self.notation):
