@@ -19,7 +19,7 @@ const NEEDS_TSX = [
 ];
 
 /** Lets the project's own tsx load a TypeScript target. Returns whether it does. */
-export async function useTsx(path) {
+async function useTsx(path) {
   let loader;
   try {
     loader = TYPESCRIPT.test(path) && createRequire(path).resolve("tsx");
@@ -31,7 +31,8 @@ export async function useTsx(path) {
 }
 
 export class Exports {
-  static async of(path, hasTsx) {
+  static async of(path) {
+    const hasTsx = await useTsx(path);
     try {
       return new Exports(await import(pathToFileURL(path)));
     } catch (error) {

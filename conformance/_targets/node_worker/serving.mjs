@@ -5,7 +5,7 @@ import { inspect, types } from "node:util";
 import { argumentsFor, described } from "./arguments.mjs";
 import { packagesOf, staleInstalls } from "./installs.mjs";
 import { parse, written } from "./json.mjs";
-import { Exports, LoadError, loadedFiles, ownFiles, useTsx } from "./loading.mjs";
+import { Exports, LoadError, loadedFiles, ownFiles } from "./loading.mjs";
 import * as watching from "./watching.mjs";
 
 const order = JSON.parse(process.argv.pop());
@@ -40,7 +40,6 @@ function trace(error) {
 }
 
 let exported;
-let filesOfTsx = [];
 const functions = new Map();
 const bound = new Map();
 const anyValues = new Set();
@@ -50,9 +49,7 @@ const run = (found, values = []) => found?.function.apply(found.self, values);
 
 async function load() {
   if (order.watch) await watching.start();
-  const hasTsx = await useTsx(order.module);
-  if (hasTsx) filesOfTsx = await loadedFiles();
-  exported = await Exports.of(order.module, hasTsx);
+  exported = await Exports.of(order.module);
   for (const name of order.function ? [order.function] : order.wanted) {
     const found = order.function ? exported.at(name) : exported.find(name);
     if (found) functions.set(name, found);
@@ -103,7 +100,7 @@ async function bind(bindings) {
 
 /** Returns what is loaded by now. */
 async function sources() {
-  const loaded = (await loadedFiles()).filter((file) => !filesOfTsx.includes(file));
+  const loaded = await loadedFiles();
   const files = ownFiles(order.module, loaded);
   return { files, packages: packagesOf(loaded), stale: staleInstalls(loaded) };
 }
