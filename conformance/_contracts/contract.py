@@ -20,8 +20,6 @@ class Contract:
     faults: list[Fault] = field(default_factory=list)
     guessed_faults: bool = False
     """The faults were derived from the oracle, so many of them may be unable to show."""
-    on_request: bool = False
-    """Its name is a common one, so a function of that name may not be meant as an offer."""
     files: tuple[str, ...] = ()
     """The user's files that were loaded for it, its own first. The kit fills this in."""
 

@@ -20,8 +20,7 @@ from .._draw import Draw
 from .._generator import Family, NothingToGenerate, SomeOf
 from .._input_kinds import Bounds, Limited
 from .._rounding_cases import RoundingCases, TieLimits
-from .._sources import Axis, DrawContext
-from .._sources.base import Path
+from .._sources import DrawContext
 from .._sources.shaping import Filled, Often, within
 
 Code = Literal[
@@ -85,8 +84,7 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
             raise NothingToGenerate(
                 "direct and inverse quotes have a rate of 1, which min_rate and max_rate leave out"
             )
-        bounds = (f"{units}/{scale}" for units in (low, high))
-        self.rate = NumberText(next(bounds), next(bounds), limits.quote_places)
+        self.rate = NumberText(f"{low}/{scale}", f"{high}/{scale}", limits.quote_places)
 
     def bounds(self) -> Bounds:
         rate = self.rate.limited_by("max_rate", "min_rate", "quote_places")
@@ -106,9 +104,6 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
             case["source" if quote == "direct" else "target"]["rate"] = f"1.{zeros}".rstrip(".")
         elif draw.chance(4):
             case["target"]["rate"] = case["source"]["rate"]
-        elif draw.chance(25):
-            # Rates of one size leave room for a large amount, and show every digit of their ratio.
-            case["target"]["rate"] = self._as_large(draw, case["source"]["rate"])
         case = self.repair(case)
         if draw.chance(30):
             top, bottom = exact_answer({**case, "amount": 1})
@@ -116,19 +111,6 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
             if size := self.on_boundary(draw, step, self.limits.max_amount):
                 return self.repair({**case, "amount": -size if case["amount"] < 0 else size})
         return case
-
-    def _as_large(self, draw: Draw, rate: str) -> str:
-        units = self.rate.units(rate)
-        low, high = max(self.rate.low, units // 3), min(self.rate.high, units * 3)
-        return str(self.rate.write(draw.integer(low, high)))
-
-    def _variable(self, draw: Draw, case: Case) -> tuple[Path, Axis | None]:
-        """Pick the amount more often: it moves the answer finely, and keeps the kind of quote."""
-        for _ in range(4):
-            path, axis = super()._variable(draw, case)
-            if path == ("amount",):
-                break
-        return path, axis
 
     def repair(self, case: Case) -> Case:
         source, target, amount = case["source"], case["target"], case["amount"]

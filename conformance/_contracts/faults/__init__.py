@@ -1,1 +1,0 @@
-"""Known faults that have yet to move beside their oracles."""
