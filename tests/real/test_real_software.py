@@ -1,12 +1,14 @@
 """The examples, each through its run script, against software that others wrote."""
 
+import json
 import os
+import subprocess
 from fractions import Fraction
 from pathlib import Path
 
 import psutil
 import pytest
-from support import EXAMPLES, JOURNAL, LASTCENT, ODDS, REPO, TIEOUT, needs, reported, run
+from support import EXAMPLES, JOURNAL, LASTCENT, ODDS, REPO, TIEOUT, needs, reported, run, write
 
 INVOICE, RETURNS, CURRENCY = "invoice-totals", "partial-refund", "currency-conversion"
 POINTS, AGEING, BETS = "points-ledger", "receivables-ageing", "bet-settlement"
@@ -247,3 +249,25 @@ def test_a_failed_install_is_not_taken_for_a_failed_check(tmp_path):
     assert done.status == 2, done
     assert "not a requirement" in done.err
     assert not (tmp_path / ".venv" / "installed").exists()
+
+
+@each_seed_and_smoke
+def test_amortization_ends_on_a_negative_payment(seed):
+    failure = wrong_answer(example("amortization", "--shrink-time", 2, seed=seed))
+    assert "the last payment is not negative" in failure["message"]
+
+
+def test_amortization_overpays_a_thousand_at_24_percent_by_199_26():
+    folder = EXAMPLES / "amortization"
+    subprocess.run([EXAMPLES / "install"], cwd=folder, check=True)
+    case = write(
+        "loan.json", json.dumps({"principal": "1000", "interest_rate": "0.24", "period": 360})
+    )
+    done = reported("replay", case.absolute(), "--no-save", "--shrink-time", 0, cwd=folder)
+    assert "-199.2" in wrong_answer(done)["message"]
+
+
+@each_seed_and_smoke
+def test_formulajs_pmt_passes_with_a_tolerance(seed):
+    needs("npm")
+    assert_passed(example("formulajs", "--cases", 300, seed=seed), "payment")
