@@ -1,6 +1,7 @@
 """What an audit of recorded answers found, and how a report says it."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from msgspec import Struct
 
@@ -18,12 +19,12 @@ class Total(Struct, kw_only=True):
     decimals: int = 0
     """Money is counted in minor units, and shown with this many decimals."""
     differing: int = 0
-    net: int = 0
+    net: int | Decimal = 0
     too_high: int = 0
-    too_high_by: int = 0
+    too_high_by: int | Decimal = 0
     too_high_means: str = ""
     too_low: int = 0
-    too_low_by: int = 0
+    too_low_by: int | Decimal = 0
     too_low_means: str = ""
 
 
@@ -142,13 +143,13 @@ def _differences(audit: Audit) -> Iterator[Section]:
     yield table("Totals", ["Field", "Values", "Difference", "Effect"], *rows)
 
 
-def in_major_units(amount: int, decimals: int, grouping: str = "") -> str:
-    whole, rest = divmod(abs(amount), 10**decimals)
-    return f"{'-' * (amount < 0)}{whole:{grouping}}" + (f".{rest:0{decimals}}" if decimals else "")
+def in_major_units(amount: int | Decimal, decimals: int, grouping: str = "") -> str:
+    sign, digits, exponent = Decimal(amount).as_tuple()
+    return f"{Decimal((sign, digits, int(exponent) - decimals)):{grouping}f}"
 
 
 def _rows(total: Total) -> Iterator[list[str]]:
-    def signed(amount: int) -> str:
+    def signed(amount: int | Decimal) -> str:
         text = in_major_units(amount, total.decimals, ",")
         if total.unit and not total.decimals:
             text = counted(amount, total.unit)

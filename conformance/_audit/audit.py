@@ -9,12 +9,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from lastcent.reports import Report, Result
-from lastcent.reports._internal import Audit, counted, overall
+from lastcent.reports._internal import Audit, Scope, counted, overall
 
 from .._clock import Clock
 from .._contracts.registry import find_contract, load_oracles
 from .._errors import CannotRun, encodable
-from .._io.files import require_replaceable, unwritable
+from .._io.files import require_replaceable, shown, unwritable
 from .._settings.binding import bind_named
 from .._settings.reading import reading_of
 from .._settings.settings import Settings
@@ -112,6 +112,8 @@ def _result(label: str, judge: RecordJudge, settings: Settings, clock: Clock) ->
     bound, found = judge.bound, judge.audit
     counts = judge.recorded_fields.items()
     found.lacking = {name: found.records - count for name, count in counts if count < found.records}
+    unchecked = [name for name in bound.oracle.fields if not judge.recorded_fields[name]]
+    config = settings.config_file.path
     too_few = _too_few_answers(found)
     result = Result(
         target=label,
@@ -121,7 +123,8 @@ def _result(label: str, judge: RecordJudge, settings: Settings, clock: Clock) ->
         cases=found.records,
         rules=bound.values("rules"),
         declared=list(bound.declared("rules")),
-        unchecked_fields=[name for name in bound.oracle.fields if not judge.recorded_fields[name]],
+        unchecked_fields=unchecked,
+        scope=Scope(config=shown(config) if config else None, not_compared=unchecked),
         audit=found,
     )
     if found.differing:

@@ -1,10 +1,12 @@
 """The first record that differs, shown in full, with what explains the recorded answers."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lastcent.oracles import Oracle
+from lastcent.oracles import Law, Oracle
 from lastcent.reports import Failure
+from lastcent.reports._internal import in_major_units
 
 from .._clock import Clock
 from .._contracts.answers import Named, named
@@ -40,7 +42,12 @@ def example_failure(judge: RecordJudge, config: Config, clock: Clock) -> Failure
     oracle = judge.oracle_for(recorded)
     right, fields = named(oracle, answer), recorded_fields(oracle, recorded.expected)
     bound = replace(judge.bound, oracle=oracle, fields=tuple(fields))
-    found = differences(bound, case, right, filled(oracle, case, right, fields, recorded.from_csv))
+    given, _ = filled(oracle, case, right, fields, recorded.from_csv)
+    found = differences(bound, case, right, given)
+    broken: list[Law] = []
+    # A built-in contract's law may not expect so wrong an answer.
+    with suppress(ArithmeticError, LookupError, TypeError, ValueError):
+        broken = [law for law in bound.laws(case, given) if not law.holds]
     which = f"{recorded.id}, in {recorded.where}" if recorded.id else recorded.where
     failure = Failure(
         id=case_id(recorded.contract, [case]),
@@ -51,10 +58,22 @@ def example_failure(judge: RecordJudge, config: Config, clock: Clock) -> Failure
         shown=oracle.describe(case),
         differences=found,
         working=working(bound, case, found, "the record has"),
+        broken_laws=[law.text for law in broken],
+        message="\n".join(_evidence(law, judge.decimals) for law in broken if law.figures),
         notes=[f"This is the first record that differs: {which}."],
     )
-    _explain(failure, judge, config, clock)
+    if oracle.basis == "oracle":
+        _explain(failure, judge, config, clock)
     return failure
+
+
+def _evidence(law: Law, decimals: int) -> str:
+    if not (law.sides and decimals):
+        return law.figures
+    gap = abs(law.sides[0] - law.sides[1])
+    return (
+        f"{law.figures}. They differ by {gap}, which as money is {in_major_units(gap, decimals)}."
+    )
 
 
 def _explain(failure: Failure, judge: RecordJudge, config: Config, clock: Clock) -> None:
@@ -81,6 +100,5 @@ def _explain(failure: Failure, judge: RecordJudge, config: Config, clock: Clock)
 def _partial(bound: BoundContract, record: Answered, wrong: bool) -> _Partial:
     case, recorded, loose = record
     right = named(bound.oracle, bound.oracle.answer(case))
-    return _Partial(
-        case, filled(bound.oracle, case, right, recorded, loose), wrong, recorded, loose
-    )
+    given, _ = filled(bound.oracle, case, right, recorded, loose)
+    return _Partial(case, given, wrong, recorded, loose)

@@ -79,7 +79,7 @@ class _Figure(Decimal):
 
 
 def _cell(value: Any, decimals: int) -> Any:
-    if type(value) is int:
+    if type(value) in (int, Decimal):
         return _Figure(in_major_units(value, decimals))
     if isinstance(value, list | tuple):
         return visible(f"[{', '.join(_item(item, decimals) for item in value)}]", marks=True)
@@ -89,7 +89,11 @@ def _cell(value: Any, decimals: int) -> Any:
 
 
 def _item(value: Any, decimals: int) -> str:
-    return str(_cell(value, decimals)) if type(value) in (int, list, tuple) else as_json(value)
+    return (
+        str(_cell(value, decimals))
+        if type(value) in (int, Decimal, list, tuple)
+        else as_json(value)
+    )
 
 
 def _text(text: str) -> str:

@@ -5,13 +5,13 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from lastcent.oracles import InvalidInput, Oracle
+from lastcent.oracles import Field, InvalidInput, Oracle
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Audit, Total
 
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
-from .._contracts.recorded import Gap, blanks, gaps, recorded_fields
+from .._contracts.recorded import Gap, Place, gaps, leaves, recorded_fields
 from .._errors import CannotRun
 from .._io.values import BadValue
 from .._spreadsheets.records import Spreadsheets
@@ -35,12 +35,14 @@ class RecordJudge:
         mismatches: Mismatches | None,
     ) -> None:
         self.bound, self._sheets = bound, sheets
-        self._decimals, self._mismatches = decimals, mismatches
+        self.decimals, self._mismatches = decimals, mismatches
         if bound.oracle.raced:
             raise CannotRun(
                 f"{bound.contract.name} cannot be audited: its answers depend on races that the "
                 "kit itself runs. Use `lastcent check`."
             )
+        if bound.oracle.basis == "inputs":
+            raise CannotRun(f"{bound.contract.name} has no oracle and no law to audit by.")
         self.audit = Audit()
         self.recorded_fields: Counter[str] = Counter()
         self.differing, self.agreeing = Sample(200), Sample(1000)
@@ -60,23 +62,22 @@ class RecordJudge:
         oracle, loose = self.oracle_for(recorded), recorded.from_csv
         try:
             fields = recorded_fields(oracle, recorded.expected)
-            if not fields:
+            # A law cannot judge a part of an answer.
+            if not fields or (loose and oracle.basis == "laws" and None in leaves(fields)):
                 self.audit.unanswered += 1
                 return
             case = oracle.tidy(recorded.calls[-1])
             answer = _answer(oracle, case, recorded)
             right = named(oracle, answer)
-            found = gaps(oracle, case, right, fields, loose)
+            blanks: list[Place] = []
+            found = gaps(oracle, case, right, fields, loose, blanks)
         except BadValue as error:
             raise CannotRun(f"{recorded.where}: {error}") from None
         self.audit.records += 1
-        differing = {gap.path for gap in found}
-        for field, value in fields.items():
-            self.recorded_fields[field] += 1
-            for path in blanks(right.get(field), value, (field,)):
-                if differing.isdisjoint(path[:end] for end in range(1, len(path) + 1)):
-                    column = self._blank_column(recorded, path)
-                    self.audit.blanks[column] = self.audit.blanks.get(column, 0) + 1
+        self.recorded_fields.update(fields.keys())
+        for path in blanks:
+            column = self._column(recorded, path if loose else path[:1])[0]
+            self.audit.blanks[column] = self.audit.blanks.get(column, 0) + 1
         if oracle is self.bound.oracle:
             (self.differing if found else self.agreeing).offer(case, fields, loose)
         else:
@@ -100,22 +101,21 @@ class RecordJudge:
             raise CannotRun(f"{recorded.where}: rules: {error}. Correct them there.") from None
         return declared if oracle.rules == declared.rules else oracle
 
-    def _blank_column(self, recorded: Recorded, path: tuple[Any, ...]) -> str:
+    def _column(self, recorded: Recorded, path: Place) -> tuple[str, str]:
+        """Return the name under which a place is counted, and how its numbers were read."""
         if self._sheets and recorded.from_csv:
             with suppress(LookupError):
-                return self._sheets.answer_column(path)[0]
-        return str(path[0])
+                return self._sheets.answer_column(path)
+        # The items of a list are added up.
+        field, *inside = path
+        return ".".join(map(str, [field, *inside[bool(inside) and type(inside[0]) is int :]])), ""
 
     def _count(self, recorded: Recorded, gap: Gap) -> None:
-        field = self.bound.oracle.fields[gap.path[0]]
-        name, decimals = _column(gap), self._decimals
-        if self._sheets and recorded.from_csv:
-            name, unit = self._sheets.answer_column(gap.path)
-            decimals *= unit.startswith("money")
-            if unit.endswith("?") and self._decimals:
-                self._require_unit(recorded, gap, name, is_money=bool(decimals))
-        else:
-            decimals = 0
+        field = self.bound.oracle.fields.get(gap.path[0], Field())
+        name, unit = self._column(recorded, gap.path)
+        decimals = self.decimals * unit.startswith("money")
+        if unit.endswith("?"):
+            self._require_unit(recorded, gap, name, is_money=bool(decimals))
         if name not in self._totals and len(self._totals) >= _MOST_TOTALS:
             name = gap.path[0]
         if name not in self._totals:
@@ -136,7 +136,7 @@ class RecordJudge:
         """Refuse a value whose unit was not declared, if it is nearly right in the other unit."""
         if not {type(gap.recorded), type(gap.right)} <= {int, Decimal}:
             return
-        other = Decimal(gap.recorded).scaleb(-self._decimals if is_money else self._decimals)
+        other = Decimal(gap.recorded).scaleb(-self.decimals if is_money else self.decimals)
         is_nearer = abs(other - gap.right) < abs(gap.recorded - gap.right)
         # Money that is far too high is a finding, unless it is right as a count.
         if is_nearer and (not is_money or (other == gap.right and type(gap.right) is Decimal)):
@@ -144,12 +144,6 @@ class RecordJudge:
                 f"{recorded.where}: {name} was read as {gap.recorded}, and the rule gives "
                 f"{gap.right}. Say what it holds, with --unit {name}=money or --unit {name}=count."
             )
-
-
-def _column(gap: Gap) -> str:
-    """Return the place without its index in the list, so that a list's items are added up."""
-    field, *inside = gap.path
-    return ".".join(map(str, [field, *inside[bool(inside) and type(inside[0]) is int :]]))
 
 
 def _answer(oracle: Oracle[Any], case: Case, recorded: Recorded) -> Any:

@@ -16,6 +16,7 @@ from .._contracts.bound import bind
 from .._contracts.contract import Contract
 from .._io.values import type_of
 from .columns import Declared
+from .sample_answers import lawful_shapes, other_answers
 from .shapes import BadCell, Items, Keyed, Named, Row, Shape, Single, Spot, Tagged
 
 ANSWER = "expected"
@@ -30,7 +31,8 @@ _is_figure = re.compile(r"[-+]?[0-9]+\.[0-9]+|[-+][0-9]+").fullmatch
 class Layout:
     """Sample cases tell what types do not, such as that two lists always run side by side."""
 
-    def __init__(self, contract: Contract) -> None:
+    def __init__(self, contract: Contract, keys: Sequence[str] = ()) -> None:
+        """`keys` are those of the answer, for a contract with no oracle to tell them."""
         bound = bind(contract, {}, {})
         oracle, solved = bound.oracle, list(islice(Sweep(bound.generator, 0).cases(), _SAMPLES))
         cases = [sample.case for sample in solved]
@@ -48,11 +50,15 @@ class Layout:
         self.answer: dict[str, Shape] = {}
         self.beside: dict[str, Items] = {}
         self._may_be_empty: set[str] = set()
-        for field, kind in _answer_types(oracle):
-            samples = [named(oracle, sample.answer).get(field) for sample in solved]
+        answers = [named(oracle, sample.answer) for sample in solved]
+        if oracle.basis == "laws":
+            answers = lawful_shapes(oracle, cases, keys)
+        accepted = [named(oracle, other) for case in cases for other in other_answers(oracle, case)]
+        for field, kind in _answer_types(oracle) if oracle.basis in ("oracle", "laws") else ():
+            samples = _each(answers, field)
             self._unit = {"cent": "money", "": "unit?"}.get(oracle.fields[field].unit, "")
             names = [f"{ANSWER}.{field}", *([ANSWER] if len(oracle.fields) == 1 else [])]
-            self.answer[field] = self._shape(kind, names, samples)
+            self.answer[field] = self._shape(kind, names, samples + _each(accepted, field))
             if [] in samples or {} in samples:
                 self._may_be_empty.add(field)
             for name, part in shape.parts.items():

@@ -51,7 +51,9 @@ class Spreadsheets:
         self, paths: Sequence[Path], contract: Contract, reading: Reading, needs_answer: bool
     ) -> None:
         self.contract, self._reading, self._needs_answer = contract, reading, needs_answer
-        self._layout = layout = Layout(contract)
+        names = (name.partition(".") for name in reading.headers)
+        keys = [key for start, _, key in names if start == ANSWER and key]
+        self._layout = layout = Layout(contract, keys)
         self._sources = sources = FieldSources(layout, reading)
         self._tables = [
             Table(path, layout, reading, sources.headers, sources.new_column) for path in paths
@@ -96,10 +98,10 @@ class Spreadsheets:
             and self.facts.row_by_row
             and 2 * differing >= records
         ):
-            raise self._ungrouped()
+            raise CannotRun(self._ungrouped())
 
-    def _ungrouped(self) -> CannotRun:
-        return CannotRun(
+    def _ungrouped(self) -> str:
+        return (
             f"{self._tables[0].name}: {self.contract.name} takes a list, and each row would be a "
             f"whole one. {_CHOOSE}"
         )
@@ -130,7 +132,7 @@ class Spreadsheets:
         self._sources.find_columns(self._tables, self._needs_answer, problems)
         for table in self._tables:
             table.observe()
-        self._settle_units()
+        self._settle_units(problems)
         self._sources.read_constants(problems)
         store.execute("CREATE TABLE rows (id TEXT, file INTEGER, parsed BLOB)")
         for number, table in enumerate(self._tables):
@@ -140,8 +142,8 @@ class Spreadsheets:
                 found = self._store(store, number, trusted_from=table.totals.last_line)
             problems |= found
         is_all_lists = self._is_ungrouped and not self._layout.input.own
-        if is_all_lists and not problems and sum(file.rows for file in self.facts.files) > 1:
-            raise self._ungrouped()
+        if is_all_lists and sum(file.rows for file in self.facts.files) > 1:
+            problems.add("lists", self._ungrouped())
         problems.refuse()
 
     def _store(self, store: sqlite3.Connection, file: int, trusted_from: int) -> Problems:
@@ -151,7 +153,7 @@ class Spreadsheets:
         store.executemany("INSERT INTO rows VALUES (?, ?, ?)", packed)
         return problems
 
-    def _settle_units(self) -> None:
+    def _settle_units(self, problems: Problems) -> None:
         """Decide which columns of an own rule's answer are money."""
         layout, decimals = self._layout, self._reading.decimals
         takes_money = any(layout.columns[slot].kind == "money" for slot in layout.input.slots)
@@ -168,6 +170,9 @@ class Spreadsheets:
                 is_money = not declared.fractional
             else:
                 is_money = any(column.looks_like_money for column in columns)
+                if not is_money and self.contract.oracle.basis == "laws":
+                    problem = f"{declared.name} has no decimals. Say if it is money or a count."
+                    problems.add(slot, problem, "--unit", f"{declared.name}=money")
             for column in columns:
                 column.is_money = is_money
             self._read_as[slot] = "money" if is_money else ""

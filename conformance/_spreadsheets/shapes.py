@@ -62,9 +62,7 @@ class Single(Shape):
                     "This field has one value: repeat it, or give it once.",
                 )
         if found is None and not self.nullable:
-            problem = (
-                "a value is missing. Fill it in, or give a blank one with --value NAME=:VALUE."
-            )
+            problem = "a value is missing. Fill it in, or read blanks with --value NAME=:VALUE."
             raise BadCell(rows[0], slot, problem)
         return found
 

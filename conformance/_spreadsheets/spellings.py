@@ -66,9 +66,9 @@ def _normal(text: str) -> str:
 def figure(text: str) -> Figure:
     """Return what a cell can mean as a number. With no readings, it is not one."""
     if type(text) is Plain:
-        found = figure(str(text))
-        plain = found.readings.get("point")
-        return found._replace(readings=dict.fromkeys(DECIMAL_MARKS, plain)) if plain else found
+        usual = figure(str(text))
+        point = usual.readings.get("point")
+        return usual._replace(readings=dict.fromkeys(DECIMAL_MARKS, point)) if point else usual
     if _is_plain_money(text):
         return Figure({"point": text})
     if not text.isascii():

@@ -29,6 +29,8 @@ _ODS_PERCENT = re.compile(rb'<[^<>]* office:value-type="percentage"[^<>]*>')
 
 
 def is_workbook(path: Path) -> bool:
+    if path.is_fifo():
+        raise CannotRun(f"{shown(path)} is a pipe, and rows are read twice. Save them in a file.")
     try:
         with path.open("rb") as file:
             return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

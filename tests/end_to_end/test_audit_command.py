@@ -2,6 +2,7 @@
 
 import shlex
 
+import openpyxl
 from support import REFUND, adapter, reported, run, write
 from support.exports import export
 
@@ -82,9 +83,29 @@ def test_an_own_rule_whose_answer_has_no_units():
 
     done = reported("audit", *flags, "--unit", "due=money")
     assert (done.status, done.result["cases"], done.result["unchecked_fields"]) == (0, 2, [])
-    assert "expected.vats is read as money" in done.text
-    assert "expected.points is read as a count" in done.text
+    units = done.result["audit"]["export"]["units"]
+    assert units == {"expected.vats": "money", "expected.points": "count"}
 
     done = run("audit", *flags, "--unit", "due=money", "--rule", "rounding=floor")
     assert done.status == 1 and "vats 1 too high +0.01" in done.text
     assert "rounding=half-up" in done.text
+
+
+def test_a_workbook_is_audited_as_a_table_of_the_config_describes_it():
+    book = openpyxl.Workbook()
+    for row in (["Order", "Quantity", "Price", "Total"], ["A1", 2, 10, 24], ["A2", 1, 9.99, 12]):
+        book.active.append(row)
+    book.save("orders.xlsx")
+    write(
+        "lastcent.toml",
+        """
+        [audits.orders]
+        contract = "invoice-totals"
+        id = "Order"
+        decimals = 2
+        column = ["lines.quantity=Quantity", "lines.price=Price", "expected.gross=Total"]
+        set = ["lines.percent_off=0", "lines.amount_off=0", "discount=0", "inclusive=no"]
+        """,
+    )
+    done = reported("audit", "orders.xlsx", "--as", "orders", "--set", "lines.rate=20%")
+    assert (done.status, done.result["cases"], done.result["audit"]["ids"]) == (1, 2, ["A2"])
