@@ -6,7 +6,7 @@ from typing import Any
 
 from ._failures import Cause, Diagnosis, Failure, Hint, LimitHint, ShrinkStep
 from ._sections import Section, code, prose, table
-from ._text import as_json, clipped, counted, setting, visible_lines
+from ._text import as_json, clipped, counted, lines_of, setting, visible_lines
 
 _MOST_ROWS = 12
 _MOST_CHARACTERS = 600
@@ -39,6 +39,8 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
         yield prose("Needs", f"{needed} in the target's environment")
     if failure.compared:
         yield prose("Compared", failure.compared)
+    if failure.changed_lines:
+        yield prose("Changed", f"and run by this case: {lines_of(failure.changed_lines)}")
     if "\n" in failure.message.strip():
         yield code("Problem", *visible_lines(failure.message))
     elif failure.message:
@@ -81,7 +83,7 @@ def _case(failure: Failure) -> Iterator[Section]:
         more = [[f"and {len(rows) - _MOST_ROWS} more", "", "", ""]] if rows[_MOST_ROWS:] else []
         yield table("Answer", ["Field", "Expected", "Got", "Difference"], *rows[:_MOST_ROWS], *more)
     else:
-        yield prose("Expected", _shown(as_json(failure.expected)))
+        yield prose("Expected", failure.expected_error or _shown(as_json(failure.expected)))
         if failure.actual is not None:
             yield prose("Got", _shown(as_json(failure.actual)))
 

@@ -102,6 +102,8 @@ class Failure(Struct, kw_only=True):
     kind: FailureKind
     input: dict[str, Any]
     expected: Any = None
+    expected_error: str = ""
+    """The type of error that OLD raised, where there is no oracle."""
     actual: Any = None
     earlier_inputs: list[dict[str, Any]] = []
     shrink_steps: list[ShrinkStep] = []
@@ -118,6 +120,8 @@ class Failure(Struct, kw_only=True):
     change: Change | None = None
     """Set by `compare`, where `actual` is the old target's answer for a fix, else the new's."""
     compared: str = ""
+    changed_lines: dict[str, list[int]] = {}
+    """The lines in which OLD and NEW differ, and that this case runs."""
     shown: list[str] = []
     message: str = ""
     log: str = ""

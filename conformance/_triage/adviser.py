@@ -40,7 +40,7 @@ class Adviser:
     def advised(
         self, failure: Failure, candidate: Candidate, seen: Mismatch, deadline: float
     ) -> Failure:
-        if failure.kind == "wrong-answer" and failure.change != "fix":
+        if failure.kind == "wrong-answer" and failure.change != "fix" and not seen.reference:
             soon = self.clock.now() + (deadline - self.clock.now()) / 3
             failure = self._with_cause(failure, candidate, seen, soon)
         # A limit is no advice for a policy, nor for a change between two versions.

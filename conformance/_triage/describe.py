@@ -35,6 +35,9 @@ def describe(
 ) -> Failure:
     oracle = bound.oracle
     *earlier, solved = trail[-1].calls
+    # With no oracle, only the mismatch knows the right answer, which is OLD's.
+    old = trail[-1].seen.reference
+    solved = trail[-1].seen.solved if old else solved
     seen, earlier_inputs = trail[-1].seen, [call.case for call in earlier]
     wrong = []
     if seen.given is not None and not seen.holds_secret:
@@ -44,6 +47,7 @@ def describe(
         kind=kind,
         input=solved.case,
         expected=solved.answer,
+        expected_error=(old.detail or old.kind) if old and not old.given else "",
         actual=seen.actual,
         earlier_inputs=earlier_inputs,
         shrink_steps=[_step(step, bound) for step in (*trail[:-1][: _MOST_STEPS - 1], trail[-1])],

@@ -55,7 +55,10 @@ def triage(
     deadline = began + settings.shrink_time
     caller.finish_by(deadline)
     diagnosed = Diagnosed()
-    if any(bucket.first.given and bucket.first.comparison != "fix" for bucket in findings.buckets):
+    if (
+        any(bucket.first.given and bucket.first.comparison != "fix" for bucket in findings.buckets)
+        and bound.oracle.basis != "inputs"
+    ):
         third = began + settings.shrink_time / 3
         diagnosed = diagnose(findings, caller, bound, settings.seed, clock, third)
     tracer = Tracer(watch, caller, bound, clock, began + settings.shrink_time / 2)
