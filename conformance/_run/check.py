@@ -13,12 +13,12 @@ from .._clock import Clock
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
 from .._contracts.independence import oracle_runs
-from .._errors import CannotRun, Interrupted
+from .._errors import CannotRun, Interrupted, OutOfTime
 from .._processes.ahead import made_ahead
 from .._processes.jobs import share_sweep
 from .._races.model_stages import stateful_stages
 from .._search.caller import Caller
-from .._search.compare import caller_for
+from .._search.compare import PairCaller, caller_for
 from .._search.fresh import Environment, FreshProcesses, try_fresh_processes
 from .._search.mutants import mutants_of
 from .._search.opening import Opening
@@ -34,6 +34,7 @@ from .._stored.saved import SavedCases, load_saved
 from .._targets.doubts import only_a_namesake
 from .._targets.target import Target
 from .._triage.triage import Triaged, triage
+from .._watch.changes import Changes
 from .._watch.coverage import coverage_of, require_a_module
 from .._watch.steering import steer
 from .._watch.watch import Watch
@@ -118,7 +119,8 @@ def check_contract(
     def open_caller(environment: Environment) -> Caller:
         assert reopen
         changed = (
-            replace(address, environment=tuple(environment.items())) for address in addresses
+            replace(address, environment=(*address.environment, *environment.items()))
+            for address in addresses
         )
         return caller_for(list(map(reopen, changed)), bound, settings, clock)
 
@@ -148,10 +150,18 @@ def check_contract(
             # Only at its stop does a module say what its calls imported.
             caller.stop()
         findings = _without_strangers(search.findings(error), targets[-1], bound)
+        if isinstance(caller, PairCaller) and (unsteady := caller.why_no_reference(findings)):
+            findings = replace(findings, buckets=(), error=unsteady)
         watch.end(findings, caller)
+        statements |= findings.statements
         if findings.buckets:
             on_progress("shrinking", findings.cases)
         triaged = stages.triage(findings, fresh.failing or caller)
+        changes = Changes(targets[0].loaded.files if targets[1:] else (), targets[-1].loaded.files)
+        for failure in triaged.failures if targets[1:] and watch.is_on else ():
+            with suppress(CannotRun, OutOfTime, Interrupted):
+                calls = map(bound.generator.admit, [*failure.earlier_inputs, failure.input])
+                changes.point_out(failure, watch.lines_run(caller, list(filter(None, calls))))
     finally:
         for opened in filter(None, (caller, fresh.failing)):
             opened.stop()
@@ -161,8 +171,9 @@ def check_contract(
         findings=findings,
         triaged=triaged,
         goals=stages.goals(findings),
-        scope=scope_of(bound, targets, settings, findings, fresh),
-        coverage=coverage_of(statements | findings.statements),
+        scope=scope_of(bound, targets, settings, findings, fresh, changes.not_run(statements)),
+        reference=caller.reference if isinstance(caller, PairCaller) else None,
+        coverage=coverage_of(statements),
         cover=settings.cover,
         seconds=clock.now() - began,
         calls=caller.calls + findings.calls_of_jobs,

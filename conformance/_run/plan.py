@@ -119,9 +119,12 @@ def _add(
                 name[:60], "not-checked", "The target offers it, and it is no known contract."
             )
     for name, sides in offering.items():
-        if all(sides) and sides[1:] and find_contract(name).oracle.raced:
-            reason = "A race shows by chance, so it cannot be compared. Use `lastcent check`."
-            leave_out(name, "error" if asked else "not-checked", reason)
+        if unfit := _why_unfit(name, len(targets)):
+            is_all = not any(
+                all(offering[other]) for other in offering if not _why_unfit(other, len(targets))
+            )
+            verdict: Verdict = "error" if asked or (is_all and all(sides)) else "not-checked"
+            leave_out(name, verdict, unfit if asked or all(sides) else NOT_OFFERED)
         elif all(sides):
             plan.checks.append(Check(name, targets, start_seconds))
             start_seconds = ()
@@ -133,6 +136,18 @@ def _add(
         else:
             is_meant = _is_written_for(name, targets[-1].address, settings)
             leave_out(name, "not-checked", WRITTEN_FOR if is_meant else NOT_OFFERED)
+
+
+def _why_unfit(contract: str, sides: int) -> str:
+    """Return why a contract does not serve a run with one target, or with two, if it does not."""
+    oracle = find_contract(contract).oracle
+    if oracle.basis == "record-laws":
+        return "Its law has no `answer`, so it judges only records. Use `lastcent audit`."
+    if oracle.basis == "inputs" and sides == 1:
+        return "@inputs says nothing of the right answer. Use `lastcent compare`, or an @oracle."
+    if oracle.raced and sides == 2:
+        return "A race shows by chance, so it cannot be compared. Use `lastcent check`."
+    return ""
 
 
 def _is_written_for(contract: str, address: Address, settings: Settings) -> bool:

@@ -2,7 +2,7 @@
 
 import platform
 import traceback
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
@@ -28,6 +28,7 @@ from .._targets.magic_numbers import MagicNumbers, read_magic_numbers
 from .._targets.transports import open_target
 from .._watch.watch import Interference
 from .check import check_contract
+from .no_oracle import prepared
 from .offered import never_offered
 from .plan import Check, Plan, planned
 
@@ -40,7 +41,10 @@ def run(
     recorded: dict[str, Path],
 ) -> Report:
     """Check one address, or compare two. If cases were recorded, replay only those."""
-    with suppress(Interrupted), planned(settings, addresses, tuple(recorded), clock) as plan:
+    with suppress(Interrupted), ExitStack() as running:
+        if addresses[1:]:
+            settings, addresses = prepared(settings, addresses, clock)
+        plan = running.enter_context(planned(settings, addresses, tuple(recorded), clock))
         bound_by_name = _bind(plan, settings, clock)
         numbers_in = cache(partial(read_magic_numbers, given=settings.hints))
 

@@ -16,6 +16,7 @@ from .._contracts.bound import BoundContract
 from .._contracts.recorded import example_answer
 from .._io.files import shown
 from .._search.fresh import FreshProcesses
+from .._search.reference import BOTH_RAISED
 from .._search.tally import Findings
 from .._settings.settings import Settings
 from .._targets.doubts import allowed_recoveries
@@ -28,6 +29,7 @@ def scope_of(
     settings: Settings,
     findings: Findings,
     fresh: FreshProcesses,
+    changed_not_run: dict[str, list[int]],
 ) -> Scope:
     *old, new = targets
     oracle_files, loaded = _real(bound.contract.files), _real(new.loaded.files)
@@ -44,6 +46,8 @@ def scope_of(
         oracle_files=_hashed(oracle_files),
         shared_with_oracle=[shown(path) for path in loaded if path in oracle_files],
         shared_with_old=[shown(path) for path in loaded if path in old_files],
+        changed_not_run=changed_not_run,
+        both_raised=findings.allowed.get(BOTH_RAISED, 0),
         time_zone=time_zone() if new.restartable else "",
         fresh_processes=list(fresh.answered),
         ranges=dict(findings.ranges),

@@ -11,6 +11,7 @@ from .._contracts.bound import BoundContract
 from .._contracts.sections import SECTIONS
 from .._search.compare import SAME_IN_BOTH, nothing_to_lose
 from .._search.judge import LAWFUL
+from .._search.reference import Reference
 from .._search.tally import Findings, GoalsMet
 from .._targets.doubts import unexplained_errors
 from .._triage.triage import Triaged
@@ -26,6 +27,8 @@ class Observations:
     triaged: Triaged
     goals: GoalsMet
     scope: Scope
+    reference: Reference | None
+    """Set where two versions were compared with no oracle."""
     coverage: Coverage | None
     cover: float | None
     """The percentage of statements that must have run."""
@@ -56,6 +59,8 @@ def verdict_of(observed: Observations, bound: BoundContract) -> tuple[Verdict, s
         return "error", "Not every saved case could be read. Fix or remove those named below."
     if observed.replayed and not findings.cases:
         return "error", "Every case was skipped. Widen the limits, or declare the files' rules."
+    if observed.reference and (reason := _nothing_to_compare(observed, observed.reference)):
+        return "inconclusive", reason
     if lost := nothing_to_lose(findings):
         return "inconclusive", f"OLD was right on no case, so no regression could show. {lost}"
     if (
@@ -73,6 +78,19 @@ def verdict_of(observed: Observations, bound: BoundContract) -> tuple[Verdict, s
             "more --time or --shrink-time."
         )
     return "pass", ""
+
+
+def _nothing_to_compare(observed: Observations, reference: Reference) -> str:
+    """Return a reason if two versions with no oracle agree only by raising, or on one answer."""
+    findings, raised = observed.findings, observed.scope.both_raised
+    advice = "Narrow the inputs with --limit, or say what they are with @inputs."
+    if 2 * raised > findings.cases:
+        last = [seen.summary() for _, seen in findings.evidence if seen][-1:]
+        share = f"{raised:,} of {findings.cases:,} cases"
+        return f"OLD and NEW both raised on {share}, as with {''.join(last)}. {advice}"
+    if len(reference.answers) == 1:
+        return f"OLD and NEW gave one answer to every case, so no difference could show. {advice}"
+    return ""
 
 
 def _mostly_unanswered(observed: Observations) -> str:
@@ -145,7 +163,7 @@ def result_of(target: str, bound: BoundContract, observed: Observations) -> Resu
         out_of_reach=list(observed.goals.out_of_reach),
         known_faults=observed.goals.faults,
         rule_values=observed.goals.rule_values,
-        hidden=list(observed.goals.hidden),
+        hidden=[] if observed.reference else list(observed.goals.hidden),
         skipped=dict(findings.skipped),
         laws_only=bound.laws_only,
         own_rule=isinstance(bound.oracle, ExactOracle),

@@ -16,7 +16,8 @@ from .._contracts.bound import BoundContract
 from .._errors import CannotRun, OutOfTime
 from .._settings.settings import Settings
 from .._targets.target import CallResult, NoAnswer, Target
-from .judge import Judge, Mismatch
+from .judge import Mismatch
+from .reference import judge_for
 from .timeouts import Timeouts
 
 _HISTORY_CALLS = 40_000
@@ -96,7 +97,7 @@ class TargetCaller:
         self._target, self._settings, self._clock = target, settings, clock
         self._deadline = math.inf
         self._contract = bound.contract.name
-        self._judge = Judge(bound, target.redacted)
+        self._judge = judge_for(bound, target.redacted)
         self._history: list[bytes] = []
         self._ready = start_seconds is not None
         self._history_bytes = 0
@@ -194,7 +195,7 @@ class TargetCaller:
                 self._ready = True
                 self._timeouts.note_pace((self._clock.now() - began) / len(batch))
             # The same bytes are the same answer, and comparing them costs almost nothing.
-            if batch[index].answer is not None and reply == encode(batch[index].answer):
+            if self._oracle.basis == "oracle" and reply == encode(batch[index].answer):
                 yield None
                 continue
             seen = self._judge.judge(batch[index], reply)

@@ -3,21 +3,26 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
+from lastcent.reports._internal import as_json, clipped
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
+from .._errors import CannotRun, Interrupted, OutOfTime
 from .._settings.settings import Settings
 from .._targets.target import Target
 from .caller import Caller, Measured, Stall, TargetCaller
 from .judge import Mismatch
+from .reference import Reference, is_same
 from .tally import Findings
 
 SAME_IN_BOTH = "wrong in the same way"
@@ -42,7 +47,23 @@ def caller_for(
 
 class PairCaller:
     def __init__(self, old: TargetCaller, new: TargetCaller, bound: BoundContract) -> None:
-        self._both, self._bound = (old, new), bound
+        self._both = old, new
+        self.reference = Reference() if bound.oracle.basis == "inputs" else None
+        by_oracle = partial(_difference, bound=bound)
+        self._difference = self.reference.difference if self.reference else by_oracle
+
+    def why_no_reference(self, findings: Findings) -> str:
+        """Return why OLD cannot say what is right, if it gives one input two answers."""
+        for old in filter(None, (bucket.first.reference for bucket in findings.buckets)):
+            with suppress(CannotRun, OutOfTime, Interrupted):
+                again = self._both[0].probe([old.solved], full_timeout=True)
+                if again and not is_same(old, again):
+                    return (
+                        f"OLD gave two answers for {clipped(as_json(old.solved.case), 300)}: "
+                        f"{old.summary()}, and then {again.summary()}. Compare a function that "
+                        "leaves out what depends on the clock, on chance or on earlier calls."
+                    )
+        return ""
 
     @property
     def restartable(self) -> bool:
@@ -73,11 +94,11 @@ class PairCaller:
             if old and new and new.kind == "timeout":
                 # This hang is no regression, so a later one still needs its full time.
                 self._both[1].forget_hang()
-            yield _difference(old, new, self._bound)
+            yield self._difference(old, new)
 
     def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
         old, new = (caller.probe(calls, full_timeout) for caller in self._both)
-        return _difference(old, new, self._bound)
+        return self._difference(old, new)
 
     def finish_by(self, deadline: float) -> None:
         for caller in self._both:
