@@ -39,6 +39,8 @@ class Revision:
         result.loaded = list(map(renamed, result.loaded))
         if result.reason.startswith(self.address.label):
             result.reason = f"{renamed(result.reason)}\n{_IF_NEW}"
+        for failure in result.failures:
+            failure.changed_lines = {renamed(f): n for f, n in failure.changed_lines.items()}
         if code := result.scope and result.scope.old_code:
             code.commit, code.has_changes = self.commit, False
             for file in code.files:
