@@ -1,0 +1,3 @@
+import currency from "currency-new";
+
+export const parsed = (amount) => currency(amount).toString();

@@ -1,0 +1,3 @@
+import currency from "currency-old";
+
+export const parsed = (amount) => currency(amount).toString();
