@@ -4,80 +4,34 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from lastcent.reports import Result
-from lastcent.strategies._internal import NothingToGenerate, Sweep
+from lastcent.strategies._internal import NothingToGenerate
 
 from .._clock import Clock
-from .._contracts.answers import named
 from .._contracts.bound import BoundContract
-from .._contracts.independence import oracle_runs
 from .._errors import CannotRun, Interrupted, OutOfTime
-from .._processes.ahead import made_ahead
-from .._processes.jobs import share_sweep
 from .._races.model_stages import stateful_stages
 from .._search.caller import Caller
 from .._search.compare import PairCaller, caller_for
-from .._search.fresh import Environment, FreshProcesses, try_fresh_processes
-from .._search.mutants import mutants_of
-from .._search.opening import Opening
+from .._search.fresh import Environment, FreshProcesses
 from .._search.replay import replay
-from .._search.schedule import send_cases
 from .._search.search import Search
-from .._search.tally import Findings, GoalsMet, Tally
+from .._search.tally import Tally
 from .._settings.address import Address, label_of
 from .._settings.binding import nothing_to_generate
 from .._settings.settings import Settings
 from .._stored.case_files import Recorded
 from .._stored.saved import SavedCases, load_saved
-from .._targets.doubts import only_a_namesake
 from .._targets.target import Target
-from .._triage.triage import Triaged, triage
 from .._watch.changes import Changes
 from .._watch.coverage import coverage_of, require_a_module
-from .._watch.steering import steer
 from .._watch.watch import Watch
-from .goals import goals_met
+from .refusals import refusal_at_start, refusal_of_findings
+from .result import result_of
 from .scope import scope_of
-from .verdict import Observations, result_of
-
-
-class StatelessStages:
-    """The stages of a check in which each case is one call. `RaceStages` has the same methods."""
-
-    caller_for = staticmethod(caller_for)
-    repeat_afresh = staticmethod(try_fresh_processes)
-
-    def __init__(
-        self,
-        bound: BoundContract,
-        addresses: Sequence[Address],
-        settings: Settings,
-        clock: Clock,
-        is_replay: bool,
-        watch: Watch,
-    ) -> None:
-        self.bound, self.addresses, self.settings, self.clock = bound, addresses, settings, clock
-        self.is_replay, self.watch = is_replay, watch
-        self.mutants = [] if is_replay else mutants_of(bound)
-        self.opening = Opening(bound, self.mutants, settings.seed, clock)
-
-    def send(self, search: Search, saved: SavedCases, spare_core: bool) -> None:
-        ahead = partial(made_ahead, search, self.settings) if spare_core else None
-        share = partial(share_sweep, search, self.addresses, self.settings, caller_for)
-        steered = partial(steer, search, self.watch, self.settings.seed)
-        send_cases(search, saved, self.opening, self.settings, share, ahead, steered)
-
-    def triage(self, findings: Findings, caller: Caller) -> Triaged:
-        return triage(
-            findings, caller, self.bound, self.addresses, self.settings, self.clock, self.watch
-        )
-
-    def goals(self, findings: Findings) -> GoalsMet:
-        if self.is_replay:
-            return GoalsMet()
-        return goals_met(findings, self.bound, self.mutants, self.opening.reach)
+from .stages import StatelessStages
+from .verdict import Observations
 
 
 def check_contract(
@@ -126,8 +80,7 @@ def check_contract(
 
     try:
         on_progress("starting", 0)
-        error = _lacks_laws(bound) or _attempt(caller.start, bound)
-        error = error or _runs_the_target(bound, targets[-1])
+        error = _attempt(caller.start, bound) or refusal_at_start(bound, targets[-1])
         began = clock.now()
         search = Search(
             caller,
@@ -149,9 +102,9 @@ def check_contract(
         if not search.has_failed():
             # Only at its stop does a module say what its calls imported.
             caller.stop()
-        findings = _without_strangers(search.findings(error), targets[-1], bound)
-        if isinstance(caller, PairCaller) and (unsteady := caller.why_no_reference(findings)):
-            findings = replace(findings, buckets=(), error=unsteady)
+        findings = search.findings(error)
+        if refusal := refusal_of_findings(findings, bound, targets[-1], caller):
+            findings = replace(findings, buckets=(), error=refusal)
         watch.end(findings, caller)
         statements |= findings.statements
         if findings.buckets:
@@ -185,15 +138,6 @@ def check_contract(
     return result_of(label_of(addresses), bound, observed)
 
 
-def _without_strangers(findings: Findings, target: Target, bound: BoundContract) -> Findings:
-    """Put an error in place of the failures, if the code that ran is not what the user meant."""
-    refusal, buckets = target.loaded.refusal, findings.buckets
-    unformed = sum(each.count for each in buckets if each.first.kind in ("error", "malformed"))
-    if target.loaded.found_by_name and unformed >= findings.cases > 0:
-        refusal = only_a_namesake(bound.contract.name, buckets[0].first.summary())
-    return replace(findings, buckets=(), error=refusal) if refusal else findings
-
-
 def _attempt(stage: Callable[[], None], bound: BoundContract) -> str:
     """Run a stage, and say why it could not go on. What it found until then still counts."""
     try:
@@ -205,28 +149,3 @@ def _attempt(stage: Callable[[], None], bound: BoundContract) -> str:
     except Interrupted:
         pass
     return ""
-
-
-def _runs_the_target(bound: BoundContract, target: Target) -> str:
-    """Return why the check could not fail, if the oracle calls the target's own function."""
-    defined = target.loaded.calls.get(bound.contract.name, {}).get("defined")
-    if not defined or bound.oracle.basis != "oracle" or not oracle_runs(bound, *defined):
-        return ""
-    return (
-        f"The oracle calls the target's own {defined[2]}, so a fault there could not show. "
-        "Write the rule out in the oracle."
-    )
-
-
-def _lacks_laws(bound: BoundContract) -> str:
-    """Return why `--laws-only` would check nothing, if it would."""
-    if not bound.laws_only:
-        return ""
-    solved = next(Sweep(bound.generator, 0).cases())
-    example = bound.generator.admit_changed(bound.oracle.example) or solved
-    if any(bound.laws(case, named(bound.oracle, answer)) for case, answer, _ in (example, solved)):
-        return ""
-    return (
-        "--laws-only would check nothing: this contract has no law on the fields that are "
-        "compared. Check it without --laws-only, or leave it out with --contract."
-    )
