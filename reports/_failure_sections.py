@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import astuple
+
 from ._failures import Cause, Diagnosis, Failure, Hint, LimitHint, ShrinkStep
 from ._sections import Section, code, prose, table
 from ._text import as_json, clipped, counted, lines_of, setting, visible_lines
@@ -46,7 +48,7 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
     elif failure.message:
         yield prose("Problem", failure.message.strip())
     if failure.working:
-        yield prose("Working", *map(_spaced, _ends(failure.working, "steps")))
+        yield prose("Working", *map(_spaced, failure.working))
     if failure.failed_at:
         yield prose("Where", f"At {failure.failed_at}. Without it, there is no such failure.")
     yield from _suspects(failure)
@@ -68,24 +70,22 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
 
 
 def _case(failure: Failure) -> Iterator[Section]:
-    if failure.earlier_inputs:
-        calls = [_shown(as_json(earlier)) for earlier in failure.earlier_inputs]
-        yield prose("After", *_ends(calls, "calls"))
     yield prose("Input", "  ".join(map(_shown, failure.shown or [as_json(failure.input)])))
     if failure.differences:
-        rows = [
-            [
-                _spaced(cell)
-                for cell in (wrong.field, wrong.expected, wrong.actual, wrong.difference)
-            ]
-            for wrong in failure.differences
-        ]
-        more = [[f"and {len(rows) - _MOST_ROWS} more", "", "", ""]] if rows[_MOST_ROWS:] else []
-        yield table("Answer", ["Field", "Expected", "Got", "Difference"], *rows[:_MOST_ROWS], *more)
+        rows = [list(map(_spaced, astuple(wrong))) for wrong in failure.differences[:_MOST_ROWS]]
+        if more := len(failure.differences) - len(rows):
+            rows.append([f"and {more:,} more", "", "", ""])
+        yield table("Answer", ["Field", "Expected", "Got", "Difference"], *rows)
     else:
-        yield prose("Expected", failure.expected_error or _shown(as_json(failure.expected)))
+        # A contract that has only laws expects no particular answer.
+        if failure.expected is not None or failure.expected_error:
+            yield prose("Expected", failure.expected_error or _shown(as_json(failure.expected)))
         if failure.actual is not None:
             yield prose("Got", _shown(as_json(failure.actual)))
+    if calls := [_shown(as_json(earlier)) for earlier in failure.earlier_inputs]:
+        if len(calls) > _MOST_ROWS:
+            calls[3:-8] = [f"... {len(calls) - 11:,} more calls ..."]
+        yield prose("After", *calls)
 
 
 def _suspects(failure: Failure) -> Iterator[Section]:
@@ -203,9 +203,3 @@ def _shown(text: str) -> str:
 def _spaced(text: str) -> str:
     """Spell out the spaces of a quoted name that wrapping or rendering could swallow."""
     return _QUOTED.sub(lambda name: _UNSEEN_SPACE.sub(r"\\u0020", name[0]), text)
-
-
-def _ends(lines: list[str], noun: str) -> list[str]:
-    if len(lines) <= _MOST_ROWS:
-        return lines
-    return [*lines[:3], f"... {len(lines) - 11:,} more {noun} ...", *lines[-8:]]

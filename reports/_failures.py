@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ._coverage import Source
+from ._recipes import Recipe
 
 FailureKind = Literal[
     "wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"
@@ -133,5 +134,7 @@ class Failure(Struct, kw_only=True):
     notes: list[str] = []
     environment: dict[str, str] = {}
     """The variables without which the case passes, such as TZ."""
+    recipe: Recipe | None = None
+    """What a generated test needs. None for a race, a kill or an audit."""
     saved: str | None = None
     repeat: str = ""

@@ -1,4 +1,4 @@
-"""The report as one HTML file, with no script and nothing to fetch."""
+"""Renders the report as one HTML file, with no script and nothing to fetch."""
 
 from math import log10
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from . import _failure_sections, _result_sections
-from ._results import Report
+from ._results import Report, Result
 from ._text import setting, visible
 
 
@@ -15,14 +15,29 @@ def html(report: Report) -> str:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters.update(
-        visible=visible, setting=setting, share=_share, grouped="{:,}".format
+        visible=visible,
+        setting=setting,
+        share=_share,
+        grouped="{:,}".format,
+        suspect_lines=lambda failure: {(found.file, found.line) for found in failure.suspects},
+        lines_not_run=_lines_not_run,
     )
+    # The results of one target name the same code.
+    parts = (part for result in report.results for part in _result_sections.checked_code(result))
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     return environment.from_string(template).render(
-        report=report, say=_result_sections, say_failure=_failure_sections
+        report=report,
+        checked={repr(part): part for part in parts}.values(),
+        say=_result_sections,
+        say_failure=_failure_sections,
     )
+
+
+def _lines_not_run(result: Result) -> set[tuple[str, int]]:
+    not_run = result.coverage.not_run if result.coverage else {}
+    return {(file, line) for file, lines in not_run.items() for line in lines}
 
 
 def _share(value: int, most: int) -> str:
-    """A bar's length in percent, on a log scale: counts here span several powers of ten."""
+    """Return a bar's length in percent, on a log scale: counts span several powers of ten."""
     return f"{100 * log10(max(value, 0) + 1) / log10(max(most, 1) + 1):.1f}"

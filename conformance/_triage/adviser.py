@@ -47,7 +47,7 @@ class Adviser:
         is_policy = failure.diagnosis and failure.diagnosis.in_force
         if failure.kind in _CAN_HAVE_A_LIMIT and not failure.change and not is_policy:
             with suppress(CannotRun, Interrupted):
-                limit = self._limit(candidate, seen, deadline, has_cause=bool(failure.diagnosis))
+                limit = self._limit(candidate, seen, deadline)
                 failure = structs.replace(failure, limit_hint=limit)
         return failure
 
@@ -109,23 +109,19 @@ class Adviser:
                 ).run()
         return missed
 
-    def _limit(
-        self, candidate: Candidate, seen: Mismatch, deadline: float, has_cause: bool
-    ) -> LimitHint | None:
+    def _limit(self, candidate: Candidate, seen: Mismatch, deadline: float) -> LimitHint | None:
         findings = self.findings
         samples = (sample for bucket in findings.buckets for sample in bucket.samples)
         asked = (other for _, other in self.diagnosed.evidence if other)
         same = [seen, *filter(candidate.covers, [*samples, *asked][:500])]
         limit = limit_that_ends(
             failing=[mismatch.solved for mismatch in same],
-            passing=[solved for solved, wrong in findings.evidence if not wrong],
             failure_rate=max(candidate.bucket.count, 1) / max(findings.cases, 1),
             is_the_failure=candidate.covers,
             caller=self.caller,
             bound=self.bound,
             clock=self.clock,
             deadline=deadline,
-            has_cause=has_cause,
         )
         if not limit:
             return None

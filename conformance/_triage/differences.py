@@ -1,13 +1,13 @@
-"""Where an answer is wrong, and the oracle's working up to there. No target is called."""
+"""Says where an answer is wrong, and gives the oracle's working up to there."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
-from lastcent.oracles import Field
+from lastcent.oracles import Field, Step
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Difference, as_json, clipped, counted
 
@@ -16,19 +16,20 @@ from .._contracts.bound import BoundContract
 from .._contracts.recorded import is_decimal
 from .._search.judge import Mismatch
 
-_MOST_DIFFERENCES = 200
+_MOST_STEPS = 11
+_LONGEST_STEP = 300
 
 
 def differences(bound: BoundContract, case: Case, right: Named, given: Named) -> list[Difference]:
+    """Return every place at which an answer is wrong, as text for a reader."""
     oracle = bound.oracle
     closest = oracle.closest(case, right, given)
     worked = {step.place for step in oracle.explain(case)}
-    found = (
+    return [
         _difference(*wrong, oracle.fields[name])
         for name in bound.fields
         for wrong in _wrong_places(name, closest[name], given[name], worked)
-    )
-    return list(islice(found, _MOST_DIFFERENCES))
+    ]
 
 
 def first_error(bound: BoundContract, seen: Mismatch) -> tuple[Fraction, Fraction] | None:
@@ -46,22 +47,51 @@ def first_error(bound: BoundContract, seen: Mismatch) -> tuple[Fraction, Fractio
 def working(
     bound: BoundContract, case: Case, differences: list[Difference], said: str = "the target gave"
 ) -> list[str]:
-    """The oracle's steps, up to the first whose result the target got wrong."""
+    """Return the oracle's steps up to the first wrong one. Of many rows, only a few are kept."""
     lines: list[str] = []
     for step in bound.oracle.explain(case):
         for wrong in differences if step.place else ():
             if wrong.field == step.place:
-                return [*lines, f"{step.text}, but {said} {wrong.actual}"]
+                text = clipped(step.text, _LONGEST_STEP)
+                return [*_few(lines, len(lines)), f"{text}, but {said} {wrong.actual}"]
             if wrong.field.startswith((f"{step.place}[", f"{step.place}.")):
-                return [*lines, f"{step.text}, but {said} {wrong.field}={wrong.actual}"]
-        lines.append(step.text)
-    return lines
+                rows, share = _rows_around(step, wrong.field, bound, case)
+                rows[-1] += f", but {said} {wrong.field}={wrong.actual}"
+                # The steps of a loop give the rows in turn.
+                return [*_few(lines, round(share * len(lines))), *rows]
+        lines.append(clipped(step.text, _LONGEST_STEP))
+    return _few(lines, len(lines))
+
+
+def _rows_around(
+    step: Step, place: str, bound: BoundContract, case: Case
+) -> tuple[list[str], float]:
+    """Return a step, or of a long list the rows up to a place; and how far through it that is."""
+    row = re.match(r"(.+?)\[([0-9]+)\]", place)
+    if len(step.text) <= _LONGEST_STEP or not row:
+        return [clipped(step.text, _LONGEST_STEP)], 1
+    rows: Any = named(bound.oracle, bound.oracle.answer(case))
+    for key in [row[1]] if row[1] in rows else row[1].split("."):
+        rows = rows[key]
+    end = int(row[2]) + 1
+    shown = (f"{row[1]}[{at}] is {as_json(rows[at])}" for at in range(max(0, end - 3), end))
+    return [clipped(line, _LONGEST_STEP) for line in shown], end / len(rows)
+
+
+def _few(lines: list[str], end: int) -> list[str]:
+    """Return the lines, or of many only the first few and those just before `end`."""
+    if len(lines) <= _MOST_STEPS:
+        return lines
+    kept = lines[:end]
+    if len(kept) > _MOST_STEPS:
+        kept[3:-6] = [f"... {end - 9:,} more steps ..."]
+    return kept + [f"... {counted(len(lines) - end, 'more step')} ..."] * (end < len(lines))
 
 
 def _wrong_places(
     place: str, expected: Any, actual: Any, worked: set[str]
 ) -> Iterator[tuple[str, Any, Any]]:
-    """The innermost places that differ, as far as the two answers have the same shape."""
+    """Yield the innermost places that differ, as far as the two answers have the same shape."""
     if expected == actual:
         return
     if isinstance(expected, dict) and isinstance(actual, dict) and expected.keys() == actual.keys():

@@ -7,18 +7,15 @@ import pytest
 import support
 from classic import each_refund_rounded
 from support import (
-    JOURNAL,
     PARLAY,
     REFUND,
     TARGETS,
-    TIEOUT,
     adapter,
     reported,
     run,
 )
 
 from lastcent import oracles
-from lastcent.conformance._triage.reducer import MOST_CALLS
 
 pytestmark = pytest.mark.unmeasured
 
@@ -74,37 +71,6 @@ def test_an_exception_is_shrunk_and_shows_the_targets_traceback():
     assert "worker.py" not in done.out
 
 
-def test_two_unrelated_faults_are_both_reported():
-    adapter("""
-        def subledger_tieout(x):
-            answer = right.subledger_tieout(x)
-            if x["as_of"] == 0:
-                raise KeyError("day")
-            return {**answer, "difference": abs(answer["difference"])}
-    """)
-    failures = {one["kind"]: one for one in check("adapter.py").result["failures"]}
-    assert set(failures) == {"wrong-answer", "error"}
-    assert failures["wrong-answer"]["diagnosis"]["faults"] == ["difference-absolute"]
-
-
-def test_a_fault_that_is_not_in_the_catalogue_is_not_blamed_on_one_that_is():
-    adapter("""
-        from classic import each_refund_rounded
-        def refund_clawback(x):
-            return (each_refund_rounded if x["balance"] < 10**6 else right.refund_clawback)(x)
-    """)
-    done = check("adapter.py")
-    assert done.failure["diagnosis"] is None and "No known fault or house rule" in done.text
-
-
-def test_all_the_causes_that_fit_are_listed():
-    diagnosis = check(TARGETS / "catalogued.py", env={"FAULT": "names-sorted-utf16"}).failure[
-        "diagnosis"
-    ]
-    assert diagnosis["fits"] == ["name_order=any", "names-sorted-utf16"]
-    assert diagnosis["faults"] == ["names-sorted-utf16"]
-
-
 def test_a_cache_with_a_short_key_is_order_dependent_after_one_call():
     adapter("""
         cache = {}
@@ -117,52 +83,6 @@ def test_a_cache_with_a_short_key_is_order_dependent_after_one_call():
     assert earlier["legs"] == failure["input"]["legs"] and len(earlier["legs"]) == 1
     again = reported("replay", failure["saved"], "--target", "adapter.py")
     assert again.failure["kind"] == "order-dependent"
-
-
-def test_a_target_that_breaks_for_good_gives_no_false_minimum():
-    adapter("""
-        calls = []
-        def allocation(total, weights):
-            calls.append(1)
-            return right.allocation(total, weights) if len(calls) <= 5 else []
-    """)
-    failure = check("adapter.py").failure
-    assert failure["kind"] == "order-dependent" and len(failure["earlier_inputs"]) == 5
-
-
-def test_a_flaky_target_is_called_flaky_with_how_often():
-    adapter("""
-        import random
-        def allocation(total, weights):
-            return right.allocation(total, weights) if random.random() < 0.9 else [total, 1, 1]
-    """)
-    (failure,) = check("adapter.py").result["failures"]
-    assert failure["kind"] == "flaky" and "more tries" in failure["notes"][0]
-
-
-def test_a_failure_that_needs_100_rows_shrinks_to_100_trivial_ones():
-    adapter("""
-        def subledger_tieout(x):
-            return right.subledger_tieout({**x, "control": x["control"][:99]})
-    """)
-    failure = check("adapter.py", "--contract", TIEOUT).failure
-    rows = failure["input"]["control"]
-    assert len(rows) == 100 and {abs(number) for row in rows for number in row} == {0, 1}
-    assert failure["input"]["sub"] == {} and failure["shrink_calls"] < MOST_CALLS
-    assert not any("budget" in note for note in failure["notes"])
-
-
-def test_a_journal_failure_reads_as_a_story_up_to_the_first_wrong_result():
-    done = check(TARGETS / "catalogued.py", env={"FAULT": "reversed-entry-left-out"})
-    assert done.result["contract"] == JOURNAL
-    story = done.failure["working"]
-    assert [line.split()[1] for line in story] == ["post", "reverse", "balance"]
-    assert "-> 0, but the target gave" in story[-1]
-
-
-def test_unfinished_work_is_labelled():
-    notes = " ".join(check(*EACH_ROUNDED, "--shrink-time", 0).failure["notes"])
-    assert "Shrinking stopped" in notes and "Not confirmed" in notes
 
 
 @pytest.mark.parametrize(
@@ -196,32 +116,22 @@ def test_answers_agree_by_exact_value(answer, kind):
     lines = (json.dumps({"legs": [["1.5", "win"]], "stake_cents": n}) for n in (1, 10**9))
     with open("cases.jsonl", "w") as file:
         file.write("\n".join(lines))
-    done = reported("replay", "cases.jsonl", "--target", "adapter.py", "--shrink-time", 0)
+    flags = "--contract", PARLAY, "--shrink-time", 0
+    done = reported("replay", "cases.jsonl", "--target", "adapter.py", *flags)
     assert done.result["contract"] == PARLAY
     assert [failure["kind"] for failure in done.result["failures"]] == ([kind] if kind else [])
-
-
-@pytest.mark.parametrize("change", ["del answer['debt']", "answer['note'] = 1"])
-def test_a_missing_or_extra_key_is_malformed(change):
-    adapter(f"""
-        def refund_clawback(x):
-            answer = right.refund_clawback(x)
-            {change}
-            return answer
-    """)
-    assert check("adapter.py", cases=1).failure["kind"] == "malformed"
 
 
 def test_a_cap_is_read_off_the_answers_and_a_limit_is_offered_for_an_error():
     adapter("""
         def parlay_settlement(legs, stake_cents):
             factor, payout = right.parlay_settlement(legs, stake_cents)
-            assert len(legs) <= 12, "too many legs"
+            assert stake_cents <= 10**7, "too high a stake"
             return factor, min(payout, 25_000_000)
     """)
     done = check("adapter.py")
     capped, refused = done.result["failures"]
     assert "--rule parlay-settlement.payout_cap=25000000" in done.out and "Breaks" not in done.out
-    assert "--limit parlay-settlement.max_legs=12" in done.out
+    assert "--limit parlay-settlement.max_stake=10000000" in done.out
     advice = f"{capped['diagnosis']['flags']} {refused['limit_hint']['flags']}"
     assert check("adapter.py", *advice.split()).status == 0

@@ -140,10 +140,7 @@ def no_reversals(case):
     ("contract", "target", "limit"),
     [
         (ALLOCATION, narrow_total, {"max_amount": 10**9}),
-        (TIEOUT, short_of_rows, {"max_rows": 30}),
         (PARLAY, three_decimals, {"price_places": 3}),
-        (ALLOCATION, no_zero_weights, {"zero_weights": False}),
-        (JOURNAL, no_reversals, {"reversal": False}),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
@@ -153,6 +150,25 @@ def test_the_limit_at_which_failures_stop_is_named_and_ends_them(contract, targe
     assert {hint.key: hint.value} == limit and hint.flags in said(result)
     pasted = msgspec.toml.decode("\n".join(hint.config))[contract]["limits"]
     assert simulate(contract, target, cases=300, seed=2, limits=pasted).failures == []
+
+
+def small_totals_only(case):
+    return allocation(case) if abs(case["total"]) < 5000 else 1 // 0
+
+
+@pytest.mark.parametrize(
+    ("contract", "target"),
+    [
+        (TIEOUT, short_of_rows),
+        (ALLOCATION, no_zero_weights),
+        (ALLOCATION, small_totals_only),
+        (JOURNAL, no_reversals),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_no_switch_and_no_low_ceiling_is_advised(contract, target):
+    result = simulate(contract, FakeTarget(target, call_seconds=0.005), cases=300, shrink_time=10)
+    assert result.failures and not any(failure.limit_hint for failure in result.failures)
 
 
 def test_no_limit_is_offered_that_would_hide_a_named_cause_at_everyday_amounts():
