@@ -7,7 +7,7 @@ times quicker than it is with `Fraction`.
 import operator
 from collections.abc import Callable
 from datetime import timedelta
-from decimal import ROUND_05UP, Context, Decimal, getcontext
+from decimal import ROUND_05UP, Context, Decimal, getcontext, localcontext
 from fractions import Fraction
 from math import gcd, isinf
 from typing import Any, NoReturn, Self
@@ -17,7 +17,7 @@ from ._rounding import fixed, half_even
 ENDLESS_DIGITS = 20
 """The text of a number that does not terminate has this many decimals, and then an ellipsis."""
 
-_SMALL, _LARGE = 2**96, 2**512
+_SMALL, LARGE = 2**96, 2**512
 _SPARE_DIGITS = 120
 _new = object.__new__
 
@@ -267,12 +267,13 @@ def _product(kind: type[Exact], number: Exact, top: int, bottom: int) -> Exact:
     result = _new(kind)
     result.top, result.bottom = number.top * top, number.bottom * bottom
     # A small factor adds little to a large number, and reducing that would cost far more.
-    if result.bottom > _SMALL and (result.bottom < _LARGE or min(number.bottom, bottom) > _SMALL):
+    if result.bottom > _SMALL and (result.bottom < LARGE or min(number.bottom, bottom) > _SMALL):
         result.as_integer_ratio()
     return result
 
 
-_POWERS = Context(prec=70, Emin=-(10**6), Emax=10**6)
+_POWERS = Context(prec=76, Emin=-(10**6), Emax=10**6)
+_ROUGH = Context(prec=16)
 _NEARLY_ONE = 3**136
 
 
@@ -283,10 +284,21 @@ def _fractional_power(top: int, bottom: int, times: int, root: int) -> tuple[int
     upper, lower = _whole_root(top, root), _whole_root(bottom, root)
     if upper is not None and lower is not None:
         return upper**times, lower**times
-    near = _POWERS.power(_POWERS.divide(top, bottom), _POWERS.divide(times, root))
+    with localcontext(_POWERS):
+        near = _decimal_power(Decimal(top) / bottom, times, root)
     top, bottom = near.as_integer_ratio()
     # The true value does not terminate, so neither may this one, or it would pass for an answer.
     return top * _NEARLY_ONE + 1, bottom * _NEARLY_ONE
+
+
+def _decimal_power(base: Decimal, times: int, root: int) -> Decimal:
+    if max(times, root) > 10**6:
+        return base ** (Decimal(times) / root)
+    # Newton's steps from a rough root are ten times as quick. Each doubles the right digits.
+    guess = _ROUGH.power(_ROUGH.plus(base), _ROUGH.divide(1, root))
+    for _ in range(3):
+        guess += guess * (base / guess**root - 1) / root
+    return guess**times
 
 
 def _whole_root(number: int, root: int) -> int | None:
@@ -308,6 +320,12 @@ def decimal_places(number: Exact) -> int | None:
         if 5**count == bottom >> twos:
             return int(max(twos, count))
     return None
+
+
+def shortened(top: int, bottom: int) -> tuple[int, int]:
+    """Return a short ratio that rounds to a whole number as this long one does."""
+    units, rest = divmod(top << 128, bottom)
+    return units | bool(rest), 1 << 128
 
 
 def as_decimal(number: Any) -> Decimal:

@@ -19,6 +19,7 @@ from lastcent.oracles._internal import (
     OracleMistake,
     OwnRule,
     PrivateModules,
+    Within,
     class_form,
     collecting,
     likely_faults,
@@ -168,7 +169,7 @@ def _require_narrow_tolerances(oracle: Any, samples: list[Solved]) -> None:
     shows: dict[str, list[bool]] = {}
     for sample in samples if oracle.has_given_several else ():
         for near in tolerances(oracle.pattern(sample.case)):
-            if near.value:
+            if type(near) is Within and near.value:
                 shows.setdefault(near.place, []).append(abs(near.value) > 10 * near.margin)
     for place, shown_by in shows.items():
         if len(shown_by) >= _ASKED_TWICE and not any(shown_by):

@@ -8,9 +8,11 @@ from datetime import date
 from decimal import Context, Decimal
 from enum import Enum
 from fractions import Fraction
+from itertools import repeat
 from typing import Any
 
 from .._exact import ENDLESS_DIGITS, Exact, decimal_places
+from .._rounding import unrounded
 from .arithmetic import is_traced, no_float, rational
 from .tolerance import Either, Misuse, Within
 
@@ -34,7 +36,9 @@ class Accepted:
         if kind in _PLAIN:
             return value
         if kind is list or kind is tuple:
-            return [item if type(item) is int else self.pattern(item, place) for item in value]
+            if _PLAIN.issuperset(map(type, value)):
+                return [*value]
+            return list(map(self.pattern, value, repeat(place)))
         if kind is dict or isinstance(value, Mapping):
             return {
                 key if type(key) is str else _key(key, place): (
@@ -171,10 +175,22 @@ def _distance(right: Any, given: Any) -> tuple[int, Any]:
     return 10**9, 0
 
 
-def tolerances(pattern: Any) -> Iterator[Within]:
-    if type(pattern) is Within:
+def tolerances(pattern: Any) -> Iterator[Within | Either]:
+    """Yield each place in a pattern where several values are right."""
+    if type(pattern) in (Within, Either):
         yield pattern
-    elif type(pattern) in (list, dict, Either):
+    if type(pattern) in (list, dict, Either):
         items = pattern.values() if type(pattern) is dict else getattr(pattern, "options", pattern)
         for item in items:
             yield from tolerances(item)
+
+
+def in_words(value: Any) -> str:
+    """Return a value for a reader: a number by its digits, and a long fraction cut short."""
+    if type(value) is Within:
+        return f"any number within {_near(value.margin, 6):f} of {in_words(value.value)}"
+    if type(value) is Either:
+        return " or ".join(map(in_words, value.options))
+    if isinstance(value, Exact):
+        return "-" * (value.top < 0) + unrounded(abs(value.top), value.bottom, 9)
+    return repr(value) if isinstance(value, str) else str(value)

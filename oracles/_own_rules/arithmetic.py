@@ -48,6 +48,8 @@ def no_float(value: Any) -> Any:
 
 def rational(value: Any) -> Any:
     """Return a Decimal or a Fraction as an Exact, and any other value but a float as it is."""
+    if type(value) is Exact or type(value) is int:
+        return value
     if type(value) is Decimal:
         return Exact(*value.as_integer_ratio()) if value.is_finite() else float(value)
     return Exact(value) if type(value) in (Fraction, NumericText) else no_float(value)
@@ -60,9 +62,11 @@ def is_traced(value: Any) -> bool:
 
 def divide(left: Any, right: Any) -> Any:
     if type(left) is Exact:
-        return left / (right if type(right) is int else rational(right))
+        return left / right
+    if type(left) is int and type(right) is int:
+        return Exact(left, right)
     if isinstance(left, int) and isinstance(right, int):
-        return type(right if isinstance(right, Exact) else Exact())(int(left), int(right))
+        return Exact(int(left), int(right))
     if Decimal in (type(left), type(right)) and {type(left), type(right)} <= {Decimal, int}:
         return _decimal_quotient(left, right)
     if isinstance(right, timedelta):

@@ -14,6 +14,7 @@ from .._kinds import Fields
 from .._oracle import Field, InvalidInput, convert
 from .copies import exact_copy
 from .function import FunctionOracle, mark_returns
+from .hooks import is_running
 from .house_rules import house_rules, names_read
 from .laws import LawfulOracle, LawFunction, NoOracle
 from .slicing import without_answer
@@ -119,7 +120,13 @@ class OwnRule:
             rules | {name: str(rules[name]) for name in rules.keys() & form.fractions}
         )
         answer = _as_sent(case.pop("answer")) if self._basis == "laws" else None
-        convert(case, ruled.input_type)
+        try:
+            convert(case, ruled.input_type)
+        except InvalidInput:
+            if not is_running() or self._basis != "oracle":
+                raise
+            # Another rule is calling, with numbers and dates in place of their text.
+            return form.source.root(*case.values(), **ruled.keywords)
         if reasons := list(form.kind.breaches(case)):
             raise InvalidInput("; ".join(reasons))
         right = ruled.answer(case)

@@ -12,10 +12,11 @@ from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
-from .._exact import Exact, Inexact, as_decimal
+from .._exact import LARGE, Exact, ExactDecimal, ExactFraction, Inexact, as_decimal, shortened
 from .._oracle import InvalidInput, Oracle, Step
 from .._rounding import Rounding, unrounded
 from .._spelling import written
+from .answers import in_words
 from .arithmetic import is_traced, rational
 from .hooks import Hooks, Running
 from .language import OracleMistake, result_of, rounding_of
@@ -29,18 +30,18 @@ Note = tuple[int, Any, Any]
 
 T = TypeVar("T")
 
+_EXACT = (Exact, ExactFraction, ExactDecimal)
 _PICKS = {"min": "lesser", "max": "greater"}
-_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
     "==": operator.eq,
     "!=": operator.ne,
-    "in": lambda item, items: item in items,
-    "not in": lambda item, items: item not in items,
+    "min": operator.gt,
+    "max": operator.lt,
 }
-_AS_THEY_ARE = frozenset((int, Exact, str))
 _DECIMAL_MODES = {
     decimal.ROUND_HALF_UP: "half-up",
     decimal.ROUND_HALF_EVEN: "half-even",
@@ -87,6 +88,7 @@ class ExactOracle(Oracle[Any], Hooks):
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)
         self.sites: list[Site] = self.source.sites
+        self.tests: list[Any] = [COMPARISONS.get(site.kind) for site in self.sites]
         self.keywords = {
             name: self.fractions[name](value) if name in self.fractions else value
             for name, value in msgspec.structs.asdict(rules).items()
@@ -107,7 +109,7 @@ class ExactOracle(Oracle[Any], Hooks):
         is_by_operator = self.sees_every_operator or source.uses_decimals
         codes = source.codes_by_operator if is_by_operator else source.codes
         try:
-            with Running(self, codes) if has_sites else Running(self):
+            with Running(self, codes if has_sites else {}):
                 decimal.setcontext(source.modules.context.copy())
                 # A cache would hand one variant's answers to another.
                 for cached in source.caches:
@@ -149,17 +151,22 @@ class ExactOracle(Oracle[Any], Hooks):
                 yield Step("", _rounding_in_words(first, second) if second else str(first))
             elif site.kind in ("min", "max"):
                 sides = f"{site.kind}({site.left}, {site.right})"
-                figures = f"{shown_figure(first)} and {shown_figure(second)}"
+                figures = f"{in_words(first)} and {in_words(second)}"
                 yield Step("", f"{sides} is the {_PICKS[site.kind]} of {figures}")
 
     def compare(self, site: int, left: Any, right: Any) -> Any:
-        if type(left) not in _AS_THEY_ARE or type(right) not in _AS_THEY_ARE:
+        if type(left) is int and type(right) is int:
+            self._notes.append((site, left, right))
+        else:
             left, right = rational(left), rational(right)
-        sign = self.sites[site].kind
-        holds = _COMPARISONS[sign](left, right)
+            self._notes.append((site, _short(left), _short(right)))
+        return self.tests[site](left, right)
+
+    def contains(self, site: int, item: Any, items: Any) -> bool:
+        holds, is_wanted = rational(item) in items, self.sites[site].kind == "in"
         # A collection may change later, so only whether it held the item is noted.
-        self._notes.append((site, holds, sign == "in") if "in" in sign else (site, left, right))
-        return holds
+        self._notes.append((site, holds == is_wanted, is_wanted))
+        return holds == is_wanted
 
     def searchable(self, items: Any) -> Any:
         return _Range(items) if type(items) is range and items else items
@@ -169,10 +176,9 @@ class ExactOracle(Oracle[Any], Hooks):
         return holds
 
     def branch(self, test: Any, if_true: int, if_false: int | None) -> bool:
-        holds = bool(test)
-        if (site := if_true if holds else if_false) not in self._entered:
+        if (site := if_true if test else if_false) not in self._entered:
             self.entered(site)
-        return holds
+        return site is if_true
 
     def entered(self, site: Any) -> None:
         if site not in self._entered:
@@ -210,14 +216,12 @@ class ExactOracle(Oracle[Any], Hooks):
         return getattr(text, self.sites[site].right)()
 
     def cap(self, site: int, left: Any, right: Any) -> Any:
-        first, second = left, right
-        if type(left) not in _AS_THEY_ARE or type(right) not in _AS_THEY_ARE:
-            first, second = rational(left), rational(right)
-        self._notes.append((site, first, second))
-        is_second = second < first if self.sites[site].kind == "min" else second > first
-        return right if is_second else left
+        if type(left) is int and type(right) is int:
+            self._notes.append((site, left, right))
+            return right if self.tests[site](left, right) else left
+        return right if self.compare(site, left, right) else left
 
-    def round(self, site: int, value: Any, mode: str, label: str = "", *, places: int = 0) -> Any:
+    def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
         rounding = rounding_of(label or self.sites[site].left, value, mode, places)
         self._notes.append((site, rounding, places))
         return result_of(rounding, places) if places or mode == "half-either" else rounding[4]
@@ -251,11 +255,10 @@ class ExactOracle(Oracle[Any], Hooks):
             raise Misuse(f"This loop went round {self.most_rounds:,} times, and may never end")
 
 
-def shown_figure(value: Any) -> str:
-    """Return a value for a reader: a number by its digits, and a long fraction cut short."""
-    if not isinstance(value, Exact):
-        return str(value)
-    return "-" * (value.top < 0) + unrounded(abs(value.top), value.bottom, 6)
+def _short(value: Any) -> Any:
+    """Return a value to note. A long loop's own fractions would fill the memory."""
+    is_long = type(value) in _EXACT and value.bottom > LARGE
+    return Exact(*shortened(value.top, value.bottom)) if is_long else value
 
 
 def _rounding_in_words(rounding: Rounding, places: int) -> str:

@@ -4,7 +4,6 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -13,7 +12,7 @@ from .._exact import Exact
 from .._faults import Fault
 from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 from .._rounding import MODES
-from .exact_oracle import ExactOracle
+from .exact_oracle import COMPARISONS, ExactOracle
 from .language import TWO_MEANINGS, rounded
 from .sites import Site
 
@@ -56,7 +55,7 @@ def _at(oracle: type[ExactOracle], number: int, site: Site) -> Iterator[_Found]:
             f"{left} {right} off by one",
             f"`{site.left} {site.kind} {site.right}` is tested with {wrong} ({where})",
             f"Compare with {site.kind}, not {wrong}.",
-            _comparing(number, wrong),
+            _testing(number, COMPARISONS[wrong]),
         )
     elif site.kind in ("in", "not in") and site.right.startswith("range("):
         for words, moves in _RANGE_SLIPS.items():
@@ -73,7 +72,7 @@ def _at(oracle: type[ExactOracle], number: int, site: Site) -> Iterator[_Found]:
                 f"{site.kind} ignores {lost}",
                 f"{call} is always taken to be {kept} ({where})",
                 f"Take the {'lesser' if site.kind == 'min' else 'greater'} of the two.",
-                _always(number, side),
+                _testing(number, (lambda *_: True) if side else (lambda *_: False)),
             )
     elif site.kind == "respell":
         yield (
@@ -118,33 +117,26 @@ def _anywhere(oracle: type[ExactOracle]) -> Iterator[_Found]:
         yield f"in {bits} bits", text, USE_WIDE_INTEGERS, _narrow(bits)
 
 
-def _comparing(number: int, kind: Any) -> type[ExactOracle]:
-    class OffByOne(ExactOracle):
+def _testing(number: int, test: Callable[[Any, Any], Any]) -> type[ExactOracle]:
+    """Return a variant in which one comparison, or one cap's choice of its right side, differs."""
+
+    class OtherTest(ExactOracle):
         def __init__(self, rules: Any) -> None:
             super().__init__(rules)
-            self.sites = [*self.sites]
-            self.sites[number] = replace(self.sites[number], kind=kind)
+            self.tests[number] = test
 
-    return OffByOne
+    return OtherTest
 
 
 def _shifted(number: int, start: int, stop: int) -> type[ExactOracle]:
     class Shifted(ExactOracle):
-        def compare(self, site: int, left: Any, right: Any) -> Any:
-            if site == number and (old := getattr(right, "members", None)):
+        def contains(self, site: int, item: Any, items: Any) -> bool:
+            if site == number and (old := getattr(items, "members", None)):
                 ends = old.start + start * old.step, old.stop + stop * old.step
-                right = self.searchable(range(*ends, old.step))
-            return super().compare(site, left, right)
+                items = self.searchable(range(*ends, old.step))
+            return super().contains(site, item, items)
 
     return Shifted
-
-
-def _always(number: int, side: int) -> type[ExactOracle]:
-    class Uncapped(ExactOracle):
-        def cap(self, site: int, left: Any, right: Any) -> Any:
-            return (left, right)[side] if site == number else super().cap(site, left, right)
-
-    return Uncapped
 
 
 def _as_typed(number: int) -> type[ExactOracle]:
@@ -157,8 +149,8 @@ def _as_typed(number: int) -> type[ExactOracle]:
 
 def _rounding(number: int, wrong: str) -> type[ExactOracle]:
     class OtherMode(ExactOracle):
-        def round(self, site: int, value: Any, mode: str, label: str = "", **places: int) -> Any:
-            return super().round(site, value, wrong if site == number else mode, label, **places)
+        def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
+            return super().round(site, value, wrong if site == number else mode, label, places)
 
     return OtherMode
 
@@ -193,22 +185,22 @@ class Guarded(ExactOracle):
         self._endless_rounds = self.most_rounds if self.is_endless else self._endless_rounds
         super().count_round()
 
-    def round(self, site: int, value: Any, mode: str, label: str = "", **places: int) -> Any:
+    def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
         # A changed step may make a figure negative, which is no mistake of the rule's.
         mode = TWO_MEANINGS[mode][0] if mode in TWO_MEANINGS else mode
-        return super().round(site, value, mode, label, **places)
+        return super().round(site, value, mode, label, places)
 
 
 class RoundedTwice(ExactOracle):
-    def round(self, site: int, value: Any, mode: str, label: str = "", **places: int) -> Any:
-        finer = rounded(value, "half-up", places=places.get("places", 0) + 2)
-        return super().round(site, finer, mode, label, **places)
+    def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
+        finer = rounded(value, "half-up", places=places + 2)
+        return super().round(site, finer, mode, label, places)
 
 
 class NotMirrored(ExactOracle):
-    def round(self, site: int, value: Any, mode: str, label: str = "", **places: int) -> Any:
+    def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
         mode = _BELOW_ZERO_UNMIRRORED.get(mode, mode) if value < 0 else mode
-        return super().round(site, value, mode, label, **places)
+        return super().round(site, value, mode, label, places)
 
 
 def _approximate(nearest: Callable[[int, int], Any]) -> type[ExactOracle]:

@@ -2,18 +2,20 @@
 
 import ast
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any, ClassVar
 
 import msgspec
 
 from .._kinds import Fields
 from .._oracle import Case, InvalidInput, Step
-from .answers import Accepted, nearest, nominal
+from .answers import Accepted, in_words, nearest, nominal, tolerances
 from .definitions import Definition
 from .exact_oracle import ExactOracle, Note
 from .rewrite import hook_call
 from .tolerance import Misuse
 
+_MOST_TOLD = 3
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
@@ -85,6 +87,8 @@ class FunctionOracle(ExactOracle):
     def explain(self, case: Case) -> Iterator[Step]:
         answer, notes = self._solved(case)
         yield from self.steps(notes)
+        for several in islice(tolerances(self._latest[1]), _MOST_TOLD):
+            yield Step("", f"the rule accepts {in_words(several)}")
         by_field = answer if _is_record(self.fields, answer) else {"answer": answer}
         for name, value in by_field.items() if self.basis == "oracle" else ():
             yield Step(name, f"{name} is {msgspec.json.format(_encode(value), indent=0).decode()}")

@@ -42,45 +42,37 @@ class Hooks:
         raise AssertionError(message)
 
 
-BUILTINS: dict[str, Any] = {**vars(builtins), HOOKS: None, LITERALS: Literals()}
-"""Those of every rewritten module. The hooks are None while no such code is meant to run."""
+_IDLE = Hooks()
+BUILTINS: dict[str, Any] = {**vars(builtins), HOOKS: _IDLE, LITERALS: Literals()}
+"""Those of every rewritten module."""
 
 _ONE_AT_A_TIME = threading.RLock()
-_NO_CODES: Codes = {}
-_in_place = _NO_CODES
+_IN_PLACE: list[Codes] = [{}]
 
 
 class Running:
-    """A context in which rewritten code calls these hooks, and some functions run other code."""
+    """A context in which rewritten code calls these hooks, and some functions have other code."""
 
-    __slots__ = ("_codes", "_hooks", "_outer")
-
-    def __init__(self, hooks: Hooks, codes: Codes = _NO_CODES) -> None:
-        self._hooks, self._codes = hooks, codes
+    def __init__(self, hooks: Hooks, codes: Codes) -> None:
+        self._state = hooks, codes
 
     def __enter__(self) -> None:
         _ONE_AT_A_TIME.acquire()
-        self._outer, BUILTINS[HOOKS] = (BUILTINS[HOOKS], _in_place), self._hooks
-        if _in_place is not self._codes:
-            _put_in_place(self._codes)
+        self._swap()
 
     def __exit__(self, *error: object) -> None:
-        BUILTINS[HOOKS], codes = self._outer
-        # The code stays in place after the outermost call, since the next one is likely the same.
-        if BUILTINS[HOOKS]:
-            _put_in_place(codes)
+        self._swap()
         _ONE_AT_A_TIME.release()
+
+    def _swap(self) -> None:
+        (hooks, codes), self._state = self._state, (BUILTINS[HOOKS], _IN_PLACE[0])
+        for function, (loaded, _) in _IN_PLACE[0].items():
+            function.__code__ = loaded
+        for function, (_, other) in codes.items():
+            function.__code__ = other
+        BUILTINS[HOOKS], _IN_PLACE[0] = hooks, codes
 
 
 def is_running() -> bool:
     """Return whether rewritten code is running."""
-    return BUILTINS[HOOKS] is not None
-
-
-def _put_in_place(codes: Codes) -> None:
-    global _in_place
-    for function, (loaded, _) in _in_place.items():
-        function.__code__ = loaded
-    for function, (_, other) in codes.items():
-        function.__code__ = other
-    _in_place = codes
+    return BUILTINS[HOOKS] is not _IDLE

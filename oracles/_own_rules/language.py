@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Literal, get_args
 
-from .._exact import Exact
+from .._exact import LARGE, Exact, shortened
 from .._oracle import InvalidInput
 from .._rounding import MODES, Rounding, ceil, floor, half_down, half_even, half_up
 from .arithmetic import is_traced, rational
@@ -17,6 +17,7 @@ SignedMode = Literal[
 SIGNED_MODES: tuple[SignedMode, ...] = get_args(SignedMode)
 OWN_MODES: tuple[str, ...] = (*MODES, *SIGNED_MODES, "half-either")
 
+_new = tuple.__new__
 _Round = Callable[[int, int], int]
 _ABOVE_AND_BELOW_ZERO: dict[str, tuple[_Round, _Round | None]] = {
     "half-up": (half_up, half_down),
@@ -39,7 +40,7 @@ class OracleMistake(ValueError):
     """The user's rule is itself at fault. The message names the line and the input."""
 
 
-def rounded(value: Any, mode: str, label: str = "", *, places: int = 0) -> Any:
+def rounded(value: Any, mode: str, label: str = "", places: int = 0) -> Any:
     """Round to a whole number, or to `places` decimals. The label names the step in a report."""
     if type(value) is float and not is_running():
         # Python is importing the rule's file in the usual way. The oracle will use an exact copy.
@@ -64,21 +65,17 @@ def rounding_of(label: str, value: Any, mode: str, places: int) -> Rounding:
     else:
         raise TypeError(f"`rounded` needs a number, and was given {value!r}")
     if places:
-        if type(places) is not int:
-            places = places.__index__()
-        top, bottom = top * 10 ** max(places, 0), bottom * 10 ** max(-places, 0)
-    if top >= 0:
-        result = ways[0](top, bottom)
-    elif ways[1]:
-        result = ways[1](top, bottom)
-    elif type(top) is int and top % bottom:
+        top, bottom = top * 10 ** max(int(places), 0), bottom * 10 ** max(-int(places), 0)
+    if bottom > LARGE and type(top) is int:
+        top, bottom = shortened(top, bottom)
+    way = ways[0] if top >= 0 else ways[1]
+    if not way and type(top) is int and top % bottom:
         raise Misuse(
             f"{mode!r} has two meanings for a negative figure, such as {value}. Write "
             "{!r} or {!r}".format(*TWO_MEANINGS[mode])
         )
-    else:
-        result = ways[0](top, bottom)
-    return tuple.__new__(Rounding, (label, top, bottom, mode, result))
+    # This runs in every round of a loop, where the usual constructor would double its cost.
+    return _new(Rounding, (label, top, bottom, mode, (way or ways[0])(top, bottom)))
 
 
 def result_of(rounding: Rounding, places: int) -> Any:

@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 
 from .._exact import Exact, as_decimal
 from .._oracle import Case, InvalidInput, Law
-from .answers import Accepted, agrees, number_in
+from .answers import Accepted, agrees, in_words, number_in
 from .arithmetic import NumericText, no_float, rational
-from .exact_oracle import Note, shown_figure
+from .exact_oracle import Note
 from .function import FunctionOracle
 from .house_rules import names_read
 from .language import OracleMistake
@@ -132,7 +132,9 @@ class LawfulOracle(FunctionOracle):
         if self._broken is None:
             super().failed(name, message)
         elif name not in self._broken:
-            shown = {source: _shown(value) for source, value in self._figures.items()}
+            shown = {
+                source: in_words(value)[:_LONGEST_FIGURE] for source, value in self._figures.items()
+            }
             parts = [f"{source} = {text}" for source, text in shown.items() if source != text]
             sides = [*map(rational, self._figures.values())]
             is_pair = len(sides) == 2 and all(isinstance(side, int | Exact) for side in sides)
@@ -220,12 +222,3 @@ def _exactly(value: Any) -> Any:
 
 def _as_json(number: int | Exact) -> int | Decimal:
     return int(number) if number == int(number) else as_decimal(number)
-
-
-def _shown(value: Any) -> str:
-    if type(value) is Within:
-        return f"{shown_figure(value.value)}, give or take {shown_figure(value.margin)}"
-    if type(value) is Either:
-        return " or ".join(map(_shown, value.options))
-    text = repr(value) if isinstance(value, str) else shown_figure(value)
-    return text if len(text) <= _LONGEST_FIGURE else f"{text[:_LONGEST_FIGURE]}..."

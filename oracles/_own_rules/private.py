@@ -80,7 +80,11 @@ class PrivateModules:
         path, writes = sys.path[:], sys.dont_write_bytecode
         sys.path[:0], sys.dont_write_bytecode = self._roots, True
         try:
-            with Running(Hooks()), decimal.localcontext(self.context), redirect_stdout(sys.stderr):
+            with (
+                Running(Hooks(), {}),
+                decimal.localcontext(self.context),
+                redirect_stdout(sys.stderr),
+            ):
                 yield
                 self.context = decimal.getcontext()
         finally:
@@ -153,7 +157,7 @@ class _Loader(SourceFileLoader):
         if source.strip():
             modules.files.append(str(Path(self.path).resolve()))
         # A module that a function imports must not load under the hooks of a faulty variant.
-        with Running(Hooks()):
+        with Running(Hooks(), {}):
             modules.execute(module, ast.parse(source, self.path).body)
 
 

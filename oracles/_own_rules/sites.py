@@ -141,7 +141,8 @@ class _SiteFinder(ast.NodeTransformer):
             if isinstance(op, ast.In | ast.NotIn):
                 first = self._looked_up(first, left, right, "in")
                 second = hook_call(node, "searchable", second)
-            pairs.append(hook_call(node, "compare", site, first, second))
+            hook = "contains" if isinstance(op, ast.In | ast.NotIn) else "compare"
+            pairs.append(hook_call(node, hook, site, first, second))
         return ast.copy_location(ast.BoolOp(ast.And(), pairs), node) if pairs[1:] else pairs[0]
 
     def visit_If(self, node: ast.If | ast.IfExp) -> ast.AST:

@@ -13,7 +13,7 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from .definitions import Definition, definition_of, recompiled
@@ -33,13 +33,12 @@ class Source:
     def __init__(self, root: Any, edit: Callable[[Definition], None] = lambda _: None) -> None:
         """`edit` changes the root function's tree before its sites are found."""
         self.root, self._edit = root, edit
-        self.function = root
         self.sites: list[Site] = []
         self.literals: list[int | str | Fraction] = []
         self.assertions: list[ast.Assert] = []
         self.caches: list[Any] = []
         self.uses_decimals = False
-        self._trees: dict[FunctionType, Definition] = {}
+        self._trees: dict[FunctionType, tuple[CodeType, Definition]] = {}
         self._passed: dict[FunctionType, Given] = {}
         self._seen: dict[int, object] = {}
         members = vars(root).values() if isinstance(root, type) else [inspect.unwrap(root)]
@@ -66,16 +65,9 @@ class Source:
         return self._compiled(every_operator=True)
 
     def _compiled(self, every_operator: bool) -> Codes:
-        with self.modules.loading():
-            loaded = {function: function.__code__ for function in self._trees}
         return {
-            function: (
-                code,
-                recompiled(
-                    code, self._trees[function], function.__globals__[SOURCE], every_operator
-                ),
-            )
-            for function, code in loaded.items()
+            function: (code, recompiled(code, tree, function.__globals__[SOURCE], every_operator))
+            for function, (code, tree) in self._trees.items()
         }
 
     def _reach(self, value: Any, names: frozenset[str]) -> None:
@@ -147,7 +139,7 @@ class Source:
             used += [space.get(constant) for constant in constants if type(constant) is str]
         tables = Tables(definition, known, self._passed.get(function, {}))
         add_sites(definition, self.sites, known, tables, code.co_filename, space[SOURCE])
-        self._trees[function], self._passed = definition, tables.passed | self._passed
+        self._trees[function], self._passed = (code, definition), tables.passed | self._passed
         for value in (*used, function.__defaults__, function.__kwdefaults__):
             self._reach(value, names)
         # A table may be split out of one long text, or have its dates built in place.

@@ -10,6 +10,7 @@ import json
 import math
 import operator
 import tomllib
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -24,6 +25,7 @@ from .rewrite import HOOKS
 
 _MOST_SWAPPED = 1000
 _DEEPEST_SWAPPED = 3
+_ONE_IN_A_BILLION = Exact(1, 10**9)
 _SECOND = timedelta(seconds=1)
 _TIME_UNITS = ("days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks")
 
@@ -38,7 +40,7 @@ def callee(function: Any) -> Any:
     plain = function.__func__ if type(function) is MethodType else function
     if type(plain) is not FunctionType:
         plain = getattr(plain, "__wrapped__", None) if type(plain) is _CACHED else None
-    if type(plain) is not FunctionType or HOOKS in plain.__builtins__:
+    if type(plain) is not FunctionType or HOOKS in getattr(plain, "__builtins__", ()):
         return function
     if is_trusted(plain.__code__.co_filename) and plain.__module__ != "statistics":
         return function
@@ -102,7 +104,7 @@ def _refusing_floats(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _of_callee(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda first, /, *rest, **keywords: function(callee(first), *rest, **keywords)
+    return lambda *given, **keywords: function(*map(callee, given[:1]), *given[1:], **keywords)
 
 
 def _decimal(value: Any = "0", context: Any = None) -> Any:
@@ -144,6 +146,10 @@ def _timedelta(*amounts: Any, **named: Any) -> timedelta:
     return timedelta(microseconds=int(round(no_float(sum(parts)))))
 
 
+def _is_close(a: Any, b: Any, rel_tol: Any = _ONE_IN_A_BILLION, abs_tol: Any = 0) -> Any:
+    return abs(rational(a) - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol)
+
+
 def _timestamp(moment: datetime) -> Any:
     return divide(moment.astimezone(UTC) - datetime.fromtimestamp(0, UTC), _SECOND)
 
@@ -161,7 +167,7 @@ _METHODS: dict[str, Callable[[Any], Any]] = {
     "as_integer_ratio": _bound(float, no_float),
 }
 _HIDING_FLOATS = (int, str, repr, math.floor, math.ceil, math.trunc)
-_TAKING_FUNCTIONS = (map, functools.partial, functools.reduce, itertools.starmap)
+_TAKING_FUNCTIONS = (map, functools.partial, functools.reduce, itertools.starmap, defaultdict)
 _READING_DIGITS = (json.load, json.loads, tomllib.load, tomllib.loads)
 _STAND_INS: dict[Any, Callable[..., Any]] = {
     **{function: _refusing_floats(function) for function in _HIDING_FLOATS},
@@ -180,6 +186,8 @@ _STAND_INS: dict[Any, Callable[..., Any]] = {
     math.sqrt: lambda number: power(number, Exact(1, 2)),
     math.fsum: lambda numbers: sum(map(rational, numbers)),
     math.fabs: abs,
+    math.copysign: lambda size, sign: abs(size) * (-1 if sign < 0 else 1),
+    math.isclose: _is_close,
 }
 STAND_INS = {id(function): stand_in for function, stand_in in _STAND_INS.items()}
 """By identity, since not all that can be called can be hashed."""

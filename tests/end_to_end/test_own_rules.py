@@ -111,3 +111,50 @@ def test_a_case_file_needs_no_contract_for_a_rule_of_one_field():
     write("twin.py", SPELT.replace("def fee", "def levy"))
     done = run("audit", "paid.jsonl", "--oracle", "spelt.py", "--oracle", "twin.py")
     assert done.status == 2 and "its fields fit fee and levy" in done.text
+
+
+@pytest.mark.parametrize("named", ["billing.py", "adapter.py"])
+def test_an_oracle_that_calls_the_targets_own_function_is_refused(named):
+    write("adapter.py", "from billing import unused_credit")
+    call = "    return billing.unused_credit(price, str(start), str(cancelled))\n"
+    rule = Path("rule.py").read_text().rpartition("    return")[0]
+    write("rule.py", f"import billing\n{rule}{call}")
+    done = check(named)
+    assert (done.status, done.result["cases"]) == (2, 0), done
+
+
+LANGUAGE = """
+from lastcent.oracles import *
+
+@oracle(price=Number(0, 1000, places=2))
+def tip(price):
+    return {
+        "tip": rounded(price * 0.1, "half-either", places=2),
+        "daily": within(power(1 + price, 1 / 365), rel=1e-12),
+        "code": either("T", None),
+    }
+
+@law(total=Money(0, 10**6))
+def halves(total, answer):
+    assert sum(answer) == total, "the halves add up"
+"""
+RIGHT = """
+from decimal import Decimal
+def tip(price):
+    daily = (1 + float(price)) ** (1 / 365)
+    return {"tip": round(Decimal(price) / 10, 2), "daily": daily, "code": None}
+def halves(total): return [total / 2, total / 2]
+"""
+
+
+def test_tolerances_and_laws_pass_right_code_and_fail_wrong_code_under_dash_o():
+    write("lastcent.toml", 'target = "billing.py"\noracles = ["rule.py"]')
+    write("rule.py", LANGUAGE)
+    write("billing.py", RIGHT)
+    write("faulty.py", RIGHT.replace("365", "365.0001").replace("[total / 2", "[total // 2"))
+    assert check().status == 0
+    done = check("faulty.py", "--shrink-time", 1, env={"PYTHONOPTIMIZE": "1"})
+    near, lawful = (found for result in done.report["results"] for found in result["failures"])
+    assert [wrong["field"] for wrong in near["differences"]] == ["daily"]
+    assert (lawful["expected"], lawful["broken_laws"]) == (None, ["the halves add up"])
+    assert run("replay", near["saved"], lawful["saved"]).status == 0

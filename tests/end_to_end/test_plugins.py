@@ -1,6 +1,5 @@
 """Contracts from other packages. The docs' own example is installed by test_docs.py."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -54,7 +53,7 @@ class Cases(AllocationCases):
 CONTRACT = Contract(Other, Cases)
 """)
     done = check("adapter.py", **installed)
-    verdicts = {one["contract"]: one["verdict"] for one in done.report["results"]}
+    verdicts = {found["contract"]: found["verdict"] for found in done.report["results"]}
     assert done.status == 2 and (verdicts[ALLOCATION], verdicts["other"]) == ("pass", "error")
 
 
@@ -66,7 +65,7 @@ def test_a_broken_hypothesis_plugin_in_the_environment_is_not_loaded():
     assert done.status == 0 and done.result["sources"]["Hypothesis"] > 0, done
 
 
-def test_a_key_that_a_plugin_does_not_list_and_faults_that_all_pass_reach_the_last_line():
+def test_a_key_that_a_plugin_does_not_list_is_in_the_scope():
     installed = plugin("""
 from lastcent.oracles import Record
 class Both(Record):
@@ -83,69 +82,24 @@ CONTRACT.fault("unseen", "", "")(type("Unseen", (Lax,), {}))
 """)
     adapter("def other(*case): return {'parts': right.allocation(*case), 'spare': [1]}")
     done = check("adapter.py", **installed)
-    assert done.status == 0 and done.text.endswith("spare not checked; 1 known fault out of reach")
+    assert done.status == 0 and done.result["scope"]["not_compared"] == ["spare"]
 
 
-def left_out(installed):
-    done = check("adapter.py", **installed)
-    assert done.status in (0, 3), done
-    return done.out.splitlines()[-1].split("; ")[2:]
+def test_a_contract_written_as_classes_loads_from_a_file_and_keeps_its_floats():
+    contract = "CONTRACT = Contract(Other, AllocationCases)"
+    write("other.py", f"{BASE}print('spare', int(100 * 0.29))\n{contract}")
+    adapter("other = right.allocation")
+    done = check("adapter.py", "--oracle", "other.py")
+    assert done.status == 0 and "spare 28" in done.text
+    assert [file["path"] for file in done.result["scope"]["oracle_files"]] == ["other.py"]
+    adapter("def other(total, weights): return right.allocation(total, weights[::-1])[::-1]")
+    assert check("adapter.py", "--oracle", "other.py", "--shrink-time", 0).status == 1
 
 
-PLAIN = "CONTRACT = Contract(Other, AllocationCases)"
-
-
-@pytest.mark.parametrize(
-    ("step", "told"),
-    [
-        ("sorted(case['weights'])", []),
-        ("case['weights'].sort()", ["the oracle of other changes its input"]),
-        ("__import__('shared').step()", ["the oracle uses the target's site/shared.py"]),
-    ],
-)
-def test_an_oracle_that_could_hide_a_fault_is_on_the_last_line(step, told):
-    solve = f"    def solve(self, case):\n        {step}\n        return super().solve(case)\n"
-    installed = plugin(solve + PLAIN)
-    write("site/shared.py", "def step(): ...")
-    adapter("import shared\nother = right.allocation")
-    assert [note for note in left_out(installed) if "oracle" in note] == told
-
-
-def test_a_constant_that_a_plugin_shares_with_the_target_is_on_the_last_line():
-    installed = plugin(f"from shared import RATE\n{PLAIN}")
+def test_a_file_that_a_plugin_shares_with_the_target_is_in_the_scope():
+    installed = plugin("from shared import RATE\nCONTRACT = Contract(Other, AllocationCases)")
     write("site/shared.py", "RATE = 1")
     adapter("import shared\nother = right.allocation")
-    assert "the oracle uses the target's site/shared.py" in left_out(installed)
-
-
-@pytest.mark.parametrize(
-    ("body", "told"),
-    [
-        ("return given if sum(given['parts']) == case['total'] else right", []),
-        ("return given", ["other accepts any parts"]),
-        ("given.update(right); return right", ["other accepts any parts"]),
-    ],
-)
-def test_a_contract_that_accepts_any_answer_is_on_the_last_line(body, told):
-    installed = plugin(f"    def closest(self, case, right, given): {body}\n{PLAIN}")
-    assert [note for note in left_out(installed) if "accepts" in note] == told
-
-
-@pytest.mark.parametrize("group", ["lastcent.contract", "last_cent.x", "lastcent_implementations"])
-def test_an_entry_point_in_a_misspelt_group_gets_a_warning(group):
-    installed = plugin(PLAIN)
-    write("site/other-1.dist-info/entry_points.txt", f"[{group}]\nother = broken_contract:CONTRACT")
-    assert left_out(installed) == ["1 warning"]
-    asked = run("check", "adapter.py", "--contract", "other", **installed)
-    assert asked.status == 2 and f"is in the group {group}" in asked.text
-
-
-def test_a_plugin_that_was_edited_and_not_installed_again():
-    plugin(PLAIN)
-    site = Path("site").rename("site-packages").absolute()
-    note = {"url": Path("source").absolute().as_uri(), "dir_info": {}}
-    write(site / "other-1.dist-info/direct_url.json", json.dumps(note))
-    write(site / "other-1.dist-info/RECORD", "broken_contract.py,,")
-    write("source/broken_contract.py", "# edited")
-    told = left_out({"env": {"PYTHONPATH": str(site)}})
-    assert "an installed copy of the contract other was used" in told
+    assert check("adapter.py", **installed).result["scope"]["shared_with_oracle"] == [
+        "site/shared.py"
+    ]

@@ -293,3 +293,22 @@ def test_each_way_of_a_test_is_a_site_with_its_line():
         *((3, True, False), (5, False, True), (6, False, False)),
         *((5, False, True), (5, False, True), (7, False, False)),
     ]
+
+
+def test_a_long_loop_is_exact_and_notes_only_short_figures():
+    @oracle(a=Money(0, 99))
+    def accrued(a):
+        for _ in range(200):
+            a += max(a, 0) * 0.0637 / 365
+        return rounded(a * 10**40, "half-even"), rounded(a - a + 2.5, "half-even")
+
+    answer, notes = class_form(accrued).under({}).solve({"a": 7})
+    assert answer == [round(7 * (1 + Fraction("0.0637") / 365) ** 200 * 10**40), 2]
+    assert max(getattr(left, "denominator", 1) for _, left, _ in notes) <= 2**512
+
+
+def test_one_rule_may_call_another_with_its_own_numbers():
+    top = (
+        "@oracle(x=Number(0, 9, places=2))\ndef third(x): return rounded(x / 3, 'floor', places=2)"
+    )
+    assert fee_of("third(a / 8), third('1')", top)(4) == [Decimal("0.16"), Decimal("0.33")]

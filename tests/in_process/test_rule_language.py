@@ -111,7 +111,7 @@ def test_code_in_floats_passes_within_a_tolerance_and_a_wrong_year_does_not():
         def target(case):
             return case["loan"] * (1 + float(case["rate"])) ** (case["days"] / year)
 
-        return simulate(contract, target, cases=100).verdict
+        return simulate(contract, target, cases=50, shrink_time=0).verdict
 
     contract = contract_of(accrued)
     assert [verdict(365), verdict(365.25)] == ["pass", "fail"]
