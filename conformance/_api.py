@@ -28,7 +28,6 @@ UNSHOWN: deque[str] = deque(maxlen=100)
 """What each pass of `check` left out. The pytest plugin shows it in the summary."""
 UNREAD: dict[int, tuple[Report, str]] = {}
 """Each report that is no pass and that nobody has read, with its text."""
-_PLUGIN = "lastcent.conformance._pytest"
 
 
 class _WatchedReport(Report, kw_only=True):
@@ -53,7 +52,7 @@ def check(target: str | Path | None = None, **options: Any) -> Report:
     except CannotRun:
         void_configured_reports(options.get("report"), options.get("config"))
         raise
-    return _watched(report) if _PLUGIN in sys.modules else report
+    return _watched(report) if "pytest" in sys.modules else report
 
 
 def _watched(report: Report) -> Report:
