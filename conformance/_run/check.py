@@ -24,6 +24,7 @@ from .._settings.settings import Settings
 from .._stored.case_files import Recorded
 from .._stored.saved import SavedCases, load_saved
 from .._targets.target import Target
+from .._triage.recipes import recipe_for
 from .._watch.changes import Changes
 from .._watch.coverage import coverage_of, require_a_module
 from .._watch.watch import Watch
@@ -120,6 +121,7 @@ def check_contract(
             opened.stop()
     for failure in triaged.failures:
         failure.environment = fresh.needs or {}
+        failure.recipe = recipe_for(failure, bound, targets[-1], settings.timeout)
     observed = Observations(
         findings=findings,
         triaged=triaged,
