@@ -1,5 +1,9 @@
 """The built-in contracts: each joins an oracle, a generator of cases and the known faults."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from lastcent.oracles._contracts import (
@@ -37,6 +41,7 @@ from lastcent.strategies._contracts.refund_clawback import RefundCases
 from lastcent.strategies._contracts.subledger_tieout import TieoutCases
 
 from .contract import Contract
+from .models import model_contract
 
 
 def _joined(faults: Catalogue, cases: type[Generator[Any, Any]]) -> Contract:
@@ -59,3 +64,31 @@ BUILT_IN = (
     _joined(bet_settlement_faults.FAULTS, BetCases),
     _joined(concurrent_journal_faults.FAULTS, RaceCases),
 )
+MODELS = {"payment-holds": "PaymentHolds", "multi-currency-journal": "MultiCurrencyJournal"}
+
+
+@cache
+def built_in_model(name: str) -> Contract:
+    """Return the contract of one of `MODELS`."""
+    class_name = MODELS[name]
+    module = import_module(f"lastcent.oracles._contracts.{name.replace('-', '_')}")
+    return replace(model_contract(getattr(module, class_name)), files=())
+
+
+class BuiltIns(Mapping[str, Contract]):
+    """Every built-in contract by name. A model is slow to build, so that waits until it is used."""
+
+    def __init__(self) -> None:
+        self._ready = {contract.name: contract for contract in BUILT_IN}
+
+    def __getitem__(self, name: str) -> Contract:
+        return self._ready.get(name) or built_in_model(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._ready or name in MODELS
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((*self._ready, *MODELS))
+
+    def __len__(self) -> int:
+        return len(self._ready) + len(MODELS)
