@@ -15,7 +15,7 @@ from .layout import ANSWER, Layout
 from .problems import Problems
 from .reading import FOREIGN, MONEY_UNITS, PERCENT_SHIFTS, Reading
 from .shapes import BadCell, Row
-from .spellings import Plain, figure
+from .spellings import Plain
 from .table import Table
 
 
@@ -36,8 +36,7 @@ class FieldSources:
         }
         self.constant_columns = {slot: self.new_column(slot) for slot in self._constants}
         for slot, column in self.constant_columns.items():
-            for text in self._texts(slot):
-                column.observe(text, 0)
+            column.observe(self._texts(slot)[0], 0)
         self.currency_slots = [
             slot for slot, column in enumerate(layout.columns) if column.kind == "places"
         ]
@@ -89,10 +88,8 @@ class FieldSources:
         """Return what `--set` gives a slot. A list of plain values takes them between commas."""
         text, is_list = self._constants[slot], self._layout.item_slots.get(slot) == (slot,)
         texts = [part.strip() for part in (text.split(",") if is_list else [text])]
-        return [
-            Plain(part) if "point" in figure(part).readings and "," not in part else part
-            for part in texts
-        ]
+        # In a whole number, the point of 10.000 may be a thousands mark.
+        return texts if self._layout.columns[slot].whole or "," in text else [*map(Plain, texts)]
 
     @property
     def present(self) -> set[int]:
@@ -104,9 +101,7 @@ class FieldSources:
         names = [column.name for column in layout.columns]
         self._in_files = {slot for table in tables for slot in table.positions}
         for slot in self._in_files & self._constants.keys():
-            raise CannotRun(
-                f"--set {names[slot]}: the file has a column for it. Leave the flag out."
-            )
+            raise CannotRun(f"--set {names[slot]}: the file has a column for it. Keep one.")
         for slot, name in enumerate(names):
             code = f"{name.removesuffix('places')}code"
             if slot not in self.present and name.rpartition(".")[2] == "places" and code in names:
@@ -133,10 +128,7 @@ class FieldSources:
             try:
                 self._values[slot] = [column.read(text) for text in self._texts(slot)]
             except BadValue as error:
-                flags = [
-                    flag for flag in getattr(error, "flags", ()) if "--decimals" in error.args[0]
-                ]
-                problems.add(slot, f"--set {column.declared.name}: {error}", *flags)
+                problems.add(slot, f"--set {column.declared.name}: {error}")
 
     def fill(self, rows: list[Row]) -> None:
         """Add the fields with no column to the rows of one record."""

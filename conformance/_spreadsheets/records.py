@@ -24,7 +24,6 @@ from .shapes import BadCell, Row, Spot
 from .table import Parsed, Table
 
 _IN_ORDER = "SELECT rowid, file, parsed FROM rows ORDER BY rowid"
-_AS_ONE = "SELECT 0, file, parsed FROM rows ORDER BY rowid"
 # This is two sorts on disk. As a join, SQLite compares each row with every id.
 _BY_ID = """
     SELECT min(rowid) OVER (PARTITION BY id) AS first, file, parsed
@@ -68,7 +67,8 @@ class Spreadsheets:
         self._item_slots += [slot for shape in answers for slot in shape.listed]
         self._read_as = {slot: column.kind for slot, column in enumerate(layout.columns)}
         self._has_lists = layout.input.own != layout.input.slots
-        self._is_ungrouped = self._has_lists and not (reading.id or reading.one_record)
+        self._is_grouped = bool(reading.id or reading.one_record)
+        self._is_ungrouped = self._has_lists and not self._is_grouped
         self._day_slots = [
             slot
             for slot, column in enumerate(layout.columns)
@@ -88,16 +88,10 @@ class Spreadsheets:
 
     def require_whole_lists(self, records: int, differing: int) -> None:
         """Refuse differences that come from taking each row for a whole list."""
-        own = set(self._layout.input.own)
-        is_about_lists = self._layout.beside or not any(
-            own & {*table.columns} for table in self._tables
-        )
-        if (
-            self._is_ungrouped
-            and is_about_lists
-            and self.facts.row_by_row
-            and 2 * differing >= records
-        ):
+        own = self._layout.input.own
+        has_single_field = any(table.columns.keys() & own for table in self._tables)
+        is_list_alone = self._is_ungrouped and (self._layout.beside or not has_single_field)
+        if is_list_alone and self.facts.row_by_row and 2 * differing >= records:
             raise CannotRun(self._ungrouped())
 
     def _ungrouped(self) -> str:
@@ -109,20 +103,15 @@ class Spreadsheets:
     def __iter__(self) -> Iterator[Record]:
         with scratch_database() as store:
             self._fill(store)
-            reading = self._reading
-            stored = store.execute(
-                _BY_ID if reading.id else _AS_ONE if reading.one_record else _IN_ORDER
-            )
-            present = self._sources.present
-            fields = [
-                name for name, shape in self._layout.answer.items() if present & {*shape.slots}
-            ]
+            # With --one-record, every row has the same id: none.
+            stored = store.execute(_BY_ID if self._is_grouped else _IN_ORDER)
+            present, answer = self._sources.present, self._layout.answer
+            fields = [name for name, shape in answer.items() if present & {*shape.slots}]
             records = 0
             for _, group in groupby(stored, key=itemgetter(0)):
                 records += 1
-                yield self._record(
-                    [(file, Parsed(*pickle.loads(row))) for _, file, row in group], fields
-                )
+                parsed = [(file, Parsed(*pickle.loads(row))) for _, file, row in group]
+                yield self._record(parsed, fields)
         rows = sum(file.rows for file in self.facts.files)
         self.facts.row_by_row = self._has_lists and 1 < records == rows
 

@@ -33,9 +33,6 @@ class Shape(ABC):
 
     def holding(self, rows: list[Row]) -> list[Row]:
         """Return the rows that have a value for it."""
-        if len(self.slots) == 1:
-            slot = self.slots[0]
-            return [row for row in rows if row[1][slot] is not None]
         return [row for row in rows if _has(row, self.slots)]
 
 

@@ -53,11 +53,8 @@ class Table:
             for slot, column in enumerate(layout.columns)
         ]
         known = [name for names in [*spellings, [reading.id or ""]] for name in names if name]
-        self._grid = (
-            workbook_grid(path, known, reading.sheet)
-            if is_workbook(path)
-            else csv_grid(path, known)
-        )
+        is_text = not is_workbook(path)
+        self._grid = csv_grid(path, known) if is_text else workbook_grid(path, known, reading.sheet)
         line, _, self.header = next(self._grid.rows(), (1, 1, []))
         self.facts = FileRead(name=self.name, sheet=self._grid.sheet, header_line=line)
         # A header that the user gave to one field does not also stand for its namesake.
