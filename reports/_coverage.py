@@ -8,7 +8,7 @@ from msgspec import Struct
 from ._sections import Section, prose
 from ._text import counted
 
-Source = dict[str, dict[int, str]]
+Source = dict[str, dict[str, str]]
 """Lines of the target's source, by file and number. Whatever could be a secret is hidden."""
 
 _MOST_RUNS = 12

@@ -80,7 +80,7 @@ def _case(failure: Failure) -> Iterator[Section]:
         # A contract that has only laws expects no particular answer.
         if failure.expected is not None or failure.expected_error:
             yield prose("Expected", failure.expected_error or _shown(as_json(failure.expected)))
-        if failure.actual is not None:
+        if failure.actual is not None or failure.kind == "wrong-answer":
             yield prose("Got", _shown(as_json(failure.actual)))
     if calls := [_shown(as_json(earlier)) for earlier in failure.earlier_inputs]:
         if len(calls) > _MOST_ROWS:
@@ -91,7 +91,7 @@ def _case(failure: Failure) -> Iterator[Section]:
 def _suspects(failure: Failure) -> Iterator[Section]:
     for suspect in failure.suspects:
         yield prose("Suspect", f"{suspect.file}:{suspect.line}. {suspect.why}")
-        line = failure.source.get(suspect.file, {}).get(suspect.line, "")
+        line = failure.source.get(suspect.file, {}).get(str(suspect.line), "")
         # The heading above has given the file and the line.
         lines = suspect.edit.splitlines()[3:] if suspect.edit else [line.strip()]
         yield code("", *lines)

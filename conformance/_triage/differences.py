@@ -118,10 +118,10 @@ def _difference(place: str, expected: Any, actual: Any, field: Field) -> Differe
         text = _between_lists(expected, actual)
     elif isinstance(expected, dict) and isinstance(actual, dict):
         text = _missing_and_extra(list(expected), list(actual))
-    elif type(expected) is int and type(actual) in (int, Decimal):
+    elif {type(expected), type(actual)} <= {int, Decimal}:
         gap = actual - expected
         effect = field.too_high if gap > 0 else field.too_low
-        text = f"{'+' if gap > 0 else ''}{counted(gap, field.unit) if field.unit else gap}"
+        text = "+" * (gap > 0) + (counted(gap, field.unit) if field.unit else f"{Decimal(gap):f}")
         text += f": {effect}" if effect else ""
     elif all(isinstance(value, str) and is_decimal(value) for value in (expected, actual)):
         gap = Decimal(actual) - Decimal(expected)

@@ -1,78 +1,91 @@
 """Moves the numbers of a case until one of the target's comparisons is at its edge."""
 
 import math
-from collections.abc import Generator as Steps
-from typing import Any
+from collections.abc import Generator as Coroutine
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias, TypeVar
 
 from lastcent.strategies import Generator
 from lastcent.strategies._internal import Knob, SeededDraw, Solved
 
-from .explored import Explored, Job, Seed
+from .explored import Explored, Seed
 
 _MOST_KNOBS = 8
 _MOST_MOVING_KNOBS = 3
 _MOST_STEPS = 24
 _BACK_STEPS = 12
+_LEAST_INFLUENCE = 0.06
 
-_Tried = Steps[list[Solved], list[Seed | None], tuple[int, Seed] | None]
+T = TypeVar("T")
+_Sending: TypeAlias = Coroutine[list[Solved], list[Seed | None], T]
 
 
+@dataclass
 class EdgeSearch:
     """One try at one comparison: secant steps, then halving, on one knob after another."""
 
-    def __init__(
-        self,
-        site: int,
-        attempt: int,
-        explored: Explored,
-        generator: Generator[Any, Any],
-        draw: SeededDraw,
-    ) -> None:
-        self._site, self._attempt = site, attempt
-        self._explored, self._generator, self._draw = explored, generator, draw
+    explored: Explored
+    generator: Generator[Any, Any]
+    draw: SeededDraw
+    site: int
+    attempt: int = 0
+    """Later attempts take other steps."""
+    anchor: int | None = None
+    """A point that every case must still reach."""
+    way_back: tuple[float, int, Knob] | None = None
+    """For a comparison that bars the way to another: its old gap, the other, and a knob to keep."""
+    beside: list[Seed] = field(default_factory=list)
+    """The cases that were sent on each side of the edge."""
 
-    def job(self, seed: Seed) -> Job:
-        """Each knob starts from the nearest case so far, so a fine one ends a coarse one's work."""
-        tried, moving = set[Any](), 0
-        while len(tried) < _MOST_KNOBS and moving < _MOST_MOVING_KNOBS:
-            knobs = [
-                knob
-                for knob in self._generator.knobs(self._draw, seed.solved.case)
-                if knob.sort in ("number", "length") and knob.low < knob.high
-                if (knob.path, knob.sort) not in tried
-            ]
-            if self._attempt:
-                knobs = self._draw.shuffled(knobs)
-            if not knobs:
-                return
-            knob = max(knobs, key=lambda knob: self._explored.influence(self._site, knob))
-            if self._explored.influence(self._site, knob) < 0.06:
-                return
-            tried.add((knob.path, knob.sort))
+    def job(self, seed: Seed) -> _Sending[Seed]:
+        """Return the nearest case. Each knob starts from the last one's, and ends its work."""
+        # A remainder comes round again, so the knob that spoilt it can restore it.
+        is_kept = self.way_back and self.site not in seed.trace.moduli
+        tried = {self.way_back[2][:2]} if self.way_back and is_kept else set()
+        moving: list[Knob] = []
+        while len(tried) < _MOST_KNOBS and len(moving) < _MOST_MOVING_KNOBS:
+            if not (knobs := [knob for knob in self._knobs(seed) if knob[:2] not in tried]):
+                break
+            knob = max(self.draw.shuffled(knobs) if self.attempt else knobs, key=self._influence)
+            tried.add(knob[:2])
             if nearest := (yield from self._along(seed, knob)):
-                seed, moving = nearest, moving + 1
+                seed, moving = nearest, [*moving, knob]
                 if not self._gap(seed):
-                    return
+                    return seed
+        if self.beside and moving[1:]:
+            # Each knob steps over the edge, as in a product. With one at 1, the other's are fine.
+            coarse, *_, fine = sorted(moving, key=lambda knob: knob.high - knob.low)
+            if simpler := (yield from self._tried(seed, coarse, coarse.high + 1, 1)):
+                for knob in (knob for knob in self._knobs(simpler[1]) if knob[:2] == fine[:2]):
+                    yield from self._along(simpler[1], knob)
+        return seed
+
+    def _knobs(self, seed: Seed) -> list[Knob]:
+        knobs = self.generator.knobs(self.draw, seed.solved.case)
+        free = (knob for knob in knobs if knob.sort != "choice" and knob.low < knob.high)
+        return [knob for knob in free if self._influence(knob) > _LEAST_INFLUENCE]
+
+    def _influence(self, knob: Knob) -> float:
+        return self.explored.influence(self.site, knob)
 
     def _gap(self, seed: Seed) -> float:
-        return seed.trace.gaps[self._site]
+        old, barred, _ = self.way_back or (0, None, None)
+        return 0 if barred in seed.trace.gaps else seed.trace.gaps[self.site] - old
 
-    def _along(self, seed: Seed, knob: Knob) -> Steps[list[Solved], list[Seed | None], Seed | None]:
+    def _along(self, seed: Seed, knob: Knob) -> _Sending[Seed | None]:
         """Return the case nearest to the edge along one knob, or None if it moves nothing."""
         start = knob.steps
         probe = yield from self._tried(seed, knob, start, start + self._first_step(seed, knob))
         if not probe:
             return None
-        self._explored.learn_gaps(seed, probe[1], knob)
         found = {start: seed, probe[0]: probe[1]}
         gaps = {at: self._gap(there) for at, there in found.items()}
-        slope = (gaps[probe[0]] - gaps[start]) / (probe[0] - start)
-        if not slope:
+        if not (slope := (gaps[probe[0]] - gaps[start]) / (probe[0] - start)):
             return None
+        aim = _by_modulus(gaps[start], seed.trace.moduli.get(self.site), knob, slope)
         for step in range(_MOST_STEPS):
             best = min(gaps, key=lambda at: abs(gaps[at]))
-            aim = self._by_modulus(seed, knob, slope) if not step else None
-            aim = _next(gaps, best, knob, slope, is_halving=step % 2 > 0) if aim is None else aim
+            aim = _next(gaps, best, knob, slope, step % 2 > 0) if step or aim is None else aim
             if not gaps[best] or aim is None or aim in gaps:
                 break
             reached = yield from self._tried(seed, knob, best, aim)
@@ -80,53 +93,77 @@ class EdgeSearch:
                 break
             found[reached[0]], gaps[reached[0]] = reached[1], self._gap(reached[1])
         best = min(gaps, key=lambda at: abs(gaps[at]))
-        if min(gaps.values()) <= 0 <= max(gaps.values()):
+        if not self.way_back and min(gaps.values()) <= 0 <= max(gaps.values()):
             # A gap that is rounded stays at zero for several steps.
             wide = min(math.ceil(1 / abs(slope)), 10**6) if type(gaps[best]) is int else 1
-            beside = {best - 1, best + 1, best - wide, best + wide}
-            beside |= {2 * best, 2 * best + 1} if knob.sort == "length" else set()
-            yield [case for at in sorted(beside - {*gaps}) if (case := self._case(seed, knob, at))]
+            places = {best - 1, best + 1, best - wide, best + wide}
+            places |= {2 * best, 2 * best + 1} if knob.sort == "length" else set()
+            cases = (set_to(self.generator, found[best], knob, at) for at in sorted(places))
+            self.beside += filter(None, [found[best], *(yield list(filter(None, cases)))])
         return found[best]
 
     def _first_step(self, seed: Seed, knob: Knob) -> int:
         """Return a step that is large enough to survive rounding, or else one that sees cycles."""
         span = knob.high - knob.low
         step = min(max(abs(knob.steps) // 8, 1000), span // 16)
-        if self._attempt > 1:
-            step = self._draw.integer(0, span >> self._draw.integer(0, span.bit_length()))
-        if knob.sort == "length" or self._attempt == 1 or self._site in seed.trace.moduli:
-            step = 1 if self._attempt < 2 else step
+        if self.attempt > 1:
+            step = self.draw.integer(0, span >> self.draw.integer(0, span.bit_length()))
+        elif knob.sort == "length" or self.attempt or self.site in seed.trace.moduli:
+            step = 1
         step = max(step, 1)
         return step if knob.high - knob.steps >= min(step, knob.steps - knob.low + 1) else -step
 
-    def _by_modulus(self, seed: Seed, knob: Knob, slope: float) -> int | None:
-        """Return where a remainder that grows by `slope` at each step closes its gap."""
-        modulus, gap = seed.trace.moduli.get(self._site), self._gap(seed)
-        if not modulus or slope % 1 or gap % (shared := math.gcd(int(slope), modulus)):
-            return None
-        period = modulus // shared
-        move = -int(gap) // shared * pow(int(slope) // shared, -1, period) % period
-        fitting = (knob.steps + it for it in (move, move - period))
-        return next((aim for aim in fitting if knob.low <= aim <= knob.high), None)
-
-    def _tried(self, seed: Seed, knob: Knob, start: int, aim: int) -> _Tried:
+    def _tried(
+        self, seed: Seed, knob: Knob, start: int, aim: int
+    ) -> _Sending[tuple[int, Seed] | None]:
         """Send the case at `aim`, or one on the way there that is valid and gets to the site."""
         aim, sent = min(max(aim, knob.low), knob.high), 0
         for _ in range(_BACK_STEPS):
             if aim == start or sent == 2:
                 break
-            if case := self._case(seed, knob, aim):
+            if case := set_to(self.generator, seed, knob, aim):
                 (there,) = yield [case]
-                if there and self._site in there.trace.gaps:
+                if there:
+                    self.explored.learn_gaps(seed, there, knob)
+                    there = yield from self._back_on_the_way(seed, there, knob)
+                if (
+                    there
+                    and self.site in there.trace.gaps
+                    and self.anchor in (None, *there.trace.ran)
+                ):
                     return aim, there
                 sent += 1
             aim = start + int((aim - start) / (16 if sent else 2))
         return None
 
-    def _case(self, seed: Seed, knob: Knob, steps: int) -> Solved | None:
-        if not knob.low <= steps <= knob.high:
-            return None
-        return self._generator.changed(seed.solved.case, knob.path, knob.write(steps))
+    def _back_on_the_way(self, seed: Seed, moved: Seed, knob: Knob) -> _Sending[Seed]:
+        """If a move has turned an earlier comparison, turn that back with another knob."""
+        old, new = seed.trace.gaps, moved.trace.gaps
+        if self.site in new or self.site not in old or self.way_back:
+            return moved
+        for site in reversed(list(old)[: list(old).index(self.site)]):
+            if site in new and new[site] != old[site] and new[site] * old[site] <= 0:
+                back = replace(
+                    self, site=site, attempt=0, anchor=None, way_back=(old[site], self.site, knob)
+                )
+                return (yield from back.job(moved))
+        return moved
+
+
+def set_to(generator: Generator[Any, Any], seed: Seed, knob: Knob, steps: int) -> Solved | None:
+    if not knob.low <= steps <= knob.high:
+        return None
+    return generator.changed(seed.solved.case, knob.path, knob.write(steps))
+
+
+def _by_modulus(gap: float, modulus: int | None, knob: Knob, slope: float) -> int | None:
+    """Return where a remainder that grows by `slope` at each step closes its gap."""
+    if not modulus or slope % 1 or gap % (shared := math.gcd(int(slope), modulus)):
+        return None
+    period = modulus // shared
+    move = -int(gap) // shared * pow(int(slope) // shared, -1, period) % period
+    fitting = (knob.steps + move, knob.steps + move - period)
+    return next((aim for aim in fitting if knob.low <= aim <= knob.high), None)
 
 
 def _next(

@@ -18,12 +18,11 @@ _LONGEST_LINE = 300
 _CONTEXT = 2
 # A key has a long run of letters and digits, and an address may hold a password.
 _LIKE_A_SECRET = re.compile(
-    r"(?=[\w+/=-]*[0-9])(?=[\w+/=-]*[A-Za-z])[\w+/=-]{12,}|[0-9]{9}|://\S*@|(?:[a-z]+[A-Z]+){6}"
-    r"|(?:[0-9]{3,4}[ -]){2}[0-9]{3}|\b[sr]k_|\bBearer |-----BEGIN"
+    r"(?=[\w+/=-]{0,40}[0-9])(?=[\w+/=-]{0,11}[A-Za-z])[\w+/=-]{12}|(?:[a-z]{1,5}[A-Z]{1,5}){6}"
+    r"|(?:[0-9]{3,4}[ -]?){2}[0-9]{3}|://\S{1,200}@|\b[sr]k_|\bBearer |-----BEGIN"
 )
 
 
-@lru_cache(64)
 def read_source(path: str) -> str:
     try:
         return Path(path).read_text(encoding="utf-8-sig", errors="replace")
@@ -76,16 +75,11 @@ def excerpts(lines: Mapping[str, Iterable[int]]) -> Source:
         source = safe_source(file)
         near = {at + step for at in numbers for step in range(-_CONTEXT, _CONTEXT + 1)}
         kept = sorted(at for at in near if 0 < at <= len(source))[:_MOST_LINES]
-        found[file] = {at: source[at - 1].rstrip()[:_LONGEST_LINE] for at in kept}
+        found[file] = {str(at): source[at - 1].rstrip()[:_LONGEST_LINE] for at in kept}
     return found
 
 
-@lru_cache(256)
-def safe_texts(path: str) -> frozenset[str]:
-    """Return the texts and numbers that a file spells out, but for those that are hidden."""
+def safe_texts(path: str) -> set[str]:
+    """Return the texts that a file spells out, but for those that are hidden."""
     tokens = tokens_of("\n".join(safe_source(path)), Path(path).suffix)
-    return frozenset(
-        token[0][1:-1] if token.lastgroup == "text" else token[0].replace("_", "")
-        for token in tokens
-        if token.lastgroup in ("text", "number")
-    )
+    return {token[0][1:-1] for token in tokens if token.lastgroup == "text"}

@@ -10,6 +10,7 @@ import random
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count, islice, repeat
 
 from lastcent.reports._internal import encode
@@ -29,7 +30,8 @@ _CASES_A_SECOND = 2000
 """What a budget of time alone is taken to be worth."""
 _WORK_OF_A_CASE = 300
 """A traced call that does this much work costs as much as another case."""
-_MOST_ATTEMPTS = 3
+_SITES_BEFORE = 6
+_MOST_ATTEMPTS = 7
 _MOST_REMEMBERED = 20_000
 _MOST_KEPT = 600
 _BRANCHES = ("statement", "excused", "branch")
@@ -59,6 +61,7 @@ class _Steering:
         self._sweep = Sweep(generator, seed - 3, search.tick).cases()
         self._explored = Explored(watch.points, self._draw)
         self._variations = Variations(self._explored, generator, self._draw)
+        self._edge_search = partial(EdgeSearch, self._explored, generator, self._draw)
         self._sent: dict[bytes, Seed | None] = {}
         self._spent = 0.0
         self._queue: list[tuple[float, int, Job]] = []
@@ -96,7 +99,7 @@ class _Steering:
             if self._random.random() < share and (self._rare or self._find_rare()):
                 point = self._rare.popleft()
                 self._picks[point] += 1
-                yield self._varied(self._draw.choice(self._explored.seeds[point]))
+                yield self._varied(point)
             elif self._queue:
                 yield heapq.heappop(self._queue)[2]
             else:
@@ -131,6 +134,10 @@ class _Steering:
         branches = [point for point in new if points[point].kind in _BRANCHES]
         if branches:
             self._push(0.5, self._if_rare(branches[-1], self._variations.of_a_branch(seed)))
+            # A condition may have been worked out before the branch that uses it.
+            sites = [site for site in seed.trace.gaps if site not in seed.trace.moduli]
+            for site in sites[-_SITES_BEFORE:] * (points[branches[-1]].kind == "branch"):
+                self._push(1.6, self._if_rare(branches[-1], self._across(seed, site, branches[-1])))
         if keys:
             self._push(2, self._if_rare(keys[0], self._variations.of_a_key(seed, keys)))
         if seed.trace.keys:
@@ -159,29 +166,41 @@ class _Steering:
             seeds, key=lambda seed: (seed.size // 500, abs(seed.trace.gaps[site]) or 1e99)
         )
         start = self._draw.choice(seeds) if attempt > 1 else nearest
-        search = EdgeSearch(site, attempt, self._explored, self._generator, self._draw)
-        yield from search.job(start)
+        yield from self._edge_search(site, attempt).job(start)
         if attempt + 1 < self._attempts and not all(counts[outcome] for outcome in outcomes):
             self._push(0, self._edge(site, attempt + 1))
         return None
 
     def _find_rare(self) -> bool:
         """Choose some points that too few cases have reached, the rarest most often."""
-        points, weights = self._explored.points.all, {}
-        for point, reached in self._explored.counts.items():
-            is_branch = points[point].kind in _BRANCHES
-            wanted = max(30, self._budget // 10) if is_branch else 3 + self._budget // 400
-            if reached < wanted and self._picks[point] < wanted:
-                weights[point] = (8 if is_branch else 1) / (reached + self._picks[point] + 2)
-        if weights:
-            rare = sorted(weights)
-            self._rare += self._random.choices(rare, [weights[point] for point in rare], k=16)
-        return bool(weights)
+        points, counts, picks = self._explored.points.all, self._explored.counts, self._picks
+        # Keys and outcomes are many, and would crowd out the branches in one draw.
+        for is_branch, wanted, turns in (
+            (True, max(100, self._budget // 8), 12),
+            (False, 3 + self._budget // 400, 4),
+        ):
+            rare = sorted(
+                point
+                for point, reached in counts.items()
+                if max(reached, picks[point]) < wanted
+                if (points[point].kind in _BRANCHES) == is_branch
+            )
+            weights = [(counts[point] + picks[point] + 2) ** -1.5 for point in rare]
+            self._rare += self._random.choices(rare, weights, k=turns) if rare else ()
+        return bool(self._rare)
 
-    def _varied(self, seed: Seed) -> Job:
-        sites = sorted(site for site, gap in seed.trace.gaps.items() if gap)
+    def _varied(self, point: int) -> Job:
+        seed = self._draw.choice(self._explored.seeds[point])
+        sites = [site for site, gap in seed.trace.gaps.items() if gap and abs(site - point) > 1]
         if sites and self._draw.chance(20):
-            # Two edges at once, or a condition that was worked out before the branch that uses it.
-            site = self._draw.choice(sites)
-            return EdgeSearch(site, 0, self._explored, self._generator, self._draw).job(seed)
-        return self._variations.at_random(seed)
+            return self._across(seed, self._draw.choice(sites), point)
+        return self._variations.at_random(seed, point)
+
+    def _across(self, seed: Seed, site: int, anchor: int) -> Job:
+        """Cross an edge without leaving a point, and then the next edge that lies behind it."""
+        search = self._edge_search(site, anchor=anchor)
+        yield from search.job(seed)
+        for there in search.beside:
+            if behind := [other for other in there.trace.gaps if other not in seed.trace.gaps]:
+                return (yield from self._edge_search(behind[0], anchor=anchor).job(there))
+        return None

@@ -1,15 +1,17 @@
 """Cases that differ from a seed in one thing: a choice, a key of a table, a number or a row."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from functools import partial, reduce
-from itertools import islice
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from functools import cache, partial, reduce
+from itertools import product
 from operator import getitem
 from typing import Any
 
 from lastcent.strategies import Generator
 from lastcent.strategies._internal import Knob, SeededDraw, Solved
 
+from .edges import set_to
 from .explored import Explored, Job, Seed, column_of
 from .source import safe_texts
 
@@ -24,10 +26,12 @@ class Variations:
         self, explored: Explored, generator: Generator[Any, Any], draw: SeededDraw
     ) -> None:
         self._explored, self._generator, self._draw = explored, generator, draw
+        self._set = partial(set_to, generator)
         self._turned = partial(turned, generator, draw)
         self._values = defaultdict[Hashable, list[int]](list)
         """For a table and a number that moves its key, values that gave new keys."""
-        self._words_tried: set[Hashable] = set()
+        self._words_tried = Counter[int]()
+        self._safe_texts = cache(safe_texts)
 
     def of_a_branch(self, seed: Seed) -> Job:
         """Change each part of a case in turn. That finds a next condition, or a stale cache."""
@@ -68,25 +72,23 @@ class Variations:
                 self._explored.learn(line, knob, found != keys(seed))
 
     def with_other_words(self, seed: Seed) -> Job:
-        """Where a part of the case was looked up or compared, put the table's own keys there."""
-        points, cases = self._explored.points, []
-        knobs = [knob for knob in self._knobs(seed) if knob.sort in ("text", "number")]
-        for table, parts in sorted(seed.trace.keys.items()):
-            for knob in knobs:
-                if (table, column_of(knob)) in self._words_tried:
-                    continue
-                value = reduce(getitem, knob.path, seed.solved.case)
-                words = points.words.get(table, [])
-                if values := list(
-                    islice(_swapped(value, parts, words, self._is_safe), _MOST_WORDS)
-                ):
-                    self._words_tried.add((table, column_of(knob)))
-                    cases += [
-                        self._generator.changed(seed.solved.case, knob.path, new) for new in values
-                    ]
+        """Where a text of the case was looked up or compared, put the target's own texts there."""
+        points, case, cases = self._explored.points, seed.solved.case, []
+        knobs = [knob for knob in self._knobs(seed) if knob.sort == "text"]
+        for (table, parts), knob in product(sorted(seed.trace.keys.items()), knobs):
+            text = reduce(getitem, knob.path, case)
+            found = (re.search(re.escape(part), str(text), re.IGNORECASE) for part in parts if part)
+            if (part := next(filter(None, found), None)) and self._words_tried[table] < 2:
+                self._words_tried[table] += 1
+                # A word may end up in a report, so it must be one that the source may show.
+                safe = {word for file in points.files for word in self._safe_texts(file)}
+                words = [word for word in points.words.get(table, ()) if word in safe]
+                for word in words[:_MOST_WORDS]:
+                    new = part.string[: part.start()] + word + part.string[part.end() :]
+                    cases.append(self._generator.changed(case, knob.path, new))
         yield list(filter(None, cases))
 
-    def at_random(self, seed: Seed) -> Job:
+    def at_random(self, seed: Seed, point: int) -> Job:
         """Vary a case twice over, since a cache shows only on two calls that nearly agree."""
         draw, knobs = self._draw, self._knobs(seed)
         first = self._turned(seed.solved, draw.choice(knobs)) if knobs else None
@@ -95,9 +97,8 @@ class Variations:
             cases.append(self._turned(first, draw.choice(knobs)))
         reached = yield list(filter(None, cases))
         # The oracle's hard cases, such as exact halves, from a case that is still in the branch.
-        rarest = min(sorted(seed.trace.ran), key=self._explored.counts.__getitem__)
-        start = next((it for it in reached[::-1] if it and rarest in it.trace.ran), seed)
-        yield [self._generator.hardest(draw, start.solved)]
+        start = next((it for it in reached[::-1] if it and point in it.trace.ran), seed)
+        yield [self._generator.hardest(draw, start.solved) for _ in range(2)]
 
     def _knobs(self, seed: Seed) -> list[Knob]:
         knobs = self._generator.knobs(self._draw, seed.solved.case)
@@ -106,29 +107,6 @@ class Variations:
     def _choices(self, seed: Seed, knob: Knob) -> list[Solved | None]:
         others = [steps for steps in range(knob.low, knob.high + 1) if steps != knob.steps]
         return [self._set(seed, knob, n) for n in self._draw.shuffled(others)[:_MOST_CHOICES]]
-
-    def _set(self, seed: Seed, knob: Knob, steps: int) -> Solved | None:
-        if not knob.low <= steps <= knob.high:
-            return None
-        return self._generator.changed(seed.solved.case, knob.path, knob.write(steps))
-
-    def _is_safe(self, word: str | int) -> bool:
-        """Return whether the source spells a word out in a place that holds no secret."""
-        return any(str(word) in safe_texts(file) for file in self._explored.points.files)
-
-
-def _swapped(
-    value: Any, parts: list[str | int], words: list[str | int], is_safe: Callable[[str | int], bool]
-) -> Iterator[Any]:
-    """Yield the value with each word in the place of a part of a key, if it holds that part."""
-    for part in parts[:4]:
-        if type(value) is int and part == value:
-            yield from (word for word in words if type(word) is int and is_safe(word))
-        elif type(value) is str and type(part) is str and part:
-            at = value.casefold().find(part.casefold())
-            for word in words if at >= 0 else ():
-                if type(word) is str and word != part and is_safe(word):
-                    yield value[:at] + word + value[at + len(part) :]
 
 
 def turned(

@@ -47,8 +47,8 @@ class Trace(NamedTuple):
     """For each comparison, by its "equal" point: its left side less its right, at their nearest."""
     moduli: dict[int, int]
     """For a gap that is a remainder, the divisor."""
-    keys: dict[int, list[str | int]]
-    """For each table, the parts of the key that was looked up."""
+    keys: dict[int, list[str]]
+    """For each table, the texts of the key that was looked up."""
 
 
 class Points:
@@ -56,8 +56,8 @@ class Points:
 
     def __init__(self) -> None:
         self.all: list[Point] = []
-        self.words: dict[int, list[str | int]] = {}
-        """For each table, the parts of all its keys."""
+        self.words: dict[int, list[str]] = {}
+        """For each table, the texts of all its keys."""
         self.files: set[str] = set()
         self._numbers: dict[Point, int] = {}
 
@@ -72,10 +72,10 @@ class Points:
 class _News(Struct):
     """What a worker has not told yet. It numbers its points in the order in which it tells them."""
 
-    points: list[tuple[str, int, Any, int, str, list[str | int]]] = []
+    points: list[tuple[str, int, Any, int, str, list[str]]] = []
     ran: list[int] = []
     traces: list[
-        tuple[list[int], int, dict[int, int | float], dict[int, int], dict[int, list[str | int]]]
+        tuple[list[int], int, dict[int, int | float], dict[int, int], dict[int, list[str]]]
     ] = []
     edits: list[Any] = []
 

@@ -32,6 +32,9 @@ export async function start() {
   try {
     session = new (await import("node:inspector")).Session();
     session.connect();
+    // V8 drops its block counters when the last debugger leaves, so this one stays.
+    post("Debugger.enable");
+    post("Debugger.setSkipAllPauses", { skip: true });
     post("Profiler.enable");
     post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
   } catch {
@@ -100,9 +103,7 @@ function scriptOf(scriptId, url) {
   const isNamed = paths.some((named) => `${path}${sep}`.startsWith(`${named}${sep}`));
   if (!isNamed && path.split(sep).includes("node_modules")) return null;
   try {
-    post("Debugger.enable");
     const text = post("Debugger.getScriptSource", { scriptId }).scriptSource;
-    post("Debugger.disable");
     const written = readFileSync(path, "utf8").replace(/^\uFEFF/, "");
     const starts = startsIn(written);
     const isAsWritten = text.replace(/\n*\/\/# sourceURL=.*\s*$/, "").trimEnd().length === written.trimEnd().length;

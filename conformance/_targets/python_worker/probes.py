@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from enum import Enum
+from itertools import islice
 from types import MappingProxyType
 from typing import Any
 
@@ -20,7 +21,7 @@ TABLES = (*KEYED, list, tuple)
 
 _MOST_VISITS = 2000
 _MOST_KEYS, _MOST_PASSING_KEYS = 1000, 24
-_MOST_WORDS = 200
+_MOST_LOOK_UPS = 20
 _RATIONAL = {("decimal", "Decimal"), ("fractions", "Fraction"), ("builtins", "float")}
 
 
@@ -33,6 +34,8 @@ class Probes:
         """By identity, those that the code holds between calls: a number, a length, the table."""
         self._numbers: dict[tuple[Any, ...], int] = {}
         self._keys: dict[int, dict[Any, int]] = {}
+        self.parted: dict[int | None, list[tuple[Any, ...]]] = {}
+        """By a table's number, the parts of its keys."""
         self._begin()
 
     def _begin(self) -> None:
@@ -73,7 +76,8 @@ class Probes:
             self._note(site, left - right)
         elif type(left) is str and type(right) in (str, tuple):
             self.ran[site + (type(right) is not str or left != right)] = 1
-            self._look_up(site, right if type(right) is tuple else (right,), left, is_keyed=False)
+            words = map(_parts, right if type(right) is tuple else [right])
+            self._note_words(site, None, words, _parts(left))
         elif left is not None:
             with suppress(ArithmeticError, TypeError, ValueError):
                 self._note(site, _gap(left, right))
@@ -98,15 +102,15 @@ class Probes:
     def bisected(self, site: int, value: Any) -> Any:
         edges = self._held.pop(site, None)
         with suppress(ArithmeticError, TypeError, ValueError):
-            if type(edges) in (list, tuple) and len(edges) <= _MOST_WORDS:
+            if type(edges) in (list, tuple) and len(edges) <= 200:
                 gaps = [_gap(value, edge) for edge in edges]
                 self._note(site, min(gaps, key=abs))
-                self._key(site, sum(gap > 0 for gap in gaps), _MOST_KEYS)
+                self._key(site, (sum(gap > 0 for gap in gaps),))
         return value
 
     def indexed(self, site: int, key: Any) -> Any:
         table = self._held.pop(site, None)
-        self._look_up(site, table, key, issubclass(type(table), KEYED), is_indexed=True)
+        self._look_up(site, table, key, issubclass(type(table), KEYED))
         return key
 
     def sought(self, site: int, table: Any) -> Any:
@@ -125,69 +129,68 @@ class Probes:
         if site not in self._gaps or abs(gap) < abs(self._gaps[site]):
             self._gaps[site] = gap
 
-    def _look_up(
-        self, site: int, table: Any, key: Any, is_keyed: bool, is_indexed: bool = False
-    ) -> None:
-        if self._visits.get(site, 0) > 40 or not issubclass(type(table), TABLES):
+    def _look_up(self, site: int, table: Any, key: Any, is_keyed: bool) -> None:
+        """Note the key as a point, and what else it could have been."""
+        kind = next((kind for kind in TABLES if issubclass(type(table), kind)), None)
+        if not kind or self._visits.get(site, 0) > _MOST_LOOK_UPS or not (parts := _parts(key)):
             return
-        number, length, _ = self.tables.get(id(table), (None, 0, None))
-        parts = _parts(key)
+        number, length = self.tables.get(id(table), (None, kind.__len__(table)))[:2]
         # A table that has grown is a cache, whose keys are only the cases so far.
-        if not parts or (number is not None and length != _length(table)):
+        if length != kind.__len__(table) or (number is None and not is_keyed):
             return
-        if number is not None or is_keyed:
-            most = _MOST_PASSING_KEYS if number is None else _MOST_KEYS
-            if number is not None or type(key) is not int:
-                self._key(site, (number, *parts), most, table if is_keyed else None, key)
-        if is_keyed or not is_indexed:
-            self._note_words(site, number, table, parts)
+        keys = self._keys_of(kind, table, number) if is_keyed else []
+        is_miss = is_keyed and len(keys) == length and parts not in keys
+        if number is not None or type(key) is not int or is_miss:
+            self._key(site, (number,) if is_miss else (number, *parts))
+        for other in keys if is_miss else ():
+            gaps = [_apart(*pair) for pair in zip(parts, other) if pair[0] != pair[1]]
+            # Only one number keeps this key from another, which no case has used yet.
+            if len(gaps) == 1 and gaps[0] and (number, *other) not in self._keys[site]:
+                self._note(site, gaps[0])
+        self._note_words(site, number, keys, parts)
 
-    def _key(self, site: int, name: Any, most: int, table: Any = None, key: Any = None) -> None:
+    def _keys_of(self, kind: Any, table: Any, number: int | None) -> list[tuple[Any, ...]]:
+        if number is None or number not in self.parted:
+            keys = islice(kind.__iter__(table), _MOST_KEYS if number is not None else 20)
+            self.parted[number] = list(map(_parts, keys))
+        return self.parted[number]
+
+    def _key(self, site: int, name: tuple[Any, ...]) -> None:
         known = self._keys.setdefault(site, {})
-        if name not in known:
-            if table is not None and not _holds(table, key):
-                name = name[:1]
-            if name not in known and len(known) >= most:
-                return
+        if name not in known and len(known) < (
+            _MOST_PASSING_KEYS if name[0] is None else _MOST_KEYS
+        ):
             path, line, _, function, place, _ = self.points[site]
             known[name] = self.point(path, line, "key", function, f"{place} {name!r}")
-        self.ran[known[name]] = 1
+        if name in known:
+            self.ran[known[name]] = 1
 
-    def _note_words(self, site: int, number: int | None, table: Any, parts: list[Any]) -> None:
-        """Note the key that was used, beside the keys that could have been."""
-        path, line, _, function, place, _ = self.points[site]
-        count = len(self.points)
-        point = self.point(path, line, "table", function, f"{place} {number}")
-        if point == count and type(table) in TABLES:
-            keys = (key for key, _ in zip(table, range(_MOST_WORDS)))
-            words = {word for key in keys for word in _parts(key)}
-            self.points[point][-1] = sorted(words, key=repr)
-        self._words.setdefault(point, parts)
-
-
-def _length(table: Any) -> int:
-    """Return a table's length, without calling a subclass's own method."""
-    return next(kind for kind in TABLES if issubclass(type(table), kind)).__len__(table)
+    def _note_words(self, site: int, number: int | None, keys: Any, parts: Any) -> None:
+        """Note the texts of a key, beside the texts that its table has."""
+        if texts := [part for part in parts if type(part) is str]:
+            path, line, _, function, place, _ = self.points[site]
+            point = self.point(path, line, "table", function, f"{place} {number}")
+            words = self.points[point][-1]
+            words += [] if words else sorted({it for key in keys for it in key if type(it) is str})
+            self._words.setdefault(point, texts)
 
 
-def _holds(table: Any, key: Any) -> bool:
-    with suppress(TypeError):
-        return type(table) not in TABLES or key in table
-    return False
+def _apart(left: Any, right: Any) -> int:
+    return left - right if type(left) is type(right) is int else 0
 
 
-def _parts(key: Any) -> list[Any]:
+def _parts(key: Any) -> tuple[Any, ...]:
     """Return the texts and whole numbers that a key is made of. Other keys have none."""
     kind = type(key)
     if kind is str:
-        return [key] if len(key) < 100 and key.isprintable() else []
+        return (key,) if len(key) < 100 and key.isprintable() else ()
     if kind is int or kind is bool:
-        return [int(key)] if abs(key) < 2**62 else []
+        return (int(key),) if abs(key) < 2**62 else ()
     if issubclass(kind, Enum):
-        return _parts(key._value_) or [key._name_]
+        return _parts(key._value_) or (key._name_,)
     if issubclass(kind, tuple):
-        return [part for item in tuple.__iter__(key) for part in _parts(item)][:8]
-    return []
+        return tuple(part for item in islice(tuple.__iter__(key), 8) for part in _parts(item))
+    return ()
 
 
 def _gap(left: Any, right: Any) -> float:

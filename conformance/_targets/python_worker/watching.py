@@ -81,7 +81,7 @@ class Watcher:
             from .reloading import reloaded
 
             self._files, self._dormant, self._has_scanned = {}, {}, False
-            self._mode, self._probes.tables = "off", {}
+            self._mode, self._probes.tables, self._probes.parted = "off", {}, {}
             with suppress(Exception):
                 self.served.hook("lastcent_teardown")
             self.served = reloaded(self.served, self._bindings, order["edit"], self._is_watched)
@@ -129,6 +129,7 @@ class Watcher:
         def exec_module(source: SourceFileLoader, module: Any) -> None:
             run(source, module)
             if self._mode != "off" and self._is_watched(source.path):
+                self._files.setdefault(source.path, WatchedFile(source.path))
                 self._has_scanned = False
                 self._switch()
 
