@@ -136,7 +136,7 @@ class Column:
         raise Unreadable(text, f"has more decimals than --decimals {places}. Correct either.")
 
     def _decimal(self, text: str) -> str:
-        # American odds keep their sign.
+        # A plus sign may be part of the text, as in +150.
         if self.declared.text and text.lstrip("+-").isdigit():
             return str(text)
         return _shifted(self._plain(text), (self.decimals or 0) * self.is_money)

@@ -7,6 +7,8 @@ import pytest
 from support import ALLOCATION, PARLAY, write
 from support.exports import audited, export, own, records, refusal
 
+from lastcent.reports import render
+
 BETS = "Odds,Status,Stake,Paid\n2.00,Won,10.00,20.00\n3.50,Lost,5.00, -- \n"
 COLUMNS = ["legs.price=Odds", "legs.result=Status", "stake_cents=Stake", "expected.payout=Paid"]
 WORDS = ["legs.result=Won:win", "legs.result=lost:lose"]
@@ -64,6 +66,11 @@ def test_a_whole_list_may_be_set_or_set_empty():
         "receivables-ageing", constants={"as_of": "2026-03-01", "edges": "0,30", "credits": ""}
     )
     assert (record.calls[0]["edges"], record.calls[0]["credits"]) == ([0, 30], [])
+
+
+def test_a_value_that_is_set_is_not_guessed_at():
+    write("export.csv", "weights\n1\n")
+    assert "ambiguous" in refusal(records, ALLOCATION, constants={"total": "10.000"})
 
 
 def test_a_currencys_places_follow_from_its_code():
@@ -220,3 +227,12 @@ def test_each_kind_has_its_columns():
     assert (second.calls[0]["size"], second.calls[0]["paid"]) == (100, {"by": "cash"})
     twice = KIND_ROWS.format("01:30")
     assert "clock change" in refusal(own, "kinds", twice, KINDS, unit="at=Europe/London")
+
+
+def test_a_long_record_has_the_right_count_of_differences_and_a_short_working():
+    rows = (f"1.00,{day + (day > 100)}.00" for day in range(1, 401))
+    report = own("running-balance", " / ".join(["amounts,expected", *rows]), one_record=True)
+    (result,) = report.results
+    assert result.audit.totals[0].differing == 300
+    assert "and 288 more" in render(report)
+    assert len("".join(result.failures[0].working)) < 1000
