@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
+from math import inf
 from typing import Any
 
 import msgspec
@@ -17,7 +18,7 @@ from ._solver import Solver
 from ._sources import Axis, DrawContext, Source, source_of
 from ._sources.base import Knob, Path, replaced
 from ._sources.days import moved_together
-from ._tracing import Trace, start_trace
+from ._tracing import Trace, TraceFull, start_trace
 
 _TINY_CASES = 3000
 _FITTING_TRIES = 8
@@ -35,6 +36,8 @@ class Derived(Generator[OracleT, LimitsT]):
 
     refits = False
     """Whether a solved case that fails a condition is worth solving again."""
+    traced_steps = inf
+    """The most steps of a trace."""
 
     @abstractmethod
     def kinds(self) -> Any:
@@ -89,8 +92,8 @@ class Derived(Generator[OracleT, LimitsT]):
             self.oracle.validate(case)
         except InvalidInput:
             return None
-        answer, working = self.oracle.solve(case)
-        return None if self.joint_breach(case, working) else Solved(case, answer, working)
+        solved = self.solved(case)
+        return None if self.joint_breach(case, solved.working) else solved
 
     def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
         if draw.chance(50):
@@ -98,20 +101,22 @@ class Derived(Generator[OracleT, LimitsT]):
         return self.admit(self.repair(self.source.near(draw, case)))
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:
-        """Admit the case, or solve for the comparison by which it fails a condition."""
-        solved = self.admit(case)
-        for _ in range(0 if solved or self.too_large(case) else _FITTING_TRIES):
+        return self.admit(case) or (None if self.too_large(case) else self.mended(draw, case))
+
+    def mended(self, draw: Draw, case: Case) -> Solved | None:
+        """Solve for the comparison by which a case fails a condition."""
+        for _ in range(_FITTING_TRIES):
             path, axis = self._variable(draw, case)
             if axis is None:
                 continue
-            trace, _, holds = self._trace(case, path, axis)
+            trace, _, holds = self._trace(draw, case, path, axis)
             if trace.comparisons and not holds:
                 move = Solver(draw, trace, axis).across(trace.comparisons[-1])
                 moved = self._moved(case, path, axis, move)
                 if solved := self.admit(moved):
-                    break
+                    return solved
                 case = case if self.too_large(moved) else moved
-        return solved
+        return None
 
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         """Yield solved cases, each round from the last one's, so that hard things meet."""
@@ -123,7 +128,7 @@ class Derived(Generator[OracleT, LimitsT]):
             path, axis = self._variable(draw, case)
             if axis is None:
                 continue
-            trace, first_limit, _ = self._trace(case, path, axis)
+            trace, first_limit, _ = self._trace(draw, case, path, axis)
             solver, start = Solver(draw, trace, axis, first_limit), case
             # A trace costs more than a case does, so several are made from each.
             for move in dict.fromkeys([solver.move() for _ in range(draw.choice(_MOVES))]):
@@ -141,10 +146,14 @@ class Derived(Generator[OracleT, LimitsT]):
             path, axis = self._variable(draw, solved.case)
             if axis is None:
                 continue
-            trace, first_limit, _ = self._trace(solved.case, path, axis)
+            trace, first_limit, _ = self._trace(draw, solved.case, path, axis)
             if move := Solver(draw, trace, axis, first_limit).to_boundary():
                 return self.admit(self._moved(solved.case, path, axis, move)) or solved
         return solved
+
+    def traced_working(self, draw: Draw, case: Case, path: Path) -> Any:
+        """Work out a case whose number at this path is traced."""
+        return self.oracle.solve(case)[1]
 
     def _moved(self, case: Case, path: Path, axis: Axis, move: int) -> Case:
         return self.repair(replaced(case, path, axis.write(axis.steps + move)))
@@ -153,14 +162,14 @@ class Derived(Generator[OracleT, LimitsT]):
         path, source, value = self.source.leaf(draw, case)
         return path, source.axis(draw, value)
 
-    def _trace(self, case: Case, path: Path, axis: Axis) -> tuple[Trace, int, bool]:
+    def _trace(self, draw: Draw, case: Case, path: Path, axis: Axis) -> tuple[Trace, int, bool]:
         """Return the trace, where its limits' comparisons start, and whether the limits hold."""
-        trace = start_trace()
+        trace = start_trace(self.traced_steps)
         traced = replaced(case, path, axis.trace(axis.steps))
         first_limit, holds = None, False
         # What a traced number cannot do only ends the trace. The steps up to there still serve.
-        with suppress(Exception):
-            working = self.oracle.solve(traced)[1]
+        with suppress(Exception, TraceFull):
+            working = self.traced_working(draw, traced, path)
             first_limit = len(trace.comparisons)
             holds = not self.joint_breach(traced, working)
         start_trace()

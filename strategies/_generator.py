@@ -90,6 +90,10 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         """List every tiny case, a few thousand at most. Those outside the limits are dropped."""
         return ()
 
+    def rare(self) -> Iterable[Case]:
+        """List cases that the sweep must send, since it might not come upon their like."""
+        return ()
+
     def repair(self, case: Case) -> Case:
         """Restore what depends on other fields, after the case was changed as plain data."""
         return case
@@ -120,6 +124,10 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         """Return a near copy, which exposes a cache whose key leaves something out."""
         return self.admit_changed(near_copy(draw, case, donor))
 
+    def is_worth_mutants(self, solved: Solved) -> bool:
+        """Return whether to try known faults on a case, which costs as much again for each."""
+        return True
+
     def knobs(self, draw: Draw, case: Case) -> list[Knob]:
         """List the parts of a case that can be set. Of a long list, only a few rows are listed."""
         return []
@@ -134,8 +142,12 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
             self.oracle.validate(case)
         except InvalidInput:
             return None
-        answer, working = self.oracle.solve(case)
-        return None if self.breach(case, working) else Solved(case, answer, working)
+        solved = self.solved(case)
+        return None if self.breach(case, solved.working) else solved
+
+    def solved(self, case: Case) -> Solved:
+        """Solve a case that is known to be valid."""
+        return Solved(case, *self.oracle.solve(case))
 
     def admit_changed(self, case: Case) -> Solved | None:
         """Repair and admit a case that was changed as plain data, and may have lost its shape."""

@@ -1,11 +1,11 @@
 """Cases for a vendor's own rule. Its limits and its situations are derived, as its cases are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -16,34 +16,44 @@ from lastcent.oracles._internal import (
     Kind,
     Note,
     OracleMistake,
+    Site,
     about,
     kinds,
 )
 
 from ._derived import Derived, is_long
 from ._draw import Draw, SeededDraw
+from ._formulas import trace_a_formula
 from ._generator import Family, Limits, Solved
 from ._halving import around_an_edge
 from ._hints import Hints
 from ._neighbours import Rows, lists_in
 from ._rounding_cases import at_boundaries
 from ._situations import KindSituations, Situations
+from ._sources.base import Path
+from ._survey import Survey, changed
+from ._switched_off import switched_off
+from ._work import Budget, Working
+
+T = TypeVar("T")
 
 _is_number = re.compile(r"-?[0-9]+(\.[0-9]+)?").fullmatch
-_SURVEYED = 1200
-_RARE = _SURVEYED // 12
+_quoted = re.compile(r"(?<!\w)'([^']*)'").findall
+_FORMULAS = 4
 _HALVING_PERCENT = 25
+_SAMPLE_TRIES = 400
 
 
 class FunctionCases(Derived[FunctionOracle, Any]):
     derives_situations = refits = True
+    traced_steps = 400
 
     def __init__(self, oracle: FunctionOracle, limits: Any) -> None:
         super().__init__(oracle, limits)
         # The oracle's own literals reach what no trace sees, such as a length or a month.
         self.hints = hints_in(oracle)
         self._narrowed = kinds.narrowed(oracle.kind, limits)
-        self._situations = Situations(oracle.sites)
+        self._situations = Situations(oracle.sites, oracle.source.home * (oracle.basis == "oracle"))
         self._of_kinds = KindSituations(self._narrowed)
         self.edges = self._situations.edges.union(self._of_kinds.names)
         """Situations that a pass needs only if they can occur, and does not name if they cannot."""
@@ -54,20 +64,64 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     def families(self) -> dict[Family, int]:
         return {**super().families(), self.long: 2, self.crossed: 4}
 
+    @cached_property
+    def budget(self) -> Budget:
+        draw = SeededDraw(0, self.hints)
+        # They must be learnt before any allowance is in force.
+        _ = self.lists
+        tries = (Derived.fit(self, draw, self.drawn(draw)) for _ in range(_SAMPLE_TRIES))
+        return Budget(filter(None, tries))
+
+    def solved(self, case: Case) -> Solved:
+        answer, notes = self.oracle.solve(case)
+        return Solved(case, answer, Working.of(notes, self.oracle.rounds))
+
+    def _within(self, rounds: int, make: Callable[..., T], *arguments: Any) -> T:
+        """Return what `make` gives while the oracle refuses any case of more rounds."""
+        outer = self.oracle.allowance
+        self.oracle.allowance = min(outer, rounds)
+        try:
+            return make(*arguments)
+        finally:
+            self.oracle.allowance = outer
+
     def fit(self, draw: Draw, case: Case) -> Solved | None:
-        """Admit the case, after laying out any rows that must follow on from each other."""
+        return self._within(self.budget.allowance(draw), super().fit, draw, case)
+
+    def mended(self, draw: Draw, case: Case) -> Solved | None:
+        """Lay out any rows that must follow on from each other, and then solve for the rest."""
+        if self.oracle.rounds > self.oracle.allowance:
+            return None
         laid_out = [rows for rows in self.lists if rows.layouts and rows.are_many(draw, case)]
-        if laid_out and (solved := self.admit(case)):
-            return solved
         for rows in laid_out:
             case = rows.laid_out(draw.bulk(), case, draw.choice(rows.layouts))
-        return super().fit(draw, case)
+        return (self.admit(case) if laid_out else None) or super().mended(draw, case)
+
+    def is_worth_mutants(self, solved: Solved) -> bool:
+        return type(solved.working) is not Working or self.budget.allows_mutants(solved.working)
+
+    def traced_working(self, draw: Draw, case: Case, path: Path) -> Any:
+        working = super().traced_working(draw, case, path)
+        if self.oracle.basis != "oracle":
+            trace_a_formula(draw, self.kind.read(case), path)
+        return working
+
+    def hardest(self, draw: Draw, solved: Solved) -> Solved:
+        is_allowed = self.budget.allows_solving(draw, solved)
+        return super().hardest(draw, solved) if is_allowed else solved
 
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
-        yield from super().harder(draw, solved)
+        if self.budget.allows_solving(draw, solved):
+            rounds = self.budget.allowance(draw) + solved.working.work
+            yield from self._within(rounds, list, self._harder(draw, solved))
+
+    def _harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
+        # A made-up formula is seldom the target's own, so more of them are tried.
+        for _ in range(1 if self.oracle.basis == "oracle" else _FORMULAS):
+            yield from super().harder(draw, solved)
         # Each edge is sought from the last one, and so two edges come together.
         while draw.chance(_HALVING_PERCENT) and solved.working and not is_long(solved.case):
-            found = self._halved(draw, solved)
+            found = self._halved(draw, solved) if self.budget.allows_halving(draw) else []
             yield from found
             solved = draw.choice(found[-2:] or [solved])
 
@@ -82,7 +136,9 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     @cached_property
     def lists(self) -> list[Rows]:
-        draw, found = SeededDraw(0), lists_in(self.kind)
+        draw = SeededDraw(0)
+        # The probes are mended too, and must find no layouts yet.
+        found = self.__dict__["lists"] = lists_in(self.kind)
         for rows in found:
             # A mistake on the way is for the check to report.
             with suppress(OracleMistake):
@@ -90,31 +146,44 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return found
 
     def crossed(self, draw: Draw) -> Case:
-        """Return a case from one rare branch with fields from another, so as to take both."""
-        if not self._rare:
+        """Return a case from one rare branch with fields from another, or with a small change."""
+        if not self._examples:
             return self.drawn(draw)
-        first, second = (draw.choice(draw.choice(self._rare)) for _ in range(2))
+        first, second = (draw.choice(draw.choice(self._examples)) for _ in range(2))
+        if self.source.lists and draw.chance(25):
+            return changed(draw, self, first)
         other = second if draw.chance(70) else self.drawn(draw)
         return first | {key: other[key] for key in draw.some(list(other))}
 
-    @cached_property
-    def survey(self) -> list[tuple[Case, set[str]]]:
-        """List cases that the oracle accepts, with their situations. Every job finds the same."""
-        draw = SeededDraw(0, self.hints)
-        fitted = filter(None, (self.fit(draw, self.drawn(draw)) for _ in range(_SURVEYED)))
-        return [(solved.case, self.met(solved.case, solved.working)) for solved in fitted]
+    def rare(self) -> list[Case]:
+        rare = self._survey.rare()
+        return [rare[name][0] for name in self._situations.branches if name in rare]
 
     @cached_property
-    def _rare(self) -> list[list[Case]]:
-        """Return the examples of each situation that few cases meet."""
-        examples: dict[str, list[Case]] = {}
-        for case, situations in self.survey:
-            for situation in sorted(situations):
-                examples.setdefault(situation, []).append(case)
+    def _examples(self) -> list[list[Case]]:
+        """List the examples of each situation that few cases meet."""
         # A rounding would not stay on its boundary when other fields change.
-        for name in at_boundaries(site.left for site in self.oracle.sites if site.kind == "round"):
-            examples.pop(name, None)
-        return [cases for cases in examples.values() if len(cases) <= _RARE]
+        roundings = {*at_boundaries(s.left for s in self.oracle.sites if s.kind == "round")}
+        return [cases for name, cases in self._survey.rare().items() if name not in roundings]
+
+    @cached_property
+    def _survey(self) -> Survey:
+        survey = Survey(self)
+        survey.run(self._situations.branches.keys())
+        return survey
+
+    def never_run(self, unmet: Iterable[str]) -> dict[str, Site]:
+        """Return the branches among these situations that no house rule or limit switches off."""
+        branches, unlimited = self._situations.branches, self.limits_type()
+        unmet = [name for name in unmet if name in branches]
+        unseen = {name for name in unmet if name not in self._survey.examples}
+        excused = unseen and switched_off(
+            unseen,
+            self.oracle,
+            self.limits != unlimited,
+            lambda o: Survey(type(self)(o, unlimited)),
+        )
+        return {name: branches[name] for name in unmet if name not in excused}
 
     def situations(self) -> list[str]:
         return [*self._situations.names(), *self._of_kinds.names]
@@ -126,6 +195,10 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 def hints_in(oracle: ExactOracle) -> Hints:
     literals = oracle.source.literals
     texts = [literal for literal in literals if isinstance(literal, str)]
+    # A long text is a hint only where it is compared or looked up.
+    for site in oracle.sites:
+        quoted = _quoted(f"{site.left} {site.right}") if site.kind != "round" else []
+        texts += [text for text in (*quoted, *site.keys) if type(text) is str]
     numbers = [literal for literal in literals if not isinstance(literal, str)]
     # The keys of a table that came from JSON are text, even where they stand for numbers.
     numbers += [Fraction(text) for text in texts if _is_number(text)]

@@ -7,20 +7,32 @@ from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import MOST_ENTRIES, Case, Kind, Note, Site
 
-from ._rounding_cases import MOST_COUNTED, at_boundaries, boundary_met
+from ._numbers import boundary_side
+from ._rounding_cases import MOST_COUNTED, at_boundaries
+from ._work import Working
 
 _SIDES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("==", "!="), ("equal to", "other than")),
     **dict.fromkeys(("in", "not in"), ("in", "not in")),
 }
-_MOST_ROWS_COUNTED = 1000
+_CLOSENESS = 25
+_BRANCHES = ("branch", "block")
 
 
 class Situations:
-    def __init__(self, sites: Sequence[Site]) -> None:
+    def __init__(self, sites: Sequence[Site], home: str = "") -> None:
+        """Name the situations. Each branch in the file `home` is one."""
         self._sites = sites
         self._entries = [_entries_of(site) for site in sites]
         self._names = [_names_at(site) for site in sites]
+        self.branches: dict[str, Site] = {}
+        """The situations of the code that must run before a pass."""
+        for names, site in zip(self._names, sites, strict=True):
+            is_excused = site.file != home or site.only_raises or site.no_cover
+            if site.kind in _BRANCHES and not is_excused:
+                name = f"{site.left} is entered"
+                names[:] = [f"{name} (line {site.line})" if name in self.branches else name]
+                self.branches[names[0]] = site
         self._rows = {
             number: {key: _row(site, key) for key in site.keys}
             for number, site in enumerate(sites)
@@ -38,13 +50,16 @@ class Situations:
         return list(self._all)
 
     def met(self, working: list[Note]) -> set[str]:
+        working = working if type(working) is Working else Working.of(working, 0)
         found = set(self._rows_met(working) if self._rows else ())
-        if len(working) > 4 * MOST_COUNTED:
-            working = working[: 2 * MOST_COUNTED] + working[-MOST_COUNTED:]
         for number, left, right in working:
             site, names = self._sites[number], self._names[number]
             if site.kind == "round":
-                found.add(boundary_met(left._replace(label=site.left)) or "")
+                _, top, bottom, mode, _ = left
+                if (
+                    side := boundary_side(abs(top), bottom, mode[0] == "h", _CLOSENESS)
+                ) is not None:
+                    found.add(names[side])
             elif site.kind == "key":
                 found.add(self._entries[number].get(left, "") if isinstance(left, Hashable) else "")
             elif not names:
@@ -56,7 +71,7 @@ class Situations:
         return found - {""}
 
     def _rows_met(self, working: list[Note]) -> Iterator[str]:
-        for number, value, key in working[:_MOST_ROWS_COUNTED]:
+        for number, value, key in working:
             if number not in self._rows:
                 continue
             if self._sites[number].has_keys_left:
@@ -118,10 +133,8 @@ def _row(site: Site, key: Any) -> _Row:
 def _names_at(site: Site) -> list[str]:
     if site.kind == "round":
         return list(at_boundaries([site.left]))
-    if site.kind == "branch":  # type: ignore[comparison-overlap,unused-ignore]
-        return []
-    if site.kind == "block":
-        return [f"{site.left} is entered"]
+    if site.kind in _BRANCHES:
+        return [] if site.kind == "branch" or site.no_cover else [f"{site.left} is entered"]
     if site.kind == "found":
         return [f"{site.left} in {site.right}"]
     if site.kind == "test":

@@ -45,8 +45,8 @@ class Solver:
     def _closing(self, gap: Any, rise: Any, run: int) -> int | None:
         """Bring a gap to zero, or to one step on either side."""
         draw = self._draw
-        if abs(rise) < run:
-            # It takes many steps of the variable to move this gap by one.
+        if abs(rise) < run != 1:
+            # Behind a rounding, it takes many steps of the variable to move this gap by one.
             move = (draw.choice(NUDGES) - gap) * run // rise + draw.integer(0, 1)
         else:
             move = -gap * run // rise + draw.choice(_MOSTLY_ON)

@@ -54,6 +54,7 @@ class Sweep:
         draw = SeededDraw(f"{self.seed}:{generator.oracle.name}:{number}", generator.hints)
         donor = generator.oracle.example
         refused = 0
+        yield from filter(None, map(generator.admit, generator.rare() if number == 1 else ()))
         for family in cycle(self.turns):
             self._tick()
             solved = generator.fit(draw, family(draw))

@@ -8,8 +8,10 @@ Tracing only steers the search: answers always come from plain integers.
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from math import gcd, lcm
+from math import gcd, inf, lcm
 from typing import Any
+
+from lastcent.oracles._internal import Exact
 
 TracedComparison = tuple[Any, Any, int, bool]
 """The left side less the right; that gap's rise and run; and whether it was tested for order."""
@@ -22,22 +24,29 @@ Every rounding comes down to one of these.
 
 
 _SLOPE_BITS = 200
+_MOST_BITS = 20_000
+_PLAIN = (int, Exact, Fraction)
+
+
+class TraceFull(BaseException):
+    """A trace has taken all the work that it may. No `except` of an oracle swallows this."""
 
 
 class Trace:
-    def __init__(self) -> None:
+    def __init__(self, most_steps: float) -> None:
+        self.most_steps = most_steps
         self.comparisons: list[TracedComparison] = []
         self.divisions: list[Division] = []
         self.results: list[Traced] = []
 
 
-_trace = Trace()
+_trace = Trace(inf)
 
 
-def start_trace() -> Trace:
+def start_trace(most_steps: float = inf) -> Trace:
     """Start and return a new trace. Only one is taken at a time, so no number points to it."""
     global _trace
-    _trace = Trace()
+    _trace = Trace(most_steps)
     return _trace
 
 
@@ -46,7 +55,7 @@ def _comparing(holds: Callable[[Any, Any], bool], is_order: bool) -> Callable[[A
         if type(other) is Traced:
             mine, theirs, run = _aligned(self, other)
             gap, rise = self.value - other.value, mine - theirs
-        elif type(other) is int or isinstance(other, int | Fraction):
+        elif isinstance(other, _PLAIN):
             gap, rise, run = self.value - other, self.rise, self.run
         else:
             return NotImplemented
@@ -63,6 +72,8 @@ class Traced:
     def __init__(self, value: Any, rise: Any = 1, run: int = 1) -> None:
         self.value, self.rise, self.run = value, rise, run
         _trace.results.append(self)
+        if len(_trace.results) > _trace.most_steps:
+            raise TraceFull
 
     def __add__(self, other: Any) -> Any:
         if type(other) is not Traced:
@@ -81,7 +92,7 @@ class Traced:
 
     def __mul__(self, other: Any) -> Any:
         if type(other) is not Traced:
-            if type(other) is not int and not isinstance(other, int | Fraction):
+            if not isinstance(other, _PLAIN):
                 return other * self.value
             return _number(self.value * other, self.rise * other, self.run)
         mine, theirs, run = _aligned(self, other)
@@ -90,10 +101,10 @@ class Traced:
     __radd__, __rmul__ = __add__, __mul__
 
     def __truediv__(self, other: Any) -> Any:
-        return self * (1 / other if type(other) is Traced else Fraction(1, other))
+        return self * (1 / other if type(other) is Traced else _inverse(other))
 
     def __rtruediv__(self, other: Any) -> Any:
-        inverse = Fraction(1, self.value)
+        inverse = _inverse(self.value)
         return _number(inverse * other, -self.rise * inverse**2 * other, self.run)
 
     def __floordiv__(self, other: Any) -> Any:
@@ -137,6 +148,8 @@ class Traced:
         return self.__rdivmod__(other)[1]
 
     def __pow__(self, power: Any) -> Any:
+        if abs(power) * self.value.numerator.bit_length() > _MOST_BITS:
+            raise TraceFull
         slope = power * self.value ** max(0, power - 1)
         return _number(self.value**power, self.rise * slope, self.run)
 
@@ -176,6 +189,10 @@ class Traced:
     __lt__, __le__ = _comparing(operator.lt, True), _comparing(operator.le, True)
     __gt__, __ge__ = _comparing(operator.gt, True), _comparing(operator.ge, True)
     __eq__, __ne__ = _comparing(operator.eq, False), _comparing(operator.ne, False)
+
+
+def _inverse(value: Any) -> Any:
+    return Exact(value.denominator, value.numerator)
 
 
 def _number(value: Any, rise: Any, run: int) -> Any:

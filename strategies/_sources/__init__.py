@@ -10,8 +10,7 @@ from .numbers import Decimals, Integers
 from .self_drawn import SelfDrawn, SelfDrawnSteps
 from .words import Choices, Names
 
-Pen = object
-__all__ = ["Axis", "Pen", "DrawContext", "Source", "source_of"]
+__all__ = ["Axis", "DrawContext", "Source", "source_of"]
 
 
 def source_of(kind: kinds.Kind) -> Source:

@@ -8,7 +8,7 @@ from lastcent.oracles._internal import kinds
 from .._draw import Draw, SeededDraw
 from .._numbers import hinted
 from .._traced_time import traced
-from .base import Axis, DrawContext, Source
+from .base import Axis, DrawContext, Knob, Path, Source
 
 _OVERLAY_TRIES = 12
 _MOST_TINY = 4
@@ -24,10 +24,20 @@ class SelfDrawn(Source):
         draw, earlier = context.draw, context.drawn.setdefault(type(self.kind), [])
         value = self.kind.draw(draw, earlier)
         if context.hinted and draw.chance(context.hinted):
-            tries = (self._overlaid(draw, value) for _ in range(_OVERLAY_TRIES))
-            value = next((text for text in tries if not self.kind.breach_by(text)), value)
+            value = self._with_a_literal(draw, value)
         earlier.append(value)
         return value
+
+    def _with_a_literal(self, draw: Draw, value: str) -> str:
+        tries = (self._overlaid(draw, value) for _ in range(_OVERLAY_TRIES))
+        return next((text for text in tries if not self.kind.breach_by(text)), value)
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        def redraw(draw: Draw) -> Any:
+            # What the value has already met is kept, so that two literals can come together.
+            return self._with_a_literal(draw, value) if draw.chance(70) else self.fresh(draw)
+
+        return (knob._replace(redraw=redraw) for knob in super().knobs(draw, value, path))
 
     def _overlaid(self, draw: Draw, value: str) -> str:
         """Return a literal, or the value with a literal at its start, its end or inside it."""

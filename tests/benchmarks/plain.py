@@ -3,6 +3,7 @@
 import runpy
 from datetime import date, timedelta
 from fractions import Fraction
+from pathlib import Path
 
 import commerce_with_decimal
 import commerce_with_fractions
@@ -227,6 +228,25 @@ def run_own_rule(name):
     spans = days.map(lambda drawn: (str(drawn[0]), str(drawn[0] + timedelta(drawn[1]))))
     cases = st.builds(lambda price, span: (price, *span), st.integers(0, 10**7), spans)
     return compare(function, oracle, cases)
+
+
+LOOPS = Path(__file__).parent / "loops"
+LOOPING = {
+    "loan-schedule": st.tuples(
+        st.integers(100, 10**9), st.integers(1, 3000).map("0.{:04}".format), st.integers(1, 360)
+    ),
+    "daily-accrual": st.tuples(
+        st.integers(1, 10**9),
+        st.integers(0, 2000).map("0.{:04}".format),
+        st.dates(date(2000, 1, 1), date(2030, 12, 31)).map(str),
+        st.integers(0, 10_957),
+    ),
+}
+
+
+def run_looping(name):
+    files = (LOOPS / file for file in ("in_integers.py", "in_fractions.py"))
+    compare(*(runpy.run_path(file)[name.replace("-", "_")] for file in files), LOOPING[name])
 
 
 def compare(function, oracle, cases):

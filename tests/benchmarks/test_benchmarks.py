@@ -115,6 +115,29 @@ def test_speed_of_an_own_rule(benchmark, figures, rule):
     }
 
 
+def looping(rule):
+    target, oracle = plain.LOOPS / "in_integers.py", plain.LOOPS / "rule.py"
+    return "check", target, "--oracle", oracle, "--contract", rule, "--seed", 1
+
+
+@pytest.mark.parametrize("rule", plain.LOOPING)
+def test_speed_of_a_rule_with_a_long_loop(benchmark, figures, rule):
+    flags = *looping(rule), "--cases", 20_000
+    ways = {"plain": lambda: plain.run_looping(rule), "20,000 cases": lambda: passes(*flags)}
+    plain_seconds, seconds = in_turns(benchmark, ways)
+    plain_rate, rate = plain.EXAMPLES / plain_seconds, 20_000 / seconds
+    figures[rule] = {
+        "plain, cases/s": f"{plain_rate:,.0f}",
+        "lastcent, cases/s": f"{rate:,.0f}",
+        "times as many": f"{rate / plain_rate:.1f}",
+    }
+
+
+@pytest.mark.parametrize("rule", plain.LOOPING)
+def test_a_default_check_of_a_rule_with_a_long_loop(figures, rule):
+    figures[f"{rule}, by default"] = measured(*looping(rule))
+
+
 def test_jobs(benchmark, figures):
     flags = checking(REFUND, "--cases", 500_000, "--jobs")
     one, two = in_turns(benchmark, {"1": lambda: passes(*flags, 1), "2": lambda: passes(*flags, 2)})
