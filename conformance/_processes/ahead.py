@@ -53,7 +53,7 @@ class _Helped(Sweep):
         for case in cases or ():
             self._tick()
             # An oracle's working may be anything, so only the plain case travels.
-            yield Solved(case, *self.generator.oracle.solve(case))
+            yield self.generator.solved(case)
 
     def _received(self) -> list[Case] | None:
         while self._helper:

@@ -1,11 +1,14 @@
 """What the answered cases covered, of all that a pass needs."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from lastcent.oracles._internal import Site
 from lastcent.reports._internal import Exposure
 from lastcent.strategies._internal import FunctionCases
 
 from .._contracts.bound import BoundContract
+from .._io.files import shown
 from .._search.mutants import Mutant
 from .._search.opening import LEAST_TO_EXCUSE, QUICK_LOOK, Goal, Reach, is_narrowed
 from .._search.tally import Findings, GoalsMet
@@ -45,7 +48,11 @@ def goals_met(
         return counted if states else None, names["hidden"]
 
     situations = {name: state(name) for name in bound.generator.situations()}
-    edges = bound.generator.edges if isinstance(bound.generator, FunctionCases) else ()
+    own = bound.generator if isinstance(bound.generator, FunctionCases) else None
+    edges = own.edges if own else ()
+    excused = [name for name, found in situations.items() if found == "excused"]
+    never_run = own.never_run(excused) if own and not findings.failed else {}
+    situations |= dict.fromkeys(never_run, "missing")
     (faults, hidden_faults), (rule_values, hidden_rules) = exposure(True), exposure(False)
     return GoalsMet(
         situations={
@@ -56,6 +63,7 @@ def goals_met(
         out_of_reach=tuple(
             name for name, found in situations.items() if found == "excused" and name not in edges
         ),
+        shortfall=_not_run(list(never_run.values())),
         faults=faults,
         rule_values=rule_values,
         hidden=(
@@ -63,4 +71,15 @@ def goals_met(
             *hidden_faults,
             *hidden_rules,
         ),
+    )
+
+
+def _not_run(branches: Sequence[Site]) -> str:
+    """Return why branches of an own rule that no case took earn no pass, or nothing."""
+    places = "".join(
+        f"{shown(Path(site.file))}, line {site.line}: {site.left} never ran. " for site in branches
+    )
+    return places and (
+        f"{places}So that part of the rule was not checked. Change the kinds so that an input "
+        "can get there, raise --cases, or mark the line with `# pragma: no cover`."
     )

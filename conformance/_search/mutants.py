@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lastcent.oracles import Oracle
+from lastcent.strategies import Generator
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import named
@@ -21,9 +22,12 @@ class Mutant:
     deviation: Deviation
     oracle: Oracle[Any]
     judge: Judge
+    generator: Generator[Any, Any]
 
     def exposed_by(self, solved: Solved) -> Hashable | None:
         """Return how it would fail on this case, or None if the check would accept its answer."""
+        if not self.generator.is_worth_mutants(solved):
+            return None
         try:
             answer = self.oracle.answer(solved.case)
             if answer == solved.answer:
@@ -53,7 +57,9 @@ def _mutants(bound: BoundContract) -> Iterator[Mutant]:
         for beside in ((), bound.allowed) if bound.allowed else ((),):
             # Not every value of a rule goes with the other rules in force.
             with suppress(Exception):
-                yield Mutant(deviation, variant(bound.oracle, (*beside, deviation)), judge)
+                yield Mutant(
+                    deviation, variant(bound.oracle, (*beside, deviation)), judge, bound.generator
+                )
 
 
 def _direction(right: Any, given: Any) -> bool | None:

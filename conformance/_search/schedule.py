@@ -95,7 +95,8 @@ def _open(search: Search, opening: Opening, most_cases: int | None) -> bool:
     # Where the sweep itself will send as many cases as a deep look would see, that look is waste.
     seconds_a_case = (clock.now() - began) / max(sent, 1)
     in_time = clock.now() + seconds_a_case * DEEP_LOOK < search.deadline
-    if in_time and (most_cases or DEEP_LOOK) >= DEEP_LOOK:
+    enough = LEAST_TO_EXCUSE - QUICK_LOOK if search.bound.contract.guessed_faults else DEEP_LOOK
+    if in_time and (most_cases or enough) >= enough:
         return False
     found = opening.reach.goals
     rare = [goal for goal in opening.goals if goal not in found]
