@@ -27,7 +27,7 @@ from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._settings.address import Address, split_target
-from .offers import Contents, call_of, offered, require_known_hooks
+from .offers import Contents, call_of, function_name, offered, require_known_hooks
 from .process import Process
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import BadReply
@@ -55,14 +55,13 @@ class Module(Program):
         describe: bool = False,
     ) -> None:
         self._asked, self._contracts = asked, contracts
-        self._calls = {name: call_of(contract) for name, contract in contracts.items()}
         self._name, function = split_target(address.text)
         self._javascript = _is_javascript(self._name, address.folder)
         self._bound = False
         order = {
             "module": str(address.folder / self._name) if self._javascript else self._name or None,
             "function": function,
-            "wanted": [call.function for call in self._calls.values()],
+            "wanted": [function_name(name) for name in contracts],
             "own_interpreter": address.python is not None,
             "import_paths": address.import_paths,
             "mark": _MARK,
@@ -87,7 +86,7 @@ class Module(Program):
         contents = self.load(timeout_seconds)
         if not self._name:
             return contents.functions
-        functions = offered(contents, list(self._calls.values()), self._asked, self._name)
+        functions = offered(contents, list(self._contracts), self._asked, self._name)
         unbound = [name for name in contents.others if name not in functions.values()]
         require_known_hooks(unbound, camel_case_too=self._javascript)
         bindings = {name: self._binding(name, function) for name, function in functions.items()}
@@ -117,7 +116,7 @@ class Module(Program):
         return _read(self._greet(timeout_seconds).output, Contents)
 
     def _binding(self, contract: str, function: str) -> dict[str, Any]:
-        call, oracle = self._calls[contract], self._contracts[contract].oracle
+        call, oracle = call_of(self._contracts[contract]), self._contracts[contract].oracle
         return {
             "function": function,
             "fields": call.fields,

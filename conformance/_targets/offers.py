@@ -55,20 +55,20 @@ class Contents(Struct):
 
 
 def offered(
-    contents: Contents, calls: Sequence[Call], asked: Sequence[str], module: str = ""
+    contents: Contents, known: Sequence[str], asked: Sequence[str], module: str = ""
 ) -> dict[str, str]:
     """Return the name of the function for each contract on offer."""
     if contents.single:
-        return {_implemented(contents.single, calls, asked, module): contents.single}
-    wanted = [call for call in calls if not asked or call.contract in asked]
+        return {_implemented(contents.single, known, asked, module): contents.single}
+    wanted = {name: function_name(name) for name in known if not asked or name in asked}
     if not contents.functions:
         own = ", ".join(name[:60] for name in contents.others[:10]) or "none"
         raise CannotRun(
-            f"The target offers no contract. Define one of {', '.join(c.function for c in wanted)}"
+            f"The target offers no contract. Define one of {', '.join(wanted.values())}"
             f", or name a function: TARGET:function --contract CONTRACT. Its functions: {own}. "
             f"To write a rule of your own for one, run `lastcent init {module}:FUNCTION`."
         )
-    return {call.contract: call.function for call in wanted if call.function in contents.functions}
+    return {name: function for name, function in wanted.items() if function in contents.functions}
 
 
 def require_known_hooks(names: Collection[str], camel_case_too: bool) -> None:
@@ -87,14 +87,14 @@ def camel_case(name: str) -> str:
     return re.sub(r"_(.)", lambda found: found[1].upper(), name)
 
 
-def _implemented(function: str, calls: Sequence[Call], asked: Sequence[str], module: str) -> str:
+def _implemented(function: str, known: Sequence[str], asked: Sequence[str], module: str) -> str:
     """Return the contract of a function that the user named. An entry point may name it too."""
     if len(asked) == 1:
         return asked[0]
     spellings = {
-        name: call.contract
-        for call in calls
-        for name in (call.function, call.contract, camel_case(call.function))
+        spelling: name
+        for name in known
+        for spelling in (function_name(name), name, camel_case(function_name(name)))
     }
     if contract := spellings.get(function) or spellings.get(module):
         return contract

@@ -3,25 +3,21 @@
 import pytest
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._targets.offers import Call, Contents, offered, require_known_hooks
+from lastcent.conformance._targets.offers import Contents, offered, require_known_hooks
 from lastcent.conformance._targets.python_worker.arguments import Arguments
 
-CALLS = [
-    Call("refund-clawback", ("earned", "refunds")),
-    Call("allocation", ("total", "weights"), spread=True),
-    Call("minor-units", ("amount", "currency")),
-]
+KNOWN = ["refund-clawback", "allocation", "minor-units"]
 
 
 def test_every_function_with_a_contracts_name_is_offered_unless_contracts_are_listed():
     module = Contents(["allocation", "minor_units"])
-    assert list(offered(module, CALLS, ())) == ["allocation", "minor-units"]
-    assert list(offered(module, CALLS, ["allocation"])) == ["allocation"]
+    assert list(offered(module, KNOWN, ())) == ["allocation", "minor-units"]
+    assert list(offered(module, KNOWN, ["allocation"])) == ["allocation"]
 
 
 def test_a_module_that_offers_nothing_is_refused_with_its_own_functions():
     with pytest.raises(CannotRun, match="refund_claw_back"):
-        offered(Contents([], others=["refund_claw_back"]), CALLS, ())
+        offered(Contents([], others=["refund_claw_back"]), KNOWN, ())
 
 
 @pytest.mark.parametrize(
@@ -47,7 +43,7 @@ def test_hooks_and_ordinary_names_are_accepted():
     ],
 )
 def test_one_named_function_implements_one_contract(function, asked, entry_point, contract):
-    assert offered(Contents([function], function), CALLS, asked, entry_point) == {
+    assert offered(Contents([function], function), KNOWN, asked, entry_point) == {
         contract: function
     }
 
