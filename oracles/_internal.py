@@ -62,7 +62,7 @@ from ._own_rules.language import OracleMistake as OracleMistake
 from ._own_rules.laws import LawfulOracle as LawfulOracle
 from ._own_rules.ownership import is_users as is_users
 from ._own_rules.private import PrivateModules as PrivateModules
-from ._own_rules.sites import Site as Site
+from ._own_rules.site import Site as Site
 from ._own_rules.tables import MOST_ENTRIES as MOST_ENTRIES
 from ._own_rules.tolerance import Either as Either
 from ._own_rules.tolerance import Within as Within

@@ -21,7 +21,7 @@ class _Frame(NamedTuple):
     function: str
 
     def is_at(self, place: str) -> bool:
-        """A place is FUNCTION, FILE, FILE:FUNCTION or FILE:LINE. The end of a path will do."""
+        """Return whether it is at FUNCTION, FILE, FILE:FUNCTION or FILE:LINE, by a path's end."""
         name = self.function.rpartition(".")[2]
         spellings = (self.file, f"{self.file}:{self.line}", f"{self.file}:{name}")
         place = place.replace("\\", "/")
@@ -35,7 +35,7 @@ class AllowedError:
     place: str
 
     def covers(self, message: str) -> bool:
-        """Where the error has no traceback, the place is a phrase of its message."""
+        """Return whether this is that error. With no traceback, the place is a phrase of it."""
         raised = error_type(message)
         if raised != self.type and not raised.endswith(f".{self.type}"):
             return False
@@ -45,13 +45,13 @@ class AllowedError:
 
 
 def allowed_error(text: str) -> AllowedError | None:
-    """None unless the text has both a type and a place."""
+    """Read TYPE@PLACE, or return None if the text is not that."""
     kind, _, place = (part.strip() for part in text.partition("@"))
     return AllowedError(f"{kind}@{place}", kind, place) if kind and place else None
 
 
 def error_type(message: str) -> str:
-    """The type of the last error in a traceback or a message, or nothing."""
+    """Return the type of the last error in a traceback or a message, or nothing."""
     message = message[-_MOST_READ:]
     frames = list(_PYTHON_FRAME.finditer(message))
     if frames and (named := _AFTER_FRAMES.search(message, frames[-1].end())):
@@ -61,7 +61,7 @@ def error_type(message: str) -> str:
 
 
 def allowance_for(message: str) -> str | None:
-    """What to give `--allow` to tolerate this error, where its traceback says."""
+    """Return what to give `--allow` to tolerate this error, where its traceback says."""
     kind = error_type(message).rpartition(".")[2]
     frames = [frame for frame in _frames(message) if not _LIBRARY.search(frame.file)]
     if not kind or not frames:
@@ -72,7 +72,7 @@ def allowance_for(message: str) -> str | None:
 
 
 def _frames(message: str) -> list[_Frame]:
-    """The calls under way when the last error was raised, the innermost first."""
+    """Return the calls under way when the last error was raised, the innermost first."""
     last = message[-_MOST_READ:].rpartition("Traceback (most recent call last):")[2]
     found = _PYTHON_FRAME.findall(last)[::-1]
     found = found or [(file, line, name) for name, file, line in _OTHER_FRAME.findall(last)]

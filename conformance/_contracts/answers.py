@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import inspect as types
 
 from lastcent.oracles import Oracle
-from lastcent.oracles._internal import Case, number_in
+from lastcent.oracles._internal import Case, FunctionOracle, number_in
 from lastcent.reports._internal import as_json, clipped
 
 from .._io.strict_json import MAX_DIGITS
@@ -36,7 +36,6 @@ _PLAIN: dict[type[types.Type], type] = {
     types.DataclassType: dict,
 }
 _WORDS = {int: "a whole number", str: "text", list: "a list", dict: "an object", bool: "a boolean"}
-_WORDS[Decimal] = "a number"
 
 
 class Malformed(ValueError):
@@ -44,6 +43,7 @@ class Malformed(ValueError):
 
 
 def named(oracle: Oracle[Any], answer: Any) -> Named:
+    """Return an answer by field."""
     # A mapping whose keys come from the input is one field's value, not a set of fields.
     if isinstance(answer, dict) and not _is_one_mapping(oracle, answer):
         return answer
@@ -74,8 +74,8 @@ def conformed(oracle: Oracle[Any], fields: tuple[str, ...], expected: Any, actua
         kinds = {key: _inside(declared, index) for index, key in enumerate(right)}
     else:
         raise _not("the answer", f"a list of {', '.join(right)}", actual)
-    if forms := getattr(oracle, "answer_forms", None):
-        return right | {key: _read_freely(forms, right[key], given[key], key) for key in fields}
+    if isinstance(oracle, FunctionOracle):
+        return right | {key: _read_freely(right[key], given[key], key) for key in fields}
     return right | {key: _read(kinds[key], right[key], given[key], key) for key in fields}
 
 
@@ -170,30 +170,22 @@ def _read(kind: types.Type, right: Any, value: Any, place: str) -> Any:
     return value
 
 
-def _read_freely(forms: frozenset[type], right: Any, value: Any, place: str) -> Any:
-    """Return a value of an own rule, whose types may vary: another type is only a wrong answer.
-
-    It is malformed only if it is a list, an object or a boolean, and the rule gives no such thing.
-    """
+def _read_freely(right: Any, value: Any, place: str) -> Any:
+    """Return a value of an own rule, whose types may vary: another type is only a wrong answer."""
     if type(value) is type(right) is list:
-        pairs = enumerate(
-            zip(chain(right, repeat(right[-1] if right else None)), value, strict=False)
-        )
-        return [_read_freely(forms, *pair, f"{place}[{at}]") for at, pair in pairs]
+        pairs = enumerate(zip(chain(right, repeat(None)), value, strict=False))
+        return [_read_freely(*pair, f"{place}[{at}]") for at, pair in pairs]
     if type(value) is type(right) is dict:
         return {
-            key: _read_freely(forms, right.get(key), item, f"{place}.{key[:60]}")
-            for key, item in value.items()
+            key: _read_freely(right.get(key), value[key], f"{place}.{key[:60]}") for key in value
         }
-    if type(right) in (int, Decimal) and (number := number_in(value)) is not None:
-        if number == right or type(number) is Fraction:
-            return right if number == right else value
-        return int(number) if abs(number) < 10**MAX_DIGITS and number == int(number) else number
-    is_foreign = type(value) in (list, dict, bool) and type(value) not in {*forms, type(right)}
     # Python takes True for 1, so such an answer would pass if it were let through.
-    if is_foreign or (value == right and type(value) is not type(right)):
-        raise _not(place, _WORDS.get(type(right), "null"), value)
-    return value
+    if value == right and (type(value) is bool) != (type(right) is bool):
+        raise _not(place, "a boolean" if type(right) is bool else "a number", value)
+    number = number_in(value) if type(right) in (int, Decimal) else None
+    if number is None or type(number) is Fraction:
+        return right if number is not None and number == right else value
+    return int(number) if abs(number) < 10**MAX_DIGITS and number == int(number) else number
 
 
 def _same_keys(given: Named, required: tuple[str, ...], known: Named) -> None:

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -55,7 +55,7 @@ def contracts_in(path: Path) -> list[Contract]:
         # A contract written as classes runs as a plugin does, since its faults may need floats.
         modules, found = _load(path, rewrites=False)
         classes = (item for item in found if isinstance(item, Contract))
-        contracts += (replace(_usable(item, path), files=(*modules.files,)) for item in classes)
+        contracts += (replace(item, files=(*modules.files,)) for item in classes)
     if not contracts:
         raise CannotRun(
             f"{shown(path)} has no oracle. Put @oracle(...) above a function, with a kind for "
@@ -78,10 +78,13 @@ def _load(path: Path, rewrites: bool) -> tuple[PrivateModules, list[Any]]:
     modules = PrivateModules(path, [path.parent, Path.cwd()], rewrites)
     try:
         with modules.loading(), collecting() as made:
-            module = modules.load_home(source)
+            found = [*vars(modules.load_home(source)).values()]
+            for item in found:
+                if isinstance(item, Contract) and not rewrites:
+                    require_usable(item)
     except (Exception, Inexact, SystemExit) as error:
         raise CannotRun(not_loaded(str(path), error, lambda file: shown(Path(file)))) from None
-    return modules, list({id(item): item for item in (*made, *vars(module).values())}.values())
+    return modules, list({id(item): item for item in (*made, *found)}.values())
 
 
 def require_usable(contract: Contract) -> None:
@@ -89,14 +92,6 @@ def require_usable(contract: Contract) -> None:
     oracle, generator = contract.oracle.under({}), cast(Any, contract.generator)
     oracle.validate(oracle.example)
     generator(oracle, generator.limits_type())
-
-
-def _usable(contract: Contract, path: Path) -> Contract:
-    try:
-        require_usable(contract)
-    except Exception as error:
-        raise CannotRun(not_loaded(str(path), error, lambda file: shown(Path(file)))) from None
-    return contract
 
 
 def contract_of(rule: OwnRule) -> Contract:
@@ -115,28 +110,20 @@ def contract_of(rule: OwnRule) -> Contract:
         return Contract(draft, generator, guessed_faults=True, files=(*draft.source.files,))
     _require_no_memory(cases.oracle, samples[:_ASKED_TWICE])
     _require_narrow_tolerances(cases.oracle, samples)
-    keys = set(map(_keys, samples))
+    keys = {_keys(cases.oracle, sample) for sample in samples}
     if len(keys) == 1 and any(keys) and _may_vary(draft.source.root, *keys):
         # Only the solver reaches a rare branch. A mistake on the way is for the check to report.
         with suppress(OracleMistake, NothingToGenerate):
-            keys.update(map(_keys, Sweep(cases, 0).cases(_MOST_TRIES)))
+            keys.update(_keys(cases.oracle, more) for more in Sweep(cases, 0).cases(_MOST_TRIES))
     names = list(example.answer) if len(keys) == 1 and any(keys) else ["answer"]
     members = {
         "fields": dict.fromkeys(names, Field()),
-        "answer_forms": frozenset(form for sample in samples for form in _forms(sample.answer)),
         "alternatives": _alternatives(cases.oracle, samples),
     }
     oracle: Any = type("Own", (draft,), members)
     _require_lawful(oracle.under({}), samples)
     faults, files = list(likely_faults(oracle)), (*draft.source.files,)
     return Contract(oracle, generator, faults=faults, guessed_faults=True, files=files)
-
-
-def _forms(value: Any) -> Iterator[type]:
-    yield type(value)
-    if type(value) in (list, dict):
-        for item in islice(value.values() if type(value) is dict else value, _ASKED_TWICE):
-            yield from _forms(item)
 
 
 def _alternatives(oracle: Any, samples: list[Solved]) -> Mapping[str, tuple[Any, ...]]:
@@ -192,8 +179,9 @@ def _require_lawful(oracle: Any, samples: list[Solved]) -> None:
                 )
 
 
-def _keys(solved: Solved) -> tuple[str, ...]:
-    return tuple(sorted(solved.answer)) if type(solved.answer) is dict else ()
+def _keys(oracle: Any, solved: Solved) -> tuple[str, ...]:
+    answer = oracle.pattern(solved.case) if oracle.has_given_several else solved.answer
+    return tuple(sorted(answer)) if type(answer) is dict else ()
 
 
 def _may_vary(function: Any, keys: tuple[str, ...]) -> bool:

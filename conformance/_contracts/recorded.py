@@ -1,14 +1,14 @@
 """Holding a recorded answer against an oracle's. Any field or place of it may be left out."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from lastcent.oracles import Oracle
-from lastcent.oracles._internal import Case, number_in
+from lastcent.oracles._internal import Case, FunctionOracle, number_in
 
 from .._io.values import BadValue, keyed, match, read, type_of
 from .answers import Named, answer_of, named
@@ -75,7 +75,7 @@ def filled(
     Raises BadValue.
     """
     blanks: list[Place] = []
-    forms = getattr(oracle, "answer_forms", ())
+    is_own = isinstance(oracle, FunctionOracle)
 
     def varies(mapping: Named, key: str, path: Place) -> bool:
         usual = example_answer(oracle)[1].get(path[0])
@@ -99,7 +99,7 @@ def filled(
         if value is None:
             blanks.append(path)
             return due
-        return _typed(due, value, f"expected.{_written(path)}", loose, forms)
+        return _typed(due, value, f"expected.{_written(path)}", loose, is_own)
 
     whole = {name: fill(right.get(name), value, (name,)) for name, value in recorded.items()}
     return right | whole, blanks
@@ -175,13 +175,13 @@ def _written(path: Place) -> str:
     return str(field) + "".join(f"[{key}]" if type(key) is int else f".{key}" for key in inside)
 
 
-def _typed(right: Any, value: Any, place: str, loose: bool, forms: Collection[type]) -> Any:
-    """Return a value in the right one's type. `forms` are the types in an own rule's answers."""
+def _typed(right: Any, value: Any, place: str, loose: bool, is_own: bool) -> Any:
+    """Return a value in the right one's type. An own rule's types may vary."""
     number = number_in(value)
-    if type(right) in (int, Decimal) and Decimal in forms and type(number) in (int, Decimal):
+    if type(right) in (int, Decimal) and is_own and type(number) in (int, Decimal):
         return number
     # An own rule may accept a word in the place of a number or a list.
-    if type(value) is not type(right) and (loose or (forms and number is None)):
+    if type(value) is not type(right) and (loose or (is_own and number is None)):
         return value
     if isinstance(right, list | tuple | dict):
         raise BadValue(place, f"expected {'an object' if type(right) is dict else 'a list'}.")

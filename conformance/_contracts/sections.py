@@ -1,4 +1,4 @@
-"""The two sorts of value that a user declares. Reading a config must not load every contract."""
+"""The two sorts of value that a user declares. They are apart, so a config loads no contract."""
 
 from typing import Literal
 

@@ -31,7 +31,7 @@ class Deviation:
 
 
 def deviations_of(contract: Contract, oracle: Oracle[Any] | None) -> list[Deviation]:
-    """Every single deviation from this oracle: house rules first, since they are no fault."""
+    """Return each single deviation from this oracle. House rules come first, being no fault."""
     rules = [
         Deviation(key=key, value=value)
         for key, values in contract.oracle.alternatives.items()
@@ -42,7 +42,7 @@ def deviations_of(contract: Contract, oracle: Oracle[Any] | None) -> list[Deviat
 
 
 def combined(deviations: Sequence[Deviation], size: int) -> Iterator[tuple[Deviation, ...]]:
-    """The sets of that many deviations that give no rule two values."""
+    """Yield the sets of that many deviations that give no rule two values."""
     for some in combinations(deviations, size):
         if len({deviation.key or deviation.label for deviation in some}) == size:
             yield some

@@ -38,7 +38,7 @@ def recompiled(
     if isinstance(node, ast.FunctionDef):
         # Under its own name, a function that calls itself would gain a free variable.
         node.name, node.decorator_list, node.returns = "<function>", [], None
-        node.lineno = code.co_firstlineno
+        vars(node).update(lineno=code.co_firstlineno, type_params=[])
     # The wrapper supplies the free variables, and the class by which private names are mangled.
     *outer, _ = code.co_qualname.split(".")
     classes = [a for a, b in zip(outer, [*outer[1:], ""], strict=False) if "<" not in a + b]

@@ -21,7 +21,7 @@ from .arithmetic import is_traced, rational
 from .hooks import Hooks, Running
 from .language import OracleMistake, result_of, rounding_of
 from .private import SOURCE
-from .sites import Site
+from .site import Site
 from .source import Source
 from .tolerance import Misuse
 

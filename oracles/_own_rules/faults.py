@@ -14,7 +14,7 @@ from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 from .._rounding import MODES
 from .exact_oracle import COMPARISONS, ExactOracle
 from .language import TWO_MEANINGS, rounded
-from .sites import Site
+from .site import Site
 
 _OFF_BY_ONE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _RANGE_SLIPS = {

@@ -22,8 +22,6 @@ _encode = msgspec.json.Encoder(decimal_format="number").encode
 class FunctionOracle(ExactOracle):
     spread = True
     kind: ClassVar[Fields]
-    answer_forms: ClassVar[frozenset[type]] = frozenset()
-    """The types of value that its answers have been seen to hold, at any depth."""
     has_given_several = False
     """Whether any answer so far has held a Within or an Either."""
 

@@ -2,9 +2,10 @@
 
 import ast
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from decimal import Decimal
-from types import FunctionType, TracebackType
+from types import FunctionType
 from typing import Any, ClassVar
 
 from .._exact import Exact, as_decimal
@@ -151,8 +152,6 @@ class NoOracle(LawfulOracle):
     its conditions and for the edges in its arithmetic.
     """
 
-    answer_forms = frozenset((list, dict, bool))
-
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)
         self._errors: list[BaseException] = []
@@ -163,19 +162,20 @@ class NoOracle(LawfulOracle):
         self._errors = []
 
         def call() -> None:
-            try:
+            with self.attempt() if self.basis == "laws" else nullcontext():
                 self.source.root(**given)
-            except Exception as error:
-                # A test of the answer, which was left out, may have guarded this step.
-                if self.basis != "laws" or isinstance(error, InvalidInput | Misuse):
-                    raise
-                self._errors.append(error)
 
         return self.run(call, case)
 
-    def attempt(self) -> "_Attempt":
-        """Return the context of a part of an assertion, which another part may have guarded."""
-        return _Attempt(self._errors)
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Note an error and go on, since a test of the answer may have guarded that step."""
+        try:
+            yield
+        except (InvalidInput, Misuse):
+            raise
+        except Exception as error:
+            self._errors.append(error)
 
     def _is_own_fault(self, error: Exception, case: Case) -> bool:
         self._solved(case)
@@ -192,20 +192,6 @@ class NoOracle(LawfulOracle):
 
     def suggested_rules(self, *answers: Any, **named: Any) -> Iterable[tuple[str, Any]]:
         return ()
-
-
-class _Attempt:
-    def __init__(self, errors: list[BaseException]) -> None:
-        self._errors = errors
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> bool:
-        if isinstance(error, Exception) and not isinstance(error, InvalidInput):
-            self._errors.append(error)
-            return True
-        return False
 
 
 def _exactly(value: Any) -> Any:

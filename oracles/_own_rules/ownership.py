@@ -10,6 +10,9 @@ from importlib.metadata import PathDistribution
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+PRIVATE_PREFIX = "lastcent_rule_"
+"""How the name of each private copy of a user's module starts."""
+
 _STANDARD = Path(os.__file__).resolve().parent
 _KIT = Path(__file__).resolve().parents[2]
 _KIT_PACKAGES = ("oracles", "strategies", "reports", "conformance")

@@ -20,14 +20,13 @@ from types import ModuleType
 from typing import Any
 
 from .hooks import BUILTINS, Hooks, Running
-from .ownership import is_users
+from .ownership import PRIVATE_PREFIX, is_users
 from .rewrite import made_exact
 from .stand_ins import STAND_INS
 
 SOURCE = "__lastcent_source__"
 """The name under which a private module holds its own text."""
 
-_PREFIX = "lastcent_rule_"
 _PACKAGES: dict[str, "PrivateModules"] = {}
 
 
@@ -37,7 +36,7 @@ class PrivateModules:
     def __init__(self, home: Path, roots: Sequence[Path] = (), rewrites: bool = True) -> None:
         """`home` is the rule's file. Imports look in `roots` before they look in the usual way."""
         self.home, self.rewrites = home.resolve(), rewrites
-        self.name = f"{_PREFIX}{len(_PACKAGES) + 1}"
+        self.name = f"{PRIVATE_PREFIX}{len(_PACKAGES) + 1}"
         self.files = [str(self.home)]
         self.context = decimal.Context(traps=decimal.DefaultContext.traps)
         """The context of Decimals, as these modules left it."""
@@ -106,7 +105,7 @@ class PrivateModules:
 
     def _spec(self, top: str) -> ModuleSpec | None:
         is_loaded = top in sys.modules
-        if top.startswith(_PREFIX) or top in ("lastcent", "__main__"):
+        if top.startswith(PRIVATE_PREFIX) or top in ("lastcent", "__main__"):
             return None
         if top in sys.stdlib_module_names and (is_loaded or top in sys.builtin_module_names):
             return None
@@ -127,7 +126,7 @@ def modules_of(space: dict[str, Any] | None) -> PrivateModules | None:
 
 
 def public_name(name: str) -> str:
-    return name.partition(".")[2] if name.startswith(_PREFIX) else name
+    return name.partition(".")[2] if name.startswith(PRIVATE_PREFIX) else name
 
 
 class _Finder:

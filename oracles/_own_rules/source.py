@@ -19,7 +19,8 @@ from typing import Any
 from .definitions import Definition, definition_of, recompiled
 from .hooks import Codes
 from .private import SOURCE, modules_of
-from .sites import Site, add_sites
+from .site import Site
+from .site_finder import add_sites
 from .tables import Given, Tables
 
 _MOST_ITEMS = 500

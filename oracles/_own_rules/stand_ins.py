@@ -20,7 +20,7 @@ from typing import Any
 
 from .._exact import Exact, ExactDecimal, ExactFraction, Inexact, as_decimal, decimal_places
 from .arithmetic import divide, format_text, formatted, is_traced, no_float, power, rational
-from .ownership import is_trusted
+from .ownership import PRIVATE_PREFIX, is_trusted
 from .rewrite import HOOKS
 
 _MOST_SWAPPED = 1000
@@ -86,7 +86,9 @@ def _swapped(value: Any, swap: Callable[[Any], Any], depth: int = _DEEPEST_SWAPP
 
 def _call_library(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
     owner = getattr(function, "__self__", None)
-    handed = [[*arguments], keywords, getattr(owner, "__dict__", None)]
+    # What a user's class inherits, as from pydantic, keeps its fields and does no arithmetic.
+    is_librarys = not type(owner).__module__.startswith(PRIVATE_PREFIX)
+    handed = [[*arguments], keywords, is_librarys and getattr(owner, "__dict__", None)]
     try:
         guarded, named, _ = (_swapped(part, _guarded) for part in handed)
         try:

@@ -158,9 +158,20 @@ def test_the_working_shows_which_side_of_a_tie_a_value_is_on():
     assert "= 0.4999999995... rounds half-up to 0" in first.text
 
 
-# Known faults imitate floats. The other two files only recognise a float that a user wrote.
-INEXACT = ("faults.py", "_machine.py", "floats.py", "_kinds/numbers.py")
-EXACT = sorted(p for p in (REPO / "oracles").rglob("*.py") if not p.as_posix().endswith(INEXACT))
+# Known faults imitate floats. The rest handle the floats and Decimals that a user wrote.
+INEXACT = (
+    "faults.py",
+    "_machine.py",
+    "_kinds/numbers.py",
+    "_own_rules/",
+    "_exact.py",
+    "_powers.py",
+)
+EXACT = sorted(
+    path
+    for path in (REPO / "oracles").rglob("*.py")
+    if not any(part in path.as_posix() for part in INEXACT)
+)
 
 
 @pytest.mark.parametrize("path", EXACT, ids=lambda p: p.name)

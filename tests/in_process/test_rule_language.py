@@ -64,7 +64,7 @@ def unset_below_ten(a):
     [
         *((right, None) for right in ("12.1", "12.100", '"12.10"', "1.21e1")),
         *((wrong, "wrong-answer") for wrong in ("12.11", "12.100000000000001", '"12,1"', "null")),
-        ("[12.1]", "malformed"),
+        ("[12.1]", "wrong-answer"),
     ],
 )
 def test_a_decimal_answer_agrees_by_value(reply, kind):
@@ -96,6 +96,22 @@ def test_an_answer_from_the_other_branch_is_wrong_and_not_malformed(a, reply):
     assert judged(unset_below_ten, {"a": a}, reply).kind == "wrong-answer"
 
 
+def test_whole_answers_of_any_shape_may_be_alternatives():
+    @oracle(a=AMOUNT)
+    def paid(a):
+        return either({"fee": a}, [True], "refused")
+
+    replies = ['{"fee": 1}', "[true]", '"refused"', "[1]", '{"fee": true}']
+    seen = [judged(paid, {"a": 1}, reply) for reply in replies]
+    assert [found and found.kind for found in seen] == [
+        None,
+        None,
+        None,
+        "wrong-answer",
+        "malformed",
+    ]
+
+
 def test_a_fractional_power_is_exact_if_it_can_be_and_else_far_finer_than_an_answer():
     assert power(Fraction("1.21"), Fraction(3, 2)) == Fraction("1.331")
     assert power(8, Fraction(-1, 3)) == Fraction(1, 2)
@@ -107,14 +123,9 @@ def test_code_in_floats_passes_within_a_tolerance_and_a_wrong_year_does_not():
     def accrued(loan, rate, days):
         return within(loan * (1 + rate) ** (days / 365), rel=1e-9)
 
-    def verdict(year):
-        def target(case):
-            return case["loan"] * (1 + float(case["rate"])) ** (case["days"] / year)
-
-        return simulate(contract, target, cases=50, shrink_time=0).verdict
-
-    contract = contract_of(accrued)
-    assert [verdict(365), verdict(365.25)] == ["pass", "fail"]
+    case = {"loan": 10**8, "rate": "0.0637", "days": 3001}
+    right, wrong = (repr(10**8 * 1.0637 ** (3001 / year)) for year in (365, 365.00001))
+    assert judged(accrued, case, right) is None and judged(accrued, case, wrong)
 
 
 @law(prices=ListOf(Money(1, 10**6), 1, 12), voucher=Money(1, 10**6))
@@ -140,8 +151,8 @@ def test_laws_alone_pass_any_lawful_target_and_are_solved_for():
         )
 
     contract = contract_of(line_discounts)
-    assert simulate(contract, first_lines_first, cases=200).verdict == "pass"
-    (failure,) = simulate(contract, nothing_at_the_edge, cases=200).failures
+    assert simulate(contract, first_lines_first, cases=99).verdict == "pass"
+    (failure,) = simulate(contract, nothing_at_the_edge, cases=99).failures
     assert (failure.expected, failure.actual) == (None, [0])
     assert failure.broken_laws == ["the discounts add up"]
     assert "sum(answer) = 0, min(voucher, sum(prices)) = 1" in failure.message

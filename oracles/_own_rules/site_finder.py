@@ -1,53 +1,27 @@
-"""The sites of one function: the places where it compares, caps, rounds, branches or looks up.
+"""Finds the sites of one function: where it compares, caps, rounds, branches or looks up.
 
 Each becomes a call of the oracle that runs it, which notes the step. A fault changes one such call.
 """
 
 import ast
 import copy
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import EnumType
-from typing import Any, Literal
+from typing import Any
 
 from .definitions import Definition
 from .language import require, rounded
 from .rewrite import hook_call
+from .site import Site, excused_lines
 from .tables import Tables
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _SIGNS |= {ast.In: "in", ast.NotIn: "not in"}
 _RESPELLINGS = ("upper", "lower", "casefold", "strip", "lstrip", "rstrip")
 _QUANTIZING = ("quantize", "to_integral", "to_integral_value")
-_NO_COVER = re.compile(r"#\s*pragma:?\s*no\s*cover", re.IGNORECASE)
 _LEAVING = ast.Return | ast.Continue | ast.Break
-
-
-@dataclass(frozen=True)
-class Site:
-    """A place in the source that compares, caps, rounds, branches, loops, looks up or respells."""
-
-    kind: Literal[
-        "<", "<=", ">", ">=", "==", "!=", "in", "not in",
-        "min", "max", "round", "test", "key", "found", "respell", "block", "branch",
-        "bisect_left", "bisect_right",
-    ]  # fmt: skip
-    line: int
-    left: str
-    """The source of the left side, a rounding's label, or words for a block or a branch."""
-    right: str
-    """The source of the right side, of a rounding's mode or of a table, or a method of text."""
-    is_labelled: bool = False
-    keys: tuple[Any, ...] = ()
-    """Those of the table that is looked in, or the column that one side runs over."""
-    has_keys_left: bool = False
-    file: str = ""
-    only_raises: bool = False
-    """Whether this is a branch that gives no answer."""
-    no_cover: bool = False
-    """Whether `# pragma: no cover` excuses it."""
 
 
 def add_sites(
@@ -59,30 +33,11 @@ def add_sites(
     source: str,
 ) -> None:
     """Change the definition in place, and add its sites. `known` gives each outer name's value."""
-    finder = _SiteFinder(sites, known, tables, file, _excused_lines(definition, source))
+    finder = _SiteFinder(sites, known, tables, file, excused_lines(definition, source))
     if isinstance(definition, ast.Lambda):
         definition.body = finder.visit(definition.body)
     else:
         definition.body = finder.visit(ast.Module(definition.body, [])).body
-
-
-def _excused_lines(definition: Definition, source: str) -> set[int]:
-    """Return the lines that have the pragma, and those of each block whose header has it."""
-    marked = {at for at, line in enumerate(source.split("\n"), 1) if _NO_COVER.search(line)}
-    excused = set(marked)
-    for node in ast.walk(definition) if marked else ():
-        start = getattr(getattr(node, "pattern", node), "lineno", 0)
-        for block in (getattr(node, part, None) for part in ("body", "orelse")):
-            if block and isinstance(block, list):
-                is_elif = isinstance(block[0], ast.If) and block[0].col_offset == _column(node)
-                if marked & {*range(start, block[0].lineno)} and not is_elif:
-                    excused |= {*range(block[0].lineno, block[-1].end_lineno + 1)}
-                start = block[-1].end_lineno + 1
-    return excused
-
-
-def _column(node: ast.AST) -> int:
-    return getattr(node, "col_offset", -1)
 
 
 class _SiteFinder(ast.NodeTransformer):
