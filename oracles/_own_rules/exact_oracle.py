@@ -187,6 +187,9 @@ class ExactOracle(Oracle[Any], Hooks):
 
     def loop(self, site: int | None, items: Iterable[T]) -> Iterator[T]:
         allowance = self.allowance
+        if type(items) is range and items[allowance:]:
+            self.rounds += allowance + 1
+            raise _TooLong
         for item in items:
             if site is not None:
                 self.entered(site)

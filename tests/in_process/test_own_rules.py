@@ -292,6 +292,7 @@ def test_the_situations_the_working_and_the_faults_are_derived():
     assert contract.oracle.alternatives == {"plan": ("basic", "pro"), "waived": (False, True)}
     assert bound.generator.met({"amount": 5000}, bound.oracle.solve({"amount": 5000})[1]) == {
         "amount equal to 5000",
+        "the branch where amount >= 5000 is true is entered",
         "rounded(amount * 29 / 1000, 'half-even', 'fee') below 2500",
     }
     first = next(bound.oracle.explain({"amount": 5500}))
@@ -310,7 +311,7 @@ LOCAL_RATES = {"10001": 887, "60601": 1025}
 def test_every_branch_and_every_entry_of_a_table_is_a_situation():
     @oracle(day=Day("2020-01-01", "2039-12-31"), place=Number(10_000, 99_999), name=Name())
     def fare(day, place, name):
-        if re.fullmatch(r"DE\d{9}", name):
+        if re.fullmatch(r"DE\d{9}", name):  # pragma: no cover
             return 0
         return HOLIDAYS.get(day, 0) + LOCAL_RATES.get(str(place), 600)
 
@@ -380,8 +381,8 @@ def test_a_block_that_no_case_enters_is_named():
             return 0
 
     result = simulate(contract_of(fare), lambda case: fare(**case), cases=200)
-    assert result.verdict == "pass" and result.situations["case 0 is entered"]
-    assert [name.partition("(")[0] for name in result.out_of_reach] == [
+    assert result.verdict == "inconclusive" and result.situations["case 0 is entered"]
+    assert [name.partition("(")[0] for name, met in result.situations.items() if not met] == [
         *("the loop over re.findall", "the loop over re.finditer"),
         *("the loop while count > 5 is entered", "case 9 is entered"),
         "except ZeroDivisionError is entered",
