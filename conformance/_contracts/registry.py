@@ -1,7 +1,8 @@
 """The contracts that are installed: ours, those of other packages, and own rules."""
 
 import sys
-from collections.abc import Iterable
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -9,12 +10,12 @@ from inspect import getattr_static
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lastcent.oracles._internal import is_users
+from lastcent.oracles._internal import ExactOracle, is_users
 
 from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import BadValue, match, pick
-from .built_in import BUILT_IN
+from .built_in import BuiltIns
 from .contract import Contract
 from .own_rules import contracts_in, inputs_contract, require_usable
 
@@ -23,7 +24,7 @@ TARGETS_GROUP = "lastcent.implementations"
 
 
 class Registry(NamedTuple):
-    contracts: dict[str, Contract]
+    contracts: Mapping[str, Contract]
     broken: dict[str, str]
     """For each entry point that would not load, a sentence that says so."""
 
@@ -35,7 +36,14 @@ _signatures: dict[str, Contract] = {}
 def registry() -> Registry:
     """Return every contract. An own rule takes the place of an installed one of its name."""
     installed = _installed()
-    return Registry(installed.contracts | _own | _signatures, installed.broken)
+    layers: Any = (_signatures, _own, installed.contracts)
+    return Registry(ChainMap(*layers), installed.broken)
+
+
+def is_own_rule(name: str) -> bool:
+    """Return whether a contract comes from the user's own rule, model or signature."""
+    contract = _signatures.get(name) or _own.get(name)
+    return bool(contract and issubclass(contract.oracle, ExactOracle))
 
 
 def add_signature(function: str, kinds: dict[str, Any]) -> None:
@@ -62,13 +70,15 @@ def load_oracles(paths: Iterable[Path]) -> None:
 
 @cache
 def _installed() -> Registry:
-    found = Registry({contract.name: contract for contract in BUILT_IN}, {})
+    built_in: Any = BuiltIns()
+    contracts: ChainMap[str, Contract] = ChainMap({}, built_in)
+    found = Registry(contracts, {})
     for point in entry_points(group=GROUP):
         try:
             contract = _plugin(point)
             if match(contract.name, found.contracts):
                 raise ValueError(f"the name {contract.name} is taken")
-            found.contracts[contract.name] = contract
+            contracts[contract.name] = contract
         except (Exception, SystemExit) as error:
             found.broken[point.name] = (
                 f"The contract plugin {point.name} ({point.value}) did not load: "
