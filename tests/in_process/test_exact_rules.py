@@ -17,7 +17,7 @@ from support import write
 
 from lastcent.conformance import CannotRun
 from lastcent.conformance._contracts.own_rules import contract_of, contracts_in
-from lastcent.oracles import Money, oracle, rounded
+from lastcent.oracles import InvalidInput, Money, oracle, rounded
 from lastcent.oracles._exact import Exact
 from lastcent.oracles._internal import OracleMistake, class_form
 from lastcent.oracles._own_rules import ownership
@@ -312,3 +312,18 @@ def test_one_rule_may_call_another_with_its_own_numbers():
         "@oracle(x=Number(0, 9, places=2))\ndef third(x): return rounded(x / 3, 'floor', places=2)"
     )
     assert fee_of("third(a / 8), third('1')", top)(4) == [Decimal("0.16"), Decimal("0.33")]
+
+
+def test_a_long_range_that_is_left_early_is_within_the_allowance():
+    @oracle(a=Money(0, 99))
+    def first_above(a):
+        for n in range(10**9):
+            if n > a:
+                return n
+        return None
+
+    ruled = class_form(first_above).under({})
+    ruled.allowance = 20
+    assert ruled.answer({"a": 5}) == 6
+    with pytest.raises(InvalidInput):
+        ruled.answer({"a": 50})
