@@ -62,6 +62,7 @@ def verdict_of(observed: Observations, bound: BoundContract) -> tuple[Verdict, s
         shortfall := _mostly_unanswered(observed)
         or unexplained_errors(findings.recovered, bound.allowed_errors)
         or _one_answer(observed, bound)
+        or _nothing_asserted(observed, bound)
         or under_cover(observed.coverage, observed.cover)
         or _uncovered(observed)
     ):
@@ -102,6 +103,21 @@ def _mostly_unanswered(observed: Observations) -> str:
     if 2 * sum(counts.values()) <= total:
         return ""
     return f"Most cases got no answer: {counts[most]:,} of {total:,} {most}."
+
+
+def _nothing_asserted(observed: Observations, bound: BoundContract) -> str:
+    """Return a reason if no answer reached an assertion of a contract of laws."""
+    oracle = bound.oracle
+    if (
+        oracle.basis != "laws"
+        or not observed.findings.cases
+        or getattr(oracle, "has_asserted", True)
+    ):
+        return ""
+    return (
+        "No answer reached an `assert` of the law, so nothing was checked. Assert what the answer "
+        "must be before any loop over it or test of it."
+    )
 
 
 def _one_answer(observed: Observations, bound: BoundContract) -> str:
