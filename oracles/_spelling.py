@@ -34,7 +34,7 @@ def exact(text: str) -> Any:
     """Return plain decimal text as an integer if it is whole, and else as an exact fraction."""
     units, scale = ratio(text)
     if type(units) is not int:
-        return units / scale  # The solver's number divides exactly by itself.
+        return units * Exact(1, scale)  # The solver's number.
     return Exact(units, scale) if units % scale else units // scale
 
 
