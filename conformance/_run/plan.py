@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from lastcent.oracles._internal import ExactOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import ANY_CONTRACT, NOT_OFFERED, Verdict
 
 from .._clock import Clock
-from .._contracts.registry import find_contract, registry
+from .._contracts.registry import find_contract, is_own_rule, registry
 from .._errors import CannotRun
 from .._io.values import match
 from .._settings.address import Address, label_of, split_target
@@ -119,9 +118,11 @@ def _add(
                 name[:60], "not-checked", "The target offers it, and it is no known contract."
             )
     for name, sides in offering.items():
-        if unfit := _why_unfit(name, len(targets)):
-            is_all = not any(
-                all(offering[other]) for other in offering if not _why_unfit(other, len(targets))
+        # Looking at a built-in model builds it, which is slow.
+        is_wanted = asked or any(sides) or is_own_rule(name)
+        if is_wanted and (unfit := _why_unfit(name, len(targets))):
+            is_all = all(
+                _why_unfit(other, len(targets)) for other in offering if all(offering[other])
             )
             verdict: Verdict = "error" if asked or (is_all and all(sides)) else "not-checked"
             leave_out(name, verdict, unfit if asked or all(sides) else NOT_OFFERED)
@@ -156,8 +157,7 @@ def _is_written_for(contract: str, address: Address, settings: Settings) -> bool
         return False
     # A config's tables may serve several adapters, which flags name in turn.
     is_configured = address.kind in settings.sources and address == settings.address
-    is_own = issubclass(find_contract(contract).oracle, ExactOracle)
-    return is_own or bool(is_configured and match(contract, settings.tables))
+    return is_own_rule(contract) or bool(is_configured and match(contract, settings.tables))
 
 
 def _greet(

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from lastcent.oracles._internal import ExactOracle
 from lastcent.reports import Result
 from lastcent.reports._internal import Scope, Verdict, counted
 
 from .._contracts.bound import BoundContract
+from .._contracts.registry import is_own_rule
 from .._contracts.sections import SECTIONS
 from .._search.compare import SAME_IN_BOTH
 from .._search.judge import LAWFUL
@@ -39,7 +39,7 @@ def result_of(target: str, bound: BoundContract, observed: Observations) -> Resu
         hidden=[] if observed.reference else list(observed.goals.hidden),
         skipped=dict(findings.skipped),
         laws_only=bound.laws_only,
-        own_rule=isinstance(bound.oracle, ExactOracle),
+        own_rule=is_own_rule(bound.contract.name),
         calls=observed.calls,
         loaded=list(_loaded(scope)),
         wrong_in_both=_wrong_in_both(findings),
