@@ -185,9 +185,10 @@ class ExactOracle(Oracle[Any], Hooks):
             self._entered.add(site)
             self._notes.append((site, True, True))
 
-    def loop(self, site: int | None, items: Iterable[T]) -> Iterator[T]:
+    def loop(self, site: int | None, items: Iterable[T], runs_out: bool = False) -> Iterator[T]:
+        """Count the rounds of a `for`. `runs_out` says that nothing in it ends it early."""
         allowance = self.allowance
-        if type(items) is range and items[allowance:]:
+        if runs_out and type(items) is range and items[allowance:]:
             self.rounds += allowance + 1
             raise _TooLong
         for item in items:

@@ -62,6 +62,8 @@ class LawfulOracle(FunctionOracle):
     law_functions: ClassVar[tuple[LawFunction, ...]] = ()
     _broken: dict[str, _Evidence] | None = None
     """While laws run, the figures of each that is broken."""
+    has_asserted = False
+    """Whether any answer so far has reached an assertion."""
 
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)
@@ -123,6 +125,7 @@ class LawfulOracle(FunctionOracle):
         return False
 
     def asserting(self) -> None:
+        self.has_asserted |= self._broken is not None
         self._figures = {}
 
     def figure(self, source: str, value: Any) -> Any:

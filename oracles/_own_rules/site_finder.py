@@ -150,8 +150,10 @@ class _SiteFinder(ast.NodeTransformer):
 
     def visit_For(self, node: ast.For) -> ast.AST:
         site = ast.Constant(None) if self._only_raises(node.body) else self._loop_site(node.iter)
+        ends = (isinstance(part, ast.Break | ast.Return | ast.Yield) for part in ast.walk(node))
+        runs_out = ast.Constant(not any(ends))
         self.generic_visit(node)
-        node.iter = hook_call(node.iter, "loop", site, node.iter)
+        node.iter = hook_call(node.iter, "loop", site, node.iter, runs_out)
         return node
 
     def _loop_site(self, items: ast.expr) -> ast.expr:

@@ -9,6 +9,7 @@ import gc
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -42,6 +43,8 @@ class Source:
         self._trees: dict[FunctionType, tuple[CodeType, Definition]] = {}
         self._passed: dict[FunctionType, Given] = {}
         self._seen: dict[int, object] = {}
+        self._attributes: set[str] = set()
+        self._sites_of: dict[FunctionType, range] = {}
         members = vars(root).values() if isinstance(root, type) else [inspect.unwrap(root)]
         self.first = next(member for member in members if _is_rewritten(member))
         """The root function, or the first method of a root class."""
@@ -50,6 +53,7 @@ class Source:
         self.modules, self.home = modules, self.first.__code__.co_filename
         with modules.loading():
             self._reach(root, frozenset())
+        self._excuse_methods()
 
     @property
     def files(self) -> list[str]:
@@ -70,6 +74,18 @@ class Source:
             function: (code, recompiled(code, tree, function.__globals__[SOURCE], every_operator))
             for function, (code, tree) in self._trees.items()
         }
+
+    def _excuse_methods(self) -> None:
+        """Ask for no branch of a method that is never named. Another rule may be its only user."""
+        own = vars(self.root).values() if isinstance(self.root, type) else [self.first]
+        for function, numbers in self._sites_of.items():
+            *outer, name = function.__qualname__.split(".")
+            is_method = outer and outer[-1] != "<locals>" and function not in own
+            is_named = name in self._attributes or (
+                "getattr" in self._attributes and name[:2] != "__"
+            )
+            for number in numbers if is_method and not is_named else ():
+                self.sites[number] = replace(self.sites[number], no_cover=True)
 
     def _reach(self, value: Any, names: frozenset[str]) -> None:
         """`names` are those that the calling code uses, and so may look up in a module."""
@@ -112,6 +128,9 @@ class Source:
         if hasattr(type(value), "cache_clear"):
             self.caches.append(value)
             return [value.__wrapped__]
+        if isinstance(value, cached_property):
+            # It runs once, and must not do so for a faulty variant.
+            return []
         if _is_private(type(value)) or type(value).__module__ in ("builtins", "functools", "types"):
             # Whatever it holds: in attributes, in slots, or as a partial, a method or a property.
             inside = gc.get_referents(value) if not isinstance(value, Iterator) else []
@@ -139,7 +158,10 @@ class Source:
         if "globals" in code.co_names:
             used += [space.get(constant) for constant in constants if type(constant) is str]
         tables = Tables(definition, known, self._passed.get(function, {}))
+        first = len(self.sites)
         add_sites(definition, self.sites, known, tables, code.co_filename, space[SOURCE])
+        self._sites_of[function] = range(first, len(self.sites))
+        self._attributes |= {*names, *code.co_names}
         self._trees[function], self._passed = (code, definition), tables.passed | self._passed
         for value in (*used, function.__defaults__, function.__kwdefaults__):
             self._reach(value, names)

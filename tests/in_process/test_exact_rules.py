@@ -327,3 +327,14 @@ def test_a_long_range_that_is_left_early_is_within_the_allowance():
     assert ruled.answer({"a": 5}) == 6
     with pytest.raises(InvalidInput):
         ruled.answer({"a": 50})
+
+
+def test_a_method_that_only_another_rule_names_needs_no_case():
+    top = """
+class Tariff:
+    def fee(self, a): return 1 if a else 2
+    def refund(self, a): return 3 if a else 4
+"""
+    fee_of("Tariff().fee(a)", top)
+    sites = class_form(as_imported()).source.sites
+    assert [site.no_cover for site in sites if site.kind == "branch"] == [False, False, True, True]
