@@ -175,6 +175,17 @@ def test_each_assertion_is_a_law_and_the_answers_numbers_are_exact(reply, broken
     assert (seen and seen.detail) == broken
 
 
+def test_a_law_that_no_answer_reaches_is_inconclusive():
+    @law(a=AMOUNT)
+    def parts(a, answer):
+        for part in answer:
+            assert part >= 0
+
+    contract = contract_of(parts)
+    assert simulate(contract, lambda case: [], cases=20).verdict == "inconclusive"
+    assert simulate(contract, lambda case: [1], cases=20).verdict == "pass"
+
+
 def test_a_law_can_be_called_with_an_answer():
     line_discounts([5, 5], 3, [0.1, 2.9])
     with pytest.raises(AssertionError, match="line 0 stays above zero, part = -1"):
