@@ -11,7 +11,7 @@ from lastcent.strategies._internal import Knob, SeededDraw, Solved
 from .explored import Explored, Seed
 
 _MOST_KNOBS = 8
-_MOST_MOVING_KNOBS = 3
+_MOST_MOVING_KNOBS = 4
 _MOST_STEPS = 24
 _BACK_STEPS = 12
 _LEAST_INFLUENCE = 0.06
@@ -34,6 +34,7 @@ class EdgeSearch:
     """A point that every case must still reach."""
     way_back: tuple[float, int, Knob] | None = None
     """For a comparison that bars the way to another: its old gap, the other, and a knob to keep."""
+    moving: list[Knob] = field(default_factory=list)
     beside: list[Seed] = field(default_factory=list)
     """The cases that were sent on each side of the edge."""
 
@@ -42,14 +43,15 @@ class EdgeSearch:
         # A remainder comes round again, so the knob that spoilt it can restore it.
         is_kept = self.way_back and self.site not in seed.trace.moduli
         tried = {self.way_back[2][:2]} if self.way_back and is_kept else set()
-        moving: list[Knob] = []
+        moving = self.moving
         while len(tried) < _MOST_KNOBS and len(moving) < _MOST_MOVING_KNOBS:
             if not (knobs := [knob for knob in self._knobs(seed) if knob[:2] not in tried]):
                 break
             knob = max(self.draw.shuffled(knobs) if self.attempt else knobs, key=self._influence)
             tried.add(knob[:2])
             if nearest := (yield from self._along(seed, knob)):
-                seed, moving = nearest, [*moving, knob]
+                seed = nearest
+                moving.append(knob)
                 if not self._gap(seed):
                     return seed
         if self.beside and moving[1:]:
@@ -82,22 +84,30 @@ class EdgeSearch:
         gaps = {at: self._gap(there) for at, there in found.items()}
         if not (slope := (gaps[probe[0]] - gaps[start]) / (probe[0] - start)):
             return None
-        aim = _by_modulus(gaps[start], seed.trace.moduli.get(self.site), knob, slope)
+        aim, period = _by_modulus(gaps[start], seed.trace.moduli.get(self.site), knob, slope)
         for step in range(_MOST_STEPS):
             best = min(gaps, key=lambda at: abs(gaps[at]))
             aim = _next(gaps, best, knob, slope, step % 2 > 0) if step or aim is None else aim
-            if not gaps[best] or aim is None or aim in gaps:
+            # Equal gaps mean one last stair, which no finer step of this knob will climb.
+            is_flat = len(gaps) - len(set(gaps.values())) > 2
+            if not gaps[best] or aim is None or aim in gaps or is_flat:
                 break
             reached = yield from self._tried(seed, knob, best, aim)
             if not reached or reached[0] in gaps:
                 break
             found[reached[0]], gaps[reached[0]] = reached[1], self._gap(reached[1])
         best = min(gaps, key=lambda at: abs(gaps[at]))
-        if not self.way_back and min(gaps.values()) <= 0 <= max(gaps.values()):
+        has_crossed = min(gaps.values()) <= 0 <= max(gaps.values())
+        # A knob that moves the gap and cannot close it is worth less than one that can.
+        for _ in gaps:
+            self.explored.learn(self.site, knob, has_crossed)
+        if has_crossed and not self.way_back:
             # A gap that is rounded stays at zero for several steps.
             wide = min(math.ceil(1 / abs(slope)), 10**6) if type(gaps[best]) is int else 1
             places = {best - 1, best + 1, best - wide, best + wide}
             places |= {2 * best, 2 * best + 1} if knob.sort == "length" else set()
+            # Of two exact halves in a row, one is odd and one is even.
+            places |= {best + period, best - period} if period else set()
             cases = (set_to(self.generator, found[best], knob, at) for at in sorted(places))
             self.beside += filter(None, [found[best], *(yield list(filter(None, cases)))])
         return found[best]
@@ -144,7 +154,12 @@ class EdgeSearch:
         for site in reversed(list(old)[: list(old).index(self.site)]):
             if site in new and new[site] != old[site] and new[site] * old[site] <= 0:
                 back = replace(
-                    self, site=site, attempt=0, anchor=None, way_back=(old[site], self.site, knob)
+                    self,
+                    site=site,
+                    attempt=0,
+                    anchor=None,
+                    moving=[],
+                    way_back=(old[site], self.site, knob),
                 )
                 return (yield from back.job(moved))
         return moved
@@ -156,14 +171,16 @@ def set_to(generator: Generator[Any, Any], seed: Seed, knob: Knob, steps: int) -
     return generator.changed(seed.solved.case, knob.path, knob.write(steps))
 
 
-def _by_modulus(gap: float, modulus: int | None, knob: Knob, slope: float) -> int | None:
-    """Return where a remainder that grows by `slope` at each step closes its gap."""
+def _by_modulus(
+    gap: float, modulus: int | None, knob: Knob, slope: float
+) -> tuple[int | None, int]:
+    """Return where a remainder that grows by `slope` a step closes its gap, and how often."""
     if not modulus or slope % 1 or gap % (shared := math.gcd(int(slope), modulus)):
-        return None
+        return None, 0
     period = modulus // shared
     move = -int(gap) // shared * pow(int(slope) // shared, -1, period) % period
-    fitting = (knob.steps + move, knob.steps + move - period)
-    return next((aim for aim in fitting if knob.low <= aim <= knob.high), None)
+    fitting = (knob.steps + way for way in sorted((move, move - period), key=abs))
+    return next((aim for aim in fitting if knob.low <= aim <= knob.high), None), period
 
 
 def _next(

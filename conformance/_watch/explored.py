@@ -53,6 +53,10 @@ class Explored:
                 self.seeds[point][0] = seed
         return new
 
+    def visits(self, site: int) -> int:
+        """Return about how many cases have reached a comparison, whichever way it went."""
+        return 1 + sum(self.counts[site + way] for way in (-1, 0, 1))
+
     def learn(self, what: Hashable, knob: Knob, has_moved: bool) -> None:
         """Note whether turning a knob changed something, such as one comparison's gap."""
         tally = self._moved[what, column_of(knob)]

@@ -5,7 +5,6 @@ and choices beside a case that reached something new. One varies the cases of a 
 """
 
 import heapq
-import math
 import random
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -63,7 +62,7 @@ class _Steering:
         self._variations = Variations(self._explored, generator, self._draw)
         self._edge_search = partial(EdgeSearch, self._explored, generator, self._draw)
         self._sent: dict[bytes, Seed | None] = {}
-        self._spent = 0.0
+        self._spent = self._spent_on_rare = 0
         self._queue: list[tuple[float, int, Job]] = []
         self._order = count()
         self._picks = Counter[int]()
@@ -94,16 +93,27 @@ class _Steering:
     def _jobs(self) -> Iterator[Job]:
         """Yield the most urgent jobs. Rare branches get a share while others are waiting."""
         while True:
-            is_urgent = self._queue and self._queue[0][0] < 2
-            share = 0.15 if is_urgent else 0.5 if self._queue else 1
-            if self._random.random() < share and (self._rare or self._find_rare()):
+            share = 0.15 if self._queue and self._queue[0][0] < 2 else 0.55
+            is_due = not self._queue or self._spent_on_rare < share * self._spent
+            if is_due and (self._rare or self._find_rare()):
                 point = self._rare.popleft()
                 self._picks[point] += 1
-                yield self._varied(point)
+                yield self._in_turns(self._varied(point), is_rare=True)
             elif self._queue:
-                yield heapq.heappop(self._queue)[2]
+                yield self._in_turns(heapq.heappop(self._queue)[2], is_rare=False)
             else:
                 return
+
+    def _in_turns(self, job: Job, is_rare: bool) -> Job:
+        """Give out a job's cases two at a time, so that one with many does not starve the rest."""
+        with suppress(StopIteration):
+            cases = next(job)
+            while True:
+                self._spent_on_rare += is_rare * len(cases)
+                seeds: list[Seed | None] = []
+                for start in range(0, len(cases), 2):
+                    seeds += yield cases[start : start + 2]
+                cases = job.send(seeds)
 
     def _send(self, cases: list[Solved]) -> list[Seed | None]:
         """Send the cases that have not been sent yet, and return a seed for each."""
@@ -111,7 +121,7 @@ class _Steering:
         if len(self._sent) > _MOST_REMEMBERED:
             self._sent.clear()
         unsent = (pair for pair in zip(bodies, cases, strict=True) if pair[0] not in self._sent)
-        new = dict(islice(dict(unsent).items(), max(0, math.ceil(self._budget - self._spent))))
+        new = dict(islice(dict(unsent).items(), max(0, self._budget - self._spent)))
         with self._watch.tracing() as traces:
             self._search.run(_SOURCE, zip(new.values(), repeat(_FOUND_BY)))
         for body, solved in new.items():
@@ -148,7 +158,7 @@ class _Steering:
 
     def _if_rare(self, point: int, job: Job) -> Job:
         counts = self._explored.counts
-        if counts[point] * 12 < len(self._sent) or self._explored.points.all[point].kind == "key":
+        if counts[point] * 6 < len(self._sent) or self._explored.points.all[point].kind == "key":
             yield from job
 
     def _edge(self, site: int, attempt: int, is_due: bool = False) -> Job:
@@ -166,8 +176,10 @@ class _Steering:
             seeds, key=lambda seed: (seed.size // 500, abs(seed.trace.gaps[site]) or 1e99)
         )
         start = self._draw.choice(seeds) if attempt > 1 else nearest
-        yield from self._edge_search(site, attempt).job(start)
-        if attempt + 1 < self._attempts and not all(counts[outcome] for outcome in outcomes):
+        search = self._edge_search(site, attempt)
+        yield from search.job(start)
+        is_hopeful = attempt < (self._attempts if search.moving else 1)
+        if is_hopeful and not all(counts[outcome] for outcome in outcomes):
             self._push(0, self._edge(site, attempt + 1))
         return None
 
@@ -192,8 +204,10 @@ class _Steering:
     def _varied(self, point: int) -> Job:
         seed = self._draw.choice(self._explored.seeds[point])
         sites = [site for site, gap in seed.trace.gaps.items() if gap and abs(site - point) > 1]
-        if sites and self._draw.chance(20):
-            return self._across(seed, self._draw.choice(sites), point)
+        if sites and self._draw.chance(30):
+            # The edges inside a rare branch are as rare as it is.
+            weights = [1 / self._explored.visits(site) for site in sites]
+            return self._across(seed, self._random.choices(sites, weights)[0], point)
         return self._variations.at_random(seed, point)
 
     def _across(self, seed: Seed, site: int, anchor: int) -> Job:

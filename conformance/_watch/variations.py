@@ -90,15 +90,23 @@ class Variations:
 
     def at_random(self, seed: Seed, point: int) -> Job:
         """Vary a case twice over, since a cache shows only on two calls that nearly agree."""
-        draw, knobs = self._draw, self._knobs(seed)
-        first = self._turned(seed.solved, draw.choice(knobs)) if knobs else None
-        cases = [first or self._generator.near(draw, seed.solved.case, seed.solved.case)]
-        if first and (knobs := self._generator.knobs(draw, first.case)):
-            cases.append(self._turned(first, draw.choice(knobs)))
-        reached = yield list(filter(None, cases))
+        draw, explored, knobs = self._draw, self._explored, self._knobs(seed)
+        if not knobs:
+            return
+        knob = draw.choice(knobs)
+        if seed.trace.gaps and draw.chance(50):
+            # What the rarest code works on is what may make it go wrong.
+            site = min(seed.trace.gaps, key=explored.visits)
+            knob = max(draw.shuffled(knobs)[:4], key=partial(explored.influence, site))
+        if not (first := self._turned(seed.solved, knob)):
+            return
+        second = self._turned(first, draw.choice(self._generator.knobs(draw, first.case)))
+        reached = yield [first, *filter(None, [second])]
+        if reached[0]:
+            explored.learn_gaps(seed, reached[0], knob)
         # The oracle's hard cases, such as exact halves, from a case that is still in the branch.
         start = next((it for it in reached[::-1] if it and point in it.trace.ran), seed)
-        yield [self._generator.hardest(draw, start.solved) for _ in range(2)]
+        yield [self._generator.hardest(draw, start.solved)]
 
     def _knobs(self, seed: Seed) -> list[Knob]:
         knobs = self._generator.knobs(self._draw, seed.solved.case)

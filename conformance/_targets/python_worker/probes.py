@@ -21,6 +21,9 @@ TABLES = (*KEYED, list, tuple)
 
 _MOST_VISITS = 2000
 _MOST_KEYS, _MOST_PASSING_KEYS = 1000, 24
+_PARTS = 10**6
+"""A fraction that is rounded away is a remainder, of a unit in this many parts."""
+_INT = ("builtins", "int")
 _MOST_LOOK_UPS = 20
 _RATIONAL = {("decimal", "Decimal"), ("fractions", "Fraction"), ("builtins", "float")}
 
@@ -92,6 +95,30 @@ class Probes:
             # Below the first multiple, that one is the edge: a batch has to fill.
             self._note(site, rest - divisor if 2 * rest > divisor or left == rest else rest)
         return divisor
+
+    def rounded(self, site: int, unit: Any) -> Any:
+        """Note how far a number is from a half of `unit`: a count of decimals, or a Decimal."""
+        self._part(site, unit, _PARTS // 2)
+        return unit
+
+    def halved(self, site: int, number: Any) -> Any:
+        self.held(site, number)
+        self._part(site, 0, _PARTS // 2)
+        return number
+
+    def cut(self, site: int, number: Any) -> Any:
+        self.held(site, number)
+        self._part(site, 0, 0)
+        return number
+
+    def _part(self, site: int, unit: Any, edge: int) -> None:
+        number = self._held.pop(site, None)
+        if _name_of(number) in _RATIONAL and _name_of(unit) in (*_RATIONAL, _INT):
+            with suppress(ArithmeticError, ValueError):
+                scale = 10 ** min(unit, 12) if type(unit) is int else 1 / float(unit)
+                parts = round(float(number) * scale % 1 * _PARTS)
+                self._moduli[site] = _PARTS
+                self._note(site, (parts - edge + _PARTS // 2) % _PARTS - _PARTS // 2)
 
     def sliced(self, site: int, end: Any) -> Any:
         rows = self._held.pop(site, None)
@@ -193,10 +220,15 @@ def _parts(key: Any) -> tuple[Any, ...]:
     return ()
 
 
+def _name_of(value: Any) -> tuple[str, str]:
+    """Return a type by its name, since importing its module could load a file of the user's."""
+    return type(value).__module__, type(value).__name__
+
+
 def _gap(left: Any, right: Any) -> float:
     """Return left - right, or raise TypeError for values that have no such difference."""
-    kinds = [(type(side).__module__, type(side).__name__) for side in (left, right)]
-    if all(kind in _RATIONAL or kind == ("builtins", "int") for kind in kinds):
+    kinds = _name_of(left), _name_of(right)
+    if all(kind in _RATIONAL or kind == _INT for kind in kinds):
         rough = float(left) - float(right)
         if rough - rough != 0:
             raise ValueError

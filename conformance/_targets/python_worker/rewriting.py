@@ -18,12 +18,19 @@ _NEVER_REWRITTEN = ("annotation", "returns", "type_params", "pattern")
 _CALLS = {
     "min": "compared",
     "max": "compared",
+    "round": "rounded",
     "divmod": "divided",
     "bisect": "bisected",
     "bisect_left": "bisected",
     "bisect_right": "bisected",
 }
-_METHODS = {"get": "indexed", "startswith": "compared", "endswith": "compared"}
+_OF_ONE = {"round": "halved", "int": "cut", "floor": "cut", "ceil": "cut", "trunc": "cut"}
+_METHODS = {
+    "get": "indexed",
+    "quantize": "rounded",
+    "startswith": "compared",
+    "endswith": "compared",
+}
 
 
 class Rewriter:
@@ -125,7 +132,9 @@ class Rewriter:
         if not arguments or any(isinstance(argument, ast.Starred) for argument in arguments):
             return
         name = getattr(called, "id", None) or getattr(called, "attr", "")
-        if name in _CALLS:
+        if name in _OF_ONE and not arguments[1:]:
+            arguments[0] = _call(_OF_ONE[name], self._site(arguments[0]), arguments[0])
+        elif name in _CALLS:
             for at in range(len(arguments) - 1 if name in ("min", "max") else len(arguments[1:2])):
                 arguments[at : at + 2] = self._pair(_CALLS[name], *arguments[at : at + 2])
         elif name in _METHODS and isinstance(called, ast.Attribute):
