@@ -27,7 +27,8 @@ def check_names(settings: Settings) -> None:
     for declaration in settings.declarations:
         if declaration.contract:
             _read(declaration, find_contract(declaration.contract, declaration.source))
-    contracts = registry().contracts.values()
+    # Listing the contracts builds the built-in models, which is slow.
+    contracts = registry().contracts.values() if settings.allow else ()
     names = [name for c in contracts for found in deviations_of(c, None) for name in found.names(c)]
     for name in settings.allow:
         if not (allowed_error(name) if "@" in name else match(name, names)):
