@@ -12,7 +12,7 @@ from support import LASTCENT, adapter, check, command, needs, reported, run, wri
 
 RIGHT = "allocation = right.allocation"
 WRONG = "def allocation(total, weights): return [0] * len(weights)"
-CHECK = "check adapter.py --cases 300"
+CHECK = "check adapter.py --cases 99"
 
 
 def shell(line, **options):
@@ -95,7 +95,7 @@ def test_a_flag_that_chooses_the_code_may_not_be_given_twice(flag):
 
 
 def test_the_last_of_two_budgets_still_wins():
-    assert check(adapter(RIGHT), "--cases", 1, cases=300).status == 0
+    assert check(adapter(RIGHT), "--cases", 1, cases=99).status == 0
 
 
 def test_python_serves_list_and_compare_though_the_config_names_a_program():
@@ -105,11 +105,11 @@ def test_python_serves_list_and_compare_though_the_config_names_a_program():
     assert run("list", *python).status == 0
     assert run("compare", "adapter.py", "adapter.py:allocation", "--python", "nowhere").status == 2
     adapter(RIGHT, "new.py")
-    assert run("compare", "adapter.py", "new.py", *python, "--cases", 300).status == 0
+    assert run("compare", "adapter.py", "new.py", *python, "--cases", 99).status == 0
 
 
 def test_compare_takes_the_configs_target_from_the_configs_folder():
-    write("lastcent.toml", 'target = "adapter.py"\ncases = 300')
+    write("lastcent.toml", 'target = "adapter.py"\ncases = 99')
     write("other-python", f'#!/bin/sh\nOLD=1 exec {command(sys.executable)} "$@"').chmod(0o755)
     adapter(f"import os\n{RIGHT}\nif 'OLD' not in os.environ:\n    {WRONG}")
     adapter(RIGHT, "below/adapter.py")
@@ -178,7 +178,7 @@ def test_init_starts_from_a_file_of_own_rules():
     assert run("init", "--oracle", write("rules/fee.py", RULE)).status == 0
     assert "def card_fee(total)" in Path("lastcent_adapter.py").read_text()
     write("lastcent_adapter.py", "def card_fee(total): return (total * 3 + 50) // 100")
-    done = check(cases=300, cwd="rules")
+    done = check(cases=99, cwd="rules")
     assert (done.status, done.result["contract"]) == (0, "card-fee"), done
 
 

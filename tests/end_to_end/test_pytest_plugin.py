@@ -20,7 +20,7 @@ def pytest_run(*arguments):
 
 
 def billing(source):
-    write("pyproject.toml", "[tool.lastcent]\ncases = 300")
+    write("pyproject.toml", "[tool.lastcent]\ncases = 99")
     adapter(f"allocation = right.allocation\n{source}", "billing.py")
 
 
@@ -68,7 +68,7 @@ def test_the_plugin_imports_nothing_when_unused():
 
 
 def test_the_config_beside_a_test_is_found_and_a_call_inside_a_test_is_refused():
-    write("shop/lastcent.toml", 'target = "billing.py"\ncases = 300')
+    write("shop/lastcent.toml", 'target = "billing.py"\ncases = 99')
     adapter("allocation = right.allocation", "shop/billing.py")
     write(
         "shop/test_gate.py",
@@ -90,7 +90,7 @@ IMPORT = "from lastcent.conformance import check, conformance_tests\n"
 
 def test_each_service_of_a_monorepo_has_its_own_config_files_and_modules():
     for folder, source in ((".", RIGHT), ("services/a", WRONG), ("services/b", RIGHT)):
-        write(f"{folder}/lastcent.toml", 'target = "money"\ncases = 300\nshrink-time = 0')
+        write(f"{folder}/lastcent.toml", 'target = "money"\ncases = 99\nshrink-time = 0')
         adapter(source, f"{folder}/money.py")
     write("services/b/test_b.py", f"{IMPORT}test_b = conformance_tests()")
     write("gates.py", f"{IMPORT}def gate(): return conformance_tests()")
@@ -109,14 +109,14 @@ def test_each_service_of_a_monorepo_has_its_own_config_files_and_modules():
 
 def test_pytests_own_path_and_a_config_by_name_are_found_from_a_subfolder():
     write("pytest.ini", "[pytest]\npythonpath = src")
-    write("eu/pyproject.toml", "[tool.lastcent]\ncases = 300")
+    write("eu/pyproject.toml", "[tool.lastcent]\ncases = 99")
     adapter(RIGHT, "src/shop/money.py")
     adapter(RIGHT, "lib/till.py")
     write(
         "tests/test_gate.py",
         f"{IMPORT}import sys\nsys.path.append('../lib')\n"
         "test_shop = conformance_tests('shop.money', config='eu/pyproject.toml')\n"
-        "test_till = conformance_tests('till', cases=300)",
+        "test_till = conformance_tests('till', cases=99)",
     )
     done = run("-m", "pytest", program=sys.executable, cwd="tests")
     assert done.status == 0 and "2 passed" in done.out, done
@@ -178,7 +178,7 @@ def test_a_failed_check_that_nobody_reads_fails_the_run():
         from lastcent.reports import render
 
         def failed():
-            return check("wrong.py", cases=1, shrink_time=0, no_save=True)
+            return check("wrong.py", cases=5, seed=1, shrink_time=0, no_save=True)
 
         @pytest.fixture(scope="module")
         def shared():

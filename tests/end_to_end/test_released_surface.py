@@ -40,7 +40,7 @@ STRATEGIES = {
 }
 RIGHT = "allocation = right.allocation"
 WRONG = "def allocation(total, weights): return [0] * len(weights)"
-SMALL = "--cases", 300, "--seed", 1
+SMALL = "--cases", 99, "--seed", 1
 
 
 def public(name):

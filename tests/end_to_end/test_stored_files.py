@@ -55,7 +55,7 @@ def test_a_report_keeps_every_field_and_renders_in_every_format(name):
     stored, report = json.loads((STORED / name).read_bytes()), read_report(STORED / name)
     assert holds_all_of(json.loads(render(report, "json")), stored)
     for form in ("text", "junit", "markdown", "html"):
-        assert stored["results"][0]["contract"] in render(report, form)
+        assert next(r.contract for r in report.results if r.failures) in render(report, form)
 
 
 def test_a_report_keeps_the_text_of_its_caveats():
