@@ -1,4 +1,4 @@
-"""What a report says of one failure."""
+"""Lays out one failure as sections, starting with its input and the wrong answer."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A failure, as format 1 of the JSON report holds it."""
+"""The types of a failure, as format 1 of the JSON report holds them."""
 
 from typing import Any, Literal
 

@@ -1,1 +1,1 @@
-"""From a wrong reply to a failure: diagnose, shrink, confirm, describe."""
+"""Turns wrong replies into failures: diagnoses, shrinks, confirms, locates and describes them."""

@@ -1,4 +1,4 @@
-"""Explanations, put into words: the cause with its fix, or a hint. No target is called."""
+"""Puts an explanation into words: a cause with its fix, or a hint."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ from .weighing import Answer, Explanation, Explanations, needed_for, oracle_with
 def diagnosis_of(
     explanations: Explanations, bound: BoundContract, config: Config, shown: Answer | None = None
 ) -> Diagnosis:
-    """The advice is for what the `shown` answer shows, or without one for the whole cause."""
+    """Return the cause, with advice for the part that `shown` shows, or else for all of it."""
     fitting = explanations.fitting
     parts = [needed_for(fit, bound, shown) if shown else fit for fit in fitting]
     rules = _rules(fitting[0])
@@ -47,7 +47,7 @@ def diagnosis_of(
 def hint_of(
     explanations: Explanations, bound: BoundContract, missed: Answer | None = None
 ) -> Hint | None:
-    """`missed` is the answer to show that it does not give. Otherwise the smallest is shown."""
+    """Return the nearest cause, with an answer that it misses: `missed`, or else the smallest."""
     if not (nearest := explanations.nearest):
         return None
     missed = missed or next(iter(nearest.misses), None)
@@ -65,7 +65,7 @@ def hint_of(
 def declaration(
     section: Section, values: Mapping[str, Any], bound: BoundContract, config: Config
 ) -> tuple[list[str], str]:
-    """The lines of a config that declare these values, and the flags that do the same."""
+    """Return the lines of a config that declare these values, and the flags that do the same."""
     name = bound.contract.name
     lines = [f"{key} = {as_json('unset' if new is None else new)}" for key, new in values.items()]
     flags = (
@@ -82,7 +82,7 @@ def declaration(
 
 
 def fix_for(fault: Fault, explanation: Explanation, bound: BoundContract) -> str:
-    """The advice under the rules that the target follows."""
+    """Return how to fix a fault, under the rules that the target follows."""
     rules = (deviation for deviation in explanation if deviation.key)
     faulty = oracle_with((*rules, Deviation(fault)), bound)
     fix = None if hasattr(bound.oracle, "fix") else getattr(faulty, "fix", None)

@@ -1,4 +1,4 @@
-"""What a confirmed failure is put down to: a cause, or else a hint, and the limit that ends it."""
+"""Adds advice to a confirmed failure: its cause or else a hint, and a ceiling that ends it."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -86,7 +86,7 @@ class Adviser:
         return hint
 
     def _shrunk_miss(self, nearest: Nearest, deadline: float) -> Answer:
-        """A small case on which the target's answer, right or wrong, is not the hint's."""
+        """Return a small case on which the target's answer, right or wrong, is not the hint's."""
         bound, missed = self.bound, nearest.misses[0]
         hinted = oracle_with(nearest.explanation, bound)
 

@@ -1,4 +1,4 @@
-"""From symptoms to candidates: one for each cause, with a case that shows it, the gravest first."""
+"""Groups mismatches into candidates: one for each cause, with a case that shows it."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -22,14 +22,14 @@ _is_a_slip = re.compile(
 
 
 class Causes:
-    """What the explanations make of a single reply."""
+    """Applies a diagnosis to single replies."""
 
     def __init__(self, explanations: Explanations, bound: BoundContract) -> None:
         self.explanations, self._bound = explanations, bound
         self._oracle = oracle_with(explanations.best, bound) if explanations.best else None
 
     def of(self, seen: Mismatch) -> Explanation:
-        """The deviations that this answer shows. A hint is taken whole, since it is not sure."""
+        """Return the deviations that this answer shows. A hint is unsure, and so is taken whole."""
         if not self._oracle or not seen.given or seen.comparison == "fix":
             return ()
         best, answer = self.explanations.best, answer_in(self._bound, seen.solved, seen)
@@ -38,7 +38,7 @@ class Causes:
         return needed_for(best, self._bound, answer) if self.explanations.fitting else best
 
     def rule_out(self, seen: Mismatch) -> bool:
-        """Whether the case would have no meaning once the rules that fit are declared."""
+        """Return whether the case would have no meaning once the rules that fit are declared."""
         if not self._oracle or not self.explanations.fitting or not seen.given:
             return False
         return not accepts(self._oracle, seen.solved.case)
@@ -61,7 +61,7 @@ class Candidate:
         return seen.symptom == self.bucket.first.symptom and self.belongs(seen)
 
     def is_shown_by(self, seen: Mismatch) -> bool:
-        """Whether shrinking may move on to this reply."""
+        """Return whether shrinking may move on to this reply."""
         if not self.is_like(seen):
             return False
         if not self.cause:
@@ -73,7 +73,7 @@ class Candidate:
         return cause == self.cause or (not cause and bool(self.causes.explanations.fitting))
 
     def covers(self, seen: Mismatch) -> bool:
-        """Whether this reply may be the same failure, in whichever field it shows."""
+        """Return whether this reply may be the same failure, in whichever field it shows."""
         if (
             self.bucket.first.kind != "wrong-answer"
             or seen.kind != "wrong-answer"
@@ -87,7 +87,7 @@ class Candidate:
 def candidates_in(
     findings: Findings, diagnosed: Diagnosed, bound: BoundContract, replaying: bool
 ) -> list[Candidate]:
-    """A replay reports on its own cases only, and not on those sent to name the cause."""
+    """Return the candidates, gravest first. A replay's come from its own cases only."""
     causes = Causes(diagnosed.explanations, bound)
     asked = [] if replaying else [seen for _, seen in diagnosed.evidence if seen]
     by_cause: dict[object, Candidate] = {}
@@ -113,7 +113,7 @@ def candidates_in(
 
 
 def _explained(candidate: Candidate, asked: list[Mismatch]) -> Candidate:
-    """The candidate, moved to a case that the explanation gives if its own is not one."""
+    """Return the candidate, moved to a case that the explanation gives if its own is not one."""
     bucket, causes = candidate.bucket, candidate.causes
     if candidate.cause and not causes.rule_out(bucket.smallest):
         return candidate
@@ -126,7 +126,7 @@ def _explained(candidate: Candidate, asked: list[Mismatch]) -> Candidate:
 def _one_for_each_deviation(
     candidates: list[Candidate], wrong: list[Mismatch], causes: Causes
 ) -> list[Candidate]:
-    """Several deviations may share a symptom. Each is shown alone, if some case does that."""
+    """Return a candidate for each deviation that some case shows alone, whatever its symptom."""
     best = causes.explanations.best
     model = next((s for s in candidates if s.cause and s.bucket.fails_the_run), None)
     if not model or len(best) < 2:
@@ -168,7 +168,7 @@ def _labels(explanation: Explanation) -> tuple[str, ...]:
 
 
 def _gravity(candidate: Candidate) -> tuple[bool, int]:
-    """What must be a defect comes first, and an error that may be a refusal by design last."""
+    """Return a sort key: certain defects first, and errors that may be refusals last."""
     first = candidate.bucket.first
     if first.kind == "error":
         rank = 0 if _is_a_slip(first.detail) else 2

@@ -1,4 +1,4 @@
-"""From a mismatch to a failure that can be trusted: shrunk, then tried on a fresh target."""
+"""Shrinks a mismatch, and confirms it on a fresh target."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -60,7 +60,7 @@ class Confirmation:
         self._hang_seconds = timeout_seconds if first.kind == "timeout" else 0.0
 
     def shrink_roughly(self, deadline: float, pass_on: Callable[[Mismatch], None]) -> None:
-        """Only the steps that gain the most. Another failure met on the way is passed on."""
+        """Take the steps that gain the most, and pass on any other failure that they meet."""
 
         def fails(calls: list[Solved]) -> Mismatch | None:
             self._clock.checkpoint()
@@ -87,7 +87,7 @@ class Confirmation:
             self.trail.append(Shrink([seen.solved], seen, _SMALLER))
 
     def finish(self, deadline: float, thorough: bool) -> Failure:
-        """Unless `thorough`, a failure that passes alone is only marked as order-dependent."""
+        """Return the failure. Unless `thorough`, the calls that it depends on are not sought."""
         self._deadline = deadline
         try:
             self._reduce(fresh=False)
@@ -117,7 +117,7 @@ class Confirmation:
         return failure
 
     def _cut_script(self) -> None:
-        """An error has no place in the answer, so its command is found by leaving out the rest."""
+        """Cut a script after the command that raises, which the reply does not name."""
 
         def fails(calls: list[Solved]) -> Mismatch | None:
             self.calls += 1
@@ -142,7 +142,7 @@ class Confirmation:
         return seen
 
     def _distrust_brief_waits(self) -> None:
-        """Shrinking a hang waits only briefly, and may have taken a slow answer for one."""
+        """Undo the shrinking of a hang that was not waited out: it may be only a slow answer."""
         if self._first.kind == "timeout" and self.trail[-1].calls is not self._waited_out:
             del self.trail[1:]
 
@@ -185,7 +185,7 @@ class Confirmation:
             self.notes = [] if finished else [_UNFINISHED]
 
     def _repeats(self, most: int, seconds: float = 1.0) -> Iterator[None]:
-        """As many repeats as are cheap."""
+        """Yield up to `most` times, while the time lasts."""
         end = min(self._deadline, self._clock.now() + seconds)
         for _ in range(most):
             if self._clock.now() > end:
@@ -206,7 +206,7 @@ class Confirmation:
             self._call_flaky()
 
     def _confirm_on_service(self) -> None:
-        """A service that has broken for good fails on anything, and would give a false minimum."""
+        """Confirm with no restart. A service that now fails on anything gave a false minimum."""
         if self._clock.now() >= self._deadline:
             raise OutOfTime
         calls = self.trail[-1].calls
@@ -226,7 +226,7 @@ class Confirmation:
         return [solved for solved in admitted if solved]
 
     def _explain_pass(self) -> None:
-        """The shrunk case passes alone, so the target's state or chance played a part."""
+        """Find the earlier calls that a case needs in order to fail, or else call it flaky."""
         by_chance, first = self.trail[:], self._first
         del self.trail[1:]
         self.notes = []
@@ -246,7 +246,7 @@ class Confirmation:
         self._call_flaky()
 
     def _shortest_run(self, earlier: list[Solved], last: Solved) -> list[Solved] | None:
-        """The fewest calls straight before this one after which it fails."""
+        """Return the fewest calls straight before this one after which it fails."""
 
         def fails_after(count: int) -> bool:
             self.calls += 1

@@ -1,4 +1,4 @@
-"""A failure, put into words for the report."""
+"""Builds the report's `Failure` from a shrunk mismatch."""
 
 import hashlib
 from collections.abc import Iterator
@@ -70,7 +70,7 @@ def case_id(contract: str, calls: list[Case]) -> str:
 
 
 def with_last_command_blamed(failure: Failure, last: Shrink, bound: BoundContract) -> Failure:
-    """For a script that was seen not to fail in this way without its last command."""
+    """Return the failure of a script that passes without its last command, with that named."""
     (solved,) = last.calls
     if not (script := script_in(solved, bound)):
         return failure

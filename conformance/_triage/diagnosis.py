@@ -1,4 +1,4 @@
-"""Naming the cause: ask the target for enough answers, and for those that tell rivals apart."""
+"""Gathers enough of the target's answers to name a cause, and some that tell rivals apart."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -83,7 +83,7 @@ def answer_in(bound: BoundContract, solved: Solved, seen: Mismatch | None) -> An
 
 
 def accepts(oracle: Oracle[Any], case: Case) -> bool:
-    """Whether the case has a meaning under that oracle's rules."""
+    """Return whether the case has a meaning under that oracle's rules."""
     try:
         oracle.validate(case)
     except InvalidInput:
@@ -94,7 +94,7 @@ def accepts(oracle: Oracle[Any], case: Case) -> bool:
 def outcomes(
     caller: Caller, cases: Iterable[Solved], clock: Clock, deadline: float
 ) -> Iterator[Evidence]:
-    """The outcome of each case, until the time is up or the target has died a few times."""
+    """Yield each case with its mismatch, until the time is up or the target keeps dying."""
     remaining, size, deaths = iter(cases), 1, 0
     while clock.now() < deadline and (batch := list(islice(remaining, size))):
         clock.checkpoint()
@@ -112,7 +112,7 @@ def outcomes(
 
 
 def _answered(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
-    """Only answers count: a crash says nothing of the arithmetic."""
+    """Yield the cases that got an answer, since a crash says nothing of the arithmetic."""
     for solved, seen in evidence:
         if seen is None or seen.comparison == "fix":
             yield solved, None
@@ -127,7 +127,7 @@ def _telling(
     clock: Clock,
     until: float,
 ) -> Iterator[Solved]:
-    """Cases on which the rivals disagree."""
+    """Yield cases on which the rivals disagree."""
     first, *others = filter(None, (oracle_with(rival, bound) for rival in rivals))
     until = min(until, clock.now() + _MORE_SECONDS)
     for solved in islice(cases, _TELLING_SEARCH):
@@ -146,7 +146,7 @@ def _telling(
 def _rules_that_narrow_the_inputs(
     bound: BoundContract, found: Diagnosed
 ) -> list[tuple[str, Oracle[Any]]]:
-    """Likely rules that leave most cases with no meaning. Only the others can test such a rule."""
+    """Return the likely rules under which most cases have no meaning, and so test nothing."""
     answers = [answer_in(bound, *pair) for pair in found.evidence[:LEAST_CASES]]
     exact = found.explanations.fitting
     likely = exact[0] if exact else suggested(bound, answers, least_share=0.1)

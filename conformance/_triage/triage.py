@@ -1,4 +1,4 @@
-"""What follows a search that found something: diagnose, shrink, confirm, advise, save."""
+"""Takes a search's mismatches through diagnosis, shrinking, confirming, advice and saving."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ def triage(
     clock: Clock,
     watch: Watch,
 ) -> Triaged:
-    """A failure for each cause among the findings, within `--shrink-time`."""
+    """Return a failure for each cause among the findings, within `--shrink-time`."""
     began, replaying = clock.now(), bool(settings.files)
     deadline = began + settings.shrink_time
     caller.finish_by(deadline)
@@ -103,7 +103,7 @@ def triage(
 def published(
     failure: Failure, bound: BoundContract, addresses: Sequence[Address], settings: Settings
 ) -> tuple[Failure, str]:
-    """The failure, saved and with the command that repeats it, and any warning."""
+    """Save a failure. Return it with the command that repeats it, and any warning."""
     saved, warning = None, ""
     if not settings.no_save:
         try:
@@ -119,7 +119,7 @@ def published(
 
 
 def _shrink_roughly(works: list[Confirmation], clock: Clock, deadline: float) -> None:
-    """Every failure gets its first, large steps before any gets its last, small ones."""
+    """Give every failure its first, large steps before any gets its last, small ones."""
 
     def pass_on(seen: Mismatch) -> None:
         for work in works:
@@ -133,7 +133,7 @@ def _shrink_roughly(works: list[Confirmation], clock: Clock, deadline: float) ->
 def _confirmed(
     works: list[Confirmation], caller: Caller, clock: Clock, deadline: float
 ) -> list[tuple[Failure, Confirmation]]:
-    """Failures that shrink to the same calls are one."""
+    """Shrink and confirm each failure. Those that shrink to the same calls are one."""
     confirmed: dict[str, tuple[Failure, Confirmation]] = {}
     unsteady = set()
     for index, work in enumerate(works):
@@ -153,7 +153,7 @@ def _confirmed(
 
 
 def _share(clock: Clock, deadline: float, sharers: int) -> float:
-    """The end of the first of so many equal turns. What one leaves unused goes to the rest."""
+    """Return when the first of so many equal turns ends."""
     return clock.now() + (deadline - clock.now()) / sharers
 
 

@@ -1,4 +1,4 @@
-"""Which deviations from the oracle give a set of answers, or come nearest. No target is called."""
+"""Finds the deviations from the oracle that give a set of answers, or that come nearest."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -79,7 +79,7 @@ def weigh(
     deadline: float,
     least_cases: int = LEAST_CASES,
 ) -> Explanations:
-    """Single deviations are weighed whatever the deadline, since most fall at the first answer."""
+    """Return what explains the answers. Single deviations are tried whatever the deadline."""
     # Small wrong answers go first, since they rule out most explanations at the least cost.
     ordered = sorted(answers, key=lambda answer: (not answer.wrong, len(encode(answer.case))))
     cases, wrong = len(ordered), sum(answer.wrong for answer in ordered)
@@ -111,7 +111,7 @@ def weigh(
 
 
 def oracle_with(explanation: Explanation, bound: BoundContract) -> Oracle[Any] | None:
-    """None if its rules cannot hold together, or its faults cannot be combined."""
+    """Return the oracle with these deviations, or None if they cannot be combined."""
     try:
         return variant(bound.oracle, explanation)
     except Exception:
@@ -127,7 +127,7 @@ def explains(other: Oracle[Any] | None, bound: BoundContract, answer: Answer) ->
 
 
 def needed_for(explanation: Explanation, bound: BoundContract, answer: Answer) -> Explanation:
-    """The fewest of these deviations that give this one wrong answer, or none if all do not."""
+    """Return the fewest of these deviations that give this wrong answer, if any do."""
     subsets = (some for size in range(len(explanation)) for some in combined(explanation, size + 1))
     return next((some for some in subsets if explains(oracle_with(some, bound), bound, answer)), ())
 
@@ -135,7 +135,7 @@ def needed_for(explanation: Explanation, bound: BoundContract, answer: Answer) -
 def suggested(
     bound: BoundContract, answers: Sequence[Answer], least_share: float = 0
 ) -> list[Deviation]:
-    """The values of rules that the oracle reads off several of the wrong answers."""
+    """Return the values of rules that the oracle reads off several of the wrong answers."""
     oracle, votes = bound.oracle, Counter[tuple[str, Any]]()
     distinct = {encode(answer.case): answer for answer in answers if answer.wrong}
     voters = _spread(list(distinct.values()), _VOTERS)
@@ -160,7 +160,7 @@ def _distinct(deviations: Iterable[Deviation]) -> Explanation:
 
 
 def _completed(explanation: Explanation, bound: BoundContract) -> Explanation:
-    """With the rules that its faults assume, so that their advice is all that is left to do.
+    """Return it with the rules that its faults assume, so that their advice is complete.
 
     It is empty if it gives such a rule another value.
     """
@@ -181,7 +181,7 @@ def _shortest_fits(
     answers: list[Answer],
     is_late: Callable[[], bool],
 ) -> tuple[list[Explanation], bool]:
-    """The fits, and whether the search was whole. It reorders the answers."""
+    """Return the fits, and whether the search was whole. It reorders the answers."""
 
     def fits(explanation: Explanation) -> bool:
         other = oracle_with(explanation, bound)
@@ -210,7 +210,7 @@ def _shortest_fits(
 
 
 def _is_lenient(deviation: Deviation, bound: BoundContract, wrong: Sequence[Answer]) -> bool:
-    """Whether it is a rule that accepts a wrong answer as well as the right one."""
+    """Return whether it is a rule that accepts a wrong answer as well as the right one."""
     other = oracle_with((deviation,), bound) if deviation.key else None
     for answer in (answer for answer in wrong if explains(other, bound, answer)):
         right = Answer(
@@ -256,7 +256,7 @@ def _most_promising(
     answers: list[Answer],
     is_late: Callable[[], bool],
 ) -> list[Explanation]:
-    """Judged on a sample, by the answers that each would gain over the best so far, and lose."""
+    """Return the few that gain the most answers over the best so far, judged on a sample."""
     missed = set(map(id, best.misses))
     given = [answer for answer in answers if id(answer) not in missed]
 
