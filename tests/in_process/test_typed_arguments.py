@@ -15,7 +15,7 @@ from lastcent.conformance import CannotRun
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._io.strict_json import loads
 from lastcent.conformance._settings.settings import resolve_settings
-from lastcent.conformance._targets.python_worker.annotated import types_of
+from lastcent.conformance._targets.python_worker.annotated import method_of, types_of
 from lastcent.conformance._targets.python_worker.answers import Shape, written
 from lastcent.conformance._targets.python_worker.arguments import Arguments
 from lastcent.conformance._targets.signatures import Annotation, signature_of
@@ -234,6 +234,30 @@ def test_a_type_that_cannot_be_made_gets_inputs_to_paste(types, parameter):
 def test_reading_a_signature_calls_nothing(name, source):
     settings = resolve_settings({"target": f"{write(name, source)}:fee"})
     assert list(read_signature(settings.address, settings, Clock()).lacking) == ["net", "rate"]
+
+
+METHODS = """
+class Base:
+    def fee(self, net: Decimal): return self.rate * net
+class Plain(Base):
+    def __init__(self, rate: Decimal): self.rate = rate
+class Preset(Base):
+    def __init__(self, rate: Decimal = Decimal(3)): self.rate = rate
+@dataclasses.dataclass
+class Record(Base):
+    rate: Decimal = Decimal(3)
+"""
+
+
+@pytest.mark.parametrize(
+    ("owner", "own"), [("Plain", True), ("Record", True), ("Preset", False)], ids=str
+)
+def test_a_method_gets_an_object_that_its_constructor_made(types, owner, own):
+    exec(METHODS, types)
+    method = method_of(types[owner], types[owner].fee)
+    case = {"self": {"rate": "3"}, "net": "2"} if own else {"net": "2"}
+    assert list(types_of(method).parts) == list(case)
+    assert Arguments(method, list(case), spread=True).call()(case) == 6
 
 
 VALUES = """
