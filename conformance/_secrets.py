@@ -22,6 +22,12 @@ _SECRET_NAME = re.compile(
     r"|(?:api|access|private|auth)key|[-_.]pwd|(?<![a-z])(?:key|pass|auth))(?:[-_.]?(?:\d|base))?$",
     re.IGNORECASE,
 )
+# A variable that holds one of these is a setting. To redact it would only spoil the Repeat line.
+_SETTING = re.compile(
+    r"(?:TZ|LANG|LC_\w+|\w*(?:PATH|HOME|DIR|FILE|OPTS|OPTIONS))=.*"
+    r"|\w+=(?:[-v]?\d{1,8}(?:\.\d{1,8})*|[a-z]{1,12}(?:[-_.,][a-z]{1,12}){0,2}"
+    r"|(?:ROUND_)?[A-Z]{1,7}(?:_[A-Z]{1,7})?|(?:\.{0,2}/|[\w:+]+://).*)"
+)
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]*:)([^\s/]+)(?=@)")
 _PAIR = re.compile(r"""(?<![\w.-])([\w.-]+)(?:=|": *)(?=("[^"]*"|'[^']*'|[^\s&;,"']+))""")
 
@@ -64,20 +70,22 @@ def secrets_of_header(name: str, value: str) -> Iterator[str]:
 
 
 def secrets_of_command(command: str) -> Iterator[str]:
-    """Yield each value that a command gives to a variable or a flag with a secret's name."""
+    """Yield what a command gives to a secret's name, and to any variable that is no setting."""
     try:
         words = shlex.split(command, posix=os.name != "nt")
     except ValueError:
         words = command.split()
     for word, following in zip(words, [*words[1:], ""], strict=False):
         name, equals, value = word.partition("=")
-        if equals and " " not in name and _SECRET_NAME.search(name):
+        is_variable = name.isidentifier() and (name.isupper() or words[0].endswith("env"))
+        may_be_secret = _SECRET_NAME.search(name) or (is_variable and not _SETTING.fullmatch(word))
+        if equals and " " not in name and may_be_secret:
             yield value.strip("\"'")
         elif word[:1] == "-" and _SECRET_NAME.search(word) and following[:2] != "--":
             yield following.strip("\"'")
         elif (header := re.fullmatch(r"([\w-]+): *(.+)", word)) and _SECRET_NAME.search(header[1]):
             yield from secrets_of_header(header[1], header[2])
-        elif " " in word and word != command:
+        if " " in word and word != command:
             yield from secrets_of_command(word)
         yield from _inside(word)
 

@@ -25,6 +25,9 @@ def label(line):
     [
         "env API_KEY={} prog",
         "env 'PGPASSWORD={}' prog",
+        "env STRIPE={} prog",
+        "/usr/bin/env -i TZ=UTC stripe={} prog",
+        "docker run -e STRIPE={} shop",
         "prog --token {} --port 8080",
         "prog --client-secret={}",
         "java -Ddb.password={} Adapter",
@@ -42,6 +45,8 @@ def test_a_command_is_shown_without_its_secret(line):
     "line",
     [
         "env TZ=Europe/Paris MAX_TOKENS=4096 prog --bypass rounding --key-file keys.pem",
+        "env MODE=half-even ROUNDING=ROUND_HALF_UP RELEASE=v1.12.0 CURRENCY=EUR DB=./a1.db prog",
+        "env LEDGER=http://127.0.0.1:8080/v1 PYTHONPATH=v2/src LC_ALL=en_GB.UTF-8 prog",
         "prog --no-auth --port 8080 http://127.0.0.1:8080/a@b",
     ],
 )

@@ -8,7 +8,7 @@ import sys
 import typing
 from collections import abc
 from enum import Enum
-from functools import partial
+from functools import partial, wraps
 from inspect import Parameter
 from typing import Any
 
@@ -30,6 +30,8 @@ _OF_A_RECORD = (
     "__struct_fields__",
     "_fields",
     "__optional_keys__",
+    "model_fields",
+    "__fields__",
 )
 _BOUNDS = ("ge", "gt", "le", "lt", "decimal_places", "min_length", "max_length")
 
@@ -48,7 +50,27 @@ def types_of(function: Any) -> Wanted:
     inner = inspect.unwrap(function.func if isinstance(function, partial) else function)
     namespace = getattr(inner, "__globals__", None)
     modules = [namespace] if namespace else _modules_of(type(inner))
-    return _Reader().filled(Wanted("", "record"), parameters_of(function), modules)
+    reader = _Reader()
+    types = reader.filled(Wanted("", "record"), parameters_of(function), modules)
+    if "self" in types.parts and (owner := getattr(function, "self_type", None)):
+        types.parts["self"] = made = reader.record(owner, owner.__name__)
+        # What any other class's constructor has defaults for is its set-up, and is not varied.
+        if not (made.parts if _is_record(owner) else made.parts.keys() - made.facts["optional"]):
+            del types.parts["self"]
+    return types
+
+
+def method_of(owner: Any, function: Any) -> Any:
+    """Return the function. If it is a method of this class, its `self_type` then names that."""
+    if not isinstance(owner, type) or [each.name for each in _signature(function)[:1]] != ["self"]:
+        return function
+
+    @wraps(function)
+    def method(*arguments: Any, **named: Any) -> Any:
+        return function(*arguments, **named)
+
+    method.self_type = owner  # type: ignore[attr-defined]
+    return method
 
 
 def _signature(function: Any, **options: Any) -> list[Parameter]:
@@ -120,17 +142,15 @@ class _Reader:
             return Wanted(name, PLAIN[origin])
         if form in SCALARS and origin.__module__ in _HOMES_OF_SCALARS:
             return Wanted(name, form, partial(_moment, origin) if "date" in form else origin)
-        return self._records.get(origin) or self._of_class(origin, name)
-
-    def _of_class(self, cls: Any, name: str) -> Wanted:
-        """Read a record through its constructor, which is alike for every library of them."""
-        if issubclass(cls, Enum):
-            return _choice(name, list(cls))
-        is_pydantic = any(base.__module__.startswith("pydantic.") for base in cls.__mro__[1:])
-        is_record = is_pydantic or any(hasattr(cls, mark) for mark in _OF_A_RECORD)
-        if not is_record or getattr(cls, "__pydantic_root_model__", False):
+        if issubclass(origin, Enum):
+            return _choice(name, list(origin))
+        if not _is_record(origin):
             return Wanted(name)
-        aliases = _aliases(cls) if is_pydantic else {}
+        return self._records.get(origin) or self.record(origin, name)
+
+    def record(self, cls: Any, name: str) -> Wanted:
+        """Read a class through its constructor, which is alike for every library of records."""
+        aliases = _aliases(cls)
 
         def make(**fields: Any) -> Any:
             return cls(**{aliases.get(key, key): value for key, value in fields.items()})
@@ -180,9 +200,14 @@ def _annotations_of(cls: type) -> dict[str, Any]:
     return cls.__annotations__
 
 
+def _is_record(cls: type) -> bool:
+    is_root_model = getattr(cls, "__pydantic_root_model__", False)
+    return not is_root_model and any(hasattr(cls, mark) for mark in _OF_A_RECORD)
+
+
 def _aliases(model: Any) -> dict[str, str]:
     """Return the name by which a pydantic model's constructor knows each field."""
-    fields = getattr(model, "model_fields", None) or model.__fields__
+    fields = getattr(model, "model_fields", None) or getattr(model, "__fields__", {})
     return {name: field.alias for name, field in fields.items() if field.alias}
 
 

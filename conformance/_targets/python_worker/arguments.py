@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inspect import Parameter, unwrap
+from types import MethodType
 from typing import Any, Callable
 
 from .annotated import VARIADIC, parameters_of, types_of
@@ -18,6 +19,8 @@ class Arguments:
 
     def __init__(self, function: Any, fields: list[str], spread: bool) -> None:
         """With `spread` the contract gives each field as an argument, and else the whole case."""
+        if "self" not in fields and (owner := getattr(function, "self_type", None)):
+            function = MethodType(function, owner())
         self._function = function
         every = parameters_of(function)
         named = [parameter for parameter in every if parameter.kind not in VARIADIC]

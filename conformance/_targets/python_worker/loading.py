@@ -10,6 +10,7 @@ import sys
 from types import FunctionType
 from typing import Any
 
+from .annotated import method_of
 from .tree import use_tree
 
 GROUP = "lastcent.implementations"
@@ -33,13 +34,13 @@ class Found:
         """The function's name, where the target is one function."""
 
     def choose(self, path: str) -> None:
-        function = self.holder
+        owner, function = None, self.holder
         for part in path.split("."):
-            function = getattr(function, part, None)
+            owner, function = function, getattr(function, part, None)
         if not callable(function):
             others = ", ".join(self.other_functions()[:20]) or "none"
             raise LoadError(f"The target has no function {path}. It has: {others}.")
-        self.functions, self.single = {path: function}, path
+        self.functions, self.single = {path: method_of(owner, function)}, path
 
     def other_functions(self) -> list[str]:
         """List the public functions, without `getattr`, which would wake whatever is lazy."""
