@@ -136,6 +136,14 @@ def test_what_cannot_be_compared_is_refused(ref, kind, text, told):
         pass
 
 
+def test_a_submodule_is_copied_as_it_was():
+    git("-c", "protocol.file.allow=always", "submodule", "add", str(Path.cwd()), "vendored")
+    commit("v2")
+    write("vendored/src/shop/rates.py", "FIXED = 32")
+    with checked_out("v2", Address("target", "adapter.py", Path.cwd())) as revision:
+        assert (revision.folder / "vendored/src/shop/rates.py").read_text() == "FIXED = 30"
+
+
 def test_a_shallow_clone_says_how_to_get_the_rest():
     commit("v2")
     git("clone", "--depth=1", "--no-tags", Path.cwd().as_uri(), "../shallow")
