@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from lastcent.conformance._contracts.built_in import BUILT_IN
+from lastcent.conformance._contracts.built_in import BuiltIns
 from lastcent.conformance._io.strict_json import MAX_DIGITS
 from lastcent.conformance._targets.protocol import Hello, Reply, Request
 
@@ -15,7 +15,7 @@ DIGITS = {"type": "string", "pattern": f"^-?[0-9]{{1,{MAX_DIGITS}}}$"}
 
 def every():
     schemas = {"hello": schema_of(Hello), "request": schema_of(Request), "reply": reply()}
-    for contract in BUILT_IN:
+    for contract in BuiltIns().values():
         # The target of a raced contract sees one command at a time, and gives one result.
         oracle = contract.oracle
         given = getattr(oracle, "call_type", oracle.input_type)
