@@ -64,8 +64,11 @@ class HistoryChecker(Generic[StateT]):
 
     def can_take(self, step: list[Command]) -> bool:
         """Return whether a step has a meaning whatever has happened, and so may be sent."""
-        commands = [command for command in step if command != KILL]
-        return all(self._machine.can_take(state, commands) for state in self.states)
+        return all(self._machine.can_take(state, step) for state in self.states)
+
+    def rights(self, command: Command) -> list[Any]:
+        """Return the results that a command may now give alone."""
+        return [right for at in self.states for right, _ in self._machine.outcomes(command, [at])]
 
     def take(self, step: list[Command], results: list[Any]) -> list[Any]:
         """Move on by a step. Return its results if an order gives them, or else the nearest."""

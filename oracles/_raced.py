@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, NamedTuple
 
 import msgspec
 
-from ._oracle import Case, Oracle, Record, RulesT
+from ._oracle import Case, Oracle, Record, RulesT, Step
 from ._race_checker import KILL, LOST, UNSENT, Command, History, HistoryChecker, StateT, in_order
 
 MOST_TRIES = 10_000
@@ -89,6 +89,13 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
             if KILL in case["steps"][number]:
                 when = f" {history[number][-1]}" if history else ""
                 yield ["", f"killed{when}, and restarted"]
+
+    def explain(self, case: Case) -> Iterator[Step]:
+        for number, results in enumerate(self.answer(case)):
+            pairs = zip(map(self.told, case["steps"][number]), map(shown, results), strict=True)
+            order = " (or as any other order gives)" if results[1:] else ""
+            calls = ", beside ".join(map(" -> ".join, pairs))
+            yield Step(f"results[{number}]", f"[{number}] {calls}{order}")
 
     def solve(self, case: Case) -> tuple[History, Any]:
         """Return the history in which each step runs as listed, and the conflicts on the way."""

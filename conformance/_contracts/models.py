@@ -3,7 +3,7 @@
 from typing import Any
 
 from lastcent.oracles._internal import Declaration, OracleMistake, declaration_of, model_oracle
-from lastcent.strategies._internal import SeededDraw, model_generator
+from lastcent.strategies._internal import SeededDraw, Solved, model_generator
 
 from .contract import Contract
 
@@ -19,11 +19,11 @@ def model_contract(
     oracle: Any = type("Model", (model_oracle(declaration),), {"mistake": mistake})
     generator = model_generator(oracle)
     cases, draw = generator(oracle.under({}), generator.limits_type()), SeededDraw(0)
-    scripts = [cases.ordinary(draw, (4,)) for _ in range(_EXAMPLES)]
-    oracle.example = max(scripts, key=_variety)
+    examples = filter(None, (cases.admit(cases.ordinary(draw, (2,))) for _ in range(_EXAMPLES)))
+
+    def variety(example: Solved) -> tuple[int, int]:
+        accepted = cases.accepted_in(cases.met(example.case, example.working))
+        return len(accepted), -len(str(example.case))
+
+    oracle.example = max(examples, key=variety).case
     return Contract(oracle, generator, files=(*oracle.source.files,))
-
-
-def _variety(script: dict[str, Any]) -> tuple[int, int]:
-    """Rank an example: by its different commands and reads, and then by its shortness."""
-    return len({step[0]["op"] for step in script["steps"]}), -len(str(script))

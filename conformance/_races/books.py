@@ -8,6 +8,7 @@ from typing import Any
 from lastcent.oracles._internal import (
     KILL,
     LOST,
+    RETRY,
     UNSENT,
     Command,
     History,
@@ -15,10 +16,16 @@ from lastcent.oracles._internal import (
     ModelOracle,
 )
 
+from .._clock import Clock
 from .._targets.target import NoAnswer
-from .steps import Instead, StepSender
+from .steps import Instead, StepSender, Timed
 
 _ANSWER, _REF = "lastcent_answer", "lastcent_ref"
+_PAUSES_SECONDS = (0.01, 0.1, 0.5)
+
+
+def new_name() -> str:
+    return f"b{uuid.uuid4().hex}"
 
 
 class Book:
@@ -26,7 +33,7 @@ class Book:
     """Whether a result is known to be wrong already."""
 
     def __init__(self, sender: StepSender, steps: list[list[Command]]) -> None:
-        self.name, self.steps, self._sender = f"b{uuid.uuid4().hex}", steps, sender
+        self.name, self.steps, self._sender = new_name(), steps, sender
         self.history: History = []
         self.overlaps: list[tuple[int, int, int]] = []
         """A step, and the places in it of two calls that were both under way at some moment."""
@@ -42,7 +49,7 @@ class Book:
             if not (commands := self.outgoing()):
                 self.record([UNSENT] * len(self.step))
                 continue
-            calls = self._sender.send(self.name, commands)
+            calls = self.send(commands)
             if not isinstance(calls, list):
                 return self.placed(calls)
             self.overlaps += [
@@ -56,6 +63,9 @@ class Book:
     def outgoing(self) -> list[Command] | None:
         """Return the commands of the next step as the target gets them, or None to skip it."""
         return self.step
+
+    def send(self, commands: list[Command]) -> list[Timed] | Instead:
+        return self._sender.send(self.name, commands)
 
     def record(self, results: list[Any]) -> None:
         self.history.append(results)
@@ -82,14 +92,15 @@ class ModelBook(Book):
         steps: list[list[Command]],
         oracle: ModelOracle,
         makes_ids: set[str],
+        clock: Clock,
     ) -> None:
         """`makes_ids` gathers the names of the commands to which the target gives its own ids."""
         super().__init__(sender, steps)
-        self._oracle, self._makes_ids = oracle, makes_ids
+        self._oracle, self._makes_ids, self._clock = oracle, makes_ids, clock
         self._checker = HistoryChecker(oracle, steps[0][0])
         self._refs: dict[str, Any] = {}
-        self._offered: dict[str, list[dict[str, Any]]] = {}
-        """For each id, the results that came with a ref."""
+        self._first_refs: dict[tuple[str, str], Any] = {}
+        """The first ref that came with each id and answer."""
         self._unnamed: set[str] = set()
         """The commands for which a kill may have swallowed the target's own id."""
         self._first_sent: dict[str, Command] = {}
@@ -97,9 +108,12 @@ class ModelBook(Book):
     def outgoing(self) -> list[Command] | None:
         commands = [command for command in self.step if command != KILL]
         referred = {id for command in commands for _, _, id in self._oracle.refs(command)}
-        if self.is_wrong or referred & self._unnamed:
+        if self.is_wrong or (self.history and not self._checker.can_take(commands)):
             return None
-        if self.history and not self._checker.can_take(commands):
+        # Only a retry may name, or be answered with, a command whose ref is not known.
+        others = [command for command in commands if command.get("id") not in self._unnamed]
+        rights = repr([self._checker.rights(command) for command in others if self._unnamed])
+        if any(id in referred or repr(id) in rights for id in self._unnamed):
             return None
         # A command that has no ref must not be taken for another, whose ref is spelt like its id.
         ids = {id: f"no-{id}" for id in referred if id in self._refs.values()} | self._refs
@@ -110,6 +124,16 @@ class ModelBook(Book):
             else command
             for command in sent
         ]
+
+    def send(self, commands: list[Command]) -> list[Timed] | Instead:
+        """Send a step, and again if a lone command gives up: a killed one may still hold a lock."""
+        calls = super().send(commands)
+        for seconds in _PAUSES_SECONDS if self.history and len(commands) == 1 else ():
+            gave_up = isinstance(calls, list) and calls[0].result == RETRY
+            if gave_up and RETRY not in self._checker.rights(self.step[0]):
+                self._clock.sleep(seconds)
+                calls = super().send(commands)
+        return calls
 
     def record(self, results: list[Any]) -> None:
         step, answers = self.step, list(map(_answer_in, results))
@@ -128,26 +152,20 @@ class ModelBook(Book):
             nearest = self._checker.take(step, answers)
             self.is_wrong = any(a is not b for a, b in zip(nearest, answers, strict=True))
             for place, command in () if self.is_wrong else offers:
-                if not self._adopt(command, {_ANSWER: answers[place], _REF: results[place][_REF]}):
+                if not self._adopt(command, answers[place], results[place][_REF]):
                     answers[place], self.is_wrong = results[place], True
         super().record(answers)
 
-    def _adopt(self, command: Command, result: dict[str, Any]) -> bool:
+    def _adopt(self, command: Command, answer: Any, ref: Any) -> bool:
         """Note the target's own id for a command. Return False if a retry has changed it."""
         id = command["id"]
         self._makes_ids.add(command["op"])
         self._unnamed.discard(id)
-        offered = self._offered.setdefault(id, [])
-        offered.append(result)
-        answer, changed = self._checker.states[0].answered.get(id, (result[_ANSWER], False))
-        # A refusal may be weighed again, and each weighing may have an id of its own.
-        refs = [
-            offer[_REF]
-            for offer in offered
-            if self._oracle.nearest(answer, offer[_ANSWER]) is offer[_ANSWER]
-        ]
-        self._refs[id] = (refs or [result[_REF]])[-1]
-        return not changed or all(ref == refs[0] for ref in refs)
+        kept, changed = self._checker.states[0].answered.get(id, (answer, False))
+        # A refusal may be weighed again, and each weighing may have a ref of its own.
+        if id not in self._refs or self._oracle.nearest(kept, answer) is answer:
+            self._refs[id] = ref
+        return not changed or bool(self._first_refs.setdefault((id, repr(answer)), ref) == ref)
 
 
 def _has_ref(result: Any) -> bool:

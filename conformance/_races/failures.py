@@ -6,18 +6,13 @@ smaller case must be tried many times before it can be said not to fail.
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from math import ceil
 from typing import Any
 
 from msgspec import structs
 
-from lastcent.oracles._internal import (
-    KILL,
-    MOST_TRIES,
-    InvalidInput,
-    OracleMistake,
-    RacedOracle,
-)
+from lastcent.oracles._internal import KILL, MOST_TRIES, RacedOracle
 from lastcent.reports import Failure
 from lastcent.reports._internal import clipped
 from lastcent.strategies._internal import Solved
@@ -35,8 +30,8 @@ from .._triage.describe import describe
 from .._triage.places import weight
 from .._triage.reducer import Reducer, Shrink
 from .._triage.weighing import Explanations
-from .caller import RaceCaller
 from .kills import Aim
+from .tries import RaceCaller
 
 Cause = tuple[Deviation, ...]
 
@@ -224,7 +219,7 @@ class _Pursuit:
             case = {"steps": [[command] for command in commands if command != KILL]}
             try:
                 solved = Solved(case, *self._oracle.solve(case))
-            except (InvalidInput, OracleMistake):
+            except ValueError:  # A model may give this order no meaning.
                 continue
             if seen := self._fails(solved, 1, any_cause=True):
                 self._cause = ()
@@ -238,22 +233,19 @@ class _Pursuit:
         generator, halfway = self._bound.generator, (self._clock.now() + self._until) / 2
         admitted = filter(None, map(generator.admit, sorted(generator.tiny(), key=weight)))
         tiny = [solved for solved in admitted if max(map(len, solved.case["steps"])) == 2]
-        if not self._adopt_any(tiny, _TINY_ROUNDS, halfway):
+        conflicts_in = self._oracle.conflicts_in
+        kinds = {conflict.kind for conflict in conflicts_in(self._smallest.working)}
+        alike = [new for new in tiny if kinds & {met.kind for met in conflicts_in(new.working)}]
+        if not self._adopt_any(alike * _TINY_ROUNDS, halfway):
             return False
         # Chance may have favoured a case with a step to spare.
         steps = len(self._smallest.case["steps"])
-        shorter = [solved for solved in tiny if len(solved.case["steps"]) < steps]
-        self._adopt_any(shorter, _TINY_ROUNDS // 4, halfway)
+        shorter = [solved for solved in alike if len(solved.case["steps"]) < steps]
+        self._adopt_any(shorter * (_TINY_ROUNDS // 4), halfway)
         return True
 
-    def _adopt_any(self, cases: list[Solved], rounds: int, until: float) -> bool:
-        """Try those that share a conflict with the smallest case, in turns, until one fails."""
-        conflicts_in = self._oracle.conflicts_in
-        kinds = {conflict.kind for conflict in conflicts_in(self._smallest.working)}
-        alike = [new for new in cases if kinds & {met.kind for met in conflicts_in(new.working)}]
-        for solved in alike * rounds:
-            if self._clock.now() > until:
-                break
+    def _adopt_any(self, cases: list[Solved], until: float) -> bool:
+        for solved in takewhile(lambda _: self._clock.now() <= until, cases):
             if seen := self._fails(solved, _TRIES_IN_A_ROUND):
                 if solved.case != self._smallest.case:
                     self._trail.append(Shrink([solved], seen, "keep one conflict"))

@@ -48,17 +48,15 @@ def overlaps_by_kind(
     return {kind: measured.get(("tested", kind), 0) for kind in kinds}
 
 
-def has_races(measured: Measured) -> bool:
-    return bool(measured[_STEPS])
-
-
-def summary(measured: Mapping[tuple[str, str], int]) -> str:
+def summary(measured: Mapping[tuple[str, str], int]) -> tuple[str, ...]:
+    """Return a sentence on the racing steps, if there were any."""
     counts = Counter(measured)
-    return (
+    said = (
         f"In {counted(counts[_TRIES], 'try', 'tries')}, calls overlapped in "
         f"{counts[_OVERLAPPED]:,} of {counted(counts[_STEPS], 'racing step')}, "
         f'and {counts[_RETRIES]:,} of their {counted(counts[_WRITES], "write")} answered "{RETRY}".'
     )
+    return (said,) if counts[_STEPS] else ()
 
 
 def shortfall(measured: Mapping[tuple[str, str], int], by_kind: Mapping[str, int] | None) -> str:

@@ -2,23 +2,23 @@
 
 import subprocess
 import tempfile
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import psutil
 
-from lastcent.oracles._internal import AFTER_THE_ANSWER, LOST, OPEN
+from lastcent.oracles._internal import AFTER_THE_ANSWER, LOST, OPEN, Command
 
 from .._clock import Clock
 from .._errors import CannotRun
 from .._settings.settings import Settings
-from .books import Book
+from .books import Book, new_name
 from .steps import Instead, StepSender, Timed
 
-BY_RESTART = "by --restart"
 _FEWEST_BOOKS, _MOST_BOOKS = 8, 64
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.005
+_LATE_SECONDS = 1.0
+_MOST_MISSES = 3
 
 
 class Restarter:
@@ -30,26 +30,25 @@ class Restarter:
 
     def __init__(self, sender: StepSender, settings: Settings, clock: Clock) -> None:
         self._sender, self._settings, self._clock = sender, settings, clock
-        self._books = _FEWEST_BOOKS
+        self._books, self._misses = _FEWEST_BOOKS, 0
         self._lead_seconds = 0.0
-        """How long after its start the restart command is sure not to have struck."""
+        """How long after its start the restart command is unlikely to have struck."""
 
-    def cut(self, book: Book, new_book: Callable[[], Book]) -> tuple[Book, Instead | None]:
+    def cut(self, first: Book, new_book: Callable[[], Book]) -> tuple[Book, Instead | None]:
         """Take the step with the kill. Return the book to go on with, and what ends the try."""
-        books, number = [book], len(book.history)
-        while len(books) < self._books:
-            books.append(new_book())
-            if (instead := books[-1].run(number)) or not books[-1].outgoing():
-                return books[-1], instead
-        with self.restarting() as process:
-            return self._keep_busy(books, process), None
+        books = [first, *(new_book() for _ in range(self._books))]
+        for book in books:
+            if (instead := book.run(len(first.history))) or not book.outgoing():
+                return book, instead
+        if not (lost := self.restart(books)):
+            self._books = min(2 * self._books, _MOST_BOOKS)
+        return lost or first, None
 
-    @contextmanager
-    def restarting(self) -> Iterator[subprocess.Popen[bytes]]:
-        """Start the command, and on leaving wait for it and for the service. Raises CannotRun."""
+    def restart(self, books: Sequence[Book] = ()) -> Book | None:
+        """Run the command, and wait for the service. Return the book that it cut short, if any."""
         # A file takes the output, since a service that the command starts would hold a pipe open.
         with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(
+            process = psutil.Popen(
                 self._settings.restart or "",
                 shell=True,
                 cwd=self._settings.address.folder,
@@ -59,63 +58,64 @@ class Restarter:
                 start_new_session=True,
             )
             try:
-                yield process
+                lost = self._keep_busy(books, process)
             finally:
                 problem = self._wait(process)
-            output.seek(0)
             if problem := problem or self._wait_for_the_service():
+                output.seek(0)
                 said = self._sender.transport.redacted(output.read().decode(errors="replace"))
                 raise CannotRun(f"The --restart command {problem}\n{said[-2000:]}".strip())
+        return lost
 
-    def _keep_busy(self, books: list[Book], process: subprocess.Popen[bytes]) -> Book:
-        began = self._clock.now()
-        self._clock.sleep(self._lead_seconds)
+    def _keep_busy(self, books: Sequence[Book], process: psutil.Popen) -> Book | None:
+        """Call the service until it stops answering, and learn how long that takes."""
+        began, misses, self._misses = self._clock.now(), self._misses, 0
+        self._clock.sleep(self._lead_seconds if books else 0)
         for place, book in enumerate(books):
             if not (calls := self._sent(book.name, book.outgoing() or [])):
                 # If the very first gets no answer, the service may have died before it was sent.
                 self._lead_seconds = (self._clock.now() - began) * (0.7 if place else 0.3)
-                book.record([LOST, BY_RESTART])
+                book.record([LOST, "by --restart"])
                 return book
             book.record([calls[0].result, AFTER_THE_ANSWER])
-        deadline, self._lead_seconds = began + self._settings.start_timeout, 0.0
-        while process.poll() is None and self._clock.now() < deadline:
-            if not self._answers():
-                self._lead_seconds = (self._clock.now() - began) * 0.85
-                break
-        self._books = min(2 * self._books, _MOST_BOOKS)
-        return books[0]
+        end = began + self._settings.start_timeout
+        while self._answers():
+            # A command may only ask for the kill, and end before it comes.
+            end = end if process.poll() is None else min(end, self._clock.now() + _LATE_SECONDS)
+            if self._clock.now() > end:
+                self._lead_seconds, self._misses = 0.0, misses + 1
+                return None
+        self._lead_seconds = (self._clock.now() - began) * 0.8
+        return None
 
-    def _sent(self, book: str, commands: list[dict[str, object]]) -> list[Timed] | None:
+    def _sent(self, book: str, commands: list[Command]) -> list[Timed] | None:
         with suppress(CannotRun):
             calls = self._sender.send(book, commands)
             return calls if isinstance(calls, list) else None
         return None
 
     def _answers(self) -> bool:
+        self._clock.sleep(_POLL_SECONDS)
         self._clock.checkpoint()
-        return bool(self._sent(f"b{uuid.uuid4().hex}", [dict(OPEN)]))
+        return bool(self._sent(new_name(), [OPEN]))
 
-    def _wait(self, process: subprocess.Popen[bytes]) -> str:
+    def _wait(self, process: psutil.Popen) -> str:
         """Wait for the command to end, and say what is wrong with it, if anything is."""
         try:
             status = process.wait(self._settings.start_timeout)
-        except subprocess.TimeoutExpired:
-            with suppress(psutil.Error):
-                for child in psutil.Process(process.pid).children(recursive=True):
-                    child.kill()
-            process.kill()
-            process.wait()
-            return (
-                "did not end within --start-timeout, and was stopped. It must start the service "
-                "in the background, and then end."
-            )
+        except psutil.TimeoutExpired:
+            for started in (*process.children(recursive=True), process):
+                with suppress(psutil.Error):
+                    started.kill()
+            return "did not end, and was stopped. It must start the service in the background."
         return f"exited with status {status}. Run it by hand to see why." if status else ""
 
     def _wait_for_the_service(self) -> str:
+        if self._misses >= _MOST_MISSES:
+            return "ended, but the service never stopped answering. It must kill the service."
         self._sender.transport.stop()
         deadline = self._clock.now() + self._settings.start_timeout
         while not self._answers():
             if self._clock.now() > deadline:
                 return "ended, but the service did not answer again within --start-timeout."
-            self._clock.sleep(_POLL_SECONDS)
         return ""

@@ -21,8 +21,8 @@ from .._stored.saved import SavedCases
 from .._triage.triage import Triaged, published
 from .._watch.watch import Watch
 from . import overlap
-from .caller import RaceCaller
 from .failures import race_failures
+from .tries import RaceCaller
 
 _CASES = 600
 
@@ -36,7 +36,7 @@ class RaceStages:
     settings: Settings
     clock: Clock
     is_replay: bool
-    watch: Watch | None = None
+    watch: Watch
     mutants = ()
 
     def caller_for(self, *arguments: Any) -> Caller:
@@ -77,7 +77,7 @@ class RaceStages:
     def goals(self, findings: Findings) -> GoalsMet:
         assert isinstance(self.bound.oracle, RacedOracle)
         measured, kinds = findings.measured, self.bound.oracle.conflicts
-        notes = (overlap.summary(measured),) if measured else ()
+        notes = overlap.summary(measured)
         if self.is_replay:
             return GoalsMet(shortfall=overlap.shortfall(measured, None), notes=notes)
         counts = overlap.overlaps_by_kind(measured, self.bound.generator.situations())

@@ -4,7 +4,7 @@ import random
 import statistics
 from collections import defaultdict, deque
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
@@ -12,7 +12,6 @@ from msgspec import Raw, Struct
 from lastcent.oracles._internal import Command
 from lastcent.reports._internal import clipped, counted, encode
 
-from .._clock import Clock
 from .._io.strict_json import BadJson, loads
 from .._targets.protocol import meaning
 from .._targets.python_worker.race import Clients
@@ -24,15 +23,8 @@ _LONGEST_DELAY_MS = 200.0
 Instead = NoAnswer | Skip | Unavailable
 """What came in place of a step's results, and ends the try."""
 
-
-class Line(NamedTuple):
-    """A moment in a Python command: before this line runs for this time."""
-
-    file: str
-    number: int
-    times: int
-    previous: int
-    """The number of the line that ran last."""
+Line = tuple[str, int, int, int]
+"""A moment in a Python command: a file, a line, how often it is reached, and the line before."""
 
 
 class Timed(Struct):
@@ -51,11 +43,9 @@ class _Item(Timed):
 
 
 class StepSender:
-    def __init__(self, transport: Transport, contract: str, seed: int, clock: Clock) -> None:
-        self.transport, self._contract, self._clock = transport, contract, clock
+    def __init__(self, transport: Transport, contract: str, seed: int) -> None:
+        self.transport, self._contract = transport, contract
         self.timeout_seconds = self.deadline = 0.0
-        self.last_ms = 0.0
-        """How long the last request took, there and back."""
         self.clients = Clients()
         self._chance = random.Random(seed)
         self._call_ms = defaultdict[str, deque[float]](lambda: deque([0.0], maxlen=15))
@@ -106,11 +96,9 @@ class StepSender:
         return self._checked(list(map(_timed, items)))
 
     def _ask(self, body: dict[str, Any]) -> CallResult | Unavailable:
-        began = self._clock.now()
         (reply,) = self.transport.call(
             self._contract, [encode(body)], self.timeout_seconds, self.deadline
         )
-        self.last_ms = 1000 * (self._clock.now() - began)
         return reply
 
     def _checked(self, calls: list[Timed]) -> list[Timed] | Instead:
@@ -122,9 +110,8 @@ class StepSender:
         return max(instead, key=_gravity) if instead else calls
 
     def _result(self, outcome: CallResult | Unavailable) -> Any:
-        outcome = (
-            meaning(outcome, self.transport.redacted) if isinstance(outcome, bytes) else outcome
-        )
+        if isinstance(outcome, bytes):
+            outcome = meaning(outcome, self.transport.redacted)
         if not isinstance(outcome, bytes):
             return outcome
         try:

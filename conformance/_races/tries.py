@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import repeat
-from typing import Any
 
 import msgspec
 
@@ -12,7 +11,8 @@ from lastcent.reports._internal import encode
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
-from .._search.caller import Measured
+from .._contracts.bound import BoundContract
+from .._search.caller import Measured, TargetCaller
 from .._search.judge import Judge
 from .._settings.settings import Settings
 from .._targets.target import CallResult, NoAnswer, Target, Unavailable, Wrapper
@@ -27,22 +27,34 @@ KILLED, NOT_KILLED = "killed", ("not killed", "")
 """Counts of the commands that a kill cut short, by name, and of the kills that no one could do."""
 
 
+class RaceCaller(TargetCaller):
+    """Calls the one target, with each case as all of its tries."""
+
+    def __init__(
+        self,
+        targets: Sequence[Target],
+        bound: BoundContract,
+        settings: Settings,
+        clock: Clock,
+        start_seconds: Sequence[float] = (),
+    ) -> None:
+        self.tries = Tries(targets[0], bound, settings, clock)
+        super().__init__(self.tries, bound, settings, clock, *start_seconds)
+        self.measured = self.tries.measured
+
+
 class Tries(Wrapper):
     """Each try has a new book. One that is cut short is never resumed on the same book."""
 
     def __init__(
-        self,
-        target: Target,
-        oracle: RacedOracle[Any, Any],
-        judge: Judge,
-        settings: Settings,
-        clock: Clock,
+        self, target: Target, bound: BoundContract, settings: Settings, clock: Clock
     ) -> None:
         super().__init__(target)
-        self._oracle, self._judge, self._clock = oracle, judge, clock
-        self._sender = StepSender(target, oracle.name, settings.seed, clock)
+        assert isinstance(bound.oracle, RacedOracle)
+        self._oracle, self._judge, self._clock = bound.oracle, Judge(bound), clock
+        self._sender = StepSender(target, bound.contract.name, settings.seed)
         self._makes_ids: set[str] = set()
-        self._lost = b""
+        self._lost, self._trusts_the_model = b"", False
         self.killer = Killer(self._sender, settings, clock)
         self.measured = Measured()
 
@@ -69,7 +81,7 @@ class Tries(Wrapper):
         tries = _TRIES_AFTER_A_LOSS if body == self._lost and "tries" not in case else asked
         aims: Iterable[Aim | None] = repeat(None, tries)
         if kill := next((step for step in case["steps"] if KILL in step), None):
-            aims = self.killer.aims(case, kill)
+            aims = self.killer.aims(kill[0]["op"], case.get("tries"))
             self.measured[NOT_KILLED] += not self.killer.is_able
         history: CallResult = b""
         for done, aim in enumerate(aims):
@@ -98,10 +110,15 @@ class Tries(Wrapper):
                 self.killer.suspect = aim if was_cut else Aim()
         if instead:
             return instead
+        if book.is_wrong and isinstance(self._oracle, ModelOracle) and not self._trusts_the_model:
+            self._oracle.require_determinism(solved.case)
+            self._trusts_the_model = True
         self.measured.update(measure(self._oracle, solved, book.history, book.overlaps))
         return encode(book.history)
 
     def _new_book(self, solved: Solved) -> Book:
         if isinstance(self._oracle, ModelOracle):
-            return ModelBook(self._sender, solved.case["steps"], self._oracle, self._makes_ids)
+            return ModelBook(
+                self._sender, solved.case["steps"], self._oracle, self._makes_ids, self._clock
+            )
         return Book(self._sender, solved.case["steps"])

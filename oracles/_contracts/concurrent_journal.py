@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import Case, Field, InvalidInput, Law, Record, Step
+from .._oracle import Case, Field, InvalidInput, Law, Record
 from .._race_checker import RETRY, Command, History
 from .._raced import MOST_TRIES, RacedOracle
 from . import journal as journal
@@ -194,14 +194,6 @@ class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
         guarded = command["guarded"]
         names = (f"{name} (guarded)" if name in guarded else name for name in command["accounts"])
         return f"open {', '.join(names)}"
-
-    def explain(self, case: Case) -> Iterator[Step]:
-        for number, (step, results) in enumerate(
-            zip(case["steps"], self.answer(case), strict=True)
-        ):
-            calls = [f"{self.told(call)} -> {got}" for call, got in zip(step, results, strict=True)]
-            order = " (or as any other order gives)" if len(step) > 1 else ""
-            yield Step(f"results[{number}]", f"[{number}] {', beside '.join(calls)}{order}")
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         calls = _calls(case, answer["results"])

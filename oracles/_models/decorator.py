@@ -1,10 +1,10 @@
 """`@model`, and the oracle class that is built from what it finds."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache, partial
 from types import FunctionType
-from typing import Annotated, Any, TypeVar, overload
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -21,15 +21,7 @@ from .language import MARK, Declaration, Method, declaration_of
 from .oracle import BESIDE_ITS_RETRY, OPEN, ModelOracle, beside_another
 from .state import shared_by_instances
 
-ClassT = TypeVar("ClassT", bound=type)
 
-
-@overload
-def model(cls: ClassT, /) -> ClassT: ...
-@overload
-def model(
-    *, idempotent: bool = False, concurrent: bool = False, durable: bool = False
-) -> Callable[[ClassT], ClassT]: ...
 def model(
     cls: Any = None, /, idempotent: bool = False, concurrent: bool = False, durable: bool = False
 ) -> Any:
@@ -38,7 +30,7 @@ def model(
     The parameters of `__init__` are house rules. The docstring is the contract's statement.
     """
 
-    def decorate(cls: ClassT) -> ClassT:
+    def decorate(cls: type) -> type:
         if not isinstance(cls, type):
             raise TypeError("@model goes straight above a class, with its promises given by name")
         methods = {
@@ -95,7 +87,7 @@ def model_oracle(declared: Declaration) -> type[ModelOracle]:
     init: Any = cls.__init__ if inspect.isfunction(cls.__init__) else lambda: None
     members = {
         "name": declaration.name,
-        "statement": " ".join((cls.__doc__ or "The model has no docstring.").split()),
+        "statement": _statement(declaration),
         "declaration": declaration,
         "shared": shared_by_instances(cls),
         "source": Source(cls),
@@ -106,6 +98,20 @@ def model_oracle(declared: Declaration) -> type[ModelOracle]:
         **house_rules(init),
     }
     return type(cls.__name__, (ModelOracle,), members)
+
+
+def _statement(declaration: Declaration) -> str:
+    """Return a model's docstring, followed by its commands and its promises."""
+    calls = (
+        f"{op}({', '.join([*['id'] * method.writes, *(method.kind.kinds if method.kind else ())])})"
+        for op, method in declaration.methods.items()
+    )
+    promises = (name for name in declaration.promises.values() if getattr(declaration, name))
+    return (
+        f"{' '.join((declaration.cls.__doc__ or 'The model has no docstring.').split())} "
+        f"After open, the commands are {', '.join(calls)}. "
+        f"Promises: {', '.join(promises) or 'none'}."
+    )
 
 
 def _record(op: str, method: Method) -> Fields:

@@ -63,6 +63,8 @@ class Declaration:
     idempotent: bool
     concurrent: bool
     durable: bool
+    promises = {"retries": "idempotent", "races": "concurrent", "crashes": "durable"}
+    """The name of each promise, under that of the limit which switches it off."""
 
     @property
     def name(self) -> str:

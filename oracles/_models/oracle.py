@@ -1,18 +1,18 @@
 """The oracle of a model: it runs the user's class one command at a time, on copies."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import permutations
 from typing import Any, ClassVar, NamedTuple
 
-from .._oracle import Case, Field, InvalidInput, Step
+from .._oracle import Case, Field, InvalidInput
 from .._own_rules.answers import Accepted, agrees, nominal
 from .._own_rules.exact_oracle import ExactOracle, Note
 from .._own_rules.language import OracleMistake
 from .._race_checker import KILL, Command, History
-from .._raced import Conflict, RacedOracle, shown
+from .._raced import Conflict, RacedOracle
 from .language import Declaration, refs_in
 from .state import Move, State, packed, shared_by_instances, unpacked
 from .story import objection, told
@@ -23,6 +23,8 @@ BESIDE_ITS_RETRY = "a command beside its own retry"
 MOST_MODEL_CLIENTS = 3
 # Each racing step may multiply the states that a history leaves possible.
 _MOST_RACES = 3
+_RUNS_TO_TRUST = 12
+_REMEMBERED = 2048
 
 
 def beside_another(op: str) -> str:
@@ -85,20 +87,30 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
 
     def move(self, state: State, command: Command) -> Move:
         """Run a command as a new one. Raises InvalidInput if a `require` is not met."""
-        (answer, data, changed), notes = self.run(partial(self._moved, state, command), command)
+        (answer, data, changed), notes = self._ran(state.data, json.dumps(command))
         answered = state.answered
         if self.declaration.idempotent and self.writes(command):
             answered = {**answered, command["id"]: (answer, changed)}
         return Move(answer, State(data, answered), changed, notes)
 
-    def _moved(self, state: State, command: Command) -> tuple[Any, bytes, bool]:
-        instance = unpacked(state.data)
+    @cached_property
+    def _ran(self) -> Callable[[bytes, str], tuple[tuple[Any, bytes, bool], list[Note]]]:
+        """Remember recent moves, since a script is written, admitted, sent and judged in turn."""
+
+        def ran(data: bytes, text: str) -> tuple[tuple[Any, bytes, bool], list[Note]]:
+            command = json.loads(text)
+            return self.run(partial(self._moved, data, command), command)
+
+        return lru_cache(_REMEMBERED)(ran)
+
+    def _moved(self, before: bytes, command: Command) -> tuple[Any, bytes, bool]:
+        instance = unpacked(before)
         answer = self._answer(instance, command)
         if not self.writes(command):
-            return answer, state.data, False
+            return answer, before, False
         data = packed(instance)
-        if data == state.data or data == packed(unpacked(state.data)):
-            return answer, state.data, False
+        if data == before or data == packed(unpacked(before)):
+            return answer, before, False
         return answer, data, answer == "ok" or not self._is_refusal(data, command, answer)
 
     def _is_refusal(self, data: bytes, command: Command, answer: Any) -> bool:
@@ -162,10 +174,10 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
                 if self.move(state, first).changed:
                     yield BESIDE_ITS_RETRY if first == second else beside_another(first["op"])
 
-    def require_determinism(self, case: Case, times: int) -> None:
-        """Raise OracleMistake unless so many runs of a script all give the same answers."""
-        histories: list[History | None] = [None] * times
-        for number in range(times):
+    def require_determinism(self, case: Case) -> None:
+        """Raise OracleMistake unless many runs of a script all give the same answers."""
+        histories: list[History | None] = [None] * _RUNS_TO_TRUST
+        for number in range(_RUNS_TO_TRUST):
             with suppress(InvalidInput):
                 histories[number] = type(self)(self.rules).answer(case)
         if self.shared != shared_by_instances(self.declaration.cls):
@@ -239,11 +251,3 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
 
     def objection(self, case: Case, history: History) -> str:
         return objection(self, case, history)
-
-    def explain(self, case: Case) -> Iterator[Step]:
-        for number, (step, results) in enumerate(
-            zip(case["steps"], self.answer(case), strict=True)
-        ):
-            calls = zip(map(self.told, step), results, strict=True)
-            text = ", beside ".join(f"{call} -> {shown(got)}" for call, got in calls)
-            yield Step(f"results[{number}]", f"[{number}] {text}")

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from .._oracle import Case
+from .._own_rules.answers import nominal
 from .._race_checker import KILL, LOST, UNSENT, Command, History, HistoryChecker
 from .._raced import RacedOracle, shown
 
@@ -30,8 +31,8 @@ def objection(oracle: RacedOracle[Any, Any], case: Case, history: History) -> st
     step, results = steps[number], history[number]
     if len(step) > 1 and KILL not in step:
         return (
-            f"No order of the commands in step {number} gives {_listed(results, 'and')}. "
-            f"The nearest gives {_listed(nearest, 'and')}."
+            f"No order of the commands in step {number} gives {' and '.join(map(shown, results))}. "
+            f"The nearest gives {' and '.join(map(shown, nearest))}."
         )
     said = f"In step {number}, {oracle.told(step[0])} gave {shown(results[0])}"
     if not number:
@@ -39,9 +40,8 @@ def objection(oracle: RacedOracle[Any, Any], case: Case, history: History) -> st
     checker = HistoryChecker(oracle, steps[0][0])
     for earlier, given in zip(steps[1:number], history[1:number], strict=True):
         checker.take(earlier, given)
-    outcomes = (outcome for at in checker.states for outcome in oracle.outcomes(step[0], [at]))
-    rights = {shown(right := oracle.nearest(found, UNSENT)): right for found, _ in outcomes}
-    due = _listed(list(rights.values())[:_MOST_OPTIONS], "or")
+    rights = dict.fromkeys(shown(nominal(right)) for right in checker.rights(step[0]))
+    due = " or ".join([*rights][:_MOST_OPTIONS])
     is_retry = oracle.writes(step[0]) and any(step[0] in earlier for earlier in steps[:number])
     if is_retry and isinstance(results[0], dict) and "lastcent_ref" in results[0]:
         said += ", but a retry must give the lastcent_ref of the first answer."
@@ -50,10 +50,6 @@ def objection(oracle: RacedOracle[Any, Any], case: Case, history: History) -> st
     else:
         said += f", but the steps before it make that {due}."
     return _kill_before(oracle, steps[:number], history[:number]) + said
-
-
-def _listed(results: list[Any], word: str) -> str:
-    return f" {word} ".join(map(shown, results))
 
 
 def _kill_before(

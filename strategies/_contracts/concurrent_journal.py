@@ -3,23 +3,19 @@
 from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import permutations
-from typing import Annotated
-
-from msgspec import Meta
 
 from lastcent.oracles._contracts import journal as reasons
 from lastcent.oracles._contracts.concurrent_journal import (
-    MOST_CLIENTS,
     ConcurrentJournal,
     accounts_of,
 )
-from lastcent.oracles._internal import Case, Command, Conflict, about
+from lastcent.oracles._internal import Case, Command, Conflict
 
 from .._draw import Draw
 from .._generator import Family, Generator
 from .journal import JournalCases
-from .journal_limits import JournalLimits, never_tried
-from .race_moves import LATER_MOVES, MOVES, Move, RaceWriter, read_of
+from .journal_limits import never_tried
+from .race_moves import LATER_MOVES, MOVES, Move, RaceLimits, RaceWriter, read_of
 
 _IF_ACCEPTED = {
     "post": reasons.POSTED,
@@ -27,16 +23,6 @@ _IF_ACCEPTED = {
     "close": reasons.CLOSED,
     "balance": reasons.READ,
 }
-
-
-class RaceLimits(JournalLimits, frozen=True):
-    max_clients: Annotated[
-        int, Meta(ge=1, le=MOST_CLIENTS), about("the most commands that start together")
-    ] = MOST_CLIENTS
-    max_steps: Annotated[
-        int, Meta(ge=4, le=100), about("the most steps, the open and the closing reads included")
-    ] = 12
-    guarded: Annotated[bool, about("accounts that may not go below zero")] = True
 
 
 class _Lowest(Draw):

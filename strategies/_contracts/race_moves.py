@@ -2,20 +2,31 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Annotated
 
-from lastcent.oracles._internal import Case, Command
+from msgspec import Meta
+
+from lastcent.oracles._contracts.concurrent_journal import MOST_CLIENTS
+from lastcent.oracles._internal import Case, Command, about
 
 from .._draw import Draw
+from .journal_limits import JournalLimits
 
-if TYPE_CHECKING:
-    from .concurrent_journal import RaceLimits
+
+class RaceLimits(JournalLimits, frozen=True):
+    max_clients: Annotated[
+        int, Meta(ge=1, le=MOST_CLIENTS), about("the most commands that start together")
+    ] = MOST_CLIENTS
+    max_steps: Annotated[
+        int, Meta(ge=4, le=100), about("the most steps, the open and the closing reads included")
+    ] = 12
+    guarded: Annotated[bool, about("accounts that may not go below zero")] = True
 
 
 class RaceWriter:
     """Writes one case. Each move adds a racing step, and the steps that set it up."""
 
-    def __init__(self, draw: Draw, limits: "RaceLimits", accounts: int, guard: bool) -> None:
+    def __init__(self, draw: Draw, limits: RaceLimits, accounts: int, guard: bool) -> None:
         self.draw, self.limits = draw, limits
         self.accounts = list("abc"[: min(accounts, limits.max_accounts)])
         self.guarded = self.accounts[:1] if guard and limits.guarded else []

@@ -1,6 +1,6 @@
 """The generator of a model's scripts: its limits, families, situations and shrinking."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -29,12 +29,14 @@ from .._own_rules import hints_in
 from .._situations import Situations
 from .._sources import Source, source_of
 from .._sources.base import replaced
+from .._switched_off import switched_off
 from .writer import ScriptWriter
 
-_PROMISES = {"retries": "idempotent", "races": "concurrent", "crashes": "durable"}
 _AT_ONCE, _LATER = "a retry at once", "a retry after other commands"
 _MOST_STEPS = 500
 _RACE_TRIES = 3
+_KILL_TRIES = 200
+_WORK_OF_A_SCRIPT = 1000
 _SMALL_GUESSES = 300
 _MOST_SMALL = 20
 
@@ -87,11 +89,11 @@ class ModelCases(Generator[ModelOracle, Any]):
             op: (narrowed[op], source_of(narrowed[op])) if op in narrowed else None
             for op in (*self.commands, *reads)
         }
-        self.of_sites = Situations(oracle.sites)
+        self.of_sites = Situations(oracle.sites, oracle.source.home)
         self._require_meaning()
 
     def _require_meaning(self) -> None:
-        for limit, promise in _PROMISES.items():
+        for limit, promise in self.oracle.declaration.promises.items():
             if getattr(self.limits, limit) and not getattr(self.oracle.declaration, promise):
                 raise NothingToGenerate(f"{limit}=true needs @model({promise}=True)")
         if not self.commands:
@@ -106,7 +108,7 @@ class ModelCases(Generator[ModelOracle, Any]):
     def families(self) -> dict[Family, int]:
         count = len(self.commands)
         races: dict[Family, int] = {
-            partial(self.with_race, op): 3 for op in self.commands if self.limits.races
+            partial(self.with_race, op): 4 for op in self.commands if self.limits.races
         }
         return {self.ordinary: 12 * count, self.long: max(1, count // 2), **races}
 
@@ -115,6 +117,9 @@ class ModelCases(Generator[ModelOracle, Any]):
 
     def ordinary(self, draw: Draw, lengths: tuple[int, ...] = (4, 8, 8, 14, 14, 24)) -> Case:
         count, writer = draw.choice(lengths), self._writer(draw)
+        if draw.chance(50):
+            # The rest then starts from a state in which this command is within reach.
+            writer.reach(draw.choice(self.commands))
         writer.add(count)
         for _ in range(min(3, count // 8)):
             writer.retry()
@@ -135,14 +140,15 @@ class ModelCases(Generator[ModelOracle, Any]):
         case = self._ended(writer)
         return case | {"tries": _RACE_TRIES} if any(step[1:] for step in case["steps"]) else case
 
-    def with_kill(self, op: str, draw: Draw) -> Case:
-        """Return a script that kills the target during a command of this name, if it can."""
-        writer = self._writer(draw)
-        writer.add(draw.integer(0, 4))
-        if command := writer.reach(op):
-            writer.kill(command)
-            writer.add(draw.integer(3, 7))
-        return self._ended(writer)
+    def killing(self, op: str, draw: Draw) -> Iterator[Solved]:
+        """Yield scripts that kill the target during a command of this name."""
+        for _ in range(_KILL_TRIES):
+            writer = self._writer(draw)
+            writer.add(draw.integer(0, 4))
+            if command := writer.reach(op):
+                writer.kill(command)
+                writer.add(draw.integer(3, 7))
+                yield from filter(None, [self.admit(self._ended(writer))])
 
     def _ended(self, writer: ScriptWriter) -> Case:
         body = len(writer.steps)
@@ -195,6 +201,24 @@ class ModelCases(Generator[ModelOracle, Any]):
     def situations(self) -> list[str]:
         retries = (_AT_ONCE, _LATER) if self.limits.retries else ()
         return [*map(accepted, self.commands), *retries, *self.of_sites.names()]
+
+    def survey(self, seed: int = 0) -> "ScriptSurvey":
+        return ScriptSurvey(self, seed)
+
+    def accepted_in(self, situations: Collection[str]) -> list[str]:
+        """Return the commands that these situations show to have changed something."""
+        return [op for op in self.commands if accepted(op) in situations]
+
+    def never_run(self, unseen: set[str]) -> list[str]:
+        """Return the branches among these situations that no house rule or limit switches off."""
+        branches, unlimited = unseen & self.of_sites.branches.keys(), self.limits_type()
+
+        def survey(oracle: ModelOracle) -> Any:
+            return type(self)(oracle, unlimited).survey()
+
+        has_limits = self.limits != unlimited
+        excused = switched_off(branches, self.oracle, has_limits, survey) if branches else set()
+        return sorted(branches - excused)
 
     def met(self, case: Case, working: Walk) -> set[str]:
         found, ids = set(), list[str]()
@@ -257,6 +281,23 @@ class ModelCases(Generator[ModelOracle, Any]):
             return [move.changed for _, move in self.oracle.solve(case)[1].moves]
         except (InvalidInput, OracleMistake):
             return None
+
+
+class ScriptSurvey:
+    """Writes scripts with no target, to learn which situations are in reach."""
+
+    def __init__(self, cases: ModelCases, seed: int) -> None:
+        self._cases, self._draw = cases, SeededDraw(f"{seed}:survey", cases.hints)
+        self.examples: dict[str, Case] = {}
+        self.tries = self.work = 0
+
+    def step(self, climbs: bool = False) -> Solved | None:
+        """Write a script, and return it if it meets a new situation."""
+        self.tries, self.work = self.tries + 1, self.work + _WORK_OF_A_SCRIPT
+        solved = self._cases.admit(self._cases.ordinary(self._draw))
+        new = self._cases.met(solved.case, solved.working) - {*self.examples} if solved else ()
+        self.examples |= dict.fromkeys(new, solved.case) if solved else {}
+        return solved if new else None
 
 
 def _commands(case: Case) -> Iterator[tuple[tuple[Any, ...], Command]]:

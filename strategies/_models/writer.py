@@ -1,7 +1,8 @@
 """Writes one script for a model, running the model as it goes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -25,7 +26,9 @@ from .edges import Edges
 
 _WEIGHTS = (1, 1, 3, 3, 9)
 _TRIES = 6
-_SOLVING_ROUNDS = 3
+_DELAY_PERCENT = 25
+_COPY_PERCENT = 15
+_MENDING_ROUNDS = (0, 3, 3, 3, 3, 3)
 _MOST_READS = 10
 _MOST_STEPS_TO_REACH = 40
 
@@ -42,8 +45,8 @@ class ScriptWriter:
     ) -> None:
         """`arguments` has the kind and the source of each command and read that may be sent."""
         self._oracle, self._arguments, self._draw = oracle, arguments, draw
-        self._context = DrawContext(draw)
-        ops = [op for op in arguments if oracle.declaration.methods[op].writes]
+        self._context, self._methods = DrawContext(draw), oracle.declaration.methods
+        ops = [op for op in arguments if self._methods[op].writes]
         self._ops = [op for op in ops for _ in range(draw.choice(_WEIGHTS))]
         self._reads = [op for op in arguments if op not in ops]
         self._retry_percent = draw.choice((0, 8, 20)) if retries else 0
@@ -55,8 +58,6 @@ class ScriptWriter:
         self._accepted: list[Command] = []
         self._touched: list[str] = []
         """The ids of accepted commands, each again whenever a command refers to it."""
-        self._next: Command | None = None
-        """A command that the last one was solved for."""
 
     # Whole moves.
 
@@ -66,8 +67,12 @@ class ScriptWriter:
         for _ in range(count):
             if self._accepted and draw.chance(self._retry_percent):
                 self.retry()
-            elif command := self._command(must_change=draw.chance(65)):
-                self._commit([command])
+            elif draw.chance(_DELAY_PERCENT) and (later := self._command(must_change=True)):
+                # It would be accepted now. Another gets in first, solved to only just stop it.
+                self._commit([self._solved(draw.choice(self._ops), True, [later | {"id": "c0"}])])
+                self._commit([later | {"id": self._new_id()}])
+            else:
+                self._commit([self._command(must_change=draw.chance(65))])
             if self._reads and draw.chance(self._read_percent):
                 self._commit([self._drawn(draw.choice(self._reads))])
 
@@ -85,9 +90,10 @@ class ScriptWriter:
     def reach(self, op: str) -> Command | None:
         """Add commands until one of this name would be accepted, and return that one unsent."""
         for _ in range(_MOST_STEPS_TO_REACH):
-            if self._draw.chance(60) and (command := self._accepted_one(op)):
+            command = self._towards(op) if self._draw.chance(75) else None
+            if command and command["op"] == op:
                 return command
-            self.add()
+            self._commit([command or self._command(must_change=True)])
         return None
 
     def race(self, first: Command, clients: int) -> None:
@@ -101,7 +107,7 @@ class ScriptWriter:
             elif way == 2 and self._reads:
                 step.append(self._drawn(draw.choice(self._reads)) or first)
             else:
-                step.append(self._rival(first, f"c{len(self._sent) + len(step) + 1}") or first)
+                step.append(self._rival(first, f"c{int(first['id'][1:]) + len(step)}") or first)
         if not self._retries:
             step = [command for place, command in enumerate(step) if command not in step[:place]]
         self._commit(list(step))
@@ -141,23 +147,23 @@ class ScriptWriter:
         return None
 
     def _command(self, must_change: bool) -> Command | None:
-        planned, self._next = self._next, None
-        if planned and self._draw.chance(60):
-            return self._solved(planned | {"id": self._new_id()}, must_change=False)
-        drawn = (self._drawn(self._op()) for _ in range(_TRIES))
-        solved = (self._solved(command, must_change) for command in drawn if command)
-        return next(filter(None, solved), None)
+        tries = (self._towards(self._op(), must_change) for _ in range(_TRIES))
+        return next(filter(None, tries), None)
 
-    def _accepted_one(self, op: str) -> Command | None:
-        command = self._drawn(op)
-        return command and self._solved(command, must_change=True)
+    def _towards(self, op: str, must_change: bool = True, depth: int = 4) -> Command | None:
+        """Return a command of this name, or else one that makes something for it to refer to."""
+        needs = [name for name in self._ops if name in self._methods[op].referred]
+        command = self._solved(op, must_change)
+        if command or not needs or not depth:
+            return command
+        return self._towards(self._draw.choice(needs), True, depth - 1)
 
     def _rival(self, first: Command, id: str) -> Command | None:
         """Return a command that is accepted now, and if possible not beside `first`."""
         oracle, found = self._oracle, None
         for _ in range(self._draw.choice((1, 4, 8))):
             op = first["op"] if self._draw.chance(35) else self._draw.choice(self._ops)
-            if rival := self._accepted_one(op):
+            if rival := self._solved(op, must_change=True):
                 found = rival | {"id": id}
                 with suppress(InvalidInput, OracleMistake):
                     orders = ((first, found), (found, first))
@@ -169,14 +175,19 @@ class ScriptWriter:
         return found
 
     def _op(self) -> str:
-        """Return the last accepted command's name, one that can refer to it, or any."""
+        """Return the last accepted command's name, one that can refer to it, or a rare one."""
         draw, way = self._draw, self._draw.integer(0, 9)
-        last = self._accepted[-1]["op"] if self._accepted else None
-        if last and way < 2:
-            return str(last)
-        methods = self._oracle.declaration.methods
-        users = [op for op in self._ops if last in methods[op].referred] if way < 6 else []
-        return draw.choice(users or self._ops)
+        names = [command["op"] for command in self._accepted]
+        if names and way < 2 and self._methods[names[-1]].referred:
+            return str(names[-1])
+        users = (
+            [op for op in self._ops if self._methods[op].referred & {*names[-1:]}]
+            if way < 6
+            else []
+        )
+        return min(
+            draw.choice(users or self._ops), draw.choice(users or self._ops), key=names.count
+        )
 
     def _new_id(self) -> str:
         return f"c{max((int(id[1:]) for id in self._sent), default=0) + 1}"
@@ -202,27 +213,41 @@ class ScriptWriter:
         ids = [id for id in ids if self._sent[id]["op"] in ref.commands]
         return (ids[-1] if way > 7 else self._draw.choice(ids)) if ids else None
 
-    def _solved(self, command: Command, must_change: bool) -> Command | None:
-        """Return the command with its numbers moved to edges, or None if it is of no use."""
-        draw, arguments = self._draw, self._arguments[command["op"]]
-        # A wait has no edge of its own. It has those of the commands and reads that follow.
-        following = self._following(command) if arguments and draw.chance(50) else []
-        edges = Edges(self._oracle, draw, self._state, following)
-        for round in range(_SOLVING_ROUNDS if arguments else 1):
-            if arguments and (round or draw.chance(85)):
-                command = edges.moved(command, arguments[1])
-            move = self._move(self._state, command)
-            if move and (move.changed or not must_change):
-                self._next = next(filter(self._oracle.writes, following), None)
-                return command
-        return None
+    def _solved(
+        self, op: str, must_change: bool, following: Sequence[Command] = ()
+    ) -> Command | None:
+        """Return a command that is made acceptable, and then moved to an edge. None if that fails.
 
-    def _following(self, command: Command) -> list[Command]:
-        draw = self._draw
-        if self._reads and draw.chance(40):
-            return list(filter(None, [self._drawn(draw.choice(self._reads))]))
-        drawn = self._drawn(draw.choice(self._ops))
-        return [drawn | {"id": f"{command['id']}+"}] if drawn else []
+        So a refusal has as a rule just one reason, which a wrong target may overlook.
+        """
+        draw, arguments = self._draw, self._arguments[op]
+        if not (command := self._drawn(op)):
+            return None
+        options = [command]
+        if arguments:
+            kind, source = arguments
+            command = (draw.chance(_COPY_PERCENT) and self._copied(command, kind)) or command
+            edges = Edges(self._oracle, draw, self._state, source)
+            for _ in range(draw.choice(_MENDING_ROUNDS) * (1 + 3 * source.lists)):
+                command = command if self._changes(command) else edges.mended(command)
+            # A wait has no edge of its own. It has those of the commands and reads that follow.
+            if not following and self._reads and draw.chance(30):
+                following = list(filter(None, [self._drawn(draw.choice(self._reads))]))
+            options = [edges.moved(command, following), command][draw.chance(15) :]
+        is_useful = self._changes if must_change else partial(self._move, self._state)
+        return next(filter(is_useful, options), None)
+
+    def _copied(self, command: Command, kind: kinds.Fields) -> Command | None:
+        """Return an accepted command under this one's id, with the rows of another in its lists."""
+        alike = [other for other in self._accepted if other["op"] == command["op"]] or [command]
+        first, second = self._draw.choice(alike), self._draw.choice(alike)
+        lists = [key for key, held in kind.kinds.items() if isinstance(held, kinds.ListOf)]
+        copy = first | {key: first[key] + second[key] for key in lists} | {"id": command["id"]}
+        return None if kind.breach_by(copy) else copy
+
+    def _changes(self, command: Command) -> bool:
+        move = self._move(self._state, command)
+        return bool(move and move.changed)
 
     def _all_reads(self) -> Iterator[Command]:
         for op in self._reads:
