@@ -7,11 +7,11 @@ an age, a count from a loop, hours that were rounded up, a compounded balance.
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from lastcent.oracles._internal import Site
+from lastcent.oracles._internal import Exact, Site
 
 from ._draw import Draw
 from ._generator import Solved
-from ._numbers import magnitude
+from ._numbers import clamp, magnitude
 from ._sources import Axis
 
 _TRIES_KEPT = 2
@@ -39,7 +39,10 @@ def around_an_edge(
         near, far, start, outside, here = far, near, outside, start, there
     site, inside, passed = draw.choice(turned), start, []
     while abs(far - near) > 1:
-        middle = (near + far) // 2
+        # Two steps in three aim along a straight line, which most figures follow.
+        share = _share(site, inside, outside) if len(passed) % 3 < 2 else None
+        middle = (near + far) // 2 if share is None else near + (far - near) * share // 1
+        middle = clamp(middle, min(near, far) + 1, max(near, far) - 1)
         if not (tried := moved(middle)):
             return []
         if _ways(sites, tried).get(site) == here.get(site):
@@ -52,12 +55,23 @@ def around_an_edge(
     return [*passed[-_TRIES_KEPT:], inside, outside]
 
 
+def _share(site: int, first: Solved, second: Solved) -> Any:
+    """Return how far from one case to the other a site's two sides would meet, if that is known."""
+    sides = ([note[1:] for note in solved.working if note[0] == site] for solved in (first, second))
+    for here, there in zip(*sides, strict=False):
+        if {*map(type, here + there)} <= {int, Exact}:
+            before, after = here[0] - here[1], there[0] - there[1]
+            if before * after <= 0 and before != after:
+                return Exact(1) * before / (before - after)
+    return None
+
+
 def _ways(sites: Sequence[Site], solved: Solved) -> dict[int, list[Any]]:
     """Return how each site went, each time it was reached. Roundings are left to the solver."""
     ways: dict[int, list[Any]] = {}
     for number, left, right in solved.working:
         match sites[number].kind:
-            case "round":
+            case "round" | "branch":
                 continue
             case "<" | ">=" | "min":
                 way = left < right

@@ -189,7 +189,8 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return [*self._situations.names(), *self._of_kinds.names]
 
     def met(self, case: Case, working: list[Note]) -> set[str]:
-        return self._situations.met(working) | self._of_kinds.met(case)
+        found = self._situations.met(working)
+        return found.union(self._of_kinds.met([case])) if self._of_kinds.names else found
 
 
 def hints_in(oracle: ExactOracle) -> Hints:

@@ -5,7 +5,7 @@ from datetime import date
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lastcent.oracles._internal import MOST_ENTRIES, Case, Kind, Note, Site
+from lastcent.oracles._internal import MOST_ENTRIES, Kind, Note, Site
 
 from ._numbers import boundary_side
 from ._rounding_cases import MOST_COUNTED, at_boundaries
@@ -89,22 +89,23 @@ class Situations:
 class KindSituations:
     """The situations that the kinds of an input bring, such as a field that is null."""
 
-    def __init__(self, kind: Kind) -> None:
+    def __init__(self, kind: Kind, place: str = "") -> None:
         self._kind = kind
-        self._tests = [
-            {f"{place} {words}": test for words, test in inner.situations().items()}
-            for place, inner, _ in kind.columns([])
+        self._tests = {f"{place} {words}": test for words, test in kind.situations().items()}
+        self._inner = [
+            KindSituations(inner, f"{place}.{name.lstrip('_')}".strip("."))
+            for name, inner in kind.inner().items()
         ]
-        self.names = list(dict.fromkeys(name for tests in self._tests for name in tests))
+        self._inner_names = [name for inner in self._inner for name in inner.names]
+        self.names: list[str] = [*self._tests, *self._inner_names]
 
-    def met(self, case: Case) -> set[str]:
-        columns = zip(self._kind.columns([case]), self._tests, strict=True) if self.names else ()
-        return {
-            name
-            for column, tests in columns
-            for name, test in tests.items()
-            if any(map(test, column.values[:MOST_COUNTED]))
-        }
+    def met(self, column: Sequence[Any]) -> Iterator[str]:
+        """Yield those that the first few values of a column meet."""
+        few = column[:MOST_COUNTED]
+        yield from (name for name, test in self._tests.items() if any(map(test, few)))
+        if self._inner_names:
+            for inner, values in zip(self._inner, self._kind.inner_columns(few), strict=True):
+                yield from inner.met(values) if inner.names else ()
 
 
 class _Row(NamedTuple):

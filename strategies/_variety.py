@@ -11,6 +11,7 @@ from lastcent.oracles._internal import kinds, ratio
 from ._derived import Derived
 from ._draw import SeededDraw
 from ._generator import Solved
+from ._sources.shaping import Redrawn
 from ._sweep import Sweep, near_copies
 
 _RIVALS = 10
@@ -45,7 +46,7 @@ def varied(sweep: Sweep) -> Iterator[Solved]:
 def _traits(generator: Derived[Any, Any], solved: Solved, marked: frozenset[int]) -> set[Trait]:
     traits: set[Trait] = {(name,) for name in generator.met(solved.case, solved.working)}
     totals: list[tuple[str, int]] = []
-    for place, values in (*_columns(generator.kind, solved.case), *_answer(solved.answer)):
+    for place, values in (*_columns(generator.kind, [solved.case]), *_answer(solved.answer)):
         if set(map(type, values)) == {int}:
             traits.update((place, *trait) for trait in _of_numbers(values, marked))
             totals.append((place, abs(sum(values))))
@@ -83,24 +84,22 @@ def _answer(answer: Any) -> Iterator[Column]:
         yield f"={name} form", [(len(text), text[:1]) for text in values[:1] if type(text) is str]
 
 
-def _columns(kind: kinds.Kind, case: Any) -> Iterator[Column]:
+def _columns(kind: Any, values: Sequence[Any], place: str = "") -> Iterator[Column]:
     """Yield the values of each field in all rows, as numbers or as short words."""
-    for place, inner, values in kind.columns([case]):
-        if isinstance(inner, kinds.ListOf | kinds.MapOf):
-            yield f"{place} length", list(map(len, values))
-        elif isinstance(inner, kinds.Day):
-            yield place, [day[5:] for day in values if not "01" < day[8:] < "28"]
-        elif isinstance(inner, kinds.Fields) or inner.inner():
-            continue
-        elif isinstance(inner, kinds.Name | kinds.Choice) or not all(map(_is_figure, values)):
-            yield place, list(values)
-        else:
-            yield f"{place} form", [text.translate(_FORM) for text in values[:5]]
-            terms = (ratio(term) for text in values for term in text.split("/"))
-            yield (
-                place,
-                [units if step == 1 else units * _DECIMALS // step for units, step in terms],
-            )
+    kind = kind.kind if isinstance(kind, Redrawn) else kind
+    if isinstance(kind, kinds.ListOf | kinds.MapOf):
+        yield f"{place} length", list(map(len, values))
+    if inner := kind.inner():
+        for name, column in zip(inner, kind.inner_columns(values), strict=True):
+            yield from _columns(inner[name], column, f"{place}.{name}")
+    elif isinstance(kind, kinds.Day):
+        yield place, [day[5:] for day in values if not "01" < day[8:] < "28"]
+    elif isinstance(kind, kinds.Name | kinds.Choice) or not all(map(_is_figure, values)):
+        yield place, list(values)
+    else:
+        yield f"{place} form", [text.translate(_FORM) for text in values[:5]]
+        terms = (ratio(term) for text in values for term in text.split("/"))
+        yield place, [units if step == 1 else units * _DECIMALS // step for units, step in terms]
 
 
 def _is_figure(value: Any) -> bool:

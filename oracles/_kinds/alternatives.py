@@ -13,7 +13,7 @@ from .._oracle import InvalidInput
 from .._spelling import written
 from .base import Kind, Limit, Tests, first_breach
 from .containers import Fields, as_kind
-from .wire import union
+from .wire import json_type, members, union
 from .words import Choice
 
 
@@ -88,6 +88,9 @@ class OneOf(Kind):
             label: kind.wire_type(self.tag) if isinstance(kind, Fields) else kind.wire_type()
             for label, kind in self.options.items()
         }
+        self._types = {
+            label: {*map(json_type, members(wire))} for label, wire in self._wires.items()
+        }
 
     def wire_type(self) -> Any:
         return union(self._wires.values())
@@ -96,9 +99,18 @@ class OneOf(Kind):
         """Return the label of the first option that takes the value, else of one of its shape."""
         if self.tag:
             return value[self.tag]
-        shaped = [label for label in self.options if _has_type(value, self._wires[label])]
-        inside = (label for label in shaped if not self.options[label].breach_by(value))
-        return next(inside, shaped[0]) if shaped else None
+        shaped = [label for label in self.options if self._has_shape(label, value)]
+        inside = (label for label in shaped[:-1] if not self.options[label].breach_by(value))
+        return next(inside, shaped[-1]) if shaped else None
+
+    def _has_shape(self, label: Any, value: Any) -> bool:
+        if type(value) not in self._types[label]:
+            return False
+        try:
+            msgspec.convert(value, self._wires[label])
+        except msgspec.ValidationError:
+            return False
+        return True
 
     def breach(self, column: Sequence[Any]) -> str | None:
         if len(column) < 8:
@@ -130,12 +142,9 @@ class OneOf(Kind):
         return {f"{words} {label!r}": partial(self._takes, label) for label in self.options}
 
     def _takes(self, label: Any, value: Any) -> bool:
-        return bool(self.label_of(value) == label) or (
-            # An earlier option may take every value that this one does.
-            not self.tag
-            and _has_type(value, self._wires[label])
-            and not self.options[label].breach_by(value)
-        )
+        """Return whether an option takes the value, even if an earlier one does too."""
+        is_shaped = value[self.tag] == label if self.tag else self._has_shape(label, value)
+        return is_shaped and bool(self.tag or not self.options[label].breach_by(value))
 
     def inner(self) -> Mapping[str, Kind]:
         """The labels count as a field, whose limit chooses among the options."""
@@ -180,14 +189,6 @@ def _labelled(options: list[Kind]) -> tuple[str | None, list[Any]]:
         if None not in labels and len(set(labels)) == len(labels):
             return field, labels
     return None, list(range(1, len(options) + 1))
-
-
-def _has_type(value: Any, wire: Any) -> bool:
-    try:
-        msgspec.convert(value, wire)
-    except msgspec.ValidationError:
-        return False
-    return True
 
 
 def _untraced(value: Any) -> Any:

@@ -109,19 +109,6 @@ class Kind(ABC):
         """Yield the key and the kind of each value directly inside this one."""
         return iter(())
 
-    def columns(self, column: Sequence[Any], place: str = "") -> Iterator["Column"]:
-        """Yield this column, and that of every kind inside it, at any depth."""
-        yield Column(place, self, column)
-        pairs = zip(self.inner().items(), self.inner_columns(column), strict=True)
-        for (name, kind), values in pairs:
-            yield from kind.columns(values, _inside(place, name.lstrip("_")) if name else place)
-
-
-class Column(NamedTuple):
-    place: str
-    kind: Kind
-    values: Sequence[Any]
-
 
 class SelfDrawing(Kind):
     """A kind that travels as text and makes its own hard values, so that it needs no `Source`.

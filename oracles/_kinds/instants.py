@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta
 
 from .._oracle import InvalidInput
-from .base import Chance, Kind, Limit, SelfDrawing, SomeOf, Tests
+from .base import Chance, Limit, SelfDrawing, SomeOf, Tests, first_breach
 from .numbers import Bound, Number
 
 _FORM = (
@@ -69,14 +69,13 @@ class Instant(Number, SelfDrawing):
         return _InstantText
 
     def breach(self, column: Sequence[Any]) -> str | None:
-        try:
-            if all(map(_has_form, column)):
-                return super().breach([_seconds(self.read(text)) for text in column])
-        except ValueError:
-            pass
-        return "the calendar"
+        return first_breach(self, column)
 
-    breach_by = Kind.breach_by
+    def breach_by(self, value: Any) -> str | None:
+        try:
+            return super().breach_by(self.units(value)) if _has_form(value) else "the calendar"
+        except ValueError:
+            return "the calendar"
 
     def read(self, value: Any) -> Any:
         return datetime.fromisoformat(value) if isinstance(value, str) else value

@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from .._oracle import DAY, MONEY, InvalidInput
 from .._spelling import DecimalText, as_date, exact, ratio, written
-from .base import Kind, Limit
+from .base import Kind, Limit, first_breach
 
 Bound = int | str | float | Fraction | Decimal
 DateText = Annotated[
@@ -126,7 +126,7 @@ class Number(Bounded):
         low, high = self.write(self.low), self.write(self.high)
         yield Limit(f"min_{stem}", type(low), low, f"the lowest {stem}")
         yield Limit(f"max_{stem}", type(high), high, f"the highest {stem}")
-        if self.is_text:
+        if self.places:
             yield Limit(f"{stem}_places", int, self.places, f"the most decimals in {stem}")
 
     def narrowed(self, stem: str, limits: Any) -> Self:
@@ -136,7 +136,7 @@ class Number(Bounded):
         except ValueError as error:
             raise InvalidInput(f"min_{stem} and max_{stem}: {error}") from None
         narrow = between(self, stem, low, high)
-        if self.is_text:
+        if self.places:
             narrow.places = getattr(limits, narrow.finest)
             if not 0 <= narrow.places <= self.places:
                 raise InvalidInput(f"{narrow.finest} must be from 0 to {self.places}")
@@ -186,12 +186,13 @@ class Day(Number):
         return Annotated[DateText, self._bounds_mark()]
 
     def breach(self, column: Sequence[Any]) -> str | None:
+        return first_breach(self, column)
+
+    def breach_by(self, value: Any) -> str | None:
         try:
-            return super().breach([as_date(text).toordinal() for text in column])
+            return super().breach_by(as_date(value).toordinal())
         except ValueError:
             return "the calendar"
-
-    breach_by = Kind.breach_by
 
     def read(self, value: Any) -> Any:
         return as_date(value)

@@ -24,13 +24,14 @@ def json_type(wire: Any) -> Any:
 def union(wires: Iterable[Any]) -> Any:
     """Return a type that takes the values of all these. Like members become one looser member."""
     groups: dict[Any, list[Any]] = {}
-    for member in dict.fromkeys(member for wire in wires for member in _members(wire)):
+    for member in dict.fromkeys(member for wire in wires for member in members(wire)):
         groups.setdefault(json_type(member), []).append(member)
     merged = [_merged(plain, group) if group[1:] else group[0] for plain, group in groups.items()]
     return reduce(or_, sorted(merged, key=lambda member: member is type(None)))
 
 
-def _members(wire: Any) -> Iterator[Any]:
+def members(wire: Any) -> Iterator[Any]:
+    """Yield each member of a union, or else the type itself."""
     yield from get_args(wire) if get_origin(wire) in (Union, UnionType) else [wire]
 
 

@@ -30,9 +30,6 @@ class Redrawn(Kind, Source):
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
         return self.kind.parts(value)
 
-    def columns(self, column: Sequence[Any], place: str = "") -> Iterator[Any]:
-        return self.kind.columns(column, place)
-
     def simpler(self, value: Any) -> Iterator[Any]:
         return self.source.simpler(value)
 

@@ -223,7 +223,7 @@ def run_own_rule(name):
     if name == "allocation":
         return run(name)
     files = (support.EXAMPLES / "proration" / file for file in ("billing.py", "rule.py"))
-    function, oracle = (runpy.run_path(file)["unused_credit"] for file in files)
+    function, oracle = (runpy.run_path(str(file))["unused_credit"] for file in files)
     days = st.tuples(st.dates(date(2020, 1, 1), date(2040, 11, 30)), st.integers(0, 27))
     spans = days.map(lambda drawn: (str(drawn[0]), str(drawn[0] + timedelta(drawn[1]))))
     cases = st.builds(lambda price, span: (price, *span), st.integers(0, 10**7), spans)
@@ -246,7 +246,7 @@ LOOPING = {
 
 def run_looping(name):
     files = (LOOPS / file for file in ("in_integers.py", "in_fractions.py"))
-    compare(*(runpy.run_path(file)[name.replace("-", "_")] for file in files), LOOPING[name])
+    compare(*(runpy.run_path(str(file))[name.replace("-", "_")] for file in files), LOOPING[name])
 
 
 def compare(function, oracle, cases):
