@@ -104,9 +104,9 @@ def check_contract(
             # Only at its stop does a module say what its calls imported.
             caller.stop()
         findings = search.findings(error)
+        watch.end(findings, caller)
         if refusal := refusal_of_findings(findings, bound, targets[-1], caller):
             findings = replace(findings, buckets=(), error=refusal)
-        watch.end(findings, caller)
         statements |= findings.statements
         if findings.buckets:
             on_progress("shrinking", findings.cases)
