@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import inspect as types
 
 from lastcent.oracles import Oracle
-from lastcent.oracles._internal import Case, FunctionOracle, number_in
+from lastcent.oracles._internal import Case, ExactOracle, number_in
 from lastcent.reports._internal import as_json, clipped
 
 from .._io.strict_json import MAX_DIGITS
@@ -74,7 +74,7 @@ def conformed(oracle: Oracle[Any], fields: tuple[str, ...], expected: Any, actua
         kinds = {key: _inside(declared, index) for index, key in enumerate(right)}
     else:
         raise _not("the answer", f"a list of {', '.join(right)}", actual)
-    if isinstance(oracle, FunctionOracle):
+    if isinstance(oracle, ExactOracle):
         return right | {key: _read_freely(right[key], given[key], key) for key in fields}
     return right | {key: _read(kinds[key], right[key], given[key], key) for key in fields}
 
