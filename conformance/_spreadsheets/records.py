@@ -127,7 +127,7 @@ class Spreadsheets:
         for number, table in enumerate(self._tables):
             table.require_no_record_above(problems)
             found = self._store(store, number, trusted_from=0)
-            if table.totals.are_doubtful:
+            if table.totals.were_misjudged:
                 found = self._store(store, number, trusted_from=table.totals.last_line)
             problems |= found
         is_all_lists = self._is_ungrouped and not self._layout.input.own

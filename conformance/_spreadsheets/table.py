@@ -18,7 +18,7 @@ from .layout import Layout
 from .problems import Problems
 from .reading import Reading
 from .spellings import figure
-from .totals import Candidate, Figure, Totals
+from .totals import Candidate, Totals
 from .workbooks import is_workbook, workbook_grid
 
 _MOST_NAMED = 20
@@ -128,8 +128,8 @@ class Table:
             values, currencies, errors = self._read(row)
             key = None if self._id is None else row[self._id]
             figures = [_as_figure(values[slot]) for slot in adding]
-            is_odd = any(not self.columns[slot].declared.is_answer for slot in errors)
-            candidate = Candidate(line, key, row, figures, [values[at] for at in traits], is_odd)
+            refused = [self.columns[slot].declared.is_answer for slot in errors]
+            candidate = Candidate(line, key, row, figures, [values[at] for at in traits], refused)
             if (is_note := self._is_note(given, row, bool(errors))) or totals.take(candidate):
                 facts.notes, facts.totals = facts.notes + is_note, facts.totals + (not is_note)
                 facts.passed_over += [line] * (len(facts.passed_over) < _MOST_NAMED)
@@ -198,7 +198,7 @@ def _is_trait(declared: Declared) -> bool:
     return bool(is_typed) and not _adds_up(declared)
 
 
-def _as_figure(value: Any) -> Figure:
+def _as_figure(value: Any) -> int | Decimal | None:
     if type(value) is str:
         return Decimal(value) if is_decimal(value) else None
     return value if type(value) in (int, Decimal) else None

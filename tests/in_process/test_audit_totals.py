@@ -4,7 +4,7 @@ import random
 
 import pytest
 from support import ALLOCATION
-from support.exports import audited, export, own, records
+from support.exports import audited, export, own, records, refusal
 
 HEADER = "merchant,amount,expected"
 SHOP_A = "Shop A,100.00,3.20 / Shop A,200.00,6.10"
@@ -27,7 +27,7 @@ def test_a_row_of_true_sums_is_passed_over_and_counted(label, options):
     assert read(own("card-fee", lines, **options)) == (0, 2, [4])
 
 
-@pytest.mark.parametrize("label", ["{} Total", "{} Ergebnis", ""])
+@pytest.mark.parametrize("label", ["{} Total", "{} Ergebnis", "小計", ""])
 def test_subtotals_with_a_group_of_one_and_a_grand_total(label):
     rows = [HEADER, SHOP_A, f"{label.format('Shop A')},300.00,9.30", "Shop B,50.00,1.75"]
     rows += [f"{label.format('Shop B')},50.00,1.75", "Alle,350.00,11.05"]
@@ -75,3 +75,48 @@ def test_any_grouping_with_labelled_totals_gives_just_the_records():
         kept += amounts
     export([["shop", "total", "weights"], *rows, ["", sum(kept), len(kept)]])
     assert [record.calls[0]["total"] for record in records(ALLOCATION)] == kept
+
+
+@pytest.mark.parametrize("label", ["March", "小計"])
+def test_a_lone_subtotal_needs_no_word_for_it(label):
+    lines = f"{HEADER} / {SHOP_A} / {label},300.00,9.30 / Esso,10.00,0.60"
+    assert read(own("card-fee", lines)) == (1, 3, [4])
+
+
+@pytest.mark.parametrize(
+    ("marks", "merchant"),
+    [
+        (["P-1", "P-2", "P-3"], "Esso"),
+        (["2026-03-01"] * 3, "Esso"),
+        (["2026-03-01", "2026-03-02", "2026-03-03"], ""),
+    ],
+)
+def test_a_wrong_payment_with_a_date_or_serial_number_is_no_total(marks, merchant):
+    rows = ["Shell,100.00,3.20", "BP,200.00,6.10", f"{merchant},300.00,9.30"]
+    lines = " / ".join(map(",".join, zip(["ref", *marks], [HEADER, *rows], strict=True)))
+    assert read(own("card-fee", lines)) == (1, 3, [])
+
+
+def test_a_second_payment_to_a_merchant_called_total_is_compared():
+    lines = f"ref,{HEADER} / P1,Shell,100.00,9.99 / P2,Total,100.00,9.99"
+    assert read(own("card-fee", lines)) == (1, 2, [])
+
+
+def test_an_answer_that_cannot_be_read_makes_no_total():
+    assert "line 3" in refusal(own, "card-fee", f"{HEADER} / Shell,100.00,3.20 / Total,100.00,NaN")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "read,kwh,expected,x / 2026-01-01,1,0.26,a / 2026-01-02,2,0.52,b / 2025-12-31,3,0.78,Total",
+        "read,kwh,expected,vat / 2026-01-01,1,0.26,1 / 2026-01-02,2,0.52,2 / ,3,0.78,3",
+    ],
+)
+def test_a_total_may_have_a_date_or_sum_an_ignored_column(lines):
+    assert read(own("energy", lines)) == (0, 2, [4])
+
+
+def test_a_label_left_blank_as_a_ditto_makes_no_total():
+    lines = "payer,amounts,expected / Ann,1.50,1.50 / ,1.50,1.50 / Bob,2.00,5.00"
+    assert read(own("running-balance", lines, one_record=True)) == (1, 1, [])
