@@ -3,12 +3,11 @@
 import os
 import subprocess
 import tempfile
-from glob import glob
-from pathlib import Path
 
 import psutil
 import pytest
-from support import EXAMPLES, LASTCENT, REPO, needs, reported
+from support import EXAMPLES, REPO, needs
+from support.examples import example, needs_postgres
 from support.races import assert_caught
 
 pytestmark = pytest.mark.real
@@ -21,19 +20,6 @@ LACKING = {
     "lost-update": "writes-back",
     "half-visible-entry": "autocommit",
 }
-
-
-def example(name, *arguments, seed=1, **variables):
-    path = os.pathsep.join([str(Path(LASTCENT).parent), os.environ["PATH"]])
-    return reported(
-        *(*arguments, "--no-save", "--seed", seed),
-        program=EXAMPLES / name / "run",
-        env={"PATH": path, **variables},
-    )
-
-
-def needs_postgres():
-    needs("initdb", *glob("/usr/lib/postgresql/*/bin/initdb"))
 
 
 @pytest.fixture(scope="module")
