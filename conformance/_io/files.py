@@ -1,45 +1,34 @@
 """Reads text in whichever encoding an editor chose, and writes files whole or not at all."""
 
 import io
-import json
-import math
 import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from itertools import takewhile
 from pathlib import Path
 from typing import TextIO
 
 from .._errors import CannotRun, encodable
 
-_ENCODINGS = ["utf_8", "cp1252"]
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"
 _BLOCK = 2**16
 
 
 def open_text(path: Path, errors: str = "strict") -> TextIO:
     """Open a text file for streaming: UTF-8, UTF-16 or Windows-1252, with any line ends."""
-    raw = path.open("rb")
-    encoding: str = json.detect_encoding(raw.peek(4)[:4])
-    if encoding == "utf-8" and (sample := _beyond_ascii(path)):
-        from charset_normalizer import from_bytes
+    raw, encoding = path.open("rb", _BLOCK), None
+    sample = raw.peek()
+    if raw.seekable():
+        # Plain ASCII says nothing of the encoding, and a large file is never held whole.
+        blocks = iter(lambda: raw.read(_BLOCK), b"")
+        sample = next((block for block in blocks if not block.isascii() or 0 in block), b"")
+        sample += raw.read(_BLOCK)
+        raw.seek(0)
+    if sample:
+        from chardet import detect
 
-        # Its own ranking takes a few UTF-8 signs, such as ₹, for Windows-1252.
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
-    return io.TextIOWrapper(raw, encoding=encoding, errors=errors)
-
-
-def _beyond_ascii(path: Path) -> bytes:
-    """Return the first stretch of a file that is not ASCII. A pipe cannot be read ahead."""
-    if not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        blocks = iter(partial(file.read, _BLOCK), b"")
-        first = next((block for block in blocks if not block.isascii()), b"")
-        # A block may end in the middle of a UTF-8 character.
-        return first + bytes(takewhile(range(0x80, 0xC0).__contains__, file.read(3)))
+        encoding = detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+    return io.TextIOWrapper(raw, encoding or "utf-8", errors)
 
 
 def read_text(path: Path, most: int) -> str:
