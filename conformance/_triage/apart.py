@@ -37,6 +37,8 @@ def told_apart(candidate: Candidate, evidence: list[Evidence], tracer: Tracer) -
     known = [*bucket.samples, bucket.smallest, *(seen for _, seen in evidence if seen)]
     alike = [seen for seen in known if seen.symptom == bucket.first.symptom]
     groups = _by_manner([Call(seen.solved, seen, frozenset()) for seen in alike[:1000]], tracer)
+    if not groups[1:] and not tracer.watch.is_on:
+        return [candidate]
     samples = [call.solved for group in groups for call in group[: _MOST_SAMPLES // len(groups)]]
     tracer.send([*samples, *tracer.watch.kept])
 

@@ -1,6 +1,5 @@
 """`--locate`: small edits of the target, tried in memory, after which every case agrees."""
 
-import difflib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from .._errors import CannotRun, Interrupted, OutOfTime
 from .._io.files import shown
 from .._search.judge import Mismatch
 from .._search.search import Search
-from .._watch.source import read_source, safe_lines, safe_source
+from .._watch.source import read_source, safe_source
 from .._watch.steering import steer
 from .candidates import Candidate
 from .differences import first_error
@@ -156,6 +155,7 @@ class Locator:
         values += [
             old * 10,
             old / 10,
+            Fraction(0),
             *sorted(literals, key=lambda it: abs(it - old))[:_NEAREST_LITERALS],
         ]
         finer = [written(values[0], places + more) for more in (1, 2) if places]
@@ -193,7 +193,8 @@ class Locator:
         search = Search(
             tracer.caller, tracer.bound, tracer.clock, self._deadline, len(self._others)
         )
-        steer(search, tracer.watch, 0, _NEW_CASES, (calls[-1] for calls in self._cases[:20]))
+        starts = (tracer.bound.generator.admit(calls[-1].case) for calls in self._cases[:20])
+        steer(search, tracer.watch, 0, _NEW_CASES, filter(None, starts))
         search.run("sweep", zip(Sweep(tracer.bound.generator, 0).cases(_NEW_CASES), repeat("")))
         buckets = search.findings().buckets
         wrong = [seen for bucket in buckets for seen in bucket.samples if self._is_wrong(seen)]
@@ -210,9 +211,11 @@ class Locator:
 
 
 def _suspect(edit: _Edit) -> Suspect:
-    lines = read_source(edit.file).split("\n")
-    lines[edit.line - 1] = edit.edited_line()
-    new, name = safe_lines("\n".join(lines), ".py"), shown(Path(edit.file))
-    diff = difflib.unified_diff(safe_source(edit.file), new, name, name, n=0, lineterm="")
-    why = "With this edit, every case agrees."
-    return Suspect(file=edit.file, line=edit.line, why=why, edit="\n".join(diff) + "\n")
+    """Return the suspect, with the edit as a diff unless its line holds a secret."""
+    old, name = read_source(edit.file).split("\n")[edit.line - 1], shown(Path(edit.file))
+    diff = (
+        f"--- {name}\n+++ {name}\n@@ -{edit.line} +{edit.line} @@\n-{old}\n+{edit.edited_line()}\n"
+    )
+    is_safe = safe_source(edit.file)[edit.line - 1] == old
+    why = f"With {'this edit' if is_safe else 'an edit of it'}, every case agrees."
+    return Suspect(file=edit.file, line=edit.line, why=why, edit=diff if is_safe else None)

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Generator as Coroutine
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import getitem
 from typing import Any, TypeAlias, TypeVar
 
 from lastcent.strategies import Generator
@@ -40,6 +42,8 @@ class EdgeSearch:
 
     def job(self, seed: Seed) -> _Sending[Seed]:
         """Return the nearest case. Each knob starts from the last one's, and ends its work."""
+        if self.explored.is_secret(self.site):
+            return seed
         # A remainder comes round again, so the knob that spoilt it can restore it.
         is_kept = self.way_back and self.site not in seed.trace.moduli
         tried = {self.way_back[2][:2]} if self.way_back and is_kept else set()
@@ -101,15 +105,19 @@ class EdgeSearch:
         # A knob that moves the gap and cannot close it is worth less than one that can.
         for _ in gaps:
             self.explored.learn(self.site, knob, has_crossed)
-        if has_crossed and not self.way_back:
+        if has_crossed and (gaps[best] or not self.way_back):
             # A gap that is rounded stays at zero for several steps.
             wide = min(math.ceil(1 / abs(slope)), 10**6) if type(gaps[best]) is int else 1
             places = {best - 1, best + 1, best - wide, best + wide}
             places |= {2 * best, 2 * best + 1} if knob.sort == "length" else set()
             # Of two exact halves in a row, one is odd and one is even.
             places |= {best + period, best - period} if period else set()
-            cases = (set_to(self.generator, found[best], knob, at) for at in sorted(places))
-            self.beside += filter(None, [found[best], *(yield list(filter(None, cases)))])
+            self.beside.append(found[best])
+            for at in sorted(places, key=lambda at: abs(at - best)):
+                if reached := (yield from self._tried(found[best], knob, best, at, most=1)):
+                    self.beside.append(reached[1])
+                    if self.way_back and not self._gap(reached[1]):
+                        return reached[1]
         return found[best]
 
     def _first_step(self, seed: Seed, knob: Knob) -> int:
@@ -124,12 +132,12 @@ class EdgeSearch:
         return step if knob.high - knob.steps >= min(step, knob.steps - knob.low + 1) else -step
 
     def _tried(
-        self, seed: Seed, knob: Knob, start: int, aim: int
+        self, seed: Seed, knob: Knob, start: int, aim: int, most: int = 2
     ) -> _Sending[tuple[int, Seed] | None]:
         """Send the case at `aim`, or one on the way there that is valid and gets to the site."""
         aim, sent = min(max(aim, knob.low), knob.high), 0
         for _ in range(_BACK_STEPS):
-            if aim == start or sent == 2:
+            if aim == start or sent == most:
                 break
             if case := set_to(self.generator, seed, knob, aim):
                 (there,) = yield [case]
@@ -153,19 +161,18 @@ class EdgeSearch:
             return moved
         for site in reversed(list(old)[: list(old).index(self.site)]):
             if site in new and new[site] != old[site] and new[site] * old[site] <= 0:
-                back = replace(
-                    self,
-                    site=site,
-                    attempt=0,
-                    anchor=None,
-                    moving=[],
-                    way_back=(old[site], self.site, knob),
-                )
+                tools = self.explored, self.generator, self.draw
+                back = EdgeSearch(*tools, site, way_back=(old[site], self.site, knob))
                 return (yield from back.job(moved))
         return moved
 
 
 def set_to(generator: Generator[Any, Any], seed: Seed, knob: Knob, steps: int) -> Solved | None:
+    """Return the case with a knob at these steps, if it still has that knob and they fit."""
+    try:
+        reduce(getitem, knob.path, seed.solved.case)
+    except LookupError:
+        return None
     if not knob.low <= steps <= knob.high:
         return None
     return generator.changed(seed.solved.case, knob.path, knob.write(steps))

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Generator, Hashable, Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from lastcent.strategies._internal import Knob, SeededDraw, Solved
 
+from .source import tests_a_secret
 from .watched import Points, Trace
 
 _SEEDS_A_POINT = 4
@@ -30,6 +32,7 @@ class Explored:
         self.points, self._draw = points, draw
         self.counts = Counter[int]()
         self.seeds: dict[int, list[Seed]] = {}
+        self.is_secret = cache(lambda site: tests_a_secret(*points.all[site][:2]))
         self._moved = defaultdict[Hashable, list[int]](lambda: [0, 0])
 
     def add(self, seed: Seed) -> list[int]:

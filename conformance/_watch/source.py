@@ -68,6 +68,12 @@ def safe_source(path: str) -> list[str]:
     return safe_lines(read_source(path), Path(path).suffix)
 
 
+def tests_a_secret(file: str, line: int) -> bool:
+    """Return whether a line compares something with a secret, which no case may come to hold."""
+    text = "".join(read_source(file).split("\n")[line - 1 : line])
+    return bool(re.search("[=!]=", text)) and any(map(names_a_secret, re.findall(r"\w+", text)))
+
+
 def excerpts(lines: Mapping[str, Iterable[int]]) -> Source:
     """Return these lines of these files, with a few on each side."""
     found: Source = {}

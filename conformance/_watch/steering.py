@@ -188,7 +188,7 @@ class _Steering:
         points, counts, picks = self._explored.points.all, self._explored.counts, self._picks
         # Keys and outcomes are many, and would crowd out the branches in one draw.
         for is_branch, wanted, turns in (
-            (True, max(100, self._budget // 8), 12),
+            (True, max(200, self._budget // 8), 12),
             (False, 3 + self._budget // 400, 4),
         ):
             rare = sorted(

@@ -106,7 +106,7 @@ class Variations:
             explored.learn_gaps(seed, reached[0], knob)
         # The oracle's hard cases, such as exact halves, from a case that is still in the branch.
         start = next((it for it in reached[::-1] if it and point in it.trace.ran), seed)
-        yield [self._generator.hardest(draw, start.solved)]
+        yield [self._generator.hardest(draw, start.solved) for _ in range(2)]
 
     def _knobs(self, seed: Seed) -> list[Knob]:
         knobs = self._generator.knobs(self._draw, seed.solved.case)

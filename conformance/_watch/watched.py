@@ -117,7 +117,7 @@ class Watched(Wrapper):
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[CallResult]:
         if self.mode != self._mode or self._clock.now() >= self._polled_at + _POLL_SECONDS:
-            self.poll()
+            self.poll(self.mode)
         if self._lost:
             # The process ended between two cases. Unwatched, this case would have found it gone.
             yield self._lost
@@ -134,14 +134,13 @@ class Watched(Wrapper):
 
     def stop(self) -> None:
         with suppress(CannotRun, Interrupted):
-            if self._mode != "off":
-                self.poll()
+            self.poll()
         self._owed = 1
         self.inner.stop()
 
-    def poll(self) -> None:
-        """Take in the worker's news, and give it the mode."""
-        if self.mode != "off" or self._mode != "off":
+    def poll(self, wanted: Mode = "off") -> None:
+        """Take in the news of a worker that watches or is wanted to, and give it the mode."""
+        if {wanted, self._mode} != {"off"}:
             self.is_broken |= self.ask() is None and not self._owed and not self._lost
 
     def ask(self, timeout_seconds: float | None = None, **order: Any) -> _News | None:

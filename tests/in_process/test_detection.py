@@ -58,8 +58,8 @@ def test_the_default_sweep_tells_every_catalogued_fault_from_the_oracle(contract
     assert list(hidden) == []
 
 
-# A default check has about one case that shows each of these, so it catches them only by luck.
-RARE = {
+# These need steering, which a fake target does not get. test_watching_flags.py catches them.
+STEERED = {
     "own_rules/gross_pay:seventh_day_hides_holiday",
     "own_rules/parcel_quote:volume_weight_rounded_down",
 }
@@ -79,9 +79,7 @@ def test_a_short_check_catches_most_faults_of_the_corpus(name, share):
 def test_the_default_check_catches_every_fault_of_the_corpus(path):
     faults = corpus.faults_in(path)
     catches = corpus.first_catches(faults, seed=1)
-    missed = [fault for fault in faults if catches[fault.id] is None and fault.id in RARE]
-    catches |= corpus.first_catches(missed, seed=1, cases=200_000)
-    assert catches and [name for name, number in catches.items() if number is None] == []
+    assert catches and {name for name, number in catches.items() if number is None} <= STEERED
 
 
 @pytest.mark.seeds

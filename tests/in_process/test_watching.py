@@ -49,9 +49,9 @@ def _no_rule_left_loaded():
     load_oracles(())
 
 
-def checked(source, name="fees.py", **options):
+def checked(source, name="fees.py", rule=RULE, **options):
     write(name, source)
-    given = {"target": name, "oracles": [str(write("rule.py", RULE))], "seed": 1, "no_save": True}
+    given = {"target": name, "oracles": [str(write("rule.py", rule))], "seed": 1, "no_save": True}
     settings = resolve_settings({**given, "cases": 99, "shrink_time": 0, **options})
     load_oracles(settings.oracles)
     bound, clock = bind_contracts(settings, [find_contract("fee")])["fee"], Clock()
@@ -202,6 +202,24 @@ def test_a_file_whose_source_is_gone_runs_as_it_is():
 def test_steering_finds_an_edge_that_only_the_target_has(condition):
     source = with_lines(f"if {condition}:", "    points += 100")
     assert checked(source, cases=600).failures[0].found_by == "steering by the target's code"
+
+
+def test_steering_tries_the_targets_own_words_and_never_its_secrets():
+    rule = RULE.replace(
+        'Choice("basic", "plus", "pro")', 'Choice("basic", "plus", "pro"), note=Name()'
+    )
+    lines = (
+        "if price == DOOR_PIN or note == PASSWORD:",
+        "    return 1",
+        "if note in VIPS:",
+        "    1 / 0",
+    )
+    head = "DOOR_PIN = 731_942\nPASSWORD = 'swordfish'\nVIPS = {'Gibraltar'}\n"
+    source = (head + with_lines(*lines)).replace("units, plan)", "units, plan, note)")
+    rule = rule.replace("units, plan)", "units, plan, note)").replace("Money,", "Money, Name,")
+    result = checked(source, rule=rule, cases=400)
+    assert [failure.input["note"] for failure in result.failures] == ["Gibraltar"]
+    assert result.coverage.not_run == {"fees.py": [11]}
 
 
 def test_the_suspect_is_the_line_that_only_failing_cases_run():

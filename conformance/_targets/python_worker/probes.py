@@ -169,7 +169,7 @@ class Probes:
         is_miss = is_keyed and len(keys) == length and parts not in keys
         if number is not None or type(key) is not int or is_miss:
             self._key(site, (number,) if is_miss else (number, *parts))
-        for other in keys if is_miss else ():
+        for other in keys[:100] if is_miss else ():
             gaps = [_apart(*pair) for pair in zip(parts, other) if pair[0] != pair[1]]
             # Only one number keeps this key from another, which no case has used yet.
             if len(gaps) == 1 and gaps[0] and (number, *other) not in self._keys[site]:
@@ -178,7 +178,8 @@ class Probes:
 
     def _keys_of(self, kind: Any, table: Any, number: int | None) -> list[tuple[Any, ...]]:
         if number is None or number not in self.parted:
-            keys = islice(kind.__iter__(table), _MOST_KEYS if number is not None else 20)
+            # Listed in one go, since another thread may be adding to it.
+            keys = list(islice(kind.__iter__(table), _MOST_KEYS if number is not None else 20))
             self.parted[number] = list(map(_parts, keys))
         return self.parted[number]
 
