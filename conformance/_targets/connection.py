@@ -8,8 +8,8 @@ import ssl
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from urllib.parse import unquote, urlsplit
+from typing import NamedTuple
+from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
@@ -21,16 +21,16 @@ from .._clock import Clock
 from .._errors import CannotRun
 from .._io.strict_json import MAX_BYTES
 from .._secrets import Secrets
-from .headers import Headers
+from .headers import read_headers
 from .target import NoAnswer
 
 _KEPT_CONNECTIONS = 8
+_THIS_MACHINE = ("127.0.0.0/8", "::1", "0.0.0.0", "::")
 _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 _USUAL_HEADERS = {"Content-Type": "application/json", "Accept": "application/json, */*;q=0.5"}
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(NamedTuple):
     status: int
     body: bytes
     retry_after_seconds: float | None
@@ -58,16 +58,19 @@ class Connection:
     """Posts to one service. Several threads may do so at once, each on its own connection."""
 
     def __init__(self, url: str, header_lines: Sequence[str], clock: Clock) -> None:
-        self.url, self._clock = _checked(url), clock
+        parts = _parsed(url)
+        if not parts:
+            raise CannotRun("--url is not an http or https address. Write http://127.0.0.1:8000.")
+        self.url, self._clock = url.rstrip("/"), clock
         self.has_responded = False
-        proxy = _proxy_for(parse_url(self.url))
+        proxy = _proxy_for(parts)
         login = unquote(proxy.auth or "") if proxy else ""
         proxy_headers = urllib3.make_headers(proxy_basic_auth=login or None)
-        headers = Headers(header_lines)
-        secrets = [login.partition(":")[2], *(text[6:] for text in proxy_headers.values())]
-        self.redacted = Secrets([*secrets, *headers.secrets]).redacted
+        headers, secrets = read_headers(header_lines)
+        secrets += [login.partition(":")[2], *(text[6:] for text in proxy_headers.values())]
+        self.redacted = Secrets(secrets).redacted
         self._headers = urllib3.HTTPHeaderDict(_USUAL_HEADERS)
-        self._headers.update(headers.values)
+        self._headers.update(headers)
         self.route = f" through the proxy {proxy.netloc}" if proxy else ""
         self._pool = (
             urllib3.ProxyManager(proxy._replace(auth=None).url, proxy_headers=proxy_headers)
@@ -75,8 +78,11 @@ class Connection:
             else urllib3.PoolManager()
         )
         self._pool.connection_pool_kw.update(retries=False, maxsize=_KEPT_CONNECTIONS)
-        if self.url.lower().startswith("https:"):
-            self._pool.connection_pool_kw.update(ssl_context=_tls_context())
+        if parts.scheme == "https":
+            # Verify as curl does. Python 3.13 by itself refuses a plain `openssl req` authority.
+            context = self._pool.connection_pool_kw["ssl_context"] = ssl.create_default_context()
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        self.close = self._pool.clear
         self._pool.pool_classes_by_scheme = {"http": _Plain, "https": _Secure}
 
     def post(self, url: str, body: bytes, timeout_seconds: float) -> Response | NoAnswer:
@@ -139,16 +145,6 @@ class Connection:
             return NoAnswer("crash", f"It dropped the connection: {cause}", fatal=True)
         raise CannotRun(f"Cannot reach {url}{self.route}: {cause}. {advice}")
 
-    def close(self) -> None:
-        self._pool.clear()
-
-
-def _tls_context() -> ssl.SSLContext:
-    """Verify as curl does. Python 3.13 by itself refuses a plain `openssl req` authority."""
-    context = ssl.create_default_context()
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    return context
-
 
 def _as_utf8(body: bytes, content_type: str) -> bytes:
     """Return a body in UTF-8, if it is in another charset that its header names."""
@@ -160,16 +156,13 @@ def _as_utf8(body: bytes, content_type: str) -> bytes:
     return body
 
 
-def _checked(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        parse_url(url)
-    except ValueError:
-        valid = False
-    if not valid:
-        raise CannotRun("--url is not an http or https address. Write http://127.0.0.1:8000.")
-    return url.rstrip("/")
+def _parsed(url: str) -> Url | None:
+    """Return the parts of an http or https address, or None if it is neither."""
+    with suppress(ValueError):
+        parts = parse_url(url)
+        if parts.scheme in ("http", "https") and parts.host and parts.port != 0:
+            return parts
+    return None
 
 
 def _proxy_for(url: Url) -> Url | None:
@@ -180,22 +173,16 @@ def _proxy_for(url: Url) -> Url | None:
     if not named and proxies.get("all", "").startswith("http"):
         named = proxies["all"]
     host = (url.host or "").strip("[]")
-    is_listed = any(_is_in(host, network) for network in proxies.get("no", "").split(","))
-    if not named or is_listed or _is_this_machine(host) or proxy_bypass(url.netloc or ""):
+    networks = [*_THIS_MACHINE, *proxies.get("no", "").split(",")]
+    is_direct = f".{host}".endswith(".localhost") or any(_is_in(host, each) for each in networks)
+    if not named or is_direct or proxy_bypass(url.netloc or ""):
         return None
-    with suppress(ValueError):
-        proxy = parse_url(named if "://" in named else f"http://{named}")
-        if proxy.scheme in ("http", "https") and proxy.host:
-            return proxy
+    if proxy := _parsed(named if "://" in named else f"http://{named}"):
+        return proxy
     raise CannotRun(
         f"{str(url.scheme).upper()}_PROXY is not an http or https address. "
         "Fix it, or add the service's host to NO_PROXY."
     )
-
-
-def _is_this_machine(host: str) -> bool:
-    is_own_address = any(_is_in(host, own) for own in ("127.0.0.0/8", "::1", "0.0.0.0", "::"))
-    return is_own_address or host == "localhost" or host.endswith(".localhost")
 
 
 def _is_in(host: str, network: str) -> bool:

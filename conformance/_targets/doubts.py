@@ -1,4 +1,4 @@
-"""What a target did, beside answering, that stands in the way of a verdict."""
+"""Explains what a target did, beside answering, that stands in the way of a verdict."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

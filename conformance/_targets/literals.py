@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import groupby
 
 _MOST_DIGITS = 8
 """The significant digits of a number. Card, account and phone numbers have more."""
@@ -15,7 +15,6 @@ _MOST_BARE_DIGITS = 3
 """The digits of a text that has nothing else in it. A PIN has more."""
 _LONGEST_TEXT = 4
 _LARGEST = 10**40
-_LONGEST_EXPRESSION = 40
 
 _HASH_COMMENTS = {".py", ".pyi", ".rb", ".sh", ".pl", ".r", ".ex", ".exs", ".toml", ".yaml", ".yml"}
 _DASH_COMMENTS = {".sql", ".lua", ".hs", ".elm"}
@@ -43,35 +42,39 @@ _WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NUMBER_MAKER = re.compile(r"(?i)decimal|fraction|big|money|number|^d$|^int$|^float$")
 _NUMERIC_TEXT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
 _RANKS = {"<<": 1, "+": 2, "-": 2, "*": 3, "/": 3, "**": 4}
+# After anything else, a minus subtracts, and is not the number's sign.
+_STARTS_A_VALUE = re.compile(r"""return|case|else|[^\w)\]"']*""")
 
-
-class _Token(NamedTuple):
-    kind: str
-    text: str
+_Token = tuple[str, str]
+"""Its kind and its text."""
 
 
 def literals(source: str, suffix: str) -> Iterator[Fraction | str]:
     """Yield the literals in order, with repeats. The suffix says how comments are written."""
     constants: dict[str, Fraction] = {}
     for line in _harmless_lines(source, suffix.lower()):
-        yield from _Arithmetic(line, constants).numbers()
-        for index, token in enumerate(line):
-            if token.kind == "text" and token.text[0] == token.text[-1]:
-                before = "".join(text for _, text in line[max(index - 2, 0) : index])
+        if any(kind == "number" or text in constants for kind, text in line):
+            yield from _numbers(line, constants)
+        for index, (kind, text) in enumerate(line):
+            if kind == "text" and text[0] == text[-1]:
+                before = "".join(word for _, word in line[max(index - 2, 0) : index])
                 made = before.endswith("(") and _NUMBER_MAKER.search(before[:-1])
-                yield from _from_text(token.text[1:-1], is_number=bool(made))
+                yield from _from_text(text[1:-1], is_number=bool(made))
 
 
 def _harmless_lines(source: str, suffix: str) -> Iterator[list[_Token]]:
     """Yield the lines, but for one that speaks of a secret and the rest of what it begins."""
     open_brackets, continued = 0, False
-    for line in _lines(source, suffix):
+    tokens = (token for token in tokens_of(source, suffix) if token.lastgroup != "comment")
+    for is_end, group in groupby(tokens, lambda token: token.lastgroup == "end"):
+        if is_end:
+            continue
+        line = [(str(token.lastgroup), token["digits"] or token[0]) for token in group]
         words = (text for kind, text in line if kind in ("word", "text"))
-        if open_brackets > 0 or continued or any(map(names_a_secret, words)):
-            signs = [text for kind, text in line if kind == "sign"]
-            open_brackets += sum((sign in "([{") - (sign in ")]}") for sign in signs)
-            open_brackets = max(open_brackets, 0)
-            continued = line[-1].text in ("=", "\\", "+")
+        if open_brackets or continued or any(map(names_a_secret, words)):
+            opened = sum((text in "([{") - (text in ")]}") for _, text in line)
+            open_brackets = max(open_brackets + opened, 0)
+            continued = line[-1][1] in ("=", "\\", "+")
         else:
             yield line
 
@@ -87,18 +90,8 @@ def tokens_of(source: str, suffix: str) -> Iterator[re.Match[str]]:
     return re.finditer(_TOKEN % comment, source + "\n", re.VERBOSE | re.DOTALL)
 
 
-def _lines(source: str, suffix: str) -> Iterator[list[_Token]]:
-    line: list[_Token] = []
-    for found in tokens_of(source, suffix):
-        kind = str(found.lastgroup)
-        if kind == "end" and line:
-            yield line
-            line = []
-        elif kind not in ("end", "comment"):
-            line.append(_Token(kind, found["digits"] or found[0]))
-
-
 def names_a_secret(text: str) -> bool:
+    """Say whether a name or a text speaks of something such as a password."""
     words = " ".join(_WORD_PARTS.findall(text[:200])).lower()
     # In lower case `key` is nearly always the key of a sort or of a mapping.
     return text.endswith("KEY") or bool(_SECRET_WORDS.search(words))
@@ -120,84 +113,49 @@ def is_harmless(number: Fraction) -> bool:
     scaled = abs(number) * _LARGEST
     if abs(number) > _LARGEST or scaled.denominator != 1:
         return False
-    if len(str(scaled).rstrip("0")) <= _MOST_DIGITS:
-        return True
-    neighbours = [abs(number.numerator) + step for step in (-1, 0, 1)]
     digits = str(scaled).rstrip("0")
-    return set(digits) == {"9"} or (
-        number.denominator == 1
-        and any(near.bit_count() == 1 or len(str(near).rstrip("0")) == 1 for near in neighbours)
-    )
+    neighbours = [abs(number.numerator) + step for step in (-1, 0, 1) if number.denominator == 1]
+    is_round = any(near.bit_count() == 1 or len(str(near).rstrip("0")) == 1 for near in neighbours)
+    return len(digits) <= _MOST_DIGITS or set(digits) == {"9"} or is_round
 
 
-class _Arithmetic:
-    """Works out the constant expressions of one line, such as `60 * 60` and `2**31 - 1`."""
+def _numbers(line: list[_Token], constants: dict[str, Fraction]) -> Iterator[Fraction]:
+    """Yield a line's numbers, and the values of constant expressions such as `2**31 - 1`."""
+    stack: list[Fraction | str] = [""]
+    for kind, text in (*line, ("end", "")):
+        while folded := _folded(stack, _RANKS.get(text, 0)):
+            count, value = folded
+            stack[-count:] = [_kept(value)]
+            yield from (top for top in stack[-1:] if isinstance(top, Fraction))
+        match stack[-3:]:
+            case [str(name), "=", Fraction() as value] if name.isupper() and text in ("", ";"):
+                constants[name] = value
+        stack.append(_kept(_number(text)) if kind == "number" else constants.get(text, text))
+        yield from (top for top in stack[-1:] if isinstance(top, Fraction))
 
-    def __init__(self, line: list[_Token], constants: dict[str, Fraction]) -> None:
-        self._line, self._constants = line, constants
-        self._found: list[Fraction] = []
-        self._last = 0
 
-    def numbers(self) -> list[Fraction]:
-        at = 0
-        while at < len(self._line):
-            self._last = min(at + _LONGEST_EXPRESSION, len(self._line))
-            # After a name or a bracket, a minus subtracts. It is not the number's sign.
-            binary = self._text(at) == "-" and at > 0 and self._ends_a_value(at - 1)
-            value, end = (None, at) if binary else self._expression(at, 1)
-            name = self._text(at - 2) if self._text(at - 1) == "=" else ""
-            if value is not None and name.isupper() and self._text(end) in ("", ";"):
-                self._constants[name] = value
-            at = max(end, at + 1)
-        return self._found
+def _folded(stack: list[Fraction | str], next_rank: int) -> tuple[int, Fraction | None] | None:
+    """Return the length and the value of the constant expression that ends the stack, if any."""
+    match stack[-6:]:
+        case ["pow" | "Pow", "(", Fraction() as base, ",", Fraction() as power, ")"]:
+            return 6, _apply("**", base, power)
+        case [*_, "(", Fraction() as value, ")"]:
+            return 3, value
+        case [*_, Fraction() as left, str(sign), Fraction() as right] if sign in _RANKS:
+            return (3, _apply(sign, left, right)) if _RANKS[sign] >= next_rank else None
+        case [*_, str(before), "-", Fraction() as value] if _STARTS_A_VALUE.fullmatch(before):
+            return (2, -value) if next_rank < _RANKS["**"] else None
+    return None
 
-    def _text(self, at: int) -> str:
-        return self._line[at].text if 0 <= at < self._last else ""
 
-    def _ends_a_value(self, at: int) -> bool:
-        kind, text = self._line[at]
-        return text in (")", "]") or (kind != "sign" and text not in ("return", "case", "else"))
-
-    def _expression(self, at: int, lowest_rank: int) -> tuple[Fraction | None, int]:
-        """Return the value of the longest constant expression from here, and where that ends."""
-        value, at = self._operand(at)
-        while value is not None and (rank := _RANKS.get(self._text(at), 0)) >= lowest_rank:
-            sign = self._text(at)
-            right, end = self._expression(at + 1, rank if sign == "**" else rank + 1)
-            if right is None:
-                break
-            value, at = self._noted(_apply(sign, value, right)), end
-        return value, at
-
-    def _operand(self, at: int) -> tuple[Fraction | None, int]:
-        text = self._text(at)
-        if text and self._line[at].kind == "number":
-            return self._noted(_number(text)), at + 1
-        if text == "-":
-            value, end = self._expression(at + 1, _RANKS["**"])
-            return self._noted(None if value is None else -value), end
-        if text == "(":
-            value, end = self._expression(at + 1, 1)
-            return (value, end + 1) if self._text(end) == ")" else (None, end)
-        if text.lower() == "pow" and self._text(at + 1) == "(":
-            base, comma = self._expression(at + 2, 1)
-            power, end = self._expression(comma + 1, 1) if self._text(comma) == "," else (None, 0)
-            if base is not None and power is not None and self._text(end) == ")":
-                return self._noted(_apply("**", base, power)), end + 1
-        return self._constants.get(text), at + (text in self._constants)
-
-    def _noted(self, value: Fraction | None) -> Fraction | None:
-        """Keep a harmless number. Any other takes no part in a sum, which would give it away."""
-        if value is None or not is_harmless(value):
-            return None
-        self._found.append(value)
-        return value
+def _kept(value: Fraction | None) -> Fraction | str:
+    """Return a harmless number, or else a name. A sum with any other would give it away."""
+    return value if value is not None and is_harmless(value) else "unknown"
 
 
 def _number(text: str) -> Fraction | None:
-    plain = text.replace("_", "")
     with suppress(ValueError):
-        return Fraction(int(plain, 0) if plain[:2].lower() in ("0x", "0b", "0o") else plain)
+        return Fraction(int(text, 0) if text[1:2].lower() in ("x", "b", "o") else text)
     return None
 
 

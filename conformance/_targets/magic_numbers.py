@@ -1,9 +1,8 @@
 """Reads the numbers that the target's source spells out, for the generator to try."""
 
-import codecs
+import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -38,43 +37,43 @@ def read_magic_numbers(own: Sequence[str] = (), given: Sequence[Path] = ()) -> M
 
     Every bound is a count and none is a time, so the same source always gives the same hints.
     """
-    found: dict[Fraction | str, None] = {}
-    for path, data in (*_given(given), *_own(own)):
-        found |= dict.fromkeys(literals(_decoded(data), path.suffix))
+    paths = (*_given(given), *_own(own))
+    found = dict.fromkeys(each for path in paths for each in literals(_text(path), path.suffix))
     numbers = [literal for literal in found if isinstance(literal, Fraction)]
     texts = [literal for literal in found if isinstance(literal, str)]
     return MagicNumbers(tuple(sorted(numbers[:_MOST_NUMBERS])), tuple(sorted(texts[:_MOST_TEXTS])))
 
 
-def _own(files: Sequence[str]) -> Iterator[tuple[Path, bytes]]:
+def _own(files: Sequence[str]) -> Iterator[Path]:
     """Yield the target's files, passing over one that is gone or too large."""
     room = _MOST_OWN_BYTES
-    for path in map(Path, dict.fromkeys(files)):
-        with suppress(OSError):
-            if path.is_file() and path.stat().st_size <= room:
-                data = path.read_bytes()
-                room -= len(data)
-                yield path, data
+    for path in filter(_is_readable, map(Path, dict.fromkeys(files))):
+        if (size := path.stat().st_size) <= room:
+            room -= size
+            yield path
 
 
-def _given(paths: Sequence[Path]) -> Iterator[tuple[Path, bytes]]:
+def _given(paths: Sequence[Path]) -> Iterator[Path]:
     room = _MOST_GIVEN_BYTES
     for named in paths:
         files = list(_sources(named)) if named.is_dir() else [named]
         if not files:
             raise CannotRun(f"--hints {named} holds no source file. Name the files themselves.")
         for path in files:
-            if not (path.is_file() and os.access(path, os.R_OK)):
+            if not _is_readable(path):
                 raise CannotRun(f"--hints {path} is not a file or a folder that can be read.")
-            room -= path.stat().st_size
-            if room < 0:
+            if (room := room - path.stat().st_size) < 0:
                 raise CannotRun(
                     f"--hints names more than {_MOST_GIVEN_BYTES >> 20} MB of source. "
                     "Name only the files that work out money."
                 )
-            if "\0" in _decoded(data := path.read_bytes()):
+            if "\0" in _text(path):
                 raise CannotRun(f"--hints {path} is not text. Name the source, not its build.")
-            yield path, data
+            yield path
+
+
+def _is_readable(path: Path) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK)
 
 
 def _sources(top: Path) -> Iterator[Path]:
@@ -88,6 +87,6 @@ def _sources(top: Path) -> Iterator[Path]:
         yield from (path for path in paths if path.suffix in _SOURCE_SUFFIXES and path.is_file())
 
 
-def _decoded(data: bytes) -> str:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+def _text(path: Path) -> str:
+    data = path.read_bytes()
+    return data.decode(json.detect_encoding(data), errors="replace")

@@ -1,4 +1,4 @@
-"""A target's process: pipes that never block the run, and an end that leaves nothing behind."""
+"""Runs a target's process, with pipes that never block the run, and leaves nothing behind."""
 
 import os
 import queue

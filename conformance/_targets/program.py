@@ -1,4 +1,4 @@
-"""A program in any language that speaks the line protocol."""
+"""Calls a program, in any language, that speaks the line protocol."""
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
@@ -162,12 +162,11 @@ class Program:
         process, self._process = self._process, None
         if process is None:
             return
-        if self._killed or self._sent > self._answered:
+        is_idle = not self._killed and self._sent == self._answered
+        had_time = is_idle and self._teardown_seconds == TEARDOWN_SECONDS
+        if not is_idle:
             process.end(0 if self._hung else 0.5)
-            self._ended(process, had_time=False)
-            return
-        had_time = self._teardown_seconds == TEARDOWN_SECONDS
-        if not process.end(self._teardown_seconds):
+        elif not process.end(self._teardown_seconds):
             # It ignores the end of its input, so waiting again would only slow every restart.
             self._teardown_seconds = 0.1
         self._ended(process, had_time)

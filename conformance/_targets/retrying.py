@@ -10,10 +10,11 @@ from .target import CallResult, NoAnswer, Target, Transport, Unavailable, Wrappe
 from .waiting import Backoff, Pace
 
 T = TypeVar("T")
-_Send = Callable[[Sequence[bytes]], Iterator[CallResult | Unavailable]]
 
 
 class Retrying(Wrapper):
+    """Makes a target of a transport, by waiting for it whenever it is unavailable."""
+
     def __init__(self, inner: Transport, pace: Pace, clock: Clock) -> None:
         super().__init__(inner)
         self._pace, self._clock = pace, clock
@@ -22,82 +23,69 @@ class Retrying(Wrapper):
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[CallResult]:
+        def send_one(body: bytes) -> CallResult | Unavailable:
+            return next(self.inner.call(contract, [body], timeout_seconds, deadline))
+
         if self._is_in_an_attempt:
             yield from cast(Target, self.inner).call(contract, inputs, timeout_seconds, deadline)
             return
-        send = partial(self._send, contract, timeout_seconds, deadline)
         for batch in [[body] for body in inputs] if self._pace.interval_seconds else [inputs]:
-            for reply in self._batch(send, batch, deadline):
+            self._pace.wait()
+            replies = self.inner.call(contract, batch, timeout_seconds, deadline)
+            for body, reply in zip(batch, self._read_ahead(replies, deadline), strict=False):
+                if isinstance(reply, Unavailable):
+                    reply = self.insist(partial(send_one, body), deadline, reply)
                 yield reply
-                if _is_fatal(reply):
+                if isinstance(reply, NoAnswer) and reply.fatal:
                     return
 
-    def _send(
-        self, contract: str, timeout_seconds: float, deadline: float, inputs: Sequence[bytes]
+    def _read_ahead(
+        self, replies: Iterator[CallResult | Unavailable], deadline: float
     ) -> Iterator[CallResult | Unavailable]:
-        self._pace.wait()
-        return self.inner.call(contract, inputs, timeout_seconds, deadline)
+        """Yield the replies, and read them all before one that asks for a new call."""
+        for reply in replies:
+            held = [reply]
+            if isinstance(reply, Unavailable):
+                backoff = Backoff(deadline, self._clock)
+                for later in replies:
+                    if isinstance(later, Unavailable) and backoff.is_over():
+                        raise _given_up(later, backoff)
+                    held.append(later)
+            # A target that has died cannot be called again, so its death is the next reply.
+            yield from held[-1:] if isinstance(held[-1], NoAnswer) and held[-1].fatal else held
 
-    def _batch(self, send: _Send, inputs: Sequence[bytes], deadline: float) -> Iterator[CallResult]:
-        replies = send(inputs)
-        for index, reply in enumerate(replies):
-            if not isinstance(reply, Unavailable):
-                yield reply
-                continue
-            # A program already has the later cases, so its replies come before any new call.
-            backoff = Backoff(deadline, self._clock)
-            held: list[CallResult | Unavailable] = [reply]
-            for later in replies:
-                if isinstance(later, NoAnswer) and later.fatal:
-                    yield later
-                    return
-                if isinstance(later, Unavailable) and backoff.is_over():
-                    raise self._given_up(later, backoff)
-                held.append(later)
-            for body, first in zip(inputs[index:], held, strict=True):
-                yield self._insist(partial(_send_one, send, body), first, deadline)
-
-    def insist(self, attempt: Callable[[], T | Unavailable], deadline: float) -> T:
-        """Make an attempt of several calls, and again from its start if need be.
+    def insist(
+        self,
+        attempt: Callable[[], T | Unavailable],
+        deadline: float,
+        first: Unavailable | None = None,
+    ) -> T:
+        """Make an attempt until it has a result. `first` is that of one that was made already.
 
         Meanwhile `call` repeats nothing and waits for nothing, and may yield Unavailable.
         """
-
-        def paced() -> T | Unavailable:
-            self._pace.wait()
-            self._is_in_an_attempt = True
-            try:
-                return attempt()
-            finally:
-                self._is_in_an_attempt = False
-
-        return self._insist(paced, paced(), deadline)
-
-    def _insist(
-        self, attempt: Callable[[], T | Unavailable], reply: T | Unavailable, deadline: float
-    ) -> T:
+        reply: T | Unavailable = self._attempt(attempt) if first is None else first
         backoff, tries = Backoff(deadline, self._clock), 0
         while isinstance(reply, Unavailable):
             # The first try is made at once, since an adapter may only have had to log in again.
             if (tries or reply.wait_seconds) and not backoff.longer(reply.wait_seconds):
-                raise self._given_up(reply, backoff)
+                raise _given_up(reply, backoff)
             tries += 1
             self.calls_added += 1
-            reply = attempt()
+            reply = self._attempt(attempt)
         return reply
 
-    def _given_up(self, reply: Unavailable, backoff: Backoff) -> CannotRun:
-        return CannotRun(
-            f"The target stayed unavailable for {backoff.seconds:.0f} s, which is as long as the "
-            f"budget can wait: {reply.reason}\n"
-            "Try again when it is back, or with more --time."
-        )
+    def _attempt(self, attempt: Callable[[], T | Unavailable]) -> T | Unavailable:
+        self._pace.wait()
+        self._is_in_an_attempt = True
+        try:
+            return attempt()
+        finally:
+            self._is_in_an_attempt = False
 
 
-def _send_one(send: _Send, body: bytes) -> CallResult | Unavailable:
-    (reply,) = send([body])
-    return reply
-
-
-def _is_fatal(reply: CallResult) -> bool:
-    return isinstance(reply, NoAnswer) and reply.fatal
+def _given_up(reply: Unavailable, backoff: Backoff) -> CannotRun:
+    return CannotRun(
+        f"The target stayed unavailable for {backoff.seconds:.0f} s, which is as long as the "
+        f"budget can wait: {reply.reason}\nTry again when it is back, or with more --time."
+    )

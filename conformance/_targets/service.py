@@ -1,4 +1,4 @@
-"""A target behind HTTP: one POST for each case.
+"""Calls a target behind HTTP, with one POST for each case.
 
 A wrong status may be the input's doing, or may be trouble on the way. To tell which, the input is
 sent again after a pause, beside a control: another input, which a healthy service answers.
@@ -7,7 +7,7 @@ sent again after a pause, beside a control: another input, which a healthy servi
 import codecs
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._clock import Clock
 from .._errors import CannotRun
@@ -28,8 +28,7 @@ _MOST_TRIES = 4
 _OVERLOAD_SECONDS = 7.0
 
 
-@dataclass(frozen=True)
-class _Call:
+class _Call(NamedTuple):
     contract: str
     url: str
     body: bytes
@@ -38,6 +37,8 @@ class _Call:
 
 
 class Service:
+    """Posts each case to a URL, and tells an input's failure from trouble on the way."""
+
     restartable = False
     loaded = Loaded()
 
@@ -80,17 +81,21 @@ class Service:
 
     def _ask(self, call: _Call) -> CallResult | Unavailable:
         response = self._post(call, call.body)
-        if call.contract in self._sent_once:
-            if isinstance(response, Response) and response.status in _BUSY:
+        is_sent_once = call.contract in self._sent_once
+        if isinstance(response, Response) and not _is_answer(response):
+            if not is_sent_once:
+                response = self._settled(call, response)
+            elif response.status in _BUSY:
                 reason = f"{call.url} answers {response.status}."
                 return Unavailable(reason, response.retry_after_seconds or 0.0)
-            if isinstance(response, Response) and response.status in _REFUSED:
-                raise self._refused(call, response.status)
-        elif isinstance(response, NoAnswer):
-            self._require_http(call, response)
-        elif not _is_answer(response):
-            response = self._settled(call, response)
+            elif response.status in _REFUSED:
+                raise self._cannot_run(call, response.status)
         if isinstance(response, NoAnswer):
+            if response.kind == "crash" and not (is_sent_once or self._speaks_http(call)):
+                raise CannotRun(
+                    f"{call.url} closes every connection with no reply. Check the port, and if the "
+                    f"service speaks TLS there, write https://.\n{response.message}"
+                )
             return response
         if not _is_answer(response):
             return NoAnswer("error", self._told(response))
@@ -105,10 +110,10 @@ class Service:
             # The input may have brought the service down, and the next must not be blamed for it.
             while first.status in _BUSY and not self._control_works(call):
                 if not backoff.longer():
-                    raise self._busy(call, first, backoff)
+                    raise self._cannot_run(call, first.status)
             return first
         if first.status in _REFUSED and not self._control_works(call):
-            raise self._refused(call, first.status)
+            raise self._cannot_run(call, first.status)
         while rounds < _ROUNDS_TO_BLAME and backoff.longer(response.retry_after_seconds or 0.0):
             # The number of tries varies, so that no failure of every nth call looks like this.
             tries = 1 if _asks_for_time(response) else tries % _MOST_TRIES + 1
@@ -119,20 +124,18 @@ class Service:
                         self._count_recovery(first)
                     return again
                 response = again
-            rounds = rounds + 1 if self._others_work(call, response, backoff) else 0
+            is_blamed = not _asks_for_time(response) and self._others_work(call, response, backoff)
+            rounds = rounds + 1 if is_blamed else 0
             limit = _OVERLOAD_SECONDS if response.status >= 500 else 1
             if not rounds and response.status not in _BUSY + _REFUSED and backoff.seconds > limit:
                 break
-        if rounds < _ROUNDS_TO_BLAME and response.status in _BUSY:
-            raise self._busy(call, response, backoff)
-        if not rounds and response.status in _REFUSED:
-            raise self._refused(call, response.status)
+        is_still_busy = rounds < _ROUNDS_TO_BLAME and response.status in _BUSY
+        if is_still_busy or (not rounds and response.status in _REFUSED):
+            raise self._cannot_run(call, response.status)
         self._blamed.add((call.contract, response.status))
         return response
 
     def _others_work(self, call: _Call, response: Response, backoff: Backoff) -> bool:
-        if _asks_for_time(response):
-            return False
         # A service that the input brought down is given as long a pause as the input had.
         works = self._control_works(call) or (
             response.status in _BUSY and backoff.again() and self._control_works(call)
@@ -141,25 +144,15 @@ class Service:
         return works and self._control_works(call)
 
     def _control_works(self, call: _Call) -> bool:
-        return any(_is_answer(self._post_again(call, body)) for body in self._controls(call))
-
-    def _controls(self, call: _Call) -> list[bytes]:
         known = self._answered.get(call.contract, call.body)
         spares = [known] if known != call.body else self._spare_inputs(call.contract)
-        return [body for body in spares if body != call.body]
+        return any(_is_answer(self._post_again(call, body)) for body in spares if body != call.body)
 
-    def _require_http(self, call: _Call, lost: NoAnswer) -> None:
-        """Refuse a port that hangs up on every input from the first, as it has no service."""
-        if lost.kind != "crash":
-            return
-        for body in [] if self._connection.has_responded else self._controls(call):
-            if isinstance(self._post_again(call, body), Response):
-                return
+    def _speaks_http(self, call: _Call) -> bool:
+        """Say whether the port has replied to anything, be it only a control."""
         if not self._connection.has_responded:
-            raise CannotRun(
-                f"{call.url} closes every connection with no reply. Check the port, and if the "
-                f"service speaks TLS there, write https://.\n{lost.message}"
-            )
+            self._control_works(call)
+        return self._connection.has_responded
 
     def _post_again(self, call: _Call, body: bytes) -> Response | NoAnswer:
         self.extra_calls += 1
@@ -174,13 +167,16 @@ class Service:
         if _is_answer(response):
             self._answered[call.contract] = body
         elif response.status in (401, 407) or 300 <= response.status < 400:
-            raise self._refused(call, response.status)
+            raise self._cannot_run(call, response.status)
         elif not self._answered and call.url.startswith("http:") and _wants_tls(response):
             raise CannotRun(f"{call.url} is a port for TLS ({response.status}). Write https://.")
         return response
 
-    def _refused(self, call: _Call, status: int) -> CannotRun:
-        if status == 407:
+    def _cannot_run(self, call: _Call, status: int) -> CannotRun:
+        if status in _BUSY:
+            problem = f"keeps answering {status}, for longer than the budget can wait. Try again "
+            problem += "when it is less busy, or with --rate, fewer --jobs or more --time."
+        elif status == 407:
             problem = "wants a login for its proxy (407). Put it in HTTP_PROXY or HTTPS_PROXY."
         elif status in (401, 403):
             problem = f"refused the credentials ({status}). Check --header."
@@ -189,13 +185,6 @@ class Service:
         else:
             problem = f"takes no POST ({status}). Check --url and --contract."
         return CannotRun(f"{call.url}{self._connection.route} {problem}")
-
-    def _busy(self, call: _Call, response: Response, backoff: Backoff) -> CannotRun:
-        return CannotRun(
-            f"{call.url}{self._connection.route} keeps answering {response.status}, for longer "
-            f"than the budget can wait ({backoff.seconds:.0f} s so far). Try again when it is "
-            "less busy, or with --rate, fewer --jobs or more --time."
-        )
 
     def _count_recovery(self, error: Response) -> None:
         of_a_gateway = error.status in _OF_A_GATEWAY

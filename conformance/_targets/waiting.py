@@ -1,4 +1,4 @@
-"""Waiting on a target's behalf: between calls, and before a call is made again."""
+"""Waits between calls, and before a call is made again."""
 
 import math
 
@@ -43,11 +43,12 @@ class Backoff:
         return self._clock.now() - self._began
 
     def longer(self, asked_seconds: float = 0.0) -> bool:
-        """Make the next pause. False, at once, if it does not fit."""
+        """Make the next pause, or return False at once if it does not fit."""
         self._pause_seconds = min(2 * self._pause_seconds, _LONGEST_SECONDS)
         return self.again(asked_seconds)
 
     def again(self, asked_seconds: float = 0.0) -> bool:
+        """Make the last pause once more, or return False at once if it does not fit."""
         room = self._give_up - self._clock.now()
         if room < max(asked_seconds, _FIRST_SECONDS):
             return False

@@ -1,5 +1,5 @@
-// The installed packages that files belong to, told from the installs' own records.
-import { readFileSync, statSync } from "node:fs";
+// Tells which installed packages files belong to, from the installs' own records.
+import { readFileSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 
 /** Returns the folder of the installed package that a file is part of, or null. */
@@ -26,11 +26,11 @@ export function staleInstalls(files) {
     const place = relative(root, folder).replaceAll(sep, "/");
     const from = locks.get(root)?.packages?.[place]?.resolved?.match(/^file:(.*)/)?.[1];
     if (!from) return [];
+    const name = place.split("node_modules/").pop();
     for (const file of files.filter((file) => packageOf(file) === folder)) {
       const source = resolve(root, from, relative(folder, file));
-      if (isFile(source) && !readFileSync(source).equals(readFileSync(file))) {
-        return [[place.split("node_modules/").pop(), source]];
-      }
+      const text = read(source);
+      if (text !== null && text !== read(file)) return [[name, source]];
     }
     return [];
   });
@@ -38,19 +38,13 @@ export function staleInstalls(files) {
 
 const foldersOf = (files) => [...new Set(files.map(packageOf).filter(Boolean))];
 
-function isFile(path) {
+/** Returns a file's text as `parse` reads it, or null, as where there is no such file. */
+function read(path, parse = String) {
   try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** Returns null where there is no such file, as in node_modules/.cache. */
-function readJson(path) {
-  try {
-    return JSON.parse(readFileSync(path, "utf8"));
+    return parse(readFileSync(path, "utf8"));
   } catch {
     return null;
   }
 }
+
+const readJson = (path) => read(path, JSON.parse);

@@ -1,4 +1,4 @@
-// JSON in which no integer loses a digit.
+// Reads and writes JSON in which no integer loses a digit.
 
 const DEEPEST = 24;
 const LONG = /\d{16}/;

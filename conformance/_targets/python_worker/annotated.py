@@ -10,6 +10,7 @@ from collections import abc
 from enum import Enum
 from functools import partial, wraps
 from inspect import Parameter
+from operator import attrgetter
 from typing import Any
 
 from .annotation_text import evaluated
@@ -24,16 +25,18 @@ _CONTAINERS: dict[Any, Any] = {
 }
 _MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
 _HOMES_OF_SCALARS = ("builtins", "decimal", "fractions", "datetime")
-_OF_A_RECORD = (
-    "__dataclass_fields__",
-    "__attrs_attrs__",
-    "__struct_fields__",
-    "_fields",
-    "__optional_keys__",
-    "model_fields",
-    "__fields__",
-)
+_OF_A_LIBRARY_RECORD = ("__attrs_attrs__", "__struct_fields__", "model_fields", "__fields__")
+_OF_A_RECORD = ("__dataclass_fields__", "_fields", "__optional_keys__", *_OF_A_LIBRARY_RECORD)
 _BOUNDS = ("ge", "gt", "le", "lt", "decimal_places", "min_length", "max_length")
+# These let Python 3.14 read a name that is imported only under TYPE_CHECKING.
+if sys.version_info >= (3, 14):
+    from annotationlib import Format, get_annotations
+
+    _LENIENT = {"annotation_format": Format.FORWARDREF}
+    _annotations_of = partial(get_annotations, format=Format.FORWARDREF)
+else:
+    _LENIENT: dict[str, Any] = {}
+    _annotations_of = attrgetter("__annotations__")
 
 
 def parameters_of(function: Any) -> list[Parameter]:
@@ -75,18 +78,9 @@ def method_of(owner: Any, function: Any) -> Any:
 
 def _signature(function: Any, **options: Any) -> list[Parameter]:
     try:
-        return list(inspect.signature(function, **options, **_lenient()).parameters.values())
+        return list(inspect.signature(function, **options, **_LENIENT).parameters.values())
     except (TypeError, ValueError):
         return []
-
-
-def _lenient() -> dict[str, Any]:
-    """Return what lets Python 3.14 read a name that is imported only under TYPE_CHECKING."""
-    if sys.version_info >= (3, 14):
-        from annotationlib import Format
-
-        return {"annotation_format": Format.FORWARDREF}
-    return {}
 
 
 def _modules_of(cls: type) -> list[dict[str, Any]]:
@@ -190,14 +184,6 @@ def _stands_for(hint: Any) -> Any:
     """Return the type behind a `NewType`, a `type` alias or an `InitVar`, or None."""
     inner = {"TypeAliasType": "__value__", "InitVar": "type"}.get(type(hint).__name__)
     return getattr(hint, inner or "__supertype__", None)
-
-
-def _annotations_of(cls: type) -> dict[str, Any]:
-    if sys.version_info >= (3, 14):
-        from annotationlib import Format, get_annotations
-
-        return get_annotations(cls, format=Format.FORWARDREF)
-    return cls.__annotations__
 
 
 def _is_record(cls: type) -> bool:

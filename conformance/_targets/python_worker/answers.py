@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import numbers
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 from itertools import islice
 from types import MemberDescriptorType
-from typing import Any
+from typing import Any, NamedTuple
 
 # These keep a value within what the kit reads: 32 levels, and 100 digits.
 _DEEPEST = 24
@@ -20,24 +23,17 @@ _MOST_YIELDED = 1_000_000
 _quick = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
-class Shape:
+class Shape(NamedTuple):
     """What the contract says of its answer. A named tuple could stand for a list or an object."""
 
-    def __init__(
-        self,
-        keys: list[str],
-        inner_keys: list[list[str]],
-        places: list[str],
-        any_value: bool = False,
-    ) -> None:
-        self.keys = set(keys)
-        """The answer's keys, if it is an object."""
-        self.inner_keys = [set(names) for names in inner_keys]
-        """The keys of each object inside it."""
-        self.places = places
-        """The names of the answer's items, if it is a list of fields."""
-        self.any_value = any_value
-        """Whether the answer is only held against another version's, and so may be anything."""
+    keys: list[str]
+    """The answer's keys, if it is an object."""
+    inner_keys: list[list[str]]
+    """The keys of each object inside it."""
+    places: list[str]
+    """The names of the answer's items, if it is a list of fields."""
+    any_value: bool = False
+    """Whether the answer is only held against another version's, and so may be anything."""
 
 
 def written(output: Any, shape: Shape) -> str:
@@ -47,19 +43,16 @@ def written(output: Any, shape: Shape) -> str:
             output = _laid_out(output, shape)
         # The standard encoder would write an inner named tuple as a list.
         if not (shape.inner_keys or shape.any_value):
-            try:
-                text = _quick(output)
+            with suppress(TypeError):
                 # A float with an exponent is written to 17 digits, not to its exact value.
-                if "e+" not in text:
+                if "e+" not in (text := _quick(output)):
                     return text
-            except TypeError:
-                pass
-        return _exactly(output, shape)
+        return _exactly(shape, (), output)
     except Exception as error:
         return _unsendable(f"a value that raises {type(error).__name__} when it is read")
 
 
-def yielded(iterator: Iterator[Any]) -> list[Any]:
+def yielded(iterator: Iterable[Any]) -> list[Any]:
     """Return an iterator's items. One that never ends is cut off, before it fills the memory."""
     return list(islice(iterator, _MOST_YIELDED))
 
@@ -82,8 +75,6 @@ def _fields_of(value: Any) -> Any:
     if hasattr(kind, "__fields__") and hasattr(kind, "dict"):
         return value.dict()
     if hasattr(kind, "__dataclass_fields__"):
-        import dataclasses
-
         names = [field.name for field in dataclasses.fields(value)]
     elif hasattr(kind, "__attrs_attrs__"):
         names = [field.name for field in kind.__attrs_attrs__]
@@ -94,40 +85,37 @@ def _fields_of(value: Any) -> Any:
     return {name: getattr(value, name) for name in names}
 
 
-def _exactly(value: Any, shape: Shape, outer: tuple[int, ...] = ()) -> str:
+def _exactly(shape: Shape, outer: tuple[int, ...], value: Any) -> str:
     if type(value) is int and not shape.any_value:
         return str(value)
     if value is None or isinstance(value, (bool, str)):
         return _quick(value)
     if isinstance(value, Enum):
-        return _exactly(value.value, shape)
+        return _exactly(shape, outer, value.value)
     if isinstance(value, (Decimal, float, numbers.Rational)):
         return _number(value, shape.any_value)
     if id(value) in outer or (shape.any_value and len(outer) >= _DEEPEST):
         return _unsendable("a value that holds itself, or is nested too deeply")
-    inside = (*outer, id(value))
-    if isinstance(value, tuple) and set(getattr(value, "_fields", ())) in shape.inner_keys:
+    inner = partial(_exactly, shape, (*outer, id(value)))
+    if isinstance(value, tuple) and set(getattr(value, "_fields", ())) in map(
+        set, shape.inner_keys
+    ):
         value = _fields_of(value)
     if isinstance(value, Mapping):
-        keys = (_key(_exactly(key, shape, inside)) for key in value)
-        pairs = [
-            f"{key}:{_exactly(item, shape, inside)}" for key, item in zip(keys, value.values())
-        ]
+        pairs = [f"{_key(inner(key))}:{inner(item)}" for key, item in value.items()]
         return f"{{{','.join(pairs)}}}"
-    if isinstance(value, Sequence) and not isinstance(value, (bytes, bytearray)):
-        return f"[{','.join([_exactly(item, shape, inside) for item in value])}]"
-    if isinstance(value, Iterator):
-        return _exactly(yielded(value), shape, inside)
+    if isinstance(value, (Sequence, Iterator)) and not isinstance(value, (bytes, bytearray)):
+        return f"[{','.join(map(inner, yielded(value)))}]"
     if isinstance(value, (date, time)):
         return _quick(value.isoformat())
     if isinstance(value, Set) and shape.any_value:
-        return f"[{','.join(sorted(_exactly(item, shape, inside) for item in value))}]"
+        return f"[{','.join(sorted(map(inner, value)))}]"
     # The arrays and scalars of numpy and pandas turn themselves into Python's own.
     plain = value.tolist() if hasattr(type(value), "tolist") else _fields_of(value)
     if plain is not None and type(plain) is not type(value):
-        return _exactly(plain, shape, inside)
+        return inner(plain)
     if shape.any_value:
-        return _exactly(_state(value), shape, inside)
+        return inner(_state(value))
     name = type(value).__name__[:30]
     return _unsendable(f"the type {name}; convert it to an int, str, list or dict")
 

@@ -25,34 +25,26 @@ def _files(folder: str) -> set[str]:
 
 
 def is_copy(mine: str, other: str) -> bool:
+    """Say whether these are one module or package, and do not only share a name."""
     if not (isdir(mine) and isdir(other)):
         return isfile(mine) and isfile(other)
     ours, theirs = sources(mine), sources(other)
     return bool(ours & theirs - {"__init__.py"}) or (ours & theirs != set() and len(theirs) == 1)
 
 
-def differs(mine: str, other: str) -> bool:
-    """Say whether these are two copies of one module or package, with different code or data."""
-    return is_copy(mine, other) and bool(changed_files(mine, other) or missing_files(mine, other))
-
-
-def changed_files(source: str, installed: str) -> list[str]:
-    """Return the files of a module or package whose installed copies hold something else."""
+def differences(source: str, installed: str, added_since: float = 0) -> list[str]:
+    """Return the files that differ in an installed copy, and any code or data that it lacks."""
     import filecmp
 
     if isfile(source) or isfile(installed):
         return [] if filecmp.cmp(source, installed, shallow=False) else [source]
-    _, changed, _ = filecmp.cmpfiles(source, installed, sorted(_files(source)), shallow=False)
-    return [join(source, name) for name in changed if not name.endswith(_MADE_BY_A_BUILD)]
-
-
-def missing_files(source: str, installed: str) -> list[str]:
-    """Return the files of a package that its installed copy lacks, but for tests and notes."""
-    there = _files(installed)
-    shipped = {(dirname(name), splitext(name)[1]) for name in there}
-    return [
-        join(source, name)
-        for name in sorted(_files(source) - there)
+    _, changed, missing = filecmp.cmpfiles(source, installed, sorted(_files(source)), shallow=False)
+    shipped = {(dirname(name), splitext(name)[1]) for name in _files(installed)}
+    added = [
+        name
+        for name in missing
         if name.endswith(".py") or (dirname(name), splitext(name)[1]) in shipped
         if "test" not in name and splitext(name)[1]
+        if os.lstat(join(source, name)).st_ctime > added_since
     ]
+    return [join(source, name) for name in changed + added if not name.endswith(_MADE_BY_A_BUILD)]

@@ -1,4 +1,4 @@
-"""The installed packages that files belong to, told from the installs' own records."""
+"""Tells which installed packages files belong to, from the installs' own records."""
 
 from __future__ import annotations
 
@@ -9,57 +9,51 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from glob import escape, glob
-from os.path import basename, dirname, isdir, isfile, join
+from os.path import basename, dirname, getmtime, isdir, isfile, join
 
-from .copies import changed_files, missing_files
+from .copies import differences
 
 
 class Install:
-    """One installed package, read from its `.dist-info` folder."""
+    """One installed package, read from its `.dist-info` folder.
+
+    To import importlib.metadata would add a third to the time that a small target takes to start.
+    """
 
     def __init__(self, record: str) -> None:
-        self._record, self._folder = record, dirname(record)
+        self._record = record
         rows = (row.partition(",")[0] for row in self._read("RECORD").splitlines())
         self.files = {row.replace("/", os.sep) for row in rows}
         """The paths of its files, relative to the folder that it is installed in."""
 
     def _read(self, name: str) -> str:
-        try:
-            with open(join(self._record, name), encoding="utf-8", errors="replace") as file:
-                return file.read()
-        except OSError:
-            return ""
+        path = join(self._record, name)
+        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+            return file.read()
+        return ""
 
     def name_and_version(self) -> tuple[str, str]:
-        # importlib.metadata would add a third to the time that a small target takes to start.
         lines = self._read("METADATA").partition("\n\n")[0].splitlines()
         fields = dict(line.partition(": ")[::2] for line in reversed(lines))
         return fields.get("Name", basename(self._record)), fields.get("Version", "")
 
     def project(self) -> str | None:
         """Return the local folder that it was installed from, as PEP 610 records it."""
-        with suppress(ValueError, LookupError, TypeError):
-            origin = json.loads(self._read("direct_url.json"))
-            if "dir_info" in origin:
-                from urllib.parse import urlparse
-                from urllib.request import url2pathname
+        if '"dir_info"' not in (origin := self._read("direct_url.json")):
+            return None
+        from urllib.parse import urlparse
+        from urllib.request import url2pathname
 
-                return url2pathname(urlparse(origin["url"]).path)
-        return None
+        return url2pathname(urlparse(json.loads(origin)["url"]).path)
 
     def changed_source(self) -> str | None:
         """Return a file of its local project that was edited or added since it was installed."""
         project = self.project()
-        if project is None:
-            return None
-        installed_at = os.stat(self._record).st_mtime
-        for top in sorted({path.split(os.sep)[0] for path in self.files}):
-            if source := _source_of(top, project):
-                copy = join(self._folder, top)
+        for top in sorted({path.split(os.sep)[0] for path in self.files if project}):
+            if source := _source_of(top, str(project)):
+                copy = join(dirname(self._record), top)
                 # A build may leave files out, so a missing one counts only if it is newer.
-                missing = missing_files(source, copy)
-                added = [path for path in missing if os.stat(path).st_ctime > installed_at]
-                for path in (*changed_files(source, copy), *added):
+                for path in differences(source, copy, added_since=getmtime(self._record)):
                     return path
         return None
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-import inspect
 import os
 import sys
+from importlib.machinery import SourceFileLoader
 from types import FunctionType
 from typing import Any
 
 from .annotated import method_of
+from .origin import is_installed, is_standard
 from .tree import use_tree
 
 GROUP = "lastcent.implementations"
@@ -52,19 +53,31 @@ class Found:
         ][:5000]
 
 
-def require_plain_hooks(holder: Any) -> None:
-    """Refuse a hook that is a generator, since calling one runs none of its body."""
-    for name in ("lastcent_setup", "lastcent_reset", "lastcent_teardown"):
-        if hook := getattr(holder, name, None):
-            inner = inspect.unwrap(hook)
-            if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
-                raise LoadError(
-                    f"{name} has a `yield`, so it would never run. Take that out, and put any "
-                    "clean-up in lastcent_teardown."
-                )
+def distrust_old_bytecode() -> None:
+    """Write no bytecode, and read none of the user's that is older than its source.
+
+    Python keys it by size and whole seconds, so after a quick edit a stale copy could run.
+    """
+    sys.dont_write_bytecode = True
+    read = SourceFileLoader.get_data
+
+    def get_data(loader: SourceFileLoader, path: str) -> bytes:
+        is_own = path != loader.path and not (is_installed(loader.path) or is_standard(loader.path))
+        if is_own and str(path).endswith(".pyc") and _changed(path) <= _changed(loader.path):
+            # Python then compiles the source, as it does when there is no bytecode.
+            raise OSError(path)
+        return read(loader, path)
+
+    SourceFileLoader.get_data = get_data  # type: ignore[method-assign, assignment]
+
+
+def _changed(path: str) -> int:
+    status = os.stat(path)
+    return max(status.st_mtime_ns, status.st_ctime_ns)
 
 
 def load(order: dict[str, Any]) -> Found:
+    """Load the target that the order names, and find the functions that it asks for."""
     found = _module(order["module"], order)
     if order["function"]:
         found.choose(order["function"])
@@ -78,8 +91,8 @@ def load(order: dict[str, Any]) -> Found:
     return found
 
 
-def entry_points() -> dict[str, list[Any]]:
-    """Return the different declarations of each entry point's name."""
+def entry_points() -> dict[str, dict[str, Any]]:
+    """Return the entry points by name, and those of one name by what they point at."""
     from importlib import metadata
 
     every: Any = metadata.entry_points
@@ -87,7 +100,7 @@ def entry_points() -> dict[str, list[Any]]:
     named: dict[str, dict[str, Any]] = {}
     for point in points:
         named.setdefault(point.name, {})[point.value] = point
-    return {name: list(values.values()) for name, values in named.items()}
+    return named
 
 
 def _module(name: str, order: dict[str, Any]) -> Found:
@@ -97,9 +110,15 @@ def _module(name: str, order: dict[str, Any]) -> Found:
     if name.endswith(".py") or "/" in name or os.sep in name:
         return _file(os.path.abspath(name), order)
     sys.path[:0] = order["import_paths"]
-    points = entry_points()
-    if name in points:
-        return _entry_point(name, points[name])
+    if points := entry_points().get(name):
+        if len(points) > 1:
+            raise LoadError(
+                f"More than one installed package declares the entry point {name}: "
+                f"{' and '.join(sorted(points))}. Name one by its module, or uninstall the other."
+            )
+        (point,) = points.values()
+        holder = point.load()
+        return Found(sys.modules[point.module], holder, point.attr or "")
     sys.path.insert(len(order["import_paths"]), os.getcwd())
     if not name.startswith("."):
         try:
@@ -115,18 +134,6 @@ def _module(name: str, order: dict[str, Any]) -> Found:
     )
 
 
-def _entry_point(name: str, points: list[Any]) -> Found:
-    if len(points) > 1:
-        values = " and ".join(sorted(point.value for point in points))
-        raise LoadError(
-            f"More than one installed package declares the entry point {name}: {values}. "
-            "Name the one to check by its module, or uninstall the other."
-        )
-    (point,) = points
-    holder = point.load()
-    return Found(sys.modules[point.module], holder, point.attr or "")
-
-
 def _file(path: str, order: dict[str, Any]) -> Found:
     if os.path.isdir(path):
         raise LoadError(f"{path} is a folder. Name the file in it that has the functions.")
@@ -138,11 +145,10 @@ def _file(path: str, order: dict[str, Any]) -> Found:
         raise LoadError(f"{path} is neither Python nor JavaScript. Run a program with --exec.")
     tree = use_tree(path, order["import_paths"], order["own_interpreter"])
     if tree.module_name:
-        module = importlib.import_module(tree.module_name)
-    else:
-        sys.path.insert(0, folder)
-        module = importlib.util.module_from_spec(spec)
-        # A file called json.py, say, must not take the place of the real one.
-        sys.modules.setdefault(name, module)
-        spec.loader.exec_module(module)
+        return Found(importlib.import_module(tree.module_name))
+    sys.path.insert(0, folder)
+    module = importlib.util.module_from_spec(spec)
+    # A file called json.py, say, must not take the place of the real one.
+    sys.modules.setdefault(name, module)
+    spec.loader.exec_module(module)
     return Found(module)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from typing import Any
 
 from .installs import Install
 
 _STANDARD = os.path.dirname(os.__file__)
-_INSTALL_FOLDERS = ("site-packages", "dist-packages")
+_INSTALLED = re.compile(r".*[/\\](?:site|dist)-packages[/\\](?P<top>[^/\\.]*)")
 
 
 def members_of(loaded: object) -> dict[str, Any]:
@@ -37,11 +38,9 @@ def own_files(module: Any, loaded: list[str], installs: dict[Install, list[str]]
     local = {path for install, paths in installs.items() if install.project() for path in paths}
 
     def is_own(path: str) -> bool:
-        if not (folder := install_folder(path)):
-            return True
-        top = path[len(folder) :].split(os.sep)[0].removesuffix(".py")
+        found = _INSTALLED.match(path)
         # A target that is installed makes its whole package the user's.
-        return path in local or top == module.__name__.partition(".")[0]
+        return not found or path in local or found["top"] == module.__name__.partition(".")[0]
 
     own = {path for path in loaded if path.endswith(".py") and is_own(path)}
     return first + sorted(own - set(first))
@@ -58,16 +57,8 @@ def import_roots(files: list[str]) -> list[str]:
     return list(dict.fromkeys(root for _, root in sorted(roots.items())))
 
 
-def install_folder(path: str) -> str | None:
-    for name in _INSTALL_FOLDERS:
-        before, found, _ = path.rpartition(os.sep + name + os.sep)
-        if found:
-            return before + found
-    return None
-
-
 def is_installed(path: str) -> bool:
-    return install_folder(path) is not None
+    return bool(_INSTALLED.match(path))
 
 
 def is_standard(path: str) -> bool:

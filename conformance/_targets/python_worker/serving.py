@@ -1,7 +1,8 @@
-"""The worker's side of the conversation: load, bind, answer each case, tear down."""
+"""Serves the kit's requests: loads the module, binds functions, answers cases, tears down."""
 
 from __future__ import annotations
 
+import inspect
 import json
 import os
 import sys
@@ -13,9 +14,8 @@ from typing import Any, Callable
 from .annotated import types_of
 from .answers import Shape, written, yielded
 from .arguments import Arguments
-from .bytecode import distrust_old_bytecode
 from .installs import installs_of
-from .loading import LoadError, entry_points, load, require_plain_hooks
+from .loading import LoadError, distrust_old_bytecode, entry_points, load
 from .origin import import_roots, loaded_files, own_files
 from .pauses import Pauses
 from .tracing import trace
@@ -58,6 +58,7 @@ def take_pipes() -> tuple[Any, Any]:
 
 
 def starting(step: Callable[[Any], Any], request: dict[str, Any]) -> dict[str, Any]:
+    """Take one step before the first case, and return its reply."""
     try:
         return {"id": request["id"], "output": step(request.get("input"))}
     except LoadError as error:
@@ -118,7 +119,13 @@ class ServedModule:
             self.bound[contract] = function, reset, shape
         if not any(binding["raced"] for binding in bindings.values()):
             self.pauses.stop_following()
-        require_plain_hooks(self.found.holder)
+        for hook in ("lastcent_setup", "lastcent_reset", "lastcent_teardown"):
+            inner = inspect.unwrap(getattr(self.found.holder, hook, id))
+            if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
+                raise LoadError(
+                    f"{hook} has a `yield`, so it would never run. Take that out, and put any "
+                    "clean-up in lastcent_teardown."
+                )
         self.hook("lastcent_setup")
         facts = {"calls": calls, "defaults": defaults, "decimal_context": self.decimal_context}
         return {**self.sources(), **facts}
@@ -205,15 +212,12 @@ def event_loop() -> Any:
     import asyncio
     import warnings
 
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            loop = asyncio.get_event_loop()
-    except RuntimeError:
-        loop = None
-    if loop is None or loop.is_closed() or loop.is_running():
-        loop = asyncio.new_event_loop()
-        asyncio.set_event_loop(loop)
+    with suppress(RuntimeError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        loop = asyncio.get_event_loop()
+        if not (loop.is_closed() or loop.is_running()):
+            return loop
+    asyncio.set_event_loop(loop := asyncio.new_event_loop())
     return loop
 
 

@@ -1,4 +1,4 @@
-"""An error of the target's, as text."""
+"""Writes an error of the target's as text."""
 
 import os
 
@@ -6,7 +6,7 @@ _WORKER = os.path.dirname(__file__)
 
 
 def trace(error: BaseException) -> str:
-    """The traceback, from the target's own first frame."""
+    """Return the traceback, from the target's own first frame."""
     import traceback
 
     frame = error.__traceback__

@@ -12,7 +12,7 @@ from importlib.util import spec_from_file_location
 from os.path import basename, dirname, isdir, isfile, join
 from typing import Any
 
-from .copies import differs, is_copy, sources
+from .copies import differences, is_copy, sources
 from .origin import is_installed, is_standard, is_within
 
 _PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "setup.cfg")
@@ -20,11 +20,10 @@ _RELATIVE_IMPORT = re.compile(rb"^[ \t]*from[ \t]+(\.+)[\w. \t]*\bimport\b", re.
 _VARIABLE = "LASTCENT_TREE"
 
 
-def use_tree(path: str, import_paths: list[str], own_interpreter: bool) -> Tree:
-    """Make imports come from a file's tree, here and in processes that `multiprocessing` starts."""
-    os.environ[_VARIABLE] = json.dumps([path, import_paths, own_interpreter])
-    tree = Tree(path, import_paths, own_interpreter)
-    sys.meta_path.insert(0, tree)
+def use_tree(*arguments: Any) -> Tree:
+    """Install a `Tree`, here and in the processes that `multiprocessing` starts."""
+    os.environ[_VARIABLE] = json.dumps(arguments)
+    sys.meta_path.insert(0, tree := Tree(*arguments))
     return tree
 
 
@@ -38,9 +37,7 @@ class Tree:
 
     def __init__(self, path: str, import_paths: list[str], own_interpreter: bool) -> None:
         folder, here = dirname(path), os.getcwd()
-        root = folder
-        while isfile(join(root, "__init__.py")) and basename(root):
-            root = dirname(root)
+        root = next(place for place in _upward(folder) if not _is_package(place))
         self._first, self._path = root, path
         sys.path[:0] = [root, *import_paths, here]
         checkouts = _checkouts(root, here)
@@ -90,7 +87,7 @@ class Tree:
         ours = None if path is not None else PathFinder.find_spec(name, self._roots)
         if ours is None:
             return None
-        usual = _usual(name, None)
+        usual = _usual(name)
         if usual is None:
             return ours
         mine, other = _place(ours), _place(usual)
@@ -101,7 +98,7 @@ class Tree:
         if os.path.realpath(mine) == os.path.realpath(other) or not is_copy(mine, other):
             return None
         # An install may hold compiled or generated files that the tree lacks.
-        if is_installed(other) and (self._installed_wins or not differs(mine, other)):
+        if is_installed(other) and (self._installed_wins or not differences(mine, other)):
             return None
         return _package(name, mine, usual) if isdir(mine) else ours
 
@@ -116,7 +113,11 @@ def _checkouts(folder: str, here: str) -> list[str]:
         # With no project file of its own, a checkout is any folder that sets it apart from here.
         roots = [place for place in above if not is_within(here, place) and not _holds_tests(place)]
         roots += [place for place in above if place in (here, project)]
-    return [place for place in roots if not isfile(join(place, "__init__.py"))] or [folder]
+    return [place for place in roots if not _is_package(place)] or [folder]
+
+
+def _is_package(folder: str) -> bool:
+    return bool(basename(folder)) and isfile(join(folder, "__init__.py"))
 
 
 def _is_project(folder: str) -> bool:
@@ -137,10 +138,7 @@ def _mirrors(folder: str) -> bool:
 
 def _upward(folder: str) -> list[str]:
     """Return the folder, and each one above it."""
-    folders = [folder]
-    while dirname(folders[-1]) != folders[-1]:
-        folders.append(dirname(folders[-1]))
-    return folders
+    return [folder] if dirname(folder) == folder else [folder, *_upward(dirname(folder))]
 
 
 def _packages_above(path: str, checkout: str) -> Iterator[str]:
@@ -148,23 +146,22 @@ def _packages_above(path: str, checkout: str) -> Iterator[str]:
     for folder in _upward(dirname(path)):
         if is_within(checkout, folder) or not basename(folder).isidentifier():
             return
-        if isfile(join(dirname(folder), "__init__.py")):
-            continue
-        marked = isfile(join(folder, "__init__.py")) or basename(dirname(folder)) == "src"
-        if (marked and not _names_another(folder)) or _has_copy(folder, path):
+        is_marked = _is_package(folder) or basename(dirname(folder)) == "src"
+        is_top = not _is_package(dirname(folder))
+        if is_top and ((is_marked and not _names_another(folder)) or _has_copy(folder, path)):
             yield folder
 
 
 def _names_another(folder: str) -> bool:
     """Say whether the folder only shares its name with a library, as `src/stripe/` might."""
-    usual = _usual(basename(folder), None)
+    usual = _usual(basename(folder))
     other = _place(usual) if usual else folder
     return not other or is_standard(other) or not is_copy(folder, other)
 
 
 def _has_copy(folder: str, path: str) -> bool:
     """Say whether the folder's name leads to a package with this file and one of its siblings."""
-    usual = _usual(basename(folder), None)
+    usual = _usual(basename(folder))
     inner = os.path.relpath(path, folder)
     for other in (usual and usual.submodule_search_locations) or ():
         if isfile(join(other, inner)) and len(sources(folder) & sources(other)) > 1:
@@ -172,17 +169,15 @@ def _has_copy(folder: str, path: str) -> bool:
     return False
 
 
-def _usual(name: str, path: Any) -> ModuleSpec | None:
-    for finder in sys.meta_path:
-        if not isinstance(finder, Tree) and hasattr(finder, "find_spec"):
-            spec = finder.find_spec(name, path)
-            if spec:
-                return spec
-    return None
+def _usual(name: str, path: Any = None) -> ModuleSpec | None:
+    """Return what Python would import with no tree."""
+    finders = (each for each in sys.meta_path if not isinstance(each, Tree))
+    specs = (finder.find_spec(name, path) for finder in finders if hasattr(finder, "find_spec"))
+    return next(filter(None, specs), None)
 
 
 def _package(name: str, folder: str, usual: ModuleSpec | None) -> ModuleSpec | None:
-    if isfile(join(folder, "__init__.py")):
+    if _is_package(folder):
         return spec_from_file_location(name, join(folder, "__init__.py"))
     spec = ModuleSpec(name, None, is_package=True)
     # Other distributions may hold further parts of a namespace package.
@@ -193,6 +188,5 @@ def _package(name: str, folder: str, usual: ModuleSpec | None) -> ModuleSpec | N
 
 def _place(spec: ModuleSpec) -> str:
     """Return a package's folder or a module's file. A module that is built in has neither."""
-    return (
-        next(iter(spec.submodule_search_locations or ()), spec.has_location and spec.origin) or ""
-    )
+    file = spec.has_location and spec.origin
+    return next(iter(spec.submodule_search_locations or ()), file or "")

@@ -1,4 +1,4 @@
-"""The type that a function asks for, which makes its values from JSON data."""
+"""Makes values of the type that a function asks for, from JSON data."""
 
 from __future__ import annotations
 
