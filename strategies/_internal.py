@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._draw import SeededDraw
 from ._generator import Generator, NothingToGenerate, Solved
-from ._models.cases import ModelCases, accepted, model_generator
+from ._models.cases import ModelCases, model_generator
 from ._names import numbered
 from ._own_rules import FunctionCases, generator_of
 from ._sources.base import Knob, Path, at
@@ -21,7 +21,6 @@ __all__ = [
     "generator_of",
     "BLOCK",
     "ModelCases",
-    "accepted",
     "model_generator",
     "Knob",
     "Path",
