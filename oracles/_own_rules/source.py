@@ -45,8 +45,8 @@ class Source:
         self._seen: dict[int, object] = {}
         self._attributes: set[str] = set()
         self._sites_of: dict[FunctionType, range] = {}
-        members = vars(root).values() if isinstance(root, type) else [inspect.unwrap(root)]
-        self.first = next(member for member in members if _is_rewritten(member))
+        self._members = _members_of(root) if isinstance(root, type) else [inspect.unwrap(root)]
+        self.first = next(member for member in self._members if _is_rewritten(member))
         """The root function, or the first method of a root class."""
         modules = modules_of(self.first.__globals__)
         assert modules
@@ -77,10 +77,9 @@ class Source:
 
     def _excuse_methods(self) -> None:
         """Ask for no branch of a method that is never named. Another rule may be its only user."""
-        own = vars(self.root).values() if isinstance(self.root, type) else [self.first]
         for function, numbers in self._sites_of.items():
             *outer, name = function.__qualname__.split(".")
-            is_method = outer and outer[-1] != "<locals>" and function not in own
+            is_method = outer and outer[-1] != "<locals>" and function not in self._members
             is_named = name in self._attributes or (
                 "getattr" in self._attributes and name[:2] != "__"
             )
@@ -169,6 +168,11 @@ class Source:
         for key in (key for site in self.sites for key in site.keys if type(key) in (str, date)):
             if key not in self.literals:
                 self._reach(key, names)
+
+
+def _members_of(cls: type) -> list[Any]:
+    """Return what a class holds, and then what it inherits."""
+    return [*vars(cls).values(), *(member for _, member in inspect.getmembers_static(cls))]
 
 
 def _is_rewritten(value: Any) -> bool:
