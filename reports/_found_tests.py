@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,11 +15,10 @@ from ._result_sections import title
 from ._results import Report
 from ._text import encode
 
-_MODULES = (
-    "ast asyncio collections.abc contextlib dataclasses datetime enum faulthandler functools "
-    "importlib.util inspect json math numbers os re string subprocess sys threading typing "
-    "urllib.request uuid"
-)
+_HELPERS = "\0"
+"""Stands between a template's tests and its helpers. Users' text never holds it unescaped."""
+_RACED = "Races and crashes are left out. Replay the saved case with lastcent."
+_IMPORT = re.compile(r"(?m)^(?:from \S+ )?import (?:\{ )?([\w, ]+?)(?: \}| from|\.|$).*\n")
 
 
 class _Test(NamedTuple):
@@ -26,14 +26,21 @@ class _Test(NamedTuple):
     title: str
     failure: Failure
     left_out: str
-    """Why it has no test, if so."""
+    """Why the failure cannot be shown in this file, if so."""
+    is_refused: bool = False
+    """Whether it is left out and still fails, since a file of skipped tests would pass."""
+
+    @property
+    def is_alone(self) -> bool:
+        """Return whether the test needs a process of its own."""
+        found = self.failure
+        is_needed = found.environment or found.earlier_inputs or found.kind == "timeout"
+        return bool(is_needed) and not self.left_out
 
 
 def pytest_file(report: Report) -> str:
     """Return a pytest file. It imports only the standard library, pytest and the targets."""
-    body = _filled("found.py.jinja", report, "python")
-    used = (name for name in _MODULES.split() if re.search(rf"(?<![\w.]){name}\.", body))
-    return sealed("#", body.replace("import ...\n", "".join(f"import {n}\n" for n in used), 1))
+    return sealed("#", _filled("found.py.jinja", report, "python"))
 
 
 def node_file(report: Report) -> str:
@@ -46,26 +53,62 @@ def _filled(template: str, report: Report, language: str) -> str:
 
     tests = list(_tests(report, language))
     written = [test.failure for test in tests if not test.left_out]
-    recipes = [failure.recipe for failure in written if failure.recipe]
+    if not written:
+        tests = [test._replace(is_refused=test.left_out != _RACED) for test in tests]
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.keep_trailing_newline = True
     # Users' text reaches the file only through these filters.
+    literal = partial(_source, language=language, is_pattern=False)
     environment.filters.update(
-        literal=lambda value: _source(value, language, is_pattern=False),
-        pattern=lambda value: _source(value, language, is_pattern=True),
-        sent=lambda case: _source(json.loads(encode(case)), language, is_pattern=False),
+        literal=literal,
+        pattern=partial(literal, is_pattern=True),
+        sent=lambda case: literal(json.loads(encode(case))),
+        keywords=lambda how: ", ".join(f"{k}={literal(how[k])}" for k in how if k.isidentifier()),
         statements=lambda source: ast.unparse(ast.parse(source)),
     )
-    source = Path(__file__).with_name(template).read_text(encoding="utf-8")
-    return environment.from_string(source).render(
-        tests=tests,
-        kinds={recipe.kind for recipe in recipes},
-        has_script=any(recipe.script for recipe in recipes),
-        laws="\n".join(recipe.laws for recipe in recipes).strip(),
-        is_compared=any(recipe.how.get("compared") for recipe in recipes),
-        afresh=_afresh,
-        has_afresh=any(map(_afresh, written)),
-    )
+    source = environment.from_string(Path(__file__).with_name(template).read_text("utf-8"))
+    text = source.render(tests=tests, HELPERS=_HELPERS, **_needs(written))
+    return _without_unused(*text.split(_HELPERS), gap="\n\n\n" if language == "python" else "\n\n")
+
+
+def _needs(failures: list[Failure]) -> dict[str, set[str]]:
+    """Return the ways of calling, and the types of inputs and answers, that the helpers need."""
+    needs: dict[str, set[str]] = {"ways": set(), "inputs": set(), "answers": set()}
+    for failure, recipe in ((found, found.recipe) for found in failures if found.recipe):
+        needs["ways"] |= {*recipe.how, "module" if "module" in recipe.how else "script"}
+        needs["ways"] |= {"method"} if "." in recipe.how.get("function", "") else set()
+        for case in (failure.input, *failure.earlier_inputs):
+            needs["inputs"] |= _types_in(*case.values() if "placed" in recipe.how else [case])
+        is_any = recipe.is_open or recipe.script or "listed" in recipe.how
+        needs["answers"] |= {"list", "dict", "str"} if is_any else _types_in(recipe.right)
+    return needs
+
+
+def _types_in(*values: Any) -> set[str]:
+    names = set()
+    for value in values:
+        parts = value.values() if isinstance(value, dict) else value
+        if isinstance(value, dict | list | tuple):
+            names |= {"dict" if isinstance(value, dict) else "list", *_types_in(*parts)}
+        else:
+            names.add("str" if isinstance(value, Decimal) else type(value).__name__)
+    return names
+
+
+def _without_unused(tests: str, helpers: str, gap: str) -> str:
+    """Return the tests with only the helpers and imports that they use, directly or not."""
+    blocks = re.split(r"\n\n+(?=\S)", helpers.strip())
+    by_name = {re.findall(r"\b(?:def|class|function) (\w+)[(:]", b)[0]: b for b in blocks}
+    used, kept = _names_in(_IMPORT.sub("", tests)), set[str]()
+    while more := used & by_name.keys() - kept:
+        kept |= more
+        used |= _names_in(*(by_name[name] for name in more))
+    tests = _IMPORT.sub(lambda line: line[0] * bool(used & {*line[1].split(", ")}), tests)
+    return gap.join([tests.rstrip(), *(by_name[name] for name in by_name if name in kept)]) + "\n"
+
+
+def _names_in(*sources: str) -> set[str]:
+    """Return each word that may be a name in use. One too many does no harm."""
+    return set(re.findall(r"(?<![\w.])\w+(?=[.,()\]]| if | and )", "\n".join(sources)))
 
 
 def _tests(report: Report, language: str) -> Iterator[_Test]:
@@ -81,18 +124,13 @@ def _tests(report: Report, language: str) -> Iterator[_Test]:
 
 def _left_out(failure: Failure, language: str) -> str:
     if failure.kind == "crash" or (failure.story and not failure.recipe):
-        return "Races and crashes are left out. Replay the saved case with lastcent."
+        return _RACED
     if not failure.recipe:
-        return "The report does not say how to call a target for this failure."
+        return "The report does not say how to call a target. Replay it with --report."
     if failure.recipe.kind not in (language, "program", "service"):
         ending = ".mjs" if language == "python" else ".py"
         return f"The target is in another language. Ask for a report that ends in {ending}."
     return ""
-
-
-def _afresh(failure: Failure) -> bool:
-    """Return whether a test needs a process of its own."""
-    return bool(failure.environment or failure.earlier_inputs or failure.kind == "timeout")
 
 
 def _source(value: Any, language: str, is_pattern: bool) -> str:

@@ -55,36 +55,41 @@ def _call(target: Target, bound: BoundContract, seconds: float) -> Recipe:
         whole = Path(abspath(path))
         return (whole.relative_to(top) if whole.is_relative_to(top) else whole).as_posix()
 
-    how: dict[str, Any] = {"steps": True} if bound.oracle.raced else {}
+    how: dict[str, Any] = {"folder": placed(address.folder), "steps": bound.oracle.raced}
+    kind: Any
     if address.kind == "url":
         pairs = (hidden(header).partition(":")[::2] for header in address.headers)
-        how = {"url": f"{(address.text or '').rstrip('/')}/{name}", "seconds": seconds}
-        how["headers"] = {key: value.strip() for key, value in pairs}
-        return Recipe(kind="service", how=how, seconds=seconds)
-    how["folder"] = placed(address.folder)
-    if address.kind == "exec":
+        kind, url = "service", f"{(address.text or '').rstrip('/')}/{name}"
+        how = {"url": url, "seconds": seconds, "headers": {k: v.strip() for k, v in pairs}}
+    elif address.kind == "exec":
+        kind, path = "program", path_of(address)
         how |= {"command": shlex.split(address.shown_text), "contract": name, "seconds": seconds}
-        how |= {"file": placed(path)} if (path := path_of(address)) else {}
-        return Recipe(kind="program", how=how, seconds=seconds)
-    call, shape = loaded.calls[name], shape_of(type(bound.oracle))
-    how |= {key: call[key] for key in ("function", "holder", "named") if call.get(key)}
-    how |= {"placed": call["placed"]} if call["placed"] is not None else {}
-    how |= {"file": placed(loaded.files[0])} if loaded.files else {}
-    how |= {"compared": True} if shape.get("any_value") else {}
-    if "module" not in call:
-        return Recipe(kind="javascript", how=how, seconds=seconds)
-    how["paths"] = list(map(placed, loaded.roots))
-    how |= {"listed": shape["places"]} if shape["places"] else {}
-    return Recipe(kind="python", how=how | _module(call["module"], target), seconds=seconds)
+        how["file"] = path and placed(path)
+    else:
+        call, shape = loaded.calls[name], shape_of(type(bound.oracle))
+        kind, file = "python" if "module" in call else "javascript", next(iter(loaded.files), "")
+        how |= {key: call.get(key) or None for key in ("function", "holder", "named")}
+        how |= {"placed": call["placed"], "compared": shape.get("any_value")}
+        how |= {"file": placed(file) if file else None, "typescript": file.endswith("ts")}
+        if kind == "python":
+            how |= {"paths": list(map(placed, loaded.roots)), "listed": shape["places"] or None}
+            how["module"] = _module(call["module"], target)
+            how["deferred"] = not file or any(map(_defers_imports, loaded.files))
+    given = {key: value for key, value in how.items() if value not in (None, False)}
+    return Recipe(kind=kind, how=given, seconds=seconds)
 
 
-def _module(name: str, target: Target) -> dict[str, str]:
+def _defers_imports(file: str) -> bool:
+    return Path(file).is_file() and b"TYPE_CHECKING" in Path(file).read_bytes()
+
+
+def _module(name: str, target: Target) -> str | None:
     """Return the name to import. A file outside any package has none, and is loaded by its path."""
     files, roots = target.loaded.files, target.loaded.roots
     if not (files and roots and Path(files[0]).is_relative_to(roots[0])):
-        return {"module": name}
+        return name
     parts = Path(files[0]).relative_to(roots[0]).with_suffix("").parts
-    return {"module": ".".join(parts).removesuffix(".__init__")} if parts[1:] else {}
+    return ".".join(parts).removesuffix(".__init__") if parts[1:] else None
 
 
 def _right_answers(bound: BoundContract, case: Case) -> Iterator[Any]:

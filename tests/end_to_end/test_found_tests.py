@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -112,7 +113,7 @@ JAVASCRIPT = """
       return amount + 30 + extra;
     }
 """
-SMALL = "--cases", 30, "--seed", 1, "--shrink-time", 3, "--no-save"
+SMALL = "--cases", 30, "--seed", 1, "--no-save", "--no-watch"
 
 
 def outcomes(file, **options):
@@ -294,10 +295,19 @@ def test_users_text_stays_text(kind, file):
     assert outcomes(file) == ["passed"] and not Path("x").exists()
 
 
-def test_a_crash_and_a_target_in_another_language_are_skipped():
+def test_a_crash_is_skipped_and_a_file_in_the_wrong_language_is_no_pass():
     write_reports(report_of(input={}, kind="crash"), [Path("test_crash.py")])
     write_reports(report_of(input={}), [Path("other.mjs")])
-    assert outcomes("test_crash.py") == outcomes("other.mjs") == ["skipped"]
+    assert (outcomes("test_crash.py"), outcomes("other.mjs")) == (["skipped"], ["failure"])
+
+
+def test_a_file_holds_only_the_helpers_and_imports_that_its_cases_need():
+    report = report_of(input={"amount": 1})
+    recipe = report.results[0].failures[0].recipe
+    recipe.how["placed"], recipe.right = ["amount"], 1
+    text = write("test_found.py", render(report, "pytest")).read_text("utf-8")
+    assert not re.search("subprocess|urllib|dataclasses|Mapping|either", text)
+    assert run("check", "--select=F", "test_found.py", program=needs("ruff")).status == 0
 
 
 def test_tests_outlive_a_pass_and_are_never_replaced_once_edited():

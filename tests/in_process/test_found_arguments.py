@@ -13,6 +13,7 @@ import attrs
 import msgspec
 import pydantic
 import pytest
+from support import write
 
 from lastcent.conformance._targets.python_worker.arguments import Arguments
 from lastcent.reports import Failure, Report, Result, render
@@ -58,14 +59,19 @@ class Payment(msgspec.Struct):
     price: Decimal
 
 
+def names_of(recipe, case):
+    """Return the names that a generated file defines."""
+    failure = Failure(id="a", kind="wrong-answer", input=case, recipe=recipe)
+    result = Result(target="a", contract="a", verdict="fail", failures=[failure])
+    names = {"__file__": "test_found.py"}
+    exec(render(Report(verdict="fail", seed=1, results=[result]), "pytest"), names)
+    return names
+
+
 @pytest.fixture(scope="module")
 def generated():
     recipe = Recipe(kind="python", how={}, seconds=1)
-    failure = Failure(id="a", kind="wrong-answer", input={}, recipe=recipe)
-    result = Result(target="a", contract="a", verdict="fail", failures=[failure])
-    names = {}
-    exec(render(Report(verdict="fail", seed=1, results=[result]), "pytest"), names)
-    return names["with_annotated_types"]
+    return names_of(recipe, {"of": ["each type"]})["with_annotated_types"]
 
 
 @pytest.mark.parametrize(
@@ -108,3 +114,18 @@ def test_an_argument_arrives_as_it_does_in_a_check(generated, hint, data):
 
     in_a_check = Arguments(target, ["value"], True).call()({"value": copy.deepcopy(data)})
     assert generated(target, [data], {}) == in_a_check
+
+
+def test_a_method_is_called_on_an_object_made_from_the_case():
+    write(
+        "tills.py",
+        """
+        from fractions import Fraction
+        class Till:
+            def __init__(self, rate: Fraction): self.rate = rate
+            def fee(self, amount): return amount * self.rate
+        """,
+    )
+    how = {"file": "tills.py", "function": "Till.fee", "placed": ["self", "amount"]}
+    recipe = Recipe(kind="python", how=how, seconds=1, right=3)
+    names_of(recipe, {"self": {"rate": "0.5"}, "amount": 6})["test_a_a"]()
