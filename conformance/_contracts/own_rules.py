@@ -50,7 +50,10 @@ def contracts_in(path: Path) -> list[Contract]:
     """Return the contracts that a file defines or imports."""
     modules, found = _load(path, rewrites=True)
     contracts = [contract_of(rule) for rule in found if isinstance(rule, OwnRule)]
-    contracts += (model_contract(item, _Mistake) for item in found if type(item) is Declaration)
+    for model in (item for item in found if type(item) is Declaration):
+        # `import *` brings in the built-in models too.
+        if not model.cls.__module__.startswith("lastcent."):
+            contracts.append(model_contract(model, _Mistake))
     if any(isinstance(item, Contract) for item in found):
         # A contract written as classes runs as a plugin does, since its faults may need floats.
         modules, found = _load(path, rewrites=False)
@@ -97,9 +100,15 @@ def require_usable(contract: Contract) -> None:
 def contract_of(rule: OwnRule) -> Contract:
     """Return a rule's whole contract. It is tried on sample cases, which show its mistakes."""
     try:
-        draft: Any = type("Own", (class_form(rule),), {"mistake": _Mistake})
+        draft: Any = type("Own", (class_form(rule),), {"mistake": _Mistake, "first": []})
     except OracleMistake as error:
         raise CannotRun(str(error)) from None
+    if draft.source.used_up:
+        raise CannotRun(
+            f"{shown(Path(draft.source.home))}: the oracle {draft.name} reads a "
+            f"{draft.source.used_up} that was made outside it, and that is empty after one use. "
+            "Put list(...) around it."
+        )
     generator = generator_of(draft)
     cases = generator(draft.under({}), generator.limits_type())
     samples = _samples(cases)
@@ -108,7 +117,7 @@ def contract_of(rule: OwnRule) -> Contract:
     draft.example = example.case
     if draft.basis != "oracle":
         return Contract(draft, generator, guessed_faults=True, files=(*draft.source.files,))
-    _require_no_memory(cases.oracle, samples[:_ASKED_TWICE])
+    _require_no_memory(cases.oracle)
     _require_narrow_tolerances(cases.oracle, samples)
     keys = {_keys(cases.oracle, sample) for sample in samples}
     if len(keys) == 1 and any(keys) and _may_vary(draft.source.root, *keys):
@@ -139,15 +148,16 @@ def _alternatives(oracle: Any, samples: list[Solved]) -> Mapping[str, tuple[Any,
     }
 
 
-def _require_no_memory(oracle: Any, samples: list[Solved]) -> None:
-    for sample in samples:
+def _require_no_memory(oracle: Any) -> None:
+    """Ask the oracle its very first cases again, since one call may have used something up."""
+    for case, answer in oracle.first:
         with suppress(InvalidInput):
-            if oracle.answer(sample.case) == sample.answer:
+            if oracle.answer(case) == answer:
                 continue
         raise CannotRun(
             f"The oracle {oracle.name} gave two answers for one input: "
-            f"{clipped(as_json(sample.case), 300)}\n"
-            "Have it use no clock or chance, and change no list or dict that outlives the call."
+            f"{clipped(as_json(case), 300)}\n"
+            "Have it use no clock or chance, and change nothing that outlives the call."
         )
 
 

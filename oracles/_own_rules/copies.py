@@ -79,7 +79,7 @@ def _copy_of(space: dict[str, Any], thing: Any) -> "_ModuleCopy":
 
 class _ModuleCopy:
     def __init__(self, space: dict[str, Any]) -> None:
-        self._space, self.spec, file = space, space.get("__spec__"), space["__file__"]
+        self._space, self.spec, file = space, space.get("__spec__"), str(space["__file__"])
         self.modules = PrivateModules(Path(file))
         with tokenize.open(file) as text:
             source = text.read()

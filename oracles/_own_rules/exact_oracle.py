@@ -185,18 +185,24 @@ class ExactOracle(Oracle[Any], Hooks):
             self._entered.add(site)
             self._notes.append((site, True, True))
 
-    def loop(self, site: int | None, items: Iterable[T], runs_out: bool = False) -> Iterator[T]:
+    def loop(self, site: int | None, items: Iterable[T], runs_out: bool = False) -> Iterable[T]:
         """Count the rounds of a `for`. `runs_out` says that nothing in it ends it early."""
-        allowance = self.allowance
-        if runs_out and type(items) is range and items[allowance:]:
-            self.rounds += allowance + 1
+        if not (type(items) is list or (runs_out and type(items) is range)):
+            return self._counted(site, items)
+        self.rounds += len(items)
+        if self.rounds > self.allowance:
             raise _TooLong
+        if items:
+            self.entered(site)
+        return items
+
+    def _counted(self, site: int | None, items: Iterable[T]) -> Iterator[T]:
         for item in items:
             if site is not None:
                 self.entered(site)
                 site = None
             self.rounds += 1
-            if self.rounds > allowance:
+            if self.rounds > self.allowance:
                 raise _TooLong
             yield item
 

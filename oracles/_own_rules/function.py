@@ -16,12 +16,15 @@ from .rewrite import hook_call
 from .tolerance import Misuse
 
 _MOST_TOLD = 3
+_FIRST_KEPT = 20
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 class FunctionOracle(ExactOracle):
     spread = True
     kind: ClassVar[Fields]
+    first: ClassVar[list[tuple[Case, Any]] | None] = None
+    """If it is a list, the first valid cases are put in it, each with its answer."""
     has_given_several = False
     """Whether any answer so far has held a Within or an Either."""
 
@@ -35,6 +38,8 @@ class FunctionOracle(ExactOracle):
         super().validate(case)
         # Only running the function shows whether its conditions hold, so the result is kept.
         self._validated = case, self._solved(case)
+        if self.first is not None and len(self.first) < _FIRST_KEPT:
+            self.first.append((case, self._validated[1][0]))
 
     def solve(self, case: Case) -> tuple[Any, list[Note]]:
         validated, self._validated = self._validated, None

@@ -17,7 +17,20 @@ LITERALS = "__lastcent_literals__"
 
 _EXACTLY = {ast.Div: "divide", ast.Pow: "power", ast.Mod: "modulo"}
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, *_EXACTLY)
-_HARMLESS = ("append", "items", "values", "len", "range", "abs", "zip", "enumerate", "min", "max")
+_HARMLESS = {
+    "len",
+    "range",
+    "abs",
+    "divmod",
+    "min",
+    "max",
+    "sorted",
+    "zip",
+    "enumerate",
+    "any",
+    "all",
+}
+_HARMLESS |= {"list", "dict", "set", "tuple", "next", "isinstance", ".append", ".items", ".values"}
 """Calls that need no stand-in, and are too common in loops to ask about."""
 _BY_VALUE = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 
@@ -113,7 +126,7 @@ class _Exactness(ast.NodeTransformer):
                 text.func = ast.Attribute(ast.Name(HOOKS, ast.Load()), "digits", ast.Load())
         is_hook = getattr(getattr(node.func, "value", None), "id", "") == HOOKS
         self.generic_visit(node)
-        name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
+        name = getattr(node.func, "id", None) or "." + getattr(node.func, "attr", "")
         if not is_hook and name not in _HARMLESS:
             node.func = hook_call(node.func, "callee", node.func)
         return node

@@ -14,6 +14,8 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from io import IOBase
+from itertools import count, repeat
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -40,6 +42,8 @@ class Source:
         self.assertions: list[ast.Assert] = []
         self.caches: list[Any] = []
         self.uses_decimals = False
+        self.used_up = ""
+        """The type of an iterator that was made outside the rule, and that its code reads."""
         self._trees: dict[FunctionType, tuple[CodeType, Definition]] = {}
         self._passed: dict[FunctionType, Given] = {}
         self._seen: dict[int, object] = {}
@@ -96,6 +100,9 @@ class Source:
             self.literals.append(value)
         elif type(value) is date:
             self.literals.append(value.isoformat())
+        elif isinstance(value, Iterator):
+            is_endless = isinstance(value, IOBase | count | repeat)
+            self.used_up = self.used_up if is_endless else type(value).__name__
         elif isinstance(value, ModuleType):
             self.uses_decimals |= value.__name__ == "decimal"
             is_new = self._seen.setdefault(hash((id(value), names)), names) is names
@@ -132,7 +139,7 @@ class Source:
             return []
         if _is_private(type(value)) or type(value).__module__ in ("builtins", "functools", "types"):
             # Whatever it holds: in attributes, in slots, or as a partial, a method or a property.
-            inside = gc.get_referents(value) if not isinstance(value, Iterator) else []
+            inside = gc.get_referents(value)
             attributes = getattr(value, "__dict__", {})
             return [*attributes.values(), *(part for part in inside if part is not attributes)]
         return []

@@ -138,9 +138,14 @@ def rule_file(top="", body="n", kind="Money(0, 999)"):
 
 @pytest.mark.parametrize(
     ("top", "body"),
-    [("SEEN = []", "SEEN.append(n) or sum(SEEN)"), ("FEES = [30]", "n + (FEES or [0]).pop()")]
-    + [("FEES = map(int, '35')", "n + sum(FEES)")],
+    [("SEEN = []", "SEEN.append(n) or sum(SEEN)"), ("FEES = [30]", "n + (FEES or [0]).pop()")],
 )
 def test_an_oracle_that_remembers_its_calls_is_refused(top, body):
     with pytest.raises(CannotRun, match="fee gave two answers for one input"):
         contracts_in(rule_file(top, body))
+
+
+def test_an_iterator_that_outlives_a_call_is_refused_unless_a_parameter_hides_it():
+    with pytest.raises(CannotRun, match="empty after one use"):
+        contracts_in(rule_file("FEES = map(int, '35')", "sum(FEES) if n == 777 else n"))
+    assert len(contracts_in(rule_file("n = iter([1])", "n + 1"))) == 1
