@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from lastcent.oracles import InvalidInput, Oracle
@@ -38,16 +38,18 @@ class Diagnosed:
 
 def diagnose(
     findings: Findings,
+    rare: Iterable[Solved],
     caller: Caller,
     bound: BoundContract,
     seed: int,
     clock: Clock,
     deadline: float,
 ) -> Diagnosed:
+    """Return what explains the answers. `rare` cases are asked first: a cause must give theirs."""
     samples = {id(seen): seen for bucket in findings.buckets for seen in bucket.samples}
     others = [pair for pair in findings.evidence if id(pair[1]) not in samples]
     evidence = list(_answered([*((seen.solved, seen) for seen in samples.values()), *others]))
-    fresh = Sweep(bound.generator, seed + 1, clock.checkpoint).cases()
+    fresh = chain(rare, Sweep(bound.generator, seed + 1, clock.checkpoint).cases())
 
     def ask(cases: Iterable[Solved], wanted: int, until: float) -> list[Evidence]:
         return list(islice(_answered(outcomes(caller, cases, clock, until)), max(wanted, 0)))

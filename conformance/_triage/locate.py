@@ -1,8 +1,7 @@
 """`--locate`: small edits of the target, tried in memory, after which every case agrees."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import repeat
@@ -20,10 +19,11 @@ from .._watch.source import read_source, safe_source
 from .._watch.steering import steer
 from .candidates import Candidate
 from .differences import first_error
-from .traced import Call, Tracer
+from .suspects import Spectrum
+from .traced import Tracer
 
-_SORTS = "comparison rounding number constant key operator condition statement operand offset name"
-"""The likeliest slips come first. The last two are many, and are tried only if few lines mend."""
+_SORTS = "key edge condition rounding operand number comparison operator statement offset name"
+"""The plainest edits come first. The last two are many, and are tried only if no other mends."""
 _NEW_CASES = 600
 _NEAREST_LITERALS = 6
 _BROKEN = Mismatch(Solved({}, None, None), "crash")
@@ -44,80 +44,59 @@ class _Edit(NamedTuple):
         return (old[: self.start] + self.text.encode() + old[self.end :]).decode(errors="replace")
 
 
-@dataclass
 class Locator:
-    tracer: Tracer
-    candidates: Sequence[Candidate]
-    seconds: float
-    """The time for each failure."""
-    _cases: list[Sequence[Solved]] = field(default_factory=list)
-    _others: list[Candidate] = field(default_factory=list)
-    _deadline: float = 0.0
+    """Seeks the edits that mend one failure. `others` are the failures that an edit may leave."""
 
-    def mends(
-        self,
-        calls: list[Solved],
-        failing: list[Call],
-        passing: list[Call],
-        rarity: dict[Line, int],
-        candidate: Candidate,
-    ) -> tuple[list[Suspect], str]:
-        """Return the lines that one edit mends, best first, and a note if there are none.
+    def __init__(
+        self, spectrum: Spectrum, others: list[Candidate], tracer: Tracer, seconds: float
+    ) -> None:
+        self._spectrum, self._others, self.tracer = spectrum, others, tracer
+        self._deadline, self._before = tracer.clock.now() + seconds, ""
+        singles = ([call.solved] for call in (*spectrum.failing, *spectrum.passing))
+        self._cases: list[Sequence[Solved]] = [spectrum.shrunk.calls, *singles]
 
-        `rarity` has the lines that the failing case ran, with how many passing cases went that way.
-        """
-        caller, side = self.tracer.caller, self.tracer.watch.sides[-1]
-        self._deadline = self.tracer.clock.now() + self.seconds
-        caller.finish_by(self._deadline)
-        self._cases = [calls, *([call.solved] for call in (*failing, *passing))]
-        self._others = [other for other in self.candidates if other is not candidate]
-        mended: dict[Line, tuple[bool, _Edit]] = {}
+    def mends(self) -> tuple[list[Suspect], str]:
+        """Return the lines that one edit mends, best first, and a note if there are none."""
+        caller, watch, calls = self.tracer.caller, self.tracer.watch, self._cases[0]
+        rarity, mended = self._spectrum.rarity(), dict[Line, tuple[bool, _Edit]]()
         note = "--locate found no edit of one line after which every case agrees."
+        caller.finish_by(self._deadline)
+        self.tracer.deadline = self._deadline
         try:
-            if not rarity or self._fails(None, calls) in (None, _BROKEN):
+            before = self._fails(None, calls) if rarity else None
+            if not before or before is _BROKEN:
                 return [], "--locate needs a Python target that fails again when it is reloaded."
-            path = self._path(calls)
-            for edit in self._edits(rarity, mended, failing):
-                if self._agrees(edit):
-                    # An edit that only keeps the case away from the fault is the lesser mend.
-                    self._load(edit)
-                    mended[edit[:2]] = self._path(calls) != path, edit
+            self._before, path = before.summary(), watch.lines_run(caller, calls)
+            for edit in self._edits(rarity, mended):
+                if self._agrees(edit) and self._load(edit):
+                    mended[edit[:2]] = watch.lines_run(caller, calls) != path, edit
         except (OutOfTime, CannotRun, Interrupted):
             note = "--locate ran out of time. Raise --shrink-time."
         finally:
-            side.most_seconds = math.inf
+            for side in watch.sides:
+                side.most_seconds = math.inf
             caller.stop()
-        ranked = sorted(
-            mended,
-            key=lambda line: (
-                mended[line][0],
-                rarity.get(line, math.inf if mended[line][0] else 0),
-            ),
-        )
-        return [_suspect(mended[line][1]) for line in ranked], "" if mended else note
+        # An edit that only turns the case away from the fault is the lesser mend.
+        mends = sorted((edit for turns, edit in mended.values() if not turns), key=_plainness)
+        turning = (edit for turns, edit in mended.values() if turns)
+        mends += sorted(turning, key=lambda edit: rarity.get(edit[:2], math.inf))
+        return list(map(_suspect, mends)), "" if mended else note
 
-    def _path(self, calls: list[Solved]) -> set[Line]:
-        return self.tracer.watch.lines_run(self.tracer.caller, calls)
-
-    def _edits(
-        self, rarity: dict[Line, int], mended: dict[Line, tuple[bool, _Edit]], failing: list[Call]
-    ) -> Iterator[_Edit]:
+    def _edits(self, rarity: dict[Line, int], mended: Collection[Line]) -> Iterator[_Edit]:
         """Yield the edits of each line that is not yet mended."""
         ran = {file: [line for other, line in rarity if other == file] for file, _ in rarity}
         news, sorts = self.tracer.watch.sides[-1].ask(edits_for=ran), _SORTS.split()
         edits = [_Edit(*edit) for edit in (news.edits if news else ())]
-        edits.sort(
-            key=lambda it: (it.sort in sorts[-2:], rarity.get(it[:2], 0), sorts.index(it.sort))
-        )
+        edits.sort(key=lambda it: (it.sort in sorts[-2:], rarity.get(it[:2], 0), _plainness(it)))
         for edit in edits:
-            if edit.sort in sorts[-2:] and len(mended) > 1:
+            if edit.sort in sorts[-2:] and mended:
                 return
-            for each in self._numbers(edit, failing) if edit.sort == "number" else [edit]:
+            for each in self._numbers(edit) if edit.sort == "number" else [edit]:
                 if edit[:2] in mended:
                     break
                 yield each
 
-    def _numbers(self, edit: _Edit, failing: list[Call]) -> Iterator[_Edit]:
+    def _numbers(self, edit: _Edit) -> Iterator[_Edit]:
         """Yield other values for a number, if the failing answer depends on it."""
         bound, digits = self.tracer.bound, edit.text.strip("'\"")
         old, places = Fraction(digits), len(digits.partition(".")[2])
@@ -131,17 +110,14 @@ class Locator:
             values = first_error(bound, seen) if seen else (Fraction(0), Fraction(0))
             return values[1] - values[0] if values else None
 
-        before, doubled = self._fails(None, self._cases[0]), 2 * old + 1
-        if all(
-            (seen := self._fails(written(value), self._cases[0]))
-            and before
-            and seen.summary() == before.summary()
-            for value in (doubled, Fraction(0))
-        ):
+        doubled = 2 * old + 1
+        replies = (self._fails(written(value), self._cases[0]) for value in (doubled, Fraction(0)))
+        if all(seen and seen.summary() == self._before for seen in replies):
             return
         unit = Fraction(1, 10**places)
         values = [old + unit, old - unit]
         # A larger error tells the right value more exactly.
+        failing = self._spectrum.failing
         errors = [(first_error(bound, call.seen), call.solved) for call in failing if call.seen]
         if sized := [(abs(pair[1] - pair[0]), n) for n, (pair, _) in enumerate(errors) if pair]:
             calls = [errors[max(sized)[1]][1]]
@@ -149,15 +125,9 @@ class Locator:
                 here, there = error(old, calls), error(other, calls)
                 if here is not None and there is not None and here != there:
                     values.insert(0, old - here * (other - old) / (there - here))
-        literals = {
-            number * scale for number in bound.generator.hints.numbers for scale in (1, 100)
-        }
-        values += [
-            old * 10,
-            old / 10,
-            Fraction(0),
-            *sorted(literals, key=lambda it: abs(it - old))[:_NEAREST_LITERALS],
-        ]
+        known = bound.generator.hints.numbers
+        literals = sorted({*known, *(100 * it for it in known)}, key=lambda it: abs(it - old))
+        values += [old * 10, old / 10, Fraction(0), *literals[:_NEAREST_LITERALS]]
         finer = [written(values[0], places + more) for more in (1, 2) if places]
         yield from (it for it in dict.fromkeys([*map(written, values), *finer]) if it != edit)
 
@@ -208,6 +178,10 @@ class Locator:
         if not seen or seen.tolerated or seen.comparison in ("fix", "wrong-in-both"):
             return False
         return seen.fatal or not any(other.is_like(seen) for other in self._others)
+
+
+def _plainness(edit: _Edit) -> int:
+    return _SORTS.split().index(edit.sort)
 
 
 def _suspect(edit: _Edit) -> Suspect:

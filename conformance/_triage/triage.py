@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from lastcent.reports import Failure
+from lastcent.reports._internal import Suspect
 
 from .._clock import Clock
 from .._contracts.allowed_errors import allowance_for
@@ -25,7 +26,7 @@ from .confirm import Confirmation
 from .diagnosis import Diagnosed, diagnose
 from .locate import Locator
 from .repeat import for_a_shell, repeat_command
-from .suspects import with_suspects
+from .suspects import Spectrum, with_suspects
 from .traced import Tracer
 
 _MOST_FAILURES = 5
@@ -60,7 +61,7 @@ def triage(
         and bound.oracle.basis != "inputs"
     ):
         third = began + settings.shrink_time / 3
-        diagnosed = diagnose(findings, caller, bound, settings.seed, clock, third)
+        diagnosed = diagnose(findings, watch.kept, caller, bound, settings.seed, clock, third)
     tracer = Tracer(watch, caller, bound, clock, began + settings.shrink_time / 2)
     evidence = [] if replaying else [*findings.evidence, *diagnosed.evidence]
     candidates = [
@@ -76,18 +77,28 @@ def triage(
     _shrink_roughly(works, clock, deadline)
     confirmed = _confirmed(works, caller, clock, deadline)
 
-    # Hints come last, since they are worth less than a case that is small and sure.
+    # Suspects and hints come last, since they are worth less than a case that is small and sure.
     adviser = Adviser(findings, diagnosed, caller, bound, settings.config_file, clock)
-    located = [work.candidate for _, work in confirmed]
-    locator = Locator(tracer, located, settings.shrink_time) if settings.locate else None
+    distinct: dict[object, tuple[Failure, Spectrum]] = {}
+    for failure, work in (pair for pair in confirmed if not pair[1].died_once):
+        spectrum = Spectrum(work, findings, tracer)
+        first = next(spectrum.suspects(), None)
+        # Wrong answers that point at one line are one fault, in whichever fields they show.
+        is_placed = first and failure.kind == "wrong-answer" and not work.candidate.cause
+        key = (failure.change, first.file, first.line) if first and is_placed else failure.id
+        if key not in distinct:
+            failure = adviser.advised(failure, work.candidate, work.trail[-1].seen, deadline)
+            distinct[key] = failure, spectrum
     failures, warnings = [], []
-    for failure, work in confirmed:
-        if work.died_once:
-            continue
-        failure = with_suspects(failure, work.trail[-1], work.candidate, findings, tracer, locator)
-        failure = adviser.advised(failure, work.candidate, work.trail[-1].seen, deadline)
-        more = _notes(failure, work.candidate.bucket.count, findings, bound, replaying)
-        failure = structs.replace(failure, notes=[*failure.notes, *more])
+    for failure, spectrum in distinct.values():
+        mends: list[Suspect] = []
+        more = list(_notes(failure, spectrum.candidate.bucket.count, findings, bound, replaying))
+        if settings.locate and failure.change != "fix":
+            others = [other.candidate for _, other in distinct.values() if other is not spectrum]
+            mends, note = Locator(spectrum, others, tracer, settings.shrink_time).mends()
+            more += [note] if note else []
+        failure = with_suspects(failure, [*mends, *spectrum.suspects()])
+        failure.notes += more
         failure, warning = published(failure, bound, addresses, settings)
         failures.append(failure)
         warnings += [warning] if warning else []

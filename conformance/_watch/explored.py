@@ -77,6 +77,12 @@ class Explored:
             if site in gaps:
                 self.learn(site, knob, gaps[site] != gap)
 
+    def rarest(self, most: int) -> list[Solved]:
+        """Return cases of the rarest statements, and then of the other rarest points."""
+        kinds = [point.kind != "statement" for point in self.points.all]
+        seeds = self.reaching(sorted(self.seeds, key=lambda at: (kinds[at], self.counts[at], at)))
+        return list({id(seed): seed.solved for seed in seeds}.values())[:most]
+
     def reaching(self, points: Iterable[int]) -> list[Seed]:
         return [seed for point in points for seed in self.seeds.get(point, ())]
 

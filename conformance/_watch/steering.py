@@ -32,7 +32,7 @@ _WORK_OF_A_CASE = 300
 _SITES_BEFORE = 6
 _MOST_ATTEMPTS = 7
 _MOST_REMEMBERED = 20_000
-_MOST_KEPT = 600
+_MOST_KEPT = 300
 _BRANCHES = ("statement", "excused", "branch")
 
 
@@ -47,8 +47,10 @@ def steer(
     seconds = (search.deadline - clock.now()) * _TIME_SHARE
     total = int(min(seconds, 10**5) * _CASES_A_SECOND) if left is None else left
     budget = int(max(_SHARE * total, _SHARE_OF_FEW * min(total, _FEW)))
+    steering = _Steering(search, watch, seed, budget)
     with suppress(OutOfTime):
-        _Steering(search, watch, seed, budget).run(list(starts), clock.now() + seconds)
+        steering.run(list(starts), clock.now() + seconds)
+    watch.kept = watch.kept or steering.explored.rarest(_MOST_KEPT)
 
 
 class _Steering:
@@ -58,9 +60,9 @@ class _Steering:
         self._draw = SeededDraw(f"{seed}:steering", generator.hints)
         self._random = random.Random(seed)
         self._sweep = Sweep(generator, seed - 3, search.tick).cases()
-        self._explored = Explored(watch.points, self._draw)
-        self._variations = Variations(self._explored, generator, self._draw)
-        self._edge_search = partial(EdgeSearch, self._explored, generator, self._draw)
+        self.explored = Explored(watch.points, self._draw)
+        self._variations = Variations(self.explored, generator, self._draw)
+        self._edge_search = partial(EdgeSearch, self.explored, generator, self._draw)
         self._sent: dict[bytes, Seed | None] = {}
         self._spent = self._spent_on_rare = 0
         self._queue: list[tuple[float, int, Job]] = []
@@ -128,15 +130,13 @@ class _Steering:
             trace = traces.get(body)
             seed = self._sent[body] = trace and Seed(solved, trace, len(body))
             self._spent += 1 + (trace.work // _WORK_OF_A_CASE if trace else 0)
-            if seed and (points := self._explored.add(seed)):
+            if seed and (points := self.explored.add(seed)):
                 self._follow(seed, points)
         return [self._sent.get(body) for body in bodies]
 
     def _follow(self, seed: Seed, new: list[int]) -> None:
         """Queue the jobs that a case with new points calls for."""
-        points, counts = self._explored.points.all, self._explored.counts
-        if len(self._watch.kept) < _MOST_KEPT:
-            self._watch.kept.append(seed.solved)
+        points, counts = self.explored.points.all, self.explored.counts
         for site in sorted(seed.trace.gaps):
             if sum(counts[site + outcome] > (site + outcome in new) for outcome in (-1, 0, 1)) == 0:
                 self._push(0, self._edge(site, 0))
@@ -157,14 +157,14 @@ class _Steering:
         heapq.heappush(self._queue, (rank, next(self._order), job))
 
     def _if_rare(self, point: int, job: Job) -> Job:
-        counts = self._explored.counts
-        if counts[point] * 6 < len(self._sent) or self._explored.points.all[point].kind == "key":
+        counts = self.explored.counts
+        if counts[point] * 6 < len(self._sent) or self.explored.points.all[point].kind == "key":
             yield from job
 
     def _edge(self, site: int, attempt: int, is_due: bool = False) -> Job:
         """Seek a comparison's edge. One that has only ever gone one way is sought first."""
-        counts, outcomes = self._explored.counts, (site - 1, site, site + 1)
-        seeds = [seed for seed in self._explored.reaching(outcomes) if site in seed.trace.gaps]
+        counts, outcomes = self.explored.counts, (site - 1, site, site + 1)
+        seeds = [seed for seed in self.explored.reaching(outcomes) if site in seed.trace.gaps]
         missing = [outcome for outcome in outcomes if not counts[outcome]]
         if not is_due:
             is_remainder = site in seeds[0].trace.moduli
@@ -185,7 +185,7 @@ class _Steering:
 
     def _find_rare(self) -> bool:
         """Choose some points that too few cases have reached, the rarest most often."""
-        points, counts, picks = self._explored.points.all, self._explored.counts, self._picks
+        points, counts, picks = self.explored.points.all, self.explored.counts, self._picks
         # Keys and outcomes are many, and would crowd out the branches in one draw.
         for is_branch, wanted, turns in (
             (True, max(200, self._budget // 8), 12),
@@ -202,11 +202,11 @@ class _Steering:
         return bool(self._rare)
 
     def _varied(self, point: int) -> Job:
-        seed = self._draw.choice(self._explored.seeds[point])
+        seed = self._draw.choice(self.explored.seeds[point])
         sites = [site for site, gap in seed.trace.gaps.items() if gap and abs(site - point) > 1]
         if sites and self._draw.chance(30):
             # The edges inside a rare branch are as rare as it is.
-            weights = [1 / self._explored.visits(site) for site in sites]
+            weights = [1 / self.explored.visits(site) for site in sites]
             return self._across(seed, self._random.choices(sites, weights)[0], point)
         return self._variations.at_random(seed, point)
 

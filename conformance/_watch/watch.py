@@ -39,7 +39,7 @@ class Watch:
         self._mode: Mode = "count"
         self._is_raced = bound.oracle.raced
         self.kept: list[Solved] = []
-        """Cases that steering found to reach something new."""
+        """Steered cases that reach the target's rare code."""
 
     @property
     def is_on(self) -> bool:

@@ -241,9 +241,15 @@ def test_with_nothing_that_stands_out_there_is_no_suspect_and_one_fault_is_one_f
     ("source", "line", "mended"),
     [
         (RIGHT.replace('"plus": 24', '"plus": 42'), 1, RIGHT.splitlines()[0]),
+        (
+            with_lines("key = price", "MEMO.setdefault(key, gross)", "gross = MEMO[key]")
+            + "MEMO = {}",
+            7,
+            "    key = (price, units)",
+        ),
         (with_lines("if gross + units == 77_001:", "    gross *= 9"), 8, None),
     ],
-    ids=["a cell", "an edge"],
+    ids=["a cell", "a key", "an edge"],
 )
 def test_locate_gives_an_edit_that_mends_the_code_and_writes_nothing(source, line, mended):
     (failure,) = failures_of(source, locate=True)
@@ -259,6 +265,18 @@ def test_a_harmless_wrong_answer_does_not_hide_a_costly_one():
     costly, harmless = failures_of(source)
     assert costly.actual > 0 > costly.expected and harmless.actual == harmless.expected + 1
     assert [found.suspects[0].line for found in (costly, harmless)] == [8, 10]
+
+
+def test_one_fault_that_spoils_either_of_two_fields_is_one_failure():
+    rule = RULE.replace("return price * units * {", "return {'a': max(price, 0), 'b': units} if {")
+    source = """\
+        def fee(price, units, plan):
+            if 400 < units < 450:
+                price = units = 0
+            return {"a": max(price, 0), "b": units}
+    """
+    (failure,) = failures_of(source, rule=rule.replace("// 1000", "else 0"))
+    assert failure.suspects[0].line == 3
 
 
 def test_the_html_report_shows_the_source_without_its_secrets():

@@ -60,6 +60,8 @@ class _File:
         self._chosen: dict[Any, list[str]] = {}
         """Each statement to edit, with the names of its function's variables."""
         classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+        looked_up = (node.slice for node in ast.walk(tree) if isinstance(node, ast.Subscript))
+        self._keys = {name.id for name in _names(looked_up)}
         self._outer = [statement for it in classes for statement in it.body] + tree.body
         for function in (node for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)):
             inside = list(ast.walk(function))
@@ -87,7 +89,7 @@ class _File:
     def edits(self) -> Iterator[Edit]:
         for statement, local in self._chosen.items():
             if local:
-                yield from self._of_statement(statement)
+                yield from self._of_statement(statement, local)
             for part in _parts(statement):
                 yield from self._of_operator(part)
                 for sort, text in self._of_expression(part, local):
@@ -102,7 +104,13 @@ class _File:
         if text and self._text(node):
             yield node.lineno, node.col_offset, node.end_col_offset, sort, text
 
-    def _of_statement(self, statement: Any) -> Iterator[Edit]:
+    def _of_statement(self, statement: Any, local: list[str]) -> Iterator[Edit]:
+        is_key = (
+            isinstance(statement, ast.Assign) and self._text(statement.targets[0]) in self._keys
+        )
+        if is_key and not isinstance(value := statement.value, ast.Tuple):
+            for name in local:
+                yield from self._instead(value, "key", f"({self._text(value)}, {name})")
         if isinstance(statement, (ast.If, ast.IfExp)):
             test = statement.test
             for truth in ("False", "True"):
@@ -128,13 +136,14 @@ class _File:
             old = between.strip(b" \t()")
             at, sort = start + between.find(old), type(node).__name__
             for new in _OPERATORS.get(old.decode(errors="replace"), ()):
-                kind = "comparison" if sort == "Compare" else "operator"
+                is_edge = new[0] in "<>" and new[0] == chr(old[0])
+                kind = "edge" if is_edge else "comparison" if sort == "Compare" else "operator"
                 yield right.lineno, at, at + len(old), kind, new
 
     def _of_expression(self, node: Any, local: list[str]) -> Iterator[tuple[str, str]]:
         text = self._text(node) if isinstance(node, ast.expr) else ""
         if isinstance(node, ast.Constant) and type(node.value) is bool:
-            yield "constant", str(not node.value)
+            yield "condition", str(not node.value)
         elif isinstance(node, ast.Constant) and _NUMBER.fullmatch(
             text.strip("'\"").replace("_", "")
         ):
@@ -155,8 +164,6 @@ class _File:
         elif isinstance(node, ast.Tuple) and isinstance(node.ctx, ast.Load) and text:
             inner = (text[1:-1] if text[0] + text[-1] == "()" else text).rstrip(", ")
             yield from (("key", f"({inner}, {name})") for name in local)
-        elif isinstance(node, ast.JoinedStr) and text:
-            yield from (("key", f"{text[:-1]}:{{{name}}}{text[-1]}") for name in local)
         elif isinstance(node, ast.Call) and node.args and text:
             name, first = self._text(node.func), self._text(node.args[0])
             if name.rpartition(".")[2] in _UNWRAPPED:

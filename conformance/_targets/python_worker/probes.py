@@ -88,8 +88,10 @@ class Probes:
         return right
 
     def divided(self, site: int, divisor: Any) -> Any:
-        left = self._held.pop(site, None)
-        if type(left) is int and type(divisor) is int and 0 < divisor < 2**62:
+        left = self._held.get(site)
+        if type(divisor) is int and type(left) is not int and 0 < divisor < 2**62:
+            self._part(site, float(divisor), 0)
+        elif type(left) is int and type(divisor) is int and 0 < divisor < 2**62:
             rest = left % divisor
             self._remainder, self._moduli[site] = (rest, divisor), divisor
             # Below the first multiple, that one is the edge: a batch has to fill.
