@@ -18,7 +18,7 @@ from .._io.files import require_replaceable, shown, unwritable
 from .._settings.binding import bind_named
 from .._settings.reading import reading_of
 from .._settings.settings import Settings
-from .._spreadsheets.scratch import scratch_database
+from .._spreadsheets.records import scratch_database
 from .._stored.case_files import Recorded
 from .._stored.report_files import prepare_reports, write_reports
 from .._stored.sources import Sources
@@ -76,8 +76,7 @@ def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
 
 def _with_distinct_ids(records: Iterable[Recorded]) -> Iterator[Recorded]:
     """Yield the records, and refuse a second one of a case file with the same id."""
-    with scratch_database() as store:
-        store.execute("CREATE TABLE ids (id BLOB PRIMARY KEY, place BLOB) WITHOUT ROWID")
+    with scratch_database("ids (id BLOB PRIMARY KEY, place BLOB) WITHOUT ROWID") as store:
         for recorded in records:
             if recorded.id and not (recorded.from_csv or recorded.from_report):
                 key = ascii([recorded.contract, recorded.id])

@@ -14,6 +14,7 @@ from .._contracts.bound import BoundContract
 from .._contracts.recorded import Gap, Place, gaps, leaves, recorded_fields
 from .._errors import CannotRun
 from .._io.values import BadValue
+from .._spreadsheets.columns import Declared
 from .._spreadsheets.records import Spreadsheets
 from .._stored.case_files import Recorded
 from .mismatches import Mismatches
@@ -101,20 +102,20 @@ class RecordJudge:
             raise CannotRun(f"{recorded.where}: rules: {error}. Correct them there.") from None
         return declared if oracle.rules == declared.rules else oracle
 
-    def _column(self, recorded: Recorded, path: Place) -> tuple[str, str]:
-        """Return the name under which a place is counted, and how its numbers were read."""
+    def _column(self, recorded: Recorded, path: Place) -> tuple[str, Declared | None]:
+        """Return the name under which a place is counted, and its column if it has one."""
         if self._sheets and recorded.from_csv:
             with suppress(LookupError):
                 return self._sheets.answer_column(path)
         # The items of a list are added up.
         field, *inside = path
-        return ".".join(map(str, [field, *inside[bool(inside) and type(inside[0]) is int :]])), ""
+        return ".".join(map(str, [field, *inside[bool(inside) and type(inside[0]) is int :]])), None
 
     def _count(self, recorded: Recorded, gap: Gap) -> None:
         field = self.bound.oracle.fields.get(gap.path[0], Field())
-        name, unit = self._column(recorded, gap.path)
-        decimals = self.decimals * unit.startswith("money")
-        if unit.endswith("?"):
+        name, column = self._column(recorded, gap.path)
+        decimals = self.decimals if column and column.is_money else 0
+        if column and column.kind == "unit?" and self.decimals and not column.unit:
             self._require_unit(recorded, gap, name, is_money=bool(decimals))
         if name not in self._totals and len(self._totals) >= _MOST_TOTALS:
             name = gap.path[0]

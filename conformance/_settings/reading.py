@@ -1,7 +1,6 @@
-"""From the flags for CSV and workbooks to what the reader of such files needs."""
+"""Turns the flags for CSV and workbooks into what the reader of such files needs."""
 
 from .._errors import CannotRun
-from .._io.values import folded
 from .._spreadsheets.reading import Reading
 from .layers import pairs_of
 from .settings import Settings
@@ -21,21 +20,7 @@ def reading_of(settings: Settings) -> Reading:
         units=pairs_of("--unit", "NAME=UNIT", settings.unit),
         sheet=settings.sheet,
         constants=pairs_of("--set", "NAME=VALUE", settings.set),
-        words=_words(settings.value),
+        words=settings.value,
         blanks=settings.blank,
         one_record=settings.one_record,
     )
-
-
-def _words(given: tuple[str, ...]) -> tuple[tuple[str, str, str], ...]:
-    words: dict[tuple[str, str], str] = {}
-    for text in given:
-        name, _, pair = text.partition("=")
-        theirs, colon, ours = (part.strip() for part in pair.rpartition(":"))
-        if not colon:
-            raise CannotRun(f"--value {text}: write it as NAME=THEIRS:OURS, as in result=Won:win.")
-        if words.setdefault((name.strip(), folded(theirs)), ours) != ours:
-            raise CannotRun(
-                f"--value {name}={theirs} is given twice, with different values. Keep one."
-            )
-    return tuple((name, theirs, ours) for (name, theirs), ours in words.items())

@@ -1,9 +1,8 @@
-"""One column of one file: first the spelling that its values settle, then each value."""
+"""Reads one column of one file: first the spelling that its values settle, then each value."""
 
 import difflib
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -11,9 +10,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from .._io.values import folded
-from .problems import Unreadable
-from .reading import FOREIGN, PERCENT_SHIFTS, Reading
+from .reading import Reading
 from .spellings import DATE_ORDERS, DECIMAL_MARKS, Plain, dates, denoised, figure, time_of
+
+PERCENT_SHIFTS = {"percent": 0, "fraction": -2, "basis-points": 2}
+"""For each unit of a rate, the power of ten by which the number before a `%` is multiplied."""
 
 _NO_TEXT = frozenset(["", "NULL", "\\N"])
 # NaN and N/A are not among these: a payout of NaN is a finding, and no blank.
@@ -24,15 +25,23 @@ _is_whole = re.compile(r"-?[0-9]{1,100}").fullmatch
 _has_point = re.compile(r"[-+]?[0-9]+\.[0-9]+").fullmatch
 
 
-@dataclass(frozen=True)
+class Unreadable(ValueError):
+    """A cell that cannot be read. `flags` would settle it."""
+
+    def __init__(self, text: str, problem: str, *flags: str) -> None:
+        super().__init__(f"{text[:60]!r} {problem}")
+        self.flags = flags
+
+
+@dataclass
 class Declared:
-    """What a contract declares of the values in a column."""
+    """What a contract declares of the values in a column, and then what the flags do."""
 
     name: str
-    aliases: tuple[str, ...]
+    aliases: list[str]
     kind: str
     """money, day, instant, percent, places or text. `unit?` is an answer that may be money."""
-    choices: Mapping[str, Any]
+    choices: dict[str, Any]
     """By their spelling. True and false are choices too."""
     whole: bool
     """It takes numbers as such. Unless `fractional`, they are whole."""
@@ -44,42 +53,36 @@ class Declared:
     bounds: tuple[str, str] | None
     places: int
     is_answer: bool
+    header: str | None = None
+    unit: str = ""
+    words: dict[str, str] = field(default_factory=dict)
+    constants: list[str] = field(default_factory=list)
 
-    @property
-    def is_date(self) -> bool:
-        return self.kind in ("day", "instant")
-
-    @property
-    def is_number(self) -> bool:
-        return (self.whole or self.decimal) and not self.is_date
+    def __post_init__(self) -> None:
+        self.is_money, self.is_date = self.kind == "money", self.kind in ("day", "instant")
+        self.is_number = (self.whole or self.decimal) and not self.is_date
+        self.adds_up = self.is_number and self.kind not in ("percent", "places")
+        self.is_typed = bool(self.is_number or self.is_date or self.choices)
 
 
 class Column:
-    """`observe` every cell, then `read` each. A cell that is refused raises BadValue."""
+    """`observe` every cell, then `read` each."""
 
-    def __init__(
-        self, declared: Declared, reading: Reading, unit: str, words: Mapping[str, str]
-    ) -> None:
-        self.declared, self.decimals, self.unit = declared, reading.decimals, unit
-        self.is_money = declared.kind == "money"
+    def __init__(self, declared: Declared, reading: Reading) -> None:
+        self.declared, self._decimals = declared, reading.decimals
         self.looks_like_money = self.presumes_point = False
-        self.currency = ""
-        """The sign or code in the last cell that had one."""
-        self._words = {folded(theirs): Plain(ours) for theirs, ours in words.items()}
-        self._blank = _NO_TEXT if declared.text and not declared.decimal else _NO_VALUE
-        self._blank -= set(declared.choices)
-        self._is_date, self._is_number = declared.is_date, declared.is_number
-        self._flag = "--date-order" if self._is_date else "--decimal-mark"
-        given = reading.date_order if self._is_date else reading.decimal_mark
-        self.possible = {given} if given else set(DATE_ORDERS if self._is_date else DECIMAL_MARKS)
-        self._settled_by = f"{self._flag} {given}"
-        self.undecided = self._is_date or self._is_number
+        is_text = declared.text and not declared.decimal
+        self._blank = (_NO_TEXT if is_text else _NO_VALUE) - declared.choices.keys()
+        self._flag, given, ways = "--decimal-mark", reading.decimal_mark, {*DECIMAL_MARKS}
+        if declared.is_date:
+            self._flag, given, ways = "--date-order", reading.date_order, {*DATE_ORDERS}
+        self.possible, self._settled_by = {given} if given else ways, f"{self._flag} {given}"
+        self.undecided = declared.is_date or declared.is_number
         """Whether a further value could tell anything."""
+        self.read = lru_cache(maxsize=2048, typed=True)(self._read)
 
     def observe(self, text: str, line: int) -> None:
-        if not text or text.isdigit():
-            return
-        if self._is_date:
+        if self.declared.is_date:
             left = self.possible & dates(text).keys()
         else:
             found = figure(text)
@@ -94,20 +97,25 @@ class Column:
         unit_is_open = self.declared.kind == "unit?" and not self.looks_like_money
         self.undecided = len(self.possible) > 1 or unit_is_open
 
-    def read(self, text: str) -> Any:
-        """Return a cell's value, or None for a blank. A date for a count of days stays a date."""
+    def _read(self, text: str) -> tuple[Any, str]:
+        """Return a cell's value, or None for a blank, and its currency. Raises Unreadable."""
         declared = self.declared
-        if self._words:
-            text = self._words.get(folded(text), text)
+        if declared.words:
+            text = declared.words.get(folded(text), text)
         if text in self._blank:
-            return None
-        if self._is_date:
+            return None, ""
+        has_currency = declared.is_number and declared.unit != "foreign" and not text.isdigit()
+        return self._value(text), figure(text).currency if has_currency else ""
+
+    def _value(self, text: str) -> Any:
+        declared = self.declared
+        if declared.is_date:
             return self._instant(text) if declared.kind == "instant" else self._day(text)
         if text in declared.choices:
             return declared.choices[text]
         takes_words = declared.choices or declared.text
-        if self._is_number and (not takes_words or figure(text).readings):
-            return self._whole(text) if declared.whole else self._decimal(text)
+        if declared.is_number and (not takes_words or figure(text).readings):
+            return self._number(text)
         word = _loosely(text)
         word = _TRUTH.get(word, word) if "true" in declared.choices and not declared.text else word
         alike = [name for name in declared.choices if _loosely(name) == word]
@@ -119,30 +127,28 @@ class Column:
         flag = f"{declared.name}={text[:200]}:{_nearest(word[:80], choices)}"
         raise Unreadable(text, f"is not one of {', '.join(choices)[:400]}.", "--value", flag)
 
-    def _whole(self, text: str) -> int | Decimal:
-        places = (self.decimals or 0) if self.is_money else 0
+    def _number(self, text: str) -> int | Decimal | str:
+        declared = self.declared
+        places = (self._decimals or 0) if declared.is_money else 0
+        if not declared.whole:
+            # A plus sign may be part of the text, as in +150.
+            is_kept = declared.text and text.lstrip("+-").isdigit()
+            return str(text) if is_kept else _shifted(self._plain(text, places), places)
         if _is_whole(text):
             return int(text + "0" * places)
-        scaled = _shifted(self._plain(text), places)
-        whole, _, decimals = scaled.partition(".")
-        if not decimals.strip("0"):
-            return int(whole)
-        if self.declared.fractional or (self.declared.kind == "unit?" and self.unit == "count"):
-            return Decimal(scaled)
-        if not self.is_money:
+        whole, _, decimals = self._plain(text, places).partition(".")
+        if not decimals[places:].strip("0"):
+            return int(whole + decimals[:places].ljust(places, "0"))
+        if declared.fractional or declared.unit == "count":
+            return Decimal(_shifted(f"{whole}.{decimals}", places))
+        if not declared.is_money:
             raise Unreadable(text, "is not a whole number.")
-        if self.decimals is None:
+        if self._decimals is None:
             raise _in_major_units(text)
         raise Unreadable(text, f"has more decimals than --decimals {places}. Correct either.")
 
-    def _decimal(self, text: str) -> str:
-        # A plus sign may be part of the text, as in +150.
-        if self.declared.text and text.lstrip("+-").isdigit():
-            return str(text)
-        return _shifted(self._plain(text), (self.decimals or 0) * self.is_money)
-
-    def _plain(self, text: str) -> str:
-        """Return a number as plain decimal text."""
+    def _plain(self, text: str, places: int) -> str:
+        """Return a number as plain decimal text. Its unit has this many decimal places."""
         declared, found = self.declared, figure(text)
         is_decimal = declared.decimal or declared.fractional
         if not found.readings and (any(map(str.isdigit, text)) or text[0] == "#" or text == "NaN"):
@@ -150,12 +156,10 @@ class Column:
         if not found.readings:
             flag = f"--value {declared.name}={text[:60]}:NUMBER"
             raise Unreadable(text, f"is not a number. Pass {flag}, or --blank.", "--blank", text)
-        if found.currency:
-            if not self.is_money and (declared.kind == "percent" or not is_decimal):
-                raise Unreadable(text, "has a currency, but this field is not money.")
-            self.currency = found.currency if self.unit != FOREIGN else ""
-        finest = -(self.decimals or 0) if self.is_money else 0
-        if found.exponent is not None and found.exponent > finest:
+        may_be_money = declared.is_money or (is_decimal and declared.kind != "percent")
+        if found.currency and not may_be_money:
+            raise Unreadable(text, "has a currency, but this field is not money.")
+        if found.exponent is not None and found.exponent > -places:
             raise Unreadable(text, "may have lost digits in a spreadsheet. Export it in full.")
         plain: str = self._settled(text, found.readings)
         if len(plain) > 14 and len(plain.partition(".")[2]) > declared.places:
@@ -164,24 +168,25 @@ class Column:
             return _shifted(plain, self._percent_shift(text, plain))
         # Two decimals are how dollars are written, so where cents are whole, 12.00 may mean 1200.
         as_dollars = found.currency or (declared.whole and plain[-3:-2] == ".")
-        if self.is_money and self.decimals is None and as_dollars:
+        if declared.is_money and self._decimals is None and as_dollars:
             raise _in_major_units(text)
         return plain
 
     def _percent_shift(self, text: str, plain: str) -> int:
-        name, bounds = self.declared.name, self.declared.bounds
-        if self.declared.kind == "percent" or self.unit in PERCENT_SHIFTS:
-            return PERCENT_SHIFTS.get(self.unit, 0)
+        name, bounds, unit = self.declared.name, self.declared.bounds, self.declared.unit
+        if self.declared.kind == "percent" or unit in PERCENT_SHIFTS:
+            return PERCENT_SHIFTS.get(unit, 0)
         if self.declared.kind == "money":
             raise Unreadable(text, "is in percent, but this field is money.")
         is_small = bounds is not None and Decimal(bounds[1]) <= 1
         if is_small and type(text) is Plain:
             return PERCENT_SHIFTS["fraction"]
-        ways = [f"{_shifted(plain, shift)} ({unit})" for unit, shift in PERCENT_SHIFTS.items()]
+        ways = [f"{_shifted(plain, shift)} ({way})" for way, shift in PERCENT_SHIFTS.items()]
         flag = f"{name}={'fraction' if is_small else 'percent'}"
         raise Unreadable(text, f"may be {' or '.join(ways)}. Say which.", "--unit", flag)
 
     def _day(self, text: str) -> int | str | date:
+        """Return a day as text. Where the contract counts days, return a count or a date."""
         readings = dates(text) if len(text) > 5 else {}
         if not readings and self.declared.whole and _is_whole(text.removesuffix(".0")):
             return int(text.removesuffix(".0"))
@@ -191,21 +196,23 @@ class Column:
         return day if self.declared.whole else day.isoformat()
 
     def _instant(self, text: str) -> str:
-        day, clock = self._day(text), time_of(text)
+        day, clock, zone = self._day(text), time_of(text), self.declared.unit
         if clock is None:
             raise Unreadable(text, "has no time of day. Write it as in 2026-03-31T14:30:00+01:00.")
         moment = datetime.combine(date.fromisoformat(str(day)), clock)
         if not moment.tzinfo:
-            if not self.unit:
+            if not zone:
                 problem = "has no offset. Name its time zone, such as UTC or Europe/London."
                 raise Unreadable(text, problem, "--unit", f"{self.declared.name}=ZONE")
-            moment = moment.replace(tzinfo=ZoneInfo(self.unit))
+            moment = moment.replace(tzinfo=ZoneInfo(zone))
             if moment.utcoffset() != moment.replace(fold=1).utcoffset():
-                raise Unreadable(text, f"falls in a clock change in {self.unit}. Add its offset.")
+                raise Unreadable(text, f"falls in a clock change in {zone}. Add its offset.")
         return moment.isoformat()
 
     def _settled(self, text: str, readings: dict[str, Any]) -> Any:
         """Return the one reading that the rest of the column leaves."""
+        if len(self.possible) == 1 and self.possible <= readings.keys():
+            return readings[min(self.possible)]
         left = {way: value for way, value in readings.items() if way in self.possible}
         if not left:
             raise Unreadable(text, f"does not go with {self._settled_by}. Write a column one way.")
@@ -220,8 +227,8 @@ class Column:
 
     def _unlikely(self, text: str, left: dict[str, Any]) -> set[str]:
         """Return the rare ways to write a value that the contract's bounds rule out too."""
-        bounds = self.declared.bounds
-        if self._is_date:
+        declared, bounds = self.declared, self.declared.bounds
+        if declared.is_date:
             inside = {way for way in left if bounds and bounds[0] <= str(left[way]) <= bounds[1]}
             # Nobody puts the month first between dots.
             unlikely = {"mdy"} if "." in text[:3] else set()
@@ -229,8 +236,8 @@ class Column:
         if bounds:
             is_small = not Decimal(bounds[0]) <= Decimal(left["comma"]) <= Decimal(bounds[1])
         else:
-            is_rate = self.declared.name.endswith(("rate", "price", "factor")) and not self.is_money
-            is_small = self.declared.decimal and (is_rate or self.declared.kind == "percent")
+            is_rate = declared.name.endswith(("rate", "price", "factor")) and not declared.is_money
+            is_small = declared.decimal and (is_rate or declared.kind == "percent")
         is_point = self.presumes_point and is_small and _has_point(text.rstrip("% "))
         return {"comma"} if is_point else set()
 

@@ -1,9 +1,11 @@
-"""The rows of a CSV file as people save it: any usual encoding and delimiter, below any title."""
+"""Reads a CSV file as people save it: in any usual encoding and delimiter, below any title."""
 
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -37,8 +39,8 @@ def plain_name(header: str) -> str:
     return re.sub(r"[\W_]", "", folded) or folded.strip()
 
 
-def csv_grid(path: Path, names: Collection[str]) -> Grid:
-    """Return the rows of a file whose header holds some of these names."""
+def csv_grid(path: Path, names: set[str]) -> Grid:
+    """Return the rows of a file whose header holds some of these plain names."""
     head = list(islice(_lines(path), MOST_TITLE_LINES))
     if not "".join(head).strip(f'{_DELIMITERS} "\n'):
         raise CannotRun(f"{shown(path)} is empty. Check the file, or remove it.")
@@ -51,11 +53,10 @@ def csv_grid(path: Path, names: Collection[str]) -> Grid:
 
 
 def _first_row(lines: list[str], delimiter: str) -> list[str]:
-    try:
+    with suppress(csv.Error):
         cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
-    return [cell.strip() for cell in cells]
+        return [cell.strip() for cell in cells]
+    return []
 
 
 def _rows(path: Path, delimiter: str, skipped: int) -> Iterator[Line]:
@@ -80,27 +81,20 @@ def _rows(path: Path, delimiter: str, skipped: int) -> Iterator[Line]:
 def _lines(path: Path) -> Iterator[str]:
     try:
         with open_text(path) as file:
-            number = 0
-            while line := file.readline(MAX_BYTES):
-                number += 1
+            for number, line in enumerate(iter(partial(file.readline, MAX_BYTES), ""), 1):
                 if len(line) == MAX_BYTES:
-                    raise CannotRun(
-                        f"{shown(path)}, line {number} is longer than {MAX_BYTES >> 20} MB. "
-                        "Is it the right file?"
-                    )
+                    problem = f"line {number} is longer than {MAX_BYTES >> 20} MB"
+                    raise CannotRun(f"{shown(path)}, {problem}. Is it the right file?")
                 # A byte-order mark may stand between files that were joined.
                 yield line.lstrip("\ufeff").rstrip(" \n") + "\n"
     except (OSError, UnicodeError) as error:
         raise unreadable(path, error) from None
 
 
-def find_header(
-    rows: Iterable[tuple[int, str, list[str]]], names: Collection[str]
-) -> tuple[int, str]:
+def find_header(rows: Iterable[tuple[int, str, list[str]]], names: set[str]) -> tuple[int, str]:
     """Return the place and the delimiter of the row that is likeliest to be the header."""
-    plain = set(map(plain_name, names))
     found = [
-        (len(plain.intersection(map(plain_name, cells))), sum(map(bool, cells)), -start, delimiter)
+        (len(names.intersection(map(plain_name, cells))), sum(map(bool, cells)), -start, delimiter)
         for start, delimiter, cells in rows
     ]
     # A title may hold a name or two by chance. With no name known, the widest row is shown.

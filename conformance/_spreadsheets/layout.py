@@ -1,4 +1,4 @@
-"""The columns of a contract, derived from the types of its input and its answer."""
+"""Derives the columns of a contract from the types of its input and its answer."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from .._contracts.contract import Contract
 from .._io.values import type_of
 from .columns import Declared
 from .sample_answers import lawful_shapes, other_answers
-from .shapes import BadCell, Items, Keyed, Named, Row, Shape, Single, Spot, Tagged
+from .shapes import BadCell, Fields, Items, Keyed, Row, Shape, Single, Spot, Tagged
 
 ANSWER = "expected"
 
@@ -42,11 +42,12 @@ class Layout:
         """The slots of fields that have a default, or that only some kinds of record have."""
         self.item_slots: dict[int, tuple[int, ...]] = {}
         """For each slot inside a list or a mapping, the slots whose cells make a row an item."""
+        self.listed: set[int] = set()
+        """The slots inside a list, where a value that comes again is one more item."""
         self.singles: list[Single] = []
         self._unit: str | None = None
-        shape = self._shape(type_of(oracle.input_type), [""], cases)
-        assert isinstance(shape, Named)
-        self.input = shape
+        input_type: Any = _unwrapped(type_of(oracle.input_type))[0][0]
+        self.input = self._record(input_type.fields, [""], cases)
         self.answer: dict[str, Shape] = {}
         self.beside: dict[str, Items] = {}
         self._may_be_empty: set[str] = set()
@@ -61,7 +62,7 @@ class Layout:
             self.answer[field] = self._shape(kind, names, samples + _each(accepted, field))
             if [] in samples or {} in samples:
                 self._may_be_empty.add(field)
-            for name, part in shape.parts.items():
+            for name, part in self.input.fields.items():
                 if isinstance(part, Items) and _lengths(samples) == _lengths(_each(cases, name)):
                     self.beside.setdefault(field, part)
 
@@ -76,34 +77,34 @@ class Layout:
             holding = shape.holding(rows)
             if holding and isinstance(shape, Items):
                 items = self._items(field, shape, rows, holding)
-                answer[field] = [shape.item.build(some) for some in items]
-                spots[field] = [some[0][0] for some in items]
+                answer[field] = [shape.parts[0].build(some) for some in items]
+                spots[field] = [some[0].spot for some in items]
             elif holding:
-                answer[field], spots[field] = shape.build(holding), [holding[0][0]]
+                answer[field], spots[field] = shape.build(holding), [holding[0].spot]
         # Blank cells are all that an empty list can be written as.
         if answer or len(fields) == 1:
             for field in fields:
                 if field in self._may_be_empty and field not in answer and field not in self.beside:
-                    answer[field], spots[field] = self.answer[field].build(rows), [rows[0][0]]
+                    answer[field], spots[field] = self.answer[field].build(rows), [rows[0].spot]
         return answer, spots
 
     def _items(
         self, field: str, shape: Items, rows: list[Row], holding: list[Row]
     ) -> list[list[Row]]:
         """Return the rows of each item. A list that runs beside the input's shares its rows."""
-        if beside := self.beside.get(field):
-            items = beside.split(rows)
-            if len(beside.holding(holding)) == len(holding):
-                return items
-            if len(holding) != len(items):
-                alone = next(row for row in holding if not beside.holding([row]))
-                slot = next(slot for slot in shape.slots if alone[1][slot] is not None)
-                item = self.columns[beside.slots[0]].name
-                problem = (
-                    f"this row has no {item} that it could answer. Give one, or leave both blank."
-                )
-                raise BadCell(alone, slot, problem)
-        return shape.split(holding)
+        beside = self.beside.get(field)
+        if not beside:
+            return shape.split(holding)
+        items, answering = beside.split(rows), beside.parts[0].holding(holding)
+        if len(answering) == len(holding):
+            return items
+        if len(holding) == len(items):
+            return shape.split(holding)
+        alone = next(row for row in holding if row not in answering)
+        slot = next(slot for slot in shape.slots if alone.cells[slot] is not None)
+        item = self.columns[beside.slots[0]].name
+        problem = f"this row has no {item} that it could answer. Give one, or leave both blank."
+        raise BadCell(alone, slot, problem)
 
     def _shape(self, kind: types.Type, names: list[str], samples: list[Any]) -> Shape:
         options, marks = _unwrapped(kind)
@@ -122,6 +123,7 @@ class Layout:
             shape = self._tuple(first.item_types, names, samples)
         elif isinstance(first, types.CollectionType):
             shape = Items(self._shape(first.item_type, names, _flat(samples)))
+            self.listed.update(shape.slots)
         elif isinstance(first, types.DictType):
             keys, marks = _unwrapped(first.key_type)
             spellings = _below(names, marks.get("title", "name"), "name", "key")
@@ -132,20 +134,17 @@ class Layout:
             shape = self._single(options, marks, names, samples)
             self.singles.append(shape)
         if isinstance(shape, Items | Keyed):
-            own = shape.item.own if isinstance(shape, Items) else ()
+            own = shape.parts[0].own if isinstance(shape, Items) else ()
             self.item_slots = dict.fromkeys(shape.slots, own or shape.slots) | self.item_slots
         shape.nullable = nullable or self._unit is not None
         return shape
 
-    def _record(self, fields: Sequence[types.Field], names: list[str], samples: list[Any]) -> Named:
-        parts = {
-            name: self._shape(field.type, _below(names, name), _each(samples, name))
-            for field in fields
-            for name in [field.encode_name]
-        }
-        optional = frozenset(field.encode_name for field in fields if not field.required)
+    def _record(self, fields: Sequence[Any], names: list[str], samples: list[Any]) -> Fields:
+        kinds = {field.encode_name: field.type for field in fields}
+        parts = {k: self._shape(kinds[k], _below(names, k), _each(samples, k)) for k in kinds}
+        optional = [field.encode_name for field in fields if not field.required]
         self.optional.update(slot for name in optional for slot in parts[name].slots)
-        return Named(parts, optional, is_tuple=False)
+        return Fields(parts, optional)
 
     def _tagged(
         self, field: str, records: list[Any], names: list[str], samples: list[Any]
@@ -156,7 +155,7 @@ class Layout:
         self.optional.update(slot for shape in shapes.values() for slot in shape.slots)
         return Tagged(field, tag, shapes)
 
-    def _tuple(self, kinds: Sequence[types.Type], names: list[str], samples: list[Any]) -> Named:
+    def _tuple(self, kinds: Sequence[types.Type], names: list[str], samples: list[Any]) -> Shape:
         titles = [
             marks.get("title") or _NAME_OF_KIND.get(marks.get("kind", ""), "")
             for _, marks in map(_unwrapped, kinds)
@@ -166,7 +165,7 @@ class Layout:
             keys = [title, str(index)] if title and titles.count(title) == 1 else [str(index)]
             places = [sample[index] for sample in samples]
             parts[keys[0]] = self._shape(kind, _below(names, *keys), places)
-        return Named(parts, is_tuple=True)
+        return Fields(parts, is_tuple=True)
 
     def _single(
         self, options: list[types.Type], marks: dict[str, Any], names: list[str], samples: list[Any]
@@ -186,7 +185,7 @@ class Layout:
         self.columns.append(
             Declared(
                 name=names[0],
-                aliases=tuple(names[1:]),
+                aliases=names[1:],
                 kind=mark or (whole and self._unit) or "",
                 choices={str(choice): choice for choice in choices}
                 | ({"true": True, "false": False} if types.BoolType in forms else {}),

@@ -1,22 +1,21 @@
-"""One CSV file or sheet under a contract's layout: which column is which, and each row's values."""
+"""Reads one CSV file or sheet under a contract's layout: its columns, and then its rows."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from lastcent.reports._internal import FileRead
 
 from .._contracts.recorded import is_decimal
 from .._errors import CannotRun
 from .._io.files import shown
-from .._io.values import BadValue
-from .columns import Column, Declared
+from .columns import Column, Declared, Unreadable
 from .csv_rows import csv_grid, plain_name
-from .layout import Layout
-from .problems import Problems
-from .reading import Reading
+from .reading import Problems, Reading
+from .shapes import Row
 from .spellings import figure
 from .totals import Candidate, Totals
 from .workbooks import is_workbook, workbook_grid
@@ -25,46 +24,27 @@ _MOST_NAMED = 20
 _is_damaged = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+").fullmatch
 
 
-class Parsed(NamedTuple):
-    line: int
-    id: str | None
-    values: list[Any]
-    """By slot."""
-    currencies: dict[str, int]
-    """Each sign or code in the row, with a slot that has it."""
-    fingerprint: int
-    """The same for two rows that agree in every cell, also the ignored ones."""
-
-
 class Table:
-    def __init__(
-        self,
-        path: Path,
-        layout: Layout,
-        reading: Reading,
-        headers: Mapping[int, str],
-        new_column: Callable[[int], Column],
-    ) -> None:
-        """`headers` holds what `--column` says, by slot."""
-        self.name, self._width = shown(path), len(layout.columns)
+    def __init__(self, path: Path, declared: list[Declared], reading: Reading) -> None:
+        self.name, self._declared = shown(path), declared
         self._blanks = {blank.strip() for blank in reading.blanks}
+        # A header that the user gave to one field does not also stand for its namesake.
+        taken = {plain_name(column.header) for column in declared if column.header}
         spellings = [
-            [headers[slot]] if slot in headers else [column.name, *column.aliases]
-            for slot, column in enumerate(layout.columns)
+            [name for name in (column.name, *column.aliases) if plain_name(name) not in taken]
+            if column.header is None
+            else [column.header]
+            for column in declared
         ]
-        known = [name for names in [*spellings, [reading.id or ""]] for name in names if name]
+        known = {plain_name(name) for name in chain(*spellings, [reading.id or ""]) if name}
         is_text = not is_workbook(path)
         self._grid = csv_grid(path, known) if is_text else workbook_grid(path, known, reading.sheet)
         line, _, self.header = next(self._grid.rows(), (1, 1, []))
         self.facts = FileRead(name=self.name, sheet=self._grid.sheet, header_line=line)
-        # A header that the user gave to one field does not also stand for its namesake.
-        taken = {plain_name(header) for header in headers.values()}
-        self.positions: dict[int, int] = {}
-        for slot, names in enumerate(spellings):
-            free = [name for name in names if slot in headers or plain_name(name) not in taken]
-            if (position := self._position(free)) is not None:
-                self.positions[slot] = position
-        self.columns = {slot: new_column(slot) for slot in self.positions}
+        found = enumerate(map(self._position, spellings))
+        self.positions = {slot: at for slot, at in found if at is not None}
+        self.columns = {slot: Column(declared[slot], reading) for slot in self.positions}
+        self._placed = [(slot, at, self.columns[slot]) for slot, at in self.positions.items()]
         self._id = self._position([reading.id]) if reading.id else None
         if reading.id and self._id is None:
             raise CannotRun(self.about_header(f"no column is called {reading.id!r}. Correct --id."))
@@ -76,12 +56,10 @@ class Table:
     def _position(self, names: list[str]) -> int | None:
         plain = set(map(plain_name, names))
         found = [at for at, header in enumerate(self.header) if plain_name(header) in plain]
-        if len(found) > 1:
-            exact = [at for at in found if self.header[at] == names[0]]
-            if len(exact) != 1:
-                twice = f"columns {found[0] + 1} and {found[1] + 1} are both {names[0]!r}"
-                raise CannotRun(self.about_header(f"{twice}. Rename one."))
-            found = exact
+        found = [at for at in found if self.header[at] == names[0]] * bool(found[1:]) or found
+        if found[1:]:
+            twice = f"columns {found[0] + 1} and {found[1] + 1} are both {names[0]!r}"
+            raise CannotRun(self.about_header(f"{twice}. Rename one."))
         return found[0] if found else None
 
     def about_header(self, problem: str) -> str:
@@ -94,17 +72,14 @@ class Table:
     def _body(self) -> Iterator[tuple[int, list[str]]]:
         for line, last, row in self._grid.rows():
             self.facts.last_line = last
-            if self._blanks:
-                row = ["" if cell in self._blanks else cell for cell in row]
             if row != self.header:
-                yield line, row
+                yield line, ["" if c in self._blanks else c for c in row] if self._blanks else row
 
     def observe(self) -> None:
         """Settle how each column writes its numbers or dates."""
-        watched = [(self.positions[slot], column) for slot, column in self.columns.items()]
         for line, row in self._body():
-            for at, column in watched:
-                if column.undecided and at < len(row):
+            for _, at, column in self._placed:
+                if column.undecided and at < len(row) and row[at] and not row[at].isdigit():
                     column.observe(row[at], line)
         marks = [column.possible for column in self.columns.values()]
         for column in self.columns.values():
@@ -112,50 +87,55 @@ class Table:
                 self._grid.delimiter == "," or {"point"} in marks
             )
 
-    def rows(self, trusted_from: int, problems: Problems) -> Iterator[Parsed]:
+    def rows(self, doubts_from: int, problems: Problems) -> Iterator[Row]:
         """Yield the rows that are part of a record. Cells that are refused go to `problems`."""
-        facts = self.facts
-        adding = [slot for slot, column in self.columns.items() if _adds_up(column.declared)]
-        labels = set(range(len(self.header))) - {self.positions[slot] for slot in adding}
-        inputs = [not self.columns[slot].declared.is_answer for slot in adding]
-        self.totals = totals = Totals(labels, inputs, trusted_from)
+        facts, declared, count = self.facts, self._declared, len(self.header)
+        adding = [slot for slot in self.columns if declared[slot].adds_up]
+        traits = [slot for slot in self.columns if declared[slot].is_typed and slot not in adding]
+        labels = set(range(count)) - {self.positions[slot] for slot in adding}
+        self.totals = Totals(labels, [not declared[slot].is_answer for slot in adding], doubts_from)
         facts.rows, facts.totals, facts.notes, facts.passed_over = 0, 0, 0, []
-        traits = [slot for slot, column in self.columns.items() if _is_trait(column.declared)]
-        widest = max([*self.positions.values(), self._id or 0]) + 1
-        width = None
+        width, narrowest = 0, max([*self.positions.values(), self._id or 0]) + 1
         for line, given in self._body():
-            row = given + [""] * (len(self.header) - len(given))
+            row = given + [""] * (count - len(given))
             values, currencies, errors = self._read(row)
             key = None if self._id is None else row[self._id]
-            figures = [_as_figure(values[slot]) for slot in adding]
-            refused = [self.columns[slot].declared.is_answer for slot in errors]
+            figures = [v if type(v := values[slot]) is int else _as_figure(v) for slot in adding]
+            refused = [declared[slot].is_answer for slot in errors] if errors else []
             candidate = Candidate(line, key, row, figures, [values[at] for at in traits], refused)
-            if (is_note := self._is_note(given, row, bool(errors))) or totals.take(candidate):
+            if (is_note := self._is_note(given, row, bool(errors))) or self.totals.take(candidate):
                 facts.notes, facts.totals = facts.notes + is_note, facts.totals + (not is_note)
                 facts.passed_over += [line] * (len(facts.passed_over) < _MOST_NAMED)
                 continue
             width = width or len(given)
-            if len(given) != width or width < widest or any(row[len(self.header) :]):
-                problems.add((self.name, "width"), self._ragged(line, given, width))
+            if len(given) != width or width < narrowest or any(row[count:]):
+                due = f"the header has {count}" if width == len(given) else f"others have {width}"
+                problems.add(
+                    (self.name, "width"),
+                    f"{self.name}, line {line}: this row has {len(given)} cells, but {due}. Give "
+                    "each column a cell, and put quotes around a value that holds the delimiter.",
+                )
                 continue
             for slot, error in errors.items():
-                problem = self.about_cell(line, self.positions[slot], error)
-                problems.add(slot, problem, *getattr(error, "flags", ()))
+                problems.add(slot, self.about_cell(line, self.positions[slot], error), *error.flags)
             if self._id is not None and (not key or _is_damaged(key)):
-                problems.add((self.name, "id"), self.about_cell(line, self._id, _bad_id(key)))
+                lost = f"the id {key} has lost digits in a spreadsheet. Export it as text."
+                problem = lost if key else "the id is blank. Give it in every row."
+                problems.add((self.name, "id"), self.about_cell(line, self._id, problem))
             facts.rows += 1
-            yield Parsed(line, key, values, currencies, hash(tuple(row)))
+            yield Row((self.name, line), values, key, currencies, hash(tuple(row)))
 
-    def _read(self, row: list[str]) -> tuple[list[Any], dict[str, int], dict[int, BadValue]]:
-        values: list[Any] = [None] * self._width
-        currencies, errors = {}, {}
-        for slot, column in self.columns.items():
+    def _read(self, row: list[str]) -> tuple[list[Any], list[tuple[int, str]], dict[int, Any]]:
+        """Return a row's values by slot, its currencies, and its errors by slot."""
+        values: list[Any] = [None] * len(self._declared)
+        currencies, errors = [], {}
+        for slot, at, column in self._placed:
             try:
-                values[slot] = column.read(row[self.positions[slot]])
-            except BadValue as error:
+                values[slot], currency = column.read(row[at])
+                if currency:
+                    currencies.append((slot, currency))
+            except Unreadable as error:
                 errors[slot] = error
-            if column.currency:
-                currencies[column.currency], column.currency = slot, ""
         return values, currencies, errors
 
     def _is_note(self, given: list[str], row: list[str], is_unreadable: bool) -> bool:
@@ -170,41 +150,15 @@ class Table:
         for line, _, row in self._grid.above:
             if len(row) > max(self.positions.values(), default=len(row)):
                 values, _, errors = self._read(row)
-                filled = [slot for slot in self.columns if values[slot] is not None]
-                declared = [self.columns[slot].declared for slot in filled]
-                if not errors and sum(_adds_up(kind) or _is_trait(kind) for kind in declared) > 1:
+                typed = [values[slot] for slot in self.columns if self._declared[slot].is_typed]
+                if not errors and len(typed) - typed.count(None) > 1:
                     problems.add(
                         (self.name, line),
                         f"{self.name}, line {line}: this is a record, but it stands above the "
                         f"header on line {self.facts.header_line}. Move it below, or delete it.",
                     )
 
-    def _ragged(self, line: int, row: list[str], width: int) -> str:
-        other = f"the rows above have {width}"
-        if width == len(row):
-            other = f"the header has {len(self.header)}"
-        return (
-            f"{self.name}, line {line}: this row has {len(row)} cells, but {other}. "
-            "Give each column a cell, and put quotes around a value that holds the delimiter."
-        )
 
-
-def _adds_up(declared: Declared) -> bool:
-    return declared.is_number and declared.kind not in ("percent", "places")
-
-
-def _is_trait(declared: Declared) -> bool:
-    is_typed = declared.is_number or declared.is_date or declared.choices
-    return bool(is_typed) and not _adds_up(declared)
-
-
-def _as_figure(value: Any) -> int | Decimal | None:
-    if type(value) is str:
-        return Decimal(value) if is_decimal(value) else None
-    return value if type(value) in (int, Decimal) else None
-
-
-def _bad_id(text: str | None) -> str:
-    if text:
-        return f"the id {text} has lost digits in a spreadsheet. Export it as text."
-    return "the id is blank. Give it in every row."
+def _as_figure(value: Any) -> Decimal | None:
+    is_number = type(value) is Decimal or (type(value) is str and is_decimal(value))
+    return Decimal(value) if is_number else None

@@ -130,10 +130,9 @@ class Totals:
 
     def _has_own_ratio(self, row: Candidate, above: Candidate) -> bool:
         """Return whether an answer is out of proportion, which makes its sum a second match."""
-        inputs, answers = [], []
-        for own, other, is_input in zip(row.figures, above.figures, self._inputs, strict=True):
-            if own and other:
-                (inputs if is_input else answers).append((own, other))
+        pairs = list(zip(row.figures, above.figures, self._inputs, strict=True))
+        inputs = [(own, other) for own, other, is_input in pairs if own and other and is_input]
+        answers = [(own, other) for own, other, is_input in pairs if own and other and not is_input]
         return any(a * d != b * c for (a, b), (c, d) in product(inputs, answers))
 
     def _words(self, row: Candidate) -> set[str]:

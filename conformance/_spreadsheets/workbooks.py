@@ -1,19 +1,19 @@
-"""The rows of one sheet of an .xlsx or .ods workbook, with each cell as text."""
+"""Reads one sheet of an .xlsx or .ods workbook, with each cell as text."""
 
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
-from itertools import compress, islice
+from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 
 from .._errors import CannotRun
 from .._io.files import shown, unreadable
-from .._io.values import BadValue, pick
+from .._io.values import pick
 from .csv_rows import MOST_TITLE_LINES, Grid, Line, find_header, plain_name
 from .spellings import Plain
 
@@ -38,7 +38,7 @@ def is_workbook(path: Path) -> bool:
         raise unreadable(path, error) from None
 
 
-def workbook_grid(path: Path, names: Collection[str], sheet: str | None) -> Grid:
+def workbook_grid(path: Path, names: set[str], sheet: str | None) -> Grid:
     """Return the named sheet, else the only one in view whose header has any of these names."""
     import python_calamine as calamine
 
@@ -47,24 +47,20 @@ def workbook_grid(path: Path, names: Collection[str], sheet: str | None) -> Grid
         in_view = calamine.SheetVisibleEnum.Visible
         wanted = [found.name for found in book.sheets_metadata if found.visible == in_view]
         if sheet is not None:
-            wanted = [pick(sheet, book.sheet_names, "sheet", "--sheet")]
+            wanted = [pick(sheet, book.sheet_names, "sheet", f"{shown(path)}: --sheet")]
         loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
         grids = [
             _grid(found.name, found.to_python(skip_empty_area=False, preserve_errors=True), names)
             for found in loaded
             if found.height
         ]
-    except BadValue as error:
-        raise CannotRun(f"{shown(path)}: {error}") from None
     except (calamine.CalamineError, *_DAMAGE) as error:
         raise CannotRun(
             f"{shown(path)} cannot be read as a workbook ({error}). "
             "Save it as .xlsx, .ods or CSV, with no password."
         ) from None
-    plain = set(map(plain_name, names))
-    headers = [next(grid.rows(), (0, 0, []))[2] for grid in grids]
-    known = compress(grids, (plain.intersection(map(plain_name, header)) for header in headers))
-    grids = list(known) or grids
+    headers = [(grid, next(grid.rows(), (0, 0, []))[2]) for grid in grids]
+    grids = [grid for grid, header in headers if names & set(map(plain_name, header))] or grids
     if not grids:
         raise CannotRun(f"{shown(path)} is empty. Check the file, and --sheet.")
     if grids[1:]:
@@ -73,7 +69,7 @@ def workbook_grid(path: Path, names: Collection[str], sheet: str | None) -> Grid
     return grids[0]
 
 
-def _grid(sheet: str, cells: Sequence[Sequence[object]], names: Collection[str]) -> Grid:
+def _grid(sheet: str, cells: Sequence[Sequence[object]], names: set[str]) -> Grid:
     def rows() -> Iterator[Line]:
         texts = ([_text(cell) for cell in row] for row in cells)
         return ((line, line, row) for line, row in enumerate(texts, 1) if any(row))

@@ -56,10 +56,10 @@ class Sources:
                 yield recorded
         if self.spreadsheets:
             contract = self.spreadsheets.contract.name
-            for key, case, answer, spot, spots in self.spreadsheets:
-                where = f"{spot[0]}, line {spot[1]}"
+            for row, case, answer, spots in self.spreadsheets:
+                where, key = f"{row.spot[0]}, line {row.spot[1]}", row.id or ""
                 yield Recorded(
-                    contract, [case], where, answer or None, id=key, spot=spot, spots=spots
+                    contract, [case], where, answer or None, id=key, spot=row.spot, spots=spots
                 )
 
 
