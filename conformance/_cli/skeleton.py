@@ -4,7 +4,6 @@ import json
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from .._clock import Clock
 from .._contracts.contract import Contract
@@ -47,18 +46,12 @@ def write_skeleton(
     language: str, contracts: list[Contract], oracles: Sequence[str] = ()
 ) -> Iterator[str]:
     """Write what is missing, and say what was done."""
-    if language == "python":
-        adapter = Path("lastcent_adapter.py")
-        text = f'"""{_ABOUT}"""\n'
-    else:
-        adapter = Path("lastcent_adapter.mjs")
-        text = f"// {_ABOUT}\n// {_INTEGERS}\n"
-    text += "".join(_function(language, contract) for contract in contracts)
-    keys: dict[str, Any] = {
-        "target": str(adapter),
-        "contracts": [contract.name for contract in contracts],
-    }
-    yield from _write_with_config(adapter, text, keys | ({"oracles": oracles} if oracles else {}))
+    is_python = language == "python"
+    adapter = Path("lastcent_adapter.py" if is_python else "lastcent_adapter.mjs")
+    text = f'"""{_ABOUT}"""\n' if is_python else f"// {_ABOUT}\n// {_INTEGERS}\n"
+    text += "".join(_function(contract, is_python) for contract in contracts)
+    names = [contract.name for contract in contracts]
+    yield from _write(adapter, text, target=str(adapter), contracts=names, oracles=oracles)
     yield f"Next: call your code from {adapter}, then run `lastcent check`."
 
 
@@ -70,18 +63,16 @@ def write_rule(settings: Settings) -> Iterator[str]:
         raise CannotRun(f"{signature.name} takes no arguments, so there is nothing to vary.")
     rule = Path(f"{signature.name}_rule.py")
     text = _ABOUT_A_RULE + signature.skeleton("oracle") + _RULE_BODY
-    keys = {
-        "target": address.text,
-        "contracts": [signature.name.replace("_", "-")],
-        "oracles": [str(rule)],
-    }
-    python = {"python": str(settings.flags["python"])} if "python" in settings.flags else {}
-    yield from _write_with_config(rule, text, keys | python)
+    names, python = [signature.name.replace("_", "-")], str(settings.flags.get("python", ""))
+    yield from _write(
+        rule, text, target=address.text, contracts=names, oracles=[str(rule)], python=python
+    )
     yield f"Next: write the right answer in {rule}, check its kinds, then run `lastcent check`."
 
 
-def _write_with_config(path: Path, text: str, keys: dict[str, Any]) -> Iterator[str]:
-    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items()]
+def _write(path: Path, text: str, **keys: object) -> Iterator[str]:
+    """Write a file, and a config with those keys that have a value, unless there is one."""
+    lines = [f"{key} = {json.dumps(keys[key], ensure_ascii=False)}" for key in keys if keys[key]]
     existing = load_config(None)
     configured = existing.path is not None and existing.folder == Path.cwd()
     if configured and path.exists():
@@ -95,13 +86,13 @@ def _write_with_config(path: Path, text: str, keys: dict[str, Any]) -> Iterator[
         yield _create(Path("lastcent.toml"), "\n".join([*lines, "", hint, ""]))
 
 
-def _function(language: str, contract: Contract) -> str:
+def _function(contract: Contract, is_python: bool) -> str:
     oracle, call = contract.oracle.under({}), call_of(contract)
     example = f"{json.dumps(oracle.example)} gives {json.dumps(oracle.answer(oracle.example))}"
     if oracle.raced:
         example = "Run one command on the book of that name. Calls arrive several at a time."
     fields = ", ".join(call.fields)
-    if language == "python":
+    if is_python:
         template, comment, whole = _PYTHON_FUNCTION, "    # ", "x"
     else:
         template, comment, whole = _JAVASCRIPT_FUNCTION, "// ", f"{{ {fields} }}"
