@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import takewhile
 from typing import Any
 
 from msgspec import Struct
@@ -129,6 +130,8 @@ def _chosen(annotation: Annotation, name: str) -> str:
     match annotation.tag:
         case "int" | "float" | "Decimal" | "Fraction":
             return _number(annotation.tag, name, bounds)
+        case "str" if _words(name)[-1] in _AMOUNTS | _RATIOS:
+            return _number("Decimal", name, bounds)
         case "str":
             return _CURRENCY if "currency" in _words(name) else "Name()"
         case "bool":
@@ -165,7 +168,7 @@ def _number(tag: str, name: str, bounds: dict[str, str]) -> str:
     words, is_whole = _words(name), tag == "int"
     low, high, places = (0, 10**9, 0) if is_whole else (0, 10**7, 2)
     counts = [word for word in (words[-1], words[0]) if word in _HIGHEST]
-    if is_whole and words[-1] in _CALENDAR:
+    if is_whole and words[-1] in _CALENDAR and not counts:
         low, high = _CALENDAR[words[-1]]
     elif not is_whole and words[-1].removesuffix("s") in _RATIOS:
         high, places = 1000 if {"fx", "exchange"} & set(words) else 1, 4
@@ -180,7 +183,9 @@ def _number(tag: str, name: str, bounds: dict[str, str]) -> str:
 
 
 def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)] or [""]
+    """Return the words that say what a name holds: `price_per_day` is a price, and no day."""
+    words = map(str.lower, _WORD.findall(name))
+    return list(takewhile(lambda word: word not in ("per", "of"), words)) or [""]
 
 
 def _literal(value: Any) -> str:
