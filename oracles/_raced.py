@@ -85,10 +85,11 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
         for number, step in enumerate(steps):
             results = [f" -> {shown(given)}" for given in history[number]] if history else [""] * 4
             cells = [self.told(command) + got for command, got in zip(step, results, strict=False)]
-            yield [str(number), *cells, *[""] * (clients - len(cells))]
+            if cells:
+                yield [str(number), *cells, *[""] * (clients - len(cells))]
             if KILL in case["steps"][number]:
-                when = f" {history[number][-1]}" if history else ""
-                yield ["", f"killed{when}, and restarted"]
+                when = f" {history[number][-1]}" if history and cells else ""
+                yield ["" if cells else str(number), f"killed{when} and restarted"]
 
     def explain(self, case: Case) -> Iterator[Step]:
         for number, results in enumerate(self.answer(case)):

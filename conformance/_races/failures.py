@@ -188,7 +188,10 @@ class _Pursuit:
         if len(self._trail) > 1 and not seen.given and not self._happens_afresh():
             del self._trail[1:]
             self._failed = self._tried = 0
-        elif self._is_serial() and self._oracle.always_races:
+        elif seen.given and self._is_serial() and self._tried and not self._happens_afresh():
+            # It needs an earlier book in the same process, so it is saved with more tries.
+            self._tried += 1
+        if self._is_serial() and self._oracle.always_races:
             self._notes.append("No two commands run together here, so this is no race.")
 
     def _fails(self, solved: Solved, tries: int | None, any_cause: bool = False) -> Mismatch | None:

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, islice, repeat
+from itertools import count, cycle, islice, product, repeat
 
-from lastcent.oracles._internal import BESIDE_ITS_RETRY, beside_another
+from lastcent.oracles._internal import BESIDE_ITS_RETRY, Case, beside_another
 from lastcent.reports._internal import counted
 from lastcent.strategies._internal import ModelCases, SeededDraw, Solved
 
@@ -20,7 +20,8 @@ from .tries import KILLED, NOT_KILLED
 
 _CASES = 1000
 _LOOK = 300
-_KILLS_SHARE = 0.6
+_KILLS_SHARE, _RACES_SHARE = 0.5, 0.15
+_PAIRS = 200
 _ROUNDS = 2
 _MORE_RACES = 60
 _SCRIPTS_IN_A_ROUND = 8
@@ -49,7 +50,8 @@ class ModelStages(RaceStages):
     def send_new(self, search: Search) -> None:
         kills = self._limits.crashes and self.caller.tries.killer.is_able
         left = search.deadline - self.clock.now()
-        reserved = left * _KILLS_SHARE if kills and left < math.inf else 0
+        share = _KILLS_SHARE * kills + _RACES_SHARE * self._limits.races
+        reserved = left * share if left < math.inf else 0
         total, before = self.total(_CASES), search.cases
         search.move_deadline(-reserved)
         search.run("opening", zip(islice(self._opening(search), total), repeat("the opening")))
@@ -60,8 +62,9 @@ class ModelStages(RaceStages):
         ops = self._cases.accepted_in(search.findings().situations)
         draw = SeededDraw(f"{self.settings.seed}:rest", self._cases.hints)
         search.move_deadline(overtime)
-        for op in ops if self._limits.races else ():
-            search.run("races", zip(self._races_lacking(op, draw), repeat("the races")))
+        if self._limits.races:
+            races = filter(None, map(self._cases.admit, self._races(ops, draw, total)))
+            search.run("races", zip(races, repeat("the races")))
         if kills and ops and not search.has_failed():
             # Each restart would rewrite the target again, and each kill would lose what had run.
             self.watch.switch("off")
@@ -81,11 +84,15 @@ class ModelStages(RaceStages):
                 self._cases.oracle.require_determinism(solved.case)
                 yield solved
 
-    def _races_lacking(self, op: str, draw: SeededDraw) -> Iterator[Solved]:
-        """Yield scripts that race a command, while it has had too few overlaps."""
-        for _ in range(_MORE_RACES):
+    def _races(self, ops: list[str], draw: SeededDraw, total: int | None) -> Iterator[Case]:
+        """Yield scripts that race each pair of commands, and then each with too few overlaps."""
+        pairs = draw.shuffled(list(product(ops, ops)))
+        most = max(_PAIRS, len(pairs))
+        for op, rival in islice(cycle(pairs), min(most, total or most)):
+            yield self._cases.with_race(op, draw, rival)
+        for op in ops * _MORE_RACES:
             if min(self._overlaps(self.caller.measured, [op]).values()) < overlap.LEAST_OVERLAPS:
-                yield from filter(None, [self._cases.admit(self._cases.with_race(op, draw))])
+                yield self._cases.with_race(op, draw)
 
     def _overlaps(self, measured: Measured, ops: list[str]) -> dict[str, int]:
         kinds = [*map(beside_another, ops), *[BESIDE_ITS_RETRY] * self._limits.retries]
@@ -108,7 +115,7 @@ class ModelStages(RaceStages):
         kills = Counter({op: times for (what, op), times in measured.items() if what == KILLED})
         notes = overlap.summary(measured)
         if kills:
-            notes += (f"The target was killed in {counted(kills.total(), 'command')}.",)
+            notes += (f"A kill cut short {counted(kills.total(), 'command')}.",)
         if self.is_replay:
             shortfall = _CANNOT_KILL if measured[NOT_KILLED] else overlap.shortfall(measured, None)
             return GoalsMet(shortfall=shortfall, notes=notes)

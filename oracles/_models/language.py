@@ -29,17 +29,17 @@ class Ref(Name):
         return self
 
 
-def refs_in(kind: Kind, value: Any, path: Path = ()) -> Iterator[tuple[Path, Ref, str]]:
-    """Yield the path, the kind and the id of each Ref in a value."""
-    if isinstance(kind, Ref):
+def leaves(kind: Kind, value: Any, path: Path = ()) -> Iterator[tuple[Path, Kind, Any]]:
+    """Yield the path, the kind and the value of each part that holds no other."""
+    if not kind.inner():
         yield path, kind, value
     elif isinstance(kind, Maybe) and value is not None:
-        yield from refs_in(kind.item, value, path)
+        yield from leaves(kind.item, value, path)
     elif isinstance(kind, OneOf):
-        yield from refs_in(kind.options[kind.label_of(value)], value, path)
+        yield from leaves(kind.options[kind.label_of(value)], value, path)
     else:
         for key, inner in kind.parts(value):
-            yield from refs_in(inner, value[key], (*path, key))
+            yield from leaves(inner, value[key], (*path, key))
 
 
 @dataclass(frozen=True)

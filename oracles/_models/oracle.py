@@ -7,13 +7,14 @@ from functools import cached_property, lru_cache, partial
 from itertools import permutations
 from typing import Any, ClassVar, NamedTuple
 
+from .._kinds import Kind
 from .._oracle import Case, Field, InvalidInput
 from .._own_rules.answers import Accepted, agrees, nominal
 from .._own_rules.exact_oracle import ExactOracle, Note
 from .._own_rules.language import OracleMistake
 from .._race_checker import KILL, Command, History
 from .._raced import Conflict, RacedOracle
-from .language import Declaration, refs_in
+from .language import Declaration, Ref, leaves
 from .state import Move, State, packed, shared_by_instances, unpacked
 from .story import objection, told
 
@@ -106,11 +107,11 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
     def _moved(self, before: bytes, command: Command) -> tuple[Any, bytes, bool]:
         instance = unpacked(before)
         answer = self._answer(instance, command)
-        if not self.writes(command):
-            return answer, before, False
         data = packed(instance)
         if data == before or data == packed(unpacked(before)):
             return answer, before, False
+        if not self.writes(command):
+            return answer, data, False
         return answer, data, answer == "ok" or not self._is_refusal(data, command, answer)
 
     def _is_refusal(self, data: bytes, command: Command, answer: Any) -> bool:
@@ -224,14 +225,16 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
             earlier[command["id"]] = command
         return None
 
+    def values(self, command: Command) -> list[tuple[Kind, Any]]:
+        """Return the kind and the value of each number, text and choice in a command."""
+        kind = self.declaration.methods[command["op"]].kind
+        return [leaf[1:] for leaf in leaves(kind, command)] if kind else []
+
     def refs(self, command: Command) -> list[tuple[Any, Any, str]]:
         """Return the path, the kind and the id of each Ref in a command."""
         method = self.declaration.methods.get(command["op"])
-        return (
-            list(refs_in(method.kind, command))
-            if method and method.kind and method.referred
-            else []
-        )
+        kind = method.kind if method and method.referred else None
+        return [leaf for leaf in leaves(kind, command) if isinstance(leaf[1], Ref)] if kind else []
 
     def with_ids(self, command: Command, ids: dict[str, Any]) -> Command:
         """Return a command in which each Ref that is among `ids` has its new value."""

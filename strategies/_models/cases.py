@@ -1,9 +1,9 @@
 """The generator of a model's scripts: its limits, families, situations and shrinking."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -14,10 +14,8 @@ from lastcent.oracles._internal import (
     MOST_MODEL_CLIENTS,
     Case,
     Command,
-    InvalidInput,
     ModelOracle,
     OracleMistake,
-    Ref,
     Walk,
     about,
     kinds,
@@ -27,21 +25,19 @@ from .._draw import Draw, SeededDraw
 from .._generator import Family, Generator, Limits, NothingToGenerate, Solved
 from .._own_rules import hints_in
 from .._situations import Situations
-from .._sources import Source, source_of
-from .._sources.base import replaced
+from .._sources import source_of
 from .._switched_off import switched_off
-from .writer import ScriptWriter
+from .shrinking import renumbered, simpler_scripts
+from .writer import Arguments, ScriptWriter
 
 _AT_ONCE, _LATER = "a retry at once", "a retry after other commands"
 _MOST_STEPS = 500
 _RACE_TRIES = 3
 _KILL_TRIES = 200
 _WORK_OF_A_SCRIPT = 1000
-_SMALL_GUESSES = 300
-_MOST_SMALL = 20
 
 
-def accepted(op: str) -> str:
+def _accepted(op: str) -> str:
     """Return the name of the situation in which a command changes something."""
     return f"{op} is accepted"
 
@@ -69,6 +65,10 @@ def model_generator(oracle: type[ModelOracle]) -> type["ModelCases"]:
         ("max_steps", steps, _MOST_STEPS, "the most steps in a script"),
         ("max_clients", clients, MOST_MODEL_CLIENTS, "the most commands that start together"),
     ]
+    if taken := [
+        name for name, times in Counter(limit[0] for limit in limits).items() if times > 1
+    ]:
+        raise oracle.mistake(f"An argument of {oracle.name} needs the limit {taken[0]}. Rename it.")
     fields = [(name, Annotated[kind, about(text)], value) for name, kind, value, text in limits]
     limits_type = msgspec.defstruct("ModelLimits", fields, bases=(Limits,), frozen=True)
     return type("Scripts", (ModelCases,), {"limits_type": limits_type})
@@ -85,7 +85,7 @@ class ModelCases(Generator[ModelOracle, Any]):
         self.commands = [op for op in methods if methods[op].writes and op in limits.commands]
         reads = [op for op in methods if not methods[op].writes]
         reads = [op for op in reads if op in limits.commands] or reads
-        self._arguments: dict[str, tuple[Any, Source] | None] = {
+        self._arguments: Arguments = {
             op: (narrowed[op], source_of(narrowed[op])) if op in narrowed else None
             for op in (*self.commands, *reads)
         }
@@ -99,9 +99,9 @@ class ModelCases(Generator[ModelOracle, Any]):
         if not self.commands:
             raise NothingToGenerate("commands names only reads")
         for op in self.commands:
-            for kind in arguments[0].kinds.values() if (arguments := self._arguments[op]) else ():
-                if isinstance(kind, Ref) and not {*kind.commands} & {*self.commands}:
-                    raise NothingToGenerate(f"commands has {op}, which needs {kind.commands[0]}")
+            needs = self.oracle.declaration.methods[op].referred
+            if needs and needs.isdisjoint(self.commands):
+                raise NothingToGenerate(f"commands has {op}, which needs {min(needs)}")
 
     # Writing scripts.
 
@@ -129,12 +129,12 @@ class ModelCases(Generator[ModelOracle, Any]):
         """Return a script long enough to push the first ids out of a target's cache."""
         return self.ordinary(draw, (40, 40, 70, 130, 220))
 
-    def with_race(self, op: str, draw: Draw) -> Case:
-        """Return a script in which a command of this name is raced, and perhaps then another."""
+    def with_race(self, op: str, draw: Draw, rival: str = "") -> Case:
+        """Return a script that races a command of this name once or twice, with `rival` or any."""
         writer = self._writer(draw)
-        for name in (op, draw.choice(self.commands))[: draw.integer(1, 2)]:
-            if command := writer.reach(name):
-                writer.race(command, self.limits.max_clients if draw.chance(25) else 2)
+        for _ in range(draw.integer(1, 2)):
+            if (not rival or writer.reach(rival)) and (command := writer.reach(op)):
+                writer.race(command, self.limits.max_clients if draw.chance(25) else 2, rival)
                 # A lost update may show only in what is left for a later command.
                 writer.add(draw.integer(0, 3))
         case = self._ended(writer)
@@ -200,14 +200,14 @@ class ModelCases(Generator[ModelOracle, Any]):
 
     def situations(self) -> list[str]:
         retries = (_AT_ONCE, _LATER) if self.limits.retries else ()
-        return [*map(accepted, self.commands), *retries, *self.of_sites.names()]
+        return [*map(_accepted, self.commands), *retries, *self.of_sites.names()]
 
     def survey(self, seed: int = 0) -> "ScriptSurvey":
         return ScriptSurvey(self, seed)
 
     def accepted_in(self, situations: Collection[str]) -> list[str]:
         """Return the commands that these situations show to have changed something."""
-        return [op for op in self.commands if accepted(op) in situations]
+        return [op for op in self.commands if _accepted(op) in situations]
 
     def never_run(self, unseen: set[str]) -> list[str]:
         """Return the branches among these situations that no house rule or limit switches off."""
@@ -227,60 +227,15 @@ class ModelCases(Generator[ModelOracle, Any]):
             if self.oracle.writes(command):
                 if command["id"] in ids:
                     found.add(_AT_ONCE if ids[-1] == command["id"] else _LATER)
-                found.update([accepted(command["op"])] * move.changed)
+                found.update([_accepted(command["op"])] * move.changed)
                 ids.append(command["id"])
         return found
 
-    # Shrinking.
-
     def repair(self, case: Case) -> Case:
-        """Number the ids in order, make retries equal, and drop what refers to nothing."""
-        ids: dict[str, str] = {}
-        firsts: dict[str, Command] = {}
-        steps = []
-        for step in case["steps"]:
-            kept = [command for command in step if self._is_rooted(command, ids)]
-            kept = [self.oracle.with_ids(command, ids) for command in kept]
-            for place, command in enumerate(kept):
-                if self.oracle.writes(command):
-                    id = ids.setdefault(command["id"], f"c{len(ids) + 1}")
-                    kept[place] = dict(firsts.setdefault(id, command | {"id": id}))
-            steps += [kept] if kept else []
-        return {**case, "steps": steps}
-
-    def _is_rooted(self, command: Command, ids: dict[str, str]) -> bool:
-        return all(id in ids for _, _, id in self.oracle.refs(command))
+        return renumbered(self.oracle, case)
 
     def simpler(self, case: Case) -> Iterator[Case]:
-        """Yield the script with tiny numbers, and then with each simpler value of a command."""
-        yield from islice(self._with_tiny_numbers(case), _MOST_SMALL)
-        for path, command in _commands(case):
-            arguments = self._arguments.get(command["op"])
-            for values in arguments[1].simpler(command) if arguments else ():
-                yield replaced(case, path, command | values)
-
-    def _with_tiny_numbers(self, case: Case) -> Iterator[Case]:
-        """Yield scripts that accept the same commands. Tiny amounts are often on edges."""
-        draw, course = SeededDraw(0), self._course(case)
-        numbers = [
-            ((*path, key), kind)
-            for path, command in _commands(case)
-            if (arguments := self._arguments.get(command["op"]))
-            for key, kind in arguments[0].kinds.items()
-            if type(command[key]) is int and isinstance(kind, kinds.Number) and command[key] > 10
-        ]
-        for guess in range(_SMALL_GUESSES if numbers else 0):
-            changed = case
-            for path, kind in numbers:
-                changed = replaced(changed, path, max(kind.low, draw.integer(1, 2 + guess // 30)))
-            if self._course(changed := self.repair(changed)) == course:
-                yield changed
-
-    def _course(self, case: Case) -> list[bool] | None:
-        try:
-            return [move.changed for _, move in self.oracle.solve(case)[1].moves]
-        except (InvalidInput, OracleMistake):
-            return None
+        return simpler_scripts(self.oracle, self._arguments, case)
 
 
 class ScriptSurvey:
@@ -298,8 +253,3 @@ class ScriptSurvey:
         new = self._cases.met(solved.case, solved.working) - {*self.examples} if solved else ()
         self.examples |= dict.fromkeys(new, solved.case) if solved else {}
         return solved if new else None
-
-
-def _commands(case: Case) -> Iterator[tuple[tuple[Any, ...], Command]]:
-    for number, step in enumerate(case["steps"]):
-        yield from ((("steps", number, place), command) for place, command in enumerate(step))

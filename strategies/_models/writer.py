@@ -1,6 +1,6 @@
 """Writes one script for a model, running the model as it goes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import product
@@ -24,12 +24,15 @@ from .._sources import DrawContext, Source
 from .._sources.base import replaced
 from .edges import Edges
 
+Arguments = Mapping[str, tuple[Any, Source] | None]
+"""For each command and read that may be sent, the kind and the source of its arguments."""
+
 _WEIGHTS = (1, 1, 3, 3, 9)
 _TRIES = 6
 _DELAY_PERCENT = 25
 _COPY_PERCENT = 15
 _MENDING_ROUNDS = (0, 3, 3, 3, 3, 3)
-_MOST_READS = 10
+_MOST_READS = 12
 _MOST_STEPS_TO_REACH = 40
 
 
@@ -37,13 +40,8 @@ class ScriptWriter:
     """Each script has its own mix of commands, and dwells on the things that it last touched."""
 
     def __init__(
-        self,
-        oracle: ModelOracle,
-        arguments: Mapping[str, tuple[kinds.Fields, Source] | None],
-        draw: Draw,
-        retries: bool,
+        self, oracle: ModelOracle, arguments: Arguments, draw: Draw, retries: bool
     ) -> None:
-        """`arguments` has the kind and the source of each command and read that may be sent."""
         self._oracle, self._arguments, self._draw = oracle, arguments, draw
         self._context, self._methods = DrawContext(draw), oracle.declaration.methods
         ops = [op for op in arguments if self._methods[op].writes]
@@ -84,8 +82,12 @@ class ScriptWriter:
 
     def read_all(self) -> None:
         """Add each read, for each thing that the script has named."""
-        for command in self._all_reads():
-            self._commit([command])
+        for op in self._reads:
+            if drawn := self._drawn(op):
+                fields = arguments[0].kinds if (arguments := self._arguments[op]) else {}
+                columns = (self._named(kind, drawn[key]) for key, kind in fields.items())
+                for row in self._draw.shuffled(list(product(*columns)))[:_MOST_READS]:
+                    self._commit([drawn | dict(zip(fields, row, strict=True))])
 
     def reach(self, op: str) -> Command | None:
         """Add commands until one of this name would be accepted, and return that one unsent."""
@@ -93,21 +95,27 @@ class ScriptWriter:
             command = self._towards(op) if self._draw.chance(75) else None
             if command and command["op"] == op:
                 return command
-            self._commit([command or self._command(must_change=True)])
+            if not (command := command or self._command(must_change=True)) and self._draw.chance(
+                25
+            ):
+                break
+            self._commit([command])
         return None
 
-    def race(self, first: Command, clients: int) -> None:
-        """Add a step in which others contend with this command."""
+    def race(self, first: Command, clients: int, rival: str) -> None:
+        """Add a step in which others contend with this command. `rival` may name the second."""
         draw, step = self._draw, [first]
         self._touched += [id for _, _, id in self._oracle.refs(first)]
         while len(step) < clients:
-            way = draw.integer(0, 9)
+            op = rival if len(step) == 1 else ""
+            way = 9 if op else draw.integer(0, 9)
             if way < 2 and self._retries:
                 step.append(first)
             elif way == 2 and self._reads:
                 step.append(self._drawn(draw.choice(self._reads)) or first)
             else:
-                step.append(self._rival(first, f"c{int(first['id'][1:]) + len(step)}") or first)
+                op = op or draw.choice((first["op"], *draw.shuffled(self._ops)[:2]))
+                step.append(self._rival(first, op, len(step)) or first)
         if not self._retries:
             step = [command for place, command in enumerate(step) if command not in step[:place]]
         self._commit(list(step))
@@ -124,7 +132,7 @@ class ScriptWriter:
     # Single commands.
 
     def _commit(self, step: list[Command | None]) -> None:
-        """Add a step, unless a command of it is missing or does not meet a `require`."""
+        """Add the commands that are there as a step, unless one does not meet a `require`."""
         commands, state = [command for command in step if command], self._state
         moves: dict[str, tuple[Command, bool]] = {}
         for command in commands:
@@ -158,13 +166,12 @@ class ScriptWriter:
             return command
         return self._towards(self._draw.choice(needs), True, depth - 1)
 
-    def _rival(self, first: Command, id: str) -> Command | None:
+    def _rival(self, first: Command, op: str, place: int) -> Command | None:
         """Return a command that is accepted now, and if possible not beside `first`."""
         oracle, found = self._oracle, None
-        for _ in range(self._draw.choice((1, 4, 8))):
-            op = first["op"] if self._draw.chance(35) else self._draw.choice(self._ops)
+        for _ in range(self._draw.choice((1, 4, 4))):
             if rival := self._solved(op, must_change=True):
-                found = rival | {"id": id}
+                found = rival | {"id": f"c{int(first['id'][1:]) + place}"}
                 with suppress(InvalidInput, OracleMistake):
                     orders = ((first, found), (found, first))
                     if not all(
@@ -180,14 +187,9 @@ class ScriptWriter:
         names = [command["op"] for command in self._accepted]
         if names and way < 2 and self._methods[names[-1]].referred:
             return str(names[-1])
-        users = (
-            [op for op in self._ops if self._methods[op].referred & {*names[-1:]}]
-            if way < 6
-            else []
-        )
-        return min(
-            draw.choice(users or self._ops), draw.choice(users or self._ops), key=names.count
-        )
+        users = [op for op in self._ops if way < 6 and self._methods[op].referred & {*names[-1:]}]
+        ops = users or self._ops
+        return min(draw.choice(ops), draw.choice(ops), key=names.count)
 
     def _new_id(self) -> str:
         return f"c{max((int(id[1:]) for id in self._sent), default=0) + 1}"
@@ -200,7 +202,11 @@ class ScriptWriter:
         if arguments := self._arguments[op]:
             kind, source = arguments
             values = source.one(self._context)
-            command |= {key: values[key] for key in kind.kinds}
+            for key, held in kind.kinds.items():
+                # An account or a customer must come up again, however many there could be.
+                is_named = not isinstance(held, kinds.Money | Ref) and self._draw.chance(50)
+                options = self._named(held, values[key]) if is_named else [values[key]]
+                command[key] = self._draw.choice(options)
         for path, ref, _ in self._oracle.refs(command):
             if not (id := self._referred(ref)):
                 return None
@@ -249,28 +255,18 @@ class ScriptWriter:
         move = self._move(self._state, command)
         return bool(move and move.changed)
 
-    def _all_reads(self) -> Iterator[Command]:
-        for op in self._reads:
-            arguments, drawn = self._arguments[op], self._drawn(op)
-            fields = arguments[0].kinds if arguments and drawn else {}
-            columns = [self._values(key, kind, drawn) for key, kind in fields.items()]
-            rows = list(product(*columns)) if drawn else []
-            for row in (
-                rows if len(rows) <= _MOST_READS else self._draw.shuffled(rows)[:_MOST_READS]
-            ):
-                yield {"op": op, **dict(zip(fields, row, strict=True))}
-
-    def _values(self, key: str, kind: kinds.Kind, drawn: Any) -> list[Any]:
-        """Return the values of one field of a read that are worth asking about."""
-        if isinstance(kind, Ref):
-            ids = [id for id in self._touched[::-1] if self._sent[id]["op"] in kind.commands]
-            return list(dict.fromkeys(ids))[:_MOST_READS] or [drawn[key]]
+    def _named(self, kind: kinds.Kind, drawn: Any) -> list[Any]:
+        """Return the values of a kind that recent commands have named, or else the drawn one."""
         if isinstance(kind, kinds.Choice):
-            return list(kind.values[:_MOST_READS])
-        if isinstance(kind, kinds.Name):
-            return [name for name in self._context.names if not kind.breach_by(name)] or [
-                drawn[key]
+            return self._draw.shuffled(kind.values)[:_MOST_READS]
+        if isinstance(kind, Ref):
+            named = [id for id in self._touched if self._sent[id]["op"] in kind.commands]
+        else:
+            named = [
+                value
+                for command in self._accepted[-_MOST_READS:]
+                for held, value in self._oracle.values(command)
+                if (type(held), type(value)) == (type(kind), type(drawn))
+                if not kind.breach_by(value)
             ]
-        drawn_too = self._context.drawn.get(type(kind), [])
-        texts = [text for text in dict.fromkeys(drawn_too) if not kind.breach_by(text)]
-        return texts[:_MOST_READS] or [drawn[key]]
+        return list(dict.fromkeys(named[::-1]))[:_MOST_READS] or [drawn]

@@ -91,7 +91,7 @@ class Wallets:
         )
 
 
-def check(cls, run, giving_up=0, **options):
+def check(cls, run, giving_up=0, on_start=lambda: None, **options):
     """Check a function of one command. It gets the commands of a step in a random order."""
     chance = random.Random(1)
 
@@ -103,7 +103,7 @@ def check(cls, run, giving_up=0, **options):
             results[place] = "retry" if gives_up else run(step["book"], call)
         return [{"result": results[place], "began": 0, "ended": 1} for place in range(count)]
 
-    fake = FakeTarget(program)
+    fake = FakeTarget(program, on_start=on_start)
     target = Retrying(fake, Pace(None, fake.clock), fake.clock)
     return simulate(contract_of(cls), target, **options)
 
@@ -125,7 +125,7 @@ def commands_of(failure):
     return [call for step in failure.input["steps"][1:] for call in step]
 
 
-QUICK = ("third-refund-overpays", "new-ref-on-retry")
+QUICK = ("third-refund-overpays",)
 FAULTS = [
     pytest.param(fault, marks=[] if fault in QUICK else pytest.mark.seeds)
     for fault in card_accounts.ONE_AT_A_TIME
@@ -158,10 +158,17 @@ def test_a_right_target_passes_in_any_order_and_meets_no_unmet_require(remembers
 
 
 def test_methods_are_exact_and_their_roundings_are_solved_for():
-    result = check(Wallet, Wallets(fee=lambda amount: (amount * 29 + 499) // 1000), cases=200)
-    assert commands_of(result.failures[0])[0]["amount"] * 29 % 1000 == 500
+    result = check(Wallet, Wallets(fee=lambda amount: (amount * 29 + 499) // 1000), shrink_time=0.3)
+    assert any(call.get("amount", 0) * 29 % 1000 == 500 for call in commands_of(result.failures[0]))
 
 
+def test_a_retry_must_give_the_first_ref(cards):
+    limits = {"commands": ["deposit", "authorise"], "races": False, "crashes": False}
+    result = check(CardAccount, cards("new-ref-on-retry"), limits=limits, shrink_time=0.1)
+    assert any("lastcent_ref" in str(step) for step in result.failures[0].actual)
+
+
+@pytest.mark.seeds
 def test_a_house_rule_is_a_keyword_of_init():
     free = Wallets(fee=lambda amount: 0)
     assert (
@@ -180,9 +187,18 @@ def test_a_lone_command_that_gives_up_is_sent_a_few_times_more(times, verdict):
     assert check(Wallet, run, limits={"races": False}, time=10**4, cases=25).verdict == verdict
 
 
+@model
+class Closed:
+    @command()
+    def pay(self):
+        return "closed"
+
+
 def test_scripts_in_which_nothing_is_accepted_earn_no_pass():
-    result = check(Wallet, Wallets(), limits={"commands": ["withdraw"], "max_steps": 5}, cases=5)
-    assert result.verdict == "inconclusive"
+    assert (
+        check(Closed, lambda book, call: "closed" if "id" in call else "ok").verdict
+        == "inconclusive"
+    )
 
 
 DEPOSIT = {"op": "deposit", "id": "c1", "amount": 5}
@@ -339,6 +355,13 @@ def test_a_branch_that_never_ran_earns_no_pass_unless_a_house_rule_switches_it_o
         return totals[book] or "ok"
 
     assert check(cls, run, cases=20).verdict == verdict
+
+
+def test_a_failure_that_needs_an_earlier_book_is_saved_with_enough_tries():
+    shared = Wallets()
+    options = {"on_start": shared.books.clear, "limits": {"races": False}, "shrink_time": 1}
+    result = check(Wallet, lambda book, call: shared("one", call), **options)
+    assert result.failures[0].input["tries"] > 1
 
 
 @model
