@@ -22,8 +22,12 @@ from .differences import first_error
 from .suspects import Spectrum
 from .traced import Tracer
 
-_SORTS = "key edge condition rounding operand number comparison operator statement offset name"
-"""The plainest edits come first. The last two are many, and are tried only if no other mends."""
+_SORTS = (
+    "key exact edge condition rounding operand number comparison operator statement offset name"
+)
+"""The plainest edits come first."""
+_MANY = ("offset", "name")
+"""These are tried only if no other edit mends the code."""
 _NEW_CASES = 600
 _NEAREST_LITERALS = 6
 _BROKEN = Mismatch(Solved({}, None, None), "crash")
@@ -66,7 +70,10 @@ class Locator:
             before = self._fails(None, calls) if rarity else None
             if not before or before is _BROKEN:
                 return [], "--locate needs a Python target that fails again when it is reloaded."
+            # Freshly loaded code also runs the lines that a cache has since spared.
+            self._load(None)
             self._before, path = before.summary(), watch.lines_run(caller, calls)
+            rarity = dict.fromkeys(sorted(path), len(self._spectrum.passing)) | rarity
             for edit in self._edits(rarity, mended):
                 if self._agrees(edit) and self._load(edit):
                     mended[edit[:2]] = watch.lines_run(caller, calls) != path, edit
@@ -85,11 +92,11 @@ class Locator:
     def _edits(self, rarity: dict[Line, int], mended: Collection[Line]) -> Iterator[_Edit]:
         """Yield the edits of each line that is not yet mended."""
         ran = {file: [line for other, line in rarity if other == file] for file, _ in rarity}
-        news, sorts = self.tracer.watch.sides[-1].ask(edits_for=ran), _SORTS.split()
+        news = self.tracer.watch.sides[-1].ask(edits_for=ran)
         edits = [_Edit(*edit) for edit in (news.edits if news else ())]
-        edits.sort(key=lambda it: (it.sort in sorts[-2:], rarity.get(it[:2], 0), _plainness(it)))
+        edits.sort(key=lambda it: (it.sort in _MANY, rarity.get(it[:2], 0), _plainness(it)))
         for edit in edits:
-            if edit.sort in sorts[-2:] and mended:
+            if edit.sort in _MANY and mended:
                 return
             for each in self._numbers(edit) if edit.sort == "number" else [edit]:
                 if edit[:2] in mended:
@@ -124,7 +131,8 @@ class Locator:
             for other in (old + max(unit, old // unit // 16 * unit), doubled):
                 here, there = error(old, calls), error(other, calls)
                 if here is not None and there is not None and here != there:
-                    values.insert(0, old - here * (other - old) / (there - here))
+                    aim = old - here * (other - old) / (there - here)
+                    values[:0] = aim, aim + unit, aim - unit
         known = bound.generator.hints.numbers
         literals = sorted({*known, *(100 * it for it in known)}, key=lambda it: abs(it - old))
         values += [old * 10, old / 10, Fraction(0), *literals[:_NEAREST_LITERALS]]

@@ -35,6 +35,7 @@ _FAMILIES = (("min", "max"), ("floor", "ceil", "trunc"), ("bisect_left", "bisect
 _UNWRAPPED = ("abs", "float", "int", "round", "max", "min", "floor", "ceil", "sorted", "set")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
+_FLOATS = re.compile(r"""(?<![\w.'"])[0-9]+\.[0-9]+|\bfloat\b|(?<!/)/(?!/)""")
 _MOST_NAMES = 12
 
 Edit = tuple[int, int, int, str, str]
@@ -118,6 +119,8 @@ class _File:
             if not self._text(test):
                 yield test.lineno, test.col_offset, test.col_offset, "condition", "False and "
         elif not hasattr(statement, "body") and not isinstance(statement, ast.arguments):
+            if (value := getattr(statement, "value", None)) and _FLOATS.search(self._text(value)):
+                yield from self._instead(value, "exact", _FLOATS.sub(_exact, self._text(value)))
             yield from self._instead(statement, "statement", "pass")
 
     def _of_operator(self, node: Any) -> Iterator[Edit]:
@@ -174,6 +177,13 @@ class _File:
                 yield from (("rounding", f'{text[:-1]}, "ROUND_{mode}")') for mode in _MODES)
         if isinstance(node, ast.Constant) and text.strip("'\"").startswith("ROUND_"):
             yield from (("rounding", f'"ROUND_{mode}"') for mode in _MODES)
+
+
+def _exact(found: re.Match[str]) -> str:
+    """Return a division, a float or a call of `float` in fractions, with no need of an import."""
+    fraction = '__import__("fractions").Fraction'
+    others = {"/": f"* {fraction}(1) /", "float": fraction}
+    return others.get(found[0], f'{fraction}("{found[0]}")')
 
 
 def _of_name(text: str, local: list[str]) -> Iterator[tuple[str, str]]:
