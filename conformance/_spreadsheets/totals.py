@@ -90,14 +90,16 @@ class Totals:
             own != other or not stands_out for own, other in self._marks(row, above)
         ):
             return is_named and run > 1
-        words = self._words(row)
+        words, usual = self._words(row), self._words(above)
+        if words and words == usual and not stands_out:
+            return False
         if is_named or (is_odd and not words):
             if max(run, self._longest_run(row, self._recent, exact=False)) > (0 if is_named else 1):
                 return True
         elif run > 1 and (is_odd or self._has_own_ratio(row, above)):
             return True
         # Two records in a row often have the same figures, but then each has a label of its own.
-        adds_words = words > self._words(above) > set() or words & self._words_of_total
+        adds_words = words > usual > set() or words & self._words_of_total
         restates = adds_words or (is_odd and not words and not row.refused)
         if run > (0 if restates else 1) and any(row.figures) and row.line >= self._doubts_from:
             self._took_doubtful = True

@@ -102,6 +102,12 @@ def test_a_second_payment_to_a_merchant_called_total_is_compared():
     assert read(own("card-fee", lines)) == (1, 2, [])
 
 
+@pytest.mark.parametrize("merchant", ["Shell", "Total"])
+def test_a_wrong_payment_with_the_label_of_the_one_above_is_no_total(merchant):
+    rows = [f"{merchant},{figures}" for figures in ("100.00,3.20", "100.00,3.20", "200.00,6.40")]
+    assert read(own("card-fee", " / ".join([HEADER, *rows]))) == (1, 3, [])
+
+
 def test_an_answer_that_cannot_be_read_makes_no_total():
     assert "line 3" in refusal(own, "card-fee", f"{HEADER} / Shell,100.00,3.20 / Total,100.00,NaN")
 
