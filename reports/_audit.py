@@ -1,4 +1,4 @@
-"""What an audit of recorded answers found, and how a report says it."""
+"""Holds what an audit of recorded answers found, and says it in a report."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -26,6 +26,13 @@ class Total(Struct, kw_only=True):
     too_low: int = 0
     too_low_by: int | Decimal = 0
     too_low_means: str = ""
+
+    def add(self, amount: int | Decimal) -> None:
+        self.differing, self.net = self.differing + 1, self.net + amount
+        if amount > 0:
+            self.too_high, self.too_high_by = self.too_high + 1, self.too_high_by + amount
+        elif amount < 0:
+            self.too_low, self.too_low_by = self.too_low + 1, self.too_low_by + amount
 
 
 class FileRead(Struct, kw_only=True):
@@ -79,9 +86,8 @@ class Audit(Struct, kw_only=True):
 def audit_summary(audits: list[Audit]) -> str:
     """Say how many records differ, and then what was not compared."""
     records, differing = sum(a.records for a in audits), sum(a.differing for a in audits)
-    text = (
-        f"{differing:,} of {counted(records, 'record')} {'differs' if differing == 1 else 'differ'}"
-    )
+    verb = "differs" if differing == 1 else "differ"
+    text = f"{differing:,} of {counted(records, 'record')} {verb}"
     if not differing:
         text = f"{counted(records, 'record')} compared, and none differs"
     return "; ".join([text, *(phrase for audit in audits for phrase in _not_compared(audit))])
@@ -113,9 +119,8 @@ def _what_was_read(export: Export) -> Iterator[str]:
         lines = f"lines {file.header_line:,} to {max(file.header_line, file.last_line):,}"
         parts = [f"{file.name}{sheet}, {lines}: the header and {counted(file.rows, 'row')}"]
         if count := file.totals + file.notes:
-            first = ", ".join(map(str, file.passed_over)) + ", ..." * (
-                count > len(file.passed_over)
-            )
+            first = ", ".join(map(str, file.passed_over))
+            first += ", ..." if count > len(file.passed_over) else ""
             kinds = f"{counted(file.totals, 'total')} and {counted(file.notes, 'note')}"
             parts.append(f"{kinds} passed over, on line {first}")
         if file.ignored_columns:
@@ -128,19 +133,15 @@ def _what_was_read(export: Export) -> Iterator[str]:
 def audit_sections(audit: Audit) -> Iterator[Section]:
     yield prose("Records", audit_summary([audit]))
     if audit.differing:
-        yield from _differences(audit)
+        ids = ", ".join(clipped(name, 80) for name in audit.ids[:_MOST_IDS])
+        more = audit.differing - _MOST_IDS
+        yield prose("Differ", f"{ids}, and {more:,} more (see --mismatches)" if more > 0 else ids)
+        rows = [row for total in audit.totals for row in _rows(total)]
+        yield table("Totals", ["Field", "Values", "Difference", "Effect"], *rows)
     if audit.export:
         yield prose("Read", *_what_was_read(audit.export))
     if audit.ignored_keys:
         yield prose("Ignored", f"the keys {clipped(', '.join(audit.ignored_keys), 600)}")
-
-
-def _differences(audit: Audit) -> Iterator[Section]:
-    ids = ", ".join(clipped(name, 80) for name in audit.ids[:_MOST_IDS])
-    more = audit.differing - _MOST_IDS
-    yield prose("Differ", f"{ids}, and {more:,} more (see --mismatches)" if more > 0 else ids)
-    rows = [row for total in audit.totals for row in _rows(total)]
-    yield table("Totals", ["Field", "Values", "Difference", "Effect"], *rows)
 
 
 def in_major_units(amount: int | Decimal, decimals: int, grouping: str = "") -> str:

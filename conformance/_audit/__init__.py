@@ -1,1 +1,1 @@
-"""Holding recorded answers against the oracle, with no target."""
+"""Holds recorded answers against the oracle, with no target."""

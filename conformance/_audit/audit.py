@@ -1,10 +1,9 @@
-"""A whole audit: read the files once, and give a result for each contract that they hold."""
+"""Runs an audit: reads the files once, and gives a result for each contract that they hold."""
 
 import platform
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from lastcent.reports._internal import Audit, Scope, counted, overall
 from .._clock import Clock
 from .._contracts.registry import find_contract, load_oracles
 from .._errors import CannotRun, encodable
-from .._io.files import require_replaceable, shown, unwritable
+from .._io.files import shown
 from .._settings.binding import bind_named
 from .._settings.reading import reading_of
 from .._settings.settings import Settings
@@ -23,7 +22,7 @@ from .._stored.case_files import Recorded
 from .._stored.report_files import prepare_reports, write_reports
 from .._stored.sources import Sources
 from .example import example_failure
-from .mismatches import Mismatches, is_a_mismatches_file
+from .mismatches import Mismatches
 from .record_judge import RecordJudge
 
 
@@ -38,27 +37,25 @@ def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
     wanted = {contract.name for contract in listed} if "contracts" in settings.flags else None
     judges: dict[str, RecordJudge] = {}
     others: Counter[str] = Counter()
-    with ExitStack() as stack:
-        output = None
-        if settings.mismatches is not None:
-            mismatches = Path(settings.mismatches)
-            _check_output(mismatches, sources.paths)
-            draft = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", newline=""))
-            output = Mismatches(mismatches, draft, several_files=len(sources.paths) > 1)
+    sheets, decimals = sources.spreadsheets, settings.decimals or 0
+    output = None
+    if settings.mismatches is not None:
+        output = Mismatches(Path(settings.mismatches), sources.paths)
+    with output.draft if output else nullcontext():
         for recorded in _with_distinct_ids(sources):
             name = recorded.contract
             if wanted is not None and name not in wanted:
                 others[name] += 1
                 continue
             if name not in judges:
-                bound = bind_named(name, settings)
-                judges[name] = RecordJudge(
-                    bound, sources.spreadsheets, settings.decimals or 0, output
-                )
+                judges[name] = RecordJudge(bind_named(name, settings), sheets, decimals, output)
             judges[name].add(recorded)
         if not any(judge.audit.records for judge in judges.values()):
-            raise _nothing_to_compare(files, list(judges.values()), sources)
-        if (sheets := sources.spreadsheets) and (judge := judges.get(sheets.contract.name)):
+            where = "Fill in its column" if sheets else "Give it under the key `expected`"
+            why = "no record was found. Check the files, and --contract"
+            why = f"no record has an answer. {where}" if judges else why
+            raise CannotRun(f"There is nothing to compare in {', '.join(files)}: {why}.")
+        if sheets and (judge := judges.get(sheets.contract.name)):
             judge.audit.export = sheets.facts
             sheets.require_whole_lists(judge.audit.records, judge.audit.differing)
         if output:
@@ -87,24 +84,6 @@ def _with_distinct_ids(records: Iterable[Recorded]) -> Iterator[Recorded]:
                     )
                 store.execute("INSERT INTO ids VALUES (?, ?)", [key, recorded.where])
             yield recorded
-
-
-def _check_output(path: Path, inputs: list[Path]) -> None:
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise unwritable(path, "this audit reads its records from it")
-    if path.suffix.lower() != ".csv":
-        raise unwritable(path, "the name for --mismatches must end in .csv")
-    require_replaceable(path, is_a_mismatches_file)
-
-
-def _nothing_to_compare(
-    files: Sequence[str], judges: list[RecordJudge], sources: Sources
-) -> CannotRun:
-    start = f"There is nothing to compare in {', '.join(files)}"
-    if not judges:
-        return CannotRun(f"{start}: no record was found. Check the files, and --contract.")
-    where = "Fill in its column" if sources.spreadsheets else "Give it under the key `expected`"
-    return CannotRun(f"{start}: no record has an answer. {where}.")
 
 
 def _result(label: str, judge: RecordJudge, settings: Settings, clock: Clock) -> Result:

@@ -1,5 +1,6 @@
-"""The first record that differs, shown in full, with what explains the recorded answers."""
+"""Shows the first record that differs in full, with what explains the recorded answers."""
 
+import pickle
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,7 +19,6 @@ from .._triage.describe import case_id
 from .._triage.differences import differences, working
 from .._triage.weighing import Answer, weigh
 from .record_judge import RecordJudge
-from .sample import Answered
 
 _LEAST_RECORDS = 10
 """With fewer, a rule could well give them all by chance, so it is only a hint."""
@@ -62,7 +62,7 @@ def example_failure(judge: RecordJudge, config: Config, clock: Clock) -> Failure
         message="\n".join(_evidence(law, judge.decimals) for law in broken if law.figures),
         notes=[f"This is the first record that differs: {which}."],
     )
-    if oracle.basis == "oracle":
+    if oracle.basis == "oracle" and judge.differing.pickled:
         _explain(failure, judge, config, clock)
     return failure
 
@@ -71,17 +71,18 @@ def _evidence(law: Law, decimals: int) -> str:
     if not (law.sides and decimals):
         return law.figures
     gap = abs(law.sides[0] - law.sides[1])
-    return (
-        f"{law.figures}. They differ by {gap}, which as money is {in_major_units(gap, decimals)}."
-    )
+    money = in_major_units(gap, decimals)
+    return f"{law.figures}. They differ by {gap}, which as money is {money}."
 
 
 def _explain(failure: Failure, judge: RecordJudge, config: Config, clock: Clock) -> None:
     bound = replace(judge.bound, fields=tuple(judge.recorded_fields))
-    answers = [_partial(bound, record, wrong=True) for record in judge.differing]
-    if not answers:
-        return
-    answers += [_partial(bound, record, wrong=False) for record in judge.agreeing]
+    answers = []
+    for sample in (judge.differing, judge.agreeing):
+        for case, recorded, loose in map(pickle.loads, sample.pickled):
+            right = named(bound.oracle, bound.oracle.answer(case))
+            given, _ = filled(bound.oracle, case, right, recorded, loose)
+            answers.append(_Partial(case, given, sample is judge.differing, recorded, loose))
     explanations = weigh(bound, answers, clock, clock.now() + _SECONDS, _LEAST_RECORDS)
     if explanations.fitting:
         failure.diagnosis = diagnosis_of(explanations, bound, config)
@@ -95,10 +96,3 @@ def _explain(failure: Failure, judge: RecordJudge, config: Config, clock: Clock)
             f"The cause was sought in a sample of {len(answers):,} records, "
             f"of which {explanations.wrong:,} differ."
         )
-
-
-def _partial(bound: BoundContract, record: Answered, wrong: bool) -> _Partial:
-    case, recorded, loose = record
-    right = named(bound.oracle, bound.oracle.answer(case))
-    given, _ = filled(bound.oracle, case, right, recorded, loose)
-    return _Partial(case, given, wrong, recorded, loose)

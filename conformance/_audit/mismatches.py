@@ -1,4 +1,4 @@
-"""The file of `--mismatches`: a row for each difference, safe to open in a spreadsheet."""
+"""Writes the file of `--mismatches`: a row for each difference, safe to open in a spreadsheet."""
 
 import codecs
 import csv
@@ -6,12 +6,13 @@ import re
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from tempfile import TemporaryFile
+from typing import Any
 
 from lastcent.reports._internal import as_json, in_major_units, visible
 
 from .._contracts.recorded import Gap, is_decimal
-from .._io.files import open_text, unwritable, write_whole
+from .._io.files import open_text, require_replaceable, unwritable, write_whole
 from .._stored.case_files import Recorded
 
 _COLUMNS = ["id", "line", "field", "recorded", "right", "difference"]
@@ -25,7 +26,7 @@ _is_changed = re.compile(
 ).fullmatch
 
 
-def is_a_mismatches_file(path: Path) -> bool:
+def _is_unedited(path: Path) -> bool:
     """Return whether every line is as `Mismatches` writes it, so that nobody's notes are in it."""
     row = rf"{_TEXT},[0-9]+,{_TEXT}(,{_TEXT}|,{_NUMBER}){{2}},(\"\"|{_NUMBER})"
     header = ",".join(_COLUMNS)
@@ -35,14 +36,19 @@ def is_a_mismatches_file(path: Path) -> bool:
 
 
 class Mismatches:
-    """Writes the rows to `draft` first, so that an audit that stops leaves an older file alone."""
+    """Writes the rows to a draft first, so that an audit that stops leaves an older file alone."""
 
-    def __init__(self, path: Path, draft: IO[str], several_files: bool) -> None:
-        self._path, self._draft, self._several_files = path, draft, several_files
-        self._is_ascii = True
-        draft.write(",".join([*_COLUMNS, *["file"] * several_files]) + "\n")
+    def __init__(self, path: Path, inputs: list[Path]) -> None:
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            raise unwritable(path, "this audit reads its records from it")
+        if path.suffix.lower() != ".csv":
+            raise unwritable(path, "the name for --mismatches must end in .csv")
+        require_replaceable(path, _is_unedited)
+        self._path, self._several_files = path, len(inputs) > 1
+        self.draft = TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
+        self.draft.write(",".join([*_COLUMNS, *["file"] * self._several_files]) + "\n")
         # In quotes, a semicolon or a tab starts no new cell, whichever delimiter is expected.
-        self._writer = csv.writer(draft, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+        self._writer = csv.writer(self.draft, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 
     def add(self, recorded: Recorded, gap: Gap, decimals: int) -> None:
         spots = (recorded.spots or {}).get(gap.path[0], [recorded.spot])
@@ -55,18 +61,18 @@ class Mismatches:
         row = [_text(recorded.id), line, _text(gap.place)]
         row += [_cell(gap.recorded, decimals), _cell(gap.right, decimals), difference]
         row += [_text(file)] * self._several_files
-        self._is_ascii = self._is_ascii and all(str(cell).isascii() for cell in row)
         try:
             self._writer.writerow(row)
         except OSError as error:
             raise unwritable(self._path, error.strerror) from None
 
     def finish(self) -> None:
-        # Without the mark, Excel reads UTF-8 in the local code page.
-        mark = b"" if self._is_ascii else codecs.BOM_UTF8
         try:
-            self._draft.seek(0)
-            write_whole(self._path, chain([mark], map(str.encode, self._draft)))
+            self.draft.seek(0)
+            # Without the mark, Excel reads UTF-8 in the local code page.
+            mark = b"" if all(map(str.isascii, self.draft)) else codecs.BOM_UTF8
+            self.draft.seek(0)
+            write_whole(self._path, chain([mark], map(str.encode, self.draft)))
         except OSError as error:
             raise unwritable(self._path, error.strerror) from None
 
@@ -89,11 +95,8 @@ def _cell(value: Any, decimals: int) -> Any:
 
 
 def _item(value: Any, decimals: int) -> str:
-    return (
-        str(_cell(value, decimals))
-        if type(value) in (int, Decimal, list, tuple)
-        else as_json(value)
-    )
+    holds_numbers = type(value) in (int, Decimal, list, tuple)
+    return str(_cell(value, decimals)) if holds_numbers else as_json(value)
 
 
 def _text(text: str) -> str:

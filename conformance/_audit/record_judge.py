@@ -1,5 +1,7 @@
-"""The records of one contract, held against its oracle one at a time."""
+"""Holds the records of one contract against its oracle, one at a time."""
 
+import pickle
+import random
 from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
@@ -18,11 +20,26 @@ from .._spreadsheets.columns import Declared
 from .._spreadsheets.records import Spreadsheets
 from .._stored.case_files import Recorded
 from .mismatches import Mismatches
-from .sample import Sample
 
 _MOST_IDS = 1000
-_MOST_TOTALS = 50
-_MOST_KEYS = 50
+_MOST_NAMES = 50
+_LARGE_BYTES, _MOST_LARGE = 2**14, 3
+
+
+class Sample:
+    """Keeps records from the whole stream, since a system may have changed its ways in mid-file."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._seen, self._random = size, 0, random.Random(0)
+        self.pickled: list[bytes] = []
+
+    def offer(self, *record: Any) -> None:
+        self._seen += 1
+        if (place := int(self._random.random() * self._seen)) < self._size:
+            packed = pickle.dumps(record)
+            if len(packed) < _LARGE_BYTES or len(self.pickled) < _MOST_LARGE:
+                place = place if len(self.pickled) == self._size else self._size
+                self.pickled[place : place + 1] = [packed]
 
 
 class RecordJudge:
@@ -49,7 +66,6 @@ class RecordJudge:
         self.differing, self.agreeing = Sample(200), Sample(1000)
         self.first: tuple[Recorded, Case, Any] | None = None
         """The first record that differs, with its input and the oracle's answer."""
-        self._totals: dict[str, Total] = {}
 
     def add(self, recorded: Recorded) -> None:
         if recorded.from_report:
@@ -59,7 +75,7 @@ class RecordJudge:
             )
         ignored = self.audit.ignored_keys
         ignored += [key for key in recorded.ignored_keys if key not in ignored]
-        del ignored[_MOST_KEYS:]
+        del ignored[_MOST_NAMES:]
         oracle, loose = self.oracle_for(recorded), recorded.from_csv
         try:
             fields = recorded_fields(oracle, recorded.expected)
@@ -117,19 +133,13 @@ class RecordJudge:
         decimals = self.decimals if column and column.is_money else 0
         if column and column.kind == "unit?" and self.decimals and not column.unit:
             self._require_unit(recorded, gap, name, is_money=bool(decimals))
-        if name not in self._totals and len(self._totals) >= _MOST_TOTALS:
-            name = gap.path[0]
-        if name not in self._totals:
-            total = self._totals[name] = Total(field=name, unit=field.unit, decimals=decimals)
+        totals = {total.field: total for total in self.audit.totals}
+        name = name if name in totals or len(totals) < _MOST_NAMES else gap.path[0]
+        if not (total := totals.get(name)):
+            total = Total(field=name, unit=field.unit, decimals=decimals)
             total.too_high_means, total.too_low_means = field.too_high, field.too_low
             self.audit.totals.append(total)
-        total, amount = self._totals[name], gap.amount or 0
-        total.differing += 1
-        total.net += amount
-        if amount > 0:
-            total.too_high, total.too_high_by = total.too_high + 1, total.too_high_by + amount
-        elif amount < 0:
-            total.too_low, total.too_low_by = total.too_low + 1, total.too_low_by + amount
+        total.add(gap.amount or 0)
         if self._mismatches:
             self._mismatches.add(recorded, gap, decimals)
 
@@ -148,19 +158,16 @@ class RecordJudge:
 
 
 def _answer(oracle: Oracle[Any], case: Case, recorded: Recorded) -> Any:
-    which = f"{recorded.where}, id {recorded.id[:80]}" if recorded.id else recorded.where
     try:
         oracle.validate(case)
         return oracle.answer(case)
     except InvalidInput as error:
-        raise CannotRun(
-            f"{which}: the contract gives this input no meaning: {error}. "
-            "Correct it or take it out, or declare the rules that it follows."
-        ) from None
+        advice = "Correct it or take it out, or declare the rules that it follows."
+        problem = f"the contract gives this input no meaning: {error}. {advice}"
     except CannotRun as error:
-        raise CannotRun(f"{which}: {error}") from None
+        problem = str(error)
     except (ArithmeticError, LookupError, ValueError) as error:
-        raise CannotRun(
-            f"{which}: the oracle cannot work this record out: {type(error).__name__}: {error}. "
-            "Check it, or take it out."
-        ) from None
+        cause = f"{type(error).__name__}: {error}"
+        problem = f"the oracle cannot work this record out: {cause}. Check it, or take it out."
+    key = f", id {recorded.id[:80]}" if recorded.id else ""
+    raise CannotRun(f"{recorded.where}{key}: {problem}")

@@ -18,10 +18,11 @@ from .output import show_report
 def audit(files: tuple[str, ...], **flags: Any) -> int:
     """Hold recorded answers against the oracle, with no target.
 
-    FILE is CSV, a case file, or a folder. A column is named for a field of the input (total), of
-    a list's records (lines.price) or of the answer (expected.tax).
+    FILE is CSV, a workbook, a case file, or a folder. A column is named for a field of the input
+    (total), of a list's records (lines.price) or of the answer (expected.tax).
 
-    Exit status: 0 if every record agrees, 1 if any differs, 2 if nothing could be compared.
+    Exit status: 0 if every record agrees, 1 if any differs, 2 if nothing could be compared, 3 if
+    fewer than half of the records have an answer.
     """
     from .._audit.audit import audit as run_audit
 

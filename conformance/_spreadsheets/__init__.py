@@ -1,1 +1,1 @@
-"""Reading records from CSV files and workbooks, as people save them."""
+"""Reads records from CSV files and workbooks, as people save them."""

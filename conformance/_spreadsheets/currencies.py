@@ -1,4 +1,4 @@
-"""The codes and signs that may stand beside an amount, and the decimals of each currency."""
+"""Lists the codes and signs that may stand beside an amount, and the decimals of each currency."""
 
 from functools import lru_cache
 

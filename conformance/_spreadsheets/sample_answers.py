@@ -1,4 +1,4 @@
-"""Answers that show which columns an own rule needs, beyond those that its oracle gives."""
+"""Makes answers that show which columns an own rule needs, beyond those of its oracle."""
 
 from collections.abc import Sequence
 from decimal import Decimal

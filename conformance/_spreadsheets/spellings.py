@@ -1,4 +1,4 @@
-"""What a number or a date in a cell can mean, under each convention that people write it in.
+"""Lists what a number or a date in a cell can mean, under each way that people write them.
 
 Nothing is chosen here. `1,234` has two readings, and the rest of its column must settle which.
 """
@@ -75,13 +75,10 @@ def figure(text: str) -> Figure:
         text = _normal(text).translate(_TYPOGRAPHY)
     if len(text) >= 160 or not CODES.issuperset(_CAPITALS.findall(text)):
         return Figure({})
+    if zero := _ZERO.fullmatch(text):
+        return Figure(dict.fromkeys(DECIMAL_MARKS, "0"), zero["left"] or zero["right"])
     if not (found := _FIGURE.fullmatch(text)):
-        zero = _ZERO.fullmatch(text)
-        return (
-            Figure(dict.fromkeys(DECIMAL_MARKS, "0"), zero["left"] or zero["right"])
-            if zero
-            else Figure({})
-        )
+        return Figure({})
     around = "".join(found.group("before", "between", "closing", "after")).replace(" ", "")
     if around not in _IS_NEGATIVE:
         return Figure({})
@@ -121,7 +118,7 @@ _TIME = re.compile(
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +", re.IGNORECASE)
 _ORDINAL = re.compile(r"(?<=[0-9])(?:st|nd|rd|th)\b|(?<=\bsep)t\b", re.IGNORECASE)
-_COMPACT = re.compile(r"((?:19|2[01])[0-9]{2})([0-9]{2})([0-9]{2})")
+_COMPACT = re.compile(r"^((?:19|2[01])[0-9]{2})([0-9]{2})([0-9]{2})$")
 _NAMED_MONTH = [
     f"{start} {year}" for start in ("%d %b", "%d %B", "%b %d", "%B %d") for year in ("%Y", "%y")
 ] + ["%Y %b %d"]
@@ -131,10 +128,7 @@ _NAMED_MONTH = [
 def dates(text: str) -> dict[str, date]:
     """Return the date under each order that it can be read in. A time of day is dropped."""
     text = _TIME.sub("", _WEEKDAY.sub("", _normal(text[:80])))
-    compact = _COMPACT.fullmatch(text)
-    parts = (
-        compact.groups() if compact else re.split(r"[-/., ]+", _ORDINAL.sub("", text).strip("."))
-    )
+    parts = re.split(r"[-/., ]+", _COMPACT.sub(r"\1 \2 \3", _ORDINAL.sub("", text).strip(".")))
     if len(parts) != 3:
         return {}
     spaced = " ".join(parts)

@@ -1,7 +1,8 @@
-"""Case files: saved cases, a JSON report's failures, and inputs that users recorded."""
+"""Reads case files: saved cases, a JSON report's failures, and inputs that users recorded."""
 
 import difflib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,8 +53,7 @@ def read_cases(
     path: Path, presumed: Contract | None, id_key: str | None = None
 ) -> Iterator[Recorded]:
     """Yield the cases of a file. `presumed` is the contract of the records that name none."""
-    name = shown(path)
-    line = 0
+    name, line = shown(path), 0
     for line, record in records(path):
         where = f"{name}, line {line}"
         try:
@@ -62,14 +62,10 @@ def read_cases(
             require_known_format(record)
             key = _take_id(record, id_key)
             is_report = "results" in record and "verdict" in record
-            cases = _failures(record) if is_report else [record]
+            cases, counted = _failures(record) if is_report else ([record], 0)
             for stored in cases:
-                recorded = _recorded(stored, presumed, where)
-                yield recorded._replace(
-                    only_counted=_only_counted(record) if is_report else 0,
-                    id=key,
-                    spot=(name, line),
-                    from_report=is_report,
+                yield _recorded(stored, presumed, where)._replace(
+                    only_counted=counted, id=key, spot=(name, line), from_report=is_report
                 )
         except BadValue as error:
             raise CannotRun(f"{where}: {error}") from None
@@ -96,46 +92,39 @@ def require_known_format(record: dict[str, Any]) -> None:
 
 
 def _take_id(record: dict[str, Any], id_key: str | None) -> str:
-    if id_key is None:
-        key = record.get("id")
-    elif found := match(id_key, record):
-        key = record.pop(found)
-    elif "format" in record:
-        key = None
-    else:
+    found = match(id_key, record)
+    if id_key and not found and "format" not in record:
         raise BadValue(id_key, "this key is missing. Correct --id.")
+    key = record.pop(found) if found else record.get(id_key or "id")
     return "" if key is None else str(key)
 
 
-def _failures(report: dict[str, Any]) -> list[dict[str, Any]]:
+def _failures(report: dict[str, Any]) -> tuple[list[dict[str, Any]], int]:
+    """Return a report's failures as cases, and how many more records its audits found to differ."""
+    cases, counted = [], 0
     try:
-        return [
-            {"format": FORMAT, "contract": result["contract"], "rules": result.get("rules")}
-            | {key: failure[key] for key in _KEYS if key in failure}
-            for result in report["results"]
-            for failure in result.get("failures", ())
-        ]
+        for result in report["results"]:
+            both = {"format": FORMAT, "contract": result["contract"], "rules": result.get("rules")}
+            failures = result.get("failures", ())
+            cases += [both | {k: case[k] for k in _KEYS if k in case} for case in failures]
+            if result.get("audit"):
+                counted += result["audit"].get("differing", 0) - len(failures)
     except (TypeError, LookupError, AttributeError):
         raise BadValue("results", "this is not a lastcent report.") from None
-
-
-def _only_counted(report: dict[str, Any]) -> int:
-    audited = [result for result in report["results"] if isinstance(result.get("audit"), dict)]
-    return sum(
-        read(result["audit"].get("differing", 0), type_of(int), "audit.differing")
-        - len(result.get("failures", ()))
-        for result in audited
-    )
+    return cases, counted
 
 
 def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> Recorded:
     ignored: tuple[str, ...] = ()
-    if not record.keys() <= set(_KEYS):
-        if match("input", record):
-            ignored = tuple(key for key in record if not match(key, (*_KEYS, "id")))
-        record = _respelt(record)
-    if "input" not in record:
-        raise BadValue("input", "this field is missing.")
+    if not match("input", record):
+        if record.keys() <= set(_KEYS):
+            raise BadValue("input", "this field is missing.")
+        beside = {key: record.pop(key) for key in ("contract", "expected") if key in record}
+        record = {"input": record, **beside}
+    elif others := [key for key in record if key not in (*_KEYS, "id")]:
+        # Other keys are the user's own, but a near miss of one of the kit's is refused.
+        ignored = tuple(key for key in others if not _is_near_a_key(key))
+        record = keyed({key: record[key] for key in record if key not in (*ignored, "id")}, _KEYS)
     if record.get("contract") is not None:
         contract = find_contract(record["contract"], f"{where}: contract")
     else:
@@ -152,35 +141,28 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
     return Recorded(contract.name, calls, where, expected, rules, ours, ignored_keys=ignored)
 
 
-def _respelt(record: dict[str, Any]) -> dict[str, Any]:
-    """Return the record with only the kit's keys, spelt as declared. A near miss is refused."""
-    if not match("input", record):
-        beside: dict[str, Any] = {
-            key: record.pop(key) for key in ("contract", "expected") if key in record
-        }
-        return {"input": record, **beside}
-    ours = [key for key in record if difflib.get_close_matches(folded(key), _KEYS, cutoff=0.85)]
-    return keyed({key: record[key] for key in ours}, _KEYS)
+@lru_cache(maxsize=256)
+def _is_near_a_key(key: str) -> bool:
+    return bool(difflib.get_close_matches(folded(key), _KEYS, cutoff=0.85))
 
 
 def _by_shape(case: Any, presumed: Contract | None) -> Contract:
     """Return the contract whose input has these fields."""
     keys = set(map(folded, case)) if isinstance(case, dict) else set()
+    if presumed and keys == set(map(folded, fields_of(presumed.oracle.input_type))):
+        return presumed
     contracts = [*([presumed] if presumed else []), *registry().contracts.values()]
     fields = [set(map(folded, fields_of(known.oracle.input_type))) for known in contracts]
     shared = [len(keys & names) for names in fields]
     exact = [known for known, names in zip(contracts, fields, strict=True) if names == keys]
-    if exact[1:] and exact[0] is not presumed and all(known.guessed_faults for known in exact):
+    if exact[1:] and all(known.guessed_faults for known in exact):
         names = " and ".join(known.name for known in exact)
         raise BadValue("input", f"its fields fit {names}. Name the contract with --contract.")
     if exact:
         return exact[0]
     if not presumed and max(shared) < 2:
-        raise BadValue(
-            "input",
-            "its fields fit no contract. Give one input in each record, "
-            "or name the contract with --contract.",
-        )
+        advice = "Give one input in each record, or name the contract with --contract."
+        raise BadValue("input", f"its fields fit no contract. {advice}")
     return contracts[shared.index(max(shared))]
 
 

@@ -1,4 +1,4 @@
-"""The files that a user hands to `replay` or `audit`: case files and CSV, read as one stream."""
+"""Reads the files of `replay` or `audit` as one stream: case files, CSV and workbooks."""
 
 import glob
 import re
@@ -32,12 +32,11 @@ class Sources:
         tables = [path for path in self.paths if _is_table(path, presumed is not None)]
         self._case_files = [path for path in self.paths if path not in tables]
         self.spreadsheets: Spreadsheets | None = None
-        if tables:
-            if presumed is None:
-                raise CannotRun(
-                    f"{shown(tables[0])} holds rows. Name their one contract with --contract."
-                )
+        if tables and presumed:
             self.spreadsheets = Spreadsheets(tables, presumed, reading, needs_answer)
+        elif tables:
+            problem = "holds rows. Name their one contract with --contract."
+            raise CannotRun(f"{shown(tables[0])} {problem}")
         self.only_counted: dict[str, int] = {}
         """For each audit's report, the records that differ and that it does not hold."""
         self._has_idle_flags = not tables and reading != Reading(reading.id)

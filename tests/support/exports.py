@@ -37,7 +37,9 @@ RULES = """
 
 def own(contract, lines, rules=RULES, **options):
     """Audit lines between ` / ` under an own rule, with money in major units."""
-    Path("rules.py").write_text(textwrap.dedent(rules))
+    # Loading a rule surveys it, so the others are left out.
+    blocks, wanted = textwrap.dedent(rules).split("\n\n"), f"def {contract.replace('-', '_')}("
+    Path("rules.py").write_text("\n\n".join(b for b in blocks if "def " not in b or wanted in b))
     if lines:
         Path("export.csv").write_text(lines.replace(" / ", "\n") + "\n", "utf-8")
     files = options.pop("files", ())
