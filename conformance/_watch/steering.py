@@ -124,6 +124,8 @@ class _Steering:
             self._sent.clear()
         unsent = (pair for pair in zip(bodies, cases, strict=True) if pair[0] not in self._sent)
         new = dict(islice(dict(unsent).items(), max(0, self._budget - self._spent)))
+        # Where few cases exist, all are soon sent, and steering must still come to an end.
+        self._spent += 0 if new else len(cases)
         with self._watch.tracing() as traces:
             self._search.run(_SOURCE, zip(new.values(), repeat(_FOUND_BY)))
         for body, solved in new.items():
@@ -166,12 +168,12 @@ class _Steering:
         counts, outcomes = self.explored.counts, (site - 1, site, site + 1)
         seeds = [seed for seed in self.explored.reaching(outcomes) if site in seed.trace.gaps]
         missing = [outcome for outcome in outcomes if not counts[outcome]]
+        if not seeds or (attempt and not missing):
+            return None
         if not is_due:
             is_remainder = site in seeds[0].trace.moduli
             rank = attempt + (0 if missing[1:] else 1 if missing else 2.5) + 0.8 * is_remainder
             return self._push(rank, self._edge(site, attempt, is_due=True))
-        if attempt and not missing:
-            return None
         nearest = min(
             seeds, key=lambda seed: (seed.size // 500, abs(seed.trace.gaps[site]) or 1e99)
         )
