@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from lastcent.reports._internal import as_json
+
 from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
@@ -88,9 +90,12 @@ def _write(path: Path, text: str, **keys: object) -> Iterator[str]:
 
 def _function(contract: Contract, is_python: bool) -> str:
     oracle, call = contract.oracle.under({}), call_of(contract)
-    example = f"{json.dumps(oracle.example)} gives {json.dumps(oracle.answer(oracle.example))}"
     if oracle.raced:
-        example = "Run one command on the book of that name. Calls arrive several at a time."
+        pairs = zip(oracle.example["steps"], oracle.answer(oracle.example), strict=True)
+        calls = (f"{as_json(step[0])} gives {as_json(results[0])}" for step, results in pairs)
+        example = f"Run one command on the book of that name. In turn, {'; '.join(calls)}."
+    else:
+        example = f"{json.dumps(oracle.example)} gives {json.dumps(oracle.answer(oracle.example))}"
     fields = ", ".join(call.fields)
     if is_python:
         template, comment, whole = _PYTHON_FUNCTION, "    # ", "x"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import msgspec
 from msgspec import Meta
@@ -213,11 +213,11 @@ class ModelCases(Generator[ModelOracle, Any]):
         """Return the branches among these situations that no house rule or limit switches off."""
         branches, unlimited = unseen & self.of_sites.branches.keys(), self.limits_type()
 
-        def survey(oracle: ModelOracle) -> Any:
-            return type(self)(oracle, unlimited).survey()
+        def survey(ruled: ModelOracle) -> Any:
+            return type(self)(ruled, unlimited).survey()
 
-        has_limits = self.limits != unlimited
-        excused = switched_off(branches, self.oracle, has_limits, survey) if branches else set()
+        oracle, has_limits = cast(Any, self.oracle), self.limits != unlimited
+        excused = switched_off(branches, oracle, has_limits, survey) if branches else set()
         return sorted(branches - excused)
 
     def met(self, case: Case, working: Walk) -> set[str]:

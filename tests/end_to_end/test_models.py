@@ -204,9 +204,12 @@ def test_a_model_is_listed_explained_exported_and_given_a_skeleton():
 @pytest.mark.seeds
 @pytest.mark.parametrize("fault", card_accounts.RACING + card_accounts.CRASHING)
 def test_a_default_check_finds_each_race_and_crash_fault(fault):
-    done = check(*CARDS, cases=None, env={"FAULT": fault})
-    is_killed = any("lastcent_kill" in step for step in ops_of(done.failure))
-    assert done.status == 1 and is_killed == (fault in card_accounts.CRASHING), done
+    # A gap between two transactions shows in a race too, which would come first.
+    needs_a_kill = fault in card_accounts.CRASHING
+    limit = f"--limit=races={str(not needs_a_kill).lower()}"
+    done = check(*CARDS, limit, cases=None, env={"FAULT": fault})
+    assert done.status == 1, done
+    assert any("lastcent_kill" in step for step in ops_of(done.failure)) == needs_a_kill, done
 
 
 @pytest.mark.seeds
