@@ -96,6 +96,8 @@ def _inputs(
     from ._hypothesis import solved_cases
 
     generator = kind(oracle, convert(limits or {}, kind.limits_type))
+    # Whatever the generator works out on first use would fail Hypothesis's check for slowness.
+    generator.rare()
     # Through JSON, so that no two places in a case share a list that a test might change.
     return solved_cases(generator).map(lambda solved: json.loads(json.dumps(solved.case)))
 

@@ -14,6 +14,8 @@ class Draw(ABC):
     """Choices, made by Hypothesis or by a seeded generator. Lower ones should be simpler."""
 
     hints = NO_HINTS
+    work_left = 0
+    """Below zero, the cases so far took more than their share of work, and the next are short."""
 
     @abstractmethod
     def integer(self, low: int, high: int) -> int:

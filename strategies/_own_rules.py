@@ -86,7 +86,8 @@ class FunctionCases(Derived[FunctionOracle, Any]):
             self.oracle.allowance = outer
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:
-        return self._within(self.budget.allowance(draw), super().fit, draw, case)
+        solved = self._within(self.budget.allowance(draw), super().fit, draw, case)
+        return solved and self.budget.charged(draw, solved)
 
     def mended(self, draw: Draw, case: Case) -> Solved | None:
         """Lay out any rows that must follow on from each other, and then solve for the rest."""
@@ -113,7 +114,8 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         if self.budget.allows_solving(draw, solved):
             rounds = self.budget.allowance(draw) + solved.working.work
-            yield from self._within(rounds, list, self._harder(draw, solved))
+            for harder in self._within(rounds, list, self._harder(draw, solved)):
+                yield self.budget.charged(draw, harder)
 
     def _harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         # A made-up formula is seldom the target's own, so more of them are tried.

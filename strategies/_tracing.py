@@ -24,7 +24,8 @@ Every rounding comes down to one of these.
 
 
 _SLOPE_BITS = 200
-_MOST_BITS = 20_000
+_MOST_BITS = 10_000
+_HUGE = 2**_MOST_BITS
 _PLAIN = (int, Exact, Fraction)
 
 
@@ -72,7 +73,7 @@ class Traced:
     def __init__(self, value: Any, rise: Any = 1, run: int = 1) -> None:
         self.value, self.rise, self.run = value, rise, run
         _trace.results.append(self)
-        if len(_trace.results) > _trace.most_steps:
+        if len(_trace.results) > _trace.most_steps or (type(rise) is Exact and rise.bottom > _HUGE):
             raise TraceFull
 
     def __add__(self, other: Any) -> Any:

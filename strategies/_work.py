@@ -5,11 +5,10 @@ Work is counted in rounds of a loop, never by the clock, so that a seed gives th
 
 import sys
 from collections.abc import Iterable
-from math import isqrt
 from operator import itemgetter
 from statistics import fmean
 
-from lastcent.oracles._internal import Exact, Note, Rounding
+from lastcent.oracles._internal import Note
 
 from ._draw import Draw
 from ._generator import Solved
@@ -18,7 +17,7 @@ _CHEAP = 50
 """The mean work of a case up to which a rule's cases are neither rationed nor spared solving."""
 _WORK_OF_A_CALL = 10
 _FIRST_MUTANT_WORK = 20_000
-_SAMPLES, _FEWEST_SAMPLES, _SAMPLE_WORK = 100, 12, 60_000
+_SAMPLES, _FEWEST_SAMPLES, _SAMPLE_WORK = 100, 6, 40_000
 _FIRST_NOTES, _LAST_NOTES = 48, 8
 
 
@@ -31,10 +30,7 @@ class Working(list[Note]):
     @classmethod
     def of(cls, notes: list[Note], rounds: int) -> "Working":
         working = cls(notes if len(notes) <= 2 * _FIRST_NOTES else _ends(notes))
-        bits = max(map(_bits, notes[:1] + notes[-2:]), default=0)
-        # Multiplying large numbers takes about this many rounds.
-        work_of_size = bits * isqrt(bits) // 30_000
-        working.work = max(rounds, len(notes) // 4) * (1 + bits // 10_000) + work_of_size
+        working.work = max(rounds, len(notes) // 4)
         return working
 
 
@@ -47,12 +43,6 @@ def _ends(notes: list[Note]) -> list[Note]:
             counts[site] -= 1
             kept.append(note)
     return kept + notes[-_LAST_NOTES:]
-
-
-def _bits(note: Note) -> int:
-    if type(figure := note[1]) is Rounding:
-        return figure.denominator.bit_length()
-    return figure.bottom.bit_length() if type(figure) is Exact else 0
 
 
 class Budget:
@@ -69,19 +59,22 @@ class Budget:
                 break
         self._mean = fmean(works or [0])
         self._is_cheap = self._mean <= _CHEAP
-        self._short = int(6 * self._mean**0.5)
+        self._short = min(300, int(4 * self._mean**0.5))
         """The work of a short case. The long ones are rationed so that the mean is about this."""
-        short_share = fmean([work <= self._short for work in works] or [0])
-        # Where nearly every case is long, refusing those would leave little to try.
-        is_rationed = not self._is_cheap and short_share > 0.1
-        self._long_share = short_share * self._short / self._mean if is_rationed else 1
+        # Where every case is long, refusing those would leave nothing to try.
+        self._is_rationed = not self._is_cheap and min(works) <= self._short
         self._for_solving = max(6, 1000 / max(1, self._mean))
-        self._for_mutants = max(2, 200 / (self._mean + _WORK_OF_A_CALL))
-        self._left_for_mutants: float = _FIRST_MUTANT_WORK
+        self._for_mutants = max(4, 200 / (self._mean + _WORK_OF_A_CALL))
+        self._left_for_mutants: float = max(_FIRST_MUTANT_WORK, 50 * min(works, default=0))
 
     def allowance(self, draw: Draw) -> int:
         """Return the most rounds that the next case may take."""
-        return sys.maxsize if _happens(draw, self._long_share) else self._short
+        return self._short if self._is_rationed and draw.work_left < 0 else sys.maxsize
+
+    def charged(self, draw: Draw, solved: Solved) -> Solved:
+        """Return a new case, with its work counted against the cases that this draw goes on to."""
+        draw.work_left += self._short - solved.working.work
+        return solved
 
     def allows_solving(self, draw: Draw, solved: Solved) -> bool:
         """Return whether to make harder cases from this one. A dearer one has less chance."""
@@ -95,8 +88,10 @@ class Budget:
         """Return whether to try the mutants on a case. Asked again, it gives the same answer."""
         if working.gets_mutants is None:
             self._left_for_mutants += self._for_mutants
-            working.gets_mutants = self._left_for_mutants > 0
-            self._left_for_mutants -= working.gets_mutants * (working.work + _WORK_OF_A_CALL)
+            # No one case may take much of what is left, so the cheap ones get most of it.
+            work = working.work + _WORK_OF_A_CALL
+            working.gets_mutants = self._left_for_mutants > (0 if self._is_cheap else 20 * work)
+            self._left_for_mutants -= working.gets_mutants * work
         return working.gets_mutants
 
 
