@@ -54,6 +54,7 @@ def test_a_default_check_finds_a_fault_that_only_the_target_hints_at(name):
     assert check(*copy_of(name, ".")[0], "--shrink-time", 0, cases=None).status == 1
 
 
+@pytest.mark.seeds
 @pytest.mark.parametrize(
     ("rule", "fault"),
     [("gross_pay", "seventh_day_hides_holiday"), ("parcel_quote", "volume_weight_rounded_down")],
