@@ -14,7 +14,7 @@ from ._sources.base import Knob, at, replaced
 
 _DRAWN = 1200
 _RARE_SHARE = 12
-_MOST_TRIES = 4000
+_MOST_TRIES = 3000
 _MOST_WORK = 100_000
 _MOST_ROWS = 12
 
@@ -29,9 +29,9 @@ class Survey:
         """Draw cases, and then climb from them until each of the branches has an example."""
         while self.tries < _DRAWN and self.work < _MOST_WORK // 4:
             self.step(climbs=False)
-        while (
-            self.tries < _MOST_TRIES and self.work < _MOST_WORK and branches - self.examples.keys()
-        ):
+        # A list may have to grow a row at a time.
+        most = _MOST_TRIES * (3 if self._cases.source.lists else 1)
+        while self.tries < most and self.work < _MOST_WORK and branches - self.examples.keys():
             self.step(climbs=True)
 
     def step(self, climbs: bool) -> None:
@@ -39,7 +39,7 @@ class Survey:
         cases, draw, groups = self._cases, self._draw, list(self.examples.values())
         self.tries += 1
         if climbs and groups:
-            parent = draw.choice(min((draw.choice(groups) for _ in range(4)), key=len))
+            parent = draw.choice(min((draw.choice(groups) for _ in range(8)), key=len))
             solved = cases.fit(draw, changed(draw, cases, parent))
             solved = solved and cases.hardest(draw, solved)
         else:
@@ -64,10 +64,11 @@ def changed(draw: Draw, cases: Derived[Any, Any], case: Case) -> Case:
         if not (knobs := cases.knobs(draw, case)):
             break
         lists = [knob for knob in knobs if knob.sort == "length" and knob.steps < knob.high]
-        if lists and draw.chance(45):
+        if lists and draw.chance(50):
             case, knobs = _with_a_row_more(draw, cases, case, draw.choice(lists))
-        if knobs:
-            knob = draw.choice(knobs)
+        else:
+            knobs = [draw.choice(knobs)]
+        for knob in knobs:
             case = replaced(case, knob.path, _new_value(draw, cases, case, knob))
     return case
 
@@ -75,13 +76,20 @@ def changed(draw: Draw, cases: Derived[Any, Any], case: Case) -> Case:
 def _with_a_row_more(
     draw: Draw, cases: Derived[Any, Any], case: Case, length: Knob
 ) -> tuple[Case, list[Knob]]:
-    """Return the case with a new row, or a copy of one, at a list's end, and that row's knobs."""
+    """Return the case with a new row, or a copy of one, at a list's end, and knobs to turn."""
     rows = length.write(length.steps + 1)
     if type(rows) is list and length.steps and draw.chance(60):
         rows[-1] = draw.choice(rows[:-1])
     case, row = replaced(case, length.path, rows), (*length.path, length.steps)
     knobs = [knob for knob in cases.knobs(draw, case) if knob.path[: len(row)] == row]
-    return case, [knob for knob in knobs if knob.sort == "choice" or draw.chance(50)]
+    # A knob is left alone if the turn of another may take its place away.
+    outer = [knob for knob in knobs if knob.sort in ("choice", "length")]
+    return case, [
+        knob
+        for knob in knobs
+        if draw.chance(65)
+        and not any(o is not knob and knob.path[: len(o.path)] == o.path for o in outer)
+    ]
 
 
 def _new_value(draw: Draw, cases: Derived[Any, Any], case: Case, knob: Knob) -> Any:
@@ -89,7 +97,7 @@ def _new_value(draw: Draw, cases: Derived[Any, Any], case: Case, knob: Knob) -> 
         return knob.write(draw.integer(knob.low, min(knob.high, knob.steps + _MOST_ROWS)))
     knobs = cases.knobs(draw, case)
     alike = [other for other in knobs if other.sort == knob.sort and other.path != knob.path]
-    if not alike or draw.chance(25):
+    if not alike or draw.chance(40):
         return knob.redraw(draw)
     other = draw.choice(alike)
     if knob.sort == "text":

@@ -36,13 +36,14 @@ class Kind(ABC):
     """The values that a field may take. A column is that field's values in many rows."""
 
     least = most = finest = ""
-    """The limits that set its lower bound, its upper bound and its decimals."""
+    """The names of the limits on its lower bound, upper bound and decimals, for `breach`."""
 
     @abstractmethod
     def wire_type(self) -> Any:
         """Return its type as JSON data, from which its schema and its CSV columns follow.
 
-        The bounds are left out, since a recorded case may pass them.
+        The bounds are left out, since a recorded case may pass them. `Meta(extra={"kind": ...})`
+        tells the CSV reader how to read a cell: "money", "day", "instant", or "text" as it stands.
         """
 
     @abstractmethod
@@ -93,7 +94,8 @@ class Kind(ABC):
     def inner(self) -> Mapping[str, "Kind"]:
         """Return the kinds directly inside it, by name.
 
-        The name "" stands for the same field. One that starts with `_` is added to the field's.
+        Limits are named after these. In a field `x`, a kind under "y" has `max_y`, one under "_y"
+        has `max_x_y`, and one under "" has `max_x`.
         """
         return {}
 
@@ -118,7 +120,10 @@ class SelfDrawing(Kind):
 
     @abstractmethod
     def draw(self, chance: Chance, earlier: Sequence[str]) -> str:
-        """Return a value, as a rule a hard one. `earlier` has the case's others of this class."""
+        """Return a value, most often one that troubles wrong code.
+
+        `earlier` holds the values that kinds of this class have already drawn for the same case.
+        """
 
     @abstractmethod
     def simplest(self) -> str:

@@ -29,12 +29,13 @@ class SelfDrawn(Source):
         return value
 
     def _with_a_literal(self, draw: Draw, value: str) -> str:
+        """Return the value with a literal written into it, if the kind then still takes it."""
         tries = (self._overlaid(draw, value) for _ in range(_OVERLAY_TRIES))
         return next((text for text in tries if not self.kind.breach_by(text)), value)
 
     def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
         def redraw(draw: Draw) -> Any:
-            # What the value has already met is kept, so that two literals can come together.
+            # Writing a literal over the present value lets one text hold two of them.
             return self._with_a_literal(draw, value) if draw.chance(70) else self.fresh(draw)
 
         return (knob._replace(redraw=redraw) for knob in super().knobs(draw, value, path))

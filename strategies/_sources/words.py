@@ -6,7 +6,7 @@ from typing import Any
 from lastcent.oracles._internal import Name
 
 from .._draw import Draw
-from .._names import confusable_names, long_names, plain_names
+from .._names import confusable_names, long_names, numbered, plain_names
 from .base import MIXED, DrawContext, Knob, Path, Source
 
 
@@ -53,6 +53,11 @@ class Names(Source):
     def many(self, context: DrawContext, count: int) -> list[Any]:
         if count > 8 and context.draw.chance(50):
             return (self.distinct(context, count) * count)[:count]
+        if 1 < count <= 8 and context.draw.chance(25):
+            # Ids, to which the names of other fields then refer.
+            ids = self.distinct(context, count)
+            context.names = context.names or ids[:4]
+            return (ids * count)[:count]
         cast = self._cast(context)
         return [context.draw.choice(cast) for _ in range(count)]
 
@@ -82,6 +87,10 @@ class Names(Source):
 
     def tiny(self, most: int) -> list[Any]:
         return ["a", "b"][:most]
+
+    def fresh(self, draw: Draw) -> Any:
+        is_new = draw.chance(50)
+        return numbered(draw.integer(0, 700)) if is_new else super().fresh(draw)
 
     def near(self, draw: Draw, value: Any) -> Any:
         name = draw.choice((value.swapcase(), f"{value} ", value[:-1], value + "a", value[::-1]))

@@ -60,8 +60,12 @@ def rule(amount{rules and ", *, " + rules}):
 """
 
 
-def test_a_branch_that_needs_earlier_commands_of_the_same_name_is_reached():
+@pytest.mark.seeds
+def test_right_code_passes_a_rule_whose_branches_need_earlier_commands():
     assert checked(HOLDS, cases=200).verdict == "pass"
+
+
+def test_a_branch_that_needs_earlier_commands_of_the_same_name_is_reached():
     assert checked(HOLDS, HOLDS.replace("pop(hold) - 1", "pop(hold)"), cases=200).verdict == "fail"
 
 
@@ -82,6 +86,7 @@ def test_a_branch_that_never_ran_is_inconclusive_and_its_line_is_named():
     assert result.verdict == "inconclusive" and "rule.py, line 7" in result.reason
 
 
+@pytest.mark.seeds
 def test_a_rule_or_a_limit_that_has_nothing_to_do_with_it_excuses_nothing():
     result = checked(fee("amount > 10**7", "waived=False"), limits={"max_amount": 10**5})
     assert result.verdict == "inconclusive"

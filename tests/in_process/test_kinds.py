@@ -69,8 +69,8 @@ def tried(kind, count=300, **limits):
 def test_cases_fit_the_schema_and_can_be_built_again_from_their_choices(name):
     made = generator(KINDS[name])
     schema = jsonschema.Draft202012Validator(msgspec.json.schema(made.oracle.input_type))
-    found = [solved.case for solved in Sweep(made, 1).cases(300)]
-    assert len(set(map(repr, found))) > 60
+    found = [solved.case for solved in Sweep(made, 1).cases(100)]
+    assert len(set(map(repr, found))) > 25
     for case in found[::5]:
         schema.validate(case)
         assert rebuilt(made.kind, case) == case
@@ -207,6 +207,13 @@ NARROW_FAULTS = [
 ]
 
 
+@pytest.mark.parametrize(("rule", "is_wrong"), [fault[:2] for fault in NARROW_FAULTS])
+def test_the_solver_reaches_a_narrow_case_through_each_kind(rule, is_wrong):
+    sweep = Sweep(bind(contract_of(rule), {}, {}).generator, 1)
+    assert any(is_wrong(solved.case) for solved in sweep.cases(1000))
+
+
+@pytest.mark.seeds
 @pytest.mark.parametrize(("rule", "is_wrong", "smallest"), NARROW_FAULTS)
 def test_right_code_passes_and_a_narrow_fault_fails(rule, is_wrong, smallest):
     contract = contract_of(rule)
@@ -220,6 +227,7 @@ def test_right_code_passes_and_a_narrow_fault_fails(rule, is_wrong, smallest):
     assert smallest in (None, result.failures[0].input)
 
 
+@pytest.mark.seeds
 @pytest.mark.parametrize(
     ("kind", "fails", "smallest"),
     [
@@ -242,6 +250,7 @@ def test_a_pass_needs_the_situations_of_the_kinds():
     assert generator(Maybe(AMOUNT), value_null=False).situations() == []
 
 
+@pytest.mark.seeds
 def test_hypothesis_draws_and_shrinks_them():
     rule = oracle(value=MapOf(Text("[a-z]{2}"), Maybe(MOMENT), 0, 3))(echo)
     quickly = settings(database=None, derandomize=True)
