@@ -1,10 +1,12 @@
 """Starts each run in a child process, which leaves the user's own as it was, and reports it."""
 
+import glob
 import queue
 import sys
 import tempfile
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,13 +18,14 @@ from lastcent.reports._internal import NOT_REPLAYED, inert, qualifications, visi
 
 from ._clock import Clock
 from ._errors import CannotRun
+from ._io.values import match
 from ._processes.child import Child, Finished
 from ._processes.progress import showing_progress
 from ._run.named import run_named
 from ._settings.address import Address
+from ._settings.config import load_config
 from ._settings.settings import Settings, resolve_each_target
-from ._settings.stale_reports import void_configured_reports
-from ._stored.report_files import prepare_reports, write_reports
+from ._stored.report_files import prepare_reports, void_reports, write_reports
 
 UNSHOWN: deque[str] = deque(maxlen=100)
 """What each pass of `check` left out. The pytest plugin shows it in the summary."""
@@ -50,19 +53,39 @@ def check(target: str | Path | None = None, **options: Any) -> Report:
     try:
         report = check_each(resolve_each_target({"target": target, **options}))
     except CannotRun:
-        void_configured_reports(options.get("report"), options.get("config"))
+        _void_configured(options.get("report"), options.get("config"))
         raise
-    return _watched(report) if "pytest" in sys.modules else report
-
-
-def _watched(report: Report) -> Report:
-    """Return the report, and leave word of it for the pytest plugin."""
-    if report:
+    if "pytest" in sys.modules and report:
         UNSHOWN.extend(left_out_by(report))
-        return report
-    watched = _WatchedReport(**asdict(report))
-    UNREAD[id(watched)] = watched, render(report)
-    return watched
+    elif "pytest" in sys.modules:
+        text, report = render(report), _WatchedReport(**asdict(report))
+        UNREAD[id(report)] = report, text
+    return report
+
+
+def _void_configured(reports: Any, config: Any, inputs: Sequence[Path] = ()) -> None:
+    """Void the given reports, or else the config's, for a run whose settings were refused."""
+    folder = Path.cwd()
+    with suppress(CannotRun, TypeError, ValueError):
+        if not reports:
+            found = load_config(config)
+            folder, reports = found.folder, found.table.get(match("report", found.table) or "", ())
+        names = reports if isinstance(reports, list | tuple) else [reports]
+        void_reports([folder / name for name in names], inputs)
+
+
+def void_reports_of_command(name: str = "", *words: str) -> None:
+    """Void the reports of a command line, which may be one that cannot be parsed."""
+    given: dict[str, list[str]] = {"--report": [], "--config": []}
+    inputs = []
+    for word in (rest := iter(words)):
+        flag, equals, value = word.partition("=")
+        if flag in given:
+            given[flag].append(value if equals else next(rest, ""))
+        elif name in ("replay", "audit"):
+            inputs += [Path(word), *map(Path, glob.glob(word))]
+    if name in ("check", "replay", "compare", "audit"):
+        _void_configured(given["--report"], next(iter(given["--config"]), None), inputs)
 
 
 def left_out_by(report: Report) -> list[str]:
@@ -99,6 +122,7 @@ def compare(old: Address, new: Address, settings: Settings, since: str | None = 
 
 
 def replay(files: Sequence[str], settings: Settings) -> Report:
+    """Send a target the cases in these files."""
     from ._contracts.registry import find_contract, load_oracles
     from ._settings.reading import reading_of
     from ._stored.sources import Sources
@@ -118,19 +142,14 @@ def replay(files: Sequence[str], settings: Settings) -> Report:
         if not recorded:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
         report = _run(replace(settings, files=tuple(files)), (settings.address,), recorded)
-    _count_unsent(report, unsent)
-    write_reports(report, settings.report_paths)
-    return report
-
-
-def _count_unsent(report: Report, unsent: dict[str, int]) -> None:
-    """Add the cases that a replay did not send to the scope of its first result."""
     counts = {f"{what}, {NOT_REPLAYED}": count for what, count in unsent.items() if count}
     for result in report.results:
         if result.scope:
             result.left_out |= counts
             result.scope.skipped |= counts
-            return
+            break
+    write_reports(report, settings.report_paths)
+    return report
 
 
 def _run(settings: Settings, addresses: tuple[Address, ...], recorded: dict[str, Path]) -> Report:

@@ -67,7 +67,7 @@ def _filled(template: str, report: Report, language: str) -> str:
     )
     source = environment.from_string(Path(__file__).with_name(template).read_text("utf-8"))
     text = source.render(tests=tests, HELPERS=_HELPERS, **_needs(written))
-    return _without_unused(*text.split(_HELPERS), gap="\n\n\n" if language == "python" else "\n\n")
+    return _without_unused(text, gap="\n\n\n" if language == "python" else "\n\n")
 
 
 def _needs(failures: list[Failure]) -> dict[str, set[str]]:
@@ -94,8 +94,9 @@ def _types_in(*values: Any) -> set[str]:
     return names
 
 
-def _without_unused(tests: str, helpers: str, gap: str) -> str:
+def _without_unused(text: str, gap: str) -> str:
     """Return the tests with only the helpers and imports that they use, directly or not."""
+    tests, helpers = text.split(_HELPERS)
     blocks = re.split(r"\n\n+(?=\S)", helpers.strip())
     by_name = {re.findall(r"\b(?:def|class|function) (\w+)[(:]", b)[0]: b for b in blocks}
     used, kept = _names_in(_IMPORT.sub("", tests)), set[str]()

@@ -19,9 +19,16 @@ def main() -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)
         _prepare_streams()
-        status = _status()
+        status = _run_command()
     except KeyboardInterrupt:
         status = 130
+    except SystemExit as end:
+        # click exits by itself after completing a word for a shell, and on a broken pipe.
+        status = 2 if end.code else 0
+    except Exception as error:
+        with suppress(OSError):
+            print(f"lastcent: {_own_trouble(error)}", file=sys.stderr)
+        status = 2
     # The work is done, and a late signal could only add a traceback.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
@@ -33,7 +40,7 @@ def main() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     # Python would otherwise scan all that is left for cycles, several times, as it exits.
     gc.freeze()
-    sys.exit(status)
+    sys.exit(_SKIP_COMMIT if status in (2, 3) and "--bisect" in sys.argv else status)
 
 
 def _prepare_streams() -> None:
@@ -48,19 +55,6 @@ def _prepare_streams() -> None:
         stream.reconfigure(errors="backslashreplace")
 
 
-def _status() -> int:
-    try:
-        status = _run_command()
-    except SystemExit as end:
-        # click exits by itself after completing a word for a shell, and on a broken pipe.
-        status = 2 if end.code else 0
-    except Exception as error:
-        with suppress(OSError):
-            print(f"lastcent: {_own_trouble(error)}", file=sys.stderr)
-        status = 2
-    return _SKIP_COMMIT if status in (2, 3) and "--bisect" in sys.argv else status
-
-
 def _run_command() -> int:
     # Imported here, so that Ctrl-C or a broken install during start-up is handled like any other.
     from .._processes.child import start_early
@@ -71,8 +65,8 @@ def _run_command() -> int:
         import_module("tabulate")
     import click
 
+    from .._api import void_reports_of_command
     from .._errors import CannotRun
-    from .._settings.stale_reports import void_reports_of_command
     from .commands import lastcent
     from .output import OutputLost, complain
 
@@ -90,7 +84,7 @@ def _run_command() -> int:
         complain(str(error))
         # An error starts with the place of its cause, and a flag is the same at every commit.
         is_mistyped = str(error).startswith("--")
-    void_reports_of_command(sys.argv[1:])
+    void_reports_of_command(*sys.argv[1:])
     return _STOP_BISECTION if is_mistyped and "--bisect" in sys.argv else 2
 
 

@@ -12,6 +12,7 @@ from .._io.values import match
 from .._settings.address import Address, is_same_url
 from .._settings.config import NAMING
 from .._settings.layers import overlaid
+from .._settings.options import Words
 from .._settings.settings import Settings, python_for, require_nearest_config, resolve_settings
 from . import options
 from .output import show_report
@@ -31,13 +32,9 @@ def _side_flags(side: str) -> Any:
 @click.command()
 @click.argument("names", metavar="[OLD] [NEW]", nargs=-1)
 @options.flag("since", "REF", "OLD is the same target at this git revision.")
-@options.together(
-    _side_flags("old"), _side_flags("new"), options.declared("python"), options.declared("header")
-)
-@options.together(options.searching, options.running)
-def compare(
-    names: tuple[str, ...], since: str | None, header: tuple[str, ...], **flags: Any
-) -> int:
+@options.together(_side_flags("old"), _side_flags("new"), options.declared("python"))
+@options.together(options.declared("header"), options.searching, options.running)
+def compare(names: Words, since: str | None, header: Words, **flags: Any) -> int:
     """Find the inputs on which two versions differ.
 
     With no oracle, any difference fails. With one, each is a regression, a fix, or wrong in both,
@@ -52,10 +49,7 @@ def compare(
     )
     given = options.as_options({**flags, "progress": True})
     settings = top = resolve_settings(given)
-    if since is None:
-        _name_both(old, new, names, top)
-    else:
-        _name_one(old, new, names, top)
+    (_name_both if since is None else _name_one)(old, new, names, top)
     addresses = []
     for side in (old, new):
         own = top
@@ -67,9 +61,8 @@ def compare(
         require_nearest_config(addresses[1], settings.config_file)
     flagged = {**settings.flags, "header": header}
     settings = replace(settings, flags=flagged, compared=(*typed, *names))
-    report = _api.compare(replace(addresses[0], is_old=True), addresses[1], settings, since)
-    show_report(report)
-    return report.exit_status
+    addresses[0] = replace(addresses[0], is_old=True)
+    return show_report(_api.compare(addresses[0], addresses[1], settings, since))
 
 
 def _shown(key: str, value: str) -> list[str]:
@@ -81,7 +74,7 @@ def _shown(key: str, value: str) -> list[str]:
     return [f"--{key.replace('_', '-')}", text]
 
 
-def _name_both(old: _Side, new: _Side, names: tuple[str, ...], top: Settings) -> None:
+def _name_both(old: _Side, new: _Side, names: Words, top: Settings) -> None:
     unnamed = [side for side in (old, new) if side["exec"] is None and side["url"] is None]
     if len(names) < len(unnamed) == 2 and (old["python"] or new["python"]):
         names *= 2
@@ -96,7 +89,7 @@ def _name_both(old: _Side, new: _Side, names: tuple[str, ...], top: Settings) ->
         side["target"] = name
 
 
-def _name_one(old: _Side, new: _Side, names: tuple[str, ...], top: Settings) -> None:
+def _name_one(old: _Side, new: _Side, names: Words, top: Settings) -> None:
     """Give both sides the one target that is named, or else the config's."""
     is_flagged = new["exec"] or new["url"]
     if not names and not is_flagged:
@@ -108,9 +101,7 @@ def _name_one(old: _Side, new: _Side, names: tuple[str, ...], top: Settings) -> 
         side |= {"exec": new["exec"], "url": new["url"], "target": names[0] if names else None}
 
 
-def _address(
-    side: _Side, python: str | None, headers: tuple[str, ...], settings: Settings
-) -> Address:
+def _address(side: _Side, python: str | None, headers: Words, settings: Settings) -> Address:
     """Return a side's address. One that names no target has that of its settings."""
     kinds = [kind for kind in NAMING if side.get(kind) is not None]
     if len(kinds) > 1:

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec import inspect as types
 
 from lastcent.reports._internal import Section, as_json, code, prose, setting
 
 from .._clock import Clock
 from .._contracts.sections import SECTIONS
-from .._io.values import choices_of, fields_of
+from .._io.values import fields_of
 from .._settings.settings import python_for, resolve_settings
 from . import options
 from .output import say, show_sections
@@ -35,14 +36,9 @@ def list_(python: str | None, **flags: Any) -> None:
     show_sections("Contracts", [rows, *(prose("Warning", why) for why in broken.values())])
     say("\n`lastcent explain CONTRACT` shows how one is called, with an example.\n")
     if settings.target_names:
-        given = {"config": settings.config}
-        named = {
-            name: resolve_settings(given | {"target": name}).address
-            for name in settings.target_names
-        }
-        show_sections(
-            "\nTargets in the config", [_rows({n: a.shown_text for n, a in named.items()})]
-        )
+        given = ({"config": settings.config, "target": name} for name in settings.target_names)
+        named = {own.address.name: own.address.shown_text for own in map(resolve_settings, given)}
+        show_sections("\nTargets in the config", [_rows(named)])
     here = Address("target", None, settings.address.folder, python_for(python, settings))
     names = [address.label for address in installed(here, settings, Clock())]
     none = "None. Add an entry point to the group lastcent.implementations, or check a file."
@@ -68,9 +64,7 @@ def explain(contract: str, **flags: Any) -> None:
 
     bound = bind_named(contract, options.rules_settings(flags))
     show_sections(bound.contract.name, _explanation(bound))
-    say(
-        "\nThe defaults are stipulated rules, not any operator's terms or an accounting standard.\n"
-    )
+    say("\nThe defaults are stipulated rules, not an operator's terms or an accounting standard.\n")
 
 
 def _explanation(bound: "BoundContract") -> Iterator[Section]:
@@ -87,23 +81,24 @@ def _explanation(bound: "BoundContract") -> Iterator[Section]:
     yield prose("Working", *(step.text for step in oracle.explain(example.case)))
     if oracle.basis == "oracle":
         yield prose("Answer", as_json(example.answer))
-    yield prose(
-        "Laws", *(law.text for law in oracle.laws(example.case, named(oracle, example.answer)))
-    )
+    laws = oracle.laws(example.case, named(oracle, example.answer))
+    yield prose("Laws", *(law.text for law in laws))
     for section in SECTIONS:
         fields = fields_of(declaring_type(bound.contract, section))
-        lines = []
-        for key, value in bound.values(section).items():
-            notes = getattr(fields[key].type, "extra_json_schema", None) or {}
-            choices = choices_of(fields[key].type)
-            lines.append(
-                f"{key}={setting(value)}: {notes.get('description', '')}"
-                + (f" ({choices})" if choices else "")
-            )
+        values = bound.values(section).items()
+        lines = (f"{key}={setting(value)}: {_about(fields[key].type)}" for key, value in values)
         yield prose(section.capitalize(), *lines)
-    yield prose(
-        "Faults", *(f"{fault.name}: {fault.description}" for fault in bound.contract.faults)
-    )
+    faults = bound.contract.faults
+    yield prose("Faults", *(f"{fault.name}: {fault.description}" for fault in faults))
+
+
+def _about(kind: Any) -> str:
+    """Return a setting's description, with the values that it may take if they are few."""
+    text = (getattr(kind, "extra_json_schema", None) or {}).get("description", "")
+    while isinstance(kind, types.Metadata | types.CollectionType):
+        kind = kind.type if isinstance(kind, types.Metadata) else kind.item_type
+    choices = kind.values if isinstance(kind, types.LiteralType) else ()
+    return f"{text} ({', '.join(map(str, choices))})" if choices else text
 
 
 def _signature(oracle: Any) -> str:

@@ -1,6 +1,7 @@
 """Declares the flags that several commands share. Their values are read where the config's are."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -8,7 +9,7 @@ import click
 from .._errors import CannotRun
 from .._settings.config import NAMING
 from .._settings.layers import pairs_of
-from .._settings.options import KEYS_BY_FLAG, OPTIONS, Group, help_of
+from .._settings.options import KEYS_BY_FLAG, OPTIONS, Group
 from .._settings.settings import Settings, resolve_settings
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,31 +31,22 @@ def _only_one(_: click.Context, option: click.Parameter, values: tuple[str, ...]
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
-    def apply(command: F) -> F:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return apply
+    return lambda command: reduce(lambda inner, outer: outer(inner), decorators[::-1], command)
 
 
 def declared(key: str) -> Callable[[Any], Any]:
     """Return the flag of the option with this config key."""
     option = OPTIONS[key]
     if option.kind is bool:
-        return click.option(f"--{key}", is_flag=True, help=help_of(key))
-    return flag(option.flag or key, option.metavar, help_of(key), repeats=option.many)
+        return click.option(f"--{key}", is_flag=True, help=option.help)
+    default = f"  [default: {option.default}]" if option.default else ""
+    return flag(option.flag, option.metavar, option.help + default, repeats=option.many)
 
 
 def _group(group: Group) -> Callable[[Any], Any]:
     return together(*(declared(key) for key, option in OPTIONS.items() if option.group == group))
 
 
-bisect = click.option(
-    "--bisect",
-    is_flag=True,
-    help="For `git bisect run`: exit 125 to skip a commit, 128 for a bad flag.",
-)
 naming = _group("target")
 searching = _group("search")
 reading = _group("csv")

@@ -4,8 +4,8 @@ import errno
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 
 from lastcent.reports import Report
 from lastcent.reports._internal import Section, inert, laid_out, terminal, visible_lines
@@ -18,28 +18,18 @@ class OutputLost(CannotRun):
 
 
 def say(text: str) -> None:
-    with _writing():
-        sys.stdout.write(text)
-        sys.stdout.flush()
+    say_lines([text.replace("\n", os.linesep).encode(sys.stdout.encoding, "backslashreplace")])
 
 
 def say_lines(lines: Iterable[bytes]) -> None:
-    with _writing():
+    try:
         sys.stdout.buffer.writelines(lines)
         sys.stdout.flush()
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader that has gone, such as `head`, must not change the exit status.
         if error.errno != errno.EPIPE and (os.name, error.errno) != ("nt", errno.EINVAL):
-            raise OutputLost(
-                f"Cannot write to standard output: {error.strerror}. Send it somewhere else."
-            ) from None
+            raise OutputLost(f"Cannot write to standard output: {error.strerror}.") from None
 
 
 def complain(message: str) -> None:
@@ -51,9 +41,11 @@ def width() -> int:
     return min(110, shutil.get_terminal_size().columns) if sys.stdout.isatty() else 80
 
 
-def show_report(report: Report) -> None:
+def show_report(report: Report) -> int:
+    """Print a report, and return its exit status."""
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     say(terminal(report, width=width(), colour=colour and os.environ.get("TERM") != "dumb"))
+    return report.exit_status
 
 
 def show_sections(heading: str, sections: Iterable[Section]) -> None:

@@ -12,11 +12,13 @@ from lastcent.reports._internal import encode, visible
 
 from .._errors import CannotRun
 from .._io.files import require_replaceable, shown, unwritable, write_whole
+from .._settings.options import Words
 from .._settings.settings import resolve_settings
 from .._stored.report_files import check_paths, read_report, write_reports
 from . import options
 from .output import say, say_lines, show_report
 
+_LANGUAGES = click.Choice(["python", "javascript"], case_sensitive=False)
 _EXPORTED = 1000
 _EXPORTED_LINE = re.compile(
     rb'\{"contract":"[^"]+","rules":\{.*\},"input":\{.*\},"expected":.*\}\s*'
@@ -25,26 +27,11 @@ _EXPORTED_LINE = re.compile(
 
 @click.command()
 @click.argument("function", metavar="[FILE:FUNCTION]", required=False)
-@click.option(
-    "--language",
-    type=click.Choice(["python", "javascript"], case_sensitive=False),
-    default="python",
-    show_default=True,
-    help="The adapter's language.",
-)
-@options.flag(
-    "contract",
-    "NAME",
-    "A contract to implement.  [default: those of --oracle, or refund-clawback]",
-    repeats=True,
-)
+@click.option("--language", type=_LANGUAGES, default="python", help="The adapter's language.")
+@options.flag("contract", "NAME", "A contract to implement, if not the --oracle's.", repeats=True)
 @options.together(options.declared("oracles"), options.declared("python"))
 def init(
-    function: str | None,
-    language: str,
-    contract: tuple[str, ...],
-    oracle: tuple[str, ...],
-    python: str | None,
+    function: str | None, language: str, contract: Words, oracle: Words, python: str | None
 ) -> None:
     """Write an adapter to fill in, and a config. No file is overwritten.
 
@@ -85,12 +72,9 @@ def export(contract: str, output: str | None, **flags: Any) -> None:
     settings = options.rules_settings(flags)
     bound = bind_named(contract, settings)
     head = {"contract": bound.contract.name, "rules": bound.values("rules")}
-    cases = islice(
-        Sweep(bound.generator, settings.seed).cases(), settings.flags.get("cases", _EXPORTED)
-    )
-    lines = (
-        encode({**head, "input": case, "expected": answer}) + b"\n" for case, answer, _ in cases
-    )
+    hard = Sweep(bound.generator, settings.seed).cases()
+    cases = islice(hard, settings.flags.get("cases", _EXPORTED))
+    lines = (encode({**head, "input": case, "expected": right}) + b"\n" for case, right, _ in cases)
     if output:
         require_replaceable(Path(output), _is_export)
         try:
@@ -110,7 +94,7 @@ def _is_export(path: Path) -> bool:
 @click.command()
 @click.argument("source", metavar="REPORT.json", type=click.Path(path_type=Path))
 @options.declared("report")
-def render(source: Path, report: tuple[str, ...]) -> None:
+def render(source: Path, report: Words) -> None:
     """Make other formats from a JSON report. With no --report, print it as text."""
     paths = list(map(Path, report))
     stored = read_report(source)

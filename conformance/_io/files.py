@@ -16,7 +16,7 @@ _BLOCK = 2**16
 
 def open_text(path: Path, errors: str = "strict") -> TextIO:
     """Open a text file for streaming: UTF-8, UTF-16 or Windows-1252, with any line ends."""
-    raw, encoding = path.open("rb", _BLOCK), None
+    raw, encoding = path.open("rb"), None
     sample = raw.peek()
     if raw.seekable():
         # Plain ASCII says nothing of the encoding, and a large file is never held whole.

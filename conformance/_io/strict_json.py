@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from decimal import Decimal
 from typing import Any
 
@@ -50,8 +51,9 @@ def parse_at(text: str, start: int) -> tuple[Any, int]:
         raise
     except (ValueError, ArithmeticError):
         raise BadJson(_TOO_LONG) from None
-    if text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH:
-        _check_depth(value)
+    openings = text.count("[", start, end) + text.count("{", start, end)
+    if openings > MAX_DEPTH and _is_deeper(value, MAX_DEPTH):
+        raise BadJson(_TOO_DEEP)
     if _SURROGATE.search(text, start, end):
         try:
             encode(value)
@@ -60,19 +62,9 @@ def parse_at(text: str, start: int) -> tuple[Any, int]:
     return value, end
 
 
-def _check_depth(value: Any) -> None:
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        level = [
-            child
-            for parent in level
-            if type(parent) in (dict, list)
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) in (dict, list)
-        ]
-        if not level:
-            return
-    raise BadJson(_TOO_DEEP)
+def _is_deeper(value: Any, levels: int) -> bool:
+    parts = value.values() if type(value) is dict else value if type(value) is list else ()
+    return not levels or any(_is_deeper(p, levels - 1) for p in parts if type(p) in (dict, list))
 
 
 def _decimal(text: str) -> Decimal:
@@ -89,11 +81,8 @@ def _constant(text: str) -> None:
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
-        seen = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise BadJson(f"the key {key[:60]!r} is given twice")
-            seen.add(key)
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise BadJson(f"the key {key[:60]!r} is given twice")
     return mapping
 
 

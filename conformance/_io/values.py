@@ -1,6 +1,7 @@
 """Reads values, as people write them, into the types that declare them."""
 
 import difflib
+import os
 import re
 from collections.abc import Collection, Mapping
 from decimal import Decimal
@@ -11,8 +12,6 @@ from msgspec import inspect as types
 
 from .._errors import CannotRun
 
-LARGEST = 10**30
-
 _NUMBER = re.compile(
     r"[-+]?([0-9]{1,100}(_[0-9]{1,50}){0,50}(\.[0-9]{1,100})?|\.[0-9]{1,100})([eE][-+]?[0-9]{1,2})?"
 )
@@ -20,6 +19,7 @@ _MINOR_UNITS = " Money is in minor units: write 12.50 as 1250."
 # Most settings are counts, for which advice about money would mislead.
 _MONEY_KEY = re.compile(r"(amount|cap|stake|total|unit|price|balance)$", re.IGNORECASE)
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_Sequence = types.CollectionType | types.TupleType
 
 
 class BadValue(CannotRun, ValueError):
@@ -81,7 +81,12 @@ def within(place: str, key: str) -> str:
 def read(value: Any, kind: types.Type, place: str, *, setting: bool = False) -> Any:
     """Return plain data of that type. A setting may also be spelt as in a flag."""
     if isinstance(kind, types.Metadata):
-        return _described(value, kind, place, setting)
+        try:
+            return read(value, kind.type, place, setting=setting)
+        except BadValue as error:
+            for example in (kind.extra_json_schema or {}).get("examples", ()):
+                raise BadValue("", f"{error} For example: {example}") from None
+            raise
     if isinstance(kind, types.UnionType):
         return _one_of(value, kind, place, setting)
     if isinstance(kind, types.IntType | types.FloatType):
@@ -92,19 +97,11 @@ def read(value: Any, kind: types.Type, place: str, *, setting: bool = False) -> 
         return pick(value, list(map(str, kind.values)), "value", place)
     if isinstance(kind, types.BoolType):
         return _TRUTH[pick(str(value) if type(value) is bool else value, _TRUTH, "value", place)]
-    if isinstance(kind, types.CollectionType | types.TupleType):
+    if isinstance(kind, _Sequence):
         return _sequence(value, kind, place, setting)
     if isinstance(kind, types.DictType | types.StructType):
         return _mapping(value, kind, place)
     return value
-
-
-def _described(value: Any, kind: types.Metadata, place: str, setting: bool) -> Any:
-    try:
-        return read(value, kind.type, place, setting=setting)
-    except BadValue as error:
-        examples = (kind.extra_json_schema or {}).get("examples")
-        raise BadValue("", f"{error} For example: {examples[0]}") if examples else error from None
 
 
 def _one_of(value: Any, kind: types.UnionType, place: str, setting: bool) -> Any:
@@ -131,7 +128,7 @@ def _number(value: Any, kind: types.IntType | types.FloatType, place: str, setti
     if not spelt and type(value) not in (int, float, Decimal):
         raise BadValue(place, f"expected a number, got {_shown(value)}.")
     number = Decimal(str(value).strip() if type(value) is not int else value)
-    if not number.is_finite() or (setting and number.copy_abs() > LARGEST):
+    if not number.is_finite() or (setting and number.copy_abs() > 10**30):
         raise BadValue(place, "expected a number of at most 1e30.")
     if kind.gt is not None and number <= kind.gt:
         raise BadValue(place, f"expected more than {kind.gt}, got {number}.")
@@ -142,11 +139,8 @@ def _number(value: Any, kind: types.IntType | types.FloatType, place: str, setti
     decimals = -int(number.as_tuple().exponent)
     is_float = isinstance(kind, types.FloatType)
     if decimals == 3 and 1 <= abs(number) < 1000 and (number == int(number) or not is_float):
-        raise BadValue(
-            place,
-            f"{number} may mean {number.normalize():f} or {number * 1000:.0f}. "
-            "Write a whole number with no point.",
-        )
+        meanings = f"{number.normalize():f} or {number * 1000:.0f}"
+        raise BadValue(place, f"{number} may mean {meanings}. Write a whole number with no point.")
     if is_float:
         return float(number)
     # Decimals are how dollars are written, so 12.00 may well mean 1200.
@@ -159,6 +153,7 @@ def _number(value: Any, kind: types.IntType | types.FloatType, place: str, setti
 def _text(value: Any, kind: types.StrType, place: str) -> str:
     if type(value) in (int, float, Decimal) and abs(Decimal(str(value)).adjusted()) <= 100:
         value = format(Decimal(str(value)), "f")
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     if not isinstance(value, str):
         raise BadValue(place, f"expected text, got {_shown(value)}.")
     if kind.pattern and _NUMBER.fullmatch(value):
@@ -168,9 +163,7 @@ def _text(value: Any, kind: types.StrType, place: str) -> str:
     return str(value)
 
 
-def _sequence(
-    value: Any, kind: types.CollectionType | types.TupleType, place: str, setting: bool
-) -> list[Any]:
+def _sequence(value: Any, kind: _Sequence, place: str, setting: bool) -> list[Any]:
     if setting and isinstance(value, str):
         value = [part.strip() for part in value.split(",") if part.strip()]
     if not isinstance(value, list | tuple):
@@ -202,15 +195,6 @@ def _mapping(value: Any, kind: types.DictType | types.StructType, place: str) ->
         elif field.required:
             raise BadValue(within(place, field.name), "this field is missing.")
     return found
-
-
-def choices_of(kind: types.Type) -> str:
-    """List the values that a setting may take, if they are few."""
-    if isinstance(kind, types.Metadata):
-        return choices_of(kind.type)
-    if isinstance(kind, types.CollectionType):
-        return choices_of(kind.item_type)
-    return ", ".join(map(str, kind.values)) if isinstance(kind, types.LiteralType) else ""
 
 
 def _shown(value: object) -> str:

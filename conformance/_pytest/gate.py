@@ -84,7 +84,9 @@ def further_items(session: pytest.Session, targets: Sequence[str]) -> Iterator[p
             gates[f"conformance_tests[{place}]"] = partial(_refuse, f"{place}: {_UNNAMED}")
     _uncollected.clear()
     for name, gate in gates.items():
-        yield _Item.from_parent(session, name=name, nodeid=f"lastcent::{name}", gate=gate)
+        item = _Item.from_parent(session, name=name, nodeid=f"lastcent::{name}")
+        item.gate = gate
+        yield item
 
 
 def _by_flag(target: str, session: pytest.Session) -> dict[str, Any]:
@@ -95,12 +97,10 @@ def _by_flag(target: str, session: pytest.Session) -> dict[str, Any]:
 
 
 class _Item(pytest.Item):
-    def __init__(self, *, gate: _Gate, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self._gate = gate
+    gate: _Gate
 
     def runtest(self) -> None:
-        _run(self._gate, self)
+        _run(self.gate, self)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
@@ -158,18 +158,16 @@ def _gate(each: list[Settings]) -> list[str]:
     try:
         report = check_each(each)
     except CannotRun as error:
-        message = str(error)
-    else:
-        if report.interrupted:
-            raise KeyboardInterrupt
-        if report.verdict != "pass":
-            pytest.fail(render(report), pytrace=False)
-        print(render(report))
-        for warning in (*report.warnings, *report.results[0].warnings):
-            warnings.warn(" ".join(visible_lines(warning)), stacklevel=1)
-        return left_out_by(report)
-    return _refuse(message)
+        _refuse(str(error))
+    if report.interrupted:
+        raise KeyboardInterrupt
+    if report.verdict != "pass":
+        pytest.fail(render(report), pytrace=False)
+    print(render(report))
+    for warning in (*report.warnings, *report.results[0].warnings):
+        warnings.warn(" ".join(visible_lines(warning)), stacklevel=1)
+    return left_out_by(report)
 
 
 def _refuse(message: str) -> NoReturn:
-    pytest.fail(inert("\n".join(visible_lines(message))), pytrace=False)
+    raise pytest.fail.Exception(inert("\n".join(visible_lines(message))), pytrace=False) from None

@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from .._io.files import shown
+from .._settings.address import split_target
 from .._settings.config import Config, folders_above, load_config
-from .._settings.layers import Layer
-from .._settings.options import OPTIONS
+from .._settings.options import PATH_KEYS
 from .._settings.settings import require_nearest_config, resolve_settings
-
-_FILE_LISTS = [key for key, option in OPTIONS.items() if option.files]
 
 
 def located(options: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Return the options of a test file in that folder, with the nearest config and paths."""
     found = dict(options)
-    for key in ("config", "target", "python", *_FILE_LISTS):
+    for key in ("config", "target", "python", *PATH_KEYS):
         value = options.get(key)
         if isinstance(value, list | tuple):
             found[key] = [_nearest(os.fspath(path), folder) for path in value]
@@ -32,7 +30,7 @@ def with_config(options: dict[str, Any], config: Config) -> dict[str, Any]:
     """Return the options with the config that was found for them, unless the target has another."""
     options = options | {"config": config.path}
     settings = resolve_settings(options)
-    if Layer(settings.flags).naming:
+    if settings.is_named_by_flag:
         require_nearest_config(settings.address, settings.config_file)
     return options
 
@@ -40,21 +38,15 @@ def with_config(options: dict[str, Any], config: Config) -> dict[str, Any]:
 def _located(key: str, text: str, folder: Path) -> str:
     if key == "python" and not os.path.dirname(text):
         return text
-    if key != "target":
-        return _nearest(text, folder)
-    path, colon, function = text.rpartition(":")
-    if not path or not function.replace(".", "_").isidentifier():
-        path, colon, function = text, "", ""
+    path = split_target(text)[0] if key == "target" else text
     # A bare word is a module, an entry point or one of the config's names.
-    is_path = os.path.dirname(path) or Path(path).suffix
-    return (_nearest(path, folder) if is_path else path) + colon + function
+    is_path = key != "target" or os.path.dirname(path) or Path(path).suffix
+    return _nearest(path, folder) + text[len(path) :] if is_path else text
 
 
 def _nearest(text: str, folder: Path) -> str:
     path = next((above / text for above in folders_above(folder) if (above / text).exists()), None)
-    if path is None or (os.path.exists(text) and path.samefile(text)):
-        return text
-    return shown(path)
+    return text if path is None or (os.path.exists(text) and path.samefile(text)) else shown(path)
 
 
 def import_paths() -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Binds each contract to the rules, limits and allowances that the user wrote."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
@@ -45,37 +46,28 @@ def bind_contracts(
     settings: Settings, checked: Sequence[Contract], tick: Callable[[], None] = lambda: None
 ) -> dict[str, BoundContract]:
     """Bind each checked contract. Later declarations win, so flags beat the config."""
-    values: dict[tuple[str, Section], dict[str, Any]] = {
-        (name, section): {}
-        for name in (*registry().contracts, *(contract.name for contract in checked))
-        for section in SECTIONS
-    }
+    values: dict[tuple[str, Section], dict[str, Any]] = defaultdict(dict)
     flagged: dict[tuple[str, Section, str], Any] = {}
     for declaration in settings.declarations:
         contract = _owner(declaration, checked)
         key, value = _read(declaration, contract)
         place = contract.name, declaration.section, key
         if declaration.by_flag and flagged.setdefault(place, value) != value:
-            raise CannotRun(
-                f"{declaration.source} is given twice, with different values. Keep one."
-            )
+            raise CannotRun(f"{declaration.source} is given twice, with two values. Keep one.")
         values[contract.name, declaration.section][key] = value
     found = {}
     for contract in checked:
-        rules, limits = (values[contract.name, section] for section in SECTIONS)
+        name = contract.name
+        rules, limits = (values[name, section] for section in SECTIONS)
         limits = dict(pair for pair in limits.items() if pair != ("fields", None))
         try:
-            bound = found[contract.name] = bind(
-                contract, rules, limits, settings.allow, settings.laws_only
-            )
+            found[name] = bind(contract, rules, limits, settings.allow, settings.laws_only)
             if rules or limits:
-                next(Sweep(bound.generator, 0, tick).cases())
+                next(Sweep(found[name].generator, 0, tick).cases())
         except NothingToGenerate as error:
             raise nothing_to_generate(contract, error) from None
         except InvalidInput as error:
-            raise CannotRun(
-                f"The rules and limits of {contract.name} do not fit: {error}."
-            ) from None
+            raise CannotRun(f"The rules and limits of {name} do not fit: {error}.") from None
     return found
 
 
@@ -98,8 +90,7 @@ def _owner(declaration: Declaration, checked: Sequence[Contract]) -> Contract:
         spelt = " or ".join(f"{owner.name}.{declaration.key}" for owner in owners)
         raise CannotRun(f"{declaration.source}: several contracts have this key. Write {spelt}.")
     if not owners:
-        known = dict.fromkeys(key for some in keys.values() for key in some)
-        _key(declaration, known, checked)
+        _key(declaration, {key: None for some in keys.values() for key in some}, checked)
     return owners[0]
 
 
@@ -108,10 +99,8 @@ def _key(declaration: Declaration, keys: Iterable[str], contracts: Sequence[Cont
         return pick(declaration.key, list(keys), declaration.section[:-1], declaration.source)
     except BadValue as error:
         other: Section = "limits" if declaration.section == "rules" else "rules"
-        misfiled = any(
-            match(declaration.key, fields_of(declaring_type(c, other))) for c in contracts
-        )
-        hint = f" It is a {other[:-1]}: declare it as one." if misfiled else ""
+        others = [key for found in contracts for key in fields_of(declaring_type(found, other))]
+        hint = f" It is a {other[:-1]}: declare it as one." * bool(match(declaration.key, others))
         raise CannotRun(f"{error}{hint}") from None
 
 

@@ -17,7 +17,7 @@ from .._io.values import BadValue, folded, match
 NAMING = ("target", "exec", "url")
 """The options that say what to check. Only one of them may be given in one place."""
 
-MAX_BYTES = 2**20
+_MOST_BYTES = 2**20
 # Text pasted from a page brings spaces and quotes that look like the plain ones.
 _PASTED = re.compile("[\u00a0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000]")
 
@@ -57,20 +57,17 @@ class Config:
         return f"{shown(self.path)}, line {text.count(chr(10), 0, position) + 1}"
 
 
-def load_config(path: Path | None, start: Path | None = None) -> Config:
+def load_config(path: str | Path | None, start: Path | None = None) -> Config:
     """Return the config at this path, else the nearest from here up to the repository's root."""
     if path:
-        config = _parse(path.absolute())
-        if config is None:
-            raise CannotRun(f"{shown(path)} has no [tool.lastcent] table. Add one.")
-        return config
+        if config := _parse(Path(path).absolute()):
+            return config
+        raise CannotRun(f"{shown(Path(path))} has no [tool.lastcent] table. Add one.")
     for folder in folders_above(start or Path.cwd()):
         paths = [folder / "lastcent.toml", folder / "pyproject.toml"]
         found = [config for file in paths if file.is_file() and (config := _parse(file))]
-        if len(found) > 1:
-            raise CannotRun(
-                f"Both {shown(paths[0])} and {shown(paths[1])} configure lastcent. Keep one."
-            )
+        if found[1:]:
+            raise CannotRun(f"Both {' and '.join(map(shown, paths))} configure lastcent. Keep one.")
         if found:
             return found[0]
     return Config()
@@ -89,7 +86,7 @@ def _names_a_target(table: object) -> bool:
 
 
 def _parse(path: Path) -> Config | None:
-    text = read_text(path, MAX_BYTES)
+    text = read_text(path, _MOST_BYTES)
     shared = path.name == "pyproject.toml"
     if shared and "lastcent" not in text.lower():
         return None
@@ -98,9 +95,7 @@ def _parse(path: Path) -> Config | None:
     except tomllib.TOMLDecodeError as error:
         raise _broken(path, text, str(error)) from None
     except (RecursionError, ValueError, ArithmeticError):
-        raise CannotRun(
-            f"{shown(path)}: a value is nested too deep or has too many digits. Correct it."
-        ) from None
+        raise CannotRun(f"{shown(path)}: a value is too deep or too long. Correct it.") from None
     tools = table.get(match("tool", table) or "")
     ours = tools.get(match("lastcent", tools)) if isinstance(tools, dict) else None
     stray = table.get("targets") if shared and ours else None

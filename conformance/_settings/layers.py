@@ -1,26 +1,30 @@
-"""Reads options from each place: the config's top level, a named target's table, and flags."""
+"""Reads options from each place: the flags, and the config's top level and tables."""
 
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, cast
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from .._contracts.sections import SECTIONS, Section
 from .._errors import CannotRun
+from .._io.files import shown
 from .._io.values import BadValue, folded, keyed, match, pick, read, type_of
 from .config import NAMING, Config
-from .options import OPTIONS, Lines
+from .options import KEYS_BY_FLAG, OPTIONS, PATH_KEYS, Lines, Paths
 
 _CONFIG_KEYS = [key for key, option in OPTIONS.items() if option.in_config]
-_FOR_THE_WHOLE_RUN = ("seed", "report")
-# A name becomes a folder of saved cases, and must not look like a file or a dotted module.
-_NAME = re.compile(r"\w[\w-]{0,63}")
-_HOW = "Give each target a table of its own, as in [targets.NAME]."
+_AUDIT_KEYS = [
+    *(key for key, option in OPTIONS.items() if option.group == "csv" and key != "audit"),
+    *("contracts", "oracles", "target", "report", "mismatches"),
+]
+_PAIRED = ("column", "set", "unit", "value")
+_NAME_IN = dict.fromkeys(_PAIRED, "[^=]*")
+_NAME_IN |= {"header": "[^:]*", "value": ".*(?=:)|.*", "blank": ".*"}
+"""For each list whose entries replace those of the same name, a pattern for an entry's name."""
+_TWICE = "this key is given twice. Keep one."
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     """One rule or limit as it was given. Only the contract can say whether it is valid."""
 
     section: Section
@@ -47,39 +51,31 @@ class Layer:
     def naming(self) -> str | None:
         return next((key for key in NAMING if key in self.options), None)
 
-    def over(self, defaults: "Layer") -> "Layer":
-        """Return this layer, with the values of `defaults` for what it leaves out."""
-        replaced = {*NAMING} if self.naming else set()
-        if self.naming and defaults.naming:
-            # These are for the top level's own service, and its headers are secrets.
-            replaced |= {"header", "restart"}
-        options = {key: value for key, value in defaults.options.items() if key not in replaced}
-        options = overlaid(self.options, options)
-        sources = defaults.sources | self.sources
-        return Layer(
-            options,
-            defaults.declarations + self.declarations,
-            defaults.tables | self.tables,
-            {key: sources[key] for key in options},
-        )
+    def without(self, *keys: str) -> "Layer":
+        return replace(self, options={k: v for k, v in self.options.items() if k not in keys})
+
+    def over(self, below: "Layer") -> "Layer":
+        """Return this layer, with the values of the one below for what it leaves out."""
+        if self.naming and below.naming:
+            # The rest are for the service that is named below, and its headers are secrets.
+            below = below.without(*NAMING, "header", "restart")
+        options = overlaid(self.options, below.options)
+        sources = {k: v for k, v in (below.sources | self.sources).items() if k in options}
+        declarations = below.declarations + self.declarations
+        return Layer(options, declarations, below.tables | self.tables, sources)
 
 
 def overlaid(above: dict[str, Any], below: dict[str, Any]) -> dict[str, Any]:
     """Return the options of both. Those above win, except in the lists that add up."""
     options = below | above
-    for key in above.keys() & below.keys():
-        option = OPTIONS[key]
-        if option.files or option.named_by:
-            named = {_name_of(value, option.named_by) for value in above[key]}
-            kept = (
-                v for v in below[key] if option.files or _name_of(v, option.named_by) not in named
-            )
-            options[key] = (*kept, *above[key])
+    for key in above.keys() & below.keys() & {*PATH_KEYS, *_NAME_IN}:
+        named = {_name_in(key, value) for value in above[key]}
+        options[key] = (*(v for v in below[key] if _name_in(key, v) not in named), *above[key])
     return options
 
 
-def _name_of(value: str, pattern: str) -> str:
-    return folded(re.findall(pattern, value)[0])
+def _name_in(key: str, value: str) -> str:
+    return folded(re.findall(_NAME_IN[key], value)[0]) if key in _NAME_IN else value
 
 
 def pairs_of(flag: str, form: str, given: Iterable[str]) -> dict[str, str]:
@@ -95,69 +91,105 @@ def pairs_of(flag: str, form: str, given: Iterable[str]) -> dict[str, str]:
 
 
 def flag_layer(given: Mapping[str, Any]) -> Layer:
+    """Read the flags, or the keyword arguments of `check`."""
     options = _options({k: v for k, v in given.items() if k not in SECTIONS}, "--", OPTIONS)
-    declarations = []
+    declarations: list[Declaration] = []
     for section in SECTIONS:
         values = given.get(section, {})
         if not isinstance(values, Mapping):
             raise CannotRun(f"{section}: expected a mapping, such as {{'CONTRACT.KEY': value}}.")
-        for name, value in values.items():
-            contract, _, key = name.rpartition(".")
-            source = f"--{section[:-1]} {name}"
-            declarations.append(Declaration(section, contract or None, key, value, source))
+        declarations += _dotted(section, values)
     return Layer(options, tuple(declarations))
 
 
-def config_layers(config: Config) -> tuple[Layer, dict[str, Layer]]:
-    """Return the config's top level, and each named target laid over it."""
-    keys = [key for key in config.table if folded(key) == "targets"]
+def _dotted(section: Any, values: Mapping[str, Any], source: str = "") -> Iterator[Declaration]:
+    for name, value in values.items():
+        contract, _, key = name.rpartition(".")
+        place = source or f"--{section[:-1]} {name}"
+        yield Declaration(section, contract or None, key, value, place)
+
+
+def config_layers(config: Config) -> tuple[Layer, dict[str, Layer], dict[str, Layer]]:
+    """Return the config's top level, each named target laid over it, and each [audits.NAME]."""
     with config.placing_errors():
         others = {k: v for k, v in config.table.items() if folded(k) not in ("targets", "audits")}
-        top = table_layer(config, others, "")
-        named: dict[str, Layer] = {}
-        for key in keys:
-            for name, table in _target_tables(key, config.table[key]):
-                if match(name, named):
-                    raise BadValue(f"{key}.{name}", "this name is given twice. Keep one.")
-                named[name] = _target_layer(config, table, f"{key}.{name}", top)
-        if named and top.naming and all(layer.naming for layer in named.values()):
-            raise BadValue(top.naming, f"beside named targets, this would never be checked. {_HOW}")
-    return top, {name: layer.over(top) for name, layer in named.items()}
+        top = _table_layer(config, others, "", _CONFIG_KEYS)
+        targets = {n: _target_layer(config, t, p, top) for n, t, p in _named(config, "targets")}
+        audits = {n: _audit_layer(config, t, p) for n, t, p in _named(config, "audits")}
+        if targets and top.naming and all(layer.naming for layer in targets.values()):
+            advice = "Give it a table of its own, as in [targets.NAME]."
+            raise BadValue(top.naming, f"beside named targets, this would never run. {advice}")
+    return top, {name: layer.over(top) for name, layer in targets.items()}, audits
 
 
-def _target_tables(key: str, tables: Any) -> Iterator[tuple[str, dict[str, Any]]]:
-    if not isinstance(tables, dict) or not tables:
-        raise BadValue(key, f"expected named tables. {_HOW}")
-    for name, table in tables.items():
-        if not isinstance(table, dict):
-            raise BadValue(f"{key}.{name}", f"expected a table. {_HOW}")
-        if not _NAME.fullmatch(name):
-            raise BadValue(f"{key}.{name}", "a name may hold only letters, digits, - and _.")
-        yield name, table
+def _named(config: Config, kind: str) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """Yield the name, the keys and the place of each table [KIND.NAME]."""
+    names: list[str] = []
+    for key, tables in config.table.items():
+        if folded(key) != kind:
+            continue
+        if not isinstance(tables, dict) or not tables:
+            raise BadValue(key, f"expected named tables, as in [{kind}.NAME].")
+        for name, table in tables.items():
+            if not isinstance(table, dict):
+                raise BadValue(f"{key}.{name}", f"expected a table, as in [{kind}.NAME].")
+            if match(name, names):
+                raise BadValue(f"{key}.{name}", "this name is given twice. Keep one.")
+            names.append(name)
+            yield name, table, f"{key}.{name}"
 
 
 def _target_layer(config: Config, table: dict[str, Any], place: str, top: Layer) -> Layer:
-    layer = table_layer(config, table, f"{place}.")
-    for key in _FOR_THE_WHOLE_RUN:
-        if key in layer.options:
-            raise BadValue(f"{place}.{key}", f"a run has one {key}. Move this to the top level.")
+    # A name becomes a folder of saved cases, and must not look like a file or a dotted module.
+    if not re.fullmatch(r"\w[\w-]{0,63}", place.partition(".")[2]):
+        raise BadValue(place, "a name may hold only letters, digits, - and _.")
+    layer = _table_layer(config, table, f"{place}.", _CONFIG_KEYS)
+    for key in sorted(layer.options.keys() & {"seed", "report"}):
+        raise BadValue(f"{place}.{key}", f"a run has one {key}. Move this to the top level.")
     if not layer.naming and not top.naming:
         raise BadValue(place, "nothing says what to check. Add the key target, exec or url.")
     return layer
 
 
-def table_layer(
-    config: Config, table: dict[str, Any], prefix: str, keys: Collection[str] = _CONFIG_KEYS
-) -> Layer:
+def _audit_layer(config: Config, table: dict[str, Any], place: str) -> Layer:
+    """Read a table that holds the flags for one kind of export, as if they had been typed."""
+    given: dict[str, Any] = {}
+    declarations: list[Declaration] = []
+    for key, value in table.items():
+        own = f"{place}.{key}"
+        if section := match(f"{key}s", SECTIONS):
+            words = read([value] if isinstance(value, str) else value, type_of(list[str]), own)
+            source = f"{config.where(own)}: {own}"
+            declarations += _dotted(section, pairs_of(source, "KEY=VALUE", words), source)
+        elif isinstance(value, dict) and match(key, _PAIRED):
+            given[key] = list(_flattened(value))
+        elif given.setdefault(KEYS_BY_FLAG.get(key, key), value) is not value:
+            raise BadValue(own, _TWICE)
+    layer = _table_layer(config, given, f"{place}.", _AUDIT_KEYS)
+    # A flag's path starts from the current folder, and a table's from the config.
+    for key in layer.options.keys() & {"oracles", "report"}:
+        layer.options[key] = tuple(shown(config.folder / path) for path in layer.options[key])
+    if "mismatches" in layer.options:
+        layer.options["mismatches"] = shown(config.folder / layer.options["mismatches"])
+    return Layer(layer.options, (*layer.declarations, *declarations), layer.tables)
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    """Yield NAME=VALUE for each value of a table, with dots between the names of nested ones."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            for item in value if isinstance(value, list) else [value]:
+                yield f"{prefix}{key}={str(item).lower() if isinstance(item, bool) else item}"
+
+
+def _table_layer(config: Config, table: dict[str, Any], prefix: str, keys: list[str]) -> Layer:
     """Read one table of the config, which stands at `prefix` and may hold these keys."""
     tables = {k: v for k, v in table.items() if isinstance(v, dict) and not match(k, OPTIONS)}
     options = _options({k: v for k, v in table.items() if k not in tables}, prefix, keys)
-    return Layer(
-        options,
-        tuple(_declarations(config, tables, prefix)),
-        {name: config.where(prefix + name) for name in tables},
-        {key: config.where(prefix + key) for key in options},
-    )
+    places = ({key: config.where(prefix + key) for key in found} for found in (tables, options))
+    return Layer(options, tuple(_declarations(config, tables, prefix)), *places)
 
 
 def _options(given: Mapping[str, Any], prefix: str, keys: Collection[str]) -> dict[str, Any]:
@@ -165,17 +197,15 @@ def _options(given: Mapping[str, Any], prefix: str, keys: Collection[str]) -> di
     options = {}
     for key, value in keyed(given, keys, prefix.strip("-.")).items():
         kind = OPTIONS[key].kind
-        if kind is Lines:
-            many = value if isinstance(value, list | tuple) else [value]
-            value = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in many]
-        elif isinstance(value, os.PathLike):
-            value = os.fspath(value)
-        if any("\0" in str(item) for item in (value if isinstance(value, list) else [value])):
+        items = value if isinstance(value, list | tuple) else [value]
+        if any("\0" in str(item) for item in items):
             raise BadValue(prefix + key, "it holds a NUL character. Remove it.")
+        if kind in (Lines, Paths):
+            kind, value = list[str], items
         value = read(value, type_of(kind), prefix + key, setting=True)
         options[key] = tuple(value) if isinstance(value, list) else value
     named = [prefix + key for key in NAMING if key in options]
-    if len(named) > 1:
+    if named[1:]:
         raise BadValue(named[1], f"{named[0]} already names the target. Give only one of them.")
     return options
 
@@ -188,13 +218,12 @@ def _declarations(config: Config, tables: dict[str, Any], prefix: str) -> Iterat
             raise BadValue(prefix + contract, f"put these under a contract, as in {heading}.")
         for name, values in table.items():
             heading = f"{prefix}{contract}.{name}"
-            section = pick(name, SECTIONS, "key", heading)
+            section: Any = pick(name, SECTIONS, "key", heading)
             if not isinstance(values, dict):
                 raise BadValue(heading, "expected a table of keys and values.")
             for key, value in values.items():
                 place = f"{heading}.{key}"
                 if folded(place) in seen:
-                    raise BadValue(place, "this key is given twice. Keep one.")
+                    raise BadValue(place, _TWICE)
                 seen.add(folded(place))
-                source = f"{config.where(place)}: {place}"
-                yield Declaration(cast(Section, section), contract, key, value, source)
+                yield Declaration(section, contract, key, value, f"{config.where(place)}: {place}")

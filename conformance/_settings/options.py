@@ -1,226 +1,125 @@
 """Every option, declared once.
 
 A field of `Options` gives the flag and its help, the config key, the keyword of `check`, the
-default, and whether the command that repeats a failure passes it on.
+type that a value is read as, and the default.
 """
 
 from dataclasses import dataclass, field, fields
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from types import NoneType
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
 Group = Literal["target", "search", "run", "config", "csv", "audit"]
 
 Positive = Annotated[float, Meta(gt=0, le=10**8)]
-Lines = list[str]
-"""Values that may hold commas, so that a string is one of them and not several."""
+Seconds = Annotated[float, Meta(ge=0, le=10**8)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
+Cases = Annotated[int, Meta(ge=1, le=10**15)]
+Jobs = Annotated[int, Meta(ge=1, le=256)]
+Places = Annotated[int, Meta(ge=0, le=18)]
+Words = tuple[str, ...]
+"""Values that one string may list, with commas."""
+SomeWords = Annotated[Words, Meta(min_length=1)]
+Lines = Annotated[Words, "each may hold commas"]
+Paths = tuple[Path, ...]
+"""Read as Lines, and held as absolute paths. A flag adds to the config's."""
 
 
 @dataclass(frozen=True)
 class Option:
-    group: Group
-    """A command takes the flags of whole groups."""
     kind: Any
     """The type that a value is read as. A `bool` is a flag with no value."""
+    flag: str
+    group: Group
+    """A command takes the flags of whole groups."""
     metavar: str
     help: str
-    flag: str = ""
-    """The flag's name, where it is not the config key."""
-    many: bool = False
-    """The flag may be given several times."""
-    in_config: bool = True
-    in_repeat: bool = False
-    """The command that repeats a failure passes it on, if that command has the group."""
-    files: bool = False
-    """Its values are paths, which Settings holds as absolute ones. A flag adds to the config's."""
-    named_by: str = ""
-    """A pattern for a value's name. A flag adds to the config's, and replaces that of its name."""
+    default: Any = None
+
+    @property
+    def many(self) -> bool:
+        """Return whether the flag may be given several times."""
+        return self.kind in (Words, SomeWords, Lines, Paths)
+
+    @property
+    def in_config(self) -> bool:
+        """Return whether it may stand in the config, outside a table [audits.NAME]."""
+        return self.group not in ("csv", "audit") and self.flag != "config"
 
 
-def _option(group: Group, default: Any, kind: Any, metavar: str, help: str, **more: Any) -> Any:
-    option = Option(group, kind, metavar, help, **{"many": kind is Lines, **more})
-    return field(default=default, metadata={"option": option})
+def _option(*about: Any) -> Any:
+    return field(metadata={"about": about})
 
 
-def _whole(least: int, most: int) -> Any:
-    return Annotated[int, Meta(ge=least, le=most)]
-
-
-_target = partial(_option, "target")
-_search = partial(_option, "search", in_repeat=True)
-_config = partial(_option, "config", in_repeat=True)
-_run = partial(_option, "run", in_repeat=True)
-# These describe one export, so in the config they stand only in a table [audits.NAME].
-_csv = partial(_option, "csv", in_config=False, in_repeat=True)
+_target, _search, _run, _config, _csv, _audit = (partial(_option, g) for g in get_args(Group))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     target: str | None = _target(
-        None,
-        str,
-        "TARGET",
-        "A file, module or entry point, with an optional :function; or a name in the config.",
+        "TARGET", "A file, module or entry point, with an optional :function; or a config's name."
     )
-    exec: str | None = _target(None, str, "COMMAND", "A program that speaks the line protocol.")
-    url: str | None = _target(None, str, "URL", "A service that answers POST URL/CONTRACT.")
-    python: str | None = _target(
-        None, str, "PATH", "Run a Python target under this interpreter (3.9 or later)."
-    )
-    header: tuple[str, ...] = _target(
-        (),
-        Lines,
-        "'NAME: VALUE'",
-        "Send with each request; $NAME reads the environment.",
-        named_by="[^:]*",
-    )
-    restart: str | None = _target(
-        None,
-        str,
-        "COMMAND",
-        "A shell command that kills the service and starts it again, for a durable model.",
-        in_repeat=True,
-    )
+    exec: str | None = _target("COMMAND", "A program that speaks the line protocol.")
+    url: str | None = _target("URL", "A service that answers POST URL/CONTRACT.")
+    python: str | None = _target("PATH", "The interpreter of a Python target (3.9 or later).")
+    header: Lines = _target("'NAME: VALUE'", "Send with each request; $NAME reads the environment.")
+    restart: str | None = _target("COMMAND", "Kills and restarts the service, for a durable model.")
 
-    seed: int = _search(None, int, "N", "Make the same cases again.", in_repeat=False)
-    cases: int | None = _search(
-        20_000, _whole(1, 10**15), "N", "Cases for each contract. --time alone lifts the cap."
-    )
-    time: float | None = _search(
-        60, Positive, "SECONDS", "Time for each contract. --cases alone lifts the cap."
-    )
-    jobs: int = _search(1, _whole(1, 256), "N", "Search in this many processes.", in_repeat=False)
-    hints: tuple[Path, ...] = _search(
-        (),
-        Lines,
-        "PATH",
-        "Also try the numbers in this source file or folder, in any language.",
-        files=True,
-    )
+    seed: int = _search("N", "Make the same cases again.")
+    cases: Cases | None = _search("N", "Cases for each contract. --time alone lifts it.", 20_000)
+    time: Positive | None = _search("SECONDS", "For each contract. --cases alone lifts it.", 60)
+    jobs: Jobs = _search("N", "Search in this many processes.", 1)
+    hints: Paths = _search("PATH", "Also try the numbers in this source file or folder.")
 
-    oracles: tuple[Path, ...] = _config(
-        (), Lines, "FILE", "Add the contracts of this Python file.", flag="oracle", files=True
-    )
-    config: str | None = _config(
-        None, str, "FILE", "Use this config, not the nearest one.", in_config=False
-    )
+    oracles: Paths = _config("FILE", "Add the contracts of this Python file.")
+    config: str | None = _config("FILE", "Use this config, not the nearest one.")
 
-    contracts: tuple[str, ...] = _run(
-        (),
-        Annotated[tuple[str, ...], Meta(min_length=1)],
-        "NAME",
-        "Check only this contract, which must be offered.",
-        flag="contract",
-        many=True,
-        in_repeat=False,
-    )
-    timeout: float = _run(10, Positive, "SECONDS", "The time for one call.")
-    start_timeout: float = _run(60, Positive, "SECONDS", "The time for a target to start.")
-    shrink_time: float = _run(
-        60,
-        Annotated[float, Meta(ge=0, le=10**8)],
-        "SECONDS",
-        "The time to shrink and diagnose.",
-        in_repeat=False,
-    )
-    rate: float | None = _run(
-        None, Positive, "N", "Call the target at most this many times a second, over all jobs."
-    )
-    laws_only: bool = _run(
-        False, bool, "", "Fail only an answer that breaks a law of the contract."
-    )
-    allow: tuple[str, ...] = _run(
-        (),
-        tuple[str, ...],
-        "FAULT",
-        "Tolerate a known fault's answers, or an error written TYPE@PLACE.",
-        many=True,
-    )
-    watch: tuple[Path, ...] = _run(
-        (), Lines, "PATH", "Also watch the code in this file or folder.", files=True
-    )
-    no_watch: bool = _run(
-        False, bool, "", "Run the target as it is: no coverage, steering or suspects."
-    )
-    cover: float | None = _run(
-        None,
-        Annotated[float, Meta(ge=0, le=100)],
-        "PERCENT",
-        "Be inconclusive if a lower share of the target's statements ran.",
-        in_repeat=False,
-    )
-    locate: bool = _run(
-        False, bool, "", "Try small edits of the target, in memory, to find the faulty line."
-    )
-    no_save: bool = _run(
-        False, bool, "", "Do not save failing cases in .lastcent/.", in_repeat=False
-    )
-    report: tuple[str, ...] = _run(
-        (),
-        Lines,
-        "PATH",
-        "Write .json, .xml, .md, .html, or tests as .py or .mjs.",
-        in_repeat=False,
-    )
+    contracts: SomeWords = _run("NAME", "Check only this contract, which must be offered.")
+    timeout: Positive = _run("SECONDS", "The time for one call.", 10)
+    start_timeout: Positive = _run("SECONDS", "The time for a target to start.", 60)
+    shrink_time: Seconds = _run("SECONDS", "The time to shrink and diagnose.", 60)
+    rate: Positive | None = _run("N", "The most calls a second to the target, over all jobs.")
+    laws_only: bool = _run("", "Fail only an answer that breaks a law of the contract.", False)
+    allow: Words = _run("FAULT", "Tolerate a known fault, or an error written TYPE@PLACE.")
+    watch: Paths = _run("PATH", "Also watch the code in this file or folder.")
+    no_watch: bool = _run("", "Run the target as it is: no coverage, steering or suspects.", False)
+    cover: Percent | None = _run("PERCENT", "Be inconclusive if fewer of its statements ran.")
+    locate: bool = _run("", "Try small edits, in memory, to find the faulty line.", False)
+    no_save: bool = _run("", "Do not save failing cases in .lastcent/.", False)
+    report: Lines = _run("PATH", "Write .json, .xml, .md, .html, or tests as .py or .mjs.")
 
-    audit: str | None = _csv(
-        None, str, "NAME", "Use the config's table [audits.NAME].", flag="as", in_repeat=False
-    )
-    id: str | None = _csv(None, str, "COLUMN", "Rows with the same value here are one record.")
-    column: tuple[str, ...] = _csv(
-        (), Lines, "NAME=HEADER", "The file's own header for a field.", named_by="[^=]*"
-    )
-    decimals: int | None = _csv(
-        None, _whole(0, 18), "N", "Money is in major units, with N decimals."
-    )
-    decimal_mark: str | None = _csv(
-        None, Literal["point", "comma"], "point|comma", "For numbers that do not settle it."
-    )
-    date_order: str | None = _csv(
-        None, Literal["dmy", "mdy", "ymd"], "dmy|mdy|ymd", "For dates that do not settle it."
-    )
-    unit: tuple[str, ...] = _csv(
-        (),
-        Lines,
+    audit: str | None = _csv("NAME", "Use the config's table [audits.NAME].")
+    id: str | None = _csv("COLUMN", "Rows with the same value here are one record.")
+    column: Lines = _csv("NAME=HEADER", "The file's own header for a field.")
+    decimals: Places | None = _csv("N", "Money is in major units, with N decimals.")
+    decimal_mark: Literal["point", "comma"] | None = _csv("point|comma", "For unclear numbers.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = _csv("dmy|mdy|ymd", "For unclear dates.")
+    unit: Lines = _csv(
         "NAME=UNIT",
         "What a column holds: money, count, percent, fraction, basis-points, foreign, or a zone.",
-        named_by="[^=]*",
     )
-    sheet: str | None = _csv(None, str, "NAME", "The sheet of a workbook that holds the records.")
-    set: tuple[str, ...] = _csv(
-        (),
-        Lines,
-        "NAME=VALUE",
-        "A field that the file lacks, the same in every record.",
-        named_by="[^=]*",
-    )
-    value: tuple[str, ...] = _csv(
-        (),
-        Lines,
-        "NAME=THEIRS:OURS",
-        "The file's own word for one of a field's choices.",
-        named_by=".*(?=:)|.*",
-    )
-    blank: tuple[str, ...] = _csv(
-        (), Lines, "TEXT", "The file's own mark for an empty cell.", named_by=".*"
-    )
-    one_record: bool = _csv(False, bool, "", "All the rows are one record.")
+    sheet: str | None = _csv("NAME", "The sheet of a workbook that holds the records.")
+    set: Lines = _csv("NAME=VALUE", "A field that the file lacks, the same in every record.")
+    value: Lines = _csv("NAME=THEIRS:OURS", "The file's own word for one of a field's choices.")
+    blank: Lines = _csv("TEXT", "The file's own mark for an empty cell.")
+    one_record: bool = _csv("", "All the rows are one record.", False)
 
-    mismatches: str | None = _option(
-        "audit", None, str, "FILE.csv", "Write a row for each difference.", in_config=False
-    )
+    mismatches: str | None = _audit("FILE.csv", "Write a row for each difference.")
 
 
-OPTIONS: dict[str, Option] = {
-    declared.name.replace("_", "-"): declared.metadata["option"] for declared in fields(Options)
+def _declared(key: str, kind: Any, about: tuple[Any, ...]) -> Option:
+    flag = {"oracles": "oracle", "contracts": "contract", "audit": "as"}.get(key, key)
+    return Option(get_args(kind)[0] if NoneType in get_args(kind) else kind, flag, *about)
+
+
+OPTIONS = {
+    (key := own.name.replace("_", "-")): _declared(key, own.type, own.metadata["about"])
+    for own in fields(Options)
 }
 """Each option by its config key."""
-KEYS_BY_FLAG = {option.flag: key for key, option in OPTIONS.items() if option.flag}
-"""The config key of each flag that has another name."""
-
-
-def help_of(key: str) -> str:
-    default = getattr(Options, key.replace("-", "_"), None)
-    return OPTIONS[key].help + (f"  [default: {default}]" if default else "")
+KEYS_BY_FLAG = {option.flag: key for key, option in OPTIONS.items()}
+DEFAULTS = {key: () if option.many else option.default for key, option in OPTIONS.items()}
+PATH_KEYS = [key for key, option in OPTIONS.items() if option.kind is Paths]

@@ -5,8 +5,9 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from lastcent.reports import Result
 
@@ -20,8 +21,7 @@ _GIT = ["git", "--no-optional-locks", "-c", "core.splitIndex=false"]
 _IF_NEW = "If it is new since then, name a later revision, or write a rule with `lastcent init`."
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(NamedTuple):
     name: str
     """The tag that was given, or else the commit's id, since a branch moves on."""
     commit: str
@@ -56,7 +56,8 @@ def checked_out(ref: str, new: Address) -> Iterator[Revision]:
             "--since needs a target whose source is in the repository: a Python or JavaScript "
             "module, or a command that names its file. Name one, or give OLD and NEW."
         )
-    top = _top(new.folder if path is None else path if path.is_dir() else path.parent)
+    inside = new.folder if path is None else path if path.is_dir() else path.parent
+    top = Path(_git(inside, "rev-parse", "--show-toplevel")).resolve()
     commit = _commit(ref, top)
     name = ref if _git(top, "tag", "--list", "--", ref) == ref else commit[:12]
     with tempfile.TemporaryDirectory(prefix="lastcent-", ignore_cleanup_errors=True) as temporary:
@@ -70,27 +71,15 @@ def checked_out(ref: str, new: Address) -> Iterator[Revision]:
 
 
 def _git(folder: Path, *words: str, index: Path | None = None) -> str:
-    variables = {"GIT_INDEX_FILE": str(index), "GIT_LFS_SKIP_SMUDGE": "1"} if index else {}
+    env = os.environ | ({"GIT_INDEX_FILE": str(index), "GIT_LFS_SKIP_SMUDGE": "1"} if index else {})
     try:
-        done = subprocess.run(
-            [*_GIT, *words],
-            cwd=folder,
-            env=os.environ | variables,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
+        done = subprocess.run([*_GIT, *words], cwd=folder, env=env, input=b"", capture_output=True)
     except OSError:
         raise CannotRun("--since needs git. Install it, and put `git` on PATH.") from None
     if done.returncode:
-        raise CannotRun(f"--since: git says: {os.fsdecode(done.stderr).strip()}")
+        said = os.fsdecode(done.stderr).strip()
+        raise CannotRun(f"--since: git says: {said}\nWithout git, name two targets: OLD NEW.")
     return os.fsdecode(done.stdout).rstrip("\n")
-
-
-def _top(folder: Path) -> Path:
-    try:
-        return Path(_git(folder, "rev-parse", "--show-toplevel")).resolve()
-    except CannotRun as error:
-        raise CannotRun(f"{error}\nWithout a repository, name two targets: OLD NEW.") from None
 
 
 def _commit(ref: str, top: Path) -> str:
@@ -123,10 +112,8 @@ def _copy(top: Path, commit: str, folder: Path) -> None:
 def _link_untracked(top: Path, folder: Path) -> None:
     """Lend the copy what no commit holds: installed packages, and generated Python modules."""
     for ignored in ([], ["--ignored"]):
-        listed = _git(
-            top, "ls-files", "-z", "--others", "--directory", "--exclude-standard", *ignored
-        )
-        for name in map(Path, listed.split("\0")):
+        words = "ls-files", "-z", "--others", "--directory", "--exclude-standard", *ignored
+        for name in map(Path, _git(top, *words).split("\0")):
             is_install = name.name == "node_modules" or (top / name / "pyvenv.cfg").exists()
             if is_install or (ignored and name.suffix == ".py"):
                 with suppress(OSError):

@@ -9,12 +9,11 @@ from typing import Any
 
 from .._errors import CannotRun
 from .._io.files import shown
-from .._io.values import match
+from .._io.values import match, pick
 from .address import Address, is_same_url, split_target
-from .audits import with_audit_table
-from .config import Config, load_config
+from .config import NAMING, Config, load_config
 from .layers import Declaration, Layer, config_layers, flag_layer, overlaid
-from .options import OPTIONS, Options
+from .options import DEFAULTS, PATH_KEYS, Options
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +31,7 @@ class Settings(Options):
     """What was given by flag or keyword, which a repeat of the run must give too."""
     report_paths: tuple[Path, ...]
     progress: bool
-    target_names: tuple[str, ...] = ()
+    target_names: tuple[str, ...]
     """All the named targets of the config. `address.name` says which one this is, if any."""
     files: tuple[str, ...] = ()
     """The case files, if this run is a replay."""
@@ -44,38 +43,40 @@ class Settings(Options):
         """Return whether the user gave `time`. The default counts only the target's time."""
         return "time" in self.flags or "time" in self.sources
 
+    @property
+    def is_named_by_flag(self) -> bool:
+        return any(key in self.flags for key in NAMING)
+
 
 def resolve_settings(given: Mapping[str, Any]) -> Settings:
     """Return the settings of the named target that `target` gives, else the top level's."""
-    given = {key: value for key, value in given.items() if value is not None}
-    progress = given.pop("progress", False)
-    flags = flag_layer(given)
-    config = load_config(Path(flags.options["config"]) if "config" in flags.options else None)
-    top, named = config_layers(config)
-    flags = with_audit_table(flags, config)
-    name = match(flags.options.get("target"), named) or ""
+    flags = flag_layer({k: v for k, v in given.items() if v is not None and k != "progress"})
+    config = load_config(flags.options.get("config"))
+    top, targets, audits = config_layers(config)
+    if "audit" in flags.options:
+        table = audits[pick(flags.options["audit"], audits, "table [audits.NAME]", "--as")]
+        flags = flags.over(table)
+    name = match(flags.options.get("target"), targets) or ""
     if name:
-        flags = replace(flags, options=_without(flags.options, "target"))
-    elif named and not top.naming:
-        # These headers are defaults for the config's own services, and no other may get them.
-        top = replace(top, options=_without(top.options, "header", "restart"))
-    filed = named.get(name, top)
+        flags = flags.without("target")
+    elif targets and not top.naming:
+        # These are defaults for the config's own services, and no other may get them.
+        top = top.without("header", "restart")
+    filed = targets.get(name, top)
+    address = _address(flags, filed, config.folder, name)
+    if not _is_filed_service(address, filed):
+        filed = filed.without("restart")
     options = filed.options | flags.options
-    options.setdefault("seed", secrets.randbelow(10**9))
-    for key in (key for key, option in OPTIONS.items() if option.files):
+    for key in PATH_KEYS:
         paths = [config.folder / path for path in filed.options.get(key, ())]
-        paths += [Path.cwd() / path for path in flags.options.get(key, ())]
+        paths += flags.options.get(key, ())
         options[key] = tuple(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
     if "cases" in options or "time" in options:
         # Whoever sets one budget does not expect the other's default to cut it short.
         options = {"cases": None, "time": None} | options
+    options = DEFAULTS | {"seed": secrets.randbelow(10**9)} | options
+    _require_fitting(options, address)
     reports_folder = Path.cwd() if "report" in flags.options else config.folder
-    _check_watching(options)
-    address = _address(flags, filed, config.folder, name)
-    if address.kind != "url" and "restart" in flags.options:
-        raise CannotRun("--restart is for services. Name one with --url, or remove it.")
-    if "restart" not in flags.options and not _is_filed_service(address, filed):
-        options.pop("restart", None)
     return Settings(
         **{key.replace("-", "_"): value for key, value in options.items()},
         address=address,
@@ -84,28 +85,27 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         tables=filed.tables | flags.tables,
         sources={key: where for key, where in filed.sources.items() if key not in flags.options},
         flags=flags.options,
-        report_paths=tuple(reports_folder / path for path in options.get("report", ())),
-        progress=progress,
-        target_names=tuple(named),
+        report_paths=tuple(reports_folder / path for path in options["report"]),
+        progress=given.get("progress", False),
+        target_names=tuple(targets),
     )
 
 
 def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
     """Return settings for the target that is given, else for each of the config's named targets."""
     whole = resolve_settings({**given, "python": None, "header": None, "restart": None})
-    if not whole.target_names or whole.address.name or Layer(whole.flags).naming:
-        settings = resolve_settings(given)
-        if settings.config is None and Layer(settings.flags).naming:
-            require_nearest_config(settings.address, settings.config_file)
-        return [settings]
     names = whole.target_names
-    if len(names) > 1:
+    if whole.config is None and whole.is_named_by_flag:
+        require_nearest_config(whole.address, whole.config_file)
+    if not names or whole.address.name or whole.is_named_by_flag:
+        return [resolve_settings(given)]
+    if names[1:]:
         _require_flags_for_all(given, whole)
     each = []
     for name in names:
         own = resolve_settings({"config": whole.config, "target": name})
         asked = whole.flags.get("contracts")
-        if asked and own.contracts and len(names) > 1:
+        if asked and own.contracts and names[1:]:
             asked = tuple(contract for contract in asked if match(contract, own.contracts))
         python = given.get("python") if own.address.kind == "target" else None
         if asked != ():
@@ -156,31 +156,27 @@ def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
             )
 
 
-def _check_watching(options: dict[str, Any]) -> None:
+def _require_fitting(options: dict[str, Any], address: Address) -> None:
+    if options["restart"] and address.kind != "url":
+        raise CannotRun("--restart is for services. Name one with --url, or remove it.")
     for key in ("cover", "watch", "locate"):
-        if options.get(key) and options.get("no-watch"):
+        if options[key] and options["no-watch"]:
             raise CannotRun(f"--{key} needs the target to be watched. Drop it, or --no-watch.")
     for path in options["watch"]:
         if not os.path.exists(path):
             raise CannotRun(f"--watch {shown(path)}: there is no such file or folder.")
 
 
-def _without(options: dict[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: value for key, value in options.items() if key not in keys}
-
-
 def _address(flags: Layer, filed: Layer, folder: Path, name: str) -> Address:
     """Return the target. One named by a flag gets none of the config's secrets."""
-    named = flags if flags.naming else filed
+    named, home = (flags, Path.cwd()) if flags.naming else (filed, folder)
     kind = named.naming or "target"
     python = _interpreter(flags.options.get("python"), Path.cwd())
     if kind == "target" and not python:
         python = _interpreter(filed.options.get("python"), folder)
     if "target" in flags.options:
         _require_configs_function(flags.options["target"], filed, folder)
-    address = Address(
-        kind, named.options.get(kind), Path.cwd() if flags.naming else folder, python, name=name
-    )
+    address = Address(kind, named.options.get(kind), home, python, name=name)
     inherited = filed.options if _is_filed_service(address, filed) else {}
     return replace(address, headers=overlaid(flags.options, inherited).get("header", ()))
 
@@ -194,9 +190,7 @@ def _is_filed_service(address: Address, filed: Layer) -> bool:
 def _require_configs_function(target: str, filed: Layer, folder: Path) -> None:
     """Refuse a flag that names the config's module without the function that the config chose."""
     module, function = split_target(filed.options.get("target"))
-    if function and (
-        target == module or os.path.abspath(target) == os.path.abspath(folder / module)
-    ):
+    if function and (target == module or Path(target).resolve() == (folder / module).resolve()):
         raise CannotRun(
             f"The config names the function {function} of {target}, and the command names none. "
             f"Write {target}:FUNCTION, or leave the target out to check {function}."
@@ -213,10 +207,8 @@ def _interpreter(python: str | None, folder: Path) -> str | None:
     """Return a path from the folder in which it was written, or a bare name as it is, for PATH."""
     if python is not None and not python.strip():
         raise CannotRun("--python is empty. Name an interpreter, or leave the option out.")
-    if python and os.path.dirname(python):
-        python = os.path.join(folder, os.path.expanduser(python))
-        if os.path.isdir(python):
-            raise CannotRun(
-                f"--python {python} is a folder. Name the interpreter, as in bin/python."
-            )
+    if python is None or not os.path.dirname(python):
+        return python
+    if os.path.isdir(python := os.path.join(folder, os.path.expanduser(python))):
+        raise CannotRun(f"--python {python} is a folder. Name the interpreter, as in bin/python.")
     return python

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -24,9 +23,8 @@ def check_paths(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
     """Refuse a path that no report may be written to, before an hour's hunt is lost to it."""
     for path in paths:
         if path.suffix.lower() not in _BY_SUFFIX:
-            raise CannotRun(
-                f"--report {shown(path)} has no known format. End it in {', '.join(_BY_SUFFIX)}."
-            )
+            endings = ", ".join(_BY_SUFFIX)
+            raise CannotRun(f"--report {shown(path)} has no known format. End it in {endings}.")
         if path.resolve() in (source.resolve() for source in inputs):
             raise unwritable(path, "this run reads its cases from it")
         require_replaceable(path, _BY_SUFFIX[path.suffix.lower()].is_own)
@@ -80,13 +78,9 @@ def read_report(path: Path) -> Report:
         raise CannotRun(
             f"{shown(path)} is not a lastcent report: {error}. Write one with --report FILE.json."
         ) from None
-    _keep_caveats(data, report)
-    return report
-
-
-def _keep_caveats(data: Any, report: Report) -> None:
-    """Keep as notes the phrases that release 0.1 stored for its last line."""
+    # Release 0.1 stored phrases for its last line, which are now notes.
     for stored, result in zip(data["results"], report.results, strict=True):
         for caveats in (data.get("caveats"), stored.get("caveats")):
             if isinstance(caveats, list) and result.verdict != "not-checked":
                 result.notes += [text for text in map(str, caveats) if text not in result.notes]
+    return report

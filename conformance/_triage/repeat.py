@@ -16,6 +16,11 @@ from .._settings.options import OPTIONS
 from .._settings.settings import Settings
 
 _FROM_ENVIRONMENT = re.compile(r"[^:]+:\s*((Bearer|Basic|Token) )?\$(\w+|\{\w+\})")
+_NOT_PASSED_ON = {
+    *("target", "exec", "url", "python", "header", "contracts", "seed", "no-save"),
+    *("jobs", "shrink-time", "cover", "report", "audit", "mismatches"),
+}
+"""The options that the command spells in its own way, and those that do not bear on a failure."""
 _PLAIN_ON_WINDOWS = re.compile(r"[\w./\\:=+-]+")
 
 
@@ -34,16 +39,13 @@ def repeat_command(
         start = ["check", *contract, *seed, *_naming(address, settings)]
     words = ["lastcent", *start, *["--no-save"] * settings.no_save]
     if address.kind == "url" or settings.compared:
-        words += [
-            word for text in settings.flags.get("header", ()) for word in ("--header", hidden(text))
-        ]
+        for header in settings.flags.get("header", ()):
+            words += ["--header", hidden(header)]
     for section in SECTIONS:
         given = [d.key for d in settings.declarations if d.section == section and d.by_flag]
-        values = bound.values(section)
-        declared = bound.declared(section)
-        for key, value in values.items():
+        for key, value in bound.values(section).items():
             # A flag may have set a key back to its default, against the config.
-            if key in declared or match(key, given):
+            if key in bound.declared(section) or match(key, given):
                 words += [f"--{section[:-1]}", f"{bound.contract.name}.{key}={setting(value)}"]
     words += _passed_on(settings, searching=start[0] != "replay")
     return encodable(for_a_shell(words))
@@ -63,9 +65,9 @@ def _for_windows(word: str) -> str:
 
 def _passed_on(settings: Settings, searching: bool) -> Iterator[str]:
     for key, option in OPTIONS.items():
-        if not option.in_repeat or (option.group == "search" and not searching):
+        if key in _NOT_PASSED_ON or (option.group == "search" and not searching):
             continue
-        flag, given = f"--{option.flag or key}", settings.flags.get(key, ())
+        flag, given = f"--{option.flag}", settings.flags.get(key, ())
         for value in given if isinstance(given, tuple) else [given]:
             if isinstance(value, bool):
                 yield from [flag] if value else []

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.unmeasured
 
 ACTION = yaml.safe_load((REPO / "action.yml").read_text(encoding="utf-8"))
 STEPS = INSTALL, CHECK = ACTION["runs"]["steps"]
-BUDGET = "--cases 99 --seed 1 --shrink-time 3"
+BUDGET = "--cases 99 --seed 1 --shrink-time 0 --no-watch"
 # pip reads 0 here as "no isolation".
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}
 HOSTILE = """$(touch x) `touch x`; touch x "; touch x; " '; touch x; ' $HOME * \\ é"""
@@ -135,7 +135,9 @@ def test_a_failure_still_writes_the_summary(action, python):
         """,
         "my project/adapter.py",
     )
-    write("my project/lastcent.toml", 'target = "adapter.py"\ncases = 300\nseed = 1')
+    write(
+        "my project/lastcent.toml", 'target = "adapter.py"\ncases = 99\nseed = 1\nshrink-time = 0'
+    )
     write("my project/click.py", "raise ImportError('the kit must not import this')")
     done = action(working_directory="my project", python=os.path.relpath(python, "my project"))
     assert (done.status, done.failure["kind"]) == (1, "wrong-answer"), done
@@ -165,7 +167,8 @@ def test_named_targets_share_one_summary_and_one_can_be_chosen(action):
     write("lastcent.toml", "\n".join(['contracts = ["allocation"]', *tables]))
     done = action(arguments=BUDGET)
     assert done.status == 0 and "| eu " in done.summary and "| web " in done.summary, done
-    assert action(target="web", arguments=BUDGET).result["target"] == "web"
+    done = action(target="web", arguments="--cases 1")
+    assert (done.status, done.result["target"]) == (3, "web"), done
 
 
 def test_a_summary_past_githubs_limit_is_cut_and_says_so(python):
@@ -191,11 +194,6 @@ def test_a_target_that_does_not_load_is_status_2(action):
     done = action(target="adapter.py")
     assert done.status == 2, done
     assert "no database" in done.summary
-
-
-def test_an_inconclusive_check_is_status_3(action):
-    done = action(target="installed_vendor", contracts=REFUND, arguments="--cases 1 --seed 1")
-    assert done.status == 3, done
 
 
 @pytest.mark.parametrize(

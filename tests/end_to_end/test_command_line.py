@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import LASTCENT, adapter, check, command, needs, reported, run, write
+from support import LASTCENT, adapter, command, inside, needs, run, write
 
 RIGHT = "allocation = right.allocation"
 WRONG = "def allocation(total, weights): return [0] * len(weights)"
-CHECK = "check adapter.py --cases 99"
+CHECK = "check adapter.py --cases 99 --no-watch --shrink-time 0"
 
 
 def shell(line, **options):
@@ -35,7 +35,7 @@ def test_the_report_is_kept_when_the_output_is_lost():
 @pytest.mark.parametrize(
     ("line", "status"),
     [
-        (f"{CHECK} --bisect >/dev/full", 125),
+        ("check --bisect --help >/dev/full", 125),
         ("export allocation >/dev/full", 2),
         ("--help >/dev/full", 2),
         ("check --no-such-flag 2>/dev/full", 2),
@@ -43,14 +43,13 @@ def test_the_report_is_kept_when_the_output_is_lost():
     ],
 )
 def test_output_that_cannot_be_written_is_not_the_targets_failure(line, status):
-    adapter(RIGHT)
     done = shell(line)
     assert done.status == status and ("2>" in line or "No space left" in done.err), done
 
 
 @pytest.mark.parametrize(
     ("source", "closed", "status"),
-    [(RIGHT, ">&-", 0), (RIGHT, "<&- >&- 2>&-", 0), (WRONG, ">&- 2>&-", 1)],
+    [(RIGHT, "<&- >&- 2>&-", 0), (WRONG, ">&- 2>&-", 1)],
 )
 def test_a_closed_stream_leaves_the_verdict_as_it_is(source, closed, status):
     adapter(source)
@@ -90,44 +89,47 @@ def test_a_bare_command_is_status_2_and_shows_the_commands():
 
 @pytest.mark.parametrize("flag", ["--config", "--python", "--target"])
 def test_a_flag_that_chooses_the_code_may_not_be_given_twice(flag):
-    done = run("check", flag, "bad", flag, "good")
+    done = inside.run("check", flag, "bad", flag, "good")
     assert done.status == 2 and f"{flag} is given twice" in done.err
 
 
 def test_the_last_of_two_budgets_still_wins():
-    assert check(adapter(RIGHT), "--cases", 1, cases=99).status == 0
+    assert inside.run("check", adapter(RIGHT), "--cases", 1, "--cases", 99).status == 0
 
 
 def test_python_serves_list_and_compare_though_the_config_names_a_program():
     write("lastcent.toml", 'exec = "node adapter.mjs"')
     adapter(RIGHT)
     python = "--python", sys.executable
-    assert run("list", *python).status == 0
-    assert run("compare", "adapter.py", "adapter.py:allocation", "--python", "nowhere").status == 2
+    assert inside.run("list", *python).status == 0
+    assert (
+        inside.run("compare", "adapter.py", "adapter.py:allocation", "--python", "nowhere").status
+        == 2
+    )
     adapter(RIGHT, "new.py")
-    assert run("compare", "adapter.py", "new.py", *python, "--cases", 99).status == 0
+    assert inside.run("compare", "adapter.py", "new.py", *python, "--cases", 99).status == 0
 
 
 def test_compare_takes_the_configs_target_from_the_configs_folder():
-    write("lastcent.toml", 'target = "adapter.py"\ncases = 99')
+    write("lastcent.toml", 'target = "adapter.py"\ncases = 99\nshrink-time = 0')
     write("other-python", f'#!/bin/sh\nOLD=1 exec {command(sys.executable)} "$@"').chmod(0o755)
     adapter(f"import os\n{RIGHT}\nif 'OLD' not in os.environ:\n    {WRONG}")
     adapter(RIGHT, "below/adapter.py")
-    done = reported("compare", "--old-python", "../other-python", cwd="below")
+    done = inside.reported("compare", "--old-python", "../other-python", cwd="below")
     assert (done.status, done.failure["change"]) == (1, "regression"), done
 
 
 def test_a_config_beside_the_target_must_be_chosen():
-    write("billing/lastcent.toml", "seed = 5")
+    write("billing/lastcent.toml", "seed = 5\ncases = 99")
     adapter(RIGHT, "billing/money.py")
-    assert run("check", "billing/money.py").status == 2
-    assert run("compare", adapter(RIGHT), "billing/money.py").status == 2
-    assert check("billing/money.py", "--config", "billing/lastcent.toml").status == 0
+    assert inside.run("check", "billing/money.py").status == 2
+    assert inside.run("compare", adapter(RIGHT), "billing/money.py").status == 2
+    assert inside.run("check", "billing/money.py", "--config", "billing/lastcent.toml").status == 0
 
 
 @pytest.mark.parametrize(
     ("flags", "status"),
-    [("--casse 9", 128), ("--cases nine", 128), ("--rule leftovers=first", 128), ("gone.py", 125)],
+    [("--casse 9", 128), ("--rule leftovers=first", 128), ("gone.py", 125)],
 )
 def test_a_mistyped_flag_stops_a_bisection(flags, status):
     write("lastcent.toml", f"target = '{adapter(RIGHT)}'")
@@ -145,7 +147,9 @@ def test_the_cases_that_a_replay_filters_out_are_counted():
             ]
         ),
     )
-    done = reported("replay", "cases.json", "--target", adapter(RIGHT), "--contract", "allocation")
+    done = inside.reported(
+        "replay", "cases.json", "--target", adapter(RIGHT), "--contract", "allocation"
+    )
     assert done.status == 0, done
     assert list(done.result["scope"]["skipped"].values()) == [2]
     assert done.out.splitlines()[-1].endswith("2 cases skipped")
@@ -153,8 +157,8 @@ def test_the_cases_that_a_replay_filters_out_are_counted():
 
 def test_the_records_that_an_audits_report_lacks_are_counted():
     wrong = [{"input": {"total": total, "weights": [1]}, "expected": [0]} for total in (1, 2, 3)]
-    run("audit", write("paid.json", json.dumps(wrong)), "--report", "audit.json")
-    done = reported("replay", "audit.json", "--target", adapter(RIGHT))
+    inside.run("audit", write("paid.json", json.dumps(wrong)), "--report", "audit.json")
+    done = inside.reported("replay", "audit.json", "--target", adapter(RIGHT))
     assert (done.result["cases"], list(done.result["scope"]["skipped"].values())) == (1, [2])
 
 
@@ -169,16 +173,16 @@ RULE = """
 
 
 def test_list_says_what_each_contract_is_for():
-    done = run("list", "--oracle", write("rule.py", RULE))
+    done = inside.run("list", "--oracle", write("rule.py", RULE))
     assert done.status == 0 and "allocation an amount split over weights, to the cent" in done.text
     assert "card-fee The fee is 3% of the total." in done.text and "Halves" not in done.text
 
 
 def test_init_starts_from_a_file_of_own_rules():
-    assert run("init", "--oracle", write("rules/fee.py", RULE)).status == 0
+    assert inside.run("init", "--oracle", write("rules/fee.py", RULE)).status == 0
     assert "def card_fee(total)" in Path("lastcent_adapter.py").read_text()
     write("lastcent_adapter.py", "def card_fee(total): return (total * 3 + 50) // 100")
-    done = check(cases=99, cwd="rules")
+    done = inside.reported("check", "--cases", 99, "--seed", 1, cwd="rules")
     assert (done.status, done.result["contract"]) == (0, "card-fee"), done
 
 

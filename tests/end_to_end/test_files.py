@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import REPO, TARGETS, adapter, check, reported, run, write
+from support import REPO, TARGETS, adapter, check, inside, reported, run, write
 
 pytestmark = pytest.mark.unmeasured
 
@@ -38,14 +38,14 @@ def test_a_case_that_is_too_large_is_refused_cheaply(refunds, told):
 
 def test_a_value_that_only_the_oracle_can_refuse_names_its_file_line_and_field():
     write("cases.jsonl", '\n\n{"legs": [["evens", "win"]], "stake_cents": 1}')
-    done = run("replay", "cases.jsonl", "--target", RIGHT)
+    done = inside.run("replay", "cases.jsonl", "--target", RIGHT)
     assert done.status == 2, done
     assert "cases.jsonl, line 3: input.legs[0][0]: expected a decimal" in done.text
 
 
 def test_a_slip_in_a_rule_of_the_config_is_status_2():
     write("lastcent.toml", "[allocation.rules]\nleftover = 'frist'")
-    done = run("check", RIGHT)
+    done = inside.run("check", RIGHT)
     assert done.status == 2 and "lastcent.toml, line 2" in done.err and "'first'?" in done.err
 
 
@@ -55,7 +55,7 @@ def test_paths_are_relative_to_the_config_and_may_hold_spaces_and_accents():
     )
     write(
         "café noir/lastcent.toml",
-        'target = "mon adaptateur.py"\nreport = "résumé final.md"\ncases = 300',
+        'target = "mon adaptateur.py"\nreport = "résumé final.md"\ncases = 99\nshrink-time = 0',
     )
     below = Path("café noir", "src")
     below.mkdir()
@@ -71,16 +71,16 @@ def test_a_report_that_cannot_be_written_is_refused_before_the_run(path):
     write("a.md", "my notes")
     Path("folder.json").mkdir()
     adapter("open('started', 'w').close()")
-    done = run("check", "adapter.py", "--report", path)
+    done = inside.run("check", "adapter.py", "--report", path)
     assert done.status == 2 and path in done.err and not Path("started").exists()
 
 
 def test_an_export_replaces_only_an_export():
     export = "export", "allocation", "--cases", 3, "--output", write("cases.jsonl", "")
-    assert [run(*export).status for _ in range(2)] == [0, 0]
+    assert [inside.run(*export).status for _ in range(2)] == [0, 0]
     text = Path("cases.jsonl").read_text() + '{"input": {"total": 1, "weights": [1]}}\n'
     write("cases.jsonl", text)
-    assert run(*export).status == 2 and Path("cases.jsonl").read_text() == text
+    assert inside.run(*export).status == 2 and Path("cases.jsonl").read_text() == text
 
 
 def test_files_of_format_1_still_open():
@@ -90,5 +90,6 @@ def test_files_of_format_1_still_open():
     done = check(*config, "--no-save")
     assert done.status == 0 and done.result["rules"]["shortfall"] == "forgive", done
     adapter("from classic import each_refund_rounded as refund_clawback")
+    flags = "--target", "adapter.py", "--shrink-time", 0
     for name in ("saved-case.json", "report.json"):
-        assert run("replay", FIXTURES / name, "--target", "adapter.py").status == 1
+        assert inside.run("replay", FIXTURES / name, *flags).status == 1

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import REFUND, adapter, command, needs, reported, run, write
+from support import REFUND, adapter, command, inside, needs, reported, run, write
 from support.serving import serve  # noqa: F401
 
 from lastcent.conformance import CannotRun
@@ -114,6 +114,7 @@ JAVASCRIPT = """
     }
 """
 SMALL = "--cases", 30, "--seed", 1, "--no-save", "--no-watch"
+UNSHRUNK = *SMALL, "--shrink-time", 0
 
 
 def outcomes(file, **options):
@@ -144,7 +145,9 @@ def test_each_test_fails_until_its_fault_is_fixed(target, source, switch, file):
     done = reported("check", target, "--oracle", write("rules.py", RULES), *SMALL)
     failing = [result["contract"] for result in done.report["results"] if result["failures"]]
     assert len(failing) == 5, done
-    assert run("render", write("r.json", json.dumps(done.report)), "--report", file).status == 0
+    assert (
+        inside.run("render", write("r.json", json.dumps(done.report)), "--report", file).status == 0
+    )
     before = outcomes(Path(file).name, cwd="tests")
     assert len(before) >= 5 and set(before) == {"failure"}
     write(faults, switch % 0 + " " * 9)
@@ -153,8 +156,8 @@ def test_each_test_fails_until_its_fault_is_fixed(target, source, switch, file):
 
 def test_a_law_is_held_whole_and_not_only_against_the_answer_that_was_seen():
     write("money.py", "def halves(amount): return [amount, 0]")
-    flags = "--oracle", write("rules.py", RULES), "--contract", "halves", *SMALL
-    assert run("check", "money.py", *flags, "--report", "test_found.py").status == 1
+    flags = "--oracle", write("rules.py", RULES), "--contract", "halves", *UNSHRUNK
+    assert inside.run("check", "money.py", *flags, "--report", "test_found.py").status == 1
     write("money.py", "def halves(amount): return [0, amount + 0]")
     assert outcomes("test_found.py") == ["failure"]
 
@@ -171,7 +174,7 @@ def test_a_program_is_called_with_only_the_fields_that_are_compared(file):
     """
     write("faulty", "")
     flags = "--exec", command(sys.executable, adapter(program % REFUND)), "--limit=fields=balance"
-    assert run("check", *flags, *SMALL, "--report", file).status == 1
+    assert inside.run("check", *flags, *UNSHRUNK, "--report", file).status == 1
     assert set(outcomes(file)) == {"failure"}
     os.remove("faulty")
     assert set(outcomes(file)) == {"passed"}
@@ -184,8 +187,8 @@ def test_a_service_gets_its_headers_from_the_environment(serve):  # noqa: F811
 
     write("faulty", "")
     files, env = ["test_found.py", "found.test.mjs"], {"TOKEN": "sesame"}
-    flags = *serve(behave).flags, "--header", "Authorization: Bearer $TOKEN", *SMALL
-    assert run("check", *flags, *(f"--report={file}" for file in files), env=env).status == 1
+    flags = *serve(behave).flags, "--header", "Authorization: Bearer $TOKEN", *UNSHRUNK
+    assert inside.run("check", *flags, *(f"--report={file}" for file in files), env=env).status == 1
     assert [set(outcomes(file, env=env)) for file in files] == [{"failure"}] * 2
     os.remove("faulty")
     assert [set(outcomes(file, env=env)) for file in files] == [{"passed"}] * 2
@@ -204,7 +207,7 @@ def test_a_comparison_gives_tests_of_olds_answers_and_errors():
     """
     write("new.py", old.replace("ValueError", "KeyError").replace("/ 3", "/ 4"))
     sides = f"{write('old.py', old)}:payout", "new.py:payout"
-    done = reported("compare", *sides, *SMALL, "--report", "test_found.py")
+    done = inside.reported("compare", *sides, *SMALL, "--report", "test_found.py")
     assert {failure["expected_error"] for failure in done.result["failures"]} == {"", "ValueError"}
     assert set(outcomes("test_found.py")) == {"failure"}
     write("new.py", old)
@@ -262,7 +265,9 @@ HOLDS = {
 def test_a_models_script_is_sent_with_the_ids_that_the_target_made(file):
     write("faulty", "")
     target = write(f"holds{Path(file).suffix}", HOLDS[file])
-    done = run("check", target, "--oracle", write("model.py", MODEL), *SMALL, "--report", file)
+    done = inside.run(
+        "check", target, "--oracle", write("model.py", MODEL), *UNSHRUNK, "--report", file
+    )
     assert done.status == 1 and set(outcomes(file)) == {"failure"}, done
     os.remove("faulty")
     assert set(outcomes(file)) == {"passed"}

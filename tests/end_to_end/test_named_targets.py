@@ -1,8 +1,8 @@
 """Several targets in one config, through each front door."""
 
 import json
-import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -15,6 +15,7 @@ from support import (
     LASTCENT,
     REFUND,
     adapter,
+    inside,
     reported,
     run,
     wait_until,
@@ -25,6 +26,7 @@ pytestmark = pytest.mark.unmeasured
 
 CONFIG = """\
 cases = 99
+no-watch = true
 
 [targets.eu]
 target = "eu/loyalty.py"
@@ -64,22 +66,23 @@ def test_one_report_calls_each_by_its_name_and_their_saved_cases_are_shared():
     ]
     (failure,) = done.report["results"][1]["failures"]
     assert Path(".lastcent/targets/us", REFUND, f"{failure['id']}.json").exists()
-    path = {"PATH": f"{Path(LASTCENT).parent}{os.pathsep}{os.environ['PATH']}"}
     assert failure["diagnosis"]["config"][0] == "[targets.us.refund-clawback.rules]"
     assert "--target us" in failure["repeat"]
-    assert run("-c", failure["repeat"], program="sh", cwd="eu", env=path).status == 1
+    assert inside.run(*shlex.split(failure["repeat"])[1:], "--shrink-time", 0, cwd="eu").status == 1
 
     unnamed = {"format": 1, "contract": REFUND, "input": failure["input"] | {"balance": 77}}
     write(f".lastcent/{REFUND}/older.json", json.dumps(unnamed))
     write("lastcent.toml", CONFIG.replace("targets.us", "targets.renamed"))
-    again = reported("check", "--contract", REFUND, "--no-save").report["results"]
+    again = inside.reported("check", "--contract", REFUND, "--no-save", "--shrink-time", 0).report[
+        "results"
+    ]
     assert [result["scope"]["saved_cases"] for result in again] == [2, 2]
-    refused = run("replay", ".lastcent")
+    refused = inside.run("replay", ".lastcent")
     assert refused.status == 2 and "eu, renamed" in refused.err
 
 
 def test_a_name_checks_one():
-    done = reported("check", "eu")
+    done = inside.reported("check", "eu")
     assert (done.status, verdicts(done.report)) == (0, [("eu", REFUND, "pass")]), done
 
 
@@ -94,7 +97,7 @@ def test_a_rule_that_no_target_offers_fails_under_pytest():
 def test_a_target_that_cannot_run_does_not_stop_the_others():
     write("lastcent.toml", CONFIG + '[targets.a]\nexec = "\'"\n[targets.b]\ntarget = "gone.py"')
     write("lastcent.toml", Path("lastcent.toml").read_text().replace('"refund-clawback", ', ""))
-    done = reported("check")
+    done = inside.reported("check")
     assert done.status == 2
     assert [row[2] for row in verdicts(done.report)] == ["pass", "pass", "error", "error"]
 
@@ -102,8 +105,8 @@ def test_a_target_that_cannot_run_does_not_stop_the_others():
 def test_a_slip_in_the_last_table_is_refused_before_the_first_target_starts():
     adapter("open('started', 'w').close()", "eu/loyalty.py")
     write("lastcent.toml", f'{CONFIG}[targets.us.allocation.rules]\nleftover = "frist"')
-    done = run("check")
-    assert done.status == 2 and "line 14" in done.err and not Path("started").exists(), done
+    done = inside.run("check")
+    assert done.status == 2 and "line 15" in done.err and not Path("started").exists(), done
 
 
 def test_ctrl_c_stops_the_targets_that_are_still_to_come():
@@ -117,13 +120,13 @@ def test_ctrl_c_stops_the_targets_that_are_still_to_come():
 
 
 def test_the_other_commands_take_a_name():
-    assert "eu eu/loyalty.py us us/loyalty.py" in run("list").text
-    assert "rounding=floor" in run("explain", REFUND, "--target", "eu").out
-    top = run("export", REFUND, "--cases", 1)
+    assert "eu eu/loyalty.py us us/loyalty.py" in inside.run("list").text
+    assert "rounding=floor" in inside.run("explain", REFUND, "--target", "eu").out
+    top = inside.run("export", REFUND, "--cases", 1)
     assert json.loads(top.out)["rules"]["rounding"] == "half-up"
-    assert "Its named targets: eu, us" in run("explain", REFUND, "--target", "ue").err
+    assert "Its named targets: eu, us" in inside.run("explain", REFUND, "--target", "ue").err
     adapter("refund_clawback = right.refund_clawback", "old.py")
-    done = reported("compare", "old.py", "eu")
+    done = inside.reported("compare", "old.py", "eu", "--shrink-time", 0)
     assert (done.status, done.result["target"], done.failure["change"]) == (
         0,
         "old.py -> eu",
@@ -132,7 +135,7 @@ def test_the_other_commands_take_a_name():
 
 
 def test_pytest_makes_a_test_for_each_target_and_contract():
-    write("test_gate.py", GATE)
+    write("test_gate.py", GATE.replace("tests()", "tests(shrink_time=0)"))
     done = run("-m", "pytest", "-rfp", "--lastcent=eu", program=sys.executable)
     assert done.status == 1 and "1 failed, 3 passed" in done.out, done
     assert "FAILED test_gate.py::test_money[us-refund-clawback]" in done.out

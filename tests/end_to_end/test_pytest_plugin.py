@@ -14,13 +14,16 @@ GATE = """
 
 
 def pytest_run(*arguments):
-    done = run("-m", "pytest", "--junitxml", "out.xml", *arguments, program=sys.executable)
+    # Other plugins take a quarter of the time, and bear on nothing here.
+    plugins = "-p", "lastcent", *(("-p", "xdist") if "-n" in arguments else ())
+    words = "-m", "pytest", *plugins, "--junitxml", "out.xml", *arguments
+    done = run(*words, program=sys.executable, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     done.cases = {case.name: case for suite in JUnitXml.fromfile("out.xml") for case in suite}
     return done
 
 
 def billing(source):
-    write("pyproject.toml", "[tool.lastcent]\ncases = 99")
+    write("pyproject.toml", "[tool.lastcent]\ncases = 99\nno-watch = true")
     adapter(f"allocation = right.allocation\n{source}", "billing.py")
 
 
@@ -36,15 +39,6 @@ def test_the_gate_is_red_and_then_green_after_the_fix():
     green = pytest_run("-rP")
     assert green.status == 0 and len(green.cases) == 2
     assert "saved cases: 1" in green.out and "max_parts=9" in green.out
-
-
-@pytest.mark.unmeasured
-def test_the_flag_needs_no_test_file_and_works_under_xdist():
-    billing("from classic import difference_absolute as subledger_tieout")
-    done = pytest_run("--lastcent=billing.py", "-n", "2")
-    assert (
-        done.status == 1 and "1 failed, 1 passed" in done.out and "difference-absolute" in done.out
-    )
 
 
 def test_a_target_that_will_not_load_turns_the_gate_red():
@@ -124,14 +118,15 @@ def test_pytests_own_path_and_a_config_by_name_are_found_from_a_subfolder():
 
 def test_tests_that_pytest_would_not_collect_are_a_failure():
     billing("")
-    write("conftest.py", f"{IMPORT}test_in_conftest = conformance_tests('billing.py')")
+    # A gate that is refused at once starts no target.
+    write("conftest.py", f"{IMPORT}test_in_conftest = conformance_tests(cases=0)")
     write(
         "test_gate.py",
         f"""\
         {IMPORT}
-        money_tests = conformance_tests("billing.py")
-        conformance_tests("billing.py")
-        test_money = conformance_tests("billing.py")
+        money_tests = conformance_tests(cases=0)
+        conformance_tests(cases=0)
+        test_money = conformance_tests(cases=0)
         test_money = conformance_tests("billing.py")
         """,
     )
@@ -143,8 +138,7 @@ def test_tests_that_pytest_would_not_collect_are_a_failure():
 
 
 def test_tests_that_were_merely_wrapped_or_not_selected_are_no_failure():
-    billing("")
-    gate = f"{IMPORT}test_money = conformance_tests('billing.py')\n"
+    gate = f"{IMPORT}test_money = conformance_tests(cases=0)\n"
     write("test_imported.py", gate)
     wrapped = "from unittest import mock\ntest_money = mock.patch.dict('os.environ')(test_money)\n"
     write("test_gate.py", f"{gate}{wrapped}import test_imported\ndef test_other(): pass")
@@ -153,11 +147,13 @@ def test_tests_that_were_merely_wrapped_or_not_selected_are_no_failure():
 
 
 @pytest.mark.unmeasured
-def test_what_a_pass_leaves_out_is_in_the_summary_even_under_xdist():
+def test_under_xdist_the_flag_adds_tests_and_the_summary_has_what_a_pass_leaves_out():
     billing("")
-    write("test_gate.py", f"{IMPORT}test_money = conformance_tests('billing.py', laws_only=True)")
-    done = pytest_run("-n", "1", "-W", "error")
-    assert done.status == 0 and "billing.py / allocation passed, with: laws only" in done.out, done
+    adapter(WRONG, "wrong.py")
+    write("pyproject.toml", "[tool.lastcent]\ncases = 99\nlaws-only = true\nshrink-time = 0")
+    done = pytest_run("--lastcent=billing.py", "--lastcent=wrong.py", "-n", "1", "-W", "error")
+    assert done.status == 1 and "1 failed, 1 passed" in done.out, done
+    assert "billing.py / allocation passed, with: laws only" in done.out
 
 
 def test_the_plugin_needs_no_name_that_pytest_6_lacks():

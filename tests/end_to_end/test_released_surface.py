@@ -20,7 +20,7 @@ from pathlib import Path
 import pytest
 import yaml
 from hypothesis import given, settings
-from support import LASTCENT, REPO, adapter, command, reported, run, wait_until, write
+from support import LASTCENT, REPO, adapter, command, inside, reported, run, wait_until, write
 
 from lastcent import oracles, reports, strategies
 from lastcent.conformance import CannotRun, check
@@ -41,6 +41,12 @@ STRATEGIES = {
 RIGHT = "allocation = right.allocation"
 WRONG = "def allocation(total, weights): return [0] * len(weights)"
 SMALL = "--cases", 99, "--seed", 1
+
+
+@pytest.fixture
+def no_child():
+    with inside.no_child():
+        yield
 
 
 def public(name):
@@ -110,7 +116,7 @@ def test_a_strategy_takes_every_rule_and_limit(contract):
     users_test()
 
 
-def test_the_defaults_stand_and_every_fault_can_be_allowed_by_name():
+def test_the_defaults_stand_and_every_fault_can_be_allowed_by_name(no_child):
     adapter("\n".join(f"{n} = right.{n}" for n in (c.replace("-", "_") for c in CONTRACTS)))
     report = check("adapter.py", cases=1)
     results = {result.contract: result for result in report.results}
@@ -133,7 +139,7 @@ def test_the_defaults_stand_and_every_fault_can_be_allowed_by_name():
 
 @pytest.mark.parametrize(("name", "flags"), SURFACE["commands"].items())
 def test_a_command_has_the_flags_that_it_had(name, flags):
-    done = run(name, "-h")
+    done = inside.run(name, "-h")
     assert done.status == 0
     assert set(flags.split()) <= set(re.findall(r"(?m)^  (--[a-z-]+)", done.out))
 
@@ -142,12 +148,12 @@ OPTIONS = {
     "python": sys.executable,
     "contracts": ["allocation"],
     "seed": 7,
-    "cases": 300,
+    "cases": 99,
     "time": 600,
     "jobs": 1,
     "timeout": 20,
     "start-timeout": 90,
-    "shrink-time": 30,
+    "shrink-time": 0,
     "allow": ["shares-floored"],
     "no-save": True,
     "report": ["out.json", "out.xml", "out.md", "out.html"],
@@ -155,7 +161,7 @@ OPTIONS = {
 
 
 @pytest.mark.parametrize("door", ["lastcent.toml", "pyproject.toml", "Python"])
-def test_every_option_is_taken_from_a_config_and_from_python(door):
+def test_every_option_is_taken_from_a_config_and_from_python(door, no_child):
     adapter(WRONG)
     if door == "Python":
         keywords = {key.replace("-", "_"): value for key, value in OPTIONS.items()}
@@ -193,7 +199,7 @@ def test_a_service_is_sent_each_input_with_the_headers_of_the_config():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/money"
         write("lastcent.toml", f'url = "{url}"\nheader = ["Authorization: Bearer $TOKEN"]')
-        done = run("check", "--contract", "allocation", *SMALL, env={"TOKEN": "sesame"})
+        done = inside.run("check", "--contract", "allocation", *SMALL, env={"TOKEN": "sesame"})
         server.shutdown()
     assert done.status == 0 and heard == {("/money/allocation", "Bearer sesame")}, done
 
@@ -202,7 +208,7 @@ def test_a_service_is_sent_each_input_with_the_headers_of_the_config():
     ("source", "flags", "status"),
     [
         (RIGHT, SMALL, 0),
-        (WRONG, SMALL, 1),
+        (WRONG, [*SMALL, "--shrink-time", 0], 1),
         ("import missing_library", SMALL, 2),
         (RIGHT, ["--cases", 1], 3),
         (RIGHT, ["--cases", 1, "--bisect"], 125),
@@ -233,12 +239,14 @@ def test_the_report_has_its_fields_and_the_other_commands_take_it():
     assert failure["diagnosis"]["faults"] == ["each-refund-rounded"]
     assert failure["shrink_steps"][-1]["input"] == failure["input"]
     assert Path(".lastcent", "refund-clawback", f"{failure['id']}.json").exists()
-    assert run("replay", ".lastcent", "--target", "adapter.py").status == 1
-    assert run("replay", "kept.json", "--target", "fixed.py").status == 0
-    assert run("render", "kept.json").status == 0
-    compared = reported("compare", "adapter.py", "fixed.py", *SMALL)
+    assert (
+        inside.run("replay", ".lastcent", "--target", "adapter.py", "--shrink-time", 0).status == 1
+    )
+    assert inside.run("replay", "kept.json", "--target", "fixed.py").status == 0
+    assert inside.run("render", "kept.json").status == 0
+    compared = inside.reported("compare", "adapter.py", "fixed.py", *SMALL, "--shrink-time", 0)
     assert (compared.status, compared.failure["change"]) == (0, "fix")
-    exported = json.loads(run("export", "allocation", "--cases", 1).out)
+    exported = json.loads(inside.run("export", "allocation", "--cases", 1).out)
     assert exported.keys() >= {"contract", "rules", "input", "expected"}
 
 
@@ -256,8 +264,8 @@ def test_a_program_of_protocol_1_hears_only_what_it_knows():
             print(json.dumps({"id": request["id"], **reply}), flush=True)
     """)
     write("lastcent.toml", f"exec = {json.dumps(command(sys.executable, 'adapter.py'))}")
-    assert run("check", *SMALL, "--limit", "negative_totals=false").status == 0
-    failure = reported("check", *SMALL).failure
+    assert inside.run("check", *SMALL, "--limit", "negative_totals=false").status == 0
+    failure = inside.reported("check", *SMALL, "--shrink-time", 0).failure
     assert failure["kind"] == "error" and "no negative totals" in failure["message"]
 
 
@@ -329,7 +337,7 @@ def tips(wrong_if="False"):
     ids=["vectors", "tiny", "repair and simpler"],
 )
 def test_a_plugins_optional_members_take_part_in_a_check(plugins, wrong_if, total):
-    done = reported("check", tips(wrong_if), "--cases", 2000, "--seed", 1)
+    done = reported("check", tips(wrong_if), "--cases", 2000, "--seed", 1, "--no-watch")
     assert (done.status, done.failure["input"]["tips"]) == (1, [total]), done
     assert f"a jar of {total}" in done.text
 

@@ -1,13 +1,13 @@
 """`compare --since`, on real git repositories."""
 
-import os
+import shlex
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import LASTCENT, command, needs, reported, run, wait_until, write
+from support import LASTCENT, command, inside, needs, reported, wait_until, write
 
 from lastcent.conformance import CannotRun
 from lastcent.conformance._settings.address import Address
@@ -20,7 +20,7 @@ RULE = """
     def fee(amount):
         return amount + 30
 """
-SMALL = "--cases", 99, "--seed", 1, "--shrink-time", 5
+SMALL = "--cases", 99, "--seed", 1, "--shrink-time", 0
 
 
 def git(*words):
@@ -62,21 +62,21 @@ def temporary(in_a_folder_of_its_own, monkeypatch):
 
 
 def compare(*words, **options):
-    return reported("compare", "--oracle", "rule.py", *SMALL, *words, **options)
+    return inside.reported("compare", "--oracle", "rule.py", *SMALL, *words, **options)
 
 
 def test_a_change_in_another_module_shows_and_its_line_repeats_the_comparison(temporary):
     before = snapshot()
-    done = compare("--since", "HEAD", "src/shop/fees.py:fee", "--no-save")
+    words = "--since", "HEAD", "src/shop/fees.py:fee", "--oracle", "rule.py", "--no-save"
+    done = reported("compare", *words, *SMALL)
     assert (done.status, done.failure["change"]) == (1, "regression"), done
     assert snapshot() == before and not list(temporary.iterdir())
     old = done.result["scope"]["old_code"]
     assert old["commit"] == git("rev-parse", "v1")
     assert old["files"][0]["path"] == f"{old['commit'][:12]}:src/shop/fees.py"
     commit("v2")
-    path = {"PATH": f"{Path(LASTCENT).parent}{os.pathsep}{os.environ['PATH']}"}
     assert done.failure["repeat"].startswith("lastcent compare --since")
-    assert run("-c", done.failure["repeat"], program="sh", env=path).status == 1
+    assert inside.run(*shlex.split(done.failure["repeat"])[1:], *SMALL).status == 1
     write("src/shop/rates.py", "FIXED = 30")
     assert compare("--since", "v2", "src/shop/fees.py:fee").failure["change"] == "fix"
 
