@@ -25,9 +25,7 @@ from .traced import Tracer
 _SORTS = (
     "key exact edge condition rounding operand number comparison operator statement offset name"
 )
-"""The plainest edits come first."""
-_MANY = ("offset", "name")
-"""These are tried only if no other edit mends the code."""
+"""The plainest edits come first. Other names are many, and are tried only if nothing mends."""
 _NEW_CASES = 600
 _NEAREST_LITERALS = 6
 _BROKEN = Mismatch(Solved({}, None, None), "crash")
@@ -94,9 +92,9 @@ class Locator:
         ran = {file: [line for other, line in rarity if other == file] for file, _ in rarity}
         news = self.tracer.watch.sides[-1].ask(edits_for=ran)
         edits = [_Edit(*edit) for edit in (news.edits if news else ())]
-        edits.sort(key=lambda it: (it.sort in _MANY, rarity.get(it[:2], 0), _plainness(it)))
+        edits.sort(key=lambda it: (it.sort == "name", rarity.get(it[:2], 0), _plainness(it)))
         for edit in edits:
-            if edit.sort in _MANY and mended:
+            if edit.sort == "name" and mended:
                 return
             for each in self._numbers(edit) if edit.sort == "number" else [edit]:
                 if edit[:2] in mended:
