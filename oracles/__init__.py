@@ -21,8 +21,7 @@ from ._models.language import Ref, command, read
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
 from ._own_rules.arithmetic import power
 from ._own_rules.decorator import inputs, law, oracle
-from ._own_rules.language import require, rounded
-from ._own_rules.tolerance import either, within
+from ._own_rules.language import either, require, rounded, within
 
 __all__ = [
     "InvalidInput",

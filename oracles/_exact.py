@@ -9,7 +9,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from decimal import ROUND_05UP, Context, Decimal, getcontext
 from fractions import Fraction
-from math import gcd, isinf
+from math import gcd, isinf, log
 from typing import Any, NoReturn, Self
 
 from ._powers import fractional_power
@@ -23,6 +23,12 @@ _SPARE_DIGITS = 120
 _new = object.__new__
 
 
+class LargeWork:
+    """Counts what large fractions have cost, in about the time that a round of a loop takes."""
+
+    rounds = 0
+
+
 class Inexact(BaseException):
     """A float got into exact arithmetic. It is no Exception, so that no `except` swallows it."""
 
@@ -34,7 +40,7 @@ def refuse_float(value: float) -> NoReturn:
     )
 
 
-def _adding(sign: int, own_sign: int, fallback: Callable[[Any, Any], Any]) -> Any:
+def _adding(operation: Callable[[Any, Any], Any]) -> Any:
     def add(self: "Exact", other: Any) -> Any:
         kind, bottom = type(self), self.bottom
         if type(other) is int:
@@ -42,7 +48,7 @@ def _adding(sign: int, own_sign: int, fallback: Callable[[Any, Any], Any]) -> An
         else:
             if type(other) is not kind:
                 if not (pair := _on_one_footing(self, other)):
-                    return _with_infinity(fallback, self, other)
+                    return _with_infinity(operation, self, other)
                 kind, other = pair
             top, theirs = self.top, other.top
             if bottom != other.bottom:
@@ -50,10 +56,7 @@ def _adding(sign: int, own_sign: int, fallback: Callable[[Any, Any], Any]) -> An
                 scale = other.bottom // common
                 top, theirs, bottom = top * scale, theirs * (bottom // common), bottom * scale
         result = _new(kind)
-        result.top = top + theirs if sign == own_sign else top - theirs
-        if own_sign < 0:
-            result.top = -result.top
-        result.bottom = bottom
+        result.top, result.bottom = operation(top, theirs), bottom
         return result
 
     return add
@@ -114,9 +117,9 @@ class Exact(Fraction):
     numerator = _numerator = property(lambda self: self.as_integer_ratio()[0])
     denominator = _denominator = property(lambda self: self.as_integer_ratio()[1])
 
-    __add__ = __radd__ = _adding(1, 1, operator.add)
-    __sub__ = _adding(-1, 1, operator.sub)
-    __rsub__ = _adding(1, -1, lambda mine, theirs: theirs - mine)
+    __add__ = __radd__ = _adding(operator.add)
+    __sub__ = _adding(operator.sub)
+    __rsub__ = _adding(lambda mine, theirs: theirs - mine)
     __floordiv__, __rfloordiv__ = _dividing(0, False), _dividing(0, True)
     __mod__, __rmod__ = _dividing(1, False), _dividing(1, True)
     __divmod__, __rdivmod__ = _dividing(slice(2), False), _dividing(slice(2), True)
@@ -158,6 +161,7 @@ class Exact(Fraction):
         if times < 0:
             (top, bottom), times = Exact(bottom, top).as_integer_ratio(), -times
         if root == 1:
+            LargeWork.rounds += (times * bottom.bit_length()) ** 2 // 10**6
             return pair[0](top**times, bottom**times)
         return pair[0](*fractional_power(top, bottom, times, root))
 
@@ -245,16 +249,13 @@ def _on_one_footing(mine: Exact, other: Any) -> tuple[type[Exact], Exact] | None
     """Return the type of a result and the other operand as an Exact, or None if it is none."""
     if type(other) is float and not isinf(other):
         refuse_float(other)
-    if type(other) is int or type(other) is bool:
-        return type(mine), Exact(int(other))
     if type(other) is Decimal:
         return (ExactDecimal, Exact(*other.as_integer_ratio())) if other.is_finite() else None
     if Exact in type(other).__mro__:
         keeps = type(other) is Exact or type(mine) is ExactDecimal
         return type(mine) if keeps else type(other), other
-    if type(other) is Fraction or isinstance(other, int):
-        return type(mine), Exact(*other.as_integer_ratio())
-    return None
+    is_plain = isinstance(other, int) or type(other) is Fraction
+    return (type(mine), Exact(*other.as_integer_ratio())) if is_plain else None
 
 
 def _with_infinity(operation: Callable[[Any, Any], Any], mine: Exact, other: Any) -> Any:
@@ -268,8 +269,10 @@ def _product(kind: type[Exact], number: Exact, top: int, bottom: int) -> Exact:
     result = _new(kind)
     result.top, result.bottom = number.top * top, number.bottom * bottom
     # A small factor adds little to a large number, and reducing that would cost far more.
-    if result.bottom > _SMALL and (result.bottom < LARGE or min(number.bottom, bottom) > _SMALL):
-        result.as_integer_ratio()
+    if result.bottom > _SMALL:
+        LargeWork.rounds += result.bottom.bit_length() // 4000
+        if result.bottom < LARGE or min(number.bottom, bottom) > _SMALL:
+            result.as_integer_ratio()
     return result
 
 
@@ -277,12 +280,8 @@ def decimal_places(number: Exact) -> int | None:
     """Return how many decimals a number has, or None if they never end."""
     bottom = number.denominator
     twos = (bottom & -bottom).bit_length() - 1
-    # 5**n has between 2.32 n and 2.33 n + 1 bits.
-    fives = ((bottom >> twos).bit_length() * 10**9) // 2_321_928_094
-    for count in (fives, fives - 1) if fives else (0,):
-        if 5**count == bottom >> twos:
-            return int(max(twos, count))
-    return None
+    fives = round(log(bottom >> twos, 5))
+    return int(max(twos, fives)) if 5**fives == bottom >> twos else None
 
 
 def shortened(top: int, bottom: int) -> tuple[int, int]:

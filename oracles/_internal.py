@@ -1,89 +1,57 @@
 """What the kit's other packages may use of this one, beyond its public names."""
 
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
 from . import _kinds
-from ._contracts.ratios import added as added
-from ._contracts.ratios import on_one_scale as on_one_scale
-from ._exact import Exact as Exact
-from ._exact import Inexact as Inexact
-from ._faults import Catalogue as Catalogue
-from ._faults import Fault as Fault
-from ._faults import VariantT as VariantT
-from ._faults import adding_to as adding_to
-from ._kinds import LONGEST_NAME as LONGEST_NAME
-from ._kinds import Alphabet as Alphabet
-from ._kinds import Choice as Choice
-from ._kinds import DateText as DateText
-from ._kinds import Day as Day
-from ._kinds import Fields as Fields
-from ._kinds import Kind as Kind
-from ._kinds import ListOf as ListOf
-from ._kinds import MapOf as MapOf
-from ._kinds import Maybe as Maybe
-from ._kinds import Money as Money
-from ._kinds import Name as Name
-from ._kinds import Number as Number
-from ._kinds import NumberText as NumberText
-from ._kinds import as_kind as as_kind
-from ._models.decorator import model_oracle as model_oracle
-from ._models.language import Declaration as Declaration
-from ._models.language import Ref as Ref
-from ._models.language import declaration_of as declaration_of
-from ._models.oracle import AFTER_THE_ANSWER as AFTER_THE_ANSWER
-from ._models.oracle import BESIDE_ITS_RETRY as BESIDE_ITS_RETRY
-from ._models.oracle import MOST_MODEL_CLIENTS as MOST_MODEL_CLIENTS
-from ._models.oracle import OPEN as OPEN
-from ._models.oracle import ModelOracle as ModelOracle
-from ._models.oracle import Walk as Walk
-from ._models.oracle import beside_another as beside_another
-from ._models.state import Move as Move
-from ._models.state import State as State
-from ._oracle import Case as Case
-from ._oracle import InvalidInput as InvalidInput
-from ._oracle import Natural as Natural
-from ._oracle import Oracle as Oracle
-from ._oracle import Positive as Positive
-from ._oracle import about as about
-from ._oracle import convert as convert
-from ._own_rules.answers import agrees as agrees
-from ._own_rules.answers import nearest as nearest
-from ._own_rules.answers import nominal as nominal
-from ._own_rules.answers import number_in as number_in
-from ._own_rules.answers import tolerances as tolerances
-from ._own_rules.copies import not_loaded as not_loaded
-from ._own_rules.decorator import OwnRule as OwnRule
-from ._own_rules.decorator import class_form as class_form
-from ._own_rules.decorator import collecting as collecting
-from ._own_rules.exact_oracle import ExactOracle as ExactOracle
-from ._own_rules.exact_oracle import Note as Note
-from ._own_rules.faults import likely_faults as likely_faults
-from ._own_rules.function import FunctionOracle as FunctionOracle
-from ._own_rules.language import SIGNED_MODES as SIGNED_MODES
-from ._own_rules.language import OracleMistake as OracleMistake
-from ._own_rules.laws import LawfulOracle as LawfulOracle
-from ._own_rules.ownership import is_users as is_users
-from ._own_rules.private import PrivateModules as PrivateModules
-from ._own_rules.site import Site as Site
-from ._own_rules.tables import MOST_ENTRIES as MOST_ENTRIES
-from ._own_rules.tolerance import Either as Either
-from ._own_rules.tolerance import Within as Within
-from ._race_checker import KILL as KILL
-from ._race_checker import LOST as LOST
-from ._race_checker import RETRY as RETRY
-from ._race_checker import UNSENT as UNSENT
-from ._race_checker import Command as Command
-from ._race_checker import History as History
-from ._race_checker import HistoryChecker as HistoryChecker
-from ._raced import MOST_TRIES as MOST_TRIES
-from ._raced import Conflict as Conflict
-from ._raced import RacedOracle as RacedOracle
-from ._rounding import MODES as MODES
-from ._rounding import Ratio as Ratio
-from ._rounding import Rounding as Rounding
-from ._rounding import ceil as ceil
-from ._rounding import fixed as fixed
-from ._rounding import half_up as half_up
-from ._rounding_oracle import RoundingOracle as RoundingOracle
-from ._spelling import ratio as ratio
-from ._spelling import written as written
+from ._contracts.ratios import added, on_one_scale
+from ._exact import Exact, Inexact
+from ._faults import Catalogue, Fault, VariantT, adding_to
+from ._kinds import (
+    LONGEST_NAME,
+    Alphabet,
+    Choice,
+    DateText,
+    Day,
+    Fields,
+    Kind,
+    ListOf,
+    MapOf,
+    Maybe,
+    Money,
+    Name,
+    Number,
+    NumberText,
+    as_kind,
+)
+from ._models.decorator import model_oracle
+from ._models.language import Declaration, Ref, declaration_of
+from ._models.oracle import (
+    AFTER_THE_ANSWER,
+    BESIDE_ITS_RETRY,
+    MOST_MODEL_CLIENTS,
+    OPEN,
+    ModelOracle,
+    Walk,
+    beside_another,
+)
+from ._models.state import Move, State
+from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
+from ._own_rules.answers import agrees, nearest, number_in, tolerances
+from ._own_rules.decorator import OwnRule, class_form, take_registered
+from ._own_rules.exact_oracle import ExactOracle, Note
+from ._own_rules.faults import likely_faults
+from ._own_rules.function import FunctionOracle
+from ._own_rules.language import SIGNED_MODES, Either, OracleMistake, Within
+from ._own_rules.laws import LawfulOracle
+from ._own_rules.ownership import is_users
+from ._own_rules.private import PrivateModules, not_loaded
+from ._own_rules.site import Site
+from ._own_rules.tables import MOST_ENTRIES
+from ._race_checker import KILL, LOST, RETRY, UNSENT, Command, History, HistoryChecker
+from ._raced import MOST_TRIES, Conflict, RacedOracle
+from ._rounding import MODES, Ratio, Rounding, ceil, fixed, half_up
+from ._rounding_oracle import RoundingOracle
+from ._spelling import ratio, written
 
 kinds = _kinds

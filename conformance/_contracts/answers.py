@@ -22,18 +22,13 @@ _is_digits = re.compile(rf"-?[0-9]{{1,{MAX_DIGITS}}}").fullmatch
 _Record = types.StructType | types.TypedDictType | types.DataclassType
 _ANY = types.AnyType()
 _NOTHING: Any = object()
-_PLAIN: dict[type[types.Type], type] = {
-    types.IntType: int,
-    types.StrType: str,
-    types.BoolType: bool,
-    types.NoneType: type(None),
-    types.ListType: list,
-    types.TupleType: list,
-    types.VarTupleType: list,
-    types.DictType: dict,
-    types.StructType: dict,
-    types.TypedDictType: dict,
-    types.DataclassType: dict,
+_FORMS: dict[type, Any] = {
+    int: types.IntType,
+    str: types.StrType,
+    bool: types.BoolType,
+    type(None): types.NoneType,
+    list: types.CollectionType | types.TupleType,
+    dict: types.DictType | _Record,
 }
 _WORDS = {int: "a whole number", str: "text", list: "a list", dict: "an object", bool: "a boolean"}
 
@@ -127,7 +122,7 @@ def _forms(kind: types.Type) -> dict[type, types.Type]:
         return {form: part for option in kind.types for form, part in _forms(_bare(option)).items()}
     if isinstance(kind, types.LiteralType):
         return {type(value): kind for value in kind.values}
-    return {_PLAIN[type(kind)]: kind} if type(kind) in _PLAIN else {}
+    return {form: kind for form, declared in _FORMS.items() if isinstance(kind, declared)}
 
 
 def _read(kind: types.Type, right: Any, value: Any, place: str) -> Any:

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import textwrap
+from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -21,9 +22,9 @@ from lastcent.oracles._internal import (
     PrivateModules,
     Within,
     class_form,
-    collecting,
     likely_faults,
     not_loaded,
+    take_registered,
     tolerances,
 )
 from lastcent.reports._internal import as_json, clipped, encode
@@ -79,15 +80,16 @@ def _load(path: Path, rewrites: bool) -> tuple[PrivateModules, list[Any]]:
     """Run a file as a private module, and return each rule that it made and all that it names."""
     source = read_text(path, _MOST_BYTES)
     modules = PrivateModules(path, [path.parent, Path.cwd()], rewrites)
+    take_registered()
     try:
-        with modules.loading(), collecting() as made:
+        with modules.loading():
             found = [*vars(modules.load_home(source)).values()]
             for item in found:
                 if isinstance(item, Contract) and not rewrites:
                     require_usable(item)
     except (Exception, Inexact, SystemExit) as error:
         raise CannotRun(not_loaded(str(path), error, lambda file: shown(Path(file)))) from None
-    return modules, list({id(item): item for item in (*made, *found)}.values())
+    return modules, list({id(item): item for item in (*take_registered(), *found)}.values())
 
 
 def require_usable(contract: Contract) -> None:
@@ -125,11 +127,8 @@ def contract_of(rule: OwnRule) -> Contract:
         with suppress(OracleMistake, NothingToGenerate):
             keys.update(_keys(cases.oracle, more) for more in Sweep(cases, 0).cases(_MOST_TRIES))
     names = list(example.answer) if len(keys) == 1 and any(keys) else ["answer"]
-    members = {
-        "fields": dict.fromkeys(names, Field()),
-        "alternatives": _alternatives(cases.oracle, samples),
-    }
-    oracle: Any = type("Own", (draft,), members)
+    oracle: Any = type("Own", (draft,), {"fields": dict.fromkeys(names, Field())})
+    oracle.alternatives = _alternatives(cases.oracle, samples)
     _require_lawful(oracle.under({}), samples)
     faults, files = list(likely_faults(oracle)), (*draft.source.files,)
     return Contract(oracle, generator, faults=faults, guessed_faults=True, files=files)
@@ -181,9 +180,10 @@ def _require_lawful(oracle: Any, samples: list[Solved]) -> None:
     for sample in samples if oracle.law_functions else ():
         for law in oracle.laws(sample.case, named(oracle, sample.answer)):
             if not law.holds:
+                places = ChainMap(*(function.places for function in oracle.law_functions))
                 raise CannotRun(
-                    f"{oracle.place_of_law(law.text)}: the oracle {oracle.name} breaks its own "
-                    f'law "{law.text}": {law.figures}\n'
+                    f"{places.get(law.text, oracle.source.home)}: the oracle {oracle.name} "
+                    f'breaks its own law "{law.text}": {law.figures}\n'
                     f"The input was {clipped(as_json(sample.case), 300)}\n"
                     "Fix the oracle or the law."
                 )

@@ -3,7 +3,6 @@
 import dataclasses
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from datetime import date
 from decimal import Context, Decimal
 from enum import Enum
@@ -14,7 +13,7 @@ from typing import Any
 from .._exact import ENDLESS_DIGITS, Exact, decimal_places
 from .._rounding import unrounded
 from .arithmetic import is_traced, no_float, rational
-from .tolerance import Either, Misuse, Within
+from .language import Either, Misuse, Within
 
 MOST_DIGITS = 100
 
@@ -35,7 +34,7 @@ class Accepted:
         kind = type(value)
         if kind in _PLAIN:
             return value
-        if kind is list or kind is tuple:
+        if isinstance(value, list | tuple):
             if _PLAIN.issuperset(map(type, value)):
                 return [*value]
             return list(map(self.pattern, value, repeat(place)))
@@ -48,9 +47,6 @@ class Accepted:
             }
         if kind is Exact:
             return _number(value, place)
-        return self._uncommon(value, place)
-
-    def _uncommon(self, value: Any, place: str) -> Any:
         if isinstance(value, Enum):
             return self.pattern(value.value, place)
         if isinstance(value, str):
@@ -64,8 +60,6 @@ class Accepted:
             return value if value.margin else _number(value.value, place)
         if isinstance(value, date):
             return value.isoformat()
-        if isinstance(value, list | tuple):
-            return self.pattern(list(value), place)
         if dataclasses.is_dataclass(value):
             names = (field.name for field in dataclasses.fields(value))
             return self.pattern({name: getattr(value, name) for name in names}, place)
@@ -124,32 +118,40 @@ def nominal(pattern: Any) -> Any:
 def nearest(pattern: Any, given: Any) -> Any:
     """Return the right answer that is most like `given`, and equal to it wherever it is right."""
     if type(pattern) is Either:
-        options = [nearest(option, given) for option in pattern.options]
-        return min(options, key=lambda option: _distance(option, given))
-    if type(pattern) is list and type(given) is list and len(pattern) == len(given):
-        return list(map(nearest, pattern, given))
-    if type(pattern) is dict and type(given) is dict and pattern.keys() == given.keys():
-        return {key: nearest(item, given[key]) for key, item in pattern.items()}
+        return nearest(min(pattern.options, key=lambda option: _distance(option, given)), given)
+    if keys := _shared_keys(pattern, given):
+        parts = {key: nearest(pattern[key], given[key]) for key in keys}
+        return parts if type(pattern) is dict else [*parts.values()]
     return given if agrees(pattern, given) else nominal(pattern)
 
 
 def agrees(pattern: Any, given: Any) -> bool:
     """Return whether JSON data is right. A number counts by its value, also if it came as text."""
+    if type(pattern) is type(given) and type(given) not in (list, dict):
+        return bool(pattern == given)
+    return not _distance(pattern, given)[0]
+
+
+def _distance(pattern: Any, given: Any) -> tuple[int, Any]:
+    """Return how many places are wrong, and by how much in all where they are numbers."""
     if type(pattern) is Either:
-        return any(agrees(option, given) for option in pattern.options)
-    if type(pattern) is list:
-        is_alike = type(given) is list and len(pattern) == len(given)
-        return is_alike and all(map(agrees, pattern, given))
-    if type(pattern) is dict:
-        is_alike = type(given) is dict and pattern.keys() == given.keys()
-        return is_alike and all(agrees(item, given[key]) for key, item in pattern.items())
-    if type(pattern) not in (Within, int, Decimal):
-        return type(pattern) is type(given) and bool(pattern == given)
-    if (number := number_in(given)) is None:
-        return False
-    if type(pattern) is Within:
-        return bool(abs(pattern.value - Exact(*number.as_integer_ratio())) <= pattern.margin)
-    return bool(pattern == number)
+        return min(_distance(option, given) for option in pattern.options)
+    if (keys := _shared_keys(pattern, given)) is not None:
+        gaps = [_distance(pattern[key], given[key]) for key in keys]
+        return sum(count for count, _ in gaps), sum(size for _, size in gaps)
+    if type(pattern) in (Within, int, Decimal) and (number := number_in(given)) is not None:
+        gap = abs(rational(getattr(pattern, "value", pattern)) - rational(number))
+        return (1, gap) if gap > getattr(pattern, "margin", 0) else (0, 0)
+    is_same = type(pattern) is type(given) not in (list, dict) and pattern == given
+    return (0 if is_same else 10**9), 0
+
+
+def _shared_keys(pattern: Any, given: Any) -> Any:
+    """Return the places of two lists or the keys of two dicts, or None if they are not alike."""
+    if type(pattern) is type(given) is list and len(pattern) == len(given):
+        return range(len(given))
+    is_alike = type(pattern) is type(given) is dict and pattern.keys() == given.keys()
+    return pattern.keys() if is_alike else None
 
 
 def number_in(given: Any) -> Any:
@@ -161,28 +163,13 @@ def number_in(given: Any) -> Any:
     return given if type(given) in (int, Decimal) else None
 
 
-def _distance(right: Any, given: Any) -> tuple[int, Any]:
-    """Return how many places differ, and by how much in all where they are numbers."""
-    if type(right) is type(given) and type(right) in (list, dict) and len(right) == len(given):
-        with suppress(KeyError):
-            keys = right if type(right) is dict else range(len(right))
-            gaps = [_distance(right[key], given[key]) for key in keys]
-            return sum(count for count, _ in gaps), sum(size for _, size in gaps)
-    if agrees(right, given):
-        return 0, 0
-    if type(right) in (int, Decimal) and (number := number_in(given)) is not None:
-        return 1, abs(Fraction(right) - Fraction(number))
-    return 10**9, 0
-
-
 def tolerances(pattern: Any) -> Iterator[Within | Either]:
     """Yield each place in a pattern where several values are right."""
     if type(pattern) in (Within, Either):
         yield pattern
-    if type(pattern) in (list, dict, Either):
-        items = pattern.values() if type(pattern) is dict else getattr(pattern, "options", pattern)
-        for item in items:
-            yield from tolerances(item)
+    items = pattern.values() if type(pattern) is dict else getattr(pattern, "options", pattern)
+    for item in items if type(pattern) in (list, dict, Either) else ():
+        yield from tolerances(item)
 
 
 def in_words(value: Any) -> str:

@@ -67,7 +67,7 @@ def divide(left: Any, right: Any) -> Any:
         return Exact(left, right)
     if isinstance(left, int) and isinstance(right, int):
         return Exact(int(left), int(right))
-    if Decimal in (type(left), type(right)) and {type(left), type(right)} <= {Decimal, int}:
+    if {type(left), type(right)} <= {Decimal, int}:
         return _decimal_quotient(left, right)
     if isinstance(right, timedelta):
         return divide(left // timedelta.resolution, right // timedelta.resolution)
@@ -111,9 +111,7 @@ def _mixed(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
 
 
 def _leniently(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda left, right: (
-        operation(left, right) if type(left) is type(right) else _mixed(operation, left, right)
-    )
+    return lambda a, b: operation(a, b) if type(a) is type(b) else _mixed(operation, a, b)
 
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -145,10 +143,9 @@ def formatted(value: Any, form: str = "") -> str:
         return format(text if text.endswith("…") or "/" in text else Decimal(text), form)
     if letter not in ("f", "F", "%"):
         raise Inexact(f"The format {form!r} goes through a float. Give the decimals, as in '.2f'")
+    form = f"{start}{grouping and ','}{decimals or '.6'}{letter}"
     with localcontext(rounding=ROUND_HALF_EVEN):
-        text = format(
-            as_decimal(rational(value)), f"{start}{grouping and ','}{decimals or '.6'}{letter}"
-        )
+        text = format(as_decimal(rational(value)), form)
     return text.replace(",", grouping) if grouping else text
 
 

@@ -7,11 +7,11 @@ a function is compiled again, and takes with it the values that it had.
 import ast
 import importlib
 import inspect
+import re
 import sys
-import tokenize
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
+from importlib.util import decode_source
 from pathlib import Path
 from types import CellType, FunctionType, ModuleType
 from typing import Any
@@ -20,10 +20,13 @@ from .._exact import Exact, Inexact
 from .definitions import definition_of, recompiled
 from .language import OracleMistake
 from .ownership import is_users
-from .private import SOURCE, PrivateModules
+from .private import SOURCE, PrivateModules, not_loaded
+from .rewrite import names_bound, names_in
 
 _COPY = "__lastcent_copy__"
 _MOST_DIGITS = 12
+_TEST = re.compile("[tT]est")
+_OF_A_CLASS = ("__dict__", "__weakref__")
 
 
 def exact_copy(thing: Any, holder: Any = None) -> Any:
@@ -36,24 +39,10 @@ def exact_copy(thing: Any, holder: Any = None) -> Any:
         return thing
     try:
         return _Twins(_copy_of(space, thing)).twin(thing, holder)
+    except OracleMistake:
+        raise
     except (Exception, Inexact, SystemExit) as error:
-        if isinstance(error, OracleMistake):
-            raise
         raise OracleMistake(not_loaded(space["__file__"], error)) from None
-
-
-def not_loaded(file: str, error: BaseException, shown: Callable[[str], str] = str) -> str:
-    """Return the message for an error that a rule's file raised as it loaded."""
-    frames = traceback.walk_tb(error.__traceback__)
-    places = [
-        (frame.f_code.co_filename, line) for frame, line in frames if SOURCE in frame.f_globals
-    ]
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or file, error.lineno or 1))
-    file, line = (places or [(file, 1)])[-1]
-    cause = error if isinstance(error, Inexact) else getattr(error, "msg", error)
-    name = "" if isinstance(error, Inexact) else f"{type(error).__name__}: "
-    return f"{shown(file)}, line {line}: the oracle did not load. {name}{cause}. Fix that line."
 
 
 def _globals_of(thing: Any) -> dict[str, Any]:
@@ -81,8 +70,7 @@ class _ModuleCopy:
     def __init__(self, space: dict[str, Any]) -> None:
         self._space, self.spec, file = space, space.get("__spec__"), str(space["__file__"])
         self.modules = PrivateModules(Path(file))
-        with tokenize.open(file) as text:
-            source = text.read()
+        source = decode_source(Path(file).read_bytes())
         name = self.spec.name if self.spec else "__main__"
         if package := space.get("__package__"):
             # A package often imports its own modules, which must then not be half made.
@@ -92,12 +80,7 @@ class _ModuleCopy:
         self.module = loaded or self.modules.new_module(name, file, source)
         self._waiting = [] if loaded else ast.parse(source, file).body
         self._future = [s for s in self._waiting if getattr(s, "module", "") == "__future__"]
-        tests = [statement for statement in self._waiting if _is_test(statement)]
-        others = [statement for statement in self._waiting if statement not in tests]
-        only_for_tests = _names(tests, ast.Load) - _names(others, ast.Load)
-        self._spared = tests + [
-            s for s in others if _imported(s) and _imported(s) <= only_for_tests
-        ]
+        self._spared = _for_tests(self._waiting)
 
     def run(self, needed: set[str]) -> dict[str, Any]:
         """Run what the original has run so far, and return the copy's globals."""
@@ -107,7 +90,7 @@ class _ModuleCopy:
             statement
             for statement in self._waiting
             if (statement.end_lineno or 0) < min(lines, default=sys.maxsize)
-            if statement not in self._spared or needed & _bound(statement)
+            if statement not in self._spared or needed & names_bound(statement)
         ]
         self._waiting = [statement for statement in self._waiting if statement not in due]
         try:
@@ -119,26 +102,13 @@ class _ModuleCopy:
         return vars(self.module)
 
 
-def _is_test(statement: ast.stmt) -> bool:
-    """Return whether pytest would collect what a statement defines."""
-    is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Assign)
-    return is_definition and any(name.startswith(("test", "Test")) for name in _bound(statement))
-
-
-def _bound(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return {statement.name}
-    return _imported(statement) or _names(getattr(statement, "targets", []), ast.Store)
-
-
-def _imported(statement: ast.stmt) -> set[str]:
-    aliases = statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ()
-    return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
-
-
-def _names(trees: list[Any], use: type[ast.expr_context]) -> set[str]:
-    nodes = (node for tree in trees for node in ast.walk(tree))
-    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
+def _for_tests(body: list[ast.stmt]) -> list[ast.stmt]:
+    """Return the statements that pytest would collect, and the imports that only they use."""
+    definitions = (s for s in body if isinstance(s, ast.FunctionDef | ast.ClassDef | ast.Assign))
+    tests: list[ast.stmt] = [s for s in definitions if any(map(_TEST.match, names_bound(s)))]
+    only_theirs = names_in(tests) - names_in([s for s in body if s not in tests])
+    imports = (s for s in body if isinstance(s, ast.Import | ast.ImportFrom))
+    return tests + [s for s in imports if names_bound(s) <= only_theirs]
 
 
 class _Twins:
@@ -171,15 +141,14 @@ class _Twins:
             )
         new = recompiled(code, node, source)
         cells = {name: CellType() for name in new.co_freevars}
-        space = copy.run(_names([node], ast.Load))
+        space = copy.run(names_in(node))
         twin = self._made[id(function)] = FunctionType(new, space, closure=(*cells.values(),))
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError, KeyError):
                 cells[name].cell_contents = self._carried(cell.cell_contents)
         twin.__defaults__ = tuple(map(self._carried, function.__defaults__ or ()))
-        twin.__kwdefaults__ = {
-            k: self._carried(v) for k, v in (function.__kwdefaults__ or {}).items()
-        }
+        rules = function.__kwdefaults__ or {}
+        twin.__kwdefaults__ = {name: self._carried(rules[name]) for name in rules}
         twin.__annotations__, twin.__doc__ = function.__annotations__, function.__doc__
         twin.__name__, twin.__dict__ = function.__name__, {**vars(function)}
         return twin
@@ -209,6 +178,3 @@ class _Twins:
             if root and SOURCE not in space and is_users(file, root, self._copy.modules.home):
                 return self.twin(value)
         return value
-
-
-_OF_A_CLASS = ("__dict__", "__weakref__")

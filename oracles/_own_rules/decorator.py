@@ -1,8 +1,7 @@
 """`@oracle`, `@law` and `@inputs`: a user's own rule, written as a function."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import cached_property, update_wrapper
 from types import FunctionType
@@ -21,7 +20,8 @@ from .slicing import without_answer
 from .source import Source
 
 _Decorator = Callable[[Callable[..., Any]], "OwnRule"]
-_COLLECTING: list[list[Any]] = []
+_MADE: list[Any] = []
+register = _MADE.append
 
 
 def oracle(*function: Any, **kinds: Any) -> _Decorator:
@@ -58,20 +58,10 @@ def _decorator(word: str, misplaced: tuple[Any, ...], kinds: Mapping[str, Any]) 
     return decorate
 
 
-def register(rule: object) -> None:
-    """Tell whoever is loading a rule's file that the file made this rule."""
-    for made in _COLLECTING:
-        made.append(rule)
-
-
-@contextmanager
-def collecting() -> Iterator[list[Any]]:
-    """Yield a list of each rule that is made meanwhile, also one that no name ends up holding."""
-    _COLLECTING.append([])
-    try:
-        yield _COLLECTING[-1]
-    finally:
-        _COLLECTING.pop()
+def take_registered() -> list[Any]:
+    """Return each rule made since the last call, also one that no name ends up holding."""
+    made, _MADE[:] = [*_MADE], []
+    return made
 
 
 class OwnRule:
@@ -93,9 +83,8 @@ class OwnRule:
                 f"@{word} gives kinds for {', '.join(kinds) or 'nothing'}. Give each argument a "
                 "kind, and put house rules after a `*`"
             )
-        self._basis = (
-            word if word != "law" else "laws" if arguments[len(names) :] else "record-laws"
-        )
+        law_basis = "laws" if arguments[len(names) :] else "record-laws"
+        self._basis = law_basis if word == "law" else word
         self._kind = Fields({name: kinds[name] for name in names})
         house_rules(function)
 
@@ -116,9 +105,8 @@ class OwnRule:
         form, known = self._class_form, self._arguments.parameters
         rules = {name: keywords.pop(name) for name in [*keywords] if name not in known}
         case = dict(self._arguments.bind(*arguments, **keywords).arguments)
-        ruled = form.under(
-            rules | {name: str(rules[name]) for name in rules.keys() & form.fractions}
-        )
+        rules |= {name: str(rules[name]) for name in rules.keys() & form.fractions}
+        ruled = form.under(rules)
         answer = _as_sent(case.pop("answer")) if self._basis == "laws" else None
         try:
             convert(case, ruled.input_type)
@@ -139,9 +127,7 @@ class OwnRule:
     def _class_form(self) -> type[FunctionOracle]:
         """Build the oracle's class. By its first use, the names below the function exist too."""
         twin = exact_copy(self._function, self)
-        function, kind = (
-            (twin._function, twin._kind) if type(twin) is OwnRule else (twin, self._kind)
-        )
+        function, kind = getattr(twin, "_function", twin), getattr(twin, "_kind", self._kind)
         is_oracle = self._basis == "oracle"
         laws = [function] * self._basis.endswith("laws") + list(map(exact_copy, self._laws))
         members: dict[str, Any] = house_rules(function) | {

@@ -5,34 +5,32 @@ import decimal
 import json
 import operator
 import sys
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Number
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
-from .._exact import LARGE, Exact, ExactDecimal, ExactFraction, Inexact, as_decimal, shortened
+from .._exact import LARGE, Exact, Inexact, LargeWork, as_decimal, shortened
 from .._oracle import InvalidInput, Oracle, Step
 from .._rounding import Rounding, unrounded
 from .._spelling import written
 from .answers import in_words
 from .arithmetic import is_traced, rational
 from .hooks import Hooks, Running
-from .language import OracleMistake, result_of, rounding_of
-from .private import SOURCE
+from .language import Misuse, OracleMistake, result_of, rounding_of
+from .private import users_line
 from .site import Site
 from .source import Source
-from .tolerance import Misuse
 
 Note = tuple[int, Any, Any]
 """A site's number, with the two sides that it compared, its key, or its Rounding and places."""
 
+Operation = Callable[..., Any]
 T = TypeVar("T")
 
-_EXACT = (Exact, ExactFraction, ExactDecimal)
 _PICKS = {"min": "lesser", "max": "greater"}
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+OPERATIONS: dict[str, Operation] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -41,7 +39,11 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "!=": operator.ne,
     "min": operator.gt,
     "max": operator.lt,
+    "in": operator.contains,
+    "not in": lambda items, item: item not in items,
+    "round": rounding_of,
 }
+"""What is done at each kind of site. For a cap, that is whether its right side is taken."""
 _DECIMAL_MODES = {
     decimal.ROUND_HALF_UP: "half-up",
     decimal.ROUND_HALF_EVEN: "half-even",
@@ -69,16 +71,22 @@ class _Range:
         return is_number and first <= item <= last and (item - first) % step == 0
 
 
+def searchable(items: Any) -> Any:
+    return _Range(items) if type(items) is range and items else items
+
+
 class ExactOracle(Oracle[Any], Hooks):
-    """The code's sites call the methods from `compare` on, and a fault overrides one of them."""
+    """Each site calls one of the methods from `compare` on. A fault changes `operations`."""
 
     source: ClassVar[Source]
     mistake: ClassVar[type[OracleMistake]] = OracleMistake
-    most_rounds: ClassVar[int] = 1_000_000
+    most_rounds = 1_000_000
     sees_every_operator: ClassVar[bool] = False
     """Whether all arithmetic goes through `calculate`."""
     fractions: ClassVar[Mapping[str, Callable[[str], Any]]] = {}
     """The house rules that are declared as text, each with what makes a number of it."""
+
+    searchable = staticmethod(searchable)
 
     rounds: int
     """How many times the loops of the last run went round."""
@@ -88,15 +96,16 @@ class ExactOracle(Oracle[Any], Hooks):
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)
         self.sites: list[Site] = self.source.sites
-        self.tests: list[Any] = [COMPARISONS.get(site.kind) for site in self.sites]
+        self.operations: list[Operation] = [
+            OPERATIONS.get(site.kind) or operator.methodcaller(site.right) for site in self.sites
+        ]
         self.keywords = {
             name: self.fractions[name](value) if name in self.fractions else value
             for name, value in msgspec.structs.asdict(rules).items()
         }
         self._notes: list[Note] = []
         self._entered: set[int | None] = set()
-        self.rounds = self._endless_rounds = 0
-        self._last_line = 0
+        self.rounds = self.endless_rounds = self._last_line = 0
 
     def run(
         self, call: Callable[[], T], given: Any, has_sites: bool = True
@@ -104,10 +113,9 @@ class ExactOracle(Oracle[Any], Hooks):
         """Return what a call of the user's code gives, and its notes. `given` is its input."""
         source, outer_context = self.source, decimal.getcontext()
         self._notes, self._entered = [], {None}
-        self.rounds = self._endless_rounds = self._last_line = 0
+        self.rounds = self.endless_rounds = self._last_line = LargeWork.rounds = 0
         # The solver's numbers cannot be mixed with Decimals by Python's own operators.
-        is_by_operator = self.sees_every_operator or source.uses_decimals
-        codes = source.codes_by_operator if is_by_operator else source.codes
+        codes = source.codes(self.sees_every_operator or source.uses_decimals)
         try:
             with Running(self, codes if has_sites else {}):
                 decimal.setcontext(source.modules.context.copy())
@@ -122,6 +130,7 @@ class ExactOracle(Oracle[Any], Hooks):
         except (Exception, Inexact, SystemExit) as error:
             raise self.mistake_of(error, given) from None
         finally:
+            self.rounds += LargeWork.rounds
             decimal.setcontext(outer_context)
 
     def mistake_of(self, error: BaseException, given: Any) -> OracleMistake:
@@ -137,11 +146,8 @@ class ExactOracle(Oracle[Any], Hooks):
     def line_of(self, error: BaseException) -> str:
         """Return the user's file and line at which an error arose."""
         first = self.source.first.__code__
-        places = [(first.co_filename, self._last_line or first.co_firstlineno)]
-        for frame, line in traceback.walk_tb(error.__traceback__):
-            if SOURCE in frame.f_globals and frame.f_code.co_filename[0] != "<":
-                places.append((frame.f_code.co_filename, line))
-        return "{}, line {}".format(*places[-1])
+        start = first.co_filename, self._last_line or first.co_firstlineno
+        return "{}, line {}".format(*users_line(error) or start)
 
     def steps(self, notes: list[Note]) -> Iterator[Step]:
         """Yield the working: each rounding and each cap."""
@@ -160,16 +166,13 @@ class ExactOracle(Oracle[Any], Hooks):
         else:
             left, right = rational(left), rational(right)
             self._notes.append((site, _short(left), _short(right)))
-        return self.tests[site](left, right)
+        return self.operations[site](left, right)
 
     def contains(self, site: int, item: Any, items: Any) -> bool:
-        holds, is_wanted = rational(item) in items, self.sites[site].kind == "in"
+        holds: bool = self.operations[site](items, rational(item))
         # A collection may change later, so only whether it held the item is noted.
-        self._notes.append((site, holds == is_wanted, is_wanted))
-        return holds == is_wanted
-
-    def searchable(self, items: Any) -> Any:
-        return _Range(items) if type(items) is range and items else items
+        self._notes.append((site, holds, self.sites[site].kind == "in"))
+        return holds
 
     def tested(self, site: int, value: Any) -> bool:
         self._notes.append((site, holds := bool(value), True))
@@ -189,22 +192,22 @@ class ExactOracle(Oracle[Any], Hooks):
         """Count the rounds of a `for`. `runs_out` says that nothing in it ends it early."""
         if not (type(items) is list or (runs_out and type(items) is range)):
             return self._counted(site, items)
-        self.rounds += len(items)
-        if self.rounds > self.allowance:
-            raise _TooLong
+        self._spend(len(items))
         if items:
             self.entered(site)
         return items
 
     def _counted(self, site: int | None, items: Iterable[T]) -> Iterator[T]:
         for item in items:
-            if site is not None:
+            if site not in self._entered:
                 self.entered(site)
-                site = None
-            self.rounds += 1
-            if self.rounds > self.allowance:
-                raise _TooLong
+            self._spend(1)
             yield item
+
+    def _spend(self, rounds: int) -> None:
+        self.rounds += rounds
+        if self.rounds > self.allowance:
+            raise _TooLong
 
     def looked_up(self, site: int, key: Any, *outer: Any) -> Any:
         self._notes.append((site, (*outer, key) if outer else key, None))
@@ -223,16 +226,16 @@ class ExactOracle(Oracle[Any], Hooks):
         return place
 
     def respelt(self, site: int, text: Any) -> Any:
-        return getattr(text, self.sites[site].right)()
+        return self.operations[site](text)
 
     def cap(self, site: int, left: Any, right: Any) -> Any:
         if type(left) is int and type(right) is int:
             self._notes.append((site, left, right))
-            return right if self.tests[site](left, right) else left
+            return right if self.operations[site](left, right) else left
         return right if self.compare(site, left, right) else left
 
     def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
-        rounding = rounding_of(label or self.sites[site].left, value, mode, places)
+        rounding = self.operations[site](label or self.sites[site].left, value, mode, places)
         self._notes.append((site, rounding, places))
         return result_of(rounding, places) if places or mode == "half-either" else rounding[4]
 
@@ -257,17 +260,15 @@ class ExactOracle(Oracle[Any], Hooks):
 
     def count_round(self) -> None:
         """Count a round of a `while` loop."""
-        self.rounds += 1
-        self._endless_rounds += 1
-        if self.rounds > self.allowance:
-            raise _TooLong
-        if self._endless_rounds > self.most_rounds:
+        self._spend(1)
+        self.endless_rounds += 1
+        if self.endless_rounds > self.most_rounds:
             raise Misuse(f"This loop went round {self.most_rounds:,} times, and may never end")
 
 
 def _short(value: Any) -> Any:
     """Return a value to note. A long loop's own fractions would fill the memory."""
-    is_long = type(value) in _EXACT and value.bottom > LARGE
+    is_long = Exact in type(value).__mro__ and value.bottom > LARGE
     return Exact(*shortened(value.top, value.bottom)) if is_long else value
 
 

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from .._exact import Exact
 from .._faults import Fault
 from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 from .._rounding import MODES
-from .exact_oracle import COMPARISONS, ExactOracle
+from .exact_oracle import OPERATIONS, ExactOracle, Operation, searchable
 from .language import TWO_MEANINGS, rounded
 from .site import Site
 
@@ -30,32 +31,29 @@ _BELOW_ZERO_UNMIRRORED = {
     "away-from-zero": "toward-plus",
 }
 _Found = tuple[str, str, str, type[ExactOracle]]
+"""A fault's name in words, its description, its advice and its variant."""
 
 
 def likely_faults(oracle: type[ExactOracle]) -> Iterator[Fault]:
     """Yield each fault. Its name comes from words, not lines, so an allowance outlives an edit."""
-    sites = list(enumerate(oracle.source.sites))
-    found = [
-        *(fault for number, site in sites for fault in _at(oracle, number, site)),
-        *_anywhere(oracle),
-    ]
+    sites = enumerate(oracle.source.sites)
+    at_sites = (fault for number, site in sites for fault in _at(oracle, number, site))
     seen: Counter[str] = Counter()
-    for words, description, advice, variant in found:
+    for words, description, advice, variant in (*at_sites, *_anywhere(oracle)):
         name = "-".join(re.findall(r"[^\W_]+", words.lower()))
         seen[name] += 1
         name += f"-{seen[name]}" if seen[name] > 1 else ""
-        yield Fault(name, description, advice, type("Likely", (variant, Guarded, oracle), {}))
+        yield Fault(name, description, advice, type("Likely", (variant, _Guarded, oracle), {}))
 
 
 def _at(oracle: type[ExactOracle], number: int, site: Site) -> Iterator[_Found]:
     left, right, where = site.left[:30], site.right[:30], f"line {site.line}"
-    if site.kind in _OFF_BY_ONE:
-        wrong = _OFF_BY_ONE[site.kind]
+    if wrong := _OFF_BY_ONE.get(site.kind):
         yield (
             f"{left} {right} off by one",
             f"`{site.left} {site.kind} {site.right}` is tested with {wrong} ({where})",
             f"Compare with {site.kind}, not {wrong}.",
-            _testing(number, COMPARISONS[wrong]),
+            _changing(number, lambda _: OPERATIONS[wrong]),
         )
     elif site.kind in ("in", "not in") and site.right.startswith("range("):
         for words, moves in _RANGE_SLIPS.items():
@@ -63,23 +61,23 @@ def _at(oracle: type[ExactOracle], number: int, site: Site) -> Iterator[_Found]:
                 f"{left} range {words}",
                 f"`{site.right}` {words} by one, where {site.left} is tested ({where})",
                 "Take in the range's first number, and leave out the one at which it stops.",
-                _shifted(number, *moves),
+                _changing(number, partial(_shifted, *moves)),
             )
     elif site.kind in ("min", "max"):
         call = f"`{site.kind}({site.left}, {site.right})`"
-        for side, (kept, lost) in enumerate(((site.left, right), (site.right, left))):
+        for takes_right, kept, lost in ((False, site.left, right), (True, site.right, left)):
             yield (
                 f"{site.kind} ignores {lost}",
                 f"{call} is always taken to be {kept} ({where})",
                 f"Take the {'lesser' if site.kind == 'min' else 'greater'} of the two.",
-                _testing(number, (lambda *_: True) if side else (lambda *_: False)),
+                _changing(number, partial(_always, takes_right)),
             )
     elif site.kind == "respell":
         yield (
             f"{left} without {right}",
             f"{site.left} is taken as it was typed, without `.{site.right}()` ({where})",
             f"Apply {site.right} to it first.",
-            _as_typed(number),
+            _changing(number, lambda _: lambda text: text),
         )
     elif site.kind == "round":
         rules = oracle.under({}).rules
@@ -92,67 +90,85 @@ def _at(oracle: type[ExactOracle], number: int, site: Site) -> Iterator[_Found]:
                     f"{left if site.is_labelled else ''} rounded {mode}",
                     f"{site.left} is rounded {mode} ({where})",
                     f"Round {site.left} by the oracle's mode, as the working shows.",
-                    _rounding(number, mode),
+                    _changing(number, partial(_in_mode, mode)),
                 )
 
 
 def _anywhere(oracle: type[ExactOracle]) -> Iterator[_Found]:
     if any(site.kind == "round" for site in oracle.source.sites):
-        yield (
-            "rounded twice",
-            "figures are rounded to two decimals, and then to a whole number",
-            "Round once, from the exact value.",
-            RoundedTwice,
-        )
-        yield (
-            "negatives not mirrored",
-            "a negative figure is rounded along the number line, not by its size",
-            "Round the magnitude, then put the sign back.",
-            NotMirrored,
-        )
-    yield "in doubles", "the arithmetic is done in floating point", USE_INTEGERS, InDoubles
-    yield "in 28 digits", "quotients keep 28 digits, as many decimals do", USE_INTEGERS, InDecimals
+        text = "figures are rounded to two decimals, and then to a whole number"
+        yield "rounded twice", text, "Round once, from the exact value.", _changing("round", _twice)
+        text = "a negative figure is rounded along the number line, not by its size"
+        advice = "Round the magnitude, then put the sign back."
+        yield "negatives not mirrored", text, advice, _changing("round", _not_mirrored)
+    text = "the arithmetic is done in floating point"
+    yield "in doubles", text, USE_INTEGERS, _approximate(operator.truediv)
+    text = "quotients keep 28 digits, as many decimals do"
+    yield "in 28 digits", text, USE_INTEGERS, _approximate(DECIMAL_28.divide)
     for bits in (32, 64):
         text = f"sums and products overflow {bits} bits"
         yield f"in {bits} bits", text, USE_WIDE_INTEGERS, _narrow(bits)
 
 
-def _testing(number: int, test: Callable[[Any, Any], Any]) -> type[ExactOracle]:
-    """Return a variant in which one comparison, or one cap's choice of its right side, differs."""
+def _changing(where: int | str, change: Callable[[Operation], Operation]) -> type[ExactOracle]:
+    """Return a variant with another operation at the site of this number, or all of this kind."""
 
-    class OtherTest(ExactOracle):
+    class Changed(ExactOracle):
         def __init__(self, rules: Any) -> None:
             super().__init__(rules)
-            self.tests[number] = test
+            for number, site in enumerate(self.sites):
+                if where in (number, site.kind):
+                    self.operations[number] = change(self.operations[number])
 
-    return OtherTest
-
-
-def _shifted(number: int, start: int, stop: int) -> type[ExactOracle]:
-    class Shifted(ExactOracle):
-        def contains(self, site: int, item: Any, items: Any) -> bool:
-            if site == number and (old := getattr(items, "members", None)):
-                ends = old.start + start * old.step, old.stop + stop * old.step
-                items = self.searchable(range(*ends, old.step))
-            return super().contains(site, item, items)
-
-    return Shifted
+    return Changed
 
 
-def _as_typed(number: int) -> type[ExactOracle]:
-    class AsTyped(ExactOracle):
-        def respelt(self, site: int, text: Any) -> Any:
-            return text if site == number else super().respelt(site, text)
-
-    return AsTyped
+def _always(result: bool, usual: Operation) -> Operation:
+    return lambda *sides: result
 
 
-def _rounding(number: int, wrong: str) -> type[ExactOracle]:
-    class OtherMode(ExactOracle):
-        def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
-            return super().round(site, value, wrong if site == number else mode, label, places)
+def _shifted(start: int, stop: int, usual: Operation) -> Operation:
+    def holds(items: Any, item: Any) -> Any:
+        if old := getattr(items, "members", None):
+            ends = old.start + start * old.step, old.stop + stop * old.step
+            items = searchable(range(*ends, old.step))
+        return usual(items, item)
 
-    return OtherMode
+    return holds
+
+
+def _in_mode(wrong: str, usual: Operation) -> Operation:
+    return lambda label, value, mode, places: usual(label, value, wrong, places)
+
+
+def _twice(usual: Operation) -> Operation:
+    return lambda label, value, mode, places: usual(
+        label, rounded(value, "half-up", places=places + 2), mode, places
+    )
+
+
+def _not_mirrored(usual: Operation) -> Operation:
+    return lambda label, value, mode, places: usual(
+        label, value, _BELOW_ZERO_UNMIRRORED.get(mode, mode) if value < 0 else mode, places
+    )
+
+
+def _on_the_magnitude(usual: Operation) -> Operation:
+    # A changed step may make a figure negative, which is no mistake of the rule's.
+    return lambda label, value, mode, places: usual(
+        label, value, TWO_MEANINGS[mode][0] if mode in TWO_MEANINGS else mode, places
+    )
+
+
+class _Guarded(_changing("round", _on_the_magnitude)):  # type: ignore[misc]
+    """The base of each fault. It gives up for good if a changed step makes a loop endless."""
+
+    most_rounds = 20_000
+
+    def count_round(self) -> None:
+        if self.endless_rounds == self.most_rounds:
+            self.most_rounds = 0
+        super().count_round()
 
 
 def _narrow(bits: int) -> type[ExactOracle]:
@@ -174,42 +190,15 @@ def _narrow(bits: int) -> type[ExactOracle]:
     return Narrow
 
 
-class Guarded(ExactOracle):
-    """The base of each fault. It gives up for good if a changed step makes a loop endless."""
-
-    most_rounds = 20_000
-    is_endless = False
-
-    def count_round(self) -> None:
-        self.is_endless = self.is_endless or self._endless_rounds == self.most_rounds
-        self._endless_rounds = self.most_rounds if self.is_endless else self._endless_rounds
-        super().count_round()
-
-    def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
-        # A changed step may make a figure negative, which is no mistake of the rule's.
-        mode = TWO_MEANINGS[mode][0] if mode in TWO_MEANINGS else mode
-        return super().round(site, value, mode, label, places)
-
-
-class RoundedTwice(ExactOracle):
-    def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
-        finer = rounded(value, "half-up", places=places + 2)
-        return super().round(site, finer, mode, label, places)
-
-
-class NotMirrored(ExactOracle):
-    def round(self, site: int, value: Any, mode: str, label: str = "", places: int = 0) -> Any:
-        mode = _BELOW_ZERO_UNMIRRORED.get(mode, mode) if value < 0 else mode
-        return super().round(site, value, mode, label, places)
-
-
 def _approximate(nearest: Callable[[int, int], Any]) -> type[ExactOracle]:
     def held(value: Any) -> Any:
         if type(value) is Fraction or type(value) is Decimal and value.is_finite():
             value = Exact(value)
         if Exact not in type(value).__mro__ or value.is_integer():
             return value
-        return type(value)(*nearest(value.top, value.bottom).as_integer_ratio())
+        # Making a Decimal of a huge integer is slow, and its last digits cannot matter.
+        spare = max(0, min(value.top.bit_length(), value.bottom.bit_length()) - 1000)
+        return type(value)(*nearest(value.top >> spare, value.bottom >> spare).as_integer_ratio())
 
     class Approximate(ExactOracle):
         sees_every_operator = True
@@ -218,7 +207,3 @@ def _approximate(nearest: Callable[[int, int], Any]) -> type[ExactOracle]:
             return held(super().calculate(operation, held(left), held(right)))
 
     return Approximate
-
-
-InDoubles = _approximate(operator.truediv)
-InDecimals = _approximate(DECIMAL_28.divide)

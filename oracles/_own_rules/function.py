@@ -10,10 +10,9 @@ import msgspec
 from .._kinds import Fields
 from .._oracle import Case, InvalidInput, Step
 from .answers import Accepted, in_words, nearest, nominal, tolerances
-from .definitions import Definition
 from .exact_oracle import ExactOracle, Note
-from .rewrite import hook_call
-from .tolerance import Misuse
+from .language import Misuse
+from .rewrite import hook_call, nodes_in
 
 _MOST_TOLD = 3
 _FIRST_KEPT = 20
@@ -109,18 +108,12 @@ def _is_record(fields: Mapping[str, Any], answer: Any) -> bool:
     return type(answer) is dict and answer.keys() == fields.keys()
 
 
-def mark_returns(definition: Definition) -> None:
+def mark_returns(definition: ast.FunctionDef) -> None:
     """Make an oracle's function note each `return`, and refuse to end without one."""
-    if isinstance(definition, ast.FunctionDef):
-        _mark_returns(definition)
-        end = hook_call(definition.body[-1], "fell_through")
-        definition.body.append(ast.copy_location(ast.Expr(end), end))
-
-
-def _mark_returns(node: ast.AST) -> None:
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.Return):
-            value = child.value or ast.Constant(None)
-            child.value = hook_call(child, "returning", ast.Constant(child.lineno), value)
-        elif not isinstance(child, ast.FunctionDef):
-            _mark_returns(child)
+    nested = nodes_in(nodes_in(definition.body, ast.FunctionDef), ast.Return)
+    for node in nodes_in(definition, ast.Return):
+        if node not in nested:
+            value = node.value or ast.Constant(None)
+            node.value = hook_call(node, "returning", ast.Constant(node.lineno), value)
+    end = hook_call(definition.body[-1], "fell_through")
+    definition.body.append(ast.copy_location(ast.Expr(end), end))

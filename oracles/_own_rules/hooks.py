@@ -2,12 +2,15 @@
 
 import builtins
 import threading
+from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
+from .._exact import Exact
 from . import arithmetic, stand_ins
-from .rewrite import HOOKS, LITERALS, Literals
+from .rewrite import HOOKS
 
 Codes = dict[FunctionType, tuple[CodeType, CodeType]]
 """For some functions, the code that each was loaded with, and the code to run in its place."""
@@ -16,6 +19,7 @@ Codes = dict[FunctionType, tuple[CodeType, CodeType]]
 class Hooks:
     """All that keeps rewritten code exact. An oracle adds the hooks that take notes."""
 
+    literal = staticmethod(cache(lambda digits: Exact(Decimal(digits))))
     callee = staticmethod(stand_ins.callee)
     divide = staticmethod(arithmetic.divide)
     power = staticmethod(arithmetic.power)
@@ -43,7 +47,7 @@ class Hooks:
 
 
 _IDLE = Hooks()
-BUILTINS: dict[str, Any] = {**vars(builtins), HOOKS: _IDLE, LITERALS: Literals()}
+BUILTINS: dict[str, Any] = {**vars(builtins), HOOKS: _IDLE}
 """Those of every rewritten module."""
 
 _ONE_AT_A_TIME = threading.RLock()

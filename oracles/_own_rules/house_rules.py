@@ -2,7 +2,7 @@
 
 import dis
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from types import FunctionType
@@ -28,15 +28,11 @@ def house_rules(function: FunctionType) -> dict[str, Any]:
     parameters = inspect.signature(function).parameters.values()
     rules = [rule for rule in parameters if rule.kind is rule.KEYWORD_ONLY]
     types = {rule.name: _rule_type(rule, function) for rule in rules}
-    numbers = [rule for rule in rules if types[rule.name] is _NumberText]
     fields = [
-        (
-            rule.name,
-            Annotated[types[rule.name], about("a house rule")],
-            _as_text(rule.default) if rule in numbers else rule.default,
-        )
+        (rule.name, Annotated[types[rule.name], about("a house rule")], _declared(rule.default))
         for rule in rules
     ]
+    numbers = (rule for rule in rules if types[rule.name] is _NumberText)
     return {
         "rules_type": msgspec.defstruct("Rules", fields, bases=(Record,), frozen=True),
         "fractions": {rule.name: _reader(rule.default) for rule in numbers},
@@ -54,14 +50,9 @@ def names_read(function: FunctionType) -> set[str]:
     code = inspect.unwrap(function).__code__
     if {"locals", "vars", "eval", "exec"} & {*code.co_names}:
         return {*code.co_varnames, *code.co_cellvars}
-    return {*code.co_cellvars, *_loaded(code)}
-
-
-def _loaded(code: Any) -> Iterator[str]:
-    for step in dis.get_instructions(code):
-        if "LOAD_FAST" in step.opname:
-            # From Python 3.13, one step may work on two names.
-            yield from step.argval if isinstance(step.argval, tuple) else [step.argval]
+    loads = (step.argval for step in dis.get_instructions(code) if "LOAD_FAST" in step.opname)
+    # From Python 3.13, one step may work on two names.
+    return {*code.co_cellvars}.union(*(load if type(load) is tuple else [load] for load in loads))
 
 
 def _rule_type(rule: inspect.Parameter, function: FunctionType) -> Any:
@@ -81,13 +72,13 @@ def _rule_type(rule: inspect.Parameter, function: FunctionType) -> Any:
     )
 
 
-def _as_text(default: Any) -> str:
-    if type(default) is float:
-        return repr(default)
+def _declared(default: Any) -> Any:
+    """Return a default as a user declares it, which for a number that is no int is as text."""
     if type(default) is Decimal:
         return f"{default:f}"
-    is_decimal = type(default) is Exact and decimal_places(default) is not None
-    return str(default if is_decimal else Fraction(default))
+    if type(default) is float or (type(default) is Exact and decimal_places(default) is not None):
+        return str(default)
+    return str(Fraction(default)) if isinstance(default, Fraction) else default
 
 
 def _reader(default: Any) -> Callable[[str], Any]:

@@ -15,12 +15,11 @@ from .arithmetic import NumericText, no_float, rational
 from .exact_oracle import Note
 from .function import FunctionOracle
 from .house_rules import names_read
-from .language import OracleMistake
+from .language import Either, Misuse, OracleMistake, Within
 from .rewrite import law_name
 from .source import Source
-from .tolerance import Either, Misuse, Within
 
-_LONGEST_FIGURE = 200
+_LONGEST = 200
 _Evidence = tuple[str, Any]
 """The `figures` and the `sides` of a law that is broken."""
 
@@ -32,6 +31,8 @@ class LawFunction:
         self.function, self.parameters = function, [*inspect.signature(function).parameters]
         self.assertions = Source(function).assertions
         code = inspect.unwrap(function).__code__
+        self.places = {law_name(a): f"{code.co_filename}, line {a.lineno}" for a in self.assertions}
+        """Where each law is, by its name."""
         line, problem = code.co_firstlineno, "" if self.assertions else "it has no `assert`"
         if "answer" in {*self.parameters} - names_read(function):
             problem = "it never reads `answer`"
@@ -62,31 +63,19 @@ class LawfulOracle(FunctionOracle):
     law_functions: ClassVar[tuple[LawFunction, ...]] = ()
     _broken: dict[str, _Evidence] | None = None
     """While laws run, the figures of each that is broken."""
+    _figures: dict[str, Any]
+    """Those of the latest assertion, by their source."""
     has_asserted = False
     """Whether any answer so far has reached an assertion."""
-
-    def __init__(self, rules: Any) -> None:
-        super().__init__(rules)
-        self._figures: dict[str, Any] = {}
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterable[Law]:
         whole = answer["answer"] if answer.keys() == {"answer"} else answer
         found: list[Law] = []
         for law in self.law_functions:
             broken = self._broken_by(law, case, whole)
-            for name in dict.fromkeys([*map(law_name, law.assertions), *broken]):
+            for name in dict.fromkeys([*law.places, *broken]):
                 found.append(Law(name, (*self.fields,), name not in broken, *broken.get(name, ())))
         return found
-
-    def place_of_law(self, name: str) -> str:
-        """Return the file and line of the assertion that has this name."""
-        places = (
-            f"{inspect.unwrap(law.function).__code__.co_filename}, line {node.lineno}"
-            for law in self.law_functions
-            for node in law.assertions
-            if law_name(node) == name
-        )
-        return next(places, self.source.home)
 
     def _broken_by(self, law: LawFunction, case: Case, answer: Any) -> dict[str, _Evidence]:
         values = {**self.keywords, **self.arguments(case), "answer": _exactly(answer)}
@@ -114,10 +103,9 @@ class LawfulOracle(FunctionOracle):
         if error and not broken:
             place = self.line_of(error)
             later = (n for n in law.assertions if (n.end_lineno or 0) >= int(place.split()[-1]))
-            broken[law_name(next(later, law.assertions[0]))] = (
-                f"it cannot be worked out on this answer. {place}: {type(error).__name__}: {error}",
-                None,
-            )
+            name = law_name(next(later, law.assertions[0]))
+            cause = f"{type(error).__name__}: {error}"
+            broken[name] = f"it cannot be worked out on this answer. {place}: {cause}", None
         return broken
 
     def _is_own_fault(self, error: Exception, case: Case) -> bool:
@@ -136,10 +124,8 @@ class LawfulOracle(FunctionOracle):
         if self._broken is None:
             super().failed(name, message)
         elif name not in self._broken:
-            shown = {
-                source: in_words(value)[:_LONGEST_FIGURE] for source, value in self._figures.items()
-            }
-            parts = [f"{source} = {text}" for source, text in shown.items() if source != text]
+            shown = ((source, in_words(value)) for source, value in self._figures.items())
+            parts = [f"{source} = {text[:_LONGEST]}" for source, text in shown if source != text]
             sides = [*map(rational, self._figures.values())]
             is_pair = len(sides) == 2 and all(isinstance(side, int | Exact) for side in sides)
             self._broken[name] = (
@@ -155,14 +141,10 @@ class NoOracle(LawfulOracle):
     its conditions and for the edges in its arithmetic.
     """
 
-    def __init__(self, rules: Any) -> None:
-        super().__init__(rules)
-        self._errors: list[BaseException] = []
-
     def _solved(self, case: Case) -> tuple[Any, list[Note]]:
         given = self.arguments(case) | self.keywords
         given |= {"answer": None} if self.basis == "laws" else {}
-        self._errors = []
+        self._errors: list[Exception] = []
 
         def call() -> None:
             with self.attempt() if self.basis == "laws" else nullcontext():
@@ -200,8 +182,7 @@ class NoOracle(LawfulOracle):
 def _exactly(value: Any) -> Any:
     """Return JSON data with each number as an int or an Exact."""
     if type(value) is Decimal:
-        top, bottom = value.as_integer_ratio()
-        return top if bottom == 1 else Exact(top, bottom)
+        return int(value) if value == int(value) else Exact(value)
     if type(value) is str:
         return value if number_in(value) is None else NumericText(value)
     if type(value) is dict:

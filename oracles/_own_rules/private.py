@@ -6,22 +6,25 @@ shares a module with the rule is left as it was, and no two rules' files share a
 
 import ast
 import builtins
-import decimal
 import importlib
-import importlib.metadata
-import importlib.util
+import re
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
+from decimal import Context, DefaultContext, getcontext, localcontext
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.metadata import version
+from importlib.util import find_spec, module_from_spec, resolve_name, spec_from_file_location
 from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .._exact import Inexact
 from .hooks import BUILTINS, Hooks, Running
 from .ownership import PRIVATE_PREFIX, is_users
-from .rewrite import made_exact
+from .rewrite import HOOKS, made_exact
 from .stand_ins import STAND_INS
 
 SOURCE = "__lastcent_source__"
@@ -38,14 +41,12 @@ class PrivateModules:
         self.home, self.rewrites = home.resolve(), rewrites
         self.name = f"{PRIVATE_PREFIX}{len(_PACKAGES) + 1}"
         self.files = [str(self.home)]
-        self.context = decimal.Context(traps=decimal.DefaultContext.traps)
+        self.context = Context(traps=DefaultContext.traps)
         """The context of Decimals, as these modules left it."""
         self._roots = list(map(str, roots))
         self._own: dict[str, ModuleSpec | None] = {}
         _PACKAGES[self.name] = self
-        sys.modules[self.name] = importlib.util.module_from_spec(
-            ModuleSpec(self.name, None, is_package=True)
-        )
+        sys.modules[self.name] = module_from_spec(ModuleSpec(self.name, None, is_package=True))
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
         PathFinder.invalidate_caches()
@@ -79,13 +80,9 @@ class PrivateModules:
         path, writes = sys.path[:], sys.dont_write_bytecode
         sys.path[:0], sys.dont_write_bytecode = self._roots, True
         try:
-            with (
-                Running(Hooks(), {}),
-                decimal.localcontext(self.context),
-                redirect_stdout(sys.stderr),
-            ):
+            with Running(Hooks(), {}), localcontext(self.context), redirect_stdout(sys.stderr):
                 yield
-                self.context = decimal.getcontext()
+                self.context = getcontext()
         finally:
             self._roots += [entry for entry in sys.path if entry not in (*path, *self._roots)]
             sys.path[:], sys.dont_write_bytecode = path, writes
@@ -112,7 +109,7 @@ class PrivateModules:
         spec = PathFinder.find_spec(f"{self.name}.{top}", [*self._roots, *sys.path])
         if not spec or (is_loaded and not self._roots):
             with suppress(ValueError):
-                return importlib.util.find_spec(top)
+                return find_spec(top)
         return spec
 
     def _is_users(self, place: Any) -> bool:
@@ -125,8 +122,22 @@ def modules_of(space: dict[str, Any] | None) -> PrivateModules | None:
     return _PACKAGES.get(str((space or {}).get("__name__")).partition(".")[0])
 
 
-def public_name(name: str) -> str:
-    return name.partition(".")[2] if name.startswith(PRIVATE_PREFIX) else name
+def users_line(error: BaseException) -> tuple[str, int] | None:
+    """Return the file and line of the user's code at which an error arose."""
+    for frame, line in reversed([*traceback.walk_tb(error.__traceback__)]):
+        if SOURCE in frame.f_globals and not frame.f_code.co_filename.startswith("<"):
+            return frame.f_code.co_filename, line
+    return None
+
+
+def not_loaded(file: str, error: BaseException, shown: Callable[[str], str] = str) -> str:
+    """Return the message for an error that a rule's file raised as it loaded."""
+    file, line = users_line(error) or (file, 1)
+    if isinstance(error, SyntaxError):
+        file, line = error.filename or file, error.lineno or 1
+    name = "" if isinstance(error, Inexact) else f"{type(error).__name__}: "
+    cause = getattr(error, "msg", error)
+    return f"{shown(file)}, line {line}: the oracle did not load. {name}{cause}. Fix that line."
 
 
 class _Finder:
@@ -138,15 +149,13 @@ class _Finder:
         found = PathFinder.find_spec(name, path) if "." in inside else modules.own_spec(inside)
         if not found:
             return None
-        folders = found.submodule_search_locations and list(found.submodule_search_locations)
-        if not (found.has_location and found.origin):
-            spec = ModuleSpec(name, None)
-            spec.submodule_search_locations = folders
-            return spec
-        loader = _Loader(name, found.origin) if found.origin.endswith(".py") else None
-        return importlib.util.spec_from_file_location(
-            name, found.origin, loader=loader, submodule_search_locations=folders
-        )
+        spec: ModuleSpec | None = ModuleSpec(name, None)
+        if found.has_location and (file := found.origin):
+            loader = _Loader(name, file) if file.endswith(".py") else None
+            spec = spec_from_file_location(name, file, loader=loader)
+        if spec and found.submodule_search_locations is not None:
+            spec.submodule_search_locations = list(found.submodule_search_locations)
+        return spec
 
 
 class _Loader(SourceFileLoader):
@@ -173,7 +182,7 @@ def _import(
 
 def _import_module(name: str, package: str | None = None) -> ModuleType:
     modules = modules_of(sys._getframe(1).f_globals)
-    name = importlib.util.resolve_name(name, package)
+    name = resolve_name(name, package)
     return importlib.import_module(modules.private_name(name) if modules else name)
 
 
@@ -183,10 +192,8 @@ def _of_exact_text(run: Callable[..., Any]) -> Callable[..., Any]:
     def run_exactly(code: Any, space: Any = None, names: Any = None) -> Any:
         if space is None:
             space, names = sys._getframe(1).f_globals, names or sys._getframe(1).f_locals
-        if space.get("__builtins__") is not BUILTINS:
-            allowed = space.get("__builtins__", BUILTINS)
-            ours = {name: BUILTINS[name] for name in BUILTINS if name.startswith("__lastcent")}
-            space["__builtins__"] = BUILTINS if allowed is BUILTINS else {**(allowed or {}), **ours}
+        if (allowed := space.setdefault("__builtins__", BUILTINS)) is not BUILTINS:
+            space["__builtins__"] = {**(allowed or {}), HOOKS: BUILTINS[HOOKS]}
         if isinstance(code, str):
             tree = ast.parse(code := code.strip(), mode=run.__name__)
             code = compile(made_exact(tree, code), "<string>", run.__name__)
@@ -197,7 +204,5 @@ def _of_exact_text(run: Callable[..., Any]) -> Callable[..., Any]:
 
 BUILTINS["__import__"] = _import
 STAND_INS[id(importlib.import_module)] = _import_module
-STAND_INS[id(importlib.metadata.version)] = lambda name: importlib.metadata.version(
-    public_name(name)
-)
+STAND_INS[id(version)] = lambda name: version(re.sub(rf"^{PRIVATE_PREFIX}\d+\.", "", name))
 STAND_INS |= {id(run): _of_exact_text(run) for run in (eval, exec)}

@@ -6,40 +6,19 @@ that does arise is refused wherever it could decide an answer.
 
 import ast
 import copy
-from decimal import Decimal
+from contextlib import suppress
 from typing import Any
-
-from .._exact import Exact
 
 HOOKS = "__lastcent__"
 """The built-in name by which rewritten code reaches the oracle that is running it."""
-LITERALS = "__lastcent_literals__"
 
 _EXACTLY = {ast.Div: "divide", ast.Pow: "power", ast.Mod: "modulo"}
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, *_EXACTLY)
-_HARMLESS = {
-    "len",
-    "range",
-    "abs",
-    "divmod",
-    "min",
-    "max",
-    "sorted",
-    "zip",
-    "enumerate",
-    "any",
-    "all",
-}
-_HARMLESS |= {"list", "dict", "set", "tuple", "next", "isinstance", ".append", ".items", ".values"}
+_HARMLESS = {"len", "range", "abs", "divmod", "min", "max", "sorted", "zip", "enumerate", "any"}
+_HARMLESS |= {"all", "list", "dict", "set", "tuple", "next", "isinstance"}
+_HARMLESS |= {".append", ".items", ".values"}
 """Calls that need no stand-in, and are too common in loops to ask about."""
 _BY_VALUE = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
-
-
-class Literals(dict[str, Exact]):
-    """The value of each literal with a point, by the digits that were written."""
-
-    def __missing__(self, digits: str) -> Exact:
-        return self.setdefault(digits, Exact(Decimal(digits)))
 
 
 def made_exact(tree: ast.AST, source: str, every_operator: bool = False) -> Any:
@@ -58,6 +37,25 @@ def hook_call(place: ast.AST, hook: str, *arguments: ast.expr) -> ast.Call:
     return call
 
 
+def nodes_in(trees: ast.AST | list[Any], kind: Any) -> list[Any]:
+    """Return the nodes of this kind in a tree, or in several, from the outside in."""
+    trees = trees if isinstance(trees, list) else [trees]
+    return [node for tree in trees for node in ast.walk(tree) if isinstance(node, kind)]
+
+
+def names_in(trees: ast.AST | list[Any], use: type = ast.Load) -> set[str]:
+    return {name.id for name in nodes_in(trees, ast.Name) if isinstance(name.ctx, use)}
+
+
+def names_bound(node: ast.AST) -> set[str]:
+    """Return the names that a statement defines, imports or assigns to."""
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    imported = {alias.asname or alias.name.partition(".")[0] for alias in nodes_in(node, ast.alias)}
+    defined = {function.name for function in nodes_in(node, ast.FunctionDef)}
+    return imported | defined | names_in(node, ast.Store)
+
+
 def law_name(node: ast.Assert) -> str:
     """Return an assertion's message as it is written, or the assertion itself if it has none."""
     if isinstance(node.msg, ast.JoinedStr):
@@ -74,18 +72,12 @@ class _Exactness(ast.NodeTransformer):
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         if type(node.value) is not float:
             return node
-        table = ast.Name(LITERALS, ast.Load())
-        return ast.copy_location(
-            ast.Subscript(table, ast.Constant(self._digits(node)), ast.Load()), node
-        )
-
-    def _digits(self, node: ast.Constant) -> str:
-        try:
-            digits = self._lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode()
-            return digits if float(digits) == node.value else repr(node.value)
-        except (IndexError, ValueError):
-            # Python 3.11 may give the wrong columns inside an f-string.
-            return repr(node.value)
+        digits = repr(node.value)
+        # Python 3.11 may give the wrong columns inside an f-string.
+        with suppress(IndexError, ValueError):
+            written = self._lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode()
+            digits = written if float(written) == node.value else digits
+        return hook_call(node, "literal", ast.Constant(digits))
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
@@ -108,7 +100,7 @@ class _Exactness(ast.NodeTransformer):
         kept: list[ast.AST] = []
         for part in ("value", "slice"):
             inner = getattr(node.target, part, None)
-            if inner and not any(isinstance(item, ast.Slice) for item in ast.walk(inner)):
+            if inner and not nodes_in(inner, ast.Slice):
                 store = ast.Name(f"{HOOKS}{part}__", ast.Store())
                 kept.append(ast.copy_location(ast.Assign([store], inner), node))
                 setattr(node.target, part, ast.Name(store.id, ast.Load()))
@@ -119,11 +111,9 @@ class _Exactness(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         match node:
-            case ast.Call(
-                ast.Name("Decimal" | "Fraction"), [ast.Call(ast.Name("str"), [_]) as text]
-            ):
+            case ast.Call(ast.Name("Decimal" | "Fraction"), [ast.Call(ast.Name("str"), [value])]):
                 # The usual way past a float. The text of a quotient may never end.
-                text.func = ast.Attribute(ast.Name(HOOKS, ast.Load()), "digits", ast.Load())
+                node.args = [hook_call(value, "digits", value)]
         is_hook = getattr(getattr(node.func, "value", None), "id", "") == HOOKS
         self.generic_visit(node)
         name = getattr(node.func, "id", None) or "." + getattr(node.func, "attr", "")

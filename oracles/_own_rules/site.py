@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from .definitions import Definition
-
 _NO_COVER = re.compile(r"#\s*pragma:?\s*no\s*cover", re.IGNORECASE)
 
 
@@ -35,20 +33,17 @@ class Site:
     """Whether `# pragma: no cover` excuses it."""
 
 
-def excused_lines(definition: Definition, source: str) -> set[int]:
+def excused_lines(definition: ast.FunctionDef, source: str) -> set[int]:
     """Return the lines that have the pragma, and those of each block whose header has it."""
     marked = {at for at, line in enumerate(source.split("\n"), 1) if _NO_COVER.search(line)}
     excused = set(marked)
     for node in ast.walk(definition) if marked else ():
         start = getattr(getattr(node, "pattern", node), "lineno", 0)
+        column = getattr(node, "col_offset", None)
         for block in (getattr(node, part, None) for part in ("body", "orelse")):
             if block and isinstance(block, list):
-                is_elif = isinstance(block[0], ast.If) and block[0].col_offset == _column(node)
+                is_elif = isinstance(block[0], ast.If) and block[0].col_offset == column
                 if marked & {*range(start, block[0].lineno)} and not is_elif:
                     excused |= {*range(block[0].lineno, block[-1].end_lineno + 1)}
                 start = block[-1].end_lineno + 1
     return excused
-
-
-def _column(node: ast.AST) -> int:
-    return getattr(node, "col_offset", -1)

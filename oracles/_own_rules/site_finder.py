@@ -6,14 +6,13 @@ Each becomes a call of the oracle that runs it, which notes the step. A fault ch
 import ast
 import copy
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
-from dataclasses import replace
 from enum import EnumType
+from types import FunctionType
 from typing import Any
 
-from .definitions import Definition
 from .language import require, rounded
-from .rewrite import hook_call
+from .private import SOURCE
+from .rewrite import hook_call, nodes_in
 from .site import Site, excused_lines
 from .tables import Tables
 
@@ -24,35 +23,16 @@ _QUANTIZING = ("quantize", "to_integral", "to_integral_value")
 _LEAVING = ast.Return | ast.Continue | ast.Break
 
 
-def add_sites(
-    definition: Definition,
-    sites: list[Site],
-    known: Mapping[str, Any],
-    tables: Tables,
-    file: str,
-    source: str,
-) -> None:
-    """Change the definition in place, and add its sites. `known` gives each outer name's value."""
-    finder = _SiteFinder(sites, known, tables, file, excused_lines(definition, source))
-    if isinstance(definition, ast.Lambda):
-        definition.body = finder.visit(definition.body)
-    else:
-        definition.body = finder.visit(ast.Module(definition.body, [])).body
-
-
-class _SiteFinder(ast.NodeTransformer):
-    def __init__(
-        self,
-        sites: list[Site],
-        known: Mapping[str, Any],
-        tables: Tables,
-        file: str,
-        excused: set[int],
-    ) -> None:
-        self._sites, self._tables, self._file, self._excused = sites, tables, file, excused
-        self._known = {"min": min, "max": max, "bool": bool, **known}
+class SiteFinder(ast.NodeTransformer):
+    def __init__(self, sites: list[Site], tables: Tables, function: FunctionType) -> None:
+        self._sites, self._tables, self._function = sites, tables, function
         self._in_condition = False
         self._following: dict[ast.AST, list[ast.stmt]] = {}
+
+    def add_to(self, definition: ast.FunctionDef) -> None:
+        """Change the function's definition in place, and add its sites to the list."""
+        self._excused = excused_lines(definition, self._function.__globals__[SOURCE])
+        definition.body = self.visit(ast.Module(definition.body, [])).body
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         for block in (getattr(node, part, []) for part in ("body", "orelse")):
@@ -62,29 +42,26 @@ class _SiteFinder(ast.NodeTransformer):
             self._following[node.orelse[-1]] = self._following[node]
         return super().generic_visit(node)
 
-    def _site(self, kind: Any, node: Any, left: str, right: ast.expr | None) -> ast.expr:
-        site = Site(kind, node.lineno, left, ast.unparse(right) if right else "", file=self._file)
-        self._sites.append(replace(site, no_cover=site.line in self._excused))
+    def _site(self, kind: Any, node: Any, left: Any, right: Any = "", **details: Any) -> ast.expr:
+        """Add a site and return its number. Each side is words, or the node whose source it is."""
+        sides = (side if isinstance(side, str) else ast.unparse(side) for side in (left, right))
+        details["keys"] = tuple(sorted(details.get("keys", ()), key=repr))
+        details["no_cover"] = node.lineno in self._excused or details.get("no_cover", False)
+        file = self._function.__code__.co_filename
+        self._sites.append(Site(kind, node.lineno, next(sides), next(sides), file=file, **details))
         return ast.Constant(len(self._sites) - 1)
 
     def _comparison(self, kind: str, node: ast.expr, left: ast.expr, right: ast.expr) -> ast.expr:
-        site = self._site(kind, node, ast.unparse(left), right)
         for side, other in ((left, right), (right, left)) if kind not in ("in", "not in") else ():
             if (column := self._tables.column(side)) and not self._tables.values(other):
-                self._give_keys(column, has_keys_left=side is left)
-        return site
-
-    def _give_keys(self, keys: list[Any], has_keys_left: bool = False) -> None:
-        ordered = tuple(sorted(keys, key=repr))
-        self._sites[-1] = replace(self._sites[-1], keys=ordered, has_keys_left=has_keys_left)
+                return self._site(kind, node, left, right, keys=column, has_keys_left=side is left)
+        return self._site(kind, node, left, right)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         sides = [node.left, *node.comparators]
         # The middle of a chain is worked out twice, which a call might not bear.
-        is_plain = all(type(op) in _SIGNS for op in node.ops) and not any(
-            map(_has_call, sides[1:-1])
-        )
-        if self._in_condition or not is_plain:
+        has_call = nodes_in(sides[1:-1], ast.Call | ast.NamedExpr)
+        if self._in_condition or has_call or not all(type(op) in _SIGNS for op in node.ops):
             self.generic_visit(node)
             if isinstance(node.ops[-1], ast.In | ast.NotIn):
                 node.comparators[-1] = hook_call(node, "searchable", node.comparators[-1])
@@ -121,14 +98,12 @@ class _SiteFinder(ast.NodeTransformer):
         block = way if isinstance(way, list) else [way]
         if not block:
             return ast.Constant(None)
-        site = self._site("branch", block[0], words, None)
-        self._sites[-1] = replace(self._sites[-1], only_raises=self._only_raises(block))
-        return site
+        return self._site("branch", block[0], words, only_raises=self._only_raises(block))
 
     def _only_raises(self, block: list[Any]) -> bool:
         match block[-1]:
             case ast.Raise() | ast.Assert(ast.Constant(False | 0)):
-                return not any(isinstance(node, _LEAVING) for s in block for node in ast.walk(s))
+                return not nodes_in(block, _LEAVING)
             case ast.Expr(ast.Call(function, [ast.Constant(False | 0)])):
                 return self._named(function) is require
             case ast.Expr(ast.Call(ast.Attribute(attr="fell_through"))):
@@ -142,22 +117,20 @@ class _SiteFinder(ast.NodeTransformer):
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
         tests, node.ifs = list(map(self._tested, node.ifs)), []
-        is_noted = not self._in_condition
-        site = self._loop_site(node.iter) if is_noted else ast.Constant(None)
+        site = ast.Constant(None) if self._in_condition else self._loop_site(node.iter)
         self.generic_visit(node)
         node.iter, node.ifs = hook_call(node.iter, "loop", site, node.iter), tests
         return node
 
     def visit_For(self, node: ast.For) -> ast.AST:
         site = ast.Constant(None) if self._only_raises(node.body) else self._loop_site(node.iter)
-        ends = (isinstance(part, ast.Break | ast.Return | ast.Yield) for part in ast.walk(node))
-        runs_out = ast.Constant(not any(ends))
+        runs_out = ast.Constant(not nodes_in(node, ast.Break | ast.Return | ast.Yield))
         self.generic_visit(node)
         node.iter = hook_call(node.iter, "loop", site, node.iter, runs_out)
         return node
 
     def _loop_site(self, items: ast.expr) -> ast.expr:
-        return self._site("block", items, f"the loop over {ast.unparse(items)}", None)
+        return self._site("block", items, f"the loop over {ast.unparse(items)}")
 
     def visit_match_case(self, node: ast.match_case) -> ast.AST:
         guard = f" if {ast.unparse(node.guard)}" if node.guard else ""
@@ -170,11 +143,9 @@ class _SiteFinder(ast.NodeTransformer):
         """Note when a block is entered, unless it only raises."""
         if self._only_raises(node.body):
             return self.generic_visit(node)
-        entered = hook_call(place, "entered", self._site("block", place, words, None))
-        if node.body[0].lineno in self._excused:
-            self._sites[-1] = replace(self._sites[-1], no_cover=True)
+        site = self._site("block", place, words, no_cover=node.body[0].lineno in self._excused)
         self.generic_visit(node)
-        node.body.insert(0, ast.copy_location(ast.Expr(entered), place))
+        node.body.insert(0, ast.copy_location(ast.Expr(hook_call(place, "entered", site)), place))
         return node  # type: ignore[no-any-return]
 
     def _tested(self, node: ast.expr) -> ast.expr:
@@ -188,16 +159,15 @@ class _SiteFinder(ast.NodeTransformer):
             node = self.visit(node)
             has_site = is_comparison and not isinstance(node, ast.Compare)
             if not (has_site or self._in_condition):
-                return hook_call(node, "tested", self._site("test", node, text, None), node)
+                return hook_call(node, "tested", self._site("test", node, text), node)
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         key, table = copy.deepcopy(node.slice), copy.deepcopy(node.value)
         self.generic_visit(node)
-        if isinstance(node.ctx, ast.Load):
-            is_worked_out = any(isinstance(inner, ast.Name) for inner in ast.walk(key))
-            if is_worked_out and not isinstance(key, ast.Slice):
-                node.slice = self._looked_up(node.slice, key, table, "[]")
+        is_worked_out = nodes_in(key, ast.Name) and not isinstance(key, ast.Slice)
+        if is_worked_out and isinstance(node.ctx, ast.Load):
+            node.slice = self._looked_up(node.slice, key, table, "[]")
         return node
 
     def _looked_up(self, value: ast.expr, key: ast.expr, table: ast.expr, use: str) -> ast.expr:
@@ -207,19 +177,16 @@ class _SiteFinder(ast.NodeTransformer):
             return value
         outer, paths = self._tables.paths(table) if use in ("[]", "get") else ([], [])
         named = ast.Tuple([*outer, key], ast.Load()) if outer else key
-        site = self._site("key", key, ast.unparse(named), table)
-        self._give_keys(paths or keys)
+        site = self._site("key", key, named, table, keys=paths or keys)
         return hook_call(key, "looked_up", site, value, *copy.deepcopy(outer))
 
     def visit_Match(self, node: ast.Match) -> ast.AST:
         """Note the subject, since entering `case "a" | "b"` shows only one of them."""
         key, patterns = copy.deepcopy(node.subject), [case.pattern for case in node.cases]
         ways = [way for case in patterns if isinstance(case, ast.MatchOr) for way in case.patterns]
-        table = ast.Tuple(
-            [way.value for way in ways if isinstance(way, ast.MatchValue)], ast.Load()
-        )
+        values = [way.value for way in ways if isinstance(way, ast.MatchValue)]
         self.generic_visit(node)
-        node.subject = self._looked_up(node.subject, key, table, "in")
+        node.subject = self._looked_up(node.subject, key, ast.Tuple(values, ast.Load()), "in")
         return node
 
     def visit_While(self, node: ast.While) -> ast.AST:
@@ -243,16 +210,14 @@ class _SiteFinder(ast.NodeTransformer):
             given = dict(zip(("value", "mode", "label"), arguments, strict=False))
             given |= {keyword.arg or "": keyword.value for keyword in node.keywords}
             label = given.get("label") or given.get("value") or node
-            text = label.value if isinstance(label, ast.Constant) else ast.unparse(label)
-            hook, first = "round", [self._site("round", node, str(text), given.get("mode"))]
-            self._sites[-1] = replace(self._sites[-1], is_labelled="label" in given)
+            words = str(label.value) if isinstance(label, ast.Constant) else label
+            mode, is_labelled = given.get("mode", ""), "label" in given
+            hook, site = "round", self._site("round", node, words, mode, is_labelled=is_labelled)
         elif is_pair and (callee is min or callee is max):
-            site = self._comparison(callee.__name__, node, *arguments)
-            hook, first = "cap", [site]
+            hook, site = "cap", self._comparison(callee.__name__, node, *arguments)
         elif is_pair and (callee is bisect_left or callee is bisect_right):
-            site = self._site(callee.__name__, node, ast.unparse(arguments[1]), arguments[0])
-            self._give_keys(self._tables.members(arguments[0]))
-            hook, first = "place", [site]
+            keys = self._tables.members(arguments[0])
+            hook, site = "place", self._site(callee.__name__, node, *arguments[::-1], keys=keys)
         elif is_single and isinstance(callee, EnumType):
             key = copy.deepcopy(arguments[0])
             node.args = [self._looked_up(self.visit(arguments[0]), key, node.func, "()")]
@@ -265,7 +230,7 @@ class _SiteFinder(ast.NodeTransformer):
         else:
             return self.generic_visit(node)
         self.generic_visit(node)
-        call = hook_call(node, hook, *first, *node.args)
+        call = hook_call(node, hook, site, *node.args)
         call.keywords = node.keywords
         return call
 
@@ -276,14 +241,14 @@ class _SiteFinder(ast.NodeTransformer):
             node.args[0] = self._looked_up(node.args[0], first[0], owner, "get")
             if not (self._tables.values(owner) or node.keywords or self._in_condition):
                 # No entry of it is known, but a default that is always taken must not pass unsaid.
-                site = self._site("found", node, ast.unparse(first[0]), owner)
+                site = self._site("found", node, first[0], owner)
                 return hook_call(node, "fetched", site, method.value, *node.args)
         elif method.attr in _QUANTIZING and not self._in_condition:
-            site = self._site("round", node, ast.unparse(owner), None)
+            site = self._site("round", node, owner)
             node.args[:0] = site, method.value, ast.Constant(method.attr)
             node.func = hook_call(node, "quantized").func
         elif method.attr in _RESPELLINGS and not (first or node.keywords or self._in_condition):
-            site = self._site("respell", node, ast.unparse(owner), ast.Name(method.attr))
+            site = self._site("respell", node, owner, method.attr)
             return hook_call(node, "respelt", site, method.value)
         return node
 
@@ -297,8 +262,4 @@ class _SiteFinder(ast.NodeTransformer):
     def _named(self, node: ast.expr) -> object:
         if isinstance(node, ast.Attribute):
             return getattr(self._named(node.value), node.attr, None)
-        return self._known.get(node.id) if isinstance(node, ast.Name) else None
-
-
-def _has_call(node: ast.AST) -> bool:
-    return any(isinstance(inner, ast.Call | ast.NamedExpr) for inner in ast.walk(node))
+        return self._tables.known.get(node.id) if isinstance(node, ast.Name) else None

@@ -19,11 +19,12 @@ from itertools import count, repeat
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from .definitions import Definition, definition_of, recompiled
+from .definitions import definition_of, recompiled
 from .hooks import Codes
 from .private import SOURCE, modules_of
+from .rewrite import nodes_in
 from .site import Site
-from .site_finder import add_sites
+from .site_finder import SiteFinder
 from .tables import Given, Tables
 
 _MOST_ITEMS = 500
@@ -34,7 +35,7 @@ _LONGEST_TEXT = 12
 class Source:
     """The sites and the literals of an exact function or class, and of the code that it reaches."""
 
-    def __init__(self, root: Any, edit: Callable[[Definition], None] = lambda _: None) -> None:
+    def __init__(self, root: Any, edit: Callable[[Any], None] = lambda _: None) -> None:
         """`edit` changes the root function's tree before its sites are found."""
         self.root, self._edit = root, edit
         self.sites: list[Site] = []
@@ -44,7 +45,8 @@ class Source:
         self.uses_decimals = False
         self.used_up = ""
         """The type of an iterator that was made outside the rule, and that its code reads."""
-        self._trees: dict[FunctionType, tuple[CodeType, Definition]] = {}
+        self._trees: dict[FunctionType, tuple[CodeType, ast.FunctionDef]] = {}
+        self._codes: dict[bool, Codes] = {}
         self._passed: dict[FunctionType, Given] = {}
         self._seen: dict[int, object] = {}
         self._attributes: set[str] = set()
@@ -64,29 +66,22 @@ class Source:
         """The real paths of the user's files that have been loaded for it, its own first."""
         return list(dict.fromkeys(self.modules.files))
 
-    @cached_property
-    def codes(self) -> Codes:
-        return self._compiled(every_operator=False)
-
-    @cached_property
-    def codes_by_operator(self) -> Codes:
-        """Slower code, in which all arithmetic goes through the oracle's `calculate`."""
-        return self._compiled(every_operator=True)
-
-    def _compiled(self, every_operator: bool) -> Codes:
-        return {
-            function: (code, recompiled(code, tree, function.__globals__[SOURCE], every_operator))
-            for function, (code, tree) in self._trees.items()
-        }
+    def codes(self, every_operator: bool) -> Codes:
+        """Return the code with sites. It is slower if all arithmetic must call `calculate`."""
+        if every_operator not in self._codes:
+            self._codes[every_operator] = {
+                found: (code, recompiled(code, tree, found.__globals__[SOURCE], every_operator))
+                for found, (code, tree) in self._trees.items()
+            }
+        return self._codes[every_operator]
 
     def _excuse_methods(self) -> None:
         """Ask for no branch of a method that is never named. Another rule may be its only user."""
         for function, numbers in self._sites_of.items():
             *outer, name = function.__qualname__.split(".")
             is_method = outer and outer[-1] != "<locals>" and function not in self._members
-            is_named = name in self._attributes or (
-                "getattr" in self._attributes and name[:2] != "__"
-            )
+            is_looked_up = "getattr" in self._attributes and not name.startswith("__")
+            is_named = name in self._attributes or is_looked_up
             for number in numbers if is_method and not is_named else ():
                 self.sites[number] = replace(self.sites[number], no_cover=True)
 
@@ -124,9 +119,7 @@ class Source:
         if isinstance(value, list | tuple):
             return [*value[:_MOST_ITEMS], type(value)]
         if isinstance(value, type):
-            members = (
-                item for key, item in vars(value).items() if callable(item) or key[:2] != "__"
-            )
+            members = (v for key, v in vars(value).items() if callable(v) or key[:2] != "__")
             return [*value.__bases__, *members] if _is_private(value) else []
         if type(value) is FunctionType:
             # A decorator's wrapper. Of singledispatch, the registry holds the other functions.
@@ -148,12 +141,10 @@ class Source:
         code, space = function.__code__, function.__globals__
         if not (definition := definition_of(code, space[SOURCE])):
             return
-        body = definition.body if isinstance(definition.body, list) else [definition.body]
-        self.assertions += (n for part in body for n in ast.walk(part) if isinstance(n, ast.Assert))
+        self.assertions += nodes_in(definition, ast.Assert)
         if function is inspect.unwrap(self.root):
             self._edit(definition)
-            body = definition.body if isinstance(definition.body, list) else [definition.body]
-        nodes = [node for part in body for node in ast.walk(part)]
+        nodes = nodes_in(definition.body, ast.AST)
         # A local name hides whatever has that name outside.
         known = {**space, **dict(_enclosed(function))}
         known |= dict.fromkeys((*code.co_varnames, *code.co_cellvars)) | _imports(nodes, space)
@@ -165,7 +156,7 @@ class Source:
             used += [space.get(constant) for constant in constants if type(constant) is str]
         tables = Tables(definition, known, self._passed.get(function, {}))
         first = len(self.sites)
-        add_sites(definition, self.sites, known, tables, code.co_filename, space[SOURCE])
+        SiteFinder(self.sites, tables, function).add_to(definition)
         self._sites_of[function] = range(first, len(self.sites))
         self._attributes |= {*names, *code.co_names}
         self._trees[function], self._passed = (code, definition), tables.passed | self._passed

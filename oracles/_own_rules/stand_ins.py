@@ -26,7 +26,7 @@ from .rewrite import HOOKS
 _MOST_SWAPPED = 1000
 _DEEPEST_SWAPPED = 3
 _ONE_IN_A_BILLION = Exact(1, 10**9)
-_SECOND = timedelta(seconds=1)
+_EPOCH, _SECOND = datetime.fromtimestamp(0, UTC), timedelta(seconds=1)
 _TIME_UNITS = ("days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks")
 
 
@@ -35,11 +35,11 @@ def callee(function: Any) -> Any:
     if stand_in := STAND_INS.get(id(function)):
         return stand_in
     if type(function) is BuiltinMethodType:
-        method = _METHODS.get(function.__name__)
-        return (method and method(function.__self__)) or function
+        kind, method = _METHODS.get(function.__name__, ((), callee))
+        owner = function.__self__
+        return functools.partial(method, owner) if isinstance(owner, kind) else function
     plain = function.__func__ if type(function) is MethodType else function
-    if type(plain) is not FunctionType:
-        plain = getattr(plain, "__wrapped__", None) if type(plain) is _CACHED else None
+    plain = plain.__wrapped__ if type(plain) is _CACHED else plain
     if type(plain) is not FunctionType or HOOKS in getattr(plain, "__builtins__", ()):
         return function
     if is_trusted(plain.__code__.co_filename) and plain.__module__ != "statistics":
@@ -152,21 +152,13 @@ def _is_close(a: Any, b: Any, rel_tol: Any = _ONE_IN_A_BILLION, abs_tol: Any = 0
     return abs(rational(a) - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol)
 
 
-def _timestamp(moment: datetime) -> Any:
-    return divide(moment.astimezone(UTC) - datetime.fromtimestamp(0, UTC), _SECOND)
-
-
-def _bound(kind: type, function: Callable[..., Any]) -> Callable[[Any], Any]:
-    return lambda owner: functools.partial(function, owner) if isinstance(owner, kind) else None
-
-
 _CACHED = type(functools.cache(abs))
-_METHODS: dict[str, Callable[[Any], Any]] = {
-    "format": _bound(str, format_text),
-    "total_seconds": _bound(timedelta, lambda span: divide(span, _SECOND)),
-    "timestamp": _bound(datetime, _timestamp),
-    "is_integer": _bound(float, no_float),
-    "as_integer_ratio": _bound(float, no_float),
+_METHODS: dict[str, tuple[Any, Callable[..., Any]]] = {
+    "format": (str, format_text),
+    "total_seconds": (timedelta, lambda span: divide(span, _SECOND)),
+    "timestamp": (datetime, lambda at: divide(at.astimezone(UTC) - _EPOCH, _SECOND)),
+    "is_integer": (float, no_float),
+    "as_integer_ratio": (float, no_float),
 }
 _HIDING_FLOATS = (int, str, repr, math.floor, math.ceil, math.trunc)
 _TAKING_FUNCTIONS = (map, functools.partial, functools.reduce, itertools.starmap, defaultdict)
@@ -188,6 +180,7 @@ _STAND_INS: dict[Any, Callable[..., Any]] = {
     math.sqrt: lambda number: power(number, Exact(1, 2)),
     math.fsum: lambda numbers: sum(map(rational, numbers)),
     math.fabs: abs,
+    math.fmod: lambda a, b: rational(a) - b * int(divide(a, b)),
     math.copysign: lambda size, sign: abs(size) * (-1 if sign < 0 else 1),
     math.isclose: _is_close,
 }

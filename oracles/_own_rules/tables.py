@@ -4,6 +4,7 @@
 """
 
 import ast
+import builtins
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
@@ -17,8 +18,8 @@ from types import FunctionType
 from typing import Any
 
 from .._exact import Exact, Inexact
-from .arithmetic import divide, power
-from .rewrite import HOOKS
+from .arithmetic import OPERATORS
+from .rewrite import HOOKS, nodes_in
 
 MOST_ENTRIES = 40
 """In a table whose every entry needs a case. Right code must still pass on a small budget."""
@@ -36,29 +37,21 @@ _TABLES: dict[str, Any] = {
     "()": EnumType,
 }
 _METHODS = ("items", "keys", "values", "split")
-_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: divide,
-    ast.Pow: power,
-}
 
 
 class Tables(ast.NodeVisitor):
     """Reads a function once, from top to bottom, before that is rewritten."""
 
-    def __init__(
-        self, definition: ast.FunctionDef | ast.Lambda, known: Mapping[str, Any], given: Given
-    ) -> None:
-        self._known = {**{pure.__name__: pure for pure in (*_PURE, int)}, **known}
+    def __init__(self, definition: ast.FunctionDef, known: Mapping[str, Any], given: Given) -> None:
+        self.known = {**vars(builtins), **known}
+        """The value of each name from outside the function."""
         self._bound = dict(given)
         self._at: dict[tuple[int, int], list[Any]] = {}
         self.passed: dict[FunctionType, Given] = {}
         """What this function hands to its helpers."""
-        names = (node for node in ast.walk(definition) if isinstance(node, ast.Name))
+        names = nodes_in(definition, ast.Name)
         self._stores = Counter(name.id for name in names if isinstance(name.ctx, ast.Store))
-        for part in [definition.body] if isinstance(definition, ast.Lambda) else definition.body:
+        for part in definition.body:
             self.visit(part)
 
     def values(self, node: ast.expr | None) -> list[Any]:
@@ -73,9 +66,7 @@ class Tables(ast.NodeVisitor):
         if use == "()":
             tables, use = [[member.value for member in enum] for enum in tables], "in"
         with suppress(TypeError):
-            return list(
-                {key for held in tables for key in (held if use == "in" else _entries(held))}
-            )
+            return [*{key for held in tables for key in (held if use == "in" else _entries(held))}]
         return []
 
     def paths(self, table: ast.expr) -> tuple[list[ast.expr], list[Any]]:
@@ -133,7 +124,8 @@ class Tables(ast.NodeVisitor):
                 if function in (*_PURE, *_MAKERS) and (function in (sorted, zip) or not keywords):
                     yield from self._each(function, *arguments)
             case ast.BinOp(left, op, right):
-                yield from self._each(_of_numbers(_OPERATORS[type(op)]), left, right)
+                if all(map(_is_number, (*self.values(left), *self.values(right)))):
+                    yield from self._each(OPERATORS[type(op).__name__], left, right)
             case ast.UnaryOp(ast.USub(), operand):
                 yield from self._each(operator.neg, operand)
             case ast.Tuple(items) | ast.List(items) | ast.Set(items):
@@ -185,18 +177,16 @@ class Tables(ast.NodeVisitor):
         values = self.values(node.value)
         for target in node.targets:
             # A counter or a running total does not stay at its first value.
-            names = (part.id for part in ast.walk(target) if isinstance(part, ast.Name))
+            names = (name.id for name in nodes_in(target, ast.Name))
             changes = len(values) == 1 and any(self._stores[name] > 1 for name in names)
             self._bind(target, [] if changes else values)
 
     def visit_Name(self, node: ast.Name) -> None:
-        if node.id == HOOKS:
-            return
-        if isinstance(node.ctx, ast.Load):
-            outer = [] if (value := self._known.get(node.id)) is None else [value]
-            self._at[node.lineno, node.col_offset] = self._bound.get(node.id, outer)
-        else:
+        if not isinstance(node.ctx, ast.Load):
             self._bound[node.id] = []
+        elif node.id != HOOKS:
+            outer = [] if (value := self.known.get(node.id)) is None else [value]
+            self._at[node.lineno, node.col_offset] = self._bound.get(node.id, outer)
 
     def visit_arg(self, node: ast.arg) -> None:
         self._bound[node.arg] = []
@@ -232,10 +222,6 @@ def _is_number(value: Any) -> bool:
     if type(value) is Decimal:
         return value.is_finite()
     return type(value) is int or isinstance(value, Fraction)
-
-
-def _of_numbers(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda *pair: function(*pair) if all(map(_is_number, pair)) else None
 
 
 def _is_free_to_repeat(node: ast.expr) -> bool:

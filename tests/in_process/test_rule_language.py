@@ -48,7 +48,7 @@ def no_less_than_the_price(price, answer):
 @oracle(a=AMOUNT)
 def several(a):
     return {
-        "near": [within(a / 3, abs=0.01), within(a, rel=1e-3)],
+        "near": [within(a / 3, abs=0.01), within(a, rel="0.001")],
         "tie": rounded(a / 2, "half-either"),
         "any": either("refused", {"fee": a}, None),
     }
