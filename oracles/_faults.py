@@ -1,7 +1,7 @@
 """Known faults: ways to be wrong, each a subclass of an oracle that overrides one step."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from ._oracle import Oracle
@@ -17,26 +17,39 @@ class Fault:
     description: str
     mend: str
     variant: type[Oracle[Any]]
+    assumes: Mapping[str, tuple[Any, ...]] = field(default_factory=dict, hash=False)
+    """The values that a house rule must have for `mend` to be enough. Advice names the first."""
+    fix: Callable[[Any], str] | None = None
+    """Takes the house rules in force, and returns more exact advice than `mend`."""
 
 
 class Catalogue(list[Fault]):
-    """The known faults of one oracle. What a house rule can express is not among them."""
+    """A list of the known faults of one oracle.
+
+    It lists only mistakes. A choice that right code may make, such as rounding half to even, is a
+    house rule, and diagnosis tries it from the oracle's `alternatives`.
+    """
 
     def __init__(self, oracle: type[Oracle[Any]]) -> None:
         self.oracle = oracle
 
-    def add(self, name: str, description: str, mend: str) -> Callable[[VariantT], VariantT]:
-        """Return a decorator that adds a subclass of the oracle to this catalogue."""
-        return adding_to(self, name, description, mend)
+    def add(
+        self, name: str, description: str, mend: str, **optional: Any
+    ) -> Callable[[VariantT], VariantT]:
+        """Return a decorator that lists a subclass of the oracle. The arguments are a `Fault`'s."""
+        return adding_to(self, name, description, mend, **optional)
 
 
 def adding_to(
-    faults: list[Fault], name: str, description: str, mend: str
+    faults: list[Fault], name: str, description: str, mend: str, **optional: Any
 ) -> Callable[[VariantT], VariantT]:
     """Return a class decorator that appends its class to `faults`, as the named fault."""
 
     def add(variant: VariantT) -> VariantT:
-        faults.append(Fault(name, description, mend, variant))
+        faults.append(Fault(name, description, mend, variant, **optional))
+        # Diagnosis still reads these two from the class.
+        for key, hook in optional.items():
+            setattr(variant, key, (lambda self, f=hook: f(self.rules)) if key == "fix" else hook)
         return variant
 
     return add

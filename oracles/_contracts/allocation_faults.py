@@ -1,10 +1,12 @@
 """Known faults of allocation."""
 
+from functools import partial
+
 from .._faults import Catalogue
 from .._machine import USE_WIDE_INTEGERS, wrapped
 from .._oracle import Case
 from .._rounding import half_up
-from .allocation import Allocation, Shares
+from .allocation import Allocation, AllocationRules, Shares
 
 FAULTS = Catalogue(Allocation)
 fault = FAULTS.add
@@ -20,39 +22,41 @@ _BY_REMAINDER = {"leftover": ("largest-remainder", "any")}
 _USE_DIVMOD = "Take each floor and remainder from integer division of total x weight."
 
 
-class _NotOneEach(Allocation):
-    def fix(self) -> str:
-        who = _WHO_GETS_THEM[self.rules.leftover]
-        return f"Floor every share, then give the cents left over, one each, to {who}."
+def _one_each(rules: AllocationRules) -> str:
+    who = _WHO_GETS_THEM[rules.leftover]
+    return f"Floor every share, then give the cents left over, one each, to {who}."
 
 
-@fault("shares-floored", "every share is floored, and the cents left over are lost", _ONE_EACH)
-class Floored(_NotOneEach):
+_not_one_each = partial(fault, mend=_ONE_EACH, fix=_one_each)
+
+
+@_not_one_each("shares-floored", "every share is floored, and the cents left over are lost")
+class Floored(Allocation):
     def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
         return
 
 
-@fault("shares-rounded", "every share is rounded on its own", _ONE_EACH)
+@_not_one_each("shares-rounded", "every share is rounded on its own")
 class Rounded(Floored):
     def shares(self, amount: int, weights: list[int]) -> Shares:
         whole = sum(weights)
         return [(half_up(amount * weight, whole), 0) for weight in weights]
 
 
-@fault("last-part-is-plug", "shares are rounded, and the last part takes up the slack", _ONE_EACH)
+@_not_one_each("last-part-is-plug", "shares are rounded, and the last part takes up the slack")
 class LastIsPlug(Rounded):
     def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
         parts[-1] += left
 
 
-@fault("leftover-all-to-last", "the last part gets every cent left over", _ONE_EACH)
-class AllToLast(_NotOneEach):
+@_not_one_each("leftover-all-to-last", "the last part gets every cent left over")
+class AllToLast(Allocation):
     def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
         parts[-1] += left
 
 
-@fault("leftover-all-to-one", "the part first in line gets every cent left over", _ONE_EACH)
-class AllToOne(_NotOneEach):
+@_not_one_each("leftover-all-to-one", "the part first in line gets every cent left over")
+class AllToOne(Allocation):
     def hand_out(self, left: int, parts: list[int], queue: list[int]) -> None:
         parts[queue[0]] += left
 
@@ -61,18 +65,20 @@ class AllToOne(_NotOneEach):
     "zero-weight-paid",
     "the cents left over go to the first parts, even those of zero weight",
     "Skip zero weights when the cents left over are handed out.",
+    assumes={"leftover": ("first",)},
 )
 class ZeroPaid(Allocation):
-    assumes = {"leftover": ("first",)}
-
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
         return list(range(len(weights)))
 
 
-@fault("ties-to-latest", "of parts that tie, the latest gets the cent", "Use a stable sort.")
+@fault(
+    "ties-to-latest",
+    "of parts that tie, the latest gets the cent",
+    "Use a stable sort.",
+    assumes={"leftover": ("largest-remainder", "largest-weight", "any")},
+)
 class TiesToLatest(Allocation):
-    assumes = {"leftover": ("largest-remainder", "largest-weight", "any")}
-
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
         last = len(weights) - 1
         return [last - index for index in super().queue(weights[::-1], shares[::-1])]
@@ -82,19 +88,21 @@ class TiesToLatest(Allocation):
     "ties-to-heaviest",
     "of equal remainders, the largest weight gets the cent",
     "Break ties by position alone.",
+    assumes=_BY_REMAINDER,
 )
 class TiesToHeaviest(Allocation):
-    assumes = _BY_REMAINDER
-
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
         queue = super().queue(weights, shares)
         return sorted(queue, key=lambda index: (-shares[index][1], -weights[index]))
 
 
-@fault("smallest-remainder", "the smallest remainders get the cents", "Sort in descending order.")
+@fault(
+    "smallest-remainder",
+    "the smallest remainders get the cents",
+    "Sort in descending order.",
+    assumes=_BY_REMAINDER,
+)
 class SmallestFirst(Allocation):
-    assumes = _BY_REMAINDER
-
     def queue(self, weights: list[int], shares: Shares) -> list[int]:
         return super().queue(weights, [(whole, -remainder) for whole, remainder in shares])
 

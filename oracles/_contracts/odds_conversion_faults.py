@@ -54,10 +54,9 @@ class EvensAsMinus(OddsConversion):
     "minus-ties-towards-zero",
     "a tie in a negative American price is rounded towards zero",
     "Round the magnitude, then add the sign.",
+    assumes={"rounding": ("half-up", "half-even")},
 )
 class MinusTies(OddsConversion):
-    assumes = {"rounding": ("half-up", "half-even")}
-
     def solve(self, case: Case) -> tuple[str, OddsWorking]:
         answer, (odds, figure) = super().solve(case)
         if figure and answer.startswith("-"):

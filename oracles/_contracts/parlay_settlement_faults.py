@@ -16,6 +16,11 @@ from .parlay_settlement import ParlaySettlement, ParlayWorking
 FAULTS = Catalogue(ParlaySettlement)
 fault = FAULTS.add
 _FACTOR_HALF_UP = "Round the factor's fifth decimal up from 5, however the payout is rounded."
+_IF_VOID = {
+    "drop": "Give a void leg the factor 1.",
+    "void-bet": "Give the whole bet the factor 1 if a leg is void and none is lost.",
+    "lose": "Give a void leg the factor 0.",
+}
 
 
 class _InDoubles(ParlaySettlement):
@@ -165,15 +170,13 @@ class HalfLoseAsLose(ParlaySettlement):
         return "lose" if result == "half-lose" else super().ruled(result)
 
 
-@fault("void-as-win", "a void leg is paid at its price", "Settle a void leg as `void` says.")
+@fault(
+    "void-as-win",
+    "a void leg is paid at its price",
+    "Settle a void leg as `void` says.",
+    fix=lambda rules: _IF_VOID[rules.void],
+)
 class VoidAsWin(ParlaySettlement):
-    def fix(self) -> str:
-        return {
-            "drop": "Give a void leg the factor 1.",
-            "void-bet": "Give the whole bet the factor 1 if a leg is void and none is lost.",
-            "lose": "Give a void leg the factor 0.",
-        }[self.rules.void]
-
     def ruled(self, result: str) -> str:
         return "win" if result == "void" else super().ruled(result)
 

@@ -13,6 +13,7 @@ from .refund_clawback import RefundClawback, RefundWorking
 
 FAULTS = Catalogue(RefundClawback)
 fault = FAULTS.add
+_DIVIDE = "Divide with integers: `{}` rounds n / d {}."
 _FORMULAS = {
     "half-up": "(2 * n + d) // (2 * d)",
     "half-even": "(2 * n + d) // (2 * d) - (2 * n % (4 * d) == d)",
@@ -20,11 +21,15 @@ _FORMULAS = {
     "floor": "n // d",
     "ceil": "(n + d - 1) // d",
 }
-_WHAT_IS_OWED = {
-    "cumulative": "Round the points owed for the running sum",
-    "remaining": "Round the points kept for what is not yet refunded, take them from those earned",
-    "full-only": "Owe nothing until the whole order is refunded and every point then",
-    "any-refund": "Owe every point once anything is refunded",
+_LESS_CLAWED = "and subtract what is already clawed."
+_BY_METHOD = {
+    "cumulative": f"Round the points owed for the running sum, {_LESS_CLAWED}",
+    "per-refund": "Stop clawing once the claws add up to the points earned.",
+    "remaining": "Round the points kept for what is not yet refunded, take them from those earned, "
+    + _LESS_CLAWED,
+    "full-only": "Owe nothing until the whole order is refunded and every point then, "
+    + _LESS_CLAWED,
+    "any-refund": f"Owe every point once anything is refunded, {_LESS_CLAWED}",
 }
 
 
@@ -45,13 +50,9 @@ class _OtherClaws(RefundClawback):
     "each-refund-rounded",
     "each refund is rounded on its own, with nothing to keep the sum within the points earned",
     "Work out the points owed in all, and subtract what is already clawed.",
+    fix=lambda rules: _BY_METHOD[rules.method],
 )
 class EachRounded(_OtherClaws):
-    def fix(self) -> str:
-        if self.rules.method == "per-refund":
-            return "Stop clawing once the claws add up to the points earned."
-        return f"{_WHAT_IS_OWED[self.rules.method]}, and subtract what is already clawed."
-
     def claws(self, rate: Ratio, working: RefundWorking) -> list[int]:
         return [self.points(rate, part) for part, *_ in working]
 
@@ -90,11 +91,10 @@ class PointsInDoubles(RefundClawback):
     "quotient-in-doubles",
     "the exact product earned x refunded is divided in floating point",
     USE_INTEGERS,
+    fix=lambda rules: _DIVIDE.format(_FORMULAS[rules.rounding], rules.rounding),
 )
 class QuotientInDoubles(DividedInDoubles, RefundClawback):
-    def fix(self) -> str:
-        mode = self.rules.rounding
-        return f"Divide with integers: `{_FORMULAS[mode]}` rounds n / d {mode}."
+    pass
 
 
 @fault(
@@ -173,10 +173,9 @@ class ZeroClawsDropped(RefundClawback):
     "debt-overwritten",
     "each shortfall replaces the debt before it",
     "Add each shortfall to the debt.",
+    assumes={"shortfall": ("debt",)},
 )
 class DebtOverwritten(RefundClawback):
-    assumes = {"shortfall": ("debt",)}
-
     def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
         debt = 0
         for claw in claws:
@@ -189,10 +188,9 @@ class DebtOverwritten(RefundClawback):
     "claw-all-or-nothing",
     "a claw that the balance cannot cover goes to debt whole",
     "Take what the balance has, and put only the rest in debt.",
+    assumes={"shortfall": ("debt",)},
 )
 class AllOrNothing(RefundClawback):
-    assumes = {"shortfall": ("debt",)}
-
     def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
         debt = 0
         for claw in claws:

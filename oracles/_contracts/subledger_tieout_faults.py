@@ -13,6 +13,7 @@ FAULTS = Catalogue(SubledgerTieout)
 fault = FAULTS.add
 _SAME_STRING = "Treat two names as one customer only if they are the same string."
 _BY_CODE_POINT = "Sort by code point, or declare name_order=any."
+_COUNTED = {"inclusive": "on or before", "exclusive": "before"}
 
 
 @fault("difference-absolute", "the difference loses its sign", "Remove the absolute value.")
@@ -41,12 +42,13 @@ class CreditsLeftOut(SubledgerTieout):
         return sum(balance for balance in balances if balance > 0)
 
 
-@fault("cutoff-ignored", "rows after as_of are counted", "Leave out the late rows.")
+@fault(
+    "cutoff-ignored",
+    "rows after as_of are counted",
+    "Leave out the late rows.",
+    fix=lambda rules: f"Keep only the rows dated {_COUNTED[rules.cutoff]} as_of.",
+)
 class CutoffIgnored(SubledgerTieout):
-    def fix(self) -> str:
-        when = "on or before" if self.rules.cutoff == "inclusive" else "before"
-        return f"Keep only the rows dated {when} as_of."
-
     def total(self, rows: Rows, last_day: int) -> int:
         return sum(amount for _, amount in rows)
 
