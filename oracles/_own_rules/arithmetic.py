@@ -35,7 +35,7 @@ def _by_value(method: str) -> Callable[..., Any]:
 for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
     setattr(NumericText, f"__{_name}__", _by_value(f"__{_name}__"))
     setattr(NumericText, f"__r{_name}__", _by_value(f"__r{_name}__"))
-for _name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "round", "floor", "ceil"):
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "round", "floor", "ceil", "int"):
     setattr(NumericText, f"__{_name}__", _by_value(f"__{_name}__"))
 
 

@@ -17,7 +17,7 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from .._exact import Exact, Inexact
-from .definitions import definition_of, recompiled
+from .definitions import definition_of, enclosed, recompiled
 from .language import OracleMistake
 from .ownership import is_users
 from .private import SOURCE, PrivateModules, not_loaded
@@ -143,9 +143,8 @@ class _Twins:
         cells = {name: CellType() for name in new.co_freevars}
         space = copy.run(names_in(node))
         twin = self._made[id(function)] = FunctionType(new, space, closure=(*cells.values(),))
-        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-            with suppress(ValueError, KeyError):
-                cells[name].cell_contents = self._carried(cell.cell_contents)
+        for name, value in enclosed(function).items():
+            cells.get(name, CellType()).cell_contents = self._carried(value)
         twin.__defaults__ = tuple(map(self._carried, function.__defaults__ or ()))
         rules = function.__kwdefaults__ or {}
         twin.__kwdefaults__ = {name: self._carried(rules[name]) for name in rules}

@@ -4,7 +4,8 @@ import __future__
 
 import ast
 import copy
-from types import CodeType
+from contextlib import suppress
+from types import CodeType, FunctionType
 from typing import Any
 
 from .rewrite import made_exact, nodes_in
@@ -25,6 +26,15 @@ def definition_of(code: CodeType, source: str) -> ast.FunctionDef | None:
             statement = ast.copy_location(ast.Return(body), body)
             return ast.copy_location(ast.FunctionDef("", node.args, [statement], []), node)
     return None
+
+
+def enclosed(function: FunctionType) -> dict[str, Any]:
+    """Return the value of each of a function's free variables that has one yet."""
+    values = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):
+            values[name] = cell.cell_contents
+    return values
 
 
 def recompiled(

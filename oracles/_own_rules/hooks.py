@@ -35,6 +35,14 @@ class Hooks:
         is_number = isinstance(value, Fraction) or arithmetic.is_traced(value)
         return value if is_number else str(arithmetic.no_float(value))
 
+    def quantizable(self, value: Any) -> Any:
+        """Return a value that has `quantize`. A target's answer may be an int, or numeric text."""
+        return Exact(value) if type(value) in (int, arithmetic.NumericText) else value
+
+    def unhashed(self, items: Any) -> Any:
+        """Return what to search by value. Numeric text has the hash of its text alone."""
+        return [*items] if isinstance(items, set | frozenset | dict) else items
+
     def asserting(self) -> None:
         """Start an assertion."""
 

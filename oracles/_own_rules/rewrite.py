@@ -114,6 +114,8 @@ class _Exactness(ast.NodeTransformer):
             case ast.Call(ast.Name("Decimal" | "Fraction"), [ast.Call(ast.Name("str"), [value])]):
                 # The usual way past a float. The text of a quotient may never end.
                 node.args = [hook_call(value, "digits", value)]
+            case ast.Call(ast.Attribute(attr="quantize") as method):
+                method.value = hook_call(node, "quantizable", method.value)
         is_hook = getattr(getattr(node.func, "value", None), "id", "") == HOOKS
         self.generic_visit(node)
         name = getattr(node.func, "id", None) or "." + getattr(node.func, "attr", "")
@@ -124,6 +126,8 @@ class _Exactness(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         is_by_value = any(isinstance(op, _BY_VALUE) for op in node.ops)
         sides = [self._compared(side, is_by_value) for side in (node.left, *node.comparators)]
+        if self._is_asserting and isinstance(node.ops[-1], ast.In | ast.NotIn):
+            sides[-1] = hook_call(node, "unhashed", sides[-1])
         node.left, *node.comparators = sides
         return node
 

@@ -25,7 +25,7 @@ def _sliced(block: list[ast.stmt], unknown: set[str]) -> list[ast.stmt]:
             is_endless = isinstance(node, ast.While) and _reads(header) & unknown
             kept += [] if is_endless or isinstance(header, ast.Constant) else [node]
         elif isinstance(node, ast.Assert) or _reads(node) & unknown:
-            unknown |= names_bound(node) - _loop_names(node)
+            unknown |= _written(node)
             for part in _known_parts(node.test if isinstance(node, ast.Assert) else node, unknown):
                 guard = ast.withitem(hook_call(part, "attempt"))
                 kept.append(ast.copy_location(ast.With([guard], [ast.Expr(part)]), part))
@@ -49,6 +49,15 @@ def _known_parts(node: ast.AST, unknown: set[str]) -> Iterator[ast.expr]:
 def _reads(node: ast.AST) -> set[str]:
     updated = names_bound(node) if isinstance(node, ast.AugAssign) else set()
     return (names_in(node) | updated) - _loop_names(node)
+
+
+def _written(node: ast.AST) -> set[str]:
+    """Return the names that a statement binds, and those whose objects it changes in place."""
+    places = nodes_in(node, ast.Subscript | ast.Attribute)
+    changed = [place.value for place in places if isinstance(place.ctx, ast.Store)]
+    calls = (getattr(step.value, "func", None) for step in nodes_in(node, ast.Expr))
+    changed += (call.value for call in calls if isinstance(call, ast.Attribute))
+    return (names_bound(node) | names_in(changed)) - _loop_names(node)
 
 
 def _loop_names(node: ast.AST) -> set[str]:

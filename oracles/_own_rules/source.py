@@ -5,6 +5,7 @@ rewritten when it was imported.
 """
 
 import ast
+import decimal
 import gc
 import inspect
 from collections.abc import Callable, Iterator, Mapping
@@ -17,11 +18,11 @@ from functools import cached_property
 from io import IOBase
 from itertools import count, repeat
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
-from .definitions import definition_of, recompiled
+from .definitions import definition_of, enclosed, recompiled
 from .hooks import Codes
-from .private import SOURCE, modules_of
+from .private import SOURCE, PrivateModules, modules_of
 from .rewrite import nodes_in
 from .site import Site
 from .site_finder import SiteFinder
@@ -51,13 +52,14 @@ class Source:
         self._seen: dict[int, object] = {}
         self._attributes: set[str] = set()
         self._sites_of: dict[FunctionType, range] = {}
-        self._members = _members_of(root) if isinstance(root, type) else [inspect.unwrap(root)]
+        self._members = [inspect.unwrap(root)]
+        if isinstance(root, type):
+            self._members = [member for base in root.__mro__ for member in vars(base).values()]
         self.first = next(member for member in self._members if _is_rewritten(member))
         """The root function, or the first method of a root class."""
-        modules = modules_of(self.first.__globals__)
-        assert modules
-        self.modules, self.home = modules, self.first.__code__.co_filename
-        with modules.loading():
+        self.modules = cast(PrivateModules, modules_of(self.first.__globals__))
+        self.home = self.first.__code__.co_filename
+        with self.modules.loading():
             self._reach(root, frozenset())
         self._excuse_methods()
 
@@ -87,8 +89,7 @@ class Source:
 
     def _reach(self, value: Any, names: frozenset[str]) -> None:
         """`names` are those that the calling code uses, and so may look up in a module."""
-        if value is Decimal or type(value) is Decimal:
-            self.uses_decimals = True
+        self.uses_decimals |= value is decimal or value is Decimal or type(value) is Decimal
         if isinstance(value, Fraction) or type(value) is Decimal and value.is_finite():
             self.literals.append(Fraction(value))
         elif type(value) is int or (type(value) is str and len(value) <= _LONGEST_TEXT):
@@ -99,7 +100,6 @@ class Source:
             is_endless = isinstance(value, IOBase | count | repeat)
             self.used_up = self.used_up if is_endless else type(value).__name__
         elif isinstance(value, ModuleType):
-            self.uses_decimals |= value.__name__ == "decimal"
             is_new = self._seen.setdefault(hash((id(value), names)), names) is names
             for name in sorted(names) if is_new and modules_of(vars(value)) else ():
                 self._reach(vars(value).get(name), names)
@@ -146,8 +146,8 @@ class Source:
             self._edit(definition)
         nodes = nodes_in(definition.body, ast.AST)
         # A local name hides whatever has that name outside.
-        known = {**space, **dict(_enclosed(function))}
-        known |= dict.fromkeys((*code.co_varnames, *code.co_cellvars)) | _imports(nodes, space)
+        known = space | enclosed(function) | dict.fromkeys((*code.co_varnames, *code.co_cellvars))
+        known |= _imports(definition, space)
         names = frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute))
         used = [known.get(node.id) for node in nodes if isinstance(node, ast.Name)]
         constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
@@ -168,11 +168,6 @@ class Source:
                 self._reach(key, names)
 
 
-def _members_of(cls: type) -> list[Any]:
-    """Return what a class holds, and then what it inherits."""
-    return [*vars(cls).values(), *(member for _, member in inspect.getmembers_static(cls))]
-
-
 def _is_rewritten(value: Any) -> bool:
     if type(value) is not FunctionType or SOURCE not in value.__globals__:
         return False
@@ -184,18 +179,11 @@ def _is_private(kind: type) -> bool:
     return is_copied or modules_of({"__name__": kind.__module__}) is not None
 
 
-def _enclosed(function: FunctionType) -> Iterator[tuple[str, Any]]:
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):
-            yield name, cell.cell_contents
-
-
-def _imports(nodes: list[ast.AST], space: dict[str, Any]) -> dict[str, Any]:
+def _imports(definition: ast.FunctionDef, space: dict[str, Any]) -> dict[str, Any]:
     """Return what the import statements inside a function bind."""
     bound: dict[str, Any] = {}
-    for node in nodes:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            # If it fails, it fails again when the rule runs, and is reported with its input.
-            with suppress(Exception):
-                exec(compile(ast.Module([node], []), space["__file__"], "exec"), space, bound)
+    for node in nodes_in(definition, ast.Import | ast.ImportFrom):
+        # If it fails, it fails again when the rule runs, and is reported with its input.
+        with suppress(Exception):
+            exec(compile(ast.Module([node], []), space["__file__"], "exec"), space, bound)
     return bound

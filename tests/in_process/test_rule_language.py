@@ -175,6 +175,30 @@ def test_each_assertion_is_a_law_and_the_answers_numbers_are_exact(reply, broken
     assert (seen and seen.detail) == broken
 
 
+@pytest.mark.parametrize("reply", ["3", "3.00", '"3"', '"3.00"'])
+def test_a_law_reads_a_number_alike_however_it_is_spelt(reply):
+    @law(a=AMOUNT)
+    def whole(a, answer):
+        assert answer in {a, a + 1}
+        assert answer.quantize(Decimal("0.01")) == int(answer)
+
+    assert judged(whole, {"a": 3}, reply) is None
+    assert judged(whole, {"a": 4}, reply).kind == "wrong-answer"
+
+
+def test_an_error_in_what_was_built_from_the_answer_is_the_targets():
+    @law(a=AMOUNT)
+    def closes(a, answer):
+        rows, last = [], {}
+        for row in answer:
+            rows.append(row)
+            last["row"] = row
+        assert rows[-1] == last["row"] == a, "it closes"
+
+    assert judged(closes, {"a": 3}, "[3]") is None
+    assert judged(closes, {"a": 3}, "[]").detail == "it closes"
+
+
 def test_a_law_that_no_answer_reaches_is_inconclusive():
     @law(a=AMOUNT)
     def parts(a, answer):
