@@ -104,7 +104,14 @@ class Column:
             text = declared.words.get(folded(text), text)
         if text in self._blank:
             return None, ""
-        has_currency = declared.is_number and declared.unit != "foreign" and not text.isdigit()
+        if (
+            declared.whole
+            and not declared.is_date
+            and _is_whole(text)
+            and text not in declared.choices
+        ):
+            return int(text) * 10 ** ((self._decimals or 0) * declared.is_money), ""
+        has_currency = declared.is_number and declared.unit != "foreign"
         return self._value(text), figure(text).currency if has_currency else ""
 
     def _value(self, text: str) -> Any:
@@ -134,8 +141,6 @@ class Column:
             # A plus sign may be part of the text, as in +150.
             is_kept = declared.text and text.lstrip("+-").isdigit()
             return str(text) if is_kept else _shifted(self._plain(text, places), places)
-        if _is_whole(text):
-            return int(text + "0" * places)
         whole, _, decimals = self._plain(text, places).partition(".")
         if not decimals[places:].strip("0"):
             return int(whole + decimals[:places].ljust(places, "0"))
@@ -211,8 +216,8 @@ class Column:
 
     def _settled(self, text: str, readings: dict[str, Any]) -> Any:
         """Return the one reading that the rest of the column leaves."""
-        if len(self.possible) == 1 and self.possible <= readings.keys():
-            return readings[min(self.possible)]
+        if len(readings) == 1 and readings.keys() <= self.possible:
+            return next(iter(readings.values()))
         left = {way: value for way, value in readings.items() if way in self.possible}
         if not left:
             raise Unreadable(text, f"does not go with {self._settled_by}. Write a column one way.")

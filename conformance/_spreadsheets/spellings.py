@@ -28,7 +28,7 @@ _FIGURE = re.compile(
 _ZERO = re.compile(rf"(?P<left>{_CURRENCY}) *-[ ?]*|-[ ?]*(?P<right>{_CURRENCY})")
 _NOISE = re.compile(r"(0{4,}|9{4,})[0-9]{0,3}[1-9]$")
 _CAPITALS = re.compile("[A-Z]{3}")
-_is_plain_money = re.compile(r"-?[0-9]{1,100}\.[0-9]{1,2}").fullmatch
+_USUAL = re.compile(r"([$€£]?)(-?(?:[0-9]{1,99}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,9})\.[0-9]{1,2})")
 _IS_NEGATIVE = {"": False, "+": False, "-": True, "()": True}
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 
@@ -69,8 +69,8 @@ def figure(text: str) -> Figure:
         usual = figure(str(text))
         point = usual.readings.get("point")
         return usual._replace(readings=dict.fromkeys(DECIMAL_MARKS, point)) if point else usual
-    if _is_plain_money(text):
-        return Figure({"point": text})
+    if common := _USUAL.fullmatch(text):
+        return Figure({"point": common[2].replace(",", "")}, common[1])
     if not text.isascii():
         text = _normal(text).translate(_TYPOGRAPHY)
     if len(text) >= 160 or not CODES.issuperset(_CAPITALS.findall(text)):

@@ -119,7 +119,7 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
     if not match("input", record):
         if record.keys() <= set(_KEYS):
             raise BadValue("input", "this field is missing.")
-        beside = {key: record.pop(key) for key in ("contract", "expected") if key in record}
+        beside = {key: record.pop(key) for key in record.keys() & {"contract", "expected"}}
         record = {"input": record, **beside}
     elif others := [key for key in record if key not in (*_KEYS, "id")]:
         # Other keys are the user's own, but a near miss of one of the kit's is refused.
