@@ -97,16 +97,10 @@ class Allocation(Oracle[AllocationRules]):
         whole, pairs = sum(weights), list(zip(parts, weights, strict=False))
         yield Law("each weight has one part", ("parts",), len(parts) == len(weights))
         yield Law("the parts sum to the total", ("parts",), sum(parts) == total)
-        yield Law(
-            "a zero weight gets nothing",
-            ("parts",),
-            all(part == 0 for part, weight in pairs if weight == 0),
-        )
-        yield Law(
-            "no part is more than a cent from its exact share",
-            ("parts",),
-            all(abs(part * whole - total * weight) <= whole for part, weight in pairs),
-        )
+        holds = all(part == 0 for part, weight in pairs if weight == 0)
+        yield Law("a zero weight gets nothing", ("parts",), holds)
+        holds = all(abs(part * whole - total * weight) <= whole for part, weight in pairs)
+        yield Law("no part is more than a cent from its exact share", ("parts",), holds)
 
 
 def _fair(case: Case, answer: dict[str, Any]) -> bool:

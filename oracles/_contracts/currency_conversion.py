@@ -125,11 +125,8 @@ class CurrencyConversion(RoundingOracle[ConversionRules]):
             yield Law("zero converts to zero", ("amount",), amount == 0)
         yield Law("the answer is a multiple of the unit", ("amount",), amount % rules.unit == 0)
         if rules.base_places is None and rules.rate_places is None:
-            yield Law(
-                "the answer is less than one unit from exact",
-                ("amount",),
-                abs(amount * bottom - top) < rules.unit * bottom,
-            )
+            holds = abs(amount * bottom - top) < rules.unit * bottom
+            yield Law("the answer is less than one unit from exact", ("amount",), holds)
 
 
 def quote_of(case: Case) -> Quote:

@@ -198,11 +198,8 @@ class Journal(Oracle[JournalRules]):
                 accepted.append(command)
         ids = {command["id"] for command in accepted}
         yield Law("no id is accepted twice", ("results",), len(ids) == len(accepted))
-        yield Law(
-            "every accepted entry sums to zero",
-            ("results",),
-            not any(sum(line[1] for line in entry.get("lines", ())) for entry in accepted),
-        )
+        holds = not any(sum(line[1] for line in entry.get("lines", ())) for entry in accepted)
+        yield Law("every accepted entry sums to zero", ("results",), holds)
         if len(closing) == len(case["accounts"]):
             yield Law("the closing balances sum to zero", ("results",), sum(closing.values()) == 0)
 

@@ -101,8 +101,5 @@ class OddsConversion(Rounder[OddsRules]):
         if target == "fractional":
             yield Law("a fraction loses nothing", ("price",), given * staked == returned * per)
             yield Law("a fraction is in lowest terms", ("price",), gcd(given, per) == 1)
-        yield Law(
-            "a price never crosses evens",
-            ("price",),
-            (returned - 2 * staked) * (given - 2 * per) >= 0,
-        )
+        holds = (returned - 2 * staked) * (given - 2 * per) >= 0
+        yield Law("a price never crosses evens", ("price",), holds)

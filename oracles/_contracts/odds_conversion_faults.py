@@ -111,9 +111,8 @@ class DenominatorDropped(OddsConversion):
 )
 class Approximated(OddsConversion):
     def fraction(self, profit: int, staked: int) -> str:
-        return super().fraction(
-            *Fraction(profit, staked).limit_denominator(1000).as_integer_ratio()
-        )
+        nearest = Fraction(profit, staked).limit_denominator(1000)
+        return super().fraction(*nearest.as_integer_ratio())
 
 
 @fault("fraction-includes-stake", "the fraction is d, not d - 1", "Subtract the stake first.")

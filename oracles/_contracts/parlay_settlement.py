@@ -1,7 +1,7 @@
 """parlay-settlement: what a bet on several legs pays."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
@@ -12,10 +12,11 @@ from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
 from .ratios import multiplied
 
 LegResult = Literal["win", "push", "void", "half-win", "half-lose", "lose"]
-LEG_RESULTS: tuple[LegResult, ...] = get_args(LegResult)
 NoResult = Literal["drop", "void-bet", "lose"]
 PayoutFrom = Literal["exact", "rounded"]
 Places = Annotated[int, Meta(ge=1, le=30)]
+
+_AT_ANY_PRICE = {"drop": (1, 1), "void-bet": (1, 1), "half-lose": (1, 2), "lose": (0, 1)}
 
 
 class Bet(Record, frozen=True):
@@ -95,12 +96,8 @@ class ParlaySettlement(Oracle[ParlayRules]):
             factor = returned, staked
         elif ruled == "half-win":
             factor = staked + returned, 2 * staked
-        elif ruled == "half-lose":
-            factor = 1, 2
-        elif ruled == "lose":
-            factor = 0, 1
         else:
-            factor = 1, 1
+            factor = _AT_ANY_PRICE[ruled]
         if self.rules.leg_places is None:
             return factor
         scale = 10**self.rules.leg_places

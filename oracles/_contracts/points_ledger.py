@@ -217,11 +217,8 @@ class PointsLedger(Oracle[PointsRules]):
             all(0 <= balance <= most for balance, most in reads),
         )
         if not any(command.get("expires") for command in commands) and not self.rules.reissue_life:
-            yield Law(
-                "no point is lost when nothing expires",
-                ("results",),
-                all(balance == most for balance, most in reads),
-            )
+            holds = all(balance == most for balance, most in reads)
+            yield Law("no point is lost when nothing expires", ("results",), holds)
 
 
 def first_points(holdings: Moves, wanted: int) -> Moves:

@@ -7,9 +7,8 @@ from typing import Annotated
 from lastcent.oracles._contracts.allocation import Allocation, Shares
 from lastcent.oracles._internal import Case, Positive, about
 
-from .._built_in_cases import BuiltInCases, Facts
+from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited
 from .._generator import Limits, PositiveCount
-from .._input_kinds import Bounds, Limited
 
 
 class AllocationLimits(Limits, frozen=True):

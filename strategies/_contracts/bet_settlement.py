@@ -6,33 +6,16 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
-from lastcent.oracles._contracts.bet_settlement import (
-    RETURN,
-    BetSettlement,
-    Result,
-    fraction,
-    line_count,
-)
+from lastcent.oracles import Choice, ListOf, Number
+from lastcent.oracles._contracts import bet_settlement as tickets
+from lastcent.oracles._contracts.bet_settlement import RETURN, BetSettlement, Result, line_count
 from lastcent.oracles._contracts.prices import decimal_odds, is_price
-from lastcent.oracles._internal import (
-    Case,
-    Choice,
-    Kind,
-    ListOf,
-    Number,
-    NumberText,
-    Positive,
-    Ratio,
-    Rounding,
-    about,
-    added,
-    ratio,
-)
+from lastcent.oracles._contracts.ratios import added
+from lastcent.oracles._internal import Case, Positive, Ratio, Rounding, about, kinds, ratio
 
-from .._built_in_cases import Facts
+from .._built_in_cases import Bounds, Facts, Limited
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, PositiveCount, SomeOf
-from .._input_kinds import Bounds, Limited
 from .._numbers import magnitude
 from .._rounding_cases import RoundingCases, TieLimits
 from .._sources import DrawContext
@@ -65,7 +48,7 @@ class BetLimits(TieLimits, frozen=True):
     sizes: Annotated[Sizes, about("any sizes, one multiple, or full covers too")] = "any"
 
 
-class _Terms(Kind, Choices):
+class _Terms(kinds.Kind, Choices):
     """The fraction of the winnings that a place pays."""
 
     most = "fractions with terms up to 1000"
@@ -77,7 +60,8 @@ class _Terms(Kind, Choices):
         return str
 
     def breach(self, column: Sequence[Any]) -> str | None:
-        return self.most if any(max(fraction(terms)) > MAX_TERM for terms in set(column)) else None
+        fractions = map(tickets.fraction, set(column))
+        return self.most if any(max(terms) > MAX_TERM for terms in fractions) else None
 
     def many(self, context: DrawContext, count: int) -> list[Any]:
         terms, draw = super().many(context, count), context.draw
@@ -114,7 +98,7 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
     def bounds(self) -> Bounds:
         limits, scale = self.limits, 10**self.limits.price_places
         highest = f"{Fraction(limits.max_deduction) * scale // 1}/{scale}"
-        deduction = NumberText(0, highest, limits.price_places)
+        deduction = kinds.NumberText(0, highest, limits.price_places)
         deduction = deduction.limited_by("max_deduction", finest="price_places")
         places = f"places up to {_MOST_PLACES}"
         sizes = ListOf(Number(1, limits.max_legs).limited_by("max_legs"), 1, limits.max_legs)

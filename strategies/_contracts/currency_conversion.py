@@ -6,19 +6,13 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from lastcent.oracles._contracts.currency_conversion import (
-    ANSWER,
-    CurrencyConversion,
-    Quote,
-    exact_answer,
-    quote_of,
-)
+from lastcent.oracles._contracts import currency_conversion as exchange
+from lastcent.oracles._contracts.currency_conversion import CurrencyConversion, Quote, quote_of
 from lastcent.oracles._internal import Case, Choice, Number, NumberText, Positive, Rounding, about
 
-from .._built_in_cases import Facts
+from .._built_in_cases import Bounds, Facts, Limited
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, SomeOf
-from .._input_kinds import Bounds, Limited
 from .._rounding_cases import RoundingCases, TieLimits
 from .._sources import DrawContext
 from .._sources.shaping import Filled, Often, within
@@ -66,7 +60,7 @@ def with_places(currency: Case) -> Case:
 
 
 class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
-    roundings = (ANSWER,)
+    roundings = (exchange.ANSWER,)
     lists_tiny_cases = False
 
     def __init__(self, oracle: CurrencyConversion, limits: ConversionLimits) -> None:
@@ -106,7 +100,7 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
             case["target"]["rate"] = case["source"]["rate"]
         case = self.repair(case)
         if draw.chance(30):
-            top, bottom = exact_answer({**case, "amount": 1})
+            top, bottom = exchange.exact_answer({**case, "amount": 1})
             step = top, bottom * self.oracle.rules.unit
             if size := self.on_boundary(draw, step, self.limits.max_amount):
                 return self.repair({**case, "amount": -size if case["amount"] < 0 else size})
@@ -117,13 +111,13 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
         if source["code"] == target["code"]:
             target = target | {"code": self.codes[self.codes[0] == source["code"]]}
         case = {"amount": 1, "source": with_places(source), "target": with_places(target)}
-        top, bottom = exact_answer(case)
+        top, bottom = exchange.exact_answer(case)
         size = within(abs(amount), self.limits.max_amount * bottom // top) if top else abs(amount)
         case["amount"] = -size if amount < 0 else size
         return case
 
     def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        top, bottom = exact_answer(case)
+        top, bottom = exchange.exact_answer(case)
         if abs(top) > self.limits.max_amount * bottom:
             return "max_amount"
         for side in (case["source"], case["target"]):

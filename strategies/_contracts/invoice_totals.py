@@ -4,33 +4,15 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from lastcent.oracles._contracts.invoice_totals import (
-    LINE,
-    NET,
-    TAX,
-    InvoiceTotals,
-    after_percent,
-    full_price,
-)
-from lastcent.oracles._internal import (
-    Case,
-    Choice,
-    Kind,
-    Money,
-    NumberText,
-    Positive,
-    Rounding,
-    about,
-    added,
-    on_one_scale,
-    ratio,
-    written,
-)
+from lastcent.oracles import Choice, Money
+from lastcent.oracles._contracts import invoice_totals as labels
+from lastcent.oracles._contracts.invoice_totals import InvoiceTotals, after_percent, full_price
+from lastcent.oracles._contracts.ratios import added, on_one_scale
+from lastcent.oracles._internal import Case, Positive, Rounding, about, kinds, ratio, written
 
-from .._built_in_cases import Facts
+from .._built_in_cases import Bounds, Facts
 from .._draw import Draw
 from .._generator import Family, PositiveCount, SomeOf
-from .._input_kinds import Bounds
 from .._numbers import split
 from .._rounding_cases import RoundingCases, TieLimits
 from .._sources.shaping import Often, within
@@ -58,7 +40,7 @@ class InvoiceLimits(TieLimits, frozen=True):
 
 
 class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
-    roundings = (LINE, TAX, NET)
+    roundings = (labels.LINE, labels.TAX, labels.NET)
     lists_tiny_cases = False
 
     def facts(self, case: Case, working: list[Rounding]) -> Facts:
@@ -76,22 +58,22 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
 
     def situations(self) -> list[str]:
         rules = self.oracle.rules
-        unmade: tuple[str, ...] = (LINE,) if rules.round_lines == "never" else ()
-        unmade += (NET,) if rules.inclusive_rounds == "tax" else ()
+        unmade: tuple[str, ...] = (labels.LINE,) if rules.round_lines == "never" else ()
+        unmade += (labels.NET,) if rules.inclusive_rounds == "tax" else ()
         return [name for name in super().situations() if not name.startswith(unmade)]
 
     def bounds(self) -> Bounds:
         limits, most = self.limits, self.limits.max_quantity
         least, signs = (0, "signs") if limits.signs == "positive" else (-most, "")
-        quantity = NumberText(least, most, limits.quantity_places)
+        quantity = kinds.NumberText(least, most, limits.quantity_places)
         quantity = quantity.limited_by("max_quantity", signs, "quantity_places")
-        price = NumberText(0, limits.max_amount, limits.price_places)
+        price = kinds.NumberText(0, limits.max_amount, limits.price_places)
         price = price.limited_by("max_amount", finest="price_places")
-        percent = NumberText(0, 100 * ("percent" in limits.discounts), 2)
+        percent = kinds.NumberText(0, 100 * ("percent" in limits.discounts), 2)
         percent = percent.limited_by("discounts", finest="the two decimals of a percentage")
         inclusive = [kind == "inclusive" for kind in get_args(Prices) if kind in limits.prices]
 
-        def taken_off(discount: Discount, percent: int) -> Kind:
+        def taken_off(discount: Discount, percent: int) -> kinds.Kind:
             if discount not in limits.discounts:
                 return Choice(0).limited_by("discounts")
             amount = Money(0 if signs else -limits.max_amount, limits.max_amount)
@@ -194,9 +176,9 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         return {**case, "lines": lines, "discount": -discount if is_credit else discount}
 
 
-def tax_rates(places: int, percent: int, is_taxed: bool = True) -> Kind:
+def tax_rates(places: int, percent: int, is_taxed: bool = True) -> kinds.Kind:
     """Return the kind of a tax rate, which is a real one in that percentage of the cases."""
-    rate = NumberText(0, 100 * is_taxed, places)
+    rate = kinds.NumberText(0, 100 * is_taxed, places)
     rate = rate.limited_by("rates up to 100" if is_taxed else "taxes", finest="rate_places")
     return Often(rate, percent, *_TAX_RATES)
 

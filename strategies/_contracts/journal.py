@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import permutations, product
 
 from lastcent.oracles._contracts import journal as reasons
-from lastcent.oracles._contracts.journal import Command, Journal
+from lastcent.oracles._contracts.journal import Command, Journal, Lines
 from lastcent.oracles._internal import Case
 
-from .._built_in_cases import BuiltInCases
+from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
 from .._draw import Draw
 from .._generator import Family
-from .._input_kinds import Bounds, Limited
 from .._names import confusable_names, plain_names
 from .._numbers import long_length
 from .._sources.shaping import Id
@@ -31,18 +30,6 @@ _BY_REASON = {
     ("reverse", reasons.RETRY): "a reversal retried",
     ("reverse", reasons.ID_TAKEN): "a different reversal under an accepted id",
 }
-MULTI_LINE = "an entry of more than two lines"
-ACCOUNT_TWICE = "an account twice in one entry"
-ID_FREED = "an id accepted after it was rejected"
-LAST_CLOSED = "a write on the last closed day"
-FIRST_OPEN = "a write on the first open day"
-EARLIER_CLOSE = "a close of an earlier day"
-BACKDATED = "a post dated before an earlier one"
-READ_ON_DAY = "a balance as of a day with an entry"
-READ_BEFORE = "a past balance after a current one"
-WIDE = "a line past 2^32"
-EMPTY_CLOSE = "a close of books whose entries all cancel"
-LONGEST = "the most commands"
 
 
 class JournalCases(BuiltInCases[Journal, JournalLimits]):
@@ -163,59 +150,52 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
                 closed = max(closed, command["day"])
         return None
 
-    def situations(self) -> list[str]:
-        return [
-            *_BY_REASON.values(),
-            *(MULTI_LINE, ACCOUNT_TWICE, ID_FREED, LAST_CLOSED, FIRST_OPEN, EARLIER_CLOSE),
-            *(BACKDATED, READ_ON_DAY, READ_BEFORE, EMPTY_CLOSE, WIDE, LONGEST),
-        ]
-
-    def met(self, case: Case, working: list[str]) -> set[str]:
-        found = {LONGEST} if len(case["commands"]) == self.limits.max_commands else set()
+    def facts(self, case: Case, working: list[str]) -> Facts:
+        commands = case["commands"]
+        outcomes, rejected, days, read = set[str | None](), set[str](), set[int](), set[str]()
+        posts: list[Lines] = []
+        id_freed = last_closed = first_open = earlier_close = False
+        backdated = read_on_day = read_before = False
         closed = latest = -1
-        days, rejected, read = set(), set(), set()
-        if working[:2] == [reasons.POSTED, reasons.CLOSED]:
-            post, close = case["commands"][:2]
-            if close["day"] >= post["day"] and len({name for name, _ in post["lines"]}) == 1:
-                found.add(EMPTY_CLOSE)
-        for command, reason in zip(case["commands"], working, strict=True):
-            op = command["op"]
-            if op == "balance":
-                if command["as_of"] is None:
-                    read.add(command["account"])
-                elif command["as_of"] < latest and command["account"] in read:
-                    found.add(READ_BEFORE)
-                if command["as_of"] in days:
-                    found.add(READ_ON_DAY)
-                continue
-            day = command["day"]
-            if op == "close":
-                if day < closed:
-                    found.add(EARLIER_CLOSE)
+        for command, reason in zip(commands, working, strict=True):
+            op, day = command["op"], command.get("day", command.get("as_of"))
+            outcomes.add(_BY_REASON.get((op, reason)))
+            if day is None:
+                read.add(command["account"])
+            elif op == "balance":
+                read_before |= day < latest and command["account"] in read
+                read_on_day |= day in days
+            elif op == "close":
+                earlier_close |= day < closed
                 closed = max(closed, day)
-                continue
-            found.add(_BY_REASON[op, reason])
-            if reason == reasons.DAY_CLOSED and day == closed:
-                found.add(LAST_CLOSED)
-            if reason != reasons.POSTED:
+            elif reason == reasons.POSTED:
+                id_freed |= command["id"] in rejected
+                first_open |= day - 1 == closed >= 0
+                backdated |= day < latest
+                posts.append(command["lines"])
+                days.add(day)
+                latest = max(latest, day)
+            else:
+                last_closed |= reason == reasons.DAY_CLOSED and day == closed
                 rejected.add(command["id"])
-                continue
-            lines = command["lines"]
-            if len(lines) > 2:
-                found.add(MULTI_LINE)
-            if lines[0][0] == lines[-1][0]:
-                found.add(ACCOUNT_TWICE)
-            if command["id"] in rejected:
-                found.add(ID_FREED)
-            if day - 1 == closed >= 0:
-                found.add(FIRST_OPEN)
-            if day < latest:
-                found.add(BACKDATED)
-            if abs(lines[0][1]) > 2**32:
-                found.add(WIDE)
-            days.add(day)
-            latest = max(latest, day)
-        return found
+        return among(_BY_REASON.values(), outcomes) | {
+            "an entry of more than two lines": any(len(lines) > 2 for lines in posts),
+            "an account twice in one entry": any(lines[0][0] == lines[-1][0] for lines in posts),
+            "an id accepted after it was rejected": id_freed,
+            "a write on the last closed day": last_closed,
+            "a write on the first open day": first_open,
+            "a close of an earlier day": earlier_close,
+            "a post dated before an earlier one": backdated,
+            "a balance as of a day with an entry": read_on_day,
+            "a past balance after a current one": read_before,
+            "a close of books whose entries all cancel": (
+                working[:2] == [reasons.POSTED, reasons.CLOSED]
+                and commands[1]["day"] >= commands[0]["day"]
+                and len({name for name, _ in posts[0]}) == 1
+            ),
+            "a line past 2^32": any(abs(lines[0][1]) > 2**32 for lines in posts),
+            "the most commands": len(commands) == self.limits.max_commands,
+        }
 
 
 def _reads(accounts: list[str]) -> list[Command]:

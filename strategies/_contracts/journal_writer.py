@@ -191,9 +191,8 @@ class ScriptWriter:
         self.add({"op": "balance", "account": account, "as_of": as_of})
 
     def accepted(self) -> Command:
-        return self.draw.choice(
-            self.reversals if self.reversals and self.draw.chance(40) else self.posts
-        )
+        writes = self.reversals if self.reversals and self.draw.chance(40) else self.posts
+        return self.draw.choice(writes)
 
     def new_id(self) -> str:
         self.ids += 1

@@ -8,10 +8,9 @@ from msgspec import Meta
 from lastcent.oracles._contracts.minor_units import MINOR, MinorUnits
 from lastcent.oracles._internal import Case, NumberText, Rounding, about, ratio, written
 
-from .._built_in_cases import Facts
+from .._built_in_cases import Bounds, Facts
 from .._draw import Draw
 from .._generator import Family
-from .._input_kinds import Bounds
 from .._rounding_cases import RoundingCases
 from .._sources import DrawContext
 from .._sources.numbers import signed
@@ -84,9 +83,7 @@ class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
         )
         whole = (whole if draw.chance(10) else whole.lstrip("0")) or "0"
         sign = "-" * (self.limits.negative_amounts and draw.chance(40))
-        return self.repair(
-            {"amount": f"{sign}{whole}.{decimals}".rstrip("."), "currency": currency}
-        )
+        return self.repair({"amount": f"{sign}{whole}.{decimals}", "currency": currency})
 
     def currency(self, draw: Draw) -> Case:
         code = draw.choice(self.limits.currencies)
@@ -99,9 +96,8 @@ class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
         case = {"amount": f"{whole}.{decimals}".rstrip("."), "currency": currency}
         while self.is_too_large(case):
             digits = ratio(case["amount"])[0]
-            case["amount"] = written(
-                digits // 10 if digits > 0 else -(-digits // 10), len(decimals)
-            )
+            tenth = digits // 10 if digits > 0 else -(-digits // 10)
+            case["amount"] = written(tenth, len(decimals))
         return case
 
     def is_too_large(self, case: Case) -> bool:

@@ -2,23 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Annotated
+from typing import Annotated, get_args
 
 from msgspec import Meta
 
-from lastcent.oracles._contracts.parlay_settlement import (
-    LEG_RESULTS,
-    LegResult,
-    ParlaySettlement,
-    ParlayWorking,
-)
+from lastcent.oracles._contracts.parlay_settlement import LegResult, ParlaySettlement, ParlayWorking
 from lastcent.oracles._contracts.ratios import times
 from lastcent.oracles._internal import Case, Choice, Natural, Positive, about
 
-from .._built_in_cases import BuiltInCases, Facts, among
+from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
 from .._draw import Draw
 from .._generator import Count, Family, Limits, SomeOf, require_order
-from .._input_kinds import Bounds, Limited
 from .._numbers import Boundary, clamp, long_length, magnitude
 from .._sources.products import almost_round, cancelling
 from .prices import PriceLimit, PricePlaces, Prices
@@ -34,7 +28,7 @@ class ParlayLimits(Limits, frozen=True):
     max_stake: Annotated[Positive, about("the highest stake, in cents")] = 10**9
     max_factor: Annotated[Positive, about("the highest final product")] = 10**9
     max_amount: Annotated[Positive, about("the highest payout, before any cap")] = 9 * 10**15
-    results: Annotated[SomeOf[LegResult], about("the leg results tried")] = LEG_RESULTS
+    results: Annotated[SomeOf[LegResult], about("the leg results tried")] = get_args(LegResult)
 
 
 class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
@@ -51,7 +45,7 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
         )
         self.payout = Boundary("payout", oracle.rules.payout_rounding)
         self.factor = Boundary("factor's fifth decimal", "half-up")
-        self.results = [result for result in LEG_RESULTS if result in limits.results]
+        self.results = [result for result in get_args(LegResult) if result in limits.results]
 
     def bounds(self) -> Bounds:
         return {
@@ -119,9 +113,10 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
             for stake in (bottom, bottom // 2, bottom - 1):
                 yield {"legs": fewer, "stake_cents": stake}
 
-    def sample(self) -> Case:
+    def situations(self) -> list[str]:
         # The oracle's example has decimal prices, which other formats cannot read.
-        return {"legs": [], "stake_cents": 0}
+        empty: Case = {"legs": [], "stake_cents": 0}
+        return list(self.facts(empty, self.oracle.solve(empty)[1]))
 
     def overshoots(self, working: ParlayWorking) -> bool:
         """Return whether the running product passes `max_factor` on the way to the final one."""

@@ -4,17 +4,11 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Annotated
 
-from lastcent.oracles._contracts.partial_refund import (
-    SHARE,
-    TAX,
-    PartialRefund,
-    net_paid,
-    returns_of,
-)
+from lastcent.oracles import Choice, Number
+from lastcent.oracles._contracts import partial_refund as labels
+from lastcent.oracles._contracts.partial_refund import PartialRefund, net_paid, returns_of
 from lastcent.oracles._internal import (
     Case,
-    Choice,
-    Number,
     Positive,
     Rounding,
     about,
@@ -24,10 +18,9 @@ from lastcent.oracles._internal import (
     written,
 )
 
-from .._built_in_cases import Facts
+from .._built_in_cases import Bounds, Facts, Limited
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate, PositiveCount
-from .._input_kinds import Bounds, Limited
 from .._numbers import long_length, magnitude, split
 from .._rounding_cases import RoundingCases, TieLimits
 from .._solver import nearest
@@ -50,7 +43,7 @@ class ReturnLimits(TieLimits, frozen=True):
 
 
 class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
-    roundings: tuple[str, ...] = (SHARE, TAX)
+    roundings: tuple[str, ...] = (labels.SHARE, labels.TAX)
 
     def __init__(self, oracle: PartialRefund, limits: ReturnLimits) -> None:
         super().__init__(oracle, limits)

@@ -6,10 +6,9 @@ from itertools import product
 from lastcent.oracles._contracts.points_ledger import Command, Moves, PointsLedger
 from lastcent.oracles._internal import Case, Choice
 
-from .._built_in_cases import BuiltInCases, Facts
+from .._built_in_cases import Bounds, BuiltInCases, Facts
 from .._draw import Draw
 from .._generator import Family, NothingToGenerate
-from .._input_kinds import Bounds
 from .._numbers import long_length
 from .._sources.shaping import Filled, Id
 from .points_ledger_writer import PointsLimits, PointsWriter

@@ -9,10 +9,9 @@ from msgspec import Meta
 from lastcent.oracles._contracts.receivables_ageing import Item, ReceivablesAgeing, day_of
 from lastcent.oracles._internal import Case, DateText, Day, ListOf, Maybe, Number, Positive, about
 
-from .._built_in_cases import BuiltInCases, Facts
+from .._built_in_cases import Bounds, BuiltInCases, Facts
 from .._draw import Draw
 from .._generator import Count, Family, Limits, NothingToGenerate, require_order
-from .._input_kinds import Bounds
 from .._numbers import NUDGES, clamp, hinted, long_length, magnitude
 from .._rounding_cases import MOST_COUNTED
 from .._sources import DrawContext, source_of

@@ -7,9 +7,8 @@ from typing import Annotated
 from lastcent.oracles._contracts.refund_clawback import RefundClawback, RefundWorking
 from lastcent.oracles._internal import Case, Positive, about
 
-from .._built_in_cases import BuiltInCases, Facts, among
+from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
 from .._generator import Count, Limits, PositiveCount, require_order
-from .._input_kinds import Bounds, Limited
 from .._numbers import Boundary, clamp, gaps
 
 

@@ -8,10 +8,9 @@ from typing import Annotated
 from lastcent.oracles._contracts.subledger_tieout import Rows, SubledgerTieout
 from lastcent.oracles._internal import Alphabet, Case, Natural, Positive, about
 
-from .._built_in_cases import BuiltInCases, Facts
+from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited
 from .._draw import Draw
 from .._generator import Count, Family, Limits
-from .._input_kinds import Bounds, Limited
 from .._names import confusable_names
 from .._numbers import NUDGES
 
