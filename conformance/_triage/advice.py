@@ -85,8 +85,7 @@ def fix_for(fault: Fault, explanation: Explanation, bound: BoundContract) -> str
     """Return how to fix a fault, under the rules that the target follows."""
     rules = (deviation for deviation in explanation if deviation.key)
     faulty = oracle_with((*rules, Deviation(fault)), bound)
-    fix = None if hasattr(bound.oracle, "fix") else getattr(faulty, "fix", None)
-    return str(fix()) if fix else fault.mend
+    return fault.fix(faulty.rules) if faulty and fault.fix else fault.mend
 
 
 def _causes(part: Explanation, whole: Explanation, bound: BoundContract) -> list[Cause]:

@@ -167,7 +167,7 @@ def _completed(explanation: Explanation, bound: BoundContract) -> Explanation:
     rules = {deviation.key: deviation for deviation in explanation if deviation.key}
     faults = [deviation for deviation in explanation if deviation.fault]
     for fault in filter(None, (deviation.fault for deviation in faults)):
-        for key, values in getattr(fault.variant, "assumes", {}).items():
+        for key, values in fault.assumes.items():
             if key in rules and rules[key].value not in values:
                 return ()
             if key not in rules and getattr(bound.oracle.rules, key) not in values:

@@ -50,7 +50,7 @@ def is_right(bound, target, case):
     ],
 )
 def test_a_known_fault_is_shown_by_its_case_and_its_advice_ends_the_failure(contract, fault):
-    assumed = {key: values[0] for key, values in getattr(fault.variant, "assumes", {}).items()}
+    assumed = {key: values[0] for key, values in fault.assumes.items()}
     target = fault.variant.under(assumed).answer
     result = simulate(contract, target, cases=200, shrink_time=1.5)
     failures = [failure for failure in result.failures if failure.kind == "wrong-answer"]
@@ -77,7 +77,7 @@ def test_a_known_fault_is_shown_by_its_case_and_its_advice_ends_the_failure(cont
 def test_no_advice_names_a_rounding_mode_that_is_not_in_force(contract, fault):
     alternatives = contract.oracle.alternatives
     keys = [key for key, values in alternatives.items() if set(values) == set(MODES)]
-    assumed = getattr(fault.variant, "assumes", {})
+    assumed = fault.assumes
     for mode in MODES if keys else ():
         if all(mode in assumed.get(key, MODES) for key in keys):
             bound = terms(contract.name, dict.fromkeys(keys, mode))
