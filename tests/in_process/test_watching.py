@@ -201,7 +201,7 @@ def test_a_file_whose_source_is_gone_runs_as_it_is():
 )
 def test_steering_finds_an_edge_that_only_the_target_has(condition):
     source = with_lines(f"if {condition}:", "    points += 100")
-    assert checked(source, cases=600).failures[0].found_by == "steering by the target's code"
+    assert checked(source, cases=1000).failures[0].found_by == "steering by the target's code"
 
 
 def test_steering_tries_the_targets_own_words_and_never_its_secrets():
