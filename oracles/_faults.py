@@ -47,9 +47,6 @@ def adding_to(
 
     def add(variant: VariantT) -> VariantT:
         faults.append(Fault(name, description, mend, variant, **optional))
-        # Diagnosis still reads these two from the class.
-        for key, hook in optional.items():
-            setattr(variant, key, (lambda self, f=hook: f(self.rules)) if key == "fix" else hook)
         return variant
 
     return add
