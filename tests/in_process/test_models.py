@@ -11,6 +11,7 @@ import card_accounts
 import pytest
 from card_model import CardAccount
 from hypothesis import given, settings
+from support import seeds
 from support.fakes import FakeTarget, simulate
 
 from lastcent.conformance._contracts.models import model_contract
@@ -145,8 +146,11 @@ def test_a_fault_that_needs_no_race_is_found_shrunk_and_reported_with_none(cards
     assert check(CardAccount, cards(), recorded=recorded).verdict == "pass"
 
 
-def test_a_target_with_its_own_ids_passes_though_racing_commands_give_up(cards):
-    result = check(CardAccount, cards(own_ids=True), 0.2, cases=20, limits={"crashes": False})
+@pytest.mark.parametrize("seed", seeds(20))
+def test_a_target_with_its_own_ids_passes_though_racing_commands_give_up(cards, seed):
+    result = check(
+        CardAccount, cards(own_ids=True), 0.2, seed=seed, cases=20, limits={"crashes": False}
+    )
     assert result.verdict == "pass", result
     assert result.situations["refund beside another command"] >= 20
 
