@@ -4,7 +4,6 @@
 # mypy: implicit-reexport
 
 from . import _kinds
-from ._contracts.ratios import added, on_one_scale
 from ._exact import Exact, Inexact
 from ._faults import Catalogue, Fault, VariantT, adding_to
 from ._kinds import (
