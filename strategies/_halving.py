@@ -37,7 +37,8 @@ def around_an_edge(
     if draw.chance(50):
         # Else a step in a loop would only ever be turned at the edge nearest to the start.
         near, far, start, outside, here = far, near, outside, start, there
-    site, inside, passed = draw.choice(turned), start, []
+    site, inside = draw.choice(turned), start
+    passed: list[Any] = []
     while abs(far - near) > 1:
         # Two steps in three aim along a straight line, which most figures follow.
         share = _share(site, inside, outside) if len(passed) % 3 < 2 else None

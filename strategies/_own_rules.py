@@ -114,8 +114,8 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         if self.budget.allows_solving(draw, solved):
             rounds = self.budget.allowance(draw) + solved.working.work
-            for harder in self._within(rounds, list, self._harder(draw, solved)):
-                yield self.budget.charged(draw, harder)
+            made: list[Solved] = self._within(rounds, list, self._harder(draw, solved))
+            yield from (self.budget.charged(draw, harder) for harder in made)
 
     def _harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         # A made-up formula is seldom the target's own, so more of them are tried.

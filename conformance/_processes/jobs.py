@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import repeat
 
 from lastcent.strategies._internal import BLOCK, Sweep
@@ -97,11 +96,7 @@ def job(
         search.run(_SOURCE, cases, after_batch=lambda: send(search.hand_over()))
     finally:
         caller.stop()
-        send(
-            replace(
-                search.hand_over(),
-                calls=caller.calls,
-                statements=watch.statements(),
-                recovered=targets[-1].recovered,
-            )
-        )
+        last = search.hand_over()
+        last.calls_of_jobs, last.statements = caller.calls, watch.statements()
+        last.recovered = targets[-1].recovered
+        send(last)

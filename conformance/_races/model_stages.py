@@ -59,7 +59,7 @@ class ModelStages(RaceStages):
         search.move_deadline(reserved)
         # A pass needs these races and a round of kills, so they may outlast the default time.
         overtime = 0 if self.settings.is_time_set else _OVERTIME_SECONDS
-        ops = self._cases.accepted_in(search.findings().situations)
+        ops = self._cases.accepted_in(search.findings.situations)
         draw = SeededDraw(f"{self.settings.seed}:rest", self._cases.hints)
         search.move_deadline(overtime)
         if self._limits.races:

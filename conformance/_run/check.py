@@ -17,7 +17,6 @@ from .._search.compare import PairCaller, caller_for
 from .._search.fresh import Environment, FreshProcesses
 from .._search.replay import replay
 from .._search.search import Search
-from .._search.tally import Tally
 from .._settings.address import Address, label_of
 from .._settings.binding import nothing_to_generate
 from .._settings.settings import Settings
@@ -99,14 +98,15 @@ def check_contract(
             caller.stop()
             with suppress(Interrupted):
                 fresh = stages.repeat_afresh(search, open_caller)
-        search.absorb(Tally(recovered=targets[-1].recovered - recovered_before))
+        findings = search.findings
+        findings.error = error
+        findings.recovered += targets[-1].recovered - recovered_before
         if not search.has_failed():
             # Only at its stop does a module say what its calls imported.
             caller.stop()
-        findings = search.findings(error)
         watch.end(findings, caller)
         if refusal := refusal_of_findings(findings, bound, targets[-1], caller):
-            findings = replace(findings, buckets=(), error=refusal)
+            findings.by_symptom, findings.error = {}, refusal
         statements |= findings.statements
         if findings.buckets:
             on_progress("shrinking", findings.cases)

@@ -21,7 +21,7 @@ def goals_met(
     narrowed = is_narrowed(bound)
 
     def state(goal: Goal) -> str:
-        if goal in findings.shown["answered"]:
+        if goal in findings.shown["answered"] or goal in findings.situations:
             return "shown"
         if goal in findings.shown["allowed-error"]:
             return "hidden"

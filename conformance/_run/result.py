@@ -30,7 +30,7 @@ def result_of(target: str, bound: BoundContract, observed: Observations) -> Resu
         failures=list(observed.triaged.failures),
         declared=[key for section in SECTIONS for key in bound.declared(section)],
         unchecked_fields=scope.not_compared,
-        sources=dict(findings.sources),
+        sources=dict(+findings.sources),
         left_out=dict(findings.left_out),
         situations=dict(observed.goals.situations),
         out_of_reach=list(observed.goals.out_of_reach),

@@ -50,7 +50,7 @@ def scope_of(
         both_raised=findings.allowed.get(BOTH_RAISED, 0),
         time_zone=time_zone() if new.restartable else "",
         fresh_processes=list(fresh.answered),
-        ranges=dict(findings.ranges),
+        ranges=findings.ranges.by_field(),
         saved_cases=findings.sources.get("saved cases", 0),
         skipped={**findings.skipped, **findings.left_out},
         outside_limits=findings.replayed.outside_limits,

@@ -29,7 +29,7 @@ class _Stop(BaseException):
 def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
     """Try up to `examples` cases, and let Hypothesis shrink the first new failure."""
     deadline = search.clock.now() + seconds
-    known = search.symptoms
+    known = set(search.findings.by_symptom)
     hunted: Symptom | None = None
     calls_left = examples
     cases = solved_cases(search.bound.generator)

@@ -1,6 +1,7 @@
 """Sends recorded cases and published vectors, under the rules and limits of this run."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import groupby, repeat
@@ -30,7 +31,7 @@ class _Skip(Exception):
 
 def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
     """Send every case that is inside the limits, whatever the budget."""
-    bound, seen = search.bound, search.replayed
+    bound, seen = search.bound, search.findings.replayed
 
     def admitted(recorded: Recorded) -> list[tuple[Solved, str]]:
         search.clock.checkpoint()
@@ -44,7 +45,7 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
                 seen.other_rules += source != SAVED and _rules_matter(recorded, calls[-1], bound)
                 return [(solved, recorded.where) for solved in calls]
         except _Skip as why:
-            search.leave_out(f"{source} {OUTSIDE}")
+            search.findings.left_out[f"{source} {OUTSIDE}"] += 1
             if len(seen.outside_limits) < _MOST_NAMED:
                 seen.outside_limits.append(f"{recorded.where}: {why}")
             return []
@@ -71,7 +72,7 @@ def send_vectors(search: Search) -> None:
     vectors, admit = search.bound.contract.vectors, search.bound.generator.admit
     admitted = [(admit(vector["input"]), vector["expected"]) for vector in vectors]
     apply = [solved for solved, expected in admitted if solved and solved.answer == expected]
-    search.leave_out("vectors that do not apply", len(vectors) - len(apply))
+    search.findings.left_out += Counter({"vectors that do not apply": len(vectors) - len(apply)})
     search.run("vectors", zip(apply, repeat("a vector")))
 
 

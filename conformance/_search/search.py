@@ -1,10 +1,9 @@
 """The search: cases go to the target in batches, until the budget is spent."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
-from typing import get_args
 
 from lastcent.reports._internal import encode
 from lastcent.strategies._internal import Solved
@@ -15,9 +14,9 @@ from .._errors import OutOfTime
 from .caller import Caller
 from .judge import Mismatch, Response, Symptom
 from .mutants import Mutant
-from .opening import LEAST_TO_EXCUSE, MOST_TRIES, Goal
+from .opening import LEAST_TO_EXCUSE, MOST_TRIES
 from .ranges import field_names
-from .tally import Evidence, Findings, Replayed, Tally
+from .tally import Findings
 
 _EVIDENCE = 300
 _MOST_PASSED = 1500
@@ -51,16 +50,10 @@ class Search:
         self._caller, self._on_progress = caller, on_progress
         # With no time to shrink failures, there is no use in collecting more of them.
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
-        self._tally = Tally()
+        self.findings = Findings()
         self._unexposed, self._tries = list(mutants), 0
-        self._shown: dict[Response, set[Goal]] = {
-            response: set() for response in get_args(Response)
-        }
-        self._evidence: list[Evidence] = []
-        self._left_out: Counter[str] = Counter()
         self.least_evidence = _EVIDENCE
         """How many cases a diagnosis needs."""
-        self.replayed = Replayed()
         self.passed: list[Solved] = []
         """Some small cases that got the right answer, for fresh processes to answer again."""
         self._offered = 0
@@ -81,46 +74,15 @@ class Search:
 
     @property
     def cases(self) -> int:
-        return self._tally.sources.total()
+        return self.findings.cases
 
-    @property
-    def symptoms(self) -> set[Symptom]:
-        return set(self._tally.buckets)
+    def hand_over(self) -> Findings:
+        """Return the findings since the last time, for another job's search to absorb."""
+        findings, self.findings = self.findings, Findings()
+        return replace(findings, evidence=[])
 
-    def findings(self, error: str = "") -> Findings:
-        tally = self._tally
-        shown = {response: frozenset(goals) for response, goals in self._shown.items()}
-        shown["answered"] |= frozenset(tally.situations)
-        return Findings(
-            sources=dict(+tally.sources),
-            situations=dict(tally.situations),
-            allowed=dict(tally.allowed),
-            buckets=tuple(tally.buckets.values()),
-            shown=shown,
-            skipped=dict(tally.skipped),
-            allowed_errors=tally.allowed_errors,
-            stalls=dict(tally.stalls),
-            measured=dict(tally.measured),
-            calls_of_jobs=tally.calls,
-            statements=tally.statements,
-            recovered=dict(tally.recovered),
-            ranges=tally.ranges.by_field(),
-            evidence=tuple(self._evidence),
-            left_out=dict(+self._left_out),
-            replayed=self.replayed,
-            error=error,
-        )
-
-    def leave_out(self, what: str, count: int = 1) -> None:
-        self._left_out[what] += count
-
-    def hand_over(self) -> Tally:
-        """Return the counts since the last time, for another job's search to absorb."""
-        tally, self._tally = self._tally, Tally()
-        return tally
-
-    def absorb(self, tally: Tally) -> None:
-        self._tally.absorb(tally)
+    def absorb(self, findings: Findings) -> None:
+        self.findings.absorb(findings)
         self._on_progress(self.cases)
 
     def tick(self) -> None:
@@ -130,7 +92,7 @@ class Search:
             raise OutOfTime
 
     def has_failed(self) -> bool:
-        if not self._failed_at and any(b.fails_the_run for b in self._tally.buckets.values()):
+        if not self._failed_at and self.findings.failed:
             self._failed_at = self.clock.now(), self.cases
         return self._failed_at is not None
 
@@ -188,7 +150,7 @@ class Search:
         seen = self._caller.probe([solved])
         if seen is None or seen.symptom != symptom:
             return False
-        self._tally.note(seen, source, count=0)
+        self.findings.note(seen, source, count=0)
         return True
 
     def restart_target(self) -> None:
@@ -200,7 +162,7 @@ class Search:
         for solved, seen in zip(cases, caller.call(cases), strict=True):
             self.clock.checkpoint()
             if seen and seen.response == "answered" and not seen.allowed:
-                self._tally.note(seen, "a fresh process")
+                self.findings.note(seen, "a fresh process")
             if self.has_failed():
                 return solved
             if self.clock.now() > deadline:
@@ -232,13 +194,13 @@ class Search:
         try:
             while done < len(cases):
                 for seen in self._caller.call(cases[done:]):
-                    if len(self._evidence) < _EVIDENCE:
-                        self._evidence.append((cases[done], seen))
+                    if len(self.findings.evidence) < _EVIDENCE:
+                        self.findings.evidence.append((cases[done], seen))
                     done += 1
                     if seen and seen.response != "answered":
                         unanswered[done - 1] = seen.response
                     if seen:
-                        self._tally.note(seen, batch[done - 1][1])
+                        self.findings.note(seen, batch[done - 1][1])
                     elif self._offered < _MOST_PASSED:
                         self._keep_passed(cases[done - 1])
                     if done == 1 and meanwhile:
@@ -254,11 +216,11 @@ class Search:
                     break
         finally:
             self._count_time(is_calling=False)
-            self._tally.sources[source] += done
-            self._tally.ranges.add([solved.case for solved in cases[:done]], self._field_names)
+            self.findings.sources[source] += done
+            self.findings.ranges.add([solved.case for solved in cases[:done]], self._field_names)
             self._credit(cases[:done], unanswered)
-            self._tally.stalls += self._caller.stalls - stalls
-            self._tally.measured += self._caller.measured - measured
+            self.findings.stalls += self._caller.stalls - stalls
+            self.findings.measured += self._caller.measured - measured
         self._on_progress(self.cases)
         return seen
 
@@ -273,10 +235,10 @@ class Search:
         situations: list[str] = []
         for index, (case, _, working) in enumerate(cases):
             if index in unanswered:
-                self._shown[unanswered[index]].update(met(case, working))
+                self.findings.shown[unanswered[index]].update(met(case, working))
             else:
                 situations += met(case, working)
-        self._tally.situations.update(situations)
+        self.findings.situations.update(situations)
         if self.cases > LEAST_TO_EXCUSE:
             self._unexposed = list(filter(self._may_yet_show, self._unexposed))
         for index, solved in enumerate(cases):
@@ -287,11 +249,11 @@ class Search:
     def _may_yet_show(self, mutant: Mutant) -> bool:
         """Return whether to go on trying a mutant. Many, unlike known faults, can never show."""
         is_catalogued = mutant.deviation.fault and not self.bound.contract.guessed_faults
-        return bool(is_catalogued) or any(mutant in shown for shown in self._shown.values())
+        return bool(is_catalogued) or any(mutant in shown for shown in self.findings.shown.values())
 
     def _expose(self, solved: Solved, response: Response) -> None:
         """Try the case on each mutant that no answered case has exposed yet."""
-        shown = self._shown[response]
+        shown = self.findings.shown[response]
         self._tries += len(self._unexposed)
         exposed = [m for m in self._unexposed if m not in shown and m.exposed_by(solved)]
         shown.update(exposed)

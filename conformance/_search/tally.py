@@ -1,11 +1,12 @@
 """What a search has seen. Its size does not grow with the number of cases."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from lastcent.reports._internal import Exposure, Range, clipped, encode
+from lastcent.reports._internal import Exposure, clipped, encode
 from lastcent.strategies._internal import Solved
 
 from .._targets.target import Recovered
@@ -49,62 +50,6 @@ class Bucket:
 
 
 @dataclass
-class Tally:
-    """The running counts of one search, or of one job's share of it."""
-
-    sources: Counter[str] = field(default_factory=Counter)
-    situations: Counter[str] = field(default_factory=Counter)
-    allowed: Counter[str] = field(default_factory=Counter)
-    buckets: dict[Symptom, Bucket] = field(default_factory=dict)
-    stalls: Counter[Stall] = field(default_factory=Counter)
-    measured: Measured = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
-    allowed_errors: int = 0
-    calls: int = 0
-    """Those that other jobs made to their own targets."""
-    recovered: Counter[Recovered] = field(default_factory=Counter)
-    ranges: Ranges = field(default_factory=Ranges)
-    statements: set[Any] = field(default_factory=set)
-    """The statements of other jobs' targets, each with whether it ran."""
-
-    def note(self, seen: Mismatch, found_by: str, count: int = 1) -> None:
-        if seen.response == "skipped":
-            self._skip(clipped(seen.message, 200), count)
-        elif seen.allowed:
-            self.allowed_errors += count * (seen.response == "allowed-error")
-            self.allowed.update(dict.fromkeys(seen.allowed, count))
-        else:
-            self._add(Bucket(seen, found_by, seen, len(encode(seen.solved.case)), count, (seen,)))
-
-    def absorb(self, other: "Tally") -> None:
-        self.sources += other.sources
-        self.situations += other.situations
-        self.allowed += other.allowed
-        self.stalls += other.stalls
-        self.measured += other.measured
-        self.allowed_errors += other.allowed_errors
-        self.calls += other.calls
-        self.recovered += other.recovered
-        self.ranges.absorb(other.ranges)
-        self.statements |= other.statements
-        for reason, count in other.skipped.items():
-            self._skip(reason, count)
-        for bucket in other.buckets.values():
-            self._add(bucket)
-
-    def _skip(self, reason: str, count: int) -> None:
-        known = reason in self.skipped or len(self.skipped) < _MOST_REASONS
-        self.skipped[reason if known else "other reasons"] += count
-
-    def _add(self, bucket: Bucket) -> None:
-        symptom = bucket.first.symptom
-        if symptom in self.buckets:
-            self.buckets[symptom] = self.buckets[symptom].merged(bucket)
-        elif sum(known[0] == symptom[0] for known in self.buckets) < _MOST_SYMPTOMS:
-            self.buckets[symptom] = bucket
-
-
-@dataclass
 class Replayed:
     """What was seen of the recorded cases themselves. Each list holds only the first few."""
 
@@ -116,39 +61,79 @@ class Replayed:
     """How many were recorded under rules that give another answer than this run's."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Findings:
-    """All that the later stages may know of a search."""
+    """What one search has seen, or one job since it last handed its findings over."""
 
-    sources: Mapping[str, int]
-    situations: Mapping[str, int]
-    allowed: Mapping[str, int]
-    buckets: tuple[Bucket, ...]
-    shown: Mapping[Response, frozenset[Goal]]
-    """The situations met and the mutants exposed, by what became of the case."""
-    skipped: Mapping[str, int]
-    """How many cases the target declined, by its reason."""
-    allowed_errors: int
-    stalls: Mapping[Stall, int]
-    measured: Mapping[tuple[str, str], int]
-    calls_of_jobs: int
-    statements: set[Any]
-    recovered: Mapping[Recovered, int]
-    ranges: Mapping[str, Range]
-    evidence: tuple[Evidence, ...]
+    sources: Counter[str] = field(default_factory=Counter)
+    situations: Counter[str] = field(default_factory=Counter)
+    allowed: Counter[str] = field(default_factory=Counter)
+    by_symptom: dict[Symptom, Bucket] = field(default_factory=dict)
+    stalls: Counter[Stall] = field(default_factory=Counter)
+    measured: Measured = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    allowed_errors: int = 0
+    calls_of_jobs: int = 0
+    recovered: Counter[Recovered] = field(default_factory=Counter)
+    ranges: Ranges = field(default_factory=Ranges)
+    statements: set[Any] = field(default_factory=set)
+    """The statements of other jobs' targets, each with whether it ran."""
+    shown: dict[Response, set[Goal]] = field(default_factory=partial(defaultdict, set))
+    """The mutants exposed, and the situations met with no answer, by what became of the case."""
+    evidence: list[Evidence] = field(default_factory=list)
     """The first few hundred cases."""
-    left_out: Mapping[str, int]
-    replayed: Replayed
-    error: str
+    left_out: Counter[str] = field(default_factory=Counter)
+    replayed: Replayed = field(default_factory=Replayed)
+    error: str = ""
     """Why the search could not go on, if it could not."""
 
     @property
     def cases(self) -> int:
-        return sum(self.sources.values())
+        return self.sources.total()
+
+    @property
+    def buckets(self) -> list[Bucket]:
+        return list(self.by_symptom.values())
 
     @property
     def failed(self) -> bool:
-        return any(bucket.fails_the_run for bucket in self.buckets)
+        return any(bucket.fails_the_run for bucket in self.by_symptom.values())
+
+    def note(self, seen: Mismatch, found_by: str, count: int = 1) -> None:
+        if seen.response == "skipped":
+            self._skip(clipped(seen.message, 200), count)
+        elif seen.allowed:
+            self.allowed_errors += count * (seen.response == "allowed-error")
+            self.allowed.update(dict.fromkeys(seen.allowed, count))
+        else:
+            self._add(Bucket(seen, found_by, seen, len(encode(seen.solved.case)), count, (seen,)))
+
+    def absorb(self, other: "Findings") -> None:
+        self.sources += other.sources
+        self.situations += other.situations
+        self.allowed += other.allowed
+        self.stalls += other.stalls
+        self.measured += other.measured
+        self.allowed_errors += other.allowed_errors
+        self.calls_of_jobs += other.calls_of_jobs
+        self.recovered += other.recovered
+        self.ranges.absorb(other.ranges)
+        self.statements |= other.statements
+        for reason, count in other.skipped.items():
+            self._skip(reason, count)
+        for bucket in other.buckets:
+            self._add(bucket)
+
+    def _skip(self, reason: str, count: int) -> None:
+        known = reason in self.skipped or len(self.skipped) < _MOST_REASONS
+        self.skipped[reason if known else "other reasons"] += count
+
+    def _add(self, bucket: Bucket) -> None:
+        symptom = bucket.first.symptom
+        if symptom in self.by_symptom:
+            self.by_symptom[symptom] = self.by_symptom[symptom].merged(bucket)
+        elif sum(known[0] == symptom[0] for known in self.by_symptom) < _MOST_SYMPTOMS:
+            self.by_symptom[symptom] = bucket
 
 
 @dataclass(frozen=True)

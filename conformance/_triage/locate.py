@@ -172,7 +172,7 @@ class Locator:
         starts = (tracer.bound.generator.admit(calls[-1].case) for calls in self._cases[:20])
         steer(search, tracer.watch, 0, _NEW_CASES, filter(None, starts))
         search.run("sweep", zip(Sweep(tracer.bound.generator, 0).cases(_NEW_CASES), repeat("")))
-        buckets = search.findings().buckets
+        buckets = search.findings.buckets
         wrong = [seen for bucket in buckets for seen in bucket.samples if self._is_wrong(seen)]
         self._cases[1:1] = ([seen.solved] for seen in wrong[:3])
         if not wrong and tracer.clock.now() > self._deadline:
