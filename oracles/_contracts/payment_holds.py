@@ -69,9 +69,8 @@ class PaymentHolds:
 
     @command(hold=Ref("authorise"))
     def void(self, hold: str) -> str:
-        if hold not in self.holds or not self.is_open(held := self.holds[hold]):
-            return REJECTED
-        if held.captured and not self.void_after_capture:
+        held = self.holds.get(hold)
+        if not held or not self.is_open(held) or (held.captured and not self.void_after_capture):
             return REJECTED
         held.is_closed = True
         return "ok"

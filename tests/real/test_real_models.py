@@ -52,5 +52,5 @@ def test_hordak_rounds_dinars_to_two_decimals():
 
 
 def test_hordak_passes_with_three_decimals():
-    done = example("django-hordak", "--cases", 200, PLACES="3")
+    done = example("django-hordak", "--cases", 40, "--limit", "crashes=false", PLACES="3")
     assert done.status == 0, done

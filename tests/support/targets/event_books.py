@@ -47,7 +47,7 @@ def written(book, command, accept):
     if is_accepted and not is_retry:
         parent = command.get("hold") or command.get("capture") or command.get("entry")
         sql(
-            "insert into events values (?, ?, ?, ?, ?, ?, ?)",
+            "insert or ignore into events values (?, ?, ?, ?, ?, ?, ?)",
             *(book, command["id"], command["op"], parent),
             *(command.get("amount", command.get("days")), total(rows, "wait")),
             command.get("final"),
