@@ -17,8 +17,8 @@ class Format(NamedTuple):
     """`.module:function`. It is imported when used, since the kit starts often."""
     suffixes: tuple[str, ...] = ()
     """The endings of a file name that choose this format."""
-    opening: str = ""
-    """A pattern for the start of a file that any release wrote. No other file is replaced."""
+    signature: str = "(?!)"
+    """A pattern for the start of a file that any release wrote. By default, no file matches."""
     is_tests: bool = False
     """Such a file is replaced only by other tests, and only if it was not edited."""
 
@@ -31,7 +31,7 @@ class Format(NamedTuple):
         """Return whether the kit wrote this file, so that it may be replaced."""
         with path.open(encoding="utf-8", errors="replace") as file:
             if not self.is_tests:
-                return bool(re.match(self.opening, file.read(1000)))
+                return bool(re.match(self.signature, file.read(1000)))
             first, rest = file.readline(1000), file.read(2**26)
         return first + rest == sealed(first.partition(" ")[0], rest)
 
@@ -51,6 +51,6 @@ FORMATS = {
 
 def json(report: Report) -> str:
     """Return the whole report as JSON."""
-    # Field by field, since the pytest plugin watches whether a report is read.
+    # pytest fails a run whose report nobody read, and sees `getattr` but not the encoder's reads.
     fields = {name: getattr(report, name) for name in report.__struct_fields__}
     return msgspec.json.format(encode(fields), indent=1).decode() + "\n"

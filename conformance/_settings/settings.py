@@ -75,8 +75,9 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         # Whoever sets one budget does not expect the other's default to cut it short.
         options = {"cases": None, "time": None} | options
     options = DEFAULTS | {"seed": secrets.randbelow(10**9)} | options
-    _require_fitting(options, address)
     reports_folder = Path.cwd() if "report" in flags.options else config.folder
+    reports = tuple(reports_folder / path for path in options["report"])
+    _require_fitting(options, address, reports)
     return Settings(
         **{key.replace("-", "_"): value for key, value in options.items()},
         address=address,
@@ -85,7 +86,7 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         tables=filed.tables | flags.tables,
         sources={key: where for key, where in filed.sources.items() if key not in flags.options},
         flags=flags.options,
-        report_paths=tuple(reports_folder / path for path in options["report"]),
+        report_paths=reports,
         progress=given.get("progress", False),
         target_names=tuple(targets),
     )
@@ -156,7 +157,9 @@ def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
             )
 
 
-def _require_fitting(options: dict[str, Any], address: Address) -> None:
+def _require_fitting(options: dict[str, Any], address: Address, reports: tuple[Path, ...]) -> None:
+    if (rows := options["mismatches"]) and Path(rows).resolve() in map(Path.resolve, reports):
+        raise CannotRun("--mismatches and --report name one file. Give each its own.")
     if options["restart"] and address.kind != "url":
         raise CannotRun("--restart is for services. Name one with --url, or remove it.")
     for key in ("cover", "watch", "locate"):

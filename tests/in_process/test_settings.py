@@ -203,6 +203,7 @@ def test_a_nul_is_refused_and_a_windows_path_that_spells_one_is_not():
         {"python": ""},
         {"no_watch": True, "cover": 90},
         {"watch": "missing"},
+        {"report": "out.json", "mismatches": "./out.json"},
         {"restart": "./restart", "exec": "program"},
         {"python": " ", "exec": "program"},
         {"rules": {"rounding": "floor", f"{REFUND}.rounding": "ceil"}},

@@ -12,7 +12,7 @@ import pytest
 
 from lastcent.conformance import _api, _cli
 from lastcent.conformance._clock import Clock
-from lastcent.conformance._contracts.registry import load_oracles
+from lastcent.conformance._contracts import registry
 from lastcent.conformance._processes import child
 from support import Run
 
@@ -30,7 +30,8 @@ def no_child():
         try:
             yield patch
         finally:
-            load_oracles([])
+            registry.load_oracles([])
+            registry._signatures.clear()
 
 
 def run(*words, cwd=".", env=None):
