@@ -105,13 +105,15 @@ def check_contract(
             # Only at its stop does a module say what its calls imported.
             caller.stop()
         watch.end(findings, caller)
-        if refusal := refusal_of_findings(findings, bound, targets[-1], caller):
+        if refusal := refusal_of_findings(findings, bound, targets, caller):
             findings.by_symptom, findings.error = {}, refusal
         statements |= findings.statements
         if findings.buckets:
             on_progress("shrinking", findings.cases)
         triaged = stages.triage(findings, fresh.failing or caller)
-        changes = Changes(targets[0].loaded.files if targets[1:] else (), targets[-1].loaded.files)
+        changes = Changes(
+            targets[0].loaded.all_files if targets[1:] else (), targets[-1].loaded.all_files
+        )
         for failure in triaged.failures if targets[1:] and watch.is_on else ():
             with suppress(CannotRun, OutOfTime, Interrupted):
                 calls = map(bound.generator.admit, [*failure.earlier_inputs, failure.input])

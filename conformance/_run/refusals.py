@@ -1,15 +1,19 @@
 """Says why a check could show nothing about the code that the user meant."""
 
+from collections.abc import Sequence
+
 from lastcent.strategies._internal import Sweep
 
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
 from .._contracts.independence import oracle_runs
+from .._errors import CannotRun
 from .._search.caller import Caller
 from .._search.compare import PairCaller
 from .._search.tally import Findings
 from .._targets.doubts import only_a_namesake
 from .._targets.target import Target
+from .sides import require_different_code
 
 
 def refusal_at_start(bound: BoundContract, target: Target) -> str:
@@ -18,15 +22,20 @@ def refusal_at_start(bound: BoundContract, target: Target) -> str:
 
 
 def refusal_of_findings(
-    findings: Findings, bound: BoundContract, target: Target, caller: Caller
+    findings: Findings, bound: BoundContract, targets: Sequence[Target], caller: Caller
 ) -> str:
     """Return why the failures that were found say nothing of the code meant, if they do not."""
-    buckets = findings.buckets
+    buckets, target = findings.buckets, targets[-1]
     unformed = sum(each.count for each in buckets if each.first.kind in ("error", "malformed"))
     if target.loaded.found_by_name and unformed >= findings.cases > 0:
         return only_a_namesake(bound.contract.name, buckets[0].first.summary())
     if target.loaded.refusal or not isinstance(caller, PairCaller):
         return target.loaded.refusal
+    try:
+        # The calls may have imported more than the sides had at their start.
+        require_different_code(targets)
+    except CannotRun as error:
+        return str(error)
     return caller.why_no_reference(findings)
 
 

@@ -32,8 +32,8 @@ def scope_of(
     changed_not_run: dict[str, list[int]],
 ) -> Scope:
     *old, new = targets
-    oracle_files, loaded = _real(bound.contract.files), _real(new.loaded.files)
-    old_files = _real(old[0].loaded.files) if old else []
+    oracle_files, loaded = _real(bound.contract.files), _real(new.loaded.all_files)
+    old_files = _real(old[0].loaded.all_files) if old else []
     allowed = [fault.label for fault in bound.allowed] + [
         error.label for error in bound.allowed_errors
     ]
@@ -72,7 +72,7 @@ def _answer_fields(bound: BoundContract) -> list[str]:
 
 
 def _code(target: Target) -> Code:
-    files = _real([*target.loaded.files, *target.loaded.later_files])
+    files = _real(target.loaded.all_files)
     code = Code(files=_hashed(files), packages=dict(target.loaded.packages))
     # No commit of this tree says what a service runs.
     if target.restartable:

@@ -58,7 +58,7 @@ def _files_of_sides(targets: Sequence[Target]) -> list[list[Path]]:
     """Return what OLD and NEW loaded, or nothing unless both are modules."""
     if len(targets) < 2 or not all(target.loaded.files for target in targets):
         return []
-    return [[Path(file).resolve() for file in target.loaded.files] for target in targets]
+    return [[Path(file).resolve() for file in target.loaded.all_files] for target in targets]
 
 
 def _checkouts(old: Path, new: Path) -> tuple[Path, Path]:

@@ -65,6 +65,10 @@ class Loaded:
     """Each package that was installed from a local folder, with a file there that has changed."""
 
     @property
+    def all_files(self) -> tuple[str, ...]:
+        return *self.files, *self.later_files
+
+    @property
     def refusal(self) -> str:
         """Why no verdict on it would count. Its calls may be the first to show that."""
         for package, source in self.stale:
