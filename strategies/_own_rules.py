@@ -30,7 +30,7 @@ from ._hints import Hints
 from ._neighbours import Rows, lists_in
 from ._rounding_cases import at_boundaries
 from ._situations import KindSituations, Situations
-from ._sources.base import Path
+from ._sources.base import TINY, DrawContext, Path
 from ._survey import Survey, changed
 from ._switched_off import switched_off
 from ._work import Budget, Working
@@ -62,7 +62,13 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return self._narrowed
 
     def families(self) -> dict[Family, int]:
-        return {**super().families(), self.long: 2, self.crossed: 4}
+        return {**super().families(), self.long_and_tied: 1, self.crossed: 4}
+
+    def long_and_tied(self, draw: Draw) -> Case:
+        """Return long lists of tiny numbers, which tie or nearly tie far down the list."""
+        context = DrawContext(draw, long=min(100, 150 // (self.source.lists or 1)))
+        context.size = TINY if self.source.lists else context.size
+        return self.repair(self.source.one(context))
 
     @cached_property
     def budget(self) -> Budget:
