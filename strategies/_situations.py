@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import date
 from fractions import Fraction
+from os.path import basename
 from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import MOST_ENTRIES, Kind, Note, Site
@@ -31,7 +32,9 @@ class Situations:
             is_excused = site.file != home or site.only_raises or site.no_cover
             if site.kind in _BRANCHES and not is_excused:
                 name = f"{site.left} is entered"
-                names[:] = [f"{name} (line {site.line})" if name in self.branches else name]
+                names[:] = [
+                    f"{name} ({basename(site.file)}:{site.line})" if name in self.branches else name
+                ]
                 self.branches[names[0]] = site
         self._rows = {
             number: {key: _row(site, key) for key in site.keys}

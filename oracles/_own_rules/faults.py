@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from os.path import basename
 from typing import Any
 
 from .._exact import Exact
@@ -47,7 +48,7 @@ def likely_faults(oracle: type[ExactOracle]) -> Iterator[Fault]:
 
 
 def _at(oracle: type[ExactOracle], number: int, site: Site) -> Iterator[_Found]:
-    left, right, where = site.left[:30], site.right[:30], f"line {site.line}"
+    left, right, where = site.left[:30], site.right[:30], f"{basename(site.file)}:{site.line}"
     if wrong := _OFF_BY_ONE.get(site.kind):
         yield (
             f"{left} {right} off by one",
