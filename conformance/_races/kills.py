@@ -2,7 +2,7 @@
 
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,10 +44,10 @@ class Killer:
         """This and `_lines` are what the last dry run saw of its command."""
         self.suspect: Aim | None = None
         """Where the last failure was seen. A smaller case is killed only there."""
-        self.spared: set[tuple[str, Line | None]] | None = None
-        """If a set, it gathers where each command has been killed, to be passed over after that."""
+        self.spared: set[tuple[Hashable, Line | None]] | None = None
+        """If a set, it gathers where each effect was cut short, to be passed over after that."""
 
-    def aims(self, op: str, tries: int | None) -> Iterator[Aim | None]:
+    def aims(self, effect: Hashable, tries: int | None) -> Iterator[Aim | None]:
         """Yield the aim of each try of a case. None is a dry run, which learns the others."""
         if self.suspect:
             yield from [self.suspect] * (1 if self.suspect.line else tries or 1)
@@ -57,8 +57,8 @@ class Killer:
         yield None
         spared = set() if self.spared is None else self.spared
         for line in (None, *self._lines) if self.is_able else ():
-            if (op, line) not in spared:
-                spared.add((op, line))
+            if (effect, line) not in spared:
+                spared.add((effect, line))
                 yield Aim(line)
         if self.is_able and self._call_ms and not self._lines:
             for _ in range(tries or (1 if self._restarter else 3)):

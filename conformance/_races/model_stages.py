@@ -19,12 +19,11 @@ from .stages import RaceStages
 from .tries import KILLED, NOT_KILLED
 
 _CASES = 1000
-_LOOK = 300
+_LOOK, _CLIMB = 300, 2000
 _KILLS_SHARE, _RACES_SHARE = 0.5, 0.15
 _PAIRS = 200
-_ROUNDS = 2
 _MORE_RACES = 60
-_SCRIPTS_IN_A_ROUND = 8
+_SCRIPTS_IN_A_ROUND, _SCRIPTS_TO_CHOOSE_FROM, _MOST_EFFECTS = 8, 60, 2
 _OVERTIME_SECONDS = 300
 _CANNOT_KILL = (
     "The model is durable, and the kit cannot kill a service by itself. Give the command that "
@@ -46,6 +45,8 @@ class ModelStages(RaceStages):
         self._cases, self._limits = self.bound.generator, self.bound.generator.limits
         self._survey = self._cases.survey(self.settings.seed)
         self._has_killed_throughout = False
+        self._never_run: list[str] | None = None
+        """The branches that the look missed and that nothing switches off, once it has ended."""
 
     def send_new(self, search: Search) -> None:
         kills = self._limits.crashes and self.caller.tries.killer.is_able
@@ -71,25 +72,34 @@ class ModelStages(RaceStages):
             self.watch.statements()
             self._has_killed_throughout = self._kill_round(search, ops, draw)
             search.move_deadline(-overtime)
-            rounds = count() if total is None else range(1, _ROUNDS * total // _CASES)
+            rounds = count() if total is None else range(1, total // _CASES)
             all(self._kill_round(search, ops, draw) for _ in rounds)
 
     def _opening(self, search: Search) -> Iterator[Solved]:
         """Yield the scripts that meet a new situation, and so learn which are in reach."""
         wanted = set(self._cases.situations())
         self._cases.oracle.require_determinism(self._cases.oracle.example)
-        while self._survey.tries < _LOOK and not wanted <= self._survey.examples.keys():
-            search.tick()
-            if solved := self._survey.step():
-                self._cases.oracle.require_determinism(solved.case)
-                yield solved
+        examples = self._survey.examples
+        while self._survey.tries < _LOOK and not wanted <= examples.keys():
+            yield from self._surveyed(search, climbs=False)
+        self._never_run = self._cases.never_run(wanted - examples.keys())
+        while self._survey.tries < _CLIMB and {*self._never_run} - examples.keys():
+            yield from self._surveyed(search, climbs=True)
+
+    def _surveyed(self, search: Search, climbs: bool) -> Iterator[Solved]:
+        search.tick()
+        if solved := self._survey.step(climbs):
+            self._cases.oracle.require_determinism(solved.case)
+            yield solved
 
     def _races(self, ops: list[str], draw: SeededDraw, total: int | None) -> Iterator[Case]:
-        """Yield scripts that race each pair of commands, and then each with too few overlaps."""
+        """Yield scripts that race each pair of commands, then each alone, to enough overlaps."""
         pairs = draw.shuffled(list(product(ops, ops)))
         most = max(_PAIRS, len(pairs))
         for op, rival in islice(cycle(pairs), min(most, total or most)):
             yield self._cases.with_race(op, draw, rival)
+        for op in islice(cycle(ops), min(_PAIRS, total or _PAIRS)):
+            yield self._cases.with_race(op, draw)
         for op in ops * _MORE_RACES:
             if min(self._overlaps(self.caller.measured, [op]).values()) < overlap.LEAST_OVERLAPS:
                 yield self._cases.with_race(op, draw)
@@ -104,11 +114,21 @@ class ModelStages(RaceStages):
         killer.spared = set()
         try:
             for op in ops:
-                scripts = islice(self._cases.killing(op, draw), _SCRIPTS_IN_A_ROUND)
-                search.run("kills", zip(scripts, repeat("the kills")))
+                search.run("kills", zip(self._killing(op, draw), repeat("the kills")))
         finally:
             killer.spared = None
         return not (search.is_over() or search.has_failed())
+
+    def _killing(self, op: str, draw: SeededDraw) -> list[Solved]:
+        """Return scripts that kill a command: some for each of its effects, the widest first."""
+        by_effect: dict[tuple[str, ...], list[Solved]] = {}
+        for solved in islice(self._cases.killing(op, draw), _SCRIPTS_TO_CHOOSE_FROM):
+            by_effect.setdefault(self._cases.oracle.effect_of_kill(solved.working), []).append(
+                solved
+            )
+        widest = sorted(by_effect, key=len, reverse=True)[:_MOST_EFFECTS]
+        each = _SCRIPTS_IN_A_ROUND // len(widest or [()])
+        return [solved for effect in widest for solved in by_effect[effect][:each]]
 
     def goals(self, findings: Findings) -> GoalsMet:
         measured, names = Counter(findings.measured), self._cases.situations()
@@ -120,8 +140,8 @@ class ModelStages(RaceStages):
             shortfall = _CANNOT_KILL if measured[NOT_KILLED] else overlap.shortfall(measured, None)
             return GoalsMet(shortfall=shortfall, notes=notes)
         unseen = {*names}.difference(findings.situations, self._survey.examples)
-        has_looked = self._survey.tries >= _LOOK and not findings.failed
-        never_run = self._cases.never_run(unseen) if has_looked else []
+        has_looked = self._never_run is not None and not findings.failed
+        never_run = [name for name in self._never_run or () if has_looked and name in unseen]
         excused = [name for name in names if has_looked and name in unseen - {*never_run}]
         met = {name: findings.situations.get(name, 0) for name in names if name not in excused}
         ops = self._cases.accepted_in(findings.situations)

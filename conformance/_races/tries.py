@@ -80,8 +80,9 @@ class Tries(Wrapper):
         asked = case.get("tries", 1)
         tries = _TRIES_AFTER_A_LOSS if body == self._lost and "tries" not in case else asked
         aims: Iterable[Aim | None] = repeat(None, tries)
-        if kill := next((step for step in case["steps"] if KILL in step), None):
-            aims = self.killer.aims(kill[0]["op"], case.get("tries"))
+        if kill := any(KILL in step for step in case["steps"]):
+            assert isinstance(self._oracle, ModelOracle)
+            aims = self.killer.aims(self._oracle.effect_of_kill(solved.working), case.get("tries"))
             self.measured[NOT_KILLED] += not self.killer.is_able
         history: CallResult = b""
         for done, aim in enumerate(aims):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
-from itertools import permutations
+from itertools import permutations, takewhile
 from typing import Any, ClassVar, NamedTuple
 
 from .._kinds import Kind
@@ -165,6 +165,22 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
                 history[-1].append(nominal(move.answer))
                 walk.moves.append((command, move))
         return history, walk
+
+    def effect_of_kill(self, walk: Walk) -> tuple[str, ...]:
+        """Return the name of the command that a script kills, and what it changes in the reads.
+
+        A command may do more in one state than in another, by the very same lines of the target.
+        """
+        at = next(place for place, (command, _) in enumerate(walk.moves) if command == KILL)
+        before, changed = walk.moves[at - 2][1].after, []
+        for read, move in takewhile(lambda pair: not self.writes(pair[0]), walk.moves[at + 1 :]):
+            with suppress(InvalidInput):
+                old, new = self.move(before, read).answer, move.answer
+                parts = [(old, new)]
+                if type(old) is type(new) is dict:
+                    parts = [(old.get(key), new[key]) for key in new]
+                changed += [read["op"] for was, now in parts if was != now]
+        return walk.moves[at - 1][0]["op"], *sorted(changed)
 
     def conflicts_in(self, working: Walk) -> list[Conflict]:
         return working.conflicts

@@ -33,6 +33,7 @@ from .writer import Arguments, ScriptWriter
 _AT_ONCE, _LATER = "a retry at once", "a retry after other commands"
 _MOST_STEPS = 500
 _RACE_TRIES = 3
+_PRESS_PERCENT = 30
 _KILL_TRIES = 200
 _WORK_OF_A_SCRIPT = 1000
 
@@ -121,8 +122,16 @@ class ModelCases(Generator[ModelOracle, Any]):
             # The rest then starts from a state in which this command is within reach.
             writer.reach(draw.choice(self.commands))
         writer.add(count)
+        if draw.chance(_PRESS_PERCENT):
+            writer.send(writer.press(draw.choice(self.commands), races=False))
         for _ in range(min(3, count // 8)):
             writer.retry()
+        return self._ended(writer)
+
+    def pressed(self, draw: Draw) -> Case:
+        """Return a short script that only brings one comparison of one command to its edge."""
+        writer = self._writer(draw)
+        writer.send(writer.press(draw.choice(self.commands), races=False))
         return self._ended(writer)
 
     def long(self, draw: Draw) -> Case:
@@ -133,10 +142,12 @@ class ModelCases(Generator[ModelOracle, Any]):
         """Return a script that races a command of this name once or twice, with `rival` or any."""
         writer = self._writer(draw)
         for _ in range(draw.integer(1, 2)):
-            if (not rival or writer.reach(rival)) and (command := writer.reach(op)):
+            if not rival and draw.chance(_PRESS_PERCENT * 2):
+                writer.press(op, races=True)
+            elif (not rival or writer.reach(rival)) and (command := writer.reach(op)):
                 writer.race(command, self.limits.max_clients if draw.chance(25) else 2, rival)
-                # A lost update may show only in what is left for a later command.
-                writer.add(draw.integer(0, 3))
+            # A lost update may show only in what is left for a later command.
+            writer.add(draw.integer(0, 3))
         case = self._ended(writer)
         return case | {"tries": _RACE_TRIES} if any(step[1:] for step in case["steps"]) else case
 
@@ -144,11 +155,14 @@ class ModelCases(Generator[ModelOracle, Any]):
         """Yield scripts that kill the target during a command of this name."""
         for _ in range(_KILL_TRIES):
             writer = self._writer(draw)
-            writer.add(draw.integer(0, 4))
-            if command := writer.reach(op):
+            writer.add(draw.choice((0, 2, 4, 8, 14)))
+            is_pressed = draw.chance(_PRESS_PERCENT * 2)
+            if command := writer.press(op, races=False) if is_pressed else writer.reach(op):
                 writer.kill(command)
                 writer.add(draw.integer(3, 7))
-                yield from filter(None, [self.admit(self._ended(writer))])
+                solved = self.admit(self._ended(writer))
+                if solved and any(KILL in step for step in solved.case["steps"]):
+                    yield solved
 
     def _ended(self, writer: ScriptWriter) -> Case:
         body = len(writer.steps)
@@ -249,7 +263,8 @@ class ScriptSurvey:
     def step(self, climbs: bool = False) -> Solved | None:
         """Write a script, and return it if it meets a new situation."""
         self.tries, self.work = self.tries + 1, self.work + _WORK_OF_A_SCRIPT
-        solved = self._cases.admit(self._cases.ordinary(self._draw))
+        write = self._cases.pressed if climbs else self._cases.ordinary
+        solved = self._cases.admit(write(self._draw))
         new = self._cases.met(solved.case, solved.working) - {*self.examples} if solved else ()
         self.examples |= dict.fromkeys(new, solved.case) if solved else {}
         return solved if new else None

@@ -32,6 +32,7 @@ _TRIES = 6
 _DELAY_PERCENT = 25
 _COPY_PERCENT = 15
 _MENDING_ROUNDS = (0, 3, 3, 3, 3, 3)
+_PRESSES = 60
 _MOST_READS = 12
 _MOST_STEPS_TO_REACH = 40
 
@@ -120,6 +121,23 @@ class ScriptWriter:
             step = [command for place, command in enumerate(step) if command not in step[:place]]
         self._commit(list(step))
 
+    def press(self, op: str, races: bool) -> Command | None:
+        """Bring one comparison of a command to its edge, and return that command unsent.
+
+        A last command turns it, so that a limit is met that is never the first to bind. If `races`,
+        the two are sent together instead.
+        """
+        later = self.reach(op)
+        blocker = later and self._blocker(later | {"id": "c0"})
+        if later and blocker and races:
+            self._commit([later | {"id": blocker["id"]}, blocker | {"id": self._new_id(2)}])
+        else:
+            self._commit([blocker])
+        return later and later | {"id": self._new_id()}
+
+    def send(self, command: Command | None) -> None:
+        self._commit([command])
+
     def kill(self, command: Command) -> None:
         """Add a step that kills the target during this command, and then look at what is left."""
         self._commit([command, KILL])
@@ -181,6 +199,27 @@ class ScriptWriter:
                         break
         return found
 
+    def _blocker(self, later: Command) -> Command | None:
+        """Add commands that narrow one gap of `later`, and return, unsent, one that closes it."""
+        gaps = _gaps(self._move(self._state, later))
+        site, op = self._draw.choice([*gaps] or [None]), None
+        for _ in range(_PRESSES if gaps else 0):
+            op = op or self._draw.choice(self._ops)
+            command = self._solved(op, True, [later])
+            move = command and self._move(self._state, command)
+            then = self._move(move.after, later) if move else None
+            now = _gaps(then)
+            if not then or site not in now:
+                op = None
+            elif now[site] * gaps[site] < 0 or not (then.changed or site != [*now][-1]):
+                return command
+            elif then.changed and _is_nearer(now, gaps, site):
+                self._commit([command])
+                gaps = now
+            elif self._draw.chance(50):
+                op = None
+        return None
+
     def _op(self) -> str:
         """Return the last accepted command's name, one that can refer to it, or a rare one."""
         draw, way = self._draw, self._draw.integer(0, 9)
@@ -191,8 +230,8 @@ class ScriptWriter:
         ops = users or self._ops
         return min(draw.choice(ops), draw.choice(ops), key=names.count)
 
-    def _new_id(self) -> str:
-        return f"c{max((int(id[1:]) for id in self._sent), default=0) + 1}"
+    def _new_id(self, ahead: int = 1) -> str:
+        return f"c{max((int(id[1:]) for id in self._sent), default=0) + ahead}"
 
     def _drawn(self, op: str) -> Command | None:
         """Return a command or a read with drawn values, or None if it has nothing to refer to."""
@@ -270,3 +309,21 @@ class ScriptWriter:
                 if not kind.breach_by(value)
             ]
         return list(dict.fromkeys(named[::-1]))[:_MOST_READS] or [drawn]
+
+
+def _gaps(move: Move | None) -> dict[int | None, Any]:
+    """Return the left side less the right, for each comparison of two numbers in a move."""
+    return {
+        site: left - right
+        for site, left, right in (move.notes if move else ())
+        if all(
+            hasattr(side, "as_integer_ratio") and type(side) is not bool for side in (left, right)
+        )
+    }
+
+
+def _is_nearer(now: dict[int | None, Any], before: dict[int | None, Any], site: int | None) -> bool:
+    """Return whether the site's gap has narrowed, or else one that stands in its way widened."""
+    if abs(now[site]) != abs(before[site]):
+        return bool(abs(now[site]) < abs(before[site]))
+    return any(abs(now[other]) > abs(before[other]) for other in now.keys() & before.keys())

@@ -4,8 +4,8 @@ import pytest
 from support.model_corpus import FAULTS, MODELS, default_check, label
 
 pytestmark = pytest.mark.seeds
-# Each needs a race or a kill in a rare state, which a default check may not reach.
-MAY_BE_MISSED = {"sweep_after_commit", "limit_before_lock", "cap_before_lock", "fee_second_txn"}
+# Each needs a race in a rare state, which a default check may not reach.
+MAY_BE_MISSED = {"limit_before_lock", "cap_before_lock"}
 
 
 @pytest.mark.parametrize("entry", FAULTS, ids=label)
