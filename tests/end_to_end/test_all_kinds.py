@@ -1,5 +1,8 @@
 """A rule with each of Maybe, MapOf, OneOf, Instant and Text, through the command line."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from support import check, run, write
 
 RULE = """
@@ -33,7 +36,8 @@ def test_a_wrong_zone_fails_on_a_small_case_which_right_code_then_passes():
     write("billing.py", TARGET.replace("ZONE", "UTC"))
     done = check("billing.py", "--oracle", "rule.py", cases=2500)
     found = done.failure["input"]
-    assert done.status == 1 and found["at"].endswith("-01T00:00:00+01:00"), done
+    at = datetime.fromisoformat(found["at"]).astimezone(ZoneInfo("Europe/London"))
+    assert done.status == 1 and at.isoformat().endswith("-01T00:00:00+01:00"), done
     assert (found["code"], found["tip"], found["off"]) == ("0000", None, 0)
     assert list(found["rates"].values()) == [1]
     write("billing.py", TARGET.replace("ZONE", "Europe/London"))
