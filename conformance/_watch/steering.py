@@ -25,6 +25,8 @@ from .watch import Watch
 _SOURCE, _FOUND_BY = "steering", "steering by the target's code"
 _SHARE, _SHARE_OF_FEW, _FEW = 0.2, 0.8, 2000
 _TIME_SHARE = 0.4
+_MOST = 10_000
+"""The other jobs of a long hunt wait for steering to end."""
 _CASES_A_SECOND = 2000
 """What a budget of time alone is taken to be worth."""
 _WORK_OF_A_CASE = 300
@@ -46,7 +48,7 @@ def steer(
     clock = search.clock
     seconds = (search.deadline - clock.now()) * _TIME_SHARE
     total = int(min(seconds, 10**5) * _CASES_A_SECOND) if left is None else left
-    budget = int(max(_SHARE * total, _SHARE_OF_FEW * min(total, _FEW)))
+    budget = int(min(max(_SHARE * total, _SHARE_OF_FEW * min(total, _FEW)), _MOST))
     steering = _Steering(search, watch, seed, budget)
     with suppress(OutOfTime):
         steering.run(list(starts), clock.now() + seconds)
