@@ -123,7 +123,7 @@ def check_contract(
             opened.stop()
     for failure in triaged.failures:
         failure.environment = fresh.needs or {}
-        failure.recipe = recipe_for(failure, bound, targets[-1], settings.timeout)
+        failure.recipe = recipe_for(failure, bound, targets[-1], float(settings.timeout))
     observed = Observations(
         findings=findings,
         triaged=triaged,

@@ -39,7 +39,7 @@ def only_a_namesake(contract: str, first_reply: str) -> str:
     """Return what to do about a function that has a contract's name and none of its answers."""
     return (
         f"The function {function_name(contract)} was taken for the contract {contract} by its "
-        f"name alone, and gave no well-formed answer to any case. The first: {first_reply}\n"
+        f"name alone, and gave no well-formed answer to any case. The first: {first_reply}. "
         "List the contracts to check, with --contract or `contracts` in the config. If this one "
         "is among them, its failure is then shown in full."
     )

@@ -30,6 +30,8 @@ import with_integers as right
 allocation = right.allocation
 
 def parlay_settlement(legs, stake_cents):
+    if len(legs) < 2:
+        return right.parlay_settlement(legs, stake_cents)
     print({MESSAGE!r})
     raise ValueError({MESSAGE!r})
 
@@ -79,7 +81,7 @@ def test_a_repeat_command_keeps_the_targets_name_as_data(ran):
 def test_a_real_junit_reader_sees_each_verdict(ran):
     (suite,) = JUnitXml.fromfile(str(ran.folder / "out/r.xml"))
     outcomes = {case.name: [type(one) for one in case.result] for case in suite}
-    assert (suite.name, suite.tests, suite.failures, suite.skipped) == (TARGET, 14, 3, 10)
+    assert (suite.name, suite.tests, suite.failures, suite.skipped) == (TARGET, 16, 3, 12)
     assert [outcomes[name] for name in (PARLAY, "allocation", "journal")] == [
         [Failure],
         [],
