@@ -50,6 +50,7 @@ def test_node_in_doubles_pays_one_cent_off():
     assert 1 in map(abs, errors), done
 
 
+@pytest.mark.seeds
 def test_java_in_big_numbers_passes():
     done = check(*java("exact"))
     assert done.status == 0, done

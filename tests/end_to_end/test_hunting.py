@@ -223,6 +223,7 @@ def test_no_file_in_a_folder_is_passed_over_and_no_input_is_overwritten():
     )
 
 
+@pytest.mark.seeds
 def test_a_hang_in_another_job_at_the_end_of_the_budget_is_not_lost():
     adapter("""
         import os, time

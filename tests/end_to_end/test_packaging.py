@@ -34,6 +34,7 @@ def test_the_wheel_finds_a_vendor_that_was_installed_separately(installed):
     assert str(REPO) not in installed.run("python", "-c", where).out
 
 
+@pytest.mark.seeds
 def test_an_install_from_a_git_url_does_too(tmp_path):
     source = copy_of_the_project(tmp_path / "source")
     who = "-c", "user.name=test", "-c", "user.email=test@example.invalid"

@@ -72,6 +72,7 @@ def test_a_stall_that_does_not_come_again_is_counted():
     assert done.status == 0 and done.result["scope"]["stalls"] == 1
 
 
+@pytest.mark.seeds
 def test_a_hang_that_always_follows_the_same_calls_is_order_dependent():
     done = unruly("hangs-when-worn", "--timeout", 1, "--shrink-time", 6)
     assert done.failure["kind"] == "order-dependent", done

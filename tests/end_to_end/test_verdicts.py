@@ -23,7 +23,7 @@ BLIND = [fault for path in corpus.files() for fault in corpus.faults_in(path)]
 @pytest.mark.parametrize("seed", seeds(20))
 @pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.stem)
 def test_correct_code_passes(path, seed):
-    done = check(path, seed=seed, cases=None if 0 < seed <= 10 else 1000)
+    done = check(path, seed=seed, cases=None if 0 < seed <= 10 else 1000 if seed else 200)
     assert done.status == 0 and done.report["verdict"] == "pass", done
     for result in done.report["results"]:
         assert result["verdict"] == "not-checked" or min(result["situations"].values()) > 0

@@ -72,6 +72,7 @@ def test_a_target_that_reads_only_a_page_of_rows_fails():
 
 
 @pytest.mark.unmeasured
+@pytest.mark.seeds
 def test_a_list_that_the_kit_cannot_make_long_is_named():
     result = simulate(contract(doubles, most=12), reading(11), cases=200)
     assert result.verdict == "pass" and result.scope.ranges["rows"].most < 10

@@ -25,6 +25,7 @@ def smallest(strategy, condition):
 
 
 @pytest.mark.unmeasured
+@pytest.mark.seeds
 def test_thirty_refunds_shrink_to_thirty_zeros():
     found = smallest(strategies.refund_sequences(), lambda order: len(order["refunds"]) >= 30)
     assert found == {"earned": 0, "order_total": 1, "refunds": [0] * 30, "balance": 0}
