@@ -62,7 +62,9 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return self._narrowed
 
     def families(self) -> dict[Family, int]:
-        return {**super().families(), self.long_and_tied: 1, self.crossed: 4}
+        # Ties matter where an oracle ranks the rows.
+        long = {self.long_and_tied: 1} if self.oracle.basis == "oracle" else {self.long: 2}
+        return {**super().families(), **long, self.crossed: 4}
 
     def long_and_tied(self, draw: Draw) -> Case:
         """Return long lists of tiny numbers, which tie or nearly tie far down the list."""

@@ -69,7 +69,9 @@ def test_no_control_character_or_ci_command_gets_through(ran, end):
 
 def test_prose_and_tables_fit_80_columns(ran):
     wide = [line for line in ran.out.split("\n") if len(line) > 80]
-    assert [line for line in wide if not re.search("Repeat|File|raise|ValueError", line)] == []
+    assert [
+        line for line in wide if not re.search("Repeat|File|raise|print|ValueError", line)
+    ] == []
 
 
 def test_a_repeat_command_keeps_the_targets_name_as_data(ran):

@@ -178,17 +178,19 @@ def test_an_interrupted_hunt_still_writes_its_reports(number):
 
 
 @posix_only
-def test_a_killed_hunt_leaves_the_old_report_and_no_process():
-    write("r.json", "the old report")
+def test_a_killed_hunt_leaves_no_earlier_verdict_and_no_process():
+    assert check(RIGHT, "--contract", ALLOCATION, "--report", "r.json").status == 0
     process, family = hunt("--report", "r.json")
     process.kill()
     process.communicate(timeout=60)
-    assert still_running(family) == [] and Path("r.json").read_text() == "the old report"
+    assert still_running(family) == []
+    assert json.loads(Path("r.json").read_text())["verdict"] == "error"
 
 
 @posix_only
 def test_a_kill_in_the_middle_of_a_write_leaves_the_old_file_whole():
-    write("hard.jsonl", "old")
+    assert run("export", REFUND, "--cases", 3, "--output", "hard.jsonl").status == 0
+    old = Path("hard.jsonl").read_text()
     process = subprocess.Popen(
         [LASTCENT, "export", REFUND, "--cases", "1e9", "--output", "hard.jsonl"]
     )
@@ -197,7 +199,7 @@ def test_a_kill_in_the_middle_of_a_write_leaves_the_old_file_whole():
     )
     process.kill()
     process.wait()
-    assert Path("hard.jsonl").read_text() == "old"
+    assert Path("hard.jsonl").read_text() == old
 
 
 def test_two_runs_in_one_folder_do_not_harm_each_other():
