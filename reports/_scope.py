@@ -89,7 +89,7 @@ def scope_sections(scope: Scope, whole: bool) -> Iterator[Section]:
     if scope.changed_not_run:
         yield prose("Changed", f"and never run: {lines_of(scope.changed_not_run)}")
     if scope.both_raised:
-        yield prose("Errors", f"of one type in OLD and NEW: {counted(scope.both_raised, 'case')}")
+        yield prose("Errors", f"OLD and NEW raised alike on {counted(scope.both_raised, 'case')}")
     if scope.ranges:
         ranges = [f"{name} {_range(tried)}" for name, tried in scope.ranges.items()]
         yield prose("Tried", *(ranges if whole else [clipped("; ".join(ranges), 260)]))

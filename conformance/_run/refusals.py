@@ -7,6 +7,7 @@ from lastcent.strategies._internal import Sweep
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
 from .._contracts.independence import oracle_runs
+from .._contracts.registry import is_own_rule
 from .._errors import CannotRun
 from .._search.caller import Caller
 from .._search.compare import PairCaller
@@ -27,7 +28,9 @@ def refusal_of_findings(
     """Return why the failures that were found say nothing of the code meant, if they do not."""
     buckets, target = findings.buckets, targets[-1]
     unformed = sum(each.count for each in buckets if each.first.kind in ("error", "malformed"))
-    if target.loaded.found_by_name and unformed >= findings.cases > 0:
+    # Whoever loads a rule means the function of its name.
+    may_be_namesake = target.loaded.found_by_name and not is_own_rule(bound.contract.name)
+    if may_be_namesake and unformed >= findings.cases > 0:
         return only_a_namesake(bound.contract.name, buckets[0].first.summary())
     if target.loaded.refusal or not isinstance(caller, PairCaller):
         return target.loaded.refusal

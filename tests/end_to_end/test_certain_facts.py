@@ -106,3 +106,10 @@ def test_replay_enters_a_linked_folder_once():
     Path("elsewhere/back").symlink_to("../cases")
     done = reported("replay", "cases", "--target", "adapter.py", "--no-save")
     assert (done.status, done.result["cases"]) == (1, 2)
+
+
+def test_a_function_for_an_own_rule_that_always_raises_is_a_failure():
+    write("rule.py", RULES)
+    write("fees.py", CARD_FEE + "def late_fee(amount): return {}[amount]")
+    done = check("fees.py", "--oracle", "rule.py", "--shrink-time", 0)
+    assert verdicts(done) == {"card-fee": "pass", "late-fee": "fail"}
