@@ -58,13 +58,6 @@ def test_the_default_sweep_tells_every_catalogued_fault_from_the_oracle(contract
     assert list(hidden) == []
 
 
-# These need steering, which a fake target does not get. test_watching_flags.py catches them.
-STEERED = {
-    "own_rules/gross_pay:seventh_day_hides_holiday",
-    "own_rules/parcel_quote:volume_weight_rounded_down",
-}
-
-
 @pytest.mark.unmeasured
 @pytest.mark.parametrize(("name", "share"), [("blind_three", 0.85), ("blind_commerce", 0.7)])
 def test_a_short_check_catches_most_faults_of_the_corpus(name, share):
@@ -79,7 +72,7 @@ def test_a_short_check_catches_most_faults_of_the_corpus(name, share):
 def test_the_default_check_catches_every_fault_of_the_corpus(path):
     faults = corpus.faults_in(path)
     catches = corpus.first_catches(faults, seed=1)
-    assert catches and {name for name, number in catches.items() if number is None} <= STEERED
+    assert catches and {name for name, number in catches.items() if number is None} == set()
 
 
 @pytest.mark.seeds
