@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from lastcent.reports import Result
 from lastcent.strategies._internal import NothingToGenerate
@@ -14,12 +15,13 @@ from .._errors import CannotRun, Interrupted, OutOfTime
 from .._races.model_stages import stateful_stages
 from .._search.caller import Caller
 from .._search.compare import PairCaller, caller_for
-from .._search.fresh import Environment, FreshProcesses
-from .._search.replay import replay
+from .._search.fresh import Environment, FreshProcesses, try_fresh_processes
+from .._search.replay import SAVED, replay
 from .._search.search import Search
 from .._settings.address import Address, label_of
 from .._settings.binding import nothing_to_generate
 from .._settings.settings import Settings
+from .._stages.stages import Stages
 from .._stored.case_files import Recorded
 from .._stored.saved import SavedCases, load_saved
 from .._targets.target import Target
@@ -30,7 +32,6 @@ from .._watch.watch import Watch
 from .refusals import refusal_at_start, refusal_of_findings
 from .result import result_of
 from .scope import scope_of
-from .stages import StatelessStages
 from .verdict import Observations
 
 
@@ -55,9 +56,10 @@ def check_contract(
     is_replay = recorded is not None
     require_a_module(addresses, settings)
     watch = Watch(targets, bound, settings, clock)
-    stages_type = stateful_stages(bound) or StatelessStages
+    stages_type: Any = stateful_stages(bound) or Stages
     stages = stages_type(bound, addresses, settings, clock, is_replay, watch)
-    caller = stages.caller_for(watch.targets, bound, settings, clock, start_seconds)
+    stages.spare_core = spare_core
+    caller = stages.caller = stages.caller_for(watch.targets, bound, settings, clock, start_seconds)
     saved = SavedCases()
     if recorded is None:
         others = [name for name in settings.target_names if name != settings.address.name]
@@ -67,8 +69,10 @@ def check_contract(
 
     def send() -> None:
         if recorded is not None:
-            return replay(search, "recorded cases", recorded)
-        return stages.send(search, saved, spare_core)
+            replay(search, "recorded cases", recorded)
+        else:
+            replay(search, SAVED, saved.cases)
+            stages.send_new(search)
 
     def open_caller(environment: Environment) -> Caller:
         assert reopen
@@ -94,10 +98,15 @@ def check_contract(
         )
         error = error or _attempt(send, bound)
         statements = watch.statements()
-        if reopen and caller.restartable and not (error or search.has_failed()):
+        if (
+            reopen
+            and getattr(stages, "repeats_afresh", False)
+            and caller.restartable
+            and not (error or search.has_failed())
+        ):
             caller.stop()
             with suppress(Interrupted):
-                fresh = stages.repeat_afresh(search, open_caller)
+                fresh = try_fresh_processes(search, open_caller)
         findings = search.findings
         findings.error = error
         findings.recovered += targets[-1].recovered - recovered_before

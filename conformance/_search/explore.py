@@ -4,11 +4,6 @@ import os
 import tempfile
 from contextlib import suppress
 
-import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity, strategies
-from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.errors import Flaky, Unsatisfiable
-
 from lastcent.strategies._internal import Solved, solved_cases
 
 from .judge import Symptom
@@ -16,6 +11,7 @@ from .search import Search
 
 _SOURCE = "Hypothesis"
 _SHRINK_CALLS = 100
+_NO_PLUGINS = "HYPOTHESIS_NO_PLUGINS"
 
 
 class _Failed(Exception):
@@ -28,6 +24,13 @@ class _Stop(BaseException):
 
 def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
     """Try up to `examples` cases, and let Hypothesis shrink the first new failure."""
+    # The user's plugins are kept out of this process. A target's own still gets them.
+    is_ours = not os.environ.get(_NO_PLUGINS)
+    os.environ[_NO_PLUGINS] = os.environ.get(_NO_PLUGINS) or "1"
+    import hypothesis.configuration
+
+    if is_ours:
+        del os.environ[_NO_PLUGINS]
     deadline = search.clock.now() + seconds
     known = set(search.findings.by_symptom)
     hunted: Symptom | None = None
@@ -51,18 +54,18 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
     @hypothesis.seed(seed)
     @hypothesis.settings(
         max_examples=examples,
-        phases=(Phase.generate, Phase.shrink),
+        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
         database=None,
         deadline=None,
         derandomize=False,
         print_blob=False,
         report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
         backend="hypothesis",
     )
-    @hypothesis.given(strategies.data())
-    def conforms(data: strategies.DataObject) -> None:
+    @hypothesis.given(hypothesis.strategies.data())
+    def conforms(data: hypothesis.strategies.DataObject) -> None:
         # The budget is checked before the draw, since Hypothesis may reject one after another.
         search.clock.checkpoint()
         if calls_left == 0 or search.clock.now() > deadline or search.is_over():
@@ -76,9 +79,11 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
         if failed:
             raise _Failed
 
-    with tempfile.TemporaryDirectory() as home, suppress(_Failed, Flaky, Unsatisfiable):
+    ends = _Failed, hypothesis.errors.Flaky, hypothesis.errors.Unsatisfiable
+    with tempfile.TemporaryDirectory() as home, suppress(*ends):
         # Its caches must not litter the user's folder, unless they gave it a place.
-        set_hypothesis_home_dir(os.environ.get("HYPOTHESIS_STORAGE_DIRECTORY") or home)
+        place = os.environ.get("HYPOTHESIS_STORAGE_DIRECTORY") or home
+        hypothesis.configuration.set_hypothesis_home_dir(place)
         try:
             conforms()
         except _Stop as stop:

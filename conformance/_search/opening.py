@@ -3,10 +3,9 @@
 The cases are picked from a sweep that is sent to no target, so thousands cost under a second.
 """
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 
 from lastcent.reports._internal import encode
 from lastcent.strategies._internal import BLOCK, Solved, Sweep
@@ -30,14 +29,6 @@ _WAYS = 3
 MOST_TRIES = 250_000
 
 
-@dataclass(frozen=True)
-class Reach:
-    """What some case is known to show, and how many cases were looked at to learn that."""
-
-    goals: frozenset[Goal] = frozenset()
-    looked: int = 0
-
-
 def is_narrowed(bound: BoundContract) -> bool:
     """Return whether a situation may be out of reach. No written one is, under the defaults."""
     return bound.generator.derives_situations or any(map(bound.declared, SECTIONS))
@@ -48,73 +39,63 @@ class Opening:
         self, bound: BoundContract, mutants: Sequence[Mutant], seed: int, clock: Clock
     ) -> None:
         self._generator, self._clock = bound.generator, clock
-        self._deadline = 0.0
         # With a seed of its own, it repeats none of the cases that follow it.
-        self._sweep = Sweep(bound.generator, seed - 1, self._tick)
+        self._blocks = map(Sweep(bound.generator, seed - 1, self._tick).block, count())
         goals: list[Goal] = [*bound.generator.situations(), *mutants]
-        self._ways: dict[Goal, set[Hashable]] = {goal: set() for goal in goals}
-        self._blocks = self._looked = self._tries = 0
+        self.ways: dict[Goal, set[Hashable]] = {goal: set() for goal in goals}
+        """The ways in which the cases that were looked at show each goal."""
+        self.looked = self._tries = 0
 
     @property
-    def reach(self) -> Reach:
-        return Reach(frozenset(goal for goal, ways in self._ways.items() if ways), self._looked)
+    def unreached(self) -> list[Goal]:
+        return [goal for goal, ways in self.ways.items() if not ways]
 
-    @property
-    def goals(self) -> list[Goal]:
-        return list(self._ways)
-
-    def choose(self, goals: Collection[Goal], most_cases: int, deadline: float) -> list[Solved]:
-        """Return cases for these goals, from as many more as the bounds allow.
+    def choose(self, most_cases: int, deadline: float) -> list[Solved]:
+        """Return cases for the goals not yet reached, within a third of the time that is left.
 
         Those that first show a goal come first, the smallest of them at the head.
         """
-        self._deadline = deadline
-        chosen: list[tuple[int, Solved]] = []
+        self._deadline = self._clock.now() + (deadline - self._clock.now()) / 3
+        goals, chosen = self.unreached, list[tuple[int, Solved]]()
         with suppress(OutOfTime):
-            while self._looked < most_cases:
-                if self._tries > MOST_TRIES and self._looked >= LEAST_TO_EXCUSE:
-                    break
+            while self.looked < most_cases:
                 # Past the quick look, one case for each goal has to do.
-                enough = _WAYS if self._looked < QUICK_LOOK else 1
-                if all(self._is_done(goal, enough) for goal in goals):
+                enough = _WAYS if self.looked < QUICK_LOOK else 1
+                is_spent = self._tries > MOST_TRIES and self.looked >= LEAST_TO_EXCUSE
+                if is_spent or not self._short_of(enough, goals):
                     break
-                self._look_at_block(goals, chosen)
+                for solved in sorted(self._next_block(), key=_size):
+                    self._tick()
+                    self.looked += 1
+                    if counts := self._note(solved, goals):
+                        chosen.append((min(counts), solved))
+                        goals = self._short_of(_WAYS, goals)
         chosen.sort(key=lambda pair: (pair[0], _size(pair[1])))
         return [solved for _, solved in chosen]
 
-    def _look_at_block(self, goals: Collection[Goal], chosen: list[tuple[int, Solved]]) -> None:
-        self._blocks += 1
-        block: list[Solved] = []
-        # Where cases are slow to make, a part of a block is all that there is time for.
-        now = self._clock.now()
-        for solved in islice(self._sweep.block(self._blocks - 1), BLOCK):
-            block.append(solved)
-            if self._clock.now() > (now + self._deadline) / 2:
-                break
-        for solved in sorted(block, key=_size):
-            self._tick()
-            self._looked += 1
-            goals = [goal for goal in goals if not self._is_done(goal, _WAYS)]
-            if counts := self._note(solved, goals):
-                chosen.append((min(counts), solved))
+    def _next_block(self) -> Iterator[Solved]:
+        """Yield a block. Where cases are slow to make, there is time for only a part of it."""
+        halfway = (self._clock.now() + self._deadline) / 2
+        for solved in islice(next(self._blocks), BLOCK):
+            yield solved
+            if self._clock.now() > halfway:
+                return
 
     def _note(self, solved: Solved, goals: Collection[Goal]) -> list[int]:
         """Return, for each goal that the case shows in a new way, how many ways are now known."""
         met = frozenset(self._generator.met(solved.case, solved.working))
         counts = []
         for goal in goals:
-            if isinstance(goal, str):
-                way: Hashable = goal in met
-            else:
-                self._tries += 1
-                way = goal.exposed_by(solved)
-            if way and (way, met) not in self._ways[goal]:
-                self._ways[goal].add((way, met))
-                counts.append(len(self._ways[goal]))
+            self._tries += not isinstance(goal, str)
+            way = goal in met if isinstance(goal, str) else goal.exposed_by(solved)
+            if way and (way, met) not in self.ways[goal]:
+                self.ways[goal].add((way, met))
+                counts.append(len(self.ways[goal]))
         return counts
 
-    def _is_done(self, goal: Goal, ways: int) -> bool:
-        return len(self._ways[goal]) >= (1 if isinstance(goal, str) else ways)
+    def _short_of(self, ways: int, goals: Collection[Goal]) -> list[Goal]:
+        """Return the situations not met, and the mutants exposed in fewer ways than that."""
+        return [g for g in goals if len(self.ways[g]) < (1 if isinstance(g, str) else ways)]
 
     def _tick(self) -> None:
         self._clock.checkpoint()

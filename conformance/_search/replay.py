@@ -67,13 +67,14 @@ def _rules_matter(recorded: Recorded, solved: Solved, bound: BoundContract) -> b
     )
 
 
-def send_vectors(search: Search) -> None:
-    """Send the published cases that are inside the limits and hold under these rules."""
+def send_vectors(search: Search) -> int:
+    """Send the published cases that hold under these rules and limits, and return their count."""
     vectors, admit = search.bound.contract.vectors, search.bound.generator.admit
     admitted = [(admit(vector["input"]), vector["expected"]) for vector in vectors]
     apply = [solved for solved, expected in admitted if solved and solved.answer == expected]
     search.findings.left_out += Counter({"vectors that do not apply": len(vectors) - len(apply)})
     search.run("vectors", zip(apply, repeat("a vector")))
+    return search.findings.sources["vectors"]
 
 
 @contextmanager

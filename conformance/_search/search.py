@@ -52,7 +52,7 @@ class Search:
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
         self.findings = Findings()
         self._unexposed, self._tries = list(mutants), 0
-        self.least_evidence = _EVIDENCE
+        self.least_evidence = 0 if bound.oracle.raced else _EVIDENCE
         """How many cases a diagnosis needs."""
         self.passed: list[Solved] = []
         """Some small cases that got the right answer, for fresh processes to answer again."""

@@ -1,0 +1,1 @@
+"""The stages of a check: which cases it sends in which order, and what they must cover."""

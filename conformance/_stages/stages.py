@@ -1,0 +1,134 @@
+"""The order in which a check sends its cases, and each source's share of the budget."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, repeat
+from typing import ClassVar
+
+from lastcent.strategies._internal import Solved, Sweep, varied
+
+from .._clock import Clock
+from .._contracts.bound import BoundContract
+from .._processes.ahead import made_ahead
+from .._processes.jobs import share_sweep
+from .._search.caller import Caller
+from .._search.compare import caller_for
+from .._search.explore import explore
+from .._search.mutants import Mutant, mutants_of
+from .._search.opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening, is_narrowed
+from .._search.replay import send_vectors
+from .._search.search import Search
+from .._search.tally import Findings, GoalsMet
+from .._settings.address import Address
+from .._settings.settings import Settings
+from .._triage.triage import Triaged, triage
+from .._watch.steering import steer
+from .._watch.watch import Watch
+from .goals import goals_met
+
+_FEW_CASES = 2000
+_MOST_CHOSEN = 400
+_HYPOTHESIS_EXAMPLES = 100
+_HYPOTHESIS_SHARE = 0.05
+# Importing Hypothesis takes about this long, so a shorter share of the budget skips it.
+_HYPOTHESIS_LOAD_SECONDS = 0.25
+
+
+@dataclass
+class Stages:
+    """The stages of a check in which each case is one call. A contract with state has its own."""
+
+    bound: BoundContract
+    addresses: Sequence[Address]
+    settings: Settings
+    clock: Clock
+    is_replay: bool
+    watch: Watch
+    spare_core: bool = False
+    caller: Caller = field(init=False)
+    caller_for: ClassVar[Callable[..., Caller]] = staticmethod(caller_for)
+    repeats_afresh: ClassVar[bool] = True
+    """Whether passed cases go again to fresh processes, which are then blamed for a failure."""
+
+    @cached_property
+    def mutants(self) -> Sequence[Mutant]:
+        return [] if self.is_replay else mutants_of(self.bound)
+
+    @cached_property
+    def _look(self) -> Opening:
+        return Opening(self.bound, self.mutants, self.settings.seed, self.clock)
+
+    def send_new(self, search: Search) -> None:
+        """Send the opening, vectors, Hypothesis's cases, steered ones, and the sweep."""
+        settings, uncounted = self.settings, search.cases
+
+        def left() -> int | None:
+            return settings.cases and settings.cases - (search.cases - uncounted)
+
+        is_slow = self._open(search, left)
+        uncounted += send_vectors(search)
+        are_few = is_slow or (settings.cases or math.inf) <= _FEW_CASES
+        is_helped = self.spare_core and settings.jobs == 1 and not (are_few or search.is_over())
+        # The helper loads the kit while Hypothesis runs.
+        with made_ahead(search, settings) if is_helped else nullcontext() as helped:
+            self._explore(search, left())
+            steer(search, self.watch, settings.seed, left())
+            if are_few:
+                # Choosing a case costs as much as ten calls to a quick target, so few are chosen.
+                chosen = varied(Sweep(self.bound.generator, settings.seed - 2, search.tick))
+                most = _MOST_CHOSEN if (room := left()) is None else min(_MOST_CHOSEN, room)
+                search.run("sweep", zip(islice(chosen, max(0, most)), repeat("the sweep")))
+            self.sweep(search, left(), helped)
+
+    def sweep(self, search: Search, total: int | None, helped: Sweep | None = None) -> None:
+        """Send that many cases of the sweep, over all jobs."""
+        if not search.is_over():
+            sweep = helped or Sweep(self.bound.generator, self.settings.seed, search.tick)
+            share_sweep(search, self.addresses, self.settings, type(self).caller_for, sweep, total)
+
+    def triage(self, findings: Findings, caller: Caller) -> Triaged:
+        return triage(
+            findings, caller, self.bound, self.addresses, self.settings, self.clock, self.watch
+        )
+
+    def goals(self, findings: Findings) -> GoalsMet:
+        return GoalsMet() if self.is_replay else goals_met(findings, self.bound, self._look)
+
+    def _open(self, search: Search, left: Callable[[], int | None]) -> bool:
+        """Send the opening, and return whether the target is too slow for a full sweep."""
+        clock, opening, first = self.clock, self._look, search.cases
+
+        def send(cases: Iterable[Solved]) -> None:
+            search.run("opening", zip(islice(cases, left()), repeat("the opening")))
+
+        if search.is_over():
+            return False
+        chosen = opening.choose(QUICK_LOOK, search.deadline)
+        began = clock.now()
+        send(chosen)
+        if search.has_failed() or search.is_over() or left() == 0:
+            return False
+        seconds_a_case = (clock.now() - began) / max(search.cases - first, 1)
+        in_time = clock.now() + seconds_a_case * DEEP_LOOK < search.deadline
+        is_guessed = self.bound.contract.guessed_faults
+        enough = LEAST_TO_EXCUSE - QUICK_LOOK if is_guessed else DEEP_LOOK
+        # Where the sweep itself will send as many cases as a deep look would see, that is waste.
+        if in_time and (self.settings.cases or enough) >= enough:
+            return False
+        rare = opening.unreached
+        has_faults = any(not isinstance(goal, str) and goal.deviation.fault for goal in rare)
+        if has_faults or is_narrowed(self.bound) or any(isinstance(goal, str) for goal in rare):
+            depth = DEEP_LOOK if has_faults and not is_guessed else LEAST_TO_EXCUSE
+            send(opening.choose(depth, search.deadline))
+        return not in_time
+
+    def _explore(self, search: Search, left: int | None) -> None:
+        examples = _HYPOTHESIS_EXAMPLES
+        if self.settings.cases:
+            examples = min(examples, self.settings.cases // 10, left or 0)
+        seconds = (self.settings.time or math.inf) * _HYPOTHESIS_SHARE
+        if examples >= 10 and seconds >= _HYPOTHESIS_LOAD_SECONDS and not search.is_over():
+            explore(search, self.settings.seed, examples, seconds)
