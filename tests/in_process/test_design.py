@@ -35,6 +35,7 @@ LAYERS = [
     "_triage",
     "_audit",
     "_processes",
+    "_stages",
     "_races",
     "_run",
     "_api",
