@@ -245,6 +245,13 @@ class ExactDecimal(Exact):
         return str(getcontext().divide(self.top, self.bottom))
 
 
+def quotient(top: int, bottom: int) -> Exact:
+    """Return an Exact whose bottom is known to be above zero, in half the constructor's time."""
+    result = _new(Exact)
+    result.top, result.bottom = top, bottom
+    return result
+
+
 def _on_one_footing(mine: Exact, other: Any) -> tuple[type[Exact], Exact] | None:
     """Return the type of a result and the other operand as an Exact, or None if it is none."""
     if type(other) is float and not isinf(other):

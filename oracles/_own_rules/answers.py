@@ -26,9 +26,8 @@ _PLAIN = frozenset((int, bool, type(None)))
 class Accepted:
     """Turns a returned value into a pattern: JSON data that may hold Within and Either."""
 
-    def __init__(self) -> None:
-        self.is_plain = True
-        """Whether no Within or Either has been met, so that one answer alone is right."""
+    is_plain = True
+    """Whether no Within or Either has been met, so that one answer alone is right."""
 
     def pattern(self, value: Any, place: str = "The answer") -> Any:
         kind = type(value)

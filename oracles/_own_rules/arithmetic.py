@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import isinf
 from typing import Any
 
-from .._exact import Exact, ExactDecimal, ExactFraction, Inexact, as_decimal, refuse_float
+from .._exact import Exact, ExactDecimal, ExactFraction, Inexact, as_decimal, quotient, refuse_float
 
 _FORMAT = re.compile(r"(?s)(.*?)([,_]?)(\.[0-9]+)?([a-zA-Z%]?)")
 _PERCENT = re.compile(r"%(?:\((.*?)\))?([-+ #0]*)([0-9*]*(?:\.[0-9*]+)?)(.)")
@@ -64,7 +64,7 @@ def divide(left: Any, right: Any) -> Any:
     if type(left) is Exact:
         return left / right
     if type(left) is int and type(right) is int:
-        return Exact(left, right)
+        return quotient(left, right) if right > 0 else Exact(left, right)
     if isinstance(left, int) and isinstance(right, int):
         return Exact(int(left), int(right))
     if {type(left), type(right)} <= {Decimal, int}:

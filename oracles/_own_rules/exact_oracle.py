@@ -17,7 +17,7 @@ from .._rounding import Rounding, unrounded
 from .._spelling import written
 from .answers import in_words
 from .arithmetic import is_traced, rational
-from .hooks import Hooks, Running
+from .hooks import ONE_AT_A_TIME, Hooks, switch_to
 from .language import Misuse, OracleMistake, result_of, rounding_of
 from .private import users_line
 from .site import Site
@@ -103,35 +103,39 @@ class ExactOracle(Oracle[Any], Hooks):
             name: self.fractions[name](value) if name in self.fractions else value
             for name, value in msgspec.structs.asdict(rules).items()
         }
+        # The solver's numbers cannot be mixed with Decimals by Python's own operators.
+        self.codes = self.source.codes(self.sees_every_operator or self.source.uses_decimals)
         self._notes: list[Note] = []
         self._entered: set[int | None] = set()
         self.rounds = self.endless_rounds = self._last_line = 0
 
     def run(
-        self, call: Callable[[], T], given: Any, has_sites: bool = True
+        self, call: Callable[[], T], given: Any, hooks: Hooks | None = None
     ) -> tuple[T, list[Note]]:
         """Return what a call of the user's code gives, and its notes. `given` is its input."""
-        source, outer_context = self.source, decimal.getcontext()
-        self._notes, self._entered = [], {None}
-        self.rounds = self.endless_rounds = self._last_line = LargeWork.rounds = 0
-        # The solver's numbers cannot be mixed with Decimals by Python's own operators.
-        codes = source.codes(self.sees_every_operator or source.uses_decimals)
-        try:
-            with Running(self, codes if has_sites else {}):
-                decimal.setcontext(source.modules.context.copy())
+        with ONE_AT_A_TIME:
+            self._notes, self._entered = [], {None}
+            self.rounds = self.endless_rounds = self._last_line = LargeWork.rounds = 0
+            outer, context = switch_to(hooks or self), self.source.modules.context
+            outer_context = context and decimal.getcontext()
+            try:
+                if context:
+                    decimal.setcontext(context.copy())
                 # A cache would hand one variant's answers to another.
-                for cached in source.caches:
+                for cached in self.source.caches:
                     cached.cache_clear()
                 return call(), self._notes
-        except _TooLong:
-            raise InvalidInput("it takes too long to work out") from None
-        except InvalidInput as error:
-            raise InvalidInput(f"{error} ({self.line_of(error)})") from None
-        except (Exception, Inexact, SystemExit) as error:
-            raise self.mistake_of(error, given) from None
-        finally:
-            self.rounds += LargeWork.rounds
-            decimal.setcontext(outer_context)
+            except _TooLong:
+                raise InvalidInput("it takes too long to work out") from None
+            except InvalidInput as error:
+                raise InvalidInput(f"{error} ({self.line_of(error)})") from None
+            except (Exception, Inexact, SystemExit) as error:
+                raise self.mistake_of(error, given) from None
+            finally:
+                self.rounds += LargeWork.rounds
+                switch_to(outer)
+                if outer_context:
+                    decimal.setcontext(outer_context)
 
     def mistake_of(self, error: BaseException, given: Any) -> OracleMistake:
         is_ours = isinstance(error, Misuse | Inexact)

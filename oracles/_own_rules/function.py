@@ -29,6 +29,7 @@ class FunctionOracle(ExactOracle):
 
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)
+        self._is_one_field = self.fields.keys() == {"answer"}
         self._validated: tuple[Case, tuple[Any, list[Note]]] | None = None
         self._latest: tuple[Case | None, Any] = None, None
         """The last case that was run, and its pattern."""
@@ -53,23 +54,26 @@ class FunctionOracle(ExactOracle):
 
     def _solved(self, case: Case) -> tuple[Any, list[Note]]:
         arguments, accepted = self.arguments(case).values(), Accepted()
-        function, keywords = self.source.root, self.keywords
-        pattern, notes = self.run(
-            lambda: self._with_its_fields(accepted.pattern(function(*arguments, **keywords))), case
-        )
+
+        def call() -> Any:
+            answer = self.source.root(*arguments, **self.keywords)
+            pattern = answer if type(answer) is int else accepted.pattern(answer)
+            return pattern if self._is_one_field else self._with_its_fields(pattern)
+
+        pattern, notes = self.run(call, case)
         self._latest = case, pattern
-        self.has_given_several |= not accepted.is_plain
-        return pattern if accepted.is_plain else nominal(pattern), notes
+        if accepted.is_plain:
+            return pattern, notes
+        self.has_given_several = True
+        return nominal(pattern), notes
 
     def _with_its_fields(self, pattern: Any) -> Any:
-        if len(self.fields) > 1 or "answer" not in self.fields:
-            for option in getattr(pattern, "options", [pattern]):
-                if type(option) is not dict or option.keys() != self.fields.keys():
-                    raise Misuse(
-                        f"Nearly every answer has just the keys {', '.join(self.fields)}, and this "
-                        "one does not. Give every answer the same keys, with None where one does "
-                        "not apply"
-                    )
+        for option in getattr(pattern, "options", [pattern]):
+            if not _is_record(self.fields, option):
+                raise Misuse(
+                    f"Nearly every answer has just the keys {', '.join(self.fields)}, and this one "
+                    "does not. Give every answer the same keys, with None where one does not apply"
+                )
         return pattern
 
     def pattern(self, case: Case) -> Any:
@@ -82,7 +86,7 @@ class FunctionOracle(ExactOracle):
         if right == given:
             return right
         pattern = self.pattern(case)
-        if self.fields.keys() == {"answer"} and not _is_record(right, pattern):
+        if self._is_one_field and not _is_record(right, pattern):
             return {"answer": nearest(pattern, given["answer"])}
         return nearest(pattern, given)  # type: ignore[no-any-return]
 

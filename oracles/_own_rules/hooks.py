@@ -2,6 +2,8 @@
 
 import builtins
 import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -12,12 +14,14 @@ from .._exact import Exact
 from . import arithmetic, stand_ins
 from .rewrite import HOOKS
 
-Codes = dict[FunctionType, tuple[CodeType, CodeType]]
+Codes = Sequence[tuple[FunctionType, CodeType, CodeType]]
 """For some functions, the code that each was loaded with, and the code to run in its place."""
 
 
 class Hooks:
     """All that keeps rewritten code exact. An oracle adds the hooks that take notes."""
+
+    codes: Codes = ()
 
     literal = staticmethod(cache(lambda digits: Exact(Decimal(digits))))
     callee = staticmethod(stand_ins.callee)
@@ -58,31 +62,29 @@ _IDLE = Hooks()
 BUILTINS: dict[str, Any] = {**vars(builtins), HOOKS: _IDLE}
 """Those of every rewritten module."""
 
-_ONE_AT_A_TIME = threading.RLock()
-_IN_PLACE: list[Codes] = [{}]
+ONE_AT_A_TIME = threading.RLock()
 
 
-class Running:
-    """A context in which rewritten code calls these hooks, and some functions have other code."""
+def switch_to(hooks: Hooks) -> Hooks:
+    """Put these hooks and their codes in force, and return the hooks that were."""
+    outer: Hooks = BUILTINS[HOOKS]
+    for function, loaded, _ in outer.codes:
+        function.__code__ = loaded
+    for function, _, other in hooks.codes:
+        function.__code__ = other
+    BUILTINS[HOOKS] = hooks
+    return outer
 
-    def __init__(self, hooks: Hooks, codes: Codes) -> None:
-        self._state = hooks, codes
 
-    def __enter__(self) -> None:
-        _ONE_AT_A_TIME.acquire()
-        self._swap()
-
-    def __exit__(self, *error: object) -> None:
-        self._swap()
-        _ONE_AT_A_TIME.release()
-
-    def _swap(self) -> None:
-        (hooks, codes), self._state = self._state, (BUILTINS[HOOKS], _IN_PLACE[0])
-        for function, (loaded, _) in _IN_PLACE[0].items():
-            function.__code__ = loaded
-        for function, (_, other) in codes.items():
-            function.__code__ = other
-        BUILTINS[HOOKS], _IN_PLACE[0] = hooks, codes
+@contextmanager
+def plain_hooks() -> Iterator[None]:
+    """Run rewritten code with no notes and no fault, whatever oracle is running."""
+    with ONE_AT_A_TIME:
+        outer = switch_to(Hooks())
+        try:
+            yield
+        finally:
+            switch_to(outer)
 
 
 def is_running() -> bool:

@@ -14,6 +14,7 @@ from .answers import Accepted, agrees, in_words, number_in
 from .arithmetic import NumericText, no_float, rational
 from .exact_oracle import Note
 from .function import FunctionOracle
+from .hooks import Hooks
 from .house_rules import names_read
 from .language import Either, Misuse, OracleMistake, Within
 from .rewrite import law_name
@@ -57,14 +58,34 @@ class _Matching:
         return agrees(self._pattern, Accepted().pattern(other))
 
 
+class _LawHooks(Hooks):
+    """Notes each assertion that fails, with its figures, and lets the function go on."""
+
+    def __init__(self) -> None:
+        self.broken: dict[str, _Evidence] = {}
+        self.figures: Any = None
+        """The values in the latest assertion, by their source."""
+
+    def asserting(self) -> None:
+        self.figures = {}
+
+    def figure(self, source: str, value: Any) -> Any:
+        self.figures[source] = no_float(value)
+        return _Matching(value) if type(value) in (Within, Either) else value
+
+    def failed(self, name: str, message: object) -> None:
+        shown = ((source, in_words(value)) for source, value in self.figures.items())
+        parts = [f"{source} = {text[:_LONGEST]}" for source, text in shown if source != text]
+        text = ", ".join([str(message)][: message != name] + parts)
+        sides = [*map(rational, self.figures.values())]
+        is_pair = len(sides) == 2 and all(isinstance(side, int | Exact) for side in sides)
+        self.broken.setdefault(name, (text, tuple(map(_as_json, sides)) if is_pair else None))
+
+
 class LawfulOracle(FunctionOracle):
     """An oracle with the laws that `@rule.law` added to it."""
 
     law_functions: ClassVar[tuple[LawFunction, ...]] = ()
-    _broken: dict[str, _Evidence] | None = None
-    """While laws run, the figures of each that is broken."""
-    _figures: dict[str, Any]
-    """Those of the latest assertion, by their source."""
     has_asserted = False
     """Whether any answer so far has reached an assertion."""
 
@@ -92,11 +113,9 @@ class LawfulOracle(FunctionOracle):
                 return error
             return None
 
-        broken = self._broken = {}
-        try:
-            error = self.run(call, case, has_sites=False)[0]
-        finally:
-            self._broken = None
+        hooks = _LawHooks()
+        error, broken = self.run(call, case, hooks)[0], hooks.broken
+        self.has_asserted |= hooks.figures is not None
         if error and self._is_own_fault(error, case):
             raise self.mistake_of(error, case)
         # What follows a broken law may well raise because of it.
@@ -111,27 +130,6 @@ class LawfulOracle(FunctionOracle):
     def _is_own_fault(self, error: Exception, case: Case) -> bool:
         """Return whether a law would have raised this error on any answer."""
         return False
-
-    def asserting(self) -> None:
-        self.has_asserted |= self._broken is not None
-        self._figures = {}
-
-    def figure(self, source: str, value: Any) -> Any:
-        self._figures[source] = no_float(value)
-        return _Matching(value) if type(value) in (Within, Either) else value
-
-    def failed(self, name: str, message: object) -> None:
-        if self._broken is None:
-            super().failed(name, message)
-        elif name not in self._broken:
-            shown = ((source, in_words(value)) for source, value in self._figures.items())
-            parts = [f"{source} = {text[:_LONGEST]}" for source, text in shown if source != text]
-            sides = [*map(rational, self._figures.values())]
-            is_pair = len(sides) == 2 and all(isinstance(side, int | Exact) for side in sides)
-            self._broken[name] = (
-                ", ".join([str(message)][: message != name] + parts),
-                tuple(map(_as_json, sides)) if is_pair else None,
-            )
 
 
 class NoOracle(LawfulOracle):
@@ -168,7 +166,7 @@ class NoOracle(LawfulOracle):
         return self.basis != "laws" or (type(error), self.line_of(error)) in own
 
     def failed(self, name: str, message: object) -> None:
-        if self._broken is not None or self.basis == "inputs":
+        if self.basis == "inputs":
             super().failed(name, message)
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from types import ModuleType
 from typing import Any
 
 from .._exact import Inexact
-from .hooks import BUILTINS, Hooks, Running
+from .hooks import BUILTINS, plain_hooks
 from .ownership import PRIVATE_PREFIX, is_users
 from .rewrite import HOOKS, made_exact
 from .stand_ins import STAND_INS
@@ -30,6 +30,7 @@ from .stand_ins import STAND_INS
 SOURCE = "__lastcent_source__"
 """The name under which a private module holds its own text."""
 
+_START = Context(traps=DefaultContext.traps)
 _PACKAGES: dict[str, "PrivateModules"] = {}
 
 
@@ -41,8 +42,8 @@ class PrivateModules:
         self.home, self.rewrites = home.resolve(), rewrites
         self.name = f"{PRIVATE_PREFIX}{len(_PACKAGES) + 1}"
         self.files = [str(self.home)]
-        self.context = Context(traps=DefaultContext.traps)
-        """The context of Decimals, as these modules left it."""
+        self.context: Context | None = None
+        """The context of Decimals as these modules left it, if they have a use for one."""
         self._roots = list(map(str, roots))
         self._own: dict[str, ModuleSpec | None] = {}
         _PACKAGES[self.name] = self
@@ -80,9 +81,10 @@ class PrivateModules:
         path, writes = sys.path[:], sys.dont_write_bytecode
         sys.path[:0], sys.dont_write_bytecode = self._roots, True
         try:
-            with Running(Hooks(), {}), localcontext(self.context), redirect_stdout(sys.stderr):
+            with plain_hooks(), localcontext(self.context or _START), redirect_stdout(sys.stderr):
                 yield
-                self.context = getcontext()
+                if "decimal" in self._own or repr(getcontext()) != repr(_START):
+                    self.context = getcontext()
         finally:
             self._roots += [entry for entry in sys.path if entry not in (*path, *self._roots)]
             sys.path[:], sys.dont_write_bytecode = path, writes
@@ -165,7 +167,7 @@ class _Loader(SourceFileLoader):
         if source.strip():
             modules.files.append(str(Path(self.path).resolve()))
         # A module that a function imports must not load under the hooks of a faulty variant.
-        with Running(Hooks(), {}):
+        with plain_hooks():
             modules.execute(module, ast.parse(source, self.path).body)
 
 

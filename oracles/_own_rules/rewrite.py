@@ -15,8 +15,8 @@ HOOKS = "__lastcent__"
 _EXACTLY = {ast.Div: "divide", ast.Pow: "power", ast.Mod: "modulo"}
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, *_EXACTLY)
 _HARMLESS = {"len", "range", "abs", "divmod", "min", "max", "sorted", "zip", "enumerate", "any"}
-_HARMLESS |= {"all", "list", "dict", "set", "tuple", "next", "isinstance"}
-_HARMLESS |= {".append", ".items", ".values"}
+_HARMLESS |= {"all", "list", "dict", "set", "tuple", "next", "isinstance", "require", "rounded"}
+_HARMLESS |= {".append", ".items", ".values", ".get", ".replace"}
 """Calls that need no stand-in, and are too common in loops to ask about."""
 _BY_VALUE = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 

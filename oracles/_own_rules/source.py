@@ -71,10 +71,10 @@ class Source:
     def codes(self, every_operator: bool) -> Codes:
         """Return the code with sites. It is slower if all arithmetic must call `calculate`."""
         if every_operator not in self._codes:
-            self._codes[every_operator] = {
-                found: (code, recompiled(code, tree, found.__globals__[SOURCE], every_operator))
+            self._codes[every_operator] = [
+                (found, code, recompiled(code, tree, found.__globals__[SOURCE], every_operator))
                 for found, (code, tree) in self._trees.items()
-            }
+            ]
         return self._codes[every_operator]
 
     def _excuse_methods(self) -> None:

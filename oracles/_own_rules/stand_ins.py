@@ -32,15 +32,16 @@ _TIME_UNITS = ("days", "seconds", "microseconds", "milliseconds", "minutes", "ho
 
 def callee(function: Any) -> Any:
     """Return what to call in place of `function`, which is most often the function itself."""
-    if stand_in := STAND_INS.get(id(function)):
-        return stand_in
+    if id(function) in STAND_INS:
+        return STAND_INS[id(function)]
     if type(function) is BuiltinMethodType:
-        kind, method = _METHODS.get(function.__name__, ((), callee))
-        owner = function.__self__
+        if function.__name__ not in _METHODS:
+            return function
+        (kind, method), owner = _METHODS[function.__name__], function.__self__
         return functools.partial(method, owner) if isinstance(owner, kind) else function
     plain = function.__func__ if type(function) is MethodType else function
     plain = plain.__wrapped__ if type(plain) is _CACHED else plain
-    if type(plain) is not FunctionType or HOOKS in getattr(plain, "__builtins__", ()):
+    if type(plain) is not FunctionType or HOOKS in plain.__builtins__:
         return function
     if is_trusted(plain.__code__.co_filename) and plain.__module__ != "statistics":
         return function
