@@ -3,9 +3,10 @@
 It knows no contract. All that it needs of one is a start state and a step.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import permutations
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 Command = dict[str, Any]
 History = list[list[Any]]
@@ -21,10 +22,14 @@ UNSENT = {"lastcent": "not sent"}
 StateT = TypeVar("StateT", bound=Hashable)
 
 
-class Machine(Protocol[StateT]):
+class Machine(ABC, Generic[StateT]):
+    """All that the checker knows of a contract."""
+
+    @abstractmethod
     def opened(self, command: Command) -> StateT:
         """Return the state after the first step."""
 
+    @abstractmethod
     def outcomes(self, command: Command, states: Sequence[StateT]) -> Iterator[tuple[Any, StateT]]:
         """Yield each right result on the last of `states`, with the state that follows.
 
@@ -32,24 +37,26 @@ class Machine(Protocol[StateT]):
         which come from acting on an earlier one.
         """
 
+    @abstractmethod
     def writes(self, command: Command) -> bool:
         """Return whether the command may change the state, and so may give up on a conflict."""
 
     def can_take(self, state: StateT, commands: list[Command]) -> bool:
         """Return whether these commands have a meaning on this state, in every order."""
+        return True
 
     def nearest(self, right: Any, given: Any) -> Any:
         """Return `given` if it agrees with a right result, and otherwise one that does."""
+        return given if given == right else right
 
-
-def in_order(
-    machine: Machine[StateT], state: StateT, step: list[Command], order: Iterable[int]
-) -> tuple[dict[int, Any], StateT]:
-    """Run the commands at these places, and return the result at each and the last state."""
-    results = {}
-    for place in order:
-        results[place], state = next(machine.outcomes(step[place], [state]))
-    return results, state
+    def in_order(
+        self, state: StateT, step: list[Command], order: Iterable[int]
+    ) -> tuple[dict[int, Any], StateT]:
+        """Run the commands at these places, and return the result at each and the last state."""
+        results = {}
+        for place in order:
+            results[place], state = next(self.outcomes(step[place], [state]))
+        return results, state
 
 
 class HistoryChecker(Generic[StateT]):
@@ -118,7 +125,7 @@ class HistoryChecker(Generic[StateT]):
         runs = []
         for state in self.states:
             for order in permutations(acting):
-                rights, end = in_order(self._machine, state, step, order)
+                rights, end = self._machine.in_order(state, step, order)
                 results = [
                     self._machine.nearest(rights[place], result) if place in rights else result
                     for place, result in enumerate(given)

@@ -1,14 +1,14 @@
 """The base of a contract whose target runs one command at a time, and is raced."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import permutations
-from typing import Any, ClassVar, Generic, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 
 from ._oracle import Case, Oracle, Record, RulesT, Step
-from ._race_checker import KILL, LOST, UNSENT, Command, History, HistoryChecker, StateT, in_order
+from ._race_checker import KILL, LOST, UNSENT, Command, History, HistoryChecker, Machine, StateT
 
 MOST_TRIES = 10_000
 
@@ -31,7 +31,7 @@ class Conflict(NamedTuple):
     second: int
 
 
-class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
+class RacedOracle(Oracle[RulesT], Machine[StateT]):
     """A case is `{steps, tries}`. The commands of a step start together, and `tries` is optional.
 
     The answer's one field is `results`. The first step opens the state, and gives "ok".
@@ -45,25 +45,6 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
     result_type: ClassVar[Any]
     conflicts: ClassVar[tuple[str, ...]]
     """Every kind that `contention` can name."""
-
-    # These five make it a Machine, for the checker.
-
-    @abstractmethod
-    def opened(self, command: Command) -> StateT: ...
-
-    @abstractmethod
-    def outcomes(
-        self, command: Command, states: Sequence[StateT]
-    ) -> Iterator[tuple[Any, StateT]]: ...
-
-    @abstractmethod
-    def writes(self, command: Command) -> bool: ...
-
-    def can_take(self, state: StateT, commands: list[Command]) -> bool:
-        return True
-
-    def nearest(self, right: Any, given: Any) -> Any:
-        return given if given == right else right
 
     @abstractmethod
     def contention(self, state: StateT, first: Command, second: Command) -> Iterable[str]:
@@ -98,13 +79,13 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
             calls = ", beside ".join(map(" -> ".join, pairs))
             yield Step(f"results[{number}]", f"[{number}] {calls}{order}")
 
-    def solve(self, case: Case) -> tuple[History, Any]:
+    def solve(self, case: Case) -> tuple[History, list[Conflict]]:
         """Return the history in which each step runs as listed, and the conflicts on the way."""
         (opening,), *steps = case["steps"]
         state, history, conflicts = self.opened(opening), [["ok"]], list[Conflict]()
         for number, step in enumerate(steps, 1):
             conflicts += self.conflicts_of(state, step, number)
-            results, state = in_order(self, state, step, range(len(step)))
+            results, state = self.in_order(state, step, range(len(step)))
             history.append(list(results.values()))
         return history, conflicts
 
@@ -115,10 +96,6 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
             for first, second in permutations(range(len(step)), 2)
             for kind in self.contention(state, step[first], step[second])
         ]
-
-    def conflicts_in(self, working: Any) -> list[Conflict]:
-        """Return the conflicts in the working that `solve` gave."""
-        return list(working)
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
         """Return the given history, with each step that no order explains put right."""

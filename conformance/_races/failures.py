@@ -236,9 +236,8 @@ class _Pursuit:
         generator, halfway = self._bound.generator, (self._clock.now() + self._until) / 2
         admitted = filter(None, map(generator.admit, sorted(generator.tiny(), key=weight)))
         tiny = [solved for solved in admitted if max(map(len, solved.case["steps"])) == 2]
-        conflicts_in = self._oracle.conflicts_in
-        kinds = {conflict.kind for conflict in conflicts_in(self._smallest.working)}
-        alike = [new for new in tiny if kinds & {met.kind for met in conflicts_in(new.working)}]
+        kinds = {conflict.kind for conflict in self._smallest.working}
+        alike = [new for new in tiny if kinds & {met.kind for met in new.working}]
         if not self._adopt_any(alike * _TINY_ROUNDS, halfway):
             return False
         # Chance may have favoured a case with a step to spare.

@@ -33,7 +33,7 @@ def measure(
             counts.update({_STEPS: 1, _WRITES: len(written), _RETRIES: written.count(RETRY)})
     tested = {
         (kind, number)
-        for kind, number, *pair in oracle.conflicts_in(solved.working)
+        for kind, number, *pair in solved.working
         if (number, min(pair), max(pair)) in met
         # If every write of the pair gave up, the engine's safeguards had nothing to decide.
         and any(results[number][n] != RETRY for n in pair if oracle.writes(steps[number][n]))

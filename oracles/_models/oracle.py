@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from itertools import permutations, takewhile
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from .._kinds import Kind
 from .._oracle import Case, Field, InvalidInput
@@ -13,10 +13,10 @@ from .._own_rules.answers import Accepted, agrees, nominal
 from .._own_rules.exact_oracle import ExactOracle, Note
 from .._own_rules.language import OracleMistake
 from .._race_checker import KILL, Command, History
-from .._raced import Conflict, RacedOracle
+from .._raced import Conflict
 from .language import Declaration, Ref, leaves
 from .state import Move, State, packed, shared_by_instances, unpacked
-from .story import objection, told
+from .story import ToldAsCalls
 
 OPEN = {"op": "open"}
 AFTER_THE_ANSWER = "after the answer"
@@ -32,14 +32,13 @@ def beside_another(op: str) -> str:
     return f"{op} beside another command"
 
 
-class Walk(NamedTuple):
-    """What happened when a script ran in the order in which it is listed."""
+class Walk(list[Conflict]):
+    """The conflicts and the moves of a script that ran in the order in which it is listed."""
 
-    conflicts: list[Conflict]
     moves: list[tuple[Command, Move]]
 
 
-class ModelOracle(ExactOracle, RacedOracle[Any, State]):
+class ModelOracle(ExactOracle, ToldAsCalls[State]):
     declaration: ClassVar[Declaration]
     shared: ClassVar[str]
     """What the class itself held before any command ran."""
@@ -150,9 +149,10 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
     # Whole scripts.
 
     def solve(self, case: Case) -> tuple[History, Walk]:
-        state, history, walk = self.start.after, [["ok"]], Walk([], [(OPEN, self.start)])
+        state, history, walk = self.start.after, [["ok"]], Walk()
+        walk.moves = [(OPEN, self.start)]
         for number, step in enumerate(case["steps"][1:], 1):
-            walk.conflicts.extend(self.conflicts_of(state, step, number))
+            walk += self.conflicts_of(state, step, number)
             history.append([])
             for command in step:
                 if command == KILL:
@@ -181,9 +181,6 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
                     parts = [(old.get(key), new[key]) for key in new]
                 changed += [read["op"] for was, now in parts if was != now]
         return walk.moves[at - 1][0]["op"], *sorted(changed)
-
-    def conflicts_in(self, working: Walk) -> list[Conflict]:
-        return working.conflicts
 
     def contention(self, state: State, first: Command, second: Command) -> Iterator[str]:
         if second != KILL and self.writes(first) and first["id"] not in state.answered:
@@ -262,11 +259,3 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
                 holder = holder[key]
             holder[last] = ids.get(id, id)
         return copied
-
-    # In words.
-
-    def told(self, command: Command) -> str:
-        return told(command, self.writes(command))
-
-    def objection(self, case: Case, history: History) -> str:
-        return objection(self, case, history)

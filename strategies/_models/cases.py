@@ -123,7 +123,7 @@ class ModelCases(Generator[ModelOracle, Any]):
             writer.reach(draw.choice(self.commands))
         writer.add(count)
         if draw.chance(_PRESS_PERCENT):
-            writer.send(writer.press(draw.choice(self.commands), races=False))
+            writer.commit([writer.press(draw.choice(self.commands), races=False)])
         for _ in range(min(3, count // 8)):
             writer.retry()
         return self._ended(writer)
@@ -131,7 +131,7 @@ class ModelCases(Generator[ModelOracle, Any]):
     def pressed(self, draw: Draw) -> Case:
         """Return a short script that only brings one comparison of one command to its edge."""
         writer = self._writer(draw)
-        writer.send(writer.press(draw.choice(self.commands), races=False))
+        writer.commit([writer.press(draw.choice(self.commands), races=False)])
         return self._ended(writer)
 
     def long(self, draw: Draw) -> Case:

@@ -33,6 +33,7 @@ _DELAY_PERCENT = 25
 _COPY_PERCENT = 15
 _MENDING_ROUNDS = (0, 3, 3, 3, 3, 3)
 _PRESSES = 60
+_REFUSED_IN_20 = 4
 _MOST_READS = 12
 _MOST_STEPS_TO_REACH = 40
 
@@ -54,7 +55,9 @@ class ScriptWriter:
         self.steps: list[list[Command]] = [[OPEN]]
         self._state = oracle.start.after
         self._sent: dict[str, Command] = {}
+        self._last_number = 0
         self._accepted: list[Command] = []
+        self._refused: list[str] = []
         self._touched: list[str] = []
         """The ids of accepted commands, each again whenever a command refers to it."""
 
@@ -68,18 +71,18 @@ class ScriptWriter:
                 self.retry()
             elif draw.chance(_DELAY_PERCENT) and (later := self._command(must_change=True)):
                 # It would be accepted now. Another gets in first, solved to only just stop it.
-                self._commit([self._solved(draw.choice(self._ops), True, [later | {"id": "c0"}])])
-                self._commit([later | {"id": self._new_id()}])
+                self.commit([self._solved(draw.choice(self._ops), True, [later | {"id": "c0"}])])
+                self.commit([later | {"id": self._new_id()}])
             else:
-                self._commit([self._command(must_change=draw.chance(65))])
+                self.commit([self._command(must_change=draw.chance(65))])
             if self._reads and draw.chance(self._read_percent):
-                self._commit([self._drawn(draw.choice(self._reads))])
+                self.commit([self._drawn(draw.choice(self._reads))])
 
     def retry(self) -> None:
         """Send again the last accepted command, one of the first, or any."""
         if self._retries and (accepted := self._accepted):
             some = self._draw.choice((accepted[-1:], accepted[:3], accepted, accepted))
-            self._commit([self._draw.choice(some)])
+            self.commit([self._draw.choice(some)])
 
     def read_all(self) -> None:
         """Add each read, for each thing that the script has named."""
@@ -88,7 +91,7 @@ class ScriptWriter:
                 fields = arguments[0].kinds if (arguments := self._arguments[op]) else {}
                 columns = (self._named(kind, drawn[key]) for key, kind in fields.items())
                 for row in self._draw.shuffled(list(product(*columns)))[:_MOST_READS]:
-                    self._commit([drawn | dict(zip(fields, row, strict=True))])
+                    self.commit([drawn | dict(zip(fields, row, strict=True))])
 
     def reach(self, op: str) -> Command | None:
         """Add commands until one of this name would be accepted, and return that one unsent."""
@@ -96,11 +99,10 @@ class ScriptWriter:
             command = self._towards(op) if self._draw.chance(75) else None
             if command and command["op"] == op:
                 return command
-            if not (command := command or self._command(must_change=True)) and self._draw.chance(
-                25
-            ):
+            command = command or self._command(must_change=True)
+            if not command and self._draw.chance(25):
                 break
-            self._commit([command])
+            self.commit([command])
         return None
 
     def race(self, first: Command, clients: int, rival: str) -> None:
@@ -119,7 +121,7 @@ class ScriptWriter:
                 step.append(self._rival(first, op, len(step)) or first)
         if not self._retries:
             step = [command for place, command in enumerate(step) if command not in step[:place]]
-        self._commit(list(step))
+        self.commit(list(step))
 
     def press(self, op: str, races: bool) -> Command | None:
         """Bring one comparison of a command to its edge, and return that command unsent.
@@ -130,42 +132,41 @@ class ScriptWriter:
         later = self.reach(op)
         blocker = later and self._blocker(later | {"id": "c0"})
         if later and blocker and races:
-            self._commit([later | {"id": blocker["id"]}, blocker | {"id": self._new_id(2)}])
+            self.commit([later | {"id": blocker["id"]}, blocker | {"id": self._new_id(2)}])
         else:
-            self._commit([blocker])
+            self.commit([blocker])
         return later and later | {"id": self._new_id()}
-
-    def send(self, command: Command | None) -> None:
-        self._commit([command])
 
     def kill(self, command: Command) -> None:
         """Add a step that kills the target during this command, and then look at what is left."""
-        self._commit([command, KILL])
+        self.commit([command, KILL])
         self.read_all()
         if self._retries:
-            self._commit([command])
+            self.commit([command])
             self.read_all()
             self.retry()
 
     # Single commands.
 
-    def _commit(self, step: list[Command | None]) -> None:
+    def commit(self, step: list[Command | None]) -> None:
         """Add the commands that are there as a step, unless one does not meet a `require`."""
         commands, state = [command for command in step if command], self._state
-        moves: dict[str, tuple[Command, bool]] = {}
+        new: dict[str, tuple[Command, bool]] = {}
         for command in commands:
-            is_new = self._oracle.writes(command) and command["id"] not in {*self._sent, *moves}
-            if command != KILL and (is_new or not self._oracle.writes(command)):
-                if not (move := self._move(state, command)):
-                    return
-                state = move.after
-                moves |= {command["id"]: (command, move.changed)} if is_new else {}
+            id = command["id"] if self._oracle.writes(command) else None
+            if command == KILL or id in self._sent or id in new:
+                continue
+            if not (move := self._move(state, command)):
+                return
+            state = move.after
+            new |= {id: (command, move.changed)} if id else {}
         self.steps += [commands] if commands else []
         self._state = state
-        for id, (command, changed) in moves.items():
-            self._sent[id] = command
+        for id, (command, changed) in new.items():
+            self._sent[id], self._last_number = command, max(self._last_number, int(id[1:]))
             self._touched += [id for _, _, id in self._oracle.refs(command)] + [id] * changed
             self._accepted += [command] * changed
+            self._refused += [id] * (not changed)
 
     def _move(self, state: State, command: Command) -> Move | None:
         with suppress(InvalidInput):
@@ -214,7 +215,7 @@ class ScriptWriter:
             elif now[site] * gaps[site] < 0 or not (then.changed or site != [*now][-1]):
                 return command
             elif then.changed and _is_nearer(now, gaps, site):
-                self._commit([command])
+                self.commit([command])
                 gaps = now
             elif self._draw.chance(50):
                 op = None
@@ -231,7 +232,7 @@ class ScriptWriter:
         return min(draw.choice(ops), draw.choice(ops), key=names.count)
 
     def _new_id(self, ahead: int = 1) -> str:
-        return f"c{max((int(id[1:]) for id in self._sent), default=0) + ahead}"
+        return f"c{self._last_number + ahead}"
 
     def _drawn(self, op: str) -> Command | None:
         """Return a command or a read with drawn values, or None if it has nothing to refer to."""
@@ -253,10 +254,13 @@ class ScriptWriter:
         return command
 
     def _referred(self, ref: Ref) -> str | None:
+        """Return the id last touched, or any other, or now and then that of a refused command."""
         way = self._draw.integer(0, 19)
-        ids = self._touched if way else list(self._sent)
-        ids = [id for id in ids if self._sent[id]["op"] in ref.commands]
-        return (ids[-1] if way > 7 else self._draw.choice(ids)) if ids else None
+        refused = self._refused if way < _REFUSED_IN_20 else []
+        for ids in (refused, self._touched):
+            if ids := [id for id in ids if self._sent[id]["op"] in ref.commands]:
+                return ids[-1] if way > 7 else self._draw.choice(ids)
+        return None
 
     def _solved(
         self, op: str, must_change: bool, following: Sequence[Command] = ()
