@@ -123,22 +123,16 @@ def compare(old: Address, new: Address, settings: Settings, since: str | None = 
 
 def replay(files: Sequence[str], settings: Settings) -> Report:
     """Send a target the cases in these files."""
-    from ._contracts.registry import find_contract, load_oracles
-    from ._settings.reading import reading_of
     from ._stored.sources import Sources
     from ._stored.spool import spool, unspool
 
-    load_oracles(settings.oracles)
-    listed = [find_contract(name, "--contract") for name in settings.contracts]
-    sources = Sources(files, listed[0] if len(listed) == 1 else None, reading_of(settings))
+    sources = Sources(files, settings, needs_answer=False)
     prepare_reports(settings.report_paths, inputs=sources.paths)
     with tempfile.TemporaryDirectory() as folder:
         recorded = spool(sources, Path(folder))
         unsent = {"records that an audit only counted": sum(sources.only_counted.values())}
-        # The config's list must not hide a case that was handed over. Only the flag filters.
-        if "contracts" in settings.flags:
-            for name in sorted(recorded.keys() - {contract.name for contract in listed}):
-                unsent[f"cases of {name}"] = sum(1 for _ in unspool(recorded.pop(name)))
+        for name in sorted(recorded.keys() - sources.wanted) if sources.wanted else ():
+            unsent[f"cases of {name}"] = sum(1 for _ in unspool(recorded.pop(name)))
         if not recorded:
             raise CannotRun(f"There is no case to replay in {', '.join(files)}. Check the files.")
         report = _run(replace(settings, files=tuple(files)), (settings.address,), recorded)

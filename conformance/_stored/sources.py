@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .._contracts.contract import Contract
+from .._contracts.registry import find_contract, load_oracles
 from .._errors import CannotRun
 from .._io.files import open_text, shown
-from .._spreadsheets.reading import Reading
+from .._settings.options import EXPORT_KEYS
+from .._settings.settings import Settings
 from .._spreadsheets.records import Spreadsheets
 from .case_files import Recorded, files_in, read_cases
 
@@ -17,15 +18,13 @@ _starts_as_json = re.compile(r"\s*(\[\s*)?(\{|\]|$)").match
 
 
 class Sources:
-    def __init__(
-        self,
-        names: Sequence[str],
-        presumed: Contract | None,
-        reading: Reading,
-        needs_answer: bool = False,
-    ) -> None:
-        """`presumed` is the contract of the records that name none."""
-        self._presumed, self._id = presumed, reading.id
+    def __init__(self, names: Sequence[str], settings: Settings, needs_answer: bool) -> None:
+        load_oracles(settings.oracles)
+        listed = [find_contract(name, "--contract") for name in settings.contracts]
+        # The config's list must not hide a record that was handed over. Only the flag filters.
+        self.wanted = {found.name for found in listed} if "contracts" in settings.flags else None
+        presumed = listed[0] if len(listed) == 1 else None
+        self._presumed, self._id = presumed, settings.id
         # A file that is named twice must not double the lists of its records.
         found = {path.resolve(): path for name in names for path in _paths(Path(name))}
         self.paths = list(found.values())
@@ -33,13 +32,14 @@ class Sources:
         self._case_files = [path for path in self.paths if path not in tables]
         self.spreadsheets: Spreadsheets | None = None
         if tables and presumed:
-            self.spreadsheets = Spreadsheets(tables, presumed, reading, needs_answer)
+            self.spreadsheets = Spreadsheets(tables, presumed, settings, needs_answer)
         elif tables:
             problem = "holds rows. Name their one contract with --contract."
             raise CannotRun(f"{shown(tables[0])} {problem}")
         self.only_counted: dict[str, int] = {}
         """For each audit's report, the records that differ and that it does not hold."""
-        self._has_idle_flags = not tables and reading != Reading(reading.id)
+        given = {key for key in EXPORT_KEYS if settings.flags.get(key, ()) != ()}
+        self._has_idle_flags = not tables and bool(given - {"id"})
 
     def __iter__(self) -> Iterator[Recorded]:
         for path in self._case_files:
