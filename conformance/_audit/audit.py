@@ -11,11 +11,9 @@ from lastcent.reports import Report, Result
 from lastcent.reports._internal import Audit, Scope, counted, overall
 
 from .._clock import Clock
-from .._contracts.registry import find_contract, load_oracles
 from .._errors import CannotRun, encodable
 from .._io.files import shown
 from .._settings.binding import bind_named
-from .._settings.reading import reading_of
 from .._settings.settings import Settings
 from .._spreadsheets.records import scratch_database
 from .._stored.case_files import Recorded
@@ -28,13 +26,8 @@ from .record_judge import RecordJudge
 
 def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
     began = clock.now()
-    load_oracles(settings.oracles)
-    listed = [find_contract(name, "--contract") for name in settings.contracts]
-    presumed = listed[0] if len(listed) == 1 else None
-    sources = Sources(files, presumed, reading_of(settings), needs_answer=True)
+    sources = Sources(files, settings, needs_answer=True)
     prepare_reports(settings.report_paths, inputs=sources.paths)
-    # The config's list must not hide a record that was handed over. Only the flag filters.
-    wanted = {contract.name for contract in listed} if "contracts" in settings.flags else None
     judges: dict[str, RecordJudge] = {}
     others: Counter[str] = Counter()
     sheets, decimals = sources.spreadsheets, settings.decimals or 0
@@ -44,7 +37,7 @@ def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
     with output.draft if output else nullcontext():
         for recorded in _with_distinct_ids(sources):
             name = recorded.contract
-            if wanted is not None and name not in wanted:
+            if sources.wanted and name not in sources.wanted:
                 others[name] += 1
                 continue
             if name not in judges:

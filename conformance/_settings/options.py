@@ -122,4 +122,5 @@ OPTIONS = {
 """Each option by its config key."""
 KEYS_BY_FLAG = {option.flag: key for key, option in OPTIONS.items()}
 DEFAULTS = {key: () if option.many else option.default for key, option in OPTIONS.items()}
+EXPORT_KEYS = [key for key, option in OPTIONS.items() if option.group == "csv" and key != "audit"]
 PATH_KEYS = [key for key, option in OPTIONS.items() if option.kind is Paths]

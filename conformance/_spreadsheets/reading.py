@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .._errors import CannotRun
+from .._settings.layers import pairs_of
+from .._settings.settings import Settings
 
 _MOST_PROBLEMS = 100
 
@@ -25,6 +27,26 @@ class Reading:
     """Each is written NAME=THEIRS:OURS."""
     blanks: tuple[str, ...] = ()
     one_record: bool = False
+
+
+def reading_of(settings: Settings) -> Reading:
+    if settings.id is not None and not settings.id.strip():
+        raise CannotRun("--id is empty. Name the column that holds the ids.")
+    if settings.id and settings.one_record:
+        raise CannotRun("--id and --one-record both say which rows make a record. Keep one.")
+    return Reading(
+        id=settings.id,
+        headers=pairs_of("--column", "NAME=HEADER", settings.column),
+        decimals=settings.decimals,
+        decimal_mark=settings.decimal_mark,
+        date_order=settings.date_order,
+        units=pairs_of("--unit", "NAME=UNIT", settings.unit),
+        sheet=settings.sheet,
+        constants=pairs_of("--set", "NAME=VALUE", settings.set),
+        words=settings.value,
+        blanks=settings.blank,
+        one_record=settings.one_record,
+    )
 
 
 class Problems(dict[tuple[object, tuple[str, ...]], str]):

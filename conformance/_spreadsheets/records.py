@@ -15,11 +15,12 @@ from lastcent.reports._internal import Export
 
 from .._contracts.contract import Contract
 from .._errors import CannotRun
+from .._settings.settings import Settings
 from .columns import Declared
 from .currencies import meant_by
 from .flags import Constants, apply_flags, missing_columns
 from .layout import ANSWER, Layout
-from .reading import Problems, Reading
+from .reading import Problems, reading_of
 from .shapes import BadCell, Row, Spot
 from .table import Table
 
@@ -49,8 +50,9 @@ class Spreadsheets:
     """Yields the records of some files. Rows with one id are one record, in whichever file."""
 
     def __init__(
-        self, paths: Sequence[Path], contract: Contract, reading: Reading, needs_answer: bool
+        self, paths: Sequence[Path], contract: Contract, settings: Settings, needs_answer: bool
     ) -> None:
+        reading = reading_of(settings)
         self.contract, self._reading, self._needs_answer = contract, reading, needs_answer
         names = (name.partition(".") for name in reading.headers)
         keys = [key for start, _, key in names if start == ANSWER and key]

@@ -49,9 +49,9 @@ def test_the_files_own_words_and_blanks():
 
 def test_a_field_that_is_set_goes_with_each_item_and_makes_none():
     write("export.csv", "id,lines.price,expected.gross\nA,10.00,\nA,5.00,\nA,,35.00\n")
-    given = {"lines.quantity": "2", "lines.rate": "20%", "discount": "0.50", "inclusive": "no"}
-    given |= {"lines.percent_off": "0", "lines.amount_off": "0"}
-    (record,) = records("invoice-totals", id="id", decimals=2, constants=given)
+    given = ["lines.quantity=2", "lines.rate=20%", "discount=0.50", "inclusive=no"]
+    given += ["lines.percent_off=0", "lines.amount_off=0"]
+    (record,) = records("invoice-totals", id="id", decimals=2, set=given)
     line = {"quantity": "2", "percent_off": "0", "amount_off": 0, "rate": "20"}
     lines = [line | {"price": "1000"}, line | {"price": "500"}]
     assert record.calls == [{"lines": lines, "discount": 50, "inclusive": False}]
@@ -62,26 +62,24 @@ def test_a_whole_list_may_be_set_or_set_empty():
         "export.csv",
         "invoices.id,invoices.date,invoices.due,invoices.amount\n7,20260101,20260131,1\n",
     )
-    (record,) = records(
-        "receivables-ageing", constants={"as_of": "2026-03-01", "edges": "0,30", "credits": ""}
-    )
+    (record,) = records("receivables-ageing", set=["as_of=2026-03-01", "edges=0,30", "credits="])
     assert (record.calls[0]["edges"], record.calls[0]["credits"]) == ([0, 30], [])
 
 
 def test_a_value_that_is_set_is_not_guessed_at():
     write("export.csv", "weights\n1\n")
-    assert "ambiguous" in refusal(records, ALLOCATION, constants={"total": "10.000"})
+    assert "ambiguous" in refusal(records, ALLOCATION, set="total=10.000")
 
 
 def test_a_currencys_places_follow_from_its_code():
     write("export.csv", "amount,target.code,target.rate\n100,JPY,160\n100,KWD,0.33\n")
-    found = records("currency-conversion", constants={"source": "EUR", "source.rate": "1"})
+    found = records("currency-conversion", set=["source=EUR", "source.rate=1"])
     places = [
         [record.calls[0][side]["places"] for side in ("source", "target")] for record in found
     ]
     assert places == [[2, 0], [2, 3]]
     assert "--set source.places=" in refusal(
-        records, "currency-conversion", constants={"source": "XYZ", "source.rate": "1"}
+        records, "currency-conversion", set=["source=XYZ", "source.rate=1"]
     )
 
 
@@ -215,7 +213,7 @@ def test_each_kind_has_its_columns():
     lines = KIND_ROWS.format("03:00")
     assert ("--unit", "at=ZONE") in flags_in(refusal(own, "kinds", lines, KINDS))
     assert counts(own("kinds", lines, KINDS, unit="at=Europe/London")) == (0, 2, 0)
-    first, second = records("kinds", decimals=2, units={"at": "Europe/London"})
+    first, second = records("kinds", oracles="rules.py", decimals=2, unit="at=Europe/London")
     assert first.calls[0] == {
         "tip": None,
         "rates": {"a": "1.5"},

@@ -233,7 +233,7 @@ def test_a_value_that_the_contract_does_not_take_is_refused_with_its_line():
 def test_prices_with_decimal_commas_and_other_notations():
     header = ["bet", "Odds", "legs.result", "stake_cents"]
     export([header, [1, "1,875", "Half Win", "2,50"], [1, "2,5", "WIN", ""]], delimiter=";")
-    (record,) = records(PARLAY, id="bet", headers={"legs.price": "odds"}, decimals=2)
+    (record,) = records(PARLAY, id="bet", column="legs.price=odds", decimals=2)
     assert record.calls == [{"legs": [["1.875", "half-win"], ["2.5", "win"]], "stake_cents": 250}]
     header = ["price", "source", "target", "expected"]
     export(

@@ -9,9 +9,7 @@ import pytest
 from lastcent.conformance import CannotRun
 from lastcent.conformance._audit.audit import audit
 from lastcent.conformance._clock import Clock
-from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._settings.settings import resolve_settings
-from lastcent.conformance._spreadsheets.reading import Reading
 from lastcent.conformance._stored.sources import Sources
 
 RULES = """
@@ -62,8 +60,9 @@ def export(rows, name="export.csv", delimiter=",", encoding="utf-8"):
     return name
 
 
-def records(contract, *files, **reading):
-    return list(Sources(files or ["export.csv"], find_contract(contract), Reading(**reading)))
+def records(contract, *files, **options):
+    settings = resolve_settings({"contracts": contract, **options})
+    return list(Sources(files or ["export.csv"], settings, needs_answer=False))
 
 
 def audited(contract, *files, **options):
