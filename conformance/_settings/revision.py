@@ -17,8 +17,13 @@ from .address import Address, split_target
 from .settings import path_of
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-_GIT = ["git", "--no-optional-locks", "-c", "core.splitIndex=false"]
+_GIT = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.splitIndex=false"]
 _IF_NEW = "If it is new since then, name a later revision, or write a rule with `lastcent init`."
+_SHALLOW = (
+    "this clone is shallow, and lacks that revision. Run `git fetch --unshallow --tags`. In GitHub "
+    "Actions, give actions/checkout `fetch-depth: 0`."
+)
+_UNKNOWN = "git knows no such revision. Name a tag, a branch or a commit, or `git fetch --tags`."
 
 
 class Revision(NamedTuple):
@@ -57,9 +62,13 @@ def checked_out(ref: str, new: Address) -> Iterator[Revision]:
             "module, or a command that names its file. Name one, or give OLD and NEW."
         )
     inside = new.folder if path is None else path if path.is_dir() else path.parent
-    top = Path(_git(inside, "rev-parse", "--show-toplevel")).resolve()
-    commit = _commit(ref, top)
-    name = ref if _git(top, "tag", "--list", "--", ref) == ref else commit[:12]
+    top = Path(git(inside, "rev-parse", "--show-toplevel")).resolve()
+    try:
+        commit = git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    except CannotRun:
+        is_shallow = git(top, "rev-parse", "--is-shallow-repository") == "true"
+        raise CannotRun(f"--since {ref}: {_SHALLOW if is_shallow else _UNKNOWN}") from None
+    name = ref if git(top, "tag", "--list", "--", ref) == ref else commit[:12]
     with tempfile.TemporaryDirectory(prefix="lastcent-", ignore_cleanup_errors=True) as temporary:
         folder = Path(temporary).resolve() / (top.name or "root")
         _copy(top, commit, folder)
@@ -70,7 +79,8 @@ def checked_out(ref: str, new: Address) -> Iterator[Revision]:
         yield Revision(name, commit, folder, old)
 
 
-def _git(folder: Path, *words: str, index: Path | None = None) -> str:
+def git(folder: Path, *words: str, index: Path | None = None) -> str:
+    """Return what git prints in this folder, or raise CannotRun."""
     env = os.environ | ({"GIT_INDEX_FILE": str(index), "GIT_LFS_SKIP_SMUDGE": "1"} if index else {})
     try:
         done = subprocess.run([*_GIT, *words], cwd=folder, env=env, input=b"", capture_output=True)
@@ -82,28 +92,14 @@ def _git(folder: Path, *words: str, index: Path | None = None) -> str:
     return os.fsdecode(done.stdout).rstrip("\n")
 
 
-def _commit(ref: str, top: Path) -> str:
-    with suppress(CannotRun):
-        return _git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    if _git(top, "rev-parse", "--is-shallow-repository") == "true":
-        raise CannotRun(
-            f"--since {ref}: this clone is shallow, and lacks that revision. Run `git fetch "
-            "--unshallow --tags`. In GitHub Actions, give actions/checkout `fetch-depth: 0`."
-        )
-    raise CannotRun(
-        f"--since {ref}: git knows no such revision. Name a tag, a branch or a commit, as "
-        "`git log --oneline --decorate` shows them, or run `git fetch --tags` first."
-    )
-
-
 def _copy(top: Path, commit: str, folder: Path) -> None:
     """Write a commit's files, with its submodules. `git archive` would leave some out."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as temporary:
         index = Path(temporary, "index")
-        _git(top, "read-tree", commit, index=index)
-        _git(top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", index=index)
-    for entry in _git(top, "ls-tree", "-r", "-z", commit).split("\0"):
+        git(top, "read-tree", commit, index=index)
+        git(top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", index=index)
+    for entry in git(top, "ls-tree", "-r", "-z", commit).split("\0"):
         about, _, name = entry.partition("\t")
         if about.startswith("160000") and (top / name / ".git").exists():
             _copy(top / name, about.split()[2], folder / name)
@@ -113,7 +109,7 @@ def _link_untracked(top: Path, folder: Path) -> None:
     """Lend the copy what no commit holds: installed packages, and generated Python modules."""
     for ignored in ([], ["--ignored"]):
         words = "ls-files", "-z", "--others", "--directory", "--exclude-standard", *ignored
-        for name in map(Path, _git(top, *words).split("\0")):
+        for name in map(Path, git(top, *words).split("\0")):
             is_install = name.name == "node_modules" or (top / name / "pyvenv.cfg").exists()
             if is_install or (ignored and name.suffix == ".py"):
                 with suppress(OSError):
@@ -134,8 +130,7 @@ def _address(new: Address, path: Path | None, top: Path, folder: Path) -> Addres
     projects = sorted(file.parent for name in _PROJECT_FILES for file in folder.rglob(name))
     tops = [here, *(_moved(entry, top, folder) for entry in given), folder, *projects]
     places = (place for root in tops for place in (root, root / "src"))
-    roots = [str(place) for place in places if place.is_dir() and place.is_relative_to(folder)]
-    roots = list(dict.fromkeys(roots))
+    roots = [str(at) for at in dict.fromkeys(places) if at.is_dir() and at.is_relative_to(folder)]
     text = new.text or ""
     if path and new.kind == "exec":
         search = os.pathsep.join(filter(None, [*roots, os.environ.get("PYTHONPATH")]))
