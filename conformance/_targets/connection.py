@@ -2,32 +2,34 @@
 
 import http.client
 import ipaddress
+import os
 import queue
 import re
 import ssl
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from string import Template
 from typing import NamedTuple
 from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 from urllib3 import exceptions
-from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.connection import HTTPConnection
 from urllib3.util import Url, parse_url
 
 from .._clock import Clock
 from .._errors import CannotRun
 from .._io.strict_json import MAX_BYTES
-from .._secrets import Secrets
-from .headers import read_headers
+from .._secrets import Secrets, secrets_of_header
 from .target import NoAnswer
 
 _KEPT_CONNECTIONS = 8
 _THIS_MACHINE = ("127.0.0.0/8", "::1", "0.0.0.0", "::")
 _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
-_USUAL_HEADERS = {"Content-Type": "application/json", "Accept": "application/json, */*;q=0.5"}
+_HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):[ \t]*([ -~]*)")
+_OF_A_SHELL = re.compile(r"\$\(|\$\{(?![A-Za-z_][A-Za-z0-9_]*\})")
 
 
 class Response(NamedTuple):
@@ -44,14 +46,7 @@ class _FinalResponse(http.client.HTTPResponse):
         return version, 100 if 102 <= status < 200 else status, reason
 
 
-class _Plain(urllib3.HTTPConnectionPool):
-    class ConnectionCls(HTTPConnection):
-        response_class = _FinalResponse
-
-
-class _Secure(urllib3.HTTPSConnectionPool):
-    class ConnectionCls(HTTPSConnection):
-        response_class = _FinalResponse
+HTTPConnection.response_class = _FinalResponse
 
 
 class Connection:
@@ -66,24 +61,20 @@ class Connection:
         proxy = _proxy_for(parts)
         login = unquote(proxy.auth or "") if proxy else ""
         proxy_headers = urllib3.make_headers(proxy_basic_auth=login or None)
-        headers, secrets = read_headers(header_lines)
+        self._headers, secrets = _read_headers(header_lines)
         secrets += [login.partition(":")[2], *(text[6:] for text in proxy_headers.values())]
         self.redacted = Secrets(secrets).redacted
-        self._headers = urllib3.HTTPHeaderDict(_USUAL_HEADERS)
-        self._headers.update(headers)
         self.route = f" through the proxy {proxy.netloc}" if proxy else ""
-        self._pool = (
-            urllib3.ProxyManager(proxy._replace(auth=None).url, proxy_headers=proxy_headers)
-            if proxy
-            else urllib3.PoolManager()
-        )
+        self._pool = urllib3.PoolManager()
+        if proxy:
+            address = proxy._replace(auth=None).url
+            self._pool = urllib3.ProxyManager(address, proxy_headers=proxy_headers)
         self._pool.connection_pool_kw.update(retries=False, maxsize=_KEPT_CONNECTIONS)
         if parts.scheme == "https":
             # Verify as curl does. Python 3.13 by itself refuses a plain `openssl req` authority.
             context = self._pool.connection_pool_kw["ssl_context"] = ssl.create_default_context()
             context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         self.close = self._pool.clear
-        self._pool.pool_classes_by_scheme = {"http": _Plain, "https": _Secure}
 
     def post(self, url: str, body: bytes, timeout_seconds: float) -> Response | NoAnswer:
         """Post in a thread, since a socket's own timeout starts again with each byte."""
@@ -144,6 +135,39 @@ class Connection:
         else:
             return NoAnswer("crash", f"It dropped the connection: {cause}", fatal=True)
         raise CannotRun(f"Cannot reach {url}{self.route}: {cause}. {advice}")
+
+
+def _read_headers(lines: Sequence[str]) -> tuple[urllib3.HTTPHeaderDict, list[str]]:
+    """Return the headers to send, and the secrets in them. No message here may show a value."""
+    headers, secrets = urllib3.HTTPHeaderDict(), []
+    for line in lines:
+        if not (found := _HEADER.fullmatch(line)):
+            raise CannotRun("A header is not `Name: value` in ASCII. Write 'X-Api-Key: $API_KEY'.")
+        name, template = found[1], Template(found[2])
+        value = _filled(name, template)
+        if headers.setdefault(name, value) != value:
+            first = next(known for known in headers if known.lower() == name.lower())
+            raise CannotRun(f"The header {first} is given twice. Give all of it in one.")
+        secrets += [os.environ[variable].strip() for variable in template.get_identifiers()]
+        secrets += secrets_of_header(name, value)
+    headers.setdefault("Content-Type", "application/json")
+    headers.setdefault("Accept", "application/json, */*;q=0.5")
+    return headers, secrets
+
+
+def _filled(name: str, template: Template) -> str:
+    value = template.safe_substitute(os.environ).strip()
+    if unset := [each for each in template.get_identifiers() if not os.environ.get(each)]:
+        # Any other name may be the rest of a password that has a dollar sign.
+        which = f", {unset[0]}" if unset[0].isupper() else ""
+        problem = f"names an environment variable that is not set{which}. Set it"
+    elif _OF_A_SHELL.search(template.template.replace("$$", "")):
+        problem = "holds shell syntax. Write only $NAME or ${NAME}"
+    elif not _HEADER.fullmatch(f"{name}:{value}"):
+        problem = "is not one line of ASCII. Fix its variables"
+    else:
+        return value
+    raise CannotRun(f"The header {name} {problem}, or write $$ for a dollar sign.")
 
 
 def _as_utf8(body: bytes, content_type: str) -> bytes:

@@ -1,14 +1,23 @@
-"""Finds the numbers and very short texts that a source file spells out, in any language.
+"""Reads the numbers and very short texts that source in any language spells out, to try them.
 
 What is read here may be shown in a report, so whatever could be a secret is left out.
 """
 
+import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
 
+from .._errors import CannotRun
+
+_MOST_OWN_BYTES, _MOST_GIVEN_BYTES = 2**19, 2**21
+_MOST_FOLDERS = 5000
+_MOST_NUMBERS, _MOST_TEXTS = 1000, 200
 _MOST_DIGITS = 8
 """The significant digits of a number. Card, account and phone numbers have more."""
 _MOST_BARE_DIGITS = 3
@@ -16,6 +25,11 @@ _MOST_BARE_DIGITS = 3
 _LONGEST_TEXT = 4
 _LARGEST = 10**40
 
+_SOURCE_FILE = re.compile(
+    r".+\.(?:c|cc|cpp|h|hpp|cs|fs|go|rs|swift|dart|zig|java|kt|scala|groovy|clj|[mc]?[jt]s|[jt]sx"
+    r"|py|rb|php|pl|lua|r|exs?|erl|hs|ml|elm|sql|sol)"
+)
+_NOT_SOURCE_FOLDER = re.compile(r"\..*|node_modules|site-packages|__pycache__|venv|vendor")
 _HASH_COMMENTS = {".py", ".pyi", ".rb", ".sh", ".pl", ".r", ".ex", ".exs", ".toml", ".yaml", ".yml"}
 _DASH_COMMENTS = {".sql", ".lua", ".hs", ".elm"}
 _BLOCK = r"/\*.*?(?:\*/|\Z)"
@@ -47,6 +61,62 @@ _STARTS_A_VALUE = re.compile(r"""return|case|else|[^\w)\]"']*""")
 
 _Token = tuple[str, str]
 """Its kind and its text."""
+
+
+class MagicNumbers(NamedTuple):
+    numbers: tuple[Fraction, ...] = ()
+    texts: tuple[str, ...] = ()
+
+
+def read_magic_numbers(own: Sequence[str] = (), given: Sequence[Path] = ()) -> MagicNumbers:
+    """Return the literals of the paths given by --hints, and of the files that the target loaded.
+
+    Every bound is a count and none is a time, so the same source always gives the same hints.
+    """
+    sources, room = [], _MOST_GIVEN_BYTES
+    for path in (file for named in given for file in _files_of(named)):
+        if (text := _text(path)) is None:
+            raise CannotRun(f"--hints {path} is not a file or a folder that can be read.")
+        if (room := room - path.stat().st_size) < 0:
+            raise CannotRun(
+                f"--hints names more than {_MOST_GIVEN_BYTES >> 20} MB of source. "
+                "Name only the files that work out money."
+            )
+        if "\0" in text:
+            raise CannotRun(f"--hints {path} is not text. Name the source, not its build.")
+        sources.append((text, path.suffix))
+    room = _MOST_OWN_BYTES
+    for path in map(Path, dict.fromkeys(own)):
+        if (text := _text(path)) and len(text) <= room:
+            room -= len(text)
+            sources.append((text, path.suffix))
+    found = dict.fromkeys(literal for source in sources for literal in literals(*source))
+    numbers = [literal for literal in found if isinstance(literal, Fraction)]
+    texts = [literal for literal in found if isinstance(literal, str)]
+    return MagicNumbers(tuple(sorted(numbers[:_MOST_NUMBERS])), tuple(sorted(texts[:_MOST_TEXTS])))
+
+
+def _files_of(named: Path) -> list[Path]:
+    """Return the source files under a folder, or the one file that is named."""
+    files: list[Path] = [] if named.is_dir() else [named]
+    for count, (folder, folders, names) in enumerate(os.walk(named)):
+        if count == _MOST_FOLDERS:
+            raise CannotRun(f"--hints {named} holds too many folders. Name one inside it.")
+        folders[:] = sorted(name for name in folders if not _NOT_SOURCE_FOLDER.fullmatch(name))
+        paths = (Path(folder, name) for name in sorted(names) if _SOURCE_FILE.fullmatch(name))
+        files += filter(Path.is_file, paths)
+    if not files:
+        raise CannotRun(f"--hints {named} holds no source file. Name the files themselves.")
+    return files
+
+
+def _text(path: Path) -> str | None:
+    """Return a file's text, of which a very large one loses its end, or None if there is none."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return None
+    with path.open("rb") as file:
+        data = file.read(_MOST_GIVEN_BYTES)
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def literals(source: str, suffix: str) -> Iterator[Fraction | str]:

@@ -2,11 +2,11 @@
 
 A worker's last argument is its order, as JSON. It speaks the line protocol, with these changes:
 
-- Its output for the hello is the module's `Contents`.
+- Its output for the hello is the module's `Contents`. With no module, it lists the entry points.
 - The second request binds a function to each contract. The worker then runs the setup hook,
-  and gives `Loaded`.
+  and gives its `sources`, with the `calls`, `defaults` and `decimal_context` of `Loaded`.
 - At the end of its input it runs the teardown hook, and gives that a reply with the id -1.
-  Its output is `Loaded` again, or null if the calls loaded nothing more.
+  Its output is the `Sources` that were loaded by then.
 """
 
 import json
@@ -19,7 +19,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -27,20 +27,16 @@ from .._clock import Clock
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._settings.address import Address, split_target
-from .offers import Contents, call_of, function_name, offered, require_known_hooks
-from .process import Process
+from .installs import Sources, installs_of, own_files, package_of
+from .offers import Contents, binding_of, function_name, offered, require_known_hooks
 from .program import TEARDOWN_SECONDS, Program
-from .protocol import BadReply
-from .shapes import shape_of
-from .target import Loaded
-from .waiting import Pace
+from .protocol import Reply
+from .target import NoAnswer
 
 _HERE = Path(__file__).parent
 _TYPESCRIPT = (".ts", ".mts", ".cts")
 _JAVASCRIPT = (".js", ".mjs", ".cjs", *_TYPESCRIPT)
 _MARK = "\x1elastcent reply\x1e"
-
-T = TypeVar("T")
 
 
 class Module(Program):
@@ -49,15 +45,16 @@ class Module(Program):
         address: Address,
         asked: Sequence[str],
         contracts: Mapping[str, Contract],
-        pace: Pace,
         clock: Clock,
-        watch: bool = False,
-        describe: bool = False,
+        rate: float | None = None,
+        **switches: bool,
     ) -> None:
+        """The `switches` join the order: `watch` the code, or `describe` its one function."""
         self._asked, self._contracts = asked, contracts
         self._name, function = split_target(address.text)
         self._javascript = _is_javascript(self._name, address.folder)
-        self._bound = False
+        self._sources: Sources = {}
+        self._is_bound = False
         order = {
             "module": str(address.folder / self._name) if self._javascript else self._name or None,
             "function": function,
@@ -65,44 +62,34 @@ class Module(Program):
             "own_interpreter": address.python is not None,
             "import_paths": address.import_paths,
             "mark": _MARK,
-            "watch": watch,
-            "describe": describe,
+            **switches,
         }
         if self._javascript:
             flags = _typescript_flags() if self._name.endswith(_TYPESCRIPT) else ()
-            self._runner = ["node", *flags, str(_HERE / "node_worker" / "serving.mjs")]
-            self.advice, self.mark = "Check that Node can import it.", _MARK.encode()
+            runner = ["node", *flags, str(_HERE / "node_worker" / "serving.mjs")]
+            self._advice = "Check that Node can import it."
         else:
-            worker = _HERE / "python_worker" / "__main__.py"
-            default_python = os.environ.get("LASTCENT_PYTHON") or sys.executable
-            self._runner = [address.python or default_python, str(worker)]
-            self.advice = "Check that it imports under Python 3.9 or later."
-        super().__init__(address, [*self._runner, json.dumps(order)], pace, clock)
+            python = address.python or os.environ.get("LASTCENT_PYTHON") or sys.executable
+            runner = [python, str(_HERE / "python_worker" / "__main__.py")]
+            self._advice = "Check that it imports under Python 3.9 or later."
+        super().__init__(address, [*runner, json.dumps(order)], clock, rate)
 
     def start(self, timeout_seconds: float) -> list[str]:
-        """Return the contracts on offer or, with no module named, the installed entry points."""
-        self._bound = False
-        deadline = self._clock.now() + timeout_seconds
+        self._is_bound = False
+        deadline = self.clock.now() + timeout_seconds
         contents = self.load(timeout_seconds)
-        if not self._name:
-            return contents.functions
         functions = offered(contents, list(self._contracts), self._asked, self._name)
         unbound = [name for name in contents.others if name not in functions.values()]
         require_known_hooks(unbound, camel_case_too=self._javascript)
-        bindings = {name: self._binding(name, function) for name, function in functions.items()}
-        left_seconds = max(deadline - self._clock.now(), 1)
-        started = _read(self._starting({"id": 1, "input": bindings}, left_seconds).output, Loaded)
-        self._bound = True
+        bindings = {name: binding_of(self._contracts[name], functions[name]) for name in functions}
+        reply = self._starting({"id": 1, "input": bindings}, max(deadline - self.clock.now(), 1))
+        self._is_bound, facts = True, _output(reply)
+        self._add_sources(facts.pop("sources"))
         # The interpreter's links are left alone, since a virtual environment is one.
-        code = [self._runner[0], functions, [os.path.realpath(path) for path in started.files]]
-        earlier = self.loaded
-        self.loaded = replace(
-            started,
-            identity=json.dumps(code) if started.files else None,
-            found_by_name=not (self._asked or contents.single),
-            teardown_error=earlier.teardown_error,
-        )
-        self._add_sources(earlier)
+        code = [self._command[0], functions, list(map(os.path.realpath, self.loaded.files))]
+        self.loaded = replace(self.loaded, **facts)
+        self.loaded.identity = json.dumps(code) if self.loaded.files else None
+        self.loaded.found_by_name = not (self._asked or contents.single)
         if self.loaded.refusal:
             raise CannotRun(self.loaded.refusal)
         return list(functions)
@@ -113,50 +100,54 @@ class Module(Program):
             raise CannotRun("A JavaScript target needs Node. Install it, and put `node` on PATH.")
         if self._javascript and not (path := self.address.folder / self._name).is_file():
             raise CannotRun(f"There is no JavaScript file {path}. Check the path.")
-        return _read(self._greet(timeout_seconds).output, Contents)
+        contents = msgspec.convert(_output(self._greet(timeout_seconds)), Contents)
+        if contents.single and not contents.functions:
+            others = ", ".join(contents.others[:20]) or "none"
+            raise CannotRun(f"The target exports no function {contents.single}. It has: {others}.")
+        return contents
 
-    def _binding(self, contract: str, function: str) -> dict[str, Any]:
-        call, oracle = call_of(self._contracts[contract]), self._contracts[contract].oracle
-        return {
-            "function": function,
-            "fields": call.fields,
-            "spread": call.spread,
-            "raced": oracle.raced,
-            "shape": shape_of(oracle),
-        }
+    def _parse(self, line: bytes) -> Reply | NoAnswer | None:
+        return super()._parse(line.partition(_MARK.encode())[2] if self._javascript else line)
 
-    def _ended(self, process: Process, had_time: bool) -> None:
-        if not self._bound:
+    def stop(self) -> None:
+        """Stop it, and read how its teardown went."""
+        if not (process := self._process):
             return
-        farewell = None
-        with suppress(BadReply):
-            farewell = self._parsed(process.last_line)
-        if farewell and farewell.id == -1:
-            if bytes(farewell.output) not in (b"", b"null"):
-                self._add_sources(_read(farewell.output, Loaded))
-            problem = farewell.error and f"raised an error:\n{farewell.error[-2000:]}"
-        else:
-            late = f"did not finish: its process ended, or it took over {TEARDOWN_SECONDS:.0f} s."
-            problem = late if had_time else None
+        had_time = process.is_idle and self._teardown_seconds == TEARDOWN_SECONDS
+        super().stop()
+        problem, farewell = "", process.last_reply
+        if isinstance(farewell, Reply) and farewell.id == -1:
+            self._add_sources(_output(farewell) or {})
+            if farewell.error:
+                problem = f"raised an error:\n{self.redacted(farewell.error)[-2000:].rstrip()}"
+        elif self._is_bound and had_time:
+            problem = f"did not finish: its process ended, or took over {TEARDOWN_SECONDS:.0f} s."
         if problem:
-            told = self.redacted(f"lastcent_teardown {problem}".rstrip())
-            self.loaded = replace(self.loaded, teardown_error=told)
+            self.loaded.teardown_error = f"lastcent_teardown {problem}"
 
-    def _add_sources(self, other: Loaded) -> None:
-        """Add what an earlier process loaded, or this one by its end."""
-        known = self.loaded
-        files = {*known.later_files, *other.later_files, *other.files} - set(known.files)
-        self.loaded = replace(
-            known,
-            packages=tuple(sorted({*known.packages, *other.packages})),
-            later_files=tuple(sorted(files)),
-            stale=() if self.address.is_old else known.stale or other.stale,
-        )
+    def _add_sources(self, sources: Sources) -> None:
+        """Add the files that a process has loaded to those that are known."""
+        if sources.keys() <= self._sources.keys():
+            return
+        self._sources |= sources
+        loaded, installs = self.loaded, installs_of(self._sources)
+        own = own_files(self._sources, installs)
+        loaded.files = loaded.files or tuple(own)
+        loaded.later_files = tuple(sorted(set(own) - set(loaded.files)))
+        loaded.packages = tuple(sorted({(each.name, each.version) for each in installs}))
+        roots = (self._sources[file] for file in loaded.files if not package_of(file))
+        loaded.roots = tuple(filter(None, dict.fromkeys(roots)))
+        for stale in (each for each in installs if each.changed and not self.address.is_old):
+            loaded.refusal = (
+                f"The target loads the installed copy of {stale.name}, and its source has changed "
+                f"since it was installed: {stale.changed[0]}. Install it again, or name the "
+                "source file."
+            )
 
 
-def _read(output: msgspec.Raw, kind: type[T]) -> T:
+def _output(reply: Reply) -> Any:
     # A path that the locale cannot decode holds half of a surrogate pair, which msgspec refuses.
-    return msgspec.convert(json.loads(bytes(output)), kind)
+    return json.loads(bytes(reply.output) or b"null")
 
 
 def _is_javascript(name: str, folder: Path) -> bool:

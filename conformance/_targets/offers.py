@@ -1,11 +1,14 @@
-"""Which contracts a Python or JavaScript module offers, told from the names of its functions."""
+"""Which contracts a Python or JavaScript module offers, and how each function is called."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
+from itertools import product
+from typing import Any, NamedTuple
 
-from msgspec import Struct
+import msgspec
+
+from lastcent.oracles import Oracle
 
 from .._contracts.contract import Contract
 from .._errors import CannotRun
@@ -15,18 +18,13 @@ from .signatures import Annotation
 _HOOKS = ("lastcent_setup", "lastcent_reset", "lastcent_teardown")
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """How one contract's function is called."""
 
-    contract: str
+    function: str
     fields: tuple[str, ...]
-    spread: bool = False
+    spread: bool
     """Whether the fields are arguments, rather than keys of one argument."""
-
-    @property
-    def function(self) -> str:
-        return function_name(self.contract)
 
 
 def function_name(contract: str) -> str:
@@ -38,10 +36,40 @@ def call_of(contract: Contract) -> Call:
     # A raced contract's function is called with one command of a case, not with the whole case.
     command = getattr(oracle, "call_type", None)
     fields = tuple(fields_of(command or oracle.input_type))
-    return Call(contract.name, fields, oracle.spread or bool(command))
+    return Call(function_name(contract.name), fields, oracle.spread or bool(command))
 
 
-class Contents(Struct):
+def binding_of(contract: Contract, function: str) -> dict[str, Any]:
+    """Return what a worker must know to serve a contract with the function of this name."""
+    facts = {"function": function, "raced": contract.oracle.raced}
+    return {**call_of(contract)._asdict(), **facts, "shape": shape_of(contract.oracle)}
+
+
+def shape_of(oracle: type[Oracle[Any]]) -> dict[str, Any]:
+    """Return the arguments of the worker's `Shape`, which tells it how to write a named tuple."""
+    any_value = oracle.basis == "inputs"
+    if any_value or oracle.raced:
+        return {"keys": [], "inner_keys": [], "places": [], "any_value": any_value}
+    # An own rule declares no type, and an example may have an empty list of records.
+    example, names = oracle.under({}).answer(oracle.example), list(oracle.fields)
+    _, records = msgspec.json.schema_components([getattr(oracle, "answer_type", Any)])
+    declared = [list(record.get("properties", ())) for record in records.values()]
+    return {
+        "keys": names if isinstance(example, dict) else [],
+        "inner_keys": [*_objects_inside(example), *(keys for keys in declared if keys != names)],
+        "places": names if isinstance(example, list | tuple) and names[1:] else [],
+    }
+
+
+def _objects_inside(value: Any) -> Iterator[list[str]]:
+    items = value.values() if isinstance(value, dict) else value
+    for item in items if isinstance(value, dict | list | tuple) else ():
+        if isinstance(item, dict):
+            yield list(item)
+        yield from _objects_inside(item)
+
+
+class Contents(msgspec.Struct):
     """What a worker found in the module."""
 
     functions: list[str]
@@ -83,6 +111,16 @@ def require_known_hooks(names: Collection[str], camel_case_too: bool) -> None:
             )
 
 
+def only_a_namesake(contract: str, first_reply: str) -> str:
+    """Return what to do about a function that has a contract's name and none of its answers."""
+    return (
+        f"The function {function_name(contract)} was taken for the contract {contract} by its "
+        f"name alone, and gave no well-formed answer to any case. The first: {first_reply}. "
+        "List the contracts to check, with --contract or `contracts` in the config. If this one "
+        "is among them, its failure is then shown in full."
+    )
+
+
 def camel_case(name: str) -> str:
     return re.sub(r"_(.)", lambda found: found[1].upper(), name)
 
@@ -91,13 +129,9 @@ def _implemented(function: str, known: Sequence[str], asked: Sequence[str], modu
     """Return the contract of a function that the user named. An entry point may name it too."""
     if len(asked) == 1:
         return asked[0]
-    spellings = {
-        spelling: name
-        for name in known
-        for spelling in (function_name(name), name, camel_case(function_name(name)))
-    }
-    if contract := spellings.get(function) or spellings.get(module):
-        return contract
+    for given, name in product((function, module), known):
+        if given in (name, function_name(name), camel_case(function_name(name))):
+            return name
     raise CannotRun(
         f"Say which one contract {function} implements, with --contract. To write a rule of "
         f"your own for it, run `lastcent init {module}:{function}`."

@@ -8,20 +8,22 @@ import subprocess
 import sys
 import threading
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
 from .._clock import Clock
 from .._io.strict_json import MAX_BYTES
+from .._secrets import Secrets
 from .._settings.address import Address
+from .protocol import Reply, encode_lines
+from .target import NoAnswer
 
 _LOG_BYTES = 8000
-_SHOWN_CHARACTERS = 4000
-_LOG_LINES = 20
 _POLL_SECONDS = 0.05
 
 
@@ -32,12 +34,13 @@ class Process:
         self,
         command: Sequence[str] | str,
         address: Address,
-        wanted: Callable[[bytes], bool],
-        redacted: Callable[[str], str],
+        parse: Callable[[bytes], Reply | NoAnswer | None],
         clock: Clock,
     ) -> None:
+        """`parse` reads a line of the output, and gives None for one that belongs in the log."""
         # The mark finds children that have left the process group, or outlived their parent.
         self._mark = f"LASTCENT_TARGET_{uuid.uuid4().hex.upper()}"
+        self._older = set(psutil.pids())
         self._popen = subprocess.Popen(
             windows_command(command, address.folder) if sys.platform == "win32" else command,
             cwd=address.folder,
@@ -48,80 +51,87 @@ class Process:
             bufsize=0,
             start_new_session=True,
         )
-        self._wanted, self._redacted, self._clock = wanted, redacted, clock
-        self._log = b""
-        self._ended = False
+        self._parse, self._clock, self._log = parse, clock, b""
+        self._redacted = Secrets(address.secrets).redacted
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._inbox: queue.Queue[list[bytes] | None] = queue.Queue(maxsize=2)
-        self.many_due = False
-        self.last_line = b""
-        """The last wanted line, which may come after the input is closed."""
-        self._threads = [
-            threading.Thread(target=work, args=(pipe,), daemon=True)
-            for work, pipe in (
-                (self._read_errors, self._popen.stderr),
-                (self._read_output, self._popen.stdout),
-                (self._write, self._popen.stdin),
-            )
-        ]
-        for thread in self._threads:
-            thread.start()
+        self._inbox: queue.Queue[list[Reply | NoAnswer]] = queue.Queue(maxsize=2)
+        self._replies: deque[Reply | NoAnswer] = deque()
+        self.sent = self._answered = 0
+        self.has_hung = self._was_killed = self._has_ended = False
+        self.last_reply: Reply | NoAnswer | None = None
+        """It may come after the input is closed."""
+        self._errors = _started(self._read_errors, self._popen.stderr)
+        self._output = _started(self._read_output, self._popen.stdout)
+        _started(self._write, self._popen.stdin)
 
-    def send(self, data: bytes) -> None:
-        self._outbox.put(data)
+    @property
+    def is_idle(self) -> bool:
+        return not self._was_killed and self.sent == self._answered
 
-    def lines(self, deadline: float) -> list[bytes] | None:
-        """Return the next wanted lines of output: [] at the deadline, and None once it has died."""
-        exited = False
+    def send(self, requests: list[Any]) -> None:
+        self.sent += len(requests)
+        self._outbox.put(encode_lines(requests))
+
+    def receive(self, timeout_seconds: float) -> Reply | NoAnswer:
+        """Return the reply that is due, or why there is none, which is then fatal."""
+        if not self._replies:
+            self._replies += self._wait(timeout_seconds)
+        if isinstance(reply := self._replies.popleft(), Reply):
+            if reply.id != self._answered:
+                message = f"The reply has id {str(reply.id)[:30]}, where {self._answered} was due."
+                return NoAnswer("malformed", message, fatal=True)
+            self._answered += 1
+        return reply
+
+    def _wait(self, timeout_seconds: float) -> list[Reply | NoAnswer]:
+        deadline, has_exited = self._clock.now() + timeout_seconds, False
         while True:
-            try:
-                return self._inbox.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                self._clock.checkpoint()
+            with suppress(queue.Empty):
+                return self._inbox.get(timeout=_POLL_SECONDS) or [self._crash()]
+            self._clock.checkpoint()
             # Its children may hold the pipe open. One more wait lets its last words through.
-            if exited:
-                return None
-            exited = self._popen.poll() is not None
-            if not exited and self._clock.now() > deadline:
-                return []
+            if has_exited:
+                return [self._crash()]
+            has_exited = self._popen.poll() is not None
+            if not has_exited and self._clock.now() > deadline:
+                self.has_hung, message = True, f"It gave no reply in {timeout_seconds:.3g} s."
+                if self.log().rpartition("\n")[2].startswith('{"id"'):
+                    message += ' A reply needs "output" or "error", and must end its line.'
+                return [NoAnswer("timeout", message, fatal=True)]
 
-    def note(self, text: bytes) -> None:
-        self._log = (self._log + text[-_LOG_BYTES:])[-_LOG_BYTES:]
+    def _crash(self) -> NoAnswer:
+        how = "closed its standard output"
+        with suppress(subprocess.TimeoutExpired):
+            how = f"exited with status {(status := self._popen.wait(timeout=0.5))}"
+            if status < 0:
+                how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+            self._errors.join(timeout=0.2)
+        return NoAnswer("crash", f"It {how}.", fatal=True)
 
     def log(self) -> str:
         """Return the end of what it printed. More is kept, so that no secret is cut in two."""
-        text = self._redacted(self._log.decode(errors="backslashreplace"))
-        lines = text[-_SHOWN_CHARACTERS:].rstrip().split("\n")
-        return "\n".join(line[-300:] for line in lines[-_LOG_LINES:])
-
-    def how_it_ended(self) -> str:
-        try:
-            status = self._popen.wait(timeout=0.5)
-        except subprocess.TimeoutExpired:
-            return "closed its standard output"
-        self._threads[0].join(timeout=0.2)
-        if status < 0:
-            return f"was killed by signal {-status} ({signal.strsignal(-status)})"
-        return f"exited with status {status}"
+        text = self._redacted(self._log.decode(errors="backslashreplace"))[-_LOG_BYTES // 2 :]
+        return "\n".join(line[-300:] for line in text.rstrip().split("\n")[-20:])
 
     def end(self, grace_seconds: float) -> bool:
         """Close its input, wait, then kill what is left. Say whether it went by itself."""
-        children = self._children()
+        children, self._has_ended = self._children(), True
         self._outbox.put(None)
-        self._ended = True
         with suppress(subprocess.TimeoutExpired):
             self._popen.wait(timeout=grace_seconds)
-        willing = self._popen.poll() is not None
+        was_willing = self._popen.poll() is not None
         self.kill()
-        for descendant in (*children, *self._marked()):
-            with suppress(psutil.Error):
-                descendant.kill()
+        for number in set(psutil.pids()) - self._older:
+            with suppress(psutil.Error, OSError):
+                if (other := psutil.Process(number)) in children or self._mark in other.environ():
+                    other.kill()
         self._popen.wait()
-        self._threads[1].join(timeout=1)
-        return willing
+        self._output.join(timeout=1)
+        return was_willing
 
     def kill(self) -> None:
         """Kill it and its process group at once. Any thread may call this."""
+        self._was_killed = True
         if sys.platform == "win32":
             for child in self._children():
                 with suppress(psutil.Error):
@@ -138,56 +148,60 @@ class Process:
                 return psutil.Process(self._popen.pid).children(recursive=True)
         return []
 
-    def _marked(self) -> Iterator[psutil.Process]:
-        for number in psutil.pids():
-            with suppress(psutil.Error, OSError):
-                if self._mark in (process := psutil.Process(number)).environ():
-                    yield process
-
     def _write(self, pipe: IO[bytes]) -> None:
-        with suppress(OSError), pipe:
-            while (data := self._outbox.get()) is not None:
-                rest = memoryview(data)
-                while rest:
-                    rest = rest[pipe.write(rest) :]
+        while (data := self._outbox.get()) is not None:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[pipe.write(rest) :]
 
     def _read_errors(self, pipe: IO[bytes]) -> None:
-        with pipe:
-            while chunk := pipe.read(2**16):
-                self.note(chunk)
+        while chunk := pipe.read(2**16):
+            self._note(chunk)
 
     def _read_output(self, pipe: IO[bytes]) -> None:
         started = bytearray()
-        with pipe:
-            while chunk := pipe.read(2**16):
-                *lines, rest = chunk.split(b"\n")
-                if lines:
-                    lines[0] = bytes(started) + lines[0]
-                    started.clear()
-                    self._sort(lines)
-                # One byte past the limit is enough to refuse the line.
-                started += rest[: MAX_BYTES + 1 - len(started)]
-                if self.many_due and len(chunk) < 2**14:
-                    # Waking for every reply would cost more than the replies do.
-                    self._clock.sleep(0.0005)
-        self.note(bytes(started[-_LOG_BYTES:]))
-        self._deliver(None)
+        while chunk := pipe.read(2**16):
+            *lines, rest = chunk.split(b"\n")
+            if lines:
+                lines[0], started = bytes(started) + lines[0], bytearray()
+                self._sort(lines)
+            # A little past the limit is enough to refuse the line.
+            started += rest[: MAX_BYTES + 100 - len(started)]
+            if self.sent - self._answered > 16 and len(chunk) < 2**14:
+                # Waking for every reply would cost more than the replies do.
+                self._clock.sleep(0.0005)
+        self._note(bytes(started))
+        self._deliver([])
 
     def _sort(self, lines: list[bytes]) -> None:
-        wanted = list(filter(self._wanted, lines))
-        if len(wanted) < len(lines):
-            self.note(
-                b"".join(line[-1000:] + b"\n" for line in lines[-200:] if not self._wanted(line))
-            )
-        if wanted:
-            self.last_line = wanted[-1]
-            self._deliver(wanted)
+        """Deliver the replies among these lines, and log the rest."""
+        parsed = list(map(self._parse, lines))
+        if others := [line for line, reply in zip(lines, parsed, strict=True) if not reply]:
+            self._note(b"".join(line[-1000:] + b"\n" for line in others[-200:]))
+        if replies := list(filter(None, parsed)):
+            self.last_reply = replies[-1]
+            self._deliver(replies)
 
-    def _deliver(self, lines: list[bytes] | None) -> None:
-        while not self._ended:
+    def _note(self, text: bytes) -> None:
+        self._log = (self._log + text[-_LOG_BYTES:])[-_LOG_BYTES:]
+
+    def _deliver(self, replies: list[Reply | NoAnswer]) -> None:
+        """Pass replies on to `_wait`. An empty list says that the output has closed."""
+        while not self._has_ended:
             with suppress(queue.Full):
-                return self._inbox.put(lines, timeout=_POLL_SECONDS)
+                return self._inbox.put(replies, timeout=_POLL_SECONDS)
         return None
+
+
+def _started(serve: Callable[[IO[bytes]], None], pipe: Any) -> threading.Thread:
+    """Return a running thread that serves a pipe, and then closes it."""
+
+    def run() -> None:
+        with suppress(OSError), pipe:
+            serve(pipe)
+
+    (thread := threading.Thread(target=run, daemon=True)).start()
+    return thread
 
 
 def windows_command(command: Sequence[str] | str, folder: Path) -> str:

@@ -1,57 +1,41 @@
 """Calls a program, in any language, that speaks the line protocol."""
 
-from collections import Counter, deque
+import os
+import re
+import shlex
+import shutil
 from collections.abc import Iterator, Sequence
 
 from msgspec import Raw
 
 from .._clock import Clock
 from .._errors import CannotRun
-from .._io.strict_json import MAX_BYTES
-from .._secrets import Secrets
+from .._secrets import REDACTED
 from .._settings.address import Address
 from .process import Process
-from .protocol import (
-    BadReply,
-    Greeting,
-    Hello,
-    Reply,
-    Request,
-    encode_lines,
-    may_be_reply,
-    meaning,
-    parse_reply,
-)
-from .target import CallResult, Loaded, NoAnswer, Recovered, Unavailable
-from .waiting import Pace
+from .protocol import Greeting, Hello, Reply, Request, meaning, parse_reply
+from .target import CallResult, NoAnswer, Transport, Unavailable
 
 TEARDOWN_SECONDS = 10.0
 
+_QUOTED = re.compile(r"""\\[^\w\s]|"(?:[^"\\]|\\.)*"|'[^']*'""", re.DOTALL)
+# Inside a word, as in a URL's query or a class path, `&` and `;` are left as text.
+_OF_A_SHELL = re.compile(r"&&|\|\||(?<!\S)(?:[|&]|\d?[<>])|[;|&](?!\S)|\$[{(]?\w+[)}]?|`")
 
-class Program:
-    restartable = True
-    extra_calls = 0
-    advice = (
+
+class Program(Transport):
+    _advice = (
         'It must answer the hello with one line, {"id": 0, "contracts": [...]}, and flush. '
         "To check a Python or JavaScript module, name its file, with no --exec."
     )
     """What to try if it does not start."""
-    mark = b""
-    """If there is one, a reply is what follows it on a line."""
 
     def __init__(
-        self, address: Address, command: Sequence[str] | str, pace: Pace, clock: Clock
+        self, address: Address, command: Sequence[str] | str, clock: Clock, rate: float | None
     ) -> None:
-        self.address = address
-        self.loaded = Loaded()
-        self.recovered: Counter[Recovered] = Counter()
-        self.redacted = Secrets(address.secrets).redacted
-        self._command, self._pace, self._clock = command, pace, clock
+        super().__init__(address, clock, rate)
+        self._command, self._teardown_seconds = command, TEARDOWN_SECONDS
         self._process: Process | None = None
-        self._lines: deque[bytes] = deque()
-        self._sent = self._answered = 0
-        self._hung = self._killed = False
-        self._teardown_seconds = TEARDOWN_SECONDS
 
     def start(self, timeout_seconds: float) -> list[str]:
         contracts = self._greet(timeout_seconds).contracts
@@ -60,26 +44,25 @@ class Program:
         return contracts
 
     def _greet(self, timeout_seconds: float) -> Reply:
-        wanted = (lambda line: self.mark in line) if self.mark else may_be_reply
+        """Start the process, and return its reply to the hello."""
         try:
-            self._process = Process(self._command, self.address, wanted, self.redacted, self._clock)
+            self._process = Process(self._command, self.address, self._parse, self.clock)
         except OSError as error:
             program = self.redacted(str(error.filename or self.address.text))
             raise CannotRun(
                 f"Cannot run {program}: {error.strerror}. "
                 "Name an executable file. No shell is used, so `cd`, `&&` and `A=1` do not work."
             ) from None
-        self._lines.clear()
-        self._sent = self._answered = 0
-        self._hung = self._killed = False
         return self._starting(Hello(0, Greeting(1)), timeout_seconds)
 
-    def _starting(self, message: object, timeout_seconds: float) -> Reply:
+    def _parse(self, line: bytes) -> Reply | NoAnswer | None:
+        return parse_reply(line, self.redacted)
+
+    def _starting(self, request: object, timeout_seconds: float) -> Reply:
         """Make one exchange before the first case. Raises CannotRun if it goes wrong."""
         assert self._process
-        self._sent += 1
-        self._process.send(encode_lines([message]))
-        reply = self._receive(self._process, timeout_seconds)
+        self._process.send([request])
+        reply = self._process.receive(timeout_seconds)
         if isinstance(reply, NoAnswer):
             slow = " If it is only slow, raise --start-timeout." if reply.kind == "timeout" else ""
             raise self._did_not_start(reply.message + slow)
@@ -88,20 +71,18 @@ class Program:
             raise CannotRun(told or "It answered the hello with an empty error.")
         return reply
 
-    def _did_not_start(self, problem: str) -> CannotRun:
-        return CannotRun(f"The target did not start. {problem} {self.advice}\n{self.log()}".strip())
+    def _did_not_start(self, why: str) -> CannotRun:
+        return CannotRun(f"The target did not start. {why} {self._advice}\n{self.log()}".strip())
 
-    def call(
+    def _send(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[CallResult | Unavailable]:
         process = self._process
         assert process
-        numbered = enumerate(inputs, self._sent)
-        self._sent += len(inputs)
-        self._pace.count(len(inputs))
-        process.send(encode_lines([Request(id, contract, Raw(body)) for id, body in numbered]))
+        numbered = enumerate(inputs, process.sent)
+        process.send([Request(id, contract, Raw(body)) for id, body in numbered])
         for _ in inputs:
-            reply = self._receive(process, timeout_seconds)
+            reply = process.receive(timeout_seconds)
             if isinstance(reply, NoAnswer):
                 yield reply
                 return
@@ -113,63 +94,44 @@ class Program:
             else:
                 yield NoAnswer("malformed", "The reply has no output.")
 
-    def _receive(self, process: Process, timeout_seconds: float) -> Reply | NoAnswer:
-        deadline = None
-        while True:
-            if not self._lines:
-                deadline = deadline or self._clock.now() + timeout_seconds
-                process.many_due = self._sent - self._answered > 16
-                late = self._clock.now() > deadline + 1
-                lines = [] if late else process.lines(deadline)
-                if lines is None:
-                    return NoAnswer("crash", f"It {process.how_it_ended()}.", fatal=True)
-                if not lines:
-                    self._hung = True
-                    message = f"It gave no reply in {timeout_seconds:.3g} s."
-                    if self.log().rpartition("\n")[2].startswith('{"id"'):
-                        message += ' A reply needs "output" or "error", and must end its line.'
-                    return NoAnswer("timeout", message, fatal=True)
-                self._lines.extend(lines)
-            line = self._lines.popleft()
-            try:
-                reply = self._parsed(line)
-            except BadReply as error:
-                return NoAnswer("malformed", str(error), fatal=True)
-            if reply is None:
-                process.note(line + b"\n")
-            elif reply.id != self._answered:
-                message = f"The reply has id {str(reply.id)[:30]}, where {self._answered} was due."
-                return NoAnswer("malformed", message, fatal=True)
-            else:
-                self._answered += 1
-                return reply
-
-    def _parsed(self, line: bytes) -> Reply | None:
-        if self.mark and len(line) <= MAX_BYTES:
-            line = line.partition(self.mark)[2]
-        return parse_reply(line, self.redacted)
-
     def log(self) -> str:
         return self._process.log() if self._process else ""
 
     def kill(self) -> None:
         """Kill it at once, with no teardown. Any thread may call this, and `stop` must follow."""
-        self._killed = True
         if process := self._process:
             process.kill()
 
     def stop(self) -> None:
         process, self._process = self._process, None
-        if process is None:
-            return
-        is_idle = not self._killed and self._sent == self._answered
-        had_time = is_idle and self._teardown_seconds == TEARDOWN_SECONDS
-        if not is_idle:
-            process.end(0 if self._hung else 0.5)
-        elif not process.end(self._teardown_seconds):
+        if process and not process.is_idle:
+            process.end(0 if process.has_hung else 0.5)
+        elif process and not process.end(self._teardown_seconds):
             # It ignores the end of its input, so waiting again would only slow every restart.
             self._teardown_seconds = 0.1
-        self._ended(process, had_time)
 
-    def _ended(self, process: Process, had_time: bool) -> None:
-        """Read how the teardown went. Only a module tells of that."""
+
+def words_of(command: str) -> Sequence[str] | str:
+    """Split the command of `--exec` into words, and refuse what only a shell would carry out.
+
+    Windows splits a command line by itself, so there it stays whole.
+    """
+    if REDACTED in command:
+        raise CannotRun(f"--exec holds {REDACTED}. Put the secret back in its place.")
+    # As in a shell, a backslash at a line's end joins it to the next, but not in single quotes.
+    joined = re.sub(r"('[^']*'|\\\\)|\\\r?\n", r"\1", command)
+    unquoted = _QUOTED.sub("''", joined)
+    starts = [line.split()[0] for line in unquoted.splitlines() if line.strip()]
+    has_second = any(word == starts[0] != "''" or shutil.which(word) for word in starts[1:])
+    if (found := _OF_A_SHELL.search(unquoted)) or has_second:
+        # What follows a dollar sign may be part of a password.
+        what = f"`{'$' if found[0][0] == '$' else found[0]}`" if found else "a second command"
+        raise CannotRun(
+            f"--exec runs one program, with no shell, so {what} would reach it as text. Check "
+            "each program by itself, and run a build step first. For a shell, write sh -c '...', "
+            "and to pass the text as it is, put it in quotes."
+        )
+    try:
+        return command if os.name == "nt" else shlex.split(joined)
+    except ValueError as error:
+        raise CannotRun(f"Cannot split --exec into words: {error}. Check its quotes.") from None

@@ -12,7 +12,7 @@ from msgspec import Raw, Struct
 from lastcent.reports._internal import clipped
 
 from .._io.strict_json import MAX_BYTES, BadJson, loads
-from .target import Skip, Unavailable
+from .target import NoAnswer, Skip, Unavailable
 
 
 class Greeting(Struct):
@@ -51,13 +51,10 @@ class Reply(Struct):
             self.error = None
 
 
-class BadReply(ValueError):
-    """A line that claims to be a reply, and is not a valid one."""
-
-
+TOO_LONG = NoAnswer("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.", fatal=True)
 _encode_lines = msgspec.json.Encoder().encode_lines
 _decode = msgspec.json.Decoder(Reply).decode
-_KEYS = ("output", "error", "contracts")
+_KEY = re.compile(rb'"(?:output|error|contracts)"')
 _SIGNAL = re.compile(rb'\s*\{\s*"lastcent_(skip|unavailable)"')
 
 
@@ -81,19 +78,13 @@ def meaning(answer: bytes, redacted: Callable[[str], str]) -> bytes | Skip | Una
     return answer
 
 
-def may_be_reply(line: bytes) -> bool:
-    return (
-        line.startswith((b"{", codecs.BOM_UTF8 + b"{"))
-        and b'"id"' in line
-        and (b'"output"' in line or b'"error"' in line or b'"contracts"' in line)
-    )
-
-
-def parse_reply(line: bytes, redacted: Callable[[str], str] = str) -> Reply | None:
-    """Return the reply on a line, or None for a line of a JSON log that only looks like one."""
-    if len(line) > MAX_BYTES:
-        raise BadReply(f"The reply is longer than {MAX_BYTES >> 20} MB.")
+def parse_reply(line: bytes, redacted: Callable[[str], str] = str) -> Reply | NoAnswer | None:
+    """Return the reply on a line, what is wrong with it, or None if the line is only of a log."""
     line = line.removeprefix(codecs.BOM_UTF8)
+    if not (line.startswith(b"{") and b'"id"' in line and _KEY.search(line)):
+        return None
+    if len(line) > MAX_BYTES:
+        return TOO_LONG
     try:
         reply = _decode(line)
         if reply.output or reply.error is not None or reply.contracts is not None:
@@ -102,10 +93,10 @@ def parse_reply(line: bytes, redacted: Callable[[str], str] = str) -> Reply | No
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         problem = str(error)
     try:
-        data: dict[str, Any] = loads(line)
-        if "id" not in data or not any(key in data for key in _KEYS):
+        # A line of a JSON log may have those words further inside.
+        if "id" not in (data := loads(line)) or not data.keys() & {"output", "error", "contracts"}:
             return None
     except BadJson as error:
         problem = str(error)
     shown = clipped(redacted(line[:10_000].decode(errors="backslashreplace")), 200)
-    raise BadReply(f"The reply is invalid: {problem}. It was: {shown}")
+    return NoAnswer("malformed", f"The reply is invalid: {problem}. It was: {shown}", fatal=True)

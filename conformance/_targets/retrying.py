@@ -71,7 +71,7 @@ class Retrying(Wrapper):
             if (tries or reply.wait_seconds) and not backoff.longer(reply.wait_seconds):
                 raise _given_up(reply, backoff)
             tries += 1
-            self.calls_added += 1
+            self.inner.extra_calls += 1
             reply = self._attempt(attempt)
         return reply
 

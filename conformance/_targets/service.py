@@ -5,18 +5,24 @@ sent again after a pause, beside a control: another input, which a healthy servi
 """
 
 import codecs
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
+from lastcent.reports._internal import encode
+from lastcent.strategies._internal import Sweep
+
 from .._clock import Clock
+from .._contracts.registry import find_contract
 from .._errors import CannotRun
 from .._io.strict_json import MAX_BYTES
 from .._settings.address import Address
+from .._settings.binding import bind_contracts
+from .._settings.settings import Settings
 from .connection import Connection, Response
-from .protocol import meaning
-from .target import CallResult, Loaded, NoAnswer, Recovered, Unavailable
-from .waiting import Backoff, Pace
+from .protocol import TOO_LONG, meaning
+from .target import Backoff, CallResult, NoAnswer, Recovered, Transport, Unavailable
 
 # A gateway says the same of a worker that is busy and of one that crashed.
 _OF_A_GATEWAY = (502, 503, 504, 520, 521, 522, 523, 524)
@@ -36,29 +42,18 @@ class _Call(NamedTuple):
     deadline: float
 
 
-class Service:
+class Service(Transport):
     """Posts each case to a URL, and tells an input's failure from trouble on the way."""
 
-    restartable = False
-    loaded = Loaded()
+    restartable = takes_batches = False
 
     def __init__(
-        self,
-        address: Address,
-        asked: Sequence[str],
-        sent_once: Collection[str],
-        spare_inputs: Callable[[str], list[bytes]],
-        pace: Pace,
-        clock: Clock,
+        self, address: Address, asked: Sequence[str], settings: Settings, clock: Clock
     ) -> None:
-        """The contracts in `sent_once` change the service's state, so no input is sent twice."""
-        self.address = address
-        self.extra_calls = 0
-        self._asked, self._sent_once, self._spare_inputs = list(asked), sent_once, spare_inputs
-        self._pace, self._clock = pace, clock
+        super().__init__(address, clock, settings.rate and settings.rate / settings.jobs)
+        self._asked, self._settings = {name: find_contract(name) for name in asked}, settings
         self._connection = Connection(address.text or "", address.headers, clock)
-        self.redacted, self.stop = self._connection.redacted, self._connection.close
-        self.recovered: Counter[Recovered] = Counter()
+        self.redacted, self._spare_inputs = self._connection.redacted, cache(self._small_inputs)
         self._answered: dict[str, bytes] = {}
         """For each contract, the last input that got an answer."""
         self._blamed: set[tuple[str, int]] = set()
@@ -67,21 +62,21 @@ class Service:
     def start(self, timeout_seconds: float) -> list[str]:
         if not self._asked:
             raise CannotRun("A service cannot say what it offers. Name that with --contract.")
-        return self._asked
+        return list(self._asked)
 
-    def call(
+    def stop(self) -> None:
+        self._connection.close()
+
+    def _send(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
     ) -> Iterator[CallResult | Unavailable]:
         url = f"{self._connection.url}/{contract}"
-        for body in inputs:
-            reply = self._ask(_Call(contract, url, body, timeout_seconds, deadline))
-            yield reply
-            if isinstance(reply, NoAnswer) and reply.fatal:
-                return
+        return (self._ask(_Call(contract, url, body, timeout_seconds, deadline)) for body in inputs)
 
     def _ask(self, call: _Call) -> CallResult | Unavailable:
         response = self._post(call, call.body)
-        is_sent_once = call.contract in self._sent_once
+        # Such a call changes the service's state, so it must not be made twice.
+        is_sent_once = self._asked[call.contract].oracle.raced
         if isinstance(response, Response) and not _is_answer(response):
             if not is_sent_once:
                 response = self._settled(call, response)
@@ -100,21 +95,21 @@ class Service:
         if not _is_answer(response):
             return NoAnswer("error", self._told(response))
         if len(response.body) > MAX_BYTES:
-            return NoAnswer("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.")
+            return NoAnswer("malformed", TOO_LONG.message)
         return meaning(response.body.removeprefix(codecs.BOM_UTF8), self.redacted)
 
     def _settled(self, call: _Call, first: Response) -> Response | NoAnswer:
         """Return an answer, or a wrong status that the input causes. Else raise CannotRun."""
-        backoff, response, rounds, tries = Backoff(call.deadline, self._clock), first, 0, 0
+        backoff, response, rounds, tries = Backoff(call.deadline, self.clock), first, 0, 0
         if (call.contract, first.status) in self._blamed and not _asks_for_time(first):
             # The input may have brought the service down, and the next must not be blamed for it.
             while first.status in _BUSY and not self._control_works(call):
-                if not backoff.longer():
+                if not backoff.pause():
                     raise self._cannot_run(call, first.status)
             return first
         if first.status in _REFUSED and not self._control_works(call):
             raise self._cannot_run(call, first.status)
-        while rounds < _ROUNDS_TO_BLAME and backoff.longer(response.retry_after_seconds or 0.0):
+        while rounds < _ROUNDS_TO_BLAME and backoff.pause(response.retry_after_seconds or 0.0):
             # The number of tries varies, so that no failure of every nth call looks like this.
             tries = 1 if _asks_for_time(response) else tries % _MOST_TRIES + 1
             for _ in range(tries):
@@ -138,7 +133,7 @@ class Service:
     def _others_work(self, call: _Call, response: Response, backoff: Backoff) -> bool:
         # A service that the input brought down is given as long a pause as the input had.
         works = self._control_works(call) or (
-            response.status in _BUSY and backoff.again() and self._control_works(call)
+            response.status in _BUSY and backoff.pause(growth=1) and self._control_works(call)
         )
         # One answer may be luck.
         return works and self._control_works(call)
@@ -148,6 +143,12 @@ class Service:
         spares = [known] if known != call.body else self._spare_inputs(call.contract)
         return any(_is_answer(self._post_again(call, body)) for body in spares if body != call.body)
 
+    def _small_inputs(self, name: str) -> list[bytes]:
+        """Return a few small inputs of a contract, within the user's limits."""
+        generator = bind_contracts(self._settings, list(self._asked.values()))[name].generator
+        bodies = (encode(solved.case) for solved in islice(Sweep(generator, 0).cases(), 40))
+        return sorted(dict.fromkeys(bodies), key=len)[:12:3]
+
     def _speaks_http(self, call: _Call) -> bool:
         """Say whether the port has replied to anything, be it only a control."""
         if not self._connection.has_responded:
@@ -156,11 +157,11 @@ class Service:
 
     def _post_again(self, call: _Call, body: bytes) -> Response | NoAnswer:
         self.extra_calls += 1
-        self._pace.wait()
+        self._wait_for_turn()
+        self._book_turns(1)
         return self._post(call, body)
 
     def _post(self, call: _Call, body: bytes) -> Response | NoAnswer:
-        self._pace.count()
         response = self._connection.post(call.url, body, call.timeout_seconds)
         if isinstance(response, NoAnswer):
             return response
@@ -194,9 +195,6 @@ class Service:
     def _told(self, response: Response) -> str:
         text = self.redacted(response.body[:100_000].decode(errors="backslashreplace"))
         return f"HTTP {response.status}: {text[:2000]}"
-
-    def log(self) -> str:
-        return ""
 
 
 def _is_answer(response: Response | NoAnswer) -> bool:

@@ -1,13 +1,28 @@
-"""The interface of every target."""
+"""What every target is: what it may reply, and how it is called, paced and waited for."""
 
+import math
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
-from lastcent.reports._internal import FailureKind
+from lastcent.reports._internal import FailureKind, counted
 
+from .._clock import Clock
+from .._contracts.allowed_errors import AllowedError
+from .._errors import CannotRun
+from .._secrets import Secrets
 from .._settings.address import Address
+
+T = TypeVar("T")
+
+_FIRST_PAUSE_SECONDS = 0.25
+_LONGEST_PAUSE_SECONDS = 8.0
+_UNTIMED_SECONDS = 60.0
+# A short wait at the very end of the budget should not cost the whole verdict.
+_GRACE_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -35,21 +50,24 @@ class Unavailable:
     wait_seconds: float = 0.0
 
 
-@dataclass(frozen=True)
+CallResult = bytes | NoAnswer | Skip
+
+
+@dataclass
 class Loaded:
-    """What a module's process ran. Of a program or a service, nothing is known."""
+    """What a module's processes ran. Of a program or a service, nothing is known."""
 
     files: tuple[str, ...] = ()
     """The user's own source files that were loaded by the end of set-up, the named one first."""
+    later_files: tuple[str, ...] = ()
+    """Those that a call imported."""
     identity: str | None = None
     """Equal for two targets that run the very same code. None where that cannot be told."""
     packages: tuple[tuple[str, str], ...] = ()
     """The name and version of each installed package whose code was loaded, in order of name."""
-    later_files: tuple[str, ...] = ()
-    """The user's files that a call imported."""
     found_by_name: bool = False
     """Whether functions were chosen by their names alone, as the user listed no contract."""
-    defaults: tuple[tuple[str, str], ...] = ()
+    defaults: Sequence[Sequence[str]] = ()
     """Each function and parameter that no field goes to, so that only its default is tried."""
     calls: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """How each contract's `function` is called: with the fields `placed` in order, or if that is
@@ -61,22 +79,12 @@ class Loaded:
     """The context that loading the module set, if so. Other threads do not have it."""
     teardown_error: str = ""
     """How `lastcent_teardown` last failed, if it did."""
-    stale: tuple[tuple[str, str], ...] = ()
-    """Each package that was installed from a local folder, with a file there that has changed."""
+    refusal: str = ""
+    """Why no verdict on it would count. Its calls may be the first to show that."""
 
     @property
     def all_files(self) -> tuple[str, ...]:
         return *self.files, *self.later_files
-
-    @property
-    def refusal(self) -> str:
-        """Why no verdict on it would count. Its calls may be the first to show that."""
-        for package, source in self.stale:
-            return (
-                f"The target loads the installed copy of {package}, and its source has changed "
-                f"since it was installed: {source}. Install it again, or name the source file."
-            )
-        return ""
 
 
 class Recovered(NamedTuple):
@@ -88,63 +96,184 @@ class Recovered(NamedTuple):
     """Whether the status says only that the service could not be reached for a while."""
 
 
-CallResult = bytes | NoAnswer | Skip
-CallResultT = TypeVar("CallResultT", covariant=True)
+def allowed_recoveries(
+    recovered: Mapping[Recovered, int], allowed: Sequence[AllowedError]
+) -> Counter[str]:
+    """Count, for each allowance, the errors that it covers among those that a retry got past."""
+    errors = Counter(recovered).elements()
+    return Counter(each.label for error in errors for each in allowed if each.covers(error.message))
 
 
-class Endpoint(Protocol[CallResultT]):
-    address: Address
-    restartable: bool
-    loaded: Loaded
-    """What it runs. Known once it has started, and complete once it has stopped."""
-    recovered: Counter[Recovered]
-    """How often each error went away on a retry, since the target was opened."""
+def unexplained_errors(recovered: Mapping[Recovered, int], allowed: Sequence[AllowedError]) -> str:
+    """Return why a service that failed and then answered has not passed, or "" if it has."""
+    errors = (error for error in Counter(recovered).elements() if not error.of_a_gateway)
+    statuses = (error.status for error in errors if not allowed_recoveries({error: 1}, allowed))
+    for status, count in Counter(statuses).most_common(1):
+        return (
+            f"The service answered {status} to {counted(count, 'input')} that it answered when "
+            "sent again. That may be load, or a fault that depends on earlier requests. Ease the "
+            f"load with --rate, or accept it with --allow 'HTTP {status}@{status}'."
+        )
+    return ""
+
+
+class Backoff:
+    """The pauses for one call, for as long as the budget lasts."""
+
+    def __init__(self, deadline: float, clock: Clock) -> None:
+        self._clock, self._began = clock, clock.now()
+        ending = max(deadline, self._began) + _GRACE_SECONDS
+        self.ends_at = ending if deadline < math.inf else self._began + _UNTIMED_SECONDS
+        self._pause_seconds = _FIRST_PAUSE_SECONDS / 2
 
     @property
-    def extra_calls(self) -> int:
-        """How many calls were made beyond one for each input."""
+    def seconds(self) -> float:
+        return self._clock.now() - self._began
 
+    def pause(self, asked_seconds: float = 0.0, growth: int = 2) -> bool:
+        """Pause `growth` times as long as the last time, or return False if no pause fits."""
+        self._pause_seconds = min(growth * self._pause_seconds, _LONGEST_PAUSE_SECONDS)
+        room = self.ends_at - self._clock.now()
+        if room < max(asked_seconds, _FIRST_PAUSE_SECONDS):
+            return False
+        self._clock.sleep(min(room, max(asked_seconds, self._pause_seconds)))
+        self._clock.checkpoint()
+        return True
+
+    def given_up(self, reply: Unavailable) -> CannotRun:
+        return CannotRun(
+            f"The target stayed unavailable for {self.seconds:.0f} s, which is as long as the "
+            f"budget can wait: {reply.reason}\nTry again when it is back, or with more --time."
+        )
+
+
+class Transport(ABC):
+    """A program, a module or a service. It is called at the rate allowed, and waited for."""
+
+    restartable = True
+    takes_batches = True
+
+    def __init__(self, address: Address, clock: Clock, calls_a_second: float | None = None) -> None:
+        self.address, self.clock = address, clock
+        self.loaded = Loaded()
+        """What it runs. Known once it has started, and complete once it has stopped."""
+        self.recovered: Counter[Recovered] = Counter()
+        """How often each error went away on a retry, since the target was opened."""
+        self.extra_calls = 0
+        """How many calls were made beyond one for each input."""
+        self.redacted = Secrets(address.secrets).redacted
+        """Returns a text without the target's secrets. Its errors and its log have none."""
+        self._interval_seconds = 1 / calls_a_second if calls_a_second else 0.0
+        self._next_turn = -math.inf
+        self._is_insisting = False
+
+    @abstractmethod
     def start(self, timeout_seconds: float) -> list[str]:
         """Start it, and return the contracts that it offers. Raises CannotRun."""
 
+    @abstractmethod
+    def stop(self) -> None:
+        """Leave nothing running. Safe to call at any time."""
+
+    @abstractmethod
+    def _send(
+        self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
+    ) -> Iterator[CallResult | Unavailable]:
+        """Send the inputs once, and yield their replies. A fatal NoAnswer is the last."""
+
+    def log(self) -> str:
+        """Return the end of what it has printed."""
+        return ""
+
     def call(
         self, contract: str, inputs: Sequence[bytes], timeout_seconds: float, deadline: float
-    ) -> Iterator[CallResultT]:
+    ) -> Iterator[CallResult]:
         """Yield an answer, as JSON, for each input in order. A fatal NoAnswer is the last.
 
         A target that asks to be called again later is not waited for past the deadline.
         """
 
-    def log(self) -> str:
-        """Return the end of what it has printed."""
+        def send(batch: Sequence[bytes]) -> Iterator[Any]:
+            self._book_turns(len(batch))
+            return self._send(contract, batch, timeout_seconds, deadline)
 
-    def redacted(self, text: str) -> str:
-        """Return the text without the target's secrets. Its errors and its log have none."""
+        def send_one(body: bytes) -> Any:
+            return next(send([body]))
 
-    def stop(self) -> None:
-        """Leave nothing running. Safe to call at any time."""
+        if self._is_insisting:
+            yield from send(inputs)
+            return
+        is_one_batch = self.takes_batches and not self._interval_seconds
+        for batch in [inputs] if is_one_batch else [[body] for body in inputs]:
+            self._wait_for_turn()
+            for body, reply in zip(batch, self._read_ahead(send(batch), deadline), strict=False):
+                if isinstance(reply, Unavailable):
+                    reply = self._repeat(partial(send_one, body), reply, deadline)
+                yield reply
+                if isinstance(reply, NoAnswer) and reply.fatal:
+                    return
 
+    def _read_ahead(self, replies: Iterator[Any], deadline: float) -> Iterator[Any]:
+        """Yield the replies, and read them all before one that asks for a new call."""
+        for reply in replies:
+            held = [reply]
+            if isinstance(reply, Unavailable):
+                backoff = Backoff(deadline, self.clock)
+                for later in replies:
+                    if isinstance(later, Unavailable) and self.clock.now() > backoff.ends_at:
+                        raise backoff.given_up(later)
+                    held.append(later)
+            # A target that has died cannot be called again, so its death is the next reply.
+            yield from held[-1:] if isinstance(held[-1], NoAnswer) and held[-1].fatal else held
 
-Transport = Endpoint[CallResult | Unavailable]
-"""A program, a module or a service."""
+    def insist(self, attempt: Callable[[], T | Unavailable], deadline: float) -> T:
+        """Make an attempt of several calls until it has a result.
 
-Target = Endpoint[CallResult]
-"""A transport that is waited for when it is unavailable. The rest of the kit sees only this."""
+        Meanwhile `call` repeats nothing and waits for nothing, and may yield Unavailable.
+        """
+        self._wait_for_turn()
+        self._is_insisting = True
+        try:
+            return self._repeat(attempt, attempt(), deadline)
+        finally:
+            self._is_insisting = False
+
+    def _repeat(
+        self, attempt: Callable[[], T | Unavailable], reply: T | Unavailable, deadline: float
+    ) -> T:
+        """Return the reply or, if it is Unavailable, that of the first attempt that is not."""
+        backoff, tries = Backoff(deadline, self.clock), 0
+        while isinstance(reply, Unavailable):
+            # The first try is made at once, since an adapter may only have had to log in again.
+            if (tries or reply.wait_seconds) and not backoff.pause(reply.wait_seconds):
+                raise backoff.given_up(reply)
+            tries += 1
+            self.extra_calls += 1
+            self._wait_for_turn()
+            reply = attempt()
+        return reply
+
+    def _wait_for_turn(self) -> None:
+        if self._interval_seconds:
+            self.clock.sleep(max(0, self._next_turn - self.clock.now()))
+            self.clock.checkpoint()
+
+    def _book_turns(self, calls: int) -> None:
+        """Count calls against the rate. Those that go together are made up for before the next."""
+        self._next_turn = max(self._next_turn, self.clock.now()) + calls * self._interval_seconds
 
 
 class Wrapper:
     """The base of a target that changes how another is called, and passes the rest on to it."""
 
-    def __init__(self, inner: Transport) -> None:
+    def __init__(self, inner: "Target") -> None:
         self.inner = inner
-        self.calls_added = 0
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.inner, name)
 
-    @property
-    def extra_calls(self) -> int:
-        return self.inner.extra_calls + self.calls_added
-
     def stop(self) -> None:
         self.inner.stop()
+
+
+Target = Transport | Wrapper

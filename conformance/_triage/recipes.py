@@ -16,7 +16,7 @@ from .._contracts.bound import BoundContract
 from .._contracts.variants import deviations_of, variant
 from .._settings.config import folders_above
 from .._settings.settings import path_of
-from .._targets.shapes import shape_of
+from .._targets.offers import shape_of
 from .._targets.target import Target
 from .plain_laws import plain_laws
 from .repeat import hidden

@@ -266,7 +266,7 @@ def test_an_annotation_may_name_what_only_a_type_checker_imports():
 def test_a_killed_target_runs_no_teardown_and_starts_again():
     write("till.py", "allocation = lambda *_: 1\ndef lastcent_teardown(): open('torn', 'w')")
     with opened("till.py") as target:
-        module = target.target.inner
+        module = target.target
         module.kill()
         module.stop()
         assert not Path("torn").exists() and not target.loaded.teardown_error

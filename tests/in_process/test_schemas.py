@@ -11,7 +11,7 @@ from support import REPO, schemas
 from lastcent.conformance._contracts.answers import Malformed, conformed
 from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.built_in import BUILT_IN
-from lastcent.conformance._targets.protocol import BadReply, may_be_reply, parse_reply
+from lastcent.conformance._targets.protocol import Reply, parse_reply
 from lastcent.strategies._internal import Sweep
 
 PUBLISHED = {path.name: json.loads(path.read_text()) for path in (REPO / "docs/schemas").iterdir()}
@@ -42,11 +42,7 @@ def test_no_schema_has_a_keyword_that_a_strict_validator_refuses():
 
 def test_the_schema_of_a_reply_takes_what_the_kit_takes():
     def taken(reply):
-        line = json.dumps(reply).encode()
-        try:
-            return may_be_reply(line) and parse_reply(line) is not None
-        except BadReply:
-            return False
+        return isinstance(parse_reply(json.dumps(reply).encode()), Reply)
 
     choices = {
         "id": [..., 1, "1"],

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import Counter
 from pathlib import Path
 
 from lastcent.conformance._clock import Clock
@@ -11,8 +10,8 @@ from lastcent.conformance._run.check import check_contract
 from lastcent.conformance._settings.address import Address
 from lastcent.conformance._settings.binding import bind_contracts
 from lastcent.conformance._settings.settings import resolve_settings
-from lastcent.conformance._targets.magic_numbers import read_magic_numbers
-from lastcent.conformance._targets.target import Loaded, NoAnswer, Skip
+from lastcent.conformance._targets.literals import read_magic_numbers
+from lastcent.conformance._targets.target import NoAnswer, Skip, Transport
 from lastcent.reports._internal import encode
 
 
@@ -42,7 +41,7 @@ class Hang(BaseException):
     """Raised by a fake target's function to give no reply, however long the wait."""
 
 
-class FakeTarget:
+class FakeTarget(Transport):
     """Serves `answer(case)`, which may raise anything, or return a NoAnswer or a Skip.
 
     `on_start` resets whatever state a restart would. `call_seconds` may be a function of the case.
@@ -59,11 +58,10 @@ class FakeTarget:
         restartable=True,
         on_start=lambda: None,
     ):
-        self.address = Address("target", name, Path.cwd())
-        self.clock, self.restartable = clock or FakeClock(), restartable
+        super().__init__(Address("target", name, Path.cwd()), clock or FakeClock())
+        self.restartable, self.redacted = restartable, str
         self._answer, self._on_start = answer, on_start
         self._call_seconds, self._start_seconds = call_seconds, start_seconds
-        self.loaded, self.extra_calls, self.recovered = Loaded(), 0, Counter()
         self.received = []
         self.starts = 0
         self.running = False
@@ -76,7 +74,7 @@ class FakeTarget:
         self.running = True
         return []
 
-    def call(self, contract, inputs, timeout_seconds, deadline):
+    def _send(self, contract, inputs, timeout_seconds, deadline):
         for data in inputs:
             assert self.running, "a target that was stopped, hung or died was called"
             reply = self._reply(json.loads(data), timeout_seconds)
@@ -101,12 +99,6 @@ class FakeTarget:
             self.clock.checkpoint()
             return NoAnswer("timeout", f"It gave no reply in {timeout_seconds:.3g} s.", fatal=True)
         return reply if isinstance(reply, NoAnswer | Skip | bytes) else encode(reply)
-
-    def log(self):
-        return ""
-
-    def redacted(self, text):
-        return text
 
     def stop(self):
         self.running = False

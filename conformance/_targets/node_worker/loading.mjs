@@ -2,7 +2,6 @@
 import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { packageOf } from "./installs.mjs";
 
 /** The message tells the user what to do. */
 export class LoadError extends Error {}
@@ -109,22 +108,15 @@ export async function inspecting(use) {
   }
 }
 
-/** Returns every file that is loaded, but for this worker's. Only V8 lists the ES modules. */
-export async function loadedFiles() {
-  const urls = [];
+/** Returns the `Sources` of installs.py, in the folder above. Only V8 lists the ES modules. */
+export async function sources(path) {
+  const found = { [realpathSync(path)]: "" };
+  const worker = new URL(".", import.meta.url).href;
   await inspecting((post, session) => {
-    session.on("Debugger.scriptParsed", ({ params }) => urls.push(params.url));
+    session.on("Debugger.scriptParsed", ({ params: { url } }) => {
+      if (url.startsWith("file:") && !url.startsWith(worker)) found[fileURLToPath(url)] = "";
+    });
     post("Debugger.enable");
   });
-  const worker = new URL(".", import.meta.url).href;
-  return urls
-    .filter((url) => url.startsWith("file:") && !url.startsWith(worker))
-    .map((url) => fileURLToPath(url));
-}
-
-/** Returns the target's file, then the others that were loaded from outside any other package. */
-export function ownFiles(path, loaded) {
-  const named = realpathSync(path);
-  const isOwn = (file) => file !== named && [null, packageOf(named)].includes(packageOf(file));
-  return [named, ...new Set(loaded.filter(isOwn).sort())];
+  return found;
 }

@@ -3,9 +3,8 @@ import { writeSync } from "node:fs";
 import { Readable } from "node:stream";
 import { inspect, types } from "node:util";
 import { argumentsFor, described } from "./arguments.mjs";
-import { packagesOf, staleInstalls } from "./installs.mjs";
 import { parse, written } from "./json.mjs";
-import { Exports, LoadError, loadedFiles, ownFiles } from "./loading.mjs";
+import { Exports, LoadError, sources } from "./loading.mjs";
 import * as watching from "./watching.mjs";
 
 const order = JSON.parse(process.argv.pop());
@@ -54,9 +53,6 @@ async function load() {
     const found = order.function ? exported.at(name) : exported.find(name);
     if (found) functions.set(name, found);
   }
-  if (order.function && functions.size === 0) {
-    throw new LoadError(`The target exports no function ${order.function}. Check its spelling.`);
-  }
   const single = functions.get(order.function);
   return {
     functions: [...functions.keys()],
@@ -95,14 +91,7 @@ async function bind(bindings) {
     });
   }
   await run(hooks.setup);
-  return { ...(await sources()), calls };
-}
-
-/** Returns what is loaded by now. */
-async function sources() {
-  const loaded = await loadedFiles();
-  const files = ownFiles(order.module, loaded);
-  return { files, packages: packagesOf(loaded), stale: staleInstalls(loaded) };
+  return { sources: await sources(order.module), calls };
 }
 
 const starting = [load, bind];
@@ -131,7 +120,7 @@ for await (const chunk of requests) {
   for (const line of lines) await reply(parse(line));
 }
 // A call may have imported more. What the hook imports was not under check.
-const last = await sources().catch(() => null);
+const last = await sources(order.module).catch(() => null);
 try {
   await run(hooks.teardown);
   send(-1, "output", JSON.stringify(last));

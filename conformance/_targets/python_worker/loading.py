@@ -1,4 +1,4 @@
-"""Loads a file, an entry point or an importable module, and finds its functions."""
+"""Loads a file, an entry point or an importable module."""
 
 from __future__ import annotations
 
@@ -7,50 +7,16 @@ import importlib.util
 import os
 import sys
 from importlib.machinery import SourceFileLoader
-from types import FunctionType
 from typing import Any
 
-from .annotated import method_of
 from .origin import is_installed, is_standard
-from .tree import use_tree
+from .tree import Tree
 
 GROUP = "lastcent.implementations"
 
 
 class LoadError(Exception):
     """The message tells the user what to do."""
-
-
-class Found:
-    """A loaded target."""
-
-    def __init__(self, module: Any, holder: Any = None, attribute: str = "") -> None:
-        self.module = module
-        self.holder = holder if attribute else module
-        """What has the functions and the hooks: the module, or the object of an entry point."""
-        self.attribute = attribute
-        """The name of that object in the module, if it is not the module."""
-        self.functions: dict[str, Any] = {}
-        self.single: str | None = None
-        """The function's name, where the target is one function."""
-
-    def choose(self, path: str) -> None:
-        owner, function = None, self.holder
-        for part in path.split("."):
-            owner, function = function, getattr(function, part, None)
-        if not callable(function):
-            others = ", ".join(self.other_functions()[:20]) or "none"
-            raise LoadError(f"The target has no function {path}. It has: {others}.")
-        self.functions, self.single = {path: method_of(owner, function)}, path
-
-    def other_functions(self) -> list[str]:
-        """List the public functions, without `getattr`, which would wake whatever is lazy."""
-        members = {**vars(type(self.holder)), **getattr(self.holder, "__dict__", {})}
-        return [
-            name
-            for name, value in members.items()
-            if name[0] != "_" and callable(value) and not issubclass(type(value), type)
-        ][:5000]
 
 
 def distrust_old_bytecode() -> None:
@@ -76,21 +42,6 @@ def _changed(path: str) -> int:
     return max(status.st_mtime_ns, status.st_ctime_ns)
 
 
-def load(order: dict[str, Any]) -> Found:
-    """Load the target that the order names, and find the functions that it asks for."""
-    found = _module(order["module"], order)
-    if order["function"]:
-        found.choose(order["function"])
-        return found
-    members = {name: getattr(found.holder, name, None) for name in order["wanted"]}
-    found.functions = {name: value for name, value in members.items() if callable(value)}
-    is_function = found.attribute and callable(found.holder) and not isinstance(found.holder, type)
-    if is_function and (type(found.holder) is FunctionType or not found.functions):
-        found, attribute = Found(found.module), found.attribute
-        found.choose(attribute)
-    return found
-
-
 def entry_points() -> dict[str, dict[str, Any]]:
     """Return the entry points by name, and those of one name by what they point at."""
     from importlib import metadata
@@ -103,12 +54,13 @@ def entry_points() -> dict[str, dict[str, Any]]:
     return named
 
 
-def _module(name: str, order: dict[str, Any]) -> Found:
-    """Load what the name stands for."""
+def load(order: dict[str, Any]) -> tuple[Any, str]:
+    """Return the module that the order names, and the name in it that an entry point adds."""
+    name = order["module"]
     if "://" in name:
         raise LoadError("That is the address of a service. Give it with --url.")
     if name.endswith(".py") or "/" in name or os.sep in name:
-        return _file(os.path.abspath(name), order)
+        return _file(os.path.abspath(name), order), ""
     sys.path[:0] = order["import_paths"]
     if points := entry_points().get(name):
         if len(points) > 1:
@@ -117,38 +69,35 @@ def _module(name: str, order: dict[str, Any]) -> Found:
                 f"{' and '.join(sorted(points))}. Name one by its module, or uninstall the other."
             )
         (point,) = points.values()
-        holder = point.load()
-        return Found(sys.modules[point.module], holder, point.attr or "")
+        return importlib.import_module(point.module), point.attr or ""
     sys.path.insert(len(order["import_paths"]), os.getcwd())
     if not name.startswith("."):
         try:
-            return Found(importlib.import_module(name))
+            return importlib.import_module(name), ""
         except ModuleNotFoundError as error:
             if not f"{name}.".startswith(f"{error.name}."):
                 raise
     if os.path.isfile(name):
-        return _file(os.path.abspath(name), order)
+        return _file(os.path.abspath(name), order), ""
     raise LoadError(
         f"No entry point, module or .py file is called {name}. Install it beside lastcent, or "
         "name its interpreter with --python. `lastcent list` shows what is installed."
     )
 
 
-def _file(path: str, order: dict[str, Any]) -> Found:
+def _file(path: str, order: dict[str, Any]) -> Any:
     if os.path.isdir(path):
         raise LoadError(f"{path} is a folder. Name the file in it that has the functions.")
     if not os.path.isfile(path):
         raise LoadError(f"There is no Python file {path}. Check the path.")
-    folder, name = os.path.split(os.path.splitext(path)[0])
+    name = os.path.basename(os.path.splitext(path)[0])
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
         raise LoadError(f"{path} is neither Python nor JavaScript. Run a program with --exec.")
-    tree = use_tree(path, order["import_paths"], order["own_interpreter"])
-    if tree.module_name:
-        return Found(importlib.import_module(tree.module_name))
-    sys.path.insert(0, folder)
+    if dotted := Tree(path, order["import_paths"], order["own_interpreter"]).module_name:
+        return importlib.import_module(dotted)
     module = importlib.util.module_from_spec(spec)
     # A file called json.py, say, must not take the place of the real one.
     sys.modules.setdefault(name, module)
     spec.loader.exec_module(module)
-    return Found(module)
+    return module

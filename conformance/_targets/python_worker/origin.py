@@ -1,4 +1,4 @@
-"""Tells the user's own modules from installed ones and from the standard library."""
+"""Tells the target's code from Python's own, from what is installed, and from this worker's."""
 
 from __future__ import annotations
 
@@ -7,10 +7,7 @@ import re
 import sys
 from typing import Any
 
-from .installs import Install
-
-_STANDARD = os.path.dirname(os.__file__)
-_INSTALLED = re.compile(r".*[/\\](?:site|dist)-packages[/\\](?P<top>[^/\\.]*)")
+_STANDARD, _WORKER = os.path.dirname(os.__file__), os.path.dirname(__file__)
 
 
 def members_of(loaded: object) -> dict[str, Any]:
@@ -19,46 +16,21 @@ def members_of(loaded: object) -> dict[str, Any]:
     return object.__getattribute__(loaded, "__dict__") if is_module else {}
 
 
-def loaded_files(modules_before: set[str]) -> list[str]:
-    """Return the file of each module that the target brought in, but for Python's and the kit's."""
-    files = []
-    for name, loaded in list(sys.modules.items()):
-        path, top = members_of(loaded).get("__file__"), name.partition(".")[0]
-        if name in modules_before or top in ("lastcent", "lastcent_worker", "__mp_main__"):
-            continue
-        if isinstance(path, str) and not is_standard(path):
-            files.append(os.path.abspath(path))
-    return files
-
-
-def own_files(module: Any, loaded: list[str], installs: dict[Install, list[str]]) -> list[str]:
-    """Return the user's source files among those loaded, with the target's own first."""
-    named = getattr(module, "__file__", None)
-    first = [os.path.abspath(named)] if named else []
-    local = {path for install, paths in installs.items() if install.project() for path in paths}
-
-    def is_own(path: str) -> bool:
-        found = _INSTALLED.match(path)
-        # A target that is installed makes its whole package the user's.
-        return not found or path in local or found["top"] == module.__name__.partition(".")[0]
-
-    own = {path for path in loaded if path.endswith(".py") and is_own(path)}
-    return first + sorted(own - set(first))
-
-
-def import_roots(files: list[str]) -> list[str]:
-    """Return the folders that these files' modules were imported from, but for installed ones."""
-    roots = {}
-    for name, loaded in list(sys.modules.items()):
-        path = members_of(loaded).get("__file__")
-        if path in files and not is_installed(path):
-            depth = name.count(".") + 1 + path.endswith("__init__.py")
-            roots[files.index(path)] = os.path.normpath(os.path.join(path, *[".."] * depth))
-    return list(dict.fromkeys(root for _, root in sorted(roots.items())))
+def sources(named: Any, modules_before: set[str]) -> dict[str, str]:
+    """Return the `Sources` of installs.py, in the folder above, without Python's and the kit's."""
+    first = getattr(named, "__file__", None)
+    found = {os.path.abspath(first): os.path.dirname(os.path.abspath(first))} if first else {"": ""}
+    for key, module in list(sys.modules.items()):
+        path, name = map(members_of(module).get, ("__file__", "__name__"))
+        is_ours = key.partition(".")[0] in ("lastcent", "lastcent_worker", "__mp_main__")
+        if isinstance(path, str) and not (key in modules_before or is_ours or is_standard(path)):
+            depth = str(name).count(".") + 1 + os.path.basename(path).startswith("__init__.")
+            found[os.path.abspath(path)] = os.path.abspath(os.path.join(path, *[".."] * depth))
+    return found
 
 
 def is_installed(path: str) -> bool:
-    return bool(_INSTALLED.match(path))
+    return bool(re.search(r"[/\\](?:site|dist)-packages[/\\]", path))
 
 
 def is_standard(path: str) -> bool:
@@ -67,3 +39,17 @@ def is_standard(path: str) -> bool:
 
 def is_within(path: str, folder: str) -> bool:
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+def trace(error: BaseException) -> str:
+    """Return an error as text: its traceback, from the target's own first frame."""
+    import traceback
+
+    frame = error.__traceback__
+    while frame and (
+        os.path.dirname(frame.tb_frame.f_code.co_filename) == _WORKER
+        or frame.tb_frame.f_globals.get("__name__", "").startswith(("importlib", "asyncio"))
+    ):
+        frame = frame.tb_next
+    parts = traceback.format_exception(type(error), error, frame, limit=-12)
+    return "".join(part[:2000] for part in parts[-40:]).encode(errors="backslashreplace").decode()

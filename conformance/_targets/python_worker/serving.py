@@ -9,16 +9,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from operator import attrgetter
+from types import FunctionType
 from typing import Any, Callable
 
-from .annotated import types_of
+from .annotated import method_of, types_of
 from .answers import Shape, written, yielded
 from .arguments import Arguments
-from .installs import installs_of
 from .loading import LoadError, distrust_old_bytecode, entry_points, load
-from .origin import import_roots, loaded_files, own_files
+from .origin import sources, trace
 from .pauses import Pauses
-from .tracing import trace
 from .watching import Watcher
 
 
@@ -82,28 +82,43 @@ class ServedModule:
         if self.order["module"] is None:
             return {"functions": sorted(entry_points())}
         self.pauses.follow_new_threads()
-        self.found = found = load(self.order)
+        self.module, self.attribute = load(self.order)
         self.decimal_context = changed_context()
-        single = found.single if self.order["describe"] else None
-        return {
-            "functions": list(found.functions),
-            "single": found.single,
-            "others": found.other_functions(),
-            "parameters": types_of(found.functions[single]).described() if single else None,
-        }
+        # What has the functions and the hooks: the module, or the object of an entry point.
+        self.holder = attrgetter(self.attribute)(self.module) if self.attribute else self.module
+        single = self.order["function"]
+        names = list(filter(self.function, [single] if single else self.order["wanted"]))
+        is_callable = self.attribute and callable(self.holder) and not isinstance(self.holder, type)
+        if is_callable and not single and (type(self.holder) is FunctionType or not names):
+            single, names = self.attribute, [self.attribute]
+            self.holder, self.attribute = self.module, ""
+        # `getattr` would wake whatever is lazy.
+        members = {**vars(type(self.holder)), **getattr(self.holder, "__dict__", {})}
+        public = (name for name in members if name[0] != "_" and callable(members[name]))
+        others = [name for name in public if not issubclass(type(members[name]), type)]
+        contents = {"functions": names, "single": single, "others": others[:5000]}
+        if single and names and self.order.get("describe"):
+            contents["parameters"] = types_of(self.function(single)).described()
+        return contents
+
+    def function(self, path: str) -> Any:
+        """Return the function at a dotted path, or None."""
+        owner, found = None, self.holder
+        for part in path.split("."):
+            owner, found = found, getattr(found, part, None)
+        return method_of(owner, found) if callable(found) else None
 
     def bind(self, bindings: dict[str, dict[str, Any]]) -> dict[str, Any]:
         defaults, calls = [], {}
-        place = {"module": self.found.module.__name__, "holder": self.found.attribute}
+        place = {"module": self.module.__name__, "holder": self.attribute}
         for contract, binding in bindings.items():
-            name = binding["function"]
-            function = self.found.functions[name]
+            function = self.function(name := binding["function"])
             if is_the_kits(function):
                 raise LoadError(
                     f"{name} is the oracle itself, so it could not fail. Name your own code as "
                     "the target. A rule of your own is given with --oracle."
                 )
-            reset = getattr(self.found.holder, "lastcent_reset", None)
+            reset = getattr(self.holder, "lastcent_reset", None)
             shape = Shape(**binding["shape"])
             arguments = Arguments(function, binding["fields"], binding["spread"])
             calls[contract] = {"function": name, **place, **arguments.described()}
@@ -120,7 +135,7 @@ class ServedModule:
         if not any(binding["raced"] for binding in bindings.values()):
             self.pauses.stop_following()
         for hook in ("lastcent_setup", "lastcent_reset", "lastcent_teardown"):
-            inner = inspect.unwrap(getattr(self.found.holder, hook, id))
+            inner = inspect.unwrap(getattr(self.holder, hook, id))
             if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
                 raise LoadError(
                     f"{hook} has a `yield`, so it would never run. Take that out, and put any "
@@ -128,36 +143,23 @@ class ServedModule:
                 )
         self.hook("lastcent_setup")
         facts = {"calls": calls, "defaults": defaults, "decimal_context": self.decimal_context}
-        return {**self.sources(), **facts}
+        return {"sources": self.sources(), **facts}
 
-    def sources(self) -> dict[str, Any]:
-        """Return what is loaded by now."""
-        loaded = loaded_files(self.modules_before)
-        installs = installs_of(loaded)
-        changes = [(each.name_and_version()[0], each.changed_source()) for each in installs]
-        files = own_files(self.found.module, loaded, installs)
-        self.module_count = len(sys.modules)
-        return {
-            "files": files,
-            "roots": import_roots(files),
-            "packages": [install.name_and_version() for install in installs],
-            "stale": [(name, source) for name, source in changes if source],
-        }
+    def sources(self) -> dict[str, str]:
+        return sources(self.module, self.modules_before)
 
     def tear_down(self) -> dict[str, Any]:
         # A call may have imported more. What the hook imports was not under check.
-        sources = None
-        with suppress(Exception):
-            sources = self.sources() if len(sys.modules) != self.module_count else None
+        reply: dict[str, Any] = {"output": self.sources()}
         try:
             self.hook("lastcent_teardown")
         except (Exception, SystemExit) as error:
-            return {"output": sources, "error": trace(error)}
-        return {"output": sources}
+            reply["error"] = trace(error)
+        return reply
 
     def hook(self, name: str) -> None:
         """Run a hook, and keep what an async one sets, such as `decimal`'s context."""
-        value = getattr(self.found.holder, name, lambda: None)()
+        value = getattr(self.holder, name, lambda: None)()
         if hasattr(type(value), "__await__"):
             for variable, setting in self.awaited(context_after(value)).items():
                 variable.set(setting)

@@ -6,77 +6,66 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
-from os.path import basename, dirname, isdir, isfile, join
+from os.path import basename, dirname, isdir, isfile, join, splitext
 from typing import Any
 
-from .copies import differences, is_copy, sources
 from .origin import is_installed, is_standard, is_within
 
 _PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "setup.cfg")
+_TEST_FOLDERS = ("test", "tests")
+_MADE_BY_A_BUILD = (".so", ".pyd", ".pyc", "_version.py")
 _RELATIVE_IMPORT = re.compile(rb"^[ \t]*from[ \t]+(\.+)[\w. \t]*\bimport\b", re.MULTILINE)
 _VARIABLE = "LASTCENT_TREE"
 
 
-def use_tree(*arguments: Any) -> Tree:
-    """Install a `Tree`, here and in the processes that `multiprocessing` starts."""
-    os.environ[_VARIABLE] = json.dumps(arguments)
-    sys.meta_path.insert(0, tree := Tree(*arguments))
-    return tree
-
-
 def use_parents_tree() -> None:
+    """In a process that `multiprocessing` started, install the tree that its parent has."""
     if _VARIABLE in os.environ:
-        use_tree(*json.loads(os.environ[_VARIABLE]))
+        Tree(*json.loads(os.environ[_VARIABLE]))
 
 
 class Tree:
     """An import finder. It steps in only where the usual import finds nothing, or finds a copy."""
 
     def __init__(self, path: str, import_paths: list[str], own_interpreter: bool) -> None:
-        folder, here = dirname(path), os.getcwd()
-        root = next(place for place in _upward(folder) if not _is_package(place))
-        self._first, self._path = root, path
-        sys.path[:0] = [root, *import_paths, here]
-        checkouts = _checkouts(root, here)
-        self._roots = [place for top in checkouts for place in (top, join(top, "src"))]
+        """Install the finder for the file at this path."""
+        os.environ[_VARIABLE] = json.dumps([path, import_paths, own_interpreter])
+        above, here = _upward(dirname(path)), os.getcwd()
+        self._first = next(place for place in above if not _is_package(place))
+        sys.path[:0] = [self._first, *import_paths, here]
+        tops = _tops(above, here) or [self._first]
+        self._path = path
+        self._roots = [root for top in tops for root in (top, join(top, "src"))]
         # Whoever names an interpreter may mean the release that is installed in it.
-        self._installed_wins = own_interpreter and is_within(here, checkouts[0])
+        self._installed_wins = own_interpreter and is_within(here, tops[0])
         self._packages: dict[str, str] = {}
-        """The folder of each package that the file is in, by its dotted name."""
-        self.module_name = self._name(path)
+        """The folder of each package that must come from this tree, by its dotted name."""
+        self.module_name = self._name(above)
         """The file's dotted name, if it has to be loaded as part of a package."""
-        if self.module_name:
-            sys.path.append(folder)
-        for package in _packages_above(path, checkouts[-1]):
-            if basename(package) not in self._packages:
-                self._pin(basename(package), package, folder)
+        sys.path.insert(len(sys.path) if self.module_name else 0, above[0])
+        sys.meta_path.insert(0, self)
 
-    def _name(self, path: str) -> str | None:
-        folder, stem = os.path.split(os.path.splitext(path)[0])
-        with open(path, "rb") as file:
+    def _name(self, above: list[str]) -> str | None:
+        with open(self._path, "rb") as file:
             climbed = max(map(len, _RELATIVE_IMPORT.findall(file.read())), default=0)
-        declared = [place for place in _upward(folder) if not is_within(self._first, place)]
-        packages = _upward(folder)[: max(len(declared), climbed)]
+        declared, stem = above.index(self._first), splitext(basename(self._path))[0]
+        packages = above[: max(declared, climbed)][::-1]
         if not packages or "." in stem:
             return None
-        top = packages[-1]
-        names = [*map(basename, packages[::-1]), *([stem] if stem != "__init__" else [])]
-        usable = all(map(str.isidentifier, names)) and names[0] not in sys.modules
-        if not usable or (top not in declared and _names_another(top)):
+        names = [*map(basename, packages), *([stem] if stem != "__init__" else [])]
+        is_usable = all(map(str.isidentifier, names)) and names[0] not in sys.modules
+        # A folder may only share its name with a library, as `src/stripe/` might.
+        if is_usable and climbed > declared and (usual := _usual(names[0])):
+            is_usable = _is_copy(packages[0], _place(usual))
+        if not is_usable:
             if not climbed:
                 return None
             # Relative imports need a package, but its name does not matter to them.
             names[0] = "target_package"
-        self._pin(names[0], top, folder)
+        self._packages = {".".join(names[: at + 1]): place for at, place in enumerate(packages)}
         return ".".join(names)
-
-    def _pin(self, name: str, top: str, folder: str) -> None:
-        for place in _upward(folder):
-            if is_within(place, top):
-                self._packages[name + place[len(top) :].replace(os.sep, ".")] = place
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in self._packages:
@@ -84,56 +73,41 @@ class Tree:
         if name == self.module_name:
             # A compiled file or a folder of the same name must not stand in for the one named.
             return spec_from_file_location(name, self._path)
-        ours = None if path is not None else PathFinder.find_spec(name, self._roots)
-        if ours is None:
+        parent = self._packages.get(name.rpartition(".")[0])
+        roots = self._roots if path is None else [parent] if parent else []
+        if not (ours := PathFinder.find_spec(name, roots)):
             return None
-        usual = _usual(name)
-        if usual is None:
+        mine, usual = _place(ours), _usual(name, path)
+        if usual and not self._wins(mine, _place(usual)):
+            return None
+        if not (usual and isdir(mine)):
             return ours
-        mine, other = _place(ours), _place(usual)
-        if _mirrors(other) and isdir(mine) and not _mirrors(mine):
-            return _package(name, mine, None)
-        if not other or is_standard(other) or dirname(other) == self._first:
-            return None
-        if os.path.realpath(mine) == os.path.realpath(other) or not is_copy(mine, other):
-            return None
+        self._packages[name] = mine
+        return _package(name, mine, usual)
+
+    def _wins(self, mine: str, other: str) -> bool:
+        """Say whether a module of this tree is meant, where Python would import the other."""
+        if _mirrors(other):
+            return isdir(mine) and not _mirrors(mine)
+        if is_within(self._path, mine):
+            return _is_copy(mine, other)
+        is_same = os.path.realpath(mine) == os.path.realpath(other)
+        if is_same or dirname(other) == self._first or not _is_copy(mine, other):
+            return False
         # An install may hold compiled or generated files that the tree lacks.
-        if is_installed(other) and (self._installed_wins or not differences(mine, other)):
-            return None
-        return _package(name, mine, usual) if isdir(mine) else ours
+        return not (is_installed(other) and (self._installed_wins or not differences(mine, other)))
 
 
-def _checkouts(folder: str, here: str) -> list[str]:
-    """Return the folders that may be the top of the file's checkout, nearest first."""
-    above = _upward(folder)
-    project = next((place for place in above if _is_project(place)), None)
-    if project and not is_within(here, project):
-        roots = [project]
+def _tops(above: list[str], here: str) -> list[str]:
+    """Return those of a file's folders that its imports may start from, nearest first."""
+    marked = (up for up in above for name in _PROJECT_FILES if os.path.exists(join(up, name)))
+    if project := next(marked, None):
+        tops = above[: above.index(project) + 1]
     else:
-        # With no project file of its own, a checkout is any folder that sets it apart from here.
-        roots = [place for place in above if not is_within(here, place) and not _holds_tests(place)]
-        roots += [place for place in above if place in (here, project)]
-    return [place for place in roots if not _is_package(place)] or [folder]
-
-
-def _is_package(folder: str) -> bool:
-    return bool(basename(folder)) and isfile(join(folder, "__init__.py"))
-
-
-def _is_project(folder: str) -> bool:
-    return any(os.path.exists(join(folder, name)) for name in _PROJECT_FILES)
-
-
-def _holds_tests(folder: str) -> bool:
-    """Say whether this is a folder of tests, which may mirror the packages that it tests."""
-    return basename(folder) in ("test", "tests")
-
-
-def _mirrors(folder: str) -> bool:
-    """Say whether this is a folder of tests that is named for the package that they test."""
-    if not (isdir(folder) and _holds_tests(dirname(folder))):
-        return False
-    return all("test" in name or name == "__init__.py" for name in map(basename, sources(folder)))
+        # With no project file, a checkout is this folder, or any that sets the file apart from it.
+        tops = [place for place in above if place == here or not is_within(here, place)]
+    tops = [top for top in tops if top in (project, here) or basename(top) not in _TEST_FOLDERS]
+    return [top for top in tops if not _is_package(top)]
 
 
 def _upward(folder: str) -> list[str]:
@@ -141,32 +115,56 @@ def _upward(folder: str) -> list[str]:
     return [folder] if dirname(folder) == folder else [folder, *_upward(dirname(folder))]
 
 
-def _packages_above(path: str, checkout: str) -> Iterator[str]:
-    """Yield the file's folders that code may import by name, with or without an `__init__.py`."""
-    for folder in _upward(dirname(path)):
-        if is_within(checkout, folder) or not basename(folder).isidentifier():
-            return
-        is_marked = _is_package(folder) or basename(dirname(folder)) == "src"
-        is_top = not _is_package(dirname(folder))
-        if is_top and ((is_marked and not _names_another(folder)) or _has_copy(folder, path)):
-            yield folder
+def _is_package(folder: str) -> bool:
+    return bool(basename(folder)) and isfile(join(folder, "__init__.py"))
 
 
-def _names_another(folder: str) -> bool:
-    """Say whether the folder only shares its name with a library, as `src/stripe/` might."""
-    usual = _usual(basename(folder))
-    other = _place(usual) if usual else folder
-    return not other or is_standard(other) or not is_copy(folder, other)
+def _mirrors(folder: str) -> bool:
+    """Say whether this is a folder of tests that is named for the package that they test."""
+    if not (isdir(folder) and basename(dirname(folder)) in _TEST_FOLDERS):
+        return False
+    return all("test" in name or name == "__init__.py" for name in map(basename, _modules(folder)))
 
 
-def _has_copy(folder: str, path: str) -> bool:
-    """Say whether the folder's name leads to a package with this file and one of its siblings."""
-    usual = _usual(basename(folder))
-    inner = os.path.relpath(path, folder)
-    for other in (usual and usual.submodule_search_locations) or ():
-        if isfile(join(other, inner)) and len(sources(folder) & sources(other)) > 1:
-            return True
-    return False
+def _is_copy(mine: str, other: str) -> bool:
+    """Say whether these are one module or package, and do not only share a name."""
+    if is_standard(other) or not (isdir(mine) and isdir(other)):
+        return isfile(mine) and isfile(other) and not is_standard(other)
+    ours, theirs = _modules(mine), _modules(other)
+    return bool(ours & theirs - {"__init__.py"}) or (ours & theirs != set() and len(theirs) == 1)
+
+
+def differences(source: str, installed: str, added_since: float = 0) -> list[str]:
+    """Return the files that differ in an installed copy, and any code or data that it lacks."""
+    import filecmp
+
+    if isfile(source) or isfile(installed):
+        return [] if filecmp.cmp(source, installed, shallow=False) else [source]
+    _, changed, missing = filecmp.cmpfiles(source, installed, sorted(_files(source)), shallow=False)
+    shipped = {(dirname(name), splitext(name)[1]) for name in _files(installed)}
+    added = [
+        name
+        for name in missing
+        if name.endswith(".py") or (dirname(name), splitext(name)[1]) in shipped
+        if "test" not in name and splitext(name)[1]
+        if os.lstat(join(source, name)).st_ctime > added_since
+    ]
+    return [join(source, name) for name in changed + added if not name.endswith(_MADE_BY_A_BUILD)]
+
+
+def _modules(folder: str) -> set[str]:
+    """Return a folder's modules, each under one name whether it is a file or a package."""
+    tail = os.sep + "__init__.py"
+    return {name.replace(tail, ".py") for name in _files(folder) if name.endswith(".py")}
+
+
+def _files(folder: str) -> set[str]:
+    """Return the files under a folder, looking in at most 500 folders."""
+    found = set()
+    for _, (place, folders, files) in zip(range(500), os.walk(folder)):
+        folders[:] = sorted(name for name in folders if name.isidentifier() and name[:2] != "__")
+        found |= {join(place, name)[len(folder) + 1 :] for name in files}
+    return found
 
 
 def _usual(name: str, path: Any = None) -> ModuleSpec | None:
