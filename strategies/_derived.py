@@ -1,8 +1,7 @@
 """A generator that is derived from the kinds of a contract's fields, and from its oracle."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from math import inf
@@ -38,6 +37,8 @@ class Derived(Generator[OracleT, LimitsT]):
     """Whether a solved case that fails a condition is worth solving again."""
     traced_steps = inf
     """The most steps of a trace."""
+    conditioned: Container[Path] = ()
+    """Where most drawn cases fail a condition, the paths of the numbers that can mend them."""
 
     @abstractmethod
     def kinds(self) -> Any:
@@ -106,13 +107,12 @@ class Derived(Generator[OracleT, LimitsT]):
     def mended(self, draw: Draw, case: Case) -> Solved | None:
         """Solve for the comparison by which a case fails a condition."""
         for _ in range(_FITTING_TRIES):
-            path, axis = self._variable(draw, case)
-            if axis is None:
-                continue
-            trace, _, holds = self._trace(draw, case, path, axis)
-            if trace.comparisons and not holds:
-                move = Solver(draw, trace, axis).across(trace.comparisons[-1])
-                moved = self._moved(case, path, axis, move)
+            axis = self.variable(draw, case, self.conditioned)
+            trace = axis and self._trace(draw, axis)
+            if axis and trace and trace.comparisons and not trace.holds:
+                *earlier, last = trace.comparisons
+                solver = Solver(draw, trace, axis, earlier if self.conditioned else ())
+                moved = axis.moved(solver.across(last))
                 if solved := self.admit(moved):
                     return solved
                 case = case if self.too_large(moved) else moved
@@ -125,52 +125,66 @@ class Derived(Generator[OracleT, LimitsT]):
         if rounds and is_long(case):
             rounds = draw.chance(40)
         for _ in range(rounds):
-            path, axis = self._variable(draw, case)
-            if axis is None:
-                continue
-            trace, first_limit, _ = self._trace(draw, case, path, axis)
-            solver, start = Solver(draw, trace, axis, first_limit), case
-            # A trace costs more than a case does, so several are made from each.
-            for move in dict.fromkeys([solver.move() for _ in range(draw.choice(_MOVES))]):
-                if move:
-                    moved = self._moved(start, path, axis, move)
+            if solver := self._solver(draw, case):
+                # A trace costs more than a case does, so several are made from each.
+                moves = [solver.move() for _ in range(draw.choice(_MOVES))]
+                if self.conditioned:
+                    # The case was dear to mend, and a move to a rounding's boundary keeps it valid.
+                    moves += [solver.to_boundary() for _ in range(3)]
+                for move in filter(None, dict.fromkeys(moves)):
+                    moved = solver.axis.moved(move)
                     if harder := self.fit(draw, moved) if self.refits else self.admit(moved):
                         case = harder.case
                         yield harder
 
     def hardest(self, draw: Draw, solved: Solved) -> Solved:
-        for harder in self.harder(draw, solved):
-            solved = harder
+        *_, solved = solved, *self.harder(draw, solved)
         # Most other moves spoil a rounding that was solved before them, so one comes last.
         for _ in range(_FITTING_TRIES if draw.chance(65) else 0):
-            path, axis = self._variable(draw, solved.case)
-            if axis is None:
-                continue
-            trace, first_limit, _ = self._trace(draw, solved.case, path, axis)
-            if move := Solver(draw, trace, axis, first_limit).to_boundary():
-                return self.admit(self._moved(solved.case, path, axis, move)) or solved
+            if (solver := self._solver(draw, solved.case)) and (move := solver.to_boundary()):
+                return self.admit(solver.axis.moved(move)) or solved
         return solved
 
-    def traced_working(self, draw: Draw, case: Case, path: Path) -> Any:
-        """Work out a case whose number at this path is traced."""
+    def variable(self, draw: Draw, case: Case, among: Container[Path] = ()) -> Axis | None:
+        """Pick a scalar of the case, and return its axis, which writes whole cases.
+
+        Return None if it is no number, or if it is not among the paths that are given.
+        """
+        path, source, value = self.source.leaf(draw, case)
+        axis = source.axis(draw, value) if not among or path in among else None
+        return axis and self.along(case, path, axis)
+
+    def along(self, case: Case, path: Path, axis: Axis) -> Axis:
+        """Return the axis of the number at a path as an axis of the whole case."""
+        steps, low, high, write, trace = axis
+        return Axis(
+            steps,
+            low,
+            high,
+            lambda steps: self.repair(replaced(case, path, write(steps))),
+            lambda steps: replaced(case, path, trace(steps)),
+        )
+
+    def traced_working(self, draw: Draw, case: Case) -> Any:
+        """Work out a case in which one number is traced."""
         return self.oracle.solve(case)[1]
 
-    def _moved(self, case: Case, path: Path, axis: Axis, move: int) -> Case:
-        return self.repair(replaced(case, path, axis.write(axis.steps + move)))
+    def _solver(self, draw: Draw, case: Case) -> Solver | None:
+        """Return a solver for one number of a valid case, which keeps it inside the limits."""
+        if not (axis := self.variable(draw, case)):
+            return None
+        trace = self._trace(draw, axis)
+        return Solver(draw, trace, axis, trace.comparisons[trace.first_limit :])
 
-    def _variable(self, draw: Draw, case: Case) -> tuple[Path, Axis | None]:
-        path, source, value = self.source.leaf(draw, case)
-        return path, source.axis(draw, value)
-
-    def _trace(self, draw: Draw, case: Case, path: Path, axis: Axis) -> tuple[Trace, int, bool]:
-        """Return the trace, where its limits' comparisons start, and whether the limits hold."""
+    def _trace(self, draw: Draw, axis: Axis) -> Trace:
         trace = start_trace(self.traced_steps)
-        traced = replaced(case, path, axis.trace(axis.steps))
-        first_limit, holds = None, False
-        # What a traced number cannot do only ends the trace. The steps up to there still serve.
-        with suppress(Exception, TraceFull):
-            working = self.traced_working(draw, traced, path)
-            first_limit = len(trace.comparisons)
-            holds = not self.joint_breach(traced, working)
+        traced = axis.trace(axis.steps)
+        try:
+            working = self.traced_working(draw, traced)
+            trace.first_limit = len(trace.comparisons)
+            trace.holds = not self.joint_breach(traced, working)
+        except (Exception, TraceFull):
+            # What a traced number cannot do only ends the trace. The steps up to there still serve.
+            pass
         start_trace()
-        return trace, len(trace.comparisons) if first_limit is None else first_limit, holds
+        return trace

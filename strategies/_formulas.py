@@ -13,6 +13,8 @@ from typing import Any
 
 from ._draw import Draw
 from ._sources.base import Path
+from ._traced_time import TracedTime
+from ._tracing import Traced
 
 _SHARES: tuple[int, ...] = (1, 1, 1, 1, 1, 1, 1, 100)
 _PERIODS = (365, 365, 365, 360, 366, 30, 36_500)
@@ -20,9 +22,10 @@ _DIVISORS = (*[1] * 6, *[100] * 4, 1000, 1000, 10_000, 2, 10, 12, 1200, 360, 365
 _MOST_NUMBERS = 200
 
 
-def trace_a_formula(draw: Draw, arguments: Any, path: Path) -> None:
-    """Work out one made-up formula of the arguments, in which the number at `path` is traced."""
+def trace_a_formula(draw: Draw, arguments: Any) -> None:
+    """Work out one made-up formula of the arguments, of which one number is traced."""
     values = dict(islice(_scalars(arguments, ()), _MOST_NUMBERS))
+    path = next((at for at, value in values.items() if isinstance(value, Traced | TracedTime)), ())
     numbers = _as_numbers(draw, values, path)
     if path not in numbers:
         return

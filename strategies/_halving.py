@@ -4,11 +4,12 @@ The solver follows a slope, and so misses the edge of a figure that moves in jum
 an age, a count from a loop, hours that were rounded up, a compounded balance.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from lastcent.oracles._internal import Exact, Site
 
+from ._derived import Derived
 from ._draw import Draw
 from ._generator import Solved
 from ._numbers import clamp, magnitude
@@ -17,18 +18,13 @@ from ._sources import Axis
 _TRIES_KEPT = 2
 
 
-def around_an_edge(
-    draw: Draw,
-    sites: Sequence[Site],
-    start: Solved,
-    axis: Axis,
-    moved: Callable[[int], Solved | None],
-) -> list[Solved]:
-    """Return cases on both sides of an edge. `moved` solves the case with its variable moved."""
+def around_an_edge(draw: Draw, cases: Derived[Any, Any], start: Solved, axis: Axis) -> list[Solved]:
+    """Return cases on both sides of an edge that lies along an axis of the case `start`."""
+    sites = cases.oracle.sites
     room = draw.choice((axis.low, axis.high)) - axis.steps
     distance = draw.integer(0, abs(room)) if draw.chance(60) else magnitude(draw, 0, abs(room))
     near, far = 0, distance if room > 0 else -distance
-    if not (outside := moved(far)):
+    if not (outside := cases.admit(axis.moved(far))):
         return []
     here, there = _ways(sites, start), _ways(sites, outside)
     turned = [site for site in sorted({*here, *there}) if here.get(site) != there.get(site)]
@@ -44,7 +40,7 @@ def around_an_edge(
         share = _share(site, inside, outside) if len(passed) % 3 < 2 else None
         middle = (near + far) // 2 if share is None else near + (far - near) * share // 1
         middle = clamp(middle, min(near, far) + 1, max(near, far) - 1)
-        if not (tried := moved(middle)):
+        if not (tried := cases.admit(axis.moved(middle))):
             return []
         if _ways(sites, tried).get(site) == here.get(site):
             passed.append(inside)

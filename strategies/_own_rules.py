@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -42,6 +42,7 @@ _quoted = re.compile(r"(?<!\w)'([^']*)'").findall
 _FORMULAS = 4
 _HALVING_PERCENT = 25
 _SAMPLE_TRIES = 400
+_PROBES = 100
 
 
 class FunctionCases(Derived[FunctionOracle, Any]):
@@ -75,10 +76,27 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     @cached_property
     def budget(self) -> Budget:
         draw = SeededDraw(0, self.hints)
-        # They must be learnt before any allowance is in force.
+        # These must be learnt before any allowance is in force.
         _ = self.lists
+        self.conditioned = self._conditioned()
         tries = (Derived.fit(self, draw, self.drawn(draw)) for _ in range(_SAMPLE_TRIES))
         return Budget(filter(None, tries))
+
+    def _conditioned(self) -> set[Path]:
+        """Return the paths of the numbers that the conditions compare, if those refuse most cases.
+
+        A list's rows have no fixed paths, and are laid out instead.
+        """
+        draw = SeededDraw(0, self.hints)
+        drawn = [] if self.source.lists else [self.drawn(draw) for _ in range(_PROBES)]
+        refused = [case for case in drawn if not self.admit(case)]
+        found = set()
+        for case in refused * 3 if 2 * len(refused) > _PROBES else ():
+            path, source, value = self.source.leaf(draw, case)
+            axis = source.axis(draw, value)
+            if axis and self._trace(draw, self.along(case, path, axis)).comparisons:
+                found.add(path)
+        return found
 
     def solved(self, case: Case) -> Solved:
         answer, notes = self.oracle.solve(case)
@@ -94,6 +112,8 @@ class FunctionCases(Derived[FunctionOracle, Any]):
             self.oracle.allowance = outer
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:
+        if not self.budget.is_rationed:
+            return super().fit(draw, case)
         solved = self._within(self.budget.allowance(draw), super().fit, draw, case)
         return solved and self.budget.charged(draw, solved)
 
@@ -109,10 +129,10 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     def is_worth_mutants(self, solved: Solved) -> bool:
         return type(solved.working) is not Working or self.budget.allows_mutants(solved.working)
 
-    def traced_working(self, draw: Draw, case: Case, path: Path) -> Any:
-        working = super().traced_working(draw, case, path)
+    def traced_working(self, draw: Draw, case: Case) -> Any:
+        working = self.oracle.solve(case)[1]
         if self.oracle.basis != "oracle":
-            trace_a_formula(draw, self.kind.read(case), path)
+            trace_a_formula(draw, self.kind.read(case))
         return working
 
     def hardest(self, draw: Draw, solved: Solved) -> Solved:
@@ -131,18 +151,10 @@ class FunctionCases(Derived[FunctionOracle, Any]):
             yield from super().harder(draw, solved)
         # Each edge is sought from the last one, and so two edges come together.
         while draw.chance(_HALVING_PERCENT) and solved.working and not is_long(solved.case):
-            found = self._halved(draw, solved) if self.budget.allows_halving(draw) else []
+            axis = self.budget.allows_halving(draw) and self.variable(draw, solved.case)
+            found = around_an_edge(draw, self, solved, axis) if axis else []
             yield from found
             solved = draw.choice(found[-2:] or [solved])
-
-    def _halved(self, draw: Draw, solved: Solved) -> list[Solved]:
-        path, axis = self._variable(draw, solved.case)
-        if axis is None:
-            return []
-        moved = partial(self._moved, solved.case, path, axis)
-        return around_an_edge(
-            draw, self.oracle.sites, solved, axis, lambda move: self.admit(moved(move))
-        )
 
     @cached_property
     def lists(self) -> list[Rows]:

@@ -14,12 +14,11 @@ class Solver:
     """Each move is a distance from the variable's present value, or None if it is out of reach."""
 
     def __init__(
-        self, draw: Draw, trace: Trace, axis: Axis, first_limit: int | None = None
+        self, draw: Draw, trace: Trace, axis: Axis, kept: Iterable[TracedComparison] = ()
     ) -> None:
-        """Start from a trace. Its comparisons from `first_limit` on must go on holding."""
-        self._draw, self._trace = draw, trace
-        limits = () if first_limit is None else trace.comparisons[first_limit:]
-        self._low, self._high = _keeping(limits, axis.low - axis.steps, axis.high - axis.steps)
+        """Start from a trace. No move turns a comparison of `kept`."""
+        self._draw, self._trace, self.axis = draw, trace, axis
+        self._low, self._high = _keeping(kept, axis.low - axis.steps, axis.high - axis.steps)
 
     def across(self, comparison: TracedComparison) -> int:
         """Turn a comparison's outcome, or go as far towards that as the bounds allow."""
@@ -76,7 +75,9 @@ class Solver:
                 value, rise = value - other.value, rise - other.rise
         if not type(value) is type(rise) is type(divisor) is int:
             scale = lcm(value.denominator, rise.denominator, divisor.denominator)
-            value, rise, divisor = int(value * scale), int(rise * scale), int(divisor * scale)
+            value, rise, divisor = (
+                term.numerator * scale // term.denominator for term in (value, rise, divisor)
+            )
         modulus = abs(divisor)
         if draw.chance(12):
             # Half way between two boundaries is where another rounding mode has its own.

@@ -13,10 +13,9 @@ _EPOCH, _SECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(seconds=1)
 
 
 def traced(value: Any) -> Any:
-    """Return a value as the variable of a trace. A moment moves by seconds, and a date by days."""
-    if isinstance(value, datetime):
-        return TracedMoment.combine(value.date(), value.timetz())
-    return TracedDate.fromordinal(value.toordinal()) if isinstance(value, date) else Traced(value)
+    """Return a number or a moment as the variable of a trace. A moment moves by seconds."""
+    is_moment = isinstance(value, datetime)
+    return TracedMoment.combine(value.date(), value.timetz()) if is_moment else Traced(value)
 
 
 def _count(value: Any) -> Any:
@@ -29,60 +28,54 @@ def _count(value: Any) -> Any:
     return value.total_seconds() if isinstance(value, _Span) else value // _SECOND
 
 
-def _class_of(value: Any) -> type | None:
-    return next((base for base in (datetime, date, timedelta) if isinstance(value, base)), None)
-
-
 def _comparing(holds: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def compare(self: Any, other: Any) -> Any:
-        if _class_of(self) is not _class_of(other):
-            return NotImplemented
-        return holds(_count(self), _count(other))
-
-    return compare
+    return lambda self, other: (
+        holds(_count(self), _count(other)) if isinstance(other, self.plain) else NotImplemented
+    )
 
 
-class _Counted:
+class TracedTime:
+    plain: Any
+    """The class that it stands in for."""
+    unit = 1
+    """The seconds in one step of its count."""
+
     __lt__, __le__ = _comparing(operator.lt), _comparing(operator.le)
     __gt__, __ge__ = _comparing(operator.gt), _comparing(operator.ge)
     __eq__, __ne__ = _comparing(operator.eq), _comparing(operator.ne)
 
+    def __hash__(self) -> Any:
+        return self.plain.__hash__(self)
 
-class TracedDate(_Counted, date):
+    def __sub__(self, other: Any) -> Any:
+        if isinstance(other, date):
+            return _span(_count(self) - _count(other), self.unit)
+        return self.plain.__sub__(self, other)
+
+    def __rsub__(self, other: Any) -> Any:
+        if isinstance(self, date):
+            return _span(_count(other) - _count(self), self.unit)
+        return NotImplemented
+
+
+class TracedDate(TracedTime, date):
     """A date that is the variable, or a fixed number of days from it."""
 
-    __hash__ = date.__hash__
+    plain, unit = date, _DAY
 
     def toordinal(self) -> Any:
         return Traced(date.toordinal(self))
 
-    def __sub__(self, other: Any) -> Any:
-        if isinstance(other, date):
-            return _span(self.toordinal() - other.toordinal(), _DAY)
-        return date.__sub__(self, other)
 
-    def __rsub__(self, other: date) -> timedelta:
-        return _span(other.toordinal() - self.toordinal(), _DAY)
-
-
-class TracedMoment(_Counted, datetime):
+class TracedMoment(TracedTime, datetime):
     """A moment that is the variable, in any zone, or a fixed time from it."""
 
-    __hash__ = datetime.__hash__
-
-    def __sub__(self, other: Any) -> Any:
-        if isinstance(other, datetime):
-            return _span(_count(self) - _count(other))
-        return datetime.__sub__(self, other)
-
-    def __rsub__(self, other: Any) -> timedelta:
-        return _span(_count(other) - _count(self))
+    plain = datetime
 
 
-class _Span(_Counted, timedelta):
+class _Span(TracedTime, timedelta):
+    plain = timedelta
     count: Traced
-    unit: int
-    __hash__ = timedelta.__hash__
 
     @property
     def days(self) -> Any:
@@ -99,8 +92,8 @@ class _Span(_Counted, timedelta):
         return seconds * share.numerator if share.denominator == 1 else seconds * share // 1
 
 
-def _span(count: Any, unit: int = 1) -> timedelta:
-    """Return a span of that many seconds, or of that many of a larger unit."""
+def _span(count: Any, unit: int) -> timedelta:
+    """Return a span of that many units, each of so many seconds."""
     if type(count) is not Traced:
         return timedelta(seconds=count * unit)
     span = _Span(seconds=count.value * unit)

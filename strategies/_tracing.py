@@ -6,6 +6,7 @@ Tracing only steers the search: answers always come from plain integers.
 """
 
 import operator
+import sys
 from collections.abc import Callable
 from fractions import Fraction
 from math import gcd, inf, lcm
@@ -34,6 +35,11 @@ class TraceFull(BaseException):
 
 
 class Trace:
+    first_limit = sys.maxsize
+    """The place of the first comparison that was made for a limit, and not by the oracle."""
+    holds = False
+    """Whether the case met every condition and limit."""
+
     def __init__(self, most_steps: float) -> None:
         self.most_steps = most_steps
         self.comparisons: list[TracedComparison] = []

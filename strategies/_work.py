@@ -62,14 +62,14 @@ class Budget:
         self._short = min(300, int(4 * self._mean**0.5))
         """The work of a short case. The long ones are rationed so that the mean is about this."""
         # Where every case is long, refusing those would leave nothing to try.
-        self._is_rationed = not self._is_cheap and min(works) <= self._short
+        self.is_rationed = not self._is_cheap and min(works) <= self._short
         self._for_solving = max(6, 1000 / max(1, self._mean))
         self._for_mutants = max(4, 200 / (self._mean + _WORK_OF_A_CALL))
         self._left_for_mutants: float = max(_FIRST_MUTANT_WORK, 50 * min(works, default=0))
 
     def allowance(self, draw: Draw) -> int:
         """Return the most rounds that the next case may take."""
-        return self._short if self._is_rationed and draw.work_left < 0 else sys.maxsize
+        return self._short if self.is_rationed and draw.work_left < 0 else sys.maxsize
 
     def charged(self, draw: Draw, solved: Solved) -> Solved:
         """Return a new case, with its work counted against the cases that this draw goes on to."""

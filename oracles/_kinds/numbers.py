@@ -190,9 +190,10 @@ class Day(Number):
 
     def breach_by(self, value: Any) -> str | None:
         try:
-            return super().breach_by(as_date(value).toordinal())
+            day = date.fromisoformat(value).toordinal()
         except ValueError:
             return "the calendar"
+        return self.least if day < self.low else self.most if day > self.high else None
 
     def read(self, value: Any) -> Any:
         return as_date(value)

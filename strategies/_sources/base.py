@@ -48,6 +48,9 @@ class Axis(NamedTuple):
     trace: Callable[[int], Any]
     """The value as an oracle gets it, carrying its slope."""
 
+    def moved(self, move: int) -> Any:
+        return self.write(self.steps + move)
+
 
 class Knob(NamedTuple):
     """A part of a case that can be set: a number, a count of rows, one of a few ways, or a text."""

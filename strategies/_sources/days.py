@@ -161,4 +161,4 @@ def _moved(months: int, found: re.Match[str]) -> str:
 def _ordinal(year: int, month: int, day: int) -> int:
     """Return the ordinal of a date. A day past the month's end counts as its last."""
     year = clamp(year, 1, 9999)
-    return date(year, month, min(day, monthrange(year, month)[1])).toordinal()
+    return date(year, month, day if day < 29 else min(day, monthrange(year, month)[1])).toordinal()
