@@ -15,7 +15,7 @@ from lastcent.reports._internal import clipped, counted, encode
 from .._io.strict_json import BadJson, loads
 from .._targets.protocol import meaning
 from .._targets.python_worker.race import Clients
-from .._targets.target import CallResult, NoAnswer, Skip, Transport, Unavailable
+from .._targets.target import CallResult, NoAnswer, Skip, Target, Unavailable
 
 _TOGETHER_SHARE = 0.4
 _LONGEST_DELAY_MS = 200.0
@@ -43,7 +43,7 @@ class _Item(Timed):
 
 
 class StepSender:
-    def __init__(self, transport: Transport, contract: str, seed: int) -> None:
+    def __init__(self, transport: Target, contract: str, seed: int) -> None:
         self.transport, self._contract = transport, contract
         self.timeout_seconds = self.deadline = 0.0
         self.clients = Clients()

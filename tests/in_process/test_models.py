@@ -18,8 +18,6 @@ from lastcent.conformance._contracts.models import model_contract
 from lastcent.conformance._contracts.own_rules import _Mistake
 from lastcent.conformance._errors import CannotRun
 from lastcent.conformance._stored.case_files import Recorded
-from lastcent.conformance._targets.retrying import Retrying
-from lastcent.conformance._targets.waiting import Pace
 from lastcent.oracles import (
     Choice,
     InvalidInput,
@@ -104,8 +102,7 @@ def check(cls, run, giving_up=0, on_start=lambda: None, **options):
             results[place] = "retry" if gives_up else run(step["book"], call)
         return [{"result": results[place], "began": 0, "ended": 1} for place in range(count)]
 
-    fake = FakeTarget(program, on_start=on_start)
-    target = Retrying(fake, Pace(None, fake.clock), fake.clock)
+    target = FakeTarget(program, on_start=on_start)
     return simulate(contract_of(cls), target, **options)
 
 

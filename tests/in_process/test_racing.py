@@ -9,8 +9,6 @@ from support.fakes import FakeTarget, Hang, simulate
 from support.races import RACES
 
 from lastcent.conformance._stored.case_files import Recorded
-from lastcent.conformance._targets.retrying import Retrying
-from lastcent.conformance._targets.waiting import Pace
 
 IDS, FUNDS = "check-then-write-on-ids", "check-then-write-on-funds"
 
@@ -42,9 +40,7 @@ class Program:
 
 
 def race(program, cases=150, **options):
-    fake = FakeTarget(program)
-    target = Retrying(fake, Pace(None, fake.clock), fake.clock)
-    target.clock = fake.clock
+    target = FakeTarget(program)
     return simulate(RACES, target, cases=cases, **options)
 
 
