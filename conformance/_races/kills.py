@@ -2,7 +2,7 @@
 
 import random
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ from .._targets.target import NoAnswer
 from .books import Book
 from .restarts import Restarter
 from .steps import Instead, Line, StepSender
+
+_MOST_EFFECTS = 2
 
 
 class Aim(NamedTuple):
@@ -44,10 +46,10 @@ class Killer:
         """This and `_lines` are what the last dry run saw of its command."""
         self.suspect: Aim | None = None
         """Where the last failure was seen. A smaller case is killed only there."""
-        self.spared: set[tuple[Hashable, Line | None]] | None = None
-        """If a set, it gathers where each effect was cut short, to be passed over after that."""
+        self.struck: dict[tuple[str, Line | None], set[tuple[str, ...]]] | None = None
+        """If given, it gathers the effects with which each command was killed at each line."""
 
-    def aims(self, effect: Hashable, tries: int | None) -> Iterator[Aim | None]:
+    def aims(self, effect: tuple[str, ...], tries: int | None) -> Iterator[Aim | None]:
         """Yield the aim of each try of a case. None is a dry run, which learns the others."""
         if self.suspect:
             yield from [self.suspect] * (1 if self.suspect.line else tries or 1)
@@ -55,10 +57,11 @@ class Killer:
                 return
         self._lines, self._call_ms = [], 0.0
         yield None
-        spared = set() if self.spared is None else self.spared
+        struck = {} if self.struck is None else self.struck
         for line in (None, *self._lines) if self.is_able else ():
-            if (effect, line) not in spared:
-                spared.add((effect, line))
+            effects = struck.setdefault((effect[0], line), set())
+            if effect not in effects and len(effects) < _MOST_EFFECTS:
+                effects.add(effect)
                 yield Aim(line)
         if self.is_able and self._call_ms and not self._lines:
             for _ in range(tries or (1 if self._restarter else 3)):

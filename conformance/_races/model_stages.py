@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count, cycle, islice, product, repeat
+from itertools import chain, count, cycle, islice, product, repeat, zip_longest
 
 from lastcent.oracles._internal import BESIDE_ITS_RETRY, Case, beside_another
 from lastcent.reports._internal import counted
-from lastcent.strategies._internal import ModelCases, SeededDraw, Solved
+from lastcent.strategies._internal import ModelCases, ScriptSurvey, Solved
 
 from .._contracts.bound import BoundContract
 from .._search.caller import Measured
@@ -19,11 +20,11 @@ from .stages import RaceStages
 from .tries import KILLED, NOT_KILLED
 
 _CASES = 1000
-_LOOK, _CLIMB = 300, 2000
+_LOOK, _LONG_LOOK = 200, 2000
 _KILLS_SHARE, _RACES_SHARE = 0.5, 0.15
 _PAIRS = 200
 _MORE_RACES = 60
-_SCRIPTS_IN_A_ROUND, _SCRIPTS_TO_CHOOSE_FROM, _MOST_EFFECTS = 8, 60, 2
+_SCRIPTS_TO_KILL, _SCRIPTS_TO_CHOOSE_FROM = 12, 50
 _OVERTIME_SECONDS = 300
 _CANNOT_KILL = (
     "The model is durable, and the kit cannot kill a service by itself. Give the command that "
@@ -38,68 +39,77 @@ def stateful_stages(bound: BoundContract) -> type[RaceStages] | None:
     return RaceStages if bound.oracle.raced else None
 
 
+@contextmanager
+def _keeping(search: Search, share: float) -> Iterator[None]:
+    """Keep a share of the time that is left for what follows the block."""
+    left = search.deadline - search.clock.now()
+    kept = max(0, left) * share if left < math.inf else 0
+    search.move_deadline(-kept)
+    yield
+    search.move_deadline(kept)
+
+
 @dataclass
 class ModelStages(RaceStages):
     def __post_init__(self) -> None:
         assert isinstance(self.bound.generator, ModelCases)
         self._cases, self._limits = self.bound.generator, self.bound.generator.limits
-        self._survey = self._cases.survey(self.settings.seed)
+        self._survey = ScriptSurvey(self._cases, self.settings.seed)
         self._has_killed_throughout = False
         self._never_run: list[str] | None = None
         """The branches that the look missed and that nothing switches off, once it has ended."""
 
     def send_new(self, search: Search) -> None:
         kills = self._limits.crashes and self.caller.tries.killer.is_able
-        left = search.deadline - self.clock.now()
-        share = _KILLS_SHARE * kills + _RACES_SHARE * self._limits.races
-        reserved = left * share if left < math.inf else 0
         total, before = self.total(_CASES), search.cases
-        search.move_deadline(-reserved)
-        search.run("opening", zip(islice(self._opening(search), total), repeat("the opening")))
-        self.sweep(search, total and total - (search.cases - before))
-        search.move_deadline(reserved)
+        with _keeping(search, _KILLS_SHARE * kills + _RACES_SHARE * self._limits.races):
+            search.run("opening", zip(islice(self._opening(search), total), repeat("the opening")))
+            with _keeping(search, 0.5):
+                turns = range(((total or 4 * _CASES) - (search.cases - before)) // 3)
+                self._send(search, "edges", (self._survey.contested(races=False) for _ in turns))
+            self.sweep(search, total and total - (search.cases - before))
         # A pass needs these races and a round of kills, so they may outlast the default time.
         overtime = 0 if self.settings.is_time_set else _OVERTIME_SECONDS
         ops = self._cases.accepted_in(search.findings.situations)
-        draw = SeededDraw(f"{self.settings.seed}:rest", self._cases.hints)
         search.move_deadline(overtime)
         if self._limits.races:
-            races = filter(None, map(self._cases.admit, self._races(ops, draw, total)))
-            search.run("races", zip(races, repeat("the races")))
+            self._send(search, "races", self._races(ops, total))
         if kills and ops and not search.has_failed():
             # Each restart would rewrite the target again, and each kill would lose what had run.
             self.watch.switch("off")
             self.watch.statements()
-            self._has_killed_throughout = self._kill_round(search, ops, draw)
+            self._has_killed_throughout = self._kill_round(search, ops)
             search.move_deadline(-overtime)
             rounds = count() if total is None else range(1, total // _CASES)
-            all(self._kill_round(search, ops, draw) for _ in rounds)
+            all(self._kill_round(search, ops) for _ in rounds)
+
+    def _send(self, search: Search, source: str, cases: Iterable[Case | None]) -> None:
+        admitted = filter(None, map(self._cases.admit, filter(None, cases)))
+        search.run(source, zip(admitted, repeat(f"the {source}")))
 
     def _opening(self, search: Search) -> Iterator[Solved]:
         """Yield the scripts that meet a new situation, and so learn which are in reach."""
-        wanted = set(self._cases.situations())
         self._cases.oracle.require_determinism(self._cases.oracle.example)
-        examples = self._survey.examples
-        while self._survey.tries < _LOOK and not wanted <= examples.keys():
-            yield from self._surveyed(search, climbs=False)
-        self._never_run = self._cases.never_run(wanted - examples.keys())
-        while self._survey.tries < _CLIMB and {*self._never_run} - examples.keys():
-            yield from self._surveyed(search, climbs=True)
+        yield from self._surveyed(search, set(self._cases.situations()), _LOOK)
+        self._never_run = self._survey.never_run()
+        yield from self._surveyed(search, set(self._never_run), _LONG_LOOK)
 
-    def _surveyed(self, search: Search, climbs: bool) -> Iterator[Solved]:
-        search.tick()
-        if solved := self._survey.step(climbs):
-            self._cases.oracle.require_determinism(solved.case)
-            yield solved
+    def _surveyed(self, search: Search, wanted: set[str], most: int) -> Iterator[Solved]:
+        while self._survey.tries < most and not wanted <= self._survey.examples.keys():
+            search.tick()
+            if solved := self._survey.step(climbs=self._survey.tries % 2 > 0):
+                self._cases.oracle.require_determinism(solved.case)
+                yield solved
 
-    def _races(self, ops: list[str], draw: SeededDraw, total: int | None) -> Iterator[Case]:
-        """Yield scripts that race each pair of commands, then each alone, to enough overlaps."""
-        pairs = draw.shuffled(list(product(ops, ops)))
+    def _races(self, ops: list[str], total: int | None) -> Iterator[Case | None]:
+        """Yield scripts that race each pair of commands and each edge, and then enough overlaps."""
+        draw = self._survey.draw
+        rivals = [op for op in self._cases.rivals if op in ops or op not in self._cases.commands]
+        pairs = draw.shuffled(list(product(ops, rivals)))
         most = max(_PAIRS, len(pairs))
         for op, rival in islice(cycle(pairs), min(most, total or most)):
             yield self._cases.with_race(op, draw, rival)
-        for op in islice(cycle(ops), min(_PAIRS, total or _PAIRS)):
-            yield self._cases.with_race(op, draw)
+            yield self._survey.contested(races=True)
         for op in ops * _MORE_RACES:
             if min(self._overlaps(self.caller.measured, [op]).values()) < overlap.LEAST_OVERLAPS:
                 yield self._cases.with_race(op, draw)
@@ -108,27 +118,25 @@ class ModelStages(RaceStages):
         kinds = [*map(beside_another, ops), *[BESIDE_ITS_RETRY] * self._limits.retries]
         return overlap.overlaps_by_kind(measured, kinds)
 
-    def _kill_round(self, search: Search, ops: list[str], draw: SeededDraw) -> bool:
+    def _kill_round(self, search: Search, ops: list[str]) -> bool:
         """Kill each command before each of its lines, and return whether the search goes on."""
         killer = self.caller.tries.killer
-        killer.spared = set()
+        killer.struck = {}
         try:
             for op in ops:
-                search.run("kills", zip(self._killing(op, draw), repeat("the kills")))
+                search.run("kills", zip(self._killing(op), repeat("the kills")))
         finally:
-            killer.spared = None
+            killer.struck = None
         return not (search.is_over() or search.has_failed())
 
-    def _killing(self, op: str, draw: SeededDraw) -> list[Solved]:
+    def _killing(self, op: str) -> list[Solved]:
         """Return scripts that kill a command: some for each of its effects, the widest first."""
         by_effect: dict[tuple[str, ...], list[Solved]] = {}
-        for solved in islice(self._cases.killing(op, draw), _SCRIPTS_TO_CHOOSE_FROM):
-            by_effect.setdefault(self._cases.oracle.effect_of_kill(solved.working), []).append(
-                solved
-            )
-        widest = sorted(by_effect, key=len, reverse=True)[:_MOST_EFFECTS]
-        each = _SCRIPTS_IN_A_ROUND // len(widest or [()])
-        return [solved for effect in widest for solved in by_effect[effect][:each]]
+        for solved in islice(self._survey.killing(op), _SCRIPTS_TO_CHOOSE_FROM):
+            effect = self._cases.oracle.effect_of_kill(solved.working)
+            by_effect.setdefault(effect, []).append(solved)
+        widest = [by_effect[effect] for effect in sorted(by_effect, key=len, reverse=True)]
+        return list(islice(filter(None, chain(*zip_longest(*widest))), _SCRIPTS_TO_KILL))
 
     def goals(self, findings: Findings) -> GoalsMet:
         measured, names = Counter(findings.measured), self._cases.situations()

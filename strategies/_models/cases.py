@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -21,21 +21,17 @@ from lastcent.oracles._internal import (
     kinds,
 )
 
-from .._draw import Draw, SeededDraw
+from .._draw import Draw
 from .._generator import Family, Generator, Limits, NothingToGenerate, Solved
 from .._own_rules import hints_in
 from .._situations import Situations
 from .._sources import source_of
-from .._switched_off import switched_off
 from .shrinking import renumbered, simpler_scripts
-from .writer import Arguments, ScriptWriter
+from .writer import OWN_RETRY, Arguments, Contest, ScriptWriter
 
 _AT_ONCE, _LATER = "a retry at once", "a retry after other commands"
 _MOST_STEPS = 500
 _RACE_TRIES = 3
-_PRESS_PERCENT = 30
-_KILL_TRIES = 200
-_WORK_OF_A_SCRIPT = 1000
 
 
 def _accepted(op: str) -> str:
@@ -90,6 +86,8 @@ class ModelCases(Generator[ModelOracle, Any]):
             op: (narrowed[op], source_of(narrowed[op])) if op in narrowed else None
             for op in (*self.commands, *reads)
         }
+        self.rivals = [*self._arguments, *[OWN_RETRY] * 2 * limits.retries]
+        """What a command may be raced with."""
         self.of_sites = Situations(oracle.sites, oracle.source.home)
         self._require_meaning()
 
@@ -113,26 +111,22 @@ class ModelCases(Generator[ModelOracle, Any]):
         }
         return {self.ordinary: 12 * count, self.long: max(1, count // 2), **races}
 
-    def _writer(self, draw: Draw) -> ScriptWriter:
-        return ScriptWriter(self.oracle, self._arguments, draw.bulk(), self.limits.retries)
+    def writer(self, draw: Draw, contest: Contest | None = None) -> ScriptWriter:
+        """Return the writer of a new script, which starts with a contest's steps."""
+        writer = ScriptWriter(self.oracle, self._arguments, draw.bulk(), self.limits.retries)
+        for step in contest.steps[1:] if contest else ():
+            writer.commit(step)
+        return writer
 
     def ordinary(self, draw: Draw, lengths: tuple[int, ...] = (4, 8, 8, 14, 14, 24)) -> Case:
-        count, writer = draw.choice(lengths), self._writer(draw)
+        count, writer = draw.choice(lengths), self.writer(draw)
         if draw.chance(50):
             # The rest then starts from a state in which this command is within reach.
             writer.reach(draw.choice(self.commands))
         writer.add(count)
-        if draw.chance(_PRESS_PERCENT):
-            writer.commit([writer.press(draw.choice(self.commands), races=False)])
         for _ in range(min(3, count // 8)):
             writer.retry()
-        return self._ended(writer)
-
-    def pressed(self, draw: Draw) -> Case:
-        """Return a short script that only brings one comparison of one command to its edge."""
-        writer = self._writer(draw)
-        writer.commit([writer.press(draw.choice(self.commands), races=False)])
-        return self._ended(writer)
+        return self.ended(writer)
 
     def long(self, draw: Draw) -> Case:
         """Return a script long enough to push the first ids out of a target's cache."""
@@ -140,36 +134,23 @@ class ModelCases(Generator[ModelOracle, Any]):
 
     def with_race(self, op: str, draw: Draw, rival: str = "") -> Case:
         """Return a script that races a command of this name once or twice, with `rival` or any."""
-        writer = self._writer(draw)
+        writer = self.writer(draw)
         for _ in range(draw.integer(1, 2)):
-            if not rival and draw.chance(_PRESS_PERCENT * 2):
-                writer.press(op, races=True)
-            elif (not rival or writer.reach(rival)) and (command := writer.reach(op)):
+            is_ready = rival not in self.commands or writer.reach(rival)
+            if is_ready and (command := writer.reach(op)):
                 writer.race(command, self.limits.max_clients if draw.chance(25) else 2, rival)
             # A lost update may show only in what is left for a later command.
             writer.add(draw.integer(0, 3))
-        case = self._ended(writer)
-        return case | {"tries": _RACE_TRIES} if any(step[1:] for step in case["steps"]) else case
+        return self.ended(writer)
 
-    def killing(self, op: str, draw: Draw) -> Iterator[Solved]:
-        """Yield scripts that kill the target during a command of this name."""
-        for _ in range(_KILL_TRIES):
-            writer = self._writer(draw)
-            writer.add(draw.choice((0, 2, 4, 8, 14)))
-            is_pressed = draw.chance(_PRESS_PERCENT * 2)
-            if command := writer.press(op, races=False) if is_pressed else writer.reach(op):
-                writer.kill(command)
-                writer.add(draw.integer(3, 7))
-                solved = self.admit(self._ended(writer))
-                if solved and any(KILL in step for step in solved.case["steps"]):
-                    yield solved
-
-    def _ended(self, writer: ScriptWriter) -> Case:
+    def ended(self, writer: ScriptWriter) -> Case:
+        """Return the writer's script, with the reads at its end."""
         body = len(writer.steps)
         writer.read_all()
         reads = writer.steps[body:][: self.limits.max_steps // 2]
         steps = writer.steps[: min(body, self.limits.max_steps - len(reads))]
-        return self.repair({"steps": steps + reads})
+        has_race = any(step[1:] and KILL not in step for step in steps)
+        return self.repair({"steps": steps + reads} | ({"tries": _RACE_TRIES} if has_race else {}))
 
     def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
         """Make no near copy: each script has a new book, so nothing of the last is cached."""
@@ -216,23 +197,9 @@ class ModelCases(Generator[ModelOracle, Any]):
         retries = (_AT_ONCE, _LATER) if self.limits.retries else ()
         return [*map(_accepted, self.commands), *retries, *self.of_sites.names()]
 
-    def survey(self, seed: int = 0) -> "ScriptSurvey":
-        return ScriptSurvey(self, seed)
-
     def accepted_in(self, situations: Collection[str]) -> list[str]:
         """Return the commands that these situations show to have changed something."""
         return [op for op in self.commands if _accepted(op) in situations]
-
-    def never_run(self, unseen: set[str]) -> list[str]:
-        """Return the branches among these situations that no house rule or limit switches off."""
-        branches, unlimited = unseen & self.of_sites.branches.keys(), self.limits_type()
-
-        def survey(ruled: ModelOracle) -> Any:
-            return type(self)(ruled, unlimited).survey()
-
-        oracle, has_limits = cast(Any, self.oracle), self.limits != unlimited
-        excused = switched_off(branches, oracle, has_limits, survey) if branches else set()
-        return sorted(branches - excused)
 
     def met(self, case: Case, working: Walk) -> set[str]:
         found, ids = set(), list[str]()
@@ -250,21 +217,3 @@ class ModelCases(Generator[ModelOracle, Any]):
 
     def simpler(self, case: Case) -> Iterator[Case]:
         return simpler_scripts(self.oracle, self._arguments, case)
-
-
-class ScriptSurvey:
-    """Writes scripts with no target, to learn which situations are in reach."""
-
-    def __init__(self, cases: ModelCases, seed: int) -> None:
-        self._cases, self._draw = cases, SeededDraw(f"{seed}:survey", cases.hints)
-        self.examples: dict[str, Case] = {}
-        self.tries = self.work = 0
-
-    def step(self, climbs: bool = False) -> Solved | None:
-        """Write a script, and return it if it meets a new situation."""
-        self.tries, self.work = self.tries + 1, self.work + _WORK_OF_A_SCRIPT
-        write = self._cases.pressed if climbs else self._cases.ordinary
-        solved = self._cases.admit(write(self._draw))
-        new = self._cases.met(solved.case, solved.working) - {*self.examples} if solved else ()
-        self.examples |= dict.fromkeys(new, solved.case) if solved else {}
-        return solved if new else None

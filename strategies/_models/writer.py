@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import (
     KILL,
@@ -27,15 +27,26 @@ from .edges import Edges
 Arguments = Mapping[str, tuple[Any, Source] | None]
 """For each command and read that may be sent, the kind and the source of its arguments."""
 
+OWN_RETRY = "lastcent_retry"
+"""Stands for a command's name, as the rival that is the same command sent again."""
+
 _WEIGHTS = (1, 1, 3, 3, 9)
 _TRIES = 6
 _DELAY_PERCENT = 25
 _COPY_PERCENT = 15
 _MENDING_ROUNDS = (0, 3, 3, 3, 3, 3)
-_PRESSES = 60
+_PRESSES = 80
 _REFUSED_IN_20 = 4
 _MOST_READS = 12
 _MOST_STEPS_TO_REACH = 40
+
+
+class Contest(NamedTuple):
+    """Steps, and two commands that may follow. The first turns a comparison of the second."""
+
+    steps: list[list[Command]]
+    first: Command
+    second: Command
 
 
 class ScriptWriter:
@@ -109,33 +120,61 @@ class ScriptWriter:
         """Add a step in which others contend with this command. `rival` may name the second."""
         draw, step = self._draw, [first]
         self._touched += [id for _, _, id in self._oracle.refs(first)]
-        while len(step) < clients:
-            op = rival if len(step) == 1 else ""
-            way = 9 if op else draw.integer(0, 9)
-            if way < 2 and self._retries:
-                step.append(first)
-            elif way == 2 and self._reads:
-                step.append(self._drawn(draw.choice(self._reads)) or first)
-            else:
-                op = op or draw.choice((first["op"], *draw.shuffled(self._ops)[:2]))
-                step.append(self._rival(first, op, len(step)) or first)
-        if not self._retries:
-            step = [command for place, command in enumerate(step) if command not in step[:place]]
-        self.commit(list(step))
+        others = [*self._reads[:1], *[OWN_RETRY] * 2 * self._retries, *[first["op"]] * 2]
+        for place in range(1, clients):
+            op = (place == 1 and rival) or draw.choice([*others, *draw.shuffled(self._ops)[:5]])
+            other = self._drawn(op) if op in self._reads else None
+            other = self._rival(first, op, place) if op in self._ops else other
+            step += [other] if other else [first] * self._retries
+        self.commit(step)
 
-    def press(self, op: str, races: bool) -> Command | None:
-        """Bring one comparison of a command to its edge, and return that command unsent.
+    def contest(self, op: str, site: int) -> Contest | None:
+        """Add commands that narrow the gap at one site of a command, until one more would close it.
 
-        A last command turns it, so that a limit is met that is never the first to bind. If `races`,
-        the two are sent together instead.
+        So a limit is met that is never the first to bind.
         """
         later = self.reach(op)
-        blocker = later and self._blocker(later | {"id": "c0"})
-        if later and blocker and races:
-            self.commit([later | {"id": blocker["id"]}, blocker | {"id": self._new_id(2)}])
+        if not later or site not in (gaps := gaps_in(self._move(self._state, later))):
+            return None
+        later, other = later | {"id": "c0"}, None
+        for _ in range(_PRESSES):
+            other = other or self._draw.choice(self._ops)
+            command = self._solved(other, True, [later])
+            move = command and self._move(self._state, command)
+            then = self._move(move.after, later) if move else None
+            now = gaps_in(then)
+            if not command or not then or site not in now:
+                other = None
+            elif self._turns(gaps[site], now[site]) or not (then.changed or site != [*now][-1]):
+                return Contest(self.steps, command, later | {"id": self._new_id(2)})
+            elif then.changed and _is_nearer(now, gaps, site):
+                self.commit([command])
+                # One that only makes room must give way to one that narrows the gap.
+                other = other if now[site] != gaps[site] or self._draw.chance(60) else None
+                gaps = now
+            elif self._draw.chance(50):
+                other = None
+        return None
+
+    def _turns(self, before: Any, after: Any) -> bool:
+        """Return whether a gap changes sides. Zero may belong to either, so chance decides that."""
+        return bool(before != after and before * after <= 0 and (after or self._draw.chance(50)))
+
+    def decide(self, contest: Contest, races: bool) -> None:
+        """Add a contest's two commands: together, in turn and on an edge, or around a retry."""
+        _, first, second = contest
+        if races:
+            self.commit([second, first])
+        elif self._retries and self._draw.chance(25):
+            for command in (second, first, second):
+                self.commit([command])
         else:
-            self.commit([blocker])
-        return later and later | {"id": self._new_id()}
+            for command, following in ((first, [second]), (second, [])):
+                arguments = self._arguments[command["op"]]
+                if arguments and self._draw.chance(50):
+                    edges = Edges(self._oracle, self._draw, self._state, arguments[1])
+                    command = edges.moved(command, following)
+                self.commit([command])
 
     def kill(self, command: Command) -> None:
         """Add a step that kills the target during this command, and then look at what is left."""
@@ -148,7 +187,7 @@ class ScriptWriter:
 
     # Single commands.
 
-    def commit(self, step: list[Command | None]) -> None:
+    def commit(self, step: Sequence[Command | None]) -> None:
         """Add the commands that are there as a step, unless one does not meet a `require`."""
         commands, state = [command for command in step if command], self._state
         new: dict[str, tuple[Command, bool]] = {}
@@ -199,27 +238,6 @@ class ScriptWriter:
                     ):
                         break
         return found
-
-    def _blocker(self, later: Command) -> Command | None:
-        """Add commands that narrow one gap of `later`, and return, unsent, one that closes it."""
-        gaps = _gaps(self._move(self._state, later))
-        site, op = self._draw.choice([*gaps] or [None]), None
-        for _ in range(_PRESSES if gaps else 0):
-            op = op or self._draw.choice(self._ops)
-            command = self._solved(op, True, [later])
-            move = command and self._move(self._state, command)
-            then = self._move(move.after, later) if move else None
-            now = _gaps(then)
-            if not then or site not in now:
-                op = None
-            elif now[site] * gaps[site] < 0 or not (then.changed or site != [*now][-1]):
-                return command
-            elif then.changed and _is_nearer(now, gaps, site):
-                self.commit([command])
-                gaps = now
-            elif self._draw.chance(50):
-                op = None
-        return None
 
     def _op(self) -> str:
         """Return the last accepted command's name, one that can refer to it, or a rare one."""
@@ -278,12 +296,12 @@ class ScriptWriter:
             command = (draw.chance(_COPY_PERCENT) and self._copied(command, kind)) or command
             edges = Edges(self._oracle, draw, self._state, source)
             for _ in range(draw.choice(_MENDING_ROUNDS) * (1 + 3 * source.lists)):
-                command = command if self._changes(command) else edges.mended(command)
+                command = command if self.changes(command) else edges.mended(command)
             # A wait has no edge of its own. It has those of the commands and reads that follow.
             if not following and self._reads and draw.chance(30):
                 following = list(filter(None, [self._drawn(draw.choice(self._reads))]))
             options = [edges.moved(command, following), command][draw.chance(15) :]
-        is_useful = self._changes if must_change else partial(self._move, self._state)
+        is_useful = self.changes if must_change else partial(self._move, self._state)
         return next(filter(is_useful, options), None)
 
     def _copied(self, command: Command, kind: kinds.Fields) -> Command | None:
@@ -294,7 +312,7 @@ class ScriptWriter:
         copy = first | {key: first[key] + second[key] for key in lists} | {"id": command["id"]}
         return None if kind.breach_by(copy) else copy
 
-    def _changes(self, command: Command) -> bool:
+    def changes(self, command: Command) -> bool:
         move = self._move(self._state, command)
         return bool(move and move.changed)
 
@@ -315,7 +333,7 @@ class ScriptWriter:
         return list(dict.fromkeys(named[::-1]))[:_MOST_READS] or [drawn]
 
 
-def _gaps(move: Move | None) -> dict[int | None, Any]:
+def gaps_in(move: Move | None) -> dict[int, Any]:
     """Return the left side less the right, for each comparison of two numbers in a move."""
     return {
         site: left - right
@@ -326,7 +344,7 @@ def _gaps(move: Move | None) -> dict[int | None, Any]:
     }
 
 
-def _is_nearer(now: dict[int | None, Any], before: dict[int | None, Any], site: int | None) -> bool:
+def _is_nearer(now: dict[int, Any], before: dict[int, Any], site: int) -> bool:
     """Return whether the site's gap has narrowed, or else one that stands in its way widened."""
     if abs(now[site]) != abs(before[site]):
         return bool(abs(now[site]) < abs(before[site]))

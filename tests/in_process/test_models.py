@@ -34,7 +34,7 @@ from lastcent.oracles import (
 )
 from lastcent.oracles._internal import KILL, LOST, OPEN
 from lastcent.strategies import cases
-from lastcent.strategies._internal import Sweep
+from lastcent.strategies._internal import ScriptSurvey, Sweep
 
 AMOUNT = Money(1, 10**9)
 contract_of = cache(lambda cls: model_contract(cls, _Mistake))
@@ -253,7 +253,7 @@ def sweep(cls, **limits):
     generator = contract.generator(
         contract.oracle.under({}), contract.generator.limits_type(**limits)
     )
-    return [solved.case["steps"] for solved in Sweep(generator, 1).cases(25)]
+    return [solved.case["steps"] for solved in Sweep(generator, 1).cases(47)]
 
 
 def values(steps, key):
@@ -356,6 +356,36 @@ def test_a_branch_that_never_ran_earns_no_pass_unless_a_house_rule_switches_it_o
         return totals[book] or "ok"
 
     assert check(cls, run, cases=20).verdict == verdict
+
+
+@model(concurrent=True)
+class Capped:
+    def __init__(self):
+        self.balance = self.spent = 0
+
+    @command(amount=Money(1, 300))
+    def load(self, amount):
+        self.balance += amount
+
+    @command(amount=Money(1, 300))
+    def spend(self, amount):
+        if amount > self.balance:
+            return "insufficient"
+        if self.spent + amount > 2000:
+            return "over the cap"
+        self.balance, self.spent = self.balance - amount, self.spent + amount
+        return "ok"
+
+
+def test_a_limit_that_is_never_the_first_to_bind_is_raced():
+    contract = contract_of(Capped)
+    generator = contract.generator(contract.oracle.under({}), contract.generator.limits_type())
+    survey = ScriptSurvey(generator, 1)
+    for _ in range(10):
+        survey.step()
+    scripts = filter(None, (survey.contested(races=True) for _ in range(20)))
+    results = (step for script in scripts for step in Capped.lastcent_results(script))
+    assert ["ok", "over the cap"] in results
 
 
 def test_a_failure_that_needs_an_earlier_book_is_saved_with_enough_tries():
