@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from math import gcd
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
-from lastcent.oracles._internal import Case, Ratio, Rounding, RoundingOracle, about
+from lastcent.oracles._internal import Case, Ratio, Rounding, about
 
 from ._built_in_cases import BuiltInCases
 from ._draw import Draw
-from ._generator import Limits, LimitsT
+from ._generator import Limits, LimitsT, OracleT
 from ._numbers import boundary_side
 
 _SIDES = [f"{side} its rounding boundary" for side in ("exactly on", "just below", "just above")]
@@ -22,10 +22,7 @@ class TieLimits(Limits, frozen=True):
     ties: Annotated[bool, about("a figure that is rounded may lie exactly on a half")] = True
 
 
-RoundingOracleT = TypeVar("RoundingOracleT", bound=RoundingOracle[Any])
-
-
-class RoundingCases(BuiltInCases[RoundingOracleT, LimitsT]):
+class RoundingCases(BuiltInCases[OracleT, LimitsT]):
     derives_situations = True
 
     roundings: tuple[str, ...] = ()
@@ -43,7 +40,7 @@ class RoundingCases(BuiltInCases[RoundingOracleT, LimitsT]):
         The solver finds such cases too, but code in floats goes wrong on only a few of them.
         """
         top, bottom = abs(step[0]), step[1]
-        period, on_halves = bottom // gcd(top, bottom), self.oracle.mode.startswith("half")
+        period, on_halves = bottom // gcd(top, bottom), "half" in self.oracle.rules.rounding
         if not top or (on_halves and (period % 2 or not getattr(self.limits, "ties", True))):
             return None
         # Just under a power of two, a float has the least room to absorb an error.

@@ -73,9 +73,8 @@ class Allocation(Oracle[AllocationRules]):
             raise InvalidInput("weights: at least one must be above 0")
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-        if self.rules.leftover == "any" and _fair(case, right) and _fair(case, given):
-            return given
-        return right
+        is_free = self.rules.leftover == "any" and _fair(case, right["parts"])
+        return given if is_free and _fair(case, given["parts"]) else right
 
     def explain(self, case: Case) -> Iterator[Step]:
         parts, shares = self.solve(case)
@@ -103,15 +102,10 @@ class Allocation(Oracle[AllocationRules]):
         yield Law("no part is more than a cent from its exact share", ("parts",), holds)
 
 
-def _fair(case: Case, answer: dict[str, Any]) -> bool:
+def _fair(case: Case, parts: list[Any]) -> bool:
     """Return whether the parts sum to the total, each its share rounded down or up."""
-    parts, weights, total = answer["parts"], case["weights"], case["total"]
-    whole = sum(weights)
-    return (
-        len(parts) == len(weights)
-        and all(
-            isinstance(part, int) and abs(part * whole - total * weight) < whole
-            for part, weight in zip(parts, weights, strict=True)
-        )
-        and sum(parts) == total
-    )
+    weights, total, whole = case["weights"], case["total"], sum(case["weights"])
+    if len(parts) != len(weights) or not all(isinstance(part, int) for part in parts):
+        return False
+    gaps = (part * whole - total * weight for part, weight in zip(parts, weights, strict=True))
+    return sum(parts) == total and all(abs(gap) < whole for gap in gaps)

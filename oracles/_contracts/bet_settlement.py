@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, to_builtins
 
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
 from .._rounding import Mode, Ratio, unrounded
-from .._rounding_oracle import RoundingOracle, Roundings
 from .._spelling import ratio
 from .fields import PositiveCents, UnsignedText, choices_of
-from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
+from .prices import PriceFormat, decimal_odds, require_price, signed
 from .ratios import added, multiplied, times
+from .rounders import RoundingOracle
 
 Result = Literal["win", "place", "half-win", "void", "half-lose", "lose"]
 RoundPer = Literal["ticket", "line"]
@@ -57,6 +57,12 @@ class BetRules(Record, frozen=True):
     deduction: Annotated[Deduction, about("what a Rule 4 deduction comes off")] = "winnings"
 
 
+_TWO_LEGS = [
+    Leg("5", "win", deduction="0.25", terms="1/4", tied=1, places_left=3),
+    Leg("9", "place", deduction="0", terms="1/4", tied=2, places_left=1),
+]
+
+
 class BetSettlement(RoundingOracle[BetRules]):
     name = "bet-settlement"
     purpose = "a whole ticket: systems, each-way, dead heats, Rule 4"
@@ -70,72 +76,54 @@ class BetSettlement(RoundingOracle[BetRules]):
     input_type = Ticket
     answer_type = Settlement
     rules_type = BetRules
-    example = {
-        "stake": 250,
-        "sizes": [1, 2],
-        "each_way": True,
-        "legs": [
-            {
-                "price": price,
-                "result": result,
-                "deduction": deduction,
-                "terms": "1/4",
-                "tied": tied,
-                "places_left": places_left,
-            }
-            for price, result, deduction, tied, places_left in (
-                ("5", "win", "0.25", 1, 3),
-                ("9", "place", "0", 2, 1),
-            )
-        ],
-    }
+    example = {"stake": 250, "sizes": [1, 2], "each_way": True, "legs": to_builtins(_TWO_LEGS)}
     fields = {
         "staked": Field("cent", "the bettor is overcharged", "the book is underpaid"),
         "payout": Field("cent", "the book overpays", "the bettor is underpaid"),
     }
     alternatives = choices_of(BetRules, but="price_format")
 
-    def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
+    def work(self, case: Case) -> dict[str, int]:
         stake, lines = case["stake"], line_count(case)
         staked, parts = (stake * lines, 1) if self.rules.stake_per == "line" else (stake, lines)
-        sides = self.sides(roundings, case)
+        sides = self.sides(case)
         if self.rules.round_per == "ticket":
             factors = [added([self.all_lines(side, case["sizes"]) for side in sides])]
         else:
             factors = [line for side in sides for line in each_line(side, case["sizes"])]
-        returns = [self.round(roundings, RETURN, stake * top, parts * per) for top, per in factors]
+        returns = [self.round(RETURN, stake * top, parts * per) for top, per in factors]
         return {"staked": staked, "payout": sum(returns)}
 
-    def sides(self, roundings: Roundings, case: Case) -> list[list[Ratio]]:
+    def sides(self, case: Case) -> list[list[Ratio]]:
         """Return the legs' factors on a win line and, if each-way, on a place line."""
         sides = ("win", "place") if case["each_way"] else ("straight",)
-        return [[self.factor(roundings, leg, side) for leg in case["legs"]] for side in sides]
+        return [[self.factor(leg, side) for leg in case["legs"]] for side in sides]
 
-    def factor(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
+    def factor(self, leg: Case, side: str) -> Ratio:
         result = leg["result"]
         if result == "win" or (result == "place" and side == "place"):
-            return self.dead_heat(self.price(roundings, leg, side), self.share(leg, side))
+            return self.dead_heat(self.price(leg, side), self.share(leg, side))
         if result == "half-win":
             returned, staked = decimal_odds(leg["price"], self.rules.price_format)
             return staked + returned, 2 * staked
         return (1, 1) if result == "void" else (1, 2) if result == "half-lose" else (0, 1)
 
-    def price(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
+    def price(self, leg: Case, side: str) -> Ratio:
         """Return a winning leg's price, less its deduction and, on a place line, at its terms."""
         price = decimal_odds(leg["price"], self.rules.price_format)
         off, per = ratio(leg["deduction"])
         if off > 0:
-            price = self.deducted(roundings, price, (per - off, per))
+            price = self.deducted(price, (per - off, per))
         return self.at_terms(price, fraction(leg["terms"])) if side == "place" else price
 
-    def deducted(self, roundings: Roundings, price: Ratio, kept: Ratio) -> Ratio:
+    def deducted(self, price: Ratio, kept: Ratio) -> Ratio:
         if self.rules.deduction == "winnings":
             return winnings_cut(price, kept)
-        return max(101, self.hundredths(roundings, price, kept)), 100
+        return max(101, self.hundredths(price, kept)), 100
 
-    def hundredths(self, roundings: Roundings, price: Ratio, kept: Ratio) -> int:
+    def hundredths(self, price: Ratio, kept: Ratio) -> int:
         top, bottom = 100 * price[0] * kept[0], price[1] * kept[1]
-        return self.round(roundings, "a reduced price x 100", top, bottom, "half-up")
+        return self.round("a reduced price x 100", top, bottom, "half-up")
 
     def at_terms(self, price: Ratio, terms: Ratio) -> Ratio:
         return winnings_cut(price, terms)
@@ -173,8 +161,7 @@ class BetSettlement(RoundingOracle[BetRules]):
         if line_count(case) > MOST_LINES:
             raise InvalidInput(f"sizes: they make more than {MOST_LINES:,} lines")
         for index, leg in enumerate(case["legs"]):
-            if not is_price(leg["price"], notation):
-                raise not_a_price(f"legs[{index}].price", leg["price"], notation)
+            require_price(leg["price"], notation, "legs[{}].price", index)
             if problem := _meaningless(leg, case["each_way"]):
                 raise InvalidInput(f"legs[{index}].{problem}")
 
@@ -184,7 +171,7 @@ class BetSettlement(RoundingOracle[BetRules]):
         return {**case, "legs": legs}
 
     def explain(self, case: Case) -> Iterator[Step]:
-        for index, factors in enumerate(zip(*self.sides([], case), strict=True)):
+        for index, factors in enumerate(zip(*self.sides(case), strict=True)):
             worth = [unrounded(top, bottom, kept=4) for top, bottom in factors]
             told = "{} to win and {} to place".format(*worth) if case["each_way"] else worth[0]
             yield Step("", f"leg {index + 1} has the factor {told}")

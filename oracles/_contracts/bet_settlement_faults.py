@@ -5,129 +5,96 @@ from itertools import combinations
 from math import prod
 from operator import add
 
-from .._faults import Catalogue
 from .._machine import USE_INTEGERS
 from .._oracle import Case
-from .._rounding import Ratio, half_up
-from .._rounding_oracle import Roundings
+from .._rounding import Ratio
 from .bet_settlement import BetSettlement, line_count
-from .generic_faults import add_generic, without_repeats
-from .ratios import times
+from .faults import GenericFaults, listed, replaces, without_repeats
+from .ratios import times, to_places
 
-FAULTS = Catalogue(BetSettlement)
-fault = FAULTS.add
 _SHARE = "A leg's share is places_left / tied, at most 1, and 1 / tied on an each-way win line."
 
 
-@fault("dead-heat-ignored", "a leg in a dead heat is paid in full", _SHARE)
-class DeadHeatIgnored(BetSettlement):
-    def share(self, leg: Case, side: str) -> Ratio:
+class Faults(BetSettlement):
+    @replaces("share", _SHARE)
+    def dead_heat_ignored(self, leg: Case, side: str) -> Ratio:
+        """A leg in a dead heat is paid in full."""
         return 1, 1
 
-
-@fault("places-left-ignored", "a dead heat pays 1 / tied, however many places are left", _SHARE)
-class PlacesIgnored(BetSettlement):
-    def share(self, leg: Case, side: str) -> Ratio:
+    @replaces("share", _SHARE)
+    def places_left_ignored(self, leg: Case, side: str) -> Ratio:
+        """A dead heat pays 1 / tied, however many places are left."""
         return 1, leg["tied"]
 
-
-@fault("dead-heat-above-one", "with more places than tied runners, the share passes 1", _SHARE)
-class ShareAboveOne(BetSettlement):
-    def share(self, leg: Case, side: str) -> Ratio:
+    @replaces("share", _SHARE)
+    def dead_heat_above_one(self, leg: Case, side: str) -> Ratio:
+        """With more places than tied runners, the share passes 1."""
         is_uncapped = side != "win" and leg["tied"] > 1
         return (leg["places_left"], leg["tied"]) if is_uncapped else super().share(leg, side)
 
-
-@fault("win-line-shares-places", "an each-way win line gets the place line's share", _SHARE)
-class WinSharesPlaces(BetSettlement):
-    def share(self, leg: Case, side: str) -> Ratio:
+    @replaces("share", _SHARE)
+    def win_line_shares_places(self, leg: Case, side: str) -> Ratio:
+        """An each-way win line gets the place line's share."""
         return super().share(leg, "place")
 
-
-@fault(
-    "deduction-under-one",
-    "a deduction comes off the whole price, and can take it under 1",
-    "Take it off the winnings alone or, as an exchange does, stop the price at 1.01.",
-)
-class UnderOne(BetSettlement):
-    def deducted(self, roundings: Roundings, price: Ratio, kept: Ratio) -> Ratio:
+    @replaces(
+        "deducted",
+        "Take it off the winnings alone or, as an exchange does, stop the price at 1.01.",
+    )
+    def deduction_under_one(self, price: Ratio, kept: Ratio) -> Ratio:
+        """A deduction comes off the whole price, and can take it under 1."""
         if self.rules.deduction == "exchange":
-            return self.hundredths(roundings, price, kept), 100
+            return self.hundredths(price, kept), 100
         return times(price, kept)
 
+    @replaces("price", "Deduct on both lines.")
+    def place_not_deducted(self, leg: Case, side: str) -> Ratio:
+        """A deduction is left off the place line."""
+        return super().price(leg | {"deduction": "0"} if side == "place" else leg, side)
 
-@fault("place-not-deducted", "a deduction is left off the place line", "Deduct on both lines.")
-class PlaceNotDeducted(BetSettlement):
-    def price(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
-        return super().price(roundings, leg | {"deduction": "0"} if side == "place" else leg, side)
-
-
-@fault(
-    "terms-on-whole-price",
-    "the place terms are applied to the stake as well as the winnings",
-    "A place pays 1 + (price - 1) x terms.",
-)
-class TermsOnPrice(BetSettlement):
-    def at_terms(self, price: Ratio, terms: Ratio) -> Ratio:
+    @replaces("at_terms", "A place pays 1 + (price - 1) x terms.")
+    def terms_on_whole_price(self, price: Ratio, terms: Ratio) -> Ratio:
+        """The place terms are applied to the stake as well as the winnings."""
         return times(price, terms)
 
+    @replaces("price", "Round a price only where the house rules say so.")
+    def leg_price_rounded(self, leg: Case, side: str) -> Ratio:
+        """A leg's price is rounded to two decimals after its deduction and terms."""
+        return to_places(super().price(leg, side), 2)
 
-@fault(
-    "leg-price-rounded",
-    "a leg's price is rounded to two decimals after its deduction and terms",
-    "Round a price only where the house rules say so.",
-)
-class PriceRounded(BetSettlement):
-    def price(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
-        top, bottom = super().price(roundings, leg, side)
-        return half_up(100 * top, bottom), 100
+    @replaces("factor", "Give a void leg the factor 1, and keep all its lines.")
+    def void_leg_loses_lines(self, leg: Case, side: str) -> Ratio:
+        """The lines that have a void leg return nothing."""
+        return (0, 1) if leg["result"] == "void" else super().factor(leg, side)
 
-
-@fault(
-    "void-leg-loses-lines",
-    "the lines that have a void leg return nothing",
-    "Give a void leg the factor 1, and keep all its lines.",
-)
-class VoidLosesLines(BetSettlement):
-    def factor(self, roundings: Roundings, leg: Case, side: str) -> Ratio:
-        return (0, 1) if leg["result"] == "void" else super().factor(roundings, leg, side)
-
-
-@fault(
-    "each-way-counted-once",
-    "an each-way ticket is charged for half its lines",
-    "Count a win line and a place line for each choice of legs.",
-)
-class CountedOnce(BetSettlement):
-    def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
-        settled = super().work(case, roundings)
+    @replaces("work", "Count a win line and a place line for each choice of legs.")
+    def each_way_counted_once(self, case: Case) -> dict[str, int]:
+        """An each-way ticket is charged for half its lines."""
+        settled = super().work(case)
         return settled | {"staked": settled["staked"] // (2 if case["each_way"] else 1)}
 
+    @replaces("sides", "Choose the legs of a line by position, not by value.")
+    def equal_legs_merged(self, case: Case) -> list[list[Ratio]]:
+        """Legs that are alike count once."""
+        return super().sides({**case, "legs": without_repeats(case["legs"])})
 
-@fault(
-    "equal-legs-merged",
-    "legs that are alike count once",
-    "Choose the legs of a line by position, not by value.",
-)
-class LegsMerged(BetSettlement):
-    def sides(self, roundings: Roundings, case: Case) -> list[list[Ratio]]:
-        return super().sides(roundings, {**case, "legs": without_repeats(case["legs"])})
-
-
-@fault("ticket-in-doubles", "the lines are multiplied and added in floating point", USE_INTEGERS)
-class LinesInDoubles(BetSettlement):
-    def work(self, case: Case, roundings: Roundings) -> dict[str, int]:
+    @replaces("work", USE_INTEGERS)
+    def ticket_in_doubles(self, case: Case) -> dict[str, int]:
+        """The lines are multiplied and added in floating point."""
         stake = case["stake"] / (1 if self.rules.stake_per == "line" else line_count(case))
         returns = [
             stake * prod(line)
-            for side in self.sides([], case)
+            for side in self.sides(case)
             for size in case["sizes"]
             for line in combinations([top / bottom for top, bottom in side], size)
         ]
         # The built-in sum makes up for its own rounding errors, which a plain loop does not.
         returns = [reduce(add, returns, 0.0)] if self.rules.round_per == "ticket" else returns
-        payout = sum(self.round([], "", *float(due).as_integer_ratio()) for due in returns)
-        return super().work(case, roundings) | {"payout": payout}
+        payout = sum(self.round("", *float(due).as_integer_ratio()) for due in returns)
+        return super().work(case) | {"payout": payout}
+
+    ticket_rounded_twice = GenericFaults.rounded_twice
+    ticket_32_bit = GenericFaults.answer_32_bit
 
 
-add_generic(FAULTS, "ticket-rounded-twice", "ticket-32-bit")
+FAULTS = listed(Faults)

@@ -10,8 +10,7 @@ from msgspec import Meta
 from .._oracle import Case, Field, InvalidInput, Law, Record
 from .._race_checker import RETRY, Command, History
 from .._raced import MOST_TRIES, RacedOracle
-from . import journal as journal
-from .journal import Balance, Book, Close, Journal, JournalRules, Post, Reverse
+from .journal import RESULTS, Balance, Book, Close, Journal, JournalRules, Post, Reverse, in_words
 
 MOST_CLIENTS = 4
 
@@ -137,7 +136,7 @@ class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
         if command["op"] == "balance":
             return self.journal.balance(book, command["account"], command["as_of"]), book
         after = book.copy()
-        return journal.RESULTS.get(self.journal.write(after, command), "rejected"), after
+        return RESULTS.get(self.journal.write(after, command), "rejected"), after
 
     def contention(self, state: GuardedBook, first: Command, second: Command) -> Iterator[str]:
         if "id" not in first:
@@ -185,12 +184,13 @@ class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
                 where = f"steps[{number}][{place}]"
                 if command["op"] == "open":
                     raise InvalidInput(f"{where}: only the first step opens the book")
-                if unknown := [name for name in accounts_of(command) if name not in accounts]:
+                lines = [[command["account"]]] if "account" in command else command.get("lines", ())
+                if unknown := [name for name, *_ in lines if name not in accounts]:
                     raise InvalidInput(f"{where}: {unknown[0]!r} is not in accounts")
 
     def told(self, command: Command) -> str:
         if command["op"] != "open":
-            return journal._told(command)
+            return in_words(command)
         guarded = command["guarded"]
         names = (f"{name} (guarded)" if name in guarded else name for name in command["accounts"])
         return f"open {', '.join(names)}"
@@ -253,13 +253,6 @@ def _accepted_twice(accepted: list[Command]) -> str | None:
         if both == "reversals" and first["of"] == second["of"]:
             return f"Both reversals of entry {first['of']} were accepted."
     return None
-
-
-def accounts_of(command: Command) -> list[str]:
-    """Return the accounts that a command names."""
-    if command["op"] == "balance":
-        return [command["account"]]
-    return [account for account, _ in command.get("lines", ())]
 
 
 def _calls(case: Case, history: History) -> list[tuple[Command, Any]]:

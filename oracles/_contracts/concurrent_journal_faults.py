@@ -8,91 +8,34 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from .._faults import Catalogue
 from .._race_checker import Command
 from .concurrent_journal import ConcurrentJournal, GuardedBook, Transition
-
-FAULTS = Catalogue(ConcurrentJournal)
-fault = FAULTS.add
+from .faults import listed, overrides, replaces
 
 Books = Sequence[GuardedBook]
+Outcomes = Iterator[Transition]
 
 # An entry from a file may have hundreds of lines on one account, and the judge must stay quick.
 _MOST_CHANGES = 14
 
 
-@fault(
-    "check-then-write-on-ids",
-    "two commands both find an id free, and both are booked",
-    "Put a unique key on the id, and write it in the same transaction as the lines.",
-)
-class StaleIds(ConcurrentJournal):
-    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
-        yield from super().outcomes(command, states)
-        id = command.get("id")
-        if id in states[-1].accepted and id not in states[0].accepted:
-            book = states[-1].copy()
-            rival = book.accepted.pop(command["id"])
-            yield from super().outcomes(command, [*states, book])
-            if "of" in rival and rival["of"] == command.get("of"):
-                book = book.copy()
-                book.reversed.discard(rival["of"])
-                yield from super().outcomes(command, [*states, book])
+class _DoubtfulBook(GuardedBook):
+    """A book that leaves open which changes were lost, until a read shows it."""
+
+    doubts: tuple[tuple[str, int, int], ...] = ()
+    """The account, day and amount of each change that may have been lost."""
+
+    def contents(self) -> tuple[Any, ...]:
+        return *super().contents(), self.doubts
 
 
-@fault(
-    "check-then-write-on-reversals",
-    "two reversals both find an entry not yet reversed, and both are booked",
-    "Put a unique key on the entry that is reversed, or lock that entry before the check.",
-)
-class StaleReversals(ConcurrentJournal):
-    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
-        yield from super().outcomes(command, states)
-        if command.get("of") in states[-1].reversed - states[0].reversed:
-            book = states[-1].copy()
-            book.reversed.remove(command["of"])
-            yield from super().outcomes(command, [*states, book])
-
-
-@fault(
-    "check-then-write-on-funds",
-    "two withdrawals both see the same funds, and together overdraw the account",
-    "Lock the account before reading its funds, and hold the lock until the entry is written.",
-)
-class StaleFunds(ConcurrentJournal):
-    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
-        yield from super().outcomes(command, states)
-        if any(self.run(stale, command)[0] == "ok" for stale in states[:-1]):
-            yield self.run_unguarded(states[-1], command)
-
-
-@fault(
-    "half-visible-entry",
-    "a read sees some lines of an entry and not the others",
-    "Write all lines of an entry in one transaction, and read from one snapshot.",
-)
-class HalfVisible(ConcurrentJournal):
-    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
-        yield from super().outcomes(command, states)
-        if command["op"] == "balance":
-            account = command["account"]
-            before = self.journal.balance(states[0], account, command["as_of"])
-            entered = states[-1].lines[account][len(states[0].lines[account]) :]
-            yield from ((total, states[-1]) for total in _with_any_of(before, entered, command))
-
-
-@fault(
-    "lost-update",
-    "two commands read one figure and each writes it back, so one change is lost",
-    "Change the figure in place (balance = balance + amount), or lock it before reading it.",
-)
-class LostUpdate(ConcurrentJournal):
-    """Leaves open which changes were lost, until a read shows it."""
+class _LostUpdate(ConcurrentJournal):
+    """Two commands read one figure and each writes it back, so one change is lost."""
 
     def opened(self, command: Command) -> GuardedBook:
         return _DoubtfulBook(command["accounts"], command["guarded"])
 
-    def outcomes(self, command: Command, states: Books) -> Iterator[Transition]:
+    def outcomes(self, command: Command, states: Books) -> Outcomes:
         book, start = states[-1], states[0]
         assert isinstance(book, _DoubtfulBook) and isinstance(start, _DoubtfulBook)
         outcomes = list(super().outcomes(command, states))
@@ -114,12 +57,61 @@ class LostUpdate(ConcurrentJournal):
             yield result, doubtful
 
 
-class _DoubtfulBook(GuardedBook):
-    doubts: tuple[tuple[str, int, int], ...] = ()
-    """The account, day and amount of each change that may have been lost."""
+class Faults(ConcurrentJournal):
+    @replaces(
+        "outcomes", "Put a unique key on the id, and write it in the same transaction as the lines."
+    )
+    def check_then_write_on_ids(self, command: Command, states: Books) -> Outcomes:
+        """Two commands both find an id free, and both are booked."""
+        yield from super().outcomes(command, states)
+        id = command.get("id")
+        if id in states[-1].accepted and id not in states[0].accepted:
+            book = states[-1].copy()
+            rival = book.accepted.pop(command["id"])
+            yield from super().outcomes(command, [*states, book])
+            if "of" in rival and rival["of"] == command.get("of"):
+                book = book.copy()
+                book.reversed.discard(rival["of"])
+                yield from super().outcomes(command, [*states, book])
 
-    def contents(self) -> tuple[Any, ...]:
-        return *super().contents(), self.doubts
+    @replaces(
+        "outcomes",
+        "Put a unique key on the entry that is reversed, or lock that entry before the check.",
+    )
+    def check_then_write_on_reversals(self, command: Command, states: Books) -> Outcomes:
+        """Two reversals both find an entry not yet reversed, and both are booked."""
+        yield from super().outcomes(command, states)
+        if command.get("of") in states[-1].reversed - states[0].reversed:
+            book = states[-1].copy()
+            book.reversed.remove(command["of"])
+            yield from super().outcomes(command, [*states, book])
+
+    @replaces(
+        "outcomes",
+        "Lock the account before reading its funds, and hold the lock until the entry is written.",
+    )
+    def check_then_write_on_funds(self, command: Command, states: Books) -> Outcomes:
+        """Two withdrawals both see the same funds, and together overdraw the account."""
+        yield from super().outcomes(command, states)
+        if any(self.run(stale, command)[0] == "ok" for stale in states[:-1]):
+            yield self.run_unguarded(states[-1], command)
+
+    @replaces(
+        "outcomes", "Write all lines of an entry in one transaction, and read from one snapshot."
+    )
+    def half_visible_entry(self, command: Command, states: Books) -> Outcomes:
+        """A read sees some lines of an entry and not the others."""
+        yield from super().outcomes(command, states)
+        if command["op"] == "balance":
+            account = command["account"]
+            before = self.journal.balance(states[0], account, command["as_of"])
+            entered = states[-1].lines[account][len(states[0].lines[account]) :]
+            yield from ((total, states[-1]) for total in _with_any_of(before, entered, command))
+
+    lost_update = overrides(
+        _LostUpdate,
+        "Change the figure in place (balance = balance + amount), or lock it before reading it.",
+    )
 
 
 def _rival_changes(states: Books) -> Iterator[tuple[str, int, int]]:
@@ -138,3 +130,6 @@ def _with_any_of(total: int, changes: Sequence[tuple[int, int]], read: Command) 
         if read["as_of"] is None or day <= read["as_of"]:
             totals |= {total + cents for total in totals}
     return totals
+
+
+FAULTS = listed(Faults)

@@ -7,10 +7,10 @@ from msgspec import Meta
 
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
 from .._rounding import Mode, Ratio
-from .._rounding_oracle import RoundingOracle, RoundingRules, Roundings
 from .._spelling import ratio
 from .fields import UnsignedText, choices_of
 from .ratios import over, times
+from .rounders import RoundingOracle, RoundingRules
 
 Quote = Literal["direct", "inverse", "cross"]
 Decimals = Annotated[int, Meta(ge=0, le=30)]
@@ -71,35 +71,34 @@ class CurrencyConversion(RoundingOracle[ConversionRules]):
         if rules.base_places is not None and rules.rate_places is not None:
             raise InvalidInput("rate_places: it does not go with base_places, so set only one")
 
-    def work(self, case: Case, roundings: Roundings) -> int:
+    def work(self, case: Case) -> int:
         major = case["amount"], 10 ** self.places(case["source"])
-        top, bottom = self.converted(roundings, major, case)
+        top, bottom = self.converted(major, case)
         minor = top * 10 ** self.places(case["target"])
-        return self.round(roundings, ANSWER, minor, bottom * self.rules.unit) * self.rules.unit
+        return self.round(ANSWER, minor, bottom * self.rules.unit) * self.rules.unit
 
     def places(self, currency: Case) -> int:
-        places: int = currency["places"]
-        return places
+        return int(currency["places"])
 
     def rates(self, case: Case) -> tuple[Ratio, Ratio]:
         return ratio(case["source"]["rate"]), ratio(case["target"]["rate"])
 
-    def converted(self, roundings: Roundings, major: Ratio, case: Case) -> Ratio:
+    def converted(self, major: Ratio, case: Case) -> Ratio:
         """Convert from the source's major units to the target's."""
         (source, target), rules = self.rates(case), self.rules
         if rules.base_places is not None and quote_of(case) == "cross":
             base = over(major, source)
-            base = self.step(roundings, "the amount in the base", base, rules.base_places)
+            base = self.step("the amount in the base", base, rules.base_places)
             return times(base, target)
         rate = over(target, source)
         if rules.rate_places is not None and quote_of(case) != "direct":
-            rate = self.step(roundings, "the rate", rate, rules.rate_places)
+            rate = self.step("the rate", rate, rules.rate_places)
         return times(major, rate)
 
-    def step(self, roundings: Roundings, figure: str, exact: Ratio, places: int) -> Ratio:
+    def step(self, figure: str, exact: Ratio, places: int) -> Ratio:
         """Round a figure on the way to the answer, to that many decimals."""
         label, scale, mode = f"{figure} x 10^{places}", 10**places, self.rules.step_rounding
-        return self.round(roundings, label, exact[0] * scale, exact[1], mode), scale
+        return self.round(label, exact[0] * scale, exact[1], mode), scale
 
     def validate(self, case: Case) -> None:
         super().validate(case)

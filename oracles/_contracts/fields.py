@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from msgspec import Meta
 
-from .._oracle import MONEY, Natural, Positive, Record
+from .._oracle import DAY, MONEY, Natural, Positive, Record
 
+DayNumber = Annotated[Natural, DAY]
 NaturalCents = Annotated[Natural, MONEY]
 PositiveCents = Annotated[Positive, MONEY]
 UnsignedText = Annotated[

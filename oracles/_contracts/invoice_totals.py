@@ -7,11 +7,11 @@ from msgspec import Meta
 
 from .._oracle import MONEY, Case, Cents, Field, InvalidInput, Law, Record, Step, about
 from .._rounding import Ratio
-from .._rounding_oracle import RoundingOracle, RoundingRules, Roundings
 from .._spelling import DecimalText, ratio
 from .allocation import Allocation, AllocationRules
 from .fields import Percent, UnsignedText, choices_of
 from .ratios import added, on_one_scale
+from .rounders import RoundingOracle, RoundingRules
 
 TaxPer = Literal["rate", "line", "unit", "invoice"]
 RoundLines = Literal["first", "stepwise", "after-tax", "never"]
@@ -45,9 +45,7 @@ class Totals(Record, frozen=True):
 class InvoiceRules(RoundingRules, frozen=True):
     tax_per: Annotated[TaxPer, about("where tax is rounded")] = "rate"
     round_lines: Annotated[RoundLines, about("when a line's amount is rounded")] = "first"
-    inclusive_rounds: Annotated[InclusiveRounds, about("what is rounded if prices include tax")] = (
-        "tax"
-    )
+    inclusive_rounds: Annotated[InclusiveRounds, about("what is rounded in a taxed price")] = "tax"
 
 
 class Row(NamedTuple):
@@ -56,6 +54,9 @@ class Row(NamedTuple):
     line: Case
     summed: Ratio
     taxed: Ratio
+
+    def less(self, cents: int) -> "Row":
+        return Row(self.line, less(self.summed, cents), less(self.taxed, cents))
 
 
 class InvoiceTotals(RoundingOracle[InvoiceRules]):
@@ -92,37 +93,37 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
         **choices_of(RoundingRules),
     }
 
-    def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
-        rows, inclusive = [self.row(roundings, line) for line in case["lines"]], case["inclusive"]
+    def work(self, case: Case) -> dict[str, Any]:
+        rows, inclusive = [self.row(line) for line in case["lines"]], case["inclusive"]
         if case["discount"]:
             rows = self.discounted(rows, case["discount"])
         if inclusive and self.rules.inclusive_rounds == "line-net":
-            rows, inclusive = [self.without_tax(roundings, row) for row in rows], False
+            rows, inclusive = [self.without_tax(row) for row in rows], False
 
         by_rate, groups = [], self.groups(rows)
         for group in groups:
-            amount, tax = self.total(roundings, group), self.tax_of(roundings, group, inclusive)
+            amount, tax = self.total(group), self.tax_of(group, inclusive)
             by_rate.append([amount - tax if inclusive else amount, tax])
 
         if self.rules.tax_per == "invoice":
-            tax = self.tax_on(roundings, list(map(_taxable, groups)), inclusive)
+            tax = self.tax_on(list(map(_taxable, groups)), inclusive)
         else:
             tax = sum([rate_tax for _, rate_tax in by_rate])
-        net = self.total(roundings, rows) - (tax if inclusive else 0)
+        net = self.total(rows) - (tax if inclusive else 0)
         return {"net": net, "tax": tax, "gross": net + tax, "by_rate": by_rate}
 
-    def row(self, roundings: Roundings, line: Case) -> Row:
+    def row(self, line: Case) -> Row:
         """Work out a line's amount, rounded as `round_lines` says."""
         if self.rules.round_lines == "stepwise":
-            full = self.round(roundings, LINE, *full_price(line))
+            full = self.round(LINE, *full_price(line))
             percent, per = ratio(line["percent_off"])
-            off = self.round(roundings, "a line's percentage off", full * percent, 100 * per)
+            off = self.round("a line's percentage off", full * percent, 100 * per)
             amount = full - off - line["amount_off"], 1
             return Row(line, amount, amount)
         exact = self.amount(line)
         if self.rules.round_lines == "never":
             return Row(line, exact, exact)
-        rounded = self.round(roundings, LINE, *exact), 1
+        rounded = self.round(LINE, *exact), 1
         return Row(line, rounded, exact if self.rules.round_lines == "after-tax" else rounded)
 
     def amount(self, line: Case) -> Ratio:
@@ -130,16 +131,13 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
 
     def discounted(self, rows: list[Row], discount: int) -> list[Row]:
         parts = self.parts(discount, _weights(rows))
-        return [
-            Row(line, less(summed, part), less(taxed, part))
-            for (line, summed, taxed), part in zip(rows, parts, strict=True)
-        ]
+        return [row.less(part) for row, part in zip(rows, parts, strict=True)]
 
     def parts(self, discount: int, weights: list[int]) -> list[int]:
         return _ALLOCATION.solve({"total": discount, "weights": weights})[0]
 
-    def without_tax(self, roundings: Roundings, row: Row) -> Row:
-        net = self.round(roundings, NET, *_net_inside(row.taxed, ratio(row.line["rate"]))), 1
+    def without_tax(self, row: Row) -> Row:
+        net = self.round(NET, *_net_inside(row.taxed, ratio(row.line["rate"]))), 1
         return Row(row.line, net, net)
 
     def groups(self, rows: list[Row]) -> list[list[Row]]:
@@ -150,35 +148,33 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
             groups.setdefault(rate, []).append(row)
         return [groups[rate] for rate in sorted(groups)]
 
-    def total(self, roundings: Roundings, rows: list[Row]) -> int:
+    def total(self, rows: list[Row]) -> int:
         if self.rules.round_lines == "never":
-            return self.round(roundings, "a sum of lines", *added([row.summed for row in rows]))
+            return self.round("a sum of lines", *added([row.summed for row in rows]))
         return sum([row.summed[0] for row in rows])
 
-    def tax_of(self, roundings: Roundings, group: list[Row], inclusive: bool) -> int:
+    def tax_of(self, group: list[Row], inclusive: bool) -> int:
         """Return the tax of one rate's rows."""
         if self.rules.tax_per == "line":
-            return sum([self.tax_on(roundings, [_taxable([row])], inclusive) for row in group])
+            return sum([self.tax_on([_taxable([row])], inclusive) for row in group])
         if self.rules.tax_per == "unit":
-            return sum([self.tax_by_unit(roundings, row, inclusive) for row in group])
-        return self.tax_on(roundings, [_taxable(group)], inclusive)
+            return sum([self.tax_by_unit(row, inclusive) for row in group])
+        return self.tax_on([_taxable(group)], inclusive)
 
-    def tax_by_unit(self, roundings: Roundings, row: Row, inclusive: bool) -> int:
+    def tax_by_unit(self, row: Row, inclusive: bool) -> int:
         (units, per), (top, bottom) = ratio(row.line["quantity"]), row.taxed
         if units == 0:
             return 0
         one_unit = (top if units > 0 else -top) * per, bottom * abs(units)
-        tax = self.tax_on(roundings, [(one_unit, ratio(row.line["rate"]))], inclusive)
-        return self.round(roundings, "a unit's tax x quantity", tax * units, per)
+        tax = self.tax_on([(one_unit, ratio(row.line["rate"]))], inclusive)
+        return self.round("a unit's tax x quantity", tax * units, per)
 
-    def tax_on(
-        self, roundings: Roundings, taxables: list[tuple[Ratio, Ratio]], inclusive: bool
-    ) -> int:
+    def tax_on(self, taxables: list[tuple[Ratio, Ratio]], inclusive: bool) -> int:
         """Return the tax on some amounts, each with its rate, rounded once."""
         if inclusive and self.rules.inclusive_rounds == "net":
-            gross = self.round(roundings, "an amount with tax", *added([a for a, _ in taxables]))
-            return gross - self.round(roundings, NET, *added([_net_inside(*t) for t in taxables]))
-        return self.round(roundings, TAX, *added([self.exact_tax(*t, inclusive) for t in taxables]))
+            gross = self.round("an amount with tax", *added([a for a, _ in taxables]))
+            return gross - self.round(NET, *added([_net_inside(*t) for t in taxables]))
+        return self.round(TAX, *added([self.exact_tax(*t, inclusive) for t in taxables]))
 
     def exact_tax(self, amount: Ratio, rate: Ratio, inclusive: bool) -> Ratio:
         (top, bottom), (percent, per) = amount, rate
@@ -206,7 +202,7 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
 
     def explain(self, case: Case) -> Iterator[Step]:
         if case["discount"]:
-            weights = _weights([self.row([], line) for line in case["lines"]])
+            weights = _weights([self.row(line) for line in case["lines"]])
             parts = self.parts(case["discount"], weights)
             yield Step("", f"the discount is split over the lines' amounts as {parts}")
         yield from super().explain(case)

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import Case, Cents, DayNumber, Field, InvalidInput, Law, Oracle, Record, Step, about
-from .fields import choices_of
+from .._oracle import Case, Cents, Field, InvalidInput, Law, Oracle, Record, Step, about
+from .fields import DayNumber, choices_of
 
 ReversalDay = Literal["given", "original"]
 Command = dict[str, Any]
@@ -181,7 +181,7 @@ class Journal(Oracle[JournalRules]):
         results, reasons = self.solve(case)
         for index, command in enumerate(case["commands"]):
             why = "" if reasons[index] in (POSTED, REVERSED, CLOSED, READ) else reasons[index]
-            text = f"[{index}] {_told(command)} -> {results[index]}"
+            text = f"[{index}] {in_words(command)} -> {results[index]}"
             yield Step(f"results[{index}]", f"{text}: {why}" if why else text)
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
@@ -204,7 +204,7 @@ class Journal(Oracle[JournalRules]):
             yield Law("the closing balances sum to zero", ("results",), sum(closing.values()) == 0)
 
 
-def _told(command: Command) -> str:
+def in_words(command: Command) -> str:
     if command["op"] == "post":
         lines = ", ".join(f"{_name(account)} {amount:+}" for account, amount in command["lines"])
         return f"post {_name(command['id'])} on day {command['day']} ({lines or 'no lines'})"

@@ -1,93 +1,68 @@
 """Known faults of journal."""
 
-from .._faults import Catalogue
+from typing import Any
+
 from .._machine import KEEP_CENTS_WHOLE, through_float
-from .._oracle import Case
 from . import journal as reasons
+from .faults import listed, replaces
 from .journal import Book, Command, Journal
 
-FAULTS = Catalogue(Journal)
-fault = FAULTS.add
 
-
-@fault(
-    "reversed-entry-left-out",
-    "a reversed entry is left out of balances, while its reversal is counted",
-    "Count both the entry and its reversal, each on its own day.",
-)
-class ReversedLeftOut(Journal):
-    def undo(self, book: Book, command: Command) -> str:
+class Faults(Journal):
+    @replaces("undo", "Count both the entry and its reversal, each on its own day.")
+    def reversed_entry_left_out(self, book: Book, command: Command) -> str:
+        """A reversed entry is left out of balances, while its reversal is counted."""
         reason = super().undo(book, command)
         if reason == reasons.REVERSED:
             entry = book.accepted[command["of"]]
             book.enter(entry["day"], entry["lines"], sign=-1)
         return reason
 
-
-@fault("reversed-twice", "an entry can be reversed again", "Record that an entry is reversed.")
-class ReversedTwice(Journal):
-    def undo(self, book: Book, command: Command) -> str:
+    @replaces("undo", "Record that an entry is reversed.")
+    def reversed_twice(self, book: Book, command: Command) -> str:
+        """An entry can be reversed again."""
         book.reversed.clear()
         return super().undo(book, command)
 
-
-@fault("post-on-closed-day", "a post is accepted on a closed day", "Check the day of each post.")
-class PostOnClosed(Journal):
-    def is_closed(self, book: Book, day: int, op: str) -> bool:
+    @replaces("is_closed", "Check the day of each post.")
+    def post_on_closed_day(self, book: Book, day: int, op: str) -> bool:
+        """A post is accepted on a closed day."""
         return op != "post" and super().is_closed(book, day, op)
 
-
-@fault(
-    "reversal-on-closed-day",
-    "a reversal is accepted on a closed day",
-    "Send reversals through the same check as posts.",
-)
-class ReversalOnClosed(Journal):
-    def is_closed(self, book: Book, day: int, op: str) -> bool:
+    @replaces("is_closed", "Send reversals through the same check as posts.")
+    def reversal_on_closed_day(self, book: Book, day: int, op: str) -> bool:
+        """A reversal is accepted on a closed day."""
         return op != "reverse" and super().is_closed(book, day, op)
 
-
-@fault("close-excludes-day", "the day of a close stays open", "Compare with <=, not <.")
-class CloseExcludesDay(Journal):
-    def close(self, book: Book, day: int) -> None:
+    @replaces("close", "Compare with <=, not <.")
+    def close_excludes_day(self, book: Book, day: int) -> None:
+        """The day of a close stays open."""
         super().close(book, day - 1)
 
-
-@fault("close-reopens", "closing an earlier day reopens later ones", "Keep the latest day closed.")
-class CloseReopens(Journal):
-    def close(self, book: Book, day: int) -> None:
+    @replaces("close", "Keep the latest day closed.")
+    def close_reopens(self, book: Book, day: int) -> None:
+        """Closing an earlier day reopens later ones."""
         book.closed_through = day
 
-
-@fault(
-    "close-doubles-balances",
-    "a close carries balances forward, and the closed lines are counted too",
-    "Read either the carried balance or the lines behind it, not both.",
-)
-class CloseDoubles(Journal):
-    def close(self, book: Book, day: int) -> None:
+    @replaces("close", "Read either the carried balance or the lines behind it, not both.")
+    def close_doubles_balances(self, book: Book, day: int) -> None:
+        """A close carries balances forward, and the closed lines are counted too."""
         for lines in book.lines.values():
             carried = sum(cents for on, cents in lines if book.closed_through < on <= day)
             lines.append((day, carried))
         super().close(book, day)
 
-
-@fault("retry-posted-twice", "a retried post is posted again", "Look the id up before posting.")
-class RetryPosted(Journal):
-    def retry(self, book: Book, command: Command) -> str:
+    @replaces("retry", "Look the id up before posting.")
+    def retry_posted_twice(self, book: Book, command: Command) -> str:
+        """A retried post is posted again."""
         reason = super().retry(book, command)
         if reason == reasons.RETRY and command["op"] == "post":
             return self.post(book, command)
         return reason
 
-
-@fault(
-    "id-accepted-twice",
-    "one id is accepted for two different commands",
-    "Reject a command whose id is accepted with other fields.",
-)
-class IdAcceptedTwice(Journal):
-    def write(self, book: Book, command: Command) -> str:
+    @replaces("write", "Reject a command whose id is accepted with other fields.")
+    def id_accepted_twice(self, book: Book, command: Command) -> str:
+        """One id is accepted for two different commands."""
         earlier = book.accepted.get(command.get("id", ""), command)
         if earlier == command:
             return super().write(book, command)
@@ -96,88 +71,58 @@ class IdAcceptedTwice(Journal):
         book.accepted.setdefault(command["id"], earlier)
         return reason
 
-
-@fault(
-    "conflict-as-duplicate",
-    "a different command under an accepted id is called a duplicate",
-    "Compare every field with the accepted command.",
-)
-class ConflictAsDuplicate(Journal):
-    def retry(self, book: Book, command: Command) -> str:
+    @replaces("retry", "Compare every field with the accepted command.")
+    def conflict_as_duplicate(self, book: Book, command: Command) -> str:
+        """A different command under an accepted id is called a duplicate."""
         return reasons.RETRY
 
-
-@fault(
-    "closed-before-id",
-    "a retry is rejected once its day is closed",
-    "Look at the id before anything else.",
-)
-class ClosedBeforeId(Journal):
-    def retry(self, book: Book, command: Command) -> str:
+    @replaces("retry", "Look at the id before anything else.")
+    def closed_before_id(self, book: Book, command: Command) -> str:
+        """A retry is rejected once its day is closed."""
         if self.is_closed(book, command["day"], command["op"]):
             return reasons.DAY_CLOSED
         return super().retry(book, command)
 
-
-@fault(
-    "rejected-lines-kept",
-    "an entry that does not balance is rejected, but leaves lines behind",
-    "Validate first, or write the lines in one transaction.",
-)
-class RejectedLinesKept(Journal):
-    def post(self, book: Book, command: Command) -> str:
+    @replaces("post", "Validate first, or write the lines in one transaction.")
+    def rejected_lines_kept(self, book: Book, command: Command) -> str:
+        """An entry that does not balance is rejected, but leaves lines behind."""
         reason = super().post(book, command)
         if reason == reasons.UNBALANCED:
             book.enter(command["day"], command["lines"][:-1])
         return reason
 
-
-@fault("empty-entry-accepted", "an entry with no lines is accepted", "Require two lines or more.")
-class EmptyAccepted(Journal):
-    def post(self, book: Book, command: Command) -> str:
+    @replaces("post", "Require two lines or more.")
+    def empty_entry_accepted(self, book: Book, command: Command) -> str:
+        """An entry with no lines is accepted."""
         if command["lines"] or self.is_closed(book, command["day"], "post"):
             return super().post(book, command)
         return reasons.POSTED
 
-
-@fault("as-of-exclusive", "a balance leaves out the lines dated as_of", "Compare with <=, not <.")
-class AsOfExclusive(Journal):
-    def balance(self, book: Book, account: str, as_of: int | None) -> int:
+    @replaces("balance", "Compare with <=, not <.")
+    def as_of_exclusive(self, book: Book, account: str, as_of: int | None) -> int:
+        """A balance leaves out the lines dated as_of."""
         return super().balance(book, account, None if as_of is None else as_of - 1)
 
-
-@fault(
-    "as-of-zero-is-null",
-    "as_of 0 is taken to mean no date",
-    "Test for null, not for a false value.",
-)
-class ZeroIsNull(Journal):
-    def balance(self, book: Book, account: str, as_of: int | None) -> int:
+    @replaces("balance", "Test for null, not for a false value.")
+    def as_of_zero_is_null(self, book: Book, account: str, as_of: int | None) -> int:
+        """as_of 0 is taken to mean no date."""
         return super().balance(book, account, as_of or None)
 
-
-@fault(
-    "balance-cache-stale",
-    "a cached balance is not refreshed when an entry is added on an earlier day",
-    "When an entry is added, drop the cached balances of its day and of every later day.",
-)
-class StaleCache(Journal):
-    def solve(self, case: Case) -> tuple[list[str | int], list[str]]:
-        self.cached: dict[tuple[str, int], tuple[int, int]] = {}
-        return super().solve(case)
-
-    def balance(self, book: Book, account: str, as_of: int | None) -> int:
+    @replaces("balance", "When an entry is added, drop the cached balances from its day on.")
+    def balance_cache_stale(self, book: Book, account: str, as_of: int | None) -> int:
+        """A cached balance is not refreshed when an entry is added on an earlier day."""
         right, lines = super().balance(book, account, as_of), book.lines[account]
-        if as_of is None:
-            return right
-        _, lines_seen = self.cached.setdefault((account, as_of), (right, len(lines)))
-        if any(day == as_of for day, _ in lines[lines_seen:]):
-            self.cached[account, as_of] = right, len(lines)
-        return self.cached[account, as_of][0]
+        cached: dict[Any, tuple[int, int]] = vars(book).setdefault("cached", {})
+        _, lines_seen = cached.setdefault((account, as_of), (right, len(lines)))
+        if as_of is None or any(day == as_of for day, _ in lines[lines_seen:]):
+            cached[account, as_of] = right, len(lines)
+        return cached[account, as_of][0]
 
-
-@fault("lines-through-float", "each line's amount is stored as a float", KEEP_CENTS_WHOLE)
-class LinesThroughFloat(Journal):
-    def balance(self, book: Book, account: str, as_of: int | None) -> int:
+    @replaces("balance", KEEP_CENTS_WHOLE)
+    def lines_through_float(self, book: Book, account: str, as_of: int | None) -> int:
+        """Each line's amount is stored as a float."""
         lines = book.lines[account]
         return sum(through_float(cents) for day, cents in lines if as_of is None or day <= as_of)
+
+
+FAULTS = listed(Faults)

@@ -6,10 +6,10 @@ from typing import Any
 
 from .._oracle import Case, Cents, Field, Law, Record
 from .._rounding import Ratio
-from .._rounding_oracle import RoundingOracle, RoundingRules, Roundings
 from .._spelling import DecimalText, ratio, written
 from .currency_conversion import Currency
 from .fields import choices_of
+from .rounders import RoundingOracle, RoundingRules
 
 MINOR = "the amount in minor units"
 _is_decimal = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?").fullmatch
@@ -42,14 +42,13 @@ class MinorUnits(RoundingOracle[RoundingRules]):
     }
     alternatives = choices_of(RoundingRules)
 
-    def work(self, case: Case, roundings: Roundings) -> dict[str, Any]:
+    def work(self, case: Case) -> dict[str, Any]:
         places = self.places(case["currency"])
-        minor = self.round(roundings, MINOR, *self.scaled(case["amount"], places))
+        minor = self.round(MINOR, *self.scaled(case["amount"], places))
         return {"minor": minor, "text": self.text(case["amount"], minor, places)}
 
     def places(self, currency: Case) -> int:
-        places: int = currency["places"]
-        return places
+        return int(currency["places"])
 
     def scaled(self, amount: str, places: int) -> Ratio:
         digits, per = ratio(amount)

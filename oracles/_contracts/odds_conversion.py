@@ -8,8 +8,8 @@ from msgspec import Meta
 
 from .._oracle import Case, Field, Law, Record, Step, about
 from .._rounding import MODES, Mode, Ratio, fixed, unrounded
-from .._rounding_oracle import Rounder
-from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
+from .prices import PriceFormat, decimal_odds, is_price, require_price, signed
+from .rounders import Rounder
 
 OddsWorking = tuple[Ratio, Ratio | None]
 """The exact decimal price, and the figure that is rounded to a whole number, if there is one."""
@@ -70,8 +70,7 @@ class OddsConversion(Rounder[OddsRules]):
 
     def validate(self, case: Case) -> None:
         super().validate(case)
-        if not is_price(case["price"], case["source"]):
-            raise not_a_price("price", case["price"], case["source"])
+        require_price(case["price"], case["source"], "price")
 
     def tidy(self, case: Case) -> Case:
         return {**case, "price": signed(case["price"], case["source"])}

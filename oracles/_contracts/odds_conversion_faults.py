@@ -1,36 +1,23 @@
 """Known faults of odds-conversion."""
 
 from fractions import Fraction
+from typing import Any
 
-from .._faults import Catalogue
 from .._machine import USE_INTEGERS
 from .._oracle import Case
-from .._rounding import Ratio, half_up
-from .generic_faults import DividedInDoubles, RoundedTwice
+from .._rounding import Mode, Ratio, half_up
+from .faults import listed, overrides, replaces
 from .odds_conversion import OddsConversion, OddsWorking
 from .prices import PriceFormat
+from .ratios import to_places
 
-FAULTS = Catalogue(OddsConversion)
-fault = FAULTS.add
+_UP_OR_EVEN = {"rounding": ("half-up", "half-even")}
 _ROUND_LAST = "Hold the price as an exact fraction, and round only the answer."
 
 
-@fault("through-two-places", "the price is first rounded to a two-place decimal", _ROUND_LAST)
-class ThroughTwoPlaces(OddsConversion):
-    scale = 100
+class _PriceInDoubles(OddsConversion):
+    """The price is held in floating point."""
 
-    def read(self, price: str, source: PriceFormat) -> Ratio:
-        returned, staked = super().read(price, source)
-        return half_up(self.scale * returned, staked), self.scale
-
-
-@fault("through-four-places", "the price is first rounded to a four-place decimal", _ROUND_LAST)
-class ThroughFourPlaces(ThroughTwoPlaces):
-    scale = 10_000
-
-
-@fault("price-in-doubles", "the price is held in floating point", USE_INTEGERS)
-class PriceInDoubles(DividedInDoubles, OddsConversion):
     def solve(self, case: Case) -> tuple[str, OddsWorking]:
         if case["target"] == "fractional":
             return super().solve(case)
@@ -38,84 +25,75 @@ class PriceInDoubles(DividedInDoubles, OddsConversion):
         top, bottom = (returned / staked).as_integer_ratio()
         return super().solve({**case, "price": f"{top - bottom}/{bottom}", "source": "fractional"})
 
-
-@fault("price-rounded-twice", "the answer is rounded to one more digit first", _ROUND_LAST)
-class OneDigitFirst(RoundedTwice, OddsConversion):
-    first_scale = 10
+    def rounded(self, numerator: int, denominator: int, mode: Mode | None = None) -> int:
+        return super().rounded(*(numerator / denominator).as_integer_ratio(), mode)
 
 
-@fault("evens-as-minus", "evens is written as -100", "Use the plus form from d = 2 up.")
-class EvensAsMinus(OddsConversion):
-    def is_odds_against(self, profit: int, staked: int) -> bool:
+class Faults(OddsConversion):
+    @replaces("read", _ROUND_LAST)
+    def through_two_places(self, price: str, source: PriceFormat) -> Ratio:
+        """The price is first rounded to a two-place decimal."""
+        return to_places(super().read(price, source), 2)
+
+    @replaces("read", _ROUND_LAST)
+    def through_four_places(self, price: str, source: PriceFormat) -> Ratio:
+        """The price is first rounded to a four-place decimal."""
+        return to_places(super().read(price, source), 4)
+
+    price_in_doubles = overrides(_PriceInDoubles, USE_INTEGERS)
+
+    @replaces("rounded", _ROUND_LAST)
+    def price_rounded_twice(self, top: int, bottom: int, mode: Mode | None = None) -> int:
+        """The answer is rounded to one more digit first."""
+        return super().rounded(*to_places((top, bottom), 1), mode)
+
+    @replaces("is_odds_against", "Use the plus form from d = 2 up.")
+    def evens_as_minus(self, profit: int, staked: int) -> bool:
+        """Evens is written as -100."""
         return profit > staked
 
+    @replaces("answer", "Round the magnitude, then add the sign.", assumes=_UP_OR_EVEN)
+    def minus_ties_towards_zero(self, case: Case) -> str:
+        """A tie in a negative American price is rounded towards zero."""
+        answer, (_, figure) = self.solve(case)
+        return str(half_up(-figure[0], figure[1])) if figure and answer[0] == "-" else answer
 
-@fault(
-    "minus-ties-towards-zero",
-    "a tie in a negative American price is rounded towards zero",
-    "Round the magnitude, then add the sign.",
-    assumes={"rounding": ("half-up", "half-even")},
-)
-class MinusTies(OddsConversion):
-    def solve(self, case: Case) -> tuple[str, OddsWorking]:
-        answer, (odds, figure) = super().solve(case)
-        if figure and answer.startswith("-"):
-            answer = str(half_up(-figure[0], figure[1]))
-        return answer, (odds, figure)
+    @replaces("answer", "Always write the sign.")
+    def plus_sign_dropped(self, case: Case) -> Any:
+        """A positive American price has no sign."""
+        return super().answer(case).removeprefix("+")
 
+    @replaces("answer", "Format with a fixed count of places.")
+    def trailing_zeros_dropped(self, case: Case) -> Any:
+        """2.50 is written as 2.5."""
+        whole, point, decimals = super().answer(case).partition(".")
+        return f"{whole}.{decimals.rstrip('0') or 0}" if point else whole
 
-@fault("plus-sign-dropped", "a positive American price has no sign", "Always write the sign.")
-class PlusDropped(OddsConversion):
-    def solve(self, case: Case) -> tuple[str, OddsWorking]:
-        answer, working = super().solve(case)
-        return answer.removeprefix("+"), working
+    @replaces("answer", "Normalise it like any other.")
+    def same_format_echoed(self, case: Case) -> Any:
+        """A price already in the target format comes back as it was."""
+        return case["price"] if case["source"] == case["target"] else super().answer(case)
 
-
-@fault("trailing-zeros-dropped", "2.50 is written as 2.5", "Format with a fixed count of places.")
-class ZerosDropped(OddsConversion):
-    def solve(self, case: Case) -> tuple[str, OddsWorking]:
-        answer, working = super().solve(case)
-        if case["target"] == "decimal":
-            whole, _, decimals = answer.partition(".")
-            answer = f"{whole}.{decimals.rstrip('0') or 0}"
-        return answer, working
-
-
-@fault(
-    "same-format-echoed",
-    "a price already in the target format comes back as it was",
-    "Normalise it like any other.",
-)
-class Echoed(OddsConversion):
-    def solve(self, case: Case) -> tuple[str, OddsWorking]:
-        answer, working = super().solve(case)
-        return (case["price"] if case["source"] == case["target"] else answer), working
-
-
-@fault("fraction-unreduced", "fractions are not reduced", "Divide both terms by their gcd.")
-class Unreduced(OddsConversion):
-    def fraction(self, profit: int, staked: int) -> str:
+    @replaces("fraction", "Divide both terms by their gcd.")
+    def fraction_unreduced(self, profit: int, staked: int) -> str:
+        """Fractions are not reduced."""
         return f"{profit}/{staked}"
 
-
-@fault("denominator-dropped", "2/1 is written as 2", "Always write the denominator.")
-class DenominatorDropped(OddsConversion):
-    def fraction(self, profit: int, staked: int) -> str:
+    @replaces("fraction", "Always write the denominator.")
+    def denominator_dropped(self, profit: int, staked: int) -> str:
+        """2/1 is written as 2."""
         return super().fraction(profit, staked).removesuffix("/1")
 
-
-@fault(
-    "fraction-approximated",
-    "a fraction is replaced by the nearest with a denominator up to 1000",
-    "Reduce the exact fraction instead.",
-)
-class Approximated(OddsConversion):
-    def fraction(self, profit: int, staked: int) -> str:
+    @replaces("fraction", "Reduce the exact fraction instead.")
+    def fraction_approximated(self, profit: int, staked: int) -> str:
+        """A fraction is replaced by the nearest with a denominator up to 1000."""
         nearest = Fraction(profit, staked).limit_denominator(1000)
         return super().fraction(*nearest.as_integer_ratio())
 
-
-@fault("fraction-includes-stake", "the fraction is d, not d - 1", "Subtract the stake first.")
-class IncludesStake(OddsConversion):
-    def fraction(self, profit: int, staked: int) -> str:
+    @replaces("fraction", "Subtract the stake first.")
+    def fraction_includes_stake(self, profit: int, staked: int) -> str:
+        """The fraction is d, not d - 1."""
         return super().fraction(profit + staked, staked)
+
+
+FAULTS = listed(Faults)

@@ -8,8 +8,8 @@ from msgspec import Meta
 from .._oracle import Case, Field, Law, Natural, Oracle, Positive, Record, Step, about
 from .._rounding import ROUND, Mode, Ratio, fixed, half_up, unrounded
 from .fields import NaturalCents, choices_of
-from .prices import PriceFormat, decimal_odds, is_price, not_a_price, signed
-from .ratios import multiplied
+from .prices import PriceFormat, decimal_odds, require_price, signed
+from .ratios import multiplied, to_places
 
 LegResult = Literal["win", "push", "void", "half-win", "half-lose", "lose"]
 NoResult = Literal["drop", "void-bet", "lose"]
@@ -98,10 +98,7 @@ class ParlaySettlement(Oracle[ParlayRules]):
             factor = staked + returned, 2 * staked
         else:
             factor = _AT_ANY_PRICE[ruled]
-        if self.rules.leg_places is None:
-            return factor
-        scale = 10**self.rules.leg_places
-        return half_up(factor[0] * scale, factor[1]), scale
+        return to_places(factor, self.rules.leg_places) if self.rules.leg_places else factor
 
     def multiply(self, factors: list[Ratio]) -> Ratio:
         return multiplied(factors)
@@ -115,10 +112,8 @@ class ParlaySettlement(Oracle[ParlayRules]):
 
     def validate(self, case: Case) -> None:
         super().validate(case)
-        notation = self.rules.price_format
         for index, (price, _) in enumerate(case["legs"]):
-            if not is_price(price, notation):
-                raise not_a_price(f"legs[{index}][0]", price, notation)
+            require_price(price, self.rules.price_format, "legs[{}][0]", index)
 
     def tidy(self, case: Case) -> Case:
         legs = [[signed(price, self.rules.price_format), result] for price, result in case["legs"]]
@@ -155,8 +150,6 @@ class ParlaySettlement(Oracle[ParlayRules]):
         if rules.payout_cap is not None:
             yield Law("no payout is above the cap", ("payout",), payout <= rules.payout_cap)
         if rules.payout_cap is None or due <= rules.payout_cap * bottom:
-            yield Law(
-                "the payout is less than one rounding unit from stake x factor",
-                ("payout",),
-                abs(payout * bottom - due) < rules.payout_unit * bottom,
-            )
+            holds = abs(payout * bottom - due) < rules.payout_unit * bottom
+            law = "the payout is less than one rounding unit from stake x factor"
+            yield Law(law, ("payout",), holds)

@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Natural, Positive, Record, Step, about
 from .._rounding import Mode
-from .._rounding_oracle import RoundingOracle, Roundings
 from .fields import NaturalCents, Percent, choices_of
+from .rounders import RoundingOracle
 
 Method = Literal[
     "cumulative", "remaining", "running", "per-return", "per-unit", "first", "last", "any"
@@ -82,15 +82,15 @@ class PartialRefund(RoundingOracle[ReturnRules]):
         if rules.prorate == "discount" and rules.method in ("per-return", "per-unit"):
             raise InvalidInput(f"prorate: discount does not go with method={rules.method}")
 
-    def work(self, case: Case, roundings: Roundings) -> dict[str, list[int]]:
+    def work(self, case: Case) -> dict[str, list[int]]:
         nets, taxes, grosses = [], [], []
         so_far = [(0, 0, 0)] * len(case["lines"])
         for index, asked in case["returns"]:
             line, (back, given, tax_given) = case["lines"][index], so_far[index]
             units = self.taken(asked, line["quantity"] - back)
             this = Return(line["quantity"], back, units)
-            part = self.part(roundings, SHARE, self.figure(line), given, this)
-            tax = self.tax(roundings, line, tax_given, this)
+            part = self.part(SHARE, self.figure(line), given, this)
+            tax = self.tax(line, tax_given, this)
             so_far[index] = back + units, given + part, tax_given + tax
             net = self.net(line, units, part, tax)
             nets.append(net)
@@ -106,8 +106,8 @@ class PartialRefund(RoundingOracle[ReturnRules]):
         figure: int = line["discount"] if self.rules.prorate == "discount" else net_paid(line)
         return figure + line["tax"] if self.rules.prorate == "gross" else figure
 
-    def tax(self, roundings: Roundings, line: Case, given: int, this: Return) -> int:
-        return self.part(roundings, TAX, line["tax"], given, this)
+    def tax(self, line: Case, given: int, this: Return) -> int:
+        return self.part(TAX, line["tax"], given, this)
 
     def net(self, line: Case, units: int, part: int, tax: int) -> int:
         price: int = line["price"]
@@ -115,7 +115,7 @@ class PartialRefund(RoundingOracle[ReturnRules]):
             return units * price - part
         return part - tax if self.rules.prorate == "gross" else part
 
-    def part(self, roundings: Roundings, label: str, total: int, given: int, this: Return) -> int:
+    def part(self, label: str, total: int, given: int, this: Return) -> int:
         """Work out this return's part of `total`, of which `given` has gone back already."""
         (quantity, back, units), method, left = this, self.rules.method, total - given
         kept = quantity - back - units
@@ -124,21 +124,21 @@ class PartialRefund(RoundingOracle[ReturnRules]):
         if kept == 0:
             return left
         if method in ("cumulative", "any"):
-            return self.share(roundings, label, total, back + units, quantity) - given
+            return self.share(label, total, back + units, quantity) - given
         if method == "remaining":
-            return left - self.share(roundings, label, total, kept, quantity)
+            return left - self.share(label, total, kept, quantity)
         if method == "running":
-            return self.share(roundings, label, left, units, quantity - back)
+            return self.share(label, left, units, quantity - back)
         if method == "per-return":
-            return min(left, self.share(roundings, label, total, units, quantity))
+            return min(left, self.share(label, total, units, quantity))
         if method == "per-unit":
-            return min(left, self.share(roundings, label, total, 1, quantity) * units)
+            return min(left, self.share(label, total, 1, quantity) * units)
         each, odd_cents = divmod(total, quantity)
         odd_given = min(odd_cents, back + units) if method == "first" else max(0, odd_cents - kept)
         return each * (back + units) + odd_given - given
 
-    def share(self, roundings: Roundings, label: str, total: int, units: int, out_of: int) -> int:
-        return self.round(roundings, label, total * units, out_of)
+    def share(self, label: str, total: int, units: int, out_of: int) -> int:
+        return self.round(label, total * units, out_of)
 
     def validate(self, case: Case) -> None:
         super().validate(case)

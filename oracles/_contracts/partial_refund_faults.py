@@ -1,109 +1,84 @@
 """Known faults of partial-refund."""
 
-from .._faults import Catalogue
 from .._machine import USE_INTEGERS
 from .._oracle import Case
 from .._rounding import half_up
-from .._rounding_oracle import Roundings
 from .._spelling import ratio
-from .generic_faults import add_generic
+from .faults import GenericFaults, listed, replaces
 from .partial_refund import SHARE, TAX, PartialRefund, Return, net_paid
 
-FAULTS = Catalogue(PartialRefund)
-fault = FAULTS.add
 _SHARE_DISCOUNT = "Share the discount over the line's units, like the price."
 _TRUE_UP = "Keep what each line has given, and give its last return all that is left."
 _CUT = "Take the units that are left, and ignore the rest."
 
 
-@fault(
-    "return-bears-whole-discount", "each return loses the line's whole discount", _SHARE_DISCOUNT
-)
-class WholeDiscount(PartialRefund):
-    def net(self, line: Case, units: int, part: int, tax: int) -> int:
+class Faults(PartialRefund):
+    @replaces("net", _SHARE_DISCOUNT)
+    def return_bears_whole_discount(self, line: Case, units: int, part: int, tax: int) -> int:
+        """Each return loses the line's whole discount."""
         return max(0, net_paid(line | {"quantity": units}))
 
-
-@fault("return-at-list-price", "units are refunded at their full price", _SHARE_DISCOUNT)
-class ListPrice(PartialRefund):
-    def net(self, line: Case, units: int, part: int, tax: int) -> int:
+    @replaces("net", _SHARE_DISCOUNT)
+    def return_at_list_price(self, line: Case, units: int, part: int, tax: int) -> int:
+        """Units are refunded at their full price."""
         return net_paid(line | {"quantity": units, "discount": 0})
 
-
-@fault(
-    "return-taxed-afresh",
-    "each return's tax is worked out from the rate, so the sum misses the tax paid",
-    "Share out the tax that was paid, and leave the rate alone.",
-)
-class TaxedAfresh(PartialRefund):
-    def tax(self, roundings: Roundings, line: Case, given: int, this: Return) -> int:
+    @replaces("tax", "Share out the tax that was paid, and leave the rate alone.")
+    def return_taxed_afresh(self, line: Case, given: int, this: Return) -> int:
+        """Each return's tax is worked out from the rate, so the sum misses the tax paid."""
         percent, per = ratio(line["rate"])
-        net = self.share(roundings, SHARE, net_paid(line), this.units, this.quantity)
-        return self.round(roundings, TAX, net * percent, 100 * per)
+        net = self.share(SHARE, net_paid(line), this.units, this.quantity)
+        return self.round(TAX, net * percent, 100 * per)
 
-
-@fault("tax-not-returned", "no tax is given back", "Share the tax over the returns too.")
-class TaxKept(PartialRefund):
-    def tax(self, roundings: Roundings, line: Case, given: int, this: Return) -> int:
+    @replaces("tax", "Share the tax over the returns too.")
+    def tax_not_returned(self, line: Case, given: int, this: Return) -> int:
+        """No tax is given back."""
         return 0
 
+    @replaces("part", _TRUE_UP)
+    def returns_rounded_apart(self, label: str, total: int, given: int, this: Return) -> int:
+        """Each return is rounded with no regard to the others."""
+        return self.share(label, total, this.units, this.quantity)
 
-@fault("returns-rounded-apart", "each return is rounded with no regard to the others", _TRUE_UP)
-class RoundedApart(PartialRefund):
-    def part(self, roundings: Roundings, label: str, total: int, given: int, this: Return) -> int:
-        return self.share(roundings, label, total, this.units, this.quantity)
+    @replaces("part", _TRUE_UP)
+    def unit_refund_rounded(self, label: str, total: int, given: int, this: Return) -> int:
+        """One unit's refund is rounded, and always multiplied."""
+        return self.share(label, total, 1, this.quantity) * this.units
 
-
-@fault("unit-refund-rounded", "one unit's refund is rounded, and always multiplied", _TRUE_UP)
-class UnitRounded(PartialRefund):
-    def part(self, roundings: Roundings, label: str, total: int, given: int, this: Return) -> int:
-        return self.share(roundings, label, total, 1, this.quantity) * this.units
-
-
-@fault("over-return-paid", "units beyond what is left of a line are refunded", _CUT)
-class OverReturnPaid(PartialRefund):
-    def taken(self, asked: int, left: int) -> int:
+    @replaces("taken", _CUT)
+    def over_return_paid(self, asked: int, left: int) -> int:
+        """Units beyond what is left of a line are refunded."""
         return asked
 
-
-@fault("over-return-refused", "a return of more than is left gets nothing", _CUT)
-class OverReturnRefused(PartialRefund):
-    def taken(self, asked: int, left: int) -> int:
+    @replaces("taken", _CUT)
+    def over_return_refused(self, asked: int, left: int) -> int:
+        """A return of more than is left gets nothing."""
         return asked if asked <= left else 0
 
-
-@fault(
-    "equal-lines-confused",
-    "a return is booked on the first line that has its price",
-    "Keep a tally for each line, by its position.",
-)
-class LinesConfused(PartialRefund):
-    def work(self, case: Case, roundings: Roundings) -> dict[str, list[int]]:
+    @replaces("work", "Keep a tally for each line, by its position.")
+    def equal_lines_confused(self, case: Case) -> dict[str, list[int]]:
+        """A return is booked on the first line that has its price."""
         prices = [line["price"] for line in case["lines"]]
         returns = [[prices.index(prices[index]), units] for index, units in case["returns"]]
-        return super().work({**case, "returns": returns}, roundings)
+        return super().work({**case, "returns": returns})
+
+    @replaces("share", "Multiply by the units first, and divide last.")
+    def returned_part_rounded(self, label: str, total: int, units: int, out_of: int) -> int:
+        """The part of the line that is back is rounded to four decimals."""
+        return super().share(label, total, half_up(units * 10_000, out_of), 10_000)
+
+    @replaces("share", USE_INTEGERS)
+    def returned_part_in_doubles(self, label: str, total: int, units: int, out_of: int) -> int:
+        """units / quantity is a floating-point number."""
+        return self.round(label, *(total * (units / out_of)).as_integer_ratio())
+
+    @replaces("share", USE_INTEGERS)
+    def unit_refund_in_doubles(self, label: str, total: int, units: int, out_of: int) -> int:
+        """One unit's refund is a floating-point number."""
+        return self.round(label, *(total / out_of * units).as_integer_ratio())
+
+    return_rounded_twice = GenericFaults.rounded_twice
+    return_32_bit = GenericFaults.answer_32_bit
 
 
-@fault(
-    "returned-part-rounded",
-    "the part of the line that is back is rounded to four decimals",
-    "Multiply by the units first, and divide last.",
-)
-class PartRounded(PartialRefund):
-    def share(self, roundings: Roundings, label: str, total: int, units: int, out_of: int) -> int:
-        return super().share(roundings, label, total, half_up(units * 10_000, out_of), 10_000)
-
-
-@fault("returned-part-in-doubles", "units / quantity is a floating-point number", USE_INTEGERS)
-class PartInDoubles(PartialRefund):
-    def share(self, roundings: Roundings, label: str, total: int, units: int, out_of: int) -> int:
-        return self.round(roundings, label, *(total * (units / out_of)).as_integer_ratio())
-
-
-@fault("unit-refund-in-doubles", "one unit's refund is a floating-point number", USE_INTEGERS)
-class UnitInDoubles(PartialRefund):
-    def share(self, roundings: Roundings, label: str, total: int, units: int, out_of: int) -> int:
-        return self.round(roundings, label, *(total / out_of * units).as_integer_ratio())
-
-
-add_generic(FAULTS, "return-rounded-twice", "return-32-bit")
+FAULTS = listed(Faults)

@@ -4,19 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from .._oracle import (
-    Case,
-    DayNumber,
-    Field,
-    InvalidInput,
-    Law,
-    Oracle,
-    Positive,
-    Record,
-    Step,
-    about,
-)
-from .fields import choices_of
+from .._oracle import Case, Field, InvalidInput, Law, Oracle, Positive, Record, Step, about
+from .fields import DayNumber, choices_of
 
 Order = Literal["soonest-expiry", "oldest"]
 ExpiryDay = Literal["gone", "usable"]
@@ -112,12 +101,9 @@ class PointsLedger(Oracle[PointsRules]):
     alternatives = choices_of(PointsRules) | {"reissue_life": (None, 30, 90, 365)}
 
     def solve(self, case: Case) -> tuple[list[int], list[Moves]]:
-        account, results, working = Account(), [], []
-        for command in case["commands"]:
-            result, moves = self.run(account, command)
-            results.append(result)
-            working.append(moves)
-        return results, working
+        account = Account()
+        steps = [self.run(account, command) for command in case["commands"]]
+        return [result for result, _ in steps], [moves for _, moves in steps]
 
     def run(self, account: Account, command: Command) -> tuple[int, Moves]:
         op = command["op"]

@@ -47,8 +47,11 @@ def is_price(price: str, notation: PriceFormat) -> bool:
     return returned > staked
 
 
-def not_a_price(place: str, price: str, notation: PriceFormat) -> InvalidInput:
-    return InvalidInput(f"{place}: expected {_WANTED[notation]}, got {price[:60]!r}")
+def require_price(price: str, notation: PriceFormat, place: str, index: int = 0) -> None:
+    """Refuse text that is no price. `place` has braces where the index goes."""
+    if not is_price(price, notation):
+        wanted = _WANTED[notation]
+        raise InvalidInput(f"{place.format(index)}: expected {wanted}, got {price[:60]!r}")
 
 
 def signed(price: str, notation: PriceFormat) -> str:

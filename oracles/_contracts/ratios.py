@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .._rounding import Ratio
+from .._rounding import Ratio, half_up
 
 
 def added(ratios: list[Ratio]) -> Ratio:
@@ -24,6 +24,11 @@ def on_one_scale(decimals: list[Ratio]) -> list[int]:
     """Return the numerators of decimals, once all are over the same power of ten."""
     per = max([bottom for _, bottom in decimals])
     return [top * (per // bottom) for top, bottom in decimals]
+
+
+def to_places(value: Ratio, places: int) -> Ratio:
+    """Return a ratio rounded half up to that many decimals."""
+    return half_up(value[0] * 10**places, value[1]), 10**places
 
 
 def multiplied(ratios: Iterable[Ratio]) -> Ratio:

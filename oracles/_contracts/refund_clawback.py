@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import pairwise
 from math import isqrt
 from typing import Annotated, Any, Literal
 
@@ -9,8 +10,8 @@ from msgspec import Meta
 
 from .._oracle import Case, Field, InvalidInput, Law, Natural, Record, Step, about
 from .._rounding import Mode, Ratio, unrounded
-from .._rounding_oracle import Rounder
 from .fields import NaturalCents, PositiveCents, choices_of
+from .rounders import Rounder
 
 Method = Literal["cumulative", "per-refund", "remaining", "full-only", "any-refund"]
 Shortfall = Literal["debt", "negative", "forgive"]
@@ -73,18 +74,17 @@ class RefundClawback(Rounder[RefundRules]):
         earned, total, method = case["earned"], case["order_total"], self.rules.method
         rate = self.rate(earned, total)
         refunded = owed = 0
-        claws = []
         working: RefundWorking = []
         for refund in case["refunds"]:
             part = self.part_that_counts(refund, total - refunded)
             refunded += part
-            before, rated = owed, None
+            rated = None
             if method == "cumulative":
                 rated = refunded
                 owed = self.points(rate, rated)
             elif method == "per-refund":
                 rated = part
-                owed = min(earned, before + self.points(rate, rated))
+                owed = min(earned, owed + self.points(rate, rated))
             elif method == "remaining":
                 rated = total - refunded
                 owed = earned - self.points(rate, rated)
@@ -92,8 +92,8 @@ class RefundClawback(Rounder[RefundRules]):
                 owed = earned if refunded == total else 0
             else:
                 owed = earned if refunded > 0 else 0
-            claws.append(owed - before)
             working.append((part, refunded, rated, owed))
+        claws = self.claws(rate, working)
         balance, debt = self.collect(case["balance"], claws)
         return {"claws": claws, "balance": balance, "debt": debt}, working
 
@@ -105,6 +105,10 @@ class RefundClawback(Rounder[RefundRules]):
 
     def points(self, rate: Ratio, cents: int) -> int:
         return self.rounded(rate[0] * cents, rate[1])
+
+    def claws(self, rate: Ratio, working: RefundWorking) -> list[int]:
+        """Return the rise in the points owed, at each refund."""
+        return [after - before for before, after in pairwise([0, *(row[3] for row in working)])]
 
     def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
         """Return the balance and the debt once the claws are taken."""

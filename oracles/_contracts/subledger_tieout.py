@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import Case, Cents, DayNumber, Field, Law, Oracle, Record, Step, about
-from .fields import choices_of
+from .._oracle import Case, Cents, Field, Law, Oracle, Record, Step, about
+from .fields import DayNumber, choices_of
 
 Cutoff = Literal["inclusive", "exclusive"]
 Direction = Literal["control-minus-subledger", "subledger-minus-control"]
@@ -130,19 +130,12 @@ class SubledgerTieout(Oracle[TieoutRules]):
         )
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
-        names = answer["credit_balances"]
-        yield Law(
-            f"the difference is {self.rules.difference.replace('-minus-', ' less ')}",
-            ("control", "subledger", "difference"),
-            answer["difference"] == self.difference(answer["control"], answer["subledger"]),
-        )
-        yield Law(
-            "credit_balances names only customers of the book, each once",
-            ("credit_balances",),
-            len(set(names) & set(case["sub"])) == len(names),
-        )
-        yield Law(
-            "open customers include those in credit, and are no more than all",
-            ("credit_balances", "open_customers"),
-            len(names) <= answer["open_customers"] <= len(case["sub"]),
-        )
+        control, subledger, difference, names, count = (answer[field] for field in self.fields)
+        law = f"the difference is {self.rules.difference.replace('-minus-', ' less ')}"
+        holds = difference == self.difference(control, subledger)
+        yield Law(law, ("control", "subledger", "difference"), holds)
+        law = "credit_balances names only customers of the book, each once"
+        yield Law(law, ("credit_balances",), len(set(names) & set(case["sub"])) == len(names))
+        law = "open customers include those in credit, and are no more than all"
+        holds = len(names) <= count <= len(case["sub"])
+        yield Law(law, ("credit_balances", "open_customers"), holds)

@@ -187,7 +187,7 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         return bool(most > self.limits.max_amount)
 
     def exact_payout(self, case: Case) -> Ratio:
-        sides, sizes = self.oracle.sides([], case), case["sizes"]
+        sides, sizes = self.oracle.sides(case), case["sizes"]
         top, bottom = added([self.oracle.all_lines(side, sizes) for side in sides])
         parts = 1 if self.oracle.rules.stake_per == "line" else line_count(case)
         return case["stake"] * top, bottom * parts

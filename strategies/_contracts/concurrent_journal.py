@@ -7,7 +7,6 @@ from itertools import permutations
 from lastcent.oracles._contracts import journal as reasons
 from lastcent.oracles._contracts.concurrent_journal import (
     ConcurrentJournal,
-    accounts_of,
 )
 from lastcent.oracles._internal import Case, Command, Conflict
 
@@ -124,9 +123,9 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
 
 
 def _moved(command: Command, gone: str, kept: str) -> Command:
-    if gone not in accounts_of(command):
-        return command
-    if command["op"] == "balance":
+    if command.get("account") == gone:
         return {**command, "account": kept}
+    if "lines" not in command:
+        return command
     lines = [[kept if name == gone else name, cents] for name, cents in command["lines"]]
     return {**command, "lines": lines}

@@ -1,5 +1,7 @@
 """The known faults of the commerce contracts: public reports of them, and how soon they show."""
 
+from inspect import isfunction, signature
+
 import pytest
 from support.commerce import (
     AGEING,
@@ -17,6 +19,7 @@ from support.commerce import (
 from lastcent.conformance._contracts.answers import answer_of, named
 from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.conformance._contracts.registry import find_contract
+from lastcent.conformance._contracts.variants import Deviation, variant
 
 USD = {"code": "USD", "places": 2}
 
@@ -117,6 +120,27 @@ def test_a_reported_mechanism_has_its_right_value_and_its_fault(report):
     faulty = fault.variant.under(rules)
     assert named(faulty, right(contract, case, **rules))[field] == right_value
     assert answer_of(faulty, case)[field] == wrong_value
+
+
+@pytest.mark.parametrize("contract", BUILT_IN, ids=lambda contract: contract.name)
+def test_a_fault_takes_the_arguments_of_the_step_that_it_replaces(contract):
+    def defaults(method):
+        return [parameter.default for parameter in signature(method).parameters.values()]
+
+    for fault in contract.faults:
+        members = vars(fault.variant.__bases__[0])
+        steps = {step: method for step, method in members.items() if isfunction(method)}
+        assert steps and fault.description, fault.name
+        for step, method in steps.items():
+            assert defaults(method) == defaults(getattr(contract.oracle, step)), fault.name
+
+
+def test_two_faults_in_one_step_both_take_effect():
+    contract = find_contract("subledger-tieout")
+    names = ("repeated-rows-merged", "rows-through-float")
+    both = [Deviation(fault) for fault in contract.faults if fault.name in names]
+    case = {"control": [[0, 29], [0, 29]], "sub": {}, "as_of": 0}
+    assert variant(contract.oracle.under({}), both).answer(case)["control"] == 28
 
 
 def test_no_two_faults_have_one_name():
