@@ -1,27 +1,34 @@
 """Starts each run in a child process, which leaves the user's own as it was, and reports it."""
 
 import glob
-import queue
 import sys
 import tempfile
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict
 
-from lastcent.reports import Report, render
-from lastcent.reports._internal import NOT_REPLAYED, inert, qualifications, visible
+from lastcent.reports import Report, Result, render
+from lastcent.reports._internal import (
+    ANY_CONTRACT,
+    NOT_REPLAYED,
+    inert,
+    overall,
+    qualifications,
+    visible,
+)
 
 from ._clock import Clock
 from ._errors import CannotRun
 from ._io.values import match
-from ._processes.child import Child, Finished
+from ._processes.child import Child
 from ._processes.progress import showing_progress
-from ._run.named import run_named
+from ._run.offered import never_offered
 from ._settings.address import Address
 from ._settings.config import load_config
 from ._settings.settings import Settings, resolve_each_target
@@ -99,7 +106,7 @@ def check_each(each: Sequence[Settings]) -> Report:
     """Check one target, or several named ones in one report."""
     first = each[0]
     prepare_reports(first.report_paths)
-    report = run_named(each, in_child) if each[1:] else _run(first, (first.address,), {})
+    report = _run_each(each) if each[1:] else _run(first, (first.address,), {})
     write_reports(report, first.report_paths)
     return report
 
@@ -123,8 +130,8 @@ def compare(old: Address, new: Address, settings: Settings, since: str | None = 
 
 def replay(files: Sequence[str], settings: Settings) -> Report:
     """Send a target the cases in these files."""
+    from ._stored.case_files import spool, unspool
     from ._stored.sources import Sources
-    from ._stored.spool import spool, unspool
 
     sources = Sources(files, settings, needs_answer=False)
     prepare_reports(settings.report_paths, inputs=sources.paths)
@@ -151,23 +158,43 @@ def _run(settings: Settings, addresses: tuple[Address, ...], recorded: dict[str,
     return report
 
 
+def _run_each(each: Sequence[Settings]) -> Report:
+    """Return one report of named targets. One that cannot be checked does not stop the others."""
+    whole = Report(verdict="error", seed=each[0].seed, results=[])
+    whole.interrupted = not in_child("lastcent.conformance._run.run:vet", *each)
+    for settings in each:
+        unrun = partial(Result, target=settings.address.label, contract=ANY_CONTRACT)
+        try:
+            # Each has its own oracle files, and so a process of its own.
+            report = None if whole.interrupted else _run(settings, (settings.address,), {})
+        except CannotRun as error:
+            whole.results.append(unrun(verdict="error", reason=str(error)))
+            continue
+        if report is not None:
+            whole.interrupted, whole.versions = report.interrupted, report.versions
+            whole.checked_at = whole.checked_at or report.checked_at
+            whole.warnings = report.warnings
+        stopped = unrun(verdict="not-checked", reason="Interrupted.")
+        whole.results += report.results if report is not None and report.results else [stopped]
+    # A rule or a table that the targets share needs only one of them to offer it.
+    checked = [result.contract for result in whole.results if result.verdict != "not-checked"]
+    whole.results = never_offered(whole.results, checked)
+    whole.verdict = overall(whole.results, whole.interrupted)
+    return whole
+
+
 def in_child(task: str, settings: Settings, *arguments: Any) -> Any:
     """Run `module:function` in a child process, show its progress, and return its value."""
     child = Child(task, settings, *arguments)
-    message = None
     try:
         with showing_progress(settings.progress, Clock()) as show:
-            while not isinstance(message, Finished):
+            while not child.finished:
                 try:
-                    if message is not None:
-                        show(message)
-                    message = None
                     # With no timeout, Windows would not deliver Ctrl-C.
-                    message = child.messages.get(timeout=1)
-                except queue.Empty:
-                    pass
+                    if news := child.receive(timeout_seconds=1):
+                        show(news)
                 except KeyboardInterrupt:
                     child.ask_to_stop()
     finally:
         child.wait()
-    return message.value()
+    return child.value()

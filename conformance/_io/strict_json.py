@@ -1,8 +1,9 @@
-"""Reads JSON strictly: exact numbers, no repeated keys, and bounds on what a value may cost."""
+"""Reads and compares JSON strictly: exact numbers, no repeated keys, and bounds on its cost."""
 
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -11,6 +12,8 @@ from lastcent.reports._internal import encode
 MAX_BYTES = 16 * 2**20
 MAX_DIGITS = 100
 MAX_DEPTH = 32
+ABSENT = object()
+"""Stands for the value of a key that only the other side has."""
 
 _MANY_DIGITS = re.compile(rf"(?<![0-9])[0-9]{{{MAX_DIGITS + 1}}}")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -60,6 +63,22 @@ def parse_at(text: str, start: int) -> tuple[Any, int]:
         except UnicodeEncodeError:
             raise BadJson("a string holds half of a surrogate pair") from None
     return value, end
+
+
+def unequal_places(
+    first: Any, second: Any, place: tuple[Any, ...] = ()
+) -> Iterator[tuple[tuple[Any, ...], Any, Any]]:
+    """Yield the keys and indexes of each innermost place that differs, with its two values."""
+    if type(first) is type(second) is dict:
+        for key in first | second:
+            pair = first.get(key, ABSENT), second.get(key, ABSENT)
+            yield from unequal_places(*pair, (*place, key))
+    elif {type(first), type(second)} <= {list, tuple} and len(first) == len(second):
+        for index, pair in enumerate(zip(first, second, strict=True)):
+            yield from unequal_places(*pair, (*place, index))
+    # Python takes True for 1.
+    elif first != second or (type(first) is bool) != (type(second) is bool):
+        yield place, first, second
 
 
 def _is_deeper(value: Any, levels: int) -> bool:

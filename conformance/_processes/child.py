@@ -15,7 +15,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._clock import Clock
 from .._errors import CannotRun, Interrupted
@@ -23,16 +23,11 @@ from .._errors import CannotRun, Interrupted
 Send = Callable[[Any], None]
 
 
-class Finished:
+class _Finished(NamedTuple):
     """The last message of every child."""
 
-    def __init__(self, result: Any = None, error: str | None = None) -> None:
-        self.result, self.error = result, error
-
-    def value(self) -> Any:
-        if self.error is not None:
-            raise CannotRun(self.error)
-        return self.result
+    result: Any = None
+    error: str | None = None
 
 
 _early: list[subprocess.Popen[bytes]] = []
@@ -68,7 +63,8 @@ class Child:
         With a `backlog`, the task waits while that many of its messages are unread.
         """
         self._popen = _early.pop() if _early else _start(task.partition(":")[0])
-        self.messages: queue.Queue[Any] = queue.Queue(backlog)
+        self._messages: queue.Queue[Any] = queue.Queue(backlog)
+        self.finished: _Finished | None = None
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
         assert self._popen.stdin
@@ -78,23 +74,35 @@ class Child:
 
     def _listen(self) -> None:
         assert self._popen.stdout
-        message = None
-        with self._popen.stdout as pipe:
-            while not isinstance(message, Finished):
-                try:
-                    message = pickle.load(pipe)
-                except (EOFError, pickle.UnpicklingError):
-                    message = Finished(
-                        error=f"A process of lastcent's own died (status {self._popen.wait()}). "
-                        "If memory ran out, lower the limits or --jobs."
-                    )
-                except Exception as error:
-                    # Whoever waits for the last message would otherwise wait for ever.
-                    message = Finished(
-                        error="A process of lastcent's own sent what this one cannot read "
-                        f"({type(error).__name__}). If the kit was just upgraded, run it again."
-                    )
-                self.messages.put(message)
+        try:
+            with self._popen.stdout as pipe:
+                while not isinstance(message := pickle.load(pipe), _Finished):
+                    self._messages.put(message)
+        except (EOFError, pickle.UnpicklingError):
+            message = _Finished(
+                error=f"A process of lastcent's own died (status {self._popen.wait()}). "
+                "If memory ran out, lower the limits or --jobs."
+            )
+        except Exception as error:
+            # Whoever waits for the last message would otherwise wait for ever.
+            message = _Finished(
+                error="A process of lastcent's own sent what this one cannot read "
+                f"({type(error).__name__}). If the kit was just upgraded, run it again."
+            )
+        self.finished = message
+        self._messages.put(None)
+
+    def receive(self, timeout_seconds: float) -> Any:
+        """Return the next message, or None if none comes in that time or the task has ended."""
+        with suppress(queue.Empty):
+            return self._messages.get(timeout=timeout_seconds)
+
+    def value(self) -> Any:
+        """Return what a task that has finished returned. Raises CannotRun if it could not run."""
+        assert self.finished
+        if self.finished.error is not None:
+            raise CannotRun(self.finished.error)
+        return self.finished.result
 
     def ask_to_stop(self) -> None:
         assert self._popen.stdin
@@ -111,8 +119,7 @@ class Child:
         """Kill a task that has nothing to clean up, and drop its messages."""
         self._popen.kill()
         while self._listener.is_alive():
-            with suppress(queue.Empty):
-                self.messages.get(timeout=0.001)
+            self.receive(0.001)
         self.wait()
 
 
@@ -149,11 +156,11 @@ def serve(preloaded: str) -> None:
         work = getattr(importlib.import_module(module), function)
         gc.freeze()
         try:
-            send(Finished(work(send, clock, *arguments)))
+            send(_Finished(work(send, clock, *arguments)))
         except CannotRun as error:
-            send(Finished(error=str(error)))
+            send(_Finished(error=str(error)))
         except Interrupted:
-            send(Finished())
+            send(_Finished())
     with suppress(OSError):
         pipe.close()
     # Python would otherwise scan all that is left for cycles, several times, as it exits.

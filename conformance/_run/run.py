@@ -1,8 +1,9 @@
 """Makes a whole run, in the process that searches: every target against every contract."""
 
+import os
 import platform
 import traceback
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
@@ -13,24 +14,20 @@ from lastcent.reports import Report, Result
 from lastcent.reports._internal import overall
 
 from .._clock import Clock
-from .._contracts.bound import BoundContract
-from .._contracts.registry import find_contract, registry
+from .._contracts.registry import registry
 from .._contracts.sections import SECTIONS
 from .._errors import CannotRun, Interrupted
-from .._processes.ahead import has_spare_core
 from .._processes.child import Send
 from .._processes.progress import Progress
+from .._processes.sweeps import has_spare_core
 from .._settings.address import Address
-from .._settings.binding import bind_contracts
 from .._settings.settings import Settings
-from .._stored.spool import unspool
-from .._targets.magic_numbers import MagicNumbers, read_magic_numbers
+from .._stored.case_files import unspool
+from .._targets.literals import read_magic_numbers
 from .._targets.transports import open_target
 from .._watch.watch import Interference
 from .check import check_contract
-from .no_oracle import prepared
-from .offered import never_offered
-from .plan import Check, Plan, planned
+from .plan import Check, listed_contracts, planned, with_contract_of
 
 
 def run(
@@ -41,23 +38,39 @@ def run(
     recorded: dict[str, Path],
 ) -> Report:
     """Check one address, or compare two. If cases were recorded, replay only those."""
-    with suppress(Interrupted), ExitStack() as running:
-        if addresses[1:]:
-            settings, addresses = prepared(settings, addresses, clock)
-        plan = running.enter_context(planned(settings, addresses, tuple(recorded), clock))
-        bound_by_name = _bind(plan, settings, clock)
-        numbers_in = cache(partial(read_magic_numbers, given=settings.hints))
+    numbers_in = cache(partial(read_magic_numbers, given=settings.hints))
+    results = []
+    if addresses[1:] and not os.environ.get("PYTHONHASHSEED"):
+        # With two orders for a set of text, the very same code could seem to differ.
+        seed = "PYTHONHASHSEED", "0"
+        addresses = tuple(replace(a, environment=(seed, *a.environment)) for a in addresses)
+    with suppress(Interrupted):
+        settings = with_contract_of(addresses[1], settings, clock) if addresses[1:] else settings
+        with planned(settings, addresses, tuple(recorded), clock) as (checks, unchecked):
+            for check in checks:
+                if not recorded:
+                    files = (file for target in check.targets for file in target.loaded.files)
+                    found = numbers_in(tuple(files))
+                    check = check._replace(bound=check.bound.hinted(found.numbers, found.texts))
+                results.append(_result(check, settings, clock, send, recorded))
+            results += unchecked
+    versions = {name: version(name) for name in ("lastcent", "hypothesis")}
+    return Report(
+        verdict=overall(results, clock.stop_requested),
+        interrupted=clock.stop_requested,
+        seed=settings.seed,
+        results=results,
+        warnings=list(registry().broken.values()),
+        checked_at=clock.timestamp(),
+        versions=versions | {"python": platform.python_version()},
+    )
 
-        def hinted(check: Check) -> BoundContract:
-            files = tuple(path for target in check.targets for path in target.loaded.files)
-            found = MagicNumbers() if recorded else numbers_in(files)
-            return bound_by_name[check.contract].hinted(found.numbers, found.texts)
 
-        results = [
-            _result(check, hinted(check), settings, clock, send, recorded) for check in plan.checks
-        ]
-        return _report([*results, *_unchecked(plan, settings)], settings, clock)
-    return _report([], settings, clock)
+def vet(send: Send, clock: Clock, first: Settings, *others: Settings) -> bool:
+    """Refuse a slip in one target's table, before an hour is spent on the targets above it."""
+    for settings in (first, *others):
+        listed_contracts(settings)
+    return not clock.stop_requested
 
 
 def survey(
@@ -67,48 +80,26 @@ def survey(
 
     A check comes as its name, and the options that make that one alone.
     """
-    checks = []
-    with planned(settings, (settings.address,), (), clock) as plan:
-        bound_by_name = _bind(plan, settings, clock)
-        for result in _unchecked(plan, settings):
+    alone = []
+    with planned(settings, (settings.address,), (), clock) as (checks, unchecked):
+        for result in unchecked:
             if result.verdict == "error":
                 raise CannotRun(f"{result.target}: {result.reason}")
-        for check in plan.checks:
-            name = check.contract
-            options: dict[str, Any] = {"contracts": [name]}
-            for section in SECTIONS:
-                values = bound_by_name[name].values(section)
-                options[section] = {f"{name}.{key}": value for key, value in values.items()}
-            if settings.address.text is None:
-                options["target"] = check.label
-                name = f"{check.label}-{name}"
-            checks.append((name, options))
-    return checks, plan.unchecked
-
-
-def _unchecked(plan: Plan, settings: Settings) -> list[Result]:
-    """Return the plan's other results. Another named target may yet offer a rule, so it waits."""
-    if settings.address.name and settings.target_names[1:]:
-        return plan.unchecked
-    return never_offered(plan.unchecked, [check.contract for check in plan.checks])
-
-
-def _bind(plan: Plan, settings: Settings, clock: Clock) -> dict[str, BoundContract]:
-    names = dict.fromkeys(check.contract for check in plan.checks)
-    contracts = [find_contract(name) for name in names]
-    return bind_contracts(settings, contracts, clock.checkpoint) if contracts else {}
+    for label, bound, *_ in checks:
+        name = bound.contract.name
+        options: dict[str, Any] = {"contracts": [name]}
+        for section in SECTIONS:
+            options[section] = {f"{name}.{k}": value for k, value in bound.values(section).items()}
+        if settings.address.text is None:
+            options["target"], name = label, f"{label}-{name}"
+        alone.append((name, options))
+    return alone, unchecked
 
 
 def _result(
-    check: Check,
-    bound: BoundContract,
-    settings: Settings,
-    clock: Clock,
-    send: Send,
-    recorded: dict[str, Path],
+    check: Check, settings: Settings, clock: Clock, send: Send, recorded: dict[str, Path]
 ) -> Result:
-    label, name = check.label, check.contract
-    told_at = 0.0
+    label, name, told_at = check.label, check.bound.contract.name, 0.0
 
     def tell(stage: str, cases: int) -> None:
         nonlocal told_at
@@ -120,7 +111,7 @@ def _result(
         return Result(target=label, contract=name, verdict="not-checked", reason="Interrupted.")
     try:
         return check_contract(
-            bound,
+            check.bound,
             check.targets,
             settings,
             clock,
@@ -132,7 +123,7 @@ def _result(
         )
     except Interference:
         unwatched = replace(settings, no_watch=True)
-        return _result(replace(check, start_seconds=()), bound, unwatched, clock, send, recorded)
+        return _result(check._replace(start_seconds=()), unwatched, clock, send, recorded)
     except CannotRun as error:
         return Result(target=label, contract=name, verdict="error", reason=str(error))
     except Exception as error:
@@ -143,16 +134,3 @@ def _result(
             f"{error} ({frame.filename}, line {frame.lineno}). Tell the contract's authors."
         )
         return Result(target=label, contract=name, verdict="error", reason=str(CannotRun(reason)))
-
-
-def _report(results: list[Result], settings: Settings, clock: Clock) -> Report:
-    versions = {name: version(name) for name in ("lastcent", "hypothesis")}
-    return Report(
-        verdict=overall(results, clock.stop_requested),
-        interrupted=clock.stop_requested,
-        seed=settings.seed,
-        results=results,
-        warnings=list(registry().broken.values()),
-        checked_at=clock.timestamp(),
-        versions=versions | {"python": platform.python_version()},
-    )

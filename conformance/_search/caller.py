@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Literal, NamedTuple, Protocol
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 import msgspec
 
@@ -15,75 +15,45 @@ from .._clock import Clock
 from .._contracts.bound import BoundContract
 from .._errors import CannotRun, OutOfTime
 from .._settings.settings import Settings
-from .._targets.target import CallResult, NoAnswer, Target
-from .judge import Mismatch
-from .reference import judge_for
-from .timeouts import Timeouts
+from .._targets.target import NoAnswer, Target
+from .compare import difference
+from .judge import Judge, Mismatch
+from .tally import Findings, Stall
 
 _HISTORY_CALLS = 40_000
 _HISTORY_BYTES = 16 * 2**20
 _PINNING_SECONDS = 2.0
+_MORE_TIME = 3
+_BRIEF_SECONDS = 0.3
 
 Measured = Counter[tuple[str, str]]
 """Counts that a caller keeps for its own kind of check, each under a heading and a name."""
 
-Stall = Literal["chance", "unexplained"]
-"""Why a call got no reply and then got one. Only making the same calls again can tell."""
 
+@dataclass
+class _Life:
+    """What a target has done since its start."""
 
-class _Run(NamedTuple):
-    """What a target did from its start up to a lost call, that call included."""
+    began: float
+    calls: int = 0
+    mismatches: int = 0
+    inputs: list[bytes] = field(default_factory=list)
+    size: int = 0
 
-    calls: int
-    mismatches: int
-    seconds: float
-
-
-class Caller(Protocol):
-    """One target, or two that are compared. An outcome of None is a right answer."""
-
-    @property
-    def restartable(self) -> bool: ...
-
-    @property
-    def start_seconds(self) -> float: ...
-
-    @property
-    def stalls(self) -> Counter[Stall]:
-        """Return how often a call got no reply, and then got one when tried again."""
-
-    @property
-    def calls(self) -> int:
-        """Return the number of calls made so far, for whatever reason."""
-
-    @property
-    def measured(self) -> Measured:
-        """What the calls so far have measured, beside their outcomes."""
-
-    @property
-    def holds_replies(self) -> bool:
-        """Return whether the next outcome of `call` is in already, so that stopping loses it."""
-
-    def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
-        """Yield the outcome of each case. A lost call is tried again before it counts."""
-
-    def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
-        """Return the last call's outcome, with no retry. Without `full_timeout` it waits less.
-
-        Raises OutOfTime if the deadline passes before the last call is reached.
-        """
-
-    def finish_by(self, deadline: float) -> None:
-        """Bound the time spent on a run of calls, and on waiting for a service that is busy."""
-
-    def start(self) -> None:
-        """Make sure that the target is running."""
-
-    def stop(self) -> None:
-        """Stop the target, so that the next call meets a fresh one."""
+    def remember(self, inputs: list[bytes]) -> int:
+        """Add inputs to the history, and return how many it holds before them."""
+        if len(self.inputs) > _HISTORY_CALLS or self.size > _HISTORY_BYTES:
+            # Mismatches point into the list, so this makes a new one.
+            self.inputs = self.inputs[len(self.inputs) // 2 :]
+            self.size = sum(map(len, self.inputs))
+        self.inputs += inputs
+        self.size += sum(map(len, inputs))
+        return len(self.inputs) - len(inputs)
 
 
 class TargetCaller:
+    """Calls one target. An outcome of None is a right answer."""
+
     def __init__(
         self,
         target: Target,
@@ -93,59 +63,55 @@ class TargetCaller:
         start_seconds: float | None = None,
     ) -> None:
         """Wrap a target. Give `start_seconds` if it has said hello, and nothing more."""
-        self.measured: Measured = Counter()
-        self._target, self._settings, self._clock = target, settings, clock
-        self._deadline = math.inf
-        self._contract = bound.contract.name
-        self._judge = judge_for(bound, target.redacted)
-        self._history: list[bytes] = []
-        self._ready = start_seconds is not None
-        self._history_bytes = 0
-        self._started_at = clock.now()
-        self._calls_since_start = 0
-        self._oracle = bound.oracle
-        self._mismatches_since_start = 0
+        self._target, self._bound, self._settings, self._clock = target, bound, settings, clock
+        self._judge = Judge(bound, target.redacted)
+        self._ready, self._life = start_seconds is not None, _Life(clock.now())
+        self._deadline, self._pace_seconds = math.inf, 0.0
         self._stalled_at: set[int] = set()
         self._replay_seconds_left = settings.shrink_time
         # The target may have served other contracts already.
-        self._calls = -target.extra_calls
-        self._timeouts = Timeouts(settings.timeout)
-        self.restartable = target.restartable
-        self.start_seconds = start_seconds or 0.0
-        self.stalls: Counter[Stall] = Counter()
+        self._calls, self._recovered_before = -target.extra_calls, target.recovered.copy()
+        self.restartable, self.start_seconds = target.restartable, start_seconds or 0.0
+        self.measured, self.stalls = Measured(), Counter[Stall]()
+        self.hangs = self._hung_in_a_probe = False
+        """A hang was confirmed, so the verdict does not rest on any later one."""
         self.holds_replies = False
+        """The next outcome of `call` is in already, so stopping would lose it."""
 
     @property
     def calls(self) -> int:
+        """The number of calls made so far, for whatever reason."""
         return self._calls + self._target.extra_calls
 
-    def forget_hang(self) -> None:
-        """Give the next hang its full time, since the verdict does not rest on the last one."""
-        self._timeouts.hangs = False
+    def count_into(self, findings: Findings) -> None:
+        """Add what the calls so far have shown, beside their outcomes."""
+        findings.stalls += self.stalls
+        findings.measured += self.measured
+        findings.recovered += self._target.recovered - self._recovered_before
 
     def finish_by(self, deadline: float) -> None:
+        """Bound the time spent on a run of calls, and on waiting for a service that is busy."""
         self._deadline = deadline
 
     def start(self) -> None:
+        """Make sure that the target is running."""
         if not self._ready:
             self._clock.checkpoint()
-            began = self._clock.now()
+            self._life = _Life(self._clock.now())
             self._target.stop()
             self._target.start(self._settings.start_timeout)
-            self._history, self._history_bytes = [], 0
-            self._started_at, self._calls_since_start = began, 0
-            self._mismatches_since_start = 0
-            self._ready, self.start_seconds = True, self._clock.now() - began
+            self._ready, self.start_seconds = True, self._clock.now() - self._life.began
 
     def stop(self) -> None:
+        """Stop the target, so that the next call meets a fresh one."""
         self._ready = False
         self._target.stop()
 
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
+        """Yield the outcome of each case. A lost call is tried again before it counts."""
         done, self.holds_replies = 0, False
-        while done < len(batch):
-            sent = batch[done:]
-            for seen in self._send(sent, self._timeouts.first_try()):
+        while sent := batch[done:]:
+            for seen in self._send(sent, self._timeout(self.hangs)):
                 if seen and seen.fatal:
                     outcomes = self._pin(seen, batch[done:], batched=len(sent) > 1)
                     done += len(outcomes)
@@ -157,51 +123,47 @@ class TargetCaller:
                 yield seen
 
     def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
-        timeout = self._timeouts.full if full_timeout else self._timeouts.probe()
+        """Return the last call's outcome, with no retry. Without `full_timeout` it may wait less.
+
+        Raises OutOfTime if the deadline passes before the last call is reached.
+        """
+        is_brief = not full_timeout and (self.hangs or self._hung_in_a_probe)
         outcomes = []
-        for seen in self._send(calls, timeout):
+        for seen in self._send(calls, self._timeout(is_brief)):
             outcomes.append(seen)
             if len(outcomes) < len(calls) and self._clock.now() > self._deadline:
                 raise OutOfTime
-        self._timeouts.hung_in_a_probe |= bool(outcomes[-1] and outcomes[-1].kind == "timeout")
+        self._hung_in_a_probe |= bool(outcomes[-1] and outcomes[-1].kind == "timeout")
         return outcomes[-1] if len(outcomes) == len(calls) else None
 
-    def _request(self, inputs: list[bytes], timeout: float) -> Iterator[CallResult]:
-        # Until the last reply is in, the target is out of step with any new request.
-        self._ready = False
-        for reply in self._target.call(self._contract, inputs, timeout, self._deadline):
-            self._calls += 1
-            self._calls_since_start += 1
-            if isinstance(reply, NoAnswer) and reply.kind == "timeout":
-                reply = replace(reply, message=reply.message + self._timeouts.explain(timeout))
-            yield reply
-
-    def _remember(self, inputs: list[bytes]) -> tuple[list[bytes], int]:
-        """Add inputs to the history. Mismatches point into it, so trimming makes a new list."""
-        if len(self._history) > _HISTORY_CALLS or self._history_bytes > _HISTORY_BYTES:
-            self._history = self._history[len(self._history) // 2 :]
-            self._history_bytes = sum(map(len, self._history))
-        self._history += inputs
-        self._history_bytes += sum(map(len, inputs))
-        return self._history, len(self._history) - len(inputs)
+    def _timeout(self, is_brief: bool, times: int = 1) -> float:
+        full = self._settings.timeout
+        return min(full, max(_BRIEF_SECONDS, 10 * self._pace_seconds)) if is_brief else times * full
 
     def _send(self, batch: Sequence[Solved], timeout: float) -> Iterator[Mismatch | None]:
         self.start()
-        inputs = [encode(solved.case) for solved in batch]
-        history, before = self._remember(inputs)
+        life, inputs = self._life, [encode(solved.case) for solved in batch]
+        before, has_oracle = life.remember(inputs), self._bound.oracle.basis == "oracle"
         began, last = self._clock.now(), len(batch) - 1
-        for index, reply in enumerate(self._request(inputs, timeout)):
+        # Until the last reply is in, the target is out of step with any new request.
+        self._ready = False
+        replies = self._target.call(self._bound.contract.name, inputs, timeout, self._deadline)
+        for index, reply in enumerate(replies):
+            self._calls += 1
+            life.calls += 1
             if index == last and not (isinstance(reply, NoAnswer) and reply.fatal):
                 self._ready = True
-                self._timeouts.note_pace((self._clock.now() - began) / len(batch))
+                pace = (self._clock.now() - began) / len(batch)
+                self._pace_seconds = max(self._pace_seconds, pace)
             # The same bytes are the same answer, and comparing them costs almost nothing.
-            if self._oracle.basis == "oracle" and reply == encode(batch[index].answer):
+            if has_oracle and reply == encode(batch[index].answer):
                 yield None
                 continue
-            seen = self._judge.judge(batch[index], reply)
-            if seen:
-                self._mismatches_since_start += 1
-                seen = replace(seen, log=self._target.log(), history=(history, before + index))
+            if seen := self._judge.judge(batch[index], reply):
+                life.mismatches += 1
+                seen = replace(seen, log=self._target.log(), history=(life.inputs, before + index))
+                if seen.kind == "timeout":
+                    seen = replace(seen, message=seen.message + _why(timeout, self._settings))
             yield seen
 
     def _pin(self, lost: Mismatch, rest: Sequence[Solved], batched: bool) -> list[Mismatch | None]:
@@ -211,11 +173,7 @@ class TargetCaller:
         doubtful = lost.kind == "timeout" or not self.restartable
         if not batched and not doubtful:
             return [lost]
-        run = _Run(
-            self._calls_since_start,
-            self._mismatches_since_start,
-            self._clock.now() - self._started_at,
-        )
+        ended, seconds = self._life, self._clock.now() - self._life.began
         try:
             outcomes = self._singly(rest if self.restartable else rest[:1])
         except CannotRun as error:
@@ -224,8 +182,8 @@ class TargetCaller:
             case = clipped(as_json(lost.solved.case), 300)
             raise CannotRun(f"{error}\nThe call before that got no reply: {case}") from None
         if outcomes[-1] and outcomes[-1].fatal:
-            self._timeouts.hangs |= outcomes[-1].kind == "timeout"
-        elif doubtful and (stall := self._stall(lost, run)):
+            self.hangs |= outcomes[-1].kind == "timeout"
+        elif doubtful and (stall := self._stall(lost, ended, seconds)):
             self.stalls[stall] += 1
         else:
             outcomes[0] = lost
@@ -238,31 +196,108 @@ class TargetCaller:
         enough = self._clock.now() + _PINNING_SECONDS
         for solved in cases:
             self._clock.checkpoint()
-            outcomes += self._send([solved], self._timeouts.second_try())
+            outcomes += self._send([solved], self._timeout(self.hangs, _MORE_TIME))
             if (outcomes[-1] and outcomes[-1].fatal) or self._clock.now() > enough:
                 break
         return outcomes
 
-    def _stall(self, lost: Mismatch, run: _Run) -> Stall | None:
+    def _stall(self, lost: Mismatch, ended: _Life, seconds: float) -> Stall | None:
         """Return why a call stalled, or None for a true hang, which stalls at one call twice."""
-        if not self.restartable or self._timeouts.hangs or run.calls == 1:
+        if not self.restartable or self.hangs or ended.calls == 1:
             return "chance"
         history, before = lost.history
-        if before + 1 < run.calls:
+        if before + 1 < ended.calls:
             # The first calls are forgotten, and cannot be made again.
-            self._timeouts.hangs = run.calls in self._stalled_at
-            self._stalled_at.add(run.calls)
-            return None if self._timeouts.hangs else "chance"
-        if self._clock.now() + run.seconds > self._deadline:
-            self._replay_seconds_left -= run.seconds
+            self.hangs = ended.calls in self._stalled_at
+            self._stalled_at.add(ended.calls)
+            return None if self.hangs else "chance"
+        if self._clock.now() + seconds > self._deadline:
+            self._replay_seconds_left -= seconds
             if self._replay_seconds_left < 0:
                 return "unexplained"
-        cases = map(msgspec.json.decode, history[: run.calls])
-        again = [Solved(case, *self._oracle.solve(case)) for case in cases]
+        cases = map(msgspec.json.decode, history[: ended.calls])
+        again = [Solved(case, *self._bound.oracle.solve(case)) for case in cases]
         self.stop()
-        *earlier, last = self._send(again, self._timeouts.second_try())
-        self._timeouts.hangs = bool(last and last.kind == "timeout" and len(earlier) == before)
-        if self._timeouts.hangs:
+        *earlier, last = self._send(again, _MORE_TIME * self._settings.timeout)
+        self.hangs = bool(last and last.kind == "timeout" and len(earlier) == before)
+        if self.hangs:
             return None
         # More going wrong than the first time is no proof of a hang, and is no pass either.
-        return "chance" if self._mismatches_since_start < run.mismatches else "unexplained"
+        return "chance" if self._life.mismatches < ended.mismatches else "unexplained"
+
+
+def _why(seconds: float, settings: Settings) -> str:
+    """Return a sentence on why a wait was not as long as the user set it, if it was not."""
+    flag = f"--timeout of {settings.timeout:g} s"
+    if seconds < settings.timeout:
+        cause = f"An earlier call had hung for the whole {flag}"
+        return f" {cause}, so this one was not waited for as long."
+    is_longer = seconds > settings.timeout
+    return f" That was a second try, with {_MORE_TIME} times the {flag}." if is_longer else ""
+
+
+class PairCaller:
+    """Calls an old target and a new one. An outcome of None is a case on which they agree."""
+
+    def __init__(self, old: TargetCaller, new: TargetCaller, bound: BoundContract) -> None:
+        self.old, self.new, self._bound = old, new, bound
+        self.restartable = old.restartable and new.restartable
+        self.holds_replies = False
+        self.answers: set[bytes] = set()
+        """Up to two of OLD's different answers, where there is no oracle."""
+
+    @property
+    def start_seconds(self) -> float:
+        return self.old.start_seconds + self.new.start_seconds
+
+    @property
+    def calls(self) -> int:
+        return self.old.calls + self.new.calls
+
+    def count_into(self, findings: Findings) -> None:
+        findings.stalls += self.old.stalls
+        self.new.count_into(findings)
+
+    def finish_by(self, deadline: float) -> None:
+        self.old.finish_by(deadline)
+        self.new.finish_by(deadline)
+
+    def start(self) -> None:
+        self.old.start()
+        self.new.start()
+
+    def stop(self) -> None:
+        self.old.stop()
+        self.new.stop()
+
+    def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
+        for old, new in zip(self.old.call(batch), self.new.call(batch), strict=True):
+            if old and new and new.kind == "timeout":
+                # This hang is no regression, so a later one still needs its full time.
+                self.new.hangs = False
+            if len(self.answers) < 2 and old and old.given and new and not new.tolerated:
+                self.answers.add(encode(old.given))
+            self.holds_replies = self.new.holds_replies
+            yield difference(old, new, self._bound)
+
+    def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
+        old, new = self.old.probe(calls, full_timeout), self.new.probe(calls, full_timeout)
+        return difference(old, new, self._bound)
+
+
+Caller = TargetCaller | PairCaller
+
+
+def caller_for(
+    targets: Sequence[Target],
+    bound: BoundContract,
+    settings: Settings,
+    clock: Clock,
+    start_seconds: Sequence[float] = (),
+) -> Caller:
+    """Return a caller for one target, or for an old one and a new one."""
+    *old, new = (
+        TargetCaller(target, bound, settings, clock, seconds)
+        for target, seconds in zip_longest(targets, start_seconds)
+    )
+    return PairCaller(old[0], new, bound) if old else new

@@ -41,7 +41,10 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
         nonlocal hunted, calls_left
         calls_left -= 1
         if hunted:
-            return search.shows(hunted, _SOURCE, solved)
+            # It may be a smaller example of the symptom, and is not counted.
+            if (seen := search.caller.probe([solved])) and seen.symptom == hunted:
+                search.findings.note(seen, _SOURCE, count=0)
+            return bool(seen and seen.symptom == hunted)
         seen = search.try_one(_SOURCE, solved)
         if seen and seen.fatal:
             # Each call would cost a restart, and the reducer needs fewer of them.

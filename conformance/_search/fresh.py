@@ -7,12 +7,11 @@ that depends on either would pass in the one process that the search uses.
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import cycle
 
 from lastcent.strategies._internal import Solved
 
-from .._errors import CannotRun, OutOfTime
+from .._errors import CannotRun, Interrupted, OutOfTime
 from .caller import Caller
 from .search import Search
 
@@ -29,36 +28,29 @@ _CALL_SECONDS = 2.0
 _FEW_CASES = 100
 
 
-@dataclass(frozen=True)
-class FreshProcesses:
-    answered: tuple[Environment, ...] = ()
-    """What was set for each process that answered."""
-    failing: Caller | None = None
-    """The caller on which a case failed, for shrinking and confirming it."""
-    needs: Environment | None = None
-    """The variables without which that case passes."""
-
-
-def try_fresh_processes(search: Search, open_caller: OpenCaller) -> FreshProcesses:
-    """Try one fresh process, and more while they are quick, until a case fails."""
-    clock, answered = search.clock, list[Environment]()
-    enough = clock.now() + _SECONDS
+def try_fresh_processes(search: Search, open_caller: OpenCaller) -> Caller | None:
+    """Try one fresh process, and more while they are quick. Return the caller of one that fails."""
+    findings, enough = search.findings, search.clock.now() + _SECONDS
     for number, environment in enumerate(_environments()):
-        if not search.passed or (number and clock.now() > enough):
+        if not search.passed or search.clock.stop_requested:
             break
+        caller = open_caller(environment)
         cases = search.passed[: None if number < len(_ZONES) else _FEW_CASES]
-        caller, failed = open_caller(environment), None
         try:
             # A target that cannot start twice has still earned its verdict. The scope shows it.
-            with suppress(CannotRun, OutOfTime):
-                caller.start()
-                failed = search.try_again(caller, cases, clock.now() + _CALL_SECONDS)
-                answered.append(environment)
+            with suppress(CannotRun, OutOfTime, Interrupted):
+                failed = _first_to_fail(search, caller, cases)
+                findings.fresh_processes.append(environment)
+                if failed:
+                    caller.stop()
+                    findings.needs = _needs(failed, environment, open_caller)
         finally:
             caller.stop()
-        if failed:
-            return FreshProcesses(tuple(answered), caller, _needs(failed, environment, open_caller))
-    return FreshProcesses(tuple(answered))
+        if search.has_failed():
+            return caller
+        if search.clock.now() > enough:
+            break
+    return None
 
 
 def _environments() -> Iterator[Environment]:
@@ -71,6 +63,21 @@ def _environments() -> Iterator[Environment]:
             return
 
 
+def _first_to_fail(search: Search, caller: Caller, cases: list[Solved]) -> Solved | None:
+    """Send passed cases again, uncounted, and return the first that now fails."""
+    caller.start()
+    caller.finish_by(deadline := search.clock.now() + _CALL_SECONDS)
+    for solved, seen in zip(cases, caller.call(cases), strict=True):
+        search.clock.checkpoint()
+        if seen and not seen.tolerated:
+            search.findings.note(seen, "a fresh process")
+        if search.has_failed():
+            return solved
+        if search.clock.now() > deadline:
+            break
+    return None
+
+
 def _needs(case: Solved, environment: Environment, open_caller: OpenCaller) -> Environment:
     """Return the variable that a case needs in order to fail, if changing one makes it pass."""
 
@@ -81,12 +88,10 @@ def _needs(case: Solved, environment: Environment, open_caller: OpenCaller) -> E
         finally:
             caller.stop()
 
-    with suppress(CannotRun, OutOfTime):
-        if not environment or passes(environment):
-            return {}
-        if "TZ" in environment and passes({k: v for k, v in environment.items() if k != "TZ"}):
-            return {"TZ": environment["TZ"]}
-        if seed := environment.get("PYTHONHASHSEED"):
-            others = (environment | {"PYTHONHASHSEED": str(n)} for n in range(_MOST_PROCESSES + 1))
-            return {"PYTHONHASHSEED": seed} if any(map(passes, others)) else {}
-    return {}
+    if not environment or passes(environment):
+        return {}
+    if "TZ" in environment and passes({k: v for k, v in environment.items() if k != "TZ"}):
+        return {"TZ": environment["TZ"]}
+    seed = environment.get("PYTHONHASHSEED")
+    others = (environment | {"PYTHONHASHSEED": str(n)} for n in range(_MOST_PROCESSES + 1))
+    return {"PYTHONHASHSEED": seed} if seed and any(map(passes, others)) else {}

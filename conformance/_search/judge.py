@@ -126,6 +126,9 @@ class Judge:
         except BadJson as error:
             start = reply[:200].decode(errors="backslashreplace")
             return Mismatch(solved, "malformed", message=f"Cannot read it: {error}: {start}")
+        if oracle.basis == "inputs":
+            # Only the other side's reply can judge this one.
+            return Mismatch(solved, "wrong-answer", "answer", actual, {"answer": actual})
         # Hundreds of mismatches are held at once, so one far longer than is right is cut.
         whole = len(reply) <= _MOST_KEPT or len(reply) <= 4 * len(encode(solved.answer))
         kept = actual if whole else f"({len(reply):,} bytes, not kept)"

@@ -31,13 +31,15 @@ class _Skip(Exception):
 
 def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
     """Send every case that is inside the limits, whatever the budget."""
-    bound, seen = search.bound, search.findings.replayed
+    bound, seen = search.bound, search.findings
 
     def admitted(recorded: Recorded) -> list[tuple[Solved, str]]:
         search.clock.checkpoint()
         try:
             with _any_digits():
-                _require_small(recorded, bound)
+                for case in recorded.calls:
+                    if limit := bound.generator.too_large(case):
+                        raise _outside(case, limit, bound)
                 if dispute := _dispute(recorded, bound):
                     seen.disputed += 1
                     seen.disputes[:] = [*seen.disputes, dispute][:_MOST_NAMED]
@@ -45,7 +47,7 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
                 seen.other_rules += source != SAVED and _rules_matter(recorded, calls[-1], bound)
                 return [(solved, recorded.where) for solved in calls]
         except _Skip as why:
-            search.findings.left_out[f"{source} {OUTSIDE}"] += 1
+            seen.left_out[f"{source} {OUTSIDE}"] += 1
             if len(seen.outside_limits) < _MOST_NAMED:
                 seen.outside_limits.append(f"{recorded.where}: {why}")
             return []
@@ -53,7 +55,7 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
     for needs_history, run in groupby(cases, key=lambda recorded: len(recorded.calls) > 1):
         for batch in ([recorded] for recorded in run) if needs_history else [run]:
             if needs_history and search.cases:
-                search.restart_target()
+                search.caller.stop()
             calls = (call for recorded in batch for call in admitted(recorded))
             search.run(source, calls, whole=True)
 
@@ -97,12 +99,6 @@ def _outside(case: Case, limit: str, bound: BoundContract) -> _Skip:
         return _Skip(f"it is outside the limits ({limit})")
     more = [f"and {len(reasons) - _MOST_REASONS:,} more"] if reasons[_MOST_REASONS:] else []
     return _Skip("it is outside the limits: " + "; ".join([*reasons[:_MOST_REASONS], *more]))
-
-
-def _require_small(recorded: Recorded, bound: BoundContract) -> None:
-    for case in recorded.calls:
-        if limit := bound.generator.too_large(case):
-            raise _outside(case, limit, bound)
 
 
 def _solved(recorded: Recorded, bound: BoundContract) -> list[Solved]:

@@ -12,11 +12,11 @@ from .._clock import Clock
 from .._contracts.bound import BoundContract
 from .._errors import OutOfTime
 from .caller import Caller
-from .judge import Mismatch, Response, Symptom
+from .judge import Mismatch, Response
 from .mutants import Mutant
 from .opening import LEAST_TO_EXCUSE, MOST_TRIES
 from .ranges import field_names
-from .tally import Findings
+from .tally import Evidence, Findings
 
 _EVIDENCE = 300
 _MOST_PASSED = 1500
@@ -47,7 +47,7 @@ class Search:
         self._deadline = deadline
         self._paused_at = None if counts_own_time else clock.now()
         self._field_names = field_names(bound.oracle.input_type)
-        self._caller, self._on_progress = caller, on_progress
+        self.caller, self._on_progress = caller, on_progress
         # With no time to shrink failures, there is no use in collecting more of them.
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
         self.findings = Findings()
@@ -70,7 +70,7 @@ class Search:
     def move_deadline(self, seconds: float) -> None:
         """Lengthen the budget, or shorten it to keep some time for a later stage."""
         self._deadline += seconds
-        self._caller.finish_by(self.deadline)
+        self.caller.finish_by(self.deadline)
 
     @property
     def cases(self) -> int:
@@ -145,36 +145,12 @@ class Search:
     def try_one(self, source: str, solved: Solved) -> Mismatch | None:
         return self._try(source, [(solved, source)], self.is_over)
 
-    def shows(self, symptom: Symptom, source: str, solved: Solved) -> bool:
-        """Try a case that may be a smaller example of a symptom. It is not counted."""
-        seen = self._caller.probe([solved])
-        if seen is None or seen.symptom != symptom:
-            return False
-        self.findings.note(seen, source, count=0)
-        return True
-
-    def restart_target(self) -> None:
-        self._caller.stop()
-
-    def try_again(self, caller: Caller, cases: list[Solved], deadline: float) -> Solved | None:
-        """Send passed cases to another caller, uncounted. Return the first that now fails."""
-        caller.finish_by(deadline)
-        for solved, seen in zip(cases, caller.call(cases), strict=True):
-            self.clock.checkpoint()
-            if seen and seen.response == "answered" and not seen.allowed:
-                self.findings.note(seen, "a fresh process")
-            if self.has_failed():
-                return solved
-            if self.clock.now() > deadline:
-                break
-        return None
-
     def _count_time(self, is_calling: bool) -> None:
         """Start or pause the time budget, if it counts only the target's time."""
         if not self.counts_own_time:
             self._deadline = self.deadline
             self._paused_at = None if is_calling else self.clock.now()
-            self._caller.finish_by(self._deadline)
+            self.caller.finish_by(self._deadline)
 
     def _try(
         self,
@@ -185,66 +161,54 @@ class Search:
     ) -> Mismatch | None:
         self.clock.checkpoint()
         cases = [solved for solved, _ in batch]
-        stalls, done, seen = self._caller.stalls.copy(), 0, None
-        measured = self._caller.measured.copy()
-        unanswered: dict[int, Response] = {}
+        outcomes: list[Mismatch | None] = []
         self._count_time(is_calling=True)
         # A target that slows down in mid-batch must not carry the run far past its time.
         overdue = max(self.deadline, self.clock.now()) + 1
         try:
-            while done < len(cases):
-                for seen in self._caller.call(cases[done:]):
-                    if len(self.findings.evidence) < _EVIDENCE:
-                        self.findings.evidence.append((cases[done], seen))
-                    done += 1
-                    if seen and seen.response != "answered":
-                        unanswered[done - 1] = seen.response
+            while len(outcomes) < len(cases) and not (outcomes and stop()):
+                for seen in self.caller.call(cases[len(outcomes) :]):
                     if seen:
-                        self.findings.note(seen, batch[done - 1][1])
-                    elif self._offered < _MOST_PASSED:
-                        self._keep_passed(cases[done - 1])
-                    if done == 1 and meanwhile:
+                        self.findings.note(seen, batch[len(outcomes)][1])
+                    outcomes.append(seen)
+                    if meanwhile:
                         self._count_time(is_calling=False)
                         meanwhile()
                         self._count_time(is_calling=True)
-                        overdue = max(overdue, self.deadline + 1)
-                    late = self.clock.now() > overdue and not self._caller.holds_replies
+                        meanwhile, overdue = None, max(overdue, self.deadline + 1)
+                    late = self.clock.now() > overdue and not self.caller.holds_replies
                     if (seen and seen.fatal) or late:
+                        self._restarts += bool(seen and seen.fatal)
                         break
-                self._restarts += bool(seen and seen.fatal)
-                if done < len(cases) and stop():
-                    break
         finally:
             self._count_time(is_calling=False)
-            self.findings.sources[source] += done
-            self.findings.ranges.add([solved.case for solved in cases[:done]], self._field_names)
-            self._credit(cases[:done], unanswered)
-            self.findings.stalls += self._caller.stalls - stalls
-            self.findings.measured += self._caller.measured - measured
+            self.findings.sources[source] += len(outcomes)
+            self._credit(list(zip(cases, outcomes, strict=False)))
         self._on_progress(self.cases)
-        return seen
+        return outcomes[-1]
 
-    def _keep_passed(self, solved: Solved) -> None:
-        self._offered += 1
-        if self._offered <= _EVIDENCE or len(encode([solved.case, solved.answer])) < _SMALL_BYTES:
-            self.passed.append(solved)
-
-    def _credit(self, cases: list[Solved], unanswered: dict[int, Response]) -> None:
-        """Note what the cases show."""
-        met = self.bound.generator.met
+    def _credit(self, sent: list[Evidence]) -> None:
+        """Note what the cases show, and keep the first few."""
+        findings, met = self.findings, self.bound.generator.met
+        findings.evidence += sent[: _EVIDENCE - len(findings.evidence)]
+        findings.ranges.add([solved.case for solved, _ in sent], self._field_names)
+        for solved in islice((s for s, seen in sent if not seen), _MOST_PASSED - self._offered):
+            self._offered += 1
+            if self._offered <= _EVIDENCE or len(encode(solved[:2])) < _SMALL_BYTES:
+                self.passed.append(solved)
         situations: list[str] = []
-        for index, (case, _, working) in enumerate(cases):
-            if index in unanswered:
-                self.findings.shown[unanswered[index]].update(met(case, working))
+        for (case, _, working), seen in sent:
+            if seen and seen.response != "answered":
+                findings.shown[seen.response].update(met(case, working))
             else:
                 situations += met(case, working)
-        self.findings.situations.update(situations)
+        findings.situations.update(situations)
         if self.cases > LEAST_TO_EXCUSE:
             self._unexposed = list(filter(self._may_yet_show, self._unexposed))
-        for index, solved in enumerate(cases):
+        for solved, seen in sent:
             if not self._unexposed or self._tries > MOST_TRIES:
                 return
-            self._expose(solved, unanswered.get(index, "answered"))
+            self._expose(solved, seen.response if seen else "answered")
 
     def _may_yet_show(self, mutant: Mutant) -> bool:
         """Return whether to go on trying a mutant. Many, unlike known faults, can never show."""

@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from lastcent.reports._internal import Exposure, clipped, encode
 from lastcent.strategies._internal import Solved
 
 from .._targets.target import Recovered
-from .caller import Measured, Stall
 from .judge import Mismatch, Response, Symptom
 from .opening import Goal
 from .ranges import Ranges
@@ -18,9 +17,12 @@ from .ranges import Ranges
 _MOST_SYMPTOMS = 12
 _MOST_SAMPLES = 40
 _MOST_REASONS = 5
+_SUMMED = ("sources", "situations", "allowed", "stalls", "measured", "recovered")
 
 Evidence = tuple[Solved, Mismatch | None]
 """A case that was sent, and what was wrong with the reply, if anything."""
+Stall = Literal["chance", "unexplained"]
+"""Why a call got no reply and then got one. Only making the same calls again can tell."""
 
 
 @dataclass(frozen=True)
@@ -50,18 +52,6 @@ class Bucket:
 
 
 @dataclass
-class Replayed:
-    """What was seen of the recorded cases themselves. Each list holds only the first few."""
-
-    outside_limits: list[str] = field(default_factory=list)
-    disputes: list[str] = field(default_factory=list)
-    disputed: int = 0
-    """How many have an expected answer that is not the oracle's."""
-    other_rules: int = 0
-    """How many were recorded under rules that give another answer than this run's."""
-
-
-@dataclass
 class Findings:
     """What one search has seen, or one job since it last handed its findings over."""
 
@@ -70,20 +60,30 @@ class Findings:
     allowed: Counter[str] = field(default_factory=Counter)
     by_symptom: dict[Symptom, Bucket] = field(default_factory=dict)
     stalls: Counter[Stall] = field(default_factory=Counter)
-    measured: Measured = field(default_factory=Counter)
+    measured: Counter[tuple[str, str]] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     allowed_errors: int = 0
     calls_of_jobs: int = 0
     recovered: Counter[Recovered] = field(default_factory=Counter)
     ranges: Ranges = field(default_factory=Ranges)
     statements: set[Any] = field(default_factory=set)
-    """The statements of other jobs' targets, each with whether it ran."""
+    """The target's statements, each with whether it ran."""
     shown: dict[Response, set[Goal]] = field(default_factory=partial(defaultdict, set))
     """The mutants exposed, and the situations met with no answer, by what became of the case."""
     evidence: list[Evidence] = field(default_factory=list)
     """The first few hundred cases."""
     left_out: Counter[str] = field(default_factory=Counter)
-    replayed: Replayed = field(default_factory=Replayed)
+    outside_limits: list[str] = field(default_factory=list)
+    """The first few recorded cases that were not sent."""
+    disputes: list[str] = field(default_factory=list)
+    disputed: int = 0
+    """The recorded cases whose `expected` is not the oracle's. `disputes` names the first few."""
+    other_rules: int = 0
+    damaged: list[str] = field(default_factory=list)
+    """A sentence for each saved case that could not be read."""
+    fresh_processes: list[dict[str, str]] = field(default_factory=list)
+    needs: dict[str, str] = field(default_factory=dict)
+    """The variables without which the case that failed in a fresh process passes."""
     error: str = ""
     """Why the search could not go on, if it could not."""
 
@@ -109,14 +109,10 @@ class Findings:
             self._add(Bucket(seen, found_by, seen, len(encode(seen.solved.case)), count, (seen,)))
 
     def absorb(self, other: "Findings") -> None:
-        self.sources += other.sources
-        self.situations += other.situations
-        self.allowed += other.allowed
-        self.stalls += other.stalls
-        self.measured += other.measured
+        for name in _SUMMED:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
         self.allowed_errors += other.allowed_errors
         self.calls_of_jobs += other.calls_of_jobs
-        self.recovered += other.recovered
         self.ranges.absorb(other.ranges)
         self.statements |= other.statements
         for reason, count in other.skipped.items():
@@ -147,8 +143,7 @@ class GoalsMet:
     """What was shown only by cases on which the target raised an allowed error."""
     shortfall: str = ""
     """Why these cases earn no pass, where the unmet goals do not say."""
+    doubt: str = ""
+    """Why no number of such cases could earn one."""
     notes: tuple[str, ...] = ()
-
-    @property
-    def unmet(self) -> list[str]:
-        return [name for name, count in self.situations.items() if not count]
+    changed_not_run: dict[str, list[int]] = field(default_factory=dict)

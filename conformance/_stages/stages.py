@@ -11,11 +11,13 @@ from typing import ClassVar
 from lastcent.strategies._internal import Solved, Sweep, varied
 
 from .._clock import Clock
+from .._contracts.answers import named
 from .._contracts.bound import BoundContract
-from .._processes.ahead import made_ahead
-from .._processes.jobs import share_sweep
-from .._search.caller import Caller
-from .._search.compare import caller_for
+from .._contracts.independence import oracle_runs
+from .._contracts.registry import is_own_rule
+from .._errors import CannotRun
+from .._processes.sweeps import made_ahead, share_sweep
+from .._search.caller import Caller, caller_for
 from .._search.explore import explore
 from .._search.mutants import Mutant, mutants_of
 from .._search.opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening, is_narrowed
@@ -24,6 +26,7 @@ from .._search.search import Search
 from .._search.tally import Findings, GoalsMet
 from .._settings.address import Address
 from .._settings.settings import Settings
+from .._targets.offers import only_a_namesake
 from .._triage.triage import Triaged, triage
 from .._watch.steering import steer
 from .._watch.watch import Watch
@@ -60,6 +63,34 @@ class Stages:
     @cached_property
     def _look(self) -> Opening:
         return Opening(self.bound, self.mutants, self.settings.seed, self.clock)
+
+    def require_able_to_fail(self) -> None:
+        """Refuse the check of a target that has started, if no fault of it could show."""
+        bound, loaded = self.bound, self.watch.targets[-1].loaded
+        if bound.laws_only:
+            first = next(Sweep(bound.generator, 0).cases())
+            cases = bound.generator.admit_changed(bound.oracle.example) or first, first
+            if not any(bound.laws(case, named(bound.oracle, answer)) for case, answer, _ in cases):
+                raise CannotRun(
+                    "--laws-only would check nothing: this contract has no law on the fields that "
+                    "are compared. Check it without --laws-only, or leave it out with --contract."
+                )
+        defined = loaded.calls.get(bound.contract.name, {}).get("defined")
+        if defined and bound.oracle.basis == "oracle" and oracle_runs(bound, *defined):
+            raise CannotRun(
+                f"The oracle calls the target's own {defined[2]}, so a fault there could not show. "
+                "Write the rule out in the oracle."
+            )
+
+    def require_meant(self, findings: Findings) -> None:
+        """Refuse findings that say nothing of the code that the user meant."""
+        name, loaded = self.bound.contract.name, self.watch.targets[-1].loaded
+        unformed = sum(b.count for b in findings.buckets if b.first.kind in ("error", "malformed"))
+        # Whoever loads a rule means the function of its name.
+        if loaded.found_by_name and not is_own_rule(name) and unformed >= findings.cases > 0:
+            raise CannotRun(only_a_namesake(name, findings.buckets[0].first.summary()))
+        if loaded.refusal:
+            raise CannotRun(loaded.refusal)
 
     def send_new(self, search: Search) -> None:
         """Send the opening, vectors, Hypothesis's cases, steered ones, and the sweep."""

@@ -1,8 +1,10 @@
 """Reads case files: saved cases, a JSON report's failures, and inputs that users recorded."""
 
 import difflib
-from collections.abc import Iterator
+import pickle
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -71,6 +73,21 @@ def read_cases(
             raise CannotRun(f"{where}: {error}") from None
     if not line:
         raise CannotRun(f"{name} holds no case. Check the file, or remove it.")
+
+
+def spool(cases: Iterable[Recorded], folder: Path) -> dict[str, Path]:
+    """Sort cases into a file for each contract, for the process that replays them."""
+    spools: dict[str, Path] = {}
+    for contract, run in groupby(cases, key=lambda recorded: recorded.contract):
+        with spools.setdefault(contract, folder / str(len(spools))).open("ab") as file:
+            file.writelines(pickle.dumps(tuple(recorded)) for recorded in run)
+    return spools
+
+
+def unspool(path: Path) -> Iterator[Recorded]:
+    with path.open("rb") as file:
+        while file.peek(1):
+            yield Recorded(*pickle.load(file))
 
 
 def files_in(folder: Path, pattern: str = "**/*") -> list[Path]:

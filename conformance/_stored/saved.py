@@ -1,7 +1,5 @@
 """Saves and loads failing cases. Each file is named by its content, so that none conflict."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from lastcent.reports import Failure
@@ -10,24 +8,19 @@ from lastcent.reports._internal import FORMAT, encode
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.files import shown, write_whole
+from .._settings.settings import Settings
 from .case_files import Recorded, files_in, read_cases
 
 _FOLDER = ".lastcent"
 
 
-@dataclass(frozen=True)
-class SavedCases:
-    cases: tuple[Recorded, ...] = ()
-    damaged: tuple[str, ...] = ()
-    """A sentence for each file that could not be used. The others are still read."""
-
-
-def load_saved(project: Path, contract: Contract, other_targets: Sequence[str] = ()) -> SavedCases:
-    """Return each saved case of the contract once, whichever target it was saved for.
+def load_saved(settings: Settings, contract: Contract) -> tuple[list[Recorded], list[str]]:
+    """Return the contract's saved cases of any target, and a sentence for each damaged file.
 
     The config's other targets answer for the files in their own folders that cannot be read: one
     may have a rule of the same name with other fields.
     """
+    project = settings.config_file.folder
     top = project / _FOLDER
     cases: dict[bytes, Recorded] = {}
     damaged = []
@@ -38,7 +31,7 @@ def load_saved(project: Path, contract: Contract, other_targets: Sequence[str] =
         try:
             found = list(read_cases(path, contract))
         except CannotRun as error:
-            if name not in other_targets:
+            if name == settings.address.name or name not in settings.target_names:
                 damaged.append(f"A saved case is damaged, and was not replayed. {error}")
             continue
         for case in found:
@@ -46,7 +39,7 @@ def load_saved(project: Path, contract: Contract, other_targets: Sequence[str] =
                 cases.setdefault(encode(case.calls), case._replace(ours=True))
             elif path.parent != top:
                 damaged.append(f"{shown(path)} is a case of another contract. Move it.")
-    return SavedCases(tuple(cases.values()), tuple(dict.fromkeys(damaged)))
+    return list(cases.values()), list(dict.fromkeys(damaged))
 
 
 def save_case(project: Path, contract: Contract, failure: Failure, target_name: str = "") -> Path:

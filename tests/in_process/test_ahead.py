@@ -7,7 +7,7 @@ import pytest
 from support import ALLOCATION, write
 
 from lastcent.conformance._contracts.registry import find_contract, load_oracles
-from lastcent.conformance._processes.ahead import made_ahead
+from lastcent.conformance._processes.sweeps import made_ahead
 from lastcent.conformance._settings.binding import bind_contracts
 from lastcent.conformance._settings.settings import resolve_settings
 from lastcent.strategies._sweep import BLOCK, Sweep
