@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ._draw import SeededDraw
 from ._generator import Generator, NothingToGenerate, Solved
 from ._models.cases import ModelCases, model_generator
+from ._models.survey import ScriptSurvey
 from ._names import numbered
 from ._own_rules import FunctionCases, generator_of
 from ._sources.base import Knob, Path, at
@@ -21,6 +22,7 @@ __all__ = [
     "generator_of",
     "BLOCK",
     "ModelCases",
+    "ScriptSurvey",
     "model_generator",
     "Knob",
     "Path",
