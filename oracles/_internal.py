@@ -50,7 +50,6 @@ from ._own_rules.tables import MOST_ENTRIES
 from ._race_checker import KILL, LOST, RETRY, UNSENT, Command, History, HistoryChecker
 from ._raced import MOST_TRIES, Conflict, RacedOracle
 from ._rounding import MODES, Ratio, Rounding, ceil, fixed, half_up
-from ._rounding_oracle import RoundingOracle
 from ._spelling import ratio, written
 
 kinds = _kinds

@@ -18,7 +18,6 @@ Positive = Annotated[int, msgspec.Meta(ge=1)]
 MONEY = msgspec.Meta(extra={"kind": "money"})
 DAY = msgspec.Meta(extra={"kind": "day"})
 Cents = Annotated[int, MONEY]
-DayNumber = Annotated[Natural, DAY]
 
 
 class InvalidInput(ValueError):

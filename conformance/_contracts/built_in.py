@@ -4,65 +4,37 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
-from typing import Any
 
-from lastcent.oracles._contracts import (
-    allocation_faults,
-    bet_settlement_faults,
-    concurrent_journal_faults,
-    currency_conversion_faults,
-    invoice_totals_faults,
-    journal_faults,
-    minor_units_faults,
-    odds_conversion_faults,
-    parlay_settlement_faults,
-    partial_refund_faults,
-    points_ledger_faults,
-    receivables_ageing_faults,
-    refund_clawback_faults,
-    subledger_tieout_faults,
-)
+from lastcent.oracles._contracts.faults import catalogue
 from lastcent.oracles._contracts.vectors import published
-from lastcent.oracles._internal import Catalogue
-from lastcent.strategies import Generator
-from lastcent.strategies._contracts.allocation import AllocationCases
-from lastcent.strategies._contracts.bet_settlement import BetCases
-from lastcent.strategies._contracts.concurrent_journal import RaceCases
-from lastcent.strategies._contracts.currency_conversion import ConversionCases
-from lastcent.strategies._contracts.invoice_totals import InvoiceCases
-from lastcent.strategies._contracts.journal import JournalCases
-from lastcent.strategies._contracts.minor_units import MinorUnitCases
-from lastcent.strategies._contracts.odds_conversion import OddsCases
-from lastcent.strategies._contracts.parlay_settlement import ParlayCases
-from lastcent.strategies._contracts.partial_refund import ReturnCases
-from lastcent.strategies._contracts.points_ledger import PointsCases
-from lastcent.strategies._contracts.receivables_ageing import AgeingCases
-from lastcent.strategies._contracts.refund_clawback import RefundCases
-from lastcent.strategies._contracts.subledger_tieout import TieoutCases
 
 from .contract import Contract
 from .models import model_contract
 
 
-def _joined(faults: Catalogue, cases: type[Generator[Any, Any]]) -> Contract:
-    return Contract(faults.oracle, cases, published(faults.oracle.name), faults)
+def _joined(name: str, cases: str) -> Contract:
+    """Return a contract from the modules that carry its name. `cases` names its generator."""
+    module = name.replace("-", "_")
+    faults = import_module(f"lastcent.oracles._contracts.{module}_faults").Faults
+    generator = getattr(import_module(f"lastcent.strategies._contracts.{module}"), cases)
+    return Contract(faults.__base__, generator, published(name), catalogue(faults))
 
 
 BUILT_IN = (
-    _joined(refund_clawback_faults.FAULTS, RefundCases),
-    _joined(parlay_settlement_faults.FAULTS, ParlayCases),
-    _joined(subledger_tieout_faults.FAULTS, TieoutCases),
-    _joined(journal_faults.FAULTS, JournalCases),
-    _joined(allocation_faults.FAULTS, AllocationCases),
-    _joined(odds_conversion_faults.FAULTS, OddsCases),
-    _joined(invoice_totals_faults.FAULTS, InvoiceCases),
-    _joined(partial_refund_faults.FAULTS, ReturnCases),
-    _joined(currency_conversion_faults.FAULTS, ConversionCases),
-    _joined(minor_units_faults.FAULTS, MinorUnitCases),
-    _joined(points_ledger_faults.FAULTS, PointsCases),
-    _joined(receivables_ageing_faults.FAULTS, AgeingCases),
-    _joined(bet_settlement_faults.FAULTS, BetCases),
-    _joined(concurrent_journal_faults.FAULTS, RaceCases),
+    _joined("refund-clawback", "RefundCases"),
+    _joined("parlay-settlement", "ParlayCases"),
+    _joined("subledger-tieout", "TieoutCases"),
+    _joined("journal", "JournalCases"),
+    _joined("allocation", "AllocationCases"),
+    _joined("odds-conversion", "OddsCases"),
+    _joined("invoice-totals", "InvoiceCases"),
+    _joined("partial-refund", "ReturnCases"),
+    _joined("currency-conversion", "ConversionCases"),
+    _joined("minor-units", "MinorUnitCases"),
+    _joined("points-ledger", "PointsCases"),
+    _joined("receivables-ageing", "AgeingCases"),
+    _joined("bet-settlement", "BetCases"),
+    _joined("concurrent-journal", "RaceCases"),
 )
 MODELS = {"payment-holds": "PaymentHolds", "multi-currency-journal": "MultiCurrencyJournal"}
 
