@@ -12,8 +12,7 @@ from msgspec import Meta
 from .._kinds import Choice, Fields, Name, OneOf
 from .._oracle import Case, Record
 from .._own_rules.copies import exact_copy
-from .._own_rules.decorator import register
-from .._own_rules.house_rules import house_rules
+from .._own_rules.decorator import house_rules, register
 from .._own_rules.source import Source
 from .._race_checker import KILL, History
 from .._raced import MOST_TRIES
