@@ -71,7 +71,7 @@ def checked_out(ref: str, new: Address) -> Iterator[Revision]:
     name = ref if git(top, "tag", "--list", "--", ref) == ref else commit[:12]
     with tempfile.TemporaryDirectory(prefix="lastcent-", ignore_cleanup_errors=True) as temporary:
         folder = Path(temporary).resolve() / (top.name or "root")
-        _copy(top, commit, folder)
+        _copy(top, commit, folder, index=Path(f"{folder}.index"))
         if path and (_moved(path, top, folder) == path or not _moved(path, top, folder).exists()):
             raise CannotRun(f"--since {ref}: that revision has no {shown(path)}. {_IF_NEW}")
         _link_untracked(top, folder)
@@ -92,17 +92,15 @@ def git(folder: Path, *words: str, index: Path | None = None) -> str:
     return os.fsdecode(done.stdout).rstrip("\n")
 
 
-def _copy(top: Path, commit: str, folder: Path) -> None:
+def _copy(top: Path, commit: str, folder: Path, index: Path) -> None:
     """Write a commit's files, with its submodules. `git archive` would leave some out."""
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as temporary:
-        index = Path(temporary, "index")
-        git(top, "read-tree", commit, index=index)
-        git(top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", index=index)
+    git(top, "read-tree", commit, index=index)
+    git(top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", index=index)
     for entry in git(top, "ls-tree", "-r", "-z", commit).split("\0"):
         about, _, name = entry.partition("\t")
         if about.startswith("160000") and (top / name / ".git").exists():
-            _copy(top / name, about.split()[2], folder / name)
+            _copy(top / name, about.split()[2], folder / name, index)
 
 
 def _link_untracked(top: Path, folder: Path) -> None:
