@@ -1,21 +1,80 @@
-"""The list of commands, and the two that check one version: check and replay."""
+"""The commands and their flags. A flag's value is read where the config's is.
 
+A command imports the contracts only when it needs them, since they are slow to load.
+"""
+
+import re
+import sys
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import click
 
-from .. import _api
-from .._errors import CannotRun
-from .._settings.settings import resolve_each_target
-from . import options
-from .audit import audit
-from .compare import compare
-from .learn import explain, list_
-from .output import show_report
-from .write import export, init, render
+from lastcent.reports._internal import encode
 
-_BISECT = "For `git bisect run`: exit 125 to skip a commit, 128 for a bad flag."
-_bisect = click.option("--bisect", is_flag=True, help=_BISECT)
+from .. import _api
+from .._clock import Clock
+from .._errors import CannotRun
+from .._io.files import require_replaceable, unwritable, write_whole
+from .._settings.config import NAMING
+from .._settings.options import OPTIONS, Words
+from .._settings.settings import Settings, resolve_each_target, resolve_settings
+from .._stored.report_files import check_paths, read_report, write_reports
+from .output import say_lines, show_report
+from .sides import sides_of
+
+_Decorator = Callable[[Callable[..., Any]], Any]
+
+_LANGUAGES = click.Choice(["python", "javascript"], case_sensitive=False)
+_EXPORTED = 1000
+_EXPORTED_LINE = rb'\{"contract":"[^"]+","rules":\{.*\},"input":\{.*\},"expected":.*\}\s*'
+
+
+def _flag(flag: str, metavar: str, help: str, key: str = "") -> _Decorator:
+    """Declare a flag whose value is None if it is not given. With no metavar, it is a switch."""
+    names = f"--{flag}", (key or flag).replace("-", "_")
+    if not metavar:
+        return click.option(*names, help=help, is_flag=True, default=None)
+    return click.option(*names, help=help, metavar=metavar, multiple=True, callback=_value)
+
+
+def _value(_: click.Context, flag: click.Parameter, values: Words) -> Words | str | None:
+    """Return all the values of a flag that takes many, else the last. Two targets are refused."""
+    key = flag.name or ""
+    if values and key in OPTIONS and OPTIONS[key].many:
+        return ",".join(values) if key == "contracts" else values
+    if len(set(values)) > 1 and key.endswith((*NAMING, "python", "config")):
+        advice = "Keep one, or give each target a table [targets.NAME] in the config."
+        raise CannotRun(f"{flag.opts[0]} is given twice. {advice}")
+    return values[-1] if values else None
+
+
+def _takes(*names: str) -> _Decorator:
+    """Declare the flags of these groups of options, and those that are named with their dashes."""
+
+    def declare(command: Callable[..., Any]) -> Any:
+        for key, option in reversed(OPTIONS.items()):
+            if option.group in names or f"--{option.flag}" in names:
+                default = f"  [default: {option.default}]" if option.default else ""
+                command = _flag(option.flag, option.metavar, option.help + default, key)(command)
+        return command
+
+    return declare
+
+
+_bisect = _flag("bisect", "", "For `git bisect run`: 125 skips a commit, 128 means a bad flag.")
+_named = _flag("target", "NAME", "Use the settings of this named target of the config.")
+
+
+def _without_target(flags: dict[str, Any]) -> Settings:
+    """Return the settings of a command that runs no target, and so takes only a target's name."""
+    settings = resolve_settings(flags)
+    if "target" in settings.flags:
+        names = f"Its named targets: {', '.join(settings.target_names) or 'none'}."
+        raise CannotRun(f"--target {settings.target}: the config has no such target. {names}")
+    return settings
 
 
 @click.group(
@@ -37,40 +96,159 @@ def lastcent(context: click.Context) -> None:
 
 @lastcent.command()
 @click.argument("name", metavar="[TARGET]", required=False)
-@options.together(options.naming, options.searching, options.running, _bisect)
-def check(name: str | None, bisect: bool, **flags: Any) -> int:
+@_takes("target", "search", "config", "term", "run")
+@_bisect
+def check(name: str | None, target: str | None, bisect: bool | None, **flags: Any) -> int:
     """Search for inputs on which a target is wrong.
 
     TARGET is a file, a module, an entry point or one of the config's named targets. With none,
     check all that the config names, or else every installed entry point.
     """
-    if name is not None and flags["target"] is not None:
+    if name is not None and target is not None:
         raise CannotRun("The target is named twice. Give the argument or --target, not both.")
-    if name is not None:
-        flags["target"] = name
-    return show_report(_api.check(**_options(flags, bisect)))
+    # A case saved at one commit of a bisection would change what the later ones are judged on.
+    flags |= {"no_save": flags["no_save"] or bisect, "progress": True}
+    return show_report(_api.check(target if name is None else name, **flags))
 
 
 @lastcent.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@options.together(options.naming, options.running, options.declared("seed"), _bisect)
-@options.reading
-def replay(files: tuple[str, ...], bisect: bool, **flags: Any) -> int:
+@_takes("target", "--seed", "config", "term", "run", "csv")
+@_bisect
+def replay(files: Words, bisect: bool | None, **flags: Any) -> int:
     """Run recorded cases, and shrink what fails.
 
     FILE is a saved case, a JSON report, your own inputs as JSON, JSON Lines or CSV, or a folder.
     """
-    settings, *others = resolve_each_target(_options(flags, bisect))
+    flags |= {"no_save": flags["no_save"] or bisect, "progress": True}
+    settings, *others = resolve_each_target(flags)
     if others:
         names = ", ".join(settings.target_names)
         raise CannotRun(f"The config has several targets. Choose one of {names}, with --target.")
     return show_report(_api.replay(files, settings))
 
 
-def _options(flags: dict[str, Any], bisect: bool) -> dict[str, Any]:
-    # A case saved at one commit would change what the later ones are judged on.
-    return options.as_options({**flags, "no_save": flags["no_save"] or bisect, "progress": True})
+@lastcent.command()
+@click.argument("names", metavar="[OLD] [NEW]", nargs=-1)
+@_flag("since", "REF", "OLD is the same target at this git revision.")
+@_flag("old-python", "PATH", "Run OLD under this interpreter.")
+@_flag("old-exec", "COMMAND", "OLD is this program.")
+@_flag("old-url", "URL", "OLD is this service.")
+@_flag("new-python", "PATH", "Run NEW under this interpreter.")
+@_flag("new-exec", "COMMAND", "NEW is this program.")
+@_flag("new-url", "URL", "NEW is this service.")
+@_takes("--python", "--header", "search", "config", "term", "run")
+def compare(names: Words, since: str | None, **flags: Any) -> int:
+    """Find the inputs on which two versions differ.
+
+    With no oracle, any difference fails. With one, each is a regression, a fix, or wrong in both,
+    and only a regression fails. One name serves both sides with --since, --old-python or
+    --new-python.
+    """
+    old, new, settings = sides_of(names, since is not None, flags | {"progress": True})
+    return show_report(_api.compare(old, new, settings, since))
 
 
-for _command in (compare, audit, list_, explain, init, export, render):
-    lastcent.add_command(_command)
+@lastcent.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@_flag("contract", "NAME", "The contract of the records. CSV needs it.", "contracts")
+@_takes("config", "term", "--report", "csv", "audit")
+@_named
+def audit(files: Words, **flags: Any) -> int:
+    """Hold recorded answers against the oracle, with no target.
+
+    FILE is CSV, a workbook, a case file, or a folder. A column is named for a field of the input
+    (total), of a list's records (lines.price) or of the answer (expected.tax).
+
+    Exit status: 0 if every record agrees, 1 if any differs, 2 if nothing could be compared, 3 if
+    fewer than half of the records have an answer.
+    """
+    from .._audit.audit import audit as run_audit
+
+    return show_report(run_audit(files, _without_target(flags), Clock()))
+
+
+@lastcent.command("list")
+@_takes("--python", "config")
+@_named
+def list_(**flags: Any) -> None:
+    """Show what each contract is for, and the targets that are configured or installed."""
+    from .learn import show_list
+
+    show_list(_without_target(flags))
+
+
+@lastcent.command()
+@click.argument("contract")
+@_takes("config", "term")
+@_named
+def explain(contract: str, **flags: Any) -> None:
+    """Show a contract's rule, a worked example, its house rules, limits and known faults."""
+    from .learn import show_explanation
+
+    show_explanation(contract, _without_target(flags))
+
+
+@lastcent.command()
+@click.argument("target", metavar="[FILE:FUNCTION]", required=False)
+@click.option("--language", type=_LANGUAGES, default="python", help="The adapter's language.")
+@_flag("contract", "NAME", "A contract to implement, if not the --oracle's.", "contracts")
+@_takes("--oracle", "--python")
+def init(language: str, **flags: Any) -> None:
+    """Write an adapter to fill in, and a config. No file is overwritten.
+
+    Given a function of yours, write a rule for it to fill in, from its signature.
+    """
+    from .skeleton import write_adapter, write_rule
+
+    if flags["target"] is None:
+        write_adapter(resolve_settings(flags), is_python=language == "python")
+    else:
+        write_rule(resolve_settings(flags))
+
+
+@lastcent.command()
+@click.argument("contract")
+@_flag("cases", "N", f"How many cases.  [default: {_EXPORTED}]")
+@_flag("output", "FILE", "Write here, not to standard output.")
+@_takes("--seed", "config", "term")
+@_named
+def export(contract: str, output: str | None, **flags: Any) -> None:
+    """Write hard cases with their answers, as JSON Lines."""
+    from lastcent.strategies._internal import Sweep
+
+    from .._settings.binding import bind_named
+
+    settings = _without_target(flags)
+    bound = bind_named(contract, settings)
+    head = {"contract": bound.contract.name, "rules": bound.values("rules")}
+    hard = Sweep(bound.generator, settings.seed).cases()
+    cases = islice(hard, settings.flags.get("cases", _EXPORTED))
+    lines = (encode({**head, "input": case, "expected": right}) + b"\n" for case, right, _ in cases)
+    if output:
+        require_replaceable(Path(output), _is_export)
+        try:
+            write_whole(Path(output), lines)
+        except OSError as error:
+            raise unwritable(Path(output), error.strerror) from None
+    else:
+        say_lines(lines)
+    print(f"seed {settings.seed}", file=sys.stderr)
+
+
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        return all(re.fullmatch(_EXPORTED_LINE, line) for line in file)
+
+
+@lastcent.command()
+@click.argument("source", metavar="REPORT.json", type=click.Path(path_type=Path))
+@_takes("--report")
+def render(source: Path, report: Words | None) -> None:
+    """Make other formats from a JSON report. With no --report, print it as text."""
+    stored, paths = read_report(source), list(map(Path, report or ()))
+    check_paths(paths)
+    if problems := write_reports(stored, paths):
+        raise CannotRun(problems[0])
+    if not paths:
+        show_report(stored)

@@ -6,7 +6,6 @@ It is loaded into every run of pytest, of any version, so it imports nothing unt
 from __future__ import annotations
 
 import sys
-from collections.abc import Container
 from typing import Any
 
 import pytest
@@ -50,26 +49,23 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_call() -> None:
-    _fail(_take_unread(spared=_made_earlier))
+    if unread := _take_unread():
+        advice = "check() did not pass, and nothing read its report. Write `assert check(...)`."
+        pytest.fail("\n".join([advice, *unread]), pytrace=False)
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_teardown(nextitem: pytest.Item | None) -> None:
     # The report of a fixture or a module may be read by any later test, so it waits for the last.
     if nextitem is None:
-        _fail(_take_unread(spared=()))
+        _made_earlier.clear()
+        pytest_runtest_call()
 
 
-def _take_unread(spared: Container[int]) -> list[str]:
-    """Forget the reports that nobody has read, and return their texts."""
+def _take_unread() -> list[str]:
+    """Forget the running test's reports that nobody has read, and return their texts."""
     unread = getattr(sys.modules.get(_API), "UNREAD", {})
-    return [unread.pop(key)[1] for key in list(unread) if key not in spared]
-
-
-def _fail(unread: list[str]) -> None:
-    if unread:
-        advice = "check() did not pass, and nothing read its report. Write `assert check(...)`."
-        pytest.fail("\n".join([advice, *unread]), pytrace=False)
+    return [unread.pop(key)[1] for key in list(unread) if key not in _made_earlier]
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -79,7 +75,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: Any) -> None:
         _made_earlier.update(getattr(sys.modules.get(_API), "UNREAD", {}))
     elif call.when == "call":
         # A test that raised or was skipped had no chance to read its own.
-        _take_unread(spared=_made_earlier)
+        _take_unread()
     notes = getattr(sys.modules.get(_API), "UNSHOWN", None)
     while notes and call.when == "call":
         item.user_properties.append(("lastcent", notes.popleft()))

@@ -1,13 +1,16 @@
 """Makes a pytest test for each contract of each target."""
 
 import inspect
+import os
+import sys
+import sysconfig
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from types import FrameType, FunctionType
-from typing import Any, NoReturn
+from typing import Any
 
 import pytest
 
@@ -18,12 +21,18 @@ from .._api import check_each, in_child, left_out_by
 from .._errors import CannotRun
 from .._io.files import shown
 from .._run.offered import never_offered
-from .._settings.config import load_config
-from .._settings.settings import Settings, resolve_each_target
-from .places import import_paths, located, with_config
+from .._settings.address import split_target
+from .._settings.config import folders_above, load_config
+from .._settings.options import PATH_KEYS, Words
+from .._settings.settings import (
+    Settings,
+    require_nearest_config,
+    resolve_each_target,
+    resolve_settings,
+)
 
-_Gate = Callable[[], list[str]]
-"""Makes one check. If that passes, it returns what the pass leaves out."""
+_Gate = Settings | str
+"""What one test does: make the check with these settings, or fail with this message."""
 _UNNAMED = (
     "pytest did not collect these tests, so they check nothing. In a test file, give them a name "
     "of their own that starts with test_, as in test_money = conformance_tests()."
@@ -38,7 +47,10 @@ def conformance_tests(target: str | Path | None = None, **options: Any) -> Any:
     """Return a test for each contract, given the arguments of `check`. Give it a `test_` name."""
     caller = _calling_file()
     path = Path(caller.f_code.co_filename).absolute()
-    gates = _gates(lambda: located({"target": target, **options}, path.parent), import_paths())
+    options = {"target": target, **options}
+    for key in options.keys() & {"config", "target", "python", *PATH_KEYS}:
+        options[key] = _located(key, options[key], path.parent)
+    gates = _gates(options, [path.parent], _import_paths())
 
     @pytest.mark.parametrize("gate", list(gates.values()), ids=list(gates))
     def test(gate: _Gate, request: pytest.FixtureRequest) -> None:
@@ -75,25 +87,20 @@ def further_items(session: pytest.Session, targets: Sequence[str]) -> Iterator[p
     """Yield the tests of --lastcent, and a failing one for each that was not collected."""
     gates: dict[str, _Gate] = {}
     for target in targets:
-        found = _gates(partial(_by_flag, target, session), (str(Path.cwd()), *import_paths()))
+        # pytest is often started from above the project, where the config is not in sight.
+        homes = Path.cwd(), session.config.rootpath
+        found = _gates({"target": target}, homes, (str(Path.cwd()), *_import_paths()))
         gates |= {f"{target}[{name}]": gate for name, gate in found.items()}
     for path, line in _uncollected.values():
         # A test file that this run did not select may have been imported by one that it did.
         if path in _test_files or path.name == "conftest.py":
             place = f"{shown(path)}:{line}"
-            gates[f"conformance_tests[{place}]"] = partial(_refuse, f"{place}: {_UNNAMED}")
+            gates[f"conformance_tests[{place}]"] = f"{place}: {_UNNAMED}"
     _uncollected.clear()
     for name, gate in gates.items():
         item = _Item.from_parent(session, name=name, nodeid=f"lastcent::{name}")
         item.gate = gate
         yield item
-
-
-def _by_flag(target: str, session: pytest.Session) -> dict[str, Any]:
-    # pytest is often started from above the project, where the config is not in sight.
-    here = load_config(None)
-    config = here if here.path else load_config(None, session.config.rootpath)
-    return with_config({"target": target}, config)
 
 
 class _Item(pytest.Item):
@@ -107,58 +114,13 @@ class _Item(pytest.Item):
 
 
 def _run(gate: _Gate, item: pytest.Item) -> None:
-    # pytest hides what a passing test prints. Its properties reach the summary, under xdist too.
-    item.user_properties += [("lastcent", note) for note in gate()]
-
-
-def _gates(find_options: Callable[[], dict[str, Any]], paths: tuple[str, ...]) -> dict[str, _Gate]:
-    """Return each test by name. A target that will not load gives one that fails, never none."""
     try:
-        # Each test would overwrite the last one's report files. pytest has reports of its own.
-        options = find_options() | {"report": ()}
-        each = _resolved(options, paths)
+        if isinstance(gate, str):
+            raise CannotRun(gate)
+        report = check_each([gate])
     except CannotRun as error:
-        return {"could-not-run": partial(_refuse, str(error))}
-    gates: dict[str, _Gate] = {}
-    unchecked, checked = [], []
-    for settings in each:
-        name = settings.address.name
-        prefix = f"{name}-" if name else ""
-        try:
-            survey = in_child("lastcent.conformance._run.run:survey", settings)
-        except CannotRun as error:
-            gates[f"{prefix}could-not-run"] = partial(_refuse, str(error))
-            continue
-        if survey is None:
-            raise KeyboardInterrupt
-        checks, others = survey
-        unchecked += others
-        checked += [alone["contracts"][0] for _, alone in checks]
-        own = {"target": name, "python": settings.flags.get("python")} if name else {}
-        for check, alone in checks:
-            # Resolved now, since a test may run in another folder than it was collected in.
-            gates[prefix + check] = partial(_gate, _resolved(options | own | alone, paths))
-    for result in never_offered(unchecked, checked):
-        if result.verdict == "error":
-            gates[f"{result.target}-{result.contract}"] = partial(_refuse, result.reason)
-    return gates
-
-
-def _resolved(options: dict[str, Any], paths: tuple[str, ...]) -> list[Settings]:
-    each = []
-    for settings in resolve_each_target(options):
-        address = settings.address
-        # Another project's folder may be on pytest's path, with a module of the same name.
-        first = (str(address.folder),) if address.kind in settings.sources else ()
-        each.append(replace(settings, address=replace(address, import_paths=first + paths)))
-    return each
-
-
-def _gate(each: list[Settings]) -> list[str]:
-    try:
-        report = check_each(each)
-    except CannotRun as error:
-        _refuse(str(error))
+        message = inert("\n".join(visible_lines(str(error))))
+        raise pytest.fail.Exception(message, pytrace=False) from None
     if report.interrupted:
         raise KeyboardInterrupt
     if report.verdict != "pass":
@@ -166,8 +128,81 @@ def _gate(each: list[Settings]) -> list[str]:
     print(render(report))
     for warning in (*report.warnings, *report.results[0].warnings):
         warnings.warn(" ".join(visible_lines(warning)), stacklevel=1)
-    return left_out_by(report)
+    # pytest hides what a passing test prints. Its properties reach the summary, under xdist too.
+    item.user_properties += [("lastcent", note) for note in left_out_by(report)]
 
 
-def _refuse(message: str) -> NoReturn:
-    raise pytest.fail.Exception(inert("\n".join(visible_lines(message))), pytrace=False) from None
+def _gates(options: dict[str, Any], homes: Sequence[Path], paths: Words) -> dict[str, _Gate]:
+    """Return each test by name, under the config that is nearest to the first home with one."""
+    # Each test would overwrite the last one's report files. pytest has reports of its own.
+    options["report"] = ()
+    try:
+        if not options.get("config"):
+            configs = (load_config(None, home).path for home in homes)
+            options["config"] = next(filter(None, configs), None)
+            require_nearest_config(resolve_settings(options))
+        each = resolve_each_target(options)
+    except CannotRun as error:
+        return {"could-not-run": str(error)}
+    gates: dict[str, _Gate] = {}
+    unchecked, checked = [], []
+    for settings in each:
+        name = settings.address.name
+        prefix, own = (f"{name}-", {"target": name}) if name else ("", {})
+        try:
+            survey = in_child("lastcent.conformance._run.run:survey", _importing(settings, paths))
+        except CannotRun as error:
+            # A target that will not load gives a test that fails, never none.
+            gates[f"{prefix}could-not-run"] = str(error)
+            continue
+        if survey is None:
+            raise KeyboardInterrupt
+        checks, others = survey
+        unchecked += others
+        for check, alone in checks:
+            checked += alone["contracts"]
+            # Resolved now, since a test may run in another folder than it was collected in.
+            gates[prefix + check] = _importing(resolve_settings(options | own | alone), paths)
+    for result in never_offered(unchecked, checked):
+        if result.verdict == "error":
+            gates[f"{result.target}-{result.contract}"] = result.reason
+    return gates
+
+
+def _importing(settings: Settings, paths: Words) -> Settings:
+    """Return the settings, with these folders for the target's imports."""
+    address = settings.address
+    # Another project's folder may be on pytest's path, with a module of the same name.
+    first = (str(address.folder),) if address.kind in settings.sources else ()
+    return replace(settings, address=replace(address, import_paths=first + paths))
+
+
+def _located(key: str, value: Any, folder: Path) -> Any:
+    """Return an option with each path in it found from this folder, or the nearest one above."""
+    if isinstance(value, list | tuple):
+        return [_located(key, item, folder) for item in value]
+    if not isinstance(value, str | os.PathLike):
+        return value
+    text = os.fspath(value)
+    name = split_target(text)[0] if key == "target" else text
+    # A bare word is a program, a module, an entry point or one of the config's names.
+    is_word = key == "python" or (key == "target" and not Path(name).suffix)
+    if is_word and not os.path.dirname(name):
+        return text
+    path = next((above / name for above in folders_above(folder) if (above / name).exists()), None)
+    if path is None or (os.path.exists(name) and path.samefile(name)):
+        return text
+    return shown(path) + text[len(name) :]
+
+
+def _import_paths() -> Words:
+    """Return what pytest, a conftest or the test file has added to the path of this process.
+
+    The installed packages are left out, since the target may run under another interpreter.
+    """
+    # pytest applies its `pythonpath` before it loads plugins, ahead of the standard library.
+    ahead = takewhile(lambda entry: entry != os.path.dirname(os.__file__), sys.path)
+    at_start = sys.modules[__name__.rpartition(".")[0]].PATH_AT_START
+    added = [*ahead, *(entry for entry in sys.path if entry not in at_start)]
+    folders = dict.fromkeys(map(os.path.abspath, added))
+    return tuple(f for f in folders if os.path.isdir(f) and f != sysconfig.get_path("scripts"))

@@ -29,14 +29,10 @@ class Address:
     def __post_init__(self) -> None:
         if self.text is not None and not self.text.strip():
             raise CannotRun(f"--{self.kind} is empty. Name the target, or leave the option out.")
-        if self.python and self.kind != "target":
-            raise CannotRun(f"--python is for Python targets, not for --{self.kind}. Remove it.")
         if self.kind == "url" and set("@?#") & set(self.text or ""):
             raise CannotRun(
                 "--url is shown in reports, so it may hold no password or query. Use --header."
             )
-        if self.headers and self.kind != "url":
-            raise CannotRun("--header is for services. Name one with --url, or remove it.")
 
     @property
     def label(self) -> str:
@@ -60,11 +56,6 @@ def split_target(text: str | None) -> tuple[str, str]:
     if name and function.replace(".", "_").replace("$", "_").isidentifier():
         return name, function
     return text or "", ""
-
-
-def is_same_url(first: str | None, second: str | None) -> bool:
-    """Say whether the headers for one may go to the other. Only a closing slash may differ."""
-    return (first or "").rstrip("/") == (second or "").rstrip("/")
 
 
 def label_of(addresses: Sequence[Address]) -> str:

@@ -1,8 +1,9 @@
 """Binds each contract to the rules, limits and allowances that the user wrote."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
 from lastcent.oracles import InvalidInput
@@ -27,7 +28,7 @@ def check_names(settings: Settings) -> None:
         find_contract(name, source)
     for declaration in settings.declarations:
         if declaration.contract:
-            _read(declaration, find_contract(declaration.contract, declaration.source))
+            _read(declaration, ())
     # Listing the contracts builds the built-in models, which is slow.
     contracts = registry().contracts.values() if settings.allow else ()
     names = [name for c in contracts for found in deviations_of(c, None) for name in found.names(c)]
@@ -49,12 +50,11 @@ def bind_contracts(
     values: dict[tuple[str, Section], dict[str, Any]] = defaultdict(dict)
     flagged: dict[tuple[str, Section, str], Any] = {}
     for declaration in settings.declarations:
-        contract = _owner(declaration, checked)
-        key, value = _read(declaration, contract)
-        place = contract.name, declaration.section, key
+        name, key, value = _read(declaration, checked)
+        place = name, declaration.section, key
         if declaration.by_flag and flagged.setdefault(place, value) != value:
             raise CannotRun(f"{declaration.source} is given twice, with two values. Keep one.")
-        values[contract.name, declaration.section][key] = value
+        values[name, declaration.section][key] = value
     found = {}
     for contract in checked:
         name = contract.name
@@ -81,33 +81,24 @@ def nothing_to_generate(contract: Contract, error: NothingToGenerate) -> CannotR
     return CannotRun(f"The limits of {contract.name} leave nothing to try: {error}. Widen them.")
 
 
-def _owner(declaration: Declaration, checked: Sequence[Contract]) -> Contract:
-    if declaration.contract:
-        return find_contract(declaration.contract, declaration.source)
-    keys = {c: fields_of(declaring_type(c, declaration.section)) for c in checked}
-    owners = [contract for contract in checked if match(declaration.key, keys[contract])]
-    if len(owners) > 1:
-        spelt = " or ".join(f"{owner.name}.{declaration.key}" for owner in owners)
-        raise CannotRun(f"{declaration.source}: several contracts have this key. Write {spelt}.")
-    if not owners:
-        _key(declaration, {key: None for some in keys.values() for key in some}, checked)
-    return owners[0]
-
-
-def _key(declaration: Declaration, keys: Iterable[str], contracts: Sequence[Contract]) -> str:
+def _read(declaration: Declaration, checked: Sequence[Contract]) -> tuple[str, str, Any]:
+    """Return the name of the contract that a declaration is for, with its key and its value."""
+    section, name, given, value, source = declaration
+    contracts = [find_contract(name, source)] if name else checked
+    fields = {contract: fields_of(declaring_type(contract, section)) for contract in contracts}
     try:
-        return pick(declaration.key, list(keys), declaration.section[:-1], declaration.source)
+        pick(given, dict.fromkeys(chain(*fields.values())), section[:-1], source)
     except BadValue as error:
-        other: Section = "limits" if declaration.section == "rules" else "rules"
-        others = [key for found in contracts for key in fields_of(declaring_type(found, other))]
-        hint = f" It is a {other[:-1]}: declare it as one." * bool(match(declaration.key, others))
+        other: Section = "limits" if section == "rules" else "rules"
+        is_other = any(match(given, fields_of(declaring_type(c, other))) for c in contracts)
+        hint = f" It is a {other[:-1]}: declare it as one." if is_other else ""
         raise CannotRun(f"{error}{hint}") from None
-
-
-def _read(declaration: Declaration, contract: Contract) -> tuple[str, Any]:
-    fields = fields_of(declaring_type(contract, declaration.section))
-    key = _key(declaration, fields, [contract])
-    value = read(declaration.value, fields[key].type, declaration.source, setting=True)
+    owners = {contract: key for contract in contracts if (key := match(given, fields[contract]))}
+    if len(owners) > 1:
+        spelt = " or ".join(f"{owner.name}.{given}" for owner in owners)
+        raise CannotRun(f"{source}: several contracts have this key. Write {spelt}.")
+    owner, key = owners.popitem()
+    value = read(value, fields[owner][key].type, source, setting=True)
     if key == "fields" and value is not None:
-        value = [pick(name, contract.oracle.fields, "field", declaration.source) for name in value]
-    return key, list(dict.fromkeys(value)) if isinstance(value, list) else value
+        value = [pick(field, owner.oracle.fields, "field", source) for field in value]
+    return owner.name, key, list(dict.fromkeys(value)) if isinstance(value, list) else value

@@ -4,7 +4,6 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from .._errors import CannotRun
 from .._io.files import read_text, shown
-from .._io.values import BadValue, folded, match
+from .._io.values import folded, match
 
 NAMING = ("target", "exec", "url")
 """The options that say what to check. Only one of them may be given in one place."""
@@ -35,14 +34,6 @@ class Config:
     @property
     def folder(self) -> Path:
         return self.path.parent if self.path else Path.cwd()
-
-    @contextmanager
-    def placing_errors(self) -> Iterator[None]:
-        """Give each BadValue of a dotted key the file and line of that key."""
-        try:
-            yield
-        except BadValue as error:
-            raise CannotRun(f"{self.where(error.place)}: {error}") from None
 
     def where(self, place: str) -> str:
         """Return the file, and the line on which a dotted key is most likely set."""
@@ -81,10 +72,6 @@ def folders_above(start: Path) -> Iterator[Path]:
             return
 
 
-def _names_a_target(table: object) -> bool:
-    return isinstance(table, dict) and any(match(key, table) for key in NAMING)
-
-
 def _parse(path: Path) -> Config | None:
     text = read_text(path, _MOST_BYTES)
     shared = path.name == "pyproject.toml"
@@ -99,7 +86,8 @@ def _parse(path: Path) -> Config | None:
     tools = table.get(match("tool", table) or "")
     ours = tools.get(match("lastcent", tools)) if isinstance(tools, dict) else None
     stray = table.get("targets") if shared and ours else None
-    if isinstance(stray, dict) and any(map(_names_a_target, stray.values())):
+    strays = stray.values() if isinstance(stray, dict) else ()
+    if any(isinstance(own, dict) and match(key, own) for own in strays for key in NAMING):
         raise CannotRun(
             f"{shown(path)}: [targets] is outside lastcent's table, so it would not be checked. "
             "Write [tool.lastcent.targets.NAME]."

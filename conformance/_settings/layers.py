@@ -10,17 +10,17 @@ from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import BadValue, folded, keyed, match, pick, read, type_of
 from .config import NAMING, Config
-from .options import KEYS_BY_FLAG, OPTIONS, PATH_KEYS, Lines, Paths
+from .options import EXPORT_KEYS, OPTIONS, PATH_KEYS, Lines, Paths
+
+FOR_A_SERVICE = ("header", "restart")
+"""The options that go only with the URL beside which they were given. Headers are secrets."""
 
 _CONFIG_KEYS = [key for key, option in OPTIONS.items() if option.in_config]
-_AUDIT_KEYS = [
-    *(key for key, option in OPTIONS.items() if option.group == "csv" and key != "audit"),
-    *("contracts", "oracles", "target", "report", "mismatches"),
-]
+_AUDIT_KEYS = ["contracts", "oracles", "target", "rule", "limit", "report", "mismatches"]
 _PAIRED = ("column", "set", "unit", "value")
 _NAME_IN = dict.fromkeys(_PAIRED, "[^=]*")
 _NAME_IN |= {"header": "[^:]*", "value": ".*(?=:)|.*", "blank": ".*"}
-"""For each list whose entries replace those of the same name, a pattern for an entry's name."""
+"""For each list that adds up, the pattern of an entry's name. It replaces one of that name."""
 _TWICE = "this key is given twice. Keep one."
 
 
@@ -57,25 +57,21 @@ class Layer:
     def over(self, below: "Layer") -> "Layer":
         """Return this layer, with the values of the one below for what it leaves out."""
         if self.naming and below.naming:
-            # The rest are for the service that is named below, and its headers are secrets.
-            below = below.without(*NAMING, "header", "restart")
-        options = overlaid(self.options, below.options)
-        sources = {k: v for k, v in (below.sources | self.sources).items() if k in options}
+            own, other = (layer.options.get("url", "").rstrip("/") for layer in (self, below))
+            below = below.without(*NAMING, *(() if own and own == other else FOR_A_SERVICE))
+        options = below.options | self.options
+        for key in self.options.keys() & below.options.keys() & {*PATH_KEYS, *_NAME_IN}:
+            named = {_name_in(key, entry) for entry in self.options[key]}
+            kept = (entry for entry in below.options[key] if _name_in(key, entry) not in named)
+            options[key] = (*kept, *self.options[key])
+        inherited = below.options.keys() - self.options.keys()
+        sources = {key: at for key, at in below.sources.items() if key in inherited} | self.sources
         declarations = below.declarations + self.declarations
         return Layer(options, declarations, below.tables | self.tables, sources)
 
 
-def overlaid(above: dict[str, Any], below: dict[str, Any]) -> dict[str, Any]:
-    """Return the options of both. Those above win, except in the lists that add up."""
-    options = below | above
-    for key in above.keys() & below.keys() & {*PATH_KEYS, *_NAME_IN}:
-        named = {_name_in(key, value) for value in above[key]}
-        options[key] = (*(v for v in below[key] if _name_in(key, v) not in named), *above[key])
-    return options
-
-
-def _name_in(key: str, value: str) -> str:
-    return folded(re.findall(_NAME_IN[key], value)[0]) if key in _NAME_IN else value
+def _name_in(key: str, entry: str) -> str:
+    return folded(re.findall(_NAME_IN[key], entry)[0]) if key in _NAME_IN else entry
 
 
 def pairs_of(flag: str, form: str, given: Iterable[str]) -> dict[str, str]:
@@ -93,55 +89,58 @@ def pairs_of(flag: str, form: str, given: Iterable[str]) -> dict[str, str]:
 def flag_layer(given: Mapping[str, Any]) -> Layer:
     """Read the flags, or the keyword arguments of `check`."""
     options = _options({k: v for k, v in given.items() if k not in SECTIONS}, "--", OPTIONS)
-    declarations: list[Declaration] = []
+    return Layer(options, tuple(_terms(options, given, {})))
+
+
+def _terms(
+    options: dict[str, Any], mappings: Mapping[str, Any], sources: dict[str, str]
+) -> Iterator[Declaration]:
+    """Yield the rules and limits of these mappings, and those that it takes out of the options."""
     for section in SECTIONS:
-        values = given.get(section, {})
+        flag, values = section[:-1], mappings.get(section, {})
         if not isinstance(values, Mapping):
             raise CannotRun(f"{section}: expected a mapping, such as {{'CONTRACT.KEY': value}}.")
-        declarations += _dotted(section, values)
-    return Layer(options, tuple(declarations))
-
-
-def _dotted(section: Any, values: Mapping[str, Any], source: str = "") -> Iterator[Declaration]:
-    for name, value in values.items():
-        contract, _, key = name.rpartition(".")
-        place = source or f"--{section[:-1]} {name}"
-        yield Declaration(section, contract or None, key, value, place)
+        words = pairs_of(sources.get(flag, f"--{flag}"), "KEY=VALUE", options.pop(flag, ()))
+        for name, value in {**values, **words}.items():
+            contract, _, key = name.rpartition(".")
+            source = sources.get(flag, f"--{flag} {name}")
+            yield Declaration(section, contract or None, key, value, source)
 
 
 def config_layers(config: Config) -> tuple[Layer, dict[str, Layer], dict[str, Layer]]:
     """Return the config's top level, each named target laid over it, and each [audits.NAME]."""
-    with config.placing_errors():
-        others = {k: v for k, v in config.table.items() if folded(k) not in ("targets", "audits")}
-        top = _table_layer(config, others, "", _CONFIG_KEYS)
-        targets = {n: _target_layer(config, t, p, top) for n, t, p in _named(config, "targets")}
-        audits = {n: _audit_layer(config, t, p) for n, t, p in _named(config, "audits")}
+    table = dict(config.table)
+    try:
+        target_tables, audit_tables = _take_named(table, "targets"), _take_named(table, "audits")
+        top = _table_layer(config, table, "", _CONFIG_KEYS)
+        targets = {name: _target_layer(config, own, name, top) for name, own in target_tables}
+        audits = {name: _audit_layer(config, own, name) for name, own in audit_tables}
         if targets and top.naming and all(layer.naming for layer in targets.values()):
             advice = "Give it a table of its own, as in [targets.NAME]."
             raise BadValue(top.naming, f"beside named targets, this would never run. {advice}")
+    except BadValue as error:
+        raise CannotRun(f"{config.where(error.place)}: {error}") from None
     return top, {name: layer.over(top) for name, layer in targets.items()}, audits
 
 
-def _named(config: Config, kind: str) -> Iterator[tuple[str, dict[str, Any], str]]:
-    """Yield the name, the keys and the place of each table [KIND.NAME]."""
-    names: list[str] = []
-    for key, tables in config.table.items():
-        if folded(key) != kind:
-            continue
-        if not isinstance(tables, dict) or not tables:
-            raise BadValue(key, f"expected named tables, as in [{kind}.NAME].")
-        for name, table in tables.items():
-            if not isinstance(table, dict):
-                raise BadValue(f"{key}.{name}", f"expected a table, as in [{kind}.NAME].")
-            if match(name, names):
-                raise BadValue(f"{key}.{name}", "this name is given twice. Keep one.")
-            names.append(name)
-            yield name, table, f"{key}.{name}"
+def _take_named(top: dict[str, Any], kind: str) -> Iterable[tuple[str, dict[str, Any]]]:
+    """Take the tables [KIND.NAME] out of the top level, and return each after its name."""
+    key = match(kind, top)
+    tables = top.pop(key) if key else {}
+    if key and not (isinstance(tables, dict) and tables):
+        raise BadValue(key, f"expected named tables, as in [{kind}.NAME].")
+    for at, (name, table) in enumerate(tables.items()):
+        if not isinstance(table, dict):
+            raise BadValue(f"{key}.{name}", f"expected a table, as in [{kind}.NAME].")
+        if match(name, list(tables)[:at]):
+            raise BadValue(f"{key}.{name}", "this name is given twice. Keep one.")
+    return list(tables.items())
 
 
-def _target_layer(config: Config, table: dict[str, Any], place: str, top: Layer) -> Layer:
+def _target_layer(config: Config, table: dict[str, Any], name: str, top: Layer) -> Layer:
+    place = f"targets.{name}"
     # A name becomes a folder of saved cases, and must not look like a file or a dotted module.
-    if not re.fullmatch(r"\w[\w-]{0,63}", place.partition(".")[2]):
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise BadValue(place, "a name may hold only letters, digits, - and _.")
     layer = _table_layer(config, table, f"{place}.", _CONFIG_KEYS)
     for key in sorted(layer.options.keys() & {"seed", "report"}):
@@ -151,27 +150,23 @@ def _target_layer(config: Config, table: dict[str, Any], place: str, top: Layer)
     return layer
 
 
-def _audit_layer(config: Config, table: dict[str, Any], place: str) -> Layer:
+def _audit_layer(config: Config, table: dict[str, Any], name: str) -> Layer:
     """Read a table that holds the flags for one kind of export, as if they had been typed."""
     given: dict[str, Any] = {}
-    declarations: list[Declaration] = []
-    for key, value in table.items():
-        own = f"{place}.{key}"
-        if section := match(f"{key}s", SECTIONS):
-            words = read([value] if isinstance(value, str) else value, type_of(list[str]), own)
-            source = f"{config.where(own)}: {own}"
-            declarations += _dotted(section, pairs_of(source, "KEY=VALUE", words), source)
-        elif isinstance(value, dict) and match(key, _PAIRED):
-            given[key] = list(_flattened(value))
-        elif given.setdefault(KEYS_BY_FLAG.get(key, key), value) is not value:
-            raise BadValue(own, _TWICE)
-    layer = _table_layer(config, given, f"{place}.", _AUDIT_KEYS)
+    for flag, value in table.items():
+        if isinstance(value, dict) and match(flag, _PAIRED):
+            value = list(_flattened(value))
+        key = next((option.key for option in OPTIONS.values() if option.flag == flag), flag)
+        if given.setdefault(key, value) is not value:
+            raise BadValue(f"audits.{name}.{flag}", _TWICE)
+    layer = _table_layer(config, given, f"audits.{name}.", EXPORT_KEYS + _AUDIT_KEYS)
+    options, terms = layer.options, tuple(_terms(layer.options, {}, layer.sources))
     # A flag's path starts from the current folder, and a table's from the config.
-    for key in layer.options.keys() & {"oracles", "report"}:
-        layer.options[key] = tuple(shown(config.folder / path) for path in layer.options[key])
-    if "mismatches" in layer.options:
-        layer.options["mismatches"] = shown(config.folder / layer.options["mismatches"])
-    return Layer(layer.options, (*layer.declarations, *declarations), layer.tables)
+    for key in options.keys() & {"oracles", "report"}:
+        options[key] = tuple(shown(config.folder / path) for path in options[key])
+    if "mismatches" in options:
+        options["mismatches"] = shown(config.folder / options["mismatches"])
+    return Layer(options, layer.declarations + terms, layer.tables)
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
@@ -186,7 +181,7 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
 
 def _table_layer(config: Config, table: dict[str, Any], prefix: str, keys: list[str]) -> Layer:
     """Read one table of the config, which stands at `prefix` and may hold these keys."""
-    tables = {k: v for k, v in table.items() if isinstance(v, dict) and not match(k, OPTIONS)}
+    tables = {k: v for k, v in table.items() if isinstance(v, dict) and not match(k, keys)}
     options = _options({k: v for k, v in table.items() if k not in tables}, prefix, keys)
     places = ({key: config.where(prefix + key) for key in found} for found in (tables, options))
     return Layer(options, tuple(_declarations(config, tables, prefix)), *places)

@@ -4,7 +4,7 @@ A field of `Options` gives the flag and its help, the config key, the keyword of
 type that a value is read as, and the default.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from functools import partial
 from pathlib import Path
 from types import NoneType
@@ -12,7 +12,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
-Group = Literal["target", "search", "run", "config", "csv", "audit"]
+_GROUPS = "target", "search", "run", "config", "term", "csv", "audit"
+_FLAGS = {"oracles": "oracle", "contracts": "contract", "audit": "as"}
 
 Positive = Annotated[float, Meta(gt=0, le=10**8)]
 Seconds = Annotated[float, Meta(ge=0, le=10**8)]
@@ -28,33 +29,12 @@ Paths = tuple[Path, ...]
 """Read as Lines, and held as absolute paths. A flag adds to the config's."""
 
 
-@dataclass(frozen=True)
-class Option:
-    kind: Any
-    """The type that a value is read as. A `bool` is a flag with no value."""
-    flag: str
-    group: Group
-    """A command takes the flags of whole groups."""
-    metavar: str
-    help: str
-    default: Any = None
-
-    @property
-    def many(self) -> bool:
-        """Return whether the flag may be given several times."""
-        return self.kind in (Words, SomeWords, Lines, Paths)
-
-    @property
-    def in_config(self) -> bool:
-        """Return whether it may stand in the config, outside a table [audits.NAME]."""
-        return self.group not in ("csv", "audit") and self.flag != "config"
+def _option(group: str, metavar: str, help: str, default: Any = None) -> Any:
+    """Declare an option. A command takes the flags of whole groups."""
+    return field(metadata={"about": (group, metavar, help, default)})
 
 
-def _option(*about: Any) -> Any:
-    return field(metadata={"about": about})
-
-
-_target, _search, _run, _config, _csv, _audit = (partial(_option, g) for g in get_args(Group))
+_target, _search, _run, _config, _term, _csv, _audit = (partial(_option, g) for g in _GROUPS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +56,9 @@ class Options:
 
     oracles: Paths = _config("FILE", "Add the contracts of this Python file.")
     config: str | None = _config("FILE", "Use this config, not the nearest one.")
+
+    rule: Lines = _term("[CONTRACT.]KEY=VALUE", "Declare a house rule.")
+    limit: Lines = _term("[CONTRACT.]KEY=VALUE", "Declare a limit on the inputs tried.")
 
     contracts: SomeWords = _run("NAME", "Check only this contract, which must be offered.")
     timeout: Positive = _run("SECONDS", "The time for one call.", 10)
@@ -110,17 +93,19 @@ class Options:
     mismatches: str | None = _audit("FILE.csv", "Write a row for each difference.")
 
 
-def _declared(key: str, kind: Any, about: tuple[Any, ...]) -> Option:
-    flag = {"oracles": "oracle", "contracts": "contract", "audit": "as"}.get(key, key)
-    return Option(get_args(kind)[0] if NoneType in get_args(kind) else kind, flag, *about)
+class Option:
+    def __init__(self, own: Field[Any]) -> None:
+        self.group, self.metavar, self.help, default = own.metadata["about"]
+        self.key = own.name.replace("_", "-")
+        self.flag = _FLAGS.get(self.key, self.key)
+        self.kind: Any = get_args(own.type)[0] if NoneType in get_args(own.type) else own.type
+        """The type that a value is read as. A `bool` is a flag with no value."""
+        self.many = self.kind in (Words, SomeWords, Lines, Paths)
+        self.default = () if self.many else default
+        self.in_config = self.group not in ("term", "csv", "audit") and self.key != "config"
+        """Whether it may stand in the config, outside a table [audits.NAME]."""
 
 
-OPTIONS = {
-    (key := own.name.replace("_", "-")): _declared(key, own.type, own.metadata["about"])
-    for own in fields(Options)
-}
-"""Each option by its config key."""
-KEYS_BY_FLAG = {option.flag: key for key, option in OPTIONS.items()}
-DEFAULTS = {key: () if option.many else option.default for key, option in OPTIONS.items()}
+OPTIONS = {option.key: option for option in map(Option, fields(Options))}
 EXPORT_KEYS = [key for key, option in OPTIONS.items() if option.group == "csv" and key != "audit"]
 PATH_KEYS = [key for key, option in OPTIONS.items() if option.kind is Paths]

@@ -10,10 +10,10 @@ from typing import Any
 from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import match, pick
-from .address import Address, is_same_url, split_target
+from .address import Address, split_target
 from .config import NAMING, Config, load_config
-from .layers import Declaration, Layer, config_layers, flag_layer, overlaid
-from .options import DEFAULTS, PATH_KEYS, Options
+from .layers import FOR_A_SERVICE, Declaration, Layer, config_layers, flag_layer
+from .options import OPTIONS, PATH_KEYS, Options
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,83 +53,105 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
     flags = flag_layer({k: v for k, v in given.items() if v is not None and k != "progress"})
     config = load_config(flags.options.get("config"))
     top, targets, audits = config_layers(config)
-    if "audit" in flags.options:
-        table = audits[pick(flags.options["audit"], audits, "table [audits.NAME]", "--as")]
-        flags = flags.over(table)
+    if (table := flags.options.get("audit")) is not None:
+        flags = flags.over(audits[pick(table, audits, "table [audits.NAME]", "--as")])
     name = match(flags.options.get("target"), targets) or ""
-    if name:
-        flags = flags.without("target")
-    elif targets and not top.naming:
-        # These are defaults for the config's own services, and no other may get them.
-        top = top.without("header", "restart")
-    filed = targets.get(name, top)
-    address = _address(flags, filed, config.folder, name)
-    if not _is_filed_service(address, filed):
-        filed = filed.without("restart")
-    options = filed.options | flags.options
+    flags, filed = (flags.without("target"), targets[name]) if name else (flags, top)
+    if "target" in flags.options:
+        _require_configs_function(flags.options["target"], filed, config.folder)
+    both = flags.over(filed if filed.naming == "url" else filed.without(*FOR_A_SERVICE))
+    options: dict[str, Any] = {key: option.default for key, option in OPTIONS.items()}
+    if both.options.keys() & {"cases", "time"}:
+        # Whoever sets one budget does not expect the other's default to cut it short.
+        options |= {"cases": None, "time": None}
+    options |= {"seed": secrets.randbelow(10**9)} | both.options
+
+    def folder_of(key: str) -> Path:
+        return Path.cwd() if key in flags.options else config.folder
+
     for key in PATH_KEYS:
         paths = [config.folder / path for path in filed.options.get(key, ())]
         paths += flags.options.get(key, ())
         options[key] = tuple(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
-    if "cases" in options or "time" in options:
-        # Whoever sets one budget does not expect the other's default to cut it short.
-        options = {"cases": None, "time": None} | options
-    options = DEFAULTS | {"seed": secrets.randbelow(10**9)} | options
-    reports_folder = Path.cwd() if "report" in flags.options else config.folder
-    reports = tuple(reports_folder / path for path in options["report"])
-    _require_fitting(options, address, reports)
-    return Settings(
+    options["python"] = _interpreter(options["python"], folder_of("python"))
+    kind = both.naming or "target"
+    python = options["python"] if kind == "target" else None
+    headers = options["header"] if kind == "url" else ()
+    settings = Settings(
         **{key.replace("-", "_"): value for key, value in options.items()},
-        address=address,
-        declarations=filed.declarations + flags.declarations,
+        address=Address(kind, options[kind], folder_of(kind), python, headers, name),
+        declarations=both.declarations,
         config_file=replace(config, target=name),
-        tables=filed.tables | flags.tables,
-        sources={key: where for key, where in filed.sources.items() if key not in flags.options},
+        tables=both.tables,
+        sources=both.sources,
         flags=flags.options,
-        report_paths=reports,
+        report_paths=tuple(folder_of("report") / path for path in options["report"]),
         progress=given.get("progress", False),
         target_names=tuple(targets),
     )
+    _require_consistent(settings)
+    return settings
+
+
+def _require_consistent(settings: Settings) -> None:
+    rows = settings.mismatches
+    if rows and Path(rows).resolve() in map(Path.resolve, settings.report_paths):
+        raise CannotRun("--mismatches and --report name one file. Give each its own.")
+    for key in ("cover", "watch", "locate"):
+        if getattr(settings, key) and settings.no_watch:
+            raise CannotRun(f"--{key} needs the target to be watched. Drop it, or --no-watch.")
+    for path in settings.watch:
+        if not os.path.exists(path):
+            raise CannotRun(f"--watch {shown(path)}: there is no such file or folder.")
 
 
 def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
     """Return settings for the target that is given, else for each of the config's named targets."""
-    whole = resolve_settings({**given, "python": None, "header": None, "restart": None})
-    names = whole.target_names
-    if whole.config is None and whole.is_named_by_flag:
-        require_nearest_config(whole.address, whole.config_file)
-    if not names or whole.address.name or whole.is_named_by_flag:
-        return [resolve_settings(given)]
-    if names[1:]:
-        _require_flags_for_all(given, whole)
-    each = []
+    whole = resolve_settings(given)
+    if whole.config is None:
+        require_nearest_config(whole)
+    names = () if whole.address.name or whole.is_named_by_flag else whole.target_names
+    if not names[1:]:
+        only = resolve_settings({**given, "target": names[0]}) if names else whole
+        require_fitting(only.address, only.flags)
+        return [only]
+    listed = ", ".join(names)
+    for key in filter(whole.flags.get, FOR_A_SERVICE):
+        raise CannotRun(f"--{key} is for one service. Name one target of {listed}.")
+    for bare in (declared for declared in whole.declarations if declared.contract is None):
+        advice = f"Write CONTRACT.{bare.key}, or name one target of {listed}."
+        raise CannotRun(f"{bare.source}: the config has several targets. {advice}")
+    each, asked = [], whole.flags.get("contracts", ())
     for name in names:
-        own = resolve_settings({"config": whole.config, "target": name})
-        asked = whole.flags.get("contracts")
-        if asked and own.contracts and names[1:]:
-            asked = tuple(contract for contract in asked if match(contract, own.contracts))
-        python = given.get("python") if own.address.kind == "target" else None
-        if asked != ():
-            flags = {"target": name, "seed": whole.seed, "contracts": asked, "python": python}
+        own = resolve_settings({"config": whole.config, "target": name}).contracts
+        kept = [contract for contract in asked if not own or match(contract, own)]
+        if kept or not asked:
+            flags = {"target": name, "seed": whole.seed, "contracts": kept or None}
             each.append(resolve_settings({**given, **flags}))
-    for contract in whole.flags.get("contracts", ()):
+    for contract in asked:
         if not any(match(contract, settings.contracts) for settings in each):
-            raise CannotRun(
-                f"--contract {contract}: none of the targets {', '.join(names)} lists it. "
-                "Check its spelling, or name a target."
-            )
+            problem = f"none of the targets {listed} lists it. Check its spelling, or name one."
+            raise CannotRun(f"--contract {contract}: {problem}")
     return each
 
 
-def require_nearest_config(address: Address, config: Config) -> None:
-    """Refuse a target that has a config of its own, other than the one that this run found."""
-    path = path_of(address)
+def require_fitting(address: Address, flags: Mapping[str, Any]) -> None:
+    """Refuse a flag that is for another kind of target than this one."""
+    for key in ("python", *FOR_A_SERVICE):
+        kind, noun = ("target", "Python targets") if key == "python" else ("url", "services")
+        if flags.get(key) and address.kind != kind:
+            raise CannotRun(f"--{key} is for {noun}, not for --{address.kind}. Remove it.")
+
+
+def require_nearest_config(settings: Settings) -> None:
+    """Refuse a target, named by a flag, that has another config than the one that was found."""
+    path, used = settings.is_named_by_flag and path_of(settings.address), settings.config_file.path
     nearest = path and load_config(None, path if path.is_dir() else path.parent).path
-    if nearest and not (config.path and nearest.samefile(config.path)):
-        other = f", or --config {shown(config.path)}" if config.path else ""
+    if nearest and not (used and nearest.samefile(used)):
+        other = f", or --config {shown(used)}" if used else ""
         raise CannotRun(
-            f"{address.label} has a config of its own, which is not the one of the current "
-            f"folder. Choose one: add --config {shown(nearest)}{other}."
+            f"{settings.address.label} has a config of its own, which is not the one of the "
+            f"current folder. Choose one: add --config {shown(nearest)}{other}."
         )
 
 
@@ -144,52 +166,6 @@ def path_of(address: Address) -> Path | None:
     return next((Path(path) for path in paths if exists(path)), None)
 
 
-def _require_flags_for_all(given: Mapping[str, Any], whole: Settings) -> None:
-    names = ", ".join(whole.target_names)
-    for key in ("header", "restart"):
-        if given.get(key):
-            raise CannotRun(f"--{key} is for one service. Name one target of {names}.")
-    for declared in whole.declarations:
-        if declared.contract is None:
-            raise CannotRun(
-                f"{declared.source}: the config has several targets. "
-                f"Write CONTRACT.{declared.key}, or name one target of {names}."
-            )
-
-
-def _require_fitting(options: dict[str, Any], address: Address, reports: tuple[Path, ...]) -> None:
-    if (rows := options["mismatches"]) and Path(rows).resolve() in map(Path.resolve, reports):
-        raise CannotRun("--mismatches and --report name one file. Give each its own.")
-    if options["restart"] and address.kind != "url":
-        raise CannotRun("--restart is for services. Name one with --url, or remove it.")
-    for key in ("cover", "watch", "locate"):
-        if options[key] and options["no-watch"]:
-            raise CannotRun(f"--{key} needs the target to be watched. Drop it, or --no-watch.")
-    for path in options["watch"]:
-        if not os.path.exists(path):
-            raise CannotRun(f"--watch {shown(path)}: there is no such file or folder.")
-
-
-def _address(flags: Layer, filed: Layer, folder: Path, name: str) -> Address:
-    """Return the target. One named by a flag gets none of the config's secrets."""
-    named, home = (flags, Path.cwd()) if flags.naming else (filed, folder)
-    kind = named.naming or "target"
-    python = _interpreter(flags.options.get("python"), Path.cwd())
-    if kind == "target" and not python:
-        python = _interpreter(filed.options.get("python"), folder)
-    if "target" in flags.options:
-        _require_configs_function(flags.options["target"], filed, folder)
-    address = Address(kind, named.options.get(kind), home, python, name=name)
-    inherited = filed.options if _is_filed_service(address, filed) else {}
-    return replace(address, headers=overlaid(flags.options, inherited).get("header", ()))
-
-
-def _is_filed_service(address: Address, filed: Layer) -> bool:
-    """Return whether the config's `header` and `restart` are meant for this target."""
-    url = filed.options.get("url", address.text)
-    return address.kind == "url" and is_same_url(url, address.text)
-
-
 def _require_configs_function(target: str, filed: Layer, folder: Path) -> None:
     """Refuse a flag that names the config's module without the function that the config chose."""
     module, function = split_target(filed.options.get("target"))
@@ -198,12 +174,6 @@ def _require_configs_function(target: str, filed: Layer, folder: Path) -> None:
             f"The config names the function {function} of {target}, and the command names none. "
             f"Write {target}:FUNCTION, or leave the target out to check {function}."
         )
-
-
-def python_for(flag: str | None, settings: Settings) -> str | None:
-    """Return the interpreter for a Python target that is not the one in the config."""
-    filed = settings.python if "python" in settings.sources else None
-    return _interpreter(flag, Path.cwd()) or _interpreter(filed, settings.config_file.folder)
 
 
 def _interpreter(python: str | None, folder: Path) -> str | None:

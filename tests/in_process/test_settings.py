@@ -89,6 +89,8 @@ def test_the_targets_headers_go_to_no_other_service():
     )
     assert [settings.address.headers for settings in resolve_each_target({})] == [("A: b",), ()]
     assert resolve_settings({"url": "http://127.0.0.1:1/"}).address.headers == ("A: b",)
+    write("lastcent.toml", 'target = "money.py"\nheader = "A: b"')
+    assert resolve_settings({"url": "http://127.0.0.1:2"}).address.headers == ()
 
 
 def test_only_the_configs_own_service_is_restarted():
@@ -204,7 +206,6 @@ def test_a_nul_is_refused_and_a_windows_path_that_spells_one_is_not():
         {"no_watch": True, "cover": 90},
         {"watch": "missing"},
         {"report": "out.json", "mismatches": "./out.json"},
-        {"restart": "./restart", "exec": "program"},
         {"python": " ", "exec": "program"},
         {"rules": {"rounding": "floor", f"{REFUND}.rounding": "ceil"}},
         {"limits": {f"{REFUND}.max_amount": 9, "Refund_Clawback.max-amount": 99}},
@@ -214,6 +215,12 @@ def test_a_nul_is_refused_and_a_windows_path_that_spells_one_is_not():
 def test_a_flag_that_is_empty_or_has_two_meanings_is_refused(flags):
     with pytest.raises(CannotRun):
         bind_named(REFUND, resolve_settings(flags))
+
+
+@pytest.mark.parametrize("key", ["restart", "header", "python"])
+def test_a_flag_for_another_kind_of_target_is_refused(key):
+    with pytest.raises(CannotRun, match=f"--{key} is for"):
+        resolve_each_target({key: "A: b", "exec": "program"})
 
 
 @pytest.mark.parametrize("text", ["cases = 20.000", f"[{REFUND}.limits]\nmax_amount = 10.000"])
