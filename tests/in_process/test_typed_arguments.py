@@ -15,7 +15,7 @@ from lastcent.conformance import CannotRun
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._io.strict_json import loads
 from lastcent.conformance._settings.settings import resolve_settings
-from lastcent.conformance._targets.python_worker.annotated import method_of, types_of
+from lastcent.conformance._targets.python_worker.annotated import types_of
 from lastcent.conformance._targets.python_worker.answers import Shape, written
 from lastcent.conformance._targets.python_worker.arguments import Arguments
 from lastcent.conformance._targets.signatures import Annotation, signature_of
@@ -260,10 +260,10 @@ class Record(Base):
 )
 def test_a_method_gets_an_object_that_its_constructor_made(types, owner, own):
     exec(METHODS, types)
-    method = method_of(types[owner], types[owner].fee)
+    method = types[owner].fee
     case = {"self": {"rate": "3"}, "net": "2"} if own else {"net": "2"}
-    assert list(types_of(method).parts) == list(case)
-    assert Arguments(method, list(case), spread=True).call()(case) == 6
+    assert list(types_of(method, types[owner]).parts) == list(case)
+    assert Arguments(method, list(case), True, types[owner]).call()(case) == 6
 
 
 VALUES = """

@@ -1,13 +1,22 @@
 // Passes the fields of a case to a function, in the way that its parameters ask for.
-import { inspecting } from "./loading.mjs";
 
 const OPTIONS = /^_?(opts|options|config|settings|context|ctx)$/;
 const letters = (name) => name.replaceAll("_", "").toLowerCase();
 
+// A bound function hides its source. So while the target loads, `bind` notes what it is given.
+const { bind } = Function.prototype;
+const bound = new WeakMap();
+Function.prototype.bind = function (self, ...given) {
+  const made = Reflect.apply(bind, this, [self, ...given]);
+  bound.set(made, [this, given]);
+  return made;
+};
+export const restoreBind = () => (Function.prototype.bind = bind);
+
 /** Returns the fields to pass as arguments, in order, or null to pass the whole case as one. */
-export async function argumentsFor(callable, { fields, spread }) {
+export function argumentsFor(callable, { fields, spread }) {
   if (!spread) return null;
-  const names = (await parametersOf(callable)).map(nameOf);
+  const names = parametersOf(callable).map(nameOf);
   const [first = "...", ...rest] = names;
   if (fields.some((field) => first === `{${field}`)) return null;
   const named = names
@@ -20,12 +29,11 @@ export async function argumentsFor(callable, { fields, spread }) {
 }
 
 /** Returns the parameters as the Python worker does. Those of a first object stand for it. */
-export async function described(callable) {
-  const all = await parametersOf(callable);
+export function described(callable) {
+  const all = parametersOf(callable);
   const parameters = all[0]?.startsWith("{") ? partsOf(all[0].slice(1)) : all;
   const named = parameters.filter((parameter) => /^[\w$]/.test(parameter));
-  const unknown = { tag: "unknown", name: "" };
-  const parts = new Map(named.map((parameter) => [nameOf(parameter), unknown]));
+  const parts = new Map(named.map((each) => [nameOf(each), { tag: "unknown", name: "" }]));
   const optional = named.filter((parameter) => parameter.includes("=")).map(nameOf);
   return { tag: "record", name: "", parts, optional };
 }
@@ -34,13 +42,10 @@ export async function described(callable) {
 const nameOf = (parameter) => parameter.match(/^(?:\{\s*|\.{3})?[\w$]*/)[0].replace(/\s/g, "");
 
 /** Returns the source of each of a function's parameters. */
-async function parametersOf(callable) {
-  const text = Function.prototype.toString.call(callable);
-  if (/\{\s*\[native code\]\s*\}$/.test(text)) {
-    const [inner, given] = (await unbound(callable)) ?? [];
-    return inner ? (await parametersOf(inner)).slice(given.length) : [];
-  }
-  const source = text.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, "");
+function parametersOf(callable) {
+  const [inner, given] = bound.get(callable) ?? [];
+  if (inner) return parametersOf(inner).slice(given.length);
+  const source = Function.prototype.toString.call(callable).replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, "");
   const bare = source.match(/^(?:async\s+)?([\w$]+)\s*=>/);
   return bare ? [bare[1]] : partsOf(source.slice(source.indexOf("(") + 1));
 }
@@ -56,21 +61,4 @@ function partsOf(source) {
     else parts[parts.length - 1] += character;
   }
   return parts.map((part) => part.trim()).filter(Boolean);
-}
-
-/** Returns the function behind a bound one and its bound arguments, which only V8 knows. */
-function unbound(callable) {
-  const found = (globalThis.lastcentBound = [callable]);
-  return inspecting((post) => {
-    const { objectId } = post("Runtime.evaluate", { expression: "lastcentBound[0]" }).result;
-    const inner = post("Runtime.getProperties", { objectId }).internalProperties ?? [];
-    const wanted = inner.filter(({ name }) => /^\[\[(TargetFunction|BoundArgs)/.test(name));
-    post("Runtime.callFunctionOn", {
-      objectId,
-      functionDeclaration: "function (...parts) { lastcentBound.push(...parts) }",
-      arguments: wanted.map(({ value }) => ({ objectId: value.objectId })),
-    });
-    delete globalThis.lastcentBound;
-    return found.slice(1);
-  });
 }

@@ -90,33 +90,18 @@ export class Exports {
   }
 }
 
-/** Returns what `use` makes of a session with V8's inspector, or null if Node has none. */
-export async function inspecting(use) {
-  if (!process.features.inspector) return null;
-  const session = new (await import("node:inspector")).Session();
-  session.connect();
-  const post = (method, parameters) => {
-    let reply;
-    // A session in the same thread replies at once.
-    session.post(method, parameters, (_, result) => (reply = result));
-    return reply;
-  };
-  try {
-    return use(post, session);
-  } finally {
-    session.disconnect();
-  }
-}
-
 /** Returns the `Sources` of installs.py, in the folder above. Only V8 lists the ES modules. */
 export async function sources(path) {
   const found = { [realpathSync(path)]: "" };
+  if (!process.features.inspector) return found;
   const worker = new URL(".", import.meta.url).href;
-  await inspecting((post, session) => {
-    session.on("Debugger.scriptParsed", ({ params: { url } }) => {
-      if (url.startsWith("file:") && !url.startsWith(worker)) found[fileURLToPath(url)] = "";
-    });
-    post("Debugger.enable");
+  const session = new (await import("node:inspector")).Session();
+  session.connect();
+  session.on("Debugger.scriptParsed", ({ params: { url } }) => {
+    if (url.startsWith("file:") && !url.startsWith(worker)) found[fileURLToPath(url)] = "";
   });
+  // A session in the same thread replies at once.
+  session.post("Debugger.enable");
+  session.disconnect();
   return found;
 }

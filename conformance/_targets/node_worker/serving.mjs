@@ -2,7 +2,7 @@
 import { writeSync } from "node:fs";
 import { Readable } from "node:stream";
 import { inspect, types } from "node:util";
-import { argumentsFor, described } from "./arguments.mjs";
+import { argumentsFor, described, restoreBind } from "./arguments.mjs";
 import { parse, written } from "./json.mjs";
 import { Exports, LoadError, sources } from "./loading.mjs";
 import * as watching from "./watching.mjs";
@@ -49,6 +49,7 @@ const run = (found, values = []) => found?.function.apply(found.self, values);
 async function load() {
   if (order.watch) await watching.start();
   exported = await Exports.of(order.module);
+  restoreBind();
   for (const name of order.function ? [order.function] : order.wanted) {
     const found = order.function ? exported.at(name) : exported.find(name);
     if (found) functions.set(name, found);
@@ -58,7 +59,7 @@ async function load() {
     functions: [...functions.keys()],
     single: order.function || null,
     others: exported.names().slice(0, 5000),
-    parameters: order.describe && single ? await described(single.function) : null,
+    parameters: order.describe && single ? described(single.function) : null,
   };
 }
 
@@ -75,7 +76,7 @@ async function bind(bindings) {
   const calls = {};
   for (const [contract, binding] of Object.entries(bindings)) {
     const found = functions.get(binding.function);
-    const names = binding.raced ? binding.fields : await argumentsFor(found.function, binding);
+    const names = binding.raced ? binding.fields : argumentsFor(found.function, binding);
     calls[contract] = { function: found.path, placed: names };
     if (binding.shape.any_value) anyValues.add(contract);
     if (binding.raced) {

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from inspect import Parameter, unwrap
+from itertools import takewhile
 from types import MethodType
 from typing import Any, Callable
 
 from .annotated import VARIADIC, parameters_of, types_of
-from .wanted import AS_IT_IS
 
 _PLACED = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _WHOLE = None
@@ -17,40 +17,31 @@ _WHOLE = None
 class Arguments:
     """Which field goes to which parameter of one function."""
 
-    def __init__(self, function: Any, fields: list[str], spread: bool) -> None:
+    def __init__(self, function: Any, fields: list[str], spread: bool, owner: Any = None) -> None:
         """With `spread` the contract gives each field as an argument, and else the whole case."""
-        if "self" not in fields and (owner := getattr(function, "self_type", None)):
+        is_method = isinstance(owner, type) and "self" in (p.name for p in parameters_of(function))
+        if is_method and "self" not in fields:
             function = MethodType(function, owner())
-        self._function = function
-        every = parameters_of(function)
+        self._function, every = function, parameters_of(function)
         named = [parameter for parameter in every if parameter.kind not in VARIADIC]
-        placed = [parameter.name for parameter in named if parameter.kind in _PLACED]
-        by_keyword = [p.name for p in named if p.kind == p.KEYWORD_ONLY and p.name in fields]
-        required = {parameter.name for parameter in named if parameter.default is Parameter.empty}
-        self._placed: list[str | None]
-        if not spread and (len(required) < 2 and (placed or not by_keyword)):
-            self._placed, self._named = [_WHOLE], []
-        elif required <= set(fields) and _takes_by_name(every, fields):
-            count = next((at for at, name in enumerate(placed) if name not in fields), len(placed))
-            self._placed = [*placed[:count]]
-            self._named = [name for name in fields if name not in self._placed]
-        elif spread:
-            self._placed = [name for name in fields if name not in by_keyword]
-            self._named = by_keyword
-        else:
-            self._placed, self._named = [_WHOLE], []
-        given = {*placed[: len(self._placed)], *self._named}
-        self.defaults = [parameter.name for parameter in named if parameter.name not in given]
-        """The parameters that are never given, and so keep their defaults."""
-        types = types_of(function).parts
-        goes_to = [*zip(self._placed, placed), *zip(self._named, self._named)]
-        self._types = {key: types.get(name, AS_IT_IS) for key, name in goes_to}
-        self._fallbacks = {
-            each.name: each.default
-            for each in named
-            if each.name in self._types and each.name not in required
-            if types[each.name].tag != "unknown" and not types[each.name].fits(None)
+        self._defaults = {
+            each.name: each.default for each in named if each.default is not each.empty
         }
+        required = {parameter.name for parameter in named} - self._defaults.keys()
+        placed = [parameter.name for parameter in named if parameter.kind in _PLACED]
+        self._named = [p.name for p in named if p.kind == p.KEYWORD_ONLY and p.name in fields]
+        self._placed: list[Any] = [name for name in fields if name not in self._named]
+        takes_several = spread or len(required) > 1 or (self._named and not placed)
+        if takes_several and required <= set(fields) and _takes_by_name(every, fields):
+            self._placed = list(takewhile(fields.__contains__, placed))
+            self._named = [name for name in fields if name not in self._placed]
+        elif not spread:
+            self._placed, self._named = [_WHOLE], []
+        goes_to = dict([*zip(self._placed, placed), *zip(self._named, self._named)])
+        self.defaults = [each.name for each in named if each.name not in goes_to.values()]
+        """The parameters that are never given, and so keep their defaults."""
+        types = types_of(function, owner).parts
+        self._types = {key: types[name] for key, name in goes_to.items() if name in types}
 
     def described(self) -> dict[str, Any]:
         """Return how the function is called, as `Loaded.calls` has it."""
@@ -63,16 +54,16 @@ class Arguments:
         """Return a function that calls the target's with a case, in the annotated types."""
         function, placed, named = self._function, self._placed, self._named
         readers = {key: wanted.read for key, wanted in self._types.items() if wanted.converts()}
-        fallbacks = self._fallbacks if null_is_default else {}
         if placed == [_WHOLE]:
-            read = readers.get(_WHOLE)
-            return (lambda case: function(read(case))) if read else function
+            return (lambda case: function(readers[_WHOLE](case))) if readers else function
+        optional = self._defaults.keys() & self._types.keys() if null_is_default else set()
+        fallbacks = [key for key in optional if not self._types[key].takes_null()]
 
         def call(case: dict[Any, Any]) -> Any:
             for key, read in readers.items():
                 case[key] = read(case[key])
-            for key, default in fallbacks.items():
-                case[key] = default if case[key] is None else case[key]
+            for key in fallbacks:
+                case[key] = self._defaults[key] if case[key] is None else case[key]
             return function(*[case[key] for key in placed], **{key: case[key] for key in named})
 
         return call
@@ -80,9 +71,6 @@ class Arguments:
 
 def _takes_by_name(parameters: list[Parameter], fields: list[str]) -> bool:
     """Say whether each field has a parameter of its name, or can go only to `**kwargs`."""
-    kinds = {parameter.kind for parameter in parameters}
     names = {parameter.name for parameter in parameters if parameter.kind not in VARIADIC}
-    has_spare_place = Parameter.VAR_POSITIONAL in kinds or any(
-        parameter.kind in _PLACED and parameter.name not in fields for parameter in parameters
-    )
-    return names >= set(fields) or (Parameter.VAR_KEYWORD in kinds and not has_spare_place)
+    spare = {parameter.kind for parameter in parameters if parameter.name not in names & {*fields}}
+    return names >= set(fields) or spare - {Parameter.KEYWORD_ONLY} == {Parameter.VAR_KEYWORD}

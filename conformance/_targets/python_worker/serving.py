@@ -8,12 +8,11 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
-from operator import attrgetter
+from functools import partial, reduce
 from types import FunctionType
 from typing import Any, Callable
 
-from .annotated import method_of, types_of
+from .annotated import types_of
 from .answers import Shape, written, yielded
 from .arguments import Arguments
 from .loading import LoadError, distrust_old_bytecode, entry_points, load
@@ -85,9 +84,10 @@ class ServedModule:
         self.module, self.attribute = load(self.order)
         self.decimal_context = changed_context()
         # What has the functions and the hooks: the module, or the object of an entry point.
-        self.holder = attrgetter(self.attribute)(self.module) if self.attribute else self.module
+        self.holder = reduce(getattr, filter(None, self.attribute.split(".")), self.module)
         single = self.order["function"]
-        names = list(filter(self.function, [single] if single else self.order["wanted"]))
+        names = [single] if single else self.order["wanted"]
+        names = [name for name in names if callable(self.member(name))]
         is_callable = self.attribute and callable(self.holder) and not isinstance(self.holder, type)
         if is_callable and not single and (type(self.holder) is FunctionType or not names):
             single, names = self.attribute, [self.attribute]
@@ -98,21 +98,21 @@ class ServedModule:
         others = [name for name in public if not issubclass(type(members[name]), type)]
         contents = {"functions": names, "single": single, "others": others[:5000]}
         if single and names and self.order.get("describe"):
-            contents["parameters"] = types_of(self.function(single)).described()
+            owner = self.member(single.rpartition(".")[0])
+            contents["parameters"] = types_of(self.member(single), owner).described()
         return contents
 
-    def function(self, path: str) -> Any:
-        """Return the function at a dotted path, or None."""
-        owner, found = None, self.holder
-        for part in path.split("."):
-            owner, found = found, getattr(found, part, None)
-        return method_of(owner, found) if callable(found) else None
+    def member(self, path: str) -> Any:
+        """Return what the holder has at a dotted path, or None."""
+        parts = filter(None, path.split("."))
+        return reduce(lambda owner, part: getattr(owner, part, None), parts, self.holder)
 
     def bind(self, bindings: dict[str, dict[str, Any]]) -> dict[str, Any]:
         defaults, calls = [], {}
         place = {"module": self.module.__name__, "holder": self.attribute}
         for contract, binding in bindings.items():
-            function = self.function(name := binding["function"])
+            name = binding["function"]
+            function, owner = self.member(name), self.member(name.rpartition(".")[0])
             if is_the_kits(function):
                 raise LoadError(
                     f"{name} is the oracle itself, so it could not fail. Name your own code as "
@@ -120,7 +120,7 @@ class ServedModule:
                 )
             reset = getattr(self.holder, "lastcent_reset", None)
             shape = Shape(**binding["shape"])
-            arguments = Arguments(function, binding["fields"], binding["spread"])
+            arguments = Arguments(function, binding["fields"], binding["spread"], owner)
             calls[contract] = {"function": name, **place, **arguments.described()}
             if binding["raced"]:
                 from .race import Race
