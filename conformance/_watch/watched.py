@@ -9,7 +9,7 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -124,7 +124,7 @@ class Watched(Wrapper):
             return
         self._owed, timeout_seconds = len(inputs), min(timeout_seconds, self.most_seconds)
         self._traced += inputs if self._mode == "trace" else ()
-        for reply in cast(Target, self.inner).call(contract, inputs, timeout_seconds, deadline):
+        for reply in self.inner.call(contract, inputs, timeout_seconds, deadline):
             if not (isinstance(reply, NoAnswer) and reply.fatal):
                 self._owed -= 1
             elif self.mode == "trace":

@@ -12,10 +12,9 @@ from importlib.machinery import SourceFileLoader
 from types import FrameType
 from typing import Any
 
-from .origin import is_installed, is_standard, is_within, members_of
+from .origin import is_installed, is_standard, is_within, members_of, trace
 from .probes import PROBES, RAN, Probes
 from .swapping import WatchedFile, functions_in, tables_in
-from .tracing import trace
 
 WATCH = "lastcent watch"
 """The name that a request has in place of a contract's, when it is for the watcher."""
