@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lastcent.oracles import Oracle
-from lastcent.oracles._internal import Case, LawfulOracle
+from lastcent.oracles._internal import Case, FunctionOracle
 
 from .._errors import CannotRun
 from .._io.files import read_text
@@ -26,7 +26,7 @@ class _NotPlain(Exception):
 
 def plain_laws(oracle: Oracle[Any], case: Case) -> str:
     """Return statements that assert the laws on `answer`, or "" if they cannot stand alone."""
-    if not isinstance(oracle, LawfulOracle):
+    if not isinstance(oracle, FunctionOracle):
         return ""
     values = {**oracle.keywords, **oracle.arguments(case)}
     lines = []
