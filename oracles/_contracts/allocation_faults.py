@@ -6,7 +6,7 @@ from .._machine import USE_WIDE_INTEGERS, wrapped
 from .._oracle import Case
 from .._rounding import half_up
 from .allocation import Allocation, AllocationRules, Shares
-from .faults import listed, replaces
+from .faults import replaces
 
 _ONE_EACH = "Floor every share, then hand out the cents left over, one each, as `leftover` says."
 _WHO_GETS_THEM = {
@@ -105,6 +105,3 @@ class Faults(Allocation):
 def _each_rounded(amount: int, weights: list[int]) -> list[int]:
     whole = sum(weights)
     return [half_up(amount * weight, whole) for weight in weights]
-
-
-FAULTS = listed(Faults)

@@ -9,7 +9,7 @@ from .._machine import USE_INTEGERS
 from .._oracle import Case
 from .._rounding import Ratio
 from .bet_settlement import BetSettlement, line_count
-from .faults import GenericFaults, listed, replaces, without_repeats
+from .faults import GenericFaults, replaces, without_repeats
 from .ratios import times, to_places
 
 _SHARE = "A leg's share is places_left / tied, at most 1, and 1 / tied on an each-way win line."
@@ -95,6 +95,3 @@ class Faults(BetSettlement):
 
     ticket_rounded_twice = GenericFaults.rounded_twice
     ticket_32_bit = GenericFaults.answer_32_bit
-
-
-FAULTS = listed(Faults)

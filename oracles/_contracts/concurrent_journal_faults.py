@@ -10,7 +10,7 @@ from typing import Any
 
 from .._race_checker import Command
 from .concurrent_journal import ConcurrentJournal, GuardedBook, Transition
-from .faults import listed, overrides, replaces
+from .faults import overrides, replaces
 
 Books = Sequence[GuardedBook]
 Outcomes = Iterator[Transition]
@@ -130,6 +130,3 @@ def _with_any_of(total: int, changes: Sequence[tuple[int, int]], read: Command) 
         if read["as_of"] is None or day <= read["as_of"]:
             totals |= {total + cents for total in totals}
     return totals
-
-
-FAULTS = listed(Faults)

@@ -4,7 +4,7 @@ from .._machine import DECIMAL_28, USE_INTEGERS
 from .._oracle import Case
 from .._rounding import Ratio, half_up
 from .currency_conversion import ANSWER, CurrencyConversion
-from .faults import GenericFaults, listed, replaces
+from .faults import GenericFaults, replaces
 from .ratios import over, to_places
 
 USE_PLACES = "Take each currency's decimals from its places."
@@ -81,6 +81,3 @@ class Faults(CurrencyConversion):
     conversion_rounded_twice = GenericFaults.rounded_twice
     conversion_64_bit = GenericFaults.product_64_bit
     conversion_32_bit = GenericFaults.answer_32_bit
-
-
-FAULTS = listed(Faults)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from types import CellType, FunctionType
 from typing import Any, TypeVar
 
-from .._faults import Catalogue, Fault
+from .._faults import Fault
 from .._machine import USE_WIDE_INTEGERS, wrapped
 from .._oracle import Case, Oracle
 from .._rounding import Mode, mirrored
@@ -46,12 +46,6 @@ def catalogue(faults: type[Oracle[Any]]) -> list[Fault]:
         for name, fault in vars(faults).items()
         if isinstance(fault, Fault)
     ]
-
-
-def listed(faults: type[Oracle[Any]]) -> Catalogue:
-    found = Catalogue(faults.__bases__[0])
-    found += catalogue(faults)
-    return found
 
 
 class GenericFaults(Rounder[Any]):

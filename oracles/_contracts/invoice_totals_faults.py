@@ -6,7 +6,7 @@ from .._machine import USE_INTEGERS
 from .._oracle import Case
 from .._rounding import Ratio, mirrored
 from .._spelling import ratio
-from .faults import GenericFaults, listed, overrides, replaces
+from .faults import GenericFaults, overrides, replaces
 from .invoice_totals import InvoiceTotals, Row, full_price, less
 
 _SPLIT_FIRST = "Split the discount over the lines once, and work out the tax on what is left."
@@ -103,6 +103,3 @@ class Faults(InvoiceTotals):
 
 def _reduced(totals: dict[str, Any], discount: int) -> dict[str, Any]:
     return totals | {"net": totals["net"] - discount, "gross": totals["gross"] - discount}
-
-
-FAULTS = listed(Faults)

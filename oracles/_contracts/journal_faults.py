@@ -4,7 +4,7 @@ from typing import Any
 
 from .._machine import KEEP_CENTS_WHOLE, through_float
 from . import journal as reasons
-from .faults import listed, replaces
+from .faults import replaces
 from .journal import Book, Command, Journal
 
 
@@ -123,6 +123,3 @@ class Faults(Journal):
         """Each line's amount is stored as a float."""
         lines = book.lines[account]
         return sum(through_float(cents) for day, cents in lines if as_of is None or day <= as_of)
-
-
-FAULTS = listed(Faults)

@@ -3,7 +3,7 @@
 from .._oracle import Case
 from .._rounding import Ratio
 from .currency_conversion_faults import USE_PLACES
-from .faults import GenericFaults, listed, replaces
+from .faults import GenericFaults, replaces
 from .minor_units import MinorUnits
 
 _READ_DIGITS = "Read the text's digits as an integer, or use a decimal type. Never parse a float."
@@ -82,6 +82,3 @@ class Faults(MinorUnits):
 
     amount_rounded_twice = GenericFaults.rounded_twice
     amount_32_bit = GenericFaults.answer_32_bit
-
-
-FAULTS = listed(Faults)

@@ -6,7 +6,7 @@ from typing import Any
 from .._machine import USE_INTEGERS
 from .._oracle import Case
 from .._rounding import Mode, Ratio, half_up
-from .faults import listed, overrides, replaces
+from .faults import overrides, replaces
 from .odds_conversion import OddsConversion, OddsWorking
 from .prices import PriceFormat
 from .ratios import to_places
@@ -94,6 +94,3 @@ class Faults(OddsConversion):
     def fraction_includes_stake(self, profit: int, staked: int) -> str:
         """The fraction is d, not d - 1."""
         return super().fraction(profit + staked, staked)
-
-
-FAULTS = listed(Faults)

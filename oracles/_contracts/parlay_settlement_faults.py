@@ -9,7 +9,7 @@ from typing import Any
 from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 from .._oracle import Case
 from .._rounding import Ratio, fixed, half_even, half_up
-from .faults import listed, overrides, replaces, without_repeats
+from .faults import overrides, replaces, without_repeats
 from .parlay_settlement import ParlaySettlement, ParlayWorking
 
 _FACTOR_HALF_UP = "Round the factor's fifth decimal up from 5, however the payout is rounded."
@@ -147,6 +147,3 @@ class Faults(ParlaySettlement):
             top, bottom = self.leg_factor(price, "win" if is_half else self.ruled(result))
             factors.append((1 + top / bottom) / 2 if is_half else top / bottom)
         return factors
-
-
-FAULTS = listed(Faults)

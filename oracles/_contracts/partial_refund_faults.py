@@ -4,7 +4,7 @@ from .._machine import USE_INTEGERS
 from .._oracle import Case
 from .._rounding import half_up
 from .._spelling import ratio
-from .faults import GenericFaults, listed, replaces
+from .faults import GenericFaults, replaces
 from .partial_refund import SHARE, TAX, PartialRefund, Return, net_paid
 
 _SHARE_DISCOUNT = "Share the discount over the line's units, like the price."
@@ -79,6 +79,3 @@ class Faults(PartialRefund):
 
     return_rounded_twice = GenericFaults.rounded_twice
     return_32_bit = GenericFaults.answer_32_bit
-
-
-FAULTS = listed(Faults)

@@ -1,6 +1,6 @@
 """Known faults of points-ledger."""
 
-from .faults import GenericFaults, listed, replaces
+from .faults import GenericFaults, replaces
 from .points_ledger import Account, Command, Lot, Moves, PointsLedger
 
 _TRACK = "For each redeem, keep what every lot gave and has not had back."
@@ -93,6 +93,3 @@ class Faults(PointsLedger):
         return sorted(super().queue(account, day), key=lambda lot: str(lot.expires))
 
     points_32_bit = GenericFaults.answer_32_bit
-
-
-FAULTS = listed(Faults)

@@ -3,7 +3,7 @@
 from datetime import date
 
 from .._oracle import Case
-from .faults import GenericFaults, listed, replaces, without_repeats
+from .faults import GenericFaults, replaces, without_repeats
 from .receivables_ageing import Item, ReceivablesAgeing
 
 _ON_EDGE = "An age that equals an edge belongs to the bucket that ends there."
@@ -108,6 +108,3 @@ def _is_summer(day: int) -> bool:
     year = date.fromordinal(day).year
     first, last = date(year, 3, 8).toordinal(), date(year, 11, 1).toordinal()
     return first + -first % 7 < day <= last + -last % 7
-
-
-FAULTS = listed(Faults)

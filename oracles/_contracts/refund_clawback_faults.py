@@ -6,7 +6,7 @@ from typing import Any
 from .._machine import DECIMAL_28, USE_INTEGERS
 from .._oracle import Case
 from .._rounding import Mode, Ratio
-from .faults import GenericFaults, listed, replaces
+from .faults import GenericFaults, replaces
 from .refund_clawback import RefundClawback, RefundWorking
 
 _FORMULAS = {
@@ -125,6 +125,3 @@ class Faults(RefundClawback):
             else:
                 debt += claw
         return balance, debt
-
-
-FAULTS = listed(Faults)

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._machine import KEEP_CENTS_WHOLE, USE_WIDE_INTEGERS, through_float
 from .._oracle import Case
-from .faults import in_32_bits, listed, replaces, without_repeats
+from .faults import in_32_bits, replaces, without_repeats
 from .subledger_tieout import Rows, SubledgerTieout
 
 _SAME_STRING = "Treat two names as one customer only if they are the same string."
@@ -108,6 +108,3 @@ def _merged(balances: dict[str, int], key: Callable[[str], str]) -> dict[str, in
     for name, balance in balances.items():
         merged[key(name)] = merged.get(key(name), 0) + balance
     return merged
-
-
-FAULTS = listed(Faults)
