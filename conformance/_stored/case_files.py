@@ -22,6 +22,10 @@ from .._io.json_stream import records
 from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_of
 
 _KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")
+_IF_SAVED = (
+    " If it is your own rule, give its file with --oracle. If a comparison with no oracle saved "
+    "the case, run that `lastcent compare` again: it sends its saved cases first."
+)
 
 
 class Recorded(NamedTuple):
@@ -143,7 +147,7 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
         ignored = tuple(key for key in others if not _is_near_a_key(key))
         record = keyed({key: record[key] for key in record if key not in (*ignored, "id")}, _KEYS)
     if record.get("contract") is not None:
-        contract = find_contract(record["contract"], f"{where}: contract")
+        contract = _named(record, where)
     else:
         contract = _by_shape(record["input"], presumed)
     earlier = record.get("earlier_inputs") or []
@@ -156,6 +160,13 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
         rules = read(rules, type_of(declaring_type(contract, "rules")), "rules")
     expected, ours = record.get("expected"), "format" in record
     return Recorded(contract.name, calls, where, expected, rules, ours, ignored_keys=ignored)
+
+
+def _named(record: dict[str, Any], where: str) -> Contract:
+    try:
+        return find_contract(record["contract"], f"{where}: contract")
+    except CannotRun as error:
+        raise CannotRun(f"{error}{_IF_SAVED * ('format' in record)}") from None
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
 """`compare --since` on annotated functions, with no oracle and no new file."""
 
 import pytest
-from support import check, needs, reported, run, write
+from support import check, inside, needs, reported, run, write
 
 OLD = """
 from dataclasses import dataclass
@@ -62,6 +62,8 @@ def test_a_small_change_is_found_pointed_at_and_repeated(function, before, after
     assert (failure["suspects"][0]["file"], failure["suspects"][0]["line"]) == ("fees.py", line)
     if function == "payout":
         assert run("-c", failure["repeat"], program="sh").status == 1
+        refused = inside.run("replay", failure["saved"], "--target", "fees.py:payout")
+        assert refused.status == 2 and "`lastcent compare`" in refused.err
 
 
 def test_a_refactoring_passes_in_two_jobs_and_a_changed_line_that_never_ran_is_named():
