@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import astuple
 
 from ._failures import Cause, Diagnosis, Failure, Hint, LimitHint, ShrinkStep
-from ._sections import Section, code, prose, table
+from ._sections import Section, code, prose, stated, table
 from ._text import as_json, clipped, counted, lines_of, setting, visible_lines
 
 _MOST_ROWS = 12
@@ -36,24 +36,24 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
         yield table("History", *([_spaced(cell) for cell in row] for row in failure.story))
     else:
         yield from _case(failure)
-    if failure.environment:
-        needed = " ".join(f"{name}={value}" for name, value in failure.environment.items())
-        yield prose("Needs", f"{needed} in the target's environment")
-    if failure.compared:
-        yield prose("Compared", failure.compared)
+    needed = " ".join(f"{name}={value}" for name, value in failure.environment.items())
+    yield from stated({"Needs": needed and f"{needed} in the target's environment"})
+    yield from stated({"Compared": failure.compared})
     if failure.changed_lines:
         yield prose("Changed", f"and run by this case: {lines_of(failure.changed_lines)}")
     if "\n" in failure.message.strip():
         yield code("Problem", *visible_lines(failure.message))
     elif failure.message:
         yield prose("Problem", failure.message.strip())
-    if failure.working:
-        yield prose("Working", *map(_spaced, failure.working))
+    yield from stated({"Working": list(map(_spaced, failure.working))})
     if failure.failed_at:
         yield prose("Where", f"At {failure.failed_at}. Without it, there is no such failure.")
-    yield from _suspects(failure)
-    if failure.broken_laws:
-        yield prose("Breaks", *(f"the law that {law}" for law in failure.broken_laws))
+    for suspect in failure.suspects:
+        yield prose("Suspect", f"{suspect.file}:{suspect.line}. {suspect.why}")
+        line = failure.source.get(suspect.file, {}).get(str(suspect.line), "")
+        # The heading above has given the file and the line.
+        yield code("", *suspect.edit.splitlines()[3:] if suspect.edit else [line.strip()])
+    yield from stated({"Breaks": [f"the law that {law}" for law in failure.broken_laws]})
     if failure.diagnosis:
         yield from _diagnosis(failure.diagnosis, of_a_history=bool(failure.story))
     if failure.hint:
@@ -63,8 +63,7 @@ def failure_sections(failure: Failure) -> Iterator[Section]:
     yield from _shrink(failure)
     if failure.log:
         yield code("Log", *visible_lines(failure.log))
-    if failure.notes:
-        yield prose("Note", *failure.notes)
+    yield from stated({"Note": failure.notes})
     if failure.repeat:
         yield code("Repeat", failure.repeat)
 
@@ -88,15 +87,6 @@ def _case(failure: Failure) -> Iterator[Section]:
         yield prose("After", *calls)
 
 
-def _suspects(failure: Failure) -> Iterator[Section]:
-    for suspect in failure.suspects:
-        yield prose("Suspect", f"{suspect.file}:{suspect.line}. {suspect.why}")
-        line = failure.source.get(suspect.file, {}).get(str(suspect.line), "")
-        # The heading above has given the file and the line.
-        lines = suspect.edit.splitlines()[3:] if suspect.edit else [line.strip()]
-        yield code("", *lines)
-
-
 def _diagnosis(diagnosis: Diagnosis, of_a_history: bool) -> Iterator[Section]:
     best, *others = diagnosis.fits or [", ".join([*diagnosis.rules, *diagnosis.faults])]
     sentences = [f"This is exactly what {best} gives, on all {diagnosis.cases:,} cases compared."]
@@ -110,29 +100,22 @@ def _diagnosis(diagnosis: Diagnosis, of_a_history: bool) -> Iterator[Section]:
     yield from _faults(diagnosis.causes, "Fault", "Fix")
     if diagnosis.config:
         rules = _settings(diagnosis.rules)
-        yield prose(
-            "Policy",
-            f"If {'that' if rules == best else rules} is your policy, declare it in your config:",
-        )
+        policy = "that" if rules == best else rules
+        yield prose("Policy", f"If {policy} is your policy, declare it in your config:")
         yield from _declaration(diagnosis.config, diagnosis.flags)
     if in_force := _settings(diagnosis.in_force):
         yield prose("", f"If it is not, fix the code. The check holds it to {in_force}.")
 
 
 def _hint(hint: Hint, failing: dict[str, Any]) -> Iterator[Section]:
-    if not hint.misses:
-        yield prose(
-            "Hint",
-            f"{hint.nearest} gives all {counted(hint.cases, 'answer')} compared, but those are too "
-            "few to be sure.",
+    text = f"gives all {counted(hint.cases, 'answer')} compared, but those are too few to be sure."
+    if hint.misses:
+        wrong = f"{hint.wrong:,} wrong ones"
+        text = (
+            f"comes close, but is not the whole cause. It gives all but {hint.misses:,} of "
+            f"{hint.cases:,} answers, and {hint.wrong_explained:,} of the {wrong}."
         )
-    else:
-        yield prose(
-            "Hint",
-            f"{hint.nearest} comes close, but is not the whole cause. It gives all but "
-            f"{hint.misses:,} of {hint.cases:,} answers, and {hint.wrong_explained:,} of the "
-            f"{hint.wrong:,} wrong ones.",
-        )
+    yield prose("Hint", f"{hint.nearest} {text}")
     if (missed := hint.unexplained) and missed.input == failing:
         yield prose("", f"It does not explain the case above, where it gives {missed.hinted}.")
     elif missed:

@@ -7,6 +7,7 @@ from jinja2 import Environment, StrictUndefined
 
 from . import _failure_sections, _result_sections
 from ._results import Report, Result
+from ._scope import code_sections
 from ._text import setting, visible
 
 
@@ -23,7 +24,7 @@ def html(report: Report) -> str:
         lines_not_run=_lines_not_run,
     )
     # The results of one target name the same code.
-    parts = (part for result in report.results for part in _result_sections.checked_code(result))
+    parts = (part for result in report.results for part in code_sections(result.scope))
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     return environment.from_string(template).render(
         report=report,

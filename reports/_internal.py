@@ -1,50 +1,35 @@
 """What the kit's other packages may use of this one, beyond its public names."""
 
-from ._audit import Audit as Audit
-from ._audit import Export as Export
-from ._audit import FileRead as FileRead
-from ._audit import Total as Total
-from ._audit import in_major_units as in_major_units
-from ._coverage import Coverage as Coverage
-from ._coverage import Source as Source
-from ._failures import Cause as Cause
-from ._failures import Change as Change
-from ._failures import Difference as Difference
-from ._failures import FailureKind as FailureKind
-from ._failures import Hint as Hint
-from ._failures import LimitHint as LimitHint
-from ._failures import ShrinkStep as ShrinkStep
-from ._failures import Suspect as Suspect
-from ._failures import Unexplained as Unexplained
-from ._formats import FORMATS as FORMATS
-from ._formats import Format as Format
-from ._qualifications import qualifications as qualifications
-from ._recipes import ANYTHING as ANYTHING
-from ._recipes import BETWEEN as BETWEEN
-from ._recipes import EITHER as EITHER
-from ._recipes import Recipe as Recipe
-from ._results import ANY_CONTRACT as ANY_CONTRACT
-from ._results import FORMAT as FORMAT
-from ._results import NOT_OFFERED as NOT_OFFERED
-from ._results import NOT_REPLAYED as NOT_REPLAYED
-from ._results import OUTSIDE as OUTSIDE
-from ._results import Exposure as Exposure
-from ._results import Verdict as Verdict
-from ._results import overall as overall
-from ._scope import Code as Code
-from ._scope import Range as Range
-from ._scope import Scope as Scope
-from ._scope import SourceFile as SourceFile
-from ._sections import Section as Section
-from ._sections import code as code
-from ._sections import prose as prose
-from ._terminal import laid_out as laid_out
-from ._terminal import terminal as terminal
-from ._text import as_json as as_json
-from ._text import clipped as clipped
-from ._text import counted as counted
-from ._text import encode as encode
-from ._text import inert as inert
-from ._text import setting as setting
-from ._text import visible as visible
-from ._text import visible_lines as visible_lines
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
+from ._audit import Audit, Export, FileRead, Total, in_major_units
+from ._coverage import Coverage, Source
+from ._failures import (
+    Cause,
+    Change,
+    Difference,
+    FailureKind,
+    Hint,
+    LimitHint,
+    ShrinkStep,
+    Suspect,
+    Unexplained,
+)
+from ._formats import FORMATS, Format
+from ._recipes import ANYTHING, BETWEEN, EITHER, Recipe
+from ._result_sections import qualifications
+from ._results import (
+    ANY_CONTRACT,
+    FORMAT,
+    NOT_OFFERED,
+    NOT_REPLAYED,
+    OUTSIDE,
+    Exposure,
+    Verdict,
+    overall,
+)
+from ._scope import Code, Range, Scope, SourceFile
+from ._sections import Section, code, prose
+from ._terminal import laid_out, terminal
+from ._text import as_json, clipped, counted, encode, inert, setting, visible, visible_lines

@@ -3,18 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from . import _result_sections as say
 from ._failure_sections import failure_sections
-from ._result_sections import (
-    checked_code,
-    closing_line,
-    not_offered_lines,
-    result_sections,
-    situation_table,
-    title,
-    verdict_rows,
-    versions_line,
-)
 from ._results import Report
+from ._scope import code_sections
 from ._sections import Section, prose
 from ._text import inert
 
@@ -25,23 +17,24 @@ _LOST_SPACE = re.compile(r"^ | (?= |$)")
 
 
 def markdown(report: Report) -> str:
-    blocks = [f"# lastcent {_text(closing_line(report))}"]
+    blocks = [f"# lastcent {_text(say.closing_line(report))}"]
     if report.results:
-        blocks.append(_table(verdict_rows(report)))
-    blocks += map(_text, not_offered_lines(report))
+        blocks.append(_table(say.verdict_rows(report)))
+    blocks += map(_text, say.not_offered_lines(report))
     if report.warnings:
         blocks += _blocks([prose("Warning", *report.warnings)])
     for result in report.results:
         for failure in result.failures:
-            blocks += [f"## {_text(title(result, failure))}", *_blocks(failure_sections(failure))]
+            heading = say.title(result, failure)
+            blocks += [f"## {_text(heading)}", *_blocks(failure_sections(failure))]
     for result in report.results:
         if result.verdict != "not-checked":
-            sections = [*result_sections(result), *checked_code(result)]
-            blocks += [f"## {_text(title(result))}", *_blocks(sections)]
+            sections = [*say.result_sections(result), *code_sections(result.scope)]
+            blocks += [f"## {_text(say.title(result))}", *_blocks(sections)]
         if result.situations:
-            situations = _table(situation_table(result).rows)
+            situations = _table(say.situation_table(result).rows)
             blocks += ["<details><summary>Situations met</summary>", situations, "</details>"]
-    return inert("\n\n".join([*blocks, _text(versions_line(report))])) + "\n"
+    return inert("\n\n".join([*blocks, _text(say.versions_line(report))])) + "\n"
 
 
 def _blocks(sections: Iterable[Section]) -> Iterator[str]:

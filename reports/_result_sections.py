@@ -2,24 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from ._audit import audit_sections, audit_summary
 from ._coverage import coverage_sections
 from ._failure_sections import headline
 from ._failures import Failure
-from ._qualifications import qualifications
-from ._results import ANY_CONTRACT, NOT_OFFERED, Exposure, Report, Result, Verdict
-from ._scope import code_sections, scope_sections
-from ._sections import Section, code, prose, table
+from ._results import ANY_CONTRACT, NOT_OFFERED, NOT_REPLAYED, OUTSIDE, Exposure, Report, Result
+from ._scope import listed, scope_sections
+from ._sections import Section, code, prose, stated, table
 from ._text import counted, setting, visible, visible_lines
 
 _LONGEST = 66
-_VERDICTS: dict[Verdict, str] = {
-    "fail": "failed",
-    "error": "could not run",
-    "inconclusive": "inconclusive",
-    "pass": "passed",
-}
+_LAWS_ONLY = "An answer failed only if it broke a law of the contract."
+_VERDICTS = "fail", "error", "inconclusive", "pass"
+_IN_THE_PAST = {"fail": "failed", "error": "could not run", "pass": "passed"}
 
 
 def verdict_rows(report: Report) -> list[list[str]]:
@@ -45,12 +42,8 @@ def not_offered_lines(report: Report) -> list[str]:
     for result in filter(_is_not_offered, report.results):
         names.setdefault(result.target, []).append(result.contract)
     several = len({result.target for result in report.results}) > 1
-    return [
-        visible(
-            f"Not offered{f' by {target}' if several else ''}, so not checked: {', '.join(some)}"
-        )
-        for target, some in names.items()
-    ]
+    by = {target: f" by {target}" if several else "" for target in names}
+    return [visible(f"Not offered{by[t]}, so not checked: {', '.join(names[t])}") for t in names]
 
 
 def verdict_word(verdict: str) -> str:
@@ -61,11 +54,36 @@ def closing_line(report: Report) -> str:
     verdict = "INTERRUPTED" if report.interrupted else verdict_word(report.verdict)
     if audits := [result.audit for result in report.results if result.audit]:
         return visible("; ".join([f"{verdict}: {audit_summary(audits)}", *qualifications(report)]))
-    verdicts = Counter(result.verdict for result in report.results)
-    counts = [f"{verdicts[key]} {words}" for key, words in _VERDICTS.items() if verdicts[key]]
+    verdicts = Counter[str](result.verdict for result in report.results)
+    counts = [f"{verdicts[key]} {_IN_THE_PAST.get(key, key)}" for key in _VERDICTS if verdicts[key]]
     cases = counted(sum(result.cases for result in report.results), "case")
     parts = [f"{', '.join(counts) or 'nothing checked'} in {cases}", f"seed {report.seed}"]
     return visible(f"{verdict}: {'; '.join([*parts, *qualifications(report)])}")
+
+
+def qualifications(report: Report) -> list[str]:
+    """Return a few words for each thing that the user left out, or the run counted as left out."""
+    results = report.results
+    fields = [field for result in results for field in result.unchecked_fields]
+    allowed = [name for result in results for name, count in result.allowed.items() if count]
+    fixes = sum(failure.change == "fix" for result in results for failure in result.failures)
+    warnings = len(report.warnings) + sum(len(result.warnings) for result in results)
+    left_out = (pair for result in results for pair in result.left_out.items())
+    unsent = (count for what, count in left_out if what.endswith((OUTSIDE, NOT_REPLAYED)))
+    counts = {
+        ("case", "skipped"): sum(unsent) + sum(sum(result.skipped.values()) for result in results),
+        ("case", "wrong in both"): sum(result.wrong_in_both for result in results),
+        ("failure", "of OLD fixed in NEW"): fixes,
+        ("check", "hidden by allowed errors"): sum(len(result.hidden) for result in results),
+        ("warning", ""): warnings,
+    }
+    phrases = [
+        "laws only" * any(result.laws_only for result in results),
+        f"{listed(fields)} not checked" * bool(fields),
+        f"{listed(allowed)} allowed" * bool(allowed),
+        *(f"{counted(count, noun)} {what}" for (noun, what), count in counts.items() if count),
+    ]
+    return [phrase.strip() for phrase in phrases if phrase]
 
 
 def title(result: Result, failure: Failure | None = None) -> str:
@@ -83,65 +101,49 @@ def result_sections(result: Result, whole: bool = True) -> Iterator[Section]:
         yield prose("Why", first)
         if rest:
             yield code("", *rest)
-    if result.loaded:
-        yield prose("Loaded", *result.loaded)
-    if result.laws_only:
-        yield prose("Laws only", "An answer failed only if it broke a law of the contract.")
-    for label, values in (("Rules", result.rules), ("Limits", result.limits)):
-        if values:
-            pairs = (f"{key}={setting(one)}" for key, one in values.items())
-            # A list that is too long for a line must have somewhere to break.
-            spaced = (pair.replace(",", ", ") if len(pair) > _LONGEST else pair for pair in pairs)
-            yield prose(label, "  ".join(spaced))
-    if result.declared:
-        yield prose("Declared", f"not at their defaults: {', '.join(result.declared)}")
-    if result.unchecked_fields:
-        yield prose("Unchecked", f"the answer's {', '.join(result.unchecked_fields)}")
+    declared, unchecked = ", ".join(result.declared), ", ".join(result.unchecked_fields)
+    terms = {
+        "Loaded": result.loaded,
+        "Laws only": result.laws_only and _LAWS_ONLY,
+        "Rules": _settings(result.rules),
+        "Limits": _settings(result.limits),
+        "Declared": declared and f"not at their defaults: {declared}",
+        "Unchecked": unchecked and f"the answer's {unchecked}",
+    }
+    yield from stated(terms)
     if result.scope:
         yield from scope_sections(result.scope, whole)
     yield from coverage_sections(result.coverage)
-    if result.sources and (whole or not result.failures):
-        yield prose("Cases", _tallies(result.sources))
-    if result.calls > result.cases and whole:
-        yield prose("Calls", f"{result.calls:,} in all")
-    if result.skipped:
-        yield prose(
-            "Skipped", *(f"{counted(n, 'case')}: {why}" for why, n in result.skipped.items())
-        )
-    if result.left_out:
-        yield prose("Left out", _tallies(result.left_out))
-    if result.out_of_reach and (whole or not result.failures):
-        yield prose(
-            "Not met",
-            f"out of reach under these rules and limits: {'; '.join(result.out_of_reach)}",
-        )
-    if result.verdict in ("pass", "inconclusive"):
-        yield from _exposure("Faults", "known fault", result.known_faults)
-        yield from _exposure("Policies", "other rule value", result.rule_values)
-    if result.hidden:
-        yield prose(
-            "Hidden", f"met only by cases that raised an allowed error: {'; '.join(result.hidden)}"
-        )
-    if result.allowed:
-        lines = (
-            f"{name}: {counted(n, 'error' if '@' in name else 'wrong answer')}"
-            for name, n in result.allowed.items()
-        )
-        yield prose("Allowed", *lines)
-    if result.notes:
-        yield prose("Note", *result.notes)
-    if result.warnings:
-        yield prose("Warning", *result.warnings)
+    in_full, is_unfailed = whole or not result.failures, result.verdict in ("pass", "inconclusive")
+    unmet, hidden = "; ".join(result.out_of_reach), "; ".join(result.hidden)
+    counts = {
+        "Cases": in_full and _tallies(result.sources),
+        "Calls": whole and result.calls > result.cases and f"{result.calls:,} in all",
+        "Skipped": [f"{counted(count, 'case')}: {why}" for why, count in result.skipped.items()],
+        "Left out": _tallies(result.left_out),
+        "Not met": in_full and unmet and f"out of reach under these rules and limits: {unmet}",
+        "Faults": is_unfailed and _exposure("known fault", result.known_faults),
+        "Policies": is_unfailed and _exposure("other rule value", result.rule_values),
+        "Hidden": hidden and f"met only by cases that raised an allowed error: {hidden}",
+        "Allowed": [
+            f"{name}: {counted(count, 'error' if '@' in name else 'wrong answer')}"
+            for name, count in result.allowed.items()
+        ],
+        "Note": result.notes,
+        "Warning": result.warnings,
+    }
+    yield from stated(counts)
 
 
-def checked_code(result: Result) -> list[Section]:
-    """Return the sections that say exactly which code was checked."""
-    return list(code_sections(result.scope)) if result.scope else []
+def _settings(values: dict[str, Any]) -> str:
+    pairs = (f"{key}={setting(value)}" for key, value in values.items())
+    # A list that is too long for a line must have somewhere to break.
+    return "  ".join(pair.replace(",", ", ") if len(pair) > _LONGEST else pair for pair in pairs)
 
 
-def _exposure(label: str, noun: str, exposure: Exposure | None) -> Iterator[Section]:
+def _exposure(noun: str, exposure: Exposure | None) -> str:
     if exposure is None:
-        return
+        return ""
     within = len(exposure.exposed) + len(exposure.unexposed)
     text = f"these cases expose {len(exposure.exposed)} of {counted(within, noun)}"
     text = text if within else f"no {noun} can show"
@@ -149,7 +151,7 @@ def _exposure(label: str, noun: str, exposure: Exposure | None) -> Iterator[Sect
         text += f". Not yet exposed: {', '.join(exposure.unexposed)}"
     if exposure.out_of_reach:
         text += f". Out of reach under these rules and limits: {', '.join(exposure.out_of_reach)}"
-    yield prose(label, text)
+    return text
 
 
 def situation_table(result: Result) -> Section:
@@ -159,9 +161,8 @@ def situation_table(result: Result) -> Section:
 
 def versions_line(report: Report) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in report.versions.items())
-    return visible(
-        f"Checked at {report.checked_at} with {versions}" if report.checked_at else versions
-    )
+    when = f"Checked at {report.checked_at} with " if report.checked_at else ""
+    return visible(when + versions)
 
 
 def _tallies(counts: dict[str, int]) -> str:

@@ -5,10 +5,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from ._sections import Section, prose, table
+from ._sections import Section, prose, stated, table
 from ._text import as_json, clipped, counted, lines_of
 
 _MOST_NAMED = 3
+_OTHER_RULES = "under rules that give other answers than these"
 
 
 class SourceFile(Struct):
@@ -78,59 +79,46 @@ class Scope(Struct, kw_only=True):
 
 def scope_sections(scope: Scope, whole: bool) -> Iterator[Section]:
     """Yield the scope's facts. Unless `whole`, they take a few lines."""
-    if scope.config:
-        yield prose("Config", scope.config)
-    if shared := scope.shared_with_oracle:
-        yield prose(
-            "Shared", f"with the oracle, so a fault there cannot show: {listed(shared, whole)}"
-        )
-    if shared := scope.shared_with_old:
-        yield prose("Shared", f"by OLD and NEW, so no change there shows: {listed(shared, whole)}")
-    if scope.changed_not_run:
-        yield prose("Changed", f"and never run: {lines_of(scope.changed_not_run)}")
-    if scope.both_raised:
-        yield prose("Errors", f"OLD and NEW raised alike on {counted(scope.both_raised, 'case')}")
-    if scope.ranges:
-        ranges = [f"{name} {_range(tried)}" for name, tried in scope.ranges.items()]
-        yield prose("Tried", *(ranges if whole else [clipped("; ".join(ranges), 260)]))
-    if scope.time_zone:
-        zones = sorted({settings["TZ"] for settings in scope.fresh_processes if "TZ" in settings})
-        fresh = counted(len(scope.fresh_processes), "fresh process", "fresh processes")
-        again = f"; some cases again in {fresh}" * bool(scope.fresh_processes)
-        yield prose("Zone", f"{scope.time_zone}{again}" + f" ({', '.join(zones)})" * bool(zones))
-    if scope.outside_limits:
-        yield prose("Not sent", *scope.outside_limits)
-    if scope.other_rules:
-        yield prose(
-            "Recorded",
-            f"{counted(scope.other_rules, 'case')} under rules that give other answers than these",
-        )
-    if scope.stalls:
-        yield prose("Stalls", f"{counted(scope.stalls, 'call')} answered only on a second try")
-    if scope.retried:
-        errors = (f"{error}, {counted(count, 'time')}" for error, count in scope.retried.items())
-        yield prose("Retried", "; ".join(errors))
-    if scope.defaults:
-        yield prose("Defaults", f"never given: {listed(scope.defaults, whole)}")
-    if scope.decimal_context:
-        yield prose("Decimal", f"{scope.decimal_context}, in the thread that loaded the target")
-    if scope.teardown_error:
-        yield prose("Teardown", scope.teardown_error)
+    yield from stated({"Config": scope.config})
+    if shared := listed(scope.shared_with_oracle, whole):
+        yield prose("Shared", f"with the oracle, so a fault there cannot show: {shared}")
+    if shared := listed(scope.shared_with_old, whole):
+        yield prose("Shared", f"by OLD and NEW, so no change there shows: {shared}")
+    ranges = [f"{name} {_range(tried)}" for name, tried in scope.ranges.items()]
+    zones = sorted({variables["TZ"] for variables in scope.fresh_processes if "TZ" in variables})
+    fresh = counted(len(scope.fresh_processes), "fresh process", "fresh processes")
+    again = f"; some cases again in {fresh}" + f" ({', '.join(zones)})" * bool(zones)
+    changed, defaults = lines_of(scope.changed_not_run), listed(scope.defaults, whole)
+    raised, others, stalls = scope.both_raised, scope.other_rules, scope.stalls
+    context = scope.decimal_context
+    facts = {
+        "Changed": changed and f"and never run: {changed}",
+        "Errors": raised and f"OLD and NEW raised alike on {counted(raised, 'case')}",
+        "Tried": ranges if whole else clipped("; ".join(ranges), 260),
+        "Zone": scope.time_zone and scope.time_zone + again * bool(scope.fresh_processes),
+        "Not sent": scope.outside_limits,
+        "Recorded": others and f"{counted(others, 'case')} {_OTHER_RULES}",
+        "Stalls": stalls and f"{counted(stalls, 'call')} answered only on a second try",
+        "Retried": "; ".join(f"{what}, {counted(n, 'time')}" for what, n in scope.retried.items()),
+        "Defaults": defaults and f"never given: {defaults}",
+        "Decimal": context and f"{context}, in the thread that loaded the target",
+        "Teardown": scope.teardown_error,
+    }
+    yield from stated(facts)
 
 
-def code_sections(scope: Scope) -> Iterator[Section]:
+def code_sections(scope: Scope | None) -> Iterator[Section]:
     """Yield exactly which code was checked: commits, files with their SHA-256, and packages."""
+    scope, rows = scope or Scope(), []
     sides = {"OLD": scope.old_code, "NEW" if scope.old_code else "Target": scope.code}
-    rows = []
-    for side, code in sides.items():
-        if code and code.commit:
+    for side, code in (sides | {"Oracle": Code(files=scope.oracle_files)}).items():
+        code = code or Code()
+        if code.commit:
             state = "with uncommitted changes" if code.has_changes else "with no changes"
             yield prose("Commit", f"{side}: {code.commit}, {state}")
-        if code and code.packages:
-            names = ", ".join(f"{name} {version}" for name, version in code.packages.items())
+        if names := ", ".join(f"{name} {version}" for name, version in code.packages.items()):
             yield prose("Packages", f"{side}: {names}")
-        rows += [[side, file.path, file.sha256] for file in (code.files if code else ())]
-    rows += [["Oracle", file.path, file.sha256] for file in scope.oracle_files]
+        rows += [[side, file.path, file.sha256] for file in code.files]
     if rows:
         yield table("Files", ["Of", "File", "SHA-256"], *rows)
 

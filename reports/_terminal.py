@@ -4,17 +4,10 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from . import _result_sections as say
 from ._failure_sections import failure_sections
-from ._result_sections import (
-    checked_code,
-    closing_line,
-    not_offered_lines,
-    result_sections,
-    situation_table,
-    title,
-    verdict_rows,
-)
 from ._results import Report, Result
+from ._scope import code_sections
 from ._sections import Section, prose
 from ._text import counted, inert
 
@@ -34,17 +27,17 @@ def terminal(report: Report, *, width: int = 80, colour: bool = False) -> str:
     ]
     if report.warnings:
         blocks.append("\n".join(laid_out([prose("Warning", *report.warnings)], width)))
-    rows = verdict_rows(report)
+    rows = say.verdict_rows(report)
     room = max(12, width - sum(max(len(row[n]) for row in rows) + 2 for n in range(1, 5)))
     for row in rows[1:]:
         # The headings above give a long name in full.
         row[0] = row[0] if len(row[0]) <= room else f"...{row[0][3 - room :]}"
         row[2] = _painted(row[2], _COLOURS.get(row[2], 2), colour)
-    if lines := not_offered_lines(report):
+    if lines := say.not_offered_lines(report):
         blocks.append("\n".join(part for line in lines for part in _wrapped(line, width, "  ")))
     if rows[1:]:
         blocks.append("\n".join(_table(rows, width)))
-    verdict, _, rest = closing_line(report).partition(":")
+    verdict, _, rest = say.closing_line(report).partition(":")
     blocks.append(f"{_painted(verdict, _COLOURS.get(verdict, 1), colour)}:{rest}")
     return inert("\n\n".join(blocks)) + "\n"
 
@@ -53,19 +46,19 @@ def result_text(
     result: Result, *, width: int = 80, colour: bool = False, whole: bool = True
 ) -> str:
     """Return one result as text: its failures, and then what its verdict holds for."""
-    blocks = [
-        [_painted(title(result, failure), 31, colour), *laid_out(failure_sections(failure), width)]
-        for failure in result.failures
-    ]
-    sections = [*result_sections(result, whole), *(checked_code(result) if whole else ())]
+    blocks = []
+    for failure in result.failures:
+        heading = _painted(say.title(result, failure), 31, colour)
+        blocks.append([heading, *laid_out(failure_sections(failure), width)])
+    sections = list(say.result_sections(result, whole))
+    sections += code_sections(result.scope) if whole else ()
     if result.situations and result.verdict == "inconclusive":
-        sections.append(situation_table(result))
+        sections.append(say.situation_table(result))
     elif result.situations and result.verdict == "pass":
         counts = "; ".join(f"{name} ({count:,})" for name, count in result.situations.items())
-        sections.append(
-            prose("Met", counts if whole else counted(len(result.situations), "situation"))
-        )
-    blocks.append([_painted(title(result), 1, colour), *laid_out(sections, width)])
+        brief = counted(len(result.situations), "situation")
+        sections.append(prose("Met", counts if whole else brief))
+    blocks.append([_painted(say.title(result), 1, colour), *laid_out(sections, width)])
     return inert("\n\n".join("\n".join(block) for block in blocks))
 
 

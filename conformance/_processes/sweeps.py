@@ -4,7 +4,6 @@ The cases are the same either way. Making a hard case costs several times as muc
 a quick target and judging it, so even one job gains from a helper on a spare core.
 """
 
-import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -64,7 +63,7 @@ def share_sweep(
     def gather(raises: bool = True) -> None:
         for child in children:
             while findings := child.receive(0):
-                search.absorb(findings)
+                search.findings.absorb(findings)
             if raises and child.finished:
                 child.value()
 
@@ -101,7 +100,7 @@ def job(
     targets = [open_target(address, [portable.name], settings, clock) for address in addresses]
     watch = Watch(targets, bound, settings, clock)
     caller = caller_for(watch.targets, bound, settings, clock)
-    search = Search(caller, bound, clock, deadline, math.inf, counts_own_time=settings.is_time_set)
+    search = Search(caller, bound, clock, deadline, counts_own_time=settings.is_time_set)
     sweep = Sweep(bound.generator, settings.seed, search.tick)
     try:
         cases = zip(sweep.cases(*share), repeat("the sweep"))

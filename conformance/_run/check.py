@@ -16,7 +16,7 @@ from .._search.caller import Caller, caller_for
 from .._search.fresh import Environment, try_fresh_processes
 from .._search.replay import SAVED, replay
 from .._search.search import Search
-from .._search.tally import Findings
+from .._search.tally import Evidence, Findings
 from .._settings.address import Address
 from .._settings.binding import nothing_to_generate
 from .._settings.settings import Settings
@@ -56,6 +56,10 @@ def check_contract(
     caller = stages.caller = kind.caller_for(watch.targets, bound, settings, clock, start_seconds)
     findings, failing = Findings(), None
 
+    def note(sent: list[Evidence]) -> None:
+        stages.needed.credit(findings, sent)
+        on_progress("checking", findings.cases)
+
     def open_caller(environment: Environment) -> Caller:
         assert reopen
         sides = (replace(a, environment=(*a.environment, *environment.items())) for a in addresses)
@@ -68,16 +72,9 @@ def check_contract(
             caller.start()
             stages.require_able_to_fail()
         began = clock.now()
-        search = Search(
-            caller,
-            bound,
-            clock,
-            began + settings.time if settings.time and not is_replay else math.inf,
-            math.inf if is_replay else settings.shrink_time,
-            lambda cases: on_progress("checking", cases),
-            stages.mutants,
-            counts_own_time=settings.is_time_set,
-        )
+        deadline = began + settings.time if settings.time and not is_replay else math.inf
+        shrink_seconds = math.inf if is_replay else settings.shrink_time
+        search = Search(caller, bound, clock, deadline, shrink_seconds, note, settings.is_time_set)
         search.findings = findings
         if not findings.error:
             with _noting_an_error(findings, bound):

@@ -45,7 +45,7 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
             if (seen := search.caller.probe([solved])) and seen.symptom == hunted:
                 search.findings.note(seen, _SOURCE, count=0)
             return bool(seen and seen.symptom == hunted)
-        seen = search.try_one(_SOURCE, solved)
+        seen = search.send(_SOURCE, [(solved, _SOURCE)], search.is_over)
         if seen and seen.fatal:
             # Each call would cost a restart, and the reducer needs fewer of them.
             raise _Stop

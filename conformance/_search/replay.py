@@ -2,11 +2,12 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby, repeat
+from typing import Any
 
-from lastcent.oracles import InvalidInput
+from lastcent.oracles import InvalidInput, Oracle
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import OUTSIDE, as_json, clipped
 from lastcent.strategies._internal import Solved
@@ -18,6 +19,7 @@ from .._errors import CannotRun
 from .._io.values import BadValue
 from .._stored.case_files import Recorded
 from .search import Search
+from .tally import Findings
 
 SAVED = "saved cases"
 
@@ -31,26 +33,22 @@ class _Skip(Exception):
 
 def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
     """Send every case that is inside the limits, whatever the budget."""
-    bound, seen = search.bound, search.findings
+    findings, most_digits = search.findings, sys.get_int_max_str_digits()
 
     def admitted(recorded: Recorded) -> list[tuple[Solved, str]]:
         search.clock.checkpoint()
+        # Some limits are on the answer, which may be longer than Python will write.
+        sys.set_int_max_str_digits(0)
         try:
-            with _any_digits():
-                for case in recorded.calls:
-                    if limit := bound.generator.too_large(case):
-                        raise _outside(case, limit, bound)
-                if dispute := _dispute(recorded, bound):
-                    seen.disputed += 1
-                    seen.disputes[:] = [*seen.disputes, dispute][:_MOST_NAMED]
-                calls = _solved(recorded, bound)
-                seen.other_rules += source != SAVED and _rules_matter(recorded, calls[-1], bound)
-                return [(solved, recorded.where) for solved in calls]
+            calls = _solved(recorded, search.bound, findings, source)
+            return [(solved, recorded.where) for solved in calls]
         except _Skip as why:
-            seen.left_out[f"{source} {OUTSIDE}"] += 1
-            if len(seen.outside_limits) < _MOST_NAMED:
-                seen.outside_limits.append(f"{recorded.where}: {why}")
+            findings.left_out[f"{source} {OUTSIDE}"] += 1
+            if len(findings.outside_limits) < _MOST_NAMED:
+                findings.outside_limits.append(f"{recorded.where}: {why}")
             return []
+        finally:
+            sys.set_int_max_str_digits(most_digits)
 
     for needs_history, run in groupby(cases, key=lambda recorded: len(recorded.calls) > 1):
         for batch in ([recorded] for recorded in run) if needs_history else [run]:
@@ -58,15 +56,6 @@ def replay(search: Search, source: str, cases: Iterable[Recorded]) -> None:
                 search.caller.stop()
             calls = (call for recorded in batch for call in admitted(recorded))
             search.run(source, calls, whole=True)
-
-
-def _rules_matter(recorded: Recorded, solved: Solved, bound: BoundContract) -> bool:
-    if recorded.rules is None:
-        return False
-    theirs, right = bound.oracle.under(recorded.rules), named(bound.oracle, solved.answer)
-    return theirs.rules != bound.oracle.rules and not gives(
-        theirs, bound.fields, solved.case, right
-    )
 
 
 def send_vectors(search: Search) -> int:
@@ -79,57 +68,52 @@ def send_vectors(search: Search) -> int:
     return search.findings.sources["vectors"]
 
 
-@contextmanager
-def _any_digits() -> Iterator[None]:
-    """Lift Python's cap of 4,300 digits on written numbers: some limits are on the answer."""
-    most = sys.get_int_max_str_digits()
-    sys.set_int_max_str_digits(0)
-    try:
-        yield
-    finally:
-        sys.set_int_max_str_digits(most)
-
-
-def _outside(case: Case, limit: str, bound: BoundContract) -> _Skip:
-    """Return a skip with every reason at once, so that one change of the limits is enough."""
-    reasons = []
-    with suppress(InvalidInput):
-        reasons = bound.generator.breaches(bound.oracle.tidy(case))
-    if reasons in ([], [f"it is outside {limit}"]):
-        return _Skip(f"it is outside the limits ({limit})")
-    more = [f"and {len(reasons) - _MOST_REASONS:,} more"] if reasons[_MOST_REASONS:] else []
-    return _Skip("it is outside the limits: " + "; ".join([*reasons[:_MOST_REASONS], *more]))
-
-
-def _solved(recorded: Recorded, bound: BoundContract) -> list[Solved]:
-    calls = []
-    for case in map(bound.oracle.tidy, recorded.calls):
-        try:
-            bound.oracle.validate(case)
-        except InvalidInput as error:
-            if not recorded.ours and recorded.rules is None:
-                raise _invalid(recorded, error) from None
-            raise _Skip(str(error)) from None
-        answer, working = bound.oracle.solve(case)
-        if limit := bound.generator.breach(case, working):
-            raise _outside(case, limit, bound)
-        calls.append(Solved(case, answer, working))
+def _solved(recorded: Recorded, bound: BoundContract, noted: Findings, source: str) -> list[Solved]:
+    """Return a record's calls, and note where its own answer or rules differ. Raises _Skip."""
+    oracle, calls = bound.oracle, []
+    for case in recorded.calls:
+        _require_inside(bound.generator.too_large(case), case, bound)
+    theirs = oracle if recorded.rules is None else oracle.under(recorded.rules)
+    if recorded.expected is not None and (dispute := _dispute(recorded, theirs, bound.fields)):
+        noted.disputed += 1
+        noted.disputes[:] = [*noted.disputes, dispute][:_MOST_NAMED]
+    for case in map(oracle.tidy, recorded.calls):
+        _validate(oracle, case, recorded, may_skip=recorded.ours or recorded.rules is not None)
+        calls.append(Solved(case, *oracle.solve(case)))
+        _require_inside(bound.generator.breach(case, calls[-1].working), case, bound)
+    if source != SAVED and theirs.rules != oracle.rules:
+        noted.other_rules += not gives(theirs, bound.fields, case, named(oracle, calls[-1].answer))
     return calls
 
 
-def _dispute(recorded: Recorded, bound: BoundContract) -> str | None:
-    """Return a sentence if the file's `expected` is not the oracle's answer."""
-    if recorded.expected is None:
-        return None
-    oracle = bound.oracle if recorded.rules is None else bound.oracle.under(recorded.rules)
-    case = oracle.tidy(recorded.calls[-1])
+def _validate(oracle: Oracle[Any], case: Case, recorded: Recorded, may_skip: bool) -> None:
     try:
         oracle.validate(case)
     except InvalidInput as error:
-        raise _invalid(recorded, error) from None
+        refusal = f"{recorded.where}: input.{error}. Correct it there, or declare its rules."
+        raise _Skip(str(error)) if may_skip else CannotRun(refusal) from None
+
+
+def _require_inside(broken_limit: str | None, case: Case, bound: BoundContract) -> None:
+    """Skip a case with every reason at once, so that one change of the limits is enough."""
+    if not broken_limit:
+        return
+    reasons = []
+    with suppress(InvalidInput):
+        reasons = bound.generator.breaches(bound.oracle.tidy(case))
+    if reasons in ([], [f"it is outside {broken_limit}"]):
+        raise _Skip(f"it is outside the limits ({broken_limit})")
+    more = [f"and {len(reasons) - _MOST_REASONS:,} more"] if reasons[_MOST_REASONS:] else []
+    raise _Skip("it is outside the limits: " + "; ".join([*reasons[:_MOST_REASONS], *more]))
+
+
+def _dispute(recorded: Recorded, oracle: Oracle[Any], compared: tuple[str, ...]) -> str | None:
+    """Return a sentence if the file's `expected` is not the oracle's answer."""
+    case = oracle.tidy(recorded.calls[-1])
+    _validate(oracle, case, recorded, may_skip=False)
     answer = oracle.answer(case)
     with suppress(BadValue):
-        fields = recorded_fields(oracle, recorded.expected, bound.fields)
+        fields = recorded_fields(oracle, recorded.expected, compared)
         if not gaps(oracle, case, named(oracle, answer), fields, recorded.from_csv):
             return None
     return (
@@ -137,7 +121,3 @@ def _dispute(recorded: Recorded, bound: BoundContract) -> str | None:
         f"{clipped(as_json(recorded.expected), 200)}, not {clipped(as_json(answer), 200)}. "
         "The verdict follows the oracle."
     )
-
-
-def _invalid(recorded: Recorded, error: InvalidInput) -> CannotRun:
-    return CannotRun(f"{recorded.where}: input.{error}. Correct it there, or declare its rules.")

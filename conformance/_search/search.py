@@ -1,8 +1,8 @@
 """The search: cases go to the target in batches, until the budget is spent."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 
 from lastcent.reports._internal import encode
@@ -12,9 +12,7 @@ from .._clock import Clock
 from .._contracts.bound import BoundContract
 from .._errors import OutOfTime
 from .caller import Caller
-from .judge import Mismatch, Response
-from .mutants import Mutant
-from .opening import LEAST_TO_EXCUSE, MOST_TRIES
+from .judge import Mismatch
 from .ranges import field_names
 from .tally import Evidence, Findings
 
@@ -37,29 +35,22 @@ class Search:
         bound: BoundContract,
         clock: Clock,
         deadline: float,
-        shrink_seconds: float,
-        on_progress: Callable[[int], None] = lambda cases: None,
-        mutants: Sequence[Mutant] = (),
+        shrink_seconds: float = math.inf,
+        on_sent: Callable[[list[Evidence]], None] = lambda sent: None,
         counts_own_time: bool = True,
     ) -> None:
         """Start a search. Unless `counts_own_time`, only calls bring the deadline nearer."""
-        self.bound, self.clock, self.counts_own_time = bound, clock, counts_own_time
-        self._deadline = deadline
+        self.caller, self.bound, self.clock, self.on_sent = caller, bound, clock, on_sent
+        self._deadline, self.counts_own_time = deadline, counts_own_time
         self._paused_at = None if counts_own_time else clock.now()
         self._field_names = field_names(bound.oracle.input_type)
-        self.caller, self._on_progress = caller, on_progress
         # With no time to shrink failures, there is no use in collecting more of them.
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
         self.findings = Findings()
-        self._unexposed, self._tries = list(mutants), 0
-        self.least_evidence = 0 if bound.oracle.raced else _EVIDENCE
-        """How many cases a diagnosis needs."""
         self.passed: list[Solved] = []
         """Some small cases that got the right answer, for fresh processes to answer again."""
-        self._offered = 0
         self._failed_at: tuple[float, int] | None = None
-        self._restarts = 0
-        self._batch_size = 1
+        self._offered, self._restarts, self._batch_size = 0, 0, 1
         caller.finish_by(deadline)
 
     @property
@@ -79,11 +70,8 @@ class Search:
     def hand_over(self) -> Findings:
         """Return the findings since the last time, for another job's search to absorb."""
         findings, self.findings = self.findings, Findings()
-        return replace(findings, evidence=[])
-
-    def absorb(self, findings: Findings) -> None:
-        self.findings.absorb(findings)
-        self._on_progress(self.cases)
+        findings.evidence = []
+        return findings
 
     def tick(self) -> None:
         """Raise if the budget is spent. A source of cases calls this as it works."""
@@ -97,21 +85,17 @@ class Search:
         return self._failed_at is not None
 
     def is_over(self) -> bool:
-        failed, now = self.has_failed(), self.clock.now()
-        if not failed or not self._failed_at:
-            return now > self.deadline
-        then, cases = self._failed_at
+        if self._keeps_dying() or self.clock.now() > self.deadline:
+            return True
+        then, cases = self._failed_at or (math.inf, math.inf)
         # A slow target is given the time to answer enough cases for a diagnosis.
-        informed = self.cases >= self.least_evidence or self._restarts or not self._further_seconds
-        return (
-            now > self.deadline
-            or self._keeps_dying()
-            or self.cases > cases + _FURTHER_CASES
-            or (bool(informed) and now >= then + self._further_seconds)
-        )
+        is_informed = self.cases >= _EVIDENCE or self.bound.oracle.raced
+        may_end = is_informed or self._restarts > 0 or not self._further_seconds
+        is_late = self.clock.now() >= then + self._further_seconds
+        return (may_end and is_late) or self.cases > cases + _FURTHER_CASES
 
     def _keeps_dying(self) -> bool:
-        return self._restarts >= _MOST_RESTARTS and self.has_failed()
+        return self.has_failed() and self._restarts >= _MOST_RESTARTS
 
     def run(
         self,
@@ -137,31 +121,21 @@ class Search:
                 if not batch:
                     return
                 # A quick target works on this batch while the next one is built.
-                self._try(source, batch, stop, prepare if len(batch) >= _QUICK_BATCH else None)
+                self.send(source, batch, stop, prepare if len(batch) >= _QUICK_BATCH else None)
                 fits = len(batch) * _BATCH_SECONDS / max(self.clock.now() - began, 1e-6)
                 self._batch_size = max(1, min(int(fits), 4 * self._batch_size, _LARGEST_BATCH))
                 after_batch()
 
-    def try_one(self, source: str, solved: Solved) -> Mismatch | None:
-        return self._try(source, [(solved, source)], self.is_over)
-
-    def _count_time(self, is_calling: bool) -> None:
-        """Start or pause the time budget, if it counts only the target's time."""
-        if not self.counts_own_time:
-            self._deadline = self.deadline
-            self._paused_at = None if is_calling else self.clock.now()
-            self.caller.finish_by(self._deadline)
-
-    def _try(
+    def send(
         self,
         source: str,
         batch: list[tuple[Solved, str]],
         stop: Callable[[], bool],
         meanwhile: Callable[[], None] | None = None,
     ) -> Mismatch | None:
+        """Send one batch, and return the last outcome. A lost call may `stop` it early."""
         self.clock.checkpoint()
-        cases = [solved for solved, _ in batch]
-        outcomes: list[Mismatch | None] = []
+        cases, outcomes = [solved for solved, _ in batch], list[Mismatch | None]()
         self._count_time(is_calling=True)
         # A target that slows down in mid-batch must not carry the run far past its time.
         overdue = max(self.deadline, self.clock.now()) + 1
@@ -182,14 +156,20 @@ class Search:
                         break
         finally:
             self._count_time(is_calling=False)
-            self.findings.sources[source] += len(outcomes)
-            self._credit(list(zip(cases, outcomes, strict=False)))
-        self._on_progress(self.cases)
+            self._credit(source, list(zip(cases, outcomes, strict=False)))
         return outcomes[-1]
 
-    def _credit(self, sent: list[Evidence]) -> None:
+    def _count_time(self, is_calling: bool) -> None:
+        """Start or pause the time budget, if it counts only the target's time."""
+        if not self.counts_own_time:
+            self._deadline = self.deadline
+            self._paused_at = None if is_calling else self.clock.now()
+            self.caller.finish_by(self._deadline)
+
+    def _credit(self, source: str, sent: list[Evidence]) -> None:
         """Note what the cases show, and keep the first few."""
         findings, met = self.findings, self.bound.generator.met
+        findings.sources[source] += len(sent)
         findings.evidence += sent[: _EVIDENCE - len(findings.evidence)]
         findings.ranges.add([solved.case for solved, _ in sent], self._field_names)
         for solved in islice((s for s, seen in sent if not seen), _MOST_PASSED - self._offered):
@@ -203,23 +183,4 @@ class Search:
             else:
                 situations += met(case, working)
         findings.situations.update(situations)
-        if self.cases > LEAST_TO_EXCUSE:
-            self._unexposed = list(filter(self._may_yet_show, self._unexposed))
-        for solved, seen in sent:
-            if not self._unexposed or self._tries > MOST_TRIES:
-                return
-            self._expose(solved, seen.response if seen else "answered")
-
-    def _may_yet_show(self, mutant: Mutant) -> bool:
-        """Return whether to go on trying a mutant. Many, unlike known faults, can never show."""
-        is_catalogued = mutant.deviation.fault and not self.bound.contract.guessed_faults
-        return bool(is_catalogued) or any(mutant in shown for shown in self.findings.shown.values())
-
-    def _expose(self, solved: Solved, response: Response) -> None:
-        """Try the case on each mutant that no answered case has exposed yet."""
-        shown = self.findings.shown[response]
-        self._tries += len(self._unexposed)
-        exposed = [m for m in self._unexposed if m not in shown and m.exposed_by(solved)]
-        shown.update(exposed)
-        if exposed and response == "answered":
-            self._unexposed = [mutant for mutant in self._unexposed if mutant not in shown]
+        self.on_sent(sent)

@@ -11,7 +11,6 @@ from lastcent.strategies._internal import Solved
 
 from .._targets.target import Recovered
 from .judge import Mismatch, Response, Symptom
-from .opening import Goal
 from .ranges import Ranges
 
 _MOST_SYMPTOMS = 12
@@ -68,7 +67,7 @@ class Findings:
     ranges: Ranges = field(default_factory=Ranges)
     statements: set[Any] = field(default_factory=set)
     """The target's statements, each with whether it ran."""
-    shown: dict[Response, set[Goal]] = field(default_factory=partial(defaultdict, set))
+    shown: dict[Response, set[object]] = field(default_factory=partial(defaultdict, set))
     """The mutants exposed, and the situations met with no answer, by what became of the case."""
     evidence: list[Evidence] = field(default_factory=list)
     """The first few hundred cases."""

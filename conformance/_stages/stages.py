@@ -19,8 +19,6 @@ from .._errors import CannotRun
 from .._processes.sweeps import made_ahead, share_sweep
 from .._search.caller import Caller, caller_for
 from .._search.explore import explore
-from .._search.mutants import Mutant, mutants_of
-from .._search.opening import DEEP_LOOK, LEAST_TO_EXCUSE, QUICK_LOOK, Opening, is_narrowed
 from .._search.replay import send_vectors
 from .._search.search import Search
 from .._search.tally import Findings, GoalsMet
@@ -30,7 +28,7 @@ from .._targets.offers import only_a_namesake
 from .._triage.triage import Triaged, triage
 from .._watch.steering import steer
 from .._watch.watch import Watch
-from .goals import goals_met
+from .goals import DEEP_LOOK, QUICK_LOOK, Goals, Mutant, mutants_of
 
 _FEW_CASES = 2000
 _MOST_CHOSEN = 400
@@ -58,11 +56,11 @@ class Stages:
 
     @cached_property
     def mutants(self) -> Sequence[Mutant]:
-        return [] if self.is_replay else mutants_of(self.bound)
+        return [] if self.is_replay else list(mutants_of(self.bound))
 
     @cached_property
-    def _look(self) -> Opening:
-        return Opening(self.bound, self.mutants, self.settings.seed, self.clock)
+    def needed(self) -> Goals:
+        return Goals(self.bound, self.mutants, self.settings.seed, self.clock)
 
     def require_able_to_fail(self) -> None:
         """Refuse the check of a target that has started, if no fault of it could show."""
@@ -126,35 +124,26 @@ class Stages:
         )
 
     def goals(self, findings: Findings) -> GoalsMet:
-        return GoalsMet() if self.is_replay else goals_met(findings, self.bound, self._look)
+        return GoalsMet() if self.is_replay else self.needed.met(findings)
 
     def _open(self, search: Search, left: Callable[[], int | None]) -> bool:
         """Send the opening, and return whether the target is too slow for a full sweep."""
-        clock, opening, first = self.clock, self._look, search.cases
+        clock, first = self.clock, search.cases
 
         def send(cases: Iterable[Solved]) -> None:
             search.run("opening", zip(islice(cases, left()), repeat("the opening")))
 
         if search.is_over():
             return False
-        chosen = opening.choose(QUICK_LOOK, search.deadline)
-        began = clock.now()
+        chosen, began = self.needed.choose(QUICK_LOOK, search.deadline), clock.now()
         send(chosen)
         if search.has_failed() or search.is_over() or left() == 0:
             return False
         seconds_a_case = (clock.now() - began) / max(search.cases - first, 1)
-        in_time = clock.now() + seconds_a_case * DEEP_LOOK < search.deadline
-        is_guessed = self.bound.contract.guessed_faults
-        enough = LEAST_TO_EXCUSE - QUICK_LOOK if is_guessed else DEEP_LOOK
-        # Where the sweep itself will send as many cases as a deep look would see, that is waste.
-        if in_time and (self.settings.cases or enough) >= enough:
-            return False
-        rare = opening.unreached
-        has_faults = any(not isinstance(goal, str) and goal.deviation.fault for goal in rare)
-        if has_faults or is_narrowed(self.bound) or any(isinstance(goal, str) for goal in rare):
-            depth = DEEP_LOOK if has_faults and not is_guessed else LEAST_TO_EXCUSE
-            send(opening.choose(depth, search.deadline))
-        return not in_time
+        is_slow = clock.now() + seconds_a_case * DEEP_LOOK >= search.deadline
+        depth = self.needed.depth_needed(0 if is_slow else self.settings.cases or math.inf)
+        send(self.needed.choose(depth, search.deadline))
+        return is_slow
 
     def _explore(self, search: Search, left: int | None) -> None:
         examples = _HYPOTHESIS_EXAMPLES
