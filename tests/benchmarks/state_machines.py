@@ -1,4 +1,4 @@
-"""What a user of Hypothesis alone would write for the systems in tests/corpus/models.
+"""What a user of Hypothesis alone would write for two systems of tests/corpus/models.
 
 It has bundles for references, retries, and restarts between commands. It holds every answer
 against the same model. Hypothesis has no way to race commands, or to kill one in the middle.
@@ -26,8 +26,8 @@ from support.model_corpus import FOLDER
 
 from lastcent.oracles._own_rules.copies import exact_copy
 
-HOLDS, CAPTURES, TRANSFERS = map(Bundle, ("holds", "captures", "transfers"))
-WHO = st.sampled_from(["ann", "bob", "cat"])
+HOLDS, CAPTURES = Bundle("holds"), Bundle("captures")
+BUYER, ACCOUNT = st.sampled_from(["ann", "bob"]), st.sampled_from(["ops", "ads", "travel"])
 
 
 def amounts(most):
@@ -77,81 +77,92 @@ class Machine(RuleBasedStateMachine):
         self.target = space[self.name]
 
 
-class PaymentsLedger(Machine):
-    name, AMOUNT = "payments_ledger", amounts(10**8)
+class MarketplaceEscrow(Machine):
+    name, AMOUNT = "marketplace_escrow", amounts(10**8)
 
-    @rule(amount=AMOUNT)
-    def fund(self, amount):
-        self.send("fund", amount=amount)
+    @rule(buyer=BUYER, amount=AMOUNT)
+    def fund(self, **fields):
+        self.send("fund", **fields)
 
-    @rule(target=HOLDS, amount=AMOUNT)
-    def place(self, amount):
-        return self.send("place", takes_id=True, amount=amount)
+    @rule(target=HOLDS, buyer=BUYER, amount=AMOUNT)
+    def hold(self, **fields):
+        return self.send("hold", takes_id=True, **fields)
 
-    @rule(target=CAPTURES, hold=HOLDS, amount=AMOUNT, final=st.booleans())
+    @rule(target=CAPTURES, hold=HOLDS, amount=AMOUNT)
     def capture(self, **fields):
         return self.send("capture", takes_id=True, **fields)
 
     @rule(hold=HOLDS)
-    def void(self, hold):
-        self.send("void", hold=hold)
+    def release(self, hold):
+        self.send("release", hold=hold)
 
-    @rule(payment=CAPTURES, amount=AMOUNT)
+    @rule(capture=CAPTURES, amount=AMOUNT)
     def refund(self, **fields):
         self.send("refund", **fields)
+
+    @rule(amount=AMOUNT)
+    def payout(self, amount):
+        self.send("payout", amount=amount)
 
     @rule(days=st.integers(1, 20))
     def wait(self, days):
         self.send("wait", days=days)
 
     @rule(hold=HOLDS)
-    def remaining(self, hold):
-        self.read("remaining", hold=hold)
+    def held(self, hold):
+        self.read("held", hold=hold)
 
     @invariant()
     def balances(self):
-        self.read("balances")
+        self.read("takings")
+        for buyer in self.model.cash:
+            self.read("available", buyer=buyer)
 
 
-class GiftWallets(Machine):
-    name, AMOUNT = "gift_wallets", amounts(300_000)
+class PrepaidCredit(Machine):
+    name, AMOUNT = "prepaid_credit", amounts(10**7)
 
-    @rule(wallet=WHO, amount=AMOUNT)
-    def load(self, **fields):
-        self.send("load", **fields)
+    @rule(account=ACCOUNT, amount=AMOUNT)
+    def top_up(self, **fields):
+        self.send("top_up", **fields)
 
-    @rule(wallet=WHO, amount=AMOUNT)
-    def spend(self, **fields):
-        self.send("spend", **fields)
+    @rule(account=ACCOUNT, limit=st.just(0) | AMOUNT)
+    def set_limit(self, **fields):
+        self.send("set_limit", **fields)
 
-    @rule(target=TRANSFERS, payer=WHO, payee=WHO, amount=AMOUNT)
+    @rule(target=HOLDS, account=ACCOUNT, amount=AMOUNT, days=st.integers(1, 30))
+    def reserve(self, **fields):
+        return self.send("reserve", takes_id=True, **fields)
+
+    @rule(reservation=HOLDS, amount=AMOUNT)
+    def settle(self, **fields):
+        self.send("settle", **fields)
+
+    @rule(reservation=HOLDS)
+    def cancel(self, reservation):
+        self.send("cancel", reservation=reservation)
+
+    @rule(source=ACCOUNT, to=ACCOUNT, amount=AMOUNT)
     def transfer(self, **fields):
-        return self.send("transfer", takes_id=True, **fields)
-
-    @rule(original=TRANSFERS)
-    def reverse(self, original):
-        self.send("reverse", original=original)
-
-    @rule(wallet=WHO, frozen=st.booleans())
-    def set_frozen(self, **fields):
-        self.send("set_frozen", **fields)
+        self.send("transfer", **fields)
 
     @rule(days=st.integers(1, 10))
     def wait(self, days):
         self.send("wait", days=days)
 
-    @rule(wallet=WHO)
-    def allowance(self, wallet):
-        self.read("allowance", wallet=wallet)
-
     @invariant()
     def balances(self):
-        self.read("balances")
+        for account in self.model.posted:
+            self.read("balance", account=account)
+            self.read("spendable", account=account)
+
+
+MACHINES = {kind.name: kind for kind in (MarketplaceEscrow, PrepaidCredit)}
 
 
 def finds(model, fault, seconds):
     """Return whether the state machine gets a wrong answer within that time."""
-    machine = {kind.name: kind for kind in (PaymentsLedger, GiftWallets)}[model]
+    machine = MACHINES[model]
     machine.code = compile((FOLDER / model / "target.py").read_bytes(), "target.py", "exec")
     model_class = exact_copy(runpy.run_path(str(FOLDER / model / "model.py"))[machine.__name__])
     budget = settings(

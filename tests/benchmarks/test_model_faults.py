@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 import state_machines
-from support.model_corpus import FAULTS, MODELS, default_check
+from support.model_corpus import FAULTS, default_check
 from tabulate import tabulate
 
 pytestmark = pytest.mark.bench
@@ -12,9 +12,10 @@ DEFAULT_SECONDS = 60
 
 
 def test_faults_found_by_the_kit_and_by_a_state_machine():
-    assert not any(state_machines.finds(model, "", seconds=5) for model in MODELS)
+    models = state_machines.MACHINES
+    assert not any(state_machines.finds(model, "", seconds=5) for model in models)
     faults, kit, hypothesis = Counter(), Counter(), Counter()
-    for entry in FAULTS:
+    for entry in (entry for entry in FAULTS if entry["model"] in models):
         done = default_check(entry["model"], entry["fault"])
         assert done.status != 2, done
         # The kit may go past its default time, to finish its kills.

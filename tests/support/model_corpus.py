@@ -1,6 +1,6 @@
-"""The faults of tests/corpus/models: two systems on SQLite, each with its model.
+"""The faults of tests/corpus/models: four systems on SQLite, each with its model.
 
-The set is model-written, by an author who had no part in the kit's search. $FAULT switches on one
+The set is model-written, by authors who had no part in the kit's search. $FAULT switches on one
 fault of a target, and $BOOKS names the folder of its databases.
 """
 
