@@ -9,13 +9,7 @@ if TYPE_CHECKING:
     from ._errors import CannotRun
     from ._pytest.gate import conformance_tests
 
-__all__ = [
-    "CannotRun",
-    "check",
-    "conformance_tests",
-    # For contracts from other packages.
-    "Contract",
-]
+__all__ = ["CannotRun", "Contract", "check", "conformance_tests"]
 
 _HOMES = {
     "CannotRun": "_errors",

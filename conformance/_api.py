@@ -7,28 +7,20 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict
 
-from lastcent.reports import Report, Result, render
-from lastcent.reports._internal import (
-    ANY_CONTRACT,
-    NOT_REPLAYED,
-    inert,
-    overall,
-    qualifications,
-    visible,
-)
+from lastcent.reports import Report, render
+from lastcent.reports._internal import NOT_REPLAYED, inert, overall, qualifications, visible
 
 from ._clock import Clock
 from ._errors import CannotRun
 from ._io.values import match
 from ._processes.child import Child
 from ._processes.progress import showing_progress
-from ._run.offered import never_offered
+from ._run.offered import never_offered, not_run
 from ._settings.address import Address
 from ._settings.config import load_config
 from ._settings.settings import Settings, resolve_each_target
@@ -160,25 +152,20 @@ def _run(settings: Settings, addresses: tuple[Address, ...], recorded: dict[str,
 
 def _run_each(each: Sequence[Settings]) -> Report:
     """Return one report of named targets. One that cannot be checked does not stop the others."""
-    whole = Report(verdict="error", seed=each[0].seed, results=[])
-    whole.interrupted = not in_child("lastcent.conformance._run.run:vet", *each)
+    is_stopped = not in_child("lastcent.conformance._run.run:vet", *each)
+    whole = Report(verdict="error", interrupted=is_stopped, seed=each[0].seed, results=[])
+    results = []
     for settings in each:
-        unrun = partial(Result, target=settings.address.label, contract=ANY_CONTRACT)
+        whole.results, why = [], ""
         try:
             # Each has its own oracle files, and so a process of its own.
-            report = None if whole.interrupted else _run(settings, (settings.address,), {})
+            whole = whole if whole.interrupted else _run(settings, (settings.address,), {})
         except CannotRun as error:
-            whole.results.append(unrun(verdict="error", reason=str(error)))
-            continue
-        if report is not None:
-            whole.interrupted, whole.versions = report.interrupted, report.versions
-            whole.checked_at = whole.checked_at or report.checked_at
-            whole.warnings = report.warnings
-        stopped = unrun(verdict="not-checked", reason="Interrupted.")
-        whole.results += report.results if report is not None and report.results else [stopped]
+            why = str(error)
+        results += whole.results or [not_run(settings.address.label, why)]
     # A rule or a table that the targets share needs only one of them to offer it.
-    checked = [result.contract for result in whole.results if result.verdict != "not-checked"]
-    whole.results = never_offered(whole.results, checked)
+    checked = [result.contract for result in results if result.verdict != "not-checked"]
+    whole.results = never_offered(results, checked)
     whole.verdict = overall(whole.results, whole.interrupted)
     return whole
 

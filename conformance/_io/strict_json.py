@@ -5,11 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 from lastcent.reports._internal import encode
 
+from .._errors import CannotRun
+from .files import open_text, shown, unreadable
+
 MAX_BYTES = 16 * 2**20
+MAX_REPORT_BYTES = 256 * 2**20
 MAX_DIGITS = 100
 MAX_DEPTH = 32
 ABSENT = object()
@@ -19,6 +24,9 @@ _MANY_DIGITS = re.compile(rf"(?<![0-9])[0-9]{{{MAX_DIGITS + 1}}}")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _TOO_LONG = f"a number has more than {MAX_DIGITS} digits"
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
+# A byte-order mark may stand between files that were joined.
+_NOT_SPACE = re.compile(r"[^ \t\n\ufeff]")
+_REPORT = re.compile(r'\{\s*"format":\s*\d+,\s*"(verdict|earlier_inputs)"')
 
 
 class BadJson(ValueError):
@@ -33,13 +41,13 @@ def loads(data: bytes | str) -> Any:
         text = (data.decode() if isinstance(data, bytes) else data).strip(" \t\r\n")
     except UnicodeDecodeError:
         raise BadJson("it is not UTF-8") from None
-    value, end = parse_at(text, 0)
+    value, end = _parse_at(text, 0)
     if end < len(text):
         raise BadJson("more text follows the JSON value", end)
     return value
 
 
-def parse_at(text: str, start: int) -> tuple[Any, int]:
+def _parse_at(text: str, start: int) -> tuple[Any, int]:
     """Return the value that starts here, and its end. A number with a point is a Decimal."""
     try:
         value, end = _DECODER.raw_decode(text, start)
@@ -109,3 +117,81 @@ _DECODER = json.JSONDecoder(
     parse_float=_decimal, parse_constant=_constant, object_pairs_hook=_unique
 )
 _CAREFUL_DECODER = json.JSONDecoder(parse_int=_decimal)
+
+
+def records(path: Path) -> Iterator[tuple[int, Any]]:
+    """Yield each line of JSON Lines, item of an array or sole value, and its line number."""
+    try:
+        with open_text(path) as file:
+            yield from _Stream(file, shown(path)).records()
+    except (OSError, UnicodeError) as error:
+        raise unreadable(path, error) from None
+
+
+class _Stream:
+    def __init__(self, file: TextIO, name: str) -> None:
+        self._file, self._name = file, name
+        self._text, self._position, self._line = "", 0, 1
+
+    def records(self) -> Iterator[tuple[int, Any]]:
+        while self._peek():
+            if not self._takes("["):
+                yield self._record()
+            elif not self._takes("]"):
+                yield self._record()
+                while self._takes(","):
+                    yield self._record()
+                if not self._takes("]"):
+                    raise self._refusal("the array does not go on with `,` or end with `]`")
+
+    def _takes(self, sign: str) -> bool:
+        """Pass over this sign if it comes next, and return whether it did."""
+        is_next = self._peek() == sign
+        self._position += is_next
+        return is_next
+
+    def _peek(self) -> str:
+        """Return the next character that is not a space, or "" at the end."""
+        while not (found := _NOT_SPACE.search(self._text, self._position)):
+            self._advance(len(self._text))
+            if not self._read_more():
+                return ""
+        self._advance(found.start())
+        return found[0]
+
+    def _record(self) -> tuple[int, Any]:
+        self._peek()
+        while True:
+            start, line = self._position, self._line
+            most = MAX_REPORT_BYTES if _REPORT.match(self._text, start) else MAX_BYTES
+            try:
+                value, end = _parse_at(self._text, start)
+            except BadJson as error:
+                # Only a break on the last line read can be for want of more text.
+                cut_short = error.position is not None and self._text.find("\n", error.position) < 0
+                if cut_short and len(self._text) - start > most:
+                    end = len(self._text)
+                elif cut_short and self._read_more():
+                    continue
+                else:
+                    self._advance(error.position or self._position)
+                    raise self._refusal(str(error)) from None
+            if end - start > most:
+                raise self._refusal(f"one record is larger than {most >> 20} MB")
+            self._advance(end)
+            return line, value
+
+    def _read_more(self) -> bool:
+        """Double the text at hand, so that the work on a long record is linear in its length."""
+        more = self._file.read(max(2**16, len(self._text) - self._position))
+        if more:
+            self._text, self._position = self._text[self._position :] + more, 0
+        return bool(more)
+
+    def _advance(self, position: int) -> None:
+        self._line += self._text.count("\n", self._position, position)
+        self._position = position
+
+    def _refusal(self, problem: str) -> CannotRun:
+        advice = "Correct it there: a case file is JSON or JSON Lines."
+        return CannotRun(f"{self._name}, line {self._line}: {problem}. {advice}")

@@ -36,13 +36,7 @@ _early: list[subprocess.Popen[bytes]] = []
 def start_early(module: str) -> None:
     """Start the next child's process now, so that it loads `module` while this one works."""
     _early.append(_start(module))
-    atexit.register(_drop_early)
-
-
-def _drop_early() -> None:
-    while _early:
-        with _early.pop() as unused:
-            unused.kill()
+    atexit.register(_early[-1].kill)
 
 
 def _start(module: str) -> subprocess.Popen[bytes]:
@@ -63,19 +57,19 @@ class Child:
         With a `backlog`, the task waits while that many of its messages are unread.
         """
         self._popen = _early.pop() if _early else _start(task.partition(":")[0])
+        assert self._popen.stdin and self._popen.stdout
+        self._input, self._output = self._popen.stdin, self._popen.stdout
         self._messages: queue.Queue[Any] = queue.Queue(backlog)
         self.finished: _Finished | None = None
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
-        assert self._popen.stdin
         with suppress(OSError):
-            pickle.dump((task, arguments), self._popen.stdin)
-            self._popen.stdin.flush()
+            pickle.dump((task, arguments), self._input)
+            self._input.flush()
 
     def _listen(self) -> None:
-        assert self._popen.stdout
         try:
-            with self._popen.stdout as pipe:
+            with self._output as pipe:
                 while not isinstance(message := pickle.load(pipe), _Finished):
                     self._messages.put(message)
         except (EOFError, pickle.UnpicklingError):
@@ -105,9 +99,8 @@ class Child:
         return self.finished.result
 
     def ask_to_stop(self) -> None:
-        assert self._popen.stdin
         with suppress(OSError):
-            self._popen.stdin.close()
+            self._input.close()
 
     def wait(self) -> None:
         """Stop the task and wait for its end. Every message is then in the queue."""

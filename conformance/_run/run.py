@@ -27,6 +27,7 @@ from .._targets.literals import read_magic_numbers
 from .._targets.transports import open_target
 from .._watch.watch import Interference
 from .check import check_contract
+from .offered import not_run
 from .plan import Check, listed_contracts, planned, with_contract_of
 
 
@@ -108,7 +109,7 @@ def _result(
             send(Progress(f"{label} / {name}", stage, cases))
 
     if clock.stop_requested:
-        return Result(target=label, contract=name, verdict="not-checked", reason="Interrupted.")
+        return not_run(label, "", name)
     try:
         return check_contract(
             check.bound,
@@ -125,7 +126,7 @@ def _result(
         unwatched = replace(settings, no_watch=True)
         return _result(check._replace(start_seconds=()), unwatched, clock, send, recorded)
     except CannotRun as error:
-        return Result(target=label, contract=name, verdict="error", reason=str(error))
+        return not_run(label, str(error), name)
     except Exception as error:
         # A contract from another package may be faulty itself, and the others should still run.
         frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -133,4 +134,4 @@ def _result(
             f"The check itself broke, which says nothing of the target: {type(error).__name__}: "
             f"{error} ({frame.filename}, line {frame.lineno}). Tell the contract's authors."
         )
-        return Result(target=label, contract=name, verdict="error", reason=str(CannotRun(reason)))
+        return not_run(label, str(CannotRun(reason)), name)

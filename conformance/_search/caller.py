@@ -16,8 +16,7 @@ from .._contracts.bound import BoundContract
 from .._errors import CannotRun, OutOfTime
 from .._settings.settings import Settings
 from .._targets.target import NoAnswer, Target
-from .compare import difference
-from .judge import Judge, Mismatch
+from .judge import Judge, Mismatch, difference
 from .tally import Findings, Stall
 
 _HISTORY_CALLS = 40_000

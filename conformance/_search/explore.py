@@ -1,16 +1,21 @@
 """Tries cases from Hypothesis, through its public interface alone."""
 
+import math
 import os
 import tempfile
 from contextlib import suppress
 
 from lastcent.strategies._internal import Solved, solved_cases
 
+from .._settings.settings import Settings
 from .judge import Symptom
 from .search import Search
 
 _SOURCE = "Hypothesis"
-_SHRINK_CALLS = 100
+_EXAMPLES = _SHRINK_CALLS = 100
+_TIME_SHARE = 0.05
+# Importing Hypothesis takes about this long.
+_LOAD_SECONDS = 0.25
 _NO_PLUGINS = "HYPOTHESIS_NO_PLUGINS"
 
 
@@ -22,8 +27,12 @@ class _Stop(BaseException):
     """Ends the test from inside, since Hypothesis has no setting for a budget."""
 
 
-def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
-    """Try up to `examples` cases, and let Hypothesis shrink the first new failure."""
+def explore(search: Search, settings: Settings, left: int | None) -> None:
+    """Try a few cases, and let Hypothesis shrink the first new failure. Small budgets skip it."""
+    examples = min(_EXAMPLES, settings.cases // 10, left or 0) if settings.cases else _EXAMPLES
+    seconds = (settings.time or math.inf) * _TIME_SHARE
+    if examples < 10 or seconds < _LOAD_SECONDS or search.is_over():
+        return
     # The user's plugins are kept out of this process. A target's own still gets them.
     is_ours = not os.environ.get(_NO_PLUGINS)
     os.environ[_NO_PLUGINS] = os.environ.get(_NO_PLUGINS) or "1"
@@ -54,7 +63,7 @@ def explore(search: Search, seed: int, examples: int, seconds: float) -> None:
         return hunted is not None
 
     # Every setting is given, since the user's profile and the one for CI would leak in.
-    @hypothesis.seed(seed)
+    @hypothesis.seed(settings.seed)
     @hypothesis.settings(
         max_examples=examples,
         phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),

@@ -13,8 +13,7 @@ from .._contracts.bound import BoundContract
 from .._errors import OutOfTime
 from .caller import Caller
 from .judge import Mismatch
-from .ranges import field_names
-from .tally import Evidence, Findings
+from .tally import Evidence, Findings, field_names
 
 _EVIDENCE = 300
 _MOST_PASSED = 1500

@@ -13,7 +13,7 @@ from lastcent.reports._internal import as_json, clipped
 from .._errors import CannotRun, Interrupted, OutOfTime
 from .._io.files import shown
 from .._search.caller import Caller, PairCaller
-from .._search.compare import BOTH_RAISED, SAME_IN_BOTH, is_same
+from .._search.judge import BOTH_RAISED, SAME_IN_BOTH, is_same
 from .._search.tally import Findings, GoalsMet
 from .._settings.address import Address
 from .._targets.target import Target

@@ -28,14 +28,10 @@ from .._targets.offers import only_a_namesake
 from .._triage.triage import Triaged, triage
 from .._watch.steering import steer
 from .._watch.watch import Watch
-from .goals import DEEP_LOOK, QUICK_LOOK, Goals, Mutant, mutants_of
+from .goals import DEEP_LOOK, QUICK_LOOK, Goals, mutants_of
 
 _FEW_CASES = 2000
 _MOST_CHOSEN = 400
-_HYPOTHESIS_EXAMPLES = 100
-_HYPOTHESIS_SHARE = 0.05
-# Importing Hypothesis takes about this long, so a shorter share of the budget skips it.
-_HYPOTHESIS_LOAD_SECONDS = 0.25
 
 
 @dataclass
@@ -51,16 +47,12 @@ class Stages:
     spare_core: bool = False
     caller: Caller = field(init=False)
     caller_for: ClassVar[Callable[..., Caller]] = staticmethod(caller_for)
-    repeats_afresh: ClassVar[bool] = True
-    """Whether passed cases go again to fresh processes, which are then blamed for a failure."""
-
-    @cached_property
-    def mutants(self) -> Sequence[Mutant]:
-        return [] if self.is_replay else list(mutants_of(self.bound))
 
     @cached_property
     def needed(self) -> Goals:
-        return Goals(self.bound, self.mutants, self.settings.seed, self.clock)
+        """What a pass needs. Chance decides which try shows a race, so that has no mutants."""
+        mutants = [] if self.is_replay or self.bound.oracle.raced else list(mutants_of(self.bound))
+        return Goals(self.bound, mutants, self.settings.seed, self.clock)
 
     def require_able_to_fail(self) -> None:
         """Refuse the check of a target that has started, if no fault of it could show."""
@@ -103,7 +95,7 @@ class Stages:
         is_helped = self.spare_core and settings.jobs == 1 and not (are_few or search.is_over())
         # The helper loads the kit while Hypothesis runs.
         with made_ahead(search, settings) if is_helped else nullcontext() as helped:
-            self._explore(search, left())
+            explore(search, settings, left())
             steer(search, self.watch, settings.seed, left())
             if are_few:
                 # Choosing a case costs as much as ten calls to a quick target, so few are chosen.
@@ -144,11 +136,3 @@ class Stages:
         depth = self.needed.depth_needed(0 if is_slow else self.settings.cases or math.inf)
         send(self.needed.choose(depth, search.deadline))
         return is_slow
-
-    def _explore(self, search: Search, left: int | None) -> None:
-        examples = _HYPOTHESIS_EXAMPLES
-        if self.settings.cases:
-            examples = min(examples, self.settings.cases // 10, left or 0)
-        seconds = (self.settings.time or math.inf) * _HYPOTHESIS_SHARE
-        if examples >= 10 and seconds >= _HYPOTHESIS_LOAD_SECONDS and not search.is_over():
-            explore(search, self.settings.seed, examples, seconds)

@@ -18,7 +18,7 @@ from .._contracts.contract import Contract
 from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
 from .._io.files import shown
-from .._io.json_stream import records
+from .._io.strict_json import records
 from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_of
 
 _KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")

@@ -11,8 +11,7 @@ from lastcent.reports._internal import FORMATS
 
 from .._errors import CannotRun
 from .._io.files import read_text, require_replaceable, shown, unwritable, write_whole
-from .._io.json_stream import MAX_REPORT_BYTES
-from .._io.strict_json import BadJson, loads
+from .._io.strict_json import MAX_REPORT_BYTES, BadJson, loads
 from .._io.values import BadValue
 
 _BY_SUFFIX = {suffix: form for form in FORMATS.values() for suffix in form.suffixes}

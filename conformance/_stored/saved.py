@@ -52,6 +52,5 @@ def save_case(project: Path, contract: Contract, failure: Failure, target_name: 
 
 
 def _folder(project: Path, contract: Contract, target_name: str) -> Path:
-    return project.joinpath(
-        _FOLDER, *(["targets", target_name] if target_name else []), contract.name
-    )
+    below = Path("targets", target_name) if target_name else Path()
+    return project / _FOLDER / below / contract.name

@@ -12,7 +12,7 @@ from support.fees import FEES, right_fee
 from lastcent import oracles
 from lastcent.conformance import CannotRun
 from lastcent.conformance._contracts.own_rules import contract_of
-from lastcent.conformance._search.ranges import Ranges
+from lastcent.conformance._search.tally import Ranges
 from lastcent.conformance._stored.case_files import Recorded
 from lastcent.conformance._targets.target import Loaded
 from lastcent.oracles import Choice, Day, ListOf, Money, Name, Number, oracle, require
