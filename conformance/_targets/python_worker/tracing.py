@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .origin import trace as trace
