@@ -3,14 +3,15 @@
 import ast
 import json
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
 
 from ._failures import Failure
-from ._recipes import ANYTHING, BETWEEN, EITHER, sealed
+from ._recipes import ANYTHING, BETWEEN, EITHER, Recipe, sealed
 from ._result_sections import title
 from ._results import Report
 from ._text import encode
@@ -19,79 +20,46 @@ _HELPERS = "\0"
 """Stands between a template's tests and its helpers. Users' text never holds it unescaped."""
 _RACED = "Races and crashes are left out. Replay the saved case with lastcent."
 _IMPORT = re.compile(r"(?m)^(?:from \S+ )?import (?:\{ )?([\w, ]+?)(?: \}| from|\.|$).*\n")
+_NAME = re.compile(r"(?<![\w.])\w+(?=[.,()\]]| if | and )")
+"""A word that may be a name in use. One too many does no harm."""
 
 
-class _Test(NamedTuple):
-    name: str
-    title: str
-    failure: Failure
-    left_out: str
-    """Why the failure cannot be shown in this file, if so."""
-    is_refused: bool = False
-    """Whether it is left out and still fails, since a file of skipped tests would pass."""
-
-    @property
-    def is_alone(self) -> bool:
-        """Return whether the test needs a process of its own."""
-        found = self.failure
-        is_needed = found.environment or found.earlier_inputs or found.kind == "timeout"
-        return bool(is_needed) and not self.left_out
-
-
-def pytest_file(report: Report) -> str:
-    """Return a pytest file. It imports only the standard library, pytest and the targets."""
-    return sealed("#", _filled("found.py.jinja", report, "python"))
-
-
-def node_file(report: Report) -> str:
-    """Return a file for `node --test`. It imports only Node's own modules and the targets."""
-    return sealed("//", _filled("found.mjs.jinja", report, "javascript"))
-
-
-def _filled(template: str, report: Report, language: str) -> str:
-    from jinja2 import Environment, StrictUndefined
-
-    tests = list(_tests(report, language))
-    written = [test.failure for test in tests if not test.left_out]
-    if not written:
-        tests = [test._replace(is_refused=test.left_out != _RACED) for test in tests]
+def _file_of_tests(language: str, comment_mark: str, template: str, report: Report) -> str:
+    """Return a file that imports only its language's own modules, its runner and the targets."""
+    tests = _tests(report, language)
+    written = [test["failure"] for test in tests.values() if not test["left_out"]]
+    needs = {
+        "ways": {way for failure in written for way in failure.recipe.how},
+        "nested": any(_is_nested(failure, failure.recipe) for failure in written),
+        # A file of skipped tests would pass, so with none written they fail.
+        "refused": [name for name in tests if not written and tests[name]["left_out"] != _RACED],
+    }
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     # Users' text reaches the file only through these filters.
-    literal = partial(_source, language=language, is_pattern=False)
+    literal = partial(_source, language, False)
     environment.filters.update(
         literal=literal,
-        pattern=partial(literal, is_pattern=True),
+        pattern=partial(_source, language, True),
         sent=lambda case: literal(json.loads(encode(case))),
         keywords=lambda how: ", ".join(f"{k}={literal(how[k])}" for k in how if k.isidentifier()),
         statements=lambda source: ast.unparse(ast.parse(source)),
     )
     source = environment.from_string(Path(__file__).with_name(template).read_text("utf-8"))
-    text = source.render(tests=tests, HELPERS=_HELPERS, **_needs(written))
-    return _without_unused(text, gap="\n\n\n" if language == "python" else "\n\n")
+    text = source.render(tests=tests, HELPERS=_HELPERS, **needs)
+    return sealed(comment_mark, _without_unused(text, "\n\n\n" if language == "python" else "\n\n"))
 
 
-def _needs(failures: list[Failure]) -> dict[str, set[str]]:
-    """Return the ways of calling, and the types of inputs and answers, that the helpers need."""
-    needs: dict[str, set[str]] = {"ways": set(), "inputs": set(), "answers": set()}
-    for failure, recipe in ((found, found.recipe) for found in failures if found.recipe):
-        needs["ways"] |= {*recipe.how, "module" if "module" in recipe.how else "script"}
-        needs["ways"] |= {"method"} if "." in recipe.how.get("function", "") else set()
-        for case in (failure.input, *failure.earlier_inputs):
-            needs["inputs"] |= _types_in(*case.values() if "placed" in recipe.how else [case])
-        is_any = recipe.is_open or recipe.script or "listed" in recipe.how
-        needs["answers"] |= {"list", "dict", "str"} if is_any else _types_in(recipe.right)
-    return needs
+pytest_file = partial(_file_of_tests, "python", "#", "found.py.jinja")
+node_file = partial(_file_of_tests, "javascript", "//", "found.mjs.jinja")
 
 
-def _types_in(*values: Any) -> set[str]:
-    names = set()
-    for value in values:
-        parts = value.values() if isinstance(value, dict) else value
-        if isinstance(value, dict | list | tuple):
-            names |= {"dict" if isinstance(value, dict) else "list", *_types_in(*parts)}
-        else:
-            names.add("str" if isinstance(value, Decimal) else type(value).__name__)
-    return names
+def _is_nested(failure: Failure, recipe: Recipe) -> bool:
+    """Say whether a test may meet a list or an object, for which its helpers are far longer."""
+    values = [recipe.right]
+    for case in (failure.input, *failure.earlier_inputs) if recipe.kind == "python" else ():
+        values += case.values() if "placed" in recipe.how else [case]
+    is_any = recipe.is_open or bool(recipe.script)
+    return is_any or any(isinstance(value, dict | list | tuple) for value in values)
 
 
 def _without_unused(text: str, gap: str) -> str:
@@ -99,31 +67,31 @@ def _without_unused(text: str, gap: str) -> str:
     tests, helpers = text.split(_HELPERS)
     blocks = re.split(r"\n\n+(?=\S)", helpers.strip())
     by_name = {re.findall(r"\b(?:def|class|function) (\w+)[(:]", b)[0]: b for b in blocks}
-    used, kept = _names_in(_IMPORT.sub("", tests)), set[str]()
-    while more := used & by_name.keys() - kept:
-        kept |= more
-        used |= _names_in(*(by_name[name] for name in more))
+    used: set[str] = set()
+    unread = _IMPORT.sub("", tests)
+    while more := set(_NAME.findall(unread)) - used:
+        used |= more
+        unread = "\n".join(by_name.get(name, "") for name in more)
     tests = _IMPORT.sub(lambda line: line[0] * bool(used & {*line[1].split(", ")}), tests)
-    return gap.join([tests.rstrip(), *(by_name[name] for name in by_name if name in kept)]) + "\n"
+    return gap.join([tests.rstrip(), *(by_name[name] for name in by_name if name in used)]) + "\n"
 
 
-def _names_in(*sources: str) -> set[str]:
-    """Return each word that may be a name in use. One too many does no harm."""
-    return set(re.findall(r"(?<![\w.])\w+(?=[.,()\]]| if | and )", "\n".join(sources)))
-
-
-def _tests(report: Report, language: str) -> Iterator[_Test]:
-    names: set[str] = set()
+def _tests(report: Report, language: str) -> dict[str, Any]:
+    """Return a test for each failure, by its name. One that `is_alone` needs a new process."""
+    tests: dict[str, Any] = {}
     for result in report.results:
         # For a fix, NEW is right already.
-        for failure in (found for found in result.failures if found.change != "fix"):
-            name = re.sub(r"[^A-Za-z0-9]", "_", f"{result.contract}_{failure.id}")
-            name += f"_{len(names)}" * (name in names)
-            names.add(name)
-            yield _Test(name, title(result, failure), failure, _left_out(failure, language))
+        for found in (failure for failure in result.failures if failure.change != "fix"):
+            name = re.sub(r"[^A-Za-z0-9]", "_", f"{result.contract}_{found.id}")
+            name += f"_{len(tests)}" * (name in tests)
+            is_alone = found.environment or found.earlier_inputs or found.kind == "timeout"
+            test = {"title": title(result, found), "failure": found, "is_alone": is_alone}
+            tests[name] = {**test, "left_out": _left_out(found, language)}
+    return tests
 
 
 def _left_out(failure: Failure, language: str) -> str:
+    """Return why a failure cannot be shown in a file of this language, if so."""
     if failure.kind == "crash" or (failure.story and not failure.recipe):
         return _RACED
     if not failure.recipe:
@@ -134,22 +102,17 @@ def _left_out(failure: Failure, language: str) -> str:
     return ""
 
 
-def _source(value: Any, language: str, is_pattern: bool) -> str:
+def _source(language: str, is_pattern: bool, value: Any) -> str:
     """Return JSON data, or a pattern, as an expression."""
-
-    def joined(items: Any) -> str:
-        return ", ".join(_source(item, language, is_pattern) for item in items)
-
-    is_python = language == "python"
+    is_python, inner = language == "python", partial(_source, language, is_pattern)
     if isinstance(value, list | tuple):
-        return f"[{joined(value)}]"
+        return f"[{', '.join(map(inner, value))}]"
     if isinstance(value, dict):
         for key in value.keys() & {BETWEEN, EITHER, ANYTHING} if is_pattern else ():
-            return f"{key.partition('_')[2]}({joined(() if key == ANYTHING else value[key])})"
+            return f"{key.partition('_')[2]}({'' if key == ANYTHING else inner(value[key])[1:-1]})"
         # In JavaScript, only a computed key makes __proto__ a plain one.
-        keys = [joined([[key] if key == "__proto__" and not is_python else key]) for key in value]
-        pairs = zip(keys, value.values(), strict=True)
-        return "{" + ", ".join(f"{key}: {joined([item])}" for key, item in pairs) + "}"
+        keys = {key: inner([key] if key == "__proto__" and not is_python else key) for key in value}
+        return "{" + ", ".join(f"{keys[key]}: {inner(value[key])}" for key in value) + "}"
     if isinstance(value, Decimal):
         return f'{"Decimal" if is_python else "exactly"}("{value:f}")'
     if is_python:

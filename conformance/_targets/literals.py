@@ -52,7 +52,6 @@ _SECRET_WORDS = re.compile(
     r"|(?:api|access|private|signing|licen[sc]e|encryption) (?:keys?|codes?)"
     r"|(?:card|account|routing|phone) (?:numbers?|no))\b"
 )
-_WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NUMBER_MAKER = re.compile(r"(?i)decimal|fraction|big|money|number|^d$|^int$|^float$")
 _NUMERIC_TEXT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
 _RANKS = {"<<": 1, "+": 2, "-": 2, "*": 3, "/": 3, "**": 4}
@@ -162,9 +161,13 @@ def tokens_of(source: str, suffix: str) -> Iterator[re.Match[str]]:
 
 def names_a_secret(text: str) -> bool:
     """Say whether a name or a text speaks of something such as a password."""
-    words = " ".join(_WORD_PARTS.findall(text[:200])).lower()
     # In lower case `key` is nearly always the key of a sort or of a mapping.
-    return text.endswith("KEY") or bool(_SECRET_WORDS.search(words))
+    return text.endswith("KEY") or bool(_SECRET_WORDS.search(words_in(text[:200])))
+
+
+def words_in(name: str) -> str:
+    """Return the words of a name in any style, in lower case and with spaces between."""
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)).lower()
 
 
 def _from_text(text: str, is_number: bool) -> Iterator[Fraction | str]:

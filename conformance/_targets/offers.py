@@ -13,7 +13,6 @@ from lastcent.oracles import Oracle
 from .._contracts.contract import Contract
 from .._errors import CannotRun
 from .._io.values import fields_of
-from .signatures import Annotation
 
 _HOOKS = ("lastcent_setup", "lastcent_reset", "lastcent_teardown")
 
@@ -78,7 +77,7 @@ class Contents(msgspec.Struct):
     """The function's name, where the target is one function."""
     others: list[str] = []
     """Every public function, as it is spelt."""
-    parameters: Annotation | None = None
+    parameters: dict[str, Any] | None = None
     """Those of the single function, if the kit asked for them."""
 
 

@@ -3,29 +3,24 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
-from itertools import takewhile
-from typing import Any
-
-from msgspec import Struct
+from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import kinds
 
 from .._errors import CannotRun
+from .literals import words_in
 
 _LONGEST = 100_000
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# The highest value for a name that ends or starts with one of these. Any other is an amount.
+# The highest value for a name that ends or starts with one of these words. Any other is an amount.
 # A count may well be the length of a loop, so a size that suits an amount would never end.
-_HIGHEST = {
-    **dict.fromkeys(("places", "decimals", "precision", "digits", "scale", "exponent"), 6),
-    **dict.fromkeys(("years", "age", "percent", "percentage", "pct"), 100),
-    **dict.fromkeys(("months", "weeks", "periods", "term", "nper", "hours", "nights"), 360),
-    **dict.fromkeys(("installments", "instalments", "payments", "parts", "ways"), 360),
-    **dict.fromkeys(("n", "num", "number"), 360),
-    **dict.fromkeys(("quantity", "qty", "count", "units", "seats", "items", "days"), 1000),
-    **dict.fromkeys(("bps", "bp"), 10_000),
+_COUNTS = {
+    "places decimals precision digits scale exponent": 6,
+    "years age percent percentage pct": 100,
+    "months weeks periods term nper hours nights installments instalments payments": 360,
+    "parts ways n num number": 360,
+    "quantity qty count units seats items days": 1000,
+    "bps bp": 10_000,
 }
 _CALENDAR = {"year": (1990, 2110), "month": (1, 12), "day": (1, 31)}
 _AMOUNTS = {"amount", "cents", "price", "total", "fee", "cost", "value", "balance"}
@@ -34,36 +29,19 @@ _CURRENCY = 'Choice("USD", "EUR", "GBP", "JPY", "KWD")'
 _YEARS = '"1999-01-01", "2101-12-31"'
 
 
-class Annotation(Struct):
-    """A type, as the worker describes it. A function is a record of its parameters."""
-
-    tag: str
-    name: str
-    """How it is written, or "" where there is no annotation."""
-    parts: dict[str, "Annotation"] = {}
-    optional: list[str] = []
-    """The parts that have a default."""
-    values: list[str | int | bool | None] = []
-    bounds: dict[str, str] = {}
-
-
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     """The kinds that were chosen for one function's parameters."""
 
     name: str
     chosen: dict[str, str]
     """The source of each kind, or of a stand-in. A parameter that has a default may have none."""
+    made: dict[str, Any]
+    """Those kinds. Null stands for a parameter's default, if it has one."""
     lacking: dict[str, str]
     """Why no kind follows from a parameter's annotation."""
-    optional: tuple[str, ...]
 
     def input_kinds(self, limits: Mapping[str, Any]) -> dict[str, Any]:
-        """Return the kind of each parameter, where null stands for its default if it has one.
-
-        The ranges are only the kit's choice, so they are widened to take in the user's limits.
-        Raises CannotRun, with the `@inputs` to paste, unless every kind is known.
-        """
+        """Return the kind of each parameter, or raise CannotRun with the `@inputs` to paste."""
         if self.lacking or not self.chosen:
             reasons = "; ".join(f"{name} {why}" for name, why in self.lacking.items())
             raise CannotRun(
@@ -71,9 +49,7 @@ class Signature:
                 "Annotate its parameters, or save this as inputs.py, set the kinds, and add "
                 f"--oracle inputs.py.\n\n{self.skeleton('inputs')}    pass\n"
             )
-        made = {name: _made(source) for name, source in self.chosen.items()}
-        made |= {name: kinds.Maybe(made[name]) for name in made if name in self.optional}
-        return dict(_widened(kinds.Fields(made), limits).inner())
+        return dict(_widened(kinds.Fields(self.made), limits).inner())
 
     def skeleton(self, decorator: str) -> str:
         """Return the source of a decorated function with these parameters, up to its body."""
@@ -88,27 +64,27 @@ class Signature:
         return "\n".join([start, *lines, ")", header, ""])
 
 
-def signature_of(name: str, parameters: Annotation) -> Signature:
-    chosen, lacking = {}, {}
-    for key, annotation in parameters.parts.items():
+def signature_of(name: str, parameters: dict[str, Any]) -> Signature:
+    """Choose kinds for a function's parameters, as the worker's `Wanted` describes them."""
+    found, optional = Signature(name, {}, {}, {}), parameters["optional"]
+    for key, annotation in parameters["parts"].items():
+        # These words say what it holds: `price_per_day` is a price, and no day.
+        words = re.split(r" (?:per|of)\b", words_in(key))[0].split(" ")
         try:
-            _made(source := _chosen(annotation, key))
-            chosen[key] = source
+            # Only `_literal` puts a user's text in this source.
+            kind = eval(source := _chosen(annotation, words), {**vars(kinds)})
+            found.chosen[key] = source
+            found.made[key] = kinds.Maybe(kind) if key in optional else kind
         except ValueError as error:
-            if key not in parameters.optional:
-                has = f"is annotated {annotation.name}, and {error}"
-                lacking[key] = has if annotation.name else "has no annotation"
-                chosen[key] = _number("int", key, {})
-    return Signature(name, chosen, lacking, tuple(parameters.optional))
-
-
-def _made(source: str) -> Any:
-    """Return the kind that the source names. Only `_literal` puts a user's text in it."""
-    return eval(source, {**vars(kinds)})
+            if key not in optional:
+                has = f"is annotated {annotation['name']}, and {error}"
+                found.lacking[key] = has if annotation["name"] else "has no annotation"
+                found.chosen[key] = _number("int", words, {})
+    return found
 
 
 def _widened(fields: kinds.Fields, limits: Mapping[str, Any]) -> kinds.Fields:
-    """Widen the bounds to take in the limits. A limit that is not valid is refused later."""
+    """Widen the kit's own choice of bounds to take in the limits. A bad one is refused later."""
     values = iter([limits.get(limit.name) for limit in kinds.limits_of(fields)])
     for _, kind in kinds.walk(fields):
         low, high, places, *_ = *(next(values) for _ in kind.limits("")), None, None, None
@@ -124,68 +100,62 @@ def _widened(fields: kinds.Fields, limits: Mapping[str, Any]) -> kinds.Fields:
     return fields
 
 
-def _chosen(annotation: Annotation, name: str) -> str:
+def _chosen(annotation: dict[str, Any], words: list[str]) -> str:
     """Return the source of a kind for a type. Raises ValueError if there is none."""
-    parts, bounds = annotation.parts, annotation.bounds
-    match annotation.tag:
-        case "int" | "float" | "Decimal" | "Fraction":
-            return _number(annotation.tag, name, bounds)
-        case "str" if _words(name)[-1] in _AMOUNTS | _RATIOS:
-            return _number("Decimal", name, bounds)
-        case "str":
-            return _CURRENCY if "currency" in _words(name) else "Name()"
+    parts, bounds = annotation.get("parts", {}), annotation.get("bounds", {})
+    match annotation["tag"]:
+        case "str" if words[-1] not in _AMOUNTS | _RATIOS:
+            return _CURRENCY if "currency" in words else "Name()"
+        case "int" | "float" | "Decimal" | "Fraction" | "str" as tag:
+            return _number(tag, words, bounds)
         case "bool":
             return "Choice(False, True)"
-        case "choice" if annotation.values:
-            return f"Choice({', '.join(map(_literal, annotation.values))})"
         case "date":
             return f"Day({_YEARS})"
         case "datetime":
             return f'Instant({_YEARS}, zones=["UTC", "America/New_York", "Europe/London"])'
+        case "choice" if annotation["values"]:
+            return f"Choice({', '.join(map(_literal, annotation['values']))})"
         case "list" | "dict":
-            inner = [_chosen(part, name if key == "item" else key) for key, part in parts.items()]
+            inner = [
+                _chosen(part, words if key == "item" else [key]) for key, part in parts.items()
+            ]
             fewest = int(bounds.get("min_length", 0))
             most = int(bounds.get("max_length", fewest + 12))
             return f"{'MapOf' if inner[1:] else 'ListOf'}({', '.join(inner)}, {fewest}, {most})"
         case "tuple":
-            items = [_chosen(part, name) for part in parts.values()]
+            items = [_chosen(part, words) for part in parts.values()]
             return f"({', '.join(items)}{',' * (len(items) == 1)})"
         case "record":
-            fields = signature_of(annotation.name, annotation)
+            fields = signature_of("", annotation)
             for key, why in fields.lacking.items():
                 raise ValueError(f"its field {key} {why}")
             pairs = (f"{_literal(key)}: {source}" for key, source in fields.chosen.items())
             return f"{{{', '.join(pairs)}}}"
         case "union":
-            members = [_chosen(part, name) for part in parts.values() if part.tag != "none"]
+            members = [_chosen(part, words) for part in parts.values() if part["tag"] != "none"]
             union = f"OneOf({', '.join(members)})" if members[1:] else members[0]
             return f"Maybe({union})" if len(members) < len(parts) else union
-    raise ValueError(f"the kit cannot make {annotation.name}")
+    raise ValueError(f"the kit cannot make {annotation['name']}")
 
 
-def _number(tag: str, name: str, bounds: dict[str, str]) -> str:
+def _number(tag: str, words: list[str], bounds: dict[str, str]) -> str:
     """Choose a range by the parameter's name, within the bounds that its annotation gives."""
-    words, is_whole = _words(name), tag == "int"
+    is_whole = tag == "int"
     low, high, places = (0, 10**9, 0) if is_whole else (0, 10**7, 2)
-    counts = [word for word in (words[-1], words[0]) if word in _HIGHEST]
+    counts = [_COUNTS[row] for at in (-1, 0) for row in _COUNTS if words[at] in row.split()]
     if is_whole and words[-1] in _CALENDAR and not counts:
         low, high = _CALENDAR[words[-1]]
     elif not is_whole and words[-1].removesuffix("s") in _RATIOS:
         high, places = 1000 if {"fx", "exchange"} & set(words) else 1, 4
     elif counts and words[-1] not in _AMOUNTS:
-        high = _HIGHEST[counts[0]]
+        high = counts[0]
     kind, places = "Money" if high == 10**9 else "Number", int(bounds.get("decimal_places", places))
     step = Decimal(1).scaleb(-places)
     least = Decimal(bounds["gt"]) + step if "gt" in bounds else Decimal(bounds.get("ge", low))
     most = Decimal(bounds["lt"]) - step if "lt" in bounds else Decimal(bounds.get("le", high))
     ends = (_literal(int(end) if end == int(end) else str(end)) for end in (least, most))
     return f"{kind}({', '.join(ends)}{f', places={places}' * bool(places)})"
-
-
-def _words(name: str) -> list[str]:
-    """Return the words that say what a name holds: `price_per_day` is a price, and no day."""
-    words = map(str.lower, _WORD.findall(name))
-    return list(takewhile(lambda word: word not in ("per", "of"), words)) or [""]
 
 
 def _literal(value: Any) -> str:

@@ -1,9 +1,16 @@
 """Says how a failure can be shown without the kit, for the reports that are files of tests."""
 
+import ast
+import builtins
+import inspect
 import shlex
+import symtable
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
-from os.path import abspath
+from fractions import Fraction
+from os.path import abspath, dirname
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +21,16 @@ from lastcent.reports._internal import ANYTHING, BETWEEN, EITHER, Recipe
 from .._contracts.answers import answer_of, first_wrong, named
 from .._contracts.bound import BoundContract
 from .._contracts.variants import deviations_of, variant
+from .._errors import CannotRun
+from .._io.files import read_text
 from .._settings.config import folders_above
 from .._settings.settings import path_of
 from .._targets.offers import shape_of
 from .._targets.target import Target
-from .plain_laws import plain_laws
 from .repeat import hidden
+
+_STAND_INS = {"Decimal": "Fraction", "either": "any_of", "require": "bool"}
+_IN_THE_TEST = {"Fraction", "rounded", "within", "any_of", *vars(builtins)}
 
 
 def recipe_for(
@@ -40,14 +51,22 @@ def recipe_for(
         recipe.right = failure.expected
     elif bound.laws_only or is_plugin or oracle.basis == "laws":
         recipe.is_open = True
-        recipe.laws = plain_laws(oracle, case) if recipe.kind != "javascript" else ""
+        if isinstance(oracle, FunctionOracle) and recipe.kind != "javascript":
+            with suppress(NotImplementedError, CannotRun, SyntaxError):
+                recipe.laws = "\n".join(_plain_laws(oracle, case))
     else:
         recipe.right = _either([_compared(right, bound) for right in _right_answers(bound, case)])
     return recipe
 
 
 def _call(target: Target, bound: BoundContract, seconds: float) -> Recipe:
-    address, loaded, name = target.address, target.loaded, bound.contract.name
+    """Return a recipe that says how the target is called, and no more."""
+    address, files, name = target.address, target.loaded.files, bound.contract.name
+    if address.kind == "url":
+        pairs = (hidden(header).partition(":")[::2] for header in address.headers)
+        url, headers = (address.text or "").rstrip("/"), {key: text.strip() for key, text in pairs}
+        how: dict[str, Any] = {"url": f"{url}/{name}", "seconds": seconds, "headers": headers}
+        return Recipe(kind="service", how=how, seconds=seconds)
     *_, top = folders_above(address.folder)
     top = top if (top / ".git").exists() else Path.cwd()
 
@@ -55,52 +74,35 @@ def _call(target: Target, bound: BoundContract, seconds: float) -> Recipe:
         whole = Path(abspath(path))
         return (whole.relative_to(top) if whole.is_relative_to(top) else whole).as_posix()
 
-    how: dict[str, Any] = {"folder": placed(address.folder), "steps": bound.oracle.raced}
-    kind: Any
-    if address.kind == "url":
-        pairs = (hidden(header).partition(":")[::2] for header in address.headers)
-        kind, url = "service", f"{(address.text or '').rstrip('/')}/{name}"
-        how = {"url": url, "seconds": seconds, "headers": {k: v.strip() for k, v in pairs}}
-    elif address.kind == "exec":
-        kind, path = "program", path_of(address)
-        how |= {"command": shlex.split(address.shown_text), "contract": name, "seconds": seconds}
-        how["file"] = path and placed(path)
-    else:
-        call, shape = loaded.calls[name], shape_of(type(bound.oracle))
-        kind, file = "python" if "module" in call else "javascript", next(iter(loaded.files), "")
+    file = files[0] if files else path_of(address)
+    how = {"folder": placed(address.folder), "file": file and placed(file)}
+    kind: Any = "program"
+    if call := target.loaded.calls.get(name):
+        kind, shape = "python" if "module" in call else "javascript", shape_of(type(bound.oracle))
         how |= {key: call.get(key) or None for key in ("function", "holder", "named")}
         how |= {"placed": call["placed"], "compared": shape.get("any_value")}
-        how |= {"file": placed(file) if file else None, "typescript": file.endswith("ts")}
-        if kind == "python":
-            how |= {"paths": list(map(placed, loaded.roots)), "listed": shape["places"] or None}
-            how["module"] = _module(call["module"], target)
-            how["deferred"] = not file or any(map(_defers_imports, loaded.files))
+        how["typescript"] = str(file).endswith("ts")
+    else:
+        how |= {"command": shlex.split(address.shown_text), "contract": name, "seconds": seconds}
+    if call and kind == "python":
+        how |= {"paths": list(map(placed, target.loaded.roots)), "listed": shape["places"] or None}
+        # A file outside any package is loaded by its path.
+        is_script = "." not in call["module"] and dirname(file or "") in target.loaded.roots
+        how["module"] = None if is_script else call["module"]
+        texts = (path.read_bytes() for path in map(Path, files) if path.is_file())
+        how["deferred"] = not files or any(b"TYPE_CHECKING" in text for text in texts)
+    how["steps"] = bound.oracle.raced
     given = {key: value for key, value in how.items() if value not in (None, False)}
     return Recipe(kind=kind, how=given, seconds=seconds)
 
 
-def _defers_imports(file: str) -> bool:
-    return Path(file).is_file() and b"TYPE_CHECKING" in Path(file).read_bytes()
-
-
-def _module(name: str, target: Target) -> str | None:
-    """Return the name to import. A file outside any package has none, and is loaded by its path."""
-    files, roots = target.loaded.files, target.loaded.roots
-    if not (files and roots and Path(files[0]).is_relative_to(roots[0])):
-        return name
-    parts = Path(files[0]).relative_to(roots[0]).with_suffix("").parts
-    return ".".join(parts).removesuffix(".__init__") if parts[1:] else None
-
-
 def _right_answers(bound: BoundContract, case: Case) -> Iterator[Any]:
     """Yield the oracle's answer, any other rule's that it accepts, and each that is allowed."""
-    oracle = bound.oracle
-    answer = oracle.answer(case)
+    oracle, answer = bound.oracle, bound.oracle.answer(case)
     yield _pattern(oracle.pattern(case)) if isinstance(oracle, FunctionOracle) else answer
-    is_own = isinstance(oracle, FunctionOracle)
-    for deviation in bound.allowed if is_own else deviations_of(bound.contract, oracle):
-        other = variant(oracle, [deviation])
-        if (deviation.key or deviation in bound.allowed) and (given := answer_of(other, case)):
+    others = [] if isinstance(oracle, FunctionOracle) else deviations_of(bound.contract, oracle)
+    for deviation in [*(rule for rule in others if rule.key), *bound.allowed]:
+        if given := answer_of(other := variant(oracle, [deviation]), case):
             is_wrong = first_wrong(oracle, bound.fields, case, named(oracle, answer), given)
             if deviation in bound.allowed or not is_wrong:
                 yield other.answer(case)
@@ -143,3 +145,79 @@ def _pattern(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _pattern(item) for key, item in value.items()}
     return list(map(_pattern, value)) if isinstance(value, list) else value
+
+
+def _plain_laws(oracle: FunctionOracle, case: Case) -> Iterator[str]:
+    """Yield plain statements that assert the laws on `answer`, or raise NotImplementedError."""
+    given = {name: _source(it) for name, it in (oracle.keywords | oracle.arguments(case)).items()}
+    given["answer"] = "answer"
+    for law in oracle.law_functions:
+        yield _defined(inspect.unwrap(law.function))
+        yield f"law()({', '.join(f'{key}={given[key]}' for key in law.parameters if key in given)})"
+
+
+def _defined(function: Any) -> str:
+    """Return `def law()`, which returns the function, with what it needs of its file."""
+    body = ast.parse(read_text(Path(function.__code__.co_filename), 2**24)).body
+    needed = [node for node in body if getattr(node, "name", "") == function.__name__]
+    if len(needed) != 1 or not isinstance(needed[0], ast.FunctionDef):
+        raise NotImplementedError
+    needed[0].decorator_list = []
+    for statement in needed:
+        table = symtable.symtable(ast.unparse(_Exact().visit(statement)), "<law>", "exec")
+        for name in _global_names(table) - _IN_THE_TEST:
+            if not (found := [node for node in body if name in _names_set(node)]):
+                raise NotImplementedError
+            needed += [node for node in found if node not in needed]
+    wrapper: Any = ast.parse(f"def law():\n    return {function.__name__}")
+    wrapper.body[0].body[:0] = sorted(needed, key=body.index)
+    return ast.unparse(wrapper)
+
+
+def _global_names(table: symtable.SymbolTable) -> set[str]:
+    read = (each for each in table.get_symbols() if each.is_global() and each.is_referenced())
+    return {each.get_name() for each in read}.union(*map(_global_names, table.get_children()))
+
+
+def _names_set(node: ast.AST) -> set[str]:
+    """Return the names that a statement may set or change. Only the standard library counts."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        tops = ((getattr(node, "module", alias.name) or "").split(".")[0] for alias in node.names)
+        names = {alias.asname or alias.name.partition(".")[0] for alias in node.names}
+        return names if sys.stdlib_module_names.issuperset(tops) else set()
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    # Of an assignment only the left side counts. Any other statement may change all that it names.
+    sides = getattr(node, "targets", [node.target if isinstance(node, ast.AnnAssign) else node])
+    return {part.id for side in sides for part in ast.walk(side) if isinstance(part, ast.Name)}
+
+
+class _Exact(ast.NodeTransformer):
+    """Makes division and decimal literals exact."""
+
+    def visit(self, node: ast.AST) -> Any:
+        match self.generic_visit(node):
+            case ast.BinOp(op=ast.Div()) as division:
+                division.right = _fraction(division.right)
+            case ast.AugAssign(op=ast.Div()) as step:
+                step.value = _fraction(step.value)
+            case ast.Constant(float(number)):
+                return _fraction(ast.Constant(repr(number)))
+            case ast.Name(name) if name in _STAND_INS:
+                return ast.Name(_STAND_INS[name], ast.Load())
+            case ast.Attribute(attr="quantize" | "Decimal"):
+                raise NotImplementedError
+        return node
+
+
+def _fraction(node: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name("Fraction", ast.Load()), [node], [])
+
+
+def _source(value: Any) -> str:
+    """Return an argument of a law as an expression."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_source(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_source, value))}]"
+    return f"Fraction{value.as_integer_ratio()}" if isinstance(value, Fraction) else repr(value)

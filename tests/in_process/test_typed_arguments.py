@@ -4,7 +4,6 @@ import json
 import os
 import sys
 
-import msgspec
 import pytest
 from support import write
 from support.opened import opened
@@ -18,7 +17,7 @@ from lastcent.conformance._settings.settings import resolve_settings
 from lastcent.conformance._targets.python_worker.annotated import types_of
 from lastcent.conformance._targets.python_worker.answers import Shape, written
 from lastcent.conformance._targets.python_worker.arguments import Arguments
-from lastcent.conformance._targets.signatures import Annotation, signature_of
+from lastcent.conformance._targets.signatures import signature_of
 from lastcent.conformance._targets.transports import read_signature
 from lastcent.oracles._internal import kinds
 
@@ -175,7 +174,7 @@ def test_annotations_that_only_a_type_checker_could_read(version):
 
 def signature(types, parameters):
     description = json.loads(json.dumps(types_of(function(types, parameters, "0")).described()))
-    return signature_of("fee", msgspec.convert(description, Annotation))
+    return signature_of("fee", description)
 
 
 @pytest.mark.parametrize(

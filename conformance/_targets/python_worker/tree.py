@@ -55,7 +55,8 @@ class Tree:
         if not packages or "." in stem:
             return None
         names = [*map(basename, packages), *([stem] if stem != "__init__" else [])]
-        is_usable = all(map(str.isidentifier, names)) and names[0] not in sys.modules
+        is_usable = "." not in "".join(names) if climbed else all(map(str.isidentifier, names))
+        is_usable &= names[0] not in sys.modules
         # A folder may only share its name with a library, as `src/stripe/` might.
         if is_usable and climbed > declared and (usual := _usual(names[0])):
             is_usable = _is_copy(packages[0], _place(usual))
