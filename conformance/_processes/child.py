@@ -36,7 +36,7 @@ _early: list[subprocess.Popen[bytes]] = []
 def start_early(module: str) -> None:
     """Start the next child's process now, so that it loads `module` while this one works."""
     _early.append(_start(module))
-    atexit.register(_early[-1].kill)
+    atexit.register(lambda: _early and _early.pop().kill())
 
 
 def _start(module: str) -> subprocess.Popen[bytes]:

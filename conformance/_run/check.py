@@ -224,7 +224,7 @@ def _scope(stages: Stages, findings: Findings, goals: GoalsMet) -> Scope:
         saved_cases=findings.sources[SAVED],
         skipped={**findings.skipped, **findings.left_out},
         outside_limits=findings.outside_limits,
-        allowed={one.label: allowed[one.label] for one in bound.allowed + bound.allowed_errors},
+        allowed={each.label: allowed[each.label] for each in bound.allowed + bound.allowed_errors},
         not_compared=[name for name in fields if name not in bound.fields],
         other_rules=findings.other_rules,
         stalls=findings.stalls.total(),
