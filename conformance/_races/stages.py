@@ -19,9 +19,6 @@ class RaceStages(Stages):
 
     caller: RaceCaller
     caller_for = RaceCaller
-    mutants = ()
-    # A race that showed by chance would be blamed on the environment.
-    repeats_afresh = False
 
     def send_new(self, search: Search) -> None:
         self.sweep(search, self.total(_CASES))
