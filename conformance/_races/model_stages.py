@@ -66,7 +66,7 @@ class ModelStages(RaceStages):
             search.run("opening", zip(islice(self._opening(search), total), repeat("the opening")))
             with _keeping(search, 0.5):
                 turns = range(((total or 4 * _CASES) - (search.cases - before)) // 3)
-                self._send(search, "edges", (self._survey.contested(races=False) for _ in turns))
+                self._send(search, "edges", (self._survey.contested("in turn") for _ in turns))
             self.sweep(search, total and total - (search.cases - before))
         # A pass needs these races and a round of kills, so they may outlast the default time.
         overtime = 0 if self.settings.is_time_set else _OVERTIME_SECONDS
@@ -109,7 +109,7 @@ class ModelStages(RaceStages):
         most = max(_PAIRS, len(pairs))
         for op, rival in islice(cycle(pairs), min(most, total or most)):
             yield self._cases.with_race(op, draw, rival)
-            yield self._survey.contested(races=True)
+            yield self._survey.contested("together")
         for op in ops * _MORE_RACES:
             if min(self._overlaps(self.caller.measured, [op]).values()) < overlap.LEAST_OVERLAPS:
                 yield self._cases.with_race(op, draw)
@@ -120,6 +120,7 @@ class ModelStages(RaceStages):
 
     def _kill_round(self, search: Search, ops: list[str]) -> bool:
         """Kill each command before each of its lines, and return whether the search goes on."""
+        self._send(search, "restarts", self._survey.restarting())
         killer = self.caller.tries.killer
         killer.struck = {}
         try:

@@ -10,7 +10,7 @@ from .._draw import SeededDraw
 from .._generator import Solved
 from .._switched_off import switched_off
 from .cases import ModelCases
-from .writer import Contest, gaps_in
+from .writer import Contest, Meeting, gaps_in
 
 _WORK_OF_A_SCRIPT = 1000
 _ENOUGH_CONTESTS = 3
@@ -31,7 +31,7 @@ class ScriptSurvey:
     def step(self, climbs: bool = False) -> Solved | None:
         """Write a script, and return it if it meets a new situation."""
         self.tries, self.work = self.tries + 1, self.work + _WORK_OF_A_SCRIPT
-        case = (climbs and self.contested(races=False)) or self._cases.ordinary(self.draw)
+        case = (climbs and self.contested("in turn")) or self._cases.ordinary(self.draw)
         if not (solved := self._cases.admit(case)):
             return None
         for command, move in solved.working.moves[1:]:
@@ -53,7 +53,7 @@ class ScriptSurvey:
         has_limits = cases.limits != unlimited
         return sorted(unseen and unseen - switched_off(unseen, cases.oracle, has_limits, survey))
 
-    def contested(self, races: bool) -> Case | None:
+    def contested(self, meeting: Meeting) -> Case | None:
         """Return a script at the edge whose turn it is, if a way there is known or found now."""
         self._turns = self._turns or deque(self._contests)
         if not self._turns:
@@ -64,10 +64,14 @@ class ScriptSurvey:
         if not found:
             return None
         writer = self._cases.writer(self.draw, contest := self.draw.choice(found))
-        writer.decide(contest, races)
+        writer.decide(contest, meeting)
         writer.add(self.draw.integer(0, 3))
         writer.retry()
         return self._cases.ended(writer)
+
+    def restarting(self) -> Iterator[Case | None]:
+        """Yield scripts that restart the target between the commands of each contest."""
+        return (self.contested("around a restart") for _ in range(2 * len(self._contests)))
 
     def killing(self, op: str) -> Iterator[Solved]:
         """Yield scripts that kill the target during a command of this name."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lastcent.oracles._internal import (
     KILL,
@@ -29,6 +29,8 @@ Arguments = Mapping[str, tuple[Any, Source] | None]
 
 OWN_RETRY = "lastcent_retry"
 """Stands for a command's name, as the rival that is the same command sent again."""
+
+Meeting = Literal["in turn", "together", "around a restart"]
 
 _WEIGHTS = (1, 1, 3, 3, 9)
 _TRIES = 6
@@ -160,11 +162,15 @@ class ScriptWriter:
         """Return whether a gap changes sides. Zero may belong to either, so chance decides that."""
         return bool(before != after and before * after <= 0 and (after or self._draw.chance(50)))
 
-    def decide(self, contest: Contest, races: bool) -> None:
-        """Add a contest's two commands: together, in turn and on an edge, or around a retry."""
+    def decide(self, contest: Contest, meeting: Meeting) -> None:
+        """Add a contest's two commands. In turn, they may be moved onto an edge, or retried."""
         _, first, second = contest
-        if races:
+        if meeting == "together":
             self.commit([second, first])
+        elif meeting == "around a restart":
+            # What no read shows, such as a day's total, must outlast a restart too.
+            for command in (first, KILL, second):
+                self.commit([command])
         elif self._retries and self._draw.chance(25):
             for command in (second, first, second):
                 self.commit([command])

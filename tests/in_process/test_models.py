@@ -32,7 +32,7 @@ from lastcent.oracles import (
     require,
     rounded,
 )
-from lastcent.oracles._internal import KILL, LOST, OPEN
+from lastcent.oracles._internal import AFTER_THE_ANSWER, KILL, LOST, OPEN
 from lastcent.strategies import cases
 from lastcent.strategies._internal import ScriptSurvey, Sweep
 
@@ -358,7 +358,7 @@ def test_a_branch_that_never_ran_earns_no_pass_unless_a_house_rule_switches_it_o
     assert check(cls, run, cases=20).verdict == verdict
 
 
-@model(concurrent=True)
+@model(concurrent=True, durable=True)
 class Capped:
     def __init__(self):
         self.balance = self.spent = 0
@@ -377,15 +377,22 @@ class Capped:
         return "ok"
 
 
-def test_a_limit_that_is_never_the_first_to_bind_is_raced():
+@pytest.mark.parametrize(
+    ("meeting", "results"),
+    [
+        ("together", [["ok", "over the cap"]]),
+        ("around a restart", [["ok"], [AFTER_THE_ANSWER], ["over the cap"]]),
+    ],
+)
+def test_a_limit_that_is_never_the_first_to_bind_is_raced_and_outlasts_a_restart(meeting, results):
     contract = contract_of(Capped)
     generator = contract.generator(contract.oracle.under({}), contract.generator.limits_type())
     survey = ScriptSurvey(generator, 1)
     for _ in range(10):
         survey.step()
-    scripts = filter(None, (survey.contested(races=True) for _ in range(20)))
-    results = (step for script in scripts for step in Capped.lastcent_results(script))
-    assert ["ok", "over the cap"] in results
+    scripts = filter(None, (survey.contested(meeting) for _ in range(20)))
+    histories = map(Capped.lastcent_results, scripts)
+    assert any(str(results)[1:-1] in str(history) for history in histories)
 
 
 def test_a_failure_that_needs_an_earlier_book_is_saved_with_enough_tries():
