@@ -7,19 +7,22 @@ times quicker than it is with `Fraction`.
 import operator
 from collections.abc import Callable
 from datetime import timedelta
-from decimal import ROUND_05UP, Context, Decimal, getcontext
+from decimal import ROUND_05UP, Context, Decimal, getcontext, localcontext
 from fractions import Fraction
 from math import gcd, isinf, log
 from typing import Any, NoReturn, Self
 
-from ._powers import fractional_power
 from ._rounding import fixed, half_even
+
+Operation = Callable[..., Any]
 
 ENDLESS_DIGITS = 20
 """The text of a number that does not terminate has this many decimals, and then an ellipsis."""
 
 _SMALL, LARGE = 2**96, 2**512
 _SPARE_DIGITS = 120
+_POWERS, _ROUGH = Context(prec=76, Emin=-(10**6), Emax=10**6), Context(prec=16)
+_NEARLY_ONE = 3**136
 _new = object.__new__
 
 
@@ -33,62 +36,65 @@ class Inexact(BaseException):
     """A float got into exact arithmetic. It is no Exception, so that no `except` swallows it."""
 
 
-def refuse_float(value: float) -> NoReturn:
-    raise Inexact(
-        f"{value!r} is a float, which is not exact. It comes from a library, or from outside the "
-        "rule's own files. Write the figure or its formula in the rule"
-    )
+def no_float(value: Any) -> Any:
+    """Return the value, unless it is a float. Infinity loses nothing, and is let through."""
+    if isinstance(value, float) and not isinf(value):
+        raise Inexact(
+            f"{value!r} is a float, which is not exact. It comes from a library, or from outside "
+            "the rule's own files. Write the figure or its formula in the rule"
+        )
+    return value
 
 
-def _adding(operation: Callable[[Any, Any], Any]) -> Any:
+def _mixed(operation: Operation, mine: "Exact", other: Any) -> Any:
+    """Apply an operator to two types of number, by first giving both the type of the result."""
+    kind: Any = type(other)
+    if kind is float:
+        return operation((mine.top > 0) - (mine.top < 0), no_float(other))
+    if kind is Decimal and not other.is_finite():
+        return operation(as_decimal(mine), other)
+    if not (kind is Decimal or Fraction in kind.__mro__ or isinstance(other, int)):
+        return NotImplemented
+    if kind is Decimal or type(mine) is ExactDecimal:
+        kind = ExactDecimal
+    elif Exact not in kind.__bases__:
+        kind = type(mine)
+    return operation(kind(mine), kind(other))
+
+
+def _reflected(operation: Operation) -> Any:
+    return lambda self, other: _mixed(lambda mine, theirs: operation(theirs, mine), self, other)
+
+
+def _adding(operation: Operation) -> Any:
     def add(self: "Exact", other: Any) -> Any:
-        kind, bottom = type(self), self.bottom
+        top, bottom = self.top, self.bottom
         if type(other) is int:
-            top, theirs = self.top, other * bottom
+            theirs = other * bottom
+        elif type(other) is not type(self):
+            return _mixed(operation, self, other)
+        elif bottom == other.bottom:
+            theirs = other.top
         else:
-            if type(other) is not kind:
-                if not (pair := _on_one_footing(self, other)):
-                    return _with_infinity(operation, self, other)
-                kind, other = pair
-            top, theirs = self.top, other.top
-            if bottom != other.bottom:
-                common = gcd(bottom, other.bottom)
-                scale = other.bottom // common
-                top, theirs, bottom = top * scale, theirs * (bottom // common), bottom * scale
-        result = _new(kind)
+            common = gcd(bottom, other.bottom)
+            scale = other.bottom // common
+            top, theirs, bottom = top * scale, other.top * (bottom // common), bottom * scale
+        result = _new(type(self))
         result.top, result.bottom = operation(top, theirs), bottom
         return result
 
     return add
 
 
-def _comparing(holds: Callable[[Any, Any], Any]) -> Any:
+def _comparing(holds: Operation) -> Any:
     def compare(self: "Exact", other: Any) -> Any:
         if type(other) is int:
             return holds(self.top, other * self.bottom)
-        if type(other) is not Exact:
-            if not (pair := _on_one_footing(self, other)):
-                return _with_infinity(holds, self, other)
-            other = pair[1]
+        if Exact not in type(other).__mro__:
+            return _mixed(holds, self, other)
         return holds(self.top * other.bottom, other.top * self.bottom)
 
     return compare
-
-
-def _dividing(part: int | slice, is_reflected: bool) -> Any:
-    def divide(self: "Exact", other: Any) -> Any:
-        if not (pair := _on_one_footing(self, other)):
-            return NotImplemented
-        kind, (left, right) = pair[0], (pair[1], self) if is_reflected else (self, pair[1])
-        top, bottom = left.top * right.bottom, left.bottom * right.top
-        whole: Any = top // bottom
-        if kind is ExactDecimal:
-            whole = Decimal(abs(top) // abs(bottom)).copy_sign(-1 if whole < 0 else 1)
-        if part == 0:
-            return whole
-        return (whole, kind(top - int(whole) * bottom, left.bottom * right.bottom))[part]
-
-    return divide
 
 
 class Exact(Fraction):
@@ -101,7 +107,9 @@ class Exact(Fraction):
     def __new__(cls, top: Any = 0, bottom: int = 1) -> Self:
         """Make `top / bottom` of two integers, or the value of one exact number or of its text."""
         if type(top) is not int:
-            top, bottom = Fraction(top).as_integer_ratio()
+            number = Fraction(top) if isinstance(top, str) else top
+            is_ours = Exact in type(number).__mro__
+            top, bottom = (top.top, top.bottom) if is_ours else number.as_integer_ratio()
         if not bottom:
             raise ZeroDivisionError("division by zero")
         self = _new(cls)
@@ -120,54 +128,70 @@ class Exact(Fraction):
     __add__ = __radd__ = _adding(operator.add)
     __sub__ = _adding(operator.sub)
     __rsub__ = _adding(lambda mine, theirs: theirs - mine)
-    __floordiv__, __rfloordiv__ = _dividing(0, False), _dividing(0, True)
-    __mod__, __rmod__ = _dividing(1, False), _dividing(1, True)
-    __divmod__, __rdivmod__ = _dividing(slice(2), False), _dividing(slice(2), True)
+    __rfloordiv__, __rmod__ = _reflected(operator.floordiv), _reflected(operator.mod)
+    __rdivmod__, __rpow__ = _reflected(divmod), _reflected(pow)
     __lt__, __le__ = _comparing(operator.lt), _comparing(operator.le)
     __gt__, __ge__ = _comparing(operator.gt), _comparing(operator.ge)
     __eq__, __hash__ = _comparing(operator.eq), Fraction.__hash__
 
     def __mul__(self, other: Any) -> Any:
-        kind = type(self)
         if type(other) is int:
-            result = _new(kind)
+            result = _new(type(self))
             result.top, result.bottom = self.top * other, self.bottom
             return result
-        if type(other) is not kind:
-            if isinstance(other, timedelta):
-                return other * self.top / self.bottom
-            if not (pair := _on_one_footing(self, other)):
-                return _with_infinity(operator.mul, self, other)
-            kind, other = pair
-        return _product(kind, self, other.top, other.bottom)
+        if type(other) is type(self):
+            return self._times(other.top, other.bottom)
+        if isinstance(other, timedelta):
+            return other * self.top / self.bottom
+        return _mixed(operator.mul, self, other)
 
     __rmul__ = __mul__
 
+    def _times(self, top: int, bottom: int) -> Self:
+        result = _new(type(self))
+        result.top, result.bottom = self.top * top, self.bottom * bottom
+        # A small factor adds little to a large number, and reducing that would cost far more.
+        if result.bottom > _SMALL:
+            LargeWork.rounds += result.bottom.bit_length() // 4000
+            if result.bottom < LARGE or min(self.bottom, bottom) > _SMALL:
+                result.as_integer_ratio()
+        return result
+
     def __truediv__(self, other: Any) -> Any:
         if type(other) is int and other > 0:
-            return _product(type(self), self, 1, other)
-        if not (pair := _on_one_footing(self, other)):
-            return NotImplemented
-        inverse = Exact(pair[1].bottom, pair[1].top)
-        return _product(pair[0], self, inverse.top, inverse.bottom)
+            return self._times(1, other)
+        if type(other) is not type(self):
+            return _mixed(operator.truediv, self, other)
+        return self * type(self)(other.bottom, other.top)
 
     def __rtruediv__(self, other: Any) -> Any:
         return type(self)(self.bottom, self.top).__mul__(other)
 
+    def __divmod__(self, other: Any) -> Any:
+        if type(other) is not type(self):
+            return _mixed(divmod, self, other)
+        top, bottom = self.top * other.bottom, self.bottom * other.top
+        whole: Any = top // bottom
+        if type(self) is ExactDecimal:
+            whole = Decimal(abs(top) // abs(bottom)).copy_sign(-1 if whole < 0 else 1)
+        return whole, type(self)(top - int(whole) * bottom, self.bottom * other.bottom)
+
+    def __floordiv__(self, other: Any) -> Any:
+        return divmod(self, other)[0]
+
+    def __mod__(self, other: Any) -> Any:
+        return divmod(self, other)[1]
+
     def __pow__(self, exponent: Any) -> Any:
-        if not (pair := _on_one_footing(self, exponent)):
-            return NotImplemented
-        (top, bottom), (times, root) = self.as_integer_ratio(), pair[1].as_integer_ratio()
+        if type(exponent) is not type(self):
+            return _mixed(pow, self, exponent)
+        (top, bottom), (times, root) = self.as_integer_ratio(), exponent.as_integer_ratio()
         if times < 0:
             (top, bottom), times = Exact(bottom, top).as_integer_ratio(), -times
-        if root == 1:
-            LargeWork.rounds += (times * bottom.bit_length()) ** 2 // 10**6
-            return pair[0](top**times, bottom**times)
-        return pair[0](*fractional_power(top, bottom, times, root))
-
-    def __rpow__(self, base: Any) -> Any:
-        pair = _on_one_footing(self, base)
-        return pair[0](pair[1].top, pair[1].bottom) ** self if pair else NotImplemented
+        if root > 1:
+            return type(self)(*_fractional_power(top, bottom, times, root))
+        LargeWork.rounds += (times * bottom.bit_length()) ** 2 // 10**6
+        return type(self)(top**times, bottom**times)
 
     def __neg__(self) -> Any:
         return self * -1
@@ -180,12 +204,6 @@ class Exact(Fraction):
 
     def __bool__(self) -> bool:
         return self.top != 0
-
-    def __floor__(self) -> int:
-        return self.top // self.bottom
-
-    def __ceil__(self) -> int:
-        return -(-self.top // self.bottom)
 
     def __round__(self, places: int | None = None) -> Any:
         if places is None:
@@ -207,12 +225,19 @@ class Exact(Fraction):
             "or `rounded` in place of that call"
         )
 
+    def places(self) -> int | None:
+        """Return how many decimals it has, or None if they never end."""
+        bottom = self.denominator
+        twos = (bottom & -bottom).bit_length() - 1
+        fives = round(log(bottom >> twos, 5))
+        return int(max(twos, fives)) if 5**fives == bottom >> twos else None
+
     def quantize(self, unit: Any, *arguments: Any, **keywords: Any) -> Decimal:
         return as_decimal(self).quantize(as_decimal(unit), *arguments, **keywords)
 
     def __str__(self) -> str:
         """Return the digits, as Python writes a float's."""
-        places = decimal_places(self)
+        places = self.places()
         shown = ENDLESS_DIGITS if places is None else max(places, 1)
         digits = fixed(abs(self.top) * 10**shown // self.bottom, shown)
         return f"{'-' * (self.top < 0)}{digits}{'…' * (places is None)}"
@@ -245,50 +270,37 @@ class ExactDecimal(Exact):
         return str(getcontext().divide(self.top, self.bottom))
 
 
-def quotient(top: int, bottom: int) -> Exact:
-    """Return an Exact whose bottom is known to be above zero, in half the constructor's time."""
-    result = _new(Exact)
-    result.top, result.bottom = top, bottom
-    return result
+def _fractional_power(top: int, bottom: int, times: int, root: int) -> tuple[int, int]:
+    """Return `(top / bottom) ** (times / root)`: exactly if it is rational, else to 60 digits."""
+    if top < 0:
+        raise ValueError("a negative number has no fractional power")
+    upper, lower = _whole_root(top, root), _whole_root(bottom, root)
+    if upper is not None and lower is not None:
+        return upper**times, lower**times
+    with localcontext(_POWERS):
+        near = _decimal_power(Decimal(top) / bottom, times, root)
+    top, bottom = near.as_integer_ratio()
+    # The true value does not terminate, so neither may this one, or it would pass for an answer.
+    return top * _NEARLY_ONE + 1, bottom * _NEARLY_ONE
 
 
-def _on_one_footing(mine: Exact, other: Any) -> tuple[type[Exact], Exact] | None:
-    """Return the type of a result and the other operand as an Exact, or None if it is none."""
-    if type(other) is float and not isinf(other):
-        refuse_float(other)
-    if type(other) is Decimal:
-        return (ExactDecimal, Exact(*other.as_integer_ratio())) if other.is_finite() else None
-    if Exact in type(other).__mro__:
-        keeps = type(other) is Exact or type(mine) is ExactDecimal
-        return type(mine) if keeps else type(other), other
-    is_plain = isinstance(other, int) or type(other) is Fraction
-    return (type(mine), Exact(*other.as_integer_ratio())) if is_plain else None
+def _decimal_power(base: Decimal, times: int, root: int) -> Decimal:
+    if max(times, root) > 10**6:
+        return base ** (Decimal(times) / root)
+    # Newton's steps from a rough root are ten times as quick. Each doubles the right digits.
+    guess = _ROUGH.power(_ROUGH.plus(base), _ROUGH.divide(1, root))
+    for _ in range(3):
+        guess += guess * (base / guess**root - 1) / root
+    return guess**times
 
 
-def _with_infinity(operation: Callable[[Any, Any], Any], mine: Exact, other: Any) -> Any:
-    """Work with the open end of a table of tiers, which loses nothing."""
-    if type(other) is float or type(other) is Decimal:
-        return operation((mine.top > 0) - (mine.top < 0), other)
-    return NotImplemented
-
-
-def _product(kind: type[Exact], number: Exact, top: int, bottom: int) -> Exact:
-    result = _new(kind)
-    result.top, result.bottom = number.top * top, number.bottom * bottom
-    # A small factor adds little to a large number, and reducing that would cost far more.
-    if result.bottom > _SMALL:
-        LargeWork.rounds += result.bottom.bit_length() // 4000
-        if result.bottom < LARGE or min(number.bottom, bottom) > _SMALL:
-            result.as_integer_ratio()
-    return result
-
-
-def decimal_places(number: Exact) -> int | None:
-    """Return how many decimals a number has, or None if they never end."""
-    bottom = number.denominator
-    twos = (bottom & -bottom).bit_length() - 1
-    fives = round(log(bottom >> twos, 5))
-    return int(max(twos, fives)) if 5**fives == bottom >> twos else None
+def _whole_root(number: int, root: int) -> int | None:
+    if number < 2 or root > number.bit_length():
+        return number if number < 2 else None
+    guess = 1 << -(-number.bit_length() // root)
+    while (better := ((root - 1) * guess + number // guess ** (root - 1)) // root) < guess:
+        guess = better
+    return guess if guess**root == number else None
 
 
 def shortened(top: int, bottom: int) -> tuple[int, int]:

@@ -1,28 +1,12 @@
 """What the kit's other packages may use of this one, beyond its public names."""
 
-# ruff: noqa: F401
+# ruff: noqa: F401, F403
 # mypy: implicit-reexport
 
 from . import _kinds
 from ._exact import Exact, Inexact
 from ._faults import Catalogue, Fault, VariantT, adding_to
-from ._kinds import (
-    LONGEST_NAME,
-    Alphabet,
-    Choice,
-    DateText,
-    Day,
-    Fields,
-    Kind,
-    ListOf,
-    MapOf,
-    Maybe,
-    Money,
-    Name,
-    Number,
-    NumberText,
-    as_kind,
-)
+from ._kinds import *
 from ._models.decorator import model_oracle
 from ._models.language import Declaration, Ref, declaration_of
 from ._models.oracle import (
@@ -36,16 +20,15 @@ from ._models.oracle import (
 )
 from ._models.state import Move, State
 from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
-from ._own_rules.answers import agrees, nearest, number_in, tolerances
+from ._own_rules.answers import agrees, nearest, number_in
+from ._own_rules.copies import PrivateModules, not_loaded
 from ._own_rules.decorator import OwnRule, class_form, take_registered
 from ._own_rules.exact_oracle import ExactOracle, Note
 from ._own_rules.faults import likely_faults
 from ._own_rules.function import FunctionOracle
 from ._own_rules.language import SIGNED_MODES, Either, OracleMistake, Within
-from ._own_rules.laws import LawfulOracle
 from ._own_rules.ownership import is_users
-from ._own_rules.private import PrivateModules, not_loaded
-from ._own_rules.site import Site
+from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
 from ._race_checker import KILL, LOST, RETRY, UNSENT, Command, History, HistoryChecker
 from ._raced import MOST_TRIES, Conflict, RacedOracle

@@ -1,8 +1,6 @@
 """A user's own contracts: from a plain file of rules to whole contracts."""
 
 import ast
-import inspect
-import textwrap
 from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import suppress
@@ -25,7 +23,6 @@ from lastcent.oracles._internal import (
     likely_faults,
     not_loaded,
     take_registered,
-    tolerances,
 )
 from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import NothingToGenerate, SeededDraw, Solved, Sweep, generator_of
@@ -70,7 +67,7 @@ def contracts_in(path: Path) -> list[Contract]:
 
 def inputs_contract(function: str, kinds: Mapping[str, Any]) -> Contract:
     """Return the contract that `@inputs` would make of a function with these arguments."""
-    modules = PrivateModules(Path(f"{function}.py"), [], True)
+    modules = PrivateModules(Path(f"{function}.py"))
     with modules.loading():
         module = modules.load_home(f"def {function}({', '.join(kinds)}):\n    pass\n")
     return replace(contract_of(inputs(**kinds)(getattr(module, function))), files=())
@@ -102,36 +99,29 @@ def require_usable(contract: Contract) -> None:
 def contract_of(rule: OwnRule) -> Contract:
     """Return a rule's whole contract. It is tried on sample cases, which show its mistakes."""
     try:
-        draft: Any = type("Own", (class_form(rule),), {"mistake": _Mistake, "first": []})
+        own: Any = type("Own", (class_form(rule),), {"mistake": _Mistake, "first": []})
     except OracleMistake as error:
         raise CannotRun(str(error)) from None
-    if draft.source.used_up:
+    if own.source.used_up:
         raise CannotRun(
-            f"{shown(Path(draft.source.home))}: the oracle {draft.name} reads a "
-            f"{draft.source.used_up} that was made outside it, and that is empty after one use. "
-            "Put list(...) around it."
+            f"{shown(Path(own.source.home))}: the oracle {own.name} reads a {own.source.used_up} "
+            "that was made outside it, and that is empty after one use. Put list(...) around it."
         )
-    generator = generator_of(draft)
-    cases = generator(draft.under({}), generator.limits_type())
-    samples = _samples(cases)
+    generator = generator_of(own)
+    cases = generator(own.under({}), generator.limits_type())
+    samples, faults = _samples(cases), []
     # The example should be short enough to read, and long enough to show some working.
     example = min(samples, key=lambda sample: abs(len(encode(sample.case)) - _EXAMPLE_LENGTH))
-    draft.example = example.case
-    if draft.basis != "oracle":
-        return Contract(draft, generator, guessed_faults=True, files=(*draft.source.files,))
-    _require_no_memory(cases.oracle)
-    _require_narrow_tolerances(cases.oracle, samples)
-    keys = {_keys(cases.oracle, sample) for sample in samples}
-    if len(keys) == 1 and any(keys) and _may_vary(draft.source.root, *keys):
-        # Only the solver reaches a rare branch. A mistake on the way is for the check to report.
-        with suppress(OracleMistake, NothingToGenerate):
-            keys.update(_keys(cases.oracle, more) for more in Sweep(cases, 0).cases(_MOST_TRIES))
-    names = list(example.answer) if len(keys) == 1 and any(keys) else ["answer"]
-    oracle: Any = type("Own", (draft,), {"fields": dict.fromkeys(names, Field())})
-    oracle.alternatives = _alternatives(cases.oracle, samples)
-    _require_lawful(oracle.under({}), samples)
-    faults, files = list(likely_faults(oracle)), (*draft.source.files,)
-    return Contract(oracle, generator, faults=faults, guessed_faults=True, files=files)
+    own.example = example.case
+    if own.basis == "oracle":
+        _require_no_memory(cases.oracle)
+        _require_narrow_tolerances(cases.oracle, samples)
+        if _has_fixed_keys(cases, samples):
+            own.fields = dict.fromkeys(example.answer, Field())
+        own.alternatives = _alternatives(cases.oracle, samples)
+        _require_lawful(own.under({}), samples)
+        faults = list(likely_faults(own))
+    return Contract(own, generator, faults=faults, guessed_faults=True, files=(*own.source.files,))
 
 
 def _alternatives(oracle: Any, samples: list[Solved]) -> Mapping[str, tuple[Any, ...]]:
@@ -164,7 +154,7 @@ def _require_narrow_tolerances(oracle: Any, samples: list[Solved]) -> None:
     """Refuse a `within` that would let even a gross error through, on every sample."""
     shows: dict[str, list[bool]] = {}
     for sample in samples if oracle.has_given_several else ():
-        for near in tolerances(oracle.pattern(sample.case)):
+        for near in oracle.tolerances(sample.case):
             if type(near) is Within and near.value:
                 shows.setdefault(near.place, []).append(abs(near.value) > 10 * near.margin)
     for place, shown_by in shows.items():
@@ -189,21 +179,23 @@ def _require_lawful(oracle: Any, samples: list[Solved]) -> None:
                 )
 
 
-def _keys(oracle: Any, solved: Solved) -> tuple[str, ...]:
-    answer = oracle.pattern(solved.case) if oracle.has_given_several else solved.answer
-    return tuple(sorted(answer)) if type(answer) is dict else ()
+def _has_fixed_keys(cases: Any, samples: list[Solved]) -> bool:
+    """Return whether every answer is a dict with the same keys."""
 
+    def keys_of(solved: Solved) -> frozenset[str]:
+        answer = oracle.pattern(solved.case) if oracle.has_given_several else solved.answer
+        return frozenset(answer if type(answer) is dict else ())
 
-def _may_vary(function: Any, keys: tuple[str, ...]) -> bool:
-    """Return whether it may return anything but a dict that is written out with these keys."""
-    with suppress(OSError, SyntaxError):
-        tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
-        returned = [node.value for node in ast.walk(tree) if isinstance(node, ast.Return)]
-        return not all(
-            isinstance(value, ast.Dict)
-            and sorted(str(getattr(key, "value", "")) for key in value.keys) == list(keys)
-            for value in returned
-        )
+    oracle = cases.oracle
+    keys, *others = set(map(keys_of, samples))
+    if others or not keys:
+        return False
+    returns = (node for node in ast.walk(oracle.source.written[0]) if type(node) is ast.Return)
+    spelt = (getattr(node.value, "keys", ()) for node in returns)
+    if any({getattr(key, "value", None) for key in written} != keys for written in spelt):
+        # Only the solver reaches a rare branch. A mistake on the way is for the check to report.
+        with suppress(OracleMistake, NothingToGenerate):
+            return all(keys_of(more) == keys for more in Sweep(cases, 0).cases(_MOST_TRIES))
     return True
 
 

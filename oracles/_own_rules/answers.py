@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import date
 from decimal import Context, Decimal
 from enum import Enum
@@ -10,9 +10,9 @@ from fractions import Fraction
 from itertools import repeat
 from typing import Any
 
-from .._exact import ENDLESS_DIGITS, Exact, decimal_places
+from .._exact import ENDLESS_DIGITS, Exact
 from .._rounding import unrounded
-from .arithmetic import is_traced, no_float, rational
+from .arithmetic import is_traced, rational
 from .language import Either, Misuse, Within
 
 MOST_DIGITS = 100
@@ -23,11 +23,11 @@ _ENDLESS = re.compile(rf"-?[0-9]+\.[0-9]{{{ENDLESS_DIGITS}}}…")
 _PLAIN = frozenset((int, bool, type(None)))
 
 
-class Accepted:
-    """Turns a returned value into a pattern: JSON data that may hold Within and Either."""
+class Accepted(list[Within | Either]):
+    """Turns a returned value into a pattern: JSON data that may hold Within and Either.
 
-    is_plain = True
-    """Whether no Within or Either has been met, so that one answer alone is right."""
+    It lists each of those that it has met. While it is empty, one answer alone is right.
+    """
 
     def pattern(self, value: Any, place: str = "The answer") -> Any:
         kind = type(value)
@@ -44,26 +44,25 @@ class Accepted:
                 )
                 for key, item in value.items()
             }
-        if kind is Exact:
-            return _number(value, place)
         if isinstance(value, Enum):
             return self.pattern(value.value, place)
         if isinstance(value, str):
             if "…" in value and (found := _ENDLESS.search(value)):
                 raise Misuse(f"{place} holds {found[0]} as text. Give its decimals, as in '.2f'")
             return str(value)
-        if isinstance(value, Within | Either):
-            self.is_plain = False
-            if isinstance(value, Either):
-                return Either(tuple(self.pattern(option, place) for option in value.options))
+        if isinstance(number := rational(value), Exact):
+            return _number(number, place, value)
+        if kind is Either:
+            self.append(Either(tuple(self.pattern(option, place) for option in value.options)))
+            return self[-1]
+        if kind is Within:
+            self += [value] if value.margin else []
             return value if value.margin else _number(value.value, place)
         if isinstance(value, date):
             return value.isoformat()
         if dataclasses.is_dataclass(value):
             names = (field.name for field in dataclasses.fields(value))
             return self.pattern({name: getattr(value, name) for name in names}, place)
-        if isinstance(number := rational(no_float(value)), Exact):
-            return _number(number, place, value)
         if isinstance(value, int) or is_traced(value):
             return int(value)
         raise Misuse(
@@ -82,7 +81,7 @@ def _number(value: Exact, place: str, written: Any = None) -> int | Decimal:
     top, bottom = value.as_integer_ratio()
     if bottom == 1:
         return top
-    places = decimal_places(value)
+    places = value.places()
     if places is None or len(str(abs(top) // bottom)) + places > MOST_DIGITS:
         problem = "never end" if places is None else f"are over {MOST_DIGITS}"
         raise Misuse(
@@ -160,15 +159,6 @@ def number_in(given: Any) -> Any:
     if type(given) is str and _NUMBER.fullmatch(given):
         return Decimal(given)
     return given if type(given) in (int, Decimal) else None
-
-
-def tolerances(pattern: Any) -> Iterator[Within | Either]:
-    """Yield each place in a pattern where several values are right."""
-    if type(pattern) in (Within, Either):
-        yield pattern
-    items = pattern.values() if type(pattern) is dict else getattr(pattern, "options", pattern)
-    for item in items if type(pattern) in (list, dict, Either) else ():
-        yield from tolerances(item)
 
 
 def in_words(value: Any) -> str:

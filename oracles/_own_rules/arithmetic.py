@@ -3,18 +3,17 @@
 import operator
 import re
 import string
-from collections.abc import Callable
 from datetime import timedelta
 from decimal import ROUND_HALF_EVEN, Decimal, localcontext
 from fractions import Fraction
-from math import isinf
 from typing import Any
 
-from .._exact import Exact, ExactDecimal, ExactFraction, Inexact, as_decimal, quotient, refuse_float
+from .._exact import Exact, ExactDecimal, ExactFraction, Inexact, Operation, as_decimal, no_float
 
 _FORMAT = re.compile(r"(?s)(.*?)([,_]?)(\.[0-9]+)?([a-zA-Z%]?)")
 _PERCENT = re.compile(r"%(?:\((.*?)\))?([-+ #0]*)([0-9*]*(?:\.[0-9*]+)?)(.)")
-_KNOWN = frozenset((int, Exact, ExactFraction, ExactDecimal, Decimal, Fraction, bool))
+_DECIMALS = (Decimal, ExactDecimal)
+_KNOWN = frozenset((int, Exact, ExactFraction, Fraction, bool, *_DECIMALS))
 
 
 class NumericText(str):
@@ -23,7 +22,7 @@ class NumericText(str):
     __hash__ = str.__hash__
 
 
-def _by_value(method: str) -> Callable[..., Any]:
+def _by_value(method: str) -> Operation:
     def apply(self: str, *others: Any) -> Any:
         if str in map(type, others):
             return getattr(str(self), method, lambda _: NotImplemented)(*others)
@@ -32,27 +31,20 @@ def _by_value(method: str) -> Callable[..., Any]:
     return apply
 
 
-for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "divmod", "pow"):
     setattr(NumericText, f"__{_name}__", _by_value(f"__{_name}__"))
     setattr(NumericText, f"__r{_name}__", _by_value(f"__r{_name}__"))
 for _name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "round", "floor", "ceil", "int"):
     setattr(NumericText, f"__{_name}__", _by_value(f"__{_name}__"))
 
 
-def no_float(value: Any) -> Any:
-    """Return the value, unless it is a float. Infinity loses nothing, and is let through."""
-    if isinstance(value, float) and not isinf(value):
-        refuse_float(value)
-    return value
-
-
 def rational(value: Any) -> Any:
     """Return a Decimal or a Fraction as an Exact, and any other value but a float as it is."""
     if type(value) is Exact or type(value) is int:
         return value
-    if type(value) is Decimal:
-        return Exact(*value.as_integer_ratio()) if value.is_finite() else float(value)
-    return Exact(value) if type(value) in (Fraction, NumericText) else no_float(value)
+    if type(value) is Decimal and not value.is_finite():
+        return float(value)
+    return Exact(value) if type(value) in (Fraction, NumericText, *_DECIMALS) else no_float(value)
 
 
 def is_traced(value: Any) -> bool:
@@ -63,15 +55,13 @@ def is_traced(value: Any) -> bool:
 def divide(left: Any, right: Any) -> Any:
     if type(left) is Exact:
         return left / right
-    if type(left) is int and type(right) is int:
-        return quotient(left, right) if right > 0 else Exact(left, right)
     if isinstance(left, int) and isinstance(right, int):
         return Exact(int(left), int(right))
     if {type(left), type(right)} <= {Decimal, int}:
         return _decimal_quotient(left, right)
     if isinstance(right, timedelta):
         return divide(left // timedelta.resolution, right // timedelta.resolution)
-    return _mixed(operator.truediv, left, right)
+    return no_float(operator.truediv(*_alike(left, right)))
 
 
 def _decimal_quotient(left: Decimal, right: Decimal) -> Any:
@@ -84,48 +74,36 @@ def _decimal_quotient(left: Decimal, right: Decimal) -> Any:
 
 def power(base: Any, exponent: Any) -> Any:
     """Return `base ** exponent`: exactly if that is rational, and else to 60 digits."""
-    if type(exponent) is not int and is_traced(exponent):
-        exponent = getattr(exponent, "value", exponent)
+    exponent = exponent.value if is_traced(exponent) else exponent
     if type(exponent) is int and exponent >= 0:
         return no_float(base) ** exponent
-    if is_traced(base):
-        base = getattr(base, "value", base)
-    if Decimal in (type(base), type(exponent)) and {type(base), type(exponent)} <= {Decimal, int}:
-        return base**exponent
-    if isinstance(base, int | Fraction) and not isinstance(base, Exact):
-        base = ExactFraction(base) if type(base) is Fraction else Exact(int(base))
-    return _mixed(operator.pow, base, exponent)
+    base = base.value if is_traced(base) else base
+    if type(base) is Fraction or (isinstance(base, int) and type(exponent) is not Decimal):
+        base = ExactFraction(base) if type(base) is Fraction else Exact(base)
+    return no_float(base**exponent)
 
 
 def modulo(left: Any, right: Any) -> Any:
     return _percent_formatted(left, right) if type(left) is str else left % right
 
 
-def _mixed(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
-    """Apply an operator, also where Python would refuse to mix a Decimal with the other side."""
-    if type(left) is Decimal and (type(right) is Fraction or is_traced(right)):
-        left = ExactDecimal(left)
-    elif type(right) is Decimal and (type(left) is Fraction or is_traced(left)):
-        right = ExactDecimal(right)
-    return no_float(operation(no_float(left), no_float(right)))
+def _alike(left: Any, right: Any) -> tuple[Any, Any]:
+    """Return two operands, with no Decimal if the other is the solver's, which takes none."""
+    has_decimal = type(left) in _DECIMALS or type(right) in _DECIMALS
+    is_mixed = has_decimal and (is_traced(left) or is_traced(right))
+    return (rational(left), rational(right)) if is_mixed else (left, right)
 
 
-def _leniently(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda a, b: operation(a, b) if type(a) is type(b) else _mixed(operation, a, b)
+def calculate(operation: str, left: Any, right: Any) -> Any:
+    """Apply the operator whose node has this name. With `=` after it, it may change a list."""
+    if type(left) is not type(right):
+        left, right = _alike(left, right)
+    return _OPERATORS[operation](left, right)
 
 
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "Add": _leniently(operator.add),
-    "Sub": _leniently(operator.sub),
-    "Mult": _leniently(operator.mul),
-    "FloorDiv": _leniently(operator.floordiv),
-    "Div": divide,
-    "Mod": lambda left, right: _mixed(modulo, left, right),
-    "Pow": power,
-}
-"""By the name of the operator's node. With `=` after it, the operator may change a list."""
-OPERATORS |= {f"{name}=": operation for name, operation in OPERATORS.items()}
-OPERATORS |= {"Add=": _leniently(operator.iadd), "Sub=": _leniently(operator.isub)}
+_OPERATORS: dict[str, Operation] = {"Div": divide, "Mod": modulo, "Pow": power}
+_OPERATORS |= {"Add": operator.add, "Add=": operator.iadd, "Mult": operator.mul}
+_OPERATORS |= {"Sub": operator.sub, "Sub=": operator.isub, "FloorDiv": operator.floordiv}
 
 
 def formatted(value: Any, form: str = "") -> str:

@@ -3,22 +3,30 @@
 import inspect
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property, update_wrapper
 from types import FunctionType
-from typing import Any
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 
+from .._exact import Exact, ExactFraction, Operation
 from .._kinds import Fields
-from .._oracle import Field, InvalidInput, convert
+from .._oracle import Field, InvalidInput, Record, about, convert
+from .._rounding import MODES
 from .copies import exact_copy
-from .function import FunctionOracle, mark_returns
-from .hooks import is_running
-from .house_rules import house_rules, names_read
-from .laws import LawfulOracle, LawFunction, NoOracle
-from .slicing import without_answer
+from .function import FunctionOracle, NoOracle, mark_returns
+from .hooks import callee, is_running
+from .language import OWN_MODES
+from .laws import LawFunction, without_answer
+from .rewrite import names_read
 from .source import Source
 
+_NumberText = Annotated[
+    str,
+    msgspec.Meta(pattern=r"^-?[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z", examples=["1/100"]),
+]
+_OwnMode: Any = Literal[OWN_MODES]
 _Decorator = Callable[[Callable[..., Any]], "OwnRule"]
 _MADE: list[Any] = []
 register = _MADE.append
@@ -142,11 +150,56 @@ class OwnRule:
         }
         members["unread_rules"] -= {name for found in laws for name in names_read(found)}
         members["alternatives"] = members["alternatives"] if is_oracle else {}
-        return type(function.__name__, (LawfulOracle if is_oracle else NoOracle,), members)
+        return type(function.__name__, (FunctionOracle if is_oracle else NoOracle,), members)
 
 
 def class_form(rule: OwnRule) -> type[FunctionOracle]:
     return rule._class_form
+
+
+def house_rules(function: FunctionType) -> dict[str, Any]:
+    """Return the members that give an ExactOracle this function's keyword-only parameters."""
+    parameters = inspect.signature(function).parameters.values()
+    fields, fractions, alternatives = [], {}, {}
+    for rule in (rule for rule in parameters if rule.kind is rule.KEYWORD_ONLY):
+        kind, default = _rule_type(rule, function), rule.default
+        if kind is _NumberText:
+            default, fractions[rule.name] = _as_declared(default)
+        elif kind is bool or get_origin(kind) is Literal:
+            alternatives[rule.name] = MODES if kind is _OwnMode else get_args(kind) or (False, True)
+        fields.append((rule.name, Annotated[kind, about("a house rule")], default))
+    return {
+        "rules_type": msgspec.defstruct("Rules", fields, bases=(Record,), frozen=True),
+        "fractions": fractions,
+        "alternatives": alternatives,
+        "unread_rules": frozenset(field[0] for field in fields) - names_read(function),
+    }
+
+
+def _rule_type(rule: inspect.Parameter, function: FunctionType) -> Any:
+    annotation, default = rule.annotation, rule.default
+    if isinstance(annotation, str) and "Literal[" in annotation:
+        annotation = eval(annotation, {"Literal": Literal, **function.__globals__})
+    if get_origin(annotation) is Literal and default in get_args(annotation):
+        return annotation if type(default) is str else type(default)
+    if type(default) in (str, int, bool):
+        return _OwnMode if default in OWN_MODES else type(default)
+    if default is None:
+        return int | None
+    if isinstance(default, Fraction | Decimal | float):
+        return _NumberText
+    raise TypeError(
+        f"the house rule {rule.name} needs a default that is text, a number, a boolean or None"
+    )
+
+
+def _as_declared(default: Any) -> tuple[str, Operation]:
+    """Return a number as the text that declares it, and what reads such text as its type."""
+    if type(default) is Decimal:
+        return f"{default:f}", lambda text: callee(Decimal)(Exact(text) if "/" in text else text)
+    if type(default) is Exact:
+        return str(Fraction(default) if default.places() is None else default), Exact
+    return str(Fraction(default)), ExactFraction
 
 
 def _as_sent(answer: Any) -> Any:

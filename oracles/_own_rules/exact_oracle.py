@@ -11,22 +11,20 @@ from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
-from .._exact import LARGE, Exact, Inexact, LargeWork, as_decimal, shortened
+from .._exact import LARGE, Exact, Inexact, LargeWork, Operation, as_decimal, shortened
 from .._oracle import InvalidInput, Oracle, Step
 from .._rounding import Rounding, unrounded
 from .._spelling import written
 from .answers import in_words
 from .arithmetic import is_traced, rational
+from .copies import users_line
 from .hooks import ONE_AT_A_TIME, Hooks, switch_to
 from .language import Misuse, OracleMistake, result_of, rounding_of
-from .private import users_line
-from .site import Site
 from .source import Source
 
 Note = tuple[int, Any, Any]
 """A site's number, with the two sides that it compared, its key, or its Rounding and places."""
 
-Operation = Callable[..., Any]
 T = TypeVar("T")
 
 _PICKS = {"min": "lesser", "max": "greater"}
@@ -39,8 +37,8 @@ OPERATIONS: dict[str, Operation] = {
     "!=": operator.ne,
     "min": operator.gt,
     "max": operator.lt,
-    "in": operator.contains,
-    "not in": lambda items, item: item not in items,
+    "in": lambda items, item: item in searchable(items),
+    "not in": lambda items, item: item not in searchable(items),
     "round": rounding_of,
 }
 """What is done at each kind of site. For a cap, that is whether its right side is taken."""
@@ -95,7 +93,7 @@ class ExactOracle(Oracle[Any], Hooks):
 
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)
-        self.sites: list[Site] = self.source.sites
+        self.sites = self.source.sites
         self.operations: list[Operation] = [
             OPERATIONS.get(site.kind) or operator.methodcaller(site.right) for site in self.sites
         ]
@@ -158,7 +156,7 @@ class ExactOracle(Oracle[Any], Hooks):
         for number, first, second in notes:
             site = self.sites[number]
             if site.kind == "round":
-                yield Step("", _rounding_in_words(first, second) if second else str(first))
+                yield Step("", _rounding_in_words(first, second))
             elif site.kind in ("min", "max"):
                 sides = f"{site.kind}({site.left}, {site.right})"
                 figures = f"{in_words(first)} and {in_words(second)}"

@@ -10,13 +10,13 @@ from functools import partial
 from os.path import basename
 from typing import Any
 
-from .._exact import Exact
+from .._exact import Exact, Operation
 from .._faults import Fault
 from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
 from .._rounding import MODES
-from .exact_oracle import OPERATIONS, ExactOracle, Operation, searchable
-from .language import TWO_MEANINGS, rounded
-from .site import Site
+from .exact_oracle import OPERATIONS, ExactOracle
+from .language import ABOVE_AND_BELOW_ZERO, TWO_MEANINGS, rounded
+from .sites import Site
 
 _OFF_BY_ONE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _RANGE_SLIPS = {
@@ -25,20 +25,17 @@ _RANGE_SLIPS = {
     "ends early": (0, -1),
     "ends late": (0, 1),
 }
-_BELOW_ZERO_UNMIRRORED = {
-    "half-up": "half-down",
-    "half-down": "half-up",
-    "toward-zero": "toward-minus",
-    "away-from-zero": "toward-plus",
-}
-_Found = tuple[str, str, str, type[ExactOracle]]
-"""A fault's name in words, its description, its advice and its variant."""
+_Found = tuple[str, str, str, Any]
+"""A fault's name in words, its description, its advice, and its wrong operation or its variant."""
 
 
 def likely_faults(oracle: type[ExactOracle]) -> Iterator[Fault]:
     """Yield each fault. Its name comes from words, not lines, so an allowance outlives an edit."""
-    sites = enumerate(oracle.source.sites)
-    at_sites = (fault for number, site in sites for fault in _at(oracle, number, site))
+    at_sites = (
+        (words, f"{text} ({basename(site.file)}:{site.line})", advice, _changing(number, wrong))
+        for number, site in enumerate(oracle.source.sites)
+        for words, text, advice, wrong in _at(oracle, site)
+    )
     seen: Counter[str] = Counter()
     for words, description, advice, variant in (*at_sites, *_anywhere(oracle)):
         name = "-".join(re.findall(r"[^\W_]+", words.lower()))
@@ -47,52 +44,35 @@ def likely_faults(oracle: type[ExactOracle]) -> Iterator[Fault]:
         yield Fault(name, description, advice, type("Likely", (variant, _Guarded, oracle), {}))
 
 
-def _at(oracle: type[ExactOracle], number: int, site: Site) -> Iterator[_Found]:
-    left, right, where = site.left[:30], site.right[:30], f"{basename(site.file)}:{site.line}"
-    if wrong := _OFF_BY_ONE.get(site.kind):
-        yield (
-            f"{left} {right} off by one",
-            f"`{site.left} {site.kind} {site.right}` is tested with {wrong} ({where})",
-            f"Compare with {site.kind}, not {wrong}.",
-            _changing(number, lambda _: OPERATIONS[wrong]),
-        )
+def _at(oracle: type[ExactOracle], site: Site) -> Iterator[_Found]:
+    left, right = site.left[:30], site.right[:30]
+    if sign := _OFF_BY_ONE.get(site.kind):
+        text = f"`{site.left} {site.kind} {site.right}` is tested with {sign}"
+        advice = f"Compare with {site.kind}, not {sign}."
+        yield f"{left} {right} off by one", text, advice, lambda _, *both: OPERATIONS[sign](*both)
     elif site.kind in ("in", "not in") and site.right.startswith("range("):
+        advice = "Take in the range's first number, and leave out the one at which it stops."
         for words, moves in _RANGE_SLIPS.items():
-            yield (
-                f"{left} range {words}",
-                f"`{site.right}` {words} by one, where {site.left} is tested ({where})",
-                "Take in the range's first number, and leave out the one at which it stops.",
-                _changing(number, partial(_shifted, *moves)),
-            )
+            text = f"`{site.right}` {words} by one, where {site.left} is tested"
+            yield f"{left} range {words}", text, advice, partial(_shifted, *moves)
     elif site.kind in ("min", "max"):
-        call = f"`{site.kind}({site.left}, {site.right})`"
-        for takes_right, kept, lost in ((False, site.left, right), (True, site.right, left)):
-            yield (
-                f"{site.kind} ignores {lost}",
-                f"{call} is always taken to be {kept} ({where})",
-                f"Take the {'lesser' if site.kind == 'min' else 'greater'} of the two.",
-                _changing(number, partial(_always, takes_right)),
-            )
+        text = f"`{site.kind}({site.left}, {site.right})` is always taken to be"
+        advice = f"Take the {'lesser' if site.kind == 'min' else 'greater'} of the two."
+        yield f"{site.kind} ignores {right}", f"{text} {site.left}", advice, lambda *_: False
+        yield f"{site.kind} ignores {left}", f"{text} {site.right}", advice, lambda *_: True
     elif site.kind == "respell":
-        yield (
-            f"{left} without {right}",
-            f"{site.left} is taken as it was typed, without `.{site.right}()` ({where})",
-            f"Apply {site.right} to it first.",
-            _changing(number, lambda _: lambda text: text),
-        )
+        text = f"{site.left} is taken as it was typed, without `.{right}()`"
+        yield f"{left} without {right}", text, f"Apply {right} to it first.", lambda _, typed: typed
     elif site.kind == "round":
         rules = oracle.under({}).rules
         own = getattr(rules, site.right, site.right.strip("'"))
         is_only = sum(other.kind == "round" for other in oracle.source.sites) == 1
+        advice = f"Round {site.left} by the oracle's mode, as the working shows."
         # Where a house rule sets the only rounding, its other values already name these.
         for mode in () if is_only and hasattr(rules, site.right) else MODES:
             if mode != own and not (own == "half-either" and mode.startswith("half")):
-                yield (
-                    f"{left if site.is_labelled else ''} rounded {mode}",
-                    f"{site.left} is rounded {mode} ({where})",
-                    f"Round {site.left} by the oracle's mode, as the working shows.",
-                    _changing(number, partial(_in_mode, mode)),
-                )
+                words = f"{left if site.is_labelled else ''} rounded {mode}"
+                yield words, f"{site.left} is rounded {mode}", advice, partial(_in_mode, mode)
 
 
 def _anywhere(oracle: type[ExactOracle]) -> Iterator[_Found]:
@@ -111,54 +91,46 @@ def _anywhere(oracle: type[ExactOracle]) -> Iterator[_Found]:
         yield f"in {bits} bits", text, USE_WIDE_INTEGERS, _narrow(bits)
 
 
-def _changing(where: int | str, change: Callable[[Operation], Operation]) -> type[ExactOracle]:
-    """Return a variant with another operation at the site of this number, or all of this kind."""
+def _changing(where: int | str, wrong: Operation) -> Any:
+    """Return a variant that calls `wrong` at the site of this number, or at all of this kind.
+
+    That is given the usual operation, and then its arguments.
+    """
 
     class Changed(ExactOracle):
         def __init__(self, rules: Any) -> None:
             super().__init__(rules)
             for number, site in enumerate(self.sites):
                 if where in (number, site.kind):
-                    self.operations[number] = change(self.operations[number])
+                    self.operations[number] = partial(wrong, self.operations[number])
 
     return Changed
 
 
-def _always(result: bool, usual: Operation) -> Operation:
-    return lambda *sides: result
+def _shifted(start: int, stop: int, usual: Operation, items: Any, item: Any) -> Any:
+    if type(items) is range and items:
+        old = items if items.step > 0 else items[::-1]
+        items = range(old.start + start * old.step, old.stop + stop * old.step, old.step)
+    return usual(items, item)
 
 
-def _shifted(start: int, stop: int, usual: Operation) -> Operation:
-    def holds(items: Any, item: Any) -> Any:
-        if old := getattr(items, "members", None):
-            ends = old.start + start * old.step, old.stop + stop * old.step
-            items = searchable(range(*ends, old.step))
-        return usual(items, item)
-
-    return holds
+def _in_mode(wrong: str, usual: Operation, label: str, value: Any, mode: str, places: int) -> Any:
+    return usual(label, value, wrong, places)
 
 
-def _in_mode(wrong: str, usual: Operation) -> Operation:
-    return lambda label, value, mode, places: usual(label, value, wrong, places)
+def _twice(usual: Operation, label: str, value: Any, mode: str, places: int) -> Any:
+    return usual(label, rounded(value, "half-up", places=places + 2), mode, places)
 
 
-def _twice(usual: Operation) -> Operation:
-    return lambda label, value, mode, places: usual(
-        label, rounded(value, "half-up", places=places + 2), mode, places
-    )
+def _not_mirrored(usual: Operation, label: str, value: Any, mode: str, places: int) -> Any:
+    right = usual(label, value, mode, places)
+    above_zero = ABOVE_AND_BELOW_ZERO[right.mode][0]
+    return right._replace(result=above_zero(right.numerator, right.denominator))
 
 
-def _not_mirrored(usual: Operation) -> Operation:
-    return lambda label, value, mode, places: usual(
-        label, value, _BELOW_ZERO_UNMIRRORED.get(mode, mode) if value < 0 else mode, places
-    )
-
-
-def _on_the_magnitude(usual: Operation) -> Operation:
+def _on_the_magnitude(usual: Operation, label: str, value: Any, mode: str, places: int) -> Any:
     # A changed step may make a figure negative, which is no mistake of the rule's.
-    return lambda label, value, mode, places: usual(
-        label, value, TWO_MEANINGS[mode][0] if mode in TWO_MEANINGS else mode, places
-    )
+    return usual(label, value, TWO_MEANINGS[mode][0] if mode in TWO_MEANINGS else mode, places)
 
 
 class _Guarded(_changing("round", _on_the_magnitude)):  # type: ignore[misc]

@@ -1,26 +1,17 @@
 """The words of the rule language, such as `rounded` and `within`, and a rule's mistakes."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, NoReturn, get_args
+from typing import Any, NoReturn
 
-from .._exact import LARGE, Exact, shortened
+from .._exact import LARGE, Exact, Operation, shortened
 from .._oracle import InvalidInput
 from .._rounding import MODES, Rounding, ceil, floor, half_down, half_even, half_up
 from .arithmetic import is_traced, rational
 from .hooks import is_running
 
-SignedMode = Literal[
-    "toward-zero", "away-from-zero", "toward-minus", "toward-plus", "half-toward-plus"
-]
-SIGNED_MODES: tuple[SignedMode, ...] = get_args(SignedMode)
-OWN_MODES: tuple[str, ...] = (*MODES, *SIGNED_MODES, "half-either")
-
-_new = tuple.__new__
-_Round = Callable[[int, int], int]
-_ABOVE_AND_BELOW_ZERO: dict[str, tuple[_Round, _Round | None]] = {
+ABOVE_AND_BELOW_ZERO: dict[str, tuple[Operation, Operation | None]] = {
     "half-up": (half_up, half_down),
     "half-even": (half_even, half_even),
     "half-down": (half_down, half_up),
@@ -33,6 +24,8 @@ _ABOVE_AND_BELOW_ZERO: dict[str, tuple[_Round, _Round | None]] = {
     "half-toward-plus": (half_up, half_up),
     "half-either": (half_up, half_down),
 }
+OWN_MODES = (*ABOVE_AND_BELOW_ZERO,)
+SIGNED_MODES = OWN_MODES[len(MODES) : -1]
 TWO_MEANINGS = {"floor": ("toward-zero", "toward-minus"), "ceil": ("away-from-zero", "toward-plus")}
 """What each of these modes may mean below zero: on the magnitude, and on the number line."""
 
@@ -105,7 +98,7 @@ def require(condition: object) -> None:
 
 def rounding_of(label: str, value: Any, mode: str, places: int) -> Rounding:
     """Return the rounding of a value, counted in units of its last decimal."""
-    if not (ways := _ABOVE_AND_BELOW_ZERO.get(mode)):
+    if not (ways := ABOVE_AND_BELOW_ZERO.get(mode)):
         raise Misuse(f"{mode!r} is not a rounding mode. Use one of {', '.join(OWN_MODES)}")
     if type(value) is Exact or isinstance(value := rational(value), Exact):
         top, bottom = value.top, value.bottom
@@ -124,7 +117,7 @@ def rounding_of(label: str, value: Any, mode: str, places: int) -> Rounding:
             "{!r} or {!r}".format(*TWO_MEANINGS[mode])
         )
     # This runs in every round of a loop, where the usual constructor would double its cost.
-    return _new(Rounding, (label, top, bottom, mode, (way or ways[0])(top, bottom)))
+    return tuple.__new__(Rounding, (label, top, bottom, mode, (way or ways[0])(top, bottom)))
 
 
 def result_of(rounding: Rounding, places: int) -> Any:
@@ -144,4 +137,4 @@ def _figure(value: Any) -> Exact:
     value = rational(value.value if is_traced(value) else value)
     if not isinstance(value, int | Fraction):
         raise TypeError(f"`within` needs numbers, and was given {value!r}")
-    return Exact(value.top, value.bottom) if isinstance(value, Exact) else Exact(value)
+    return Exact(value)

@@ -1,28 +1,25 @@
-"""Laws written as assertions: beside an oracle, or as a contract with no oracle."""
+"""Laws written as assertions: running them on an answer, and on a case that has none yet."""
 
 import ast
 import inspect
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+import operator
+from collections.abc import Iterator
 from decimal import Decimal
+from numbers import Number
 from types import FunctionType
-from typing import Any, ClassVar
+from typing import Any
 
-from .._exact import Exact, as_decimal
-from .._oracle import Case, InvalidInput, Law
+from .._exact import Exact, Operation, as_decimal, no_float
+from .._oracle import InvalidInput
 from .answers import Accepted, agrees, in_words, number_in
-from .arithmetic import NumericText, no_float, rational
-from .exact_oracle import Note
-from .function import FunctionOracle
+from .arithmetic import NumericText, rational
 from .hooks import Hooks
-from .house_rules import names_read
 from .language import Either, Misuse, OracleMistake, Within
-from .rewrite import law_name
+from .rewrite import hook_call, law_name, names_bound, names_in, names_read, nodes_in
 from .source import Source
 
 _LONGEST = 200
-_Evidence = tuple[str, Any]
-"""The `figures` and the `sides` of a law that is broken."""
+_WORTH_RUNNING = ast.BinOp | ast.Call | ast.Compare | ast.Subscript | ast.IfExp
 
 
 class LawFunction:
@@ -30,7 +27,11 @@ class LawFunction:
 
     def __init__(self, function: FunctionType) -> None:
         self.function, self.parameters = function, [*inspect.signature(function).parameters]
-        self.assertions = Source(function).assertions
+        written = Source(function).written
+        self.assertions = nodes_in(written, ast.Assert)
+        tests = nodes_in(written, ast.Compare | ast.MatchSingleton)
+        self.tests_for_booleans = "bool" in names_in(written) or any(map(_is_by_identity, tests))
+        """Whether it could tell a Flag from a boolean, and so take another way."""
         code = inspect.unwrap(function).__code__
         self.places = {law_name(a): f"{code.co_filename}, line {a.lineno}" for a in self.assertions}
         """Where each law is, by its name."""
@@ -47,24 +48,47 @@ class LawFunction:
                 f'{problem}. Write `assert CONDITION, "what it means"`.'
             )
 
+    def error_on(self, values: dict[str, Any]) -> Exception | None:
+        """Call it with those values that it takes. Return any error that the answer may cause."""
+        try:
+            self.function(**{name: values[name] for name in self.parameters if name in values})
+        except InvalidInput:
+            raise Misuse("A `require` must not depend on the answer. Put it first") from None
+        except (Misuse, NameError, ImportError):
+            raise
+        except Exception as error:
+            return error
+        return None
 
-class _Matching:
-    """A Within or an Either in an assertion. It equals each value that it accepts."""
 
-    def __init__(self, several: Any) -> None:
-        self._pattern = Accepted().pattern(several)
-
-    def __eq__(self, other: object) -> bool:
-        return agrees(self._pattern, Accepted().pattern(other))
+def _is_by_identity(test: Any) -> bool:
+    if isinstance(test, ast.MatchSingleton):
+        return test.value is not None
+    return type(test.ops[0]) in (ast.Is, ast.IsNot) and ast.unparse(test.comparators[0]) != "None"
 
 
-class _LawHooks(Hooks):
-    """Notes each assertion that fails, with its figures, and lets the function go on."""
+class Trial(Hooks):
+    """One run of a law's function. It notes each assertion that fails, and lets the run go on."""
 
-    def __init__(self) -> None:
-        self.broken: dict[str, _Evidence] = {}
+    def __init__(self, boolean: Operation = bool) -> None:
+        self._boolean, self.has_booleans = boolean, False
+        self.broken: dict[str, tuple[str, Any]] = {}
+        """The `figures` and the `sides` of each law that is broken."""
         self.figures: Any = None
         """The values in the latest assertion, by their source."""
+
+    def exactly(self, value: Any) -> Any:
+        """Return JSON data with each number as an int or an Exact."""
+        if type(value) is bool:
+            self.has_booleans = True
+            return self._boolean(value)
+        if type(value) is Decimal:
+            return int(value) if value == int(value) else Exact(value)
+        if type(value) is str:
+            return value if number_in(value) is None else NumericText(value)
+        if type(value) is dict:
+            return {key: self.exactly(item) for key, item in value.items()}
+        return list(map(self.exactly, value)) if type(value) is list else value
 
     def asserting(self) -> None:
         self.figures = {}
@@ -82,111 +106,113 @@ class _LawHooks(Hooks):
         self.broken.setdefault(name, (text, tuple(map(_as_json, sides)) if is_pair else None))
 
 
-class LawfulOracle(FunctionOracle):
-    """An oracle with the laws that `@rule.law` added to it."""
-
-    law_functions: ClassVar[tuple[LawFunction, ...]] = ()
-    has_asserted = False
-    """Whether any answer so far has reached an assertion."""
-
-    def laws(self, case: Case, answer: dict[str, Any]) -> Iterable[Law]:
-        whole = answer["answer"] if answer.keys() == {"answer"} else answer
-        found: list[Law] = []
-        for law in self.law_functions:
-            broken = self._broken_by(law, case, whole)
-            for name in dict.fromkeys([*law.places, *broken]):
-                found.append(Law(name, (*self.fields,), name not in broken, *broken.get(name, ())))
-        return found
-
-    def _broken_by(self, law: LawFunction, case: Case, answer: Any) -> dict[str, _Evidence]:
-        values = {**self.keywords, **self.arguments(case), "answer": _exactly(answer)}
-        given = {name: values[name] for name in law.parameters if name in values}
-
-        def call() -> Exception | None:
-            try:
-                law.function(**given)
-            except InvalidInput:
-                raise Misuse("A `require` must not depend on the answer. Put it first") from None
-            except (Misuse, NameError, ImportError):
-                raise
-            except Exception as error:
-                return error
-            return None
-
-        hooks = _LawHooks()
-        error, broken = self.run(call, case, hooks)[0], hooks.broken
-        self.has_asserted |= hooks.figures is not None
-        if error and self._is_own_fault(error, case):
-            raise self.mistake_of(error, case)
-        # What follows a broken law may well raise because of it.
-        if error and not broken:
-            place = self.line_of(error)
-            later = (n for n in law.assertions if (n.end_lineno or 0) >= int(place.split()[-1]))
-            name = law_name(next(later, law.assertions[0]))
-            cause = f"{type(error).__name__}: {error}"
-            broken[name] = f"it cannot be worked out on this answer. {place}: {cause}", None
-        return broken
-
-    def _is_own_fault(self, error: Exception, case: Case) -> bool:
-        """Return whether a law would have raised this error on any answer."""
-        return False
-
-
-class NoOracle(LawfulOracle):
-    """A contract that has no right answer: only laws, or only inputs.
-
-    Its source is the function less all that depends on the answer. That is run on each case, for
-    its conditions and for the edges in its arithmetic.
-    """
-
-    def _solved(self, case: Case) -> tuple[Any, list[Note]]:
-        given = self.arguments(case) | self.keywords
-        given |= {"answer": None} if self.basis == "laws" else {}
-        self._errors: list[Exception] = []
-
-        def call() -> None:
-            with self.attempt() if self.basis == "laws" else nullcontext():
-                self.source.root(**given)
-
-        return self.run(call, case)
-
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """Note an error and go on, since a test of the answer may have guarded that step."""
-        try:
-            yield
-        except (InvalidInput, Misuse):
-            raise
-        except Exception as error:
-            self._errors.append(error)
-
-    def _is_own_fault(self, error: Exception, case: Case) -> bool:
-        self._solved(case)
-        own = [(type(other), self.line_of(other)) for other in self._errors]
-        return self.basis != "laws" or (type(error), self.line_of(error)) in own
-
-    def failed(self, name: str, message: object) -> None:
-        if self.basis == "inputs":
-            super().failed(name, message)
-
-    def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-        """Return OLD's answer in a comparison. Otherwise return `given`, which `laws` judges."""
-        return right if self.basis == "inputs" else given
-
-    def suggested_rules(self, *answers: Any, **named: Any) -> Iterable[tuple[str, Any]]:
-        return ()
-
-
-def _exactly(value: Any) -> Any:
-    """Return JSON data with each number as an int or an Exact."""
-    if type(value) is Decimal:
-        return int(value) if value == int(value) else Exact(value)
-    if type(value) is str:
-        return value if number_in(value) is None else NumericText(value)
-    if type(value) is dict:
-        return {key: _exactly(item) for key, item in value.items()}
-    return list(map(_exactly, value)) if type(value) is list else value
-
-
 def _as_json(number: int | Exact) -> int | Decimal:
     return int(number) if number == int(number) else as_decimal(number)
+
+
+class _Matching:
+    """A Within or an Either in an assertion. It equals each value that it accepts."""
+
+    def __init__(self, several: Any) -> None:
+        self._pattern = Accepted().pattern(several)
+
+    def __eq__(self, other: object) -> bool:
+        return agrees(self._pattern, Accepted().pattern(other))
+
+
+class NoAmount(TypeError):
+    """A law took a boolean of the answer for a number, as Python lets it."""
+
+
+class _Count(int):
+    """A sum of booleans."""
+
+
+def _unless_amount(operation: Operation) -> Any:
+    def apply(self: "Flag", other: Any) -> Any:
+        result = operation(self.value, other)
+        is_number = type(other) is not bool and isinstance(other, Number | NumericText)
+        if is_number and (result or operation is not operator.eq):
+            raise NoAmount(f"{str(self.value).lower()} stands where a number belongs")
+        return result
+
+    return apply
+
+
+class Flag:
+    """A boolean of the answer that may be tested, counted or a factor, but is no amount."""
+
+    def __init__(self, value: bool) -> None:
+        self.value = value
+
+    def __bool__(self) -> bool:
+        return self.value
+
+    def __mul__(self, other: Any) -> Any:
+        return self.value * other
+
+    def __radd__(self, other: Any) -> Any:
+        return _Count(other + self.value) if type(other) is _Count or other == 0 else self + other
+
+    __rmul__, __eq__ = __mul__, _unless_amount(operator.eq)
+    __add__, __sub__ = _unless_amount(operator.add), _unless_amount(operator.sub)
+    __rsub__ = _unless_amount(lambda mine, theirs: theirs - mine)
+    __lt__, __le__ = _unless_amount(operator.lt), _unless_amount(operator.le)
+    __gt__, __ge__ = _unless_amount(operator.gt), _unless_amount(operator.ge)
+
+
+def without_answer(definition: ast.FunctionDef) -> None:
+    """Take out of a function all that depends on the answer. An assertion leaves the rest."""
+    unknown = {argument.arg for argument in definition.args.args} & {"answer"}
+    definition.body = _sliced(definition.body, unknown)
+
+
+def _sliced(block: list[ast.stmt], unknown: set[str]) -> list[ast.stmt]:
+    """Return the statements that can run. `unknown` gains each name that the answer decides."""
+    kept: list[ast.stmt] = []
+    for node in block:
+        header = node.iter if isinstance(node, ast.For) else getattr(node, "test", node)
+        if isinstance(node, ast.If | ast.For | ast.While) and not _reads(header) & unknown:
+            node.body, node.orelse = _sliced(node.body, unknown), _sliced(node.orelse, unknown)
+            # A step that was left out may be the one that ends the loop.
+            is_endless = isinstance(node, ast.While) and _reads(header) & unknown
+            kept += [] if is_endless or isinstance(header, ast.Constant) else [node]
+        elif isinstance(node, ast.Assert) or _reads(node) & unknown:
+            unknown |= _written(node)
+            for part in _known_parts(node.test if isinstance(node, ast.Assert) else node, unknown):
+                guard = ast.withitem(hook_call(part, "attempt"))
+                kept.append(ast.copy_location(ast.With([guard], [ast.Expr(part)]), part))
+        else:
+            kept.append(node)
+    return kept or [ast.copy_location(ast.Pass(), node) for node in block[:1]]
+
+
+def _known_parts(node: ast.AST, unknown: set[str]) -> Iterator[ast.expr]:
+    # A `require` must not run without the test of the answer that guards it.
+    has_require = isinstance(node, ast.stmt) and "require" in names_in(node)
+    if isinstance(node, _WORTH_RUNNING) and not _reads(node) & unknown:
+        if not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            yield node
+    elif not isinstance(node, ast.FunctionDef | ast.Lambda) and not has_require:
+        inner = unknown | _loop_names(node) if hasattr(node, "generators") else unknown
+        for child in ast.iter_child_nodes(node):
+            yield from _known_parts(child, inner)
+
+
+def _reads(node: ast.AST) -> set[str]:
+    updated = names_bound(node) if isinstance(node, ast.AugAssign) else set()
+    return (names_in(node) | updated) - _loop_names(node)
+
+
+def _written(node: ast.AST) -> set[str]:
+    """Return the names that a statement binds, and those whose objects it changes in place."""
+    places = nodes_in(node, ast.Subscript | ast.Attribute)
+    changed = [place.value for place in places if isinstance(place.ctx, ast.Store)]
+    calls = (getattr(step.value, "func", None) for step in nodes_in(node, ast.Expr))
+    changed += (call.value for call in calls if isinstance(call, ast.Attribute))
+    return (names_bound(node) | names_in(changed)) - _loop_names(node)
+
+
+def _loop_names(node: ast.AST) -> set[str]:
+    """Return the names that the comprehensions in this node bind for themselves."""
+    return names_in([loop.target for loop in nodes_in(node, ast.comprehension)], ast.Store)

@@ -5,27 +5,25 @@ rewritten when it was imported.
 """
 
 import ast
+import copy
 import decimal
 import gc
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from io import IOBase
 from itertools import count, repeat
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
 
-from .definitions import definition_of, enclosed, recompiled
+from .copies import SOURCE, PrivateModules, modules_of
 from .hooks import Codes
-from .private import SOURCE, PrivateModules, modules_of
-from .rewrite import nodes_in
-from .site import Site
-from .site_finder import SiteFinder
+from .rewrite import definition_of, enclosed, nodes_in, recompiled
+from .sites import Site, SiteFinder, excused_lines
 from .tables import Given, Tables
 
 _MOST_ITEMS = 500
@@ -41,51 +39,38 @@ class Source:
         self.root, self._edit = root, edit
         self.sites: list[Site] = []
         self.literals: list[int | str | Fraction] = []
-        self.assertions: list[ast.Assert] = []
+        self.written: list[ast.FunctionDef] = []
+        """Each function as the user wrote it, the root first."""
         self.caches: list[Any] = []
         self.uses_decimals = False
         self.used_up = ""
         """The type of an iterator that was made outside the rule, and that its code reads."""
-        self._trees: dict[FunctionType, tuple[CodeType, ast.FunctionDef]] = {}
-        self._codes: dict[bool, Codes] = {}
+        self.codes = cache(self._compiled)
+        self._trees: list[tuple[FunctionType, CodeType, ast.FunctionDef]] = []
         self._passed: dict[FunctionType, Given] = {}
         self._seen: dict[int, object] = {}
-        self._attributes: set[str] = set()
-        self._sites_of: dict[FunctionType, range] = {}
+        self._names: set[str] = set()
+        self._in_methods: list[tuple[str, Site]] = []
         self._members = [inspect.unwrap(root)]
         if isinstance(root, type):
             self._members = [member for base in root.__mro__ for member in vars(base).values()]
         self.first = next(member for member in self._members if _is_rewritten(member))
         """The root function, or the first method of a root class."""
         self.modules = cast(PrivateModules, modules_of(self.first.__globals__))
-        self.home = self.first.__code__.co_filename
+        self.home, self.files = self.first.__code__.co_filename, self.modules.files
         with self.modules.loading():
             self._reach(root, frozenset())
-        self._excuse_methods()
+        # A method that is never named may serve only another rule, so its branches need no case.
+        for name, site in self._in_methods:
+            is_looked_up = "getattr" in self._names and not name.startswith("__")
+            site.no_cover |= not (name in self._names or is_looked_up)
 
-    @property
-    def files(self) -> list[str]:
-        """The real paths of the user's files that have been loaded for it, its own first."""
-        return list(dict.fromkeys(self.modules.files))
-
-    def codes(self, every_operator: bool) -> Codes:
+    def _compiled(self, every_operator: bool) -> Codes:
         """Return the code with sites. It is slower if all arithmetic must call `calculate`."""
-        if every_operator not in self._codes:
-            self._codes[every_operator] = [
-                (found, code, recompiled(code, tree, found.__globals__[SOURCE], every_operator))
-                for found, (code, tree) in self._trees.items()
-            ]
-        return self._codes[every_operator]
-
-    def _excuse_methods(self) -> None:
-        """Ask for no branch of a method that is never named. Another rule may be its only user."""
-        for function, numbers in self._sites_of.items():
-            *outer, name = function.__qualname__.split(".")
-            is_method = outer and outer[-1] != "<locals>" and function not in self._members
-            is_looked_up = "getattr" in self._attributes and not name.startswith("__")
-            is_named = name in self._attributes or is_looked_up
-            for number in numbers if is_method and not is_named else ():
-                self.sites[number] = replace(self.sites[number], no_cover=True)
+        return [
+            (function, code, recompiled(code, tree, function.__globals__[SOURCE], every_operator))
+            for function, code, tree in self._trees
+        ]
 
     def _reach(self, value: Any, names: frozenset[str]) -> None:
         """`names` are those that the calling code uses, and so may look up in a module."""
@@ -138,10 +123,12 @@ class Source:
         return []
 
     def _read(self, function: FunctionType) -> None:
-        code, space = function.__code__, function.__globals__
+        """Find a function's sites, and go on to all that it names."""
+        code, space, first = function.__code__, function.__globals__, len(self.sites)
         if not (definition := definition_of(code, space[SOURCE])):
             return
-        self.assertions += nodes_in(definition, ast.Assert)
+        self.written.append(copy.deepcopy(definition))
+        excused = excused_lines(definition, space[SOURCE])
         if function is inspect.unwrap(self.root):
             self._edit(definition)
         nodes = nodes_in(definition.body, ast.AST)
@@ -155,17 +142,17 @@ class Source:
         if "globals" in code.co_names:
             used += [space.get(constant) for constant in constants if type(constant) is str]
         tables = Tables(definition, known, self._passed.get(function, {}))
-        first = len(self.sites)
-        SiteFinder(self.sites, tables, function).add_to(definition)
-        self._sites_of[function] = range(first, len(self.sites))
-        self._attributes |= {*names, *code.co_names}
-        self._trees[function], self._passed = (code, definition), tables.passed | self._passed
-        for value in (*used, function.__defaults__, function.__kwdefaults__):
-            self._reach(value, names)
+        SiteFinder(self.sites, tables, code.co_filename, excused).add_to(definition)
+        self._trees.append((function, code, definition))
+        self._names |= {*names, *code.co_names}
+        self._passed = tables.passed | self._passed
+        *outer, name = function.__qualname__.split(".")
+        if outer and outer[-1] != "<locals>" and function not in self._members:
+            self._in_methods += ((name, site) for site in self.sites[first:])
         # A table may be split out of one long text, or have its dates built in place.
-        for key in (key for site in self.sites for key in site.keys if type(key) in (str, date)):
-            if key not in self.literals:
-                self._reach(key, names)
+        keys = [key for site in self.sites[first:] for key in site.keys if type(key) in (str, date)]
+        for value in (*used, function.__defaults__, function.__kwdefaults__, *keys):
+            self._reach(value, names)
 
 
 def _is_rewritten(value: Any) -> bool:

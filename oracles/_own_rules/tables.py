@@ -7,18 +7,19 @@ import ast
 import builtins
 import operator
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from enum import EnumType
 from fractions import Fraction
+from functools import partial
 from itertools import islice, pairwise, product
 from types import FunctionType
 from typing import Any
 
-from .._exact import Exact, Inexact
-from .arithmetic import OPERATORS
+from .._exact import Exact, Inexact, Operation
+from .arithmetic import calculate
 from .rewrite import HOOKS, nodes_in
 
 MOST_ENTRIES = 40
@@ -30,21 +31,16 @@ Given = dict[str, list[Any]]
 _MOST_VALUES = 1000
 _PURE = (reversed, sorted, enumerate, zip, pairwise, list, tuple, set, frozenset, dict, len, range)
 _MAKERS = (date, date.fromisoformat, Decimal, Fraction, int)
-_TABLES: dict[str, Any] = {
-    "[]": Mapping | list | tuple | EnumType,
-    "get": Mapping,
-    "in": Mapping | Set | list | tuple,
-    "()": EnumType,
-}
 _METHODS = ("items", "keys", "values", "split")
+_SEARCHABLE: Any = Mapping | Set | list | tuple
 
 
 class Tables(ast.NodeVisitor):
     """Reads a function once, from top to bottom, before that is rewritten."""
 
     def __init__(self, definition: ast.FunctionDef, known: Mapping[str, Any], given: Given) -> None:
-        self.known = {**vars(builtins), **known}
-        """The value of each name from outside the function."""
+        """`known` has the value of each name from outside, and `given` what callers hand it."""
+        self._known = {**vars(builtins), **known}
         self._bound = dict(given)
         self._at: dict[tuple[int, int], list[Any]] = {}
         self.passed: dict[FunctionType, Given] = {}
@@ -54,6 +50,12 @@ class Tables(ast.NodeVisitor):
         for part in definition.body:
             self.visit(part)
 
+    def named(self, node: ast.expr) -> object:
+        """Return what a name from outside the function holds. It may be dotted."""
+        if isinstance(node, ast.Attribute):
+            return getattr(self.named(node.value), node.attr, None)
+        return self._known.get(node.id) if isinstance(node, ast.Name) else None
+
     def values(self, node: ast.expr | None) -> list[Any]:
         """Return what an expression may be. None is known if the input decides, but by a key."""
         with suppress(Exception, Inexact):
@@ -62,11 +64,13 @@ class Tables(ast.NodeVisitor):
 
     def keys(self, table: ast.expr, use: str) -> list[Any]:
         """Return what `table[key]`, `table.get(key)`, `key in table` or `Table(key)` can find."""
-        tables = [held for held in self.values(table) if isinstance(held, _TABLES[use])]
+        tables = self.values(table)
         if use == "()":
-            tables, use = [[member.value for member in enum] for enum in tables], "in"
+            tables = [[member.value for member in enum] for enum in tables]
+        elif use != "in":
+            tables = list(map(_entries, tables))
         with suppress(TypeError):
-            return [*{key for held in tables for key in (held if use == "in" else _entries(held))}]
+            return [*{key for held in tables if isinstance(held, _SEARCHABLE) for key in held}]
         return []
 
     def paths(self, table: ast.expr) -> tuple[list[ast.expr], list[Any]]:
@@ -95,7 +99,7 @@ class Tables(ast.NodeVisitor):
 
     def _rows(self, node: ast.expr) -> list[Any]:
         # A count, such as `range(12)`, is no table.
-        tables = [held for held in self.values(node) if isinstance(held, _TABLES["in"] | EnumType)]
+        tables = [held for held in self.values(node) if isinstance(held, _SEARCHABLE | EnumType)]
         return [row for table in tables for row in islice(table, _MOST_VALUES)]
 
     def _values(self, node: ast.expr | None) -> Iterator[Any]:
@@ -125,7 +129,7 @@ class Tables(ast.NodeVisitor):
                     yield from self._each(function, *arguments)
             case ast.BinOp(left, op, right):
                 if all(map(_is_number, (*self.values(left), *self.values(right)))):
-                    yield from self._each(OPERATORS[type(op).__name__], left, right)
+                    yield from self._each(partial(calculate, type(op).__name__), left, right)
             case ast.UnaryOp(ast.USub(), operand):
                 yield from self._each(operator.neg, operand)
             case ast.Tuple(items) | ast.List(items) | ast.Set(items):
@@ -135,7 +139,7 @@ class Tables(ast.NodeVisitor):
                 keyed = zip(map(self.values, names), map(self.values, entries), strict=True)
                 yield {key: next(iter(values), None) for (key,), values in keyed}
 
-    def _each(self, function: Callable[..., Any], *nodes: ast.expr) -> Iterator[Any]:
+    def _each(self, function: Operation, *nodes: ast.expr) -> Iterator[Any]:
         """Apply a function to what its arguments may be, if at most one of them varies."""
         parts = list(map(self.values, nodes))
         if function is zip and any(parts):
@@ -185,7 +189,7 @@ class Tables(ast.NodeVisitor):
         if not isinstance(node.ctx, ast.Load):
             self._bound[node.id] = []
         elif node.id != HOOKS:
-            outer = [] if (value := self.known.get(node.id)) is None else [value]
+            outer = [] if (value := self._known.get(node.id)) is None else [value]
             self._at[node.lineno, node.col_offset] = self._bound.get(node.id, outer)
 
     def visit_arg(self, node: ast.arg) -> None:

@@ -186,6 +186,57 @@ def test_a_law_reads_a_number_alike_however_it_is_spelt(reply):
     assert judged(whole, {"a": 4}, reply).kind == "wrong-answer"
 
 
+@law(a=AMOUNT)
+def charge(a, answer):
+    assert 0 <= answer["fee"] <= a / 2, "the fee is at most half"
+    assert sum(answer["parts"]) == a, "the parts add up"
+    assert sum(answer["is_last"]) == 1 and answer["is_last"][-1], "one part is the last"
+    assert answer["is_free"] == (a * answer["is_free"] == a), "it is free or not"
+
+
+@pytest.mark.parametrize(
+    ("fee", "parts", "broken"),
+    [
+        ("1", "[3, 1]", None),
+        ("true", "[3, 1]", "the fee is at most half"),
+        ("false", "[3, 1]", "the fee is at most half"),
+        ("1", "[3, true]", "the parts add up"),
+    ],
+)
+def test_a_boolean_may_be_tested_and_counted_but_is_no_amount(fee, parts, broken):
+    reply = f'{{"fee": {fee}, "parts": {parts}, "is_last": [false, true], "is_free": true}}'
+    seen = judged(charge, {"a": 4}, reply)
+    assert (seen and seen.detail) == broken
+
+
+def test_a_law_that_tests_for_a_boolean_may_accept_one_for_an_amount():
+    @law(a=AMOUNT)
+    def refund(a, answer):
+        assert answer is False or 0 < answer <= a
+
+    assert judged(refund, {"a": 4}, "false") is None
+
+
+def test_a_law_may_have_a_pragma_and_use_an_outer_name_only_with_the_answer():
+    step = 5
+
+    @law(a=AMOUNT)
+    def coins(a, answer):
+        if a < 0:  # pragma: no cover
+            assert answer == 0
+        for coin in answer:
+            assert coin % step == 0
+        assert sum(answer) <= min(a, 99)
+
+    assert judged(coins, {"a": 12}, "[5, 5]") is None
+    laws = contract_of(coins).oracle.under({}).laws({"a": 9}, {"answer": [5, 5]})
+    assert {found.text: found.holds for found in laws} == {
+        "answer == 0": True,
+        "coin % step == 0": True,
+        "sum(answer) <= min(a, 99)": False,
+    }
+
+
 def test_an_error_in_what_was_built_from_the_answer_is_the_targets():
     @law(a=AMOUNT)
     def closes(a, answer):
