@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 _MOST_READ = 8000
 _PYTHON_FRAME = re.compile(r'^ *File "(.+)", line (\d+), in (.+)$', re.MULTILINE)
@@ -15,33 +14,24 @@ _ERROR_NAME = re.compile(r"^(?:HTTP \d+|[\w.]*(?:Error|Exception))(?=:|$)", re.M
 _LIBRARY = re.compile(r"/lib/python[\d.]+/(?!site-packages)|^<|^node:", re.IGNORECASE)
 
 
-class _Frame(NamedTuple):
-    file: str
-    line: str
-    function: str
-
-    def is_at(self, place: str) -> bool:
-        """Return whether it is at FUNCTION, FILE, FILE:FUNCTION or FILE:LINE, by a path's end."""
-        name = self.function.rpartition(".")[2]
-        spellings = (self.file, f"{self.file}:{self.line}", f"{self.file}:{name}")
-        place = place.replace("\\", "/")
-        return place == name or any(f"/{text}".endswith(f"/{place}") for text in spellings)
-
-
 @dataclass(frozen=True)
 class AllowedError:
     label: str
     type: str
     place: str
+    """FUNCTION, FILE, FILE:FUNCTION or FILE:LINE, where FILE is the end of a path."""
 
     def covers(self, message: str) -> bool:
         """Return whether this is that error. With no traceback, the place is a phrase of it."""
         raised = error_type(message)
         if raised != self.type and not raised.endswith(f".{self.type}"):
             return False
-        if frames := _frames(message):
-            return any(frame.is_at(self.place) for frame in frames)
-        return self.place in message
+        frames, place = _frames(message), self.place.replace("\\", "/")
+        for file, line, function in frames:
+            paths = (f"/{file}", f"/{file}:{line}", f"/{file}:{function}")
+            if place == function or any(path.endswith(f"/{place}") for path in paths):
+                return True
+        return not frames and self.place in message
 
 
 def allowed_error(text: str) -> AllowedError | None:
@@ -63,17 +53,16 @@ def error_type(message: str) -> str:
 def allowance_for(message: str) -> str | None:
     """Return what to give `--allow` to tolerate this error, where its traceback says."""
     kind = error_type(message).rpartition(".")[2]
-    frames = [frame for frame in _frames(message) if not _LIBRARY.search(frame.file)]
+    frames = [frame for frame in _frames(message) if not _LIBRARY.search(frame[0])]
     if not kind or not frames:
         return None
-    file, line, function = frames[0]
-    name = function.rpartition(".")[2]
+    file, line, name = frames[0]
     return f"{kind}@{file.rpartition('/')[2]}:{name if name.isidentifier() else line}"
 
 
-def _frames(message: str) -> list[_Frame]:
-    """Return the calls under way when the last error was raised, the innermost first."""
+def _frames(message: str) -> list[tuple[str, str, str]]:
+    """Return the file, line and function of the calls at the last error, innermost first."""
     last = message[-_MOST_READ:].rpartition("Traceback (most recent call last):")[2]
     found = _PYTHON_FRAME.findall(last)[::-1]
     found = found or [(file, line, name) for name, file, line in _OTHER_FRAME.findall(last)]
-    return [_Frame(file.replace("\\", "/"), line, name.strip()) for file, line, name in found]
+    return [(file.replace("\\", "/"), at, name.strip().split(".")[-1]) for file, at, name in found]

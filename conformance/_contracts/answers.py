@@ -39,16 +39,13 @@ class Malformed(ValueError):
 
 def named(oracle: Oracle[Any], answer: Any) -> Named:
     """Return an answer by field."""
+    fields = oracle.fields.keys()
     # A mapping whose keys come from the input is one field's value, not a set of fields.
-    if isinstance(answer, dict) and not _is_one_mapping(oracle, answer):
+    if isinstance(answer, dict) and (
+        len(fields) > 1 or answer.keys() == fields or isinstance(_declared(type(oracle)), _Record)
+    ):
         return answer
-    values = [answer] if len(oracle.fields) == 1 else answer
-    return dict(zip(oracle.fields, values, strict=True))
-
-
-def _is_one_mapping(oracle: Oracle[Any], answer: Named) -> bool:
-    is_record = isinstance(_declared(type(oracle)), _Record)
-    return len(oracle.fields) == 1 and not is_record and answer.keys() != oracle.fields.keys()
+    return dict(zip(fields, [answer] if len(fields) == 1 else answer, strict=True))
 
 
 def conformed(oracle: Oracle[Any], fields: tuple[str, ...], expected: Any, actual: Any) -> Named:
@@ -100,26 +97,25 @@ def gives(variant: Oracle[Any], fields: tuple[str, ...], case: Case, given: Name
 
 @cache
 def _declared(oracle: type[Oracle[Any]]) -> types.Type:
-    return _bare(types.type_info(oracle.answer_type))
-
-
-def _bare(kind: types.Type) -> types.Type:
-    return _bare(kind.type) if isinstance(kind, types.Metadata) else kind
+    kind = types.type_info(oracle.answer_type)
+    return kind.type if isinstance(kind, types.Metadata) else kind
 
 
 def _inside(kind: types.Type, key: int | str) -> types.Type:
     """Return the declared type of one item of a list, a record or a mapping."""
     if isinstance(kind, _Record):
-        return next((_bare(f.type) for f in kind.fields if f.encode_name == key), _ANY)
+        return next((f.type for f in kind.fields if f.encode_name == key), _ANY)
     if isinstance(kind, types.TupleType):
-        return _bare(dict[int | str, types.Type](enumerate(kind.item_types)).get(key, _ANY))
-    return _bare(getattr(kind, "item_type", None) or getattr(kind, "value_type", _ANY))
+        return dict[int | str, types.Type](enumerate(kind.item_types)).get(key, _ANY)
+    return getattr(kind, "item_type", None) or getattr(kind, "value_type", _ANY)
 
 
 def _forms(kind: types.Type) -> dict[type, types.Type]:
     """Return the JSON types that a declared type allows."""
+    if isinstance(kind, types.Metadata):
+        return _forms(kind.type)
     if isinstance(kind, types.UnionType):
-        return {form: part for option in kind.types for form, part in _forms(_bare(option)).items()}
+        return {form: part for option in kind.types for form, part in _forms(option).items()}
     if isinstance(kind, types.LiteralType):
         return {type(value): kind for value in kind.values}
     return {form: kind for form, declared in _FORMS.items() if isinstance(kind, declared)}

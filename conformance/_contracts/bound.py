@@ -56,11 +56,8 @@ class BoundContract:
         return {key: value for key, value in self.values(section).items() if value != defaults[key]}
 
 
-def declaring_type(contract: Contract, section: Section) -> type:
-    # mypy cannot tell that subclasses set these generic attributes on the class.
-    owner: Any = contract.oracle if section == "rules" else contract.generator
-    kind: type = getattr(owner, f"{section}_type")
-    return kind
+def declaring_type(contract: Contract, section: Section) -> Any:
+    return getattr(contract.oracle if section == "rules" else contract.generator, f"{section}_type")
 
 
 def bind(
@@ -71,7 +68,12 @@ def bind(
     laws_only: bool = False,
 ) -> BoundContract:
     oracle = contract.oracle.under(rules)
-    _require_read(oracle)
+    for name in sorted(oracle.unread_rules):
+        if getattr(oracle.rules, name) != getattr(oracle.under({}).rules, name):
+            raise InvalidInput(
+                f"the oracle never reads its house rule {name}, so declaring it would change "
+                "nothing. Use it in the oracle, or do not declare it"
+            )
     generator = contract.generator(
         oracle, msgspec.convert(limits, declaring_type(contract, "limits"))
     )
@@ -82,16 +84,6 @@ def bind(
     return BoundContract(
         contract, oracle, generator, fields, tuple(allowed), tuple(errors), laws_only
     )
-
-
-def _require_read(oracle: Oracle[Any]) -> None:
-    """Refuse a house rule that was given another value, and that the oracle never reads."""
-    for name in sorted(oracle.unread_rules):
-        if getattr(oracle.rules, name) != getattr(oracle.under({}).rules, name):
-            raise InvalidInput(
-                f"the oracle never reads its house rule {name}, so declaring it would change "
-                "nothing. Use it in the oracle, or do not declare it"
-            )
 
 
 def _unqualified(name: str, contract: Contract) -> str:

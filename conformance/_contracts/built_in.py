@@ -1,9 +1,10 @@
 """The built-in contracts: each joins an oracle, a generator of cases and the known faults."""
 
-from collections.abc import Iterator, Mapping
+from collections import UserDict
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from lastcent.oracles._contracts.faults import catalogue
 from lastcent.oracles._contracts.vectors import published
@@ -42,25 +43,15 @@ MODELS = {"payment-holds": "PaymentHolds", "multi-currency-journal": "MultiCurre
 @cache
 def built_in_model(name: str) -> Contract:
     """Return the contract of one of `MODELS`."""
-    class_name = MODELS[name]
     module = import_module(f"lastcent.oracles._contracts.{name.replace('-', '_')}")
-    return replace(model_contract(getattr(module, class_name)), files=())
+    return replace(model_contract(getattr(module, MODELS[name])), files=())
 
 
-class BuiltIns(Mapping[str, Contract]):
+class BuiltIns(UserDict[str, Any]):
     """Every built-in contract by name. A model is slow to build, so that waits until it is used."""
 
     def __init__(self) -> None:
-        self._ready = {contract.name: contract for contract in BUILT_IN}
+        super().__init__({contract.name: contract for contract in BUILT_IN} | dict.fromkeys(MODELS))
 
-    def __getitem__(self, name: str) -> Contract:
-        return self._ready.get(name) or built_in_model(name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._ready or name in MODELS
-
-    def __iter__(self) -> Iterator[str]:
-        return iter((*self._ready, *MODELS))
-
-    def __len__(self) -> int:
-        return len(self._ready) + len(MODELS)
+    def __getitem__(self, name: str) -> Any:
+        return self.data[name] or built_in_model(name)

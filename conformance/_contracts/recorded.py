@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from lastcent.oracles import Oracle
 from lastcent.oracles._internal import Case, FunctionOracle, number_in
 
+from .._io.strict_json import ABSENT, unequal_places
 from .._io.values import BadValue, keyed, match, read, type_of
 from .answers import Named, answer_of, named
 
@@ -122,12 +123,12 @@ def gaps(
         blanks += unrecorded
     if given == right:
         return []
-    closest = oracle.closest(case, right, given)
-    return [
-        gap
-        for field, value in recorded.items()
-        for gap in _gaps((field,), value, given[field], closest.get(field))
-    ]
+    closest, found = oracle.closest(case, right, given), []
+    for field in recorded:
+        for path, *sides in unequal_places(given[field], closest.get(field), (field,)):
+            has, due = (None if side is ABSENT else side for side in sides)
+            found += [] if has is due or path in unrecorded else [Gap(path, has, due)]
+    return found
 
 
 def accepts(variant: Oracle[Any], case: Case, recorded: Named, loose: bool) -> bool:
@@ -180,8 +181,9 @@ def _typed(right: Any, value: Any, place: str, loose: bool, is_own: bool) -> Any
     number = number_in(value)
     if type(right) in (int, Decimal) and is_own and type(number) in (int, Decimal):
         return number
-    # An own rule may accept a word in the place of a number or a list.
-    if type(value) is not type(right) and (loose or (is_own and number is None)):
+    # An own rule may accept a word in the place of a number or a list, but true is not 1.
+    is_word = is_own and number is None and value != right
+    if type(value) is not type(right) and (loose or is_word):
         return value
     if isinstance(right, list | tuple | dict):
         raise BadValue(place, f"expected {'an object' if type(right) is dict else 'a list'}.")
@@ -191,17 +193,3 @@ def _typed(right: Any, value: Any, place: str, loose: bool, is_own: bool) -> Any
         same = is_decimal(typed) and is_decimal(right) and Decimal(typed) == Decimal(right)
         return right if same else typed
     return typed
-
-
-def _gaps(path: Place, recorded: Any, given: Any, right: Any) -> Iterator[Gap]:
-    if recorded is None or given == right:
-        return
-    if isinstance(right, list | tuple) and type(recorded) is list and len(given) == len(right):
-        for at, (item, filled, own) in enumerate(zip(recorded, given, right, strict=True)):
-            yield from _gaps((*path, at), item, filled, own)
-    elif isinstance(right, dict) and type(recorded) is dict:
-        for key, item in recorded.items():
-            yield from _gaps((*path, key), item, given[key], right.get(key))
-        yield from (Gap((*path, key), None, right[key]) for key in right if key not in given)
-    else:
-        yield Gap(path, given, right)

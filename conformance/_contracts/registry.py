@@ -35,9 +35,8 @@ _signatures: dict[str, Contract] = {}
 
 def registry() -> Registry:
     """Return every contract. An own rule takes the place of an installed one of its name."""
-    installed = _installed()
-    layers: Any = (_signatures, _own, installed.contracts)
-    return Registry(ChainMap(*layers), installed.broken)
+    contracts, broken = _installed()
+    return Registry(ChainMap(_signatures, _own, contracts), broken)
 
 
 def is_own_rule(name: str) -> bool:
@@ -69,22 +68,20 @@ def load_oracles(paths: Iterable[Path]) -> None:
 
 
 @cache
-def _installed() -> Registry:
-    built_in: Any = BuiltIns()
-    contracts: ChainMap[str, Contract] = ChainMap({}, built_in)
-    found = Registry(contracts, {})
+def _installed() -> tuple[BuiltIns, dict[str, str]]:
+    contracts, broken = BuiltIns(), {}
     for point in entry_points(group=GROUP):
         try:
             contract = _plugin(point)
-            if match(contract.name, found.contracts):
+            if match(contract.name, contracts):
                 raise ValueError(f"the name {contract.name} is taken")
             contracts[contract.name] = contract
         except (Exception, SystemExit) as error:
-            found.broken[point.name] = (
+            broken[point.name] = (
                 f"The contract plugin {point.name} ({point.value}) did not load: "
                 f"{type(error).__name__}: {error}. Fix or uninstall it."
             )
-    return found
+    return contracts, broken
 
 
 def _plugin(point: EntryPoint) -> Contract:
