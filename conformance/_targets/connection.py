@@ -9,6 +9,7 @@ import ssl
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from string import Template
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -53,8 +54,7 @@ class Connection:
     """Posts to one service. Several threads may do so at once, each on its own connection."""
 
     def __init__(self, url: str, header_lines: Sequence[str], clock: Clock) -> None:
-        parts = _parsed(url)
-        if not parts:
+        if not (parts := _parsed(url)):
             raise CannotRun("--url is not an http or https address. Write http://127.0.0.1:8000.")
         self.url, self._clock = url.rstrip("/"), clock
         self.has_responded = False
@@ -65,28 +65,22 @@ class Connection:
         secrets += [login.partition(":")[2], *(text[6:] for text in proxy_headers.values())]
         self.redacted = Secrets(secrets).redacted
         self.route = f" through the proxy {proxy.netloc}" if proxy else ""
-        self._pool = urllib3.PoolManager()
+        pool = urllib3.PoolManager()
         if proxy:
-            address = proxy._replace(auth=None).url
-            self._pool = urllib3.ProxyManager(address, proxy_headers=proxy_headers)
-        self._pool.connection_pool_kw.update(retries=False, maxsize=_KEPT_CONNECTIONS)
+            pool = urllib3.ProxyManager(proxy._replace(auth=None).url, proxy_headers=proxy_headers)
+        pool.connection_pool_kw.update(retries=False, maxsize=_KEPT_CONNECTIONS)
         if parts.scheme == "https":
             # Verify as curl does. Python 3.13 by itself refuses a plain `openssl req` authority.
-            context = self._pool.connection_pool_kw["ssl_context"] = ssl.create_default_context()
+            context = pool.connection_pool_kw["ssl_context"] = ssl.create_default_context()
             context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        self.close = self._pool.clear
+        self.close = pool.clear
+        self._request = partial(pool.request, "POST", redirect=False, preload_content=False)
 
     def post(self, url: str, body: bytes, timeout_seconds: float) -> Response | NoAnswer:
         """Post in a thread, since a socket's own timeout starts again with each byte."""
         outcome: queue.SimpleQueue[Response | Exception] = queue.SimpleQueue()
-
-        def exchange() -> None:
-            try:
-                outcome.put(self._exchange(url, body, timeout_seconds))
-            except Exception as error:
-                outcome.put(error)
-
-        threading.Thread(target=exchange, daemon=True).start()
+        exchange = partial(self._exchange, url, body, timeout_seconds)
+        threading.Thread(target=lambda: outcome.put(exchange()), daemon=True).start()
         deadline = self._clock.now() + timeout_seconds
         while self._clock.now() < deadline:
             with suppress(queue.Empty):
@@ -95,29 +89,27 @@ class Connection:
             self._clock.checkpoint()
         return NoAnswer("timeout", f"It gave no reply in {timeout_seconds:.3g} s.", fatal=True)
 
-    def _exchange(self, url: str, body: bytes, timeout_seconds: float) -> Response:
-        response = self._pool.request(
-            "POST",
-            url,
-            body=body,
-            headers=self._headers,
-            redirect=False,
-            retries=False,
-            preload_content=False,
-            timeout=urllib3.Timeout(connect=timeout_seconds * 0.9, read=timeout_seconds + 1),
-        )
-        self.has_responded = True
-        data = response.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            response.close()
-        elif response.read(1):  # Raises if the body was cut short.
-            raise exceptions.ProtocolError("the body goes on")
-        response.release_conn()
-        asked = None
+    def _exchange(self, url: str, body: bytes, timeout_seconds: float) -> Response | Exception:
+        timeout = urllib3.Timeout(connect=timeout_seconds * 0.9, read=timeout_seconds + 1)
+        try:
+            response = self._request(url, body=body, headers=self._headers, timeout=timeout)
+            self.has_responded = True
+            data = response.read(MAX_BYTES + 1)
+            if len(data) > MAX_BYTES:
+                response.close()
+            elif response.read(1):  # Raises if the body was cut short.
+                raise exceptions.ProtocolError("the body goes on")
+            response.release_conn()
+        except Exception as error:
+            return error
+        asked, named = None, _CHARSET.search(response.headers.get("Content-Type", ""))
         with suppress(KeyError, exceptions.InvalidHeader, OverflowError, ValueError):
             asked = urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
-        content_type = response.headers.get("Content-Type", "")
-        return Response(response.status, _as_utf8(data, content_type), asked)
+        # JSON is UTF-8, and some servers name their default charset whatever a handler wrote.
+        if named and data.decode(errors="ignore").encode() != data:
+            with suppress(LookupError, ValueError):
+                data = data.decode(named[1]).encode()
+        return Response(response.status, data, asked)
 
     def _lost(self, url: str, error: Exception) -> NoAnswer:
         inner = error.args[0] if isinstance(error, exceptions.SSLError) else None
@@ -170,16 +162,6 @@ def _filled(name: str, template: Template) -> str:
     raise CannotRun(f"The header {name} {problem}, or write $$ for a dollar sign.")
 
 
-def _as_utf8(body: bytes, content_type: str) -> bytes:
-    """Return a body in UTF-8, if it is in another charset that its header names."""
-    named = _CHARSET.search(content_type)
-    # JSON is UTF-8, and some servers name their default charset whatever a handler wrote.
-    if named and body.decode(errors="ignore").encode() != body:
-        with suppress(LookupError, UnicodeError):
-            return body.decode(named[1]).encode()
-    return body
-
-
 def _parsed(url: str) -> Url | None:
     """Return the parts of an http or https address, or None if it is neither."""
     with suppress(ValueError):
@@ -192,10 +174,9 @@ def _parsed(url: str) -> Url | None:
 def _proxy_for(url: Url) -> Url | None:
     """Return the proxy to use, if any. No message may show it, as it can hold a password."""
     proxies = getproxies()
-    named = proxies.get(url.scheme or "")
     # ALL_PROXY is mostly set for SOCKS, which other tools pass over too if they lack it.
-    if not named and proxies.get("all", "").startswith("http"):
-        named = proxies["all"]
+    for_all = proxies["all"] if proxies.get("all", "").startswith("http") else None
+    named = proxies.get(url.scheme or "", for_all)
     host = (url.host or "").strip("[]")
     networks = [*_THIS_MACHINE, *proxies.get("no", "").split(",")]
     is_direct = f".{host}".endswith(".localhost") or any(_is_in(host, each) for each in networks)
@@ -210,7 +191,6 @@ def _proxy_for(url: Url) -> Url | None:
 
 
 def _is_in(host: str, network: str) -> bool:
-    try:
+    with suppress(ValueError):
         return ipaddress.ip_address(host) in ipaddress.ip_network(network.strip(), strict=False)
-    except ValueError:
-        return False
+    return False

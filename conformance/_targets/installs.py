@@ -44,7 +44,7 @@ def own_files(sources: Sources, installs: list[Install]) -> list[str]:
 
 def installs_of(sources: Sources) -> list[Install]:
     """Return each install that holds any of these files."""
-    installs = list(_by_npm([file for file, root in sources.items() if file and not root]))
+    installs = list(_by_npm([file for file in sources if "node_modules" in file]))
     for root in filter(None, set(sources.values())):
         inside = {path for file in sources if (path := file.removeprefix(root + os.sep)) != file}
         for record in Path(root).glob("*.dist-info"):

@@ -30,9 +30,10 @@ _SOURCE_FILE = re.compile(
     r"|py|rb|php|pl|lua|r|exs?|erl|hs|ml|elm|sql|sol)"
 )
 _NOT_SOURCE_FOLDER = re.compile(r"\..*|node_modules|site-packages|__pycache__|venv|vendor")
-_HASH_COMMENTS = {".py", ".pyi", ".rb", ".sh", ".pl", ".r", ".ex", ".exs", ".toml", ".yaml", ".yml"}
-_DASH_COMMENTS = {".sql", ".lua", ".hs", ".elm"}
 _BLOCK = r"/\*.*?(?:\*/|\Z)"
+_HASH_COMMENTS = ("py", "pyi", "rb", "sh", "pl", "r", "ex", "exs", "toml", "yaml", "yml")
+_COMMENTS = dict.fromkeys(_HASH_COMMENTS, r"\#[^\n]*")
+_COMMENTS |= dict.fromkeys(("sql", "lua", "hs", "elm"), rf"--[^\n]*|{_BLOCK}")
 _DIGITS = r"[0-9][0-9_]{0,60}"
 _TOKEN = rf"""
     (?P<comment>%s)
@@ -135,9 +136,8 @@ def _harmless_lines(source: str, suffix: str) -> Iterator[list[_Token]]:
     """Yield the lines, but for one that speaks of a secret and the rest of what it begins."""
     open_brackets, continued = 0, False
     tokens = (token for token in tokens_of(source, suffix) if token.lastgroup != "comment")
-    for is_end, group in groupby(tokens, lambda token: token.lastgroup == "end"):
-        if is_end:
-            continue
+    groups = groupby(tokens, lambda token: token.lastgroup == "end")
+    for group in (group for is_end, group in groups if not is_end):
         line = [(str(token.lastgroup), token["digits"] or token[0]) for token in group]
         words = (text for kind, text in line if kind in ("word", "text"))
         if open_brackets or continued or any(map(names_a_secret, words)):
@@ -150,12 +150,7 @@ def _harmless_lines(source: str, suffix: str) -> Iterator[list[_Token]]:
 
 def tokens_of(source: str, suffix: str) -> Iterator[re.Match[str]]:
     """Yield each token as a match, whose last group is its kind."""
-    if suffix in _HASH_COMMENTS:
-        comment = r"\#[^\n]*"
-    elif suffix in _DASH_COMMENTS:
-        comment = rf"--[^\n]*|{_BLOCK}"
-    else:
-        comment = rf"//[^\n]*|\#[ ][^\n]*|{_BLOCK}"
+    comment = _COMMENTS.get(suffix[1:], rf"//[^\n]*|\#[ ][^\n]*|{_BLOCK}")
     return re.finditer(_TOKEN % comment, source + "\n", re.VERBOSE | re.DOTALL)
 
 

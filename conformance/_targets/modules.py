@@ -14,7 +14,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -24,14 +24,14 @@ from typing import Any
 import msgspec
 
 from .._clock import Clock
-from .._contracts.contract import Contract
+from .._contracts.registry import registry
 from .._errors import CannotRun
 from .._settings.address import Address, split_target
 from .installs import Sources, installs_of, own_files, package_of
 from .offers import Contents, binding_of, function_name, offered, require_known_hooks
 from .program import TEARDOWN_SECONDS, Program
 from .protocol import Reply
-from .target import NoAnswer
+from .target import NoAnswer, Rate
 
 _HERE = Path(__file__).parent
 _TYPESCRIPT = (".ts", ".mts", ".cts")
@@ -41,16 +41,10 @@ _MARK = "\x1elastcent reply\x1e"
 
 class Module(Program):
     def __init__(
-        self,
-        address: Address,
-        asked: Sequence[str],
-        contracts: Mapping[str, Contract],
-        clock: Clock,
-        rate: float | None = None,
-        **switches: bool,
+        self, address: Address, asked: Sequence[str], clock: Clock, rate: Rate, **switches: bool
     ) -> None:
         """The `switches` join the order: `watch` the code, or `describe` its one function."""
-        self._asked, self._contracts = asked, contracts
+        self._asked, self._contracts = asked, registry().contracts
         self._name, function = split_target(address.text)
         self._javascript = _is_javascript(self._name, address.folder)
         self._sources: Sources = {}
@@ -58,7 +52,7 @@ class Module(Program):
         order = {
             "module": str(address.folder / self._name) if self._javascript else self._name or None,
             "function": function,
-            "wanted": [function_name(name) for name in contracts],
+            "wanted": [function_name(name) for name in self._contracts],
             "own_interpreter": address.python is not None,
             "import_paths": address.import_paths,
             "mark": _MARK,

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
-from itertools import product
 from typing import Any, NamedTuple
 
 import msgspec
@@ -85,8 +84,17 @@ def offered(
     contents: Contents, known: Sequence[str], asked: Sequence[str], module: str = ""
 ) -> dict[str, str]:
     """Return the name of the function for each contract on offer."""
-    if contents.single:
-        return {_implemented(contents.single, known, asked, module): contents.single}
+    if single := contents.single:
+        # An entry point's name may tell the contract, as the function's own may.
+        spelt = (camel_case(function_name(given)) for given in (single, module))
+        by_spelling = {camel_case(function_name(name)): name for name in known}
+        named = filter(None, map(by_spelling.get, spelt))
+        if contract := asked[0] if len(asked) == 1 else next(named, None):
+            return {contract: single}
+        raise CannotRun(
+            f"Say which one contract {single} implements, with --contract. To write a rule of "
+            f"your own for it, run `lastcent init {module}:{single}`."
+        )
     wanted = {name: function_name(name) for name in known if not asked or name in asked}
     if not contents.functions:
         own = ", ".join(name[:60] for name in contents.others[:10]) or "none"
@@ -122,16 +130,3 @@ def only_a_namesake(contract: str, first_reply: str) -> str:
 
 def camel_case(name: str) -> str:
     return re.sub(r"_(.)", lambda found: found[1].upper(), name)
-
-
-def _implemented(function: str, known: Sequence[str], asked: Sequence[str], module: str) -> str:
-    """Return the contract of a function that the user named. An entry point may name it too."""
-    if len(asked) == 1:
-        return asked[0]
-    for given, name in product((function, module), known):
-        if given in (name, function_name(name), camel_case(function_name(name))):
-            return name
-    raise CannotRun(
-        f"Say which one contract {function} implements, with --contract. To write a rule of "
-        f"your own for it, run `lastcent init {module}:{function}`."
-    )

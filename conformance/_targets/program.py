@@ -14,7 +14,7 @@ from .._secrets import REDACTED
 from .._settings.address import Address
 from .process import Process
 from .protocol import Greeting, Hello, Reply, Request, meaning, parse_reply
-from .target import CallResult, NoAnswer, Transport, Unavailable
+from .target import CallResult, NoAnswer, Rate, Transport, Unavailable
 
 TEARDOWN_SECONDS = 10.0
 
@@ -31,7 +31,7 @@ class Program(Transport):
     """What to try if it does not start."""
 
     def __init__(
-        self, address: Address, command: Sequence[str] | str, clock: Clock, rate: float | None
+        self, address: Address, command: Sequence[str] | str, clock: Clock, rate: Rate
     ) -> None:
         super().__init__(address, clock, rate)
         self._command, self._teardown_seconds = command, TEARDOWN_SECONDS

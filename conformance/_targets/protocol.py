@@ -52,7 +52,6 @@ class Reply(Struct):
 
 
 TOO_LONG = NoAnswer("malformed", f"The reply is longer than {MAX_BYTES >> 20} MB.", fatal=True)
-_encode_lines = msgspec.json.Encoder().encode_lines
 _decode = msgspec.json.Decoder(Reply).decode
 _KEY = re.compile(rb'"(?:output|error|contracts)"')
 _SIGNAL = re.compile(rb'\s*\{\s*"lastcent_(skip|unavailable)"')
@@ -60,10 +59,9 @@ _SIGNAL = re.compile(rb'\s*\{\s*"lastcent_(skip|unavailable)"')
 
 def encode_lines(messages: list[Any]) -> bytes:
     """Write one line for each message, escaping what some languages take for a line's end."""
-    data = _encode_lines(messages)
-    if not data.isascii():
-        for character in "\x85\u2028\u2029":
-            data = data.replace(character.encode(), b"\\u%04x" % ord(character))
+    data = msgspec.json.Encoder().encode_lines(messages)
+    for character in "" if data.isascii() else "\x85\u2028\u2029":
+        data = data.replace(character.encode(), b"\\u%04x" % ord(character))
     return data
 
 

@@ -5,6 +5,7 @@ sent again after a pause, beside a control: another input, which a healthy servi
 """
 
 import codecs
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
@@ -26,8 +27,10 @@ from .target import Backoff, CallResult, NoAnswer, Recovered, Transport, Unavail
 
 # A gateway says the same of a worker that is busy and of one that crashed.
 _OF_A_GATEWAY = (502, 503, 504, 520, 521, 522, 523, 524)
-_BUSY = (408, 425, 429, *_OF_A_GATEWAY)
+_UNTIMELY = (408, 425)
+_BUSY = (429, *_UNTIMELY, *_OF_A_GATEWAY)
 _REFUSED = (403, 404, 405, 501)
+_WANTS_TLS = re.compile(rb"(?i)https port|https server|ssl-enabled| tls")
 _ROUNDS_TO_BLAME = 3
 _MOST_TRIES = 4
 # How long a service may answer every input with an error, before that is taken for a failure.
@@ -74,7 +77,7 @@ class Service(Transport):
         return (self._ask(_Call(contract, url, body, timeout_seconds, deadline)) for body in inputs)
 
     def _ask(self, call: _Call) -> CallResult | Unavailable:
-        response = self._post(call, call.body)
+        response = self._post(call)
         # Such a call changes the service's state, so it must not be made twice.
         is_sent_once = self._asked[call.contract].oracle.raced
         if isinstance(response, Response) and not _is_answer(response):
@@ -86,11 +89,8 @@ class Service(Transport):
             elif response.status in _REFUSED:
                 raise self._cannot_run(call, response.status)
         if isinstance(response, NoAnswer):
-            if response.kind == "crash" and not (is_sent_once or self._speaks_http(call)):
-                raise CannotRun(
-                    f"{call.url} closes every connection with no reply. Check the port, and if the "
-                    f"service speaks TLS there, write https://.\n{response.message}"
-                )
+            if response.kind == "crash" and not (is_sent_once or self._connection.has_responded):
+                self._require_http(call, response)
             return response
         if not _is_answer(response):
             return NoAnswer("error", self._told(response))
@@ -113,10 +113,11 @@ class Service(Transport):
             # The number of tries varies, so that no failure of every nth call looks like this.
             tries = 1 if _asks_for_time(response) else tries % _MOST_TRIES + 1
             for _ in range(tries):
-                again = self._post_again(call, call.body)
+                again = self._post(call, call.body)
+                if _is_answer(again) and not (_asks_for_time(first) or first.status in _UNTIMELY):
+                    told, of_a_gateway = self._told(first), first.status in _OF_A_GATEWAY
+                    self.recovered[Recovered(first.status, told, of_a_gateway)] += 1
                 if isinstance(again, NoAnswer) or _is_answer(again):
-                    if isinstance(again, Response):
-                        self._count_recovery(first)
                     return again
                 response = again
             is_blamed = not _asks_for_time(response) and self._others_work(call, response, backoff)
@@ -141,7 +142,7 @@ class Service(Transport):
     def _control_works(self, call: _Call) -> bool:
         known = self._answered.get(call.contract, call.body)
         spares = [known] if known != call.body else self._spare_inputs(call.contract)
-        return any(_is_answer(self._post_again(call, body)) for body in spares if body != call.body)
+        return any(_is_answer(self._post(call, body)) for body in spares if body != call.body)
 
     def _small_inputs(self, name: str) -> list[bytes]:
         """Return a few small inputs of a contract, within the user's limits."""
@@ -149,28 +150,30 @@ class Service(Transport):
         bodies = (encode(solved.case) for solved in islice(Sweep(generator, 0).cases(), 40))
         return sorted(dict.fromkeys(bodies), key=len)[:12:3]
 
-    def _speaks_http(self, call: _Call) -> bool:
-        """Say whether the port has replied to anything, be it only a control."""
-        if not self._connection.has_responded:
-            self._control_works(call)
-        return self._connection.has_responded
+    def _require_http(self, call: _Call, dropped: NoAnswer) -> None:
+        """Raise CannotRun if the port gives no reply even to a control."""
+        if not (self._control_works(call) or self._connection.has_responded):
+            raise CannotRun(
+                f"{call.url} closes every connection with no reply. Check the port, and if the "
+                f"service speaks TLS there, write https://.\n{dropped.message}"
+            )
 
-    def _post_again(self, call: _Call, body: bytes) -> Response | NoAnswer:
-        self.extra_calls += 1
-        self._wait_for_turn()
-        self._book_turns(1)
-        return self._post(call, body)
-
-    def _post(self, call: _Call, body: bytes) -> Response | NoAnswer:
-        response = self._connection.post(call.url, body, call.timeout_seconds)
+    def _post(self, call: _Call, again: bytes | None = None) -> Response | NoAnswer:
+        """Post the call's input or, as an extra call, the one given."""
+        if again:
+            self.extra_calls += 1
+            self._wait_for_turn()
+            self._book_turns(1)
+        response = self._connection.post(call.url, again or call.body, call.timeout_seconds)
         if isinstance(response, NoAnswer):
             return response
         if _is_answer(response):
-            self._answered[call.contract] = body
+            self._answered[call.contract] = again or call.body
         elif response.status in (401, 407) or 300 <= response.status < 400:
             raise self._cannot_run(call, response.status)
-        elif not self._answered and call.url.startswith("http:") and _wants_tls(response):
-            raise CannotRun(f"{call.url} is a port for TLS ({response.status}). Write https://.")
+        is_plain = call.url.startswith("http:") and not self._answered
+        if is_plain and response.status == 400 and _WANTS_TLS.search(response.body[:2000]):
+            raise CannotRun(f"{call.url} is a port for TLS (400). Write https://.")
         return response
 
     def _cannot_run(self, call: _Call, status: int) -> CannotRun:
@@ -187,11 +190,6 @@ class Service(Transport):
             problem = f"takes no POST ({status}). Check --url and --contract."
         return CannotRun(f"{call.url}{self._connection.route} {problem}")
 
-    def _count_recovery(self, error: Response) -> None:
-        of_a_gateway = error.status in _OF_A_GATEWAY
-        if (of_a_gateway or error.status not in _BUSY) and not _asks_for_time(error):
-            self.recovered[Recovered(error.status, self._told(error), of_a_gateway)] += 1
-
     def _told(self, response: Response) -> str:
         text = self.redacted(response.body[:100_000].decode(errors="backslashreplace"))
         return f"HTTP {response.status}: {text[:2000]}"
@@ -205,10 +203,3 @@ def _asks_for_time(response: Response) -> bool:
     """Say whether a response asks for a pause, and so says nothing of the input."""
     asked = response.status in _BUSY and response.retry_after_seconds is not None
     return asked or response.status == 429
-
-
-def _wants_tls(response: Response) -> bool:
-    """Say whether this is the 400 that a port for TLS gives to plain HTTP."""
-    body = response.body[:2000].lower()
-    said = any(words in body for words in (b"https port", b"https server", b"ssl-enabled", b" tls"))
-    return response.status == 400 and said

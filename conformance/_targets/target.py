@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from lastcent.reports._internal import FailureKind, counted
@@ -17,6 +16,8 @@ from .._secrets import Secrets
 from .._settings.address import Address
 
 T = TypeVar("T")
+Rate = float | None
+"""The most calls to make in a second, if there is a cap."""
 
 _FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 8.0
@@ -153,7 +154,7 @@ class Transport(ABC):
     restartable = True
     takes_batches = True
 
-    def __init__(self, address: Address, clock: Clock, calls_a_second: float | None = None) -> None:
+    def __init__(self, address: Address, clock: Clock, rate: Rate = None) -> None:
         self.address, self.clock = address, clock
         self.loaded = Loaded()
         """What it runs. Known once it has started, and complete once it has stopped."""
@@ -163,7 +164,7 @@ class Transport(ABC):
         """How many calls were made beyond one for each input."""
         self.redacted = Secrets(address.secrets).redacted
         """Returns a text without the target's secrets. Its errors and its log have none."""
-        self._interval_seconds = 1 / calls_a_second if calls_a_second else 0.0
+        self._interval_seconds = 1 / rate if rate else 0.0
         self._next_turn = -math.inf
         self._is_insisting = False
 
@@ -197,9 +198,6 @@ class Transport(ABC):
             self._book_turns(len(batch))
             return self._send(contract, batch, timeout_seconds, deadline)
 
-        def send_one(body: bytes) -> Any:
-            return next(send([body]))
-
         if self._is_insisting:
             yield from send(inputs)
             return
@@ -208,7 +206,7 @@ class Transport(ABC):
             self._wait_for_turn()
             for body, reply in zip(batch, self._read_ahead(send(batch), deadline), strict=False):
                 if isinstance(reply, Unavailable):
-                    reply = self._repeat(partial(send_one, body), reply, deadline)
+                    reply = self._repeat(lambda: next(send([body])), reply, deadline)  # noqa: B023
                 yield reply
                 if isinstance(reply, NoAnswer) and reply.fatal:
                     return

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .._clock import Clock
-from .._contracts.registry import registry
 from .._errors import CannotRun
 from .._settings.address import Address
 from .._settings.settings import Settings
@@ -25,7 +24,7 @@ def open_target(address: Address, asked: Sequence[str], settings: Settings, cloc
     if address.kind == "exec":
         return Program(address, words_of(address.text or ""), clock, rate)
     watch = not (settings.no_watch or address.environment)
-    return Module(address, asked, registry().contracts, clock, rate, watch=watch)
+    return Module(address, asked, clock, rate, watch=watch)
 
 
 def installed(address: Address, settings: Settings, clock: Clock) -> list[Address]:
@@ -43,7 +42,7 @@ def read_signature(address: Address, settings: Settings, clock: Clock) -> Signat
 
 
 def _contents(address: Address, settings: Settings, clock: Clock) -> Contents:
-    module = Module(address, (), {}, clock, describe=True)
+    module = Module(address, (), clock, None, describe=True)
     try:
         return module.load(settings.start_timeout)
     finally:

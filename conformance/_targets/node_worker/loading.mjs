@@ -9,41 +9,27 @@ export class LoadError extends Error {}
 const camel = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 const isClass = (callable) => /^class\b/.test(Function.prototype.toString.call(callable));
 
-const TYPESCRIPT = /\.[cm]?ts$/;
-const NEEDS_TSX = [
-  "ERR_UNKNOWN_FILE_EXTENSION",
-  "ERR_MODULE_NOT_FOUND",
-  "ERR_UNSUPPORTED_DIR_IMPORT",
-  "MODULE_NOT_FOUND",
-];
+const NEEDS_TSX = /^(ERR_)?(UNKNOWN_FILE_EXTENSION|MODULE_NOT_FOUND|UNSUPPORTED_DIR_IMPORT)$/;
 
-/** Lets the project's own tsx load a TypeScript target. Returns whether it does. */
-async function useTsx(path) {
-  let loader;
+/** Returns the module at a path. TypeScript loads through the project's own tsx, if it has one. */
+export async function imported(path) {
+  let tsx, lacksTsx;
   try {
-    loader = TYPESCRIPT.test(path) && createRequire(path).resolve("tsx");
+    tsx = /\.[cm]?ts$/.test(path) && createRequire(path).resolve("tsx");
   } catch {
-    return false;
+    lacksTsx = true;
   }
-  if (loader) await import(pathToFileURL(loader));
-  return Boolean(loader);
+  if (tsx) await import(pathToFileURL(tsx));
+  return import(pathToFileURL(path)).catch((error) => {
+    if (!(lacksTsx && (NEEDS_TSX.test(error?.code) || error instanceof SyntaxError))) throw error;
+    throw new LoadError(
+      `Node ${process.versions.node} cannot load this TypeScript by itself. Install tsx in the ` +
+        `project, with \`npm install --save-dev tsx\`.\n${error.message}`,
+    );
+  });
 }
 
 export class Exports {
-  static async of(path) {
-    const hasTsx = await useTsx(path);
-    try {
-      return new Exports(await import(pathToFileURL(path)));
-    } catch (error) {
-      const mayNeedTsx = NEEDS_TSX.includes(error?.code) || error instanceof SyntaxError;
-      if (hasTsx || !TYPESCRIPT.test(path) || !mayNeedTsx) throw error;
-      throw new LoadError(
-        `Node ${process.versions.node} cannot load this TypeScript by itself. Install tsx in the ` +
-          `project, with \`npm install --save-dev tsx\`.\n${error.message}`,
-      );
-    }
-  }
-
   constructor(module) {
     // CommonJS exports arrive as the default, and a compiled default export one level deeper.
     this.holders = [module.default, module, module.default?.default].filter(Boolean);

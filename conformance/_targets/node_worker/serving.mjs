@@ -1,10 +1,11 @@
 // Serves a JavaScript module to the kit. modules.py, in the folder above, describes the messages.
 import { writeSync } from "node:fs";
 import { Readable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { inspect, types } from "node:util";
 import { argumentsFor, described, restoreBind } from "./arguments.mjs";
 import { parse, written } from "./json.mjs";
-import { Exports, LoadError, sources } from "./loading.mjs";
+import { Exports, LoadError, imported, sources } from "./loading.mjs";
 import * as watching from "./watching.mjs";
 
 const order = JSON.parse(process.argv.pop());
@@ -39,25 +40,20 @@ function trace(error) {
 }
 
 let exported;
-const functions = new Map();
 const bound = new Map();
-const anyValues = new Set();
 const hooks = {};
 
 const run = (found, values = []) => found?.function.apply(found.self, values);
+const lookUp = (name) => (order.function ? exported.at(name) : exported.find(name));
 
 async function load() {
   if (order.watch) await watching.start();
-  exported = await Exports.of(order.module);
+  exported = new Exports(await imported(order.module));
   restoreBind();
-  for (const name of order.function ? [order.function] : order.wanted) {
-    const found = order.function ? exported.at(name) : exported.find(name);
-    if (found) functions.set(name, found);
-  }
-  const single = functions.get(order.function);
+  const single = order.function && lookUp(order.function);
   return {
-    functions: [...functions.keys()],
-    single: order.function || null,
+    functions: (order.function ? [order.function] : order.wanted).filter(lookUp),
+    single: order.function,
     others: exported.names().slice(0, 5000),
     parameters: order.describe && single ? described(single.function) : null,
   };
@@ -75,24 +71,41 @@ async function bind(bindings) {
   }
   const calls = {};
   for (const [contract, binding] of Object.entries(bindings)) {
-    const found = functions.get(binding.function);
+    const found = lookUp(binding.function);
     const names = binding.raced ? binding.fields : argumentsFor(found.function, binding);
     calls[contract] = { function: found.path, placed: names };
-    if (binding.shape.any_value) anyValues.add(contract);
-    if (binding.raced) {
-      // A race runs the reset itself, once for each book.
-      const { race } = await import("./race.mjs");
-      const call = (...values) => run(found, values);
-      bound.set(contract, (input) => race(call, input, () => run(hooks.reset)));
-      continue;
-    }
     bound.set(contract, async (input) => {
-      if (hooks.reset) await run(hooks.reset);
-      return run(found, names?.map((key) => input[key]) ?? [input]);
+      // A race is reset once for each book.
+      if (hooks.reset && (!binding.raced || input.commands[0].op === "open")) await run(hooks.reset);
+      const values = names?.map((key) => input[key]) ?? [input];
+      const answer = await (binding.raced ? race(found, input) : run(found, values));
+      return written(answer, binding.shape.any_value);
     });
   }
   await run(hooks.setup);
   return { sources: await sources(order.module), calls };
+}
+
+/** Starts the commands of a step together, and says when each began and ended. */
+async function race(found, { book, commands, delays }) {
+  const start = performance.now();
+  const pending = Symbol("pending");
+
+  async function client(command, place) {
+    // Timers count whole milliseconds, and a call may take far less.
+    while (performance.now() < start + delays[place]) await nextTurn();
+    const began = performance.now();
+    const call = Promise.resolve(run(found, [book, command]));
+    const returned = performance.now();
+    // A call that never waited was over when it returned, however late its promise is read.
+    const waited = (await Promise.race([call, pending])) === pending;
+    return { result: (await call) ?? null, began, ended: waited ? performance.now() : returned };
+  }
+
+  // After an error, the other commands must still end before the next step begins.
+  const clients = commands.map(client);
+  await Promise.allSettled(clients);
+  return Promise.all(clients);
 }
 
 const starting = [load, bind];
@@ -101,8 +114,7 @@ async function reply({ id, contract, input }) {
   if (contract === watching.WATCH) return send(id, "output", JSON.stringify(watching.obey(input)));
   const step = starting.shift();
   try {
-    const answer = await (step ?? bound.get(contract))(input);
-    send(id, "output", written(answer, anyValues.has(contract)));
+    send(id, "output", step ? written(await step(input)) : await bound.get(contract)(input));
   } catch (error) {
     const loading = step ? "The target threw an error while loading. Fix that first.\n" : "";
     const text = error instanceof LoadError ? error.message : loading + trace(error);

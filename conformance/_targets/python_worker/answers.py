@@ -40,7 +40,11 @@ def written(output: Any, shape: Shape) -> str:
     """Return an answer as JSON. What JSON cannot hold becomes a value that names its type."""
     try:
         if type(output) not in (dict, list, tuple, str, int):
-            output = _laid_out(output, shape)
+            record = _fields_of(output)
+            if isinstance(record, dict) and shape.places and set(record) == set(shape.places):
+                output = [record[name] for name in shape.places]
+            elif record is not None and shape.keys:
+                output = record
         # The standard encoder would write an inner named tuple as a list.
         if not (shape.inner_keys or shape.any_value):
             with suppress(TypeError):
@@ -57,32 +61,17 @@ def yielded(iterator: Iterable[Any]) -> list[Any]:
     return list(islice(iterator, _MOST_YIELDED))
 
 
-def _laid_out(output: Any, shape: Shape) -> Any:
-    """Return a record as the object, or the list of fields, that the contract asks for."""
-    record = _fields_of(output)
-    if isinstance(record, dict) and shape.places and set(record) == set(shape.places):
-        return [record[name] for name in shape.places]
-    return record if record is not None and shape.keys else output
-
-
 def _fields_of(value: Any) -> Any:
     """Return the fields of a named tuple, a dataclass or a model of pydantic, attrs or msgspec."""
     kind = type(value)
     if isinstance(value, tuple) and hasattr(kind, "_fields"):
         return dict(zip(kind._fields, value))
-    if hasattr(kind, "model_dump"):
-        return value.model_dump()
-    if hasattr(kind, "__fields__") and hasattr(kind, "dict"):
-        return value.dict()
-    if hasattr(kind, "__dataclass_fields__"):
-        names = [field.name for field in dataclasses.fields(value)]
-    elif hasattr(kind, "__attrs_attrs__"):
-        names = [field.name for field in kind.__attrs_attrs__]
-    elif hasattr(kind, "__struct_fields__"):
-        names = kind.__struct_fields__
-    else:
-        return None
-    return {name: getattr(value, name) for name in names}
+    if hasattr(kind, "model_dump") or (hasattr(kind, "__fields__") and hasattr(kind, "dict")):
+        return value.model_dump() if hasattr(kind, "model_dump") else value.dict()
+    is_dataclass = hasattr(kind, "__dataclass_fields__")
+    fields = dataclasses.fields(value) if is_dataclass else getattr(kind, "__attrs_attrs__", None)
+    names = getattr(kind, "__struct_fields__", None) if fields is None else [f.name for f in fields]
+    return None if names is None else {name: getattr(value, name) for name in names}
 
 
 def _exactly(shape: Shape, outer: tuple[int, ...], value: Any) -> str:
@@ -97,12 +86,11 @@ def _exactly(shape: Shape, outer: tuple[int, ...], value: Any) -> str:
     if id(value) in outer or (shape.any_value and len(outer) >= _DEEPEST):
         return _unsendable("a value that holds itself, or is nested too deeply")
     inner = partial(_exactly, shape, (*outer, id(value)))
-    if isinstance(value, tuple) and set(getattr(value, "_fields", ())) in map(
-        set, shape.inner_keys
-    ):
+    if isinstance(value, tuple) and {*getattr(value, "_fields", ())} in map(set, shape.inner_keys):
         value = _fields_of(value)
     if isinstance(value, Mapping):
-        pairs = [f"{_key(inner(key))}:{inner(item)}" for key, item in value.items()]
+        keys = (key if key[0] == '"' else _quick(key) for key in map(inner, value))
+        pairs = map("{}:{}".format, keys, map(inner, value.values()))
         return f"{{{','.join(pairs)}}}"
     if isinstance(value, (Sequence, Iterator)) and not isinstance(value, (bytes, bytearray)):
         return f"[{','.join(map(inner, yielded(value)))}]"
@@ -118,10 +106,6 @@ def _exactly(shape: Shape, outer: tuple[int, ...], value: Any) -> str:
         return inner(_state(value))
     name = type(value).__name__[:30]
     return _unsendable(f"the type {name}; convert it to an int, str, list or dict")
-
-
-def _key(text: str) -> str:
-    return text if text[0] == '"' else _quick(text)
 
 
 def _number(value: Any, any_value: bool) -> str:

@@ -42,27 +42,21 @@ def _changed(path: str) -> int:
     return max(status.st_mtime_ns, status.st_ctime_ns)
 
 
-def entry_points() -> dict[str, dict[str, Any]]:
-    """Return the entry points by name, and those of one name by what they point at."""
+def entry_points() -> Any:
     from importlib import metadata
 
     every: Any = metadata.entry_points
-    points = every(group=GROUP) if sys.version_info >= (3, 10) else every().get(GROUP, ())
-    named: dict[str, dict[str, Any]] = {}
-    for point in points:
-        named.setdefault(point.name, {})[point.value] = point
-    return named
+    return every(group=GROUP) if sys.version_info >= (3, 10) else every().get(GROUP, ())
 
 
 def load(order: dict[str, Any]) -> tuple[Any, str]:
     """Return the module that the order names, and the name in it that an entry point adds."""
-    name = order["module"]
-    if "://" in name:
+    if "://" in (name := order["module"]):
         raise LoadError("That is the address of a service. Give it with --url.")
     if name.endswith(".py") or "/" in name or os.sep in name:
         return _file(os.path.abspath(name), order), ""
     sys.path[:0] = order["import_paths"]
-    if points := entry_points().get(name):
+    if points := {point.value: point for point in entry_points() if point.name == name}:
         if len(points) > 1:
             raise LoadError(
                 f"More than one installed package declares the entry point {name}: "

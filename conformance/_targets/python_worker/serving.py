@@ -8,7 +8,9 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial, reduce
+from contextvars import copy_context
+from decimal import DefaultContext, getcontext
+from functools import cache, partial, reduce
 from types import FunctionType
 from typing import Any, Callable
 
@@ -28,11 +30,9 @@ def main() -> None:
     target = ServedModule(order)
     with requests, replies:
         for step in (target.load, target.bind):
-            text = requests.readline()
-            if not text:
+            if not (text := requests.readline()):
                 return
-            reply = starting(step, json.loads(text))
-            replies.write(line(reply))
+            replies.write(line(reply := starting(step, json.loads(text))))
             if "error" in reply:
                 return
         decode = json.JSONDecoder().raw_decode
@@ -72,15 +72,15 @@ def starting(step: Callable[[Any], Any], request: dict[str, Any]) -> dict[str, A
 class ServedModule:
     def __init__(self, order: dict[str, Any]) -> None:
         self.order = order
-        self.loop: Any = None
         self.pauses = Pauses()
         self.modules_before = set(sys.modules)
-        self.bound: dict[str, tuple[Callable[[Any], Any], Any, Shape]] = {}
+        self.bound: dict[str, tuple[Callable[[Any], Any], bool, Shape]] = {}
 
     def load(self, _: None) -> dict[str, Any]:
         if self.order["module"] is None:
-            return {"functions": sorted(entry_points())}
+            return {"functions": sorted({point.name for point in entry_points()})}
         self.pauses.follow_new_threads()
+        event_loop.cache_clear()
         self.module, self.attribute = load(self.order)
         self.decimal_context = changed_context()
         # What has the functions and the hooks: the module, or the object of an entry point.
@@ -118,16 +118,15 @@ class ServedModule:
                     f"{name} is the oracle itself, so it could not fail. Name your own code as "
                     "the target. A rule of your own is given with --oracle."
                 )
-            reset = getattr(self.holder, "lastcent_reset", None)
+            # A race runs the reset itself, once for each book.
+            reset = not binding["raced"] and hasattr(self.holder, "lastcent_reset")
             shape = Shape(**binding["shape"])
             arguments = Arguments(function, binding["fields"], binding["spread"], owner)
             calls[contract] = {"function": name, **place, **arguments.described()}
             if binding["raced"]:
                 from .race import Race
 
-                # A race runs the reset itself, once for each book.
                 function = Race(function, lambda: self.hook("lastcent_reset"), self.pauses)
-                reset = None
             else:
                 function = arguments.call(null_is_default=shape.any_value)
                 defaults += [(name, parameter) for parameter in arguments.defaults]
@@ -161,14 +160,8 @@ class ServedModule:
         """Run a hook, and keep what an async one sets, such as `decimal`'s context."""
         value = getattr(self.holder, name, lambda: None)()
         if hasattr(type(value), "__await__"):
-            for variable, setting in self.awaited(context_after(value)).items():
+            for variable, setting in event_loop().run_until_complete(context_after(value)).items():
                 variable.set(setting)
-
-    def awaited(self, value: Any) -> Any:
-        if not hasattr(type(value), "__await__"):
-            return value
-        self.loop = self.loop or event_loop()
-        return self.loop.run_until_complete(value)
 
     def reply(self, request: dict[str, Any]) -> str:
         function, reset, shape = self.bound[request["contract"]]
@@ -177,7 +170,8 @@ class ServedModule:
                 self.hook("lastcent_reset")
             output = function(request["input"])
             if type(output) not in (dict, list, str):
-                output = self.awaited(output)
+                if hasattr(type(output), "__await__"):
+                    output = event_loop().run_until_complete(output)
                 # A generator does its work, and raises its errors, only as it is read.
                 output = yielded(output) if isinstance(output, Iterator) else output
         except Exception as error:
@@ -187,10 +181,7 @@ class ServedModule:
 
 def changed_context() -> str:
     """Describe this thread's `decimal` context, if a new thread would round otherwise."""
-    decimal = sys.modules.get("decimal")
-    if decimal is None or not hasattr(decimal, "DefaultContext"):
-        return ""
-    mine, default = decimal.getcontext(), decimal.DefaultContext
+    mine, default = getcontext(), DefaultContext
     is_same = (mine.prec, mine.rounding) == (default.prec, default.rounding)
     return "" if is_same else f"prec={mine.prec}, rounding={mine.rounding}"
 
@@ -203,12 +194,11 @@ def is_the_kits(function: Any) -> bool:
 
 
 async def context_after(awaitable: Any) -> Any:
-    from contextvars import copy_context
-
     await awaitable
     return copy_context()
 
 
+@cache
 def event_loop() -> Any:
     """Return the loop that the target's locks and pools took while it loaded, or else a new one."""
     import asyncio
