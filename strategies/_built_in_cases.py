@@ -20,7 +20,7 @@ from ._generator import Limits, LimitsT, OracleT, Solved
 from ._sources.shaping import Often
 
 Facts = dict[str, object]
-"""Each situation, with a value that is true if the case meets it."""
+"""Situations or limits, each with a value that is true if the case meets or breaks it."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,14 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
     def facts(self, case: Case, working: Any) -> Facts:
         """Test a case for each situation. Every case must give the same situations, in order."""
         return {}
+
+    def broken_limits(self, case: Case, working: Any) -> Facts:
+        """Test a case against each limit that is no bound of one field. True means broken."""
+        return {}
+
+    def joint_breach(self, case: Case, working: Any) -> str | None:
+        broken = self.broken_limits(case, working)
+        return next(filter(broken.get, broken), None)
 
     def situations(self) -> list[str]:
         example = self.oracle.example

@@ -209,13 +209,18 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         net, tax, gross, by_rate = (answer[field] for field in self.fields)
-        rates = set(on_one_scale([ratio(line["rate"]) for line in case["lines"]]))
+        rates = rates_in(case["lines"])
         yield Law("gross is net plus tax", ("net", "tax", "gross"), gross == net + tax)
         yield Law("each rate has one row", ("by_rate",), len(by_rate) == len(rates))
         if 0 in rates and len(by_rate) == len(rates):
             yield Law("a rate of zero has no tax", ("by_rate",), by_rate[0][1:] == [0])
         if rates == {0}:
             yield Law("an invoice at a rate of zero has no tax", ("tax",), tax == 0)
+
+
+def rates_in(lines: list[Case]) -> set[int]:
+    """Return the different rates, on one scale."""
+    return set(on_one_scale([ratio(line["rate"]) for line in lines]))
 
 
 def full_price(line: Case) -> Ratio:

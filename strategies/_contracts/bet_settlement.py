@@ -18,10 +18,8 @@ from .._draw import Draw
 from .._generator import Family, NothingToGenerate, PositiveCount, SomeOf
 from .._numbers import magnitude
 from .._rounding_cases import RoundingCases, TieLimits
-from .._sources import DrawContext
-from .._sources.products import almost_round, cancelling
+from .._sources import DrawContext, Source
 from .._sources.shaping import Filled, Often, within
-from .._sources.words import Choices
 from .prices import MAX_TERM, PriceLimit, PricePlaces, Prices
 
 Sizes = Literal["any", "all-legs", "cover"]
@@ -30,6 +28,7 @@ Part = Annotated[str, Meta(pattern=r"^(0(\.[0-9]{1,15})?|1(\.0{1,15})?)\Z", exam
 _MOST_PLACES = 20
 _HALVES = ("half-win", "half-lose")
 _STAKES = (100, 1000, 10, 50, 200, 250, 500, 2000, 10_000)
+_TERMS = ("1/4", "1/5", "1/3", "1/2", "1/1", "1/6", "2/5", "2/3", "3/10", "1/7")
 _DEDUCTIONS = (*"0" * 8, "0.05", "0.1", "0.15", "0.2", "0.25", "0.3", "0.45", "0.75", "0.9")
 
 
@@ -48,30 +47,27 @@ class BetLimits(TieLimits, frozen=True):
     sizes: Annotated[Sizes, about("any sizes, one multiple, or full covers too")] = "any"
 
 
-class _Terms(kinds.Kind, Choices):
+class _Terms(kinds.Kind, Source):
     """The fraction of the winnings that a place pays."""
-
-    most = "fractions with terms up to 1000"
-
-    def __init__(self) -> None:
-        super().__init__(("1/4", "1/5", "1/3", "1/2", "1/1", "1/6", "2/5", "2/3", "3/10", "1/7"))
 
     def wire_type(self) -> Any:
         return str
 
     def breach(self, column: Sequence[Any]) -> str | None:
-        fractions = map(tickets.fraction, set(column))
-        return self.most if any(max(terms) > MAX_TERM for terms in fractions) else None
+        is_long = any(max(tickets.fraction(terms)) > MAX_TERM for terms in set(column))
+        return f"fractions with terms up to {MAX_TERM}" if is_long else None
 
-    def many(self, context: DrawContext, count: int) -> list[Any]:
-        terms, draw = super().many(context, count), context.draw
-        if terms and draw.chance(10):
-            bottom = magnitude(draw, 1, MAX_TERM)
-            terms[draw.integer(0, count - 1)] = f"{draw.integer(1, bottom)}/{bottom}"
-        return terms
+    def one(self, context: DrawContext) -> str:
+        if context.draw.chance(96):
+            return context.draw.choice(_TERMS)
+        bottom = magnitude(context.draw, 1, MAX_TERM)
+        return f"{context.draw.integer(1, bottom)}/{bottom}"
 
-    def simpler(self, value: Any) -> Iterator[Any]:
-        return iter(() if value == self.values[0] else self.values[:1])
+    def tiny(self, most: int) -> list[str]:
+        return list(_TERMS[:most])
+
+    def simpler(self, value: str) -> Iterator[str]:
+        return iter(() if value == _TERMS[0] else _TERMS[:1])
 
 
 class BetCases(RoundingCases[BetSettlement, BetLimits]):
@@ -80,19 +76,14 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
 
     def __init__(self, oracle: BetSettlement, limits: BetLimits) -> None:
         super().__init__(oracle, limits)
-        room = max(1, min(10**8, limits.max_amount // 100))
-        notation, places = oracle.rules.price_format, limits.price_places
-        self.prices = Prices(notation, None, limits.max_price, places, room=room)
+        room = min(10**8, limits.max_amount // 100)
+        self.prices = Prices(oracle.rules.price_format, limits, room=room)
         self.results = [result for result in get_args(Result) if result in limits.results]
-        allowed = {
-            False: [result for result in self.results if result != "place"],
-            True: [result for result in self.results if result not in _HALVES],
-        }
-        if not limits.each_way or limits.max_lines < 2:
-            allowed[True] = []
-        self.allowed = {each_way: results for each_way, results in allowed.items() if results}
+        self.allowed = {False: [result for result in self.results if result != "place"]}
         """The results that a leg may have, on a ticket that is each-way and on one that is not."""
-        if not self.allowed:
+        may_be_each_way = limits.each_way and limits.max_lines > 1
+        self.allowed[True] = [r for r in self.results if may_be_each_way and r not in _HALVES]
+        if not any(self.allowed.values()):
             raise NothingToGenerate("a place needs an each-way ticket, which the limits leave out")
 
     def bounds(self) -> Bounds:
@@ -118,13 +109,11 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
     def families(self) -> dict[Family, int]:
         return {self.drawn: 30, self.long: 1, self.long_product: 1}
 
-    def drawn(self, draw: Draw) -> Case:
-        return self.sized(draw, self.source.one(DrawContext(draw)))
-
     def long(self, draw: Draw) -> Case:
-        return self.sized(draw, self.source.one(DrawContext(draw, long=100)))
+        return self.drawn(draw, long=100)
 
-    def sized(self, draw: Draw, case: Case) -> Case:
+    def drawn(self, draw: Draw, long: int = 0) -> Case:
+        case = self.source.one(DrawContext(draw, long))
         legs, way = len(case["legs"]), draw.integer(0, 9)
         every = list(range(1, legs + 1))
         if way < 3:
@@ -137,16 +126,15 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
 
     def long_product(self, draw: Draw) -> Case:
         """Build a multiple with a round stake, whose long product lies on or beside a boundary."""
-        case, places, most = self.drawn(draw), self.limits.price_places, self.limits.max_legs
-        odds = cancelling(draw, most, places) if draw.chance(50) else almost_round(draw, places)
+        case, prices = self.drawn(draw), self.prices.long_product(draw, self.limits.max_legs)
         plain = {**case["legs"][0], "result": self.results[0], "deduction": "0", "tied": 1}
-        legs = [plain | {"price": price} for price in map(self.prices.at, odds)]
+        legs = [plain | {"price": price} for price in prices]
         stake = min(self.limits.max_stake, 10 ** draw.integer(0, 6))
         multiple = {"stake": stake, "sizes": [len(legs)], "each_way": False, "legs": legs}
         return self.repair(multiple) if legs and not self.too_large(multiple) else case
 
     def repair(self, case: Case) -> Case:
-        each_way = case["each_way"] if case["each_way"] in self.allowed else not case["each_way"]
+        each_way = case["each_way"] if self.allowed[case["each_way"]] else not case["each_way"]
         legs = [self.repaired(leg, each_way) for leg in case["legs"]]
         case = {**case, "each_way": each_way, "legs": legs}
         if not legs or not all(is_price(leg["price"], self.prices.notation) for leg in legs):
@@ -199,20 +187,19 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         lines = line_count({**case, "sizes": sorted(case["sizes"])})
         return "max_lines" if lines > self.limits.max_lines else None
 
-    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        limits, each_way = self.limits, case["each_way"]
-        if sum([step.result + 1 for step in working if step.label == RETURN]) > limits.max_amount:
-            top, bottom = self.exact_payout(case)
-            if top > limits.max_amount * bottom:
-                return "max_amount"
-        if not self.has_allowed_sizes(case):
-            return "sizes"
-        for leg in case["legs"]:
-            if leg["result"] in _HALVES and (each_way or ratio(leg["deduction"])[0]):
-                return "what is tried: a half result each-way, or with a deduction"
-            if not (each_way or limits.top_markets or leg["places_left"] == 1):
-                return "top_markets"
-        return super().joint_breach(case, working)
+    def broken_limits(self, case: Case, working: list[Rounding]) -> Facts:
+        most, each_way, legs = self.limits.max_amount, case["each_way"], case["legs"]
+        is_near = sum([step.result + 1 for step in working if step.label == RETURN]) > most
+        top, bottom = self.exact_payout(case) if is_near else (0, 1)
+        halves = [leg for leg in legs if leg["result"] in _HALVES]
+        is_odd_half = halves and (each_way or any(ratio(leg["deduction"])[0] for leg in halves))
+        has_one_place = not (each_way or self.limits.top_markets)
+        return {
+            "max_amount": top > most * bottom,
+            "sizes": not self.has_allowed_sizes(case),
+            "what is tried: a half result each-way, or with a deduction": is_odd_half,
+            "top_markets": has_one_place and any(leg["places_left"] > 1 for leg in legs),
+        }
 
     def simpler(self, case: Case) -> Iterator[Case]:
         yield from super().simpler(case)
@@ -223,17 +210,14 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
     def facts(self, case: Case, working: list[Rounding]) -> Facts:
         legs, sizes = case["legs"], case["sizes"]
         first, is_system = legs[0]["result"], sizes[0] < len(legs)
-        winners = (leg for leg in legs if leg["result"] in ("win", "place"))
+        shares_places = any(leg["tied"] > leg["places_left"] > 1 for leg in legs)
+        cuts = (ratio(leg["deduction"])[0] for leg in legs if leg["result"] in ("win", "place"))
         return {
             "several sizes on one ticket": len(sizes) > 1,
             "a void leg in a system": is_system and first == "void",
             "a lost leg in a system": is_system and first == "lose",
             "a leg that is only placed": first == "place",
             "a half result": first in _HALVES,
-            "a dead heat for several places": any(
-                leg["tied"] > leg["places_left"] > 1 for leg in legs
-            ),
-            "a deduction, each-way": (
-                case["each_way"] and any(ratio(leg["deduction"])[0] for leg in winners)
-            ),
+            "a dead heat for several places": shares_places,
+            "a deduction, each-way": case["each_way"] and any(cuts),
         }

@@ -1,27 +1,185 @@
 """Cases for concurrent-journal: steps whose commands contend for an id, an entry or an account."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import permutations
+from typing import Annotated
 
-from lastcent.oracles._contracts import journal as reasons
-from lastcent.oracles._contracts.concurrent_journal import (
-    ConcurrentJournal,
-)
-from lastcent.oracles._internal import Case, Command, Conflict
+from msgspec import Meta
+
+from lastcent.oracles._contracts.concurrent_journal import MOST_CLIENTS, ConcurrentJournal
+from lastcent.oracles._contracts.journal import POSTED
+from lastcent.oracles._internal import Case, Command, Conflict, about
 
 from .._draw import Draw
 from .._generator import Family, Generator
-from .journal import JournalCases
-from .journal_limits import never_tried
-from .race_moves import LATER_MOVES, MOVES, Move, RaceLimits, RaceWriter, read_of
+from .journal import JournalCases, moved, read_of
+from .journal_writer import JournalLimits, never_tried
 
-_IF_ACCEPTED = {
-    "post": reasons.POSTED,
-    "reverse": reasons.REVERSED,
-    "close": reasons.CLOSED,
-    "balance": reasons.READ,
+Clients = Annotated[int, Meta(ge=1, le=MOST_CLIENTS)]
+Steps = Annotated[int, Meta(ge=4, le=100)]
+
+
+class RaceLimits(JournalLimits, frozen=True):
+    max_clients: Annotated[Clients, about("the most commands that start together")] = MOST_CLIENTS
+    max_steps: Annotated[Steps, about("the most steps, the open and closing reads included")] = 12
+    guarded: Annotated[bool, about("accounts that may not go below zero")] = True
+
+
+class RaceWriter:
+    """Writes one case. Each move adds a racing step, and the steps that set it up."""
+
+    def __init__(self, draw: Draw, limits: RaceLimits, accounts: int, guard: bool) -> None:
+        self.draw, self.limits = draw, limits
+        self.accounts = list("abc"[: min(accounts, limits.max_accounts)])
+        self.guarded = self.accounts[:1] if guard and limits.guarded else []
+        self.steps: list[list[Command]] = []
+        self.day = self.ids = 0
+
+    def case(self) -> Case:
+        opening = {"op": "open", "accounts": self.accounts, "guarded": self.guarded}
+        return {"steps": [[opening], *self.steps, *([read_of(name)] for name in self.accounts)]}
+
+    def new_id(self) -> str:
+        self.ids += 1
+        return "pqrstuvwxyz"[self.ids - 1] if self.ids <= 11 else f"e{self.ids}"
+
+    def amount(self, least: int = 1) -> int:
+        most = min(self.draw.choice((9, 5000, 5000, 10**12)), self.limits.max_amount)
+        return self.draw.integer(min(least, most), most)
+
+    def post(self, *lines: tuple[str, int]) -> Command:
+        written = [list(line) for line in lines]
+        if self.draw.chance(30):
+            # Engines lock accounts in the order of the lines, and opposite orders can deadlock.
+            written.reverse()
+        return {"op": "post", "id": self.new_id(), "day": self.day, "lines": written}
+
+    def transfer(self, cents: int) -> Command:
+        """Return a post into the first account, which is the guarded one, or out of it."""
+        return self.post(("a", cents), (self.draw.choice(self.accounts[1:] or ["a"]), -cents))
+
+    def deposit(self) -> Command:
+        return self.transfer(self.amount())
+
+    def reversal(self, entry: Command) -> Command:
+        return {"op": "reverse", "id": self.new_id(), "of": entry["id"], "day": self.day}
+
+    def alone(self, command: Command) -> Command:
+        self.steps.append([command])
+        return command
+
+    def race(self, *commands: Command, more: Callable[[], Command] | None = None) -> None:
+        step = list(commands)
+        while len(step) < self.limits.max_clients and self.draw.chance(25):
+            step.append(more() if more and self.draw.chance(60) else self.bystander())
+        self.steps.append(step[: self.limits.max_clients])
+
+    def bystander(self) -> Command:
+        return self.deposit() if self.draw.chance(50) else self.read()
+
+    def read(self) -> Command:
+        dated = self.limits.as_of and self.draw.chance(20)
+        return read_of(self.draw.choice(self.accounts), self.day if dated else None)
+
+    def same_post(self) -> None:
+        post = self.deposit()
+        self.race(post, post, more=lambda: post)
+
+    def same_id(self) -> None:
+        post = self.deposit()
+        cents = self.amount(2) if self.limits.max_amount > 1 else -1
+        # On accounts of its own, it also gets past an engine that locks accounts and not ids.
+        apart = len(self.accounts) > 2 and self.draw.chance(50)
+        other = self.post(("c", 1), ("c", -1)) if apart else self.transfer(cents)
+        self.race(post, {**other, "id": post["id"]})
+
+    def same_reversal(self) -> None:
+        reversal = self.reversal(self.alone(self.deposit()))
+        self.race(reversal, reversal)
+
+    def two_reversals(self) -> None:
+        if self.guarded:
+            # With no spare funds, the guard would stop the second reversal.
+            cents = self.amount()
+            self.alone(self.transfer(cents))
+            entry = self.alone(self.transfer(-cents))
+        else:
+            entry = self.alone(self.deposit())
+        self.race(self.reversal(entry), self.reversal(entry), more=partial(self.reversal, entry))
+
+    def withdrawals(self) -> None:
+        """Race withdrawals. They come first, so the account holds the one deposit and no more."""
+        funds = self.amount()
+        entry = self.alone(self.transfer(funds))
+
+        def withdrawal() -> Command:
+            return self.transfer(-self.draw.integer(funds // 2 + 1, funds))
+
+        by_reversal = self.limits.reversal and self.draw.chance(25)
+        first, second = withdrawal(), self.reversal(entry) if by_reversal else withdrawal()
+        self.race(first, second, more=withdrawal)
+
+    def one_account(self) -> None:
+        undo = self.limits.reversal and self.draw.chance(20)
+        first = self.reversal(self.alone(self.deposit())) if undo else self.deposit()
+        self.race(first, self.deposit(), more=self.deposit)
+
+    def opposite_transfers(self) -> None:
+        cents, (*_, one, other) = self.amount(), [*self.accounts[:1], *self.accounts]
+        there = self.post((one, cents), (other, -cents))
+        self.race(there, self.post((other, cents), (one, -cents)))
+
+    def beside_close(self) -> None:
+        self.race(self.deposit(), {"op": "close", "day": self.day})
+        self.day += 1
+
+    def two_closes(self) -> None:
+        """Race two closes, and then post, to show whether the earlier overwrote the later."""
+        self.race({"op": "close", "day": self.day}, {"op": "close", "day": self.day + 1})
+        self.day += 1
+        self.alone(self.deposit())
+        self.day += 1
+
+    def between_lines(self) -> None:
+        """Race a read with an entry that has two lines in its account, and so may show in part."""
+        cents = self.amount()
+        lines = [("a", cents), ("a", -cents)]
+        if self.limits.multi_line and self.limits.max_lines > 2 and self.draw.chance(50):
+            part = self.draw.integer(1, max(1, cents - 1))
+            lines = [("a", part), (self.accounts[-1], -cents), ("a", cents - part)]
+        # The window is short, so several readers try for it.
+        self.race(self.post(*lines), *[read_of("a")] * self.draw.choice((1, 3, 3)))
+
+    def beside_reads(self) -> None:
+        """Race two entries and two reads, which may disagree on which entry came first."""
+        self.race(self.deposit(), read_of("a"), self.deposit(), read_of(self.accounts[-1]))
+
+    def beside_its_reversal(self) -> None:
+        post = self.deposit()
+        self.race(post, self.reversal(post))
+
+
+Move = Callable[[RaceWriter], None]
+# Each move has this many turns in a round.
+MOVES: dict[Move, int] = {
+    RaceWriter.same_post: 3,
+    RaceWriter.same_id: 3,
+    RaceWriter.two_reversals: 3,
+    RaceWriter.withdrawals: 5,
+    RaceWriter.one_account: 1,
+    RaceWriter.between_lines: 4,
+    RaceWriter.beside_close: 2,
+    RaceWriter.opposite_transfers: 1,
+    RaceWriter.same_reversal: 1,
+    RaceWriter.beside_reads: 1,
+    RaceWriter.beside_its_reversal: 1,
+    RaceWriter.two_closes: 1,
 }
+# Withdrawals must know what the account holds, so they only ever come first.
+LATER_MOVES = [
+    move for move, turns in MOVES.items() if move != RaceWriter.withdrawals for _ in range(turns)
+]
 
 
 class _Lowest(Draw):
@@ -77,16 +235,11 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         """Yield the case with one account's lines moved to another."""
         (opening,), *steps = case["steps"]
         for gone, kept in permutations(opening["accounts"], 2):
-            fewer = {
-                key: [name for name in opening[key] if name != gone]
-                for key in ("accounts", "guarded")
-            }
-            moved = [[_moved(command, gone, kept) for command in step] for step in steps]
-            reads_of_gone = [read_of(gone)]
-            kept_steps = [
-                new for old, new in zip(steps, moved, strict=True) if old != reads_of_gone
-            ]
-            yield {**case, "steps": [[opening | fewer], *kept_steps]}
+            accounts = [name for name in opening["accounts"] if name != gone]
+            fewer = {"accounts": accounts, "guarded": [n for n in opening["guarded"] if n != gone]}
+            left = [step for step in steps if step != [read_of(gone)]]
+            merged = [[moved(command, gone, kept) for command in step] for step in left]
+            yield {**case, "steps": [[opening | fewer], *merged]}
 
     def too_large(self, case: Case) -> str | None:
         return "max_steps" if len(case["steps"]) > self.limits.max_steps else None
@@ -103,8 +256,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
         for direction in (1, -1):
             commands = [command for step in steps for command in step[::direction]]
             script = {"accounts": opening["accounts"], "commands": commands}
-            accepted = [_IF_ACCEPTED[command["op"]] for command in commands]
-            if limit := self._journal.joint_breach(script, accepted):
+            if limit := self._journal.joint_breach(script, [POSTED] * len(commands)):
                 return limit
         if limit := self._journal.kind.breach((script,)):
             return limit
@@ -120,12 +272,3 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
 
     def met(self, case: Case, working: list[Conflict]) -> set[str]:
         return {conflict.kind for conflict in working}
-
-
-def _moved(command: Command, gone: str, kept: str) -> Command:
-    if command.get("account") == gone:
-        return {**command, "account": kept}
-    if "lines" not in command:
-        return command
-    lines = [[kept if name == gone else name, cents] for name, cents in command["lines"]]
-    return {**command, "lines": lines}

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from lastcent.oracles._contracts import currency_conversion as exchange
 from lastcent.oracles._contracts.currency_conversion import CurrencyConversion, Quote, quote_of
-from lastcent.oracles._internal import Case, Choice, Number, NumberText, Positive, Rounding, about
+from lastcent.oracles._internal import Case, Choice, Number, NumberText, Positive, about
 
 from .._built_in_cases import Bounds, Facts, Limited
 from .._draw import Draw
@@ -116,18 +116,15 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
         case["amount"] = -size if amount < 0 else size
         return case
 
-    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        top, bottom = exchange.exact_answer(case)
-        if abs(top) > self.limits.max_amount * bottom:
-            return "max_amount"
-        for side in (case["source"], case["target"]):
-            if PLACES[side["code"]] != side["places"]:
-                return "currencies"
-        if self.narrows_quotes and quote_of(case) not in self.limits.quotes:
-            return "quotes"
-        return super().joint_breach(case, working)
+    def broken_limits(self, case: Case, working: object) -> Facts:
+        (top, bottom), source, target = exchange.exact_answer(case), case["source"], case["target"]
+        return {
+            "max_amount": abs(top) > self.limits.max_amount * bottom,
+            "currencies": with_places(source) is not source or with_places(target) is not target,
+            "quotes": self.narrows_quotes and quote_of(case) not in self.limits.quotes,
+        }
 
-    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+    def facts(self, case: Case, working: object) -> Facts:
         quote, more_places = quote_of(case), case["target"]["places"] - case["source"]["places"]
         return {
             "a direct quote": quote == "direct",

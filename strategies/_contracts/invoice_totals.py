@@ -5,10 +5,10 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta
 
 from lastcent.oracles import Choice, Money
-from lastcent.oracles._contracts import invoice_totals as labels
+from lastcent.oracles._contracts import invoice_totals as invoices
 from lastcent.oracles._contracts.invoice_totals import InvoiceTotals, after_percent, full_price
-from lastcent.oracles._contracts.ratios import added, on_one_scale
-from lastcent.oracles._internal import Case, Positive, Rounding, about, kinds, ratio, written
+from lastcent.oracles._contracts.ratios import added
+from lastcent.oracles._internal import Case, Positive, about, kinds, ratio, written
 
 from .._built_in_cases import Bounds, Facts
 from .._draw import Draw
@@ -40,15 +40,16 @@ class InvoiceLimits(TieLimits, frozen=True):
 
 
 class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
-    roundings = (labels.LINE, labels.TAX, labels.NET)
+    roundings = (invoices.LINE, invoices.TAX, invoices.NET)
     lists_tiny_cases = False
 
-    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+    def facts(self, case: Case, working: object) -> Facts:
         lines, discount = case["lines"], case["discount"]
         first, spellings = lines[0], len({line["rate"] for line in lines})
+        rates = invoices.rates_in(lines) if spellings > 1 else {0}
         return {
             "several lines on one rate": spellings < len(lines),
-            "one rate written in two ways": spellings > 1 and len(_rates(lines)) < spellings,
+            "one rate written in two ways": len(rates) < spellings,
             "an order discount over several rates": discount and spellings > 1,
             "a credit with a discount": discount < 0,
             "a charge and then a credit": lines[-1]["quantity"][0] == "-" != first["quantity"][0],
@@ -58,8 +59,8 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
 
     def situations(self) -> list[str]:
         rules = self.oracle.rules
-        unmade: tuple[str, ...] = (labels.LINE,) if rules.round_lines == "never" else ()
-        unmade += (labels.NET,) if rules.inclusive_rounds == "tax" else ()
+        unmade: tuple[str, ...] = (invoices.LINE,) if rules.round_lines == "never" else ()
+        unmade += (invoices.NET,) if rules.inclusive_rounds == "tax" else ()
         return [name for name in super().situations() if not name.startswith(unmade)]
 
     def bounds(self) -> Bounds:
@@ -90,65 +91,48 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         }
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 22, self.tied_line: 6, self.tied_tax: 10, self.long: 1}
-
-    def long(self, draw: Draw) -> Case:
-        case = super().long(draw)
-        if draw.chance(65):
-            return case
-        # Many rates, where everyday invoices have a few.
-        places = self.limits.rate_places
-        lines = [line | {"rate": _everyday(draw, 30, places)} for line in case["lines"]]
-        return self.repair({**case, "lines": lines})
+        return {self.drawn: 24, self.tied_tax: 12, self.tied_line: 4, self.long: 1}
 
     def tied_line(self, draw: Draw) -> Case:
         """Build an invoice of one line, whose amount is on a rounding boundary."""
-        limits, line = self.limits, self.plain_line(draw)
-        if draw.chance(60):
-            line["quantity"] = _everyday(draw, min(20, limits.max_quantity), limits.quantity_places)
-        if "percent" in limits.discounts and draw.chance(60):
-            line["percent_off"] = _everyday(draw, 100, 2)
-        places = min(limits.price_places, draw.choice((0, 0, 0, 1, 2)))
-        step = after_percent(line | {"price": written(1, places)})
-        price = self.on_boundary(draw, step, limits.max_amount)
-        return self.invoice(draw, [line | {"price": written(price or 1, places)}])
+        case = self.drawn(draw)
+        line = case["lines"][0] | {"price": "1", "amount_off": 0}
+        if draw.chance(70):
+            places = min(self.limits.quantity_places, draw.integer(1, 3))
+            line["quantity"] = written(draw.integer(1, 10**places), places)
+        price = self.on_boundary(draw, after_percent(line), self.limits.max_amount)
+        return self.repair({**case, "lines": [line | {"price": str(price or 1)}], "discount": 0})
 
     def tied_tax(self, draw: Draw) -> Case:
-        """Build an invoice of a few lines on one rate, whose tax is on a rounding boundary."""
-        limits, line = self.limits, self.plain_line(draw)
-        inclusive, total = draw.choice(limits.prices) == "inclusive", None
+        """Build a few plain lines on one rate, whose tax is on a rounding boundary."""
+        limits, inclusive = self.limits, draw.choice(self.limits.prices) == "inclusive"
         for _ in range(20):
-            step = self.oracle.exact_tax((1, 1), ratio(line["rate"]), inclusive)
+            places = min(limits.rate_places, draw.choice((0, 0, 1, 1, 2, 2, 3)))
+            rate = draw.integer(1, draw.choice((30, 30, 100)) * 10**places)
+            rate -= rate % 5 * draw.chance(50)
+            step = self.oracle.exact_tax((1, 1), (rate, 10**places), inclusive)
             if total := self.on_boundary(draw, step, limits.max_amount):
                 break
-            line["rate"] = _everyday(draw, draw.choice((30, 100)), limits.rate_places)
-        count = min(limits.max_lines, draw.choice((1, 1, 1, 2, 3)))
-        prices = split(draw, total or min(100, limits.max_amount), count)
-        lines = [line | {"price": str(price)} for price in prices]
-        return self.invoice(draw, lines) | {"inclusive": inclusive}
+        total = total or min(100, limits.max_amount)
+        quantity = "-1" if limits.signs != "positive" and draw.chance(20) else "1"
+        line = {"quantity": quantity, "percent_off": "0", "amount_off": 0}
+        line["rate"] = written(rate, places)
+        prices = split(draw, total, min(limits.max_lines, draw.choice((1, 1, 2, 2, 3))))
+        lines, discount = [line | {"price": str(price)} for price in prices], 0
+        if "order" in limits.discounts and lines[1:] and draw.chance(35):
+            # A simple part of the total gives its shares equal remainders. Other rates show them.
+            discount, lines[0]["rate"] = total // draw.integer(2, 6), "0"
+        return self.repair({"lines": lines, "discount": discount, "inclusive": inclusive})
 
-    def plain_line(self, draw: Draw) -> Case:
-        rate = _everyday(draw, draw.choice((30, 30, 100)), self.limits.rate_places)
-        return {"quantity": "1", "price": "1", "percent_off": "0", "amount_off": 0, "rate": rate}
-
-    def invoice(self, draw: Draw, lines: list[Case]) -> Case:
-        if self.limits.signs != "positive" and draw.chance(20):
-            lines = [_signed(line, True) for line in lines]
-        inclusive = draw.choice(self.limits.prices) == "inclusive"
-        return self.repair({"lines": lines, "discount": 0, "inclusive": inclusive})
-
-    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        limits, lines = self.limits, case["lines"]
-        total, per = _unsigned_total(lines)
-        if total > limits.max_amount * per:
-            return "max_amount"
-        if limits.max_rates and len(_rates(lines)) > limits.max_rates:
-            return "max_rates"
-        if not limits.zero_quantities and 0 in _column(lines, "quantity"):
-            return "zero_quantities"
-        if limits.signs == "same" and min(units := _column(lines, "quantity")) < 0 < max(units):
-            return "signs"
-        return super().joint_breach(case, working)
+    def broken_limits(self, case: Case, working: object) -> Facts:
+        limits, lines, (total, per) = self.limits, case["lines"], _unsigned_total(case["lines"])
+        units = [ratio(line["quantity"])[0] for line in lines]
+        return {
+            "max_amount": total > limits.max_amount * per,
+            "max_rates": limits.max_rates and len(invoices.rates_in(lines)) > limits.max_rates,
+            "zero_quantities": not limits.zero_quantities and 0 in units,
+            "signs": limits.signs == "same" and min(units) < 0 < max(units),
+        }
 
     def repair(self, case: Case) -> Case:
         limits, lines, discount = self.limits, case["lines"], case["discount"]
@@ -162,8 +146,8 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         is_credit = sign.startswith("-")
         if discount or limits.signs == "same":
             lines = [_signed(line, is_credit) for line in lines]
-        if limits.max_rates:
-            lines = _on_few_rates(lines, limits.max_rates)
+        if (most := limits.max_rates) and len(invoices.rates_in(lines)) > most:
+            lines = [line | {"rate": lines[n % most]["rate"]} for n, line in enumerate(lines)]
         total, per = _unsigned_total(lines)
         if total > limits.max_amount * per:
             # Half as much again keeps large totals from all sitting at the limit.
@@ -183,21 +167,6 @@ def tax_rates(places: int, percent: int, is_taxed: bool = True) -> kinds.Kind:
     return Often(rate, percent, *_TAX_RATES)
 
 
-def _column(lines: list[Case], field: str) -> list[int]:
-    return on_one_scale([ratio(line[field]) for line in lines])
-
-
-def _rates(lines: list[Case]) -> set[int]:
-    return set(_column(lines, "rate"))
-
-
-def _everyday(draw: Draw, most: int, most_places: int) -> str:
-    """Draw a number above 0 with few decimals, often in fives."""
-    places = min(most_places, draw.choice((0, 0, 1, 1, 2, 2, 3)))
-    units = draw.integer(1, most * 10**places)
-    return written(units - units % 5 * draw.chance(50) or units, places)
-
-
 def _unsigned_total(lines: list[Case]) -> tuple[int, int]:
     return added([(abs(top), bottom) for top, bottom in map(full_price, lines)])
 
@@ -207,16 +176,6 @@ def _signed(line: Case, is_credit: bool) -> Case:
     if quantity.startswith("-") == is_credit or not ratio(quantity)[0]:
         return line
     return line | {"quantity": f"-{quantity}" if is_credit else quantity[1:]}
-
-
-def _on_few_rates(lines: list[Case], most: int) -> list[Case]:
-    numbers = _column(lines, "rate")
-    kept = dict(list(dict(zip(numbers, lines, strict=True)).items())[:most])
-    others = list(kept.values())
-    return [
-        line if number in kept else line | {"rate": others[index % len(others)]["rate"]}
-        for index, (number, line) in enumerate(zip(numbers, lines, strict=True))
-    ]
 
 
 def _divided(text: str, times: int) -> str:

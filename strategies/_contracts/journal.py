@@ -5,16 +5,16 @@ from itertools import permutations, product
 
 from lastcent.oracles._contracts import journal as reasons
 from lastcent.oracles._contracts.journal import Command, Journal, Lines
-from lastcent.oracles._internal import Case
+from lastcent.oracles._internal import Case, Name
 
 from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
 from .._draw import Draw
 from .._generator import Family
-from .._names import confusable_names, plain_names
 from .._numbers import long_length
+from .._sources import DrawContext
 from .._sources.shaping import Id
-from .journal_limits import JournalLimits, earliest_day, never_tried, switched_off
-from .journal_writer import ScriptWriter
+from .._sources.words import Names
+from .journal_writer import JournalLimits, Move, ScriptWriter, Sent
 
 _BY_REASON = {
     ("post", reasons.POSTED): "an accepted post",
@@ -48,7 +48,7 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
         writer = self.writer(draw, draw.integer(2, 3))
         allowed = writer.moves()
         moves = [writer.post, *(draw.choice(allowed) for _ in range(draw.integer(2, 5)))]
-        writer.post()
+        writer.post_lines() if draw.chance(15) else writer.post()
         for _ in range(draw.integer(1, 8)):
             draw.choice(moves)()
         return self.script(writer)
@@ -66,7 +66,8 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
         draw = draw.bulk()
         writer = self.writer(draw, draw.choice((2, 2, self.limits.max_accounts)))
         moves = writer.moves()
-        filler = [writer.post] * draw.choice((4, 30)) + draw.some(moves)
+        filler: list[Move] = [writer.post] * draw.choice((4, 30, 90))
+        filler += draw.some(moves)
         if draw.chance(8):
             filler = [writer.post_heaviest]
         room = count - len(writer.accounts)
@@ -76,15 +77,13 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
 
     def writer(self, draw: Draw, accounts: int) -> ScriptWriter:
         count = min(accounts, self.limits.max_accounts, self.limits.max_commands * 2 // 3)
-        if count < 8 and draw.chance(20):
-            names = confusable_names(draw, count, self.limits.names)
-        else:
-            names = plain_names(draw, count)
+        names = Names(Name().within(self.limits.names)).distinct(DrawContext(draw), count)
         return ScriptWriter(draw, self.oracle, self.limits, names)
 
     def script(self, writer: ScriptWriter) -> Case:
-        commands = writer.commands[: self.limits.max_commands - len(writer.accounts)]
-        return {"accounts": writer.accounts, "commands": commands + _reads(writer.accounts)}
+        reads = list(map(read_of, writer.accounts))
+        commands = writer.commands[: self.limits.max_commands - len(reads)]
+        return {"accounts": writer.accounts, "commands": commands + reads}
 
     def tiny(self) -> Iterator[Case]:
         def post(id: str, day: int, credit: int = -1) -> Command:
@@ -93,10 +92,10 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
         moves: list[Command] = [post("p", 0), post("p", 1), post("q", 1), post("p", 1, -2)]
         moves += [{"op": "reverse", "id": id, "of": of, "day": 1} for id, of in ("rp", "qp", "sr")]
         moves += [{"op": "close", "day": day} for day in (0, 1)]
-        moves += [{"op": "balance", "account": "a", "as_of": day} for day in (None, 0, 1)]
+        moves += [read_of("a", day) for day in (None, 0, 1)]
         for count in (1, 2, 3):
             for commands in product(moves, repeat=count):
-                yield {"accounts": ["a", "b"], "commands": [*commands, *_reads(["a", "b"])]}
+                yield {"accounts": ["a", "b"], "commands": [*commands, read_of("a"), read_of("b")]}
 
     def repair(self, case: Case) -> Case:
         """Keep the script ending on a read of every account, and of no other."""
@@ -108,10 +107,10 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
                 break
             if command["account"] in unread:
                 unread.remove(command["account"])
-        return {**case, "commands": commands + _reads(unread)}
+        return {**case, "commands": [*commands, *map(read_of, unread)]}
 
     def simpler(self, case: Case) -> Iterator[Case]:
-        commands = case["commands"]
+        accounts, commands = case["accounts"], case["commands"]
         for index, command in enumerate(commands):
             lines = command.get("lines", ())
             # Dropping a line would unbalance the entry, so its amount goes to another.
@@ -120,34 +119,16 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
                 rest[0][1] += lines[gone][1]
                 shorter = {**command, "lines": rest}
                 yield {**case, "commands": [*commands[:index], shorter, *commands[index + 1 :]]}
-        if len(case["accounts"]) > 2:
-            for gone, kept in permutations(case["accounts"], 2):
-                yield _merged(case, gone, kept)
+        for gone, kept in permutations(accounts if len(accounts) > 2 else (), 2):
+            merged = [moved(row, gone, kept) for row in commands if row.get("account") != gone]
+            yield {"accounts": [name for name in accounts if name != gone], "commands": merged}
 
     def joint_breach(self, case: Case, working: list[str]) -> str | None:
-        limits = self.limits
-        accepted: dict[str, Command] = {}
-        sent: set[str] = set()
-        last_write, closed = 0, -1
+        sent = Sent(self.oracle, self.limits)
         for command, reason in zip(case["commands"], working, strict=True):
-            if reason == reasons.READ:
-                if not limits.as_of and command["as_of"] is not None:
-                    return "as_of"
-                continue
-            if limit := never_tried(command, accepted) or switched_off(command, closed, limits):
+            if limit := sent.breach(command):
                 return limit
-            if not limits.backdating:
-                if earliest_day(command, accepted, self.oracle) < last_write:
-                    return "backdating"
-                last_write = command["day"]
-            if not limits.idempotency and "id" in command:
-                if command["id"] in sent:
-                    return "idempotency"
-                sent.add(command["id"])
-            if reason in (reasons.POSTED, reasons.REVERSED):
-                accepted[command["id"]] = command
-            elif reason == reasons.CLOSED:
-                closed = max(closed, command["day"])
+            sent.add(command, reason)
         return None
 
     def facts(self, case: Case, working: list[str]) -> Facts:
@@ -198,16 +179,13 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
         }
 
 
-def _reads(accounts: list[str]) -> list[Command]:
-    return [{"op": "balance", "account": account, "as_of": None} for account in accounts]
+def read_of(account: str, as_of: int | None = None) -> Command:
+    return {"op": "balance", "account": account, "as_of": as_of}
 
 
-def _merged(case: Case, gone: str, kept: str) -> Case:
-    """Return the script with one account's lines moved to another."""
-
-    def moved(post: Command) -> Command:
-        lines = [[kept if name == gone else name, cents] for name, cents in post["lines"]]
-        return {**post, "lines": lines}
-
-    commands = [moved(row) if row["op"] == "post" else row for row in case["commands"]]
-    return {"accounts": [name for name in case["accounts"] if name != gone], "commands": commands}
+def moved(command: Command, gone: str, kept: str) -> Command:
+    """Return the command with one account in the place of another."""
+    if command["op"] == "post":
+        lines = [[kept if name == gone else name, cents] for name, cents in command["lines"]]
+        return {**command, "lines": lines}
+    return {**command, "account": kept} if command.get("account") == gone else command

@@ -1,14 +1,92 @@
-"""A writer of journal scripts that knows the state of the book, and so can aim each command."""
+"""The limits of journal, and a writer of scripts that knows the book, and so aims each command."""
 
 from collections.abc import Callable
+from typing import Annotated
+
+from msgspec import Meta
 
 from lastcent.oracles._contracts.journal import POSTED, REVERSED, Book, Command, Journal, Lines
+from lastcent.oracles._internal import Alphabet, Natural, Positive, about
 
 from .._draw import Draw
+from .._generator import Limits, PositiveCount
 from .._numbers import NUDGES, amount, any_day, clamp, long_length, magnitude
-from .journal_limits import JournalLimits, earliest_day, never_tried, switched_off
 
+Length = Annotated[int, Meta(ge=2, le=10_000)]
 Move = Callable[[], None]
+
+
+class JournalLimits(Limits, frozen=True):
+    max_amount: Annotated[Positive, about("the largest line, of either sign")] = 10**12
+    max_lines: Annotated[int, Meta(ge=2, le=500), about("the most lines in an entry")] = 20
+    max_commands: Annotated[Length, about("the most commands, closing reads included")] = 200
+    max_accounts: Annotated[PositiveCount, about("the most accounts")] = 20
+    max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
+    names: Annotated[Alphabet, about("the letters a to z, or any printable text")] = "simple"
+    multi_line: Annotated[bool, about("entries of more than two lines")] = True
+    unbalanced: Annotated[bool, about("entries that do not balance or have under two lines")] = True
+    backdating: Annotated[bool, about("writes dated before earlier writes")] = True
+    as_of: Annotated[bool, about("balances as of a day")] = True
+    reversal: Annotated[bool, about("reverse commands")] = True
+    idempotency: Annotated[bool, about("ids that are sent more than once")] = True
+    closing: Annotated[bool, about("close commands")] = True
+    empty_entries: Annotated[bool, about("entries with no lines at all")] = True
+    repeated_closes: Annotated[bool, about("a close of a day that is already closed")] = True
+
+
+def never_tried(command: Command, accepted: dict[str, Command]) -> str | None:
+    """Return why this write is left out of every script, if it is: right engines differ on it."""
+    if command["op"] == "reverse":
+        entry = accepted.get(command["of"])
+        if entry and command["day"] < entry["day"]:
+            return "a reversal dated before its entry"
+    if command["op"] == "post":
+        lines = command["lines"]
+        if 0 in [cents for _, cents in lines]:
+            return "a zero line"
+        if command["id"] in accepted:
+            first = accepted[command["id"]].get("lines") or lines
+            if first != lines and sorted(first) == sorted(lines):
+                return "a retry with its lines reordered"
+    return None
+
+
+class Sent:
+    """The commands of a script so far. Whether the next is inside the limits depends on them."""
+
+    def __init__(self, oracle: Journal, limits: JournalLimits) -> None:
+        self.keeps_day = oracle.rules.reversal_day == "original"
+        self.off = [limit for limit in limits.__struct_fields__ if getattr(limits, limit) is False]
+        self.accepted: dict[str, Command] = {}
+        self.ids: set[str | None] = set()
+        self.last_write, self.closed = 0, -1
+
+    def breach(self, command: Command) -> str | None:
+        """Return a limit that this command would break."""
+        if (why := never_tried(command, self.accepted)) or not self.off:
+            return why
+        op, day, lines = command["op"], command.get("day"), command.get("lines", ())
+        entry = self.accepted.get(command.get("of", ""), command) if self.keeps_day else command
+        needs = {
+            "multi_line": len(lines) > 2,
+            "unbalanced": op == "post" and (len(lines) < 2 or sum(cents for _, cents in lines)),
+            "backdating": day is not None and min(day, entry["day"]) < self.last_write,
+            "as_of": command.get("as_of") is not None,
+            "reversal": op == "reverse",
+            "idempotency": "id" in command and command["id"] in self.ids,
+            "closing": op == "close",
+            "empty_entries": op == "post" and not lines,
+            "repeated_closes": op == "close" and command["day"] <= self.closed,
+        }
+        return next(filter(needs.get, self.off), None)
+
+    def add(self, command: Command, reason: str) -> None:
+        self.last_write = command.get("day", self.last_write)
+        self.ids.add(command.get("id"))
+        if command["op"] == "close":
+            self.closed = max(self.closed, command["day"])
+        elif reason in (POSTED, REVERSED) and "id" in command:
+            self.accepted[command["id"]] = command
 
 
 class ScriptWriter:
@@ -18,15 +96,14 @@ class ScriptWriter:
         self, draw: Draw, oracle: Journal, limits: JournalLimits, accounts: list[str]
     ) -> None:
         self.draw, self.oracle, self.limits, self.accounts = draw, oracle, limits, accounts
-        self.book = Book(accounts)
+        self.book, self.sent = Book(accounts), Sent(oracle, limits)
+        self.most_lines = limits.max_lines if limits.multi_line else 2
         self.commands: list[Command] = []
         self.posts: list[Command] = []
         self.reversals: list[Command] = []
         self.refused: list[Command] = []
         self.reads: list[Command] = []
-        self.last_write = 0
-        self.ids = 0
-        self.id_style = draw.choice(_ID_STYLES)
+        self.ids, self.id_style = 0, draw.choice(_ID_STYLES)
         self.top = limits.max_amount if draw.chance(25) else magnitude(draw, 1, limits.max_amount)
         self.spread = draw.choice((2, 3, 12, 400, limits.max_day))
         self.first_day = any_day(draw, limits.max_day) if draw.chance(50) else 0
@@ -38,7 +115,7 @@ class ScriptWriter:
         allowed: list[tuple[bool, list[Move]]] = [
             (True, [self.read, self.read_again, self.post_again]),
             (limits.as_of, [self.read_as_of, self.read_as_of]),
-            (limits.multi_line and limits.max_lines > 2, [self.post_lines]),
+            (self.most_lines > 2, [self.post_lines]),
             (limits.unbalanced, [self.post_unbalanced]),
             (limits.reversal, [self.reverse, self.reverse, self.reverse_other]),
             (limits.idempotency, [self.retry, self.retry_changed, self.reuse_refused]),
@@ -46,40 +123,36 @@ class ScriptWriter:
         ]
         return [move for on, moves in allowed if on for move in moves]
 
-    def post(self) -> None:
-        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(2)})
+    def post(self, lines: Lines | None = None, **fields: object) -> None:
+        """Post these lines, or two new ones. Unless they are given, the id and the day are new."""
+        lines = self.lines(2) if lines is None else lines
+        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": lines, **fields})
 
     def post_again(self) -> None:
         """Post an earlier entry's content, or nearly that, under a new id."""
         if self.posts:
             post = self.draw.choice(self.posts)
-            post = self.near_copy(post) if self.draw.chance(40) else post
+            post = self.changed(post) if self.draw.chance(40) else post
             self.add({**post, "id": self.new_id()})
 
     def post_lines(self) -> None:
-        draw, most = self.draw, self.limits.max_lines
-        count = long_length(draw, 3, most) if draw.chance(20) else min(most, draw.integer(3, 5))
-        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.lines(count)})
+        draw, most = self.draw, self.most_lines
+        count = long_length(draw, 2, most) if draw.chance(25) else min(most, draw.integer(3, 5))
+        self.post(self.lines(count))
 
     def post_heaviest(self) -> None:
-        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": self.heaviest()})
+        self.post(self.heaviest())
 
     def post_unbalanced(self) -> None:
-        draw, most = self.draw, self.limits.max_lines if self.limits.multi_line else 2
+        draw, most, way = self.draw, self.most_lines, self.draw.integer(0, 5)
         if draw.chance(8):
             lines = self.heaviest() if draw.chance(50) else self.lines(most)
         else:
             lines = self.lines(min(most, draw.choice((2, 2, 3, 4))))
-        kind = draw.integer(0, 5)
-        if kind < 3:
-            cents = lines[-1][1]
-            nudged = cents + draw.choice((1, -1))
-            lines[-1][1] = nudged if 0 < abs(nudged) <= self.limits.max_amount else -cents
-        elif kind == 3:
-            lines[-1][1] *= -1
-        else:
-            lines = lines[: kind - 4]
-        self.add({"op": "post", "id": self.new_id(), "day": self.day(), "lines": lines})
+        nudged = lines[-1][1] + draw.choice((1, -1))
+        is_nudged = way < 3 and 0 < abs(nudged) <= self.limits.max_amount
+        lines[-1][1] = nudged if is_nudged else -lines[-1][1]
+        self.post(lines if way < 4 else lines[: way - 4])
 
     def reverse(self) -> None:
         if self.posts:
@@ -88,15 +161,13 @@ class ScriptWriter:
     def reverse_other(self) -> None:
         """Reverse a reversal, a rejected entry, the command itself or an id not used yet."""
         known = self.draw.choice((self.reversals, self.reversals, self.refused, []))
-        if known:
-            self.reverse_id(self.draw.choice(known)["id"])
-        else:
-            self.reverse_id(self.id_style(self.ids + self.draw.integer(1, 2)))
+        unused = self.id_style(self.ids + self.draw.integer(1, 2))
+        self.reverse_id(self.draw.choice(known)["id"] if known else unused)
 
-    def reverse_id(self, of: str) -> None:
+    def reverse_id(self, of: str, **fields: object) -> None:
         entry = self.book.accepted.get(of)
         day = max(self.day(), entry["day"] if entry else 0)
-        self.add({"op": "reverse", "id": self.new_id(), "of": of, "day": day})
+        self.add({"op": "reverse", "id": self.new_id(), "of": of, "day": day, **fields})
 
     def retry(self) -> None:
         if self.posts:
@@ -106,62 +177,41 @@ class ScriptWriter:
         """Send an accepted id on a command that differs in one thing, or in everything."""
         if not self.posts:
             return
-        draw, command = self.draw, self.accepted()
-        kind = draw.integer(0, 8)
-        if kind > 6:
-            command = self.near_copy(command)
-        elif kind == 6 and command["op"] == "post" and self.limits.multi_line:
-            # The same lines, with more that cancel out or repeat.
-            extra = draw.choice((command["lines"], self.lines(2)))
-            extra = extra * 2 if draw.chance(50) else extra
-            if draw.chance(35):
-                extra = [extra[0], [extra[0][0], -extra[0][1]]]
-            if len(command["lines"] + extra) <= self.limits.max_lines:
-                command = {**command, "lines": command["lines"] + extra}
-        elif kind == 0:
-            command = {**command, "day": min(self.limits.max_day, command["day"] + 1)}
-        elif kind == 1 and self.limits.reversal:
-            entry = draw.choice(self.posts)
-            day = max(command["day"], entry["day"])
-            command = {"op": "reverse", "id": command["id"], "of": entry["id"], "day": day}
-        elif kind == 2 and command["op"] == "post":
-            lines = [[draw.choice(self.accounts), cents] for _, cents in command["lines"]]
-            command = {**command, "lines": lines}
-        elif kind == 3 and command["op"] == "post":
-            size = draw.integer(1, self.top)
-            pair = zip(command["lines"], (size, -size), strict=False)
-            command = {**command, "lines": [[line[0], cents] for line, cents in pair]}
-        else:
-            lines = self.lines(2)[: 1 if self.limits.unbalanced and draw.chance(20) else 2]
-            command = {"op": "post", "id": command["id"], "day": command["day"], "lines": lines}
-        self.add(command)
-
-    def near_copy(self, command: Command) -> Command:
-        """Return the command with one small change that keeps it balanced."""
-        draw, day = self.draw, command["day"]
-        days: tuple[int, ...] = day + 1, day - 1, day * 10, day // 10, day + 256, day + 365
-        days += (self.book.accepted.get(command.get("of", ""), command)["day"],) * 3
-        if command["op"] == "reverse" or draw.chance(30):
-            return {**command, "day": clamp(draw.choice(days), 0, self.limits.max_day)}
-        lines = [list(line) for line in command["lines"]]
-        way = draw.integer(0, 2)
+        draw, write, way = self.draw, self.accepted(), self.draw.integer(0, 7)
         if way == 0:
-            lines = [[account, -cents] for account, cents in lines]
+            entry = draw.choice(self.posts)
+            self.reverse_id(entry["id"], id=write["id"], day=max(write["day"], entry["day"]))
         elif way == 1:
-            lines[-1][0] = draw.choice(self.accounts)
+            self.post(self.lines(2)[draw.chance(20) :], id=write["id"], day=write["day"])
         else:
-            step = -1 if lines[0][1] > 0 else 1
-            lines[0][1], lines[-1][1] = lines[0][1] + step, lines[-1][1] - step
-        return {**command, "lines": lines}
+            self.add(self.changed(write))
+
+    def changed(self, write: Command) -> Command:
+        """Return the write with another day, or with one change that keeps its lines balanced."""
+        draw, day = self.draw, write["day"]
+        if write["op"] == "reverse" or draw.chance(25):
+            booked = self.book.accepted.get(write.get("of", ""), write)["day"]
+            near = day + 1, day + 1, day - 1, day * 10, day // 10, day + 256, day + 365
+            day = booked if booked != day and draw.chance(30) else draw.choice(near)
+            return {**write, "day": clamp(day, 0, self.limits.max_day)}
+        (first, debit), *middle, (last, credit) = lines = write["lines"]
+        account, step = draw.choice(self.accounts), -1 if debit > 0 else 1
+        ways = (
+            [[name, -cents] for name, cents in lines],
+            [*lines[:-1], [account, credit]],
+            [[first, debit + step], *middle, [last, credit - step]],
+            [[first, self.top], [last, -self.top]],
+            # The same lines, with more that repeat or cancel out.
+            lines + draw.choice((lines, self.lines(2))) * draw.integer(1, 2),
+            [*lines, [account, debit], [account, -debit]],
+        )
+        return {**write, "lines": draw.choice([new for new in ways if len(new) <= self.most_lines])}
 
     def reuse_refused(self) -> None:
         """Send a rejected command again, or a good one under its id, which is still free."""
         if self.refused:
-            command = self.draw.choice(self.refused)
-            if self.draw.chance(65):
-                lines = self.lines(2)
-                command = {"op": "post", "id": command["id"], "day": self.day(), "lines": lines}
-            self.add(dict(command))
+            write = self.draw.choice(self.refused)
+            self.post(id=write["id"]) if self.draw.chance(60) else self.add(dict(write))
 
     def close(self) -> None:
         self.add({"op": "close", "day": self.day()})
@@ -178,8 +228,8 @@ class ScriptWriter:
             day = self.day() if read["as_of"] is None else read["as_of"] - self.draw.integer(0, 1)
             lines = self.lines(2)
             lines[0][0] = read["account"]
-            self.add({"op": "post", "id": self.new_id(), "day": max(0, day), "lines": lines})
-        elif self.limits.reversal:
+            self.post(lines, day=max(0, day))
+        else:
             self.reverse()
         self.add(dict(read))
 
@@ -192,7 +242,8 @@ class ScriptWriter:
 
     def accepted(self) -> Command:
         writes = self.reversals if self.reversals and self.draw.chance(40) else self.posts
-        return self.draw.choice(writes)
+        # The oldest is the first to be forgotten.
+        return writes[0] if self.draw.chance(30) else self.draw.choice(writes)
 
     def new_id(self) -> str:
         self.ids += 1
@@ -200,7 +251,7 @@ class ScriptWriter:
 
     def day(self) -> int:
         draw, closed = self.draw, self.book.closed_through
-        earliest = 0 if self.limits.backdating else self.last_write
+        earliest = 0 if self.limits.backdating else self.sent.last_write
         if closed >= 0 and draw.chance(75):
             day = closed + draw.choice((1, 0, 1, -1, 2, self.spread))
         elif draw.chance(25):
@@ -234,31 +285,23 @@ class ScriptWriter:
 
     def heaviest(self) -> Lines:
         """Draw the most and largest lines, always the same way round, so that a balance grows."""
-        pairs = self.limits.max_lines // 2 if self.limits.multi_line else 1
         top = self.limits.max_amount
-        sizes = [top - self.draw.integer(0, top // 100) for _ in range(pairs)]
+        sizes = [top - self.draw.integer(0, top // 100) for _ in range(self.most_lines // 2)]
         debits = [[self.accounts[0], size] for size in sizes]
         return debits + [[self.accounts[-1], -size] for size in sizes]
 
     def add(self, command: Command) -> None:
-        if command["op"] == "balance":
-            self.reads.append(command)
-        elif self.allows(command):
-            self.last_write = command["day"]
-            reason = self.oracle.write(self.book, command)
-            if reason in (POSTED, REVERSED):
-                (self.posts if reason == POSTED else self.reversals).append(command)
-            elif "id" in command and command["id"] not in self.book.accepted:
-                self.refused.append(command)
-        else:
+        if self.sent.breach(command):
             return
         self.commands.append(command)
-
-    def allows(self, write: Command) -> bool:
-        accepted, limits = self.book.accepted, self.limits
-        if never_tried(write, accepted) or switched_off(write, self.book.closed_through, limits):
-            return False
-        return limits.backdating or earliest_day(write, accepted, self.oracle) >= self.last_write
+        if command["op"] == "balance":
+            self.reads.append(command)
+            return
+        self.sent.add(command, reason := self.oracle.write(self.book, command))
+        if reason in (POSTED, REVERSED):
+            (self.posts if reason == POSTED else self.reversals).append(command)
+        elif "id" in command and command["id"] not in self.book.accepted:
+            self.refused.append(command)
 
 
 _ID_STYLES: tuple[Callable[[int], str], ...] = (

@@ -1,19 +1,16 @@
 """Cases for minor-units."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Meta
 
 from lastcent.oracles._contracts.minor_units import MINOR, MinorUnits
-from lastcent.oracles._internal import Case, NumberText, Rounding, about, ratio, written
+from lastcent.oracles._internal import Case, NumberText, about, ratio, written
 
 from .._built_in_cases import Bounds, Facts
 from .._draw import Draw
 from .._generator import Family
 from .._rounding_cases import RoundingCases
-from .._sources import DrawContext
-from .._sources.numbers import signed
 from .currency_conversion import PLACES, CurrencyLimits, currency_bounds, with_places
 
 # Runs of a few digits carry, sit beside a tie, and put zeros where text is padded or trimmed.
@@ -31,7 +28,7 @@ def _extra_places(case: Case) -> int:
 class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
     roundings = (MINOR,)
 
-    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+    def facts(self, case: Case, working: object) -> Facts:
         amount, places, extra = case["amount"], case["currency"]["places"], _extra_places(case)
         return {
             "fewer decimals than the currency has": extra < 0,
@@ -53,30 +50,12 @@ class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
         }
 
     def families(self) -> dict[Family, int]:
-        return {self.counted: 4, self.tied: 4, self.few_digits: 3, self.drawn: 2}
-
-    def tied(self, draw: Draw) -> Case:
-        limits, currency = self.limits, self.currency(draw)
-        extra = min(1, limits.extra_places)
-        units = self.on_boundary(draw, (1, 10**extra), limits.max_amount) or 1
-        sign = -1 if limits.negative_amounts and draw.chance(25) else 1
-        amount = written(sign * units, currency["places"] + extra)
-        return self.repair({"amount": amount, "currency": currency})
-
-    def counted(self, draw: Draw) -> Case:
-        """Draw a whole number of minor units, or that and a half."""
-        limits, currency, context = self.limits, self.currency(draw), DrawContext(draw)
-        minor = signed(context, -limits.max_amount * limits.negative_amounts, limits.max_amount)
-        amount = written(minor, currency["places"])
-        if limits.extra_places and limits.ties and draw.chance(25):
-            amount += "5" if "." in amount else ".5"
-        elif "." in amount and draw.chance(30):
-            amount = amount.rstrip("0").rstrip(".")
-        return self.repair({"amount": amount, "currency": currency})
+        return {self.drawn: 3, self.few_digits: 4}
 
     def few_digits(self, draw: Draw) -> Case:
-        currency, digits = self.currency(draw), draw.choice(_DIGITS)
-        places = draw.integer(0, currency["places"] + self.limits.extra_places)
+        code, digits = draw.choice(self.limits.currencies), draw.choice(_DIGITS)
+        currency = {"code": code, "places": PLACES[code]}
+        places = draw.integer(0, PLACES[code] + self.limits.extra_places)
         whole, decimals = (
             "".join([draw.choice(digits) for _ in range(count)])
             for count in (draw.choice((0, 0, 1, 1, 2, 3, 4, 7, 10)), places)
@@ -84,10 +63,6 @@ class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
         whole = (whole if draw.chance(10) else whole.lstrip("0")) or "0"
         sign = "-" * (self.limits.negative_amounts and draw.chance(40))
         return self.repair({"amount": f"{sign}{whole}.{decimals}", "currency": currency})
-
-    def currency(self, draw: Draw) -> Case:
-        code = draw.choice(self.limits.currencies)
-        return {"code": code, "places": PLACES[code]}
 
     def repair(self, case: Case) -> Case:
         currency = with_places(case["currency"])
@@ -114,11 +89,5 @@ class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
             return "negative_amounts"
         return "extra_places" if _extra_places(case) > self.limits.extra_places else None
 
-    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        return "max_amount" if self.is_too_large(case) else super().joint_breach(case, working)
-
-    def tiny(self) -> Iterator[Case]:
-        for places, code in {PLACES[code]: code for code in self.limits.currencies[::-1]}.items():
-            for tenths in range(-110, 111, 5):
-                amount = written(tenths, places + 1)
-                yield self.repair({"amount": amount, "currency": {"code": code, "places": places}})
+    def broken_limits(self, case: Case, working: object) -> Facts:
+        return {"max_amount": self.is_too_large(case)}

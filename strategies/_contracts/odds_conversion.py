@@ -7,7 +7,7 @@ from typing import Annotated
 
 from lastcent.oracles._contracts.odds_conversion import OddsConversion, OddsWorking
 from lastcent.oracles._contracts.prices import PRICE_FORMATS, PriceFormat, decimal_odds, is_price
-from lastcent.oracles._internal import Case, Choice, Kind, Positive, about, kinds
+from lastcent.oracles._internal import Case, Choice, Positive, about, kinds
 
 from .._built_in_cases import BuiltInCases, Facts
 from .._draw import Draw
@@ -15,8 +15,6 @@ from .._generator import Family, Limits, Solved, SomeOf
 from .._numbers import Boundary
 from .._sources import DrawContext
 from .prices import PriceLimit, PricePlaces, Prices
-
-_LOWEST = "1.01"
 
 
 class OddsLimits(Limits, frozen=True):
@@ -30,12 +28,7 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
     def __init__(self, oracle: OddsConversion, limits: OddsLimits) -> None:
         super().__init__(oracle, limits)
         self.formats = limits.formats
-        self.prices = {
-            notation: Prices(
-                notation, _LOWEST, limits.max_price, limits.price_places, limits.max_term
-            )
-            for notation in self.formats
-        }
+        self.prices = {notation: Prices(notation, limits, "1.01") for notation in self.formats}
         self.highest = self.prices[self.formats[0]].highest
         self.boundaries = {
             notation: Boundary(f"{notation} answer", oracle.rules.rounding, closeness=100)
@@ -43,7 +36,7 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
             if notation != "fractional"
         }
 
-    def kinds(self) -> Kind:
+    def kinds(self) -> kinds.Kind:
         """Return one record for each source format, since that decides the kind of the price."""
         target = Choice(*self.formats).limited_by("formats")
         conversions = (
@@ -63,11 +56,8 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
 
     def drawn(self, draw: Draw) -> Case:
         source, target = draw.choice(self.formats), draw.choice(self.formats)
-        return {
-            "price": self.prices[source].one(DrawContext(draw)),
-            "source": source,
-            "target": target,
-        }
+        price = self.prices[source].one(DrawContext(draw))
+        return {"price": price, "source": source, "target": target}
 
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         if draw.chance(3):

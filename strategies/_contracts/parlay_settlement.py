@@ -14,7 +14,6 @@ from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
 from .._draw import Draw
 from .._generator import Count, Family, Limits, SomeOf, require_order
 from .._numbers import Boundary, clamp, long_length, magnitude
-from .._sources.products import almost_round, cancelling
 from .prices import PriceLimit, PricePlaces, Prices
 
 
@@ -36,13 +35,8 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
         super().__init__(oracle, limits)
         require_order(limits, "min_legs", "max_legs")
         require_order(limits, "min_stake", "max_stake")
-        self.prices = Prices(
-            oracle.rules.price_format,
-            limits.min_price,
-            limits.max_price,
-            limits.price_places,
-            room=max(1, min(limits.max_factor, limits.max_amount // max(1, limits.min_stake))),
-        )
+        room = min(limits.max_factor, limits.max_amount // max(1, limits.min_stake))
+        self.prices = Prices(oracle.rules.price_format, limits, limits.min_price, room)
         self.payout = Boundary("payout", oracle.rules.payout_rounding)
         self.factor = Boundary("factor's fifth decimal", "half-up")
         self.results = [result for result in get_args(LegResult) if result in limits.results]
@@ -54,27 +48,24 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
             "stake_cents": Limited("max_stake", least="min_stake"),
         }
 
-    def joint_breach(self, case: Case, working: ParlayWorking) -> str | None:
-        if working.product[0] > self.limits.max_factor * working.product[1]:
-            return "max_factor"
-        return "max_amount" if working.uncapped > self.limits.max_amount else None
-
-    def families(self) -> dict[Family, int]:
+    def broken_limits(self, case: Case, working: ParlayWorking) -> Facts:
         return {
-            self.drawn: 28,
-            self.break_even: 1,
-            self.overshooting: 1,
-            self.long_product: 5,
-            self.long: 3,
+            "max_factor": working.product[0] > self.limits.max_factor * working.product[1],
+            "max_amount": working.uncapped > self.limits.max_amount,
         }
 
+    def families(self) -> dict[Family, int]:
+        aimed = {self.break_even: 2, self.overshooting: 1, self.long_product: 5}
+        return {self.drawn: 28, **aimed, self.long: 3}
+
     def break_even(self, draw: Draw) -> Case:
-        """Build a bet whose wins make up for its half-lost legs: its factor is 1, or nearly."""
-        legs = [[self.prices.any(draw), "half-lose"] for _ in range(draw.integer(1, 3))]
-        legs.append([self.prices.any(draw, ceiling=1.9), "win"])
-        top, bottom = self.oracle.solve({"legs": legs, "stake_cents": 0})[1].product
+        """Build a bet in which a win makes up for half-lost legs: its factor is 1, or nearly."""
+        price = self.prices.any(draw, ceiling=1.9)
+        results = ["half-lose"] * draw.integer(1, 3) + draw.some(self.results)
+        legs = [[price, result] for result in results if result != "lose"]
+        top, bottom = self.unstaked(legs).product
         if 0 < top < bottom:
-            legs.append([self.prices.at((bottom, top), draw.chance(40)), "win"])
+            legs.append([self.prices.at((bottom, top)), "win"])
         return {**self.drawn(draw), "legs": draw.shuffled(legs)}
 
     def overshooting(self, draw: Draw) -> Case:
@@ -93,30 +84,30 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
     def long_product(self, draw: Draw) -> Case:
         """Build a bet with a round stake, whose long product lies on or beside a boundary."""
         limits = self.limits
-        if draw.chance(50):
-            count = long_length(draw, 1, min(limits.max_legs, 40))
-            odds = cancelling(draw, count, limits.price_places)
-        else:
-            odds = almost_round(draw, limits.price_places)
+        prices = self.prices.long_product(draw, long_length(draw, 1, min(limits.max_legs, 40)))
         stake = draw.choice((1, 5)) * 10 ** draw.integer(0, 6) * self.oracle.rules.payout_unit
-        return {
-            "legs": [[self.prices.at(ratio), self.results[0]] for ratio in odds],
-            "stake_cents": clamp(stake, limits.min_stake, limits.max_stake),
-        }
+        legs = [[price, self.results[0]] for price in prices]
+        if legs and "half-lose" in self.results and draw.chance(20):
+            # Halving 10^k for k + 5 times puts the factor's fifth decimal on a half.
+            top, bottom = self.unstaked(legs).product
+            legs += [[prices[0], "half-lose"]] * (len(str(top // bottom)) + 5)
+        return {"legs": legs, "stake_cents": clamp(stake, limits.min_stake, limits.max_stake)}
 
     def simpler(self, case: Case) -> Iterator[Case]:
         yield from super().simpler(case)
         # Fewer legs move the boundary, so a stake is solved afresh for them.
         legs = case["legs"]
         for fewer in (legs[:1], legs[-1:], legs[:-1], legs[1:]):
-            _, bottom = self.oracle.solve({"legs": fewer, "stake_cents": 0})[1].payable
+            _, bottom = self.unstaked(fewer).payable
             for stake in (bottom, bottom // 2, bottom - 1):
                 yield {"legs": fewer, "stake_cents": stake}
 
     def situations(self) -> list[str]:
         # The oracle's example has decimal prices, which other formats cannot read.
-        empty: Case = {"legs": [], "stake_cents": 0}
-        return list(self.facts(empty, self.oracle.solve(empty)[1]))
+        return list(self.facts({"legs": [], "stake_cents": 0}, self.unstaked([])))
+
+    def unstaked(self, legs: list[list[str]]) -> ParlayWorking:
+        return self.oracle.solve({"legs": legs, "stake_cents": 0})[1]
 
     def overshoots(self, working: ParlayWorking) -> bool:
         """Return whether the running product passes `max_factor` on the way to the final one."""
@@ -135,7 +126,8 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
             lost = {result for result in results if self.oracle.ruled(result) == "lose"}
             counting = lost if len(lost) == 1 else set()
         due, per = stake * payable[0], payable[1] * rules.payout_unit
-        shown = self.oracle.ten_thousandths(working.product)
+        by_shown = stake * self.oracle.ten_thousandths(working.product) // 10_000
+        is_long, has_most = top > bottom > 10**28, top and len(legs) == self.limits.max_legs
         facts = {
             **among(self.payout.situations, [self.payout.met(due, per)]),
             **among(self.factor.situations, [self.factor.met(top * 10_000, bottom)]),
@@ -145,18 +137,12 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
             "the same leg twice": top and len(set(map(tuple, legs))) < len(legs),
             "a factor below 0.01": 0 < top * 100 < bottom,
             "a factor that rounds up to a whole number": 0 < (-top % bottom) * 20_000 <= bottom,
-            "a whole payout from a product of over 28 digits": (
-                top > bottom > 10**28 and 2 * due % per == 0
-            ),
-            "the four-decimal factor would pay otherwise": (
-                stake * shown // 10_000 != stake * top // bottom
-            ),
+            "a whole payout from a product of over 28 digits": is_long and 2 * due % per == 0,
+            "the four-decimal factor would pay otherwise": by_shown != stake * top // bottom,
             "a running product above max_factor": self.overshoots(working),
             "a payout past 2^32": payout > 2**32,
             "a payout past 2^50": payout > 2**50,
-            "the most legs, the last of which counts": (
-                top and len(legs) == self.limits.max_legs and len(set(factors[-1])) > 1
-            ),
+            "the most legs, the last of which counts": has_most and len(set(factors[-1])) > 1,
         }
         if rules.payout_cap is not None:
             facts["a payout at the cap"] = top and payout == rules.payout_cap

@@ -7,16 +7,7 @@ from typing import Annotated
 from lastcent.oracles import Choice, Number
 from lastcent.oracles._contracts import partial_refund as labels
 from lastcent.oracles._contracts.partial_refund import PartialRefund, net_paid, returns_of
-from lastcent.oracles._internal import (
-    Case,
-    Positive,
-    Rounding,
-    about,
-    ceil,
-    half_up,
-    ratio,
-    written,
-)
+from lastcent.oracles._internal import Case, Positive, about, ceil, half_up, ratio, written
 
 from .._built_in_cases import Bounds, Facts, Limited
 from .._draw import Draw
@@ -125,10 +116,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
             for index, line in enumerate(lines)
             for units in self.returned(draw, line["quantity"], most_returns)
         ]
-        if len(lines) > 1 and draw.chance(70):
-            # The lines take turns, and each keeps the order of its own returns.
-            queues = [[row for row in reversed(returns) if row[0] == n] for n in range(len(lines))]
-            returns = [queues[index].pop() for index, _ in draw.shuffled(returns)]
+        returns = draw.shuffled(returns) if lines[1:] and draw.chance(60) else returns
         return self.repair({"lines": lines, "returns": returns[: self.limits.max_returns]})
 
     def returned(self, draw: Draw, quantity: int, most: int) -> list[int]:
@@ -142,21 +130,14 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         if draw.chance(12):
             parts[-1] += magnitude(draw, 1, self.limits.max_quantity) if draw.chance(50) else 1
         if draw.chance(18):
-            parts.insert(
-                draw.choice((0, count, count, count // 2)), draw.choice((0, 0, 1, quantity))
-            )
+            place = draw.choice((0, count, count, count // 2))
+            parts.insert(place, draw.choice((0, 0, 1, quantity)))
         return [min(part, self.limits.max_quantity) for part in parts]
 
     def priced(self, lines: list[Case]) -> list[Case]:
         times = ceil(_total(lines), self.limits.max_amount)
-        if times > 1:
-            lines = [line | {"price": line["price"] // times} for line in lines]
-        return [
-            line
-            if net_paid(line) >= 0
-            else line | {"discount": within(line["discount"], line["quantity"] * line["price"])}
-            for line in lines
-        ]
+        lines = [line | {"price": line["price"] // times} for line in lines] if times > 1 else lines
+        return [line if net_paid(line) >= 0 else _less_discount(line) for line in lines]
 
     def tax(self, line: Case, way: int = 0) -> int:
         """Return the tax at the line's rate, rounded half up, or down (way 2) or up (way 3)."""
@@ -193,18 +174,17 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
                 returns.append([index, units])
         return {"lines": lines, "returns": returns or [[0, 1]]}
 
-    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        limits = self.limits
-        if _total(case["lines"]) > limits.max_amount:
-            return "max_amount"
-        if not limits.over_returns:
-            asked = sum([units for _, units in case["returns"]])
-            if asked > sum([this.units for _, this in returns_of(case)]):
-                return "over_returns"
-        # A traced case is repaired afterwards, so its tax must not hold the solver back.
-        if not all(self.is_taxed_rightly(line) for line in case["lines"] if _is_plain(line)):
-            return "exact_tax" if limits.exact_tax else "what is tried: its tax is not at its rate"
-        return super().joint_breach(case, working)
+    def broken_limits(self, case: Case, working: object) -> Facts:
+        limits, lines = self.limits, case["lines"]
+        asked_and_taken = zip(case["returns"], returns_of(case), strict=True)
+        is_over = (asked > this.units for (_, asked), (_, this) in asked_and_taken)
+        taxed = "exact_tax" if limits.exact_tax else "what is tried: its tax is not at its rate"
+        return {
+            "max_amount": _total(lines) > limits.max_amount,
+            "over_returns": not limits.over_returns and any(is_over),
+            # A traced case is repaired afterwards, so its tax must not hold the solver back.
+            taxed: not all(map(self.is_taxed_rightly, filter(_is_plain, lines))),
+        }
 
     def tiny(self) -> Iterator[Case]:
         plans = [[1], [2], [1, 1], [1, 2], [2, 1], [1, 1, 1], [0, 1], [1, 1, 1, 1], [3, 3]]
@@ -221,7 +201,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
             yield {"lines": [line], "returns": returns}
         yield {**case, "lines": [line | {"tax": 0, "rate": "0"} for line in case["lines"]]}
 
-    def facts(self, case: Case, working: list[Rounding]) -> Facts:
+    def facts(self, case: Case, working: object) -> Facts:
         emptied = over = late = part = by_turns = False
         last = None
         for (index, this), (_, asked) in zip(returns_of(case), case["returns"], strict=True):
@@ -246,6 +226,10 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
 
 def _total(lines: list[Case]) -> int:
     return sum([line["quantity"] * line["price"] for line in lines])
+
+
+def _less_discount(line: Case) -> Case:
+    return line | {"discount": within(line["discount"], line["quantity"] * line["price"])}
 
 
 def _is_plain(line: Case) -> bool:

@@ -1,6 +1,6 @@
 """Betting prices, as a kind of field with a source of its own."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any
@@ -10,12 +10,13 @@ from msgspec import Meta
 from lastcent.oracles._contracts.prices import PriceFormat, decimal_odds, is_price
 from lastcent.oracles._internal import Kind, Ratio, ceil, fixed
 
-from .._draw import Draw, SeededDraw
+from .._draw import Draw
 from .._generator import NothingToGenerate
-from .._numbers import amount, convergents, hinted, magnitude
+from .._numbers import amount, magnitude
 from .._sources import Axis, DrawContext, Source
 from .._sources.base import LARGE, TINY
-from .._sources.numbers import fewer_digits
+from .._sources.numbers import fewer_digits, signed
+from .._sources.products import almost_round, cancelling
 from .._tracing import Traced
 
 PriceLimit = Annotated[
@@ -34,108 +35,87 @@ MAX_TERM = 1000
 
 
 class Prices(Kind, Source):
-    """The prices of one notation from `lowest` (or just above 1) to `highest`."""
+    """The prices of one notation, from `lowest` (or just above 1) to the limit `max_price`."""
 
     def __init__(
-        self,
-        notation: PriceFormat,
-        lowest: str | None,
-        highest: str,
-        places: int,
-        max_term: int = MAX_TERM,
-        room: int = 10**9,
+        self, notation: PriceFormat, limits: Any, lowest: str | None = None, room: int = 10**9
     ) -> None:
         """Lay out the grids. `room` is the most that a column of prices should multiply to."""
-        self.room = room
-        self.limit_broken = lru_cache(maxsize=4096)(self._limit_broken)
-        self.notation, self.places, self.max_term = notation, places, max_term
+        self.notation, self.room = notation, max(1, room)
+        self.places: int = limits.price_places
+        self.max_term = most = int(getattr(limits, "max_term", MAX_TERM))
         self.lowest = Fraction(lowest or 1).as_integer_ratio()
-        self.highest = Fraction(highest).as_integer_ratio()
-        if notation == "decimal":
-            steps = [10**count for count in range(places + 1)]
-        else:
-            steps = [100] if notation == "american" else list(range(1, min(max_term, 1000) + 1))
-        if notation == "fractional" and max_term > 1000:
-            steps += [max_term - 1, max_term]
-        self.grids = [grid for grid in map(self._grid, steps) if grid[1] <= grid[2]]
-        self.favourites = self._favourites() if notation == "american" else range(0)
-        if not self.grids and not self.favourites:
+        self.highest = Fraction(limits.max_price).as_integer_ratio()
+        profit = self.lowest[0] - self.lowest[1]
+        self.longest = 100 * self.lowest[1] // profit if profit else _LONGEST_AMERICAN
+        """The largest A for which the American price -A is tried."""
+        self.limit_broken = lru_cache(maxsize=4096)(self._limit_broken)
+        steps: Sequence[int] = {
+            "decimal": [10**places for places in range(self.places + 1)],
+            "american": [10, 100, 100, 1000, _LONGEST_AMERICAN],
+            "fractional": sorted({*range(1, min(most, 1000)), most - 1 or 1, most}),
+        }[notation]
+        self.grids = [grid for grid in map(self.grid, steps) if grid[1] <= grid[2]]
+        self.top = next((self.write(high, step) for step, _, high in self.grids[::-1]), "")
+        """The highest price on the finest grid."""
+        if not self.allows(self.top):
             raise NothingToGenerate(f"no {notation} price lies within the limits on prices")
 
-    def _grid(self, step: int) -> tuple[int, int, int]:
-        """Return the step, and the least and most k for which k / step is a price."""
+    def grid(self, step: int) -> tuple[int, int, int]:
+        """Return the step, and the least and most k for which k / step is inside the limits."""
         low = max(step + 1, ceil(self.lowest[0] * step, self.lowest[1]))
         high = self.highest[0] * step // self.highest[1]
-        if self.notation == "american":
-            low = max(low, 200)
-        elif self.notation == "fractional":
-            high = min(high, step + self.max_term)
-        return step, low, high
-
-    def _favourites(self) -> range:
-        """Return each A for which -A is an American price. These lie on no grid."""
-        (low, per_low), (high, per_high) = self.lowest, self.highest
-        if high == per_high:
-            return range(0)
-        most = 100 * per_low // (low - per_low) if low > per_low else _LONGEST_AMERICAN
-        return range(max(100, ceil(100 * per_high, high - per_high)), most + 1)
-
-    def grid(self, draw: Draw) -> tuple[int, int, int]:
-        # Fractions with small denominators are the ones in daily use.
-        if self.notation == "fractional":
-            return self.grids[magnitude(draw, 0, len(self.grids) - 1)]
-        return draw.choice(self.grids)
+        return step, low, min(high, step + self.max_term) if self.notation == "fractional" else high
 
     def write(self, units: int, step: int) -> str:
         if self.notation == "decimal":
             return fixed(units, len(str(step)) - 1)
-        return f"+{units - step}" if self.notation == "american" else f"{units - step}/{step}"
+        return self.at((units, step)) if self.notation == "american" else f"{units - step}/{step}"
+
+    def at(self, odds: Ratio) -> str:
+        """Write the price at these odds, or one just beside them. It may break the limits."""
+        returned, staked = odds
+        profit = max(1, returned - staked)
+        if self.notation == "decimal":
+            price = fixed(returned * 10**self.places // staked, self.places)
+            return price.rstrip("0").rstrip(".") if self.places else price
+        if self.notation == "american":
+            is_odds_on = profit < staked
+            return f"-{ceil(100 * staked, profit)}" if is_odds_on else f"+{100 * profit // staked}"
+        part = Fraction(min(profit, staked), max(profit, staked)).limit_denominator(self.max_term)
+        small, large = part.as_integer_ratio() if part else (1, self.max_term)
+        return f"{small}/{large}" if profit < staked else f"{large}/{small}"
+
+    def allows(self, price: str) -> bool:
+        return is_price(price, self.notation) and not self.limit_broken(price)
 
     def any(self, draw: Draw, ceiling: float | None = None) -> str:
         """Draw a price, no higher than the ceiling where the limits leave one."""
-        if self.favourites and (not self.grids or (ceiling or 2) < 2 or draw.chance(50)):
-            least, most = self.favourites[0], self.favourites[-1]
-            if ceiling and ceiling > 1:
-                least = min(most, max(least, int(100 / (ceiling - 1)) + 1))
-            return f"-{most if draw.chance(3) else magnitude(draw, least, most)}"
-        step, low, high = self.grid(draw)
+        step, low, high = draw.choice(self.grids)
+        if self.notation == "fractional":
+            # Fractions with small denominators are the ones in daily use.
+            step, low, high = self.grids[magnitude(draw, 0, len(self.grids) - 1)]
         if ceiling:
-            if low > ceiling * step:
-                step, low, high = self.grids[-1]
+            step, low, high = self.grids[-1] if low > ceiling * step else (step, low, high)
             high = max(low, min(high, int(ceiling * step)))
-        kind = draw.integer(0, 19)
-        if kind < 10:
+        way = draw.integer(0, 19)
+        if way < 10:
             units = draw.integer(low, min(high, low + 3 * step))
-        elif kind < 16:
+        elif way < 16:
             units = magnitude(draw, low, high)
-        elif kind < 18:
-            units = draw.integer(low, high) if kind == 16 else high - magnitude(draw, 0, high - low)
         else:
-            units = low if kind == 18 else high
+            units = draw.choice((low, high)) if way > 17 else high - magnitude(draw, 0, high - low)
         if self.notation == "decimal" and draw.chance(10):
             # Trailing zeros, on either side of the point.
             units = max(low, units - units % (step * draw.choice((1, 10))))
-        return self.write(units, step)
+        price = self.write(units, step)
+        # An American price is rounded down, and so may fall under the lowest.
+        return self.top if price[0] in "+-" and self.limit_broken(price) else price
 
-    def at(self, odds: Ratio, above: bool = False) -> str:
-        """Write the price at these odds, or the next below or above. It may break the limits."""
-        returned, staked = odds
-        profit = returned - staked
-        if self.notation == "decimal":
-            price = fixed(returned * 10**self.places // staked + above, self.places)
-            return price.rstrip("0").rstrip(".") if self.places else price
-        if self.notation == "american":
-            if profit >= staked:
-                return f"+{100 * profit // staked + above}"
-            return f"-{100 * staked // max(profit, 1) + (not above)}"
-        nearest = [(1, self.max_term)]
-        for top, bottom in convergents(profit, staked):
-            if top > self.max_term or bottom > self.max_term:
-                break
-            if top:
-                nearest.append((top, bottom))
-        top, bottom = nearest[-2] if above and len(nearest) > 2 else nearest[-1]
-        return f"{top}/{bottom}"
+    def long_product(self, draw: Draw, most: int) -> list[str]:
+        """Draw prices whose long product is a round number, or nearly one."""
+        odds = cancelling(draw, most, self.places)
+        return list(map(self.at, odds if draw.chance(50) else almost_round(draw, self.places)))
 
     def reaching(self, draw: Draw, count: int, peak: int) -> list[str]:
         """Draw prices whose product comes close to the peak, if the highest price allows."""
@@ -146,44 +126,34 @@ class Prices(Kind, Source):
 
     def one(self, context: DrawContext) -> str:
         draw = context.draw
-        if context.hinted and draw.chance(context.hinted):
-            return self._hinted(draw)
         if context.size == TINY:
             return draw.choice(self.tiny(draw.choice((5, 300))))
-        if self.notation == "fractional" and draw.chance(60):
-            # Round terms make ties, and a common factor troubles code that must reduce them.
-            common = amount(draw, 1, self.max_term // 2 or 1) if draw.chance(35) else 1
-            most = self.max_term // common
-            terms = (
-                draw.choice((8, 40, 200, 16, 100)) if draw.chance(25) else amount(draw, 1, most)
-                for _ in range(2)
-            )
-            price = "/".join(str(min(most, term) * common) for term in terms)
-            return self.any(draw) if self.limit_broken(price) else price
-        if context.size == LARGE and self.grids:
-            step, low, high = self.grids[-1]
-            least = max(low, high - step) if draw.chance(25) else low
-            return self.write(draw.integer(least, high), step)
-        if draw.chance(15):
+        if context.hinted and draw.hints.texts and draw.chance(10):
+            price = draw.choice(draw.hints.texts)
+        elif draw.chance(12):
             # At or beside evens, and the whole numbers where a digit carries.
             whole = draw.choice((2, 2, 2, 3, 10, 11, 100, 101, 1000))
             price = self.at((whole * 10_000 + draw.choice((0, 0, 0, -1, -49, -50, -51, 1)), 10_000))
-            if not self.limit_broken(price):
-                return "-100" if price == "+100" and draw.chance(50) else price
-        return self.any(draw)
-
-    def _hinted(self, draw: Draw) -> str:
-        if self.notation == "decimal":
-            step, low, high = self.grids[-1]
-            units = hinted(draw, low, high, self.places)
-            return self.at((units, step)) if draw.chance(80) else self.write(units, step)
-        if self.notation == "american":
-            price = f"{draw.choice('+-')}{hinted(draw, 100, _LONGEST_AMERICAN)}"
+            price = "-100" if price == "+100" and draw.chance(50) else price
         else:
-            price = f"{hinted(draw, 1, self.max_term)}/{hinted(draw, 1, self.max_term)}"
-        price = draw.choice(draw.hints.texts) if draw.hints.texts and draw.chance(30) else price
-        is_usable = is_price(price, self.notation) and not self.limit_broken(price)
-        return price if is_usable else self.any(draw)
+            price = self._from_numbers(context) if context.hinted or draw.chance(60) else ""
+        return price if price and self.allows(price) else self.any(draw)
+
+    def _from_numbers(self, context: DrawContext) -> str:
+        """Draw the numbers that a price is written with, as any other number is drawn."""
+        draw, (step, low, high) = context.draw, self.grids[-1]
+        if self.notation == "decimal":
+            units = signed(context, low, high, self.places)
+            return self.at((units, step)) if draw.chance(70) else self.write(units, step)
+        if self.notation == "american":
+            sign, most = draw.choice((("+", 100 * high // step - 100), ("-", self.longest)))
+            return f"{sign}{signed(context, 100, max(100, most))}"
+        # Round terms make ties, and a common factor troubles code that must reduce them.
+        common = amount(draw, 1, self.max_term // 2 or 1) if draw.chance(35) else 1
+        terms = [signed(context, 1, self.max_term // common) for _ in range(2)]
+        if draw.chance(40):
+            terms[draw.integer(0, 1)] = draw.choice((8, 40, 200, 16, 100))
+        return "/".join(str(term * common) for term in terms)
 
     def many(self, context: DrawContext, count: int) -> list[str]:
         draw = context.draw
@@ -204,30 +174,26 @@ class Prices(Kind, Source):
 
     @cached_property
     def _plainest(self) -> list[str]:
-        more: Iterable[str] = {
-            "decimal": (fixed(units, 2) for units in range(101, 301)),
-            "american": (f"{sign}{line}" for line in range(100, 251) for sign in "+-"),
-            "fractional": (f"{top}/{bottom}" for top in range(1, 17) for bottom in range(1, 17)),
+        more = {
+            "decimal": [fixed(units, 2) for units in range(101, 301)],
+            "american": [f"{sign}{line}" for line in range(100, 251) for sign in "+-"],
+            "fractional": [f"{top}/{bottom}" for top in range(1, 17) for bottom in range(1, 17)],
         }[self.notation]
         prices = dict.fromkeys((*_PLAINEST[self.notation], *more))
-        inside = [price for price in prices if not self.limit_broken(price)]
-        return inside or [self.any(SeededDraw(0))]
+        return list(filter(self.allows, prices)) or [self.top]
 
     def axis(self, draw: Draw, value: str) -> Axis | None:
         if not is_price(value, self.notation):
             return None
         units, step = decimal_odds(value, self.notation)
         if value[0] == "-":
-            low, high = self.favourites.start, self.favourites.stop - 1
-            return Axis(step, low, high, "-{}".format, partial(_per_stake, 100))
+            return Axis(step, 100, self.longest, "-{}".format, partial(_per_stake, 100))
         if self.notation == "decimal" and draw.chance(60):
             units, step = units * 10**self.places // step, 10**self.places
         if self.notation == "fractional" and draw.chance(40):
-            profit = units - step
-            return Axis(
-                step, 1, self.max_term, f"{profit}/{{}}".format, partial(_per_stake, profit)
-            )
-        _, low, high = self._grid(step)
+            write, trace = f"{units - step}/{{}}".format, partial(_per_stake, units - step)
+            return Axis(step, 1, self.max_term, write, trace)
+        _, low, high = self.grid(step)
         return Axis(units, low, high, lambda n: self.write(n, step), lambda n: (Traced(n), step))
 
     def wire_type(self) -> Any:

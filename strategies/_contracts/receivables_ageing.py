@@ -1,6 +1,5 @@
 """Cases for receivables-ageing."""
 
-from collections.abc import Callable
 from datetime import date
 from typing import Annotated, Literal
 
@@ -12,16 +11,13 @@ from lastcent.oracles._internal import Case, DateText, Day, ListOf, Maybe, Numbe
 from .._built_in_cases import Bounds, BuiltInCases, Facts
 from .._draw import Draw
 from .._generator import Count, Family, Limits, NothingToGenerate, require_order
-from .._numbers import NUDGES, clamp, hinted, long_length, magnitude
+from .._numbers import NUDGES, clamp
 from .._rounding_cases import MOST_COUNTED
-from .._sources import DrawContext, source_of
-from .._sources.numbers import column
+from .._sources import DrawContext
 from .._sources.shaping import Filled, Id, distinct_ids
 
 _LEAST_EDGE, _MOST_EDGE, _MOST_EDGES = -365, 3650, 8
-_USUAL_EDGES = ([0, 30, 60, 90], [0, 30, 60], [30, 60, 90, 120], [0], [-30, -1, 0, 30], [90, 365])
-
-
+_USUAL_EDGES = ([0, 30, 60, 90], [0, 30, 60], [30, 60, 90, 120], [0], [-30, -1, 0, 30], [-365, 365])
 Edges = Annotated[tuple[int, ...], Meta(min_length=1, max_length=100)]
 
 
@@ -52,15 +48,15 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
             self.day = Day(limits.min_date, limits.max_date).limited_by("max_date", "min_date")
         except ValueError as error:
             raise NothingToGenerate(f"min_date and max_date: {error}") from None
-        self.days = source_of(self.day)
 
     def bounds(self) -> Bounds:
         fixed = self.fixed
         low, high = (fixed[0], fixed[-1]) if fixed else (_LEAST_EDGE, _MOST_EDGE)
-        edges = ListOf(Number(low, high).limited_by("edges"), 1, len(fixed or ()) or _MOST_EDGES)
+        edge = Number(low, high).limited_by("edges")
+        edges = ListOf(edge, 1, len(fixed or ()) or _MOST_EDGES).limited_by("edges")
         return {
             **dict.fromkeys(("as_of", "date", "due"), self.day),
-            "edges": Filled(edges.limited_by("edges"), [0]),
+            "edges": Filled(edges, fixed) if fixed else edges,
             "id": Filled(Id(), "a"),
             "invoice": Filled(Maybe(Id()), None),
         }
@@ -68,88 +64,47 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
     def families(self) -> dict[Family, int]:
         return {self.drawn: 39, self.long: 1}
 
-    def drawn(self, draw: Draw) -> Case:
-        counts = (0, 1, 1, 1, 2, 2, 3, 3, 4, 7)
-        return self.book(draw, draw.choice((1, *counts)), draw.choice((0, *counts)))
-
     def long(self, draw: Draw) -> Case:
-        # Mostly one list is long at a time.
-        way, limits = draw.integer(0, 6), self.limits
-        invoices = long_length(draw, 0, limits.max_invoices) if way < 4 else draw.integer(1, 5)
-        credits = long_length(draw, 0, limits.max_credits) if way > 2 else draw.integer(0, 5)
-        return self.book(draw.bulk(), invoices, credits)
+        return self.drawn(draw.bulk(), long=75)
 
-    def book(self, draw: Draw, invoice_count: int, credit_count: int) -> Case:
-        """Build a book whose ages sit on the edges, and whose dates sit around as_of."""
-        limits, context = self.limits, DrawContext(draw)
-        as_of, edges = self.days.one(context), self.fixed or self.edges(context)
-        day = self.dating(context, day_of(as_of), edges)
-        ids = distinct_ids(draw, min(invoice_count, limits.max_invoices), "inv")
-        amounts = column(context, len(ids), 1, limits.max_amount)
-        invoices = []
-        for id, amount in zip(ids, amounts, strict=True):
-            first, terms = day(), draw.choice((0, 30, 30, 14, 1, 60, 400))
-            if self.oracle.rules.age_from == "due" and draw.chance(75):
-                first -= terms
-            dated, due = self.written(first), self.written(first + terms)
-            invoices.append({"id": id, "date": dated, "due": due, "amount": amount})
-        credits = self.credits(context, invoices, min(credit_count, limits.max_credits), day)
-        return self.repair(
-            {"as_of": as_of, "edges": edges, "invoices": invoices, "credits": credits}
-        )
+    def drawn(self, draw: Draw, long: int = 0) -> Case:
+        """Draw a book, put half of its ages on the edges, and point its credits at its invoices."""
+        case = self.source.one(DrawContext(draw, long))
+        if not self.fixed and draw.chance(50):
+            case["edges"] = draw.choice(_USUAL_EDGES)
+        rows, as_of = case["invoices"], day_of(case["as_of"])
 
-    def edges(self, context: DrawContext) -> list[int]:
-        draw = context.draw
-        if draw.chance(50):
-            return draw.choice(_USUAL_EDGES)
-        edges = [draw.choice((0, 1, -1, 30, _LEAST_EDGE, draw.integer(-40, 100)))]
-        for _ in range(draw.integer(0, _MOST_EDGES - 1)):
-            step = draw.choice((1, 7, 30, 30, 365)) if draw.chance(60) else magnitude(draw, 1, 4000)
-            edges.append(min(_MOST_EDGE, edges[-1] + step))
-        if draw.chance(context.hinted):
-            edges[-1] = hinted(draw, _LEAST_EDGE, _MOST_EDGE)
-        return edges
+        def dated(row: Case) -> Case:
+            if draw.chance(45):
+                return row
+            day = as_of - draw.choice((0, *case["edges"])) - draw.choice((0, 1, *NUDGES))
+            terms = draw.choice((0, 30, 30, 14, 1, 60, 400)) if "due" in row else 0
+            day -= terms if self.oracle.rules.age_from == "due" and draw.chance(75) else 0
+            dates = {"date": self.written(day), "due": self.written(day + terms)}
+            return {field: dates.get(field, value) for field, value in row.items()}
 
-    def dating(self, context: DrawContext, as_of: int, edges: list[int]) -> Callable[[], int]:
-        draw = context.draw
+        ids = distinct_ids(draw, len(rows), "inv")
+        invoices = [dated(row) | {"id": id} for row, id in zip(rows, ids, strict=True)]
+        credits = self.applied(draw, list(map(dated, case["credits"])), invoices)
+        return self.repair({**case, "invoices": invoices, "credits": credits})
 
-        def day() -> int:
-            way = draw.integer(0, 19)
-            if way < 10:
-                return as_of - draw.choice(edges) - draw.choice((0, 0, 1, 1, -1))
-            if way < 13:
-                return as_of + draw.choice(NUDGES)
-            if way < 17:
-                return as_of - draw.integer(-10, max(0, edges[-1]) + 40)
-            return day_of(self.days.one(context))
-
-        return day
-
-    def credits(
-        self, context: DrawContext, invoices: list[Case], count: int, day: Callable[[], int]
-    ) -> list[Case]:
-        draw, credits = context.draw, list[Case]()
-        owed = {invoice["id"]: invoice["amount"] for invoice in invoices}
+    def applied(self, draw: Draw, rows: list[Case], invoices: list[Case]) -> list[Case]:
+        """Return the credits, most of them made to pay all or part of an invoice."""
+        credits: list[Case] = []
         loose = draw.choice((0, 25, 25, 60)) if self.limits.unapplied_credits else 0
-        for amount in column(context, count, 1, self.limits.max_amount):
-            invoice = draw.choice(invoices) if invoices and not draw.chance(loose) else None
+        for credit in rows:
             if credits and draw.chance(15):
                 credit = draw.choice(credits)
-                credit = credit | {"date": self.written(day())} if draw.chance(30) else credit
-            elif invoice:
-                left, after = owed[invoice["id"]], draw.choice((0, 0, 1, -1, 10))
-                when = day_of(invoice["date"]) + after if draw.chance(30) else day()
-                part = draw.integer(1, max(1, left * len(invoices) // max(len(invoices), count)))
-                amount = draw.choice(
-                    (left, left - 1, left // 2, part, part, part) if count < 30 else (part,)
-                )
-                credit = {"date": self.written(when), "amount": amount, "invoice": invoice["id"]}
-            else:
+            elif invoices and not draw.chance(loose * 4 // 5):
+                invoice = draw.choice(invoices)
+                owed = invoice["amount"]
+                part = draw.integer(1, owed * len(invoices) // max(len(invoices), len(rows)) or 1)
+                amounts = (part,) if rows[30:] else (owed, owed - 1, owed // 2, part, part, part)
+                when = day_of(invoice["date"]) + draw.choice((0, 10, *NUDGES))
+                day = self.written(when) if draw.chance(30) else credit["date"]
                 # The amount of an open invoice tempts an engine to match the two.
-                amount = draw.choice(invoices)["amount"] if invoices and draw.chance(20) else amount
-                credit = {"date": self.written(day()), "amount": amount, "invoice": None}
-            if credit["invoice"]:
-                owed[credit["invoice"]] -= min(credit["amount"], owed[credit["invoice"]])
+                id = None if draw.chance(loose // 5) else invoice["id"]
+                credit = {"date": day, "amount": draw.choice(amounts), "invoice": id}
             credits.append(credit)
         return credits
 
@@ -177,28 +132,24 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
         edges = self.fixed or sorted(set(case["edges"]))
         return {**case, "edges": edges, "invoices": list(invoices.values()), "credits": credits}
 
-    def joint_breach(self, case: Case, working: list[Item]) -> str | None:
-        limits, rows = self.limits, (*case["invoices"], *case["credits"])
-        if self.fixed and case["edges"] != self.fixed:
-            return "edges"
-        is_later = (day_of(row["date"]) > day_of(case["as_of"]) for row in rows)
-        if not limits.later_rows and any(is_later):
-            return "later_rows"
-        invoices = {invoice["id"]: invoice for invoice in case["invoices"]}
-        owed = {id: invoice["amount"] for id, invoice in invoices.items()}
-        for credit in case["credits"]:
-            if (id := credit["invoice"]) is None:
-                if not limits.unapplied_credits:
-                    return "unapplied_credits"
-            elif id not in invoices:
-                return "what is tried: a credit for an invoice that is not listed"
-            elif not limits.prepayments and day_of(credit["date"]) < day_of(invoices[id]["date"]):
-                return "prepayments"
-            else:
-                owed[id] -= credit["amount"]
-        if min(owed.values(), default=0) < 0:
-            return "what is tried: credits that sum to more than their invoice"
-        return None
+    def broken_limits(self, case: Case, working: list[Item]) -> Facts:
+        limits, invoices, credits = self.limits, case["invoices"], case["credits"]
+        dates = {invoice["id"]: invoice["date"] for invoice in invoices}
+        owed = {invoice["id"]: invoice["amount"] for invoice in invoices}
+        applied = [credit for credit in credits if credit["invoice"] in owed]
+        for credit in applied:
+            owed[credit["invoice"]] -= credit["amount"]
+        others = {credit["invoice"] for credit in credits} - owed.keys()
+        is_later = (day_of(row["date"]) > day_of(case["as_of"]) for row in (*invoices, *credits))
+        is_early = (day_of(row["date"]) < day_of(dates[row["invoice"]]) for row in applied)
+        return {
+            "edges": self.fixed and case["edges"] != self.fixed,
+            "later_rows": not limits.later_rows and any(is_later),
+            "unapplied_credits": not limits.unapplied_credits and None in others,
+            "what is tried: a credit for an invoice that is not listed": others - {None},
+            "prepayments": not limits.prepayments and any(is_early),
+            "what is tried: credits that sum to more than their invoice": min([0, *owed.values()]),
+        }
 
     def facts(self, case: Case, working: list[Item]) -> Facts:
         as_of, edges, credits = case["as_of"], case["edges"], case["credits"][:MOST_COUNTED]

@@ -35,9 +35,9 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
             "refunds[]": Limited(least="zero_refunds"),
         }
 
-    def joint_breach(self, case: Case, working: RefundWorking) -> str | None:
-        fits = self.limits.over_refunds or sum(case["refunds"]) <= case["order_total"]
-        return None if fits else "over_refunds"
+    def broken_limits(self, case: Case, working: RefundWorking) -> Facts:
+        is_over = not self.limits.over_refunds and sum(case["refunds"]) > case["order_total"]
+        return {"over_refunds": is_over}
 
     def repair(self, case: Case) -> Case:
         if not self.constrained:
@@ -78,6 +78,7 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
         last, refunded, _, owed = working[-1] if working else (0, 0, None, 0)
         owed_before = working[-2][3] if len(working) > 1 else 0
         excess, balance = sum(refunds) - total, case["balance"]
+        parts, has_most = [row[0] for row in working[:2]], len(refunds) == self.limits.max_refunds
         return among(self.boundary.situations, edges) | {
             "no refunds": not refunds,
             "no points earned": refunds and not earned,
@@ -87,14 +88,11 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
             "refunds a cent over the total": excess == 1,
             "a refund after the order is fully refunded": refunds and refunds[-1] and not last,
             "a refund of zero": 0 in refunds,
-            "a second refund equal to the first": refunds[1:2]
-            and working[0][0] == working[1][0] > 0,
+            "a second refund equal to the first": len(parts) == 2 and parts[0] == parts[1] > 0,
             "claws that take exactly the balance": owed and owed == balance,
             "a balance one point short": owed == balance + 1,
             "a balance that runs out before the last claw": owed > owed_before > balance,
             "a running sum past 2^32": refunded > 2**32,
             "earned x refunded past 2^64": earned * refunded > 2**64,
-            "the most refunds, the last of which claws": (
-                len(refunds) == self.limits.max_refunds and owed > owed_before
-            ),
+            "the most refunds, the last of which claws": has_most and owed > owed_before,
         }

@@ -31,16 +31,14 @@ class TieoutCases(BuiltInCases[SubledgerTieout, TieoutLimits]):
         rows = Limited("max_rows")
         return {"control": rows, "sub": Limited("max_customers"), "sub[]": rows}
 
-    def joint_breach(self, case: Case, working: dict[str, int]) -> str | None:
+    def broken_limits(self, case: Case, working: dict[str, int]) -> Facts:
         limits, lists = self.limits, [case["control"], *case["sub"].values()]
-        if sum(map(len, lists)) > limits.max_case_rows:
-            return "max_case_rows"
-        if limits.max_total is None and limits.zero_amounts:
-            return None
-        amounts = [abs(row[1]) for rows in lists for row in rows]
-        if limits.max_total is not None and sum(amounts) > limits.max_total:
-            return "max_total"
-        return "zero_amounts" if not limits.zero_amounts and 0 in amounts else None
+        amounts = (abs(cents) for rows in lists for _, cents in rows)
+        return {
+            "max_case_rows": sum(map(len, lists)) > limits.max_case_rows,
+            "max_total": limits.max_total and sum(amounts) > limits.max_total,
+            "zero_amounts": not limits.zero_amounts and not all(row[1] for row in chain(*lists)),
+        }
 
     def families(self) -> dict[Family, int]:
         return {self.drawn: 20, self.tied: 10, self.joined: 1, self.long: 2}

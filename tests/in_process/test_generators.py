@@ -216,6 +216,13 @@ def test_the_cases_do_not_depend_on_the_number_of_jobs(contract):
 
 
 @pytest.mark.parametrize("contract", [one.name for one in BUILT_IN if not one.oracle.raced])
+def test_steering_can_list_the_knobs_of_any_case(contract):
+    """A value that is on no list of usual ones, such as a bet's terms of 17/300, has knobs too."""
+    generator, draw = terms(contract).generator, SeededDraw(1)
+    assert sum(len(generator.knobs(draw, one.case)) for one in Sweep(generator, 1).cases(100))
+
+
+@pytest.mark.parametrize("contract", [one.name for one in BUILT_IN if not one.oracle.raced])
 def test_a_kind_judges_one_value_as_it_judges_a_column(contract):
     """The two are written apart, for speed. The cases come from the default, wider limits."""
     wide = terms(contract).generator
