@@ -5,7 +5,6 @@
 
 from . import _kinds
 from ._exact import Exact, Inexact
-from ._faults import Catalogue, Fault, VariantT, adding_to
 from ._kinds import *
 from ._models.decorator import model_oracle
 from ._models.language import Declaration, Ref, declaration_of
@@ -19,10 +18,10 @@ from ._models.oracle import (
     beside_another,
 )
 from ._models.state import Move, State
-from ._oracle import Case, InvalidInput, Natural, Oracle, Positive, about, convert
-from ._own_rules.answers import agrees, nearest, number_in
+from ._oracle import Case, Fault, InvalidInput, Natural, Oracle, Positive, about, convert
+from ._own_rules.answers import number_in
 from ._own_rules.copies import PrivateModules, not_loaded
-from ._own_rules.decorator import OwnRule, class_form, take_registered
+from ._own_rules.decorator import REGISTERED, OwnRule, class_form
 from ._own_rules.exact_oracle import ExactOracle, Note
 from ._own_rules.faults import likely_faults
 from ._own_rules.function import FunctionOracle

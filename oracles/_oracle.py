@@ -2,8 +2,8 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import msgspec
@@ -59,6 +59,7 @@ class Law:
 
 
 RulesT = TypeVar("RulesT", bound=Record)
+T = TypeVar("T")
 
 
 class Oracle(ABC, Generic[RulesT]):
@@ -153,7 +154,21 @@ class Oracle(ABC, Generic[RulesT]):
         return [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in case.items()]
 
 
-T = TypeVar("T")
+@dataclass(frozen=True)
+class Fault:
+    """One known way to be wrong: a subclass of an oracle that overrides one step.
+
+    Configs store its name. A choice that right code may make is no fault, but a house rule.
+    """
+
+    name: str
+    description: str
+    mend: str
+    variant: type[Oracle[Any]]
+    assumes: Mapping[str, tuple[Any, ...]] = field(default_factory=dict, hash=False)
+    """The values that a house rule must have for `mend` to be enough. Advice names the first."""
+    fix: Callable[[Any], str] | None = None
+    """Takes the house rules in force, and returns more exact advice than `mend`."""
 
 
 def convert(data: object, kind: type[T]) -> T:

@@ -57,24 +57,29 @@ class Rounding(NamedTuple):
     mode: str
     result: int
 
+    def in_words(self, places: int = 0) -> str:
+        """Return it as a line of working, where the figure was counted in units of 10^-places."""
+        decimals, tens = max(places, 0), 10 ** max(-places, 0)
+        figure = unrounded(self.numerator * tens, self.denominator * 10**decimals, decimals)
+        return f"{self.label}: {figure} rounds {self.mode} to {fixed(self.result * tens, decimals)}"
+
     def __str__(self) -> str:
-        figure = "-" * (self.numerator < 0) + unrounded(abs(self.numerator), self.denominator)
-        return f"{self.label}: {figure} rounds {self.mode} to {self.result}"
+        return self.in_words()
 
 
 def fixed(units: int, places: int) -> str:
-    """Write a count of 10^-places with exactly that many decimals."""
+    """Write a count of 10^-places, of either sign, with exactly that many decimals."""
     if places == 0:
         return str(units)
-    digits = str(units).zfill(places + 1)
+    digits = str(units).zfill(places + 1 + (units < 0))
     return f"{digits[:-places]}.{digits[-places:]}"
 
 
 def unrounded(numerator: int, denominator: int, kept: int = 0) -> str:
     """Write a ratio with enough decimals to show how it rounds to `kept` places."""
     for places in range(60):
-        units, rest = divmod(numerator * 10**places, denominator)
-        text = fixed(units, places)
+        units, rest = divmod(abs(numerator) * 10**places, denominator)
+        text = "-" * (numerator < 0) + fixed(units, places)
         if rest == 0:
             return text
         # A run of nines or zeros hides which side of a boundary the value is on.

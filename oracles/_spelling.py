@@ -13,6 +13,8 @@ from msgspec import Meta
 from ._exact import Exact
 from ._rounding import Ratio, fixed
 
+written = fixed
+
 # `$` would let a final line break through, and JSON Schema has no `\Z`.
 DecimalText = Annotated[
     str, Meta(pattern=r"^-?[0-9]{1,50}(\.[0-9]{1,50})?(?![\s\S])", examples=["19.5"])
@@ -36,11 +38,6 @@ def exact(text: str) -> Any:
     if type(units) is not int:
         return units * Exact(1, scale)  # The solver's number.
     return Exact(units, scale) if units % scale else units // scale
-
-
-def written(units: int, places: int) -> str:
-    """Return a count of 10^-places, of either sign, with exactly that many decimals."""
-    return f"-{fixed(-units, places)}" if units < 0 else fixed(units, places)
 
 
 def as_date(text: str) -> date:

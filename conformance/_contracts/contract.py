@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from lastcent.oracles import Oracle
-from lastcent.oracles._internal import Fault, VariantT, adding_to
+from lastcent.oracles._internal import Fault
 from lastcent.strategies import Generator
 
 __all__ = ["Contract", "Fault"]
+VariantT = TypeVar("VariantT", bound=type[Oracle[Any]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,4 +30,9 @@ class Contract:
 
     def fault(self, name: str, description: str, mend: str) -> Callable[[VariantT], VariantT]:
         """Add the decorated subclass of the oracle to the catalogue."""
-        return adding_to(self.faults, name, description, mend)
+
+        def add(variant: VariantT) -> VariantT:
+            self.faults.append(Fault(name, description, mend, variant))
+            return variant
+
+        return add

@@ -12,6 +12,7 @@ from typing import Any, cast
 from lastcent.oracles import Field, InvalidInput, inputs
 from lastcent.oracles._internal import (
     MODES,
+    REGISTERED,
     SIGNED_MODES,
     Declaration,
     Inexact,
@@ -22,7 +23,6 @@ from lastcent.oracles._internal import (
     class_form,
     likely_faults,
     not_loaded,
-    take_registered,
 )
 from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import NothingToGenerate, SeededDraw, Solved, Sweep, generator_of
@@ -77,7 +77,7 @@ def _load(path: Path, rewrites: bool) -> tuple[PrivateModules, list[Any]]:
     """Run a file as a private module, and return each rule that it made and all that it names."""
     source = read_text(path, _MOST_BYTES)
     modules = PrivateModules(path, [path.parent, Path.cwd()], rewrites)
-    take_registered()
+    REGISTERED.clear()
     try:
         with modules.loading():
             found = [*vars(modules.load_home(source)).values()]
@@ -86,7 +86,7 @@ def _load(path: Path, rewrites: bool) -> tuple[PrivateModules, list[Any]]:
                     require_usable(item)
     except (Exception, Inexact, SystemExit) as error:
         raise CannotRun(not_loaded(str(path), error, lambda file: shown(Path(file)))) from None
-    return modules, list({id(item): item for item in (*take_registered(), *found)}.values())
+    return modules, list({id(item): item for item in (*REGISTERED, *found)}.values())
 
 
 def require_usable(contract: Contract) -> None:
@@ -204,9 +204,8 @@ def _samples(generator: Any) -> list[Solved]:
     drawn = (generator.fit(draw, generator.drawn(draw)) for _ in range(_MOST_TRIES))
     samples: list[Solved] = list(islice(filter(None, drawn), _SAMPLES))
     while not samples:
-        case = generator.drawn(draw)
         try:
-            oracle.validate(case)
+            oracle.validate(case := generator.drawn(draw))
         except InvalidInput as error:
             raise CannotRun(
                 f"The kit found no input that the oracle {oracle.name} accepts: {error}. "

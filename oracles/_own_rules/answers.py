@@ -56,8 +56,10 @@ class Accepted(list[Within | Either]):
             self.append(Either(tuple(self.pattern(option, place) for option in value.options)))
             return self[-1]
         if kind is Within:
-            self += [value] if value.margin else []
-            return value if value.margin else _number(value.value, place)
+            if not value.margin:
+                return _number(value.value, place)
+            self.append(value)
+            return value
         if isinstance(value, date):
             return value.isoformat()
         if dataclasses.is_dataclass(value):
@@ -168,5 +170,5 @@ def in_words(value: Any) -> str:
     if type(value) is Either:
         return " or ".join(map(in_words, value.options))
     if isinstance(value, Exact):
-        return "-" * (value.top < 0) + unrounded(abs(value.top), value.bottom, 9)
+        return unrounded(value.top, value.bottom, 9)
     return repr(value) if isinstance(value, str) else str(value)

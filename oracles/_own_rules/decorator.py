@@ -15,7 +15,7 @@ from .._kinds import Fields
 from .._oracle import Field, InvalidInput, Record, about, convert
 from .._rounding import MODES
 from .copies import exact_copy
-from .function import FunctionOracle, NoOracle, mark_returns
+from .function import FunctionOracle, NoOracle, encode, mark_returns
 from .hooks import callee, is_running
 from .language import OWN_MODES
 from .laws import LawFunction, without_answer
@@ -27,9 +27,11 @@ _NumberText = Annotated[
     msgspec.Meta(pattern=r"^-?[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z", examples=["1/100"]),
 ]
 _OwnMode: Any = Literal[OWN_MODES]
+_decode = msgspec.json.Decoder(float_hook=Decimal).decode
 _Decorator = Callable[[Callable[..., Any]], "OwnRule"]
-_MADE: list[Any] = []
-register = _MADE.append
+REGISTERED: list[Any] = []
+"""Each rule and model that has been made, also one that no name ends up holding."""
+register = REGISTERED.append
 
 
 def oracle(*function: Any, **kinds: Any) -> _Decorator:
@@ -64,12 +66,6 @@ def _decorator(word: str, misplaced: tuple[Any, ...], kinds: Mapping[str, Any]) 
         return rule
 
     return decorate
-
-
-def take_registered() -> list[Any]:
-    """Return each rule made since the last call, also one that no name ends up holding."""
-    made, _MADE[:] = [*_MADE], []
-    return made
 
 
 class OwnRule:
@@ -115,7 +111,8 @@ class OwnRule:
         case = dict(self._arguments.bind(*arguments, **keywords).arguments)
         rules |= {name: str(rules[name]) for name in rules.keys() & form.fractions}
         ruled = form.under(rules)
-        answer = _as_sent(case.pop("answer")) if self._basis == "laws" else None
+        # A law gets the JSON data that a target would have sent.
+        answer = _decode(encode(case.pop("answer"))) if self._basis == "laws" else None
         try:
             convert(case, ruled.input_type)
         except InvalidInput:
@@ -200,9 +197,3 @@ def _as_declared(default: Any) -> tuple[str, Operation]:
     if type(default) is Exact:
         return str(Fraction(default) if default.places() is None else default), Exact
     return str(Fraction(default)), ExactFraction
-
-
-def _as_sent(answer: Any) -> Any:
-    """Return an answer as the JSON data that a target would have sent."""
-    text = msgspec.json.Encoder(decimal_format="number").encode(answer)
-    return msgspec.json.Decoder(float_hook=Decimal).decode(text)

@@ -13,8 +13,6 @@ import msgspec
 
 from .._exact import LARGE, Exact, Inexact, LargeWork, Operation, as_decimal, shortened
 from .._oracle import InvalidInput, Oracle, Step
-from .._rounding import Rounding, unrounded
-from .._spelling import written
 from .answers import in_words
 from .arithmetic import is_traced, rational
 from .copies import users_line
@@ -156,7 +154,7 @@ class ExactOracle(Oracle[Any], Hooks):
         for number, first, second in notes:
             site = self.sites[number]
             if site.kind == "round":
-                yield Step("", _rounding_in_words(first, second))
+                yield Step("", first.in_words(int(second)))
             elif site.kind in ("min", "max"):
                 sides = f"{site.kind}({site.left}, {site.right})"
                 figures = f"{in_words(first)} and {in_words(second)}"
@@ -272,11 +270,3 @@ def _short(value: Any) -> Any:
     """Return a value to note. A long loop's own fractions would fill the memory."""
     is_long = Exact in type(value).__mro__ and value.bottom > LARGE
     return Exact(*shortened(value.top, value.bottom)) if is_long else value
-
-
-def _rounding_in_words(rounding: Rounding, places: int) -> str:
-    label, top, bottom, mode, units = rounding
-    value = Exact(top, bottom) / Exact(10) ** places
-    figure = "-" * (top < 0) + unrounded(abs(value.top), value.bottom, max(places, 0))
-    result = written(units, places) if places > 0 else units * 10**-places
-    return f"{label}: {figure} rounds {mode} to {result}"

@@ -11,8 +11,8 @@ from os.path import basename
 from typing import Any
 
 from .._exact import Exact, Operation
-from .._faults import Fault
 from .._machine import DECIMAL_28, USE_INTEGERS, USE_WIDE_INTEGERS, wrapped
+from .._oracle import Fault
 from .._rounding import MODES
 from .exact_oracle import OPERATIONS, ExactOracle
 from .language import ABOVE_AND_BELOW_ZERO, TWO_MEANINGS, rounded

@@ -18,7 +18,7 @@ from .rewrite import hook_call, hook_step, law_name, nodes_in
 
 _MOST_TOLD = 3
 _FIRST_KEPT = 20
-_encode = msgspec.json.Encoder(decimal_format="number").encode
+encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 class FunctionOracle(ExactOracle):
@@ -107,7 +107,7 @@ class FunctionOracle(ExactOracle):
             yield Step("", f"the rule accepts {in_words(several)}")
         by_field = answer if _is_record(self.fields, answer) else {"answer": answer}
         for name, value in by_field.items() if self.basis == "oracle" else ():
-            yield Step(name, f"{name} is {msgspec.json.format(_encode(value), indent=0).decode()}")
+            yield Step(name, f"{name} is {msgspec.json.format(encode(value), indent=0).decode()}")
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         whole = answer["answer"] if answer.keys() == {"answer"} else answer
@@ -202,7 +202,6 @@ def _is_record(fields: Mapping[str, Any], answer: Any) -> bool:
 def mark_returns(definition: ast.FunctionDef) -> None:
     """Make an oracle's function note each `return`, and refuse to end without one."""
     nested = nodes_in(nodes_in(definition.body, ast.FunctionDef), ast.Return)
-    for node in nodes_in(definition, ast.Return):
-        if node not in nested:
-            node.value = hook_call(node, "returning", node.lineno, node.value)
+    for node in {*nodes_in(definition, ast.Return)}.difference(nested):
+        node.value = hook_call(node, "returning", node.lineno, node.value)
     definition.body.append(hook_step(definition.body[-1], "fell_through"))

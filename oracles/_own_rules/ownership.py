@@ -4,7 +4,6 @@ import json
 import os
 import site
 import sysconfig
-from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import PathDistribution
 from pathlib import Path
@@ -15,6 +14,7 @@ PRIVATE_PREFIX = "lastcent_rule_"
 
 _STANDARD = Path(os.__file__).resolve().parent
 _KIT = Path(__file__).resolve().parents[2]
+_SITES = [*map(sysconfig.get_path, ("purelib", "platlib")), site.getusersitepackages()]
 _KIT_PACKAGES = ("oracles", "strategies", "reports", "conformance")
 
 
@@ -42,14 +42,11 @@ def is_users(path: Path, root: Path, home: Path) -> bool:
         return True
     is_in_site = _is_in_site(path)
     # A site folder holds many records, and only those of local installs can matter.
-    for installed in _installs(root, "direct_url.json" if is_in_site else "RECORD"):
+    records = root.glob(f"*.dist-info/{'direct_url.json' if is_in_site else 'RECORD'}")
+    for installed in (PathDistribution(record.parent) for record in records):
         if any((root / file).is_relative_to(path) for file in installed.files or ()):
             return _is_from_project(installed, home, is_in_site)
     return not is_in_site
-
-
-def _installs(root: Path, record: str) -> Iterator[PathDistribution]:
-    return (PathDistribution(found.parent) for found in root.glob(f"*.dist-info/{record}"))
 
 
 def _is_from_project(installed: PathDistribution, home: Path, is_in_site: bool) -> bool:
@@ -63,10 +60,4 @@ def _is_from_project(installed: PathDistribution, home: Path, is_in_site: bool) 
 
 def _is_in_site(path: Path) -> bool:
     is_named = bool({"site-packages", "dist-packages"} & {*path.parts})
-    return is_named or any(map(path.is_relative_to, _site_folders()))
-
-
-@cache
-def _site_folders() -> list[Path]:
-    folders = [*map(sysconfig.get_path, ("purelib", "platlib")), site.getusersitepackages()]
-    return [Path(folder).resolve() for folder in folders]
+    return is_named or any(path.is_relative_to(Path(folder).resolve()) for folder in _SITES)
