@@ -1,15 +1,20 @@
 """What a target is held to: one contract under the declared rules, limits and allowances."""
 
+import os
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from inspect import getattr_static
 from typing import Any
 
 import msgspec
 
 from lastcent.oracles import InvalidInput, Law, Oracle
-from lastcent.oracles._internal import Case
+from lastcent.oracles._internal import Case, OracleMistake
 from lastcent.strategies import Generator
+from lastcent.strategies._internal import NothingToGenerate, Sweep
 
 from .._io.values import match
 from .allowed_errors import AllowedError, allowed_error
@@ -17,6 +22,8 @@ from .contract import Contract
 from .registry import registry
 from .sections import Section
 from .variants import Deviation, deviations_of
+
+_CASES_WATCHED = 300
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,26 @@ class BoundContract:
         """Return the values that are not the defaults."""
         defaults = bind(self.contract, {}, {}).values(section)
         return {key: value for key, value in self.values(section).items() if value != defaults[key]}
+
+    def oracle_runs(self, file: str, line: int, name: str) -> bool:
+        """Return whether the oracle is seen to call the function that starts at this line."""
+        path, outer, files = os.path.realpath(file), sys.getprofile(), set[str]()
+        loaded = (getattr_static(module, "__file__", None) for module in [*sys.modules.values()])
+        if not self.contract.files or path not in map(os.path.realpath, filter(None, loaded)):
+            return False
+
+        def note(frame: Any, event: str, argument: Any) -> None:
+            if frame.f_code.co_firstlineno == line and frame.f_code.co_name == name:
+                files.add(frame.f_code.co_filename)
+
+        with suppress(OracleMistake, NothingToGenerate):
+            for solved in Sweep(self.generator, 0).cases(_CASES_WATCHED):
+                sys.setprofile(note)
+                try:
+                    self.oracle.solve(solved.case)
+                finally:
+                    sys.setprofile(outer)
+        return path in map(os.path.realpath, files)
 
 
 def declaring_type(contract: Contract, section: Section) -> Any:

@@ -12,7 +12,7 @@ from lastcent.oracles._internal import Case, FunctionOracle, number_in
 
 from .._io.strict_json import ABSENT, unequal_places
 from .._io.values import BadValue, keyed, match, read, type_of
-from .answers import Named, answer_of, named
+from .answers import Named, answer_of
 
 is_decimal = re.compile(r"[-+]?[0-9]{1,100}(\.[0-9]{1,100})?").fullmatch
 Place = tuple[Any, ...]
@@ -79,7 +79,7 @@ def filled(
     is_own = isinstance(oracle, FunctionOracle)
 
     def varies(mapping: Named, key: str, path: Place) -> bool:
-        usual = example_answer(oracle)[1].get(path[0])
+        usual = _example(oracle).get(path[0])
         # An own rule's answer is one field just where its keys are not always the same.
         is_odd = path == ("answer",) or isinstance(usual, dict) and usual.keys() != mapping.keys()
         return (len(path) == 1 and is_odd) or key in map(str, leaves(case))
@@ -141,25 +141,19 @@ def accepts(variant: Oracle[Any], case: Case, recorded: Named, loose: bool) -> b
 
 
 @lru_cache(maxsize=64)
-def example_answer(oracle: Oracle[Any]) -> tuple[Any, Any]:
-    """Return the answer to the contract's example, as it is and by field."""
-    try:
-        answer = oracle.answer(oracle.example)
-    except (ArithmeticError, LookupError, ValueError):
-        return None, {}
-    return answer, named(oracle, answer)
+def _example(oracle: Oracle[Any]) -> Named:
+    return answer_of(oracle, oracle.example) or {}
 
 
 def _is_bare_mapping(oracle: Oracle[Any], expected: Named) -> bool:
     """Return whether this is a whole answer that is one mapping, with no field's name around it."""
-    answer, by_field = example_answer(oracle)
-    wrapped = len(expected) == 1 and all(
+    if oracle.basis == "laws":
+        return expected.keys() != {"answer"}
+    is_wrapped = len(expected) == 1 and all(
         match(key, oracle.fields) and isinstance(value, dict | None)
         for key, value in expected.items()
     )
-    if oracle.basis == "laws":
-        return expected.keys() != {"answer"}
-    return isinstance(answer, dict) and by_field is not answer and not wrapped
+    return [*map(type, _example(oracle).values())] == [dict] and not is_wrapped
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -20,7 +20,6 @@ from .contract import Contract
 from .own_rules import contracts_in, inputs_contract, require_usable
 
 GROUP = "lastcent.contracts"
-TARGETS_GROUP = "lastcent.implementations"
 
 
 class Registry(NamedTuple):
