@@ -5,12 +5,13 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ._coverage import Source
-from ._recipes import Recipe
 
 FailureKind = Literal[
     "wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"
 ]
 Change = Literal["regression", "fix", "wrong-in-both"]
+BETWEEN, EITHER, ANYTHING = "lastcent_between", "lastcent_either", "lastcent_anything"
+"""The one key of an object in a pattern: two bounds as text, a list of patterns, or true."""
 
 
 class Difference(Struct, kw_only=True):
@@ -96,6 +97,24 @@ class Suspect(Struct, kw_only=True):
     why: str
     edit: str | None = None
     """From `--locate`: a change of this line after which every case agreed, as a unified diff."""
+
+
+class Recipe(Struct, kw_only=True, omit_defaults=True):
+    """How a failure's target is called, and what its answer is held to."""
+
+    kind: Literal["python", "javascript", "program", "service"]
+    how: dict[str, Any]
+    """Where the target is. A path starts at the repository's root, or else at the run's folder."""
+    seconds: float
+    """The time for one call."""
+    right: Any = None
+    """A pattern of the right answers: JSON data, which may hold the three special objects."""
+    is_open: bool = False
+    """Whether no pattern can list the right answers. The wrong one is then ruled out."""
+    laws: str = ""
+    """Python statements that assert the laws on `answer`, which say more than that."""
+    script: list[tuple[dict[str, Any], Any]] = []
+    """For a stateful contract: each command, in order, with its right answer."""
 
 
 class Failure(Struct, kw_only=True):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from ._recipes import sealed
 from ._results import Report
-from ._text import encode
+from ._text import encode, sealed
 
 
 class Format(NamedTuple):

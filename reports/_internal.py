@@ -6,18 +6,21 @@
 from ._audit import Audit, Export, FileRead, Total, in_major_units
 from ._coverage import Coverage, Source
 from ._failures import (
+    ANYTHING,
+    BETWEEN,
+    EITHER,
     Cause,
     Change,
     Difference,
     FailureKind,
     Hint,
     LimitHint,
+    Recipe,
     ShrinkStep,
     Suspect,
     Unexplained,
 )
 from ._formats import FORMATS, Format
-from ._recipes import ANYTHING, BETWEEN, EITHER, Recipe
 from ._result_sections import qualifications
 from ._results import (
     ANY_CONTRACT,

@@ -1,5 +1,6 @@
 """Text from users and targets, made fit to show. Each format then adds its own escaping."""
 
+import hashlib
 import json
 import re
 import unicodedata
@@ -64,3 +65,9 @@ def lines_of(by_file: dict[str, list[int]]) -> str:
 
 def counted(number: int | Decimal, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"
+
+
+def sealed(comment_mark: str, text: str) -> str:
+    """Return a source file with a first line that shows whether the rest was edited."""
+    digest = hashlib.sha256(text.encode()).hexdigest()[:12]
+    return f"{comment_mark} Written by lastcent, and replaced unless it is edited. {digest}\n{text}"
