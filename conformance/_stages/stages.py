@@ -13,7 +13,6 @@ from lastcent.strategies._internal import Solved, Sweep, varied
 from .._clock import Clock
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
-from .._contracts.independence import oracle_runs
 from .._contracts.registry import is_own_rule
 from .._errors import CannotRun
 from .._processes.sweeps import made_ahead, share_sweep
@@ -66,7 +65,7 @@ class Stages:
                     "are compared. Check it without --laws-only, or leave it out with --contract."
                 )
         defined = loaded.calls.get(bound.contract.name, {}).get("defined")
-        if defined and bound.oracle.basis == "oracle" and oracle_runs(bound, *defined):
+        if defined and bound.oracle.basis == "oracle" and bound.oracle_runs(*defined):
             raise CannotRun(
                 f"The oracle calls the target's own {defined[2]}, so a fault there could not show. "
                 "Write the rule out in the oracle."
