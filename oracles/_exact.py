@@ -53,13 +53,18 @@ def _mixed(operation: Operation, mine: "Exact", other: Any) -> Any:
         return operation((mine.top > 0) - (mine.top < 0), no_float(other))
     if kind is Decimal and not other.is_finite():
         return operation(as_decimal(mine), other)
-    if not (kind is Decimal or Fraction in kind.__mro__ or isinstance(other, int)):
+    if Exact in kind.__mro__:
+        ratio = other.top, other.bottom
+    elif kind is Decimal or kind is Fraction or isinstance(other, int):
+        ratio = other.as_integer_ratio()
+    else:
         return NotImplemented
     if kind is Decimal or type(mine) is ExactDecimal:
         kind = ExactDecimal
     elif Exact not in kind.__bases__:
         kind = type(mine)
-    return operation(kind(mine), kind(other))
+    left = mine if type(mine) is kind else kind(mine.top, mine.bottom)
+    return operation(left, other if type(other) is kind else kind(*ratio))
 
 
 def _reflected(operation: Operation) -> Any:
@@ -204,6 +209,12 @@ class Exact(Fraction):
 
     def __bool__(self) -> bool:
         return self.top != 0
+
+    def __floor__(self) -> int:
+        return self.top // self.bottom
+
+    def __ceil__(self) -> int:
+        return -(-self.top // self.bottom)
 
     def __round__(self, places: int | None = None) -> Any:
         if places is None:

@@ -188,7 +188,7 @@ class ExactOracle(Oracle[Any], Hooks):
             self._entered.add(site)
             self._notes.append((site, True, True))
 
-    def loop(self, site: int | None, items: Iterable[T], runs_out: bool = False) -> Iterable[T]:
+    def loop(self, site: int | None, items: Iterable[T], runs_out: bool) -> Iterable[T]:
         """Count the rounds of a `for`. `runs_out` says that nothing in it ends it early."""
         if not (type(items) is list or (runs_out and type(items) is range)):
             return self._counted(site, items)
@@ -254,9 +254,8 @@ class ExactOracle(Oracle[Any], Hooks):
             return result
         # A Decimal keeps the sign of a figure that rounds to zero.
         signed = as_decimal(result).copy_sign(as_decimal(value))
-        return getattr(signed, method)(
-            *[unit][: method == "quantize"], context=options.get("context")
-        )
+        exponent = [unit] if method == "quantize" else []
+        return getattr(signed, method)(*exponent, context=options.get("context"))
 
     def count_round(self) -> None:
         """Count a round of a `while` loop."""

@@ -151,12 +151,12 @@ class Flag:
     def __mul__(self, other: Any) -> Any:
         return self.value * other
 
-    def __radd__(self, other: Any) -> Any:
-        return _Count(other + self.value) if type(other) is _Count or other == 0 else self + other
+    def __add__(self, other: Any) -> Any:
+        is_count = type(other) in (bool, Flag, _Count) or other == 0
+        return _Count(self.value + other) if is_count else _unless_amount(operator.add)(self, other)
 
-    __rmul__, __eq__ = __mul__, _unless_amount(operator.eq)
-    __add__, __sub__ = _unless_amount(operator.add), _unless_amount(operator.sub)
-    __rsub__ = _unless_amount(lambda mine, theirs: theirs - mine)
+    __radd__, __rmul__, __eq__ = __add__, __mul__, _unless_amount(operator.eq)
+    __sub__, __rsub__ = _unless_amount(operator.sub), _unless_amount(lambda a, b: b - a)
     __lt__, __le__ = _unless_amount(operator.lt), _unless_amount(operator.le)
     __gt__, __ge__ = _unless_amount(operator.gt), _unless_amount(operator.ge)
 

@@ -191,6 +191,7 @@ def charge(a, answer):
     assert 0 <= answer["fee"] <= a / 2, "the fee is at most half"
     assert sum(answer["parts"]) == a, "the parts add up"
     assert sum(answer["is_last"]) == 1 and answer["is_last"][-1], "one part is the last"
+    assert answer["is_last"][0] + answer["is_last"][1] + answer["is_free"] == 2, "two are set"
     assert answer["is_free"] == (a * answer["is_free"] == a), "it is free or not"
 
 
