@@ -9,9 +9,8 @@ from dataclasses import replace
 from types import CellType, FunctionType
 from typing import Any, TypeVar
 
-from .._faults import Fault
 from .._machine import USE_WIDE_INTEGERS, wrapped
-from .._oracle import Case, Oracle
+from .._oracle import Case, Fault, Oracle
 from .._rounding import Mode, mirrored
 from .rounders import Rounder
 
