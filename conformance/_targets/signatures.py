@@ -49,7 +49,7 @@ class Signature(NamedTuple):
                 "Annotate its parameters, or save this as inputs.py, set the kinds, and add "
                 f"--oracle inputs.py.\n\n{self.skeleton('inputs')}    pass\n"
             )
-        return dict(_widened(kinds.Fields(self.made), limits).inner())
+        return dict(_widened(kinds.Fields(self.made), limits).kinds)
 
     def skeleton(self, decorator: str) -> str:
         """Return the source of a decorated function with these parameters, up to its body."""
@@ -57,7 +57,7 @@ class Signature(NamedTuple):
             f"    {name}={source}," + "  # Choose its kind." * (name in self.lacking)
             for name, source in self.chosen.items()
         ]
-        used = {name for name in kinds.__all__ if any(f"{name}(" in line for line in lines)}
+        used = {name for name in vars(kinds) if any(f"{name}(" in line for line in lines)}
         imports = ", ".join([*sorted(used), decorator])
         header = f"def {self.name}({', '.join(self.chosen)}):"
         start = f"from lastcent.oracles import {imports}\n\n\n@{decorator}("
