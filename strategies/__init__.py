@@ -6,19 +6,12 @@ keys that `lastcent explain CONTRACT` lists.
 
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Protocol
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lastcent import oracles
-from lastcent.oracles._internal import (
-    Oracle,
-    OwnRule,
-    class_form,
-    convert,
-    declaration_of,
-    model_oracle,
-)
+from lastcent.oracles._internal import OwnRule, class_form, convert, declaration_of, model_oracle
 
-from ._built_in_cases import BuiltInCases
 from ._contracts.allocation import AllocationCases
 from ._contracts.bet_settlement import BetCases
 from ._contracts.currency_conversion import ConversionCases
@@ -62,57 +55,43 @@ __all__ = [
 ]
 
 _Options = Mapping[str, Any] | None
-_BUILT_IN: dict[str, "_Strategy"] = {}
+_Inputs: TypeAlias = "SearchStrategy[dict[str, Any]]"
+_BUILT_IN: dict[str, partial[_Inputs]] = {}
 
 
-class _Strategy(Protocol):
-    def __call__(
-        self, *, rules: _Options = None, limits: _Options = None
-    ) -> "SearchStrategy[dict[str, Any]]": ...
-
-
-def cases(
-    oracle: Any, *, rules: _Options = None, limits: _Options = None
-) -> "SearchStrategy[dict[str, Any]]":
+def cases(oracle: Any, *, rules: _Options = None, limits: _Options = None) -> _Inputs:
     """Draw the inputs of an `@oracle`, a `@model`, a built-in oracle or a `Contract`."""
     if isinstance(oracle, OwnRule):
         kind: Any = class_form(oracle)
-        return _inputs(generator_of(kind), kind.under(rules or {}), limits)
+        return _inputs(generator_of(kind), kind, rules=rules, limits=limits)
     if declaration := declaration_of(oracle):
         kind = model_oracle(declaration)
-        return _inputs(model_generator(kind), kind.under(rules or {}), limits)
+        return _inputs(model_generator(kind), kind, rules=rules, limits=limits)
     if hasattr(oracle, "generator"):
-        return _inputs(oracle.generator, oracle.oracle.under(rules or {}), limits)
+        return _inputs(oracle.generator, oracle.oracle, rules=rules, limits=limits)
     name = getattr(oracle, "__name__", "")
     if getattr(oracles, name, None) is not oracle or name not in _BUILT_IN:
         raise TypeError(f"{oracle!r} is no oracle. Put @oracle(...) above the function.")
     return _BUILT_IN[name](rules=rules, limits=limits)
 
 
-def _inputs(
-    kind: type[Generator[Any, Any]], oracle: Oracle[Any], limits: _Options
-) -> "SearchStrategy[dict[str, Any]]":
+def _inputs(kind: Any, oracle: Any, *, rules: _Options = None, limits: _Options = None) -> _Inputs:
+    """Return the strategy for a class of generator and a class of oracle."""
     # Hypothesis is slow to import, and the sweep's jobs do without it.
     from ._hypothesis import solved_cases
 
-    generator = kind(oracle, convert(limits or {}, kind.limits_type))
+    generator = kind(oracle.under(rules or {}), convert(limits or {}, kind.limits_type))
     # Whatever the generator works out on first use would fail Hypothesis's check for slowness.
     generator.rare()
     # Through JSON, so that no two places in a case share a list that a test might change.
     return solved_cases(generator).map(lambda solved: json.loads(json.dumps(solved.case)))
 
 
-def _of(generator: type[BuiltInCases[Any, Any]]) -> _Strategy:
+def _of(generator: Any) -> partial[_Inputs]:
     """Return the public strategy of a built-in contract."""
     oracle = generator.oracle_type
-
-    def strategy(
-        *, rules: _Options = None, limits: _Options = None
-    ) -> "SearchStrategy[dict[str, Any]]":
-        return _inputs(generator, oracle.under(rules or {}), limits)
-
+    strategy = _BUILT_IN[oracle.name.replace("-", "_")] = partial(_inputs, generator, oracle)
     strategy.__doc__ = f"Draw the inputs of {oracle.name}."
-    _BUILT_IN[oracle.name.replace("-", "_")] = strategy
     return strategy
 
 

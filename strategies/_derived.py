@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from lastcent.oracles._internal import Case, InvalidInput, Kind, as_kind
+from lastcent.oracles._internal import Case, Kind, as_kind
 
 from ._draw import Draw
 from ._generator import Family, Generator, LimitsT, OracleT, Solved
@@ -63,9 +63,10 @@ class Derived(Generator[OracleT, LimitsT]):
         return self.repair(self.source.one(DrawContext(draw)))
 
     def long(self, draw: Draw) -> Case:
-        return self.repair(
-            self.source.one(DrawContext(draw, long=min(100, 150 // (self.source.lists or 1))))
-        )
+        return self.repair(self.source.one(self.long_context(draw)))
+
+    def long_context(self, draw: Draw) -> DrawContext:
+        return DrawContext(draw, long=min(100, 150 // (self.source.lists or 1)))
 
     def tiny(self) -> Iterable[Case]:
         return map(self.repair, self.source.tiny(_TINY_CASES))
@@ -85,17 +86,6 @@ class Derived(Generator[OracleT, LimitsT]):
     def breaches(self, case: Case) -> list[str]:
         return list(self.kind.breaches(case)) or super().breaches(case)
 
-    def admit(self, case: Case) -> Solved | None:
-        # The bounds come first, since a vendor's oracle need not cope with anything outside them.
-        if self.too_large(case):
-            return None
-        try:
-            self.oracle.validate(case)
-        except InvalidInput:
-            return None
-        solved = self.solved(case)
-        return None if self.joint_breach(case, solved.working) else solved
-
     def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
         if draw.chance(50):
             return super().near(draw, case, donor)
@@ -107,9 +97,10 @@ class Derived(Generator[OracleT, LimitsT]):
     def mended(self, draw: Draw, case: Case) -> Solved | None:
         """Solve for the comparison by which a case fails a condition."""
         for _ in range(_FITTING_TRIES):
-            axis = self.variable(draw, case, self.conditioned)
-            trace = axis and self._trace(draw, axis)
-            if axis and trace and trace.comparisons and not trace.holds:
+            axis = self.variable(draw, case)
+            if not axis or (self.conditioned and axis.path not in self.conditioned):
+                continue
+            if (trace := self.trace(draw, axis)).comparisons and not trace.holds:
                 *earlier, last = trace.comparisons
                 solver = Solver(draw, trace, axis, earlier if self.conditioned else ())
                 moved = axis.moved(solver.across(last))
@@ -145,24 +136,16 @@ class Derived(Generator[OracleT, LimitsT]):
                 return self.admit(solver.axis.moved(move)) or solved
         return solved
 
-    def variable(self, draw: Draw, case: Case, among: Container[Path] = ()) -> Axis | None:
-        """Pick a scalar of the case, and return its axis, which writes whole cases.
-
-        Return None if it is no number, or if it is not among the paths that are given.
-        """
+    def variable(self, draw: Draw, case: Case) -> Axis | None:
+        """Pick a scalar of the case. If it is a number, return an axis that writes whole cases."""
         path, source, value = self.source.leaf(draw, case)
-        axis = source.axis(draw, value) if not among or path in among else None
-        return axis and self.along(case, path, axis)
-
-    def along(self, case: Case, path: Path, axis: Axis) -> Axis:
-        """Return the axis of the number at a path as an axis of the whole case."""
-        steps, low, high, write, trace = axis
+        if not (axis := source.axis(draw, value)):
+            return None
         return Axis(
-            steps,
-            low,
-            high,
-            lambda steps: self.repair(replaced(case, path, write(steps))),
-            lambda steps: replaced(case, path, trace(steps)),
+            *axis[:3],
+            lambda steps: self.repair(replaced(case, path, axis.write(steps))),
+            lambda steps: replaced(case, path, axis.trace(steps)),
+            path,
         )
 
     def traced_working(self, draw: Draw, case: Case) -> Any:
@@ -173,10 +156,11 @@ class Derived(Generator[OracleT, LimitsT]):
         """Return a solver for one number of a valid case, which keeps it inside the limits."""
         if not (axis := self.variable(draw, case)):
             return None
-        trace = self._trace(draw, axis)
+        trace = self.trace(draw, axis)
         return Solver(draw, trace, axis, trace.comparisons[trace.first_limit :])
 
-    def _trace(self, draw: Draw, axis: Axis) -> Trace:
+    def trace(self, draw: Draw, axis: Axis) -> Trace:
+        """Run the oracle and the limits on the case of an axis, with its number traced."""
         trace = start_trace(self.traced_steps)
         traced = axis.trace(axis.steps)
         try:

@@ -13,8 +13,7 @@ from typing import Any
 
 from ._draw import Draw
 from ._sources.base import Path
-from ._traced_time import TracedTime
-from ._tracing import Traced
+from ._tracing import Traced, TracedTime
 
 _SHARES: tuple[int, ...] = (1, 1, 1, 1, 1, 1, 1, 100)
 _PERIODS = (365, 365, 365, 360, 366, 30, 36_500)
@@ -49,9 +48,8 @@ def trace_a_formula(draw: Draw, arguments: Any) -> None:
     else:
         has_days = any(isinstance(values[place], date) for place in numbers)
         figure, divisors = figure * prod(above) * last, _PERIODS * 3 * has_days + _DIVISORS
-    figure *= Fraction(
-        1, draw.choice(draw.hints.whole if draw.hints.whole and draw.chance(20) else divisors)
-    )
+    divisors = draw.hints.whole if draw.hints.whole and draw.chance(20) else divisors
+    figure *= Fraction(1, draw.choice(divisors))
     # An amount with decimals is as a rule rounded to cents, and a whole one to a whole number.
     figure *= draw.choice((100, 100, 100, 100, 1, 1000, 10) if has_decimals else _SHARES)
     _ = (2 * figure + 1) // 2
@@ -109,8 +107,5 @@ def _column(path: Path) -> Path:
 def _factor(draw: Draw, number: Any) -> Any:
     """Return the number, or what it multiplies by as a markup or as a discount."""
     whole = 1 if abs(number) <= 1 else 100
-    return (
-        draw.choice((number, whole + number, whole - number))
-        if draw.chance(45) and abs(number) <= 100
-        else number
-    )
+    is_rate = draw.chance(45) and abs(number) <= 100
+    return draw.choice((number, whole + number, whole - number)) if is_rate else number

@@ -12,8 +12,7 @@ from lastcent.oracles import InvalidInput, Oracle, Record
 from lastcent.oracles._internal import Case, about, convert, kinds
 
 from ._copies import near_copy
-from ._draw import Draw
-from ._hints import NO_HINTS, Hints
+from ._draw import NO_HINTS, Draw, Hints
 from ._sources.base import Knob, Path, replaced
 
 Family = Callable[[Draw], Case]
@@ -83,8 +82,12 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         return [f"it is outside {limit}"] if limit else []
 
     def too_large(self, case: Case) -> str | None:
-        """Return a broken limit by which a recorded case would be too costly even to solve."""
+        """Return a limit that a case is seen to break unsolved, as one too costly to solve is."""
         return None
+
+    def joint_breach(self, case: Case, working: Any) -> str | None:
+        """Return a limit that a case breaks though it is not too large."""
+        return self.breach(case, working)
 
     def tiny(self) -> Iterable[Case]:
         """List every tiny case, a few thousand at most. Those outside the limits are dropped."""
@@ -138,12 +141,15 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
 
     def admit(self, case: Case) -> Solved | None:
         """Solve a case if it is valid and inside the limits. Every case passes this gate."""
+        # The bounds come first, since a vendor's oracle need not cope with anything outside them.
+        if self.too_large(case):
+            return None
         try:
             self.oracle.validate(case)
         except InvalidInput:
             return None
         solved = self.solved(case)
-        return None if self.breach(case, solved.working) else solved
+        return None if self.joint_breach(case, solved.working) else solved
 
     def solved(self, case: Case) -> Solved:
         """Solve a case that is known to be valid."""

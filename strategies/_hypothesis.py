@@ -59,9 +59,6 @@ class HypothesisDraw(Draw):
                 return spellings[last and choose(0, last, kind.spelling_of)]
             case kinds.Choice():
                 return pick(kind.values, lambda given: given)
-            case kinds.Maybe():
-                is_there = choose(not kind.takes_null, 1, lambda given: given is not None)
-                return self.value(kind.item, known) if is_there else None
             case kinds.OneOf():
                 return self.value(kind.options[pick(kind.options, kind.label_of)], known)
             case kinds.Fields():

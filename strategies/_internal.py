@@ -1,5 +1,8 @@
 """What the kit's other packages may use of this one, beyond its public names."""
 
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
 from typing import TYPE_CHECKING, Any
 
 from ._draw import SeededDraw
@@ -9,30 +12,10 @@ from ._models.survey import ScriptSurvey
 from ._names import numbered
 from ._own_rules import FunctionCases, generator_of
 from ._sources.base import Knob, Path, at
-from ._sweep import BLOCK, Sweep
-from ._variety import varied
+from ._sweep import BLOCK, Sweep, varied
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
-
-__all__ = [
-    "varied",
-    "SeededDraw",
-    "FunctionCases",
-    "generator_of",
-    "BLOCK",
-    "ModelCases",
-    "ScriptSurvey",
-    "model_generator",
-    "Knob",
-    "Path",
-    "at",
-    "NothingToGenerate",
-    "Solved",
-    "Sweep",
-    "numbered",
-    "solved_cases",
-]
 
 
 def solved_cases(generator: Generator[Any, Any]) -> "SearchStrategy[Solved]":

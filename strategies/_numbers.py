@@ -58,9 +58,8 @@ def long_length(draw: Draw, low: int, high: int) -> int:
         return high
     length = draw.choice((10, 16, 20, 32, 50, 64, 100, 128, 200, 256)) + draw.choice(NUDGES)
     shortest = max(low, high // 8)
-    return (
-        length if shortest <= length <= high and draw.chance(60) else draw.integer(shortest, high)
-    )
+    is_page = shortest <= length <= high and draw.chance(60)
+    return length if is_page else draw.integer(shortest, high)
 
 
 def any_day(draw: Draw, last: int) -> int:

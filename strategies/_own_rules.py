@@ -1,11 +1,11 @@
 """Cases for a vendor's own rule. Its limits and its situations are derived, as its cases are."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
@@ -13,8 +13,6 @@ from lastcent.oracles._internal import (
     Case,
     ExactOracle,
     FunctionOracle,
-    Kind,
-    Note,
     OracleMistake,
     Site,
     about,
@@ -22,20 +20,16 @@ from lastcent.oracles._internal import (
 )
 
 from ._derived import Derived, is_long
-from ._draw import Draw, SeededDraw
+from ._draw import Draw, Hints, SeededDraw
 from ._formulas import trace_a_formula
 from ._generator import Family, Limits, Solved
-from ._halving import around_an_edge
-from ._hints import Hints
 from ._neighbours import Rows, lists_in
 from ._rounding_cases import at_boundaries
-from ._situations import KindSituations, Situations
-from ._sources.base import TINY, DrawContext, Path
-from ._survey import Survey, changed
-from ._switched_off import switched_off
+from ._situations import Situations, of_kinds
+from ._solver import around_an_edge
+from ._sources.base import TINY, Path
+from ._survey import Survey, changed, switched_off
 from ._work import Budget, Working
-
-T = TypeVar("T")
 
 _is_number = re.compile(r"-?[0-9]+(\.[0-9]+)?").fullmatch
 _quoted = re.compile(r"(?<!\w)'([^']*)'").findall
@@ -55,11 +49,11 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         self.hints = hints_in(oracle)
         self._narrowed = kinds.narrowed(oracle.kind, limits)
         self._situations = Situations(oracle.sites, oracle.source.home * (oracle.basis == "oracle"))
-        self._of_kinds = KindSituations(self._narrowed)
-        self.edges = self._situations.edges.union(self._of_kinds.names)
+        self._of_kinds = [name for name, _ in of_kinds(self._narrowed, [])]
+        self.edges = self._situations.edges.union(self._of_kinds)
         """Situations that a pass needs only if they can occur, and does not name if they cannot."""
 
-    def kinds(self) -> Kind:
+    def kinds(self) -> Any:
         return self._narrowed
 
     def families(self) -> dict[Family, int]:
@@ -69,7 +63,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def long_and_tied(self, draw: Draw) -> Case:
         """Return long lists of tiny numbers, which tie or nearly tie far down the list."""
-        context = DrawContext(draw, long=min(100, 150 // (self.source.lists or 1)))
+        context = self.long_context(draw)
         context.size = TINY if self.source.lists else context.size
         return self.repair(self.source.one(context))
 
@@ -77,8 +71,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     def budget(self) -> Budget:
         draw = SeededDraw(0, self.hints)
         # These must be learnt before any allowance is in force.
-        _ = self.lists
-        self.conditioned = self._conditioned()
+        _, self.conditioned = self.lists, self._conditioned()
         tries = (Derived.fit(self, draw, self.drawn(draw)) for _ in range(_SAMPLE_TRIES))
         return Budget(filter(None, tries))
 
@@ -90,31 +83,19 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         draw = SeededDraw(0, self.hints)
         drawn = [] if self.source.lists else [self.drawn(draw) for _ in range(_PROBES)]
         refused = [case for case in drawn if not self.admit(case)]
-        found = set()
-        for case in refused * 3 if 2 * len(refused) > _PROBES else ():
-            path, source, value = self.source.leaf(draw, case)
-            axis = source.axis(draw, value)
-            if axis and self._trace(draw, self.along(case, path, axis)).comparisons:
-                found.add(path)
-        return found
+        picked = refused * 3 if 2 * len(refused) > _PROBES else ()
+        axes = filter(None, (self.variable(draw, case) for case in picked))
+        return {axis.path for axis in axes if self.trace(draw, axis).comparisons}
 
     def solved(self, case: Case) -> Solved:
         answer, notes = self.oracle.solve(case)
-        return Solved(case, answer, Working.of(notes, self.oracle.rounds))
-
-    def _within(self, rounds: int, make: Callable[..., T], *arguments: Any) -> T:
-        """Return what `make` gives while the oracle refuses any case of more rounds."""
-        outer = self.oracle.allowance
-        self.oracle.allowance = min(outer, rounds)
-        try:
-            return make(*arguments)
-        finally:
-            self.oracle.allowance = outer
+        return Solved(case, answer, Working(notes, self.oracle.rounds))
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:
         if not self.budget.is_rationed:
             return super().fit(draw, case)
-        solved = self._within(self.budget.allowance(draw), super().fit, draw, case)
+        with self.budget.rationing(draw, self.oracle):
+            solved = super().fit(draw, case)
         return solved and self.budget.charged(draw, solved)
 
     def mended(self, draw: Draw, case: Case) -> Solved | None:
@@ -141,8 +122,8 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         if self.budget.allows_solving(draw, solved):
-            rounds = self.budget.allowance(draw) + solved.working.work
-            made: list[Solved] = self._within(rounds, list, self._harder(draw, solved))
+            with self.budget.rationing(draw, self.oracle, solved.working.work):
+                made = list(self._harder(draw, solved))
             yield from (self.budget.charged(draw, harder) for harder in made)
 
     def _harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
@@ -196,33 +177,28 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def never_run(self, unmet: Iterable[str]) -> dict[str, Site]:
         """Return the branches among these situations that no house rule or limit switches off."""
-        branches, unlimited = self._situations.branches, self.limits_type()
+        branches = self._situations.branches
         unmet = [name for name in unmet if name in branches]
         unseen = {name for name in unmet if name not in self._survey.examples}
-        excused = unseen and switched_off(
-            unseen,
-            self.oracle,
-            self.limits != unlimited,
-            lambda o: Survey(type(self)(o, unlimited)),
-        )
+        excused = switched_off(unseen, self, Survey)
         return {name: branches[name] for name in unmet if name not in excused}
 
     def situations(self) -> list[str]:
-        return [*self._situations.names(), *self._of_kinds.names]
+        return [*self._situations.names(), *self._of_kinds]
 
-    def met(self, case: Case, working: list[Note]) -> set[str]:
-        found = self._situations.met(working)
-        return found.union(self._of_kinds.met([case])) if self._of_kinds.names else found
+    def met(self, case: Case, working: Any) -> set[str]:
+        tested = of_kinds(self.kind, [case]) if self._of_kinds else ()
+        return self._situations.met(working).union(name for name, is_met in tested if is_met)
 
 
 def hints_in(oracle: ExactOracle) -> Hints:
-    literals = oracle.source.literals
-    texts = [literal for literal in literals if isinstance(literal, str)]
+    """Return the literals of an oracle, and other spellings of the texts that it may respell."""
+    texts = [literal for literal in oracle.source.literals if isinstance(literal, str)]
     # A long text is a hint only where it is compared or looked up.
     for site in oracle.sites:
         quoted = _quoted(f"{site.left} {site.right}") if site.kind != "round" else []
         texts += [text for text in (*quoted, *site.keys) if type(text) is str]
-    numbers = [literal for literal in literals if not isinstance(literal, str)]
+    numbers = [literal for literal in oracle.source.literals if not isinstance(literal, str)]
     # The keys of a table that came from JSON are text, even where they stand for numbers.
     numbers += [Fraction(text) for text in texts if _is_number(text)]
     methods = {site.right for site in oracle.sites if site.kind == "respell"}

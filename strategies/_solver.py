@@ -1,13 +1,27 @@
-"""The solver: how far to move the variable of a trace, so that the case becomes a hard one."""
+"""The solver: how far to move one number of a case, so that the case becomes a hard one."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from math import gcd, lcm
+from operator import gt, lt
 from typing import Any
 
+from lastcent.oracles._internal import Exact, Site
+
 from ._draw import Draw
+from ._generator import Generator, Solved
 from ._numbers import NUDGES, WIDTHS, clamp, magnitude
 from ._sources import Axis
 from ._tracing import Trace, TracedComparison
+
+_MOSTLY_ON = (0, 0, -1, 1)
+_FIGURES = (*WIDTHS, *WIDTHS[:4], 0, 0, 0, 100, 10**4, 10**6, 10**9, 10**12)
+_TRIES_KEPT = 2
+_WAYS: dict[str, Callable[[Any, Any], Any]] = {
+    **dict.fromkeys(("<", ">=", "min"), lt),
+    **dict.fromkeys((">", "<=", "max"), gt),
+    **dict.fromkeys(("bisect_left", "bisect_right"), lambda _, near: near),
+    "key": lambda key, _: key,
+}
 
 
 class Solver:
@@ -94,10 +108,6 @@ class Solver:
         return run * nearest(draw, rise, value, modulus, low, high)
 
 
-_MOSTLY_ON = (0, 0, -1, 1)
-_FIGURES = (*WIDTHS, *WIDTHS[:4], 0, 0, 0, 100, 10**4, 10**6, 10**9, 10**12)
-
-
 def _keeping(comparisons: Iterable[TracedComparison], low: int, high: int) -> tuple[int, int]:
     """Return the moves within these bounds that leave the comparisons on their present sides."""
     for gap, rise, run, is_order in comparisons:
@@ -122,9 +132,8 @@ def nearest(draw: Draw, step: int, start: int, modulus: int, low: int, high: int
         return closest
     first = low + (closest - low) % period
     repeats = (high - first) // period
-    return first + period * (
-        magnitude(draw, 0, repeats) if draw.chance(60) else draw.integer(0, repeats)
-    )
+    times = magnitude(draw, 0, repeats) if draw.chance(60) else draw.integer(0, repeats)
+    return first + period * times
 
 
 def least_residue(step: int, start: int, modulus: int, most: int) -> int:
@@ -145,3 +154,64 @@ def least_residue(step: int, start: int, modulus: int, most: int) -> int:
         else:
             up, up_stride = up % down, up_stride + up // down * down_stride
     return t
+
+
+def around_an_edge(
+    draw: Draw, cases: Generator[Any, Any], start: Solved, axis: Axis
+) -> list[Solved]:
+    """Return cases of an own rule on both sides of an edge along an axis, which halving finds.
+
+    A slope misses the edge of a figure that moves in jumps or in curves: an age, a count from a
+    loop, hours that were rounded up, a compounded balance.
+    """
+    sites = cases.oracle.sites
+    room = draw.choice((axis.low, axis.high)) - axis.steps
+    distance = draw.integer(0, abs(room)) if draw.chance(60) else magnitude(draw, 0, abs(room))
+    near, far = 0, distance if room > 0 else -distance
+    if not (outside := cases.admit(axis.moved(far))):
+        return []
+    here, there = _ways(sites, start), _ways(sites, outside)
+    turned = [site for site in sorted({*here, *there}) if here.get(site) != there.get(site)]
+    if not turned:
+        return []
+    if draw.chance(50):
+        # Else a step in a loop would only ever be turned at the edge nearest to the start.
+        near, far, start, outside, here = far, near, outside, start, there
+    site, inside = draw.choice(turned), start
+    passed: list[Any] = []
+    while abs(far - near) > 1:
+        # Two steps in three aim along a straight line, which most figures follow.
+        share = _share(site, inside, outside) if len(passed) % 3 < 2 else None
+        middle = (near + far) // 2 if share is None else near + (far - near) * share // 1
+        middle = clamp(middle, min(near, far) + 1, max(near, far) - 1)
+        if not (tried := cases.admit(axis.moved(middle))):
+            return []
+        if _ways(sites, tried).get(site) == here.get(site):
+            passed.append(inside)
+            near, inside = middle, tried
+        else:
+            passed.append(outside)
+            far, outside = middle, tried
+    # Code that only approximates the edge may be right on it, and wrong a step or two away.
+    return [*passed[-_TRIES_KEPT:], inside, outside]
+
+
+def _share(site: int, first: Solved, second: Solved) -> Any:
+    """Return how far from one case to the other a site's two sides would meet, if that is known."""
+    sides = ([note[1:] for note in solved.working if note[0] == site] for solved in (first, second))
+    for here, there in zip(*sides, strict=False):
+        if {*map(type, here + there)} <= {int, Exact}:
+            before, after = here[0] - here[1], there[0] - there[1]
+            if before * after <= 0 and before != after:
+                return Exact(1) * before / (before - after)
+    return None
+
+
+def _ways(sites: Sequence[Site], solved: Solved) -> dict[int, list[Any]]:
+    """Return how each site went, each time it was reached. Roundings are left to the solver."""
+    ways: dict[int, list[Any]] = {}
+    for number, left, right in solved.working:
+        if (kind := sites[number].kind) not in ("round", "branch"):
+            way = _WAYS[kind](left, right) if kind in _WAYS else left == right
+            ways.setdefault(number, []).append(way)
+    return ways

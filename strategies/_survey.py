@@ -3,20 +3,26 @@
 Each survey starts from one fixed seed, so every job finds the same examples.
 """
 
-from collections.abc import Set
+from collections.abc import Callable, Iterator, Set
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations, cycle, islice
 from typing import Any
 
-from lastcent.oracles._internal import Case
+import msgspec
+
+from lastcent.oracles._internal import Case, FunctionOracle, InvalidInput, OracleMistake
 
 from ._derived import Derived
 from ._draw import Draw, SeededDraw
+from ._generator import Generator
 from ._sources.base import Knob, at, replaced
 
 _DRAWN = 1200
 _RARE_SHARE = 12
-_MOST_TRIES = 3000
-_MOST_WORK = 100_000
+_MOST_TRIES, _MOST_WORK = 3000, 100_000
 _MOST_ROWS = 12
+_MOST_SETTINGS, _WARM_UP = 60, 100
 
 
 class Survey:
@@ -104,3 +110,55 @@ def _new_value(draw: Draw, cases: Derived[Any, Any], case: Case, knob: Knob) -> 
         return at(case, other.path)
     steps = draw.choice((other.steps, other.steps, other.steps // 2, other.steps + 1))
     return knob.write(min(max(steps, knob.low), knob.high))
+
+
+def switched_off(
+    branches: Set[str], cases: Generator[Any, Any], survey: Callable[[Any], Any]
+) -> set[str]:
+    """Return those of the branches that only the house rules or limits in force keep from running.
+
+    Some case must take each under the default limits and other rules. `survey` starts a survey.
+    """
+    oracle, unlimited, surveys = cases.oracle, cases.limits_type(), []
+    settings = _settings(oracle, has_limits=cases.limits != unlimited) if branches else ()
+    for rules in islice(settings, _MOST_SETTINGS):
+        # Not every value suits a rule's type, or goes with the other rules.
+        with suppress(InvalidInput):
+            surveys.append(survey(type(cases)(type(oracle).under(rules), unlimited)))
+    found: set[str] = set()
+    for each in islice(cycle(surveys), 4 * _MOST_TRIES):
+        with suppress(OracleMistake):
+            each.step(climbs=each.tries > _WARM_UP and each.tries % 2 == 0)
+        found |= each.examples.keys() & branches
+        if found == branches or each.work * len(surveys) > 10 * _MOST_WORK:
+            break
+    return found
+
+
+def _settings(oracle: FunctionOracle, has_limits: bool) -> Iterator[dict[str, Any]]:
+    """Yield the rules in force if limits are declared, and then with one or more changed."""
+    in_force = msgspec.to_builtins(oracle.rules)
+    if has_limits:
+        yield in_force
+    others = {rule: [v for v in _values(oracle, rule) if v != in_force[rule]] for rule in in_force}
+    changes = [(rule, values) for rule, values in others.items() if values]
+    for place in range(max(map(len, others.values()), default=0)):
+        yield from (in_force | {rule: values[place]} for rule, values in changes if values[place:])
+        # A branch may need two rules at once, or all of them.
+        for some in (changes, *combinations(changes, 2)) if changes[1:] and place < 2 else ():
+            yield in_force | {rule: values[place % len(values)] for rule, values in some}
+
+
+def _values(oracle: FunctionOracle, rule: str) -> list[Any]:
+    """List values of a house rule that may turn a branch, the likeliest first."""
+    default = getattr(oracle.rules_type(), rule)
+    if rule in oracle.alternatives:
+        return list(oracle.alternatives[rule])
+    literals = list(dict.fromkeys(oracle.source.literals))
+    if type(default) is str and rule not in oracle.fractions:
+        return list(dict.fromkeys([default, *(text for text in literals if type(text) is str), ""]))
+    figures = [figure for figure in literals if not isinstance(figure, str)]
+    numbers = [0, 100, 1, 10**6, *figures, -1, *(figure + 1 for figure in figures), 10**15]
+    if rule in oracle.fractions:
+        return list(dict.fromkeys([default, "1/2", *(str(Fraction(n)) for n in numbers)]))
+    return list(dict.fromkeys([default, *(int(number) for number in numbers)]))

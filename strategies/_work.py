@@ -3,12 +3,12 @@
 Work is counted in rounds of a loop, never by the clock, so that a seed gives the same cases.
 """
 
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from operator import itemgetter
 from statistics import fmean
 
-from lastcent.oracles._internal import Note
+from lastcent.oracles._internal import ExactOracle, Note
 
 from ._draw import Draw
 from ._generator import Solved
@@ -24,25 +24,18 @@ _FIRST_NOTES, _LAST_NOTES = 48, 8
 class Working(list[Note]):
     """The notes of one run of an oracle, less the middle of each long loop, and its work."""
 
-    work = 0
     gets_mutants: bool | None = None
 
-    @classmethod
-    def of(cls, notes: list[Note], rounds: int) -> "Working":
-        working = cls(notes if len(notes) <= 2 * _FIRST_NOTES else _ends(notes))
-        working.work = max(rounds, len(notes) // 4)
-        return working
-
-
-def _ends(notes: list[Note]) -> list[Note]:
-    """Return the first notes of each site, and the last of all."""
-    counts = dict.fromkeys(map(itemgetter(0), notes), _FIRST_NOTES)
-    kept = []
-    for note in notes[:-_LAST_NOTES]:
-        if counts[site := note[0]]:
-            counts[site] -= 1
-            kept.append(note)
-    return kept + notes[-_LAST_NOTES:]
+    def __init__(self, notes: list[Note], rounds: int = 0) -> None:
+        self.work = max(rounds, len(notes) // 4)
+        if len(notes) > 2 * _FIRST_NOTES:
+            left = dict.fromkeys(map(itemgetter(0), notes), _FIRST_NOTES)
+            for note in notes[:-_LAST_NOTES]:
+                if left[site := note[0]]:
+                    left[site] -= 1
+                    self.append(note)
+            notes = notes[-_LAST_NOTES:]
+        self.extend(notes)
 
 
 class Budget:
@@ -67,9 +60,16 @@ class Budget:
         self._for_mutants = max(4, 200 / (self._mean + _WORK_OF_A_CALL))
         self._left_for_mutants: float = max(_FIRST_MUTANT_WORK, 50 * min(works, default=0))
 
-    def allowance(self, draw: Draw) -> int:
-        """Return the most rounds that the next case may take."""
-        return self._short if self.is_rationed and draw.work_left < 0 else sys.maxsize
+    @contextmanager
+    def rationing(self, draw: Draw, oracle: ExactOracle, spare: int = 0) -> Iterator[None]:
+        """If the draw has no work left, have the oracle refuse all but short cases meanwhile."""
+        outer = oracle.allowance
+        if self.is_rationed and draw.work_left < 0:
+            oracle.allowance = min(outer, self._short + spare)
+        try:
+            yield
+        finally:
+            oracle.allowance = outer
 
     def charged(self, draw: Draw, solved: Solved) -> Solved:
         """Return a new case, with its work counted against the cases that this draw goes on to."""

@@ -5,18 +5,16 @@ A new kind is one subclass of `SelfDrawing`, as `Text` and `Instant` are, and a 
 """
 
 from .alternatives import Maybe, OneOf
-from .base import Chance, Kind, Limit, Path, SelfDrawing, SomeOf
+from .base import Kind, Limit, Path, SelfDrawing, SomeOf
 from .containers import Fields, ListOf, MapOf, as_kind
 from .instants import Instant
 from .limits import limits_of, narrowed, walk
 from .numbers import DateText, Day, DayCount, Money, Number, NumberText
-from .patterns import Text
-from .words import LONGEST_NAME, Alphabet, Choice, Name
+from .words import LONGEST_NAME, Alphabet, Choice, Name, Text
 
 __all__ = [
     "LONGEST_NAME",
     "Alphabet",
-    "Chance",
     "Choice",
     "DateText",
     "Day",

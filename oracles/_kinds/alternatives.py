@@ -1,72 +1,21 @@
-"""Kinds whose value may be of one kind or of another."""
+"""Kinds whose value may be of one kind or of another, and the unions of their wire types."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from functools import partial
-from typing import Any, Self
+from functools import partial, reduce
+from itertools import filterfalse
+from operator import or_
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 import msgspec
 
-from .._oracle import InvalidInput
+from .._oracle import InvalidInput, Record
 from .._spelling import written
-from .base import Kind, Limit, Tests, first_breach
+from .base import Kind, Limit, Tests, json_type
 from .containers import Fields, as_kind
-from .wire import json_type, members, union
 from .words import Choice
-
-
-class Maybe(Kind):
-    """A value of one kind, or null."""
-
-    takes_null = True
-
-    def __init__(self, kind: Any) -> None:
-        item = as_kind(kind)
-        self.item: Kind = item.item if isinstance(item, Maybe) else item
-
-    def wire_type(self) -> Any:
-        return union([self.item.wire_type(), type(None)])
-
-    def breach(self, column: Sequence[Any]) -> str | None:
-        present = [value for value in column if value is not None]
-        is_barred = not self.takes_null and len(present) < len(column)
-        return self.most if is_barred else self.item.breach(present)
-
-    def breach_by(self, value: Any) -> str | None:
-        if value is None:
-            return None if self.takes_null else self.most
-        return self.item.breach_by(value)
-
-    def read(self, value: Any) -> Any:
-        return None if value is None else self.item.read(value)
-
-    def situations(self) -> Tests:
-        both: Tests = {"is null": lambda x: x is None, "is not null": lambda x: x is not None}
-        return both if self.takes_null else {}
-
-    def limits(self, stem: str) -> Iterator[Limit]:
-        yield Limit(f"{stem}_null", bool, True, f"{stem} may be null")
-
-    def narrowed(self, stem: str, limits: Any) -> Self:
-        narrow = self.limited_by(f"{stem}_null")
-        narrow.takes_null = getattr(limits, narrow.most)
-        return narrow
-
-    def inner(self) -> Mapping[str, Kind]:
-        return {"": self.item}
-
-    def with_inner(self, inner: Mapping[str, Kind]) -> Self:
-        changed = copy(self)
-        changed.item = inner[""]
-        return changed
-
-    def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
-        return [[value for value in column if value is not None]]
-
-    def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
-        return iter(()) if value is None else self.item.parts(value)
 
 
 class OneOf(Kind):
@@ -77,23 +26,27 @@ class OneOf(Kind):
     """
 
     most = "its kinds"
+    tag: str | None = None
 
     def __init__(self, *kinds: Any) -> None:
         if not kinds:
             raise ValueError("write OneOf(kind, kind): one or more kinds")
-        options = list(map(as_kind, kinds))
-        self.tag, labels = _labelled(options)
-        self.options: dict[Any, Kind] = dict(zip(labels, options, strict=True))
-        self._wires = {
-            label: kind.wire_type(self.tag) if isinstance(kind, Fields) else kind.wire_type()
-            for label, kind in self.options.items()
-        }
-        self._types = {
-            label: {*map(json_type, members(wire))} for label, wire in self._wires.items()
-        }
+        self.tag, self.options = _labelled(list(map(as_kind, kinds)))
+        names = ["_" + re.sub(r"\W", "_", str(label)) for label in self.options]
+        if len(set(names)) < len(names):
+            names = [f"_{place + 1}" for place in range(len(names))]
+        self._names, self._wires = dict(zip(self.options, names, strict=True)), {}
+        # The labels count as a field, whose limit chooses among the options.
+        inner: dict[str, Kind] = {self.tag or "_kinds": Choice(*self.options)}
+        for label, kind in self.options.items():
+            wire = kind.wire_type(self.tag) if isinstance(kind, Fields) else kind.wire_type()
+            fields = {key: field for key, field in kind.kinds.items() if key != self.tag}
+            self._wires[label] = wire
+            inner[self._names[label]] = kind.replace(kinds=fields) if self.tag else kind
+        self.kinds = inner
 
     def wire_type(self) -> Any:
-        return union(self._wires.values())
+        return _union(self._wires.values())
 
     def label_of(self, value: Any) -> Any:
         """Return the label of the first option that takes the value, else of one of its shape."""
@@ -104,31 +57,15 @@ class OneOf(Kind):
         return next(inside, shaped[-1]) if shaped else None
 
     def _has_shape(self, label: Any, value: Any) -> bool:
-        if type(value) not in self._types[label]:
-            return False
         try:
             msgspec.convert(value, self._wires[label])
         except msgspec.ValidationError:
             return False
         return True
 
-    def breach(self, column: Sequence[Any]) -> str | None:
-        if len(column) < 8:
-            return first_breach(self, column)
-        for label, values in self._by_label(column).items():
-            if limit := self.options[label].breach(values) if label in self.options else self.most:
-                return limit
-        return None
-
     def breach_by(self, value: Any) -> str | None:
         option = self.options.get(self.label_of(value))
         return option.breach_by(value) if option else self.most
-
-    def _by_label(self, column: Sequence[Any]) -> dict[Any, list[Any]]:
-        groups: dict[Any, list[Any]] = {}
-        for value in column:
-            groups.setdefault(self.label_of(value), []).append(value)
-        return groups
 
     def read(self, value: Any) -> Any:
         label = self.label_of(value)
@@ -143,37 +80,23 @@ class OneOf(Kind):
 
     def _takes(self, label: Any, value: Any) -> bool:
         """Return whether an option takes the value, even if an earlier one does too."""
-        is_shaped = value[self.tag] == label if self.tag else self._has_shape(label, value)
-        return is_shaped and bool(self.tag or not self.options[label].breach_by(value))
+        if self.tag:
+            return bool(value[self.tag] == label)
+        return self._has_shape(label, value) and not self.options[label].breach_by(value)
 
-    def inner(self) -> Mapping[str, Kind]:
-        """The labels count as a field, whose limit chooses among the options."""
-        options = {self._name(label): self._untagged(kind) for label, kind in self.options.items()}
-        return {self.tag or "_kinds": Choice(*self.options), **options}
-
-    def _name(self, label: Any) -> str:
-        return "_" + re.sub(r"\W", "_", str(label))
-
-    def _untagged(self, option: Kind) -> Kind:
-        if not self.tag:
-            return option
-        return option.with_inner(
-            {key: kind for key, kind in option.inner().items() if key != self.tag}
-        )
-
-    def with_inner(self, inner: Mapping[str, Kind]) -> Self:
-        chosen = inner[self.tag or "_kinds"]
-        changed = self.limited_by(chosen.most)
-        changed.options = {}
-        for label, option in self.options.items():
-            if not chosen.breach_by(label):
-                new = inner[self._name(label)]
-                tagged = option.with_inner({**option.inner(), **new.inner()}) if self.tag else new
-                changed.options[label] = tagged
-        return changed
+    def narrowed(self, stem: str, limits: Any) -> Self:
+        name, chosen = next(iter(self.kinds.items()))
+        kinds, options = {name: chosen}, {}
+        for label in filterfalse(chosen.breach_by, self.options):
+            kind = kinds[self._names[label]] = self.kinds[self._names[label]]
+            fields = {**self.options[label].kinds, **kind.kinds}
+            options[label] = kind.replace(kinds=fields) if self.tag else kind
+        return self.replace(most=chosen.most, kinds=kinds, options=options)
 
     def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
-        groups = self._by_label(column)
+        groups: dict[Any, list[Any]] = {}
+        for value in column:
+            groups.setdefault(self.label_of(value), []).append(value)
         return [list(groups), *(groups.get(label, []) for label in self.options)]
 
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
@@ -181,14 +104,44 @@ class OneOf(Kind):
         return option.parts(value) if option else iter(())
 
 
-def _labelled(options: list[Kind]) -> tuple[str | None, list[Any]]:
-    """Return the tag, if the options have one, and the label of each."""
+class Maybe(OneOf):
+    """A value of one kind, or null. Its label is whether it is there."""
+
+    def __init__(self, kind: Any) -> None:
+        item = kind.options[True] if isinstance(kind, Maybe) else as_kind(kind)
+        self.options, self.kinds = {False: Choice(None), True: item}, {"": item}
+        self._wires = {True: item.wire_type(), False: NoneType}
+
+    @property
+    def item(self) -> Kind:
+        return self.options[True]
+
+    def label_of(self, value: Any) -> bool:
+        return value is not None
+
+    def situations(self) -> Tests:
+        both: Tests = {"is null": lambda x: x is None, "is not null": lambda x: x is not None}
+        return both if False in self.options else {}
+
+    def limits(self, stem: str) -> Iterator[Limit]:
+        yield Limit(f"{stem}_null", bool, True, f"{stem} may be null")
+
+    def narrowed(self, stem: str, limits: Any) -> Self:
+        null = {False: self.options[False]} if getattr(limits, f"{stem}_null") else {}
+        return self.replace(most=f"{stem}_null", options={**null, True: self.kinds[""]})
+
+    def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
+        return [[value for value in column if value is not None]]
+
+
+def _labelled(options: list[Kind]) -> tuple[str | None, dict[Any, Kind]]:
+    """Return the tag, if the options have one, and each option under its label."""
     records = [kind for kind in options if isinstance(kind, Fields) and not kind.is_list]
     for field in records[0].kinds if len(records) == len(options) else ():
-        labels = [record.label(field) for record in records]
-        if None not in labels and len(set(labels)) == len(labels):
-            return field, labels
-    return None, list(range(1, len(options) + 1))
+        labelled: dict[Any, Kind] = {record.label(field): record for record in records}
+        if None not in labelled and len(labelled) == len(records):
+            return field, labelled
+    return None, dict(enumerate(options, 1))
 
 
 def _untraced(value: Any) -> Any:
@@ -202,6 +155,55 @@ def _untraced(value: Any) -> Any:
             return written(int(units), len(str(step)) - 1)
         case date():
             return value.isoformat()
-        case str() | int() | None:
-            return value
-    return int(value)
+    return value if isinstance(value, str | int | None) else int(value)
+
+
+def _union(wires: Iterable[Any]) -> Any:
+    """Return a type that takes the values of all these.
+
+    msgspec allows one member for each type of JSON, so like members become one looser member.
+    """
+    groups: dict[Any, dict[Any, None]] = {}
+    for wire in wires:
+        for member in get_args(wire) if get_origin(wire) in (Union, UnionType) else [wire]:
+            groups.setdefault(json_type(member), {})[member] = None
+    merged = (_merged(plain, [*group]) for plain, group in groups.items())
+    return reduce(or_, sorted(merged, key=lambda member: member is NoneType))
+
+
+def _merged(plain: Any, group: list[Any]) -> Any:
+    """Return one type for members whose values are all of this plain type."""
+    origins: set[Any] = set(map(get_origin, group))
+    if len(group) == 1:
+        return group[0]
+    if origins == {Literal}:
+        return Literal[tuple(value for member in group for value in get_args(member))]
+    if origins == {Annotated}:
+        shared = [arg for arg in get_args(group[0]) if all(arg in get_args(m) for m in group)]
+        return Annotated[*shared] if shared[1:] else plain
+    if origins == {list}:
+        return list[_union(get_args(member)[0] for member in group)]  # type: ignore[misc]
+    if plain is dict and origins == {None}:
+        tags = {
+            (record.__struct_config__.tag_field, record.__struct_config__.tag) for record in group
+        }
+        if tags == {(None, None)}:
+            return _with_optional_fields(group)
+        if len(dict(tags)) == 1 and len(tags) == len(group):
+            return reduce(or_, group)
+    return {dict: dict[str, Any], list: list[Any]}.get(plain, plain)
+
+
+def _with_optional_fields(records: list[Any]) -> Any:
+    """Return one record with the fields of all. Only those that all of them have are required."""
+    alike: dict[str, list[Any]] = {}
+    for record in records:
+        for field in msgspec.structs.fields(record):
+            alike.setdefault(field.name, []).append(field)
+    fields: list[Any] = []
+    for key, found in alike.items():
+        is_required = sum(field.required for field in found) == len(records)
+        default = msgspec.NODEFAULT if is_required else msgspec.UNSET
+        fields.append((key, _union(field.type for field in found), default))
+    name = "Or".join(record.__name__ for record in records)
+    return msgspec.defstruct(name, fields, bases=(Record,), frozen=True, kw_only=True)

@@ -1,16 +1,14 @@
 """Kinds that hold others: lists, mappings and records."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from itertools import chain
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
 from .._oracle import Record
-from .base import Kind, Limit, Tests, first_breach
-from .numbers import Bounded, Number, NumberText, between
-from .wire import json_type
+from .base import Bounded, Kind, Tests, json_type
+from .numbers import Number, NumberText
 from .words import Choice
 
 LONGEST_LIST = 100_000
@@ -20,31 +18,20 @@ class Sized(Bounded):
     """A kind with `fewest` to `most` items of one kind."""
 
     least = most = "its length"
+    extremes = "fewest", "most"
 
     def __init__(self, kind: Any, fewest: int, most: int) -> None:
         if {type(fewest), type(most)} != {int} or not 0 <= fewest <= most <= LONGEST_LIST:
             name = "a list" if isinstance(self, ListOf) else "a map"
             raise ValueError(f"{name} needs 0 <= fewest <= most <= {LONGEST_LIST:,}")
-        self.item, self.low, self.high = as_kind(kind), fewest, most
+        self.kinds, self.low, self.high = {"item": as_kind(kind)}, fewest, most
 
-    def length_breach(self, column: Sequence[Any]) -> str | None:
-        """Return the limit that the length of one of these values breaks."""
-        for rows in column:
-            if not self.low <= len(rows) <= self.high:
-                return self.least if len(rows) < self.low else self.most
-        return None
+    @property
+    def item(self) -> Kind:
+        return self.kinds["item"]
 
-    def limits(self, stem: str) -> Iterator[Limit]:
-        yield Limit(f"min_{stem}", int, self.low, f"the fewest {stem}")
-        yield Limit(f"max_{stem}", int, self.high, f"the most {stem}")
-
-    def narrowed(self, stem: str, limits: Any) -> Self:
-        return between(self, stem, getattr(limits, f"min_{stem}"), getattr(limits, f"max_{stem}"))
-
-    def with_inner(self, inner: Mapping[str, Kind]) -> Self:
-        changed = copy(self)
-        changed.item = inner["item"]
-        return changed
+    def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
+        return ((key, self.item) for key in (value if type(value) is dict else range(len(value))))
 
 
 class ListOf(Sized):
@@ -53,22 +40,14 @@ class ListOf(Sized):
     def wire_type(self) -> Any:
         return list[self.item.wire_type()]  # type: ignore[misc]
 
-    def breach(self, column: Sequence[Any]) -> str | None:
-        return self.length_breach(column) or self.item.breach(
-            column[0] if len(column) == 1 else list(chain(*column))
-        )
+    def breach_by(self, value: Any) -> str | None:
+        return self.outside(len(value)) or self.item.breach(value)
 
     def read(self, value: Any) -> Any:
         return list(map(self.item.read, value))
 
-    def inner(self) -> Mapping[str, Kind]:
-        return {"item": self.item}
-
     def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
         return [list(chain(*column))]
-
-    def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
-        return ((index, self.item) for index in range(len(value)))
 
 
 class MapOf(Sized):
@@ -76,25 +55,29 @@ class MapOf(Sized):
 
     def __init__(self, keys: Kind, values: Any, fewest: int, most: int) -> None:
         super().__init__(values, fewest, most)
-        self.keys = as_kind(keys)
         if isinstance(keys, Number) and json_type(keys.wire_type()) is int:
-            self.keys = NumberText(keys.low, keys.high)
+            keys = NumberText(keys.low, keys.high)
+        self.kinds = {"_key": as_kind(keys), "item": self.item}
         if json_type(self.keys.wire_type()) is not str:
             raise ValueError("the keys of a MapOf must be names, texts, numbers or days")
         if isinstance(keys, Choice) and len(set(keys.values)) < self.low:
             raise ValueError(f"a MapOf of {self.low} or more entries needs as many keys")
 
+    @property
+    def keys(self) -> Kind:
+        return self.kinds["_key"]
+
     def wire_type(self) -> Any:
         return dict[self.keys.wire_type(), self.item.wire_type()]  # type: ignore[misc]
 
-    def breach(self, column: Sequence[Any]) -> str | None:
-        keys, values = self.inner_columns(column)
-        limit = self.length_breach(column) or self.keys.breach(keys) or self.item.breach(values)
-        if limit or not isinstance(self.keys, Number):
+    def breach_by(self, value: Any) -> str | None:
+        keys, items = [*value], [*value.values()]
+        if limit := self.outside(len(value)) or self.keys.breach(keys) or self.item.breach(items):
             return limit
         # "1.5" and "1.50" would be one key to the oracle.
-        repeats = any(len(set(map(self.keys.read, entries))) < len(entries) for entries in column)
-        return "keys that differ in value" if repeats else None
+        return (
+            "keys that differ in value" if len({*map(self.keys.read, keys)}) < len(keys) else None
+        )
 
     def read(self, value: Any) -> Any:
         return {self.keys.read(key): self.item.read(item) for key, item in value.items()}
@@ -104,19 +87,8 @@ class MapOf(Sized):
         several: Tests = {"has several entries": lambda value: len(value) > 1}
         return {**empty, **(several if self.high > 1 else {})}
 
-    def inner(self) -> Mapping[str, Kind]:
-        return {"_key": self.keys, "item": self.item}
-
-    def with_inner(self, inner: Mapping[str, Kind]) -> Self:
-        changed = super().with_inner(inner)
-        changed.keys = inner["_key"]
-        return changed
-
     def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
         return list(chain(*column)), [item for entries in column for item in entries.values()]
-
-    def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
-        return ((key, self.item) for key in value)
 
 
 class Fields(Kind):
@@ -125,7 +97,7 @@ class Fields(Kind):
     def __init__(self, kinds: Mapping[str, Any] | tuple[Any, ...]) -> None:
         self.is_list = isinstance(kinds, tuple)
         pairs = enumerate(kinds) if isinstance(kinds, tuple) else kinds.items()
-        self.kinds: dict[Any, Kind] = {key: as_kind(kind) for key, kind in pairs}
+        self.kinds = {key: as_kind(kind) for key, kind in pairs}
         if not self.kinds or not (self.is_list or all(type(key) is str for key in self.kinds)):
             raise ValueError("a record needs one or more fields, each named by text")
 
@@ -142,16 +114,9 @@ class Fields(Kind):
 
     def label(self, field: str) -> str | None:
         """Return the one text that a field always holds, if there is one."""
-        kind = self.kinds.get(field)
-        is_fixed = isinstance(kind, Choice) and list(map(type, kind.values)) == [str]
-        return kind.values[0] if isinstance(kind, Choice) and is_fixed else None
-
-    def breach(self, column: Sequence[Any]) -> str | None:
-        if len(column) < 3:
-            return first_breach(self, column)
-        for key, kind in self.kinds.items():
-            if limit := kind.breach([row[key] for row in column]):
-                return limit
+        match self.kinds.get(field):
+            case Choice(values=[str(label)]):
+                return label
         return None
 
     def breach_by(self, value: Any) -> str | None:
@@ -160,17 +125,15 @@ class Fields(Kind):
                 return limit
         return None
 
+    def breach(self, column: Sequence[Any]) -> str | None:
+        if len(column) < 3:
+            return super().breach(column)
+        pairs = zip(self.kinds.values(), self.inner_columns(column), strict=True)
+        return next(filter(None, (kind.breach(values) for kind, values in pairs)), None)
+
     def read(self, value: Any) -> Any:
         read = {key: kind.read(value[key]) for key, kind in self.kinds.items()}
         return tuple(read.values()) if self.is_list else read
-
-    def inner(self) -> Mapping[str, Kind]:
-        return {str(key): kind for key, kind in self.kinds.items()}
-
-    def with_inner(self, inner: Mapping[str, Kind]) -> Self:
-        changed = copy(self)
-        changed.kinds = {int(key) if self.is_list else key: kind for key, kind in inner.items()}
-        return changed
 
     def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
         return ([row[key] for row in column] for key in self.kinds)

@@ -12,20 +12,17 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta
 
 from .._oracle import InvalidInput
-from .base import Chance, Limit, SelfDrawing, SomeOf, Tests, first_breach
+from .base import Chance, Limit, SelfDrawing, SomeOf, Tests
 from .numbers import Bound, Number
 
 _FORM = (
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{3}|\.[0-9]{6})?"
     r"(Z|[+-][0-9]{2}:[0-9]{2})(?![\s\S])"
 )
-_InstantText = Annotated[
-    str, Meta(pattern=_FORM, examples=["2024-03-31T02:30:00+02:00"], extra={"kind": "instant"})
-]
 _has_form = re.compile(_FORM).match
 
 _EPOCH, _SECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(seconds=1)
-_HOUR, _DAY = 3600, 86_400
+_HOUR, _DAY, _WEEK = 3600, 86_400, 7 * 86_400
 _NUDGES = (0, 0, 0, -1, -1, 1)
 _GAPS = (60, 900, _HOUR, _HOUR, *(hours * _HOUR for hours in (2, 12, 23, 24, 24, 25, 48, 72)))
 _GAPS += tuple(days * _DAY for days in (7, 14, 28, 30, 31, 365))
@@ -66,14 +63,12 @@ class Instant(Number, SelfDrawing):
         return [_spelt(units, zone) for zone in (UTC, *self.zones.values())]
 
     def wire_type(self) -> Any:
-        return _InstantText
-
-    def breach(self, column: Sequence[Any]) -> str | None:
-        return first_breach(self, column)
+        example = "2024-03-31T02:30:00+02:00"
+        return Annotated[str, Meta(pattern=_FORM, examples=[example], extra={"kind": "instant"})]
 
     def breach_by(self, value: Any) -> str | None:
         try:
-            return super().breach_by(self.units(value)) if _has_form(value) else "the calendar"
+            return self.outside(self.units(value)) if _has_form(value) else "the calendar"
         except ValueError:
             return "the calendar"
 
@@ -85,30 +80,25 @@ class Instant(Number, SelfDrawing):
         yield Limit(f"{stem}_zones", SomeOf[str], tuple(self.zones), f"the time zones of {stem}")
 
     def narrowed(self, stem: str, limits: Any) -> Self:
-        narrow, names = super().narrowed(stem, limits), getattr(limits, f"{stem}_zones")
+        names = getattr(limits, f"{stem}_zones")
         if not {*names} <= {*self.zones, "UTC"}:
             raise InvalidInput(f"{stem}_zones can only be narrowed, to some of {[*self.zones]}")
-        narrow.zones = {name: _zone(name) for name in names}
-        return narrow
+        return super().narrowed(stem, limits).replace(zones={name: _zone(name) for name in names})
 
     def situations(self) -> Tests:
-        def clocks(text: str, later: int) -> Iterator[datetime]:
-            return (_local(self.units(text) + later, zone) for zone in self.zones.values())
-
-        def ends_a_month(text: str) -> bool:
-            return any(f"{clock:%d %H%M%S}" == "01 000000" for clock in clocks(text, 1))
-
-        def is_at_a_change(text: str) -> bool:
-            pairs = zip(clocks(text, -_HOUR), clocks(text, _HOUR), strict=True)
-            return any(before.utcoffset() != after.utcoffset() for before, after in pairs)
+        def clocks(text: str, later: int, form: str) -> list[str]:
+            """List what the clock of each zone shows so many seconds after a moment."""
+            moment = self.units(text) + later
+            return [format(_local(moment, zone), form) for zone in self.zones.values()]
 
         tests = {
-            "is at midnight": lambda text: any(f"{c:%H%M%S}" == "000000" for c in clocks(text, 0)),
-            "is the last second of a month": ends_a_month,
+            "is at midnight": lambda at: "000000" in clocks(at, 0, "%H%M%S"),
+            "is the last second of a month": lambda at: "01 000000" in clocks(at, 1, "%d %H%M%S"),
         }
         years = range(_local(self.low, UTC).year, _local(self.high, UTC).year + 1)[-30:]
         if any(_clock_changes(zone, year) for year in years for zone in self.zones.values()):
-            tests["is within an hour of a clock change"] = is_at_a_change
+            words = "is within an hour of a clock change"
+            tests[words] = lambda at: clocks(at, -_HOUR, "%z") != clocks(at, _HOUR, "%z")
         return tests
 
     def draw(self, chance: Chance, earlier: Sequence[str]) -> str:
@@ -183,9 +173,8 @@ def _beside(chance: Chance, other: int, zone: tzinfo) -> int:
     local = _local(other, zone)
     days = chance.choice((1, 1, 2, 7, monthrange(local.year, local.month)[1]))
     later = local + timedelta(sign * days)
-    return _seconds(
-        later if way < 9 else later.replace(hour=0, minute=0, second=0)
-    ) + chance.choice(_NUDGES)
+    later = later if way < 9 else later.replace(hour=0, minute=0, second=0)
+    return _seconds(later) + chance.choice(_NUDGES)
 
 
 @lru_cache(maxsize=4096)
@@ -196,9 +185,7 @@ def _clock_changes(zone: tzinfo, year: int) -> tuple[int, ...]:
         return _local(moment, zone).utcoffset()
 
     start = _seconds(datetime(year, 1, 1, tzinfo=UTC))
-    weeks = [
-        range(start + 7 * _DAY * week, start + 7 * _DAY * (week + 1) + 1) for week in range(53)
-    ]
+    weeks = [range(at, at + _WEEK + 1) for at in range(start, start + 53 * _WEEK, _WEEK)]
     return tuple(
         week[bisect_left(week, True, key=lambda moment: offset(moment) != offset(week[0]))]
         for week in weeks

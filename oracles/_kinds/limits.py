@@ -2,21 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from copy import copy
 from typing import Any
 
-from .base import Kind, Limit
+from .base import Kind, Limit, Path
 from .containers import Fields
 from .numbers import Money
 
-_Path = tuple[str, ...]
 
-
-def walk(kind: Kind, path: _Path = ()) -> Iterator[tuple[_Path, Kind]]:
+def walk(kind: Kind, path: Path = ()) -> Iterator[tuple[Path, Kind]]:
     """Yield every kind in this one, itself first, with the names on the way to it."""
     yield path, kind
-    for name, inner in kind.inner().items():
-        yield from walk(inner, (*path, name) if name else path)
+    for name, inner in kind.kinds.items():
+        yield from walk(inner, _below(path, name))
+
+
+def _below(path: Path, name: Any) -> Path:
+    return path if name == "" else (*path, str(name))
 
 
 def limits_of(kind: Kind) -> Iterator[Limit]:
@@ -24,38 +25,30 @@ def limits_of(kind: Kind) -> Iterator[Limit]:
     stems = _stems(kind)
     for path, inner in walk(kind):
         yield from inner.limits(stems.get(path, ""))
-    amounts = [inner for _, inner in walk(kind) if isinstance(inner, Money)]
+    amounts = [max(inner.high, -inner.low) for _, inner in walk(kind) if isinstance(inner, Money)]
     if amounts and "amount" not in stems.values():
-        largest = max(max(money.high, -money.low) for money in amounts)
-        yield Limit("max_amount", int, largest, "the largest of any amount of money")
+        yield Limit("max_amount", int, max(amounts), "the largest of any amount of money")
 
 
 def narrowed(kind: Kind, limits: Any) -> Kind:
     """Return the kind under the values of `limits_of(kind)`. Raises InvalidInput for a bad one."""
     stems = _stems(kind)
 
-    def narrow(outer: Kind, path: _Path) -> Kind:
-        inner = {
-            name: narrow(held, (*path, name) if name else path)
-            for name, held in outer.inner().items()
-        }
-        own = outer.with_inner(inner).narrowed(stems.get(path, ""), limits)
-        is_capped = isinstance(own, Money) and "amount" not in stems.values()
-        return _capped(own, limits.max_amount) if isinstance(own, Money) and is_capped else own
+    def narrow(outer: Kind, path: Path) -> Kind:
+        kinds = {name: narrow(inner, _below(path, name)) for name, inner in outer.kinds.items()}
+        own = outer.replace(kinds=kinds).narrowed(stems.get(path, ""), limits)
+        if not isinstance(own, Money) or "amount" in stems.values():
+            return own
+        low, high = max(own.low, -limits.max_amount), min(own.high, limits.max_amount)
+        most = own.most if high == own.high else "max_amount"
+        return own.limited_by(most, own.least if low == own.low else "max_amount").between(
+            low, high
+        )
 
     return narrow(kind, ())
 
 
-def _capped(money: Money, largest: int) -> Money:
-    capped = copy(money)
-    if money.high > largest:
-        capped.high, capped.most = largest, "max_amount"
-    if money.low < -largest:
-        capped.low, capped.least = -largest, "max_amount"
-    return capped.require_values()
-
-
-def _stems(kind: Kind) -> dict[_Path, str]:
+def _stems(kind: Kind) -> dict[Path, str]:
     """Return what each field's limits are named after: its own name, unless another shares it."""
     paths = dict.fromkeys(path for path, inner in walk(kind) if not isinstance(inner, Fields))
     stems = {path: _joined(_last_field(path)) for path in paths}
@@ -67,12 +60,12 @@ def _stems(kind: Kind) -> dict[_Path, str]:
     return stems
 
 
-def _last_field(path: _Path) -> _Path:
+def _last_field(path: Path) -> Path:
     """Return the end of a path, from the last name that the rule's author gave."""
     if len(path) > 1 and path[-1].startswith("_"):
         return *_last_field(path[:-1]), path[-1]
     return path[-2:] if path[-1:] == ("item",) else path[-1:]
 
 
-def _joined(path: _Path) -> str:
+def _joined(path: Path) -> str:
     return "_".join(name.removeprefix("_") for name in path)

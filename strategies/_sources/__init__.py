@@ -2,13 +2,11 @@
 
 from lastcent.oracles._internal import kinds
 
-from .alternatives import Nullable, Variants
 from .base import Axis, DrawContext, Source
-from .containers import Lists, Mappings, NamedMappings, Records
+from .containers import Lists, Mappings, Nullable, Records, Variants
 from .days import DayCounts, Days
 from .numbers import Decimals, Integers
-from .self_drawn import SelfDrawn, SelfDrawnSteps
-from .words import Choices, Names
+from .words import Choices, Names, SelfDrawn, SelfDrawnSteps
 
 __all__ = ["Axis", "DrawContext", "Source", "source_of"]
 
@@ -33,12 +31,12 @@ def source_of(kind: kinds.Kind) -> Source:
         case kinds.ListOf():
             return Lists(source_of(kind.item), kind.low, kind.high)
         case kinds.MapOf():
-            mappings = NamedMappings if isinstance(kind.keys, kinds.Name) else Mappings
-            return mappings(source_of(kind.keys), source_of(kind.item), kind.low, kind.high)
+            return Mappings(source_of(kind.keys), source_of(kind.item), kind.low, kind.high)
         case kinds.Fields():
             return Records({key: source_of(held) for key, held in kind.kinds.items()}, kind.is_list)
         case kinds.Maybe():
-            return Nullable(source_of(kind.item)) if kind.takes_null else source_of(kind.item)
+            item = source_of(kind.options[True])
+            return Nullable(item) if False in kind.options else item
         case kinds.OneOf():
             return Variants(kind, {label: source_of(held) for label, held in kind.options.items()})
     raise TypeError(f"{kind!r} has no source")

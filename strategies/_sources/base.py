@@ -25,9 +25,8 @@ class DrawContext:
         """The percentage of numbers below zero, where they can be."""
         self.related = draw.choice((0, 0, 15, 60))
         """The percentage of numbers that are made from an earlier one."""
-        self.hinted = (
-            draw.choice((0, 0, 0, 25, 70)) if draw.hints.numbers or draw.hints.texts else 0
-        )
+        has_hints = draw.hints.numbers or draw.hints.texts
+        self.hinted = draw.choice((0, 0, 0, 25, 70)) if has_hints else 0
         """The percentage of values that are taken from the target's source."""
         self.unit = 0
         """In a scaled case, the number of which the others are small multiples."""
@@ -47,6 +46,7 @@ class Axis(NamedTuple):
     write: Callable[[int], Any]
     trace: Callable[[int], Any]
     """The value as an oracle gets it, carrying its slope."""
+    path: Path = ()
 
     def moved(self, move: int) -> Any:
         return self.write(self.steps + move)
@@ -78,6 +78,14 @@ class Source(ABC):
         """Draw the values of this field in `count` rows."""
         return [self.one(context) for _ in range(count)]
 
+    def distinct(self, context: DrawContext, count: int) -> list[str]:
+        """Draw `count` different keys, or as many as several tries find."""
+        keys = dict.fromkeys(self.many(context, count))
+        for _ in range(20 * count):
+            if len(keys) < count:
+                keys[self.fresh(context.draw)] = None
+        return list(keys)
+
     @abstractmethod
     def tiny(self, most: int) -> list[Any]:
         """List up to `most` of the simplest values, and at least one."""
@@ -108,7 +116,7 @@ class Source(ABC):
     def knobs(self, draw: Draw, value: Any, path: Path) -> Iterable[Knob]:
         """List the parts of the value at this path that can be set."""
         if axis := self.axis(draw, value):
-            return [Knob(path, "number", self.fresh, axis.steps, axis.low, axis.high, axis.write)]
+            return [Knob(path, "number", self.fresh, *axis[:4])]
         return [Knob(path, "text", self.fresh)]
 
 

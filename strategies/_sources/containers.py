@@ -1,12 +1,15 @@
-"""Lists, records and mappings: page sizes, repeats, and rows that nearly repeat an earlier one."""
+"""Values that hold others: page sizes, repeats, and rows that nearly repeat an earlier one."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, chain, islice, product
 from typing import Any
 
+from lastcent.oracles._internal import kinds
+
 from .._draw import Draw, SeededDraw
 from .._numbers import clamp, hinted, long_length, magnitude
-from .base import TINY, DrawContext, Knob, Path, Source, replaced
+from .base import TINY, Axis, DrawContext, Knob, Path, Source, replaced
 from .words import Choices, Names
 
 _SHORT_PAGES = (7, 8, 10, 11, 12, 16, 16, 17)
@@ -44,30 +47,16 @@ class Container(Source):
     def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
         parts = self.parts(value)
         keys = list(parts)
-        if len(keys) > _FEW_ROWS and not isinstance(self, Records):
+        if len(keys) > _FEW_ROWS and isinstance(self, Sized):
             keys = [keys[0], keys[-1], *(draw.choice(keys) for _ in range(_FEW_ROWS - 2))]
         for key in dict.fromkeys(keys):
             yield from parts[key].knobs(draw, value[key], (*path, key))
 
 
-class Lists(Container):
+class Sized(Container):
     def __init__(self, item: Source, low: int, high: int) -> None:
         self.item, self.low, self.high = item, low, high
         self.lists = (high > 8) + item.lists
-
-    def one(self, context: DrawContext) -> Any:
-        return self._with_repeats(context.draw, self.item.many(context, self.length(context)))
-
-    def many(self, context: DrawContext, count: int) -> list[Any]:
-        if count < 5:
-            return super().many(context, count)
-        most = min(self.high, _MOST_INNER_ROWS // count if context.long else 3)
-        lengths = [max(self.low, most if context.long else context.draw.integer(0, most))] * count
-        if not context.long and context.draw.chance(50):
-            lengths = [context.draw.integer(self.low, max(self.low, most)) for _ in range(count)]
-        context.long = 0
-        rows = self.item.many(context, sum(lengths))
-        return [rows[end - n : end] for n, end in zip(lengths, accumulate(lengths), strict=True)]
 
     def length(self, context: DrawContext) -> int:
         draw, low, high = context.draw, self.low, self.high
@@ -81,6 +70,38 @@ class Lists(Container):
             some = magnitude(draw, low + 3, low + 24)
             return clamp(draw.choice(_SHORT_PAGES) if draw.chance(40) else some, low, high)
         return min(high, max(low, draw.choice((1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5, 0))))
+
+    @abstractmethod
+    def resized(self, context: DrawContext, value: Any, length: int) -> Any:
+        """Return the value cut to this length, or with new items up to it."""
+
+    def parts(self, value: Any) -> Mapping[Any, Source]:
+        return dict.fromkeys(value if type(value) is dict else range(len(value)), self.item)
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        seed = draw.integer(0, 2**32)
+
+        def write(length: int) -> Any:
+            return self.resized(DrawContext(SeededDraw(seed)), value, length)
+
+        yield Knob(path, "length", self.fresh, len(value), self.low, self.high, write)
+        yield from super().knobs(draw, value, path)
+
+
+class Lists(Sized):
+    def one(self, context: DrawContext) -> Any:
+        return self._with_repeats(context.draw, self.item.many(context, self.length(context)))
+
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        if count < 5:
+            return super().many(context, count)
+        most = min(self.high, _MOST_INNER_ROWS // count if context.long else 3)
+        lengths = [max(self.low, most if context.long else context.draw.integer(0, most))] * count
+        if not context.long and context.draw.chance(50):
+            lengths = [context.draw.integer(self.low, max(self.low, most)) for _ in range(count)]
+        context.long = 0
+        rows = self.item.many(context, sum(lengths))
+        return [rows[end - n : end] for n, end in zip(lengths, accumulate(lengths), strict=True)]
 
     def _with_repeats(self, draw: Draw, rows: list[Any]) -> list[Any]:
         if len(rows) > 1 and draw.chance(20):
@@ -98,21 +119,11 @@ class Lists(Container):
         )
         return [list(run) for run in islice(chain(*runs), most)]
 
-    def parts(self, value: Any) -> Mapping[Any, Source]:
-        return dict.fromkeys(range(len(value)), self.item)
-
     def pick(self, draw: Draw, value: Any) -> tuple[Any, Source]:
         return len(value) - 1 if draw.chance(25) else draw.integer(0, len(value) - 1), self.item
 
-    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
-        seed = draw.integer(0, 2**32)
-
-        def resized(length: int) -> list[Any]:
-            more = self.item.many(DrawContext(SeededDraw(seed)), max(0, length - len(value)))
-            return [*value[:length], *more]
-
-        yield Knob(path, "length", self.fresh, len(value), self.low, self.high, resized)
-        yield from super().knobs(draw, value, path)
+    def resized(self, context: DrawContext, value: Any, length: int) -> Any:
+        return [*value[:length], *self.item.many(context, max(0, length - len(value)))]
 
 
 class Records(Container):
@@ -130,9 +141,8 @@ class Records(Container):
     def one(self, context: DrawContext) -> Any:
         record: Any = [None] * len(self.order) if self.is_list else dict.fromkeys(self.fields)
         # Now and then they come first, so that a number can be their sum.
-        for key, source in self.order[
-            :: -1 if self.lists and context.related > 50 and context.draw.chance(50) else 1
-        ]:
+        is_reversed = self.lists and context.related > 50 and context.draw.chance(50)
+        for key, source in self.order[::-1] if is_reversed else self.order:
             record[key] = source.one(context)
         return record
 
@@ -162,63 +172,90 @@ def _turns(field: Source) -> int:
     return 1 if isinstance(field, Names) else 6 if field.is_scalar else 8
 
 
-class Mappings(Container):
+class Mappings(Sized):
     def __init__(self, keys: Source, item: Source, low: int, high: int) -> None:
-        self.keys, self.item = keys, item
-        self.pairs = Lists(Records({0: keys, 1: item}, is_list=True), low, high)
-        self.lists = self.pairs.lists
+        super().__init__(item, low, high)
+        self.keys = keys
 
     def one(self, context: DrawContext) -> Any:
-        keys = self._distinct(context, self.pairs.length(context))
-        return dict(zip(keys, self.item.many(context, len(keys)), strict=True))
-
-    def _distinct(self, context: DrawContext, count: int) -> list[str]:
-        """Return `count` different keys, or as many as several tries find."""
-        keys = dict.fromkeys(self.keys.many(context, count))
-        for _ in range(4 * count + 20 * self.pairs.low):
-            if len(keys) < count:
-                keys[self.keys.fresh(context.draw)] = None
-        return list(keys)
-
-    def tiny(self, most: int) -> list[Any]:
-        low, high = self.pairs.low, self.pairs.high
-        keys = self.keys.tiny(max(2, low))[::-1]
-        rows = Lists(self.item, min(low, len(keys)), min(len(keys), high)).tiny(most)
-        return [dict(zip(keys[len(keys) - len(some) :], some, strict=True)) for some in rows]
-
-    def simpler(self, value: Any) -> Iterator[Any]:
-        return map(dict, self.pairs.simpler(list(map(list, value.items()))))
-
-    def parts(self, value: Any) -> Mapping[Any, Source]:
-        return dict.fromkeys(value, self.item)
-
-    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
-        seed = draw.integer(0, 2**32)
-
-        def resized(length: int) -> dict[str, Any]:
-            context = DrawContext(SeededDraw(seed))
-            new = [key for key in self._distinct(context, length) if key not in value]
-            more = zip(new, self.item.many(context, len(new)), strict=True)
-            return dict([*value.items(), *more][:length])
-
-        yield Knob(path, "length", self.fresh, len(value), self.pairs.low, self.pairs.high, resized)
-        yield from super().knobs(draw, value, path)
-
-
-class NamedMappings(Mappings):
-    keys: Names
-
-    def one(self, context: DrawContext) -> Any:
-        draw, (low, high) = context.draw, (max(2, self.pairs.low), min(7, self.pairs.high))
-        if not context.long and low <= high and draw.chance(25):
+        draw, low, high = context.draw, max(2, self.low), min(7, self.high)
+        if isinstance(self.keys, Names) and not context.long and low <= high and draw.chance(25):
             # With values alike, only the names can tell the entries apart or put them in order.
             names = self.keys.alike(draw, draw.integer(low, high))
             values = self.item.many(context, draw.integer(1, 2))
             return {name: draw.choice(values) for name in names}
-        return super().one(context)
+        return self.resized(context, {}, self.length(context))
 
-    def _distinct(self, context: DrawContext, count: int) -> list[str]:
-        return self.keys.distinct(context, count)
+    def resized(self, context: DrawContext, value: Any, length: int) -> Any:
+        new = [key for key in self.keys.distinct(context, length) if key not in value]
+        more = zip(new, self.item.many(context, len(new)), strict=True)
+        return dict([*value.items(), *more][:length])
+
+    def tiny(self, most: int) -> list[Any]:
+        keys = self.keys.tiny(max(2, self.low))[::-1]
+        rows = Lists(self.item, min(self.low, len(keys)), min(len(keys), self.high)).tiny(most)
+        return [dict(zip(keys[len(keys) - len(some) :], some, strict=True)) for some in rows]
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        pairs = Lists(Records({0: self.keys, 1: self.item}), self.low, self.high)
+        return map(dict, pairs.simpler(list(map(list, value.items()))))
+
+
+class Variants(Container):
+    def __init__(self, kind: kinds.OneOf, options: Mapping[Any, Source]) -> None:
+        self.label_of, self.options, self.labels = kind.label_of, options, Choices(list(options))
+        self.lists = 0 if kind.tag else max(option.lists for option in options.values())
+
+    def one(self, context: DrawContext) -> Any:
+        return self.options[self.labels.one(context)].one(context)
+
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        return [self.options[label].one(context) for label in self.labels.many(context, count)]
+
+    def tiny(self, most: int) -> list[Any]:
+        share = max(1, most // len(self.options))
+        return [value for option in self.options.values() for value in option.tiny(share)][:most]
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        label = self.label_of(value)
+        yield from (self.options[earlier].tiny(1)[0] for earlier in self.labels.simpler(label))
+        yield from self.options[label].simpler(value)
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
+        return self.options[self.label_of(value)].leaf(draw, value)
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        label = self.label_of(value)
+        ways = [value if key == label else other.fresh(draw) for key, other in self.options.items()]
+        index = list(self.options).index(label)
+        yield Knob(path, "choice", self.fresh, index, 0, len(ways) - 1, ways.__getitem__)
+        yield from self.options[label].knobs(draw, value, path)
+
+
+class Nullable(Source):
+    def __init__(self, item: Source) -> None:
+        self.item, self.lists = item, item.lists
+
+    def one(self, context: DrawContext) -> Any:
+        return None if context.draw.chance(25) else self.item.one(context)
+
+    def tiny(self, most: int) -> list[Any]:
+        return [None, *self.item.tiny(most)][:most]
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        return iter(()) if value is None else chain([None], self.item.simpler(value))
+
+    def axis(self, draw: Draw, value: Any) -> Axis | None:
+        return None if value is None else self.item.axis(draw, value)
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Source, Any]:
+        is_whole = value is None or self.item.is_scalar
+        return ((), self, value) if is_whole else self.item.leaf(draw, value)
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        ways = [None, self.item.fresh(draw) if value is None else value]
+        yield Knob(path, "choice", self.fresh, int(value is not None), 0, 1, ways.__getitem__)
+        yield from () if value is None else self.item.knobs(draw, value, path)
 
 
 def _root(most: int, degree: int) -> int:

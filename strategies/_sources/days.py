@@ -8,11 +8,9 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from lastcent.oracles._internal import Number
-
 from .._draw import Draw
 from .._numbers import NUDGES, any_day, clamp, hinted, magnitude
-from .._traced_time import TracedDate
+from .._tracing import TracedDate
 from .base import TINY, Axis, DrawContext
 from .numbers import Integers
 
@@ -25,10 +23,7 @@ _CLOCK_CHANGES = ((3, 8), (11, 1), (3, 25), (10, 25))
 
 class DayCounts(Integers):
     def one(self, context: DrawContext) -> Any:
-        return self._day(context)
-
-    def many(self, context: DrawContext, count: int) -> list[Any]:
-        return self._days(context, count)
+        return self.write(self._day(context))
 
     def _day(self, context: DrawContext) -> int:
         draw = context.draw
@@ -42,7 +37,7 @@ class DayCounts(Integers):
         context.days.append(day)
         return day
 
-    def _days(self, context: DrawContext, count: int) -> list[int]:
+    def many(self, context: DrawContext, count: int) -> list[Any]:
         draw = context.draw
         if count < 8 or draw.chance(15):
             palette = [self._day(context) for _ in range(min(count, 8))]
@@ -58,7 +53,7 @@ class DayCounts(Integers):
             days.sort(reverse=draw.chance(25))
             if draw.chance(60):
                 days[draw.choice((-1, -1, -2, 0))] = self._day(context)
-        return days
+        return list(map(self.write, days))
 
     def _landmark(self, context: DrawContext) -> int:
         return any_day(context.draw, self.high)
@@ -76,19 +71,9 @@ class DayCounts(Integers):
 
 
 class Days(DayCounts):
-    def __init__(self, kind: Number) -> None:
-        super().__init__(kind)
-        self.write = kind.write
-        self.years = date.fromordinal(self.low).year, date.fromordinal(self.high).year
-
-    def one(self, context: DrawContext) -> Any:
-        return self.write(self._day(context))
-
-    def many(self, context: DrawContext, count: int) -> list[Any]:
-        return list(map(self.write, self._days(context, count)))
-
     def _landmark(self, context: DrawContext) -> int:
-        draw, (first, last) = context.draw, self.years
+        draw = context.draw
+        first, last = date.fromordinal(self.low).year, date.fromordinal(self.high).year
         if draw.hints.days and context.hinted and draw.chance(60):
             return draw.choice(draw.hints.days) + draw.choice((0, 0, *NUDGES))
         year = draw.choice(_ODD_YEARS) if draw.chance(15) else draw.integer(first, last)
@@ -96,9 +81,8 @@ class Days(DayCounts):
         if context.hinted and draw.chance(context.hinted):
             year = hinted(draw, first, last) if draw.chance(50) else year
             month = hinted(draw, 1, 12) if draw.chance(70) else month
-            return _ordinal(year, month, hinted(draw, 1, 31)) - draw.choice(
-                (0, 0, draw.integer(0, 7))
-            )
+            day = _ordinal(year, month, hinted(draw, 1, 31))
+            return day - draw.choice((0, 0, draw.integer(0, 7)))
         if way < 3:
             day = _ordinal(year, month, 31) + draw.choice((0, 0, 1, -1))
         elif way < 6:
@@ -125,13 +109,11 @@ class Days(DayCounts):
         return super()._beside(context, day)
 
     def tiny(self, most: int) -> list[Any]:
-        return [
-            self.write(self.low + step) for step in range(min(most, 5, self.high - self.low + 1))
-        ]
+        return list(map(self.write, range(self.low, self.high + 1)[: min(most, 5)]))
 
     def simpler(self, value: Any) -> Iterator[Any]:
         yield self.write(self.low)
-        for year in (2000, 2001, 2020, 2021, self.years[0]):
+        for year in (2000, 2001, 2020, 2021, date.fromordinal(self.low).year):
             yield f"{year:04}{value[4:]}"
         for month in ("01", "02", "03"):
             yield f"{value[:5]}{month}{value[7:]}"

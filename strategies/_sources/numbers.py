@@ -13,11 +13,12 @@ from .products import almost_round, cancelling
 
 _FEW_VALUES = 32
 _RATIOS = ((1, 1), (1, 1), (1, 1), (2, 1), (1, 2), (1, 3), (3, 1), (10, 1), (1, 10), (1, 100))
+_DIVISORS = ((2,), (6, 4, 2), (14, 12, 10, 3, 2), (200, 20, 8, 7, 2))
 
 
 class Integers(Source):
     def __init__(self, kind: Number) -> None:
-        self.low, self.high = kind.low, kind.high
+        self.low, self.high, self.write = kind.low, kind.high, kind.write
 
     def one(self, context: DrawContext) -> Any:
         number = signed(context, self.low, self.high)
@@ -40,9 +41,7 @@ class Decimals(Source):
     def __init__(self, kind: Number) -> None:
         self.finest = kind.places
         steps = {places: 10 ** (kind.places - places) for places in range(kind.places + 1)}
-        grids = {
-            places: (-(-kind.low // step), kind.high // step) for places, step in steps.items()
-        }
+        grids = {at: (-(-kind.low // step), kind.high // step) for at, step in steps.items()}
         self.grids = {places: (low, high) for places, (low, high) in grids.items() if low <= high}
         """For each number of decimals, the bounds as counts of the last one."""
         coarsest = min(self.grids)
@@ -105,8 +104,7 @@ class Decimals(Source):
         return self._axis(value, is_finest=draw.chance(50))
 
     def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
-        steps, low, high, write, _ = self._axis(value, is_finest=True)
-        yield Knob(path, "number", self.fresh, steps, low, high, write)
+        yield Knob(path, "number", self.fresh, *self._axis(value, is_finest=True)[:4])
 
     def _axis(self, value: str, is_finest: bool) -> Axis:
         units, step = ratio(value)
@@ -192,9 +190,6 @@ def _related(draw: Draw, other: int, high: int) -> int:
     return other * top // bottom + draw.choice(NUDGES)
 
 
-_DIVISORS = ((2,), (6, 4, 2), (14, 12, 10, 3, 2), (200, 20, 8, 7, 2))
-
-
 def column(context: DrawContext, count: int, low: int, high: int, places: int = 0) -> list[int]:
     """Return numbers that have something in common, with now and then an odd one out."""
     draw = context.draw
@@ -224,9 +219,7 @@ def column(context: DrawContext, count: int, low: int, high: int, places: int = 
     else:
         # Sums as large as they get. Equal rows make errors pile up on one side.
         bound = low if -low >= high and draw.chance(50) else high
-        tops = tuple(
-            bound - bound * draw.integer(0, 999) // 99_991 for _ in range(draw.choice((1, 9)))
-        )
+        tops = [bound - bound * draw.integer(0, 999) // 99_991 for _ in range(draw.choice((1, 9)))]
         numbers = [draw.choice(tops) for _ in range(count)]
     if low < 0 < high and draw.chance(20):
         # Rows that cancel, exactly or to within a cent, as fractions of a dollar do not.

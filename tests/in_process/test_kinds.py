@@ -45,6 +45,7 @@ KINDS = {
     "map of numbers": MapOf(Number(1, 12), Text("[a-c]"), 0, 12),
     "map of days": MapOf(Day("2024-01-01", "2024-12-31"), AMOUNT, 0, 5),
     "tagged": ListOf(PAYMENT, 0, 12),
+    "signs": OneOf({"op": Choice("+"), "a": AMOUNT}, {"op": Choice("-"), "b": Name()}),
     "untagged": OneOf({"a": AMOUNT}, {"a": Number(0, 1, places=2), "b": Name()}, Choice(None)),
     "scalars": OneOf(AMOUNT, Choice("all"), Day("2024-01-01", "2024-12-31"), ListOf(AMOUNT, 1, 2)),
     "instant": MOMENT,
