@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, Self, TypeVar
 
-from .._kinds import Fields, Kind, Limit, Maybe, Name, OneOf, Path, walk
+from .._kinds import Fields, Kind, Limit, Name, OneOf, Path, walk
 
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
 
@@ -31,10 +31,8 @@ class Ref(Name):
 
 def leaves(kind: Kind, value: Any, path: Path = ()) -> Iterator[tuple[Path, Kind, Any]]:
     """Yield the path, the kind and the value of each part that holds no other."""
-    if not kind.inner():
+    if not kind.kinds:
         yield path, kind, value
-    elif isinstance(kind, Maybe) and value is not None:
-        yield from leaves(kind.item, value, path)
     elif isinstance(kind, OneOf):
         yield from leaves(kind.options[kind.label_of(value)], value, path)
     else:

@@ -78,7 +78,7 @@ class ModelCases(Generator[ModelOracle, Any]):
         super().__init__(oracle, limits)
         self.hints = hints_in(oracle)
         methods, arguments = oracle.declaration.methods, _all_arguments(oracle)
-        narrowed = kinds.narrowed(arguments, limits).inner() if arguments else {}
+        narrowed = kinds.narrowed(arguments, limits).kinds if arguments else {}
         self.commands = [op for op in methods if methods[op].writes and op in limits.commands]
         reads = [op for op in methods if not methods[op].writes]
         reads = [op for op in reads if op in limits.commands] or reads

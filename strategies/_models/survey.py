@@ -2,13 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
 
 from lastcent.oracles._internal import KILL, Case
 
 from .._draw import SeededDraw
 from .._generator import Solved
-from .._switched_off import switched_off
+from .._survey import switched_off
 from .cases import ModelCases
 from .writer import Contest, Meeting, gaps_in
 
@@ -43,15 +42,8 @@ class ScriptSurvey:
 
     def never_run(self) -> list[str]:
         """Return the branches that no script has taken, and no house rule or limit switches off."""
-        cases: Any = self._cases
-        unseen = cases.of_sites.branches.keys() - self.examples.keys()
-        unlimited = cases.limits_type()
-
-        def survey(ruled: Any) -> Any:
-            return ScriptSurvey(type(cases)(ruled, unlimited))
-
-        has_limits = cases.limits != unlimited
-        return sorted(unseen and unseen - switched_off(unseen, cases.oracle, has_limits, survey))
+        unseen = self._cases.of_sites.branches.keys() - self.examples.keys()
+        return sorted(unseen - switched_off(unseen, self._cases, ScriptSurvey))
 
     def contested(self, meeting: Meeting) -> Case | None:
         """Return a script at the edge whose turn it is, if a way there is known or found now."""
