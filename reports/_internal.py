@@ -1,37 +1,17 @@
-"""What the kit's other packages may use of this one, beyond its public names."""
+"""What the kit's other packages may use of this one, beyond its public names.
 
-# ruff: noqa: F401
+That includes every type and constant of the JSON report.
+"""
+
+# ruff: noqa: F401, F403
 # mypy: implicit-reexport
 
 from ._audit import Audit, Export, FileRead, Total, in_major_units
 from ._coverage import Coverage, Source
-from ._failures import (
-    ANYTHING,
-    BETWEEN,
-    EITHER,
-    Cause,
-    Change,
-    Difference,
-    FailureKind,
-    Hint,
-    LimitHint,
-    Recipe,
-    ShrinkStep,
-    Suspect,
-    Unexplained,
-)
+from ._failures import *
 from ._formats import FORMATS, Format
 from ._result_sections import qualifications
-from ._results import (
-    ANY_CONTRACT,
-    FORMAT,
-    NOT_OFFERED,
-    NOT_REPLAYED,
-    OUTSIDE,
-    Exposure,
-    Verdict,
-    overall,
-)
+from ._results import *
 from ._scope import Code, Range, Scope, SourceFile
 from ._sections import Section, code, prose
 from ._terminal import laid_out, terminal

@@ -5,9 +5,9 @@ multiprocessing would import the caller's main module again, and that may be ven
 
 import atexit
 import gc
-import importlib
 import os
 import pickle
+import pkgutil
 import queue
 import signal
 import subprocess
@@ -15,28 +15,19 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._clock import Clock
 from .._errors import CannotRun, Interrupted
 
 Send = Callable[[Any], None]
-
-
-class _Finished(NamedTuple):
-    """The last message of every child."""
-
-    result: Any = None
-    error: str | None = None
-
-
 _early: list[subprocess.Popen[bytes]] = []
 
 
 def start_early(module: str) -> None:
     """Start the next child's process now, so that it loads `module` while this one works."""
     _early.append(_start(module))
-    atexit.register(lambda: _early and _early.pop().kill())
+    atexit.register(lambda: _early.pop().kill() if _early else None)
 
 
 def _start(module: str) -> subprocess.Popen[bytes]:
@@ -60,7 +51,8 @@ class Child:
         assert self._popen.stdin and self._popen.stdout
         self._input, self._output = self._popen.stdin, self._popen.stdout
         self._messages: queue.Queue[Any] = queue.Queue(backlog)
-        self.finished: _Finished | None = None
+        self.finished: StopIteration | CannotRun | None = None
+        """The last message: the task's value, as a generator gives it, or why it has none."""
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
         with suppress(OSError):
@@ -70,17 +62,17 @@ class Child:
     def _listen(self) -> None:
         try:
             with self._output as pipe:
-                while not isinstance(message := pickle.load(pipe), _Finished):
+                while not isinstance(message := pickle.load(pipe), StopIteration | CannotRun):
                     self._messages.put(message)
         except (EOFError, pickle.UnpicklingError):
-            message = _Finished(
-                error=f"A process of lastcent's own died (status {self._popen.wait()}). "
+            message = CannotRun(
+                f"A process of lastcent's own died (status {self._popen.wait()}). "
                 "If memory ran out, lower the limits or --jobs."
             )
         except Exception as error:
             # Whoever waits for the last message would otherwise wait for ever.
-            message = _Finished(
-                error="A process of lastcent's own sent what this one cannot read "
+            message = CannotRun(
+                "A process of lastcent's own sent what this one cannot read "
                 f"({type(error).__name__}). If the kit was just upgraded, run it again."
             )
         self.finished = message
@@ -93,10 +85,9 @@ class Child:
 
     def value(self) -> Any:
         """Return what a task that has finished returned. Raises CannotRun if it could not run."""
-        assert self.finished
-        if self.finished.error is not None:
-            raise CannotRun(self.finished.error)
-        return self.finished.result
+        if isinstance(self.finished, CannotRun):
+            raise self.finished
+        return self.finished and self.finished.value
 
     def ask_to_stop(self) -> None:
         with suppress(OSError):
@@ -138,22 +129,21 @@ def serve(preloaded: str) -> None:
     gc.set_threshold(200_000)
     # The task may be yet to come. A broken install is reported once it has.
     with suppress(ImportError):
-        importlib.import_module(preloaded)
+        pkgutil.resolve_name(f"{preloaded}:")
     with suppress(EOFError, pickle.UnpicklingError):
         task, arguments = pickle.load(sys.stdin.buffer)
         # On Windows, a thread that is blocked on standard input hangs the import of some modules.
         lifeline = os.dup(0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         threading.Thread(target=watch, args=(lifeline,), daemon=True).start()
-        module, _, function = task.partition(":")
-        work = getattr(importlib.import_module(module), function)
+        work = pkgutil.resolve_name(task)
         gc.freeze()
         try:
-            send(_Finished(work(send, clock, *arguments)))
+            send(StopIteration(work(send, clock, *arguments)))
         except CannotRun as error:
-            send(_Finished(error=str(error)))
+            send(CannotRun(str(error)))
         except Interrupted:
-            send(_Finished())
+            send(StopIteration())
     with suppress(OSError):
         pipe.close()
     # Python would otherwise scan all that is left for cycles, several times, as it exits.

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from lastcent.reports._internal import inert, visible
 
@@ -13,17 +12,8 @@ from .._clock import Clock
 _LOG_SECONDS = 30
 
 
-class Progress(NamedTuple):
-    check: str
-    stage: str
-    cases: int
-
-    def __str__(self) -> str:
-        return visible(f"{self.stage} {self.check}: {self.cases:,} cases")
-
-
 @contextmanager
-def showing_progress(wanted: bool, clock: Clock) -> Iterator[Callable[[Progress], None]]:
+def showing_progress(wanted: bool, clock: Clock) -> Iterator[Callable[[str], None]]:
     # A dumb terminal cannot redraw a line, so it is written to as a log is.
     if wanted and sys.stderr.isatty() and os.environ.get("TERM") not in ("dumb", "unknown"):
         from rich import progress
@@ -36,14 +26,14 @@ def showing_progress(wanted: bool, clock: Clock) -> Iterator[Callable[[Progress]
         )
         with progress.Progress(*columns, console=Console(stderr=True), transient=True) as display:
             task = display.add_task("starting", total=None)
-            yield lambda news: display.update(task, description=str(news))
+            yield lambda news: display.update(task, description=visible(news))
         return
     due = clock.now() + _LOG_SECONDS
 
-    def log(news: Progress) -> None:
+    def log(news: str) -> None:
         nonlocal due
         if wanted and clock.now() > due:
             due = clock.now() + _LOG_SECONDS
-            print(inert(str(news)), file=sys.stderr, flush=True)
+            print(inert(visible(news)), file=sys.stderr, flush=True)
 
     yield log

@@ -18,7 +18,6 @@ from .._contracts.registry import registry
 from .._contracts.sections import SECTIONS
 from .._errors import CannotRun, Interrupted
 from .._processes.child import Send
-from .._processes.progress import Progress
 from .._processes.sweeps import has_spare_core
 from .._settings.address import Address
 from .._settings.settings import Settings
@@ -106,7 +105,7 @@ def _result(
         nonlocal told_at
         if stage != "checking" or clock.now() > told_at + 0.1:
             told_at = clock.now()
-            send(Progress(f"{label} / {name}", stage, cases))
+            send(f"{stage} {label} / {name}: {cases:,} cases")
 
     if clock.stop_requested:
         return not_run(label, "", name)

@@ -56,12 +56,11 @@ class ComparisonStages(Stages):
         return triaged
 
     def goals(self, findings: Findings) -> GoalsMet:
-        goals, not_run = super().goals(findings), self._changes.not_run(findings.statements)
+        not_run = self._changes.not_run(findings.statements)
+        goals = replace(super().goals(findings), changed_not_run=not_run)
         if self.bound.oracle.basis == "inputs":
-            goals = replace(goals, hidden=(), doubt=self._nothing_to_compare(findings))
-        else:
-            goals = replace(goals, doubt=_nothing_to_lose(findings))
-        return replace(goals, changed_not_run=not_run)
+            return replace(goals, hidden=(), doubt=self._nothing_to_compare(findings))
+        return replace(goals, doubt=_nothing_to_lose(findings))
 
     def _nothing_to_compare(self, findings: Findings) -> str:
         """Return a reason if two versions agree only by raising, or on one answer."""

@@ -188,14 +188,14 @@ def test_init_starts_from_a_file_of_own_rules():
 
 def test_a_dumb_terminal_gets_a_line_of_progress_now_and_then():
     script = """if True:
-        from lastcent.conformance._processes.progress import Progress, showing_progress
+        from lastcent.conformance._processes.progress import showing_progress
         from support.fakes import FakeClock
 
         clock = FakeClock()
         with showing_progress(True, clock) as show:
             for cases in range(1, 70):
                 clock.sleep(1)
-                show(Progress("shop / allocation", "checking", cases))
+                show(f"checking shop / allocation: {cases} cases")
     """
     ours, theirs = pty.openpty()
     variables = os.environ | {"TERM": "dumb", "PYTHONPATH": str(Path(__file__).parents[1])}

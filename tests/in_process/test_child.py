@@ -13,7 +13,7 @@ def test_a_message_that_cannot_be_read_ends_the_run_with_an_error(monkeypatch):
         raise TypeError("a field is missing")
 
     monkeypatch.setattr(pickle, "load", load)
-    child = Child("lastcent.conformance._processes.child:_Finished")
+    child = Child("builtins:slice")
     child.wait()
     with pytest.raises(CannotRun, match="cannot read"):
         child.value()
