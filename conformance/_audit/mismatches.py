@@ -3,6 +3,8 @@
 import codecs
 import csv
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
@@ -14,6 +16,9 @@ from lastcent.reports._internal import as_json, in_major_units, visible
 from .._contracts.recorded import Gap, is_decimal
 from .._io.files import open_text, require_replaceable, unwritable, write_whole
 from .._stored.case_files import Recorded
+
+Write = Callable[[Recorded, Gap, int], object]
+"""Adds the row of one difference in a record, whose money has this many decimals."""
 
 _COLUMNS = ["id", "line", "field", "recorded", "right", "difference"]
 _TEXT, _NUMBER = '("[^"]*")+', "-?[0-9.]+"
@@ -27,7 +32,7 @@ _is_changed = re.compile(
 
 
 def _is_unedited(path: Path) -> bool:
-    """Return whether every line is as `Mismatches` writes it, so that nobody's notes are in it."""
+    """Return whether every line is as the kit writes it, so that nobody's notes are in it."""
     row = rf"{_TEXT},[0-9]+,{_TEXT}(,{_TEXT}|,{_NUMBER}){{2}},(\"\"|{_NUMBER})"
     header = ",".join(_COLUMNS)
     with open_text(path, "replace") as file:
@@ -35,46 +40,39 @@ def _is_unedited(path: Path) -> bool:
         return form is not None and all(re.fullmatch(f"{form}\n", line) for line in file)
 
 
-class Mismatches:
-    """Writes the rows to a draft first, so that an audit that stops leaves an older file alone."""
-
-    def __init__(self, path: Path, inputs: list[Path]) -> None:
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-            raise unwritable(path, "this audit reads its records from it")
-        if path.suffix.lower() != ".csv":
-            raise unwritable(path, "the name for --mismatches must end in .csv")
-        require_replaceable(path, _is_unedited)
-        self._path, self._several_files = path, len(inputs) > 1
-        self.draft = TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
-        self.draft.write(",".join([*_COLUMNS, *["file"] * self._several_files]) + "\n")
-        # In quotes, a semicolon or a tab starts no new cell, whichever delimiter is expected.
-        self._writer = csv.writer(self.draft, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-
-    def add(self, recorded: Recorded, gap: Gap, decimals: int) -> None:
-        spots = (recorded.spots or {}).get(gap.path[0], [recorded.spot])
-        index = gap.path[1] if len(gap.path) > 1 and type(gap.path[1]) is int else 0
-        file, line = spots[min(index, len(spots) - 1)]
-        amount = gap.amount
-        difference = "" if amount is None else _cell(amount, decimals)
-        if all(type(side) is str and is_decimal(side) for side in (gap.recorded, gap.right)):
-            difference = _Figure(f"{Decimal(gap.recorded) - Decimal(gap.right):f}")
-        row = [_text(recorded.id), line, _text(gap.place)]
-        row += [_cell(gap.recorded, decimals), _cell(gap.right, decimals), difference]
-        row += [_text(file)] * self._several_files
-        try:
-            self._writer.writerow(row)
-        except OSError as error:
-            raise unwritable(self._path, error.strerror) from None
-
-    def finish(self) -> None:
-        try:
-            self.draft.seek(0)
+@contextmanager
+def writing_mismatches(path: Path, inputs: list[Path]) -> Iterator[Write]:
+    """Yield a function that adds a row. The file is replaced only if the audit finishes."""
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise unwritable(path, "this audit reads its records from it")
+    if path.suffix.lower() != ".csv":
+        raise unwritable(path, "the name for --mismatches must end in .csv")
+    require_replaceable(path, _is_unedited)
+    columns = [*_COLUMNS, "file"] if inputs[1:] else _COLUMNS
+    try:
+        with TemporaryFile("w+", encoding="utf-8", newline="") as draft:
+            draft.write(",".join(columns) + "\n")
+            # In quotes, a semicolon or a tab starts no new cell, whichever delimiter is expected.
+            writer = csv.writer(draft, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+            yield lambda *difference: writer.writerow(_row(*difference)[: len(columns)])
+            draft.seek(0)
             # Without the mark, Excel reads UTF-8 in the local code page.
-            mark = b"" if all(map(str.isascii, self.draft)) else codecs.BOM_UTF8
-            self.draft.seek(0)
-            write_whole(self._path, chain([mark], map(str.encode, self.draft)))
-        except OSError as error:
-            raise unwritable(self._path, error.strerror) from None
+            mark = b"" if all(map(str.isascii, draft)) else codecs.BOM_UTF8
+            draft.seek(0)
+            write_whole(path, chain([mark], map(str.encode, draft)))
+    except OSError as error:
+        raise unwritable(path, error.strerror) from None
+
+
+def _row(recorded: Recorded, gap: Gap, decimals: int) -> list[Any]:
+    spots = (recorded.spots or {}).get(gap.path[0], [recorded.spot])
+    index = gap.path[1] if len(gap.path) > 1 and type(gap.path[1]) is int else 0
+    file, line = spots[min(index, len(spots) - 1)]
+    difference = "" if gap.amount is None else _cell(gap.amount, decimals)
+    if all(type(side) is str and is_decimal(side) for side in (gap.recorded, gap.right)):
+        difference = _Figure(Decimal(gap.recorded) - Decimal(gap.right))
+    sides = _cell(gap.recorded, decimals), _cell(gap.right, decimals)
+    return [_text(recorded.id), line, _text(gap.place), *sides, difference, _text(file)]
 
 
 class _Figure(Decimal):
@@ -88,15 +86,12 @@ def _cell(value: Any, decimals: int) -> Any:
     if type(value) in (int, Decimal):
         return _Figure(in_major_units(value, decimals))
     if isinstance(value, list | tuple):
-        return visible(f"[{', '.join(_item(item, decimals) for item in value)}]", marks=True)
+        nested = int, Decimal, list, tuple
+        items = (_cell(item, decimals) if type(item) in nested else as_json(item) for item in value)
+        return visible(f"[{', '.join(map(str, items))}]", marks=True)
     if type(value) is str and is_decimal(value) and value[0] != "+":
         return _Figure(value)
     return _text(value if type(value) is str else as_json(value))
-
-
-def _item(value: Any, decimals: int) -> str:
-    holds_numbers = type(value) in (int, Decimal, list, tuple)
-    return str(_cell(value, decimals)) if holds_numbers else as_json(value)
 
 
 def _text(text: str) -> str:

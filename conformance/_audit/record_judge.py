@@ -16,10 +16,10 @@ from .._contracts.bound import BoundContract
 from .._contracts.recorded import Gap, Place, gaps, leaves, recorded_fields
 from .._errors import CannotRun
 from .._io.values import BadValue
-from .._spreadsheets.columns import Declared
+from .._spreadsheets.columns import Column
 from .._spreadsheets.records import Spreadsheets
 from .._stored.case_files import Recorded
-from .mismatches import Mismatches
+from .mismatches import Write
 
 _MOST_IDS = 1000
 _MOST_NAMES = 50
@@ -46,21 +46,12 @@ class RecordJudge:
     """Compares records and counts the results. Limits only steer a check, so they play no part."""
 
     def __init__(
-        self,
-        bound: BoundContract,
-        sheets: Spreadsheets | None,
-        decimals: int,
-        mismatches: Mismatches | None,
+        self, bound: BoundContract, sheets: Spreadsheets | None, decimals: int, write: Write | None
     ) -> None:
-        self.bound, self._sheets = bound, sheets
-        self.decimals, self._mismatches = decimals, mismatches
-        if bound.oracle.raced:
-            raise CannotRun(
-                f"{bound.contract.name} cannot be audited: its answers depend on races that the "
-                "kit itself runs. Use `lastcent check`."
-            )
-        if bound.oracle.basis == "inputs":
-            raise CannotRun(f"{bound.contract.name} has no oracle and no law to audit by.")
+        self.bound, self._sheets, self.decimals, self._write = bound, sheets, decimals, write
+        if bound.oracle.raced or bound.oracle.basis == "inputs":
+            why = "its answers depend on races" if bound.oracle.raced else "it has no oracle or law"
+            raise CannotRun(f"{bound.contract.name} cannot be audited: {why}. Run a target on it.")
         self.audit = Audit()
         self.recorded_fields: Counter[str] = Counter()
         self.differing, self.agreeing = Sample(200), Sample(1000)
@@ -118,21 +109,26 @@ class RecordJudge:
             raise CannotRun(f"{recorded.where}: rules: {error}. Correct them there.") from None
         return declared if oracle.rules == declared.rules else oracle
 
-    def _column(self, recorded: Recorded, path: Place) -> tuple[str, Declared | None]:
+    def _column(self, recorded: Recorded, path: Place) -> tuple[str, Column | None]:
         """Return the name under which a place is counted, and its column if it has one."""
+        field, *inside = path
         if self._sheets and recorded.from_csv:
             with suppress(LookupError):
-                return self._sheets.answer_column(path)
+                column, *others = self._sheets.layout.answer.at(path).columns.values()
+                return field if others else column.name.partition(".")[2], column
         # The items of a list are added up.
-        field, *inside = path
         return ".".join(map(str, [field, *inside[bool(inside) and type(inside[0]) is int :]])), None
 
     def _count(self, recorded: Recorded, gap: Gap) -> None:
         field = self.bound.oracle.fields.get(gap.path[0], Field())
         name, column = self._column(recorded, gap.path)
         decimals = self.decimals if column and column.is_money else 0
-        if column and column.kind == "unit?" and self.decimals and not column.unit:
-            self._require_unit(recorded, gap, name, is_money=bool(decimals))
+        is_open = column and column.kind == "unit?" and self.decimals and not column.unit
+        if is_open and self._fits_other_unit(gap, is_money=bool(decimals)):
+            raise CannotRun(
+                f"{recorded.where}: {name} was read as {gap.recorded}, and the rule gives "
+                f"{gap.right}. Say what it holds, with --unit {name}=money or --unit {name}=count."
+            )
         totals = {total.field: total for total in self.audit.totals}
         name = name if name in totals or len(totals) < _MOST_NAMES else gap.path[0]
         if not (total := totals.get(name)):
@@ -140,21 +136,18 @@ class RecordJudge:
             total.too_high_means, total.too_low_means = field.too_high, field.too_low
             self.audit.totals.append(total)
         total.add(gap.amount or 0)
-        if self._mismatches:
-            self._mismatches.add(recorded, gap, decimals)
+        if self._write:
+            self._write(recorded, gap, decimals)
 
-    def _require_unit(self, recorded: Recorded, gap: Gap, name: str, is_money: bool) -> None:
-        """Refuse a value whose unit was not declared, if it is nearly right in the other unit."""
+    def _fits_other_unit(self, gap: Gap, is_money: bool) -> bool:
+        """Return whether a value whose unit was not declared is nearly right in the other unit."""
         if not {type(gap.recorded), type(gap.right)} <= {int, Decimal}:
-            return
+            return False
         other = Decimal(gap.recorded).scaleb(-self.decimals if is_money else self.decimals)
-        is_nearer = abs(other - gap.right) < abs(gap.recorded - gap.right)
         # Money that is far too high is a finding, unless it is right as a count.
-        if is_nearer and (not is_money or (other == gap.right and type(gap.right) is Decimal)):
-            raise CannotRun(
-                f"{recorded.where}: {name} was read as {gap.recorded}, and the rule gives "
-                f"{gap.right}. Say what it holds, with --unit {name}=money or --unit {name}=count."
-            )
+        if is_money:
+            return other == gap.right and type(gap.right) is Decimal
+        return bool(abs(other - gap.right) < abs(gap.recorded - gap.right))
 
 
 def _answer(oracle: Oracle[Any], case: Case, recorded: Recorded) -> Any:

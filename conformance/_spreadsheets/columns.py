@@ -1,19 +1,22 @@
-"""Reads one column of one file: first the spelling that its values settle, then each value."""
+"""Describes one column of a contract, and reads its cells in a file."""
 
 import difflib
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from .._io.values import folded
-from .reading import Reading
+from msgspec import inspect as types
+
+from .._errors import CannotRun
+from .._io.values import folded, match
+from .._settings.options import Options
 from .spellings import DATE_ORDERS, DECIMAL_MARKS, Plain, dates, denoised, figure, time_of
 
-PERCENT_SHIFTS = {"percent": 0, "fraction": -2, "basis-points": 2}
+_PERCENT_SHIFTS = {"percent": 0, "fraction": -2, "basis-points": 2}
 """For each unit of a rate, the power of ten by which the number before a `%` is multiplied."""
 
 _NO_TEXT = frozenset(["", "NULL", "\\N"])
@@ -22,6 +25,8 @@ _NO_VALUE = _NO_TEXT | {"null", "None", "--"}
 _TRUTH = {"yes": "true", "t": "true", "y": "true", "1": "true"}
 _TRUTH |= {"no": "false", "f": "false", "n": "false", "0": "false"}
 _is_whole = re.compile(r"-?[0-9]{1,100}").fullmatch
+_is_day = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
+_is_figure = re.compile(r"[-+]?[0-9]+\.[0-9]+|[-+][0-9]+").fullmatch
 _has_point = re.compile(r"[-+]?[0-9]+\.[0-9]+").fullmatch
 
 
@@ -33,56 +38,70 @@ class Unreadable(ValueError):
         self.flags = flags
 
 
-@dataclass
-class Declared:
-    """What a contract declares of the values in a column, and then what the flags do."""
+class Column:
+    """What a contract declares of the values in a column, and then what the flags say of them."""
 
-    name: str
-    aliases: list[str]
-    kind: str
-    """money, day, instant, percent, places or text. `unit?` is an answer that may be money."""
-    choices: dict[str, Any]
-    """By their spelling. True and false are choices too."""
-    whole: bool
-    """It takes numbers as such. Unless `fractional`, they are whole."""
-    fractional: bool
-    decimal: bool
-    """It takes numbers as text."""
-    text: bool
-    """It takes any other text."""
-    bounds: tuple[str, str] | None
-    places: int
-    is_answer: bool
-    header: str | None = None
-    unit: str = ""
-    words: dict[str, str] = field(default_factory=dict)
-    constants: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self, names: list[str], kinds: list[Any], marks: Any, samples: list[Any], answer: str | None
+    ) -> None:
+        """`answer` is None in the input, and else the kind of this answer's whole numbers."""
+        forms = {type(kind): kind for kind in kinds}
+        self.name, self.names, self.is_answer = names[0], names, answer is not None
+        self.whole, self.fractional = types.IntType in forms, Decimal in map(type, samples)
+        """It takes numbers as such. Unless `fractional`, they are whole."""
+        self.kind = marks.get("kind") or (self.whole and answer) or ""
+        """money, day, instant, percent, places or text. `unit?` is an answer that may be money."""
+        if self.is_answer and samples and all(_is_day(str(sample)) for sample in samples):
+            self.kind = "day"
+        pattern = getattr(forms.get(types.StrType), "pattern", None)
+        is_digits = bool(pattern and re.search(pattern, "1") and not re.search(pattern, "a"))
+        figures = sum(type(sample) is str and bool(_is_figure(sample)) for sample in samples)
+        self.decimal = is_digits or (self.kind != "text" and 3 * figures > len(samples))
+        self.text = types.StrType in forms and not is_digits
+        """It takes numbers as text if `decimal`, and any other text if `text`."""
+        self.choices = {str(one): one for kind in kinds for one in getattr(kind, "values", ())}
+        self.choices |= {"true": True, "false": False} if types.BoolType in forms else {}
+        self.bounds, self.places = marks.get("bounds"), marks.get("places", 0)
         self.is_money, self.is_date = self.kind == "money", self.kind in ("day", "instant")
         self.is_number = (self.whole or self.decimal) and not self.is_date
-        self.adds_up = self.is_number and self.kind not in ("percent", "places")
         self.is_typed = bool(self.is_number or self.is_date or self.choices)
+        self.item: list[str] = []
+        """In a list or a mapping, the columns whose cells make a row an item of it."""
+        self.header: str | None = None
+        self.unit, self.words, self.is_given = "", dict[str, str](), False
+
+    def set_unit(self, unit: str) -> None:
+        rates = [*_PERCENT_SHIFTS, "foreign"] if self.is_number else []
+        by_kind = {"unit?": ["money", "count", *rates], "money": ["foreign"], "": rates}
+        units = by_kind.get(self.kind, [])
+        self.unit = match(unit, units) or ""
+        if self.kind == "instant":
+            units = ["Europe/London and the other time zones"]
+            with suppress(LookupError, ValueError, OSError):
+                self.unit = ZoneInfo(unit).key
+        if not self.unit:
+            advice = f"Give one of {', '.join(units)}" if units else "Leave it out"
+            raise CannotRun(f"--unit: {self.name} does not take the unit {unit!r}. {advice}.")
 
 
-class Column:
-    """`observe` every cell, then `read` each."""
+class Reader:
+    """Reads a column in one file. `observe` every cell, for its spelling, then `read` each."""
 
-    def __init__(self, declared: Declared, reading: Reading) -> None:
-        self.declared, self._decimals = declared, reading.decimals
+    def __init__(self, column: Column, options: Options) -> None:
+        self.column, self._decimals = column, options.decimals
         self.looks_like_money = self.presumes_point = False
-        is_text = declared.text and not declared.decimal
-        self._blank = (_NO_TEXT if is_text else _NO_VALUE) - declared.choices.keys()
-        self._flag, given, ways = "--decimal-mark", reading.decimal_mark, {*DECIMAL_MARKS}
-        if declared.is_date:
-            self._flag, given, ways = "--date-order", reading.date_order, {*DATE_ORDERS}
-        self.possible, self._settled_by = {given} if given else ways, f"{self._flag} {given}"
-        self.undecided = declared.is_date or declared.is_number
+        is_text = column.text and not column.decimal
+        self._blank = (_NO_TEXT if is_text else _NO_VALUE) - column.choices.keys()
+        self._flag = "--date-order" if column.is_date else "--decimal-mark"
+        given = options.date_order if column.is_date else options.decimal_mark
+        self.possible = {given} if given else {*(DATE_ORDERS if column.is_date else DECIMAL_MARKS)}
+        self._settled_by = f"{self._flag} {given}"
+        self.undecided = column.is_date or column.is_number
         """Whether a further value could tell anything."""
         self.read = lru_cache(maxsize=2048, typed=True)(self._read)
 
     def observe(self, text: str, line: int) -> None:
-        if self.declared.is_date:
+        if self.column.is_date:
             left = self.possible & dates(text).keys()
         else:
             found = figure(text)
@@ -94,59 +113,45 @@ class Column:
             )
         if left and left != self.possible:
             self.possible, self._settled_by = left, f"{text!r} on line {line}"
-        unit_is_open = self.declared.kind == "unit?" and not self.looks_like_money
+        unit_is_open = self.column.kind == "unit?" and not self.looks_like_money
         self.undecided = len(self.possible) > 1 or unit_is_open
 
     def _read(self, text: str) -> tuple[Any, str]:
         """Return a cell's value, or None for a blank, and its currency. Raises Unreadable."""
-        declared = self.declared
-        if declared.words:
-            text = declared.words.get(folded(text), text)
+        column = self.column
+        text = column.words.get(folded(text), text) if column.words else text
         if text in self._blank:
             return None, ""
-        if (
-            declared.whole
-            and not declared.is_date
-            and _is_whole(text)
-            and text not in declared.choices
-        ):
-            return int(text) * 10 ** ((self._decimals or 0) * declared.is_money), ""
-        has_currency = declared.is_number and declared.unit != "foreign"
-        return self._value(text), figure(text).currency if has_currency else ""
-
-    def _value(self, text: str) -> Any:
-        declared = self.declared
-        if declared.is_date:
-            return self._instant(text) if declared.kind == "instant" else self._day(text)
-        if text in declared.choices:
-            return declared.choices[text]
-        takes_words = declared.choices or declared.text
-        if declared.is_number and (not takes_words or figure(text).readings):
-            return self._number(text)
+        if column.is_date:
+            return self._instant(text) if column.kind == "instant" else self._day(text), ""
+        if text in column.choices:
+            return column.choices[text], ""
+        if column.whole and _is_whole(text):
+            return int(text) * 10 ** ((self._decimals or 0) * column.is_money), ""
+        if column.is_number and (figure(text).readings or not (column.choices or column.text)):
+            return self._number(text), "" if column.unit == "foreign" else figure(text).currency
         word = _loosely(text)
-        word = _TRUTH.get(word, word) if "true" in declared.choices and not declared.text else word
-        alike = [name for name in declared.choices if _loosely(name) == word]
-        if len(alike) == 1:
-            return declared.choices[alike[0]]
-        if declared.text:
-            return str(text)
-        choices = tuple(declared.choices)
-        flag = f"{declared.name}={text[:200]}:{_nearest(word[:80], choices)}"
+        word = _TRUTH.get(word, word) if "true" in column.choices and not column.text else word
+        alike = [name for name in column.choices if _loosely(name) == word]
+        if len(alike) == 1 or column.text:
+            return column.choices[alike[0]] if len(alike) == 1 else str(text), ""
+        choices = tuple(column.choices)
+        flag = f"{column.name}={text[:200]}:{_nearest(word[:80], choices)}"
         raise Unreadable(text, f"is not one of {', '.join(choices)[:400]}.", "--value", flag)
 
     def _number(self, text: str) -> int | Decimal | str:
-        declared = self.declared
-        places = (self._decimals or 0) if declared.is_money else 0
-        if not declared.whole:
+        column = self.column
+        places = (self._decimals or 0) if column.is_money else 0
+        if not column.whole:
             # A plus sign may be part of the text, as in +150.
-            is_kept = declared.text and text.lstrip("+-").isdigit()
+            is_kept = column.text and text.lstrip("+-").isdigit()
             return str(text) if is_kept else _shifted(self._plain(text, places), places)
         whole, _, decimals = self._plain(text, places).partition(".")
         if not decimals[places:].strip("0"):
             return int(whole + decimals[:places].ljust(places, "0"))
-        if declared.fractional or declared.unit == "count":
+        if column.fractional or column.unit == "count":
             return Decimal(_shifted(f"{whole}.{decimals}", places))
-        if not declared.is_money:
+        if not column.is_money:
             raise Unreadable(text, "is not a whole number.")
         if self._decimals is None:
             raise _in_major_units(text)
@@ -154,61 +159,61 @@ class Column:
 
     def _plain(self, text: str, places: int) -> str:
         """Return a number as plain decimal text. Its unit has this many decimal places."""
-        declared, found = self.declared, figure(text)
-        is_decimal = declared.decimal or declared.fractional
+        column, found = self.column, figure(text)
+        is_decimal = column.decimal or column.fractional
         if not found.readings and (any(map(str.isdigit, text)) or text[0] == "#" or text == "NaN"):
             raise Unreadable(text, "is not a number. Write it in plain digits.")
         if not found.readings:
-            flag = f"--value {declared.name}={text[:60]}:NUMBER"
+            flag = f"--value {column.name}={text[:60]}:NUMBER"
             raise Unreadable(text, f"is not a number. Pass {flag}, or --blank.", "--blank", text)
-        may_be_money = declared.is_money or (is_decimal and declared.kind != "percent")
+        may_be_money = column.is_money or (is_decimal and column.kind != "percent")
         if found.currency and not may_be_money:
             raise Unreadable(text, "has a currency, but this field is not money.")
         if found.exponent is not None and found.exponent > -places:
             raise Unreadable(text, "may have lost digits in a spreadsheet. Export it in full.")
         plain: str = self._settled(text, found.readings)
-        if len(plain) > 14 and len(plain.partition(".")[2]) > declared.places:
+        if len(plain) > 14 and len(plain.partition(".")[2]) > column.places:
             plain = denoised(plain, is_decimal)
         if found.percent:
             return _shifted(plain, self._percent_shift(text, plain))
         # Two decimals are how dollars are written, so where cents are whole, 12.00 may mean 1200.
-        as_dollars = found.currency or (declared.whole and plain[-3:-2] == ".")
-        if declared.is_money and self._decimals is None and as_dollars:
+        as_dollars = found.currency or (column.whole and plain[-3:-2] == ".")
+        if column.is_money and self._decimals is None and as_dollars:
             raise _in_major_units(text)
         return plain
 
     def _percent_shift(self, text: str, plain: str) -> int:
-        name, bounds, unit = self.declared.name, self.declared.bounds, self.declared.unit
-        if self.declared.kind == "percent" or unit in PERCENT_SHIFTS:
-            return PERCENT_SHIFTS.get(unit, 0)
-        if self.declared.kind == "money":
+        name, bounds, unit = self.column.name, self.column.bounds, self.column.unit
+        if self.column.kind == "percent" or unit in _PERCENT_SHIFTS:
+            return _PERCENT_SHIFTS.get(unit, 0)
+        if self.column.kind == "money":
             raise Unreadable(text, "is in percent, but this field is money.")
         is_small = bounds is not None and Decimal(bounds[1]) <= 1
         if is_small and type(text) is Plain:
-            return PERCENT_SHIFTS["fraction"]
-        ways = [f"{_shifted(plain, shift)} ({way})" for way, shift in PERCENT_SHIFTS.items()]
+            return _PERCENT_SHIFTS["fraction"]
+        ways = [f"{_shifted(plain, shift)} ({way})" for way, shift in _PERCENT_SHIFTS.items()]
         flag = f"{name}={'fraction' if is_small else 'percent'}"
         raise Unreadable(text, f"may be {' or '.join(ways)}. Say which.", "--unit", flag)
 
     def _day(self, text: str) -> int | str | date:
         """Return a day as text. Where the contract counts days, return a count or a date."""
         readings = dates(text) if len(text) > 5 else {}
-        if not readings and self.declared.whole and _is_whole(text.removesuffix(".0")):
+        if not readings and self.column.whole and _is_whole(text.removesuffix(".0")):
             return int(text.removesuffix(".0"))
         if not readings:
             raise Unreadable(text, "is not a date. Write it as in 2026-03-31.")
         day: date = self._settled(text, readings)
-        return day if self.declared.whole else day.isoformat()
+        return day if self.column.whole else day.isoformat()
 
     def _instant(self, text: str) -> str:
-        day, clock, zone = self._day(text), time_of(text), self.declared.unit
+        day, clock, zone = self._day(text), time_of(text), self.column.unit
         if clock is None:
             raise Unreadable(text, "has no time of day. Write it as in 2026-03-31T14:30:00+01:00.")
         moment = datetime.combine(date.fromisoformat(str(day)), clock)
         if not moment.tzinfo:
             if not zone:
                 problem = "has no offset. Name its time zone, such as UTC or Europe/London."
-                raise Unreadable(text, problem, "--unit", f"{self.declared.name}=ZONE")
+                raise Unreadable(text, problem, "--unit", f"{self.column.name}=ZONE")
             moment = moment.replace(tzinfo=ZoneInfo(zone))
             if moment.utcoffset() != moment.replace(fold=1).utcoffset():
                 raise Unreadable(text, f"falls in a clock change in {zone}. Add its offset.")
@@ -232,8 +237,8 @@ class Column:
 
     def _unlikely(self, text: str, left: dict[str, Any]) -> set[str]:
         """Return the rare ways to write a value that the contract's bounds rule out too."""
-        declared, bounds = self.declared, self.declared.bounds
-        if declared.is_date:
+        column, bounds = self.column, self.column.bounds
+        if column.is_date:
             inside = {way for way in left if bounds and bounds[0] <= str(left[way]) <= bounds[1]}
             # Nobody puts the month first between dots.
             unlikely = {"mdy"} if "." in text[:3] else set()
@@ -241,8 +246,8 @@ class Column:
         if bounds:
             is_small = not Decimal(bounds[0]) <= Decimal(left["comma"]) <= Decimal(bounds[1])
         else:
-            is_rate = declared.name.endswith(("rate", "price", "factor")) and not declared.is_money
-            is_small = declared.decimal and (is_rate or declared.kind == "percent")
+            is_rate = column.name.endswith(("rate", "price", "factor")) and not column.is_money
+            is_small = column.decimal and (is_rate or column.kind == "percent")
         is_point = self.presumes_point and is_small and _has_point(text.rstrip("% "))
         return {"comma"} if is_point else set()
 

@@ -10,19 +10,20 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import astuple
+
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import Export
 
 from .._contracts.contract import Contract
 from .._errors import CannotRun
-from .._settings.settings import Settings
-from .columns import Declared
-from .currencies import meant_by
-from .flags import Constants, apply_flags, missing_columns
+from .._settings.options import Options
+from .columns import Column, Reader, Unreadable
+from .flags import apply_flags, missing_columns
 from .layout import ANSWER, Layout
-from .reading import Problems, reading_of
 from .shapes import BadCell, Row, Spot
-from .table import Table
+from .spellings import PLACES, meant_by
+from .table import Problems, Table
 
 _IN_ORDER = "SELECT rowid, row FROM rows ORDER BY rowid"
 # This is two sorts on disk. As a join, SQLite compares each row with every id.
@@ -50,42 +51,40 @@ class Spreadsheets:
     """Yields the records of some files. Rows with one id are one record, in whichever file."""
 
     def __init__(
-        self, paths: Sequence[Path], contract: Contract, settings: Settings, needs_answer: bool
+        self, paths: Sequence[Path], contract: Contract, options: Options, needs_answer: bool
     ) -> None:
-        reading = reading_of(settings)
-        self.contract, self._reading, self._needs_answer = contract, reading, needs_answer
-        names = (name.partition(".") for name in reading.headers)
+        self.contract, self._options, self._needs_answer = contract, options, needs_answer
+        names = (word.partition("=")[0].strip().partition(".") for word in options.column)
         keys = [key for start, _, key in names if start == ANSWER and key]
-        self._layout = layout = Layout(contract, keys)
-        apply_flags(layout, reading)
-        self._tables = [Table(path, layout.columns, reading) for path in paths]
-        files = [table.facts for table in self._tables]
-        self.facts = Export(files=files, one_record=reading.one_record)
-        if reading.sheet is not None and not any(file.sheet for file in files):
+        self.layout = layout = Layout(contract, list(dict.fromkeys(keys)))
+        self._set, columns = apply_flags(layout, options), layout.columns.values()
+        self._tables = [Table(path, columns, options) for path in paths]
+        self.facts = Export(
+            files=[own.facts for own in self._tables], one_record=options.one_record
+        )
+        if options.sheet is not None and not any(file.sheet for file in self.facts.files):
             raise CannotRun("--sheet is for a workbook, and none was given. Leave it out.")
-        self._in_files = {slot for table in self._tables for slot in table.positions}
-        self._constants = Constants(layout, reading, self._in_files)
-        # A column that is not there may be misspelt, so it never stands for null.
-        for single in layout.singles:
-            if single.slot in {*layout.input.slots} - self._constants.present:
-                single.nullable = False
-        self._has_lists = layout.input.own != layout.input.slots
-        self._is_grouped = bool(reading.id or reading.one_record)
+        self._in_files = {column.name for table in self._tables for column in table.positions}
+        self._places: dict[str, str] = {}
+        """For each currency's `places`, the column that gives it: its own, or that of the code."""
+        for name, column in layout.columns.items():
+            column.is_given = name in self._in_files or column in self._set
+            code = f"{name.removesuffix('places')}code"
+            if column in self._set and name in self._in_files:
+                raise CannotRun(f"--set {name}: the file has a column for it. Keep one.")
+            if column.is_given and column.kind == "places":
+                self._places[name] = name
+            elif not column.is_given and name.split(".")[-1] == "places" and code in layout.columns:
+                self._places[name], column.is_given = code, True
+        self._has_lists = layout.input.columns.keys() != {*layout.input.own}
+        self._is_grouped = bool(options.id or options.one_record)
         self._is_ungrouped = self._has_lists and not self._is_grouped
-        self._converts = sum(column.kind == "places" for column in layout.columns) > 1
-        self._days = [at for at, c in enumerate(layout.columns) if c.kind == "day" and c.whole]
-
-    def answer_column(self, path: tuple[Any, ...]) -> tuple[str, Declared]:
-        """Return the name under which a place in the answer is counted, and its column."""
-        shape = self._layout.answer[path[0]]
-        for key in path[1:]:
-            shape = shape.part(key)
-        column = self._layout.columns[shape.slots[0]]
-        return path[0] if shape.slots[1:] else column.name.removeprefix(f"{ANSWER}."), column
+        self._converts = sum(column.kind == "places" for column in columns) > 1
+        self._days = [column.name for column in columns if column.kind == "day" and column.whole]
 
     def require_whole_lists(self, records: int, differing: int) -> None:
         """Refuse differences that come from taking each row for a whole list."""
-        is_list_alone = self._layout.beside or self._in_files.isdisjoint(self._layout.input.own)
+        is_list_alone = self.layout.beside or self._in_files.isdisjoint(self.layout.input.own)
         is_apart = self._is_ungrouped and self.facts.row_by_row
         if is_apart and is_list_alone and 2 * differing >= records:
             raise CannotRun(self._ungrouped())
@@ -96,10 +95,11 @@ class Spreadsheets:
 
     def __iter__(self) -> Iterator[tuple[Row, Case, dict[str, Any], dict[str, list[Spot]]]]:
         """Yield each record's first row, its input, its answer, and where that stands."""
-        layout, present, records = self._layout, self._constants.present, 0
-        fields = [name for name, shape in layout.answer.items() if present & {*shape.slots}]
+        layout, records = self.layout, 0
+        given = {name for name, column in layout.columns.items() if column.is_given}
+        fields = [name for name, shape in layout.answer.parts.items() if given & {*shape.columns}]
         with scratch_database("rows (id TEXT, file INTEGER, row BLOB)") as store:
-            count = self._fill(store)
+            count, constants = self._fill(store)
             # With --one-record, every row has the same id: none.
             stored = store.execute(_BY_ID if self._is_grouped else _IN_ORDER)
             for _, group in groupby(stored, key=itemgetter(0)):
@@ -108,111 +108,139 @@ class Spreadsheets:
                 try:
                     self._require_one_currency(rows)
                     self._check_repeats(rows)
-                    self._constants.fill(rows)
+                    self._add_constants(rows, constants)
+                    self._add_places(rows)
                     self._count_days(rows)
                     yield rows[0], layout.input.build(rows), *layout.recorded(rows, fields)
                 except BadCell as error:
-                    raise self._refusal(error) from None
+                    raise self._refusal(*error.args) from None
         self.facts.row_by_row = self._has_lists and 1 < records == count
 
-    def _fill(self, store: sqlite3.Connection) -> int:
-        """Store every row and return their number, or raise one error with all that is wrong."""
-        present = self._constants.present
-        problems = missing_columns(self._layout, present, self._tables, self._needs_answer)
+    def _fill(self, store: sqlite3.Connection) -> tuple[int, dict[Column, list[Any]]]:
+        """Store every row, or raise one error with all that is wrong.
+
+        Return the number of rows, and the values of `--set`.
+        """
+        problems = missing_columns(self.layout, self._tables, self._needs_answer)
+        readers, constants = [Reader(column, self._options) for column in self._set], {}
+        for reader in readers:
+            reader.observe(self._set[reader.column][0], 0)
         for table in self._tables:
             table.observe()
-        self._settle_units(problems)
-        self._constants.check(problems)
-        for number, table in enumerate(self._tables):
-            table.require_no_record_above(problems)
-            found = self._store(store, number, doubts_from=0)
-            if table.totals.were_misjudged:
-                found = self._store(store, number, doubts_from=table.totals.last_line)
-            problems |= found
+        self._settle_units([*readers, *(r for t in self._tables for _, r in t.readers)], problems)
+        for reader, (column, texts) in zip(readers, self._set.items(), strict=True):
+            try:
+                constants[column] = [v for v, _ in map(reader.read, texts) if v is not None]
+            except Unreadable as error:
+                problems.add(column, f"--set {column.name}: {error}")
+        for file, table in enumerate(self._tables):
+            _store(store, file, table.rows(doubts_from=0))
+            if table.totals.were_misjudged():
+                _store(store, file, table.rows(doubts_from=table.totals.last_line))
+            problems |= table.problems
         count = sum(file.rows for file in self.facts.files)
-        if self._is_ungrouped and not self._layout.input.own and count > 1:
+        if self._is_ungrouped and not self.layout.input.own and count > 1:
             problems.add("lists", self._ungrouped())
         problems.refuse()
-        return count
+        return count, constants
 
-    def _store(self, store: sqlite3.Connection, file: int, doubts_from: int) -> Problems:
-        store.execute("DELETE FROM rows WHERE file = ?", [file])
-        rows = self._tables[file].rows(doubts_from, problems := Problems())
-        packed = ((row.id, file, pickle.dumps(tuple(row))) for row in rows)
-        store.executemany("INSERT INTO rows VALUES (?, ?, ?)", packed)
-        return problems
-
-    def _settle_units(self, problems: Problems) -> None:
+    def _settle_units(self, readers: list[Reader], problems: Problems) -> None:
         """Decide which columns of an own rule's answer are money."""
-        layout, decimals = self._layout, self._reading.decimals
-        takes_money = any(layout.columns[slot].is_money for slot in layout.input.slots)
-        holders = [*(table.columns for table in self._tables), self._constants.columns]
-        for slot, column in enumerate(layout.columns):
-            if column.kind != "unit?" or slot not in self._constants.present:
+        takes_money = any(column.is_money for column in self.layout.input.columns.values())
+        for column in self.layout.answer.columns.values():
+            if column.kind != "unit?" or not column.is_given:
                 continue
             if column.unit:
                 column.is_money = column.unit in ("money", "foreign")
-            elif decimals is None:
+            elif self._options.decimals is None:
                 column.is_money = not column.fractional
             elif takes_money or not column.fractional:
-                column.is_money = any(of[slot].looks_like_money for of in holders if slot in of)
+                column.is_money = any(r.looks_like_money for r in readers if r.column is column)
                 if not column.is_money and self.contract.oracle.basis == "laws":
                     problem = f"{column.name} has no decimals. Say if it is money or a count."
-                    problems.add(slot, problem, "--unit", f"{column.name}=money")
-            if decimals and not column.unit:
+                    problems.add(column, problem, "--unit", f"{column.name}=money")
+            if self._options.decimals and not column.unit:
                 self.facts.units[column.name] = "money" if column.is_money else "count"
 
     def _require_one_currency(self, rows: list[Row]) -> None:
         seen: dict[str, int] = {}
         for row in rows if not self._converts else ():
-            for slot, mark in row.currencies:
+            for name, mark in row.currencies:
                 for other, line in seen.items():
                     if other != mark and meant_by(mark).isdisjoint(meant_by(other)):
-                        problem = (
-                            f"this amount is in {mark}, but line {line} has {other} in the same "
-                            "record. Correct the file. If the contract converts money, pass --unit "
-                            "NAME=foreign."
-                        )
-                        raise BadCell(row, slot, problem)
+                        problem = f"this is in {mark}, but line {line} of its record has {other}."
+                        advice = "If the contract converts money, pass --unit NAME=foreign."
+                        raise BadCell(row, name, f"{problem} Correct the file. {advice}")
                 seen.setdefault(mark, row.spot[1])
 
     def _check_repeats(self, rows: list[Row]) -> None:
         """Refuse a copy of a row that adds no item, and count one that repeats just the answer."""
-        layout, first, repeats = self._layout, dict[int, Spot](), False
-        spare = [row for row in rows if not row.has(layout.listed)] if rows[1:] else []
+        listed, first = self.layout.listed, dict[int, Spot]()
+        spare = [row for row in rows if not row.has(listed)] if rows[1:] else []
         for row in spare:
             if (other := first.setdefault(row.fingerprint, row.spot)) != row.spot:
                 raise CannotRun(
                     f"{row.spot[0]}, line {row.spot[1]}: this row repeats {other[0]}, line "
-                    f"{other[1]}, in every cell. Delete a copy, and give a second payment an id of "
-                    "its own."
+                    f"{other[1]}, in every cell. Delete a copy, or give it an id of its own."
                 )
-        for slot in (slot for shape in layout.answer.values() for slot in shape.own if spare):
-            again = [row for row in rows if row.cells[slot] is not None][1:]
-            repeats |= any(not row.has(layout.listed) for row in again)
-        self.facts.repeated_answers += repeats
+        if spare:
+            giving = ([row for row in rows if name in row.cells] for name in self.layout.answer.own)
+            again = [row for some in giving for row in some[1:]]
+            self.facts.repeated_answers += any(not row.has(listed) for row in again)
+
+    def _add_constants(self, rows: list[Row], constants: dict[Column, list[Any]]) -> None:
+        """Add the values of `--set`. One goes with each item of the files, or else adds a row."""
+        added: list[Row] = []
+        for column, values in constants.items():
+            if beside := self._in_files.intersection(column.item):
+                for row in rows:
+                    row.cells.update({column.name: values[0]} if values and row.has(beside) else {})
+            else:
+                added += [Row(rows[0].spot, {}) for _ in values[len(added) :]]
+                for row, value in zip(added, values, strict=False):
+                    row.cells[column.name] = value
+        rows += added
+
+    def _add_places(self, rows: list[Row]) -> None:
+        """Give each currency its decimals, and refuse one that has others than `--decimals`."""
+        for name, source in self._places.items():
+            for row in (row for row in rows if source in row.cells):
+                code, decimals = row.cells[source], self._options.decimals
+                places = row.cells.setdefault(name, PLACES.get(str(code).upper()))
+                if places is None:
+                    problem = f"ISO 4217 gives {code!r} no decimals. Pass --set {name}=NUMBER."
+                    raise BadCell(row, source, problem)
+                if self.layout.columns[name].kind == "places" and decimals not in (None, places):
+                    problem = f"this currency has {places} decimals, but --decimals is {decimals}."
+                    advice = "Give money in minor units, or audit such rows by themselves."
+                    raise BadCell(row, source, f"{problem} {advice}")
 
     def _count_days(self, rows: list[Row]) -> None:
         """Turn dates into counts of days, where the record's earliest is day 0."""
-        cells = [(row, at) for at in self._days for row in rows if row.cells[at] is not None]
-        if days := [row.cells[at] for row, at in cells if type(row.cells[at]) is date]:
+        found = [(row, name) for name in self._days for row in rows if name in row.cells]
+        if days := [row.cells[name] for row, name in found if type(row.cells[name]) is date]:
             first = min(days)
-            for row, at in cells:
-                if type(row.cells[at]) is not date:
+            for row, name in found:
+                if type(row.cells[name]) is not date:
                     problem = "this is a count of days, but the record also has dates. Use either."
-                    raise BadCell(row, at, problem)
-                row.cells[at] = (row.cells[at] - first).days
+                    raise BadCell(row, name, problem)
+                row.cells[name] = (row.cells[name] - first).days
 
-    def _refusal(self, error: BadCell) -> CannotRun:
-        name, line = error.spot
-        table = next(table for table in self._tables if table.name == name)
-        column = self._layout.columns[error.slot].name
-        if error.slot in table.positions:
-            problem = str(error).replace("NAME=", f"{column}=") + f" {_CHOOSE}" * self._is_ungrouped
-            return CannotRun(table.about_cell(line, table.positions[error.slot], problem))
-        if error.slot in self._constants.columns:
-            return CannotRun(f"--set {column}: {error}")
+    def _refusal(self, row: Row, name: str, problem: str) -> CannotRun:
+        (file, line), column = row.spot, self.layout.columns[name]
+        table = next(table for table in self._tables if table.name == file)
+        if column in table.positions:
+            problem = problem.replace("NAME=", f"{name}=") + f" {_CHOOSE}" * self._is_ungrouped
+            return CannotRun(table.about_cell(line, table.positions[column], problem))
+        if column in self._set:
+            return CannotRun(f"--set {name}: {problem}")
         return CannotRun(
-            f"{name}, line {line}: this record needs {column}, and the file has no such column. "
-            f"Name the file's own header with --column {column}=HEADER, or --set {column}=VALUE."
+            f"{file}, line {line}: this record needs {name}, and the file has no such column. "
+            f"Name the file's own header with --column {name}=HEADER, or --set {name}=VALUE."
         )
+
+
+def _store(store: sqlite3.Connection, file: int, rows: Iterator[Row]) -> None:
+    store.execute("DELETE FROM rows WHERE file = ?", [file])
+    packed = ((row.id, file, pickle.dumps(astuple(row))) for row in rows)
+    store.executemany("INSERT INTO rows VALUES (?, ?, ?)", packed)

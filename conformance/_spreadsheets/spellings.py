@@ -1,4 +1,4 @@
-"""Lists what a number or a date in a cell can mean, under each way that people write them.
+"""Lists what a number, a currency or a date in a cell can mean, as people write them.
 
 Nothing is chosen here. `1,234` has two readings, and the rest of its column must settle which.
 """
@@ -11,12 +11,46 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from .currencies import CODES, SIGNS
+from iso4217 import Currency
 
 DECIMAL_MARKS = ("point", "comma")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
-_SIGNS = "".join(sign for sign in SIGNS if len(sign) == 1)
+_WITHDRAWN = """
+    ANG ATS BEF BGN BYR CUC CYP DEM EEK ESP FIM FRF GHC GRD HRK IEP ITL LTL LUF LVL MRO MTL NLG PTE
+    ROL SIT SKK SLL STD TRL VEF ZMK ZWL
+"""
+_SAME_AS = {"CNH": "CNY", "RMB": "CNY", "NIS": "ILS", "NTD": "TWD", "R$": "BRL", "NT$": "TWD"}
+
+PLACES: dict[str, int | None] = {currency.code: currency.exponent for currency in Currency}
+_CODES = frozenset([*PLACES, *_WITHDRAWN.split(), *_SAME_AS, "BTC", "ETH"])
+"""Other capitals beside an amount, such as NEG or MIO, change its value."""
+
+_DOLLARS = " ".join(code for code in _CODES if code.endswith("D"))
+_MEANINGS = {
+    "$": f"{_DOLLARS} ARS BRL CLP COP CUP CVE DOP MOP MXN NIO TOP UYU WST",
+    "£": "GBP EGP FKP GIP LBP SDG SHP SSP SYP",
+    "¥": "JPY CNY",
+    "₩": "KRW KPW",
+    "kr": "DKK ISK NOK SEK",
+    "Fr": "CHF BIF CDF DJF GNF KMF RWF XAF XOF XPF",
+    "Rs": "INR LKR MUR NPR PKR SCR",
+    "€": "EUR",
+    "₹": "INR",
+    "₽": "RUB",
+    "₺": "TRY",
+    "₪": "ILS",
+    "₫": "VND",
+    "₱": "PHP",
+    "₴": "UAH",
+    "₦": "NGN",
+    "฿": "THB",
+    "zł": "PLN",
+    "Kč": "CZK",
+    "Ft": "HUF",
+}
+
+_SIGNS = "".join(sign for sign in _MEANINGS if len(sign) == 1)
 # Words are listed, since `12k`, `12 M€` or `5 ct` must not be read as 12 or 5.
 _CURRENCY = rf"(?![KMTB]M?[{_SIGNS}])[A-Z]{{0,3}}[{_SIGNS}]|[A-Z]{{3}}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
 _FIGURE = re.compile(
@@ -73,7 +107,7 @@ def figure(text: str) -> Figure:
         return Figure({"point": common[2].replace(",", "")}, common[1])
     if not text.isascii():
         text = _normal(text).translate(_TYPOGRAPHY)
-    if len(text) >= 160 or not CODES.issuperset(_CAPITALS.findall(text)):
+    if len(text) >= 160 or not _CODES.issuperset(_CAPITALS.findall(text)):
         return Figure({})
     if zero := _ZERO.fullmatch(text):
         return Figure(dict.fromkeys(DECIMAL_MARKS, "0"), zero["left"] or zero["right"])
@@ -94,6 +128,17 @@ def figure(text: str) -> Figure:
                 plain = f"{Decimal(plain + found['exponent']):f}"
             readings[mark] = f"-{plain}" if _IS_NEGATIVE[around] else plain
     return Figure(readings, found["left"] or found["right"] or "", bool(found["percent"]), exponent)
+
+
+@lru_cache(maxsize=256)
+def meant_by(mark: str) -> frozenset[str]:
+    """Return the codes of the currencies that a sign or a code, such as `US$`, can stand for."""
+    mark = mark.rstrip(".")
+    if mark in _CODES:
+        return frozenset([_SAME_AS.get(mark, mark)])
+    sign = mark if mark in _MEANINGS else mark[-1]
+    codes = frozenset(_MEANINGS[sign].split())
+    return frozenset(code for code in codes if code.startswith(mark.removesuffix(sign))) or codes
 
 
 def denoised(plain: str, may_be_meant: bool) -> str:

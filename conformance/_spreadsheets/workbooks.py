@@ -1,20 +1,19 @@
-"""Reads one sheet of an .xlsx or .ods workbook, with each cell as text."""
+"""Reads the sheets of an .xlsx or .ods workbook, with each cell as text."""
 
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
-from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 
 from .._errors import CannotRun
-from .._io.files import shown, unreadable
+from .._io.files import shown
 from .._io.values import pick
-from .csv_rows import MOST_TITLE_LINES, Grid, Line, find_header, plain_name
 from .spellings import Plain
 
 MOST_MB, MOST_UNPACKED_MB, MOST_CELLS = 20, 100, 5_000_000
@@ -29,17 +28,13 @@ _ODS_PERCENT = re.compile(rb'<[^<>]* office:value-type="percentage"[^<>]*>')
 
 
 def is_workbook(path: Path) -> bool:
-    if path.is_fifo():
-        raise CannotRun(f"{shown(path)} is a pipe, and rows are read twice. Save them in a file.")
-    try:
-        with path.open("rb") as file:
-            return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-    except OSError as error:
-        raise unreadable(path, error) from None
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+    return False
 
 
-def workbook_grid(path: Path, names: set[str], sheet: str | None) -> Grid:
-    """Return the named sheet, else the only one in view whose header has any of these names."""
+def sheets_of(path: Path, sheet: str | None) -> dict[str, Sequence[Sequence[object]]]:
+    """Return the cells of the named sheet, or else of each one that is in view."""
     import python_calamine as calamine
 
     try:
@@ -49,37 +44,13 @@ def workbook_grid(path: Path, names: set[str], sheet: str | None) -> Grid:
         if sheet is not None:
             wanted = [pick(sheet, book.sheet_names, "sheet", f"{shown(path)}: --sheet")]
         loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
-        grids = [
-            _grid(found.name, found.to_python(skip_empty_area=False, preserve_errors=True), names)
-            for found in loaded
-            if found.height
-        ]
+        return {s.name: s.to_python(skip_empty_area=False, preserve_errors=True) for s in loaded}
     except (calamine.CalamineError, *_DAMAGE) as error:
-        raise CannotRun(
-            f"{shown(path)} cannot be read as a workbook ({error}). "
-            "Save it as .xlsx, .ods or CSV, with no password."
-        ) from None
-    headers = [(grid, next(grid.rows(), (0, 0, []))[2]) for grid in grids]
-    grids = [grid for grid, header in headers if names & set(map(plain_name, header))] or grids
-    if not grids:
-        raise CannotRun(f"{shown(path)} is empty. Check the file, and --sheet.")
-    if grids[1:]:
-        sheets = ", ".join(repr(grid.sheet) for grid in grids)
-        raise CannotRun(f"{shown(path)} has the sheets {sheets}. Choose one with --sheet NAME.")
-    return grids[0]
+        advice = "Save it as .xlsx, .ods or CSV, with no password."
+        raise CannotRun(f"{shown(path)} cannot be read as a workbook ({error}). {advice}") from None
 
 
-def _grid(sheet: str, cells: Sequence[Sequence[object]], names: set[str]) -> Grid:
-    def rows() -> Iterator[Line]:
-        texts = ([_text(cell) for cell in row] for row in cells)
-        return ((line, line, row) for line, row in enumerate(texts, 1) if any(row))
-
-    head = list(islice(rows(), MOST_TITLE_LINES))
-    start, _ = find_header(((at, "", row) for at, (_, _, row) in enumerate(head)), names)
-    return Grid(head[:start], lambda: islice(rows(), start, None), sheet=sheet)
-
-
-def _text(cell: object) -> str:
+def as_text(cell: object) -> str:
     if isinstance(cell, str):
         if cell.endswith(_PERCENT_MARK):
             return Plain(f"{_digits(float(cell[:-1]) * 100)}%")
@@ -124,10 +95,8 @@ def _repacked(path: Path) -> io.BytesIO:
 
 def _require_small(path: Path, size: int, limit: int, unit: str) -> None:
     if size >= limit:
-        raise CannotRun(
-            f"{shown(path)} is too large: a workbook must stay under {limit:,} {unit}. "
-            "Save the sheet as CSV, which may have any size."
-        )
+        problem = f"{shown(path)} is too large: a workbook must stay under {limit:,} {unit}."
+        raise CannotRun(f"{problem} Save the sheet as CSV, which may have any size.")
 
 
 def _xlsx_cells(xml: bytes) -> int:

@@ -108,6 +108,11 @@ def test_a_wrong_payment_with_the_label_of_the_one_above_is_no_total(merchant):
     assert read(own("card-fee", " / ".join([HEADER, *rows]))) == (1, 3, [])
 
 
+def test_a_wrong_payment_with_the_label_of_an_earlier_record_is_no_total():
+    lines = f"{HEADER} / Shell,100.00,3.20 / BP,200.00,6.10 / Shell,300.00,9.30"
+    assert read(own("card-fee", lines)) == (1, 3, [])
+
+
 def test_an_answer_that_cannot_be_read_makes_no_total():
     assert "line 3" in refusal(own, "card-fee", f"{HEADER} / Shell,100.00,3.20 / Total,100.00,NaN")
 

@@ -311,7 +311,7 @@ def test_every_contract_reads_back_its_own_cases_from_interleaved_rows(name):
     bound = bind(contract, {}, {})
     swept = Sweep(bound.generator, 3).cases()
     solved = list(islice((sample for sample in swept if fits_in_cells(sample.case)), 40))
-    aliases = [alias for column in Layout(contract).columns for alias in column.aliases]
+    aliases = [alias for column in Layout(contract).columns.values() for alias in column.names]
     mappings = {alias.removesuffix(".key") for alias in aliases if alias.endswith(".key")}
     tables = []
     for number, (case, answer, _) in enumerate(solved):

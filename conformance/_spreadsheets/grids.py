@@ -1,25 +1,24 @@
-"""Reads a CSV file as people save it: in any usual encoding and delimiter, below any title."""
+"""Finds the header and the rows of a sheet, or of a CSV file as people save it."""
 
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import CannotRun
 from .._io.files import open_text, shown, unreadable
 from .._io.strict_json import MAX_BYTES
+from .workbooks import as_text, is_workbook, sheets_of
 
-MOST_TITLE_LINES = 100
+_MOST_TITLE_LINES, _DELIMITERS = 100, ",;\t|"
 
 Line = tuple[int, int, list[str]]
 """The lines on which a row starts and ends, and its cells."""
-
-_DELIMITERS = ",;\t|"
 
 
 class Grid(NamedTuple):
@@ -39,15 +38,41 @@ def plain_name(header: str) -> str:
     return re.sub(r"[\W_]", "", folded) or folded.strip()
 
 
-def csv_grid(path: Path, names: set[str]) -> Grid:
-    """Return the rows of a file whose header holds some of these plain names."""
-    head = list(islice(_lines(path), MOST_TITLE_LINES))
-    if not "".join(head).strip(f'{_DELIMITERS} "\n'):
-        raise CannotRun(f"{shown(path)} is empty. Check the file, or remove it.")
+def grid_of(path: Path, names: set[str], sheet: str | None) -> Grid:
+    """Return a CSV file, the named sheet, or the one whose header has any of these plain names."""
+    if path.is_fifo():
+        raise CannotRun(f"{shown(path)} is a pipe, and rows are read twice. Save them in a file.")
+    if is_workbook(path):
+        grids = [_sheet_grid(*found, names) for found in sheets_of(path, sheet).items()]
+    else:
+        grids = [_csv_grid(path, names)]
+    headed = [(grid, header) for grid in grids for _, _, header in islice(grid.rows(), 1)]
+    grids = [grid for grid, header in headed if names & set(map(plain_name, header))]
+    grids = grids or [grid for grid, header in headed if "".join(header).strip(_DELIMITERS)]
+    if not grids:
+        raise CannotRun(f"{shown(path)} is empty. Check the file, and any --sheet.")
+    if grids[1:]:
+        sheets = ", ".join(repr(grid.sheet) for grid in grids)
+        raise CannotRun(f"{shown(path)} has the sheets {sheets}. Choose one with --sheet NAME.")
+    return grids[0]
+
+
+def _sheet_grid(sheet: str, cells: Sequence[Sequence[object]], names: set[str]) -> Grid:
+    def rows() -> Iterator[Line]:
+        texts = (list(map(as_text, row)) for row in cells)
+        return ((line, line, row) for line, row in enumerate(texts, 1) if any(row))
+
+    head = list(islice(rows(), _MOST_TITLE_LINES))
+    start, _ = _find_header(((at, "", row) for at, (_, _, row) in enumerate(head)), names)
+    return Grid(head[:start], lambda: islice(rows(), start, None), sheet=sheet)
+
+
+def _csv_grid(path: Path, names: set[str]) -> Grid:
+    head = list(islice(_lines(path), _MOST_TITLE_LINES))
     # A heading may be wrapped over a few lines.
-    starts = ((start, delimiter) for start in range(len(head)) for delimiter in _DELIMITERS)
+    starts = product(range(len(head)), _DELIMITERS)
     tried = ((at, mark, _first_row(head[at : at + 9], mark)) for at, mark in starts)
-    skipped, delimiter = find_header(tried, names)
+    skipped, delimiter = _find_header(tried, names)
     above = [(at, at, _first_row([text], delimiter)) for at, text in enumerate(head[:skipped], 1)]
     return Grid(above, lambda: _rows(path, delimiter, skipped), delimiter)
 
@@ -66,16 +91,14 @@ def _rows(path: Path, delimiter: str, skipped: int) -> Iterator[Line]:
     line = skipped + 1
     try:
         for cells in reader:
-            stripped = list(map(str.strip, cells))
-            last = skipped + reader.line_num
+            stripped, last = [*map(str.strip, cells)], skipped + reader.line_num
             if any(stripped):
                 yield line, last, stripped
             line = last + 1
     except csv.Error as error:
-        raise CannotRun(
-            f"{shown(path)}, line {line}: this row is not valid CSV ({error}). "
-            'Look for a quote that is not closed. A quote inside quotes is written "".'
-        ) from None
+        problem = f"{shown(path)}, line {line}: this row is not valid CSV ({error})."
+        advice = 'Look for a quote that is not closed. A quote inside quotes is written "".'
+        raise CannotRun(f"{problem} {advice}") from None
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -91,7 +114,7 @@ def _lines(path: Path) -> Iterator[str]:
         raise unreadable(path, error) from None
 
 
-def find_header(rows: Iterable[tuple[int, str, list[str]]], names: set[str]) -> tuple[int, str]:
+def _find_header(rows: Iterable[tuple[int, str, list[str]]], names: set[str]) -> tuple[int, str]:
     """Return the place and the delimiter of the row that is likeliest to be the header."""
     found = [
         (len(names.intersection(map(plain_name, cells))), sum(map(bool, cells)), -start, delimiter)
