@@ -10,11 +10,10 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from ._failures import Failure
-from ._recipes import ANYTHING, BETWEEN, EITHER, Recipe, sealed
+from ._failures import ANYTHING, BETWEEN, EITHER, Failure, Recipe
 from ._result_sections import title
 from ._results import Report
-from ._text import encode
+from ._text import encode, sealed
 
 _HELPERS = "\0"
 """Stands between a template's tests and its helpers. Users' text never holds it unescaped."""
