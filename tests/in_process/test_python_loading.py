@@ -68,12 +68,13 @@ def test_a_package_below_a_plain_folder_is_loaded_once():
     assert answer("src/backend/shop/money.py") == "named"
 
 
-def test_the_other_parts_of_a_namespace_package_stay_installed(site):
+@pytest.mark.parametrize("folder", ["src", "lib", "."])
+def test_the_other_parts_of_a_namespace_package_stay_installed(site, folder):
     shop(site / "acme", "installed")
     write(site / "acme/core.py", "")
-    shop("src/acme", "named", init=False)
-    write("src/acme/shop/money.py", "import acme.core\nfrom acme.shop.util import allocation")
-    assert answer("src/acme/shop/money.py") == "named"
+    shop(f"{folder}/acme", "named", init=False)
+    source = "import acme.core\nfrom acme.shop.util import allocation"
+    assert answer(write(f"{folder}/acme/shop/money.py", source)) == "named"
 
 
 def test_a_checkout_hides_neither_the_standard_library_nor_the_package_that_it_tests(site):
