@@ -51,14 +51,15 @@ def _value(_: click.Context, flag: click.Parameter, values: Words) -> Words | st
     return values[-1] if values else None
 
 
-def _takes(*names: str) -> _Decorator:
-    """Declare the flags of these groups of options, and those that are named with their dashes."""
+def _command(*names: str) -> _Decorator:
+    """Declare a command, with the flags of these groups and those that are named with dashes."""
 
-    def declare(command: Callable[..., Any]) -> Any:
-        for key, option in reversed(OPTIONS.items()):
+    def declare(function: Callable[..., Any]) -> Any:
+        command = lastcent.command(function.__name__.rstrip("_"))(function)
+        for key, option in OPTIONS.items():
             if option.group in names or f"--{option.flag}" in names:
                 default = f"  [default: {option.default}]" if option.default else ""
-                command = _flag(option.flag, option.metavar, option.help + default, key)(command)
+                _flag(option.flag, option.metavar, option.help + default, key)(command)
         return command
 
     return declare
@@ -94,9 +95,8 @@ def lastcent(context: click.Context) -> None:
         raise click.UsageError(f"Name a command.\n\n{context.get_help().partition(chr(10) * 2)[2]}")
 
 
-@lastcent.command()
+@_command("target", "search", "config", "term", "run")
 @click.argument("name", metavar="[TARGET]", required=False)
-@_takes("target", "search", "config", "term", "run")
 @_bisect
 def check(name: str | None, target: str | None, bisect: bool | None, **flags: Any) -> int:
     """Search for inputs on which a target is wrong.
@@ -111,9 +111,8 @@ def check(name: str | None, target: str | None, bisect: bool | None, **flags: An
     return show_report(_api.check(target if name is None else name, **flags))
 
 
-@lastcent.command()
+@_command("target", "--seed", "config", "term", "run", "csv")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@_takes("target", "--seed", "config", "term", "run", "csv")
 @_bisect
 def replay(files: Words, bisect: bool | None, **flags: Any) -> int:
     """Run recorded cases, and shrink what fails.
@@ -128,7 +127,7 @@ def replay(files: Words, bisect: bool | None, **flags: Any) -> int:
     return show_report(_api.replay(files, settings))
 
 
-@lastcent.command()
+@_command("--python", "--header", "search", "config", "term", "run")
 @click.argument("names", metavar="[OLD] [NEW]", nargs=-1)
 @_flag("since", "REF", "OLD is the same target at this git revision.")
 @_flag("old-python", "PATH", "Run OLD under this interpreter.")
@@ -137,7 +136,6 @@ def replay(files: Words, bisect: bool | None, **flags: Any) -> int:
 @_flag("new-python", "PATH", "Run NEW under this interpreter.")
 @_flag("new-exec", "COMMAND", "NEW is this program.")
 @_flag("new-url", "URL", "NEW is this service.")
-@_takes("--python", "--header", "search", "config", "term", "run")
 def compare(names: Words, since: str | None, **flags: Any) -> int:
     """Find the inputs on which two versions differ.
 
@@ -149,11 +147,10 @@ def compare(names: Words, since: str | None, **flags: Any) -> int:
     return show_report(_api.compare(old, new, settings, since))
 
 
-@lastcent.command()
+@_command("config", "term", "--report", "csv", "audit")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@_flag("contract", "NAME", "The contract of the records. CSV needs it.", "contracts")
-@_takes("config", "term", "--report", "csv", "audit")
 @_named
+@_flag("contract", "NAME", "The contract of the records. CSV needs it.", "contracts")
 def audit(files: Words, **flags: Any) -> int:
     """Hold recorded answers against the oracle, with no target.
 
@@ -168,8 +165,7 @@ def audit(files: Words, **flags: Any) -> int:
     return show_report(run_audit(files, _without_target(flags), Clock()))
 
 
-@lastcent.command("list")
-@_takes("--python", "config")
+@_command("--python", "config")
 @_named
 def list_(**flags: Any) -> None:
     """Show what each contract is for, and the targets that are configured or installed."""
@@ -178,9 +174,8 @@ def list_(**flags: Any) -> None:
     show_list(_without_target(flags))
 
 
-@lastcent.command()
+@_command("config", "term")
 @click.argument("contract")
-@_takes("config", "term")
 @_named
 def explain(contract: str, **flags: Any) -> None:
     """Show a contract's rule, a worked example, its house rules, limits and known faults."""
@@ -189,11 +184,10 @@ def explain(contract: str, **flags: Any) -> None:
     show_explanation(contract, _without_target(flags))
 
 
-@lastcent.command()
+@_command("--oracle", "--python")
 @click.argument("target", metavar="[FILE:FUNCTION]", required=False)
 @click.option("--language", type=_LANGUAGES, default="python", help="The adapter's language.")
 @_flag("contract", "NAME", "A contract to implement, if not the --oracle's.", "contracts")
-@_takes("--oracle", "--python")
 def init(language: str, **flags: Any) -> None:
     """Write an adapter to fill in, and a config. No file is overwritten.
 
@@ -207,12 +201,11 @@ def init(language: str, **flags: Any) -> None:
         write_rule(resolve_settings(flags))
 
 
-@lastcent.command()
+@_command("--seed", "config", "term")
 @click.argument("contract")
+@_named
 @_flag("cases", "N", f"How many cases.  [default: {_EXPORTED}]")
 @_flag("output", "FILE", "Write here, not to standard output.")
-@_takes("--seed", "config", "term")
-@_named
 def export(contract: str, output: str | None, **flags: Any) -> None:
     """Write hard cases with their answers, as JSON Lines."""
     from lastcent.strategies._internal import Sweep
@@ -241,9 +234,8 @@ def _is_export(path: Path) -> bool:
         return all(re.fullmatch(_EXPORTED_LINE, line) for line in file)
 
 
-@lastcent.command()
+@_command("--report")
 @click.argument("source", metavar="REPORT.json", type=click.Path(path_type=Path))
-@_takes("--report")
 def render(source: Path, report: Words | None) -> None:
     """Make other formats from a JSON report. With no --report, print it as text."""
     stored, paths = read_report(source), list(map(Path, report or ()))

@@ -17,7 +17,7 @@ from .._contracts.sections import SECTIONS, Section
 from .._contracts.variants import deviations_of
 from .._errors import CannotRun
 from .._io.values import BadValue, fields_of, match, pick, read
-from .layers import Declaration
+from .config import Declaration
 from .settings import Settings
 
 

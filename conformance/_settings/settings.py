@@ -11,8 +11,16 @@ from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import match, pick
 from .address import Address, split_target
-from .config import NAMING, Config, load_config
-from .layers import FOR_A_SERVICE, Declaration, Layer, config_layers, flag_layer
+from .config import (
+    FOR_A_SERVICE,
+    NAMING,
+    Config,
+    Declaration,
+    Layer,
+    config_layers,
+    flag_layer,
+    load_config,
+)
 from .options import OPTIONS, PATH_KEYS, Options
 
 

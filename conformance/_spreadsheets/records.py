@@ -1,5 +1,6 @@
 """Makes records of CSV files and workbooks. Rows wait on disk, so one id's need not be adjacent."""
 
+import difflib
 import pickle
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -17,12 +18,13 @@ from lastcent.reports._internal import Export
 
 from .._contracts.contract import Contract
 from .._errors import CannotRun
+from .._io.values import folded, match, pick
+from .._settings.config import pairs_of
 from .._settings.options import Options
 from .columns import Column, Reader, Unreadable
-from .flags import apply_flags, missing_columns
-from .layout import ANSWER, Layout
-from .shapes import BadCell, Row, Spot
-from .spellings import PLACES, meant_by
+from .grids import plain_name
+from .layout import ANSWER, BadCell, Layout, Row, Spot
+from .spellings import PLACES, Plain, meant_by
 from .table import Problems, Table
 
 _IN_ORDER = "SELECT rowid, row FROM rows ORDER BY rowid"
@@ -57,7 +59,7 @@ class Spreadsheets:
         names = (word.partition("=")[0].strip().partition(".") for word in options.column)
         keys = [key for start, _, key in names if start == ANSWER and key]
         self.layout = layout = Layout(contract, list(dict.fromkeys(keys)))
-        self._set, columns = apply_flags(layout, options), layout.columns.values()
+        self._set, columns = _apply_flags(layout, options), layout.columns.values()
         self._tables = [Table(path, columns, options) for path in paths]
         self.facts = Export(
             files=[own.facts for own in self._tables], one_record=options.one_record
@@ -121,7 +123,7 @@ class Spreadsheets:
 
         Return the number of rows, and the values of `--set`.
         """
-        problems = missing_columns(self.layout, self._tables, self._needs_answer)
+        problems = _missing_columns(self.layout, self._tables, self._needs_answer)
         readers, constants = [Reader(column, self._options) for column in self._set], {}
         for reader in readers:
             reader.observe(self._set[reader.column][0], 0)
@@ -244,3 +246,81 @@ def _store(store: sqlite3.Connection, file: int, rows: Iterator[Row]) -> None:
     store.execute("DELETE FROM rows WHERE file = ?", [file])
     packed = ((row.id, file, pickle.dumps(astuple(row))) for row in rows)
     store.executemany("INSERT INTO rows VALUES (?, ?, ?)", packed)
+
+
+def _apply_flags(layout: Layout, options: Options) -> dict[Column, list[str]]:
+    """Note `--column`, `--unit` and `--value` in their columns, and return the cells of `--set`."""
+    if options.id is not None and not options.id.strip():
+        raise CannotRun("--id is empty. Name the column that holds the ids.")
+    if options.id and options.one_record:
+        raise CannotRun("--id and --one-record both say which rows make a record. Keep one.")
+    for name, header in pairs_of("--column", "NAME=HEADER", options.column).items():
+        _column(layout, name, "--column").header = header
+    for name, unit in pairs_of("--unit", "NAME=UNIT", options.unit).items():
+        _column(layout, name, "--unit").set_unit(unit)
+    for text in options.value:
+        name, _, pair = text.partition("=")
+        theirs, colon, ours = (part.strip() for part in pair.rpartition(":"))
+        if not colon:
+            raise CannotRun(f"--value {text}: write it as NAME=THEIRS:OURS, as in result=Won:win.")
+        if _column(layout, name, "--value").words.setdefault(folded(theirs), Plain(ours)) != ours:
+            raise CannotRun(f"--value {name}={theirs} has two different values. Keep one.")
+    constants, fields = {}, layout.input.parts
+    for name, text in pairs_of("--set", "NAME=VALUE", options.set).items():
+        # With no value, it may empty a whole list. A list of plain values has commas between them.
+        field = None if text else match(name, fields)
+        for own in fields[field].columns.values() if field else [_column(layout, name, "--set")]:
+            parts = text.split(",") if own.item == [own.name] else [text]
+            # In a whole number, the point of 10.000 may be a thousands mark.
+            spelling = str if own.whole or "," in text else Plain
+            constants[own] = [spelling(part.strip()) for part in parts]
+    return constants
+
+
+def _column(layout: Layout, name: str, flag: str) -> Column:
+    for wanted in [f"{ANSWER}.{name}", name] if flag == "--unit" else [name, f"{name}.code"]:
+        for column in layout.columns.values():
+            if plain_name(wanted) in map(plain_name, column.names):
+                return column
+    return layout.columns[pick(name, layout.columns, "column name", flag)]
+
+
+def _missing_columns(layout: Layout, tables: list[Table], needs_answer: bool) -> Problems:
+    """Return a problem for all the fields that nothing gives, with the flags that may."""
+    problems, table, absent = Problems(), tables[0], set()
+    for name, column in layout.columns.items():
+        if not column.is_given and column.header is None:
+            absent.add(name)
+        elif not column.is_given:
+            problem = f"no column is called {column.header!r}. Correct --column {name}."
+            problems.add(name, table.about_header(problem))
+    inputs = [name for name in dict.fromkeys(layout.input.required) if name in absent]
+    answers = (
+        [*layout.answer.columns] if needs_answer and absent >= {*layout.answer.columns} else []
+    )
+    wants = [", ".join(inputs), "any of " * bool(answers[1:]) + ", ".join(answers)]
+    if inputs or answers:
+        problem = f"the contract needs a column for {', and for '.join(filter(None, wants))}."
+        problem = table.about_header("there is nothing to compare: " * (not inputs) + problem)
+        advice = (
+            "If the file lacks a field that is the same in every record, give --set NAME=VALUE."
+        )
+        problems.add(table, f"{problem}\nName the file's own header with --column. {advice}")
+    free = {plain_name(header): header for header in table.facts.ignored_columns}
+    near = {name: _similar_header(name, free) for name in [*inputs, *answers]}
+    plainest = sorted(answers, key=lambda name: -name.count("."))[-1:]
+    for name in [*inputs, *([name for name in answers if near[name]] or plainest)]:
+        problems.add(name, "", "--column", f"{name}={near[name] or 'HEADER'}")
+    for table in tables if not problems else ():
+        if not table.positions:
+            problems.add(table, table.about_header("no column is a field of the contract."))
+    return problems
+
+
+def _similar_header(name: str, free: dict[str, str]) -> str | None:
+    """Return a header that is nearly this name, or a word of it, and take it out of `free`."""
+    last = name.rpartition(".")[2]
+    for word in (name, last, last.partition("_")[0]):
+        for found in difflib.get_close_matches(plain_name(word), free, 1, 0.85):
+            return free.pop(found)
+    return None

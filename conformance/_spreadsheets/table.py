@@ -13,7 +13,7 @@ from .._io.files import shown
 from .._settings.options import Options
 from .columns import Column, Reader, Unreadable
 from .grids import grid_of, plain_name
-from .shapes import Row
+from .layout import Row
 from .spellings import figure
 from .totals import Totals
 

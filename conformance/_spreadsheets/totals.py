@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from .._contracts.recorded import is_decimal
 from .columns import Column
-from .shapes import Row
+from .layout import Row
 from .spellings import figure
 
 _MOST_STARTS = 1000

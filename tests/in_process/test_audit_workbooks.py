@@ -10,7 +10,7 @@ from odf import opendocument, table, text
 from support import write
 from support.exports import audited, own, refusal
 
-from lastcent.conformance._spreadsheets.workbooks import MOST_MB, MOST_UNPACKED_MB
+from lastcent.conformance._spreadsheets.grids import MOST_MB, MOST_UNPACKED_MB
 
 
 class Percent(float):
