@@ -180,16 +180,16 @@ def _result(stages: Stages, findings: Findings, triaged: Triaged, seconds: float
         source=excerpts(coverage.not_run if coverage else {}),
         allowed=scope.allowed,
         warnings=warnings,
-        notes=[*goals.notes, *triaged.notes, *_notes(findings, stages.caller.restartable)],
+        notes=[*goals.notes, *triaged.notes, *_notes(findings, stages)],
     )
 
 
-def _notes(findings: Findings, restartable: bool) -> Iterator[str]:
+def _notes(findings: Findings, stages: Stages) -> Iterator[str]:
     if shared := findings.allowed[SAME_IN_BOTH]:
         yield f"On {counted(shared, 'case')}, both are {SAME_IN_BOTH}."
     if lawful := findings.allowed[LAWFUL]:
         yield f"On {counted(lawful, 'case')}, the answer is not the oracle's, and breaks no law."
-    if not restartable:
+    if not (stages.caller.restartable or stages.settings.restart):
         yield "A service cannot be restarted: every case met the same one."
 
 

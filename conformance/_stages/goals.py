@@ -4,7 +4,7 @@ The opening is a few small cases that do all that between them. They are picked 
 is sent to no target, so thousands cost under a second.
 """
 
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from lastcent.oracles import Oracle
+from lastcent.oracles._internal import Site
 from lastcent.reports._internal import Exposure, encode
 from lastcent.strategies._internal import BLOCK, FunctionCases, Solved, Sweep
 
@@ -136,14 +137,6 @@ class Goals:
         own = self._bound.generator if isinstance(self._bound.generator, FunctionCases) else None
         never_run = own.never_run(_in(situations, "excused")) if own and not findings.failed else {}
         situations |= dict.fromkeys(never_run, "missing")
-        places = "".join(
-            f"{shown(Path(site.file))}, line {site.line}: {site.left} never ran. "
-            for site in never_run.values()
-        )
-        shortfall = places and (
-            f"{places}So that part of the rule was not checked. Change the kinds so that an input "
-            "can get there, raise --cases, or mark the line with `# pragma: no cover`."
-        )
         in_reach, edges = _in(situations, "shown", "missing"), own.edges if own else ()
         return GoalsMet(
             situations={name: findings.situations[name] for name in in_reach},
@@ -151,7 +144,7 @@ class Goals:
             faults=_exposure(faults),
             rule_values=_exposure(rule_values),
             hidden=tuple(_in(situations | faults | rule_values, "hidden")),
-            shortfall=shortfall,
+            shortfall=never_ran(never_run.values()),
         )
 
     def _state(self, goal: Goal, findings: Findings) -> str:
@@ -222,6 +215,17 @@ class Goals:
         self._clock.checkpoint()
         if self._clock.now() > self._deadline:
             raise OutOfTime
+
+
+def never_ran(branches: Iterable[Site]) -> str:
+    """Return why these branches of a rule leave it short of a pass, if there are any."""
+    places = "".join(
+        f"{shown(Path(site.file))}, line {site.line}: {site.left} never ran. " for site in branches
+    )
+    return places and (
+        f"{places}So that part of the rule was not checked. Change the kinds so that an input "
+        "can get there, raise --cases, or mark the line with `# pragma: no cover`."
+    )
 
 
 def _size(solved: Solved) -> tuple[bool, int]:
