@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from lastcent.reports import Result
 
@@ -26,14 +25,72 @@ _SHALLOW = (
 _UNKNOWN = "git knows no such revision. Name a tag, a branch or a commit, or `git fetch --tags`."
 
 
-class Revision(NamedTuple):
-    name: str
-    """The tag that was given, or else the commit's id, since a branch moves on."""
-    commit: str
-    folder: Path
-    """Where its files are."""
-    address: Address
-    """The target, in that folder."""
+def git(folder: Path, *words: str, index: Path | None = None) -> str:
+    """Return what git prints in this folder, or raise CannotRun."""
+    env = os.environ | ({"GIT_INDEX_FILE": str(index), "GIT_LFS_SKIP_SMUDGE": "1"} if index else {})
+    try:
+        done = subprocess.run([*_GIT, *words], cwd=folder, env=env, input=b"", capture_output=True)
+    except OSError:
+        raise CannotRun("--since needs git. Install it, and put `git` on PATH.") from None
+    if done.returncode:
+        said = os.fsdecode(done.stderr).strip()
+        raise CannotRun(f"--since: git says: {said}\nWithout git, name two targets: OLD NEW.")
+    return os.fsdecode(done.stdout).rstrip("\n")
+
+
+@contextmanager
+def checked_out(ref: str, new: Address) -> Iterator["Revision"]:
+    with tempfile.TemporaryDirectory(prefix="lastcent-", ignore_cleanup_errors=True) as temporary:
+        yield Revision(ref, new, Path(temporary).resolve())
+
+
+class Revision:
+    """A copy of a revision of the target's repository. Nothing in the repository is written."""
+
+    def __init__(self, ref: str, new: Address, temporary: Path) -> None:
+        path = path_of(new)
+        if new.kind == "url" or new.text is None or (new.kind == "exec" and path is None):
+            raise CannotRun(
+                "--since needs a target whose source is in the repository: a Python or JavaScript "
+                "module, or a command that names its file. Name one, or give OLD and NEW."
+            )
+        inside = new.folder if path is None else path if path.is_dir() else path.parent
+        self._top = top = Path(git(inside, "rev-parse", "--show-toplevel")).resolve()
+        try:
+            self.commit = git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        except CannotRun:
+            is_shallow = git(top, "rev-parse", "--is-shallow-repository") == "true"
+            raise CannotRun(f"--since {ref}: {_SHALLOW if is_shallow else _UNKNOWN}") from None
+        # A branch moves on, so only a tag keeps its name.
+        self.name = ref if git(top, "tag", "--list", "--", ref) == ref else self.commit[:12]
+        self.folder = temporary / (top.name or "root")
+        _copy(top, self.commit, self.folder, index=Path(f"{self.folder}.index"))
+        if path and (self._moved(path) == path or not self._moved(path).exists()):
+            raise CannotRun(f"--since {ref}: that revision has no {shown(path)}. {_IF_NEW}")
+        _link_untracked(top, self.folder)
+        self.address = replace(self._in_copy(new, path), name=f"{new.label}@{self.name}")
+
+    def _moved(self, path: Path) -> Path:
+        """Return the same place in the copy. A place outside the repository stays as it is."""
+        real = path.resolve()
+        return self.folder / real.relative_to(self._top) if real.is_relative_to(self._top) else path
+
+    def _in_copy(self, new: Address, path: Path | None) -> Address:
+        copy, here, text = self.folder, self._moved(new.folder), new.text or ""
+        here.mkdir(parents=True, exist_ok=True)
+        # The revision's own packages come before any install of the present ones.
+        search = os.environ.get("PYTHONPATH", "")
+        given = (self._moved(new.folder / entry) for entry in search.split(os.pathsep))
+        projects = sorted(file.parent for name in _PROJECT_FILES for file in copy.rglob(name))
+        places = (at for root in (here, *given, copy, *projects) for at in (root, root / "src"))
+        roots = [str(at) for at in dict.fromkeys(places) if at.is_dir() and at.is_relative_to(copy)]
+        if path and new.kind == "exec":
+            text = text.replace(str(path), str(self._moved(path)))
+            search = os.pathsep.join(filter(None, [*roots, search]))
+            new = replace(new, environment=(("PYTHONPATH", search),))
+        elif path and (new.folder / (module := split_target(text)[0])).is_file():
+            text = str(self._moved(path)) + text[len(module) :]
+        return replace(new, text=text, folder=here, import_paths=tuple(roots))
 
     def describe_in(self, result: Result) -> None:
         """Have a result name OLD's files by the revision, since the folder will be gone."""
@@ -50,46 +107,6 @@ class Revision(NamedTuple):
             code.commit, code.has_changes = self.commit, False
             for file in code.files:
                 file.path = renamed(file.path)
-
-
-@contextmanager
-def checked_out(ref: str, new: Address) -> Iterator[Revision]:
-    """Copy a revision of the target's repository. Nothing in the repository is written."""
-    path = path_of(new)
-    if new.kind == "url" or new.text is None or (new.kind == "exec" and path is None):
-        raise CannotRun(
-            "--since needs a target whose source is in the repository: a Python or JavaScript "
-            "module, or a command that names its file. Name one, or give OLD and NEW."
-        )
-    inside = new.folder if path is None else path if path.is_dir() else path.parent
-    top = Path(git(inside, "rev-parse", "--show-toplevel")).resolve()
-    try:
-        commit = git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    except CannotRun:
-        is_shallow = git(top, "rev-parse", "--is-shallow-repository") == "true"
-        raise CannotRun(f"--since {ref}: {_SHALLOW if is_shallow else _UNKNOWN}") from None
-    name = ref if git(top, "tag", "--list", "--", ref) == ref else commit[:12]
-    with tempfile.TemporaryDirectory(prefix="lastcent-", ignore_cleanup_errors=True) as temporary:
-        folder = Path(temporary).resolve() / (top.name or "root")
-        _copy(top, commit, folder, index=Path(f"{folder}.index"))
-        if path and (_moved(path, top, folder) == path or not _moved(path, top, folder).exists()):
-            raise CannotRun(f"--since {ref}: that revision has no {shown(path)}. {_IF_NEW}")
-        _link_untracked(top, folder)
-        old = replace(_address(new, path, top, folder), name=f"{new.label}@{name}")
-        yield Revision(name, commit, folder, old)
-
-
-def git(folder: Path, *words: str, index: Path | None = None) -> str:
-    """Return what git prints in this folder, or raise CannotRun."""
-    env = os.environ | ({"GIT_INDEX_FILE": str(index), "GIT_LFS_SKIP_SMUDGE": "1"} if index else {})
-    try:
-        done = subprocess.run([*_GIT, *words], cwd=folder, env=env, input=b"", capture_output=True)
-    except OSError:
-        raise CannotRun("--since needs git. Install it, and put `git` on PATH.") from None
-    if done.returncode:
-        said = os.fsdecode(done.stderr).strip()
-        raise CannotRun(f"--since: git says: {said}\nWithout git, name two targets: OLD NEW.")
-    return os.fsdecode(done.stdout).rstrip("\n")
 
 
 def _copy(top: Path, commit: str, folder: Path, index: Path) -> None:
@@ -112,28 +129,3 @@ def _link_untracked(top: Path, folder: Path) -> None:
             if is_install or (ignored and name.suffix == ".py"):
                 with suppress(OSError):
                     (folder / name).symlink_to(top / name)
-
-
-def _moved(path: Path, top: Path, folder: Path) -> Path:
-    """Return the same place in the copy. A place outside the repository stays as it is."""
-    real = path.resolve()
-    return folder / real.relative_to(top) if real.is_relative_to(top) else path
-
-
-def _address(new: Address, path: Path | None, top: Path, folder: Path) -> Address:
-    here = _moved(new.folder, top, folder)
-    here.mkdir(parents=True, exist_ok=True)
-    # The revision's own packages come before any install of the present ones.
-    given = [new.folder / entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-    projects = sorted(file.parent for name in _PROJECT_FILES for file in folder.rglob(name))
-    tops = [here, *(_moved(entry, top, folder) for entry in given), folder, *projects]
-    places = (place for root in tops for place in (root, root / "src"))
-    roots = [str(at) for at in dict.fromkeys(places) if at.is_dir() and at.is_relative_to(folder)]
-    text = new.text or ""
-    if path and new.kind == "exec":
-        search = os.pathsep.join(filter(None, [*roots, os.environ.get("PYTHONPATH")]))
-        text = text.replace(str(path), str(_moved(path, top, folder)))
-        new = replace(new, environment=(("PYTHONPATH", search),))
-    elif path and (new.folder / (module := split_target(text)[0])).is_file():
-        text = str(_moved(path, top, folder)) + text[len(module) :]
-    return replace(new, text=text, folder=here, import_paths=tuple(roots))
