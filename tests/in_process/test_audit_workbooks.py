@@ -106,6 +106,11 @@ def test_a_cell_that_holds_an_error_or_has_lost_digits_is_refused(value, words):
     assert "line 3" in error and words in error
 
 
+def test_a_character_of_an_icon_font_is_only_text():
+    rows = [[*FEES[0], "note"], [*FEES[1], "paid \ue000"]]
+    assert own("card-fee", "", files=[xlsx(A=rows)]).exit_status == 0
+
+
 def test_a_workbook_past_a_limit_is_refused():
     with Path("big.xlsx").open("wb") as file:
         file.write(b"PK\x03\x04")
