@@ -31,9 +31,7 @@ MOST_MB, MOST_UNPACKED_MB, MOST_CELLS = 20, 100, 5_000_000
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, OSError, EOFError, RuntimeError)
 _PERCENT_MARK = "\ue000"
-_is_percent = re.compile(
-    rf"[-+]?[0-9]{0, 30}\.?[0-9]{1, 30}([Ee][-+]?[0-9]+)?{_PERCENT_MARK}"
-).fullmatch
+_is_percent = re.compile(r"[-+]?([0-9]*\.)?[0-9]+([Ee][-+]?[0-9]+)?" + _PERCENT_MARK).fullmatch
 _XLSX_CELL = re.compile(rb"<((?:\w+:)?c)( [^<>]*)(?<!/)>(.*?)</\1>", re.DOTALL)
 _XLSX_PLACE = re.compile(rb'<(?:\w+:)?c (?:[^<>]* )?r="([A-Z]+)([0-9]{1,9})"[^<>/]*>')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)\b(?!-)([^<>]*)>")
