@@ -92,30 +92,25 @@ def _wrong_places(
     place: str, expected: Any, actual: Any, worked: set[str]
 ) -> Iterator[tuple[str, Any, Any]]:
     """Yield the innermost places that differ, as far as the two answers have the same shape."""
-    if expected == actual:
-        return
     if isinstance(expected, dict) and isinstance(actual, dict) and expected.keys() == actual.keys():
         for key in expected:
             yield from _wrong_places(f"{place}.{key}", expected[key], actual[key], worked)
-    elif (
-        _is_list(expected)
-        and _is_list(actual)
-        and len(expected) == len(actual)
-        and (
-            # A list of names is read as a whole, unless the oracle works out each of its places.
-            f"{place}[0]" in worked or not all(isinstance(item, str) for item in expected)
-        )
-    ):
-        for index, pair in enumerate(zip(expected, actual, strict=True)):
-            yield from _wrong_places(f"{place}[{index}]", pair[0], pair[1], worked)
-    else:
-        yield place, expected, actual
+    elif expected != actual:
+        is_paired = _are_lists(expected, actual) and len(expected) == len(actual)
+        # A list of names is read as a whole, unless the oracle works out each of its places.
+        if is_paired and (f"{place}[0]" in worked or set(map(type, expected)) - {str}):
+            for index, pair in enumerate(zip(expected, actual, strict=True)):
+                yield from _wrong_places(f"{place}[{index}]", pair[0], pair[1], worked)
+        else:
+            yield place, expected, actual
 
 
 def _difference(place: str, expected: Any, actual: Any, field: Field) -> Difference:
     text = ""
-    if _is_list(expected) and _is_list(actual):
-        text = _between_lists(expected, actual)
+    if _are_lists(expected, actual) and len(expected) != len(actual):
+        text = f"{counted(len(actual), 'entry', 'entries')}, not {len(expected):,}"
+    elif _are_lists(expected, actual):
+        text = _missing_and_extra(expected, actual) or "in another order"
     elif isinstance(expected, dict) and isinstance(actual, dict):
         text = _missing_and_extra(list(expected), list(actual))
     elif {type(expected), type(actual)} <= {int, Decimal}:
@@ -126,18 +121,8 @@ def _difference(place: str, expected: Any, actual: Any, field: Field) -> Differe
     elif all(isinstance(value, str) and is_decimal(value) for value in (expected, actual)):
         gap = Decimal(actual) - Decimal(expected)
         text = f"{gap:+f}" if gap else "the same value, written differently"
-    return Difference(
-        field=place,
-        expected=clipped(as_json(expected), 200),
-        actual=clipped(as_json(actual), 200),
-        difference=text,
-    )
-
-
-def _between_lists(expected: list[Any], actual: list[Any]) -> str:
-    if len(expected) != len(actual):
-        return f"{counted(len(actual), 'entry', 'entries')}, not {len(expected):,}"
-    return _missing_and_extra(expected, actual) or "in another order"
+    right, given = (clipped(as_json(value), 200) for value in (expected, actual))
+    return Difference(field=place, expected=right, actual=given, difference=text)
 
 
 def _missing_and_extra(expected: list[Any], actual: list[Any]) -> str:
@@ -146,5 +131,5 @@ def _missing_and_extra(expected: list[Any], actual: list[Any]) -> str:
     return "; ".join(f"{word}: {clipped(', '.join(items), 80)}" for word, items in parts if items)
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple)
+def _are_lists(*values: Any) -> bool:
+    return all(isinstance(value, list | tuple) for value in values)

@@ -26,32 +26,22 @@ class Place(NamedTuple):
 
 def places(value: Any, kind: types.Type, path: Path = (), column: Path = ()) -> Iterator[Place]:
     """Yield every list or mapping of rows, every number and every free text, outermost first."""
-    if isinstance(kind, types.Metadata):
-        yield from places(value, kind.type, path, column)
-    elif isinstance(kind, types.UnionType):
-        for option in kind.types:
-            if _fits(value, option):
-                yield from places(value, option, path, column)
-                break
+    if isinstance(kind, types.Metadata | types.UnionType):
+        options = kind.types if isinstance(kind, types.UnionType) else [kind.type]
+        for option in [it for it in options if len(options) == 1 or _fits(value, it)][:1]:
+            yield from places(value, option, path, column)
     elif isinstance(kind, types.StructType):
-        for field in kind.fields:
-            if field.name in value:
-                key = field.name
-                yield from places(value[key], field.type, (*path, key), (*column, key))
+        for key, inner in ((it.name, it.type) for it in kind.fields if it.name in value):
+            yield from places(value[key], inner, (*path, key), (*column, key))
     elif isinstance(kind, types.TupleType):
         for index, item in enumerate(kind.item_types):
             yield from places(value[index], item, (*path, index), (*column, index))
-    elif isinstance(kind, types.CollectionType):
+    elif isinstance(kind, types.CollectionType | types.DictType):
         yield Place(path, column, "rows", value)
-        for index, row in enumerate(value):
-            yield from places(row, kind.item_type, (*path, index), column)
-    elif isinstance(kind, types.DictType):
-        yield Place(path, column, "rows", value)
-        for key, row in value.items():
-            yield from places(row, kind.value_type, (*path, key), column)
-    elif type(value) in (int, str) and isinstance(
-        kind, types.IntType | types.StrType | types.AnyType
-    ):
+        inner = kind.value_type if isinstance(kind, types.DictType) else kind.item_type
+        for at, row in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from places(row, inner, (*path, at), column)
+    elif type(value) in (int, str) and type(kind) in (types.IntType, types.StrType, types.AnyType):
         yield Place(path, column, "number" if type(value) is int else "text", value)
 
 

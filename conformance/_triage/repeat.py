@@ -53,7 +53,7 @@ def repeat_command(
 
 def for_a_shell(words: Sequence[str], windows: bool = os.name == "nt") -> str:
     """Join words into a line for this system's shell."""
-    return " ".join(map(_for_windows, words)) if windows else shlex.join(words)
+    return " ".join(map(_for_windows if windows else shlex.quote, words))
 
 
 def _for_windows(word: str) -> str:
