@@ -1,20 +1,84 @@
-"""Puts an explanation into words: a cause with its fix, or a hint."""
+"""Advice on a failure: its cause and fix or else a hint, and a ceiling under which it stops."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-from lastcent.reports import Diagnosis
-from lastcent.reports._internal import Cause, Hint, Unexplained, as_json, clipped, setting
+import msgspec
 
-from .._contracts.answers import Named, answer_of, named
+from lastcent.reports import Diagnosis, Failure
+from lastcent.reports._internal import (
+    Cause,
+    Hint,
+    LimitHint,
+    Unexplained,
+    as_json,
+    clipped,
+    setting,
+)
+from lastcent.strategies._internal import Solved
+
+from .._contracts.answers import Named, named
 from .._contracts.bound import BoundContract
 from .._contracts.contract import Fault
-from .._contracts.sections import Section
 from .._contracts.variants import Deviation
+from .._errors import CannotRun, Interrupted
+from .._search.judge import Mismatch
 from .._settings.config import Config
+from .bench import Bench
+from .describe import broken_laws
+from .diagnosis import Candidate, answer_in
+from .reducer import Reducer, Shrink
 from .repeat import for_a_shell
-from .weighing import Answer, Explanation, Explanations, needed_for, oracle_with
+from .weighing import LEAST_CASES, Answer, Explanation, Explanations, Nearest, Variant
+
+# Only a high ceiling is a sign of a narrow number type. A low one would only hide the failure.
+_MAGNITUDES = [10**digits for digits in range(6, 31)]
+_DECIMALS = range(2, 31)
+_LEAST_CASES, _MOST_CASES = 60, 3000
+_FAILURES_EXPECTED = 8
+_MOST_GUESSES = 4
+
+
+def advise(failure: Failure, candidate: Candidate, seen: Mismatch, bench: Bench) -> None:
+    """Add advice to a confirmed failure, whose smallest reply is `seen`."""
+    if failure.kind == "wrong-answer" and failure.change != "fix" and not seen.reference:
+        _add_cause(failure, candidate, seen, bench)
+    # A limit is no advice for a policy, nor for a change between two versions.
+    is_policy = failure.diagnosis and failure.diagnosis.in_force
+    can_stop = failure.kind in ("wrong-answer", "malformed", "error", "crash")
+    if can_stop and not failure.change and not is_policy:
+        with suppress(CannotRun, Interrupted):
+            failure.limit_hint = _limit_hint(candidate, seen, bench)
+
+
+def _add_cause(failure: Failure, candidate: Candidate, seen: Mismatch, bench: Bench) -> None:
+    bound, causes, found = bench.bound, candidate.causes, candidate.causes.explanations
+    answer, explained = answer_in(bound, seen.solved, seen), causes.of(seen)
+    if found.fitting and explained:
+        failure.diagnosis = diagnosis_of(found, bound, bench.settings.config_file, answer)
+        # A policy that the contract provides for breaks no law.
+        policy = Variant(tuple(part for part in explained if part.key), bound).oracle
+        still = set(broken_laws(policy or bound.oracle, seen, bound))
+        failure.broken_laws = [law for law in failure.broken_laws if law in still]
+        return
+    if found.fitting and seen.given:
+        # Shrinking has met an answer that the cause does not give, so it is only a hint.
+        nearest = Nearest(found.best, (answer,))
+        failure.hint = hint_of(Explanations((), nearest, found.cases + 1, found.wrong + 1), bound)
+    elif found.nearest and explained:
+        missed = _shrunk_miss(found.nearest, bench) if found.nearest.misses else None
+        failure.hint = hint_of(found, bound, missed)
+        if failure.hint and any(other.holds_secret for other in causes.mismatches):
+            failure.hint.unexplained = None
+    if found.finished:
+        note = "No known fault or house rule gives all of this target's answers."
+    elif found.cases < LEAST_CASES:
+        note = f"Naming a cause takes {LEAST_CASES} answers. Raise --shrink-time to get them."
+    else:
+        note = "Time ran out before every cause was tried. Raise --shrink-time."
+    failure.notes.append(note)
 
 
 def diagnosis_of(
@@ -22,7 +86,7 @@ def diagnosis_of(
 ) -> Diagnosis:
     """Return the cause, with advice for the part that `shown` shows, or else for all of it."""
     fitting = explanations.fitting
-    parts = [needed_for(fit, bound, shown) if shown else fit for fit in fitting]
+    parts = [Variant(fit, bound).needed_for(shown) if shown else fit for fit in fitting]
     rules = _rules(fitting[0])
     causes = {
         cause.name: cause
@@ -30,7 +94,7 @@ def diagnosis_of(
         for cause in _causes(part, fit, bound)
     }
     faults = (deviation.fault.name for fit in fitting for deviation in fit if deviation.fault)
-    lines, flags = declaration("rules", rules, bound, config)
+    lines, flags = _declaration("rules", rules, bound, config)
     return Diagnosis(
         faults=list(dict.fromkeys(faults)),
         rules=rules,
@@ -62,29 +126,10 @@ def hint_of(
     )
 
 
-def declaration(
-    section: Section, values: Mapping[str, Any], bound: BoundContract, config: Config
-) -> tuple[list[str], str]:
-    """Return the lines of a config that declare these values, and the flags that do the same."""
-    name = bound.contract.name
-    lines = [f"{key} = {as_json('unset' if new is None else new)}" for key, new in values.items()]
-    flags = (
-        for_a_shell([f"--{section[:-1]}", f"{name}.{key}={setting(new)}"])
-        for key, new in values.items()
-    )
-    key = (
-        config.target
-        if re.fullmatch(r"[\w-]*", config.target, re.ASCII)
-        else as_json(config.target)
-    )
-    table = f"{config.prefix}targets.{key}." if key else config.prefix
-    return [f"[{table}{name}.{section}]", *lines] if values else [], " ".join(flags)
-
-
 def fix_for(fault: Fault, explanation: Explanation, bound: BoundContract) -> str:
     """Return how to fix a fault, under the rules that the target follows."""
     rules = (deviation for deviation in explanation if deviation.key)
-    faulty = oracle_with((*rules, Deviation(fault)), bound)
+    faulty = Variant((*rules, Deviation(fault)), bound).oracle
     return fault.fix(faulty.rules) if faulty and fault.fix else fault.mend
 
 
@@ -101,17 +146,92 @@ def _unexplained(explanation: Explanation, answer: Answer, bound: BoundContract)
         parts = (f"{key}={as_json(fields[key])}" for key in bound.fields) if fields else ["nothing"]
         return clipped("  ".join(parts), 300)
 
-    other = oracle_with(explanation, bound)
-    try:
-        hinted = answer_of(other, answer.case) if other else None
-    except Exception:
-        hinted = None
     return Unexplained(
         input=answer.case,
         expected=said(named(bound.oracle, bound.oracle.answer(answer.case))),
-        hinted=said(hinted),
+        hinted=said(Variant(explanation, bound).answer(answer.case)),
         actual=said(answer.given) if answer.wrong else "a right answer",
     )
+
+
+def _shrunk_miss(nearest: Nearest, bench: Bench) -> Answer:
+    """Return a small case on which the target's answer, right or wrong, is not the hint's."""
+    bound, missed = bench.bound, nearest.misses[0]
+    hinted = Variant(nearest.explanation, bound)
+
+    def differs(calls: list[Solved]) -> Mismatch | None:
+        nonlocal missed
+        answer = answer_in(bound, calls[0], seen := bench.caller.probe(calls))
+        is_unusable = seen and (seen.holds_secret or not seen.given)
+        if is_unusable or answer.wrong != missed.wrong or hinted.gives(answer):
+            return None
+        missed = answer
+        return Mismatch(calls[0], "wrong-answer")
+
+    if start := bound.generator.admit(missed.case):
+        trail = [Shrink([start], Mismatch(start, "wrong-answer"), "first found")]
+        with suppress(CannotRun, Interrupted):
+            Reducer(bound.generator, trail, differs, bench.clock, bench.share(3), 1000).run()
+    return missed
+
+
+def _limit_hint(candidate: Candidate, shrunk: Mismatch, bench: Bench) -> LimitHint | None:
+    """Return a ceiling that leaves out every failing case, once new cases under it have passed."""
+    findings, bound = bench.findings, bench.bound
+    samples = (seen for bucket in findings.buckets for seen in bucket.samples)
+    failing = [shrunk, *filter(candidate.covers, [*samples, *candidate.causes.mismatches][:500])]
+    # A rare failure stays away by chance, so it takes more cases to show that it has stopped.
+    rarity = findings.cases / max(candidate.bucket.count, 1)
+    needed = int(max(_LEAST_CASES, _FAILURES_EXPECTED * rarity))
+    for attempt in range(_MOST_GUESSES if needed <= 10 * _MOST_CASES else 0):
+        if not (guess := next(_ceilings(failing, bound), None)):
+            break
+        key, value, generator = guess
+        enough, tried = bench.clock.now() + 1, 0
+        cases = bench.sweep(generator, attempt + 1, max(2 * needed, _MOST_CASES))
+        for _, seen in bench.outcomes(cases, bench.deadline):
+            if seen and candidate.covers(seen):
+                failing, tried = [*failing, seen], 0
+                break
+            # A case that failed in another way may never have got as far as this failure.
+            tried += not seen or bool(seen.given)
+            if tried >= needed and bench.clock.now() > enough:
+                break
+        if tried >= needed:
+            lines, flags = _declaration("limits", {key: value}, bound, bench.settings.config_file)
+            return LimitHint(key=key, value=value, cases=tried, config=lines, flags=flags)
+        if tried:
+            break
+    return None
+
+
+def _ceilings(failing: list[Mismatch], bound: BoundContract) -> Iterator[tuple[str, Any, Any]]:
+    """Yield each limit's highest ceiling that leaves out every failing case, with its generator."""
+    limits = msgspec.to_builtins(bound.generator.limits)
+    for key, now in limits.items():
+        rungs = _DECIMALS if key.endswith("_places") else _MAGNITUDES * key.startswith("max_")
+        found = []
+        with suppress(ValueError, msgspec.ValidationError):
+            for value in map(str, rungs) if isinstance(now, str) else rungs:
+                narrower = msgspec.convert(limits | {key: value}, type(bound.generator.limits))
+                generator = type(bound.generator)(bound.oracle, narrower)
+                if not all(generator.breach(it.solved.case, it.solved.working) for it in failing):
+                    break
+                found = [(key, value, generator)]
+        yield from found
+
+
+def _declaration(
+    section: str, values: Mapping[str, Any], bound: BoundContract, config: Config
+) -> tuple[list[str], str]:
+    """Return the lines of a config that declare these values, and the flags that do the same."""
+    name, target = bound.contract.name, config.target
+    lines = [f"{key} = {as_json('unset' if new is None else new)}" for key, new in values.items()]
+    flags = ([f"--{section[:-1]}", f"{name}.{key}={setting(new)}"] for key, new in values.items())
+    target = target if re.fullmatch(r"[\w-]*", target, re.ASCII) else as_json(target)
+    table = f"{config.prefix}targets.{target}." if target else config.prefix
+    heading = f"[{table}{name}.{section}]"
+    return [heading, *lines] if lines else [], " ".join(map(for_a_shell, flags))
 
 
 def _rules(deviations: Iterable[Deviation]) -> dict[str, Any]:

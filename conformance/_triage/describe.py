@@ -1,12 +1,9 @@
 """Builds the report's `Failure` from a shrunk mismatch."""
 
 import hashlib
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-
-from msgspec import structs
 
 from lastcent.oracles import Oracle
 from lastcent.oracles._internal import Case
@@ -20,7 +17,6 @@ from .._search.judge import Mismatch
 from .differences import differences, working
 from .places import places
 from .reducer import Shrink
-from .script import script_in
 
 _MOST_STEPS = 30
 
@@ -29,16 +25,14 @@ def describe(
     trail: list[Shrink],
     kind: FailureKind,
     found_by: str,
-    calls: int,
+    shrink_calls: int,
     notes: list[str],
     bound: BoundContract,
 ) -> Failure:
-    oracle = bound.oracle
-    *earlier, solved = trail[-1].calls
+    oracle, calls, seen = bound.oracle, trail[-1].calls, trail[-1].seen
     # With no oracle, only the mismatch knows the right answer, which is OLD's.
-    old = trail[-1].seen.reference
-    solved = trail[-1].seen.solved if old else solved
-    seen, earlier_inputs = trail[-1].seen, [call.case for call in earlier]
+    solved = seen.solved if (old := seen.reference) else calls[-1]
+    earlier_inputs = [call.case for call in calls[:-1]]
     wrong = []
     if seen.given is not None and not seen.holds_secret:
         wrong = differences(bound, solved.case, named(oracle, solved.answer), seen.given)
@@ -58,30 +52,15 @@ def describe(
         log=seen.log,
         differences=wrong,
         working=working(bound, solved.case, wrong),
-        broken_laws=list(broken_laws(oracle, seen, bound)),
+        broken_laws=broken_laws(oracle, seen, bound),
         found_by=found_by,
-        shrink_calls=calls,
+        shrink_calls=shrink_calls,
         notes=list(notes),
     )
 
 
 def case_id(contract: str, calls: list[Case]) -> str:
     return hashlib.sha256(encode([contract, calls])).hexdigest()[:12]
-
-
-def with_last_command_blamed(failure: Failure, last: Shrink, bound: BoundContract) -> Failure:
-    """Return the failure of a script that passes without its last command, with that named."""
-    (solved,) = last.calls
-    if not (script := script_in(solved, bound)):
-        return failure
-    key, field = script
-    index = len(solved.case[key]) - 1
-    what = "died" if failure.kind == "crash" else f"raised {last.seen.detail or 'an error'}"
-    lines = [
-        f"{step.text}, but the target {what}" if step.place == f"{field}[{index}]" else step.text
-        for step in bound.oracle.explain(solved.case)
-    ]
-    return structs.replace(failure, working=lines, failed_at=f"{key}[{index}]")
 
 
 def _step(shrink: Shrink, bound: BoundContract) -> ShrinkStep:
@@ -96,10 +75,10 @@ def _step(shrink: Shrink, bound: BoundContract) -> ShrinkStep:
     )
 
 
-def broken_laws(oracle: Oracle[Any], seen: Mismatch, bound: BoundContract) -> Iterator[str]:
+def broken_laws(oracle: Oracle[Any], seen: Mismatch, bound: BoundContract) -> list[str]:
     # A wrong answer may be one that no law expects, and that must not lose the failure.
     with suppress(ArithmeticError, LookupError, TypeError, ValueError):
-        laws = (
-            replace(bound, oracle=oracle).laws(seen.solved.case, seen.given) if seen.given else []
-        )
-        yield from (law.text for law in laws if not law.holds)
+        if seen.given:
+            laws = replace(bound, oracle=oracle).laws(seen.solved.case, seen.given)
+            return [law.text for law in laws if not law.holds]
+    return []

@@ -1,169 +1,213 @@
-"""Gathers enough of the target's answers to name a cause, and some that tell rivals apart."""
+"""Names the causes of a target's wrong answers, and groups its mismatches by those causes."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
 from lastcent.oracles import InvalidInput, Oracle
 from lastcent.oracles._internal import Case
-from lastcent.strategies._internal import NothingToGenerate, Solved, Sweep
+from lastcent.reports._internal import encode
+from lastcent.strategies._internal import NothingToGenerate, Solved
 
-from .._clock import Clock
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted
-from .._search.caller import Caller
-from .._search.judge import Mismatch
-from .._search.tally import Evidence, Findings
-from .weighing import LEAST_CASES, Answer, Explanation, Explanations, oracle_with, suggested, weigh
+from .._search.judge import Mismatch, Symptom
+from .._search.tally import Bucket, Evidence
+from .bench import Bench
+from .weighing import LEAST_CASES, Answer, Explanation, Explanations, Variant, suggested, weigh
 
 _MORE_CASES = 2000
 _MORE_SECONDS = 2.0
-_TELLING_SEARCH = 5000
 _TELLING_CASES = 20
 _WEIGHING_SECONDS = 1.0
-_MOST_DEATHS = 3
-_LARGEST_BATCH = 64
-_BATCH_SECONDS = 0.1
+_MOST_CANDIDATES = 300
+# Nobody raises these on purpose, as they do to refuse an input.
+_is_a_slip = re.compile(
+    r"(.*\.)?(Key|Index|Type|Attribute|Name|UnboundLocal|ZeroDivision|Overflow|Recursion|Reference"
+    r"|NullPointer|NullReference|ClassCast|Arithmetic|\w*OutOfBounds)(Error|Exception)"
+).fullmatch
+
+
+class Causes:
+    """What explains a target's answers, with the replies that this rests on."""
+
+    def __init__(
+        self, bound: BoundContract, explanations: Explanations, evidence: Sequence[Evidence] = ()
+    ) -> None:
+        self.explanations, self.evidence = explanations, evidence
+        self.mismatches = [seen for _, seen in evidence if seen]
+        self._bound, self._best = bound, Variant(explanations.best, bound)
+
+    def of(self, seen: Mismatch) -> Explanation:
+        """Return the deviations that this answer shows. A hint is unsure, and so is taken whole."""
+        if not self.explanations.best or not seen.given or seen.comparison == "fix":
+            return ()
+        if not self._best.gives(answer := answer_in(self._bound, seen.solved, seen)):
+            return ()
+        return self._best.needed_for(answer) if self.explanations.fitting else self._best.deviations
+
+    def rule_out(self, seen: Mismatch) -> bool:
+        """Return whether the case would have no meaning once the rules that fit are declared."""
+        oracle = self._best.oracle if self.explanations.fitting and seen.given else None
+        return oracle is not None and not _accepts(oracle, seen.solved.case)
 
 
 @dataclass(frozen=True)
-class Diagnosed:
-    explanations: Explanations = Explanations()
-    evidence: tuple[Evidence, ...] = ()
-    """The replies that the explanations rest on."""
+class Candidate:
+    """Mismatches that are taken for one failure."""
+
+    bucket: Bucket
+    causes: Causes
+    belongs: Callable[[Mismatch], bool] = lambda seen: True
+    """Where several failures share a symptom, whether a reply is this one's."""
+
+    @cached_property
+    def cause(self) -> Explanation:
+        return self.causes.of(self.bucket.smallest)
+
+    def is_like(self, seen: Mismatch) -> bool:
+        return seen.symptom == self.bucket.first.symptom and self.belongs(seen)
+
+    def is_shown_by(self, seen: Mismatch) -> bool:
+        """Return whether shrinking may move on to this reply."""
+        if not self.is_like(seen):
+            return False
+        if not self.cause:
+            return not self.causes.of(seen)
+        if self.causes.rule_out(seen) and not self.causes.rule_out(self.bucket.smallest):
+            return False
+        # An answer that a named cause does not give is followed, since it disproves that cause.
+        cause = self.causes.of(seen)
+        return cause == self.cause or (not cause and bool(self.causes.explanations.fitting))
+
+    def covers(self, seen: Mismatch) -> bool:
+        """Return whether this reply may be the same failure, in whichever field it shows."""
+        if {self.bucket.first.kind, seen.kind} != {"wrong-answer"} or seen.tolerated:
+            return seen.symptom == self.bucket.first.symptom
+        cause = self.causes.of(seen) if self.cause else ()
+        return not cause or any(deviation in self.cause for deviation in cause)
 
 
-def diagnose(
-    findings: Findings,
-    rare: Iterable[Solved],
-    caller: Caller,
-    bound: BoundContract,
-    seed: int,
-    clock: Clock,
-    deadline: float,
-) -> Diagnosed:
-    """Return what explains the answers. `rare` cases are asked first: a cause must give theirs."""
-    samples = {id(seen): seen for bucket in findings.buckets for seen in bucket.samples}
-    others = [pair for pair in findings.evidence if id(pair[1]) not in samples]
-    evidence = list(_answered([*((seen.solved, seen) for seen in samples.values()), *others]))
-    fresh = chain(rare, Sweep(bound.generator, seed + 1, clock.checkpoint).cases())
+def diagnose(bench: Bench, deadline: float) -> Causes:
+    """Return what explains the answers. Steering's rare cases are asked first."""
+    bound, clock, buckets = bench.bound, bench.clock, bench.findings.buckets
+    found = Causes(bound, Explanations())
+    has_answers = any(it.first.given and it.first.comparison != "fix" for it in buckets)
+    if not has_answers or bound.oracle.basis == "inputs":
+        return found
+    samples = {id(seen): (seen.solved, seen) for bucket in buckets for seen in bucket.samples}
+    others = [pair for pair in bench.findings.evidence if id(pair[1]) not in samples]
+    evidence = list(filter(_is_answered, [*samples.values(), *others]))
+    fresh = chain(bench.watch.kept, bench.sweep(bound.generator, bench.settings.seed + 1, 10**4))
 
-    def ask(cases: Iterable[Solved], wanted: int, until: float) -> list[Evidence]:
-        return list(islice(_answered(outcomes(caller, cases, clock, until)), max(wanted, 0)))
+    def ask(cases: Iterable[Solved], wanted: int, until: float = deadline) -> list[Evidence]:
+        replies = bench.outcomes(islice(cases, _MORE_CASES), until)
+        return list(islice(filter(_is_answered, replies), max(wanted, 0)))
 
-    def weighed(pairs: list[Evidence]) -> Diagnosed:
+    def weighed(pairs: list[Evidence]) -> Causes:
         answers = [answer_in(bound, *pair) for pair in pairs]
-        return Diagnosed(weigh(bound, answers, clock, deadline + _WEIGHING_SECONDS), tuple(pairs))
+        return Causes(bound, weigh(bound, answers, clock, deadline + _WEIGHING_SECONDS), pairs)
 
-    found = Diagnosed()
-    with suppress(CannotRun, Interrupted):
-        evidence += ask(islice(fresh, _MORE_CASES), LEAST_CASES - len(evidence), deadline)
+    with suppress(CannotRun, Interrupted, NothingToGenerate):
+        evidence += ask(fresh, LEAST_CASES - len(evidence))
         soon = clock.now() + min(_MORE_SECONDS, (deadline - clock.now()) / 2)
-        evidence += ask(islice(fresh, _MORE_CASES), _MORE_CASES, soon)
+        evidence += ask(fresh, _MORE_CASES, soon)
         found = weighed(evidence)
-        if len(found.explanations.fitting) > 1:
-            telling = _telling(found.explanations.fitting, bound, fresh, clock, deadline)
-            if more := ask(telling, _TELLING_CASES, deadline):
+        if len(rivals := found.explanations.fitting) > 1:
+            telling = _telling(rivals, bench, fresh, min(deadline, clock.now() + _MORE_SECONDS))
+            if more := ask(telling, _TELLING_CASES):
                 found = weighed(evidence + more)
-        for label, other in _rules_that_narrow_the_inputs(bound, found):
-            more = ask(_cases_under(other, bound, seed, clock), 2 * LEAST_CASES, deadline)
-            narrowed = weighed([pair for pair in evidence if accepts(other, pair[0].case)] + more)
-            if any(
-                label == part.label for fit in narrowed.explanations.fitting[:1] for part in fit
-            ):
-                return narrowed
+        # Under a likely rule most cases may have no meaning, so it is tested on cases of its own.
+        answers = [answer_in(bound, *pair) for pair in evidence[:LEAST_CASES]]
+        exact = found.explanations.fitting
+        for rule in exact[0] if exact else suggested(bound, answers, least_share=0.1):
+            other = Variant((rule,), bound).oracle if rule.key else None
+            if other and 2 * sum(_accepts(other, it.case) for it in answers) < len(answers):
+                generator = type(bound.generator)(other, bound.generator.limits)
+                made = bench.sweep(generator, bench.settings.seed, _MORE_CASES)
+                admitted = filter(None, (bound.generator.admit(solved.case) for solved in made))
+                kept = [pair for pair in evidence if _accepts(other, pair[0].case)]
+                narrowed = weighed(kept + ask(admitted, 2 * LEAST_CASES))
+                if narrowed.explanations.fitting and rule in narrowed.explanations.best:
+                    return narrowed
     return found
 
 
 def answer_in(bound: BoundContract, solved: Solved, seen: Mismatch | None) -> Answer:
-    if seen and seen.given:
+    if seen and seen.given and seen.comparison != "fix":
         return Answer(solved.case, seen.given, wrong=True)
     return Answer(solved.case, named(bound.oracle, solved.answer), wrong=False)
 
 
-def accepts(oracle: Oracle[Any], case: Case) -> bool:
+def _accepts(oracle: Oracle[Any], case: Case) -> bool:
     """Return whether the case has a meaning under that oracle's rules."""
-    try:
+    with suppress(InvalidInput):
         oracle.validate(case)
-    except InvalidInput:
-        return False
-    return True
+        return True
+    return False
 
 
-def outcomes(
-    caller: Caller, cases: Iterable[Solved], clock: Clock, deadline: float
-) -> Iterator[Evidence]:
-    """Yield each case with its mismatch, until the time is up or the target keeps dying."""
-    remaining, size, deaths = iter(cases), 1, 0
-    while clock.now() < deadline and (batch := list(islice(remaining, size))):
-        clock.checkpoint()
-        began, replies = clock.now(), list[Mismatch | None]()
-        # A batch is read before any of it is used, since a target that is left in one restarts.
-        for seen in caller.call(batch):
-            replies.append(seen)
-            deaths += bool(seen and seen.fatal)
-            if deaths >= _MOST_DEATHS or clock.now() > deadline + _BATCH_SECONDS:
-                break
-        size = min(_LARGEST_BATCH, size * 2) if clock.now() - began < _BATCH_SECONDS else 1
-        yield from zip(batch, replies, strict=False)
-        if deaths >= _MOST_DEATHS:
-            return
-
-
-def _answered(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
-    """Yield the cases that got an answer, since a crash says nothing of the arithmetic."""
-    for solved, seen in evidence:
-        if seen is None or seen.comparison == "fix":
-            yield solved, None
-        elif seen.given:
-            yield solved, seen
+def _is_answered(call: Evidence) -> bool:
+    """Return whether a case got an answer. A crash says nothing of the arithmetic."""
+    return not call[1] or bool(call[1].given) or call[1].comparison == "fix"
 
 
 def _telling(
-    rivals: Iterable[Explanation],
-    bound: BoundContract,
-    cases: Iterator[Solved],
-    clock: Clock,
-    until: float,
+    rivals: Iterable[Explanation], bench: Bench, cases: Iterator[Solved], until: float
 ) -> Iterator[Solved]:
     """Yield cases on which the rivals disagree."""
-    first, *others = filter(None, (oracle_with(rival, bound) for rival in rivals))
-    until = min(until, clock.now() + _MORE_SECONDS)
-    for solved in islice(cases, _TELLING_SEARCH):
-        clock.checkpoint()
-        if clock.now() > until:
+    first, *others = (Variant(rival, bench.bound) for rival in rivals)
+    for solved in islice(cases, 5000):
+        if bench.clock.now() > until:
             return
-        try:
-            answer = first.answer(solved.case)
-            agree = all(other.answer(solved.case) == answer for other in others)
-        except Exception:
-            agree = False
-        if not agree:
+        answer = first.answer(solved.case)
+        if any(other.answer(solved.case) != answer for other in others):
             yield solved
 
 
-def _rules_that_narrow_the_inputs(
-    bound: BoundContract, found: Diagnosed
-) -> list[tuple[str, Oracle[Any]]]:
-    """Return the likely rules under which most cases have no meaning, and so test nothing."""
-    answers = [answer_in(bound, *pair) for pair in found.evidence[:LEAST_CASES]]
-    exact = found.explanations.fitting
-    likely = exact[0] if exact else suggested(bound, answers, least_share=0.1)
-    oracles = ((rule.label, oracle_with((rule,), bound)) for rule in likely if rule.key)
-    return [
-        (label, other)
-        for label, other in oracles
-        if other and 2 * sum(accepts(other, answer.case) for answer in answers) < len(answers)
-    ]
+def candidates_in(buckets: list[Bucket], causes: Causes, asked: list[Mismatch]) -> list[Candidate]:
+    """Return a candidate for each deviation, and for each symptom that none explains."""
+    own = {id(bucket.smallest): bucket for bucket in buckets}
+    known = [*(seen for bucket in buckets for seen in bucket.samples), *asked]
+    known = sorted((seen for seen in known if not seen.tolerated), key=_size)[:_MOST_CANDIDATES]
+    known[:0] = (bucket.smallest for bucket in buckets)
+    explained = [(cause, seen) for seen in known if (cause := causes.of(seen))]
+    # One fault often spoils several fields, and so shows under several symptoms.
+    cause_of: dict[Symptom, Explanation] = {seen.symptom: cause for cause, seen in explained[::-1]}
+    found, shown = [], set[object]()
+    for cause, seen in sorted(explained, key=lambda it: (causes.rule_out(it[1]), len(it[0]))):
+        alike = [bucket for bucket in buckets if bucket.first.comparison == seen.comparison]
+        labels = {(seen.comparison, deviation.label) for deviation in cause}
+        if alike and not labels <= shown:
+            shown |= labels
+            count = sum(it.count for it in alike if cause_of.get(it.first.symptom) == cause)
+            bucket = own.get(id(seen)) or bucket_of([seen])
+            found.append(Candidate(replace(bucket, count=count), causes))
+    # A fault is always a defect, while a rule may be the target's policy.
+    found.sort(key=lambda candidate: not any(part.fault for part in candidate.cause))
+    for bucket in (bucket for bucket in buckets if bucket.first.symptom not in cause_of):
+        # Declaring the rules that fit would end a failure whose case they rule out.
+        if not (shown and causes.rule_out(bucket.smallest)):
+            found.append(Candidate(bucket, causes))
+    return sorted(found, key=_gravity)
 
 
-def _cases_under(
-    other: Oracle[Any], bound: BoundContract, seed: int, clock: Clock
-) -> Iterator[Solved]:
-    with suppress(NothingToGenerate):
-        generator = type(bound.generator)(other, bound.generator.limits)
-        for solved in Sweep(generator, seed, clock.checkpoint).cases(_MORE_CASES):
-            yield from filter(None, [bound.generator.admit(solved.case)])
+def bucket_of(samples: list[Mismatch]) -> Bucket:
+    seen = min(samples, key=_size)
+    return Bucket(seen, "the search", seen, _size(seen), len(samples), tuple(samples))
+
+
+def _size(seen: Mismatch) -> int:
+    return len(encode(seen.solved.case))
+
+
+def _gravity(candidate: Candidate) -> tuple[bool, int]:
+    """Return a sort key: certain defects first, and errors that may be refusals last."""
+    first = candidate.bucket.first
+    ranks = {"crash": 0, "error": 0 if _is_a_slip(first.detail) else 2}
+    return not candidate.bucket.fails_the_run, ranks.get(first.kind, 1)

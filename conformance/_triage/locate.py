@@ -1,7 +1,7 @@
-"""`--locate`: small edits of the target, tried in memory, after which every case agrees."""
+"""`--locate`: tries small edits of the target in memory, to find the lines that can mend it."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import repeat
@@ -9,127 +9,128 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcent.reports._internal import Suspect
-from lastcent.strategies._internal import Solved, Sweep
+from lastcent.strategies._internal import Solved
 
 from .._errors import CannotRun, Interrupted, OutOfTime
 from .._io.files import shown
 from .._search.judge import Mismatch
 from .._search.search import Search
-from .._watch.source import read_source, safe_source
+from .._watch.source import Line, read_source, safe_source
 from .._watch.steering import steer
-from .candidates import Candidate
+from .bench import Bench
+from .diagnosis import Candidate
 from .differences import first_error
 from .suspects import Spectrum
-from .traced import Tracer
 
-_SORTS = (
-    "key exact edge condition rounding operand number comparison operator statement offset name"
-)
-"""The plainest edits come first. Other names are many, and are tried only if nothing mends."""
+_SORTS = ("key", "exact", "edge", "condition", "rounding", "operand", "number", "comparison")
+"""The plainest sorts of edit, which are tried first, and shown first."""
 _NEW_CASES = 600
 _NEAREST_LITERALS = 6
 _BROKEN = Mismatch(Solved({}, None, None), "crash")
-
-Line = tuple[str, int]
+_MENDS = 5
+_GRADES = {
+    3: "An edit of it mends this case, and spoils no passing one.",
+    2: "An edit of it mends every failing case, but spoils a passing one.",
+    1: "An edit of it changes this wrong answer, and spoils no passing one.",
+}
+"""What an edit that is no mend may still show. A line that stands out anyway gains 1.5."""
 
 
 class _Edit(NamedTuple):
     file: str
     line: int
-    start: int
-    end: int
     sort: str
+    head: str
     text: str
+    tail: str
 
-    def edited_line(self) -> str:
-        old = read_source(self.file).split("\n")[self.line - 1].encode()
-        return (old[: self.start] + self.text.encode() + old[self.end :]).decode(errors="replace")
+    def plainness(self) -> int:
+        return (*_SORTS, self.sort).index(self.sort)
 
 
 class Locator:
     """Seeks the edits that mend one failure. `others` are the failures that an edit may leave."""
 
-    def __init__(
-        self, spectrum: Spectrum, others: list[Candidate], tracer: Tracer, seconds: float
-    ) -> None:
-        self._spectrum, self._others, self.tracer = spectrum, others, tracer
-        self._deadline, self._before = tracer.clock.now() + seconds, ""
-        singles = ([call.solved] for call in (*spectrum.failing, *spectrum.passing))
-        self._cases: list[Sequence[Solved]] = [spectrum.shrunk.calls, *singles]
+    def __init__(self, spectrum: Spectrum, others: list[Candidate], bench: Bench) -> None:
+        self._spectrum, self._others, self._bench = spectrum, others, bench
+        self._calls, self._rarity = spectrum.shrunk.calls, spectrum.rarity()
+        self._failing = [seen.solved for seen in spectrum.failing]
+        self._passing = spectrum.passing[:]
+        self._grades: dict[Line, int] = {}
+        self._mends: dict[Line, tuple[float, _Edit]] = {}
 
-    def mends(self) -> tuple[list[Suspect], str]:
-        """Return the lines that one edit mends, best first, and a note if there are none."""
-        caller, watch, calls = self.tracer.caller, self.tracer.watch, self._cases[0]
-        rarity, mended = self._spectrum.rarity(), dict[Line, tuple[bool, _Edit]]()
-        note = "--locate found no edit of one line after which every case agrees."
-        caller.finish_by(self._deadline)
-        self.tracer.deadline = self._deadline
+    def suspects(self, notes: list[str]) -> Iterator[Suspect]:
+        """Yield the lines that one edit mends, and then the next best. Note it if none does."""
+        bench, spectrum = self._bench, self._spectrum
+        bench.deadline = bench.clock.now() + bench.settings.shrink_time
+        bench.caller.finish_by(bench.deadline)
         try:
-            before = self._fails(None, calls) if rarity else None
-            if not before or before is _BROKEN:
-                return [], "--locate needs a Python target that fails again when it is reloaded."
-            # Freshly loaded code also runs the lines that a cache has since spared.
-            self._load(None)
-            self._before, path = before.summary(), watch.lines_run(caller, calls)
-            rarity = dict.fromkeys(sorted(path), len(self._spectrum.passing)) | rarity
-            for edit in self._edits(rarity, mended):
-                if self._agrees(edit) and self._load(edit):
-                    mended[edit[:2]] = watch.lines_run(caller, calls) != path, edit
+            note = self._try_edits()
         except (OutOfTime, CannotRun, Interrupted):
             note = "--locate ran out of time. Raise --shrink-time."
-        finally:
-            for side in watch.sides:
-                side.most_seconds = math.inf
-            caller.stop()
-        # An edit that only turns the case away from the fault is the lesser mend.
-        mends = sorted((edit for turns, edit in mended.values() if not turns), key=_plainness)
-        turning = (edit for turns, edit in mended.values() if turns)
-        mends += sorted(turning, key=lambda edit: rarity.get(edit[:2], math.inf))
-        return list(map(_suspect, mends)), "" if mended else note
+        for side in bench.watch.sides:
+            side.most_seconds = math.inf
+        bench.caller.stop()
+        notes += [] if self._mends else [note]
+        for _, edit in sorted(self._mends.values(), key=lambda it: (it[0], it[1].plainness())):
+            yield _mended(edit)
+        rest = [(self._grades.get((it.file, it.line), 0) + 1.5, it) for it in spectrum.suspects()]
+        for (file, line), grade in self._grades.items():
+            if grade in _GRADES:
+                rest.append((grade, Suspect(file=file, line=line, why=_GRADES[grade])))
+        yield from (suspect for _, suspect in sorted(rest, key=lambda pair: -pair[0]))
 
-    def _edits(self, rarity: dict[Line, int], mended: Collection[Line]) -> Iterator[_Edit]:
-        """Yield the edits of each line that is not yet mended."""
+    def _try_edits(self) -> str:
+        """Grade the edits of each line until one mends it. Return what to say if none does."""
+        watch, caller, rarity = self._bench.watch, self._bench.caller, self._rarity
+        is_python = any(file.endswith(".py") for file, _ in rarity)
+        if not is_python or not (before := self._reply(None, self._calls)) or before is _BROKEN:
+            return "--locate needs a Python target that fails again when it is reloaded."
+        # Freshly loaded code also runs the lines that a cache has since spared.
+        self._load(None)
+        self._before, path = before.summary(), watch.lines_run(caller, self._calls)
+        rarity = dict.fromkeys(sorted(path), len(self._passing)) | rarity
         ran = {file: [line for other, line in rarity if other == file] for file, _ in rarity}
-        news = self.tracer.watch.sides[-1].ask(edits_for=ran)
+        news = watch.sides[-1].ask(edits_for=ran)
         edits = [_Edit(*edit) for edit in (news.edits if news else ())]
-        edits.sort(key=lambda it: (it.sort == "name", rarity.get(it[:2], 0), _plainness(it)))
+        edits.sort(key=lambda it: (it.sort == "name", rarity.get(it[:2], 0), it.plainness()))
         for edit in edits:
-            if edit.sort == "name" and mended:
-                return
+            # Other names are many, and are tried only if nothing else mends.
+            if (line := edit[:2]) in self._mends or (edit.sort == "name" and self._mends):
+                continue
             for each in self._numbers(edit) if edit.sort == "number" else [edit]:
-                if edit[:2] in mended:
+                self._grades[line] = max(self._grades.get(line, 0), grade := self._grade(each))
+                if grade == _MENDS and self._load(each):
+                    # An edit that only turns the case away from the fault is the lesser mend.
+                    turns = watch.lines_run(caller, self._calls) != path
+                    self._mends[line] = rarity.get(line, math.inf) if turns else -1, each
                     break
-                yield each
+        return "--locate found no edit of one line after which every case agrees."
 
     def _numbers(self, edit: _Edit) -> Iterator[_Edit]:
         """Yield other values for a number, if the failing answer depends on it."""
-        bound, digits = self.tracer.bound, edit.text.strip("'\"")
-        old, places = Fraction(digits), len(digits.partition(".")[2])
+        bound, digits = self._bench.bound, edit.text.strip("'\"")
+        old, places = Fraction(digits.replace("_", "")), len(digits.partition(".")[2])
 
         def written(value: Fraction, places: int = places) -> _Edit:
             text = f"{Decimal(round(value * 10**places)).scaleb(-places):f}"
             return edit._replace(text=edit.text.replace(digits, text))
 
-        def error(value: Fraction, calls: Sequence[Solved]) -> Fraction | None:
-            seen = self._fails(written(value), calls)
-            values = first_error(bound, seen) if seen else (Fraction(0), Fraction(0))
-            return values[1] - values[0] if values else None
+        def error(seen: Mismatch | None) -> Fraction:
+            right, given = (seen and first_error(bound, seen)) or (Fraction(0), Fraction(0))
+            return given - right
 
-        doubled = 2 * old + 1
-        replies = (self._fails(written(value), self._cases[0]) for value in (doubled, Fraction(0)))
+        doubled, unit = 2 * old + 1, Fraction(1, 10**places)
+        replies = (self._reply(written(value), self._calls) for value in (doubled, Fraction(0)))
         if all(seen and seen.summary() == self._before for seen in replies):
             return
-        unit = Fraction(1, 10**places)
         values = [old + unit, old - unit]
-        # A larger error tells the right value more exactly.
-        failing = self._spectrum.failing
-        errors = [(first_error(bound, call.seen), call.solved) for call in failing if call.seen]
-        if sized := [(abs(pair[1] - pair[0]), n) for n, (pair, _) in enumerate(errors) if pair]:
-            calls = [errors[max(sized)[1]][1]]
+        # The largest error tells the right value most exactly, by a secant.
+        for worst in sorted(self._spectrum.failing, key=lambda seen: abs(error(seen)))[-1:]:
             for other in (old + max(unit, old // unit // 16 * unit), doubled):
-                here, there = error(old, calls), error(other, calls)
-                if here is not None and there is not None and here != there:
-                    aim = old - here * (other - old) / (there - here)
+                there = self._reply(written(other), [worst.solved])
+                if (not there or there.given) and (rise := error(there) - error(worst)):
+                    aim = old - error(worst) * (other - old) / rise
                     values[:0] = aim, aim + unit, aim - unit
         known = bound.generator.hints.numbers
         literals = sorted({*known, *(100 * it for it in known)}, key=lambda it: abs(it - old))
@@ -138,44 +139,50 @@ class Locator:
         yield from (it for it in dict.fromkeys([*map(written, values), *finer]) if it != edit)
 
     def _load(self, edit: _Edit | None) -> bool:
-        clock, caller, side = self.tracer.clock, self.tracer.caller, self.tracer.watch.sides[-1]
-        clock.checkpoint()
-        if clock.now() > self._deadline:
+        bench, side = self._bench, self._bench.watch.sides[-1]
+        bench.clock.checkpoint()
+        if bench.clock.now() > bench.deadline:
             raise OutOfTime
-        caller.start()
-        seconds = 2 + 3 * caller.start_seconds
+        bench.caller.start()
         # An edit may make a loop endless, and fill the memory while it is waited for.
-        side.most_seconds = seconds
-        if side.ask(seconds, edit=edit and (edit.file, edit.line, edit.edited_line())) is None:
-            if side.is_lost:
-                caller.stop()
-            return False
+        side.most_seconds = 2 + 3 * bench.caller.start_seconds
+        is_loaded = side.ask(edit=edit) is not None
+        if side.lost:
+            bench.caller.stop()
+        return is_loaded
+
+    def _reply(self, edit: _Edit | None, calls: Sequence[Solved]) -> Mismatch | None:
+        return self._bench.caller.probe(calls) if self._load(edit) else _BROKEN
+
+    def _grade(self, edit: _Edit) -> int:
+        """Return how near an edit comes to mending the failure."""
+        if seen := self._reply(edit, self._calls):
+            is_changed = seen.given and seen.summary() != self._before
+            return 1 if is_changed and self._passing and self._passes(self._passing) else 0
+        # After a hang or a crash, the code is no longer the edited one.
+        if not self._passes(self._passing):
+            return 2 if self._load(edit) and self._passes(self._failing) else 0
+        return _MENDS if self._passes(self._failing) and self._passes_new_cases() else 3
+
+    def _passes(self, cases: list[Solved]) -> bool:
+        for index, solved in enumerate(cases):
+            if self._is_wrong(self._bench.caller.probe([solved])):
+                # A case that rules out one edit tends to rule out its relatives.
+                cases.insert(0, cases.pop(index))
+                return False
         return True
 
-    def _fails(self, edit: _Edit | None, calls: Sequence[Solved]) -> Mismatch | None:
-        return self.tracer.caller.probe(calls) if self._load(edit) else _BROKEN
-
-    def _agrees(self, edit: _Edit) -> bool:
-        """Return whether the edited code is right on the cases so far, and then on new ones."""
-        tracer = self.tracer
-        if self._fails(edit, self._cases[0]):
-            return False
-        for index, calls in enumerate(self._cases[1:], 1):
-            if self._is_wrong(tracer.caller.probe(calls)):
-                # A case that rules out one edit tends to rule out its relatives.
-                self._cases.insert(1, self._cases.pop(index))
-                return False
-        # An edit may only move the fault. Steering by the edited code finds where it went.
-        search = Search(
-            tracer.caller, tracer.bound, tracer.clock, self._deadline, len(self._others)
-        )
-        starts = (tracer.bound.generator.admit(calls[-1].case) for calls in self._cases[:20])
-        steer(search, tracer.watch, 0, _NEW_CASES, filter(None, starts))
-        search.run("sweep", zip(Sweep(tracer.bound.generator, 0).cases(_NEW_CASES), repeat("")))
+    def _passes_new_cases(self) -> bool:
+        """Return whether the fault is gone. If it has only moved, steering finds where to."""
+        bench, generator = self._bench, self._bench.bound.generator
+        search = Search(bench.caller, bench.bound, bench.clock, bench.deadline, len(self._others))
+        starts = (generator.admit(it.case) for it in (self._calls[-1], *self._failing[:19]))
+        steer(search, bench.watch, 0, _NEW_CASES, filter(None, starts))
+        search.run("sweep", zip(bench.sweep(generator, 0, _NEW_CASES), repeat("")))
         buckets = search.findings.buckets
         wrong = [seen for bucket in buckets for seen in bucket.samples if self._is_wrong(seen)]
-        self._cases[1:1] = ([seen.solved] for seen in wrong[:3])
-        if not wrong and tracer.clock.now() > self._deadline:
+        self._failing[:0] = (seen.solved for seen in wrong[:3])
+        if not wrong and bench.clock.now() > bench.deadline:
             raise OutOfTime
         return not wrong
 
@@ -186,16 +193,11 @@ class Locator:
         return seen.fatal or not any(other.is_like(seen) for other in self._others)
 
 
-def _plainness(edit: _Edit) -> int:
-    return _SORTS.split().index(edit.sort)
-
-
-def _suspect(edit: _Edit) -> Suspect:
+def _mended(edit: _Edit) -> Suspect:
     """Return the suspect, with the edit as a diff unless its line holds a secret."""
     old, name = read_source(edit.file).split("\n")[edit.line - 1], shown(Path(edit.file))
-    diff = (
-        f"--- {name}\n+++ {name}\n@@ -{edit.line} +{edit.line} @@\n-{old}\n+{edit.edited_line()}\n"
-    )
+    new = edit.head + edit.text + edit.tail
+    diff = f"--- {name}\n+++ {name}\n@@ -{edit.line} +{edit.line} @@\n-{old}\n+{new}\n"
     is_safe = safe_source(edit.file)[edit.line - 1] == old
     why = f"With {'this edit' if is_safe else 'an edit of it'}, every case agrees."
     return Suspect(file=edit.file, line=edit.line, why=why, edit=diff if is_safe else None)

@@ -1,11 +1,11 @@
 """Finds the deviations from the oracle that give a set of answers, or that come nearest."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
-from typing import Any
+from itertools import islice, product
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -49,15 +49,13 @@ class Answer:
         )
 
 
-@dataclass(frozen=True)
-class Nearest:
+class Nearest(NamedTuple):
     explanation: Explanation
     misses: tuple[Answer, ...]
     """The answers that it does not give, smallest first. None, if they were too few to be sure."""
 
 
-@dataclass(frozen=True)
-class Explanations:
+class Explanations(NamedTuple):
     fitting: tuple[Explanation, ...] = ()
     """The shortest ones that give every answer compared."""
     nearest: Nearest | None = None
@@ -70,6 +68,33 @@ class Explanations:
     @property
     def best(self) -> Explanation:
         return self.fitting[0] if self.fitting else self.nearest.explanation if self.nearest else ()
+
+
+class Variant:
+    """The oracle with some deviations. It is wrong on purpose, and so may raise anything."""
+
+    def __init__(self, deviations: Explanation, bound: BoundContract) -> None:
+        self.deviations, self._bound = deviations, bound
+        self.oracle: Oracle[Any] | None = None
+        """None, if the deviations cannot be combined."""
+        with suppress(Exception):
+            self.oracle = variant(bound.oracle, deviations)
+
+    def answer(self, case: Case) -> Named | None:
+        with suppress(Exception):
+            return answer_of(self.oracle, case) if self.oracle else None
+        return None
+
+    def gives(self, answer: Answer) -> bool:
+        with suppress(Exception):
+            return self.oracle is not None and answer.is_given_by(self.oracle, self._bound)
+        return False
+
+    def needed_for(self, answer: Answer) -> Explanation:
+        """Return the fewest of the deviations that give this wrong answer, if any do."""
+        sizes = range(1, len(self.deviations) + 1)
+        subsets = (some for size in sizes for some in combined(self.deviations, size))
+        return next((some for some in subsets if Variant(some, self._bound).gives(answer)), ())
 
 
 def weigh(
@@ -85,51 +110,16 @@ def weigh(
     cases, wrong = len(ordered), sum(answer.wrong for answer in ordered)
     if not wrong:
         return Explanations(cases=cases)
-    deviations = [*suggested(bound, ordered), *deviations_of(bound.contract, bound.oracle)]
-    deviations = sorted(_distinct(deviations), key=lambda deviation: bool(deviation.fault))
-
-    def is_late(until: float) -> bool:
-        clock.checkpoint()
-        return clock.now() > until
-
+    likely = (*suggested(bound, ordered), *deviations_of(bound.contract, bound.oracle))
+    deviations = list({deviation.label: deviation for deviation in likely}.values())
     # A third of the time is kept for the nearest explanation.
-    until = deadline - (deadline - clock.now()) / 3 if deadline < float("inf") else deadline
-    fitting, finished = _shortest_fits(bound, deviations, ordered[:], lambda: is_late(until))
-    if fitting and cases >= least_cases:
-        return Explanations(tuple(fitting), None, cases, wrong, finished=True)
-    if fitting:
-        return Explanations((), Nearest(fitting[0], ()), cases, wrong)
-    # A rule that accepts many answers comes near to almost anything, so it is the last resort.
-    sample = _spread(ordered[:wrong], _SAMPLE)
-    strict = [deviation for deviation in deviations if not _is_lenient(deviation, bound, sample)]
-    nearest = _nearest(bound, strict, ordered, lambda: is_late(deadline))
-    if not nearest and strict != deviations:
-        nearest = _nearest(bound, deviations, ordered, lambda: is_late(deadline))
+    scales = _Scales(bound, ordered, clock, (2 * deadline + clock.now()) / 3)
+    fitting, finished = scales.shortest_fits(deviations)
+    scales.deadline = deadline
+    nearest = Nearest(fitting[0], ()) if fitting else scales.nearest(deviations)
     if nearest and not nearest.misses and cases >= least_cases:
-        return Explanations((nearest.explanation,), None, cases, wrong, finished=True)
-    return Explanations((), nearest, cases, wrong, finished)
-
-
-def oracle_with(explanation: Explanation, bound: BoundContract) -> Oracle[Any] | None:
-    """Return the oracle with these deviations, or None if they cannot be combined."""
-    try:
-        return variant(bound.oracle, explanation)
-    except Exception:
-        return None
-
-
-def explains(other: Oracle[Any] | None, bound: BoundContract, answer: Answer) -> bool:
-    # A variant is wrong on purpose, or under rules that nobody declared, so it may raise anything.
-    try:
-        return other is not None and answer.is_given_by(other, bound)
-    except Exception:
-        return False
-
-
-def needed_for(explanation: Explanation, bound: BoundContract, answer: Answer) -> Explanation:
-    """Return the fewest of these deviations that give this wrong answer, if any do."""
-    subsets = (some for size in range(len(explanation)) for some in combined(explanation, size + 1))
-    return next((some for some in subsets if explains(oracle_with(some, bound), bound, answer)), ())
+        return Explanations(tuple(fitting or [nearest.explanation]), None, cases, wrong, True)
+    return Explanations((), nearest, cases, wrong, finished and not fitting)
 
 
 def suggested(
@@ -143,138 +133,112 @@ def suggested(
         with suppress(Exception):
             right = named(oracle, oracle.answer(answer.case))
             votes.update([*dict.fromkeys(oracle.suggested_rules(answer.case, right, answer.given))])
-    rules = msgspec.to_builtins(oracle.rules)
     found: list[Deviation] = []
     for (key, value), count in votes.most_common():
         taken = sum(deviation.key == key and deviation.value is not None for deviation in found)
         recurs = count >= max(2, least_share * len(voters))
         if recurs and taken < _SUGGESTIONS_A_RULE and value != getattr(oracle.rules, key):
             with suppress(Exception):
-                oracle.under({**rules, key: value})
+                oracle.under({**msgspec.to_builtins(oracle.rules), key: value})
                 found.append(Deviation(key=key, value=value))
     return found
 
 
-def _distinct(deviations: Iterable[Deviation]) -> Explanation:
-    return tuple({deviation.label: deviation for deviation in deviations}.values())
+@dataclass
+class _Scales:
+    """Holds explanations against one set of answers."""
 
+    bound: BoundContract
+    answers: list[Answer]
+    clock: Clock
+    deadline: float
 
-def _completed(explanation: Explanation, bound: BoundContract) -> Explanation:
-    """Return it with the rules that its faults assume, so that their advice is complete.
+    def _is_late(self) -> bool:
+        self.clock.checkpoint()
+        return self.clock.now() > self.deadline
 
-    It is empty if it gives such a rule another value.
-    """
-    rules = {deviation.key: deviation for deviation in explanation if deviation.key}
-    faults = [deviation for deviation in explanation if deviation.fault]
-    for fault in filter(None, (deviation.fault for deviation in faults)):
-        for key, values in fault.assumes.items():
-            if key in rules and rules[key].value not in values:
-                return ()
-            if key not in rules and getattr(bound.oracle.rules, key) not in values:
-                rules[key] = Deviation(key=key, value=values[0])
-    return (*rules.values(), *faults)
+    def shortest_fits(self, deviations: list[Deviation]) -> tuple[list[Explanation], bool]:
+        """Return the fits, and whether the search was whole."""
+        answers = self.answers[:]
 
-
-def _shortest_fits(
-    bound: BoundContract,
-    deviations: list[Deviation],
-    answers: list[Answer],
-    is_late: Callable[[], bool],
-) -> tuple[list[Explanation], bool]:
-    """Return the fits, and whether the search was whole. It reorders the answers."""
-
-    def fits(explanation: Explanation) -> bool:
-        other = oracle_with(explanation, bound)
-        for index, answer in enumerate(answers):
-            if not explains(other, bound, answer):
-                # An answer that rules out one explanation tends to rule out its relatives.
-                answers.insert(0, answers.pop(index))
-                return False
-        return True
-
-    rules = [deviation for deviation in deviations if not deviation.fault]
-    faults = [deviation for deviation in deviations if deviation.fault]
-    # Any number of rules may differ, but few faults: with more, something would always fit.
-    for size in range(1, max(3, len({rule.key for rule in rules})) + 1):
-        fitting: list[Explanation] = []
-        for count in range(_MOST_FAULTS.get(size, 0) + 1):
-            for some, more in product(combined(rules, size - count), combined(faults, count)):
-                if is_late() and size > 1:
-                    return fitting, False
-                explanation = _completed((*some, *more), bound)
-                if explanation and fits(explanation):
-                    fitting.append(explanation)
-        if fitting:
-            return fitting, True
-    return [], True
-
-
-def _is_lenient(deviation: Deviation, bound: BoundContract, wrong: Sequence[Answer]) -> bool:
-    """Return whether it is a rule that accepts a wrong answer as well as the right one."""
-    other = oracle_with((deviation,), bound) if deviation.key else None
-    for answer in (answer for answer in wrong if explains(other, bound, answer)):
-        right = Answer(
-            answer.case, named(bound.oracle, bound.oracle.answer(answer.case)), wrong=True
-        )
-        if explains(other, bound, right):
+        def fits(other: Variant) -> bool:
+            for index, answer in enumerate(answers):
+                if not other.gives(answer):
+                    # An answer that rules out one explanation tends to rule out its relatives.
+                    answers.insert(0, answers.pop(index))
+                    return False
             return True
-    return False
 
+        rules = [deviation for deviation in deviations if not deviation.fault]
+        faults = [deviation for deviation in deviations if deviation.fault]
+        fitting: list[Explanation] = []
+        # Any number of rules may differ, but few faults: with more, something would always fit.
+        for size in range(1, max(3, len({rule.key for rule in rules})) + 1):
+            for count in range(_MOST_FAULTS.get(size, 0) + 1):
+                for some, more in product(combined(rules, size - count), combined(faults, count)):
+                    if self._is_late() and size > 1:
+                        return fitting, False
+                    explanation = self._completed((*some, *more))
+                    if explanation and fits(Variant(explanation, self.bound)):
+                        fitting.append(explanation)
+            if fitting:
+                break
+        return fitting, True
 
-def _nearest(
-    bound: BoundContract,
-    deviations: list[Deviation],
-    answers: list[Answer],
-    is_late: Callable[[], bool],
-) -> Nearest | None:
-    """Add whichever deviation leaves the fewest answers unexplained, while that helps much."""
-    best = start = Nearest((), tuple(answer for answer in answers if answer.wrong))
-    while best.misses and len(best.explanation) < _LONGEST_HINT:
+    def _completed(self, explanation: Explanation) -> Explanation:
+        """Return it with the rules that its faults assume, or nothing if it goes against one."""
+        rules = {deviation.key: deviation for deviation in explanation if deviation.key}
+        for fault in (deviation.fault for deviation in explanation if deviation.fault):
+            for key, values in fault.assumes.items():
+                if key in rules and rules[key].value not in values:
+                    return ()
+                if key not in rules and getattr(self.bound.oracle.rules, key) not in values:
+                    rules[key] = Deviation(key=key, value=values[0])
+        return (*rules.values(), *(deviation for deviation in explanation if deviation.fault))
+
+    def nearest(self, deviations: list[Deviation]) -> Nearest | None:
+        """Return what comes nearest. A lenient rule comes near to almost anything, so goes last."""
+        strict = [deviation for deviation in deviations if not self._is_lenient(deviation)]
+        return self._climb(strict) or (self._climb(deviations) if strict != deviations else None)
+
+    def _is_lenient(self, deviation: Deviation) -> bool:
+        """Return whether it is a rule that accepts a wrong answer as well as the right one."""
+        other, oracle = Variant((deviation,), self.bound), self.bound.oracle
+        wrong = _spread([it for it in self.answers if it.wrong], _SAMPLE) if deviation.key else ()
+        cases = (answer.case for answer in wrong if other.gives(answer))
+        return any(other.gives(Answer(it, named(oracle, oracle.answer(it)), True)) for it in cases)
+
+    def _climb(self, deviations: list[Deviation]) -> Nearest | None:
+        """Add whichever deviation leaves the fewest answers unexplained, while that helps much."""
+        best = start = Nearest((), tuple(answer for answer in self.answers if answer.wrong))
+        while best.misses and len(best.explanation) < _LONGEST_HINT:
+            before, most = best, min(0.8 * len(best.misses), len(best.misses) - 2)
+            for other in self._most_promising(best, deviations):
+                misses = (it for it in self.answers if self._is_late() or not other.gives(it))
+                missed = tuple(islice(misses, max(int(most) + 1, 0)))
+                if len(missed) <= most and not self._is_late():
+                    best, most = Nearest(other.deviations, missed), len(missed) - 1
+            if best is before:
+                break
+        gained = len(start.misses) - len(best.misses)
+        return best if gained >= max(_LEAST_EXPLAINED, len(best.misses)) else None
+
+    def _most_promising(self, best: Nearest, deviations: list[Deviation]) -> list[Variant]:
+        """Return the few variants with one more deviation that gain the most, on a sample."""
         taken = {deviation.key or deviation.label for deviation in best.explanation}
-        others = (other for other in deviations if (other.key or other.label) not in taken)
-        longer = filter(None, (_completed((*best.explanation, other), bound) for other in others))
-        better, most = None, min(0.8 * len(best.misses), len(best.misses) - 2)
-        for explanation in _most_promising(bound, longer, best, answers, is_late):
-            other, misses = oracle_with(explanation, bound), []
-            for answer in answers:
-                misses += [] if explains(other, bound, answer) else [answer]
-                if len(misses) > most or is_late():
-                    break
-            else:
-                better, most = Nearest(explanation, tuple(misses)), len(misses) - 1
-        if not better:
-            break
-        best = better
-    gained = len(start.misses) - len(best.misses)
-    return best if gained >= max(_LEAST_EXPLAINED, len(best.misses)) else None
+        missed = set(map(id, best.misses))
+        given = [answer for answer in self.answers if id(answer) not in missed]
 
+        def estimate(other: Variant, among: Sequence[Answer]) -> float:
+            sample = _spread(among, _SAMPLE)
+            return sum(map(other.gives, sample)) * len(among) / (len(sample) or 1)
 
-def _most_promising(
-    bound: BoundContract,
-    explanations: Iterator[Explanation],
-    best: Nearest,
-    answers: list[Answer],
-    is_late: Callable[[], bool],
-) -> list[Explanation]:
-    """Return the few that gain the most answers over the best so far, judged on a sample."""
-    missed = set(map(id, best.misses))
-    given = [answer for answer in answers if id(answer) not in missed]
-
-    def estimate(other: Oracle[Any] | None, among: Sequence[Answer]) -> float:
-        sample = _spread(among, _SAMPLE)
-        return (
-            sum(explains(other, bound, item) for item in sample) * len(among) / (len(sample) or 1)
-        )
-
-    gains = []
-    for explanation in explanations:
-        if is_late():
-            break
-        other = oracle_with(explanation, bound)
-        if gain := estimate(other, best.misses):
-            gains.append((gain - len(given) + estimate(other, given), explanation))
-    gains.sort(key=lambda pair: -pair[0])
-    return [explanation for _, explanation in gains[:_FINALISTS]]
+        gains = {}
+        for more in (it for it in deviations if (it.key or it.label) not in taken):
+            other = Variant(self._completed((*best.explanation, more)), self.bound)
+            if other.deviations and not self._is_late() and (gain := estimate(other, best.misses)):
+                gains[other] = gain + estimate(other, given)
+        return sorted(gains, key=lambda other: -gains[other])[:_FINALISTS]
 
 
 def _spread(answers: Sequence[Answer], most: int) -> Sequence[Answer]:

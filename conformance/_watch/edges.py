@@ -1,25 +1,15 @@
 """Moves the numbers of a case until one of the target's comparisons is at its edge."""
 
 import math
-from collections.abc import Generator as Coroutine
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import getitem
-from typing import Any, TypeAlias, TypeVar
 
-from lastcent.strategies import Generator
-from lastcent.strategies._internal import Knob, SeededDraw, Solved
+from lastcent.strategies._internal import Knob
 
-from .explored import Explored, Seed
+from .explored import Explored, Job, Seed
 
-_MOST_KNOBS = 8
-_MOST_MOVING_KNOBS = 4
-_MOST_STEPS = 24
-_BACK_STEPS = 12
+_MOST_KNOBS, _MOST_MOVING_KNOBS = 8, 4
+_MOST_STEPS, _BACK_STEPS = 24, 12
 _LEAST_INFLUENCE = 0.06
-
-T = TypeVar("T")
-_Sending: TypeAlias = Coroutine[list[Solved], list[Seed | None], T]
 
 
 @dataclass
@@ -27,8 +17,6 @@ class EdgeSearch:
     """One try at one comparison: secant steps, then halving, on one knob after another."""
 
     explored: Explored
-    generator: Generator[Any, Any]
-    draw: SeededDraw
     site: int
     attempt: int = 0
     """Later attempts take other steps."""
@@ -40,45 +28,42 @@ class EdgeSearch:
     beside: list[Seed] = field(default_factory=list)
     """The cases that were sent on each side of the edge."""
 
-    def job(self, seed: Seed) -> _Sending[Seed]:
+    def job(self, seed: Seed) -> Job[Seed]:
         """Return the nearest case. Each knob starts from the last one's, and ends its work."""
         if self.explored.is_secret(self.site):
             return seed
         # A remainder comes round again, so the knob that spoilt it can restore it.
-        is_kept = self.way_back and self.site not in seed.trace.moduli
+        is_kept = self.way_back and self.site not in seed.moduli
         tried = {self.way_back[2][:2]} if self.way_back and is_kept else set()
-        moving = self.moving
-        while len(tried) < _MOST_KNOBS and len(moving) < _MOST_MOVING_KNOBS:
+        while len(tried) < _MOST_KNOBS and len(self.moving) < _MOST_MOVING_KNOBS:
             if not (knobs := [knob for knob in self._knobs(seed) if knob[:2] not in tried]):
                 break
-            knob = max(self.draw.shuffled(knobs) if self.attempt else knobs, key=self._influence)
-            tried.add(knob[:2])
+            knobs = self.explored.draw.shuffled(knobs) if self.attempt else knobs
+            tried.add((knob := max(knobs, key=self._influence))[:2])
             if nearest := (yield from self._along(seed, knob)):
-                seed = nearest
-                moving.append(knob)
-                if not self._gap(seed):
+                self.moving.append(knob)
+                if not self._gap(seed := nearest):
                     return seed
-        if self.beside and moving[1:]:
+        if self.beside and self.moving[1:]:
             # Each knob steps over the edge, as in a product. With one at 1, the other's are fine.
-            coarse, *_, fine = sorted(moving, key=lambda knob: knob.high - knob.low)
+            coarse, *_, fine = sorted(self.moving, key=lambda knob: knob.high - knob.low)
             if simpler := (yield from self._tried(seed, coarse, coarse.high + 1, 1)):
                 for knob in (knob for knob in self._knobs(simpler[1]) if knob[:2] == fine[:2]):
                     yield from self._along(simpler[1], knob)
         return seed
 
     def _knobs(self, seed: Seed) -> list[Knob]:
-        knobs = self.generator.knobs(self.draw, seed.solved.case)
-        free = (knob for knob in knobs if knob.sort != "choice" and knob.low < knob.high)
-        return [knob for knob in free if self._influence(knob) > _LEAST_INFLUENCE]
+        knobs = (it for it in self.explored.knobs(seed.solved) if it.sort in ("number", "length"))
+        return [knob for knob in knobs if self._influence(knob) > _LEAST_INFLUENCE]
 
     def _influence(self, knob: Knob) -> float:
         return self.explored.influence(self.site, knob)
 
     def _gap(self, seed: Seed) -> float:
         old, barred, _ = self.way_back or (0, None, None)
-        return 0 if barred in seed.trace.gaps else seed.trace.gaps[self.site] - old
+        return 0 if barred in seed.gaps else seed.gaps[self.site] - old
 
-    def _along(self, seed: Seed, knob: Knob) -> _Sending[Seed | None]:
+    def _along(self, seed: Seed, knob: Knob) -> Job[Seed | None]:
         """Return the case nearest to the edge along one knob, or None if it moves nothing."""
         start = knob.steps
         probe = yield from self._tried(seed, knob, start, start + self._first_step(seed, knob))
@@ -88,7 +73,7 @@ class EdgeSearch:
         gaps = {at: self._gap(there) for at, there in found.items()}
         if not (slope := (gaps[probe[0]] - gaps[start]) / (probe[0] - start)):
             return None
-        aim, period = _by_modulus(gaps[start], seed.trace.moduli.get(self.site), knob, slope)
+        aim, period = _by_modulus(gaps[start], seed.moduli.get(self.site), knob, slope)
         for step in range(_MOST_STEPS):
             best = min(gaps, key=lambda at: abs(gaps[at]))
             aim = _next(gaps, best, knob, slope, step % 2 > 0) if step or aim is None else aim
@@ -103,8 +88,7 @@ class EdgeSearch:
         best = min(gaps, key=lambda at: abs(gaps[at]))
         has_crossed = min(gaps.values()) <= 0 <= max(gaps.values())
         # A knob that moves the gap and cannot close it is worth less than one that can.
-        for _ in gaps:
-            self.explored.learn(self.site, knob, has_crossed)
+        self.explored.learn(self.site, knob, has_crossed, weight=len(gaps))
         if has_crossed and (gaps[best] or not self.way_back):
             # A gap that is rounded stays at zero for several steps.
             wide = min(math.ceil(1 / abs(slope)), 10**6) if type(gaps[best]) is int else 1
@@ -122,60 +106,44 @@ class EdgeSearch:
 
     def _first_step(self, seed: Seed, knob: Knob) -> int:
         """Return a step that is large enough to survive rounding, or else one that sees cycles."""
-        span = knob.high - knob.low
+        span, draw = knob.high - knob.low, self.explored.draw
         step = min(max(abs(knob.steps) // 8, 1000), span // 16)
         if self.attempt > 1:
-            step = self.draw.integer(0, span >> self.draw.integer(0, span.bit_length()))
-        elif knob.sort == "length" or self.attempt or self.site in seed.trace.moduli:
+            step = draw.integer(0, span >> draw.integer(0, span.bit_length()))
+        elif knob.sort == "length" or self.attempt or self.site in seed.moduli:
             step = 1
         step = max(step, 1)
         return step if knob.high - knob.steps >= min(step, knob.steps - knob.low + 1) else -step
 
     def _tried(
         self, seed: Seed, knob: Knob, start: int, aim: int, most: int = 2
-    ) -> _Sending[tuple[int, Seed] | None]:
+    ) -> Job[tuple[int, Seed] | None]:
         """Send the case at `aim`, or one on the way there that is valid and gets to the site."""
         aim, sent = min(max(aim, knob.low), knob.high), 0
         for _ in range(_BACK_STEPS):
             if aim == start or sent == most:
                 break
-            if case := set_to(self.generator, seed, knob, aim):
+            if case := self.explored.set_to(seed.solved, knob, aim):
                 (there,) = yield [case]
                 if there:
                     self.explored.learn_gaps(seed, there, knob)
                     there = yield from self._back_on_the_way(seed, there, knob)
-                if (
-                    there
-                    and self.site in there.trace.gaps
-                    and self.anchor in (None, *there.trace.ran)
-                ):
+                if there and self.site in there.gaps and self.anchor in (None, *there.ran):
                     return aim, there
                 sent += 1
             aim = start + int((aim - start) / (16 if sent else 2))
         return None
 
-    def _back_on_the_way(self, seed: Seed, moved: Seed, knob: Knob) -> _Sending[Seed]:
+    def _back_on_the_way(self, seed: Seed, moved: Seed, knob: Knob) -> Job[Seed]:
         """If a move has turned an earlier comparison, turn that back with another knob."""
-        old, new = seed.trace.gaps, moved.trace.gaps
+        old, new = seed.gaps, moved.gaps
         if self.site in new or self.site not in old or self.way_back:
             return moved
         for site in reversed(list(old)[: list(old).index(self.site)]):
             if site in new and new[site] != old[site] and new[site] * old[site] <= 0:
-                tools = self.explored, self.generator, self.draw
-                back = EdgeSearch(*tools, site, way_back=(old[site], self.site, knob))
+                back = EdgeSearch(self.explored, site, way_back=(old[site], self.site, knob))
                 return (yield from back.job(moved))
         return moved
-
-
-def set_to(generator: Generator[Any, Any], seed: Seed, knob: Knob, steps: int) -> Solved | None:
-    """Return the case with a knob at these steps, if it still has that knob and they fit."""
-    try:
-        reduce(getitem, knob.path, seed.solved.case)
-    except LookupError:
-        return None
-    if not knob.low <= steps <= knob.high:
-        return None
-    return generator.changed(seed.solved.case, knob.path, knob.write(steps))
 
 
 def _by_modulus(
@@ -194,8 +162,7 @@ def _next(
     gaps: dict[int, float], best: int, knob: Knob, slope: float, is_halving: bool
 ) -> int | None:
     """Return the next place to try, from the gaps at the places tried. None ends the search."""
-    across = [at for at, gap in gaps.items() if gap * gaps[best] < 0]
-    if across:
+    if across := [at for at, gap in gaps.items() if gap * gaps[best] < 0]:
         far = min(across, key=lambda at: abs(at - best))
         near = min((at for at in gaps if at not in across), key=lambda at: abs(at - far))
         far = min(across, key=lambda at: abs(at - near))

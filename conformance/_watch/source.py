@@ -1,21 +1,26 @@
-"""The target's source as a report may show it: without anything that could be a secret."""
+"""The target's source, and what a report may show of it: nothing that could be a secret."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 
-from lastcent.reports._internal import Source
+from msgspec import structs
 
+from lastcent.reports import Failure
+from lastcent.reports._internal import Source, Suspect
+
+from .._io.files import shown
 from .._secrets import Secrets
 from .._targets.literals import is_harmless, names_a_secret, tokens_of
 
-HIDDEN = "***"
+Line = tuple[str, int]
 
-_MOST_LINES = 200
-_LONGEST_LINE = 300
-_CONTEXT = 2
+MOST_SUSPECTS = 3
+_CONTEXT, _MOST_LINES, _LONGEST_LINE = 2, 200, 300
+_EXCUSED = re.compile(r"#\s*pragma:?\s*no\s*cover", re.IGNORECASE)
 # A key has a long run of letters and digits, and an address may hold a password.
 _LIKE_A_SECRET = re.compile(
     r"(?=[\w+/=-]{0,40}[0-9])(?=[\w+/=-]{0,11}[A-Za-z])[\w+/=-]{12}|(?:[a-z]{1,5}[A-Z]{1,5}){6}"
@@ -50,7 +55,7 @@ def safe_lines(source: str, suffix: str) -> list[str]:
             statement, brackets, is_secret = [], 0, False
     hidden += (part for part in statement if _is_hidden(part, is_secret))
     for token in reversed(hidden):
-        marks = HIDDEN + "\n" * token[0].count("\n")
+        marks = "***" + "\n" * token[0].count("\n")
         source = source[: token.start()] + marks + source[token.end() :]
     return list(map(Secrets().redacted, source.split("\n")))
 
@@ -68,10 +73,37 @@ def safe_source(path: str) -> list[str]:
     return safe_lines(read_source(path), Path(path).suffix)
 
 
+def safe_texts(path: str) -> set[str]:
+    """Return the texts that a file spells out, but for those that are hidden."""
+    tokens = tokens_of("\n".join(safe_source(path)), Path(path).suffix)
+    return {token[0][1:-1] for token in tokens if token.lastgroup == "text"}
+
+
 def tests_a_secret(file: str, line: int) -> bool:
     """Return whether a line compares something with a secret, which no case may come to hold."""
     text = "".join(read_source(file).split("\n")[line - 1 : line])
     return bool(re.search("[=!]=", text)) and any(map(names_a_secret, re.findall(r"\w+", text)))
+
+
+def excused_lines(path: str) -> set[int]:
+    """Return each line that has `# pragma: no cover`, and the lines of the block that it opens."""
+    excused, depth = set(), math.inf
+    for number, line in enumerate(read_source(path).split("\n"), 1):
+        indent = len(line) - len(line.lstrip())
+        if indent <= depth and line.lstrip()[:1] not in "#)]}":
+            depth = math.inf
+        if _EXCUSED.search(line) or depth < math.inf:
+            depth = min(depth, indent)
+            excused.add(number)
+    return excused
+
+
+def by_file(lines: Iterable[Line]) -> dict[str, list[int]]:
+    """Return the lines in order, under each file's name as a report gives it."""
+    found: dict[str, list[int]] = {}
+    for file, line in sorted(lines):
+        found.setdefault(shown(Path(file)), []).append(line)
+    return found
 
 
 def excerpts(lines: Mapping[str, Iterable[int]]) -> Source:
@@ -85,7 +117,11 @@ def excerpts(lines: Mapping[str, Iterable[int]]) -> Source:
     return found
 
 
-def safe_texts(path: str) -> set[str]:
-    """Return the texts that a file spells out, but for those that are hidden."""
-    tokens = tokens_of("\n".join(safe_source(path)), Path(path).suffix)
-    return {token[0][1:-1] for token in tokens if token.lastgroup == "text"}
+def give_suspects(failure: Failure, suspects: Iterable[Suspect]) -> None:
+    """Give a failure the first few of these lines, and the source around them."""
+    by_line: dict[Line, Suspect] = {}
+    for suspect in suspects:
+        file = shown(Path(suspect.file))
+        by_line.setdefault((file, suspect.line), structs.replace(suspect, file=file))
+    best = list(by_line)[:MOST_SUSPECTS]
+    failure.suspects, failure.source = [by_line[line] for line in best], excerpts(by_file(best))

@@ -8,8 +8,8 @@ from support import write
 from support.fakes import simulate
 
 from lastcent.conformance._contracts.own_rules import inputs_contract
-from lastcent.conformance._watch.changes import Changes
-from lastcent.conformance._watch.watched import Point
+from lastcent.conformance._watch.coverage import Changes
+from lastcent.conformance._watch.watch import Point
 from lastcent.oracles import Money
 from lastcent.reports import Failure
 

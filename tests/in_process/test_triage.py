@@ -14,8 +14,7 @@ from lastcent.conformance._contracts.own_rules import contract_of
 from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._search.judge import Judge
 from lastcent.conformance._triage.describe import describe
-from lastcent.conformance._triage.reducer import MOST_CALLS
-from lastcent.conformance._triage.shrinking import Shrink
+from lastcent.conformance._triage.reducer import MOST_CALLS, Shrink
 from lastcent.oracles import Money, Number, oracle, rounded
 from lastcent.reports._failure_sections import failure_sections
 

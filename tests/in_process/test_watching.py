@@ -64,6 +64,7 @@ def failures_of(source, **options):
 
 
 UNREACHED = with_lines("if plan == 'legacy':", "    points = 0", "    return 0")
+DEAD_ELSE = with_lines("if units:", "    pass", "else:", "    return 0")
 
 
 def test_coverage_counts_the_functions_that_were_entered_and_names_lines_that_never_ran():
@@ -79,6 +80,8 @@ def test_coverage_counts_the_functions_that_were_entered_and_names_lines_that_ne
         (UNREACHED, 66, "pass"),
         (UNREACHED, 67, "inconclusive"),
         (UNREACHED.replace("'legacy':", "'legacy':  # pragma: no cover"), 100, "pass"),
+        (DEAD_ELSE.replace("else:", "else:  # pragma: no cover"), 100, "pass"),
+        (DEAD_ELSE.replace("if units:", "if units:  # pragma: no cover"), 100, "inconclusive"),
     ],
 )
 def test_a_figure_under_cover_is_inconclusive(source, percent, verdict):
@@ -265,6 +268,23 @@ def test_a_harmless_wrong_answer_does_not_hide_a_costly_one():
     costly, harmless = failures_of(source)
     assert costly.actual > 0 > costly.expected and harmless.actual == harmless.expected + 1
     assert [found.suspects[0].line for found in (costly, harmless)] == [8, 10]
+
+
+def test_a_case_that_runs_two_faults_does_not_make_them_one():
+    lines = (
+        "fee = gross * points // 1000",
+        "if abs(price) < 5000:",
+        "    fee += 1",
+        "if units == 137:",
+    )
+    found = failures_of(with_lines(*lines, "    fee = -fee", "return fee"))
+    assert [failure.suspects[0].line for failure in found] == [11, 9]
+
+
+def test_where_no_edit_mends_the_code_locate_names_a_line_whose_edit_comes_near():
+    source = with_lines("tens = units % 7", "gross = price * ((units - 1) // 7 * 7 + tens)")
+    (failure,) = failures_of(source, locate=True)
+    assert 7 in [found.line for found in failure.suspects]
 
 
 def test_one_fault_that_spoils_either_of_two_fields_is_one_failure():

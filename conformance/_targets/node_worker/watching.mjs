@@ -1,4 +1,4 @@
-// Which lines ran, from V8's own block coverage. _watch/watched.py describes the messages.
+// Which lines ran, from V8's own block coverage. _watch/watch.py describes the messages.
 import { readFileSync } from "node:fs";
 import { SourceMap } from "node:module";
 import { sep } from "node:path";
@@ -14,11 +14,9 @@ const INLINE_MAP = /\/\/# sourceMappingURL=data:[^,]*base64,(\S+)\s*$/;
 let session;
 const scripts = new Map();
 const points = [];
-const known = new Set();
 let paths = [];
 let mode = "off";
 let told = 0;
-let ran = [];
 let traces = [];
 
 function post(method, parameters) {
@@ -44,15 +42,14 @@ export async function start() {
 
 /** Notes what the call that has just ended ran, if the kit asked for that. */
 export function afterCall() {
-  if (mode === "trace") traces.push([taken(), 0, {}, {}, {}]);
+  if (mode === "trace") traces.push([taken(), 0, {}, {}]);
 }
 
 /** Returns what the kit has not been told yet, and changes to the mode that it asks for. */
 export function obey(order) {
   paths = order.paths;
-  const since = taken(mode === "off");
-  const news = { points: points.slice(told), ran: [...ran, ...since], traces };
-  [mode, told, ran, traces] = [order.mode, points.length, [], []];
+  const news = { ran: taken(mode === "off"), points: points.slice(told), traces };
+  [mode, told, traces] = [order.mode, points.length, []];
   return news;
 }
 
@@ -72,8 +69,6 @@ function taken(isUnwanted = false) {
       }
     }
   }
-  for (const point of found.filter((point) => !known.has(point))) ran.push(point);
-  for (const point of found) known.add(point);
   return found;
 }
 
@@ -89,7 +84,7 @@ function statementsOf(script, span, spans) {
     const own = script.starts.filter((it) => it.offset > span.startOffset && isOwn(it));
     const numbered = own.map(({ offset, line }) => [
       offset,
-      points.push([script.path, line, "statement", span.startOffset, String(offset), []]) - 1,
+      points.push([script.path, line, "statement", span.startOffset, String(offset)]) - 1,
     ]);
     script.functions.set(span.startOffset, numbered);
   }

@@ -3,212 +3,163 @@
 from __future__ import annotations
 
 import ast
+import io
 import re
+import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from .swapping import source_of
+from .rewriting import FUNCTIONS, source_of
 
-_OPERATORS = {
-    "<": ("<=", ">", ">="),
-    "<=": ("<", ">=", ">"),
-    ">": (">=", "<", "<="),
-    ">=": (">", "<=", "<"),
-    "==": ("!=", ">=", "<="),
-    "!=": ("==",),
-    "in": ("not in",),
-    "not in": ("in",),
-    "+": ("-",),
-    "-": ("+",),
-    "*": ("//", "/"),
-    "/": ("//", "*"),
-    "//": ("/", "*"),
-    "+=": ("=", "-="),
-    "-=": ("=", "+="),
-    "=": ("+=",),
-    "and": ("or",),
-    "or": ("and",),
+_WAYS = ("HALF_UP", "HALF_EVEN", "HALF_DOWN", "UP", "DOWN", "CEILING", "FLOOR")
+_MODES = [f"ROUND_{way}" for way in _WAYS]
+_FAMILIES = {
+    "edge": ("< <=", "> >="),
+    "comparison": ("< <= > >=", "== != >= <="),
+    "condition": ("True False", "and or"),
+    "rounding": ("int round", "floor ceil trunc"),
+    "operator": ("+ -", "* / //", "= += -=", "min max", "bisect bisect_left bisect_right"),
 }
-_MODES = ("HALF_UP", "HALF_EVEN", "HALF_DOWN", "UP", "DOWN", "CEILING", "FLOOR")
-_FAMILIES = (("min", "max"), ("floor", "ceil", "trunc"), ("bisect_left", "bisect_right", "bisect"))
-_UNWRAPPED = ("abs", "float", "int", "round", "max", "min", "floor", "ceil", "sorted", "set")
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
-_FLOATS = re.compile(r"""(?<![\w.'"])[0-9]+\.[0-9]+|\bfloat\b|(?<!/)/(?!/)""")
+"""For each sort of edit, the tokens that may stand for one another."""
+_FRACTION = '__import__("fractions").Fraction'
+_NUMBER = re.compile(r"""['"]?[0-9][0-9_]*(\.[0-9]+)?['"]?""")
+_FLOAT = re.compile(r"[0-9_]+(\.[0-9_]*|[eE]-?[0-9]+)")
 _MOST_NAMES = 12
 
-Edit = tuple[int, int, int, str, str]
-"""A line, the start and the end of a part of it in bytes, the sort of edit, and the new part."""
+_Edit = tuple[str, int, str, str, str, str]
+"""A file, a line, the sort of edit, and the new line as its head, its new part and its tail."""
 
 
-def edits_for(ran: dict[str, list[int]]) -> list[tuple[Any, ...]]:
-    """Return edits, each after its path. `ran` has every watched file, with its lines that ran."""
-    files = {}
-    for path in ran:
+def edits_for(ran: dict[str, list[int]]) -> list[_Edit]:
+    """Return the edits. `ran` has every watched file, with its lines that ran."""
+    files = []
+    for path, lines in ran.items():
         with suppress(OSError, SyntaxError, ValueError):
-            files[path] = _File(source_of(path), set(ran[path]))
-    names = {name for file in files.values() for name in file.names_read()}
+            files.append(_File(path, lines))
     # A constant may be made of others, in any file.
     for _ in range(3):
-        names |= {name for file in files.values() for name in file.choose_definitions(names)}
-    return [(path, *edit) for path, file in files.items() for edit in dict.fromkeys(file.edits())]
+        names = {name for file in files for name in file.names_used()}
+        for file in files:
+            file.choose_definitions(names)
+    edits: dict[Any, _Edit] = {}
+    for edit in (edit for file in files for edit in file.edits()):
+        edits.setdefault((*edit[:2], *edit[3:]), edit)
+    return list(edits.values())
 
 
 class _File:
-    def __init__(self, source: bytes, lines: set[int]) -> None:
-        self._lines, tree = source.splitlines(), ast.parse(source)
-        self._chosen: dict[Any, list[str]] = {}
-        """Each statement to edit, with the names of its function's variables."""
-        classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
-        looked_up = (node.slice for node in ast.walk(tree) if isinstance(node, ast.Subscript))
-        self._keys = {name.id for name in _names(looked_up)}
-        self._outer = [statement for it in classes for statement in it.body] + tree.body
-        for function in (node for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)):
-            inside = list(ast.walk(function))
-            local = [node.arg for node in inside if isinstance(node, ast.arg)]
-            local += [node.id for node in _names(inside) if isinstance(node.ctx, ast.Store)]
-            ran = [
-                node for node in inside[1:] if isinstance(node, ast.stmt) and node.lineno in lines
-            ]
-            self._chosen.update(dict.fromkeys(ran, list(dict.fromkeys(local))[:_MOST_NAMES]))
-            self._chosen.update({function.args: []} if ran else {})
+    def __init__(self, path: str, ran: list[int]) -> None:
+        self._path, self._source = path, source_of(path)
+        self._lines = self._source.split("\n")
+        self._nodes: list[Any] = list(ast.walk(ast.parse(self._source)))
+        looked_up = (node.slice for node in self._nodes if isinstance(node, ast.Subscript))
+        self._keys = {key.id for key in looked_up if isinstance(key, ast.Name)}
+        self._chosen: dict[int, list[str]] = {}
+        """Each line to edit, with the names of its function's variables."""
+        for function in (node for node in self._nodes if isinstance(node, FUNCTIONS)):
+            inside = list(ast.walk(function))[1:]
+            local = [node.arg for node in inside if isinstance(node, ast.arg)] + _stored(function)
+            local = list(dict.fromkeys(local))[:_MOST_NAMES]
+            statements = [it for it in inside if isinstance(it, ast.stmt) and it.lineno in ran]
+            defaults = filter(None, [*function.args.defaults, *function.args.kw_defaults])
+            for node in (*statements, *defaults) if statements else ():
+                self._chosen |= dict.fromkeys(own_lines(node), local)
 
-    def names_read(self) -> set[str]:
-        parts = [part for statement in self._chosen for part in _parts(statement)]
-        return {getattr(part, "id", None) or getattr(part, "attr", "") for part in parts}
+    def _chosen_nodes(self) -> list[Any]:
+        return [node for node in self._nodes if getattr(node, "lineno", 0) in self._chosen]
 
-    def choose_definitions(self, names: set[str]) -> set[str]:
-        """Add the module's and its classes' assignments of these names. Return all names read."""
-        for statement in self._outer:
-            if isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
-                targets = getattr(statement, "targets", None) or [statement.target]  # type: ignore[union-attr]
-                if any(name.id in names for it in targets for name in _names(ast.walk(it))):
-                    self._chosen.setdefault(statement, [])
-        return self.names_read()
+    def names_used(self) -> list[str]:
+        return [getattr(it, "id", None) or getattr(it, "attr", "") for it in self._chosen_nodes()]
 
-    def edits(self) -> Iterator[Edit]:
-        for statement, local in self._chosen.items():
-            if local:
-                yield from self._of_statement(statement, local)
-            for part in _parts(statement):
-                yield from self._of_operator(part)
-                for sort, text in self._of_expression(part, local):
-                    yield from self._instead(part, sort, text)
+    def choose_definitions(self, names: set[str]) -> None:
+        """Choose the module's and its classes' assignments of these names."""
+        for holder in (it for it in self._nodes if isinstance(it, (ast.Module, ast.ClassDef))):
+            for statement in holder.body:
+                if hasattr(statement, "value") and names.intersection(_stored(statement)):
+                    self._chosen |= dict.fromkeys(own_lines(statement), [])
 
-    def _text(self, node: Any) -> str:
-        is_one_line = node.lineno == node.end_lineno
-        part = self._lines[node.lineno - 1][node.col_offset : node.end_col_offset]
-        return part.decode(errors="replace") if is_one_line else ""
+    def edits(self) -> Iterator[_Edit]:
+        exact = dict(enumerate(self._lines, 1))
+        # From right to left, so that several changes can be made to one line.
+        for token in reversed(list(tokenize.generate_tokens(io.StringIO(self._source).readline))):
+            (number, start), (last, end) = token.start, token.end
+            if number == last and number in self._chosen:
+                head, tail = self._lines[number - 1][:start], self._lines[number - 1][end:]
+                for sort, text in _of_token(token.string, head):
+                    yield self._path, number, sort, head, text, tail
+                exact[number] = head + _in_fractions(token.string) + exact[number][end:]
+        for number in self._chosen:
+            if exact[number] != self._lines[number - 1]:
+                yield self._path, number, "exact", "", exact[number], ""
+        for node in self._chosen_nodes():
+            for sort, old, text in self._of_node(node, self._chosen[node.lineno]):
+                if text and self._parted(old)[1]:
+                    head, _, tail = self._parted(old)
+                    yield self._path, old.lineno, sort, head, text, tail
 
-    def _instead(self, node: Any, sort: str, text: str) -> Iterator[Edit]:
-        if text and self._text(node):
-            yield node.lineno, node.col_offset, node.end_col_offset, sort, text
+    def _parted(self, node: Any) -> list[str]:
+        """Return a node's line as head, text and tail. A node over several lines has no text."""
+        line, start = self._lines[node.lineno - 1].encode(), node.col_offset
+        end = node.end_col_offset if node.lineno == node.end_lineno else start
+        return [part.decode() for part in (line[:start], line[start:end], line[end:])]
 
-    def _of_statement(self, statement: Any, local: list[str]) -> Iterator[Edit]:
-        is_key = (
-            isinstance(statement, ast.Assign) and self._text(statement.targets[0]) in self._keys
-        )
-        if is_key and not isinstance(value := statement.value, ast.Tuple):
-            for name in local:
-                yield from self._instead(value, "key", f"({self._text(value)}, {name})")
-        if isinstance(statement, (ast.If, ast.IfExp)):
-            test = statement.test
-            for truth in ("False", "True"):
-                yield from self._instead(test, "condition", truth)
-            if not self._text(test):
-                yield test.lineno, test.col_offset, test.col_offset, "condition", "False and "
-        elif not hasattr(statement, "body") and not isinstance(statement, ast.arguments):
-            if (value := getattr(statement, "value", None)) and _FLOATS.search(self._text(value)):
-                yield from self._instead(value, "exact", _FLOATS.sub(_exact, self._text(value)))
-            yield from self._instead(statement, "statement", "pass")
+    def _of_node(self, node: Any, local: list[str]) -> Iterator[tuple[str, Any, str]]:
+        """Yield edits, each as its sort, the node or a part of it, and the text in its place."""
 
-    def _of_operator(self, node: Any) -> Iterator[Edit]:
-        """Yield other operators for the one that stands between two operands on a line."""
-        sides: list[Any] = [
-            getattr(node, name, None) for name in ("left", "target", "right", "value")
-        ]
-        if isinstance(node, (ast.Compare, ast.BoolOp)):
-            sides = getattr(node, "values", None) or [node.left, *node.comparators]  # type: ignore[union-attr]
-        elif not isinstance(node, (ast.BinOp, ast.AugAssign)):
-            sides = [*node.targets[-1:], node.value] if isinstance(node, ast.Assign) else []
-        sides = [side for side in sides if side]
-        for left, right in zip(sides, sides[1:]):
-            start = left.end_col_offset if left.end_lineno == right.lineno else 0
-            between = self._lines[right.lineno - 1][start : right.col_offset]
-            old = between.strip(b" \t()")
-            at, sort = start + between.find(old), type(node).__name__
-            for new in _OPERATORS.get(old.decode(errors="replace"), ()):
-                is_edge = new[0] in "<>" and new[0] == chr(old[0])
-                kind = "edge" if is_edge else "comparison" if sort == "Compare" else "operator"
-                yield right.lineno, at, at + len(old), kind, new
+        def text(part: Any) -> str:
+            return self._parted(part)[1]
 
-    def _of_expression(self, node: Any, local: list[str]) -> Iterator[tuple[str, str]]:
-        text = self._text(node) if isinstance(node, ast.expr) else ""
-        if isinstance(node, ast.Constant) and type(node.value) is bool:
-            yield "condition", str(not node.value)
-        elif isinstance(node, ast.Constant) and _NUMBER.fullmatch(
-            text.strip("'\"").replace("_", "")
-        ):
-            # The kit chooses the other values.
-            yield "number", text
-        elif isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Load):
-            yield from _of_name(text, local)
-        elif isinstance(node, ast.BinOp):
-            yield from (("operand", self._text(side)) for side in (node.left, node.right))
-        elif isinstance(node, ast.BoolOp):
-            yield from (("condition", self._text(value)) for value in node.values)
-        elif isinstance(node, ast.UnaryOp):
-            yield "operand", self._text(node.operand)
-        elif isinstance(node, ast.IfExp):
-            yield from (("condition", self._text(side)) for side in (node.body, node.orelse))
-        elif isinstance(node, ast.Compare):
-            yield from (("condition", truth) for truth in ("False", "True"))
-        elif isinstance(node, ast.Tuple) and isinstance(node.ctx, ast.Load) and text:
-            inner = (text[1:-1] if text[0] + text[-1] == "()" else text).rstrip(", ")
-            yield from (("key", f"({inner}, {name})") for name in local)
-        elif isinstance(node, ast.Call) and node.args and text:
-            name, first = self._text(node.func), self._text(node.args[0])
-            if name.rpartition(".")[2] in _UNWRAPPED:
-                yield from (("operand", f"({self._text(it)})") for it in node.args[:2])
-            if name in ("int", "round") and not node.args[1:]:
-                yield "rounding", f"{'round' if name == 'int' else 'int'}({first})"
-            if name.endswith(".quantize") and not (node.args[1:] or node.keywords):
-                yield from (("rounding", f'{text[:-1]}, "ROUND_{mode}")') for mode in _MODES)
-        if isinstance(node, ast.Constant) and text.strip("'\"").startswith("ROUND_"):
-            yield from (("rounding", f'"ROUND_{mode}"') for mode in _MODES)
+        if isinstance(node, (ast.If, ast.IfExp, ast.Compare)):
+            test = getattr(node, "test", node)
+            yield from (("condition", test, it) for it in ("False", "True", f"not ({text(test)})"))
+        if isinstance(node, (ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.IfExp, ast.Call)):
+            parts = getattr(node, "args", None) or ast.iter_child_nodes(node)
+            for part in (part for part in parts if isinstance(part, ast.expr) and text(part)):
+                yield "operand", node, f"({text(part)})"
+        if isinstance(node, ast.Call) and text(node.func).endswith(".quantize"):
+            for mode in () if node.args[1:] or node.keywords else _MODES:
+                yield "rounding", node, f'{text(node)[:-1]}, "{mode}")'
+        if isinstance(node, ast.stmt) and local and not hasattr(node, "body"):
+            yield "statement", node, "pass"
+        is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+        if is_read and ((name := text(node)) in local or name.rpartition(".")[2].isupper()):
+            yield from (("offset", node, f"({name} {sign} 1)") for sign in "+-")
+            yield from (("name", node, other) for other in local if name in local and other != name)
+        is_key = isinstance(node, ast.Assign) and text(node.targets[0]) in self._keys
+        if local and (is_key or (is_read and isinstance(node, ast.Tuple))):
+            key = getattr(node, "value", node)
+            parts = ", ".join(map(text, key.elts if isinstance(key, ast.Tuple) else [key]))
+            # What a cache's key lacks may be an attribute, or a list, which cannot be hashed.
+            yield from (("key", key, f"({parts}, {it})") for it in (*local, "repr(locals())"))
 
 
-def _exact(found: re.Match[str]) -> str:
-    """Return a division, a float or a call of `float` in fractions, with no need of an import."""
-    fraction = '__import__("fractions").Fraction'
-    others = {"/": f"* {fraction}(1) /", "float": fraction}
-    return others.get(found[0], f'{fraction}("{found[0]}")')
+def _of_token(token: str, head: str) -> Iterator[tuple[str, str]]:
+    """Yield the tokens to try in the place of one, each after the sort of that edit."""
+    if token.strip("'\"") in _MODES:
+        # A mode is its name as text, so only one that is an attribute needs to stay a name.
+        yield from (("rounding", it if head.endswith(".") else f'"{it}"') for it in _MODES)
+    for sort, families in _FAMILIES.items():
+        for family in (family.split() for family in families if token in family.split()):
+            yield from ((sort, other) for other in family if other != token)
+    if _NUMBER.fullmatch(token):
+        # The kit chooses the other values.
+        yield "number", token
 
 
-def _of_name(text: str, local: list[str]) -> Iterator[tuple[str, str]]:
-    owner, dot, name = text.rpartition(".")
-    if name.startswith("ROUND_"):
-        # A mode is its name as text, so it needs no import.
-        for mode in _MODES:
-            yield "rounding", f"{owner}.ROUND_{mode}" if owner else f'"ROUND_{mode}"'
-    for family in (family for family in _FAMILIES if name in family):
-        yield from (("operator", f"{owner}{dot}{other}") for other in family if other != name)
-    if text in local:
-        yield from (("name", other) for other in local if other != text)
-    if text in local or (name.isupper() and not name.startswith("ROUND_")):
-        yield from (("offset", f"({text} {sign} 1)") for sign in "+-")
+def _in_fractions(token: str) -> str:
+    """Return a division, a float or the name `float` in fractions, with no need of an import."""
+    others = {"/": f"* {_FRACTION}(1) /", "float": _FRACTION}
+    return f'{_FRACTION}("{token}")' if _FLOAT.fullmatch(token) else others.get(token, token)
 
 
-def _names(nodes: Any) -> list[ast.Name]:
-    return [node for node in nodes if isinstance(node, ast.Name)]
+def own_lines(node: Any) -> range:
+    """Return a node's lines, without those of a block that it opens."""
+    body = getattr(node, "body", None)
+    last = max(node.lineno, body[0].lineno - 1) if type(body) is list else node.end_lineno
+    return range(node.lineno, last + 1)
 
 
-def _parts(statement: Any) -> Iterator[Any]:
-    """Yield a statement and its expressions, but not the statements inside it."""
-    yield statement
-    for name, value in ast.iter_fields(statement):
-        for child in value if isinstance(value, list) else [value]:
-            is_part = isinstance(child, ast.AST) and not isinstance(child, ast.stmt)
-            if is_part and name not in ("annotation", "returns"):
-                yield from _parts(child)
+def _stored(node: ast.AST) -> list[str]:
+    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]

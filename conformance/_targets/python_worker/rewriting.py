@@ -7,82 +7,85 @@ order of evaluation, tracebacks and line numbers stay as they were.
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Container
+import tokenize
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from types import CodeType
 from typing import Any
 
 from .probes import PROBES, RAN, Probes
 
-_EXCUSED = re.compile(rb"#\s*pragma:?\s*no\s*cover", re.IGNORECASE)
-_NEVER_REWRITTEN = ("annotation", "returns", "type_params", "pattern")
-_CALLS = {
-    "min": "compared",
-    "max": "compared",
-    "round": "rounded",
-    "divmod": "divided",
-    "bisect": "bisected",
-    "bisect_left": "bisected",
-    "bisect_right": "bisected",
-}
-_OF_ONE = {"round": "halved", "int": "cut", "floor": "cut", "ceil": "cut", "trunc": "cut"}
-_METHODS = {
-    "get": "indexed",
-    "quantize": "rounded",
-    "startswith": "compared",
-    "endswith": "compared",
-}
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+EDITED: dict[tuple[str, int], str] = {}
+"""By its file and number, the text that stands in for a line while an edit is tried."""
+
+_OF_ONE = {"round": 0.5, "int": 0.0, "floor": 0.0, "ceil": 0.0, "trunc": 0.0}
+"""The functions that make a number whole, each with the fraction at which its result jumps."""
+_OF_TWO = {"min": "compared", "max": "compared", "round": "rounded", "divmod": "divided"}
+_OF_TWO |= dict.fromkeys(("bisect", "bisect_left", "bisect_right"), "bisected")
+_METHODS = {"get": "indexed", "quantize": "rounded"}
+_METHODS |= dict.fromkeys(("startswith", "endswith"), "compared")
 
 
-class Rewriter:
+def source_of(path: str) -> str:
+    with tokenize.open(path) as file:
+        return "".join(EDITED.get((path, number), line) for number, line in enumerate(file, 1))
+
+
+def compiled(source: Any, path: str, flags: int = 0) -> Any:
+    """Return the code of a text or a tree. Its warnings were given when the file first loaded."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return compile(source, path, "exec", flags, dont_inherit=True)
+
+
+def rewritten(path: str, probes: Probes, tracing: bool) -> dict[CodeType, CodeType]:
+    """Return new code by old. Code that is not what the source compiles to finds no match."""
+    tree = compiled(source_of(path), path, ast.PyCF_ONLY_AST)
+    old = compiled(tree, path)
+    _Rewriter(path, probes, tracing, tree).visit(tree)
+    return dict(_paired(old, compiled(ast.fix_missing_locations(tree), path)))
+
+
+def _paired(old: CodeType, new: CodeType) -> Iterator[tuple[CodeType, CodeType]]:
+    """Yield the code of each function inside these two, at any depth, with its counterpart."""
+    found: dict[Any, tuple[list[CodeType], ...]] = defaultdict(lambda: ([], []))
+    for side, outer in enumerate((old, new)):
+        for code in outer.co_consts:
+            if isinstance(code, CodeType):
+                found[code.co_name, code.co_firstlineno, code.co_freevars][side].append(code)
+    for olds, news in found.values():
+        for pair in zip(olds, news) if len(olds) == len(news) else ():
+            yield pair
+            yield from _paired(*pair)
+
+
+class _Rewriter(ast.NodeTransformer):
     """Counts statements. With `tracing`, it also probes branches, comparisons and tables."""
 
-    def __init__(self, path: str, probes: Probes, tracing: bool, known: Container[int]) -> None:
-        """A statement that is among `known` gets no probe, and so runs at its full speed."""
-        self._path, self._probes, self._tracing, self._known = path, probes, tracing, known
-        self._function = 0
-        self._excused: set[int] = set()
-        self._is_excused = False
+    def __init__(self, path: str, probes: Probes, tracing: bool, tree: ast.AST) -> None:
+        self._path, self._probes, self._tracing, self._function = path, probes, tracing, 0
+        self._annotations = {
+            getattr(node, "annotation", getattr(node, "returns", None)) for node in ast.walk(tree)
+        }
 
-    def rewritten(self, source: bytes) -> Any:
-        lines = enumerate(source.splitlines(), 1)
-        self._excused = {number for number, line in lines if _EXCUSED.search(line)}
-        return ast.fix_missing_locations(self._visit(ast.parse(source, self._path)))
-
-    def _visit(self, node: Any) -> Any:
-        outer = self._function, self._is_excused
-        self._is_excused |= getattr(node, "lineno", 0) in self._excused
-        for name, value in ast.iter_fields(node):
-            if name == "body" and isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-                self._function = node.lineno
-                node.body = self._statements(value)
-                self._function = outer[0]
-            elif name in _NEVER_REWRITTEN:
-                continue
-            elif isinstance(value, list) and value and isinstance(value[0], ast.stmt):
-                setattr(node, name, self._statements(value))
-            elif isinstance(value, list):
-                value[:] = [self._visit(it) if isinstance(it, ast.AST) else it for it in value]
-            elif isinstance(value, ast.AST):
-                setattr(node, name, self._visit(value))
-        self._function, self._is_excused = outer
-        probe = getattr(self, f"_probe_{type(node).__name__.lower()}", None)
-        if probe and self._tracing:
-            probe(node)
-        return node
-
-    def _statements(self, body: list[Any]) -> list[Any]:
-        counted = []
-        for statement in body:
-            is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-            is_idle = is_text or isinstance(statement, (ast.Global, ast.Nonlocal))
-            if self._function and not is_idle:
-                is_excused = self._is_excused or statement.lineno in self._excused
-                point = self._point(statement, "excused" if is_excused else "statement")
-                if point not in self._known:
-                    key = ast.Subscript(ast.Name(RAN, ast.Load()), ast.Constant(point), ast.Store())
-                    counted.append(_placed(ast.Assign([key], ast.Constant(1)), statement))
-            counted.append(self._visit(statement))
-        return counted
+    def visit(self, node: Any) -> Any:
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_text or node in self._annotations or isinstance(node, (ast.Global, ast.Nonlocal)):
+            return node
+        outer = self._function
+        point = self._point(node, "statement") if outer and isinstance(node, ast.stmt) else None
+        self._function = node.lineno if isinstance(node, FUNCTIONS) else outer
+        self.generic_visit(node)
+        self._function = outer
+        if self._tracing:
+            self._probe(node)
+        if point is None:
+            return node
+        mark = ast.Subscript(ast.Name(RAN, ast.Load()), ast.Constant(point), ast.Store())
+        return [ast.copy_location(ast.Assign([mark], ast.Constant(1)), node), node]
 
     def _point(self, node: Any, kind: str) -> int:
         place = f"{node.col_offset}-{node.end_lineno}:{node.end_col_offset}"
@@ -94,57 +97,52 @@ class Rewriter:
 
     def _pair(self, probe: str, left: Any, right: Any) -> tuple[Any, Any]:
         site = self._site(right)
-        return _call("held", site, left), _call(probe, site, right)
+        return _call("held", left, site), _call(probe, right, site)
 
     def _branch(self, node: Any) -> Any:
-        mark = _call("reached", self._point(node, "branch"), ast.Constant(None))
-        return _placed(ast.BoolOp(ast.Or(), [_placed(mark, node), node]), node)
+        mark = _call("reached", ast.Constant(None), self._point(node, "branch"))
+        return ast.copy_location(ast.BoolOp(ast.Or(), [ast.copy_location(mark, node), node]), node)
 
-    def _probe_boolop(self, node: Any) -> None:
-        node.values[1:] = map(self._branch, node.values[1:])
-
-    def _probe_ifexp(self, node: Any) -> None:
-        node.body, node.orelse = self._branch(node.body), self._branch(node.orelse)
-
-    def _probe_compare(self, node: Any) -> None:
-        sides = [node.left, *node.comparators]
-        for index, operator in enumerate(node.ops):
-            if not isinstance(operator, (ast.Is, ast.IsNot)):
-                probe = "sought" if isinstance(operator, (ast.In, ast.NotIn)) else "compared"
-                sides[index : index + 2] = self._pair(probe, *sides[index : index + 2])
-        node.left, *node.comparators = sides
-
-    def _probe_binop(self, node: Any) -> None:
-        if isinstance(node.op, (ast.Mod, ast.FloorDiv)):
+    def _probe(self, node: Any) -> None:
+        if isinstance(node, ast.BoolOp):
+            node.values[1:] = map(self._branch, node.values[1:])
+        elif isinstance(node, ast.IfExp):
+            node.body, node.orelse = self._branch(node.body), self._branch(node.orelse)
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Mod, ast.FloorDiv)):
             node.left, node.right = self._pair("divided", node.left, node.right)
+        elif isinstance(node, ast.Compare):
+            sides = [node.left, *node.comparators]
+            for at, operator in enumerate(node.ops):
+                if not isinstance(operator, (ast.Is, ast.IsNot)):
+                    probe = "sought" if isinstance(operator, (ast.In, ast.NotIn)) else "compared"
+                    sides[at : at + 2] = self._pair(probe, *sides[at : at + 2])
+            node.left, *node.comparators = sides
+        elif isinstance(node, ast.Subscript):
+            key = node.slice
+            is_look_up = isinstance(node.ctx, ast.Load) and not isinstance(key, ast.Constant)
+            if isinstance(key, ast.Slice) and key.upper:
+                node.value, key.upper = self._pair("sliced", node.value, key.upper)
+            elif is_look_up and _are_plain(getattr(key, "elts", [key])):
+                node.value, node.slice = self._pair("indexed", node.value, key)
+        elif isinstance(node, ast.Call) and node.args and _are_plain(node.args):
+            self._probe_call(node.func, node.args)
 
-    def _probe_subscript(self, node: Any) -> None:
-        key = node.slice
-        parts = key.elts if isinstance(key, ast.Tuple) else [key]
-        is_key = not any(isinstance(part, (ast.Slice, ast.Starred)) for part in parts)
-        if isinstance(key, ast.Slice) and key.upper:
-            node.value, key.upper = self._pair("sliced", node.value, key.upper)
-        elif is_key and isinstance(node.ctx, ast.Load) and not isinstance(key, ast.Constant):
-            node.value, node.slice = self._pair("indexed", node.value, key)
-
-    def _probe_call(self, node: Any) -> None:
-        called, arguments = node.func, node.args
-        if not arguments or any(isinstance(argument, ast.Starred) for argument in arguments):
-            return
+    def _probe_call(self, called: Any, arguments: list[Any]) -> None:
         name = getattr(called, "id", None) or getattr(called, "attr", "")
         if name in _OF_ONE and not arguments[1:]:
-            arguments[0] = _call(_OF_ONE[name], self._site(arguments[0]), arguments[0])
-        elif name in _CALLS:
+            arguments[0] = _call("cut", arguments[0], self._site(arguments[0]), _OF_ONE[name])
+        elif name in _OF_TWO:
             for at in range(len(arguments) - 1 if name in ("min", "max") else len(arguments[1:2])):
-                arguments[at : at + 2] = self._pair(_CALLS[name], *arguments[at : at + 2])
+                arguments[at : at + 2] = self._pair(_OF_TWO[name], *arguments[at : at + 2])
         elif name in _METHODS and isinstance(called, ast.Attribute):
             called.value, arguments[0] = self._pair(_METHODS[name], called.value, arguments[0])
 
 
-def _call(probe: str, point: int, value: Any) -> Any:
+def _are_plain(nodes: list[Any]) -> bool:
+    """Return whether each of these could be an argument of a probe."""
+    return not any(isinstance(node, (ast.Slice, ast.Starred)) for node in nodes)
+
+
+def _call(probe: str, value: Any, *constants: float) -> Any:
     function = ast.Attribute(ast.Name(PROBES, ast.Load()), probe, ast.Load())
-    return _placed(ast.Call(function, [ast.Constant(point), value], []), value)
-
-
-def _placed(new: Any, old: Any) -> Any:
-    return ast.copy_location(new, old)
+    return ast.copy_location(ast.Call(function, [*map(ast.Constant, constants), value], []), value)
