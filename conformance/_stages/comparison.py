@@ -18,7 +18,7 @@ from .._search.tally import Findings, GoalsMet
 from .._settings.address import Address
 from .._targets.target import Target
 from .._triage.triage import Triaged
-from .._watch.changes import Changes
+from .._watch.coverage import Changes
 from .stages import Stages
 
 _LOOPBACK = re.compile(r"//(127\.0\.0\.1|localhost)\b", re.IGNORECASE)
