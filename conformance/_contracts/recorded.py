@@ -8,7 +8,7 @@ from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from lastcent.oracles import Oracle
-from lastcent.oracles._internal import Case, FunctionOracle, number_in
+from lastcent.oracles._internal import LOST, UNSENT, Case, FunctionOracle, number_in
 
 from .._io.strict_json import ABSENT, unequal_places
 from .._io.values import BadValue, keyed, match, read, type_of
@@ -85,6 +85,8 @@ def filled(
         return (len(path) == 1 and is_odd) or key in map(str, leaves(case))
 
     def fill(due: Any, value: Any, path: Place) -> Any:
+        if oracle.raced and value in (LOST, UNSENT):
+            return value
         if due is None or (type(value) is type(due) and type(due) in (int, bool)):
             return value
         if isinstance(due, list | tuple) and isinstance(value, list | None):
