@@ -15,12 +15,13 @@ from .._contracts.bound import BoundContract
 from .._search.caller import Measured
 from .._search.search import Search
 from .._search.tally import Findings, GoalsMet
+from .._stages.goals import never_ran
 from . import overlap
 from .stages import RaceStages
 from .tries import KILLED, NOT_KILLED
 
 _CASES = 1000
-_LOOK, _LONG_LOOK = 200, 2000
+_LOOK = 200
 _KILLS_SHARE, _RACES_SHARE = 0.5, 0.15
 _PAIRS = 200
 _MORE_RACES = 60
@@ -56,22 +57,29 @@ class ModelStages(RaceStages):
         self._cases, self._limits = self.bound.generator, self.bound.generator.limits
         self._survey = ScriptSurvey(self._cases, self.settings.seed)
         self._has_killed_throughout = False
-        self._never_run: list[str] | None = None
-        """The branches that the look missed and that nothing switches off, once it has ended."""
+        self._has_looked = False
+        self._never_run: set[str] = set()
+        """The branches that the look and the sweep missed, and that nothing switches off."""
 
     def send_new(self, search: Search) -> None:
         kills = self._limits.crashes and self.caller.tries.killer.is_able
         total, before = self.total(_CASES), search.cases
         with _keeping(search, _KILLS_SHARE * kills + _RACES_SHARE * self._limits.races):
-            search.run("opening", zip(islice(self._opening(search), total), repeat("the opening")))
+            with _keeping(search, 0.5):
+                opening = islice(self._opening(search), total)
+                search.run("opening", zip(opening, repeat("the opening")))
             with _keeping(search, 0.5):
                 turns = range(((total or 4 * _CASES) - (search.cases - before)) // 3)
                 self._send(search, "edges", (self._survey.contested("in turn") for _ in turns))
             self.sweep(search, total and total - (search.cases - before))
-        # A pass needs these races and a round of kills, so they may outlast the default time.
+        # A pass needs every branch, the races and the kills, so they may outlast the default time.
         overtime = 0 if self.settings.is_time_set else _OVERTIME_SECONDS
-        ops = self._cases.accepted_in(search.findings.situations)
         search.move_deadline(overtime)
+        if self._has_looked and not search.has_failed():
+            self._never_run = self._survey.never_run(search.findings.situations)
+            rare = self._surveyed(search, self._never_run, 2 * _LOOK + (total or _CASES))
+            search.run("edges", zip(rare, repeat("the edges")))
+        ops = self._cases.accepted_in(search.findings.situations)
         if self._limits.races:
             self._send(search, "races", self._races(ops, total))
         if kills and ops and not search.has_failed():
@@ -91,8 +99,7 @@ class ModelStages(RaceStages):
         """Yield the scripts that meet a new situation, and so learn which are in reach."""
         self._cases.oracle.require_determinism(self._cases.oracle.example)
         yield from self._surveyed(search, set(self._cases.situations()), _LOOK)
-        self._never_run = self._survey.never_run()
-        yield from self._surveyed(search, set(self._never_run), _LONG_LOOK)
+        self._has_looked = True
 
     def _surveyed(self, search: Search, wanted: set[str], most: int) -> Iterator[Solved]:
         while self._survey.tries < most and not wanted <= self._survey.examples.keys():
@@ -149,9 +156,9 @@ class ModelStages(RaceStages):
             shortfall = _CANNOT_KILL if measured[NOT_KILLED] else overlap.shortfall(measured, None)
             return GoalsMet(shortfall=shortfall, notes=notes)
         unseen = {*names}.difference(findings.situations, self._survey.examples)
-        has_looked = self._never_run is not None and not findings.failed
-        never_run = [name for name in self._never_run or () if has_looked and name in unseen]
-        excused = [name for name in names if has_looked and name in unseen - {*never_run}]
+        never_run = [name for name in names if name in unseen & self._never_run]
+        is_sure = self._has_looked and not findings.failed
+        excused = [name for name in names if is_sure and name in unseen - self._never_run]
         met = {name: findings.situations.get(name, 0) for name in names if name not in excused}
         ops = self._cases.accepted_in(findings.situations)
         races = self._overlaps(measured, ops) if self._limits.races else {}
@@ -170,10 +177,7 @@ class ModelStages(RaceStages):
         if not ops:
             yield "No command was ever accepted, so nothing was checked. Widen the limits."
         if never_run:
-            yield (
-                f"A branch of the model never ran: {'; '.join(never_run)}. Change the kinds so "
-                "that a script can get there, raise --cases, or mark it `# pragma: no cover`."
-            )
+            yield never_ran(self._cases.of_sites.branches[name] for name in never_run)
         if self._limits.crashes and not self.caller.tries.killer.is_able:
             yield _CANNOT_KILL
         if self._limits.crashes and not self._has_killed_throughout:

@@ -29,7 +29,7 @@ class Edges:
         if not axis or not trace.comparisons:
             return command
         gap, rise, run, is_order = trace.comparisons[-1]
-        edge = axis.steps - gap * run // rise
+        edge = axis.steps - int(gap * run // rise)
         return _at(command, path, axis, self._aimed(edge, axis) if is_order else edge)
 
     def moved(self, command: Command, following: Sequence[Command]) -> Command:
@@ -39,7 +39,7 @@ class Edges:
             return command
         if (trace.divisions or draw.hints.whole) and draw.chance(_SOLVER_PERCENT):
             return _at(command, path, axis, axis.steps + (Solver(draw, trace, axis).move() or 0))
-        edges = {axis.steps - gap * run // rise for gap, rise, run, _ in trace.comparisons}
+        edges = {axis.steps - int(gap * run // rise) for gap, rise, run, _ in trace.comparisons}
         near = sorted(edge for edge in edges if axis.low - 1 <= edge <= axis.high)
         near = near or self._halved(command, path, axis, following)
         return _at(command, path, axis, self._aimed(draw.choice(near), axis)) if near else command

@@ -1,7 +1,7 @@
 """Learns, with no target, which situations of a model are in reach and how to meet each edge."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 
 from lastcent.oracles._internal import KILL, Case
 
@@ -12,7 +12,7 @@ from .cases import ModelCases
 from .writer import Contest, Meeting, gaps_in
 
 _WORK_OF_A_SCRIPT = 1000
-_ENOUGH_CONTESTS = 3
+_ENOUGH_CONTESTS, _EAGER_TRIES = 3, 20
 _KILL_TRIES = 200
 
 
@@ -25,6 +25,7 @@ class ScriptSurvey:
         self.tries = self.work = 0
         self._contests: dict[tuple[str, int], list[Contest]] = {}
         """By a command's name and the site of a comparison, the ways found to its edge."""
+        self._sought = Counter[tuple[str, int]]()
         self._turns = deque[tuple[str, int]]()
 
     def step(self, climbs: bool = False) -> Solved | None:
@@ -40,10 +41,10 @@ class ScriptSurvey:
         self.examples |= dict.fromkeys(new, solved.case)
         return solved if new else None
 
-    def never_run(self) -> list[str]:
+    def never_run(self, met: Iterable[str]) -> set[str]:
         """Return the branches that no script has taken, and no house rule or limit switches off."""
-        unseen = self._cases.of_sites.branches.keys() - self.examples.keys()
-        return sorted(unseen - switched_off(unseen, self._cases, ScriptSurvey))
+        unseen = self._cases.of_sites.branches.keys() - {*met, *self.examples}
+        return unseen - switched_off(unseen, self._cases, ScriptSurvey)
 
     def contested(self, meeting: Meeting) -> Case | None:
         """Return a script at the edge whose turn it is, if a way there is known or found now."""
@@ -51,7 +52,10 @@ class ScriptSurvey:
         if not self._turns:
             return None
         found = self._contests[aim := self._turns.popleft()]
-        if len(found) < _ENOUGH_CONTESTS or self.draw.chance(25):
+        # An edge that is out of reach would take the most work of all.
+        is_eager = len(found) < _ENOUGH_CONTESTS and self._sought[aim] < _EAGER_TRIES
+        if is_eager or self.draw.chance(25 if found else 15):
+            self._sought[aim] += 1
             found += filter(None, [self._cases.writer(self.draw).contest(*aim)])
         if not found:
             return None

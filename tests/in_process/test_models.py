@@ -1,26 +1,20 @@
-"""Models: the language, the checker, the scripts and the verdict, against a fake program."""
+"""The check of a model, against a fake program."""
 
 import itertools
-import json
 import random
 from collections import defaultdict
 from datetime import date, timedelta
-from functools import cache
 
 import card_accounts
 import pytest
 from card_model import CardAccount
-from hypothesis import given, settings
 from support import seeds
 from support.fakes import FakeTarget, simulate
+from support.wallets import AMOUNT, Wallet, Wallets, contract_of
 
-from lastcent.conformance._contracts.models import model_contract
-from lastcent.conformance._contracts.own_rules import _Mistake
 from lastcent.conformance._errors import CannotRun
 from lastcent.conformance._stored.case_files import Recorded
 from lastcent.oracles import (
-    Choice,
-    InvalidInput,
     ListOf,
     Maybe,
     Money,
@@ -29,65 +23,7 @@ from lastcent.oracles import (
     command,
     model,
     read,
-    require,
-    rounded,
 )
-from lastcent.oracles._internal import AFTER_THE_ANSWER, KILL, LOST, OPEN
-from lastcent.strategies import cases
-from lastcent.strategies._internal import ScriptSurvey, Sweep
-
-AMOUNT = Money(1, 10**9)
-contract_of = cache(lambda cls: model_contract(cls, _Mistake))
-
-
-@model(idempotent=True, concurrent=True)
-class Wallet:
-    def __init__(self, *, fee=0.029):
-        self.balances, self.fee = defaultdict(lambda: 0), fee
-
-    @command(account=Choice("a", "b"), amount=AMOUNT)
-    def deposit(self, account, amount):
-        self.balances[account] += amount - rounded(amount * self.fee, "half-up")
-
-    @command(account=Choice("a", "b"), amount=AMOUNT)
-    def withdraw(self, account, amount):
-        if amount > self.balances[account]:
-            return "insufficient"
-        self.balances[account] -= amount
-        return self.balances[account]
-
-    @command(account=Choice("a", "b"), amount=AMOUNT)
-    def write_off(self, account, amount):
-        require(amount <= self.balances[account])
-        self.balances[account] -= amount
-
-    @read(account=Choice("a", "b"))
-    def balance(self, account):
-        return self.balances[account]
-
-
-class Wallets:
-    """A right Wallet. It weighs a refusal again, unless told to remember it."""
-
-    def __init__(self, remembers=False, fee=lambda amount: (amount * 29 + 500) // 1000):
-        self.books, self.remembers, self.fee = {}, remembers, fee
-
-    def __call__(self, book, call):
-        balances, answers = self.books.setdefault(book, (defaultdict(int), {}))
-        if "id" not in call:
-            return balances[call["account"]] if "account" in call else "ok"
-        if call["id"] in answers:
-            return answers[call["id"]]
-        account, amount = call["account"], call["amount"]
-        if call["op"] != "deposit" and amount > balances[account]:
-            assert call["op"] == "withdraw", "a command that has no meaning was sent"
-            return (
-                answers.setdefault(call["id"], "insufficient") if self.remembers else "insufficient"
-            )
-        balances[account] += amount - self.fee(amount) if call["op"] == "deposit" else -amount
-        return answers.setdefault(
-            call["id"], balances[account] if call["op"] == "withdraw" else "ok"
-        )
 
 
 def check(cls, run, giving_up=0, on_start=lambda: None, **options):
@@ -202,80 +138,6 @@ def test_scripts_in_which_nothing_is_accepted_earn_no_pass():
     )
 
 
-DEPOSIT = {"op": "deposit", "id": "c1", "amount": 5}
-READ = [{"op": "available"}]
-
-
-@pytest.mark.parametrize(
-    ("killed", "results", "is_right"),
-    [
-        (LOST, [0, 0, "ok", 5], True),
-        (LOST, [5, 5, "ok", 5], True),
-        (LOST, [0, 5, "ok", 5], True),
-        (LOST, [5, 0, "ok", 5], False),
-        (LOST, [2, 2, "ok", 5], False),
-        (LOST, [5, 5, "ok", 10], False),
-        (LOST, [0, 0, "ok", 0], False),
-        ("ok", [0, 0, "ok", 5], False),
-        ("ok", [5, 5, "ok", 5], True),
-    ],
-)
-def test_a_killed_command_happens_wholly_or_not_at_all_and_its_retry_once(
-    killed, results, is_right
-):
-    case = {"steps": [[OPEN], [DEPOSIT, KILL], READ, READ, [DEPOSIT], READ]}
-    history = [["ok"], [killed, "before x.py:1"], *([result] for result in results)]
-    oracle = contract_of(CardAccount).oracle.under({})
-    assert (oracle.first_impossible(case, history) is None) == is_right
-
-
-@pytest.mark.parametrize(
-    "steps",
-    [
-        [[DEPOSIT]],
-        [[OPEN], [OPEN]],
-        [[OPEN], []],
-        [[OPEN], [DEPOSIT], [DEPOSIT | {"amount": 6}]],
-        [[OPEN], [DEPOSIT], [{"op": "capture", "id": "c2", "hold": "c1", "amount": 1}]],
-        [[OPEN], [KILL, DEPOSIT]],
-        [[OPEN], [KILL], [KILL]],
-        [[OPEN], [{"op": "steal"}]],
-    ],
-)
-def test_a_script_with_no_meaning_is_refused(steps):
-    with pytest.raises(InvalidInput, match="^steps"):
-        CardAccount.lastcent_results({"steps": steps})
-
-
-@cache
-def sweep(cls, **limits):
-    contract = contract_of(cls)
-    generator = contract.generator(
-        contract.oracle.under({}), contract.generator.limits_type(**limits)
-    )
-    return [solved.case["steps"] for solved in Sweep(generator, 1).cases(47)]
-
-
-def values(steps, key):
-    return [call[key] for step in steps for call in step if key in call]
-
-
-@pytest.mark.parametrize(
-    ("limits", "holds"),
-    [
-        ({"races": False}, lambda steps: max(map(len, steps)) == 1),
-        ({"max_clients": 2}, lambda steps: max(map(len, steps)) <= 2),
-        ({"retries": False}, lambda steps: len(ids := values(steps, "id")) == len(set(ids))),
-        ({"max_steps": 6}, lambda steps: len(steps) <= 6),
-        ({"max_amount": 3}, lambda steps: max(values(steps, "amount"), default=0) <= 3),
-        ({"commands": ("deposit", "wait")}, lambda steps: "authorise" not in values(steps, "op")),
-    ],
-)
-def test_scripts_keep_to_each_limit_and_end_with_the_reads(limits, holds):
-    assert all(holds(steps) and steps[-1] == READ for steps in sweep(CardAccount, **limits))
-    assert not all(map(holds, sweep(CardAccount)))
-
-
 @pytest.mark.parametrize(
     ("cls", "limits"), [(CardAccount, {"commands": ["capture"]}), (Wallet, {"crashes": True})]
 )
@@ -358,43 +220,6 @@ def test_a_branch_that_never_ran_earns_no_pass_unless_a_house_rule_switches_it_o
     assert check(cls, run, cases=20).verdict == verdict
 
 
-@model(concurrent=True, durable=True)
-class Capped:
-    def __init__(self):
-        self.balance = self.spent = 0
-
-    @command(amount=Money(1, 300))
-    def load(self, amount):
-        self.balance += amount
-
-    @command(amount=Money(1, 300))
-    def spend(self, amount):
-        if amount > self.balance:
-            return "insufficient"
-        if self.spent + amount > 2000:
-            return "over the cap"
-        self.balance, self.spent = self.balance - amount, self.spent + amount
-        return "ok"
-
-
-@pytest.mark.parametrize(
-    ("meeting", "results"),
-    [
-        ("together", [["ok", "over the cap"]]),
-        ("around a restart", [["ok"], [AFTER_THE_ANSWER], ["over the cap"]]),
-    ],
-)
-def test_a_limit_that_is_never_the_first_to_bind_is_raced_and_outlasts_a_restart(meeting, results):
-    contract = contract_of(Capped)
-    generator = contract.generator(contract.oracle.under({}), contract.generator.limits_type())
-    survey = ScriptSurvey(generator, 1)
-    for _ in range(10):
-        survey.step()
-    scripts = filter(None, (survey.contested(meeting) for _ in range(20)))
-    histories = map(Capped.lastcent_results, scripts)
-    assert any(str(results)[1:-1] in str(history) for history in histories)
-
-
 def test_a_failure_that_needs_an_earlier_book_is_saved_with_enough_tries():
     shared = Wallets()
     options = {"on_start": shared.books.clear, "limits": {"races": False}, "shrink_time": 1}
@@ -423,26 +248,3 @@ class Shared:
 def test_a_model_that_is_not_deterministic_is_an_error_and_no_failure(cls):
     result = check(cls, lambda book, call: "ok")
     assert result.verdict == "error" and "not deterministic" in result.reason
-
-
-@pytest.mark.parametrize(
-    ("members", "words"),
-    [
-        (lambda: {"void": command(hold=Ref("authorize"))(lambda self, hold: None)}, "'authorize'"),
-        (lambda: {"void": command(amount=AMOUNT)(lambda self: None)}, "amount"),
-        (lambda: {"void": command(id=AMOUNT)(lambda self, id: None)}, "id"),
-        (lambda: {"void": command(lambda self: None)}, r"@command\(\)"),
-        (lambda: {"total": read()(lambda self: 0)}, "no command"),
-    ],
-)
-def test_a_class_that_is_no_model_is_refused(members, words):
-    with pytest.raises(TypeError, match=words):
-        model(type("Wrong", (), members()))
-
-
-@settings(max_examples=15, derandomize=True, deadline=None)
-@given(cases(Wallet, limits={"races": False}))
-def test_hypothesis_gets_the_same_scripts(script):
-    target = Wallets()
-    results = [[target("book", call) for call in step] for step in script["steps"]]
-    assert results == Wallet.lastcent_results(json.loads(json.dumps(script)))
