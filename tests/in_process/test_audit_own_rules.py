@@ -102,3 +102,8 @@ def test_a_case_file_too(contract, case, answers):
     write("a.jsonl", "\n".join(lines))
     report = audit(contract, "", files=["a.jsonl"], decimals=None)
     assert report.results[0].audit.ids == ["a.jsonl, line 3"]
+
+
+def test_a_recorded_boolean_is_not_taken_for_the_number_that_is_right():
+    write("a.jsonl", json.dumps({"input": {"amount": 5}, "expected": False}))
+    assert "expected" in refusal(lambda: audit("half", "", files=["a.jsonl"], decimals=None))

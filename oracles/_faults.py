@@ -1,3 +1,0 @@
-"""Known faults."""
-
-from ._oracle import Fault as Fault
