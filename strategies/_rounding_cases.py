@@ -29,9 +29,10 @@ class RoundingCases(BuiltInCases[OracleT, LimitsT]):
     """The labels of the roundings that a run must bring to their boundaries."""
 
     def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        ties = (2 * (top % bottom) == bottom for _, top, bottom, *_ in working)
-        has_tie = not getattr(self.limits, "ties", True) and any(ties)
-        return super().joint_breach(case, working) or ("ties" if has_tie else None)
+        limit = super().joint_breach(case, working)
+        if limit or getattr(self.limits, "ties", True):
+            return limit
+        return "ties" if any(2 * (top % per) == per for _, top, per, *_ in working) else None
 
     def on_boundary(self, draw: Draw, step: Ratio, most: int) -> int | None:
         """Return n <= most such that n * step is on a rounding boundary, or None.

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
 from math import isqrt
+from operator import sub
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -108,7 +108,8 @@ class RefundClawback(Rounder[RefundRules]):
 
     def claws(self, rate: Ratio, working: RefundWorking) -> list[int]:
         """Return the rise in the points owed, at each refund."""
-        return [after - before for before, after in pairwise([0, *(row[3] for row in working)])]
+        owed = [row[3] for row in working]
+        return list(map(sub, owed, [0, *owed]))
 
     def collect(self, balance: int, claws: list[int]) -> tuple[int, int]:
         """Return the balance and the debt once the claws are taken."""

@@ -91,7 +91,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         }
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 24, self.tied_tax: 12, self.tied_line: 4, self.long: 1}
+        return {self.drawn: 22, self.tied_tax: 14, self.tied_line: 3, self.long: 1}
 
     def tied_line(self, draw: Draw) -> Case:
         """Build an invoice of one line, whose amount is on a rounding boundary."""

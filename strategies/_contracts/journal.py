@@ -10,6 +10,7 @@ from lastcent.oracles._internal import Case, Name
 from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
 from .._draw import Draw
 from .._generator import Family
+from .._names import plain_names
 from .._numbers import long_length
 from .._sources import DrawContext
 from .._sources.shaping import Id
@@ -66,9 +67,9 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
         draw = draw.bulk()
         writer = self.writer(draw, draw.choice((2, 2, self.limits.max_accounts)))
         moves = writer.moves()
-        filler: list[Move] = [writer.post] * draw.choice((4, 30, 90))
+        filler: list[Move] = [writer.post] * draw.choice((4, 30, 30, 90))
         filler += draw.some(moves)
-        if draw.chance(8):
+        if draw.chance(12):
             filler = [writer.post_heaviest]
         room = count - len(writer.accounts)
         while len(writer.commands) < room:
@@ -77,7 +78,9 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
 
     def writer(self, draw: Draw, accounts: int) -> ScriptWriter:
         count = min(accounts, self.limits.max_accounts, self.limits.max_commands * 2 // 3)
-        names = Names(Name().within(self.limits.names)).distinct(DrawContext(draw), count)
+        names = plain_names(draw, count)
+        if draw.chance(35):
+            names = Names(Name().within(self.limits.names)).distinct(DrawContext(draw), count)
         return ScriptWriter(draw, self.oracle, self.limits, names)
 
     def script(self, writer: ScriptWriter) -> Case:

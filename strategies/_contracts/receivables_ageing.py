@@ -13,7 +13,7 @@ from .._draw import Draw
 from .._generator import Count, Family, Limits, NothingToGenerate, require_order
 from .._numbers import NUDGES, clamp
 from .._rounding_cases import MOST_COUNTED
-from .._sources import DrawContext
+from .._sources import DrawContext, source_of
 from .._sources.shaping import Filled, Id, distinct_ids
 
 _LEAST_EDGE, _MOST_EDGE, _MOST_EDGES = -365, 3650, 8
@@ -48,6 +48,11 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
             self.day = Day(limits.min_date, limits.max_date).limited_by("max_date", "min_date")
         except ValueError as error:
             raise NothingToGenerate(f"min_date and max_date: {error}") from None
+        self.days, self.edges = source_of(self.day), source_of(self.kinds()["edges"])
+        self.invoiced, self.credited = (
+            source_of(ListOf(Number(1, limits.max_amount), 0, most))
+            for most in (limits.max_invoices, limits.max_credits)
+        )
 
     def bounds(self) -> Bounds:
         fixed = self.fixed
@@ -68,25 +73,29 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
         return self.drawn(draw.bulk(), long=75)
 
     def drawn(self, draw: Draw, long: int = 0) -> Case:
-        """Draw a book, put half of its ages on the edges, and point its credits at its invoices."""
-        case = self.source.one(DrawContext(draw, long))
-        if not self.fixed and draw.chance(50):
-            case["edges"] = draw.choice(_USUAL_EDGES)
-        rows, as_of = case["invoices"], day_of(case["as_of"])
+        """Build a book whose ages sit on the edges, and whose dates sit around as_of."""
+        context = DrawContext(draw, long)
+        as_of = day_of(self.days.one(context))
+        is_usual = not self.fixed and draw.chance(50)
+        edges = draw.choice(_USUAL_EDGES) if is_usual else self.edges.one(context)
 
-        def dated(row: Case) -> Case:
-            if draw.chance(45):
-                return row
-            day = as_of - draw.choice((0, *case["edges"])) - draw.choice((0, 1, *NUDGES))
-            terms = draw.choice((0, 30, 30, 14, 1, 60, 400)) if "due" in row else 0
-            day -= terms if self.oracle.rules.age_from == "due" and draw.chance(75) else 0
-            dates = {"date": self.written(day), "due": self.written(day + terms)}
-            return {field: dates.get(field, value) for field, value in row.items()}
+        def day() -> int:
+            if draw.chance(25):
+                return day_of(self.days.one(context))
+            return as_of - draw.choice((0, *edges)) - draw.choice((0, 1, *NUDGES))
 
-        ids = distinct_ids(draw, len(rows), "inv")
-        invoices = [dated(row) | {"id": id} for row, id in zip(rows, ids, strict=True)]
-        credits = self.applied(draw, list(map(dated, case["credits"])), invoices)
-        return self.repair({**case, "invoices": invoices, "credits": credits})
+        amounts, invoices = self.invoiced.one(context), []
+        for id, amount in zip(distinct_ids(draw, len(amounts), "inv"), amounts, strict=True):
+            first, terms = day(), draw.choice((0, 30, 30, 14, 1, 60, 400))
+            first -= terms if self.oracle.rules.age_from == "due" and draw.chance(75) else 0
+            dated, due = self.written(first), self.written(first + terms)
+            invoices.append({"id": id, "date": dated, "due": due, "amount": amount})
+        credits = [
+            {"date": self.written(day()), "amount": amount, "invoice": None}
+            for amount in self.credited.one(context)
+        ]
+        book = {"as_of": self.written(as_of), "edges": edges, "invoices": invoices}
+        return self.repair({**book, "credits": self.applied(draw, credits, invoices)})
 
     def applied(self, draw: Draw, rows: list[Case], invoices: list[Case]) -> list[Case]:
         """Return the credits, most of them made to pay all or part of an invoice."""

@@ -35,9 +35,9 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
             "refunds[]": Limited(least="zero_refunds"),
         }
 
-    def broken_limits(self, case: Case, working: RefundWorking) -> Facts:
-        is_over = not self.limits.over_refunds and sum(case["refunds"]) > case["order_total"]
-        return {"over_refunds": is_over}
+    def joint_breach(self, case: Case, working: RefundWorking) -> str | None:
+        fits = self.limits.over_refunds or sum(case["refunds"]) <= case["order_total"]
+        return None if fits else "over_refunds"
 
     def repair(self, case: Case) -> Case:
         if not self.constrained:
