@@ -20,7 +20,7 @@ from ._sources.days import moved_together
 from ._tracing import Trace, TraceFull, start_trace
 
 _TINY_CASES = 3000
-_FITTING_TRIES = 8
+_FITTING_TRIES, _QUICK_TRIES = 8, 5
 _ROUNDS = (0, 0, 0, 1, 1, 2, 3)
 _MOVES = (1, 1, 2, 2)
 _LONG_CASE_BYTES = 400
@@ -95,14 +95,17 @@ class Derived(Generator[OracleT, LimitsT]):
         return self.admit(case) or (None if self.too_large(case) else self.mended(draw, case))
 
     def mended(self, draw: Draw, case: Case) -> Solved | None:
-        """Solve for the comparison by which a case fails a condition."""
-        for _ in range(_FITTING_TRIES):
+        """Solve for the comparison by which a case fails a condition.
+
+        Quick tries come first, which move a conditioned number and turn no earlier comparison.
+        """
+        for is_quick in [True] * _QUICK_TRIES * bool(self.conditioned) + [False] * _FITTING_TRIES:
             axis = self.variable(draw, case)
-            if not axis or (self.conditioned and axis.path not in self.conditioned):
+            if not axis or (is_quick and axis.path not in self.conditioned):
                 continue
             if (trace := self.trace(draw, axis)).comparisons and not trace.holds:
                 *earlier, last = trace.comparisons
-                solver = Solver(draw, trace, axis, earlier if self.conditioned else ())
+                solver = Solver(draw, trace, axis, earlier if is_quick else ())
                 moved = axis.moved(solver.across(last))
                 if solved := self.admit(moved):
                     return solved

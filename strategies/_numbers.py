@@ -1,6 +1,5 @@
 """Numbers that trouble money code: every magnitude, machine widths, rounding boundaries."""
 
-from collections.abc import Iterator
 from datetime import date
 from operator import sub
 
@@ -79,21 +78,6 @@ def split(draw: Draw, total: int, count: int) -> list[int]:
 
 def gaps(running_sums: list[int]) -> list[int]:
     return list(map(sub, running_sums, [0, *running_sums]))
-
-
-def convergents(numerator: int, denominator: int) -> Iterator[tuple[int, int]]:
-    """Yield the convergents of a fraction. No fraction with smaller terms is closer."""
-    top, bottom, last_top, last_bottom = 1, 0, 0, 1
-    while denominator:
-        whole, rest = divmod(numerator, denominator)
-        top, bottom, last_top, last_bottom = (
-            whole * top + last_top,
-            whole * bottom + last_bottom,
-            top,
-            bottom,
-        )
-        yield top, bottom
-        numerator, denominator = denominator, rest
 
 
 class Boundary:

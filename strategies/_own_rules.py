@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import filterfalse
 from typing import Annotated, Any
 
 import msgspec
@@ -47,14 +48,13 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         super().__init__(oracle, limits)
         # The oracle's own literals reach what no trace sees, such as a length or a month.
         self.hints = hints_in(oracle)
-        self._narrowed = kinds.narrowed(oracle.kind, limits)
         self._situations = Situations(oracle.sites, oracle.source.home * (oracle.basis == "oracle"))
-        self._of_kinds = [name for name, _ in of_kinds(self._narrowed, [])]
+        self._of_kinds = [name for name, _ in of_kinds(self.kind, [])]
         self.edges = self._situations.edges.union(self._of_kinds)
         """Situations that a pass needs only if they can occur, and does not name if they cannot."""
 
     def kinds(self) -> Any:
-        return self._narrowed
+        return kinds.narrowed(self.oracle.kind, self.limits)
 
     def families(self) -> dict[Family, int]:
         # Ties matter where an oracle ranks the rows.
@@ -70,19 +70,16 @@ class FunctionCases(Derived[FunctionOracle, Any]):
     @cached_property
     def budget(self) -> Budget:
         draw = SeededDraw(0, self.hints)
-        # These must be learnt before any allowance is in force.
-        _, self.conditioned = self.lists, self._conditioned()
+        # They must be learnt before any allowance is in force.
+        _ = self.lists
         tries = (Derived.fit(self, draw, self.drawn(draw)) for _ in range(_SAMPLE_TRIES))
-        return Budget(filter(None, tries))
+        if (budget := Budget(filter(None, tries))).is_cheap and not self.source.lists:
+            self.conditioned = self._conditioned(draw)
+        return budget
 
-    def _conditioned(self) -> set[Path]:
-        """Return the paths of the numbers that the conditions compare, if those refuse most cases.
-
-        A list's rows have no fixed paths, and are laid out instead.
-        """
-        draw = SeededDraw(0, self.hints)
-        drawn = [] if self.source.lists else [self.drawn(draw) for _ in range(_PROBES)]
-        refused = [case for case in drawn if not self.admit(case)]
+    def _conditioned(self, draw: Draw) -> set[Path]:
+        """Return the paths of the numbers that the conditions compare, if most cases fail one."""
+        refused = list(filterfalse(self.admit, (self.drawn(draw) for _ in range(_PROBES))))
         picked = refused * 3 if 2 * len(refused) > _PROBES else ()
         axes = filter(None, (self.variable(draw, case) for case in picked))
         return {axis.path for axis in axes if self.trace(draw, axis).comparisons}
@@ -132,7 +129,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
             yield from super().harder(draw, solved)
         # Each edge is sought from the last one, and so two edges come together.
         while draw.chance(_HALVING_PERCENT) and solved.working and not is_long(solved.case):
-            axis = self.budget.allows_halving(draw) and self.variable(draw, solved.case)
+            axis = self.budget.allows_solving(draw) and self.variable(draw, solved.case)
             found = around_an_edge(draw, self, solved, axis) if axis else []
             yield from found
             solved = draw.choice(found[-2:] or [solved])

@@ -50,14 +50,14 @@ class Budget:
             works.append(solved.working.work)
             if len(works) >= (_FEWEST_SAMPLES if sum(works) > _SAMPLE_WORK else _SAMPLES):
                 break
-        self._mean = fmean(works or [0])
-        self._is_cheap = self._mean <= _CHEAP
-        self._short = min(300, int(4 * self._mean**0.5))
+        mean = fmean(works or [0])
+        self.is_cheap = mean <= _CHEAP
+        self._short = min(300, int(4 * mean**0.5))
         """The work of a short case. The long ones are rationed so that the mean is about this."""
         # Where every case is long, refusing those would leave nothing to try.
-        self.is_rationed = not self._is_cheap and min(works) <= self._short
-        self._for_solving = max(6, 1000 / max(1, self._mean))
-        self._for_mutants = max(4, 200 / (self._mean + _WORK_OF_A_CALL))
+        self.is_rationed = not self.is_cheap and min(works) <= self._short
+        self._for_solving = max(6, 1000 / max(1, mean))
+        self._for_mutants = max(4, 200 / (mean + _WORK_OF_A_CALL))
         self._left_for_mutants: float = max(_FIRST_MUTANT_WORK, 50 * min(works, default=0))
 
     @contextmanager
@@ -76,13 +76,13 @@ class Budget:
         draw.work_left += self._short - solved.working.work
         return solved
 
-    def allows_solving(self, draw: Draw, solved: Solved) -> bool:
-        """Return whether to make harder cases from this one. A dearer one has less chance."""
-        return self._is_cheap or _happens(draw, self._for_solving / max(1, solved.working.work))
+    def allows_solving(self, draw: Draw, solved: Solved | None = None) -> bool:
+        """Return whether to make harder cases from this one. A dearer one has less chance.
 
-    def allows_halving(self, draw: Draw) -> bool:
-        """Return whether to halve, which takes dozens of runs of cases of any length."""
-        return self._is_cheap or _happens(draw, self._for_solving / self._short)
+        No case is given for halving, which takes dozens of runs of cases of any length.
+        """
+        share = self._for_solving / max(1, solved.working.work if solved else self._short)
+        return self.is_cheap or share >= 1 or draw.integer(0, 999_999) < share * 1_000_000
 
     def allows_mutants(self, working: Working) -> bool:
         """Return whether to try the mutants on a case. Asked again, it gives the same answer."""
@@ -90,10 +90,6 @@ class Budget:
             self._left_for_mutants += self._for_mutants
             # No one case may take much of what is left, so the cheap ones get most of it.
             work = working.work + _WORK_OF_A_CALL
-            working.gets_mutants = self._left_for_mutants > (0 if self._is_cheap else 20 * work)
+            working.gets_mutants = self._left_for_mutants > (0 if self.is_cheap else 20 * work)
             self._left_for_mutants -= working.gets_mutants * work
         return working.gets_mutants
-
-
-def _happens(draw: Draw, share: float) -> bool:
-    return share >= 1 or draw.integer(0, 999_999) < share * 1_000_000

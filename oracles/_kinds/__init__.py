@@ -4,6 +4,9 @@ A new kind is one subclass of `SelfDrawing`, as `Text` and `Instant` are, and a 
 `lastcent.oracles`. The search, the reducer, `--limit` and the CSV reader know no kind by name.
 """
 
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
 from .alternatives import Maybe, OneOf
 from .base import Kind, Limit, Path, SelfDrawing, SomeOf
 from .containers import Fields, ListOf, MapOf, as_kind
@@ -11,32 +14,3 @@ from .instants import Instant
 from .limits import limits_of, narrowed, walk
 from .numbers import DateText, Day, DayCount, Money, Number, NumberText
 from .words import LONGEST_NAME, Alphabet, Choice, Name, Text
-
-__all__ = [
-    "LONGEST_NAME",
-    "Alphabet",
-    "Choice",
-    "DateText",
-    "Day",
-    "DayCount",
-    "Fields",
-    "Instant",
-    "Kind",
-    "Limit",
-    "ListOf",
-    "MapOf",
-    "Maybe",
-    "Money",
-    "Name",
-    "Number",
-    "NumberText",
-    "OneOf",
-    "Path",
-    "SelfDrawing",
-    "SomeOf",
-    "Text",
-    "as_kind",
-    "limits_of",
-    "narrowed",
-    "walk",
-]

@@ -112,10 +112,6 @@ class Maybe(OneOf):
         self.options, self.kinds = {False: Choice(None), True: item}, {"": item}
         self._wires = {True: item.wire_type(), False: NoneType}
 
-    @property
-    def item(self) -> Kind:
-        return self.options[True]
-
     def label_of(self, value: Any) -> bool:
         return value is not None
 

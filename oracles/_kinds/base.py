@@ -116,9 +116,6 @@ class Kind(ABC):
         """Yield the key and the kind of each value directly inside this one."""
         return iter(())
 
-    def inner(self) -> Mapping[Any, "Kind"]:
-        return self.kinds
-
 
 class Bounded(Kind):
     """A kind whose value or length lies from `low` to `high`, counted in its smallest step."""
