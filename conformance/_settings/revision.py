@@ -25,11 +25,13 @@ _SHALLOW = (
 _UNKNOWN = "git knows no such revision. Name a tag, a branch or a commit, or `git fetch --tags`."
 
 
-def git(folder: Path, *words: str, index: Path | None = None) -> str:
-    """Return what git prints in this folder, or raise CannotRun."""
+def git(folder: Path, *words: str, index: Path | None = None, seconds: float | None = None) -> str:
+    """Return what git prints in a folder. Raises CannotRun, or TimeoutExpired after `seconds`."""
     env = os.environ | ({"GIT_INDEX_FILE": str(index), "GIT_LFS_SKIP_SMUDGE": "1"} if index else {})
     try:
-        done = subprocess.run([*_GIT, *words], cwd=folder, env=env, input=b"", capture_output=True)
+        done = subprocess.run(
+            [*_GIT, *words], cwd=folder, env=env, input=b"", capture_output=True, timeout=seconds
+        )
     except OSError:
         raise CannotRun("--since needs git. Install it, and put `git` on PATH.") from None
     if done.returncode:
