@@ -54,6 +54,13 @@ def test_a_folder_that_is_only_named_for_a_library_does_not_hide_it(site, folder
     assert answer(f"{folder}/adapter.py") == "library"
 
 
+@pytest.mark.parametrize("name", ["shop/money.py", "shop/adapter.py", "adapter.py"])
+def test_a_plain_folder_that_shares_one_module_with_a_library_does_not_hide_it(site, name):
+    shop(site, "library")
+    write("examples/shop/money.py", "")
+    assert answer(str(write(f"examples/{name}", ADAPTER))) == "library"
+
+
 @pytest.mark.parametrize("folder", ["examples/shop", "my-adapters", "json"])
 def test_relative_imports_work_whatever_the_folder_is_called(site, folder):
     shop(site, "library")
@@ -153,6 +160,16 @@ def test_a_teardown_that_fails_is_recorded(body, told):
     with opened("till.py") as target:
         assert not target.loaded.teardown_error
     assert told in target.loaded.teardown_error
+
+
+def test_the_teardown_runs_though_the_loaded_files_cannot_be_listed():
+    source = """
+        import sys
+        def allocation(total, weights): sys.modules[1] = sys
+        def lastcent_teardown(): open("torn", "w").close()
+    """
+    answer(str(write("till.py", source)))
+    assert Path("torn").exists()
 
 
 @pytest.mark.parametrize("python", [lambda: python_of("3.9"), lambda: None], ids=["3.9", "ours"])
