@@ -121,7 +121,7 @@ class Process:
             self._popen.wait(timeout=grace_seconds)
         was_willing = self._popen.poll() is not None
         self.kill()
-        for number in set(psutil.pids()) - self._older:
+        for number in {child.pid for child in children} | set(psutil.pids()) - self._older:
             with suppress(psutil.Error, OSError):
                 if (other := psutil.Process(number)) in children or self._mark in other.environ():
                     other.kill()

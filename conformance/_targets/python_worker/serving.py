@@ -149,7 +149,9 @@ class ServedModule:
 
     def tear_down(self) -> dict[str, Any]:
         # A call may have imported more. What the hook imports was not under check.
-        reply: dict[str, Any] = {"output": self.sources()}
+        reply: dict[str, Any] = {"output": None}
+        with suppress(Exception):
+            reply["output"] = self.sources()
         try:
             self.hook("lastcent_teardown")
         except (Exception, SystemExit) as error:

@@ -132,7 +132,10 @@ def _is_copy(mine: str, other: str) -> bool:
     if is_standard(other) or not (isdir(mine) and isdir(other)):
         return isfile(mine) and isfile(other) and not is_standard(other)
     ours, theirs = _modules(mine), _modules(other)
-    return bool(ours & theirs - {"__init__.py"}) or (ours & theirs != set() and len(theirs) == 1)
+    theirs = theirs - {"__init__.py"} or theirs
+    # Beside a package, a plain folder such as `examples/stripe/` may share some names by chance.
+    is_plain = _is_package(other) and not _is_package(mine) and basename(dirname(mine)) != "src"
+    return len(ours & theirs) > (len(theirs) / 2 if is_plain else 0)
 
 
 def differences(source: str, installed: str, added_since: float = 0) -> list[str]:
@@ -140,7 +143,9 @@ def differences(source: str, installed: str, added_since: float = 0) -> list[str
     import filecmp
 
     if isfile(source) or isfile(installed):
-        return [] if filecmp.cmp(source, installed, shallow=False) else [source]
+        return (
+            [] if isfile(installed) and filecmp.cmp(source, installed, shallow=False) else [source]
+        )
     _, changed, missing = filecmp.cmpfiles(source, installed, sorted(_files(source)), shallow=False)
     shipped = {(dirname(name), splitext(name)[1]) for name in _files(installed)}
     added = [
