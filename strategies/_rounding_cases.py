@@ -54,19 +54,13 @@ class RoundingCases(BuiltInCases[OracleT, LimitsT]):
 
     def met(self, case: Case, working: list[Rounding]) -> set[str]:
         found = super().met(case, working)
-        for step in working[:MOST_COUNTED]:
-            if step.label in self.roundings and (situation := boundary_met(step)):
-                found.add(situation)
+        for label, top, bottom, mode, _ in working[:MOST_COUNTED]:
+            if label in self.roundings:
+                side = boundary_side(abs(top), bottom, mode[0] == "h", _CLOSENESS)
+                found.update(() if side is None else [f"{label} {_SIDES[side]}"])
         return found
 
 
 def at_boundaries(labels: Iterable[str]) -> Iterator[str]:
     """Yield three situations for each rounding: on its boundary, just below it, just above."""
     return (f"{label} {side}" for label in labels for side in _SIDES)
-
-
-def boundary_met(rounding: Rounding) -> str | None:
-    """Return which of the situations of `at_boundaries` a rounding meets, if any."""
-    label, numerator, denominator, mode, _ = rounding
-    side = boundary_side(abs(numerator), denominator, mode[0] == "h", _CLOSENESS)
-    return None if side is None else f"{label} {_SIDES[side]}"

@@ -121,7 +121,9 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         lines, discount = [line | {"price": str(price)} for price in prices], 0
         if "order" in limits.discounts and lines[1:] and draw.chance(35):
             # A simple part of the total gives its shares equal remainders. Other rates show them.
-            discount, lines[0]["rate"] = total // draw.integer(2, 6), "0"
+            parts = draw.choice((2, 3, 3, 3, 6, 7))
+            discount = (total + parts - 1) // parts
+            lines[0] |= {"price": str(prices[0] + discount * parts - total), "rate": "0"}
         return self.repair({"lines": lines, "discount": discount, "inclusive": inclusive})
 
     def broken_limits(self, case: Case, working: object) -> Facts:

@@ -149,7 +149,7 @@ class ScriptWriter:
             lines = self.heaviest() if draw.chance(50) else self.lines(most)
         else:
             lines = self.lines(min(most, draw.choice((2, 2, 3, 4))))
-        nudged = lines[-1][1] + draw.choice((1, -1))
+        nudged = lines[-1][1] + draw.choice((1, -1)) * (2**32 if draw.chance(10) else 1)
         is_nudged = way < 3 and 0 < abs(nudged) <= self.limits.max_amount
         lines[-1][1] = nudged if is_nudged else -lines[-1][1]
         self.post(lines if way < 4 else lines[: way - 4])
