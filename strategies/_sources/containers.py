@@ -198,7 +198,10 @@ class Mappings(Sized):
 
     def simpler(self, value: Any) -> Iterator[Any]:
         pairs = Lists(Records({0: self.keys, 1: self.item}), self.low, self.high)
-        return map(dict, pairs.simpler(list(map(list, value.items()))))
+        if len(value) == 1 and min(value).isdigit():
+            # The reducer leaves such a name alone, since elsewhere it may be an id.
+            yield dict(zip(self.keys.tiny(1), value.values(), strict=True))
+        yield from map(dict, pairs.simpler(list(map(list, value.items()))))
 
 
 class Variants(Container):
