@@ -12,7 +12,7 @@ from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.bound import BoundContract
-from .._search.caller import Measured, TargetCaller
+from .._search.caller import Caller, Measured
 from .._search.judge import Judge
 from .._settings.settings import Settings
 from .._targets.target import CallResult, NoAnswer, Target, Unavailable, Wrapper
@@ -27,19 +27,14 @@ KILLED, NOT_KILLED = "killed", ("not killed", "")
 """Counts of the commands that a kill cut short, by name, and of the kills that no one could do."""
 
 
-class RaceCaller(TargetCaller):
+class RaceCaller(Caller):
     """Calls the one target, with each case as all of its tries."""
 
     def __init__(
-        self,
-        targets: Sequence[Target],
-        bound: BoundContract,
-        settings: Settings,
-        clock: Clock,
-        start_seconds: Sequence[float] = (),
+        self, targets: Sequence[Target], bound: BoundContract, settings: Settings, clock: Clock
     ) -> None:
         self.tries = Tries(targets[0], bound, settings, clock)
-        super().__init__(self.tries, bound, settings, clock, *start_seconds)
+        super().__init__([self.tries], bound, settings, clock)
         self.measured = self.tries.measured
 
 
