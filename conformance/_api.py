@@ -1,11 +1,12 @@
 """Starts each run in a child process, which leaves the user's own as it was, and reports it."""
 
 import glob
+import os
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,6 @@ from ._clock import Clock
 from ._errors import CannotRun
 from ._io.values import match
 from ._processes.child import Child
-from ._processes.progress import showing_progress
 from ._run.offered import never_offered, not_run
 from ._settings.address import Address
 from ._settings.config import load_config
@@ -30,6 +30,7 @@ UNSHOWN: deque[str] = deque(maxlen=100)
 """What each pass of `check` left out. The pytest plugin shows it in the summary."""
 UNREAD: dict[int, tuple[Report, str]] = {}
 """Each report that is no pass and that nobody has read, with its text."""
+_LOG_SECONDS = 30
 
 
 class _WatchedReport(Report, kw_only=True):
@@ -185,3 +186,31 @@ def in_child(task: str, settings: Settings, *arguments: Any) -> Any:
     finally:
         child.wait()
     return child.value()
+
+
+@contextmanager
+def showing_progress(wanted: bool, clock: Clock) -> Iterator[Callable[[str], None]]:
+    """Yield a function that shows news: on a live line on a terminal, and rarely in a log."""
+    # A dumb terminal cannot redraw a line, so it is written to as a log is.
+    if wanted and sys.stderr.isatty() and os.environ.get("TERM") not in ("dumb", "unknown"):
+        from rich import progress
+        from rich.console import Console
+
+        columns = (
+            progress.SpinnerColumn("line"),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+        )
+        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as display:
+            task = display.add_task("starting", total=None)
+            yield lambda news: display.update(task, description=visible(news))
+        return
+    due = clock.now() + _LOG_SECONDS
+
+    def log(news: str) -> None:
+        nonlocal due
+        if wanted and clock.now() > due:
+            due = clock.now() + _LOG_SECONDS
+            print(inert(visible(news)), file=sys.stderr, flush=True)
+
+    yield log

@@ -4,9 +4,11 @@ The cases are the same either way. Making a hard case costs several times as muc
 a quick target and judging it, so even one job gains from a helper on a spare core.
 """
 
+import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import count, islice, repeat
 from typing import Any
 
@@ -15,10 +17,8 @@ from lastcent.strategies._internal import BLOCK, Solved, Sweep
 from .._clock import Clock
 from .._contracts.bound import BoundContract, bind
 from .._contracts.registry import add_signature, find_contract, load_oracles
-from .._search.caller import Caller
 from .._search.search import Search
-from .._settings.address import Address
-from .._settings.settings import Settings
+from .._search.tally import Findings
 from .._targets.transports import open_target
 from .._watch.watch import Watch
 from .child import Child, Send
@@ -29,10 +29,12 @@ _BLOCKS_IN_HAND = 4
 
 
 class _Portable:
-    """A bound contract as plain values, from which another process builds the same one."""
+    """A search as plain values, from which another process builds the same contract and caller."""
 
-    def __init__(self, bound: BoundContract, settings: Settings) -> None:
-        self.name, self.settings = bound.contract.name, settings
+    def __init__(self, search: Search) -> None:
+        bound, self.settings, self.deadline = search.bound, search.caller.settings, search.deadline
+        self.caller_type, self.addresses = type(search.caller), search.caller.addresses
+        self.name = bound.contract.name
         self._rules, self._limits = bound.values("rules"), bound.values("limits")
         self._hints = bound.generator.hints.numbers, bound.generator.hints.texts
         oracle: Any = bound.oracle
@@ -47,18 +49,12 @@ class _Portable:
         return bind(find_contract(self.name), *terms).hinted(*self._hints)
 
 
-def share_sweep(
-    search: Search,
-    addresses: Sequence[Address],
-    settings: Settings,
-    caller_for: Callable[..., Caller],
-    sweep: Sweep,
-    total: int | None,
-) -> None:
+def share_sweep(search: Search, sweep: Sweep, total: int | None) -> None:
     """Do the first job's share here, and gather what the others find."""
-    jobs = settings.jobs if total is None else max(1, min(settings.jobs, -(-total // BLOCK)))
-    task = f"{__name__}:job", _Portable(search.bound, settings), addresses, caller_for
-    children = [Child(*task, (total, job, jobs), search.deadline) for job in range(1, jobs)]
+    most = search.caller.settings.jobs
+    jobs = most if total is None else max(1, min(most, -(-total // BLOCK)))
+    shares = ((total, number, jobs) for number in range(1, jobs))
+    children = [Child(f"{__name__}:job", _Portable(search), share) for share in shares]
 
     def gather(raises: bool = True) -> None:
         for child in children:
@@ -86,31 +82,26 @@ def share_sweep(
         gather(raises=False)
 
 
-def job(
-    send: Send,
-    clock: Clock,
-    portable: _Portable,
-    addresses: Sequence[Address],
-    caller_for: Callable[..., Caller],
-    share: tuple[int | None, int, int],
-    deadline: float,
-) -> None:
+def job(send: Send, clock: Clock, portable: _Portable, share: tuple[int | None, int, int]) -> None:
     """Do another job's share, until the deadline or until the first job says to stop."""
     bound, settings = portable.bound(), portable.settings
-    targets = [open_target(address, [portable.name], settings, clock) for address in addresses]
+    targets = [open_target(side, [portable.name], settings, clock) for side in portable.addresses]
     watch = Watch(targets, bound, settings, clock)
-    caller = caller_for(watch.targets, bound, settings, clock)
-    search = Search(caller, bound, clock, deadline, counts_own_time=settings.is_time_set)
-    sweep = Sweep(bound.generator, settings.seed, search.tick)
+    caller = portable.caller_type(watch.targets, bound, settings, clock)
+    search = Search(caller, portable.deadline, math.inf, settings.is_time_set)
+    cases = Sweep(bound.generator, settings.seed, search.tick).cases(*share)
+
+    def hand_over() -> None:
+        send(replace(search.findings, evidence=[]))
+        search.findings = Findings()
+
     try:
-        cases = zip(sweep.cases(*share), repeat("the sweep"))
-        search.run("sweep", cases, after_batch=lambda: send(search.hand_over()))
+        search.run("sweep", zip(cases, repeat("the sweep")), after_batch=hand_over)
     finally:
         caller.stop()
-        last = search.hand_over()
-        caller.count_into(last)
-        last.calls_of_jobs, last.statements = caller.calls, watch.statements()
-        send(last)
+        caller.count_into(search.findings)
+        search.findings.calls_of_jobs, search.findings.statements = caller.calls, watch.statements()
+        hand_over()
 
 
 def has_spare_core() -> bool:
@@ -119,9 +110,9 @@ def has_spare_core() -> bool:
 
 
 @contextmanager
-def made_ahead(search: Search, settings: Settings) -> Iterator[Sweep]:
+def made_ahead(search: Search) -> Iterator[Sweep]:
     """Yield a sweep that takes most blocks from a helper. They must be asked for in order."""
-    helper = Child(f"{__name__}:make", _Portable(search.bound, settings), backlog=_BLOCKS_IN_HAND)
+    helper = Child(f"{__name__}:make", _Portable(search), backlog=_BLOCKS_IN_HAND)
 
     class Helped(Sweep):
         def block(self, number: int) -> Iterator[Solved]:
@@ -137,7 +128,7 @@ def made_ahead(search: Search, settings: Settings) -> Iterator[Sweep]:
         return search.bound.generator.solved(case)
 
     try:
-        yield Helped(search.bound.generator, settings.seed, search.tick)
+        yield Helped(search.bound.generator, search.caller.settings.seed, search.tick)
     finally:
         helper.kill()
 

@@ -3,12 +3,11 @@
 import hashlib
 import math
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
-from functools import cache
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
+from subprocess import TimeoutExpired
 
 from lastcent.reports import Result
 from lastcent.reports._internal import Code, Scope, SourceFile, counted
@@ -22,13 +21,12 @@ from .._contracts.sections import SECTIONS
 from .._errors import CannotRun, Interrupted
 from .._io.files import shown
 from .._races.model_stages import stateful_stages
-from .._search.caller import Caller, caller_for
-from .._search.fresh import Environment, try_fresh_processes
+from .._search.fresh import Reopen, try_fresh_processes
 from .._search.judge import BOTH_RAISED, LAWFUL, SAME_IN_BOTH
 from .._search.replay import SAVED, replay
 from .._search.search import Search
 from .._search.tally import Evidence, Findings, GoalsMet
-from .._settings.address import Address, label_of
+from .._settings.address import label_of
 from .._settings.binding import nothing_to_generate
 from .._settings.revision import git
 from .._settings.settings import Settings
@@ -36,13 +34,15 @@ from .._stages.comparison import ComparisonStages
 from .._stages.stages import Stages
 from .._stored.case_files import Recorded
 from .._stored.saved import load_saved
-from .._targets.target import Target, allowed_recoveries
+from .._targets.target import Target
 from .._triage.recipes import recipe_for
 from .._triage.triage import Triaged
 from .._watch.coverage import coverage_of, require_a_module
 from .._watch.source import excerpts
 from .._watch.watch import Watch
 from .verdict import verdict_of
+
+_GIT_SECONDS = 30
 
 
 def check_contract(
@@ -52,14 +52,12 @@ def check_contract(
     clock: Clock,
     *,
     recorded: Iterable[Recorded] | None = None,
-    start_seconds: Sequence[float] = (),
     on_progress: Callable[[str, int], None] = lambda stage, cases: None,
     spare_core: bool = False,
-    reopen: Callable[[Address], Target] | None = None,
+    reopen: Reopen | None = None,
 ) -> Result:
     """Search, or replay the recorded cases if there are any. The targets are left stopped.
 
-    `start_seconds` says that the targets are running already, and how long each took to start.
     `reopen` opens a target again, for the fresh processes that repeat passed cases.
     """
     addresses, is_replay = [target.address for target in targets], recorded is not None
@@ -67,40 +65,46 @@ def check_contract(
     watch = Watch(targets, bound, settings, clock)
     kind = ComparisonStages if targets[1:] else stateful_stages(bound) or Stages
     stages = kind(bound, addresses, settings, clock, is_replay, watch, spare_core)
-    caller = stages.caller = kind.caller_for(watch.targets, bound, settings, clock, start_seconds)
-    findings, failing = Findings(), None
+    caller = stages.caller = kind.caller_for(watch.targets, bound, settings, clock)
+    findings, failing, began = Findings(), None, clock.now()
 
     def note(sent: list[Evidence]) -> None:
         stages.needed.credit(findings, sent)
         on_progress("checking", findings.cases)
 
-    def open_caller(environment: Environment) -> Caller:
-        assert reopen
-        sides = (replace(a, environment=(*a.environment, *environment.items())) for a in addresses)
-        return caller_for(list(map(reopen, sides)), bound, settings, clock)
-
     with ExitStack() as running:
         running.callback(caller.stop)
         on_progress("starting", 0)
-        with _noting_an_error(findings, bound):
+        # Whatever ends the search, what it found until then still counts.
+        try:
             caller.start()
             stages.require_able_to_fail()
-        began = clock.now()
-        deadline = began + settings.time if settings.time and not is_replay else math.inf
-        shrink_seconds = math.inf if is_replay else settings.shrink_time
-        search = Search(caller, bound, clock, deadline, shrink_seconds, note, settings.is_time_set)
-        search.findings = findings
-        if not findings.error:
-            with _noting_an_error(findings, bound):
-                _send(search, stages, recorded)
+            began = clock.now()
+            deadline = began + settings.time if settings.time and not is_replay else math.inf
+            shrink_seconds = math.inf if is_replay else settings.shrink_time
+            search = Search(caller, deadline, shrink_seconds, settings.is_time_set)
+            search.findings, search.on_sent = findings, note
+            if recorded is not None:
+                replay(search, "recorded cases", recorded)
+            else:
+                saved, findings.damaged = load_saved(settings, bound.contract)
+                replay(search, SAVED, saved)
+                stages.send_new(search)
+            # A race that showed by chance would be blamed on the fresh process's variables.
+            if reopen and caller.restartable and not (bound.oracle.raced or findings.failed):
+                caller.stop()
+                failing = try_fresh_processes(search, reopen)
+        except NothingToGenerate as error:
+            findings.error = str(nothing_to_generate(bound.contract, error))
+        except CannotRun as error:
+            findings.error = str(error)
+        except Interrupted:
+            pass
         caller.count_into(findings)
         findings.statements |= watch.statements()
-        if not search.has_failed():
+        if not findings.failed:
             # Only at its stop does a module say what its calls imported.
             caller.stop()
-            # A race that showed by chance would be blamed on the fresh process's variables.
-            if reopen and caller.restartable and not (bound.oracle.raced or findings.error):
-                failing = try_fresh_processes(search, open_caller)
         running.callback((failing or caller).stop)
         watch.end(findings, caller)
         try:
@@ -114,27 +118,6 @@ def check_contract(
         failure.environment = findings.needs
         failure.recipe = recipe_for(failure, bound, targets[-1], float(settings.timeout))
     return _result(stages, findings, triaged, clock.now() - began)
-
-
-def _send(search: Search, stages: Stages, recorded: Iterable[Recorded] | None) -> None:
-    if recorded is not None:
-        replay(search, "recorded cases", recorded)
-        return
-    saved, search.findings.damaged = load_saved(stages.settings, stages.bound.contract)
-    replay(search, SAVED, saved)
-    stages.send_new(search)
-
-
-@contextmanager
-def _noting_an_error(findings: Findings, bound: BoundContract) -> Iterator[None]:
-    """Note why a stage could not go on. What it found until then still counts."""
-    try:
-        with suppress(Interrupted):
-            yield
-    except NothingToGenerate as error:
-        findings.error = str(nothing_to_generate(bound.contract, error))
-    except CannotRun as error:
-        findings.error = str(error)
 
 
 def _result(stages: Stages, findings: Findings, triaged: Triaged, seconds: float) -> Result:
@@ -205,7 +188,7 @@ def _scope(stages: Stages, findings: Findings, goals: GoalsMet) -> Scope:
     bound, config, (*old, new) = stages.bound, stages.settings.config_file, stages.watch.targets
     code, old_code = _code(new), _code(old[0]) if old else None
     oracle_files = _hashed(bound.contract.files)
-    allowed = findings.allowed + allowed_recoveries(findings.recovered, bound.allowed_errors)
+    allowances = (each.label for each in bound.allowed + bound.allowed_errors)
     # A plugin's author may have left a key of the answer out of `fields`.
     keys = [key for sent, _ in findings.evidence[:1] for key in named(bound.oracle, sent.answer)]
     fields = dict.fromkeys([*bound.oracle.fields, *keys])
@@ -224,11 +207,11 @@ def _scope(stages: Stages, findings: Findings, goals: GoalsMet) -> Scope:
         saved_cases=findings.sources[SAVED],
         skipped={**findings.skipped, **findings.left_out},
         outside_limits=findings.outside_limits,
-        allowed={each.label: allowed[each.label] for each in bound.allowed + bound.allowed_errors},
+        allowed={label: findings.allowed[label] for label in allowances},
         not_compared=[name for name in fields if name not in bound.fields],
         other_rules=findings.other_rules,
         stalls=findings.stalls.total(),
-        retried=dict(Counter(f"HTTP {error.status}" for error in findings.recovered.elements())),
+        retried=dict(findings.retried),
         defaults=[f"{function}({name})" for function, name in new.loaded.defaults],
         decimal_context=new.loaded.decimal_context,
         teardown_error=new.loaded.teardown_error,
@@ -261,8 +244,9 @@ def _sha256(path: Path, modified: int) -> str:
 @cache
 def _git_state(folder: Path, *files: str) -> tuple[str | None, bool]:
     """Return the folder's commit, and whether tracked files, or these files, differ from it."""
-    with suppress(CannotRun):
-        commit = git(folder, "rev-parse", "--verify", "HEAD")
-        is_untracked = files and not git(folder, "ls-files", "--", *files)
-        return commit, bool(is_untracked or git(folder, "status", "--porcelain", "-uno"))
+    ask = partial(git, folder, seconds=_GIT_SECONDS)
+    with suppress(CannotRun, TimeoutExpired):
+        commit = ask("rev-parse", "--verify", "HEAD")
+        is_untracked = files and not ask("ls-files", "--", *files)
+        return commit, bool(is_untracked or ask("status", "--porcelain", "-uno"))
     return None, False

@@ -7,7 +7,6 @@ from lastcent.reports._internal import OUTSIDE, Coverage, Verdict, as_json, clip
 
 from .._search.tally import Findings, GoalsMet
 from .._stages.stages import Stages
-from .._targets.target import unexplained_errors
 from .._triage.triage import Triaged
 from .._watch.coverage import under_cover
 
@@ -40,7 +39,12 @@ def _doubts(
     oracle = stages.bound.oracle
     yield goals.doubt
     yield _mostly_unanswered(findings)
-    yield unexplained_errors(findings.recovered, stages.bound.allowed_errors)
+    for status, count in (+findings.unexplained).most_common(1):
+        yield (
+            f"The service answered {status} to {counted(count, 'input')} that it answered when "
+            "sent again. That may be load, or a fault that depends on earlier requests. Ease the "
+            f"load with --rate, or accept it with --allow 'HTTP {status}@{status}'."
+        )
     answers = [solved.answer for solved, _ in findings.evidence]
     is_own = isinstance(oracle, FunctionOracle) and oracle.basis == "oracle"
     if is_own and not stages.is_replay and answers[1:] and all(a == answers[0] for a in answers):

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 
 import msgspec
 
@@ -50,64 +49,104 @@ class _Life:
         return len(self.inputs) - len(inputs)
 
 
-class TargetCaller:
-    """Calls one target. An outcome of None is a right answer."""
+class Caller:
+    """Calls one target, or an old one and a new one. An outcome of None is a right answer."""
 
     def __init__(
-        self,
-        target: Target,
-        bound: BoundContract,
-        settings: Settings,
-        clock: Clock,
-        start_seconds: float | None = None,
+        self, targets: Sequence[Target], bound: BoundContract, settings: Settings, clock: Clock
     ) -> None:
-        """Wrap a target. Give `start_seconds` if it has said hello, and nothing more."""
-        self._target, self._bound, self._settings, self._clock = target, bound, settings, clock
-        self._judge = Judge(bound, target.redacted)
-        self._ready, self._life = start_seconds is not None, _Life(clock.now())
-        self._deadline, self._pace_seconds = math.inf, 0.0
-        self._stalled_at: set[int] = set()
-        self._replay_seconds_left = settings.shrink_time
-        # The target may have served other contracts already.
-        self._calls, self._recovered_before = -target.extra_calls, target.recovered.copy()
-        self.restartable, self.start_seconds = target.restartable, start_seconds or 0.0
+        self.bound, self.settings, self.clock, self.deadline = bound, settings, clock, math.inf
+        self.addresses = [target.address for target in targets]
+        self.sides = [_Side(target, self) for target in targets]
+        self.restartable = all(target.restartable for target in targets)
         self.measured, self.stalls = Measured(), Counter[Stall]()
-        self.hangs = self._hung_in_a_probe = False
-        """A hang was confirmed, so the verdict does not rest on any later one."""
-        self.holds_replies = False
-        """The next outcome of `call` is in already, so stopping would lose it."""
+        self.answers: set[bytes] = set()
+        """Up to two of OLD's different answers, where there is no oracle."""
+
+    @property
+    def start_seconds(self) -> float:
+        return sum(side.start_seconds for side in self.sides)
 
     @property
     def calls(self) -> int:
         """The number of calls made so far, for whatever reason."""
-        return self._calls + self._target.extra_calls
+        return sum(side.calls + side.target.extra_calls for side in self.sides)
 
     def count_into(self, findings: Findings) -> None:
         """Add what the calls so far have shown, beside their outcomes."""
         findings.stalls += self.stalls
         findings.measured += self.measured
-        findings.recovered += self._target.recovered - self._recovered_before
+        for error in self.sides[-1].target.recovered.elements():
+            findings.allowed.update(allowed := self.sides[-1].judge.allowances_for(error.message))
+            findings.retried[f"HTTP {error.status}"] += 1
+            findings.unexplained[error.status] += not (allowed or error.of_a_gateway)
 
     def finish_by(self, deadline: float) -> None:
         """Bound the time spent on a run of calls, and on waiting for a service that is busy."""
-        self._deadline = deadline
+        self.deadline = deadline
 
     def start(self) -> None:
-        """Make sure that the target is running."""
-        if not self._ready:
-            self._clock.checkpoint()
-            self._life = _Life(self._clock.now())
-            self._target.stop()
-            self._target.start(self._settings.start_timeout)
-            self._ready, self.start_seconds = True, self._clock.now() - self._life.began
+        for side in self.sides:
+            side.start()
 
     def stop(self) -> None:
-        """Stop the target, so that the next call meets a fresh one."""
-        self._ready = False
-        self._target.stop()
+        """Stop each target, so that the next call meets a fresh one."""
+        for side in self.sides:
+            side.stop()
 
     def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
         """Yield the outcome of each case. A lost call is tried again before it counts."""
+        outcomes = [side.call(batch) for side in self.sides]
+        return map(self._compared, *outcomes) if outcomes[1:] else outcomes[0]
+
+    def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
+        """Return the last call's outcome, with no retry. Without `full_timeout` it may wait less.
+
+        Raises OutOfTime if the deadline passes before the last call is reached.
+        """
+        *old, new = (side.probe(calls, full_timeout) for side in self.sides)
+        return difference(old[0], new, self.bound) if old else new
+
+    def _compared(self, old: Mismatch | None, new: Mismatch | None) -> Mismatch | None:
+        if old and new and new.kind == "timeout":
+            # This hang is no regression, so a later one still needs its full time.
+            self.sides[-1].hangs = False
+        if len(self.answers) < 2 and old and old.given and new and not new.tolerated:
+            self.answers.add(encode(old.given))
+        return difference(old, new, self.bound)
+
+
+class _Side:
+    """Does a caller's work on one of its targets."""
+
+    def __init__(self, target: Target, caller: Caller) -> None:
+        self.target, self.judge = target, Judge(caller.bound, target.redacted)
+        self._caller, self._settings, self._clock = caller, caller.settings, caller.clock
+        self._ready, self.start_seconds = target.greeted_in is not None, target.greeted_in or 0.0
+        self._life, self._pace_seconds = _Life(caller.clock.now()), 0.0
+        self._stalled_at: set[int] = set()
+        self._replay_seconds_left = caller.settings.shrink_time
+        # The target may have served other contracts already.
+        self.calls = -target.extra_calls
+        target.recovered.clear()
+        self.hangs = self._hung_in_a_probe = False
+        """A hang was confirmed, so the verdict does not rest on any later one."""
+        self.holds_replies = False
+        """The next outcome of `call` is in already, so stopping would lose it."""
+
+    def start(self) -> None:
+        if not self._ready:
+            self._clock.checkpoint()
+            self._life = _Life(self._clock.now())
+            self.target.stop()
+            self.target.start(self._settings.start_timeout)
+            self._ready, self.start_seconds = True, self._clock.now() - self._life.began
+
+    def stop(self) -> None:
+        self._ready = False
+        self.target.stop()
+
+    def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
         done, self.holds_replies = 0, False
         while sent := batch[done:]:
             for seen in self._send(sent, self._timeout(self.hangs)):
@@ -121,16 +160,12 @@ class TargetCaller:
                 done += 1
                 yield seen
 
-    def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
-        """Return the last call's outcome, with no retry. Without `full_timeout` it may wait less.
-
-        Raises OutOfTime if the deadline passes before the last call is reached.
-        """
+    def probe(self, calls: Sequence[Solved], full_timeout: bool) -> Mismatch | None:
         is_brief = not full_timeout and (self.hangs or self._hung_in_a_probe)
         outcomes = []
         for seen in self._send(calls, self._timeout(is_brief)):
             outcomes.append(seen)
-            if len(outcomes) < len(calls) and self._clock.now() > self._deadline:
+            if len(outcomes) < len(calls) and self._clock.now() > self._caller.deadline:
                 raise OutOfTime
         self._hung_in_a_probe |= bool(outcomes[-1] and outcomes[-1].kind == "timeout")
         return outcomes[-1] if len(outcomes) == len(calls) else None
@@ -141,14 +176,14 @@ class TargetCaller:
 
     def _send(self, batch: Sequence[Solved], timeout: float) -> Iterator[Mismatch | None]:
         self.start()
-        life, inputs = self._life, [encode(solved.case) for solved in batch]
-        before, has_oracle = life.remember(inputs), self._bound.oracle.basis == "oracle"
+        life, bound, inputs = self._life, self._caller.bound, [encode(it.case) for it in batch]
+        before, has_oracle = life.remember(inputs), bound.oracle.basis == "oracle"
         began, last = self._clock.now(), len(batch) - 1
         # Until the last reply is in, the target is out of step with any new request.
         self._ready = False
-        replies = self._target.call(self._bound.contract.name, inputs, timeout, self._deadline)
+        replies = self.target.call(bound.contract.name, inputs, timeout, self._caller.deadline)
         for index, reply in enumerate(replies):
-            self._calls += 1
+            self.calls += 1
             life.calls += 1
             if index == last and not (isinstance(reply, NoAnswer) and reply.fatal):
                 self._ready = True
@@ -158,9 +193,9 @@ class TargetCaller:
             if has_oracle and reply == encode(batch[index].answer):
                 yield None
                 continue
-            if seen := self._judge.judge(batch[index], reply):
+            if seen := self.judge.judge(batch[index], reply):
                 life.mismatches += 1
-                seen = replace(seen, log=self._target.log(), history=(life.inputs, before + index))
+                seen = replace(seen, log=self.target.log(), history=(life.inputs, before + index))
                 if seen.kind == "timeout":
                     seen = replace(seen, message=seen.message + _why(timeout, self._settings))
             yield seen
@@ -169,12 +204,12 @@ class TargetCaller:
         """Return the outcomes from the lost case on. A program may have died on a later one."""
         self._clock.checkpoint()
         # A busy machine can explain a timeout or a dropped connection, but not a dead process.
-        doubtful = lost.kind == "timeout" or not self.restartable
+        doubtful = lost.kind == "timeout" or not self.target.restartable
         if not batched and not doubtful:
             return [lost]
         ended, seconds = self._life, self._clock.now() - self._life.began
         try:
-            outcomes = self._singly(rest if self.restartable else rest[:1])
+            outcomes = self._singly(rest if self.target.restartable else rest[:1])
         except CannotRun as error:
             if not doubtful:
                 return [lost]
@@ -183,7 +218,7 @@ class TargetCaller:
         if outcomes[-1] and outcomes[-1].fatal:
             self.hangs |= outcomes[-1].kind == "timeout"
         elif doubtful and (stall := self._stall(lost, ended, seconds)):
-            self.stalls[stall] += 1
+            self._caller.stalls[stall] += 1
         else:
             outcomes[0] = lost
         return outcomes
@@ -202,7 +237,7 @@ class TargetCaller:
 
     def _stall(self, lost: Mismatch, ended: _Life, seconds: float) -> Stall | None:
         """Return why a call stalled, or None for a true hang, which stalls at one call twice."""
-        if not self.restartable or self.hangs or ended.calls == 1:
+        if not self.target.restartable or self.hangs or ended.calls == 1:
             return "chance"
         history, before = lost.history
         if before + 1 < ended.calls:
@@ -210,12 +245,12 @@ class TargetCaller:
             self.hangs = ended.calls in self._stalled_at
             self._stalled_at.add(ended.calls)
             return None if self.hangs else "chance"
-        if self._clock.now() + seconds > self._deadline:
+        if self._clock.now() + seconds > self._caller.deadline:
             self._replay_seconds_left -= seconds
             if self._replay_seconds_left < 0:
                 return "unexplained"
         cases = map(msgspec.json.decode, history[: ended.calls])
-        again = [Solved(case, *self._bound.oracle.solve(case)) for case in cases]
+        again = [Solved(case, *self._caller.bound.oracle.solve(case)) for case in cases]
         self.stop()
         *earlier, last = self._send(again, _MORE_TIME * self._settings.timeout)
         self.hangs = bool(last and last.kind == "timeout" and len(earlier) == before)
@@ -233,70 +268,3 @@ def _why(seconds: float, settings: Settings) -> str:
         return f" {cause}, so this one was not waited for as long."
     is_longer = seconds > settings.timeout
     return f" That was a second try, with {_MORE_TIME} times the {flag}." if is_longer else ""
-
-
-class PairCaller:
-    """Calls an old target and a new one. An outcome of None is a case on which they agree."""
-
-    def __init__(self, old: TargetCaller, new: TargetCaller, bound: BoundContract) -> None:
-        self.old, self.new, self._bound = old, new, bound
-        self.restartable = old.restartable and new.restartable
-        self.holds_replies = False
-        self.answers: set[bytes] = set()
-        """Up to two of OLD's different answers, where there is no oracle."""
-
-    @property
-    def start_seconds(self) -> float:
-        return self.old.start_seconds + self.new.start_seconds
-
-    @property
-    def calls(self) -> int:
-        return self.old.calls + self.new.calls
-
-    def count_into(self, findings: Findings) -> None:
-        findings.stalls += self.old.stalls
-        self.new.count_into(findings)
-
-    def finish_by(self, deadline: float) -> None:
-        self.old.finish_by(deadline)
-        self.new.finish_by(deadline)
-
-    def start(self) -> None:
-        self.old.start()
-        self.new.start()
-
-    def stop(self) -> None:
-        self.old.stop()
-        self.new.stop()
-
-    def call(self, batch: Sequence[Solved]) -> Iterator[Mismatch | None]:
-        for old, new in zip(self.old.call(batch), self.new.call(batch), strict=True):
-            if old and new and new.kind == "timeout":
-                # This hang is no regression, so a later one still needs its full time.
-                self.new.hangs = False
-            if len(self.answers) < 2 and old and old.given and new and not new.tolerated:
-                self.answers.add(encode(old.given))
-            self.holds_replies = self.new.holds_replies
-            yield difference(old, new, self._bound)
-
-    def probe(self, calls: Sequence[Solved], full_timeout: bool = False) -> Mismatch | None:
-        old, new = self.old.probe(calls, full_timeout), self.new.probe(calls, full_timeout)
-        return difference(old, new, self._bound)
-
-
-Caller = TargetCaller | PairCaller
-
-
-def caller_for(
-    targets: Sequence[Target],
-    bound: BoundContract,
-    settings: Settings,
-    clock: Clock,
-    start_seconds: Sequence[float] = (),
-) -> Caller:
-    """Return a caller for one target, or for an old one and a new one."""
-    *old, new = (
-        TargetCaller(target, bound, settings, clock, seconds)
-        for target, seconds in zip_longest(targets, start_seconds)
-    )
-    return PairCaller(old[0], new, bound) if old else new

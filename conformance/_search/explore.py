@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from lastcent.strategies._internal import Solved, solved_cases
 
-from .._settings.settings import Settings
 from .judge import Symptom
 from .search import Search
 
@@ -27,8 +26,9 @@ class _Stop(BaseException):
     """Ends the test from inside, since Hypothesis has no setting for a budget."""
 
 
-def explore(search: Search, settings: Settings, left: int | None) -> None:
+def explore(search: Search, left: int | None) -> None:
     """Try a few cases, and let Hypothesis shrink the first new failure. Small budgets skip it."""
+    settings = search.caller.settings
     examples = min(_EXAMPLES, settings.cases // 10, left or 0) if settings.cases else _EXAMPLES
     seconds = (settings.time or math.inf) * _TIME_SHARE
     if examples < 10 or seconds < _LOAD_SECONDS or search.is_over():

@@ -6,18 +6,21 @@ that depends on either would pass in the one process that the search uses.
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from itertools import cycle
 
 from lastcent.strategies._internal import Solved
 
 from .._errors import CannotRun, Interrupted, OutOfTime
+from .._settings.address import Address
+from .._targets.target import Target
 from .caller import Caller
 from .search import Search
 
 Environment = dict[str, str]
-OpenCaller = Callable[[Environment], Caller]
-"""Opens the same target or targets again, with these variables set."""
+Reopen = Callable[[Address], Target]
 
 # West and east of UTC, since a local midnight falls on another UTC day in each.
 _ZONES = ("America/New_York", "Australia/Sydney", "Europe/London")
@@ -28,27 +31,36 @@ _CALL_SECONDS = 2.0
 _FEW_CASES = 100
 
 
-def try_fresh_processes(search: Search, open_caller: OpenCaller) -> Caller | None:
+def try_fresh_processes(search: Search, reopen: Reopen) -> Caller | None:
     """Try one fresh process, and more while they are quick. Return the caller of one that fails."""
-    findings, enough = search.findings, search.clock.now() + _SECONDS
-    for number, environment in enumerate(_environments()):
-        if not search.passed or search.clock.stop_requested:
-            break
-        caller = open_caller(environment)
-        cases = search.passed[: None if number < len(_ZONES) else _FEW_CASES]
+    first, enough = search.caller, search.clock.now() + _SECONDS
+
+    @contextmanager
+    def afresh(environment: Environment) -> Iterator[Caller]:
+        added = tuple(environment.items())
+        sides = [reopen(replace(it, environment=it.environment + added)) for it in first.addresses]
+        caller = Caller(sides, first.bound, first.settings, first.clock)
         try:
-            # A target that cannot start twice has still earned its verdict. The scope shows it.
-            with suppress(CannotRun, OutOfTime, Interrupted):
-                failed = _first_to_fail(search, caller, cases)
-                findings.fresh_processes.append(environment)
-                if failed:
-                    caller.stop()
-                    findings.needs = _needs(failed, environment, open_caller)
+            yield caller
         finally:
             caller.stop()
+
+    def passes(case: Solved, environment: Environment) -> bool:
+        with afresh(environment) as caller:
+            return caller.probe([case], full_timeout=True) is None
+
+    for number, environment in enumerate(_environments() if search.passed else ()):
+        cases = search.passed[: None if number < len(_ZONES) else _FEW_CASES]
+        # A target that cannot start twice has still earned its verdict. The scope shows it.
+        with suppress(CannotRun, OutOfTime, Interrupted):
+            with afresh(environment) as caller:
+                failed = _first_to_fail(search, caller, cases)
+            search.findings.fresh_processes.append(environment)
+            if failed:
+                search.findings.needs = _needs(environment, partial(passes, failed))
         if search.has_failed():
             return caller
-        if search.clock.now() > enough:
+        if search.clock.stop_requested or search.clock.now() > enough:
             break
     return None
 
@@ -78,16 +90,8 @@ def _first_to_fail(search: Search, caller: Caller, cases: list[Solved]) -> Solve
     return None
 
 
-def _needs(case: Solved, environment: Environment, open_caller: OpenCaller) -> Environment:
+def _needs(environment: Environment, passes: Callable[[Environment], bool]) -> Environment:
     """Return the variable that a case needs in order to fail, if changing one makes it pass."""
-
-    def passes(changed: Environment) -> bool:
-        caller = open_caller(changed)
-        try:
-            return caller.probe([case], full_timeout=True) is None
-        finally:
-            caller.stop()
-
     if not environment or passes(environment):
         return {}
     if "TZ" in environment and passes({k: v for k, v in environment.items() if k != "TZ"}):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -84,8 +85,7 @@ class Judge:
             return Mismatch(solved, "error", message=reply.reason, response="skipped")
         if isinstance(reply, NoAnswer):
             return self._no_answer(solved, reply)
-        seen = self._judge(solved, reply)
-        if seen is None:
+        if not (seen := self._judge(solved, reply)):
             return None
         # A service may echo its headers back, in any part of a wrong reply.
         text = reply.decode(errors="surrogateescape")
@@ -108,19 +108,21 @@ class Judge:
                 return field, names
         return field, ()
 
+    def allowances_for(self, error: str) -> tuple[str, ...]:
+        return tuple(each.label for each in self._bound.allowed_errors if each.covers(error))
+
     def _is_lawful(self, solved: Solved, given: Named) -> bool:
-        try:
+        # It may be that no law can even be worked out on this answer.
+        with suppress(ArithmeticError, LookupError, TypeError, ValueError):
             return all(law.holds for law in self._bound.laws(solved.case, given))
-        except (ArithmeticError, LookupError, TypeError, ValueError):
-            # No law could even be worked out on this answer.
-            return False
+        return False
 
     def _no_answer(self, solved: Solved, reply: NoAnswer) -> Mismatch:
         message = reply.message if len(reply.message) < 8000 else f"...{reply.message[-8000:]}"
         seen = Mismatch(solved, reply.kind, message=message, fatal=reply.fatal)
         if reply.kind != "error":
             return seen
-        allowed = tuple(each.label for each in self._bound.allowed_errors if each.covers(message))
+        allowed = self.allowances_for(message)
         response: Response = "allowed-error" if allowed else "answered"
         return replace(seen, detail=error_type(message), allowed=allowed, response=response)
 
@@ -226,8 +228,7 @@ def _is_no_worse(old: Mismatch, new: Mismatch, bound: BoundContract) -> bool:
 
 def _distance(*values: Any) -> Fraction | float:
     """Return how far apart two values are, which is endless where it cannot be measured."""
-    try:
+    with suppress(ArithmeticError, TypeError, ValueError):
         right, given = (Fraction(Decimal(value).normalize(_WIDE)) for value in values)
-    except (ArithmeticError, TypeError, ValueError):
-        return math.inf
-    return abs(right - given)
+        return abs(right - given)
+    return math.inf

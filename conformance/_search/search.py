@@ -8,8 +8,6 @@ from itertools import islice
 from lastcent.reports._internal import encode
 from lastcent.strategies._internal import Solved
 
-from .._clock import Clock
-from .._contracts.bound import BoundContract
 from .._errors import OutOfTime
 from .caller import Caller
 from .judge import Mismatch
@@ -29,20 +27,14 @@ _MOST_RESTARTS = 25
 
 class Search:
     def __init__(
-        self,
-        caller: Caller,
-        bound: BoundContract,
-        clock: Clock,
-        deadline: float,
-        shrink_seconds: float = math.inf,
-        on_sent: Callable[[list[Evidence]], None] = lambda sent: None,
-        counts_own_time: bool = True,
+        self, caller: Caller, deadline: float, shrink_seconds: float, counts_own_time: bool = True
     ) -> None:
         """Start a search. Unless `counts_own_time`, only calls bring the deadline nearer."""
-        self.caller, self.bound, self.clock, self.on_sent = caller, bound, clock, on_sent
+        self.caller, self.bound, self.clock = caller, caller.bound, caller.clock
         self._deadline, self.counts_own_time = deadline, counts_own_time
-        self._paused_at = None if counts_own_time else clock.now()
-        self._field_names = field_names(bound.oracle.input_type)
+        self._paused_at = None if counts_own_time else self.clock.now()
+        self._field_names = field_names(self.bound.oracle.input_type)
+        self.on_sent: Callable[[list[Evidence]], None] = lambda sent: None
         # With no time to shrink failures, there is no use in collecting more of them.
         self._further_seconds = min(_FURTHER_SECONDS, shrink_seconds)
         self.findings = Findings()
@@ -65,12 +57,6 @@ class Search:
     @property
     def cases(self) -> int:
         return self.findings.cases
-
-    def hand_over(self) -> Findings:
-        """Return the findings since the last time, for another job's search to absorb."""
-        findings, self.findings = self.findings, Findings()
-        findings.evidence = []
-        return findings
 
     def tick(self) -> None:
         """Raise if the budget is spent. A source of cases calls this as it works."""
@@ -149,7 +135,7 @@ class Search:
                         meanwhile()
                         self._count_time(is_calling=True)
                         meanwhile, overdue = None, max(overdue, self.deadline + 1)
-                    late = self.clock.now() > overdue and not self.caller.holds_replies
+                    late = self.clock.now() > overdue and not self.caller.sides[-1].holds_replies
                     if (seen and seen.fatal) or late:
                         self._restarts += bool(seen and seen.fatal)
                         break

@@ -14,7 +14,6 @@ import msgspec
 from lastcent.reports._internal import Exposure, Range, clipped, encode
 from lastcent.strategies._internal import Solved
 
-from .._targets.target import Recovered
 from .judge import Mismatch, Response, Symptom
 
 _MOST_VALUES = 12
@@ -23,7 +22,7 @@ _ALL_DATES = re.compile(r"(?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:T[-+:.0-9Z]+)?\n)*")
 _MOST_SYMPTOMS = 12
 _MOST_SAMPLES = 40
 _MOST_REASONS = 5
-_SUMMED = ("sources", "situations", "allowed", "stalls", "measured", "recovered")
+_SUMMED = ("sources", "situations", "allowed", "stalls", "measured", "retried", "unexplained")
 
 Evidence = tuple[Solved, Mismatch | None]
 """A case that was sent, and what was wrong with the reply, if anything."""
@@ -31,11 +30,8 @@ Stall = Literal["chance", "unexplained"]
 """Why a call got no reply and then got one. Only making the same calls again can tell."""
 
 
-@dataclass
-class Ranges:
-    """The range of values that was tried for each input field. It keeps only the extremes."""
-
-    _extremes: dict[tuple[str, type], set[Any]] = field(default_factory=dict)
+class Ranges(dict[tuple[str, type], set[Any]]):
+    """The extremes of the values that were tried, for each input field and type."""
 
     def add(self, column: list[Any], names: Collection[str], place: str = "") -> None:
         """Note the values that one place has in many cases. `names` are the records' fields."""
@@ -52,34 +48,30 @@ class Ranges:
                 self._keep(place, kind, {min(values), max(values)} if kind is int else set(values))
 
     def absorb(self, other: "Ranges") -> None:
-        for (place, kind), values in other._extremes.items():
+        for (place, kind), values in other.items():
             self._keep(place, kind, set(values))
 
     def by_field(self) -> dict[str, Range]:
         ranges: dict[str, Range] = {}
-        for (place, kind), values in self._extremes.items():
+        for (place, kind), values in self.items():
             tried = ranges.setdefault(place, Range(values=[]))
-            if kind in (int, list):
-                tried.least, tried.most = min(values), max(values)
-                tried.unit = "entries" if kind is list else ""
-            elif kind is not str or len(values) <= _MOST_VALUES:
-                tried.values += sorted(values, key=str)
-            elif (order := _order(values)) is len:
-                tried.least, tried.most = min(map(len, values)), max(map(len, values))
-                tried.unit = "characters"
-            else:
+            if kind in (int, list) or (kind is str and len(values) > _MOST_VALUES):
+                order = _order(values) if kind is str else int
                 ordered = sorted(sorted(values), key=order)
-                tried.least, tried.most = ordered[0], ordered[-1]
+                ends = ordered[0], ordered[-1]
+                tried.least, tried.most = map(len, ends) if order is len else ends
+                tried.unit = "entries" if kind is list else "characters" if order is len else ""
+            else:
+                tried.values += sorted(values, key=str)
         return ranges
 
     def _keep(self, place: str, kind: type, values: set[Any]) -> None:
-        values |= self._extremes.get((place, kind), set())
+        values |= self.get((place, kind), set())
         if len(values) > 20 * _MOST_VALUES:
-            order = _order(values) if kind is str else None
-            ordered = sorted(values, key=order)
+            ordered = sorted(values, key=_order(values) if kind is str else None)
             # More than the most are kept, so that the rest are never taken for the only choices.
             values = {*ordered[:_MOST_VALUES], *ordered[-_MOST_VALUES:]}
-        self._extremes[place, kind] = values
+        self[place, kind] = values
 
 
 def field_names(input_type: Any) -> frozenset[str]:
@@ -136,7 +128,9 @@ class Findings:
     skipped: Counter[str] = field(default_factory=Counter)
     allowed_errors: int = 0
     calls_of_jobs: int = 0
-    recovered: Counter[Recovered] = field(default_factory=Counter)
+    retried: Counter[str] = field(default_factory=Counter)
+    unexplained: Counter[int] = field(default_factory=Counter)
+    """By status, the retried errors that neither a gateway nor an allowance accounts for."""
     ranges: Ranges = field(default_factory=Ranges)
     statements: set[Any] = field(default_factory=set)
     """The target's statements, each with whether it ran."""
@@ -181,10 +175,8 @@ class Findings:
             self._add(Bucket(seen, found_by, seen, len(encode(seen.solved.case)), count, (seen,)))
 
     def absorb(self, other: "Findings") -> None:
-        for name in _SUMMED:
+        for name in (*_SUMMED, "allowed_errors", "calls_of_jobs"):
             setattr(self, name, getattr(self, name) + getattr(other, name))
-        self.allowed_errors += other.allowed_errors
-        self.calls_of_jobs += other.calls_of_jobs
         self.ranges.absorb(other.ranges)
         self.statements |= other.statements
         for reason, count in other.skipped.items():

@@ -16,14 +16,13 @@ from .._contracts.bound import BoundContract
 from .._contracts.registry import is_own_rule
 from .._errors import CannotRun
 from .._processes.sweeps import made_ahead, share_sweep
-from .._search.caller import Caller, caller_for
+from .._search.caller import Caller
 from .._search.explore import explore
 from .._search.replay import send_vectors
 from .._search.search import Search
 from .._search.tally import Findings, GoalsMet
 from .._settings.address import Address
 from .._settings.settings import Settings
-from .._targets.offers import only_a_namesake
 from .._triage.triage import Triaged, triage
 from .._watch.steering import steer
 from .._watch.watch import Watch
@@ -45,7 +44,7 @@ class Stages:
     watch: Watch
     spare_core: bool = False
     caller: Caller = field(init=False)
-    caller_for: ClassVar[Callable[..., Caller]] = staticmethod(caller_for)
+    caller_for: ClassVar[type[Caller]] = Caller
 
     @cached_property
     def needed(self) -> Goals:
@@ -77,7 +76,13 @@ class Stages:
         unformed = sum(b.count for b in findings.buckets if b.first.kind in ("error", "malformed"))
         # Whoever loads a rule means the function of its name.
         if loaded.found_by_name and not is_own_rule(name) and unformed >= findings.cases > 0:
-            raise CannotRun(only_a_namesake(name, findings.buckets[0].first.summary()))
+            raise CannotRun(
+                f"The function {name.replace('-', '_')} was taken for the contract {name} by its "
+                "name alone, and gave no well-formed answer to any case. The first: "
+                f"{findings.buckets[0].first.summary()}. List the contracts to check, with "
+                "--contract or `contracts` in the config. If this one is among them, its failure "
+                "is then shown in full."
+            )
         if loaded.refusal:
             raise CannotRun(loaded.refusal)
 
@@ -93,8 +98,8 @@ class Stages:
         are_few = is_slow or (settings.cases or math.inf) <= _FEW_CASES
         is_helped = self.spare_core and settings.jobs == 1 and not (are_few or search.is_over())
         # The helper loads the kit while Hypothesis runs.
-        with made_ahead(search, settings) if is_helped else nullcontext() as helped:
-            explore(search, settings, left())
+        with made_ahead(search) if is_helped else nullcontext() as helped:
+            explore(search, left())
             steer(search, self.watch, settings.seed, left())
             if are_few:
                 # Choosing a case costs as much as ten calls to a quick target, so few are chosen.
@@ -107,7 +112,7 @@ class Stages:
         """Send that many cases of the sweep, over all jobs."""
         if not search.is_over():
             sweep = helped or Sweep(self.bound.generator, self.settings.seed, search.tick)
-            share_sweep(search, self.addresses, self.settings, type(self).caller_for, sweep, total)
+            share_sweep(search, sweep, total)
 
     def triage(self, findings: Findings, caller: Caller) -> Triaged:
         return triage(

@@ -118,15 +118,5 @@ def require_known_hooks(names: Collection[str], camel_case_too: bool) -> None:
             )
 
 
-def only_a_namesake(contract: str, first_reply: str) -> str:
-    """Return what to do about a function that has a contract's name and none of its answers."""
-    return (
-        f"The function {function_name(contract)} was taken for the contract {contract} by its "
-        f"name alone, and gave no well-formed answer to any case. The first: {first_reply}. "
-        "List the contracts to check, with --contract or `contracts` in the config. If this one "
-        "is among them, its failure is then shown in full."
-    )
-
-
 def camel_case(name: str) -> str:
     return re.sub(r"_(.)", lambda found: found[1].upper(), name)

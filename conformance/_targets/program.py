@@ -103,7 +103,7 @@ class Program(Transport):
             process.kill()
 
     def stop(self) -> None:
-        process, self._process = self._process, None
+        process, self._process, self.greeted_in = self._process, None, None
         if process and not process.is_idle:
             process.end(0 if process.has_hung else 0.5)
         elif process and not process.end(self._teardown_seconds):

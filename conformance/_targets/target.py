@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from lastcent.reports._internal import FailureKind, counted
+from lastcent.reports._internal import FailureKind
 
 from .._clock import Clock
-from .._contracts.allowed_errors import AllowedError
 from .._errors import CannotRun
 from .._secrets import Secrets
 from .._settings.address import Address
@@ -97,27 +96,6 @@ class Recovered(NamedTuple):
     """Whether the status says only that the service could not be reached for a while."""
 
 
-def allowed_recoveries(
-    recovered: Mapping[Recovered, int], allowed: Sequence[AllowedError]
-) -> Counter[str]:
-    """Count, for each allowance, the errors that it covers among those that a retry got past."""
-    errors = Counter(recovered).elements()
-    return Counter(each.label for error in errors for each in allowed if each.covers(error.message))
-
-
-def unexplained_errors(recovered: Mapping[Recovered, int], allowed: Sequence[AllowedError]) -> str:
-    """Return why a service that failed and then answered has not passed, or "" if it has."""
-    errors = (error for error in Counter(recovered).elements() if not error.of_a_gateway)
-    statuses = (error.status for error in errors if not allowed_recoveries({error: 1}, allowed))
-    for status, count in Counter(statuses).most_common(1):
-        return (
-            f"The service answered {status} to {counted(count, 'input')} that it answered when "
-            "sent again. That may be load, or a fault that depends on earlier requests. Ease the "
-            f"load with --rate, or accept it with --allow 'HTTP {status}@{status}'."
-        )
-    return ""
-
-
 class Backoff:
     """The pauses for one call, for as long as the budget lasts."""
 
@@ -158,8 +136,10 @@ class Transport(ABC):
         self.address, self.clock = address, clock
         self.loaded = Loaded()
         """What it runs. Known once it has started, and complete once it has stopped."""
+        self.greeted_in: float | None = None
+        """How long it took to start, if it still runs from the hello with which a run begins."""
         self.recovered: Counter[Recovered] = Counter()
-        """How often each error went away on a retry, since the target was opened."""
+        """How often each error went away on a retry."""
         self.extra_calls = 0
         """How many calls were made beyond one for each input."""
         self.redacted = Secrets(address.secrets).redacted

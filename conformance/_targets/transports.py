@@ -11,10 +11,12 @@ from .modules import Module
 from .offers import Contents
 from .program import Program, words_of
 from .signatures import Signature, signature_of
-from .target import Target
+from .target import Transport
 
 
-def open_target(address: Address, asked: Sequence[str], settings: Settings, clock: Clock) -> Target:
+def open_target(
+    address: Address, asked: Sequence[str], settings: Settings, clock: Clock
+) -> Transport:
     if address.kind == "url":
         # urllib3 is slow to import, and most runs have no need of it.
         from .service import Service

@@ -188,7 +188,7 @@ def test_init_starts_from_a_file_of_own_rules():
 
 def test_a_dumb_terminal_gets_a_line_of_progress_now_and_then():
     script = """if True:
-        from lastcent.conformance._processes.progress import showing_progress
+        from lastcent.conformance._api import showing_progress
         from support.fakes import FakeClock
 
         clock = FakeClock()

@@ -1,13 +1,16 @@
 """The helper that makes cases on a spare core changes no case, and is never needed."""
 
-from types import SimpleNamespace
+import math
 
 import psutil
 import pytest
 from support import ALLOCATION, write
 
+from lastcent.conformance._clock import Clock
 from lastcent.conformance._contracts.registry import find_contract, load_oracles
 from lastcent.conformance._processes.sweeps import made_ahead
+from lastcent.conformance._search.caller import Caller
+from lastcent.conformance._search.search import Search
 from lastcent.conformance._settings.binding import bind_contracts
 from lastcent.conformance._settings.settings import resolve_settings
 from lastcent.strategies._sweep import BLOCK, Sweep
@@ -37,7 +40,7 @@ def swept(monkeypatch):
         alone = list(Sweep(bound.generator, 3).cases(4 * BLOCK + 7))
         before()
         monkeypatch.setattr(Sweep, "block", noted)
-        with made_ahead(SimpleNamespace(bound=bound, tick=lambda: None), settings) as sweep:
+        with made_ahead(Search(Caller([], bound, settings, Clock()), math.inf, 0)) as sweep:
             return list(sweep.cases(len(alone))), alone, made_here
 
     yield both

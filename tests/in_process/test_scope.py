@@ -1,6 +1,7 @@
 """The scope holds the facts of a check, and those that are certain change the verdict."""
 
 import hashlib
+import os
 import subprocess
 from pathlib import Path
 
@@ -85,6 +86,15 @@ def test_the_scope_names_the_config_the_files_and_their_commit():
     (file,) = scope.code.files
     assert (file.path, file.sha256) == ("a.py", hashlib.sha256(b"A = 1").hexdigest())
     assert scope_of("new.py").code.has_changes
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a shell script")
+def test_a_git_that_hangs_costs_only_the_commit(monkeypatch):
+    write("bin/git", "#!/bin/sh\necho late\nexec sleep 20\n").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path("bin").absolute()), prepend=os.pathsep)
+    monkeypatch.setattr("lastcent.conformance._run.check._GIT_SECONDS", 0.1)
+    result = simulate(FEES, right_fee)
+    assert (result.verdict, result.scope.code.commit) == ("pass", None)
 
 
 @pytest.mark.parametrize(("leftover", "count"), [("first", 1), ("last", 0)])
