@@ -67,6 +67,20 @@ class OneOf(Kind):
         option = self.options.get(self.label_of(value))
         return option.breach_by(value) if option else self.most
 
+    def breach(self, column: Sequence[Any]) -> str | None:
+        if len(column) < 8:
+            return super().breach(column)
+        for label, values in self._by_label(column).items():
+            if limit := self.options[label].breach(values) if label in self.options else self.most:
+                return limit
+        return None
+
+    def _by_label(self, column: Sequence[Any]) -> dict[Any, list[Any]]:
+        groups: dict[Any, list[Any]] = {}
+        for value in column:
+            groups.setdefault(self.label_of(value), []).append(value)
+        return groups
+
     def read(self, value: Any) -> Any:
         label = self.label_of(value)
         option = self.options.get(self.label_of(_untraced(value)) if label is None else label)
@@ -94,9 +108,7 @@ class OneOf(Kind):
         return self.replace(most=chosen.most, kinds=kinds, options=options)
 
     def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
-        groups: dict[Any, list[Any]] = {}
-        for value in column:
-            groups.setdefault(self.label_of(value), []).append(value)
+        groups = self._by_label(column)
         return [list(groups), *(groups.get(label, []) for label in self.options)]
 
     def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:

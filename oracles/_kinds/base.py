@@ -69,7 +69,10 @@ class Kind(ABC):
 
     def breach(self, column: Sequence[Any]) -> str | None:
         """Return a limit that one of these values breaks."""
-        return next(filter(None, map(self.breach_by, column)), None)
+        for value in column:
+            if limit := self.breach_by(value):
+                return limit
+        return None
 
     def breaches(self, value: Any, place: str = "") -> Iterator[str]:
         """Yield every broken limit, in words, with the value and its place."""

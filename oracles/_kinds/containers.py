@@ -43,6 +43,10 @@ class ListOf(Sized):
     def breach_by(self, value: Any) -> str | None:
         return self.outside(len(value)) or self.item.breach(value)
 
+    def breach(self, column: Sequence[Any]) -> str | None:
+        by_length = filter(None, map(self.outside, {*map(len, column)}))
+        return next(by_length, None) or self.item.breach(list(chain(*column)))
+
     def read(self, value: Any) -> Any:
         return list(map(self.item.read, value))
 
