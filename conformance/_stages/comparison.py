@@ -12,7 +12,7 @@ from lastcent.reports._internal import as_json, clipped
 
 from .._errors import CannotRun, Interrupted, OutOfTime
 from .._io.files import shown
-from .._search.caller import Caller, PairCaller
+from .._search.caller import Caller
 from .._search.judge import BOTH_RAISED, SAME_IN_BOTH, is_same
 from .._search.tally import Findings, GoalsMet
 from .._settings.address import Address
@@ -25,8 +25,6 @@ _LOOPBACK = re.compile(r"//(127\.0\.0\.1|localhost)\b", re.IGNORECASE)
 
 
 class ComparisonStages(Stages):
-    caller: PairCaller
-
     @cached_property
     def _changes(self) -> Changes:
         return Changes(*(side.loaded.all_files for side in self.watch.targets))
@@ -38,7 +36,7 @@ class ComparisonStages(Stages):
         for old in filter(None, (bucket.first.reference for bucket in findings.buckets)):
             again = None
             with suppress(CannotRun, OutOfTime, Interrupted):
-                again = self.caller.old.probe([old.solved], full_timeout=True)
+                again = self.caller.sides[0].probe([old.solved], full_timeout=True)
             if again and not is_same(old, again):
                 raise CannotRun(
                     f"OLD gave two answers for {clipped(as_json(old.solved.case), 300)}: "

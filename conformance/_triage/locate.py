@@ -175,7 +175,7 @@ class Locator:
     def _passes_new_cases(self) -> bool:
         """Return whether the fault is gone. If it has only moved, steering finds where to."""
         bench, generator = self._bench, self._bench.bound.generator
-        search = Search(bench.caller, bench.bound, bench.clock, bench.deadline, len(self._others))
+        search = Search(bench.caller, bench.deadline, len(self._others))
         starts = (generator.admit(it.case) for it in (self._calls[-1], *self._failing[:19]))
         steer(search, bench.watch, 0, _NEW_CASES, filter(None, starts))
         search.run("sweep", zip(bench.sweep(generator, 0, _NEW_CASES), repeat("")))
