@@ -8,15 +8,7 @@ from typing import Any
 import msgspec
 
 from lastcent.reports import Diagnosis, Failure
-from lastcent.reports._internal import (
-    Cause,
-    Hint,
-    LimitHint,
-    Unexplained,
-    as_json,
-    clipped,
-    setting,
-)
+from lastcent.reports._internal import Cause, Hint, LimitHint, Unexplained, as_json, clipped
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import Named, named
@@ -227,7 +219,7 @@ def _declaration(
     """Return the lines of a config that declare these values, and the flags that do the same."""
     name, target = bound.contract.name, config.target
     lines = [f"{key} = {as_json('unset' if new is None else new)}" for key, new in values.items()]
-    flags = ([f"--{section[:-1]}", f"{name}.{key}={setting(new)}"] for key, new in values.items())
+    flags = ([f"--{section[:-1]}", f"{name}.{Deviation(None, *it).label}"] for it in values.items())
     target = target if re.fullmatch(r"[\w-]*", target, re.ASCII) else as_json(target)
     table = f"{config.prefix}targets.{target}." if target else config.prefix
     heading = f"[{table}{name}.{section}]"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -10,12 +9,9 @@ from lastcent.reports._internal import encode
 from lastcent.strategies import Generator
 from lastcent.strategies._internal import NothingToGenerate, Solved, Sweep
 
-from .._clock import Clock
-from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted
 from .._search.caller import Caller
 from .._search.tally import Evidence, Findings
-from .._settings.settings import Settings
 from .._watch.explored import Explored
 from .._watch.watch import Trace, Watch
 
@@ -25,18 +21,19 @@ _BATCH_SECONDS = 0.1
 _TRACING_SECONDS = 3.0
 
 
-@dataclass
 class Bench:
-    findings: Findings
-    caller: Caller
-    bound: BoundContract
-    settings: Settings
-    clock: Clock
-    watch: Watch
-    deadline: float
-    calls: dict[bytes, Evidence] = field(default_factory=dict)
-    """Every traced call so far that did not end the process, by its input."""
-    _traces: dict[bytes, Trace] = field(default_factory=dict)
+    def __init__(self, findings: Findings, caller: Caller, watch: Watch) -> None:
+        self.findings, self.caller, self.watch = findings, caller, watch
+        self.bound, self.settings, self.clock = caller.bound, caller.settings, caller.clock
+        self.calls: dict[bytes, Evidence] = {}
+        """Every traced call so far that did not end the process, by its input."""
+        self._traces: dict[bytes, Trace] = {}
+        self.allow_shrink_time()
+
+    def allow_shrink_time(self) -> None:
+        """Set the deadline to `--shrink-time` from now."""
+        self.deadline = self.clock.now() + self.settings.shrink_time
+        self.caller.finish_by(self.deadline)
 
     def share(self, sharers: float) -> float:
         """Return when the first of so many equal turns ends."""

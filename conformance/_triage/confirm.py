@@ -151,9 +151,8 @@ class Confirmation:
         most, tried = (_FRESH_CALLS, set()) if fresh else (MOST_CALLS - self._calls, self._tried)
         reducer = Reducer(self._bound.generator, self.trail, fails, self._clock, until, most, tried)
         self._notes = [_CUT]
-        with suppress(OutOfTime):
-            if reducer.run(roughly):
-                self._notes = []
+        if reducer.run(roughly):
+            self._notes = []
 
     def _repeats(self, most: int, seconds: float = 1.0) -> Iterator[int]:
         """Count up to `most`, while the time lasts."""

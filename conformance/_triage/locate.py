@@ -27,11 +27,12 @@ _SORTS = ("key", "exact", "edge", "condition", "rounding", "operand", "number", 
 _NEW_CASES = 600
 _NEAREST_LITERALS = 6
 _BROKEN = Mismatch(Solved({}, None, None), "crash")
-_MENDS = 5
+_MENDS = 3.25
 _GRADES = {
     3: "An edit of it mends this case, and spoils no passing one.",
     2: "An edit of it mends every failing case, but spoils a passing one.",
     1: "An edit of it changes this wrong answer, and spoils no passing one.",
+    0.5: "An edit of it changes this wrong answer, and few passing cases go its way.",
 }
 """What an edit that is no mend may still show. A line that stands out anyway gains 1.5."""
 
@@ -56,14 +57,13 @@ class Locator:
         self._calls, self._rarity = spectrum.shrunk.calls, spectrum.rarity()
         self._failing = [seen.solved for seen in spectrum.failing]
         self._passing = spectrum.passing[:]
-        self._grades: dict[Line, int] = {}
+        self._grades: dict[Line, float] = {}
         self._mends: dict[Line, tuple[float, _Edit]] = {}
 
     def suspects(self, notes: list[str]) -> Iterator[Suspect]:
         """Yield the lines that one edit mends, and then the next best. Note it if none does."""
         bench, spectrum = self._bench, self._spectrum
-        bench.deadline = bench.clock.now() + bench.settings.shrink_time
-        bench.caller.finish_by(bench.deadline)
+        bench.allow_shrink_time()
         try:
             note = self._try_edits()
         except (OutOfTime, CannotRun, Interrupted):
@@ -72,13 +72,17 @@ class Locator:
             side.most_seconds = math.inf
         bench.caller.stop()
         notes += [] if self._mends else [note]
-        for _, edit in sorted(self._mends.values(), key=lambda it: (it[0], it[1].plainness())):
-            yield _mended(edit)
-        rest = [(self._grades.get((it.file, it.line), 0) + 1.5, it) for it in spectrum.suspects()]
-        for (file, line), grade in self._grades.items():
-            if grade in _GRADES:
-                rest.append((grade, Suspect(file=file, line=line, why=_GRADES[grade])))
-        yield from (suspect for _, suspect in sorted(rest, key=lambda pair: -pair[0]))
+        mends = sorted(self._mends.values(), key=lambda it: (it[0], it[1].plainness()))
+        found = {edit[:2]: _mended(edit) for _, edit in mends}
+        # Past two mends, the others tend only to lead the case around the fault.
+        yield from list(found.values())[:2]
+        standing = [found.setdefault((it.file, it.line), it) for it in spectrum.suspects()]
+        for line in sorted(self._grades, key=lambda line: self._rarity.get(line, math.inf)):
+            is_rare = 2 * self._rarity.get(line, math.inf) < len(self._passing)
+            if (why := _GRADES.get(self._grades[line])) and (is_rare or self._grades[line] >= 1):
+                found.setdefault(line, Suspect(file=line[0], line=line[1], why=why))
+        ranks = {it: self._grades.get(it, 0) + 1.5 * (found[it] in standing) for it in found}
+        yield from map(found.__getitem__, sorted(found, key=lambda line: -ranks[line]))
 
     def _try_edits(self) -> str:
         """Grade the edits of each line until one mends it. Return what to say if none does."""
@@ -154,14 +158,15 @@ class Locator:
     def _reply(self, edit: _Edit | None, calls: Sequence[Solved]) -> Mismatch | None:
         return self._bench.caller.probe(calls) if self._load(edit) else _BROKEN
 
-    def _grade(self, edit: _Edit) -> int:
+    def _grade(self, edit: _Edit) -> float:
         """Return how near an edit comes to mending the failure."""
         if seen := self._reply(edit, self._calls):
-            is_changed = seen.given and seen.summary() != self._before
-            return 1 if is_changed and self._passing and self._passes(self._passing) else 0
+            if not seen.given or seen.summary() == self._before:
+                return 0
+            return 1 if self._passing and self._passes(self._passing) else 0.5
         # After a hang or a crash, the code is no longer the edited one.
         if not self._passes(self._passing):
-            return 2 if self._load(edit) and self._passes(self._failing) else 0
+            return 2 if self._load(edit) and self._passes(self._failing) else 0.5
         return _MENDS if self._passes(self._failing) and self._passes_new_cases() else 3
 
     def _passes(self, cases: list[Solved]) -> bool:

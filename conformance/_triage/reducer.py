@@ -15,6 +15,7 @@ from lastcent.strategies import Generator
 from lastcent.strategies._internal import Path, Solved, Sweep, at, numbered
 
 from .._clock import Clock
+from .._errors import OutOfTime
 from .._io.values import type_of
 from .._search.judge import Mismatch
 from .places import Place, changed, places, weight
@@ -38,10 +39,6 @@ class Shrink:
     step: str
 
 
-class _Spent(Exception):
-    """The shrink has used up its calls or its time."""
-
-
 @dataclass
 class Reducer:
     """Shrinks a list of calls: one for a plain failure, more for an order-dependent one."""
@@ -59,7 +56,7 @@ class Reducer:
         """Extend the trail, by the most promising steps first. False if the budget ended first."""
         self._type = type_of(list[self.generator.oracle.input_type])  # type: ignore[name-defined]
         self._adopt(self.trail[-1].calls)
-        with suppress(_Spent):
+        with suppress(OutOfTime):
             self._keep_a_start()
             for column in self._columns_of_names():
                 if not all(map(_is_short, names := self._names(column))):
@@ -100,7 +97,7 @@ class Reducer:
     def _check_budget(self) -> None:
         self.clock.checkpoint()
         if self.most_calls <= 0 or self.clock.now() >= self.deadline:
-            raise _Spent
+            raise OutOfTime
 
     def _attempt(self, cases: list[Case], step: str) -> bool:
         """Adopt these cases if they are valid, simpler, and still fail. Return whether so."""

@@ -1,11 +1,10 @@
 """Takes a search's mismatches through diagnosis, shrinking, confirming, advice and saving."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lastcent.reports import Failure
 
-from .._clock import Clock
 from .._contracts.allowed_errors import allowance_for
 from .._contracts.bound import BoundContract
 from .._io.files import shown
@@ -35,20 +34,11 @@ class Triaged(NamedTuple):
     """A crash did not come again. It is not among the failures: its cause may lie outside."""
 
 
-def triage(
-    findings: Findings,
-    caller: Caller,
-    bound: BoundContract,
-    addresses: Sequence[Address],
-    settings: Settings,
-    clock: Clock,
-    watch: Watch,
-) -> Triaged:
+def triage(findings: Findings, caller: Caller, *rest: Any) -> Triaged:
     """Return a failure for each cause among the findings, within `--shrink-time`."""
-    deadline = clock.now() + settings.shrink_time
-    bench = Bench(findings, caller, bound, settings, clock, watch, deadline)
-    caller.finish_by(deadline)
-    third, bench.deadline = bench.share(3), bench.share(2)
+    watch: Watch = rest[-1]
+    bench, settings = Bench(findings, caller, watch), caller.settings
+    deadline, third, bench.deadline = bench.deadline, bench.share(3), bench.share(2)
     causes = diagnose(bench, third)
     # A replay's failures come from its own cases only.
     evidence = [] if settings.files else [*findings.evidence, *causes.evidence]
@@ -69,14 +59,14 @@ def triage(
             advise(failure, work.candidate, work.trail[-1].seen, bench)
             failure.notes += _notes(failure, work.candidate.bucket.count, bench)
             distinct[key] = failure, spectrum
-    warnings = []
+    warnings, addresses = [], [target.address for target in watch.targets]
     for failure, spectrum in distinct.values():
         suspects = spectrum.suspects()
         if settings.locate and failure.change != "fix":
             others = [other.candidate for _, other in distinct.values() if other is not spectrum]
             suspects = Locator(spectrum, others, bench).suspects(failure.notes)
         give_suspects(failure, suspects)
-        warnings.append(published(failure, bound, addresses, settings)[1])
+        warnings.append(published(failure, bench.bound, addresses, settings)[1])
     notes = (f"Only the first {_MOST_FAILURES} failures are shown.",)
     return Triaged(
         tuple(failure for failure, _ in distinct.values()),
