@@ -14,13 +14,20 @@ from typing import Any
 from msgspec.structs import asdict
 
 from lastcent.reports import Report, render
-from lastcent.reports._internal import NOT_REPLAYED, inert, overall, qualifications, visible
+from lastcent.reports._internal import (
+    NOT_REPLAYED,
+    inert,
+    never_offered,
+    not_run,
+    overall,
+    qualifications,
+    visible,
+)
 
 from ._clock import Clock
 from ._errors import CannotRun
 from ._io.values import match
 from ._processes.child import Child
-from ._run.offered import never_offered, not_run
 from ._settings.address import Address
 from ._settings.config import load_config
 from ._settings.settings import Settings, resolve_each_target

@@ -1,8 +1,7 @@
 """What to say: the result of a run, and its renderings."""
 
-from ._failures import Diagnosis, Failure
 from ._formats import FORMATS
-from ._results import Report, Result
+from ._results import Diagnosis, Failure, Report, Result
 
 __all__ = ["Diagnosis", "Failure", "Report", "Result", "render"]
 

@@ -10,10 +10,9 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from ._failures import ANYTHING, BETWEEN, EITHER, Failure, Recipe
-from ._result_sections import title
-from ._results import Report
+from ._results import ANYTHING, BETWEEN, EITHER, Failure, Recipe, Report
 from ._text import encode, sealed
+from ._wording import title
 
 _HELPERS = "\0"
 """Stands between a template's tests and its helpers. Users' text never holds it unescaped."""

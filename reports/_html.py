@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from . import _failure_sections, _result_sections
+from . import _wording
 from ._results import Report, Result
 from ._scope import code_sections
 from ._text import setting, visible
@@ -26,12 +26,8 @@ def html(report: Report) -> str:
     # The results of one target name the same code.
     parts = (part for result in report.results for part in code_sections(result.scope))
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
-        report=report,
-        checked={repr(part): part for part in parts}.values(),
-        say=_result_sections,
-        say_failure=_failure_sections,
-    )
+    checked = {repr(part): part for part in parts}.values()
+    return environment.from_string(template).render(report=report, checked=checked, say=_wording)
 
 
 def _lines_not_run(result: Result) -> set[tuple[str, int]]:

@@ -8,11 +8,10 @@ That includes every type and constant of the JSON report.
 
 from ._audit import Audit, Export, FileRead, Total, in_major_units
 from ._coverage import Coverage, Source
-from ._failures import *
 from ._formats import FORMATS, Format
-from ._result_sections import qualifications
 from ._results import *
 from ._scope import Code, Range, Scope, SourceFile
 from ._sections import Section, code, prose
 from ._terminal import laid_out, terminal
 from ._text import as_json, clipped, counted, encode, inert, setting, visible, visible_lines
+from ._wording import qualifications

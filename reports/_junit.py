@@ -2,11 +2,10 @@
 
 from xml.etree import ElementTree
 
-from ._failure_sections import headline
-from ._result_sections import closing_line
 from ._results import Report, Result
 from ._terminal import result_text
 from ._text import setting, visible
+from ._wording import closing_line, headline
 
 _OUTCOMES = {"fail": "failure", "error": "error", "inconclusive": "error", "not-checked": "skipped"}
 _TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from . import _result_sections as say
-from ._failure_sections import failure_sections
+from . import _wording as say
 from ._results import Report
 from ._scope import code_sections
-from ._sections import Section, prose
+from ._sections import Section, prose, stated
 from ._text import inert
 
 # Markup, and what hosts turn into links, mentions and emoji.
@@ -21,12 +20,11 @@ def markdown(report: Report) -> str:
     if report.results:
         blocks.append(_table(say.verdict_rows(report)))
     blocks += map(_text, say.not_offered_lines(report))
-    if report.warnings:
-        blocks += _blocks([prose("Warning", *report.warnings)])
+    blocks += _blocks(stated([prose("Warning", *report.warnings)]))
     for result in report.results:
         for failure in result.failures:
             heading = say.title(result, failure)
-            blocks += [f"## {_text(heading)}", *_blocks(failure_sections(failure))]
+            blocks += [f"## {_text(heading)}", *_blocks(say.failure_sections(failure))]
     for result in report.results:
         if result.verdict != "not-checked":
             sections = [*say.result_sections(result), *code_sections(result.scope)]

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from ._sections import Section, prose, stated, table
+from ._sections import Section, prose, table
 from ._text import as_json, clipped, counted, lines_of
 
 _MOST_NAMED = 3
@@ -78,33 +78,31 @@ class Scope(Struct, kw_only=True):
 
 
 def scope_sections(scope: Scope, whole: bool) -> Iterator[Section]:
-    """Yield the scope's facts. Unless `whole`, they take a few lines."""
-    yield from stated({"Config": scope.config})
-    if shared := listed(scope.shared_with_oracle, whole):
-        yield prose("Shared", f"with the oracle, so a fault there cannot show: {shared}")
-    if shared := listed(scope.shared_with_old, whole):
-        yield prose("Shared", f"by OLD and NEW, so no change there shows: {shared}")
+    """Yield the scope's facts, some of them empty. Unless `whole`, they take a few lines."""
+    yield prose("Config", scope.config)
+    shared = listed(scope.shared_with_oracle, whole)
+    yield prose("Shared", shared and f"with the oracle, so a fault there cannot show: {shared}")
+    shared = listed(scope.shared_with_old, whole)
+    yield prose("Shared", shared and f"by OLD and NEW, so no change there shows: {shared}")
     ranges = [f"{name} {_range(tried)}" for name, tried in scope.ranges.items()]
     zones = sorted({variables["TZ"] for variables in scope.fresh_processes if "TZ" in variables})
     fresh = counted(len(scope.fresh_processes), "fresh process", "fresh processes")
     again = f"; some cases again in {fresh}" + f" ({', '.join(zones)})" * bool(zones)
     changed, defaults = lines_of(scope.changed_not_run), listed(scope.defaults, whole)
     raised, others, stalls = scope.both_raised, scope.other_rules, scope.stalls
+    retried = (f"{error}, {counted(times, 'time')}" for error, times in scope.retried.items())
     context = scope.decimal_context
-    facts = {
-        "Changed": changed and f"and never run: {changed}",
-        "Errors": raised and f"OLD and NEW raised alike on {counted(raised, 'case')}",
-        "Tried": ranges if whole else clipped("; ".join(ranges), 260),
-        "Zone": scope.time_zone and scope.time_zone + again * bool(scope.fresh_processes),
-        "Not sent": scope.outside_limits,
-        "Recorded": others and f"{counted(others, 'case')} {_OTHER_RULES}",
-        "Stalls": stalls and f"{counted(stalls, 'call')} answered only on a second try",
-        "Retried": "; ".join(f"{what}, {counted(n, 'time')}" for what, n in scope.retried.items()),
-        "Defaults": defaults and f"never given: {defaults}",
-        "Decimal": context and f"{context}, in the thread that loaded the target",
-        "Teardown": scope.teardown_error,
-    }
-    yield from stated(facts)
+    yield prose("Changed", changed and f"and never run: {changed}")
+    yield prose("Errors", raised and f"OLD and NEW raised alike on {counted(raised, 'case')}")
+    yield prose("Tried", *ranges if whole else [clipped("; ".join(ranges), 260)])
+    yield prose("Zone", scope.time_zone and scope.time_zone + again * bool(scope.fresh_processes))
+    yield prose("Not sent", *scope.outside_limits)
+    yield prose("Recorded", others and f"{counted(others, 'case')} {_OTHER_RULES}")
+    yield prose("Stalls", stalls and f"{counted(stalls, 'call')} answered only on a second try")
+    yield prose("Retried", "; ".join(retried))
+    yield prose("Defaults", defaults and f"never given: {defaults}")
+    yield prose("Decimal", context and f"{context}, in the thread that loaded the target")
+    yield prose("Teardown", scope.teardown_error)
 
 
 def code_sections(scope: Scope | None) -> Iterator[Section]:

@@ -1,6 +1,6 @@
 """What a report says, as labelled sections that every format lays out in its own way."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from ._text import visible
@@ -15,20 +15,19 @@ class Section(NamedTuple):
     rows: list[list[str]]
 
 
-def prose(label: str, *lines: str) -> Section:
-    return Section(label, "prose", [visible(line) for line in lines], [])
+def prose(label: str, *lines: Any) -> Section:
+    """Return a section of those lines that are not empty or false."""
+    return Section(label, "prose", [visible(line) for line in lines if line], [])
 
 
 def code(label: str, *lines: str) -> Section:
-    return Section(label, "code", [visible(line, marks=True) for line in lines], [])
+    return Section(label, "code", [visible(line, marks=True) for line in lines if any(lines)], [])
 
 
 def table(label: str, *rows: list[str]) -> Section:
     return Section(label, "table", [], [[visible(cell) for cell in row] for row in rows])
 
 
-def stated(facts: Mapping[str, Any]) -> Iterator[Section]:
-    """Yield prose for each label that has a line, or a list of lines. The others are left out."""
-    for label, lines in facts.items():
-        if lines:
-            yield prose(label, *[lines] if isinstance(lines, str) else lines)
+def stated(sections: Iterable[Section]) -> list[Section]:
+    """Return the sections that have something to say."""
+    return [section for section in sections if section.lines or section.rows]

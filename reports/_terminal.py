@@ -4,8 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from . import _result_sections as say
-from ._failure_sections import failure_sections
+from . import _wording as say
 from ._results import Report, Result
 from ._scope import code_sections
 from ._sections import Section, prose
@@ -42,15 +41,13 @@ def terminal(report: Report, *, width: int = 80, colour: bool = False) -> str:
     return inert("\n\n".join(blocks)) + "\n"
 
 
-def result_text(
-    result: Result, *, width: int = 80, colour: bool = False, whole: bool = True
-) -> str:
+def result_text(result: Result, width: int = 80, colour: bool = False, whole: bool = True) -> str:
     """Return one result as text: its failures, and then what its verdict holds for."""
     blocks = []
     for failure in result.failures:
         heading = _painted(say.title(result, failure), 31, colour)
-        blocks.append([heading, *laid_out(failure_sections(failure), width)])
-    sections = list(say.result_sections(result, whole))
+        blocks.append([heading, *laid_out(say.failure_sections(failure), width)])
+    sections = say.result_sections(result, whole)
     sections += code_sections(result.scope) if whole else ()
     if result.situations and result.verdict == "inconclusive":
         sections.append(say.situation_table(result))

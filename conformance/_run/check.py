@@ -32,8 +32,7 @@ from .._settings.revision import git
 from .._settings.settings import Settings
 from .._stages.comparison import ComparisonStages
 from .._stages.stages import Stages
-from .._stored.case_files import Recorded
-from .._stored.saved import load_saved
+from .._stored.case_files import Recorded, load_saved
 from .._targets.target import Target
 from .._triage.recipes import recipe_for
 from .._triage.triage import Triaged

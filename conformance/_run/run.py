@@ -12,7 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from lastcent.reports import Report, Result
-from lastcent.reports._internal import ANY_CONTRACT, NOT_OFFERED, Verdict, overall
+from lastcent.reports._internal import (
+    ANY_CONTRACT,
+    NOT_OFFERED,
+    WRITTEN_FOR,
+    Verdict,
+    how_to_offer,
+    never_offered,
+    not_run,
+    overall,
+)
 
 from .._clock import Clock
 from .._contracts.bound import BoundContract
@@ -28,12 +37,11 @@ from .._settings.settings import Settings
 from .._stages.comparison import require_different_addresses, require_different_code
 from .._stored.case_files import unspool
 from .._targets.literals import read_magic_numbers
-from .._targets.offers import camel_case, function_name
+from .._targets.modules import camel_case, function_name
 from .._targets.target import Transport
 from .._targets.transports import installed, open_target, read_signature
 from .._watch.watch import Interference
 from .check import check_contract
-from .offered import WRITTEN_FOR, how_to_offer, never_offered, not_run
 
 _MOST_OFFERS = 100
 

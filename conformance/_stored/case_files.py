@@ -1,4 +1,4 @@
-"""Reads case files: saved cases, a JSON report's failures, and inputs that users recorded."""
+"""Reads case files: saved cases, a report's failures, and recorded inputs. Saves failing cases."""
 
 import difflib
 import pickle
@@ -11,21 +11,24 @@ from typing import Any, NamedTuple
 import msgspec
 
 from lastcent.oracles._internal import Case
-from lastcent.reports._internal import FORMAT
+from lastcent.reports import Failure
+from lastcent.reports._internal import FORMAT, encode
 
 from .._contracts.bound import declaring_type
 from .._contracts.contract import Contract
 from .._contracts.registry import find_contract, registry
 from .._errors import CannotRun
-from .._io.files import shown
+from .._io.files import shown, write_whole
 from .._io.strict_json import records
 from .._io.values import BadValue, fields_of, folded, keyed, match, read, type_of
+from .._settings.settings import Settings
 
 _KEYS = ("format", "contract", "input", "expected", "rules", "earlier_inputs")
 _IF_SAVED = (
     " If it is your own rule, give its file with --oracle. If a comparison with no oracle saved "
     "the case, run that `lastcent compare` again: it sends its saved cases first."
 )
+_FOLDER = ".lastcent"
 
 
 class Recorded(NamedTuple):
@@ -146,27 +149,22 @@ def _recorded(record: dict[str, Any], presumed: Contract | None, where: str) -> 
         # Other keys are the user's own, but a near miss of one of the kit's is refused.
         ignored = tuple(key for key in others if not _is_near_a_key(key))
         record = keyed({key: record[key] for key in record if key not in (*ignored, "id")}, _KEYS)
-    if record.get("contract") is not None:
-        contract = _named(record, where)
-    else:
+    if record.get("contract") is None:
         contract = _by_shape(record["input"], presumed)
+    else:
+        try:
+            contract = find_contract(record["contract"], f"{where}: contract")
+        except CannotRun as error:
+            raise CannotRun(f"{error}{_IF_SAVED * ('format' in record)}") from None
     earlier = record.get("earlier_inputs") or []
     if not isinstance(earlier, list):
         raise BadValue("earlier_inputs", "expected a list of inputs.")
     calls = [_shaped(case, contract, f"earlier_inputs[{i}]") for i, case in enumerate(earlier)]
     calls.append(_shaped(record["input"], contract, "input"))
-    rules = record.get("rules")
-    if rules is not None:
+    if (rules := record.get("rules")) is not None:
         rules = read(rules, type_of(declaring_type(contract, "rules")), "rules")
     expected, ours = record.get("expected"), "format" in record
     return Recorded(contract.name, calls, where, expected, rules, ours, ignored_keys=ignored)
-
-
-def _named(record: dict[str, Any], where: str) -> Contract:
-    try:
-        return find_contract(record["contract"], f"{where}: contract")
-    except CannotRun as error:
-        raise CannotRun(f"{error}{_IF_SAVED * ('format' in record)}") from None
 
 
 @lru_cache(maxsize=256)
@@ -201,3 +199,45 @@ def _shaped(case: Any, contract: Contract, place: str) -> Case:
         case = read(case, type_of(contract.oracle.input_type), place)
     # In one order, a case has one id.
     return {key: case[key] for key in contract.oracle.input_type.__struct_fields__ if key in case}
+
+
+def load_saved(settings: Settings, contract: Contract) -> tuple[list[Recorded], list[str]]:
+    """Return the contract's saved cases of any target, and a sentence for each damaged file.
+
+    The config's other targets answer for the files in their own folders that cannot be read: one
+    may have a rule of the same name with other fields.
+    """
+    project = settings.config_file.folder
+    top = project / _FOLDER
+    cases: dict[bytes, Recorded] = {}
+    damaged = []
+    names = ["", *sorted(folder.name for folder in top.glob("targets/*"))]
+    paths = [("", path) for path in files_in(top, "*.json*")]
+    paths += [(name, path) for name in names for path in files_in(_folder(project, contract, name))]
+    for name, path in paths:
+        try:
+            found = list(read_cases(path, contract))
+        except CannotRun as error:
+            if name == settings.address.name or name not in settings.target_names:
+                damaged.append(f"A saved case is damaged, and was not replayed. {error}")
+            continue
+        for case in found:
+            if case.contract == contract.name:
+                cases.setdefault(encode(case.calls), case._replace(ours=True))
+            elif path.parent != top:
+                damaged.append(f"{shown(path)} is a case of another contract. Move it.")
+    return list(cases.values()), list(dict.fromkeys(damaged))
+
+
+def save_case(project: Path, contract: Contract, failure: Failure, target_name: str = "") -> Path:
+    """Save a failure's inputs, named by their content. The answer depends on a run's rules."""
+    earlier = {"earlier_inputs": failure.earlier_inputs} if failure.earlier_inputs else {}
+    record = {"format": FORMAT, **earlier, "contract": contract.name, "input": failure.input}
+    path = _folder(project, contract, target_name) / f"{failure.id}.json"
+    write_whole(path, [encode(record), b"\n"])
+    return path
+
+
+def _folder(project: Path, contract: Contract, target_name: str) -> Path:
+    below = Path("targets", target_name) if target_name else Path()
+    return project / _FOLDER / below / contract.name

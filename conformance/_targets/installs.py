@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from .python_worker.tree import differences
+from .python_worker.loading import differences
 
 Sources = dict[str, str]
 """The files that a worker has loaded, the named one first or else "". Each of Python's has the

@@ -9,9 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from .._errors import CannotRun
 
@@ -61,15 +59,11 @@ _STARTS_A_VALUE = re.compile(r"""return|case|else|[^\w)\]"']*""")
 
 _Token = tuple[str, str]
 """Its kind and its text."""
+_Hints = tuple[tuple[Fraction, ...], tuple[str, ...]]
 
 
-class MagicNumbers(NamedTuple):
-    numbers: tuple[Fraction, ...] = ()
-    texts: tuple[str, ...] = ()
-
-
-def read_magic_numbers(own: Sequence[str] = (), given: Sequence[Path] = ()) -> MagicNumbers:
-    """Return the literals of the paths given by --hints, and of the files that the target loaded.
+def read_magic_numbers(own: Sequence[str] = (), given: Sequence[Path] = ()) -> _Hints:
+    """Return the numbers and the texts in the paths given by --hints, and in the target's files.
 
     Every bound is a count and none is a time, so the same source always gives the same hints.
     """
@@ -93,7 +87,7 @@ def read_magic_numbers(own: Sequence[str] = (), given: Sequence[Path] = ()) -> M
     found = dict.fromkeys(literal for source in sources for literal in literals(*source))
     numbers = [literal for literal in found if isinstance(literal, Fraction)]
     texts = [literal for literal in found if isinstance(literal, str)]
-    return MagicNumbers(tuple(sorted(numbers[:_MOST_NUMBERS])), tuple(sorted(texts[:_MOST_TEXTS])))
+    return tuple(sorted(numbers[:_MOST_NUMBERS])), tuple(sorted(texts[:_MOST_TEXTS]))
 
 
 def _files_of(named: Path) -> list[Path]:
@@ -122,7 +116,9 @@ def _text(path: Path) -> str | None:
 def literals(source: str, suffix: str) -> Iterator[Fraction | str]:
     """Yield the literals in order, with repeats. The suffix says how comments are written."""
     constants: dict[str, Fraction] = {}
-    for line in _harmless_lines(source, suffix.lower()):
+    for tokens, is_secret in statements_of(source, suffix.lower()):
+        code = (token for token in tokens if not is_secret and token.lastgroup != "comment")
+        line = [(str(token.lastgroup), token["digits"] or token[0]) for token in code]
         if any(kind == "number" or text in constants for kind, text in line):
             yield from _numbers(line, constants)
         for index, (kind, text) in enumerate(line):
@@ -132,20 +128,20 @@ def literals(source: str, suffix: str) -> Iterator[Fraction | str]:
                 yield from _from_text(text[1:-1], is_number=bool(made))
 
 
-def _harmless_lines(source: str, suffix: str) -> Iterator[list[_Token]]:
-    """Yield the lines, but for one that speaks of a secret and the rest of what it begins."""
-    open_brackets, continued = 0, False
-    tokens = (token for token in tokens_of(source, suffix) if token.lastgroup != "comment")
-    groups = groupby(tokens, lambda token: token.lastgroup == "end")
-    for group in (group for is_end, group in groups if not is_end):
-        line = [(str(token.lastgroup), token["digits"] or token[0]) for token in group]
-        words = (text for kind, text in line if kind in ("word", "text"))
-        if open_brackets or continued or any(map(names_a_secret, words)):
-            opened = sum((text in "([{") - (text in ")]}") for _, text in line)
-            open_brackets = max(open_brackets + opened, 0)
-            continued = line[-1][1] in ("=", "\\", "+")
-        else:
-            yield line
+def statements_of(source: str, suffix: str) -> Iterator[tuple[list[re.Match[str]], bool]]:
+    """Yield each line's tokens, and whether it speaks of a secret. If so, all that it begins."""
+    tokens: list[re.Match[str]] = []
+    brackets, is_secret, last = 0, False, ""
+    for token in tokens_of(source, suffix):
+        if (kind := token.lastgroup) != "end":
+            tokens.append(token)
+            is_secret |= kind not in ("number", "sign") and names_a_secret(token[0])
+            brackets += (token[0] in "([{") - (token[0] in ")]}")
+            last = last if kind == "comment" else token[0]
+        elif not (is_secret and (brackets > 0 or last in ("=", "\\", "+"))):
+            yield tokens, is_secret
+            tokens, brackets, is_secret = [], 0, False
+    yield tokens, is_secret
 
 
 def tokens_of(source: str, suffix: str) -> Iterator[re.Match[str]]:

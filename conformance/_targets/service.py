@@ -77,7 +77,7 @@ class Service(Transport):
         return (self._ask(_Call(contract, url, body, timeout_seconds, deadline)) for body in inputs)
 
     def _ask(self, call: _Call) -> CallResult | Unavailable:
-        response = self._post(call)
+        response, connection = self._post(call), self._connection
         # Such a call changes the service's state, so it must not be made twice.
         is_sent_once = self._asked[call.contract].oracle.raced
         if isinstance(response, Response) and not _is_answer(response):
@@ -89,8 +89,12 @@ class Service(Transport):
             elif response.status in _REFUSED:
                 raise self._cannot_run(call, response.status)
         if isinstance(response, NoAnswer):
-            if response.kind == "crash" and not (is_sent_once or self._connection.has_responded):
-                self._require_http(call, response)
+            is_mute = response.kind == "crash" and not (is_sent_once or connection.has_responded)
+            if is_mute and not (self._control_works(call) or connection.has_responded):
+                raise CannotRun(
+                    f"{call.url} closes every connection with no reply. Check the port, and if the "
+                    f"service speaks TLS there, write https://.\n{response.message}"
+                )
             return response
         if not _is_answer(response):
             return NoAnswer("error", self._told(response))
@@ -149,14 +153,6 @@ class Service(Transport):
         generator = bind_contracts(self._settings, list(self._asked.values()))[name].generator
         bodies = (encode(solved.case) for solved in islice(Sweep(generator, 0).cases(), 40))
         return sorted(dict.fromkeys(bodies), key=len)[:12:3]
-
-    def _require_http(self, call: _Call, dropped: NoAnswer) -> None:
-        """Raise CannotRun if the port gives no reply even to a control."""
-        if not (self._control_works(call) or self._connection.has_responded):
-            raise CannotRun(
-                f"{call.url} closes every connection with no reply. Check the port, and if the "
-                f"service speaks TLS there, write https://.\n{dropped.message}"
-            )
 
     def _post(self, call: _Call, again: bytes | None = None) -> Response | NoAnswer:
         """Post the call's input or, as an extra call, the one given."""

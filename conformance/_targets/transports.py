@@ -7,8 +7,7 @@ from .._clock import Clock
 from .._errors import CannotRun
 from .._settings.address import Address
 from .._settings.settings import Settings
-from .modules import Module
-from .offers import Contents
+from .modules import Contents, Module
 from .program import Program, words_of
 from .signatures import Signature, signature_of
 from .target import Transport

@@ -25,7 +25,7 @@ from .._errors import CannotRun
 from .._io.files import read_text
 from .._settings.config import folders_above
 from .._settings.settings import path_of
-from .._targets.offers import shape_of
+from .._targets.modules import shape_of
 from .._targets.target import Target
 from .repeat import hidden
 

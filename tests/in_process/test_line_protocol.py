@@ -9,8 +9,7 @@ from support import command, needs, write
 from support.opened import opened
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._targets.process import windows_command
-from lastcent.conformance._targets.program import words_of
+from lastcent.conformance._targets.program import windows_command, words_of
 from lastcent.conformance._targets.target import NoAnswer, Skip
 
 HELLO = '{"id": 0, "contracts": ["allocation"]}'

@@ -3,7 +3,7 @@
 import pytest
 
 from lastcent.conformance import CannotRun
-from lastcent.conformance._targets.offers import Contents, offered, require_known_hooks
+from lastcent.conformance._targets.modules import Contents, offered, require_known_hooks
 from lastcent.conformance._targets.python_worker.arguments import Arguments
 
 KNOWN = ["refund-clawback", "allocation", "minor-units"]

@@ -18,7 +18,7 @@ from support import PARLAY, REFUND, write
 from support.opened import opened
 
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._targets.offers import shape_of
+from lastcent.conformance._targets.modules import shape_of
 from lastcent.conformance._targets.python_worker.answers import Shape, written
 
 CLAWBACK = {"claws": [1, 2], "balance": 3, "debt": 0}

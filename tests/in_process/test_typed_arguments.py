@@ -14,9 +14,8 @@ from lastcent.conformance import CannotRun
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._io.strict_json import loads
 from lastcent.conformance._settings.settings import resolve_settings
-from lastcent.conformance._targets.python_worker.annotated import types_of
 from lastcent.conformance._targets.python_worker.answers import Shape, written
-from lastcent.conformance._targets.python_worker.arguments import Arguments
+from lastcent.conformance._targets.python_worker.arguments import Arguments, types_of
 from lastcent.conformance._targets.signatures import signature_of
 from lastcent.conformance._targets.transports import read_signature
 from lastcent.oracles._internal import kinds

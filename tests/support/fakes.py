@@ -117,5 +117,5 @@ def simulate(contract, *targets, recorded=None, reopen=None, **options):
     budget = {} if "time" in options else {"cases": 99}
     settings = resolve_settings({"seed": 1, "no_save": True, **budget, **options})
     hints = read_magic_numbers(given=settings.hints)
-    bound = bind_contracts(settings, [contract])[contract.name].hinted(hints.numbers, hints.texts)
+    bound = bind_contracts(settings, [contract])[contract.name].hinted(*hints)
     return check_contract(bound, fakes, settings, clock, recorded=recorded, reopen=reopen)

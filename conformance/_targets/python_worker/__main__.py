@@ -18,4 +18,4 @@ if __name__ in ("__main__", "__mp_main__"):
     if __name__ == "__main__":
         importlib.import_module("lastcent_worker.serving").main()
     else:
-        importlib.import_module("lastcent_worker.tree").use_parents_tree()
+        importlib.import_module("lastcent_worker.loading").use_parents_tree()

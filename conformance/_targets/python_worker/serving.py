@@ -14,9 +14,8 @@ from functools import cache, partial, reduce
 from types import FunctionType
 from typing import Any, Callable
 
-from .annotated import types_of
 from .answers import Shape, written, yielded
-from .arguments import Arguments
+from .arguments import Arguments, types_of
 from .loading import LoadError, distrust_old_bytecode, entry_points, load
 from .origin import sources, trace
 from .pauses import Pauses
@@ -54,6 +53,10 @@ def take_pipes() -> tuple[Any, Any]:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     return requests, replies
+
+
+def line(reply: dict[str, Any]) -> str:
+    return json.dumps(reply) + "\n"
 
 
 def starting(step: Callable[[Any], Any], request: dict[str, Any]) -> dict[str, Any]:
@@ -142,16 +145,13 @@ class ServedModule:
                 )
         self.hook("lastcent_setup")
         facts = {"calls": calls, "defaults": defaults, "decimal_context": self.decimal_context}
-        return {"sources": self.sources(), **facts}
-
-    def sources(self) -> dict[str, str]:
-        return sources(self.module, self.modules_before)
+        return {"sources": sources(self.module, self.modules_before), **facts}
 
     def tear_down(self) -> dict[str, Any]:
         # A call may have imported more. What the hook imports was not under check.
         reply: dict[str, Any] = {"output": None}
         with suppress(Exception):
-            reply["output"] = self.sources()
+            reply["output"] = sources(self.module, self.modules_before)
         try:
             self.hook("lastcent_teardown")
         except (Exception, SystemExit) as error:
@@ -213,7 +213,3 @@ def event_loop() -> Any:
             return loop
     asyncio.set_event_loop(loop := asyncio.new_event_loop())
     return loop
-
-
-def line(reply: dict[str, Any]) -> str:
-    return json.dumps(reply) + "\n"
