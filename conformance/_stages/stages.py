@@ -115,9 +115,7 @@ class Stages:
             share_sweep(search, sweep, total)
 
     def triage(self, findings: Findings, caller: Caller) -> Triaged:
-        return triage(
-            findings, caller, self.bound, self.addresses, self.settings, self.clock, self.watch
-        )
+        return triage(findings, caller, self.watch)
 
     def goals(self, findings: Findings) -> GoalsMet:
         return GoalsMet() if self.is_replay else self.needed.met(findings)
