@@ -30,8 +30,7 @@ from .._settings.address import label_of
 from .._settings.binding import nothing_to_generate
 from .._settings.revision import git
 from .._settings.settings import Settings
-from .._stages.comparison import ComparisonStages
-from .._stages.stages import Stages
+from .._stages.stages import ComparisonStages, Stages
 from .._stored.case_files import Recorded, load_saved
 from .._targets.target import Target
 from .._triage.recipes import recipe_for
@@ -231,13 +230,8 @@ def _hashed(files: Iterable[str]) -> list[SourceFile]:
     hashed = []
     for path in map(Path, dict.fromkeys(map(os.path.realpath, files))):
         with suppress(OSError):
-            hashed.append(SourceFile(shown(path), _sha256(path, path.stat().st_mtime_ns)))
+            hashed.append(SourceFile(shown(path), hashlib.sha256(path.read_bytes()).hexdigest()))
     return hashed
-
-
-@cache
-def _sha256(path: Path, modified: int) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 @cache

@@ -34,7 +34,7 @@ from .._processes.sweeps import has_spare_core
 from .._settings.address import Address, label_of, split_target
 from .._settings.binding import bind_contracts, check_names
 from .._settings.settings import Settings
-from .._stages.comparison import require_different_addresses, require_different_code
+from .._stages.stages import require_different_addresses, require_different_code
 from .._stored.case_files import unspool
 from .._targets.literals import read_magic_numbers
 from .._targets.modules import camel_case, function_name

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from lastcent.oracles._internal import kinds
 
@@ -29,16 +29,29 @@ _CURRENCY = 'Choice("USD", "EUR", "GBP", "JPY", "KWD")'
 _YEARS = '"1999-01-01", "2101-12-31"'
 
 
-class Signature(NamedTuple):
-    """The kinds that were chosen for one function's parameters."""
+class Signature:
+    """The kinds that suit a function's parameters, which the worker's `Wanted` describes."""
 
-    name: str
-    chosen: dict[str, str]
-    """The source of each kind, or of a stand-in. A parameter that has a default may have none."""
-    made: dict[str, Any]
-    """Those kinds. Null stands for a parameter's default, if it has one."""
-    lacking: dict[str, str]
-    """Why no kind follows from a parameter's annotation."""
+    def __init__(self, name: str, parameters: dict[str, Any]) -> None:
+        self.name, self._kinds = name, dict[str, Any]()
+        self.chosen: dict[str, str] = {}
+        """The source of each kind, or of a stand-in. A parameter with a default may have none."""
+        self.lacking: dict[str, str] = {}
+        """Why no kind follows from a parameter's annotation."""
+        for key, annotation in parameters["parts"].items():
+            # These words say what it holds: `price_per_day` is a price, and no day.
+            words = re.split(r" (?:per|of)\b", words_in(key))[0].split(" ")
+            try:
+                # Only `_literal` puts a user's text in this source.
+                kind = eval(source := _chosen(annotation, words), {**vars(kinds)})
+                self.chosen[key] = source
+                # Null stands for a parameter's default.
+                self._kinds[key] = kinds.Maybe(kind) if key in parameters["optional"] else kind
+            except ValueError as error:
+                if key not in parameters["optional"]:
+                    has = f"is annotated {annotation['name']}, and {error}"
+                    self.lacking[key] = has if annotation["name"] else "has no annotation"
+                    self.chosen[key] = _number("int", words, {})
 
     def input_kinds(self, limits: Mapping[str, Any]) -> dict[str, Any]:
         """Return the kind of each parameter, or raise CannotRun with the `@inputs` to paste."""
@@ -49,7 +62,7 @@ class Signature(NamedTuple):
                 "Annotate its parameters, or save this as inputs.py, set the kinds, and add "
                 f"--oracle inputs.py.\n\n{self.skeleton('inputs')}    pass\n"
             )
-        return dict(_widened(kinds.Fields(self.made), limits).kinds)
+        return dict(_widened(kinds.Fields(self._kinds), limits).kinds)
 
     def skeleton(self, decorator: str) -> str:
         """Return the source of a decorated function with these parameters, up to its body."""
@@ -62,25 +75,6 @@ class Signature(NamedTuple):
         header = f"def {self.name}({', '.join(self.chosen)}):"
         start = f"from lastcent.oracles import {imports}\n\n\n@{decorator}("
         return "\n".join([start, *lines, ")", header, ""])
-
-
-def signature_of(name: str, parameters: dict[str, Any]) -> Signature:
-    """Choose kinds for a function's parameters, as the worker's `Wanted` describes them."""
-    found, optional = Signature(name, {}, {}, {}), parameters["optional"]
-    for key, annotation in parameters["parts"].items():
-        # These words say what it holds: `price_per_day` is a price, and no day.
-        words = re.split(r" (?:per|of)\b", words_in(key))[0].split(" ")
-        try:
-            # Only `_literal` puts a user's text in this source.
-            kind = eval(source := _chosen(annotation, words), {**vars(kinds)})
-            found.chosen[key] = source
-            found.made[key] = kinds.Maybe(kind) if key in optional else kind
-        except ValueError as error:
-            if key not in optional:
-                has = f"is annotated {annotation['name']}, and {error}"
-                found.lacking[key] = has if annotation["name"] else "has no annotation"
-                found.chosen[key] = _number("int", words, {})
-    return found
 
 
 def _widened(fields: kinds.Fields, limits: Mapping[str, Any]) -> kinds.Fields:
@@ -127,7 +121,7 @@ def _chosen(annotation: dict[str, Any], words: list[str]) -> str:
             items = [_chosen(part, words) for part in parts.values()]
             return f"({', '.join(items)}{',' * (len(items) == 1)})"
         case "record":
-            fields = signature_of("", annotation)
+            fields = Signature("", annotation)
             for key, why in fields.lacking.items():
                 raise ValueError(f"its field {key} {why}")
             pairs = (f"{_literal(key)}: {source}" for key, source in fields.chosen.items())

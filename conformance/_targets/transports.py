@@ -9,7 +9,7 @@ from .._settings.address import Address
 from .._settings.settings import Settings
 from .modules import Contents, Module
 from .program import Program, words_of
-from .signatures import Signature, signature_of
+from .signatures import Signature
 from .target import Transport
 
 
@@ -39,7 +39,7 @@ def read_signature(address: Address, settings: Settings, clock: Clock) -> Signat
     contents = _contents(address, settings, clock)
     if not (contents.single and contents.parameters):
         raise CannotRun(f"Name one function of it, as in {address.label}:FUNCTION.")
-    return signature_of(contents.single.rpartition(".")[2], contents.parameters)
+    return Signature(contents.single.rpartition(".")[2], contents.parameters)
 
 
 def _contents(address: Address, settings: Settings, clock: Clock) -> Contents:

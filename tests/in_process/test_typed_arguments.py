@@ -16,7 +16,7 @@ from lastcent.conformance._io.strict_json import loads
 from lastcent.conformance._settings.settings import resolve_settings
 from lastcent.conformance._targets.python_worker.answers import Shape, written
 from lastcent.conformance._targets.python_worker.arguments import Arguments, types_of
-from lastcent.conformance._targets.signatures import signature_of
+from lastcent.conformance._targets.signatures import Signature
 from lastcent.conformance._targets.transports import read_signature
 from lastcent.oracles._internal import kinds
 
@@ -173,7 +173,7 @@ def test_annotations_that_only_a_type_checker_could_read(version):
 
 def signature(types, parameters):
     description = json.loads(json.dumps(types_of(function(types, parameters, "0")).described()))
-    return signature_of("fee", description)
+    return Signature("fee", description)
 
 
 @pytest.mark.parametrize(
