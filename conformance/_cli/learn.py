@@ -19,7 +19,7 @@ from .._io.values import fields_of
 from .._settings.address import Address
 from .._settings.binding import bind_named
 from .._settings.settings import Settings, resolve_settings
-from .._targets.offers import call_of
+from .._targets.modules import call_of
 from .._targets.transports import installed
 from .output import say, show_sections
 

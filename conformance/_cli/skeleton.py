@@ -14,7 +14,7 @@ from .._errors import CannotRun
 from .._io.files import shown, unwritable
 from .._settings.config import load_config
 from .._settings.settings import Settings
-from .._targets.offers import call_of, camel_case
+from .._targets.modules import call_of, camel_case
 from .._targets.transports import read_signature
 from .output import say
 

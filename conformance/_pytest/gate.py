@@ -15,12 +15,11 @@ from typing import Any
 import pytest
 
 from lastcent.reports import render
-from lastcent.reports._internal import inert, visible_lines
+from lastcent.reports._internal import inert, never_offered, visible_lines
 
 from .._api import check_each, in_child, left_out_by
 from .._errors import CannotRun
 from .._io.files import shown
-from .._run.offered import never_offered
 from .._settings.address import split_target
 from .._settings.config import folders_above, load_config
 from .._settings.options import PATH_KEYS, Words
