@@ -84,7 +84,7 @@ class ModelStages(RaceStages):
             self._send(search, "races", self._races(ops, total))
         if kills and ops and not search.has_failed():
             # Each restart would rewrite the target again, and each kill would lose what had run.
-            self.watch.switch("off")
+            self.watch.mode = "off"
             self.watch.statements()
             self._has_killed_throughout = self._kill_round(search, ops)
             search.move_deadline(-overtime)
