@@ -6,29 +6,25 @@ smaller case must be tried many times before it can be said not to fail.
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
 from math import ceil
 from typing import Any
-
-from msgspec import structs
 
 from lastcent.oracles._internal import KILL, MOST_TRIES, RacedOracle
 from lastcent.reports import Failure
 from lastcent.reports._internal import clipped
 from lastcent.strategies._internal import Solved
 
-from .._clock import Clock
 from .._contracts.answers import gives
 from .._contracts.bound import BoundContract
 from .._contracts.variants import Deviation, combined, deviations_of, variant
 from .._errors import CannotRun, Interrupted
 from .._search.judge import Mismatch
 from .._search.tally import Findings
-from .._settings.settings import Settings
 from .._triage.advice import diagnosis_of
 from .._triage.describe import describe
 from .._triage.places import weight
-from .._triage.reducer import Reducer, Shrink
+from .._triage.reducer import Reducer, Shrink, add_step
+from .._triage.triage import Triaged, published
 from .._triage.weighing import Explanations
 from .kills import Aim
 from .tries import RaceCaller
@@ -52,10 +48,9 @@ _LOSES_ON_RESTART = (
 )
 
 
-def race_failures(
-    findings: Findings, caller: RaceCaller, bound: BoundContract, settings: Settings, clock: Clock
-) -> list[Failure]:
+def triage_races(findings: Findings, caller: RaceCaller) -> Triaged:
     """Return a failure for each cause among the findings, within `--shrink-time`."""
+    bound, settings, clock = caller.bound, caller.settings, caller.clock
     deadline = clock.now() + settings.shrink_time
     found: dict[Any, tuple[Mismatch, Cause, str]] = {}
     for bucket in findings.buckets:
@@ -71,12 +66,13 @@ def race_failures(
     failures: dict[object, Failure] = {}
     for done, (seen, cause, found_by) in enumerate(news):
         until = clock.now() + (deadline - clock.now()) / min(2, len(news) - done)
-        failure = _Pursuit(seen, cause, caller, bound, clock, until).failure(found_by, settings)
-        if failure is None:
-            continue
-        # A history with no cause may have shrunk to one whose cause is shown already.
-        failures.setdefault(failure.diagnosis.fits[0] if failure.diagnosis else failure.id, failure)
-    return list({failure.id: failure for failure in failures.values()}.values())
+        if failure := _Pursuit(seen, cause, caller, until).failure(found_by):
+            # A history with no cause may have shrunk to one whose cause is shown already.
+            key = failure.diagnosis.fits[0] if failure.diagnosis else failure.id
+            failures.setdefault(key, failure)
+    distinct = tuple({failure.id: failure for failure in failures.values()}.values())
+    unsaved = (published(failure, bound, caller.addresses, settings)[1] for failure in distinct)
+    return Triaged(distinct, (), tuple(filter(None, unsaved)), findings.failed and not distinct)
 
 
 def _cause(seen: Mismatch, bound: BoundContract) -> Cause:
@@ -108,20 +104,11 @@ class _Reducer(Reducer):
 class _Pursuit:
     """Shrinks one failure and measures how often it shows. It can be cut short at any point."""
 
-    def __init__(
-        self,
-        seen: Mismatch,
-        cause: Cause,
-        caller: RaceCaller,
-        bound: BoundContract,
-        clock: Clock,
-        until: float,
-    ) -> None:
-        assert isinstance(bound.oracle, RacedOracle)
-        self._oracle, self._bound, self._cause = bound.oracle, bound, cause
-        self._caller, self._clock, self._until = caller, clock, until
-        self._first = Shrink([_with_tries(seen.solved, None)], seen, "first found")
-        self._trail = [self._first]
+    def __init__(self, seen: Mismatch, cause: Cause, caller: RaceCaller, until: float) -> None:
+        self._first, self._cause, self._caller, self._until = seen, cause, caller, until
+        self._bound, self._clock = caller.bound, caller.clock
+        self._oracle: Any = caller.bound.oracle
+        self._trail = [Shrink([_with_tries(seen.solved, None)], seen, "first found")]
         self._calls = self._failed = self._tried = 0
         self._came_again = False
         self._notes: list[str] = []
@@ -130,7 +117,7 @@ class _Pursuit:
     def _smallest(self) -> Solved:
         return self._trail[-1].calls[0]
 
-    def failure(self, found_by: str, settings: Settings) -> Failure | None:
+    def failure(self, found_by: str) -> Failure | None:
         """Return the failure, or None for a death that never came again."""
         try:
             self._pursue()
@@ -147,34 +134,27 @@ class _Pursuit:
                 f"This case failed {self._failed} of {self._tried} more tries. "
                 f"A later run tries it up to {solved.case['tries']:,} times."
             )
-        if self._has_kill() and self._caller.tries.killer.suspect == Aim():
+        if self._has_kill() and self._caller.killer.suspect == Aim():
             self._notes.append(_LOSES_ON_RESTART)
         failure = describe(self._trail, seen.kind, found_by, self._calls, self._notes, self._bound)
         # Unlike `given`, this holds no secret, and is there for a malformed history too.
         answered = seen.actual if isinstance(seen.actual, list) else []
         story = self._oracle.story(solved.case, answered)
-        failure = structs.replace(
-            failure,
-            input=solved.case,
-            story=[[clipped(cell, 300) for cell in row] for row in story],
-            working=[],
-            differences=[],
-        )
-        if not seen.given or seen.holds_secret:
-            return failure
-        history, cause = seen.given["results"], _cause(seen, self._bound)
-        explained = Explanations(fitting=(cause,), cases=1, finished=True)
-        return structs.replace(
-            failure,
-            expected=self._oracle.closest(solved.case, {}, {"results": history})["results"],
-            message=clipped(self._oracle.objection(solved.case, history), 1000),
-            diagnosis=diagnosis_of(explained, self._bound, settings.config_file) if cause else None,
-        )
+        failure.story = [[clipped(cell, 300) for cell in row] for row in story]
+        failure.input, failure.working, failure.differences = solved.case, [], []
+        if seen.given and not seen.holds_secret:
+            failure.expected = self._oracle.closest(solved.case, {}, seen.given)["results"]
+            objection = self._oracle.objection(solved.case, seen.given["results"])
+            failure.message = clipped(objection, 1000)
+            if cause := _cause(seen, self._bound):
+                explained = Explanations(fitting=(cause,), cases=1, finished=True)
+                config = self._caller.settings.config_file
+                failure.diagnosis = diagnosis_of(explained, self._bound, config)
+        return failure
 
     def _pursue(self) -> None:
         self._caller.finish_by(self._until)
-        seen = self._first.seen
-        if seen.fatal and not self._caller.restartable:
+        if self._first.fatal and not self._caller.restartable:
             self._notes.append("A service may not recover from this, so nothing was shrunk.")
             return
         if not self._without_a_race() and self._has_kill():
@@ -185,10 +165,10 @@ class _Pursuit:
             self._reduce()
             self._without_a_race()
         self._measure()
-        if len(self._trail) > 1 and not seen.given and not self._happens_afresh():
+        if len(self._trail) > 1 and not self._first.given and not self._happens_afresh():
             del self._trail[1:]
             self._failed = self._tried = 0
-        elif seen.given and self._is_serial() and self._tried and not self._happens_afresh():
+        elif self._first.given and self._is_serial() and self._tried and not self._happens_afresh():
             # It needs an earlier book in the same process, so it is saved with more tries.
             self._tried += 1
         if self._is_serial() and self._oracle.always_races:
@@ -200,7 +180,7 @@ class _Pursuit:
         self._clock.checkpoint()
         self._calls += 1
         seen = self._caller.probe([_with_tries(solved, tries)])
-        if not seen or seen.symptom != self._first.seen.symptom:
+        if not seen or seen.symptom != self._first.symptom:
             return None
         self._came_again = True
         # A ledger may have several faults, and each should keep a case of its own.
@@ -238,21 +218,15 @@ class _Pursuit:
         tiny = [solved for solved in admitted if max(map(len, solved.case["steps"])) == 2]
         kinds = {conflict.kind for conflict in self._smallest.working}
         alike = [new for new in tiny if kinds & {met.kind for met in new.working}]
-        if not self._adopt_any(alike * _TINY_ROUNDS, halfway):
-            return False
-        # Chance may have favoured a case with a step to spare.
-        steps = len(self._smallest.case["steps"])
-        shorter = [solved for solved in alike if len(solved.case["steps"]) < steps]
-        self._adopt_any(shorter * (_TINY_ROUNDS // 4), halfway)
-        return True
-
-    def _adopt_any(self, cases: list[Solved], until: float) -> bool:
-        for solved in takewhile(lambda _: self._clock.now() <= until, cases):
-            if seen := self._fails(solved, _TRIES_IN_A_ROUND):
+        waiting, has_failed = alike * _TINY_ROUNDS, False
+        while waiting and self._clock.now() <= halfway:
+            if seen := self._fails(solved := waiting.pop(0), _TRIES_IN_A_ROUND):
                 if solved.case != self._smallest.case:
-                    self._trail.append(Shrink([solved], seen, "keep one conflict"))
-                return True
-        return False
+                    add_step(self._trail, Shrink([solved], seen, "keep one conflict"))
+                # Chance may have favoured a case with a step to spare.
+                fewer = [new for new in alike if len(new.case["steps"]) < len(solved.case["steps"])]
+                waiting, has_failed = fewer * (_TINY_ROUNDS // 4), True
+        return has_failed
 
     def _reduce(self) -> None:
         tries = min(_MOST_TRIES_TO_SHRINK, ceil(3 * self._tried / max(1, self._failed)))
@@ -289,14 +263,14 @@ class _Pursuit:
         solved = _with_tries(self._smallest, self._tries_to_save())
         with suppress(CannotRun):
             seen = self._caller.probe([solved], full_timeout=True)
-            if seen and seen.symptom == self._first.seen.symptom:
+            if seen and seen.symptom == self._first.symptom:
                 self._trail[-1] = replace(self._trail[-1], seen=seen)
                 return True
         return False
 
     def _tries_to_save(self) -> int | None:
         """Return enough tries to fail again, or None for a failure that owes nothing to chance."""
-        aim = self._caller.tries.killer.suspect if self._has_kill() else None
+        aim = self._caller.killer.suspect if self._has_kill() else None
         if (aim and aim.delay_ms is None) or (self._is_serial() and self._failed == self._tried):
             return None
         needed = _EXPECTED_FAILURES * self._tried / max(1, self._failed) if self._tried else 1000

@@ -1,55 +1,27 @@
-"""`@command`, `@read` and `Ref`: how a user declares the parts of a model."""
+"""`@model`, `@command` and `@read`, and the oracle class that is built from what they find."""
 
 import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from types import FunctionType
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from .._kinds import Fields, Kind, Limit, Name, OneOf, Path, walk
+from msgspec import Meta, defstruct
+
+from .._kinds import Choice, Fields, Name, OneOf, walk
+from .._oracle import Case, Record
+from .._own_rules.copies import exact_copy
+from .._own_rules.decorator import house_rules, register
+from .._own_rules.source import Source
+from .._raced import KILL, MOST_TRIES, History
+from .oracle import OPEN, Method, ModelOracle, Ref, shared_by_instances
 
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
 
-MARK = "__lastcent_model__"
-
-
-class Ref(Name):
-    """The id of an earlier command of one of these names, most often an accepted one."""
-
-    def __init__(self, *commands: str) -> None:
-        if not commands or any(type(name) is not str for name in commands):
-            raise TypeError('write Ref("authorise"): the name of a command, in quotes')
-        self.commands = commands
-
-    def limits(self, stem: str) -> Iterator[Limit]:
-        return iter(())
-
-    def narrowed(self, stem: str, limits: Any) -> Self:
-        return self
-
-
-def leaves(kind: Kind, value: Any, path: Path = ()) -> Iterator[tuple[Path, Kind, Any]]:
-    """Yield the path, the kind and the value of each part that holds no other."""
-    if not kind.kinds:
-        yield path, kind, value
-    elif isinstance(kind, OneOf):
-        yield from leaves(kind.options[kind.label_of(value)], value, path)
-    else:
-        for key, inner in kind.parts(value):
-            yield from leaves(inner, value[key], (*path, key))
-
-
-@dataclass(frozen=True)
-class Method:
-    """A command or a read."""
-
-    writes: bool
-    kind: Fields | None
-    """That of its arguments, if it has any."""
-    takes_id: bool
-    referred: frozenset[str] = frozenset()
-    """The names of the commands that it can refer to."""
+_MARK = "__lastcent_model__"
+_BETWEEN_WORDS = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +30,40 @@ class Declaration:
 
     cls: type
     methods: Mapping[str, Method]
-    idempotent: bool
-    concurrent: bool
-    durable: bool
-    promises = {"retries": "idempotent", "races": "concurrent", "crashes": "durable"}
-    """The name of each promise, under that of the limit which switches it off."""
+    promises: Mapping[str, bool]
 
-    @property
-    def name(self) -> str:
-        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", self.cls.__name__)
-        return words.lower().replace("_", "-")
+
+def model(
+    cls: Any = None, /, idempotent: bool = False, concurrent: bool = False, durable: bool = False
+) -> Any:
+    """Make a class the model of a contract of its name, with the promises that a target keeps.
+
+    The parameters of `__init__` are house rules. The docstring is the contract's statement.
+    """
+    promises = {"idempotent": idempotent, "concurrent": concurrent, "durable": durable}
+    if cls is None:
+        return partial(model, **promises)
+    if not isinstance(cls, type):
+        raise TypeError("@model goes straight above a class, with its promises given by name")
+    methods = {
+        name: getattr(member, _MARK)
+        for base in reversed(cls.__mro__)
+        for name, member in vars(base).items()
+        if type(member) is FunctionType and hasattr(member, _MARK)
+    }
+    commands = [name for name, method in methods.items() if method.writes]
+    if not commands:
+        raise TypeError(f"{cls.__name__} has no command. Put @command(...) above a method")
+    for name, method in methods.items():
+        if unknown := method.referred.difference(commands):
+            raise TypeError(
+                f"{name} has a Ref to {min(unknown)!r}, which is no command of {cls.__name__}. "
+                f"Its commands are {', '.join(commands)}"
+            )
+    setattr(cls, _MARK, declaration := Declaration(cls, methods, promises))
+    cls.lastcent_results = staticmethod(partial(_results, declaration))  # type: ignore[attr-defined]
+    register(declaration)
+    return cls
 
 
 def command(*bare: None, **kinds: Any) -> Callable[[MethodT], MethodT]:
@@ -80,9 +76,7 @@ def read(*bare: None, **kinds: Any) -> Callable[[MethodT], MethodT]:
     return _marking("read", bare, kinds)
 
 
-def _marking(
-    word: str, bare: tuple[Any, ...], kinds: Mapping[str, Any]
-) -> Callable[[MethodT], MethodT]:
+def _marking(word: str, bare: object, kinds: dict[str, Any]) -> Callable[[MethodT], MethodT]:
     if bare:
         raise TypeError(f"write @{word}(), with a kind for each argument in the parentheses")
     writes = word == "command"
@@ -107,7 +101,7 @@ def _marking(
         if any(path[-1] == "_key" for path in refs):
             raise TypeError(f"{name} has a Ref as the key of a MapOf. Use a ListOf records")
         referred = frozenset(other for ref in refs.values() for other in ref.commands)
-        setattr(function, MARK, Method(writes, kind, takes_id, referred))
+        setattr(function, _MARK, Method(writes, kind, takes_id, referred))
         return function
 
     return mark
@@ -115,4 +109,46 @@ def _marking(
 
 def declaration_of(value: object) -> Declaration | None:
     """Return what `@model` found in a class, or None for any other value."""
-    return vars(value).get(MARK) if isinstance(value, type) else None
+    return vars(value).get(_MARK) if isinstance(value, type) else None
+
+
+def _results(declaration: Declaration, script: Case, **rules: Any) -> History:
+    """Return the right answers to a script, with the commands of each step taken as listed."""
+    oracle = model_oracle(declaration).under(rules)
+    oracle.validate(script)
+    return oracle.solve(script)[0]
+
+
+@cache
+def model_oracle(declared: Declaration) -> type[ModelOracle]:
+    """Return the oracle class of a model, which runs an exact copy of the user's class."""
+    declaration = declaration_of(exact_copy(declared.cls))
+    assert declaration
+    cls: Any = declaration.cls
+    records: dict[str, dict[str, Any]] = {}
+    for op, method in {OPEN["op"]: Method(writes=False), **declaration.methods}.items():
+        ids = {"id": Name()} if method.writes else {}
+        records[op] = {"op": Choice(op), **ids, **(method.kind.kinds if method.kind else {})}
+    sent: Any = OneOf(*records.values()).wire_type()
+    listed: Any = OneOf(*records.values(), {"op": Choice(KILL["op"])}).wire_type()
+    tries: Any = Annotated[int, Meta(ge=1, le=MOST_TRIES)]
+    struct = partial(defstruct, bases=(Record,), frozen=True)
+    calls = (f"{op}({', '.join([*records[op]][1:])})" for op in declaration.methods)
+    promises = (name for name, is_made in declaration.promises.items() if is_made)
+    init: Any = cls.__init__ if inspect.isfunction(cls.__init__) else lambda: None
+    members = {
+        "name": _BETWEEN_WORDS.sub("-", cls.__name__).lower(),
+        "statement": f"{' '.join((cls.__doc__ or 'The model has no docstring.').split())} "
+        f"After open, the commands are {', '.join(calls)}. "
+        f"Promises: {', '.join(promises) or 'none'}.",
+        "model": cls,
+        "methods": declaration.methods,
+        "promises": declaration.promises,
+        "shared": shared_by_instances(cls),
+        "source": Source(cls),
+        "input_type": struct("Script", [("steps", list[list[listed]]), ("tries", tries, 1)]),
+        "call_type": struct("Call", [("book", str), ("command", sent)]),
+        "example": {"steps": [[OPEN]]},
+        **house_rules(init),
+    }
+    return type(cls.__name__, (ModelOracle,), members)

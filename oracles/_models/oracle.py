@@ -1,22 +1,23 @@
 """The oracle of a model: it runs the user's class one command at a time, on copies."""
 
+import io
 import json
-from collections.abc import Callable, Iterator, Sequence
+import pickle
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, reduce
 from itertools import permutations, takewhile
-from typing import Any, ClassVar
+from operator import getitem
+from types import FunctionType
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
-from .._kinds import Kind
+from .._kinds import Fields, Kind, Limit, Name, OneOf, Path
 from .._oracle import Case, Field, InvalidInput
 from .._own_rules.answers import Accepted, agrees, nominal
 from .._own_rules.exact_oracle import ExactOracle, Note
 from .._own_rules.language import OracleMistake
-from .._race_checker import KILL, Command, History
-from .._raced import Conflict
-from .language import Declaration, Ref, leaves
-from .state import Move, State, packed, shared_by_instances, unpacked
-from .story import ToldAsCalls
+from .._raced import KILL, Command, History, Move, RacedOracle, Walk
 
 OPEN = {"op": "open"}
 AFTER_THE_ANSWER = "after the answer"
@@ -26,23 +27,51 @@ MOST_MODEL_CLIENTS = 3
 _MOST_RACES = 3
 _RUNS_TO_TRUST = 12
 _REMEMBERED = 2048
+_MUTABLE = (list, dict, set)
+_DEFINITIONS: dict[int, object] = {}
 
 
-def beside_another(op: str) -> str:
-    return f"{op} beside another command"
+class Ref(Name):
+    """The id of an earlier command of one of these names, most often an accepted one."""
+
+    def __init__(self, *commands: str) -> None:
+        if not commands or any(type(name) is not str for name in commands):
+            raise TypeError('write Ref("authorise"): the name of a command, in quotes')
+        self.commands = commands
+
+    def limits(self, stem: str) -> Iterator[Limit]:
+        return iter(())
+
+    def narrowed(self, stem: str, limits: Any) -> Self:
+        return self
 
 
-class Walk(list[Conflict]):
-    """The conflicts and the moves of a script that ran in the order in which it is listed."""
+class Method(NamedTuple):
+    """A command or a read."""
 
-    moves: list[tuple[Command, Move]]
+    writes: bool
+    kind: Fields | None = None
+    """That of its arguments, if it has any."""
+    takes_id: bool = False
+    referred: frozenset[str] = frozenset()
+    """The names of the commands that it can refer to."""
 
 
-class ModelOracle(ExactOracle, ToldAsCalls[State]):
-    declaration: ClassVar[Declaration]
+@dataclass(frozen=True)
+class State:
+    data: bytes
+    """The model's instance, from `_packed`."""
+    answered: Mapping[str, tuple[Any, bool]] = field(hash=False)
+    """For each id so far, its answer and whether it changed something. Only if idempotent."""
+
+
+class ModelOracle(ExactOracle, RacedOracle[Any, State]):
+    model: ClassVar[type]
+    methods: ClassVar[Mapping[str, Method]]
+    promises: ClassVar[Mapping[str, bool]]
     shared: ClassVar[str]
     """What the class itself held before any command ran."""
-    always_races = False
+    always_races, most_clients = False, 3
     fields = {"results": Field()}
     answer_type = list[list[Any]]
     result_type = Any
@@ -51,14 +80,14 @@ class ModelOracle(ExactOracle, ToldAsCalls[State]):
 
     @cached_property
     def start(self) -> Move:
-        data, notes = self.run(lambda: packed(self.declaration.cls(**self.keywords)), OPEN)
-        return Move("ok", State(data, {}), True, notes)
+        data, notes = self.run(lambda: _packed(self.model(**self.keywords)), OPEN)
+        return Move("ok", State(data, {}), notes=notes)
 
     def opened(self, command: Command) -> State:
-        return self.start.after
+        return cast(State, self.start.after)
 
     def writes(self, command: Command) -> bool:
-        method = self.declaration.methods.get(command["op"])
+        method = self.methods.get(command["op"])
         return bool(method and method.writes)
 
     def can_take(self, state: State, commands: list[Command]) -> bool:
@@ -76,61 +105,50 @@ class ModelOracle(ExactOracle, ToldAsCalls[State]):
         return given if agrees(right, given) else nominal(right)
 
     def outcomes(self, command: Command, states: Sequence[State]) -> Iterator[tuple[Any, State]]:
-        state = states[-1]
-        if self.writes(command) and (first := state.answered.get(command["id"])):
-            answer, changed = first
-            yield answer, state
-            if changed:
-                return
-            # A target may remember a refusal, or may weigh the command again.
-        yield self.move(state, command)[:2]
+        yield self.move(state := states[-1], command)[:2]
+        # A target may remember a refusal, or may weigh the command again.
+        if (first := self._first_answer(state, command)) and not first[1]:
+            yield self._weighed(state, command)[:2]
 
     def move(self, state: State, command: Command) -> Move:
-        """Run a command as a new one. Raises InvalidInput if a `require` is not met."""
-        (answer, data, changed), notes = self._ran(state.data, json.dumps(command))
-        answered = state.answered
-        if self.declaration.idempotent and self.writes(command):
+        """Run a command, unless it is a retry. Raises InvalidInput if a `require` is not met."""
+        if command == KILL:
+            return Move(AFTER_THE_ANSWER, state)
+        first = self._first_answer(state, command)
+        return Move(first[0], state) if first else self._weighed(state, command)
+
+    def _first_answer(self, state: State, command: Command) -> tuple[Any, bool] | None:
+        return state.answered.get(command["id"]) if self.writes(command) else None
+
+    def _weighed(self, state: State, command: Command) -> Move:
+        """Run a command as a new one."""
+        (answer, data), notes = self._ran(state.data, json.dumps(command))
+        changed, answered = self.writes(command) and data != state.data, state.answered
+        if changed and answer != "ok":
+            # A refusal may touch the state on its way, as `setdefault` does. It is no change if a
+            # twin of the command would get the same answer and change nothing.
+            twin = json.dumps(command | {"id": f"{command['id']}+"})
+            with suppress(InvalidInput, OracleMistake):
+                changed = self._ran(data, twin)[0] != (answer, data)
+        if self.promises["idempotent"] and self.writes(command):
             answered = {**answered, command["id"]: (answer, changed)}
         return Move(answer, State(data, answered), changed, notes)
 
-    @cached_property
-    def _ran(self) -> Callable[[bytes, str], tuple[tuple[Any, bytes, bool], list[Note]]]:
-        """Remember recent moves, since a script is written, admitted, sent and judged in turn."""
+    # A script is written, admitted, sent and judged in turn, so recent runs are remembered.
+    @lru_cache(_REMEMBERED)  # noqa: B019
+    def _ran(self, before: bytes, text: str) -> tuple[tuple[Any, bytes], list[Note]]:
+        """Return a command's answer with the instance that it leaves, and its notes."""
 
-        def ran(data: bytes, text: str) -> tuple[tuple[Any, bytes, bool], list[Note]]:
-            command = json.loads(text)
-            return self.run(partial(self._moved, data, command), command)
+        def apply() -> tuple[Any, bytes]:
+            answer = self._called(instance := pickle.loads(before), command)
+            answer, data = "ok" if answer is None else Accepted().pattern(answer), _packed(instance)
+            is_same = data == before or data == _packed(pickle.loads(before))
+            return answer, before if is_same else data
 
-        return lru_cache(_REMEMBERED)(ran)
-
-    def _moved(self, before: bytes, command: Command) -> tuple[Any, bytes, bool]:
-        instance = unpacked(before)
-        answer = self._answer(instance, command)
-        data = packed(instance)
-        if data == before or data == packed(unpacked(before)):
-            return answer, before, False
-        if not self.writes(command):
-            return answer, data, False
-        return answer, data, answer == "ok" or not self._is_refusal(data, command, answer)
-
-    def _is_refusal(self, data: bytes, command: Command, answer: Any) -> bool:
-        """Return whether a twin of the command would get the same answer and change nothing.
-
-        A refusal may touch the state on its way, as `setdefault` does. It is still no change.
-        """
-        instance = unpacked(data)
-        before = packed(instance)
-        with suppress(Exception):
-            again = self._answer(instance, {**command, "id": f"{command['id']}+"})
-            return bool(again == answer and packed(instance) == before)
-        return False
-
-    def _answer(self, instance: object, command: Command) -> Any:
-        answer = self._called(instance, command)
-        return "ok" if answer is None else Accepted().pattern(answer)
+        return self.run(apply, command := json.loads(text))
 
     def _called(self, instance: object, command: Command) -> Any:
-        method = self.declaration.methods[command["op"]]
+        method = self.methods[command["op"]]
         arguments = method.kind.read(command) if method.kind else {}
         ids = {"id": command["id"]} if method.takes_id else {}
         return getattr(instance, command["op"])(**arguments, **ids)
@@ -139,7 +157,7 @@ class ModelOracle(ExactOracle, ToldAsCalls[State]):
         """Run commands only for their notes. The solver may have put traced numbers in them."""
 
         def run_all() -> None:
-            instance = unpacked(state.data)
+            instance = pickle.loads(state.data)
             for command in commands:
                 with suppress(Exception):
                     self._called(instance, command)
@@ -147,24 +165,6 @@ class ModelOracle(ExactOracle, ToldAsCalls[State]):
         return self.run(run_all, OPEN)[1]
 
     # Whole scripts.
-
-    def solve(self, case: Case) -> tuple[History, Walk]:
-        state, history, walk = self.start.after, [["ok"]], Walk()
-        walk.moves = [(OPEN, self.start)]
-        for number, step in enumerate(case["steps"][1:], 1):
-            walk += self.conflicts_of(state, step, number)
-            history.append([])
-            for command in step:
-                if command == KILL:
-                    move = Move(AFTER_THE_ANSWER, state, False, [])
-                elif self.writes(command) and command["id"] in state.answered:
-                    move = Move(state.answered[command["id"]][0], state, False, [])
-                else:
-                    move = self.move(state, command)
-                state = move.after
-                history[-1].append(nominal(move.answer))
-                walk.moves.append((command, move))
-        return history, walk
 
     def effect_of_kill(self, walk: Walk) -> tuple[str, ...]:
         """Return the name of the command that a script kills, and what it changes in the reads.
@@ -183,10 +183,9 @@ class ModelOracle(ExactOracle, ToldAsCalls[State]):
         return walk.moves[at - 1][0]["op"], *sorted(changed)
 
     def contention(self, state: State, first: Command, second: Command) -> Iterator[str]:
-        if second != KILL and self.writes(first) and first["id"] not in state.answered:
-            with suppress(InvalidInput, OracleMistake):
-                if self.move(state, first).changed:
-                    yield BESIDE_ITS_RETRY if first == second else beside_another(first["op"])
+        with suppress(InvalidInput, OracleMistake):
+            if second != KILL and self.move(state, first).changed:
+                yield BESIDE_ITS_RETRY if first == second else beside_another(first["op"])
 
     def require_determinism(self, case: Case) -> None:
         """Raise OracleMistake unless many runs of a script all give the same answers."""
@@ -194,7 +193,7 @@ class ModelOracle(ExactOracle, ToldAsCalls[State]):
         for number in range(_RUNS_TO_TRUST):
             with suppress(InvalidInput):
                 histories[number] = type(self)(self.rules).answer(case)
-        if self.shared != shared_by_instances(self.declaration.cls):
+        if self.shared != shared_by_instances(self.model):
             raise self.mistake(
                 f"The model {self.name} is not deterministic: it changes a list, dict or set of "
                 "its class, which all books share. Make all of its state in __init__."
@@ -223,8 +222,8 @@ class ModelOracle(ExactOracle, ToldAsCalls[State]):
 
     def _problem(self, step: list[Command], earlier: dict[str, Command]) -> str | None:
         """Return what is wrong with a step, and add its commands to `earlier`."""
-        if not 1 <= len(step) <= MOST_MODEL_CLIENTS or OPEN in step:
-            return f"a step has 1 to {MOST_MODEL_CLIENTS} commands, and only the first has open"
+        if not 1 <= len(step) <= self.most_clients or OPEN in step:
+            return f"a step has 1 to {self.most_clients} commands, and only the first has open"
         if KILL in step and step not in ([KILL], [step[0], KILL]):
             return "a kill stands alone, or after one command"
         for command in step:
@@ -232,30 +231,69 @@ class ModelOracle(ExactOracle, ToldAsCalls[State]):
                 if earlier.get(id, OPEN)["op"] not in ref.commands:
                     return f"{id!r} is not the id of an earlier {' or '.join(ref.commands)}"
         for command in filter(self.writes, step):
-            is_retry = self.declaration.idempotent and earlier.get(command["id"]) == command
-            if command["id"] in earlier and not is_retry:
+            is_retry = earlier.get(command["id"]) == command
+            if command["id"] in earlier and not (is_retry and self.promises["idempotent"]):
                 return f"the id {command['id']!r} is taken, and this is no idempotent retry"
             earlier[command["id"]] = command
         return None
 
-    def values(self, command: Command) -> list[tuple[Kind, Any]]:
-        """Return the kind and the value of each number, text and choice in a command."""
-        kind = self.declaration.methods[command["op"]].kind
-        return [leaf[1:] for leaf in leaves(kind, command)] if kind else []
+    def leaves(self, command: Command) -> Iterable[tuple[Path, Any, Any]]:
+        """List the path, the kind and the value of each number, text and choice in a command."""
+        kind = self.methods[command["op"]].kind
+        return _leaves(kind, command, ()) if kind else ()
 
-    def refs(self, command: Command) -> list[tuple[Any, Any, str]]:
-        """Return the path, the kind and the id of each Ref in a command."""
-        method = self.declaration.methods.get(command["op"])
-        kind = method.kind if method and method.referred else None
-        return [leaf for leaf in leaves(kind, command) if isinstance(leaf[1], Ref)] if kind else []
+    def refs(self, command: Command) -> list[tuple[Path, Ref, str]]:
+        """Return the leaves that are Refs."""
+        method = self.methods.get(command["op"])
+        leaves = self.leaves(command) if method and method.referred else ()
+        return [leaf for leaf in leaves if isinstance(leaf[1], Ref)]
 
     def with_ids(self, command: Command, ids: dict[str, Any]) -> Command:
         """Return a command in which each Ref that is among `ids` has its new value."""
         refs = self.refs(command)
         copied: Command = json.loads(json.dumps(command)) if refs else command
         for (*path, last), _, id in refs:
-            holder = copied
-            for key in path:
-                holder = holder[key]
-            holder[last] = ids.get(id, id)
+            reduce(getitem, path, copied)[last] = ids.get(id, id)
         return copied
+
+
+def beside_another(op: str) -> str:
+    return f"{op} beside another command"
+
+
+def _leaves(kind: Kind, value: Any, path: Path) -> Iterator[tuple[Path, Kind, Any]]:
+    if not kind.kinds:
+        yield path, kind, value
+    elif isinstance(kind, OneOf):
+        yield from _leaves(kind.options[kind.label_of(value)], value, path)
+    else:
+        for key, inner in kind.parts(value):
+            yield from _leaves(inner, value[key], (*path, key))
+
+
+def shared_by_instances(cls: type) -> str:
+    """Return the contents of the lists, dicts and sets that a class itself holds."""
+    members = (member for base in cls.__mro__ for member in vars(base).items())
+    return repr([held for name, held in members if name[:2] != "__" and isinstance(held, _MUTABLE)])
+
+
+def _definition(number: int) -> object:
+    return _DEFINITIONS[number]
+
+
+class _Packer(pickle.Pickler):
+    """Refers to classes, functions and sentinels by identity, as not all can be imported."""
+
+    def reducer_override(self, value: object) -> Any:
+        is_shared = isinstance(value, type | FunctionType) or type(value) is object
+        if value is _definition or not is_shared:
+            return NotImplemented
+        _DEFINITIONS[id(value)] = value
+        return _definition, (id(value),)
+
+
+def _packed(instance: object) -> bytes:
+    """Return an instance as bytes for this process alone. That is far quicker than `deepcopy`."""
+    file = io.BytesIO()
+    _Packer(file).dump(instance)
+    return file.getvalue()

@@ -1,37 +1,34 @@
 """The generator of a model's scripts: its limits, families, situations and shrinking."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
-from lastcent.oracles._internal import (
-    KILL,
-    MOST_MODEL_CLIENTS,
-    Case,
-    Command,
-    ModelOracle,
-    OracleMistake,
-    Walk,
-    about,
-    kinds,
-)
+from lastcent.oracles._internal import KILL, Case, Command, ModelOracle, OracleMistake, about, kinds
 
-from .._draw import Draw
-from .._generator import Family, Generator, Limits, NothingToGenerate, Solved
+from .._draw import Draw, SeededDraw
+from .._generator import Generator, Limits, NothingToGenerate, Solved
 from .._own_rules import hints_in
 from .._situations import Situations
 from .._sources import source_of
-from .shrinking import renumbered, simpler_scripts
-from .writer import OWN_RETRY, Arguments, Contest, ScriptWriter
+from .._sources.base import replaced
+from .writer import OWN_RETRY, Arguments, ScriptWriter
 
 _AT_ONCE, _LATER = "a retry at once", "a retry after other commands"
 _MOST_STEPS = 500
 _RACE_TRIES = 3
+_GUESSES, _MOST_TINY = 300, 20
+_PROMISES = {
+    "retries": ("idempotent", "commands that are sent again"),
+    "races": ("concurrent", "commands that start together"),
+    "crashes": ("durable", "kills in the middle of a command"),
+}
 
 
 def _accepted(op: str) -> str:
@@ -40,32 +37,28 @@ def _accepted(op: str) -> str:
 
 
 def _all_arguments(oracle: type[ModelOracle] | ModelOracle) -> kinds.Fields | None:
-    methods = oracle.declaration.methods
-    records = {op: method.kind for op, method in methods.items() if method.kind}
+    records = {op: method.kind for op, method in oracle.methods.items() if method.kind}
     return kinds.Fields(records) if records else None
 
 
 def model_generator(oracle: type[ModelOracle]) -> type["ModelCases"]:
     """Return the class of a model's generator, whose limits follow from its kinds and promises."""
-    declaration, arguments = oracle.declaration, _all_arguments(oracle)
-    names: Any = Literal[tuple(declaration.methods)]
-    commands = tuple(op for op, method in declaration.methods.items() if method.writes)
+    methods, made, arguments = oracle.methods, oracle.promises, _all_arguments(oracle)
+    names: Any = Literal[tuple(methods)]
+    commands = tuple(op for op, method in methods.items() if method.writes)
     steps = Annotated[int, Meta(ge=2, le=_MOST_STEPS)]
-    clients = Annotated[int, Meta(ge=2, le=MOST_MODEL_CLIENTS)]
+    clients = Annotated[int, Meta(ge=2, le=oracle.most_clients)]
     some: Any = kinds.SomeOf
     limits = [
         *(kinds.limits_of(arguments) if arguments else ()),
         ("commands", some[names], commands, "the commands sent, and the reads if any is named"),
-        ("retries", bool, declaration.idempotent, "commands that are sent again"),
-        ("races", bool, declaration.concurrent, "commands that start together"),
-        ("crashes", bool, declaration.durable, "kills in the middle of a command"),
+        *((name, bool, bool(made[promise]), text) for name, (promise, text) in _PROMISES.items()),
         ("max_steps", steps, _MOST_STEPS, "the most steps in a script"),
-        ("max_clients", clients, MOST_MODEL_CLIENTS, "the most commands that start together"),
+        ("max_clients", clients, oracle.most_clients, "the most commands that start together"),
     ]
-    if taken := [
-        name for name, times in Counter(limit[0] for limit in limits).items() if times > 1
-    ]:
-        raise oracle.mistake(f"An argument of {oracle.name} needs the limit {taken[0]}. Rename it.")
+    ((taken, times),) = Counter(limit[0] for limit in limits).most_common(1)
+    if times > 1:
+        raise oracle.mistake(f"An argument of {oracle.name} needs the limit {taken}. Rename it.")
     fields = [(name, Annotated[kind, about(text)], value) for name, kind, value, text in limits]
     limits_type = msgspec.defstruct("ModelLimits", fields, bases=(Limits,), frozen=True)
     return type("Scripts", (ModelCases,), {"limits_type": limits_type})
@@ -77,45 +70,39 @@ class ModelCases(Generator[ModelOracle, Any]):
     def __init__(self, oracle: ModelOracle, limits: Any) -> None:
         super().__init__(oracle, limits)
         self.hints = hints_in(oracle)
-        methods, arguments = oracle.declaration.methods, _all_arguments(oracle)
+        methods, arguments = oracle.methods, _all_arguments(oracle)
         narrowed = kinds.narrowed(arguments, limits).kinds if arguments else {}
         self.commands = [op for op in methods if methods[op].writes and op in limits.commands]
         reads = [op for op in methods if not methods[op].writes]
         reads = [op for op in reads if op in limits.commands] or reads
-        self._arguments: Arguments = {
+        self.arguments: Arguments = {
             op: (narrowed[op], source_of(narrowed[op])) if op in narrowed else None
             for op in (*self.commands, *reads)
         }
-        self.rivals = [*self._arguments, *[OWN_RETRY] * 2 * limits.retries]
+        self.rivals = [*self.arguments, *[OWN_RETRY] * 2 * limits.retries]
         """What a command may be raced with."""
         self.of_sites = Situations(oracle.sites, oracle.source.home)
-        self._require_meaning()
-
-    def _require_meaning(self) -> None:
-        for limit, promise in self.oracle.declaration.promises.items():
-            if getattr(self.limits, limit) and not getattr(self.oracle.declaration, promise):
+        for limit, (promise, _) in _PROMISES.items():
+            if getattr(limits, limit) and not oracle.promises[promise]:
                 raise NothingToGenerate(f"{limit}=true needs @model({promise}=True)")
         if not self.commands:
             raise NothingToGenerate("commands names only reads")
         for op in self.commands:
-            needs = self.oracle.declaration.methods[op].referred
-            if needs and needs.isdisjoint(self.commands):
+            if (needs := methods[op].referred) and needs.isdisjoint(self.commands):
                 raise NothingToGenerate(f"commands has {op}, which needs {min(needs)}")
 
     # Writing scripts.
 
-    def families(self) -> dict[Family, int]:
+    def families(self) -> dict[Any, int]:
         count = len(self.commands)
-        races: dict[Family, int] = {
-            partial(self.with_race, op): 4 for op in self.commands if self.limits.races
-        }
+        races = {partial(self.with_race, op): 4 for op in self.commands if self.limits.races}
         return {self.ordinary: 12 * count, self.long: max(1, count // 2), **races}
 
-    def writer(self, draw: Draw, contest: Contest | None = None) -> ScriptWriter:
-        """Return the writer of a new script, which starts with a contest's steps."""
-        writer = ScriptWriter(self.oracle, self._arguments, draw.bulk(), self.limits.retries)
-        for step in contest.steps[1:] if contest else ():
-            writer.commit(step)
+    def writer(self, draw: Draw, steps: Sequence[list[Command]] = ()) -> ScriptWriter:
+        """Return the writer of a new script, which starts with these steps."""
+        writer = ScriptWriter(self.oracle, self.arguments, draw.bulk(), self.limits.retries)
+        for step in steps[1:]:
+            writer.commit(*step)
         return writer
 
     def ordinary(self, draw: Draw, lengths: tuple[int, ...] = (4, 8, 8, 14, 14, 24)) -> Case:
@@ -158,10 +145,6 @@ class ModelCases(Generator[ModelOracle, Any]):
 
     # The gate.
 
-    def admit(self, case: Case) -> Solved | None:
-        # The bounds come first, since a user's model need not cope with anything outside them.
-        return None if self.too_large(case) else super().admit(case)
-
     def admit_changed(self, case: Case) -> Solved | None:
         # The search reports a model's mistakes. One that only shrinking meets must not end that.
         with suppress(OracleMistake):
@@ -169,26 +152,20 @@ class ModelCases(Generator[ModelOracle, Any]):
         return None
 
     def too_large(self, case: Case) -> str | None:
-        if len(case["steps"]) > self.limits.max_steps:
-            return "max_steps"
-        sent: list[Command] = []
-        for step in case["steps"][1:]:
-            if KILL in step and not self.limits.crashes:
-                return "crashes"
-            commands = [command for command in step if command != KILL]
-            if len(commands) > (self.limits.max_clients if self.limits.races else 1):
-                return "max_clients" if self.limits.races else "races"
-            sent += commands
+        steps, limits = case["steps"], self.limits
+        sent = [command for step in steps[1:] for command in step if command != KILL]
+        clients = max((len(step) - step.count(KILL) for step in steps[1:]), default=1)
         ids = [command["id"] for command in sent if self.oracle.writes(command)]
-        if len(set(ids)) < len(ids) and not self.limits.retries:
-            return "retries"
-        return next(filter(None, map(self._breach_by, sent)), None)
-
-    def _breach_by(self, command: Command) -> str | None:
-        if command["op"] not in self._arguments:
-            return "commands"
-        arguments = self._arguments[command["op"]]
-        return arguments[0].breach_by(command) if arguments else None
+        broken = {
+            "max_steps": len(steps) > limits.max_steps,
+            "crashes": not limits.crashes and any(KILL in step for step in steps),
+            "races": not limits.races and clients > 1,
+            "max_clients": clients > limits.max_clients,
+            "retries": not limits.retries and len(set(ids)) < len(ids),
+            "commands": any(command["op"] not in self.arguments for command in sent),
+        }
+        breaches = (has[0].breach_by(call) for call in sent if (has := self.arguments[call["op"]]))
+        return next(filter(broken.get, broken), None) or next(filter(None, breaches), None)
 
     def breach(self, case: Case, working: Any) -> str | None:
         return self.too_large(case)
@@ -201,8 +178,8 @@ class ModelCases(Generator[ModelOracle, Any]):
         """Return the commands that these situations show to have changed something."""
         return [op for op in self.commands if _accepted(op) in situations]
 
-    def met(self, case: Case, working: Walk) -> set[str]:
-        found, ids = set(), list[str]()
+    def met(self, case: Case, working: Any) -> set[str]:
+        found, ids = self.of_sites.met(self.oracle.start.notes), list[str]()
         for command, move in working.moves:
             found |= self.of_sites.met(move.notes)
             if self.oracle.writes(command):
@@ -212,8 +189,52 @@ class ModelCases(Generator[ModelOracle, Any]):
                 ids.append(command["id"])
         return found
 
+    # Shrinking.
+
     def repair(self, case: Case) -> Case:
-        return renumbered(self.oracle, case)
+        """Number the ids in order, make retries equal, and drop what refers to nothing."""
+        ids: dict[str, str] = {}
+        firsts: dict[str, Command] = {}
+        oracle, steps = self.oracle, []
+        for step in case["steps"]:
+            kept = [call for call in step if all(id in ids for _, _, id in oracle.refs(call))]
+            kept = [oracle.with_ids(command, ids) for command in kept]
+            for place, command in enumerate(kept):
+                if oracle.writes(command):
+                    id = ids.setdefault(command["id"], f"c{len(ids) + 1}")
+                    kept[place] = dict(firsts.setdefault(id, command | {"id": id}))
+            steps += [kept] if kept else []
+        return {**case, "steps": steps}
 
     def simpler(self, case: Case) -> Iterator[Case]:
-        return simpler_scripts(self.oracle, self._arguments, case)
+        """Yield the script with tiny numbers, and then with each simpler value of a command."""
+        commands = [
+            (("steps", number, place), command, *arguments)
+            for number, step in enumerate(case["steps"])
+            for place, command in enumerate(step)
+            if (arguments := self.arguments.get(command["op"]))
+        ]
+        lows = {
+            (*path, key): held.low
+            for path, command, kind, _ in commands
+            for key, held in kind.kinds.items()
+            if isinstance(held, kinds.Number) and type(command[key]) is int and command[key] > 10
+        }
+        # Tiny amounts are often on edges. They must leave the same commands accepted.
+        guesses, wanted = self._with_tiny_numbers(case, lows) if lows else (), self._course(case)
+        yield from islice((tiny for tiny in guesses if self._course(tiny) == wanted), _MOST_TINY)
+        for path, command, _, source in commands:
+            yield from (replaced(case, path, command | new) for new in source.simpler(command))
+
+    def _with_tiny_numbers(self, case: Case, lows: dict[Any, int]) -> Iterator[Case]:
+        draw = SeededDraw(0)
+        for guess in range(_GUESSES):
+            for path, low in lows.items():
+                case = replaced(case, path, max(low, draw.integer(1, 2 + guess // 30)))
+            yield self.repair(case)
+
+    def _course(self, case: Case) -> list[bool] | None:
+        """Return whether each command changes something, or None for a script with no meaning."""
+        with suppress(ValueError):
+            return [move.changed for _, move in self.oracle.solve(case)[1].moves]
+        return None

@@ -2,18 +2,27 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
 
-from lastcent.oracles._internal import KILL, Case
+from lastcent.oracles._internal import KILL, Case, Command, Move
 
 from .._draw import SeededDraw
 from .._generator import Solved
 from .._survey import switched_off
 from .cases import ModelCases
-from .writer import Contest, Meeting, gaps_in
 
 _WORK_OF_A_SCRIPT = 1000
 _ENOUGH_CONTESTS, _EAGER_TRIES = 3, 20
 _KILL_TRIES = 200
+_PRESSES = 80
+
+
+class Contest(NamedTuple):
+    """Steps, and two commands that may follow. The first turns a comparison of the second."""
+
+    steps: list[list[Command]]
+    first: Command
+    second: Command
 
 
 class ScriptSurvey:
@@ -35,7 +44,7 @@ class ScriptSurvey:
         if not (solved := self._cases.admit(case)):
             return None
         for command, move in solved.working.moves[1:]:
-            for site in gaps_in(move) if move.changed else ():
+            for site in _gaps_in(move) if move.changed else ():
                 self._contests.setdefault((command["op"], site), [])
         new = {*self._cases.met(solved.case, solved.working)}.difference(self.examples)
         self.examples |= dict.fromkeys(new, solved.case)
@@ -46,7 +55,7 @@ class ScriptSurvey:
         unseen = self._cases.of_sites.branches.keys() - {*met, *self.examples}
         return unseen - switched_off(unseen, self._cases, ScriptSurvey)
 
-    def contested(self, meeting: Meeting) -> Case | None:
+    def contested(self, meeting: Literal["in turn", "together", "around a restart"]) -> Case | None:
         """Return a script at the edge whose turn it is, if a way there is known or found now."""
         self._turns = self._turns or deque(self._contests)
         if not self._turns:
@@ -56,14 +65,56 @@ class ScriptSurvey:
         is_eager = len(found) < _ENOUGH_CONTESTS and self._sought[aim] < _EAGER_TRIES
         if is_eager or self.draw.chance(25 if found else 15):
             self._sought[aim] += 1
-            found += filter(None, [self._cases.writer(self.draw).contest(*aim)])
+            found += filter(None, [self._contest(*aim)])
         if not found:
             return None
-        writer = self._cases.writer(self.draw, contest := self.draw.choice(found))
-        writer.decide(contest, meeting)
+        steps, first, second = self.draw.choice(found)
+        writer = self._cases.writer(self.draw, steps)
+        if meeting == "together":
+            writer.commit(second, first)
+        elif meeting == "around a restart":
+            # What no read shows, such as a day's total, must outlast a restart too.
+            writer.in_turn(first, KILL, second)
+        elif self._cases.limits.retries and self.draw.chance(25):
+            writer.in_turn(second, first, second)
+        else:
+            for command, following in ((first, [second]), (second, [])):
+                if (arguments := self._cases.arguments[command["op"]]) and self.draw.chance(50):
+                    command = writer.on_an_edge(command, arguments[1], following)
+                writer.commit(command)
         writer.add(self.draw.integer(0, 3))
         writer.retry()
         return self._cases.ended(writer)
+
+    def _contest(self, op: str, site: int) -> Contest | None:
+        """Add commands that narrow the gap at one site of a command, until one more would close it.
+
+        So a limit is met that is never the first to bind.
+        """
+        later = (writer := self._cases.writer(self.draw)).reach(op)
+        if not later or site not in (gaps := _gaps_in(writer.moves(later)[0])):
+            return None
+        later, other = later | {"id": "c0"}, None
+        for _ in range(_PRESSES):
+            other = other or self.draw.choice(writer.ops)
+            command = writer.solved(other, True, [later])
+            moves = writer.moves(command, later) if command else []
+            if not command or not moves or site not in (now := _gaps_in(then := moves[-1])):
+                other = None
+            elif self._crosses(gaps[site], now[site]) or not (then.changed or site != [*now][-1]):
+                return Contest(writer.steps, command, later | {"id": writer.new_id(2)})
+            elif then.changed and _is_nearer(now, gaps, site):
+                writer.commit(command)
+                # One that only makes room must give way to one that narrows the gap.
+                other = other if now[site] != gaps[site] or self.draw.chance(60) else None
+                gaps = now
+            elif self.draw.chance(50):
+                other = None
+        return None
+
+    def _crosses(self, before: Any, after: Any) -> bool:
+        """Return whether a gap changes sides. Zero may belong to either, so chance decides that."""
+        return bool(before != after and before * after <= 0 and (after or self.draw.chance(50)))
 
     def restarting(self) -> Iterator[Case | None]:
         """Yield scripts that restart the target between the commands of each contest."""
@@ -75,15 +126,33 @@ class ScriptSurvey:
         contests = [found for aim, found in self._contests.items() if found and aim[0] == op]
         for _ in range(_KILL_TRIES):
             contest = draw.choice(draw.choice(contests)) if contests and draw.chance(50) else None
-            writer = self._cases.writer(draw, contest)
-            if contest:
-                writer.commit([contest.first])
-            else:
-                writer.add(draw.choice((0, 2, 4, 8, 14)))
+            writer = self._cases.writer(draw, [*contest.steps, [contest.first]] if contest else [])
+            writer.add(0 if contest else draw.choice((0, 2, 4, 8, 14)))
             is_open = contest and writer.changes(contest.second)
             if command := contest.second if contest and is_open else writer.reach(op):
-                writer.kill(command)
+                writer.commit(command, KILL)
+                writer.read_all()
+                if self._cases.limits.retries:
+                    writer.commit(command)
+                    writer.read_all()
+                    writer.retry()
                 writer.add(draw.integer(3, 7))
                 solved = self._cases.admit(self._cases.ended(writer))
                 if solved and any(KILL in step for step in solved.case["steps"]):
                     yield solved
+
+
+def _gaps_in(move: Move) -> dict[int, Any]:
+    """Return the left side less the right, for each comparison of two numbers in a move."""
+    return {site: a - b for site, a, b in move.notes if _is_number(a) and _is_number(b)}
+
+
+def _is_number(value: Any) -> bool:
+    return hasattr(value, "as_integer_ratio") and type(value) is not bool
+
+
+def _is_nearer(now: dict[int, Any], before: dict[int, Any], site: int) -> bool:
+    """Return whether the site's gap has narrowed, or else one that stands in its way widened."""
+    if abs(now[site]) != abs(before[site]):
+        return bool(abs(now[site]) < abs(before[site]))
+    return any(abs(now[other]) > abs(before[other]) for other in now.keys() & before.keys())

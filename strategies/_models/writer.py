@@ -2,27 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from lastcent.oracles._internal import (
-    KILL,
-    OPEN,
-    Command,
-    InvalidInput,
-    ModelOracle,
-    Move,
-    OracleMistake,
-    Ref,
-    State,
-    kinds,
-)
+from lastcent.oracles._internal import OPEN, Command, InvalidInput, ModelOracle, Move, Ref, kinds
 
 from .._draw import Draw
-from .._sources import DrawContext, Source
+from .._numbers import clamp
+from .._solver import Solver
+from .._sources import Axis, DrawContext, Source
 from .._sources.base import replaced
-from .edges import Edges
+from .._tracing import Trace, start_trace
 
 Arguments = Mapping[str, tuple[Any, Source] | None]
 """For each command and read that may be sent, the kind and the source of its arguments."""
@@ -30,25 +20,18 @@ Arguments = Mapping[str, tuple[Any, Source] | None]
 OWN_RETRY = "lastcent_retry"
 """Stands for a command's name, as the rival that is the same command sent again."""
 
-Meeting = Literal["in turn", "together", "around a restart"]
-
 _WEIGHTS = (1, 1, 3, 3, 9)
 _TRIES = 6
 _DELAY_PERCENT = 25
 _COPY_PERCENT = 15
 _MENDING_ROUNDS = (0, 3, 3, 3, 3, 3)
-_PRESSES = 80
 _REFUSED_IN_20 = 4
 _MOST_READS = 12
 _MOST_STEPS_TO_REACH = 40
-
-
-class Contest(NamedTuple):
-    """Steps, and two commands that may follow. The first turns a comparison of the second."""
-
-    steps: list[list[Command]]
-    first: Command
-    second: Command
+# An offset from the edge, or None for a part of the way to it, which leaves room for more.
+_AIMS = (0, 0, 0, 1, 1, 1, -1, None, None, None, None)
+_PARTS = (2, 2, 3, 3, 4, 10)
+_SOLVER_PERCENT = 30
 
 
 class ScriptWriter:
@@ -58,15 +41,14 @@ class ScriptWriter:
         self, oracle: ModelOracle, arguments: Arguments, draw: Draw, retries: bool
     ) -> None:
         self._oracle, self._arguments, self._draw = oracle, arguments, draw
-        self._context, self._methods = DrawContext(draw), oracle.declaration.methods
+        self._context, self._methods = DrawContext(draw), oracle.methods
+        self._retries, self._state = retries, oracle.start.after
         ops = [op for op in arguments if self._methods[op].writes]
-        self._ops = [op for op in ops for _ in range(draw.choice(_WEIGHTS))]
+        self.ops = [op for op in ops for _ in range(draw.choice(_WEIGHTS))]
         self._reads = [op for op in arguments if op not in ops]
         self._retry_percent = draw.choice((0, 8, 20)) if retries else 0
         self._read_percent = draw.choice((0, 15, 40, 100))
-        self._retries = retries
         self.steps: list[list[Command]] = [[OPEN]]
-        self._state = oracle.start.after
         self._sent: dict[str, Command] = {}
         self._last_number = 0
         self._accepted: list[Command] = []
@@ -84,18 +66,18 @@ class ScriptWriter:
                 self.retry()
             elif draw.chance(_DELAY_PERCENT) and (later := self._command(must_change=True)):
                 # It would be accepted now. Another gets in first, solved to only just stop it.
-                self.commit([self._solved(draw.choice(self._ops), True, [later | {"id": "c0"}])])
-                self.commit([later | {"id": self._new_id()}])
+                self.commit(self.solved(draw.choice(self.ops), True, [later | {"id": "c0"}]))
+                self.commit(later | {"id": self.new_id()})
             else:
-                self.commit([self._command(must_change=draw.chance(65))])
+                self.commit(self._command(must_change=draw.chance(65)))
             if self._reads and draw.chance(self._read_percent):
-                self.commit([self._drawn(draw.choice(self._reads))])
+                self.commit(self._drawn(draw.choice(self._reads)))
 
     def retry(self) -> None:
         """Send again the last accepted command, one of the first, or any."""
         if self._retries and (accepted := self._accepted):
             some = self._draw.choice((accepted[-1:], accepted[:3], accepted, accepted))
-            self.commit([self._draw.choice(some)])
+            self.commit(self._draw.choice(some))
 
     def read_all(self) -> None:
         """Add each read, for each thing that the script has named."""
@@ -104,7 +86,7 @@ class ScriptWriter:
                 fields = arguments[0].kinds if (arguments := self._arguments[op]) else {}
                 columns = (self._named(kind, drawn[key]) for key, kind in fields.items())
                 for row in self._draw.shuffled(list(product(*columns)))[:_MOST_READS]:
-                    self.commit([drawn | dict(zip(fields, row, strict=True))])
+                    self.commit(drawn | dict(zip(fields, row, strict=True)))
 
     def reach(self, op: str) -> Command | None:
         """Add commands until one of this name would be accepted, and return that one unsent."""
@@ -115,7 +97,7 @@ class ScriptWriter:
             command = command or self._command(must_change=True)
             if not command and self._draw.chance(25):
                 break
-            self.commit([command])
+            self.commit(command)
         return None
 
     def race(self, first: Command, clients: int, rival: str) -> None:
@@ -124,99 +106,43 @@ class ScriptWriter:
         self._touched += [id for _, _, id in self._oracle.refs(first)]
         others = [*self._reads[:1], *[OWN_RETRY] * 2 * self._retries, *[first["op"]] * 2]
         for place in range(1, clients):
-            op = (place == 1 and rival) or draw.choice([*others, *draw.shuffled(self._ops)[:5]])
+            op = (place == 1 and rival) or draw.choice([*others, *draw.shuffled(self.ops)[:5]])
             other = self._drawn(op) if op in self._reads else None
-            other = self._rival(first, op, place) if op in self._ops else other
+            other = self._rival(first, op, place) if op in self.ops else other
             step += [other] if other else [first] * self._retries
-        self.commit(step)
-
-    def contest(self, op: str, site: int) -> Contest | None:
-        """Add commands that narrow the gap at one site of a command, until one more would close it.
-
-        So a limit is met that is never the first to bind.
-        """
-        later = self.reach(op)
-        if not later or site not in (gaps := gaps_in(self._move(self._state, later))):
-            return None
-        later, other = later | {"id": "c0"}, None
-        for _ in range(_PRESSES):
-            other = other or self._draw.choice(self._ops)
-            command = self._solved(other, True, [later])
-            move = command and self._move(self._state, command)
-            then = self._move(move.after, later) if move else None
-            now = gaps_in(then)
-            if not command or not then or site not in now:
-                other = None
-            elif self._turns(gaps[site], now[site]) or not (then.changed or site != [*now][-1]):
-                return Contest(self.steps, command, later | {"id": self._new_id(2)})
-            elif then.changed and _is_nearer(now, gaps, site):
-                self.commit([command])
-                # One that only makes room must give way to one that narrows the gap.
-                other = other if now[site] != gaps[site] or self._draw.chance(60) else None
-                gaps = now
-            elif self._draw.chance(50):
-                other = None
-        return None
-
-    def _turns(self, before: Any, after: Any) -> bool:
-        """Return whether a gap changes sides. Zero may belong to either, so chance decides that."""
-        return bool(before != after and before * after <= 0 and (after or self._draw.chance(50)))
-
-    def decide(self, contest: Contest, meeting: Meeting) -> None:
-        """Add a contest's two commands. In turn, they may be moved onto an edge, or retried."""
-        _, first, second = contest
-        if meeting == "together":
-            self.commit([second, first])
-        elif meeting == "around a restart":
-            # What no read shows, such as a day's total, must outlast a restart too.
-            for command in (first, KILL, second):
-                self.commit([command])
-        elif self._retries and self._draw.chance(25):
-            for command in (second, first, second):
-                self.commit([command])
-        else:
-            for command, following in ((first, [second]), (second, [])):
-                arguments = self._arguments[command["op"]]
-                if arguments and self._draw.chance(50):
-                    edges = Edges(self._oracle, self._draw, self._state, arguments[1])
-                    command = edges.moved(command, following)
-                self.commit([command])
-
-    def kill(self, command: Command) -> None:
-        """Add a step that kills the target during this command, and then look at what is left."""
-        self.commit([command, KILL])
-        self.read_all()
-        if self._retries:
-            self.commit([command])
-            self.read_all()
-            self.retry()
+        self.commit(*step)
 
     # Single commands.
 
-    def commit(self, step: Sequence[Command | None]) -> None:
+    def commit(self, *step: Command | None) -> None:
         """Add the commands that are there as a step, unless one does not meet a `require`."""
-        commands, state = [command for command in step if command], self._state
-        new: dict[str, tuple[Command, bool]] = {}
-        for command in commands:
-            id = command["id"] if self._oracle.writes(command) else None
-            if command == KILL or id in self._sent or id in new:
-                continue
-            if not (move := self._move(state, command)):
-                return
-            state = move.after
-            new |= {id: (command, move.changed)} if id else {}
-        self.steps += [commands] if commands else []
-        self._state = state
-        for id, (command, changed) in new.items():
-            self._sent[id], self._last_number = command, max(self._last_number, int(id[1:]))
-            self._touched += [id for _, _, id in self._oracle.refs(command)] + [id] * changed
-            self._accepted += [command] * changed
-            self._refused += [id] * (not changed)
+        commands = list(filter(None, step))
+        if not (moves := self.moves(*commands)):
+            return
+        self.steps.append(commands)
+        self._state = moves[-1].after
+        for command, (_, _, changed, _) in zip(commands, moves, strict=True):
+            if self._oracle.writes(command) and (id := command["id"]) not in self._sent:
+                self._sent[id], self._last_number = command, max(self._last_number, int(id[1:]))
+                self._touched += [id for _, _, id in self._oracle.refs(command)] + [id] * changed
+                self._accepted += [command] * changed
+                self._refused += [id] * (not changed)
 
-    def _move(self, state: State, command: Command) -> Move | None:
+    def in_turn(self, *commands: Command) -> None:
+        for command in commands:
+            self.commit(command)
+
+    def moves(self, *commands: Command) -> list[Move]:
+        """Return what these commands would do in turn, or nothing if a `require` is not met."""
+        moves: list[Move] = []
         with suppress(InvalidInput):
-            return self._oracle.move(state, command)
-        return None
+            for command in commands:
+                moves.append(self._oracle.move(moves[-1].after if moves else self._state, command))
+            return moves
+        return []
+
+    def changes(self, command: Command) -> bool:
+        return any(move.changed for move in self.moves(command))
 
     def _command(self, must_change: bool) -> Command | None:
         tries = (self._towards(self._op(), must_change) for _ in range(_TRIES))
@@ -224,24 +150,21 @@ class ScriptWriter:
 
     def _towards(self, op: str, must_change: bool = True, depth: int = 4) -> Command | None:
         """Return a command of this name, or else one that makes something for it to refer to."""
-        needs = [name for name in self._ops if name in self._methods[op].referred]
-        command = self._solved(op, must_change)
+        needs = [name for name in self.ops if name in self._methods[op].referred]
+        command = self.solved(op, must_change)
         if command or not needs or not depth:
             return command
         return self._towards(self._draw.choice(needs), True, depth - 1)
 
     def _rival(self, first: Command, op: str, place: int) -> Command | None:
         """Return a command that is accepted now, and if possible not beside `first`."""
-        oracle, found = self._oracle, None
+        found = None
         for _ in range(self._draw.choice((1, 4, 4))):
-            if rival := self._solved(op, must_change=True):
-                found = rival | {"id": f"c{int(first['id'][1:]) + place}"}
-                with suppress(InvalidInput, OracleMistake):
-                    orders = ((first, found), (found, first))
-                    if not all(
-                        oracle.move(oracle.move(self._state, earlier).after, later).changed
-                        for earlier, later in orders
-                    ):
+            if rival := self.solved(op, must_change=True):
+                found = rival | {"id": self.new_id(1 + place)}
+                if self._oracle.can_take(self._state, [first, found]):
+                    moves = self.moves(first, found) + self.moves(found, first)
+                    if not all(move.changed for move in moves):
                         break
         return found
 
@@ -251,18 +174,18 @@ class ScriptWriter:
         names = [command["op"] for command in self._accepted]
         if names and way < 2 and self._methods[names[-1]].referred:
             return str(names[-1])
-        users = [op for op in self._ops if way < 6 and self._methods[op].referred & {*names[-1:]}]
-        ops = users or self._ops
+        users = [op for op in self.ops if way < 6 and self._methods[op].referred & {*names[-1:]}]
+        ops = users or self.ops
         return min(draw.choice(ops), draw.choice(ops), key=names.count)
 
-    def _new_id(self, ahead: int = 1) -> str:
+    def new_id(self, ahead: int = 1) -> str:
         return f"c{self._last_number + ahead}"
 
     def _drawn(self, op: str) -> Command | None:
         """Return a command or a read with drawn values, or None if it has nothing to refer to."""
         command: Command = {"op": op}
         if self._oracle.writes(command):
-            command["id"] = self._new_id()
+            command["id"] = self.new_id()
         if arguments := self._arguments[op]:
             kind, source = arguments
             values = source.one(self._context)
@@ -286,7 +209,7 @@ class ScriptWriter:
                 return ids[-1] if way > 7 else self._draw.choice(ids)
         return None
 
-    def _solved(
+    def solved(
         self, op: str, must_change: bool, following: Sequence[Command] = ()
     ) -> Command | None:
         """Return a command that is made acceptable, and then moved to an edge. None if that fails.
@@ -300,15 +223,13 @@ class ScriptWriter:
         if arguments:
             kind, source = arguments
             command = (draw.chance(_COPY_PERCENT) and self._copied(command, kind)) or command
-            edges = Edges(self._oracle, draw, self._state, source)
             for _ in range(draw.choice(_MENDING_ROUNDS) * (1 + 3 * source.lists)):
-                command = command if self.changes(command) else edges.mended(command)
+                command = command if self.changes(command) else self._mended(command, source)
             # A wait has no edge of its own. It has those of the commands and reads that follow.
             if not following and self._reads and draw.chance(30):
                 following = list(filter(None, [self._drawn(draw.choice(self._reads))]))
-            options = [edges.moved(command, following), command][draw.chance(15) :]
-        is_useful = self.changes if must_change else partial(self._move, self._state)
-        return next(filter(is_useful, options), None)
+            options = [self.on_an_edge(command, source, following), command][draw.chance(15) :]
+        return next(filter(self.changes if must_change else self.moves, options), None)
 
     def _copied(self, command: Command, kind: kinds.Fields) -> Command | None:
         """Return an accepted command under this one's id, with the rows of another in its lists."""
@@ -317,10 +238,6 @@ class ScriptWriter:
         lists = [key for key, held in kind.kinds.items() if isinstance(held, kinds.ListOf)]
         copy = first | {key: first[key] + second[key] for key in lists} | {"id": command["id"]}
         return None if kind.breach_by(copy) else copy
-
-    def changes(self, command: Command) -> bool:
-        move = self._move(self._state, command)
-        return bool(move and move.changed)
 
     def _named(self, kind: kinds.Kind, drawn: Any) -> list[Any]:
         """Return the values of a kind that recent commands have named, or else the drawn one."""
@@ -332,26 +249,71 @@ class ScriptWriter:
             named = [
                 value
                 for command in self._accepted[-_MOST_READS:]
-                for held, value in self._oracle.values(command)
+                for _, held, value in self._oracle.leaves(command)
                 if (type(held), type(value)) == (type(kind), type(drawn))
                 if not kind.breach_by(value)
             ]
         return list(dict.fromkeys(named[::-1]))[:_MOST_READS] or [drawn]
 
+    # One number of a command, solved against the state so far: all that is left, or a cent more.
 
-def gaps_in(move: Move | None) -> dict[int, Any]:
-    """Return the left side less the right, for each comparison of two numbers in a move."""
-    return {
-        site: left - right
-        for site, left, right in (move.notes if move else ())
-        if all(
-            hasattr(side, "as_integer_ratio") and type(side) is not bool for side in (left, right)
-        )
-    }
+    def _mended(self, command: Command, source: Source) -> Command:
+        """Return a refused command with one number moved to turn the last comparison."""
+        axis, trace = self._traced(command, source, ())
+        if not axis or not trace.comparisons:
+            return command
+        gap, rise, run, is_order = trace.comparisons[-1]
+        edge = axis.steps - int(gap * run // rise)
+        return _at(command, axis, self._aimed(edge, axis) if is_order else edge)
+
+    def on_an_edge(self, command: Command, source: Source, following: Sequence[Command]) -> Command:
+        """Return the command on or beside an edge: its own, or one of those that follow it."""
+        draw, (axis, trace) = self._draw, self._traced(command, source, following)
+        if not axis:
+            return command
+        if (trace.divisions or draw.hints.whole) and draw.chance(_SOLVER_PERCENT):
+            return _at(command, axis, axis.steps + (Solver(draw, trace, axis).move() or 0))
+        edges = {axis.steps - int(gap * run // rise) for gap, rise, run, _ in trace.comparisons}
+        near = sorted(edge for edge in edges if axis.low - 1 <= edge <= axis.high)
+        near = near or self._halved(command, axis, following)
+        return _at(command, axis, self._aimed(draw.choice(near), axis)) if near else command
+
+    def _traced(
+        self, command: Command, source: Source, following: Sequence[Command]
+    ) -> tuple[Axis | None, Trace]:
+        """Choose a number of the command, and trace it through the model."""
+        path, leaf, value = source.leaf(self._draw, command)
+        axis, trace = leaf.axis(self._draw, value) if path else None, start_trace()
+        if axis:
+            traced = replaced(command, path, axis.trace(axis.steps))
+            self._oracle.rehearse(self._state, [traced, *following])
+            start_trace()
+        return axis and axis._replace(path=path), trace
+
+    def _aimed(self, edge: int, axis: Axis) -> int:
+        draw, start = self._draw, clamp(0, axis.low, axis.high)
+        if (offset := draw.choice(_AIMS)) is not None:
+            return edge + offset
+        if draw.chance(40):
+            return draw.integer(min(start, edge), max(start, edge))
+        return start + (edge - start) // draw.choice(_PARTS)
+
+    def _halved(self, command: Command, axis: Axis, following: Sequence[Command]) -> list[int]:
+        """Find an edge that a trace cannot see, as behind `timedelta(days=days)`, by halving."""
+
+        def course(steps: int) -> list[int]:
+            notes = self._oracle.rehearse(self._state, [_at(command, axis, steps), *following])
+            return [site for site, _, _ in notes]
+
+        low, high = self._draw.choice(((axis.low, axis.steps), (axis.steps, axis.high)))
+        if low == high or (lowest := course(low)) == course(high):
+            return []
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if course(middle) == lowest else (low, middle)
+        return [low]
 
 
-def _is_nearer(now: dict[int, Any], before: dict[int, Any], site: int) -> bool:
-    """Return whether the site's gap has narrowed, or else one that stands in its way widened."""
-    if abs(now[site]) != abs(before[site]):
-        return bool(abs(now[site]) < abs(before[site]))
-    return any(abs(now[other]) > abs(before[other]) for other in now.keys() & before.keys())
+def _at(command: Command, axis: Axis, steps: int) -> Command:
+    moved: Command = replaced(command, axis.path, axis.write(clamp(steps, axis.low, axis.high)))
+    return moved

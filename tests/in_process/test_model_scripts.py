@@ -189,3 +189,19 @@ def test_a_recorded_history_may_have_commands_that_were_lost_or_not_sent():
         return [gap.place for gap in gaps(oracle, case, right, recorded, loose=False)]
 
     assert (wrong_places(0), wrong_places(2)) == ([], ["results[2][0]"])
+
+
+def test_a_script_meets_only_the_situations_of_its_own_commands():
+    contract = contract_of(Purse)
+    generator = contract.generator(contract.oracle.under({}), contract.generator.limits_type())
+    steps = [[{"op": op, "id": op, "amount": "5.00"}] for op in ("add", "take")]
+    solved = generator.admit({"steps": [[OPEN], *steps]})
+    met = generator.met(solved.case, solved.working)
+    assert "amount equal to self.total" in met and "amount above self.total" not in met
+
+
+def test_a_story_leaves_out_the_last_steps_if_they_were_not_sent():
+    oracle = contract_of(CardAccount).oracle.under({})
+    case = {"steps": [[OPEN], READ, READ, READ, READ]}
+    rows = oracle.story(case, [["ok"], [UNSENT], [7], [UNSENT], [UNSENT]])
+    assert [row[0] for row in rows] == ["Step", "0", "1", "2"]

@@ -6,16 +6,17 @@ The Python worker loads this file, so it may use only the standard library of Py
 from __future__ import annotations
 
 import inspect
-import queue
 import threading
 import time
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, Callable
 
-from .lines import Lines
-from .pauses import CLIENT, Pauses
+from .pauses import CLIENT, Lines, Pauses
+
+_MOST_CLIENTS = 4
 
 
 def now_ms() -> float:
@@ -29,49 +30,24 @@ class Clients:
     """
 
     def __init__(self) -> None:
-        self._inboxes: list[queue.SimpleQueue[Callable[[], None] | None]] = []
+        self._threads = [ThreadPoolExecutor(1, CLIENT) for _ in range(_MOST_CLIENTS - 1)]
 
-    def run(
-        self, calls: Sequence[Callable[[], Any]], delays_ms: list[float]
-    ) -> list[dict[str, Any]]:
+    def run(self, calls: Sequence[Callable[[], Any]], delays_ms: list[float]) -> list[Any]:
         """Return each call's result, and when it began and ended. An error is raised again."""
-        while len(self._inboxes) < len(calls) - 1:
-            self._inboxes.append(queue.SimpleQueue())
-            inbox = self._inboxes[-1]
-            threading.Thread(target=_serve, name=CLIENT, args=(inbox,), daemon=True).start()
         start = threading.Barrier(len(calls))
-        done: queue.SimpleQueue[None] = queue.SimpleQueue()
-        timed: list[dict[str, Any]] = [{} for _ in calls]
-        errors: list[BaseException] = []
 
-        def client(place: int) -> None:
-            try:
-                start.wait()
-                if delays_ms[place]:
-                    time.sleep(delays_ms[place] / 1000)
-                began = now_ms()
-                timed[place] = {"result": calls[place](), "began": began, "ended": now_ms()}
-            except BaseException as error:
-                errors.append(error)
-            done.put(None)
+        def client(place: int) -> dict[str, Any]:
+            start.wait()
+            if delays_ms[place]:
+                time.sleep(delays_ms[place] / 1000)
+            began = now_ms()
+            return {"result": calls[place](), "began": began, "ended": now_ms()}
 
-        for place, inbox in enumerate(self._inboxes[: len(calls) - 1], 1):
-            inbox.put(partial(client, place))
-        client(0)
-        for _ in calls:
-            done.get()
-        if errors:
-            raise errors[0]
-        return timed
-
-    def close(self) -> None:
-        while self._inboxes:
-            self._inboxes.pop().put(None)
-
-
-def _serve(inbox: queue.SimpleQueue[Callable[[], None] | None]) -> None:
-    for work in iter(inbox.get, None):
-        work()
+        others = [self._threads[at - 1].submit(client, at) for at in range(1, len(calls))]
+        try:
+            return [client(0), *(other.result() for other in others)]
+        finally:
+            wait(others)
 
 
 class Race:
@@ -90,57 +66,38 @@ class Race:
         if commands[0]["op"] == "open":
             self._reset()
         calls = [partial(self._function, book, command) for command in commands]
-        if "lines" in step:
-            return self._line_by_line(calls[0], Lines(**step["lines"]))
+        lines = Lines(**step["lines"]) if "lines" in step else None
         if self._is_async:
-            return self._on_tasks(calls, delays)
-        with self._pauses.step(len(calls)):
-            timed = self._clients.run(list(map(self._pauses.paused, calls)), delays)
+            return self._as_tasks(calls, delays, lines)
+        traced = [partial(self._pauses.traced, call) for call in calls]
+        with self._pauses.step(len(calls), lines):
+            timed = self._clients.run(traced, delays)
         if len(calls) == 1 and inspect.isawaitable(pending := timed[0]["result"]):
             # A plain function may wrap an async one. That shows in a book's first step.
             self._is_async = True
-            return _as_tasks([lambda: pending], delays)
-        return timed
+            return self._as_tasks([lambda: pending], delays, lines)
+        return [{**timed[0], "lines": lines.reached}] if lines else timed
 
-    def _line_by_line(self, call: Callable[[], Any], lines: Lines) -> Any:
-        async def awaiting() -> Any:
-            with self._pauses.tracing(lines.trace):
-                return [{"result": await call(), "lines": lines.reached}]
+    async def _as_tasks(self, calls: list[Any], delays_ms: list[float], lines: Lines | None) -> Any:
+        import asyncio
 
-        if self._is_async:
-            return awaiting()
-        with self._pauses.tracing(lines.trace):
-            return [{"result": call(), "lines": lines.reached}]
+        async def client(call: Callable[[], Any], delay_ms: float) -> dict[str, Any]:
+            # The loop's timers count whole milliseconds, and a call may take far less.
+            while now_ms() < start + delay_ms:
+                await asyncio.sleep(0)
+            began = now_ms()
+            return {"result": await call(), "began": began, "ended": now_ms()}
 
-    async def _on_tasks(self, calls: Sequence[Callable[[], Any]], delays: list[float]) -> Any:
-        with self._pauses.step(len(calls)):
-            return await _as_tasks(calls, delays)
-
-
-async def _as_tasks(calls: Sequence[Callable[[], Awaitable[Any]]], delays_ms: list[float]) -> Any:
-    import asyncio
-
-    start = now_ms()
-
-    async def client(call: Callable[[], Awaitable[Any]], delay_ms: float) -> dict[str, Any]:
-        # The loop's timers count whole milliseconds, and a call may take far less.
-        while now_ms() < start + delay_ms:
-            await asyncio.sleep(0)
-        began = now_ms()
-        return {"result": await call(), "began": began, "ended": now_ms()}
-
-    with _locks_taken() as locks:
-        timed = await asyncio.gather(*map(client, calls, delays_ms), return_exceptions=True)
-    replies = []
-    for reply in timed:
-        if isinstance(reply, BaseException):
-            raise reply
-        replies.append(reply)
-    if any(len(tasks) == len(calls) > 1 for tasks in locks.values()):
-        # Under a lock that is never held across an await, tasks have no chance to meet. That they
-        # all took the same one shows that they would have queued for it, as threads do.
-        return [{**reply, "began": start} for reply in replies]
-    return replies
+        with self._pauses.step(len(calls), lines), _locks_taken() as locks:
+            start, clients = now_ms(), map(client, calls, delays_ms)
+            timed: list[Any] = await asyncio.gather(*clients, return_exceptions=True)
+        if errors := [reply for reply in timed if isinstance(reply, BaseException)]:
+            raise errors[0]
+        if any(len(tasks) == len(calls) > 1 for tasks in locks.values()):
+            # Under a lock that is never held across an await, tasks have no chance to meet. That
+            # they all took the same one shows that they would have queued for it, as threads do.
+            return [{**reply, "began": start} for reply in timed]
+        return [{**timed[0], "lines": lines.reached}] if lines else timed
 
 
 @contextmanager
