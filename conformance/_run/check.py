@@ -20,7 +20,7 @@ from .._contracts.registry import is_own_rule
 from .._contracts.sections import SECTIONS
 from .._errors import CannotRun, Interrupted
 from .._io.files import shown
-from .._races.model_stages import stateful_stages
+from .._races.stages import stateful_stages
 from .._search.fresh import Reopen, try_fresh_processes
 from .._search.judge import BOTH_RAISED, LAWFUL, SAME_IN_BOTH
 from .._search.replay import SAVED, replay

@@ -24,9 +24,6 @@ _PINNING_SECONDS = 2.0
 _MORE_TIME = 3
 _BRIEF_SECONDS = 0.3
 
-Measured = Counter[tuple[str, str]]
-"""Counts that a caller keeps for its own kind of check, each under a heading and a name."""
-
 
 @dataclass
 class _Life:
@@ -59,7 +56,7 @@ class Caller:
         self.addresses = [target.address for target in targets]
         self.sides = [_Side(target, self) for target in targets]
         self.restartable = all(target.restartable for target in targets)
-        self.measured, self.stalls = Measured(), Counter[Stall]()
+        self.measured, self.stalls = Counter[str](), Counter[Stall]()
         self.answers: set[bytes] = set()
         """Up to two of OLD's different answers, where there is no oracle."""
 

@@ -124,7 +124,7 @@ class Findings:
     allowed: Counter[str] = field(default_factory=Counter)
     by_symptom: dict[Symptom, Bucket] = field(default_factory=dict)
     stalls: Counter[Stall] = field(default_factory=Counter)
-    measured: Counter[tuple[str, str]] = field(default_factory=Counter)
+    measured: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     allowed_errors: int = 0
     calls_of_jobs: int = 0
