@@ -93,12 +93,10 @@ def secrets_of_command(command: str) -> Iterator[str]:
 def _inside(text: str) -> Iterator[str]:
     """Yield the passwords in a URL or a connection string, as written and as meant."""
     found = [password for _, password in _URL_PASSWORD.findall(text)]
-    found += [value.strip("\"'") for name, value in _PAIR.findall(text) if _is_secret(name)]
+    # Here a bare `pwd` is a password too, though as a variable it is a folder.
+    named = (value for name, value in _PAIR.findall(text) if _SECRET_NAME.search(f"_{name}"))
+    found += (value.strip("\"'") for value in named)
     yield from (*found, *map(unquote, found))
-
-
-def _is_secret(name: str) -> bool:
-    return name.lower() == "pwd" or bool(_SECRET_NAME.search(name))
 
 
 def _any_spelling(secret: str) -> str:

@@ -11,7 +11,18 @@ from ._coverage import Coverage, Source
 from ._formats import FORMATS, Format
 from ._results import *
 from ._scope import Code, Range, Scope, SourceFile
-from ._sections import Section, code, prose
 from ._terminal import laid_out, terminal
-from ._text import as_json, clipped, counted, encode, inert, setting, visible, visible_lines
+from ._text import (
+    Section,
+    as_json,
+    clipped,
+    code,
+    counted,
+    encode,
+    inert,
+    prose,
+    setting,
+    visible,
+    visible_lines,
+)
 from ._wording import qualifications

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from . import _wording as say
 from ._results import Report
 from ._scope import code_sections
-from ._sections import Section, prose, stated
-from ._text import inert
+from ._text import Section, inert, prose, stated
 
 # Markup, and what hosts turn into links, mentions and emoji.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")

@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from ._sections import Section, prose, table
-from ._text import as_json, clipped, counted, lines_of
+from ._text import Section, as_json, clipped, counted, lines_of, prose, table
 
 _MOST_NAMED = 3
 _OTHER_RULES = "under rules that give other answers than these"

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from . import _wording as say
 from ._results import Report, Result
 from ._scope import code_sections
-from ._sections import Section, prose
-from ._text import counted, inert
+from ._text import Section, counted, inert, prose
 
 _LABEL = 12
 _FIGURE = re.compile(r"[-+]?[0-9][0-9,.]*( s)?|\.\.\.|")

@@ -1,11 +1,15 @@
-"""Text from users and targets, made fit to show. Each format then adds its own escaping."""
+"""Text from users and targets, made fit to show, and the labelled sections that hold it.
+
+Each format lays the sections out in its own way, and adds its own escaping.
+"""
 
 import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -71,3 +75,30 @@ def sealed(comment_mark: str, text: str) -> str:
     """Return a source file with a first line that shows whether the rest was edited."""
     digest = hashlib.sha256(text.encode()).hexdigest()[:12]
     return f"{comment_mark} Written by lastcent, and replaced unless it is edited. {digest}\n{text}"
+
+
+class Section(NamedTuple):
+    """Lines of prose, lines to keep as they are, or a table whose first row is its heading."""
+
+    label: str
+    form: Literal["prose", "code", "table"]
+    lines: list[str]
+    rows: list[list[str]]
+
+
+def prose(label: str, *lines: Any) -> Section:
+    """Return a section of those lines that are not empty or false."""
+    return Section(label, "prose", [visible(line) for line in lines if line], [])
+
+
+def code(label: str, *lines: str) -> Section:
+    return Section(label, "code", [visible(line, marks=True) for line in lines if any(lines)], [])
+
+
+def table(label: str, *rows: list[str]) -> Section:
+    return Section(label, "table", [], [[visible(cell) for cell in row] for row in rows])
+
+
+def stated(sections: Iterable[Section]) -> list[Section]:
+    """Return the sections that have something to say."""
+    return [section for section in sections if section.lines or section.rows]

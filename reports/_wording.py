@@ -25,8 +25,20 @@ from ._results import (
     ShrinkStep,
 )
 from ._scope import listed, scope_sections
-from ._sections import Section, code, prose, stated, table
-from ._text import as_json, clipped, counted, lines_of, setting, visible, visible_lines
+from ._text import (
+    Section,
+    as_json,
+    clipped,
+    code,
+    counted,
+    lines_of,
+    prose,
+    setting,
+    stated,
+    table,
+    visible,
+    visible_lines,
+)
 
 _LONGEST = 66
 _LAWS_ONLY = "An answer failed only if it broke a law of the contract."
@@ -58,17 +70,13 @@ def verdict_rows(report: Report) -> list[list[str]]:
 
 def tabled(report: Report) -> list[Result]:
     """Return the results that get a row each: all but the contracts that nobody asked for."""
-    return [result for result in report.results if not _is_not_offered(result)]
-
-
-def _is_not_offered(result: Result) -> bool:
-    return result.verdict == "not-checked" and result.reason == NOT_OFFERED
+    return [result for result in report.results if result.reason != NOT_OFFERED]
 
 
 def not_offered_lines(report: Report) -> list[str]:
     """Return a line for each target, with the contracts that it does not offer."""
     names: dict[str, list[str]] = {}
-    for result in filter(_is_not_offered, report.results):
+    for result in (result for result in report.results if result.reason == NOT_OFFERED):
         names.setdefault(result.target, []).append(result.contract)
     several = len({result.target for result in report.results}) > 1
     by = {target: f" by {target}" if several else "" for target in names}

@@ -217,8 +217,8 @@ def _scope(stages: Stages, findings: Findings, goals: GoalsMet) -> Scope:
 
 
 def _code(target: Target) -> Code:
-    code = Code(files=_hashed(target.loaded.all_files), packages=dict(target.loaded.packages))
-    first = tuple(map(os.path.realpath, target.loaded.all_files[:1]))
+    code = Code(files=_hashed(target.loaded.files), packages=dict(target.loaded.packages))
+    first = tuple(map(os.path.realpath, target.loaded.files[:1]))
     folder = Path(first[0]).parent if first else target.address.folder
     # No commit of this tree says what a service runs.
     if target.restartable:

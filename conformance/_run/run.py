@@ -66,11 +66,11 @@ def run(
     with suppress(Interrupted):
         settings = _with_contract_of(addresses[1], settings, clock) if addresses[1:] else settings
         with _planned(settings, addresses, tuple(recorded), clock) as (checks, unchecked):
-            for bound, targets in checks:
-                if not recorded:
-                    files = tuple(file for target in targets for file in target.loaded.files)
-                    bound = bound.hinted(*numbers_in(files))
-                results.append(_result((bound, targets), settings, clock, send, recorded))
+            # Hints are read first, so that what one check's calls import changes no other's cases.
+            for at, (bound, targets) in enumerate(() if recorded else checks):
+                files = tuple(file for target in targets for file in target.loaded.files)
+                checks[at] = bound.hinted(*numbers_in(files)), targets
+            results = [_result(check, settings, clock, send, recorded) for check in checks]
             results += unchecked
     versions = {name: version(name) for name in ("lastcent", "hypothesis")}
     return Report(

@@ -108,12 +108,6 @@ class Bucket:
     def fails_the_run(self) -> bool:
         return self.first.comparison in (None, "regression")
 
-    def absorb(self, other: "Bucket") -> None:
-        self.count += other.count
-        self.samples = (*self.samples, *other.samples)[:_MOST_SAMPLES]
-        if other.smallest_bytes < self.smallest_bytes:
-            self.smallest, self.smallest_bytes = other.smallest, other.smallest_bytes
-
 
 @dataclass
 class Findings:
@@ -190,9 +184,12 @@ class Findings:
 
     def _add(self, bucket: Bucket) -> None:
         symptom = bucket.first.symptom
-        if symptom in self.by_symptom:
-            self.by_symptom[symptom].absorb(bucket)
-        elif sum(known[0] == symptom[0] for known in self.by_symptom) < _MOST_SYMPTOMS:
+        if known := self.by_symptom.get(symptom):
+            known.count += bucket.count
+            known.samples = (*known.samples, *bucket.samples)[:_MOST_SAMPLES]
+            if bucket.smallest_bytes < known.smallest_bytes:
+                known.smallest, known.smallest_bytes = bucket.smallest, bucket.smallest_bytes
+        elif sum(other[0] == symptom[0] for other in self.by_symptom) < _MOST_SYMPTOMS:
             self.by_symptom[symptom] = bucket
 
 

@@ -153,7 +153,7 @@ class Stages:
 class ComparisonStages(Stages):
     @cached_property
     def _changes(self) -> Changes:
-        return Changes(*(side.loaded.all_files for side in self.watch.targets))
+        return Changes(*(side.loaded.files for side in self.watch.targets))
 
     def require_meant(self, findings: Findings) -> None:
         super().require_meant(findings)
@@ -221,7 +221,7 @@ def require_different_code(*sides: Target) -> None:
     """Refuse two modules that run the same files, or one that runs a file of the other's."""
     if not all(side.loaded.files for side in sides):
         return
-    old, new = ([Path(file).resolve() for file in side.loaded.all_files] for side in sides)
+    old, new = ([Path(file).resolve() for file in side.loaded.files] for side in sides)
     if sides[0].loaded.identity == sides[1].loaded.identity:
         raise CannotRun(
             f"OLD and NEW loaded the very same code ({shown(old[0])}), "

@@ -144,9 +144,7 @@ class Module(Program):
             return
         self._sources |= sources
         loaded, installs = self.loaded, installs_of(self._sources)
-        own = own_files(self._sources, installs)
-        loaded.files = loaded.files or tuple(own)
-        loaded.later_files = tuple(sorted(set(own) - set(loaded.files)))
+        loaded.files = tuple(own_files(self._sources, installs))
         loaded.packages = tuple(sorted({(each.name, each.version) for each in installs}))
         roots = (self._sources[file] for file in loaded.files if not package_of(file))
         loaded.roots = tuple(filter(None, dict.fromkeys(roots)))

@@ -58,9 +58,7 @@ class Loaded:
     """What a module's processes ran. Of a program or a service, nothing is known."""
 
     files: tuple[str, ...] = ()
-    """The user's own source files that were loaded by the end of set-up, the named one first."""
-    later_files: tuple[str, ...] = ()
-    """Those that a call imported."""
+    """The user's own source files that were loaded so far, the named one first."""
     identity: str | None = None
     """Equal for two targets that run the very same code. None where that cannot be told."""
     packages: tuple[tuple[str, str], ...] = ()
@@ -81,10 +79,6 @@ class Loaded:
     """How `lastcent_teardown` last failed, if it did."""
     refusal: str = ""
     """Why no verdict on it would count. Its calls may be the first to show that."""
-
-    @property
-    def all_files(self) -> tuple[str, ...]:
-        return *self.files, *self.later_files
 
 
 class Recovered(NamedTuple):

@@ -1,5 +1,0 @@
-"""Moved to modules.py."""
-
-from .modules import call_of, camel_case
-
-__all__ = ["call_of", "camel_case"]
