@@ -74,10 +74,10 @@ def _decimal_quotient(left: Decimal, right: Decimal) -> Any:
 
 def power(base: Any, exponent: Any) -> Any:
     """Return `base ** exponent`: exactly if that is rational, and else to 60 digits."""
-    exponent = exponent.value if is_traced(exponent) else exponent
+    exponent = getattr(exponent, "value", exponent) if is_traced(exponent) else exponent
     if type(exponent) is int and exponent >= 0:
         return no_float(base) ** exponent
-    base = base.value if is_traced(base) else base
+    base = getattr(base, "value", base) if is_traced(base) else base
     if type(base) is Fraction or (isinstance(base, int) and type(exponent) is not Decimal):
         base = ExactFraction(base) if type(base) is Fraction else Exact(base)
     return no_float(base**exponent)

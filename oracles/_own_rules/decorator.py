@@ -196,4 +196,4 @@ def _as_declared(default: Any) -> tuple[str, Operation]:
         return f"{default:f}", lambda text: callee(Decimal)(Exact(text) if "/" in text else text)
     if type(default) is Exact:
         return str(Fraction(default) if default.places() is None else default), Exact
-    return str(Fraction(default)), ExactFraction
+    return str(default if type(default) is float else Fraction(default)), ExactFraction

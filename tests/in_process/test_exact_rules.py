@@ -242,6 +242,8 @@ def append(items, a): items.append(a + 1)
 class Plan:
     def __init__(self, price): self.price = price
     def share(self): return share(self.price)
+    get = replace = share
+RATE = 0.029
 """
 
 
@@ -252,6 +254,19 @@ def test_a_library_is_not_rewritten_and_cannot_hide_a_float(folder):
     assert fee_of(body, "from library import *", by_the_flag)(1) == [1, 1, 2, ["1", True], [2]]
     with pytest.raises(CannotRun, match="rule.py, line 9: .* 0.29 is a float"):
         fee_of("scaled(a)", "from library import *", by_the_flag)
+
+
+def test_a_librarys_method_is_exact_under_a_common_name():
+    install("vendor", "library", LIBRARY, came_from="/elsewhere")
+    fee = fee_of("Plan(a).get(), Plan(a).replace()", "from library import *", by_the_flag)
+    assert fee(1) == [1, 1]
+
+
+def test_a_librarys_float_means_its_digits_as_the_default_of_a_house_rule():
+    install("vendor", "library", LIBRARY, came_from="/elsewhere")
+    rule = "@oracle(a=Money(0, 9999))\ndef fee(a, *, rate=RATE): return a * rate"
+    write("rule.py", f"{HEAD}from library import RATE\n{rule}")
+    assert by_the_flag()(1000) == 29
 
 
 def test_the_standard_library_is_known_through_a_symbolic_link():
