@@ -13,7 +13,7 @@ from typing import Any
 
 from .language import require, rounded
 from .rewrite import hook_call, hook_step, nodes_in
-from .tables import Tables
+from .tables import Tables, column
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _SIGNS |= {ast.In: "in", ast.NotIn: "not in"}
@@ -52,10 +52,10 @@ def excused_lines(definition: ast.FunctionDef, source: str) -> set[int]:
     excused = set(marked)
     for node in ast.walk(definition) if marked else ():
         start = getattr(getattr(node, "pattern", node), "lineno", 0)
-        column = getattr(node, "col_offset", None)
+        indent = getattr(node, "col_offset", None)
         for block in (getattr(node, part, None) for part in ("body", "orelse")):
             if block and isinstance(block, list):
-                is_elif = isinstance(block[0], ast.If) and block[0].col_offset == column
+                is_elif = isinstance(block[0], ast.If) and block[0].col_offset == indent
                 if marked & {*range(start, block[0].lineno)} and not is_elif:
                     excused |= {*range(block[0].lineno, block[-1].end_lineno + 1)}
                 start = block[-1].end_lineno + 1
@@ -96,8 +96,8 @@ class SiteFinder(ast.NodeTransformer):
 
     def _comparison(self, kind: str, node: ast.expr, left: ast.expr, right: ast.expr) -> int:
         for side, other in ((left, right), (right, left)):
-            if (column := self._tables.column(side)) and not self._tables.values(other):
-                return self._site(kind, node, left, right, keys=column, has_keys_left=side is left)
+            if (keys := column(self._tables.values(side))) and not self._tables.values(other):
+                return self._site(kind, node, left, right, keys=keys, has_keys_left=side is left)
         return self._site(kind, node, left, right)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
@@ -169,6 +169,11 @@ class SiteFinder(ast.NodeTransformer):
 
     visit_comprehension = visit_For
 
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        # No case with an answer runs the message, so that has no sites.
+        node.test = self.visit(node.test)
+        return node
+
     def visit_While(self, node: ast.While) -> ast.AST:
         self._block(node, node, f"the loop while {ast.unparse(node.test)}")
         node.body.insert(0, hook_step(node, "count_round"))
@@ -232,7 +237,7 @@ class SiteFinder(ast.NodeTransformer):
         if count == 2 and (callee is min or callee is max):
             return ["cap", self._comparison(callee.__name__, node, *arguments)]
         if count == 2 and (callee is bisect_left or callee is bisect_right):
-            keys = self._tables.members(arguments[0])
+            keys = column(self._tables.rows(arguments[0]))
             return ["place", self._site(callee.__name__, node, *arguments[::-1], keys=keys)]
         if count == 1 and isinstance(callee, EnumType):
             node.args = [self._key(arguments[0], node.func, "()")]

@@ -35,7 +35,7 @@ _METHODS = ("items", "keys", "values", "split")
 _SEARCHABLE: Any = Mapping | Set | list | tuple
 
 
-class Tables(ast.NodeVisitor):
+class Tables:
     """Reads a function once, from top to bottom, before that is rewritten."""
 
     def __init__(self, definition: ast.FunctionDef, known: Mapping[str, Any], given: Given) -> None:
@@ -48,7 +48,9 @@ class Tables(ast.NodeVisitor):
         names = nodes_in(definition, ast.Name)
         self._stores = Counter(name.id for name in names if isinstance(name.ctx, ast.Store))
         for part in definition.body:
-            self.visit(part)
+            self._read(part)
+        for call in nodes_in(definition.body, ast.Call):
+            self._note_passed(call)
 
     def named(self, node: ast.expr) -> object:
         """Return what a name from outside the function holds. It may be dotted."""
@@ -90,14 +92,7 @@ class Tables(ast.NodeVisitor):
             }
         return (outer, list(found)) if outer and 0 < len(found) <= MOST_ENTRIES else ([], [])
 
-    def column(self, node: ast.expr) -> list[Any]:
-        """Return the column of a short table that this side of a comparison runs over."""
-        return _column(self.values(node))
-
-    def members(self, table: ast.expr) -> list[Any]:
-        return _column(self._rows(table))
-
-    def _rows(self, node: ast.expr) -> list[Any]:
+    def rows(self, node: ast.expr) -> list[Any]:
         # A count, such as `range(12)`, is no table.
         tables = [held for held in self.values(node) if isinstance(held, _SEARCHABLE | EnumType)]
         return [row for table in tables for row in islice(table, _MOST_VALUES)]
@@ -151,57 +146,41 @@ class Tables(ast.NodeVisitor):
                 is_lazy = isinstance(result, Iterator)
                 yield list(islice(result, _MOST_VALUES)) if is_lazy else result
 
-    def _bind(self, target: ast.expr, values: list[Any]) -> None:
-        self.visit(target)
-        if isinstance(target, ast.Name):
-            self._bound[target.id] = [value for value in values if value is not None]
-        elif isinstance(target, ast.Tuple | ast.List):
-            width = len(target.elts)
-            rows = [row for row in values if isinstance(row, list | tuple) and len(row) == width]
-            for place, part in enumerate(target.elts):
-                self._bind(part, [row[place] for row in rows])
+    def _read(self, node: ast.AST, values: Sequence[Any] = ()) -> None:
+        """Note what each name stands for, in the order of a run. `values` are given to a target."""
+        match node:
+            case ast.Name(name, ast.Load()) if name != HOOKS:
+                outer = [] if (value := self._known.get(name)) is None else [value]
+                self._at[node.lineno, node.col_offset] = self._bound.get(name, outer)
+            case ast.Name(name) | ast.arg(name):
+                self._bound[name] = [value for value in values if value is not None]
+            case ast.Tuple(parts) | ast.List(parts):
+                rows = [row for row in values if isinstance(row, list | tuple)]
+                for place, part in enumerate(parts):
+                    self._read(part, [row[place] for row in rows if len(row) == len(parts)])
+            case ast.Assign(targets, source):
+                self._read(source)
+                found = self.values(source)
+                for target in targets:
+                    # A counter or a running total does not stay at its first value.
+                    changes = any(self._stores[name.id] > 1 for name in nodes_in(target, ast.Name))
+                    self._read(target, [] if changes and len(found) == 1 else found)
+            case ast.For(target, items) | ast.comprehension(target, items):
+                self._read(items)
+                self._read(target, self.rows(items))
+                for inner in islice(ast.iter_child_nodes(node), 2, None):
+                    self._read(inner)
+            case _:
+                inside = ast.iter_child_nodes(node)
+                for inner in sorted(inside, key=lambda part: type(part) is not ast.comprehension):
+                    self._read(inner)
 
-    def _loop(self, node: ast.For | ast.comprehension) -> None:
-        self.visit(node.iter)
-        self._bind(node.target, self._rows(node.iter))
-        for inner in node.ifs if isinstance(node, ast.comprehension) else node.body + node.orelse:
-            self.visit(inner)
-
-    visit_For = visit_comprehension = _loop
-
-    def _comprehension(self, node: Any) -> None:
-        parts = ast.iter_child_nodes(node)
-        for part in sorted(parts, key=lambda child: not isinstance(child, ast.comprehension)):
-            self.visit(part)
-
-    visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = _comprehension
-
-    def visit_Assign(self, node: ast.Assign) -> None:
-        self.visit(node.value)
-        values = self.values(node.value)
-        for target in node.targets:
-            # A counter or a running total does not stay at its first value.
-            names = (name.id for name in nodes_in(target, ast.Name))
-            changes = len(values) == 1 and any(self._stores[name] > 1 for name in names)
-            self._bind(target, [] if changes else values)
-
-    def visit_Name(self, node: ast.Name) -> None:
-        if not isinstance(node.ctx, ast.Load):
-            self._bound[node.id] = []
-        elif node.id != HOOKS:
-            outer = [] if (value := self._known.get(node.id)) is None else [value]
-            self._at[node.lineno, node.col_offset] = self._bound.get(node.id, outer)
-
-    def visit_arg(self, node: ast.arg) -> None:
-        self._bound[node.arg] = []
-
-    def visit_Call(self, node: ast.Call) -> None:
-        self.generic_visit(node)
-        for helper in self.values(node.func):
+    def _note_passed(self, call: ast.Call) -> None:
+        for helper in self.values(call.func):
             if type(helper) is FunctionType:
                 names = helper.__code__.co_varnames[: helper.__code__.co_argcount]
-                given = dict(zip(names, node.args, strict=False))
-                given |= {keyword.arg or "": keyword.value for keyword in node.keywords}
+                given = dict(zip(names, call.args, strict=False))
+                given |= {keyword.arg or "": keyword.value for keyword in call.keywords}
                 for name, argument in given.items():
                     tables = [held for held in self.values(argument) if _entries(held)]
                     self.passed.setdefault(helper, {}).setdefault(name, []).extend(tables)
@@ -215,7 +194,8 @@ def _entries(table: Any) -> Mapping[Any, Any]:
     return table if isinstance(table, Mapping) else {}
 
 
-def _column(values: list[Any]) -> list[Any]:
+def column(values: list[Any]) -> list[Any]:
+    """Return these values as the column of a short table, or nothing if they are not one."""
     exact = (Fraction(value) if _is_number(value) else value for value in values)
     plain = {value for value in exact if type(value) in (Fraction, date, str)}
     keys = [int(key) if type(key) is Fraction and key.denominator == 1 else key for key in plain]
