@@ -12,12 +12,11 @@ from typing import Any, ClassVar, TypeVar
 import msgspec
 
 from .._exact import LARGE, Exact, Inexact, LargeWork, Operation, as_decimal, shortened
-from .._oracle import InvalidInput, Oracle, Step
-from .answers import in_words
+from .._oracle import InvalidInput, Oracle
 from .arithmetic import is_traced, rational
 from .copies import users_line
 from .hooks import ONE_AT_A_TIME, Hooks, switch_to
-from .language import Misuse, OracleMistake, result_of, rounding_of
+from .language import Misuse, OracleMistake, comparable, result_of, rounding_of
 from .source import Source
 
 Note = tuple[int, Any, Any]
@@ -25,7 +24,6 @@ Note = tuple[int, Any, Any]
 
 T = TypeVar("T")
 
-_PICKS = {"min": "lesser", "max": "greater"}
 OPERATIONS: dict[str, Operation] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -149,16 +147,8 @@ class ExactOracle(Oracle[Any], Hooks):
         start = first.co_filename, self._last_line or first.co_firstlineno
         return "{}, line {}".format(*users_line(error) or start)
 
-    def steps(self, notes: list[Note]) -> Iterator[Step]:
-        """Yield the working: each rounding and each cap."""
-        for number, first, second in notes:
-            site = self.sites[number]
-            if site.kind == "round":
-                yield Step("", first.in_words(int(second)))
-            elif site.kind in ("min", "max"):
-                sides = f"{site.kind}({site.left}, {site.right})"
-                figures = f"{in_words(first)} and {in_words(second)}"
-                yield Step("", f"{sides} is the {_PICKS[site.kind]} of {figures}")
+    def figure(self, source: str, value: Any) -> Any:
+        return comparable(value)
 
     def compare(self, site: int, left: Any, right: Any) -> Any:
         if type(left) is int and type(right) is int:

@@ -10,9 +10,8 @@ import msgspec
 
 from .._kinds import Fields
 from .._oracle import Case, InvalidInput, Law, Step
-from .answers import Accepted, in_words, nearest, nominal
 from .exact_oracle import ExactOracle, Note
-from .language import Misuse, OracleMistake
+from .language import Accepted, Misuse, OracleMistake, in_words, nearest, nominal
 from .laws import Flag, LawFunction, NoAmount, Trial
 from .rewrite import hook_call, hook_step, law_name, nodes_in
 
@@ -102,7 +101,13 @@ class FunctionOracle(ExactOracle):
 
     def explain(self, case: Case) -> Iterator[Step]:
         answer, notes = self._solved(case)
-        yield from self.steps(notes)
+        for number, first, second in notes:
+            site = self.sites[number]
+            if site.kind == "round":
+                yield Step("", first.in_words(int(second)))
+            elif pick := {"min": "lesser", "max": "greater"}.get(site.kind):
+                figures = f"{in_words(first)} and {in_words(second)}"
+                yield Step("", f"{site.kind}({site.left}, {site.right}) is the {pick} of {figures}")
         for several in self.tolerances(case)[:_MOST_TOLD]:
             yield Step("", f"the rule accepts {in_words(several)}")
         by_field = answer if _is_record(self.fields, answer) else {"answer": answer}

@@ -9,12 +9,11 @@ from numbers import Number
 from types import FunctionType
 from typing import Any
 
-from .._exact import Exact, Operation, as_decimal, no_float
+from .._exact import Exact, Operation, as_decimal
 from .._oracle import InvalidInput
-from .answers import Accepted, agrees, in_words, number_in
 from .arithmetic import NumericText, rational
 from .hooks import Hooks
-from .language import Either, Misuse, OracleMistake, Within
+from .language import Misuse, OracleMistake, comparable, in_words, number_in
 from .rewrite import hook_call, law_name, names_bound, names_in, names_read, nodes_in
 from .source import Source
 
@@ -94,8 +93,8 @@ class Trial(Hooks):
         self.figures = {}
 
     def figure(self, source: str, value: Any) -> Any:
-        self.figures[source] = no_float(value)
-        return _Matching(value) if type(value) in (Within, Either) else value
+        self.figures[source] = value
+        return comparable(value)
 
     def failed(self, name: str, message: object) -> None:
         shown = ((source, in_words(value)) for source, value in self.figures.items())
@@ -103,21 +102,8 @@ class Trial(Hooks):
         text = ", ".join([str(message)][: message != name] + parts)
         sides = [*map(rational, self.figures.values())]
         is_pair = len(sides) == 2 and all(isinstance(side, int | Exact) for side in sides)
-        self.broken.setdefault(name, (text, tuple(map(_as_json, sides)) if is_pair else None))
-
-
-def _as_json(number: int | Exact) -> int | Decimal:
-    return int(number) if number == int(number) else as_decimal(number)
-
-
-class _Matching:
-    """A Within or an Either in an assertion. It equals each value that it accepts."""
-
-    def __init__(self, several: Any) -> None:
-        self._pattern = Accepted().pattern(several)
-
-    def __eq__(self, other: object) -> bool:
-        return agrees(self._pattern, Accepted().pattern(other))
+        as_json = (int(side) if side == int(side) else as_decimal(side) for side in sides)
+        self.broken.setdefault(name, (text, tuple(as_json) if is_pair else None))
 
 
 class NoAmount(TypeError):

@@ -262,6 +262,16 @@ def test_a_law_that_no_answer_reaches_is_inconclusive():
     assert simulate(contract, lambda case: [1], cases=20).verdict == "pass"
 
 
+def test_an_oracle_may_assert_a_tolerance_and_the_message_needs_no_case():
+    @oracle(a=AMOUNT)
+    def third(a):
+        part = a // 3
+        assert part == within(a / 3, abs=1), "too low" if part < a / 3 else "too high"
+        return part
+
+    assert simulate(contract_of(third), lambda case: case["a"] // 3, cases=99).verdict == "pass"
+
+
 def test_a_law_can_be_called_with_an_answer():
     line_discounts([5, 5], 3, [0.1, 2.9])
     with pytest.raises(AssertionError, match="line 0 stays above zero, part = -1"):
