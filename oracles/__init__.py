@@ -1,5 +1,6 @@
 """What is right: the exact answer of each contract, with house rules as keyword arguments."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ._contracts.allocation import Allocation
@@ -72,72 +73,42 @@ __all__ = [
 ]
 
 
-def refund_clawback(x: dict[str, Any], **rules: Any) -> Any:
-    """Return `{claws, balance, debt}` for `{earned, order_total, refunds, balance}`."""
-    return _answer(RefundClawback.under(rules), x)
+def _function(contract: type[Oracle[Any]]) -> Callable[..., Any]:
+    """Return a built-in oracle as a function of one case, with house rules as keywords."""
+
+    def answer(x: Case, **rules: Any) -> Any:
+        ruled = contract.under(rules)
+        ruled.validate(x)
+        return ruled.answer(x)
+
+    answer.__name__ = answer.__qualname__ = contract.name.replace("-", "_")
+    given, found = ", ".join(contract.input_type.__struct_fields__), ", ".join(contract.fields)
+    answer.__doc__ = f"Return {found} for `{{{given}}}`.\n\n{contract.statement}"
+    return answer
 
 
-def parlay_settlement(legs: list[list[str]], stake_cents: int, **rules: Any) -> Any:
-    """Return `[factor, payout]` for legs of `[price, result]`."""
-    return _answer(ParlaySettlement.under(rules), {"legs": legs, "stake_cents": stake_cents})
-
-
-def subledger_tieout(x: dict[str, Any], **rules: Any) -> Any:
-    """Return `{control, subledger, difference, credit_balances, open_customers}` for books."""
-    return _answer(SubledgerTieout.under(rules), x)
-
-
-def journal(x: dict[str, Any], **rules: Any) -> Any:
-    """Return one result for each command of `{accounts, commands}`."""
-    return _answer(Journal.under(rules), x)
+bet_settlement = _function(BetSettlement)
+currency_conversion = _function(CurrencyConversion)
+invoice_totals = _function(InvoiceTotals)
+journal = _function(Journal)
+minor_units = _function(MinorUnits)
+partial_refund = _function(PartialRefund)
+points_ledger = _function(PointsLedger)
+receivables_ageing = _function(ReceivablesAgeing)
+refund_clawback = _function(RefundClawback)
+subledger_tieout = _function(SubledgerTieout)
 
 
 def allocation(total: int, weights: list[int], **rules: Any) -> Any:
     """Return the parts of `total`, in the order of the weights."""
-    return _answer(Allocation.under(rules), {"total": total, "weights": weights})
+    return _function(Allocation)({"total": total, "weights": weights}, **rules)
 
 
 def odds_conversion(price: str, source: str, target: str, **rules: Any) -> Any:
     """Return the price, written in the target format."""
-    case = {"price": price, "source": source, "target": target}
-    return _answer(OddsConversion.under(rules), case)
+    return _function(OddsConversion)({"price": price, "source": source, "target": target}, **rules)
 
 
-def invoice_totals(x: dict[str, Any], **rules: Any) -> Any:
-    """Return `{net, tax, gross, by_rate}` for `{lines, discount, inclusive}`."""
-    return _answer(InvoiceTotals.under(rules), x)
-
-
-def partial_refund(x: dict[str, Any], **rules: Any) -> Any:
-    """Return `{net, tax, gross}`, with a place in each for every return of `{lines, returns}`."""
-    return _answer(PartialRefund.under(rules), x)
-
-
-def currency_conversion(x: dict[str, Any], **rules: Any) -> Any:
-    """Return the target's minor units for `{amount, source, target}`."""
-    return _answer(CurrencyConversion.under(rules), x)
-
-
-def minor_units(x: dict[str, Any], **rules: Any) -> Any:
-    """Return `{minor, text}` for `{amount, currency}`."""
-    return _answer(MinorUnits.under(rules), x)
-
-
-def points_ledger(x: dict[str, Any], **rules: Any) -> Any:
-    """Return one number for each command of `{commands}`."""
-    return _answer(PointsLedger.under(rules), x)
-
-
-def receivables_ageing(x: dict[str, Any], **rules: Any) -> Any:
-    """Return `{buckets, balance}` for `{as_of, edges, invoices, credits}`."""
-    return _answer(ReceivablesAgeing.under(rules), x)
-
-
-def bet_settlement(x: dict[str, Any], **rules: Any) -> Any:
-    """Return `{staked, payout}` for `{stake, sizes, each_way, legs}`."""
-    return _answer(BetSettlement.under(rules), x)
-
-
-def _answer(ruled: Oracle[Any], case: Case) -> Any:
-    ruled.validate(case)
-    return ruled.answer(case)
+def parlay_settlement(legs: list[list[str]], stake_cents: int, **rules: Any) -> Any:
+    """Return `[factor, payout]` for legs of `[price, result]`."""
+    return _function(ParlaySettlement)({"legs": legs, "stake_cents": stake_cents}, **rules)

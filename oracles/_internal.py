@@ -3,29 +3,19 @@
 # ruff: noqa: F401, F403
 # mypy: implicit-reexport
 
-from . import _kinds
+from . import _kinds as kinds
 from ._exact import Exact, Inexact
 from ._kinds import *
 from ._models.decorator import model_oracle
 from ._models.language import Declaration, Ref, declaration_of
-from ._models.oracle import (
-    AFTER_THE_ANSWER,
-    BESIDE_ITS_RETRY,
-    MOST_MODEL_CLIENTS,
-    OPEN,
-    ModelOracle,
-    Walk,
-    beside_another,
-)
+from ._models.oracle import *
 from ._models.state import Move, State
 from ._oracle import Case, Fault, InvalidInput, Natural, Oracle, Positive, about, convert
-from ._own_rules.answers import number_in
-from ._own_rules.copies import PrivateModules, not_loaded
-from ._own_rules.decorator import REGISTERED, OwnRule, class_form
+from ._own_rules import copies, decorator, faults, language
+from ._own_rules.decorator import OwnRule, class_form
 from ._own_rules.exact_oracle import ExactOracle, Note
-from ._own_rules.faults import likely_faults
 from ._own_rules.function import FunctionOracle
-from ._own_rules.language import SIGNED_MODES, Either, OracleMistake, Within
+from ._own_rules.language import Either, OracleMistake, Within, number_in
 from ._own_rules.ownership import is_users
 from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
@@ -33,5 +23,3 @@ from ._race_checker import KILL, LOST, RETRY, UNSENT, Command, History, HistoryC
 from ._raced import MOST_TRIES, Conflict, RacedOracle
 from ._rounding import MODES, Ratio, Rounding, ceil, fixed, half_up
 from ._spelling import ratio, written
-
-kinds = _kinds

@@ -3,7 +3,6 @@
 The five functions act along the number line: -2.5 goes half up to -2.
 """
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
 Mode = Literal["half-up", "half-even", "half-down", "floor", "ceil"]
@@ -32,13 +31,7 @@ def ceil(numerator: int, denominator: int) -> int:
     return -(-numerator // denominator)
 
 
-ROUND: dict[Mode, Callable[[int, int], int]] = {
-    "half-up": half_up,
-    "half-even": half_even,
-    "half-down": half_down,
-    "floor": floor,
-    "ceil": ceil,
-}
+ROUND = dict(zip(MODES, (half_up, half_even, half_down, floor, ceil), strict=True))
 
 
 def mirrored(mode: Mode, numerator: int, denominator: int) -> int:

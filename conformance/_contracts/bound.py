@@ -1,18 +1,21 @@
-"""What a target is held to: one contract under the declared rules, limits and allowances."""
+"""A contract under the declared rules, limits and allowances, and the ways to deviate from it."""
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from inspect import getattr_static
+from itertools import combinations
 from typing import Any
 
 import msgspec
 
 from lastcent.oracles import InvalidInput, Law, Oracle
-from lastcent.oracles._internal import Case, OracleMistake
+from lastcent.oracles._internal import Case, Fault, OracleMistake
+from lastcent.reports._internal import setting
 from lastcent.strategies import Generator
 from lastcent.strategies._internal import NothingToGenerate, Sweep
 
@@ -21,9 +24,24 @@ from .allowed_errors import AllowedError, allowed_error
 from .contract import Contract
 from .registry import registry
 from .sections import Section
-from .variants import Deviation, deviations_of
 
 _CASES_WATCHED = 300
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """One way to differ from an oracle: a known fault, or another value of a rule."""
+
+    fault: Fault | None = None
+    key: str = ""
+    value: Any = None
+
+    @property
+    def label(self) -> str:
+        return self.fault.name if self.fault else f"{self.key}={setting(self.value)}"
+
+    def names(self, contract: Contract) -> tuple[str, str]:
+        return self.label, f"{contract.name}.{self.label}"
 
 
 @dataclass(frozen=True)
@@ -119,3 +137,35 @@ def _unqualified(name: str, contract: Contract) -> str:
     if "@" in prefix or not match(prefix, [contract.name, *registry().contracts]):
         return name
     return rest if match(prefix, [contract.name]) else ""
+
+
+def deviations_of(contract: Contract, oracle: Oracle[Any] | None) -> list[Deviation]:
+    """Return each single deviation from this oracle. House rules come first, being no fault."""
+    rules = [
+        Deviation(key=key, value=value)
+        for key, values in contract.oracle.alternatives.items()
+        for value in values
+        if oracle is None or value != getattr(oracle.rules, key)
+    ]
+    return [*rules, *(Deviation(fault) for fault in contract.faults)]
+
+
+def combined(deviations: Sequence[Deviation], size: int) -> Iterator[tuple[Deviation, ...]]:
+    """Yield the sets of that many deviations that give no rule two values."""
+    for some in combinations(deviations, size):
+        if len({deviation.key or deviation.label for deviation in some}) == size:
+            yield some
+
+
+def variant(oracle: Oracle[Any], deviations: Sequence[Deviation]) -> Oracle[Any]:
+    """Return the oracle with these faults and these values of its rules."""
+    faults = tuple(deviation.fault.variant for deviation in deviations if deviation.fault)
+    rules = {deviation.key: deviation.value for deviation in deviations if deviation.key}
+    kind = _with_all(faults) if faults else type(oracle)
+    return kind(msgspec.structs.replace(oracle.rules, **rules))
+
+
+@cache
+def _with_all(faults: tuple[type[Oracle[Any]], ...]) -> type[Oracle[Any]]:
+    # Later faults may extend earlier ones, and a subclass must come before its base.
+    return type("Variant", faults[::-1], {})

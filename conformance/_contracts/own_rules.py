@@ -10,20 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from lastcent.oracles import Field, InvalidInput, inputs
-from lastcent.oracles._internal import (
-    MODES,
-    REGISTERED,
-    SIGNED_MODES,
-    Declaration,
-    Inexact,
-    OracleMistake,
-    OwnRule,
-    PrivateModules,
-    Within,
-    class_form,
-    likely_faults,
-    not_loaded,
-)
+from lastcent.oracles._internal import MODES, Declaration, copies, decorator, faults, language
 from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import NothingToGenerate, SeededDraw, Solved, Sweep, generator_of
 
@@ -40,14 +27,14 @@ _MOST_TRIES = 2000
 _EXAMPLE_LENGTH = 70
 
 
-class _Mistake(OracleMistake, CannotRun):
+class _Mistake(language.OracleMistake, CannotRun):
     """A mistake that ends the run. If a faulty variant makes it, it is only a wrong answer."""
 
 
 def contracts_in(path: Path) -> list[Contract]:
     """Return the contracts that a file defines or imports."""
     modules, found = _load(path, rewrites=True)
-    contracts = [contract_of(rule) for rule in found if isinstance(rule, OwnRule)]
+    contracts = [contract_of(rule) for rule in found if isinstance(rule, decorator.OwnRule)]
     for model in (item for item in found if type(item) is Declaration):
         # `import *` brings in the built-in models too.
         if not model.cls.__module__.startswith("lastcent."):
@@ -67,26 +54,24 @@ def contracts_in(path: Path) -> list[Contract]:
 
 def inputs_contract(function: str, kinds: Mapping[str, Any]) -> Contract:
     """Return the contract that `@inputs` would make of a function with these arguments."""
-    modules = PrivateModules(Path(f"{function}.py"))
+    modules = copies.PrivateModules(Path(f"{function}.py"))
     with modules.loading():
         module = modules.load_home(f"def {function}({', '.join(kinds)}):\n    pass\n")
     return replace(contract_of(inputs(**kinds)(getattr(module, function))), files=())
 
 
-def _load(path: Path, rewrites: bool) -> tuple[PrivateModules, list[Any]]:
+def _load(path: Path, rewrites: bool) -> tuple[copies.PrivateModules, list[Any]]:
     """Run a file as a private module, and return each rule that it made and all that it names."""
     source = read_text(path, _MOST_BYTES)
-    modules = PrivateModules(path, [path.parent, Path.cwd()], rewrites)
-    REGISTERED.clear()
-    try:
-        with modules.loading():
-            found = [*vars(modules.load_home(source)).values()]
-            for item in found:
-                if isinstance(item, Contract) and not rewrites:
-                    require_usable(item)
-    except (Exception, Inexact, SystemExit) as error:
-        raise CannotRun(not_loaded(str(path), error, lambda file: shown(Path(file)))) from None
-    return modules, list({id(item): item for item in (*REGISTERED, *found)}.values())
+    modules = copies.PrivateModules(path, [path.parent, Path.cwd()], rewrites)
+    decorator.REGISTERED.clear()
+    told = copies.load_errors(str(path), CannotRun, lambda file: shown(Path(file)))
+    with told, modules.loading():
+        found = [*vars(modules.load_home(source)).values()]
+        for item in found:
+            if isinstance(item, Contract) and not rewrites:
+                require_usable(item)
+    return modules, list({id(item): item for item in (*decorator.REGISTERED, *found)}.values())
 
 
 def require_usable(contract: Contract) -> None:
@@ -96,11 +81,11 @@ def require_usable(contract: Contract) -> None:
     generator(oracle, generator.limits_type())
 
 
-def contract_of(rule: OwnRule) -> Contract:
+def contract_of(rule: decorator.OwnRule) -> Contract:
     """Return a rule's whole contract. It is tried on sample cases, which show its mistakes."""
     try:
-        own: Any = type("Own", (class_form(rule),), {"mistake": _Mistake, "first": []})
-    except OracleMistake as error:
+        own: Any = type("Own", (decorator.class_form(rule),), {"mistake": _Mistake, "first": []})
+    except language.OracleMistake as error:
         raise CannotRun(str(error)) from None
     if own.source.used_up:
         raise CannotRun(
@@ -109,7 +94,7 @@ def contract_of(rule: OwnRule) -> Contract:
         )
     generator = generator_of(own)
     cases = generator(own.under({}), generator.limits_type())
-    samples, faults = _samples(cases), []
+    samples, likely = _samples(cases), []
     # The example should be short enough to read, and long enough to show some working.
     example = min(samples, key=lambda sample: abs(len(encode(sample.case)) - _EXAMPLE_LENGTH))
     own.example = example.case
@@ -120,8 +105,8 @@ def contract_of(rule: OwnRule) -> Contract:
             own.fields = dict.fromkeys(example.answer, Field())
         own.alternatives = _alternatives(cases.oracle, samples)
         _require_lawful(own.under({}), samples)
-        faults = list(likely_faults(own))
-    return Contract(own, generator, faults=faults, guessed_faults=True, files=(*own.source.files,))
+        likely = list(faults.likely_faults(own))
+    return Contract(own, generator, faults=likely, guessed_faults=True, files=(*own.source.files,))
 
 
 def _alternatives(oracle: Any, samples: list[Solved]) -> Mapping[str, tuple[Any, ...]]:
@@ -132,7 +117,7 @@ def _alternatives(oracle: Any, samples: list[Solved]) -> Mapping[str, tuple[Any,
         for site, rounding, _ in sample.working[:_ASKED_TWICE]
     )
     return {
-        name: (*values, *SIGNED_MODES) if is_signed and values is MODES else values
+        name: (*values, *language.SIGNED_MODES) if is_signed and values is MODES else values
         for name, values in oracle.alternatives.items()
     }
 
@@ -155,7 +140,7 @@ def _require_narrow_tolerances(oracle: Any, samples: list[Solved]) -> None:
     shows: dict[str, list[bool]] = {}
     for sample in samples if oracle.has_given_several else ():
         for near in oracle.tolerances(sample.case):
-            if type(near) is Within and near.value:
+            if type(near) is language.Within and near.value:
                 shows.setdefault(near.place, []).append(abs(near.value) > 10 * near.margin)
     for place, shown_by in shows.items():
         if len(shown_by) >= _ASKED_TWICE and not any(shown_by):
@@ -194,7 +179,7 @@ def _has_fixed_keys(cases: Any, samples: list[Solved]) -> bool:
     spelt = (getattr(node.value, "keys", ()) for node in returns)
     if any({getattr(key, "value", None) for key in written} != keys for written in spelt):
         # Only the solver reaches a rare branch. A mistake on the way is for the check to report.
-        with suppress(OracleMistake, NothingToGenerate):
+        with suppress(language.OracleMistake, NothingToGenerate):
             return all(keys_of(more) == keys for more in Sweep(cases, 0).cases(_MOST_TRIES))
     return True
 

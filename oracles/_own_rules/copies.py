@@ -143,14 +143,22 @@ def users_line(error: BaseException) -> tuple[str, int] | None:
     return None
 
 
-def not_loaded(file: str, error: BaseException, shown: Callable[[str], str] = str) -> str:
-    """Return the message for an error that a rule's file raised as it loaded."""
-    file, line = users_line(error) or (file, 1)
-    if isinstance(error, SyntaxError):
-        file, line = error.filename or file, error.lineno or 1
-    name = "" if isinstance(error, Inexact) else f"{type(error).__name__}: "
-    cause = getattr(error, "msg", error)
-    return f"{shown(file)}, line {line}: the oracle did not load. {name}{cause}. Fix that line."
+@contextmanager
+def load_errors(
+    file: str, mistake: type[Exception], shown: Callable[[str], str] = str
+) -> Iterator[None]:
+    """Raise whatever a rule's file raises as it loads as a `mistake`, with the user's line."""
+    try:
+        yield
+    except mistake:
+        raise
+    except (Exception, Inexact, SystemExit) as error:
+        file, line = users_line(error) or (file, 1)
+        if isinstance(error, SyntaxError):
+            file, line = error.filename or file, error.lineno or 1
+        name = "" if isinstance(error, Inexact) else f"{type(error).__name__}: "
+        problem = f"the oracle did not load. {name}{getattr(error, 'msg', error)}"
+        raise mistake(f"{shown(file)}, line {line}: {problem}. Fix that line.") from None
 
 
 class _Importer(SourceFileLoader):
@@ -234,12 +242,8 @@ def exact_copy(thing: Any, holder: Any = None) -> Any:
             f"{thing.__name__} has no source file, so its arithmetic cannot be made exact. "
             "Save it in a .py file, and import it from there."
         )
-    try:
+    with load_errors(space["__file__"], OracleMistake):
         return _copy_of(space).twin(thing, {}, holder)
-    except OracleMistake:
-        raise
-    except (Exception, Inexact, SystemExit) as error:
-        raise OracleMistake(not_loaded(space["__file__"], error)) from None
 
 
 def _globals_of(thing: Any) -> dict[str, Any]:
