@@ -17,8 +17,8 @@ from ._contracts.receivables_ageing import ReceivablesAgeing
 from ._contracts.refund_clawback import RefundClawback
 from ._contracts.subledger_tieout import SubledgerTieout
 from ._kinds import Choice, Day, Instant, ListOf, MapOf, Maybe, Money, Name, Number, OneOf, Text
-from ._models.decorator import model
-from ._models.language import Ref, command, read
+from ._models.language import command, model, read
+from ._models.oracle import Ref
 from ._oracle import Case, Field, InvalidInput, Law, Oracle, Record, Step
 from ._own_rules.arithmetic import power
 from ._own_rules.decorator import inputs, law, oracle

@@ -6,10 +6,8 @@
 from . import _kinds as kinds
 from ._exact import Exact, Inexact
 from ._kinds import *
-from ._models.decorator import model_oracle
-from ._models.language import Declaration, Ref, declaration_of
+from ._models.language import Declaration, declaration_of, model_oracle
 from ._models.oracle import *
-from ._models.state import Move, State
 from ._oracle import Case, Fault, InvalidInput, Natural, Oracle, Positive, about, convert
 from ._own_rules import copies, decorator, faults, language
 from ._own_rules.decorator import OwnRule, class_form
@@ -19,7 +17,6 @@ from ._own_rules.language import Either, OracleMistake, Within, number_in
 from ._own_rules.ownership import is_users
 from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
-from ._race_checker import KILL, LOST, RETRY, UNSENT, Command, History, HistoryChecker
-from ._raced import MOST_TRIES, Conflict, RacedOracle
+from ._raced import *
 from ._rounding import MODES, Ratio, Rounding, ceil, fixed, half_up
 from ._spelling import ratio, written
