@@ -8,8 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from .._oracle import Case, Field, InvalidInput, Law, Record
-from .._race_checker import RETRY, Command, History
-from .._raced import MOST_TRIES, RacedOracle
+from .._raced import MOST_TRIES, RETRY, Command, History, RacedOracle
 from .journal import RESULTS, Balance, Book, Close, Journal, JournalRules, Post, Reverse, in_words
 
 MOST_CLIENTS = 4

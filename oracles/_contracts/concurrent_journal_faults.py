@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from .._race_checker import Command
+from .._raced import Command
 from .concurrent_journal import ConcurrentJournal, GuardedBook, Transition
 from .faults import overrides, replaces
 
