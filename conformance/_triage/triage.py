@@ -12,7 +12,7 @@ from .._search.caller import Caller
 from .._search.tally import Findings
 from .._settings.address import Address
 from .._settings.settings import Settings
-from .._stored.saved import save_case
+from .._stored.case_files import save_case
 from .._watch.source import give_suspects
 from .._watch.watch import Watch
 from .advice import advise

@@ -14,7 +14,7 @@ from lastcent.reports._internal import Source, Suspect
 
 from .._io.files import shown
 from .._secrets import Secrets
-from .._targets.literals import is_harmless, names_a_secret, tokens_of
+from .._targets.literals import is_harmless, names_a_secret, statements_of, tokens_of
 
 Line = tuple[str, int]
 
@@ -42,18 +42,8 @@ def safe_lines(source: str, suffix: str) -> list[str]:
     All of them are hidden in a statement that speaks of a secret, but for short numbers.
     """
     hidden: list[re.Match[str]] = []
-    statement: list[re.Match[str]] = []
-    brackets, is_secret = 0, False
-    for token in tokens_of(source, suffix):
-        kind, text = token.lastgroup, token[0]
-        if kind != "end":
-            statement.append(token)
-            is_secret |= kind != "number" and names_a_secret(text)
-            brackets += is_secret and kind == "sign" and (text in "([{") - (text in ")]}")
-        elif statement and not (is_secret and (brackets > 0 or statement[-1][0] in "=\\+")):
-            hidden += (part for part in statement if _is_hidden(part, is_secret))
-            statement, brackets, is_secret = [], 0, False
-    hidden += (part for part in statement if _is_hidden(part, is_secret))
+    for tokens, is_secret in statements_of(source, suffix):
+        hidden += (token for token in tokens if _is_hidden(token, is_secret))
     for token in reversed(hidden):
         marks = "***" + "\n" * token[0].count("\n")
         source = source[: token.start()] + marks + source[token.end() :]
