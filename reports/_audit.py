@@ -5,8 +5,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from ._sections import Section, prose, table
-from ._text import clipped, counted
+from ._text import Section, clipped, counted, prose, table
 
 _MOST_IDS = 20
 
