@@ -78,8 +78,8 @@ class Locator:
         yield from list(found.values())[:2]
         standing = [found.setdefault((it.file, it.line), it) for it in spectrum.suspects()]
         for line in sorted(self._grades, key=lambda line: self._rarity.get(line, math.inf)):
-            is_rare = 2 * self._rarity.get(line, math.inf) < len(self._passing)
-            if (why := _GRADES.get(self._grades[line])) and (is_rare or self._grades[line] >= 1):
+            is_lead = not mends and 2 * self._rarity.get(line, math.inf) < len(self._passing)
+            if (why := _GRADES.get(self._grades[line])) and (is_lead or self._grades[line] >= 1):
                 found.setdefault(line, Suspect(file=line[0], line=line[1], why=why))
         ranks = {it: self._grades.get(it, 0) + 1.5 * (found[it] in standing) for it in found}
         yield from map(found.__getitem__, sorted(found, key=lambda line: -ranks[line]))

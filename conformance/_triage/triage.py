@@ -1,7 +1,7 @@
 """Takes a search's mismatches through diagnosis, shrinking, confirming, advice and saving."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lastcent.reports import Failure
 
@@ -34,9 +34,8 @@ class Triaged(NamedTuple):
     """A crash did not come again. It is not among the failures: its cause may lie outside."""
 
 
-def triage(findings: Findings, caller: Caller, *rest: Any) -> Triaged:
+def triage(findings: Findings, caller: Caller, watch: Watch) -> Triaged:
     """Return a failure for each cause among the findings, within `--shrink-time`."""
-    watch: Watch = rest[-1]
     bench, settings = Bench(findings, caller, watch), caller.settings
     deadline, third, bench.deadline = bench.deadline, bench.share(3), bench.share(2)
     causes = diagnose(bench, third)
