@@ -79,8 +79,9 @@ class Table:
         """Settle how each column writes its numbers or dates."""
         for line, _, row in islice(self._grid.rows(), 1, None):
             for at, reader in self.readers:
-                if reader.undecided and at < len(row) and row[at] and not row[at].isdigit():
-                    reader.observe(row[at], line)
+                text = row[at] if reader.undecided and at < len(row) else ""
+                if text and not text.isdigit() and text not in self._blanks:
+                    reader.observe(text, line)
         marks = [reader.possible for _, reader in self.readers]
         has_points = self._grid.delimiter == "," or {"point"} in marks
         for _, reader in self.readers:

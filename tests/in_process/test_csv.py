@@ -325,3 +325,8 @@ def test_every_contract_reads_back_its_own_cases_from_interleaved_rows(name):
     result = audited(name, id="record", decimal_mark="point").results[0]
     assert (result.verdict, result.unchecked_fields) == ("pass", [])
     assert result.audit.records > 30
+
+
+def test_a_mark_for_a_blank_does_not_settle_how_its_column_is_written():
+    write("export.csv", "total;weights;expected\n1,50;1;0.00\n2,50;1;2,50\n")
+    assert audited(ALLOCATION, decimals=2, blank="0.00").results[0].audit.records == 1
