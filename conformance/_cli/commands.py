@@ -18,12 +18,10 @@ from .. import _api
 from .._clock import Clock
 from .._errors import CannotRun
 from .._io.files import require_replaceable, unwritable, write_whole
-from .._settings.config import NAMING
-from .._settings.options import OPTIONS, Words
-from .._settings.settings import Settings, resolve_each_target, resolve_settings
+from .._settings.options import NAMING, OPTIONS, Words
+from .._settings.settings import Settings, resolve_each_target, resolve_settings, resolve_sides
 from .._stored.report_files import check_paths, read_report, write_reports
 from .output import say_lines, show_report
-from .sides import sides_of
 
 _Decorator = Callable[[Callable[..., Any]], Any]
 
@@ -36,7 +34,7 @@ def _flag(flag: str, metavar: str, help: str, key: str = "") -> _Decorator:
     """Declare a flag whose value is None if it is not given. With no metavar, it is a switch."""
     names = f"--{flag}", (key or flag).replace("-", "_")
     if not metavar:
-        return click.option(*names, help=help, is_flag=True, default=None)
+        return click.option(*names, help=help, is_flag=True, callback=lambda _, __, on: on or None)
     return click.option(*names, help=help, metavar=metavar, multiple=True, callback=_value)
 
 
@@ -143,7 +141,7 @@ def compare(names: Words, since: str | None, **flags: Any) -> int:
     and only a regression fails. One name serves both sides with --since, --old-python or
     --new-python.
     """
-    old, new, settings = sides_of(names, since is not None, flags | {"progress": True})
+    old, new, settings = resolve_sides(names, since is not None, flags | {"progress": True})
     return show_report(_api.compare(old, new, settings, since))
 
 

@@ -26,7 +26,6 @@ def say_lines(lines: Iterable[bytes]) -> None:
         sys.stdout.buffer.writelines(lines)
         sys.stdout.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader that has gone, such as `head`, must not change the exit status.
         if error.errno != errno.EPIPE and (os.name, error.errno) != ("nt", errno.EINVAL):
             raise OutputLost(f"Cannot write to standard output: {error.strerror}.") from None

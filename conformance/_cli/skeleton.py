@@ -18,9 +18,7 @@ from .._targets.modules import call_of, camel_case
 from .._targets.transports import read_signature
 from .output import say
 
-_ABOUT_A_RULE = '''"""A rule for lastcent. Each kind below says which values are tried."""
-
-'''
+_ABOUT_A_RULE = '"""A rule for lastcent. Each kind below says which values are tried."""\n\n'
 _RULE_BODY = '''    """State the rule here, in the words of your terms."""
     # Work the answer out from those terms, and do not call the code under check.
     # Arithmetic here is exact. lastcent.oracles has `rounded(x, "half-up", places=2)`,

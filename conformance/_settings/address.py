@@ -27,8 +27,6 @@ class Address:
     """Whether it is OLD in a comparison, whose installs may be older than their source."""
 
     def __post_init__(self) -> None:
-        if self.text is not None and not self.text.strip():
-            raise CannotRun(f"--{self.kind} is empty. Name the target, or leave the option out.")
         if self.kind == "url" and set("@?#") & set(self.text or ""):
             raise CannotRun(
                 "--url is shown in reports, so it may hold no password or query. Use --header."

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
@@ -13,25 +13,21 @@ from .._contracts.sections import SECTIONS, Section
 from .._errors import CannotRun
 from .._io.files import read_text, shown
 from .._io.values import BadValue, folded, keyed, match, pick, read, type_of
-from .options import EXPORT_KEYS, OPTIONS, PATH_KEYS, Lines, Paths
-
-NAMING = ("target", "exec", "url")
-"""The options that say what to check. Only one of them may be given in one place."""
+from .options import EXPORT_KEYS, FOR_A_SERVICE, NAMING, OPTIONS, PATH_KEYS, Lines, Option, Paths
 
 _MOST_BYTES = 2**20
 # Text pasted from a page brings spaces and quotes that look like the plain ones.
 _PASTED = re.compile("[\u00a0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000]")
 
-FOR_A_SERVICE = ("header", "restart")
-"""The options that go only with the URL beside which they were given. Headers are secrets."""
-
-_CONFIG_KEYS = [key for key, option in OPTIONS.items() if option.in_config]
-_AUDIT_KEYS = ["contracts", "oracles", "target", "rule", "limit", "report", "mismatches"]
+_Keys = Mapping[str, Option]
+"""The options that one place takes, by their spelling there."""
+_CONFIG_KEYS = {key: option for key, option in OPTIONS.items() if option.in_config}
+_FOR_AUDITS = ["contracts", "oracles", "target", "rule", "limit", "report", "mismatches"]
+_AUDIT_KEYS = {OPTIONS[key].flag: OPTIONS[key] for key in EXPORT_KEYS + _FOR_AUDITS}
 _PAIRED = ("column", "set", "unit", "value")
-_NAME_IN = dict.fromkeys(_PAIRED, "[^=]*")
-_NAME_IN |= {"header": "[^:]*", "value": ".*(?=:)|.*", "blank": ".*"}
+_NAME_IN = dict.fromkeys((*_PAIRED, "rule", "limit"), "[^=]*")
+_NAME_IN |= {"header": "[^:]*", "value": ".*=.*(?=:)|.*", "blank": ".*"}
 """For each list that adds up, the pattern of an entry's name. It replaces one of that name."""
-_TWICE = "this key is given twice. Keep one."
 
 
 @dataclass(frozen=True)
@@ -175,16 +171,16 @@ class Layer:
 
 
 def _name_in(key: str, entry: str) -> str:
-    return folded(re.findall(_NAME_IN[key], entry)[0]) if key in _NAME_IN else entry
+    return folded(re.findall(_NAME_IN[key], entry, re.DOTALL)[0]) if key in _NAME_IN else entry
 
 
-def pairs_of(flag: str, form: str, given: Iterable[str]) -> dict[str, str]:
-    """Return the NAME=VALUE words of one flag as a mapping. `form` shows how one is written."""
-    pairs: dict[str, str] = {}
-    for pair in given:
-        name, equals, value = (part.strip() for part in pair.partition("="))
-        if not equals:
-            raise CannotRun(f"{flag} {pair}: a value is missing. Write {flag} {form}.")
+def pairs_of(key: str, entries: Iterable[str], source: str = "") -> dict[str, str]:
+    """Return the entries of one option, such as NAME=VALUE, as each name's value."""
+    flag, pairs = source or f"--{key}", dict[str, str]()
+    for entry in entries:
+        if (start := re.findall(_NAME_IN[key], entry, re.DOTALL)[0]) == entry:
+            raise CannotRun(f"{flag} {entry}: a value is missing. Write {OPTIONS[key].metavar}.")
+        name, value = start.strip(), entry[len(start) + 1 :].strip()
         if pairs.setdefault(match(name, pairs) or name, value) != value:
             raise CannotRun(f"{flag} {name} is given twice, with different values. Keep one.")
     return pairs
@@ -204,7 +200,7 @@ def _terms(
         flag, values = section[:-1], mappings.get(section, {})
         if not isinstance(values, Mapping):
             raise CannotRun(f"{section}: expected a mapping, such as {{'CONTRACT.KEY': value}}.")
-        words = pairs_of(sources.get(flag, f"--{flag}"), "KEY=VALUE", options.pop(flag, ()))
+        words = pairs_of(flag, options.pop(flag, ()), sources.get(flag, ""))
         for name, value in {**values, **words}.items():
             contract, _, key = name.rpartition(".")
             source = sources.get(flag, f"--{flag} {name}")
@@ -256,14 +252,7 @@ def _target_layer(config: Config, table: dict[str, Any], name: str, top: Layer) 
 
 def _audit_layer(config: Config, table: dict[str, Any], name: str) -> Layer:
     """Read a table that holds the flags for one kind of export, as if they had been typed."""
-    given: dict[str, Any] = {}
-    for flag, value in table.items():
-        if isinstance(value, dict) and match(flag, _PAIRED):
-            value = list(_flattened(value))
-        key = next((option.key for option in OPTIONS.values() if option.flag == flag), flag)
-        if given.setdefault(key, value) is not value:
-            raise BadValue(f"audits.{name}.{flag}", _TWICE)
-    layer = _table_layer(config, given, f"audits.{name}.", EXPORT_KEYS + _AUDIT_KEYS)
+    layer = _table_layer(config, table, f"audits.{name}.", _AUDIT_KEYS)
     options, terms = layer.options, tuple(_terms(layer.options, {}, layer.sources))
     # A flag's path starts from the current folder, and a table's from the config.
     for key in options.keys() & {"oracles", "report"}:
@@ -283,7 +272,7 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
                 yield f"{prefix}{key}={str(item).lower() if isinstance(item, bool) else item}"
 
 
-def _table_layer(config: Config, table: dict[str, Any], prefix: str, keys: list[str]) -> Layer:
+def _table_layer(config: Config, table: dict[str, Any], prefix: str, keys: _Keys) -> Layer:
     """Read one table of the config, which stands at `prefix` and may hold these keys."""
     tables = {k: v for k, v in table.items() if isinstance(v, dict) and not match(k, keys)}
     options = _options({k: v for k, v in table.items() if k not in tables}, prefix, keys)
@@ -291,17 +280,20 @@ def _table_layer(config: Config, table: dict[str, Any], prefix: str, keys: list[
     return Layer(options, tuple(_declarations(config, tables, prefix)), *places)
 
 
-def _options(given: Mapping[str, Any], prefix: str, keys: Collection[str]) -> dict[str, Any]:
+def _options(given: Mapping[str, Any], prefix: str, keys: _Keys) -> dict[str, Any]:
     """Read each option as its type. `prefix` is "--" for flags, else their place in the config."""
     options = {}
-    for key, value in keyed(given, keys, prefix.strip("-.")).items():
-        kind = OPTIONS[key].kind
+    for name, value in keyed(given, keys, prefix.strip("-.")).items():
+        key, kind, place = keys[name].key, keys[name].kind, prefix + name
+        value = list(_flattened(value)) if isinstance(value, dict) and key in _PAIRED else value
         items = value if isinstance(value, list | tuple) else [value]
         if any("\0" in str(item) for item in items):
-            raise BadValue(prefix + key, "it holds a NUL character. Remove it.")
+            raise BadValue(place, "it holds a NUL character. Remove it.")
         if kind in (Lines, Paths):
             kind, value = list[str], items
-        value = read(value, type_of(kind), prefix + key, setting=True)
+        value = read(value, type_of(kind), place, setting=True)
+        if kind is str and not value.strip():
+            raise BadValue(place, "it is empty. Give a value, or leave the option out.")
         options[key] = tuple(value) if isinstance(value, list) else value
     named = [prefix + key for key in NAMING if key in options]
     if named[1:]:
@@ -323,6 +315,6 @@ def _declarations(config: Config, tables: dict[str, Any], prefix: str) -> Iterat
             for key, value in values.items():
                 place = f"{heading}.{key}"
                 if folded(place) in seen:
-                    raise BadValue(place, _TWICE)
+                    raise BadValue(place, "this key is given twice. Keep one.")
                 seen.add(folded(place))
                 yield Declaration(section, contract, key, value, f"{config.where(place)}: {place}")

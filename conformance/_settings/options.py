@@ -12,6 +12,11 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
+NAMING = ("target", "exec", "url")
+"""The options that say what to check. Only one of them may be given in one place."""
+FOR_A_SERVICE = ("header", "restart")
+"""The options that go only with the URL beside which they were given. Headers are secrets."""
+
 _GROUPS = "target", "search", "run", "config", "term", "csv", "audit"
 _FLAGS = {"oracles": "oracle", "contracts": "contract", "audit": "as"}
 

@@ -2,8 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,10 @@ from .._errors import CannotRun
 from .._io.files import shown
 from .._io.values import match, pick
 from .address import Address, split_target
-from .config import (
-    FOR_A_SERVICE,
-    NAMING,
-    Config,
-    Declaration,
-    Layer,
-    config_layers,
-    flag_layer,
-    load_config,
-)
-from .options import OPTIONS, PATH_KEYS, Options
+from .config import Config, Declaration, Layer, config_layers, flag_layer, load_config
+from .options import FOR_A_SERVICE, OPTIONS, PATH_KEYS, Options, Words
+
+_Flags = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +28,7 @@ class Settings(Options):
     """The config's tables, which should be named for contracts, and where each stands."""
     sources: dict[str, str]
     """Where the config sets each option, for error messages."""
-    flags: dict[str, Any]
+    flags: _Flags
     """What was given by flag or keyword, which a repeat of the run must give too."""
     report_paths: tuple[Path, ...]
     progress: bool
@@ -46,17 +39,24 @@ class Settings(Options):
     compared: tuple[str, ...] = ()
     """The words that name both sides, if this run is a comparison."""
 
+    def __post_init__(self) -> None:
+        rows = self.mismatches
+        if rows and Path(rows).resolve() in map(Path.resolve, self.report_paths):
+            raise CannotRun("--mismatches and --report name one file. Give each its own.")
+        for key in ("cover", "watch", "locate"):
+            if getattr(self, key) and self.no_watch:
+                raise CannotRun(f"--{key} needs the target to be watched. Drop it, or --no-watch.")
+        for path in self.watch:
+            if not os.path.exists(path):
+                raise CannotRun(f"--watch {shown(path)}: there is no such file or folder.")
+
     @property
     def is_time_set(self) -> bool:
         """Return whether the user gave `time`. The default counts only the target's time."""
         return "time" in self.flags or "time" in self.sources
 
-    @property
-    def is_named_by_flag(self) -> bool:
-        return any(key in self.flags for key in NAMING)
 
-
-def resolve_settings(given: Mapping[str, Any]) -> Settings:
+def resolve_settings(given: _Flags) -> Settings:
     """Return the settings of the named target that `target` gives, else the top level's."""
     flags = flag_layer({k: v for k, v in given.items() if v is not None and k != "progress"})
     config = load_config(flags.options.get("config"))
@@ -85,7 +85,7 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
     kind = both.naming or "target"
     python = options["python"] if kind == "target" else None
     headers = options["header"] if kind == "url" else ()
-    settings = Settings(
+    return Settings(
         **{key.replace("-", "_"): value for key, value in options.items()},
         address=Address(kind, options[kind], folder_of(kind), python, headers, name),
         declarations=both.declarations,
@@ -97,31 +97,17 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         progress=given.get("progress", False),
         target_names=tuple(targets),
     )
-    _require_consistent(settings)
-    return settings
 
 
-def _require_consistent(settings: Settings) -> None:
-    rows = settings.mismatches
-    if rows and Path(rows).resolve() in map(Path.resolve, settings.report_paths):
-        raise CannotRun("--mismatches and --report name one file. Give each its own.")
-    for key in ("cover", "watch", "locate"):
-        if getattr(settings, key) and settings.no_watch:
-            raise CannotRun(f"--{key} needs the target to be watched. Drop it, or --no-watch.")
-    for path in settings.watch:
-        if not os.path.exists(path):
-            raise CannotRun(f"--watch {shown(path)}: there is no such file or folder.")
-
-
-def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
+def resolve_each_target(given: _Flags) -> list[Settings]:
     """Return settings for the target that is given, else for each of the config's named targets."""
     whole = resolve_settings(given)
     if whole.config is None:
         require_nearest_config(whole)
-    names = () if whole.address.name or whole.is_named_by_flag else whole.target_names
+    names = () if whole.address.name or whole.address.kind in whole.flags else whole.target_names
     if not names[1:]:
         only = resolve_settings({**given, "target": names[0]}) if names else whole
-        require_fitting(only.address, only.flags)
+        _require_fitting(only.address, only.flags)
         return [only]
     listed = ", ".join(names)
     for key in filter(whole.flags.get, FOR_A_SERVICE):
@@ -143,7 +129,46 @@ def resolve_each_target(given: Mapping[str, Any]) -> list[Settings]:
     return each
 
 
-def require_fitting(address: Address, flags: Mapping[str, Any]) -> None:
+def resolve_sides(names: Words, since: bool, flags: _Flags) -> tuple[Address, Address, Settings]:
+    """Return OLD, NEW and the settings that both are held to. With `since`, OLD is NEW for now."""
+    sides: dict[str, _Flags] = {"old": {}, "new": {}}
+    words = ["--python", flags["python"]] if flags["python"] else []
+    for side, key in product(sides, ("python", "exec", "url")):
+        if (value := flags.pop(f"{side}_{key}")) is not None:
+            sides[side][key] = value
+            words += [f"--{side}-{key}", Address(key, value, Path()).shown_text]
+    top = resolve_settings(flags)
+    _give_names(sides["old"], sides["new"], names, since, top)
+    old, new = (resolve_settings(flags | side) for side in sides.values())
+    _require_fitting(old.address, sides["old"])
+    _require_fitting(new.address, sides["new"])
+    if top.config is None:
+        require_nearest_config(new)
+    held = next((settings for settings in (new, old) if settings.address.name), top)
+    return replace(old.address, is_old=True), new.address, replace(held, compared=(*words, *names))
+
+
+def _give_names(old: _Flags, new: _Flags, names: Words, since: bool, top: Settings) -> None:
+    """Give a name to each side that is no program or service. A side with none is the config's."""
+    if since and (old.keys() - {"python"} or names[1:]):
+        raise CannotRun("--since takes OLD from git, so it needs one target.")
+    if since:
+        old |= {key: new[key] for key in new.keys() - {"python"}}
+    unnamed = [side for side in (old, new) if side.keys() <= {"python"}]
+    if unnamed[1:] and not names[1:] and (since or old or new):
+        names = 2 * (names or top.target_names)
+        unnamed = unnamed if names or not top.address.text else []
+    if len(names) != len(unnamed):
+        choices = f" The config has {', '.join(top.target_names)}." if top.target_names else ""
+        raise CannotRun(
+            "Name two targets: OLD NEW, or --old-exec, --old-url and their --new- twins. "
+            f"Or name one, with --since REF.{choices}"
+        )
+    for side, name in zip(unnamed, names, strict=True):
+        side["target"] = name
+
+
+def _require_fitting(address: Address, flags: _Flags) -> None:
     """Refuse a flag that is for another kind of target than this one."""
     for key in ("python", *FOR_A_SERVICE):
         kind, noun = ("target", "Python targets") if key == "python" else ("url", "services")
@@ -153,12 +178,13 @@ def require_fitting(address: Address, flags: Mapping[str, Any]) -> None:
 
 def require_nearest_config(settings: Settings) -> None:
     """Refuse a target, named by a flag, that has another config than the one that was found."""
-    path, used = settings.is_named_by_flag and path_of(settings.address), settings.config_file.path
+    address, used = settings.address, settings.config_file.path
+    path = address.kind in settings.flags and path_of(address)
     nearest = path and load_config(None, path if path.is_dir() else path.parent).path
     if nearest and not (used and nearest.samefile(used)):
         other = f", or --config {shown(used)}" if used else ""
         raise CannotRun(
-            f"{settings.address.label} has a config of its own, which is not the one of the "
+            f"{address.label} has a config of its own, which is not the one of the "
             f"current folder. Choose one: add --config {shown(nearest)}{other}."
         )
 
@@ -186,8 +212,6 @@ def _require_configs_function(target: str, filed: Layer, folder: Path) -> None:
 
 def _interpreter(python: str | None, folder: Path) -> str | None:
     """Return a path from the folder in which it was written, or a bare name as it is, for PATH."""
-    if python is not None and not python.strip():
-        raise CannotRun("--python is empty. Name an interpreter, or leave the option out.")
     if python is None or not os.path.dirname(python):
         return python
     if os.path.isdir(python := os.path.join(folder, os.path.expanduser(python))):

@@ -153,8 +153,6 @@ class Reader:
             return Decimal(_shifted(f"{whole}.{decimals}", places))
         if not column.is_money:
             raise Unreadable(text, "is not a whole number.")
-        if self._decimals is None:
-            raise _in_major_units(text)
         raise Unreadable(text, f"has more decimals than --decimals {places}. Correct either.")
 
     def _plain(self, text: str, places: int) -> str:
@@ -176,10 +174,13 @@ class Reader:
             plain = denoised(plain, is_decimal)
         if found.percent:
             return _shifted(plain, self._percent_shift(text, plain))
-        # Two decimals are how dollars are written, so where cents are whole, 12.00 may mean 1200.
-        as_dollars = found.currency or (column.whole and plain[-3:-2] == ".")
-        if column.is_money and self._decimals is None and as_dollars:
-            raise _in_major_units(text)
+        if column.is_money and self._decimals is None:
+            # Two decimals are how dollars are written, so where cents are whole, 12.00 may be 1200.
+            cents = plain.partition(".")[2] if column.whole else ""
+            if found.currency or len(cents) == 2 or (cents.strip("0") and not column.fractional):
+                problem = "looks like major units, but money is read as minor units."
+                advice = "If 12.50 means 1250, pass --decimals 2."
+                raise Unreadable(text, f"{problem} {advice}", "--decimals", "2")
         return plain
 
     def _percent_shift(self, text: str, plain: str) -> int:
@@ -264,8 +265,3 @@ def _loosely(choice: str) -> str:
 @lru_cache(maxsize=256)
 def _nearest(word: str, choices: tuple[str, ...]) -> str:
     return [*difflib.get_close_matches(word, choices, 1), "CHOICE"][0]
-
-
-def _in_major_units(text: str) -> Unreadable:
-    problem = "looks like major units, but money is read as minor units."
-    return Unreadable(text, f"{problem} If 12.50 means 1250, pass --decimals 2.", "--decimals", "2")

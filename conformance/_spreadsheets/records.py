@@ -56,15 +56,13 @@ class Spreadsheets:
         self, paths: Sequence[Path], contract: Contract, options: Options, needs_answer: bool
     ) -> None:
         self.contract, self._options, self._needs_answer = contract, options, needs_answer
-        names = (word.partition("=")[0].strip().partition(".") for word in options.column)
-        keys = [key for start, _, key in names if start == ANSWER and key]
-        self.layout = layout = Layout(contract, list(dict.fromkeys(keys)))
+        names = (name.partition(".") for name in pairs_of("column", options.column))
+        self.layout = layout = Layout(contract, [k for top, _, k in names if top == ANSWER and k])
         self._set, columns = _apply_flags(layout, options), layout.columns.values()
         self._tables = [Table(path, columns, options) for path in paths]
-        self.facts = Export(
-            files=[own.facts for own in self._tables], one_record=options.one_record
-        )
-        if options.sheet is not None and not any(file.sheet for file in self.facts.files):
+        files = [table.facts for table in self._tables]
+        self.facts = Export(files=files, one_record=options.one_record)
+        if options.sheet is not None and not any(file.sheet for file in files):
             raise CannotRun("--sheet is for a workbook, and none was given. Leave it out.")
         self._in_files = {column.name for table in self._tables for column in table.positions}
         self._places: dict[str, str] = {}
@@ -101,7 +99,7 @@ class Spreadsheets:
         given = {name for name, column in layout.columns.items() if column.is_given}
         fields = [name for name, shape in layout.answer.parts.items() if given & {*shape.columns}]
         with scratch_database("rows (id TEXT, file INTEGER, row BLOB)") as store:
-            count, constants = self._fill(store)
+            constants = self._fill(store)
             # With --one-record, every row has the same id: none.
             stored = store.execute(_BY_ID if self._is_grouped else _IN_ORDER)
             for _, group in groupby(stored, key=itemgetter(0)):
@@ -116,13 +114,11 @@ class Spreadsheets:
                     yield rows[0], layout.input.build(rows), *layout.recorded(rows, fields)
                 except BadCell as error:
                     raise self._refusal(*error.args) from None
+        count = sum(file.rows for file in self.facts.files)
         self.facts.row_by_row = self._has_lists and 1 < records == count
 
-    def _fill(self, store: sqlite3.Connection) -> tuple[int, dict[Column, list[Any]]]:
-        """Store every row, or raise one error with all that is wrong.
-
-        Return the number of rows, and the values of `--set`.
-        """
+    def _fill(self, store: sqlite3.Connection) -> dict[Column, list[Any]]:
+        """Store every row and return the values of `--set`, or raise all that is wrong at once."""
         problems = _missing_columns(self.layout, self._tables, self._needs_answer)
         readers, constants = [Reader(column, self._options) for column in self._set], {}
         for reader in readers:
@@ -144,7 +140,7 @@ class Spreadsheets:
         if self._is_ungrouped and not self.layout.input.own and count > 1:
             problems.add("lists", self._ungrouped())
         problems.refuse()
-        return count, constants
+        return constants
 
     def _settle_units(self, readers: list[Reader], problems: Problems) -> None:
         """Decide which columns of an own rule's answer are money."""
@@ -250,23 +246,17 @@ def _store(store: sqlite3.Connection, file: int, rows: Iterator[Row]) -> None:
 
 def _apply_flags(layout: Layout, options: Options) -> dict[Column, list[str]]:
     """Note `--column`, `--unit` and `--value` in their columns, and return the cells of `--set`."""
-    if options.id is not None and not options.id.strip():
-        raise CannotRun("--id is empty. Name the column that holds the ids.")
     if options.id and options.one_record:
         raise CannotRun("--id and --one-record both say which rows make a record. Keep one.")
-    for name, header in pairs_of("--column", "NAME=HEADER", options.column).items():
+    for name, header in pairs_of("column", options.column).items():
         _column(layout, name, "--column").header = header
-    for name, unit in pairs_of("--unit", "NAME=UNIT", options.unit).items():
+    for name, unit in pairs_of("unit", options.unit).items():
         _column(layout, name, "--unit").set_unit(unit)
-    for text in options.value:
-        name, _, pair = text.partition("=")
-        theirs, colon, ours = (part.strip() for part in pair.rpartition(":"))
-        if not colon:
-            raise CannotRun(f"--value {text}: write it as NAME=THEIRS:OURS, as in result=Won:win.")
-        if _column(layout, name, "--value").words.setdefault(folded(theirs), Plain(ours)) != ours:
-            raise CannotRun(f"--value {name}={theirs} has two different values. Keep one.")
+    for both, ours in pairs_of("value", options.value).items():
+        name, _, theirs = both.partition("=")
+        _column(layout, name, "--value").words[folded(theirs)] = Plain(ours)
     constants, fields = {}, layout.input.parts
-    for name, text in pairs_of("--set", "NAME=VALUE", options.set).items():
+    for name, text in pairs_of("set", options.set).items():
         # With no value, it may empty a whole list. A list of plain values has commas between them.
         field = None if text else match(name, fields)
         for own in fields[field].columns.values() if field else [_column(layout, name, "--set")]:
@@ -295,16 +285,13 @@ def _missing_columns(layout: Layout, tables: list[Table], needs_answer: bool) ->
             problem = f"no column is called {column.header!r}. Correct --column {name}."
             problems.add(name, table.about_header(problem))
     inputs = [name for name in dict.fromkeys(layout.input.required) if name in absent]
-    answers = (
-        [*layout.answer.columns] if needs_answer and absent >= {*layout.answer.columns} else []
-    )
+    lacks_answer = needs_answer and absent.issuperset(layout.answer.columns)
+    answers = list(layout.answer.columns) if lacks_answer else []
     wants = [", ".join(inputs), "any of " * bool(answers[1:]) + ", ".join(answers)]
     if inputs or answers:
         problem = f"the contract needs a column for {', and for '.join(filter(None, wants))}."
         problem = table.about_header("there is nothing to compare: " * (not inputs) + problem)
-        advice = (
-            "If the file lacks a field that is the same in every record, give --set NAME=VALUE."
-        )
+        advice = "For a field that is the same in every record, give --set NAME=VALUE."
         problems.add(table, f"{problem}\nName the file's own header with --column. {advice}")
     free = {plain_name(header): header for header in table.facts.ignored_columns}
     near = {name: _similar_header(name, free) for name in [*inputs, *answers]}

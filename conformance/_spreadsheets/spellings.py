@@ -26,31 +26,22 @@ PLACES: dict[str, int | None] = {currency.code: currency.exponent for currency i
 _CODES = frozenset([*PLACES, *_WITHDRAWN.split(), *_SAME_AS, "BTC", "ETH"])
 """Other capitals beside an amount, such as NEG or MIO, change its value."""
 
+_SIGNS = "$£¥€₩₹₽₺₪₫₱₴₦฿"
 _DOLLARS = " ".join(code for code in _CODES if code.endswith("D"))
 _MEANINGS = {
     "$": f"{_DOLLARS} ARS BRL CLP COP CUP CVE DOP MOP MXN NIO TOP UYU WST",
-    "£": "GBP EGP FKP GIP LBP SDG SHP SSP SYP",
     "¥": "JPY CNY",
-    "₩": "KRW KPW",
     "kr": "DKK ISK NOK SEK",
     "Fr": "CHF BIF CDF DJF GNF KMF RWF XAF XOF XPF",
     "Rs": "INR LKR MUR NPR PKR SCR",
-    "€": "EUR",
-    "₹": "INR",
-    "₽": "RUB",
-    "₺": "TRY",
-    "₪": "ILS",
-    "₫": "VND",
     "₱": "PHP",
-    "₴": "UAH",
-    "₦": "NGN",
     "฿": "THB",
     "zł": "PLN",
     "Kč": "CZK",
     "Ft": "HUF",
 }
+"""Any other sign stands for the currencies that ISO 4217 calls by its name in Unicode."""
 
-_SIGNS = "".join(sign for sign in _MEANINGS if len(sign) == 1)
 # Words are listed, since `12k`, `12 M€` or `5 ct` must not be read as 12 or 5.
 _CURRENCY = rf"(?![KMTB]M?[{_SIGNS}])[A-Z]{{0,3}}[{_SIGNS}]|[A-Z]{{3}}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
 _FIGURE = re.compile(
@@ -137,7 +128,9 @@ def meant_by(mark: str) -> frozenset[str]:
     if mark in _CODES:
         return frozenset([_SAME_AS.get(mark, mark)])
     sign = mark if mark in _MEANINGS else mark[-1]
-    codes = frozenset(_MEANINGS[sign].split())
+    words = set(unicodedata.name(sign[0]).split()) - {"SIGN"}
+    named = (own.code for own in Currency if words <= set(own.currency_name.upper().split()))
+    codes = frozenset(_MEANINGS.get(sign, "").split() or named)
     return frozenset(code for code in codes if code.startswith(mark.removesuffix(sign))) or codes
 
 

@@ -90,6 +90,9 @@ def test_a_currencys_places_follow_from_its_code():
         ({"set": "rate=high"}, "--set rate: 'high'"),
         ({"set": "rat=1"}, "Did you mean 'rate'"),
         ({"value": "amount=free"}, "NAME=THEIRS:OURS"),
+        ({"value": "amount:0"}, "NAME=THEIRS:OURS"),
+        ({"value": ["amount=free:0", "amount=FREE:1"]}, "given twice"),
+        ({"id": " "}, "it is empty"),
         ({"unit": "amount=count"}, "does not take the unit"),
         ({"sheet": "March"}, "is for a workbook"),
         ({"id": "amount", "one_record": True}, "Keep one"),
@@ -101,7 +104,10 @@ def test_a_flag_that_cannot_be_meant_is_refused(options, words):
 
 @pytest.mark.parametrize(
     ("amount", "fee", "fits"),
-    [("$", "€", False), ("EUR ", "$", False), ("US$", "C$", False), ("USD ", "$", True)],
+    [
+        *((amount, fee, False) for amount, fee in [("$", "€"), ("EUR ", "$"), ("US$", "C$")]),
+        *((amount, fee, True) for amount, fee in [("USD ", "$"), ("GBP ", "£"), ("ILS ", "₪")]),
+    ],
 )
 def test_a_record_has_one_currency(amount, fee, fits):
     lines = f"amount,expected / £100.00,£3.20 / {amount}100.00,{fee}3.20"
@@ -174,6 +180,12 @@ def test_a_percentage_in_an_own_rules_field_is_asked_about():
     assert flags_in(refusal(own, "commission", lines)) == {("--unit", "rate=fraction")}
     assert own("commission", lines, unit="rate=fraction").exit_status == 0
     assert own("commission", lines.replace("2.50", "250.00"), unit="rate=percent").exit_status == 0
+
+
+def test_whole_dollars_that_were_read_as_a_count_are_asked_about():
+    lines = "amount,rate,expected / 100.00,0.02,2"
+    assert "--unit" in refusal(own, "commission", lines)
+    assert own("commission", lines, unit="expected=money").exit_status == 0
 
 
 def test_a_running_balance_needs_an_id_or_one_record():
