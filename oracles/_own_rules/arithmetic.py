@@ -127,12 +127,8 @@ def formatted(value: Any, form: str = "") -> str:
     return text.replace(",", grouping) if grouping else text
 
 
-class _Formatter(string.Formatter):
-    def format_field(self, value: Any, form: str) -> str:
-        return formatted(value, form)
-
-
-format_text = _Formatter().format
+class Formatter(string.Formatter):
+    format_field = staticmethod(formatted)  # type: ignore[assignment]
 
 
 def _percent_formatted(template: str, values: Any) -> str:

@@ -42,18 +42,17 @@ def callee(function: Any) -> Any:
     """Return what to call in place of `function`, which is most often the function itself."""
     if id(function) in STAND_INS:
         return STAND_INS[id(function)]
-    if type(function) is BuiltinMethodType:
+    if (kind := type(function)) is BuiltinMethodType:
         if function.__name__ not in _METHODS:
             return function
         (kind, method), owner = _METHODS[function.__name__], function.__self__
         return partial(method, owner) if isinstance(owner, kind) else function
-    plain = function.__func__ if type(function) is MethodType else function
+    plain = function.__func__ if kind is MethodType else function
     plain = plain.__wrapped__ if type(plain) is _CACHED else plain
-    if type(plain) is not FunctionType or HOOKS in getattr(plain, "__builtins__", ()):
+    if type(plain) is not FunctionType or HOOKS in plain.__builtins__:
         return function
-    if is_trusted(plain.__code__.co_filename) and plain.__module__ != "statistics":
-        return function
-    return partial(_call_library, function)
+    is_exact = is_trusted(plain.__code__.co_filename) and plain.__module__ != "statistics"
+    return function if is_exact else partial(_call_library, function)
 
 
 class Hooks:
@@ -232,7 +231,7 @@ def _is_close(a: Any, b: Any, rel_tol: Any = _ONE_IN_A_BILLION, abs_tol: Any = 0
 
 
 _METHODS: dict[str, tuple[Any, Operation]] = {
-    "format": (str, arithmetic.format_text),
+    "format": (str, arithmetic.Formatter().format),
     "total_seconds": (timedelta, lambda span: divide(span, _SECOND)),
     "timestamp": (datetime, lambda at: divide(at.astimezone(UTC) - _EPOCH, _SECOND)),
     "is_integer": (float, no_float),

@@ -21,7 +21,7 @@ _EXACTLY = {ast.Div: "divide", ast.Pow: "power", ast.Mod: "modulo"}
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, *_EXACTLY)
 _HARMLESS = {"len", "range", "abs", "divmod", "min", "max", "sorted", "zip", "enumerate", "any"}
 _HARMLESS |= {"all", "list", "dict", "set", "tuple", "next", "isinstance", "require"}
-_HARMLESS |= {".append", ".items", ".values"}
+_HARMLESS |= {".append", ".items", ".values", ".replace"}
 """Calls that need no stand-in, and are too common in loops to ask about."""
 _BY_VALUE = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 

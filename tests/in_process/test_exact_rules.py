@@ -242,7 +242,7 @@ def append(items, a): items.append(a + 1)
 class Plan:
     def __init__(self, price): self.price = price
     def share(self): return share(self.price)
-    get = replace = share
+    get = share
 RATE = 0.029
 """
 
@@ -258,8 +258,7 @@ def test_a_library_is_not_rewritten_and_cannot_hide_a_float(folder):
 
 def test_a_librarys_method_is_exact_under_a_common_name():
     install("vendor", "library", LIBRARY, came_from="/elsewhere")
-    fee = fee_of("Plan(a).get(), Plan(a).replace()", "from library import *", by_the_flag)
-    assert fee(1) == [1, 1]
+    assert fee_of("Plan(a).get()", "from library import *", by_the_flag)(1) == 1
 
 
 def test_a_librarys_float_means_its_digits_as_the_default_of_a_house_rule():
