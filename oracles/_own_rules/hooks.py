@@ -49,7 +49,7 @@ def callee(function: Any) -> Any:
         return partial(method, owner) if isinstance(owner, kind) else function
     plain = function.__func__ if kind is MethodType else function
     plain = plain.__wrapped__ if type(plain) is _CACHED else plain
-    if type(plain) is not FunctionType or HOOKS in plain.__builtins__:
+    if type(plain) is not FunctionType or HOOKS in getattr(plain, "__builtins__", ()):
         return function
     is_exact = is_trusted(plain.__code__.co_filename) and plain.__module__ != "statistics"
     return function if is_exact else partial(_call_library, function)
