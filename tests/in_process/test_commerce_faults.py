@@ -17,9 +17,9 @@ from support.commerce import (
 )
 
 from lastcent.conformance._contracts.answers import answer_of, named
+from lastcent.conformance._contracts.bound import Deviation, variant
 from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._contracts.variants import Deviation, variant
 
 USD = {"code": "USD", "places": 2}
 
