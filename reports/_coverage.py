@@ -5,8 +5,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from ._sections import Section, prose
-from ._text import counted
+from ._text import Section, counted, prose
 
 Source = dict[str, dict[str, str]]
 """Lines of the target's source, by file and number. Whatever could be a secret is hidden."""
