@@ -12,9 +12,8 @@ from lastcent.reports._internal import Cause, Hint, LimitHint, Unexplained, as_j
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import Named, named
-from .._contracts.bound import BoundContract
+from .._contracts.bound import BoundContract, Deviation
 from .._contracts.contract import Fault
-from .._contracts.variants import Deviation
 from .._errors import CannotRun, Interrupted
 from .._search.judge import Mismatch
 from .._settings.config import Config

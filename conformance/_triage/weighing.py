@@ -15,8 +15,7 @@ from lastcent.reports._internal import encode
 
 from .._clock import Clock
 from .._contracts.answers import Named, answer_of, first_wrong, gives, named
-from .._contracts.bound import BoundContract
-from .._contracts.variants import Deviation, combined, deviations_of, variant
+from .._contracts.bound import BoundContract, Deviation, combined, deviations_of, variant
 
 Explanation = tuple[Deviation, ...]
 
