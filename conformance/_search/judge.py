@@ -13,8 +13,7 @@ from lastcent.strategies._internal import Solved
 
 from .._contracts.allowed_errors import error_type
 from .._contracts.answers import Malformed, Named, conformed, first_wrong, gives, named
-from .._contracts.bound import BoundContract
-from .._contracts.variants import combined, variant
+from .._contracts.bound import BoundContract, combined, variant
 from .._io.strict_json import BadJson, loads, unequal_places
 from .._targets.target import CallResult, NoAnswer, Skip
 

@@ -19,9 +19,8 @@ from lastcent.strategies._internal import BLOCK, FunctionCases, Solved, Sweep
 
 from .._clock import Clock
 from .._contracts.answers import named
-from .._contracts.bound import BoundContract
+from .._contracts.bound import BoundContract, Deviation, deviations_of, variant
 from .._contracts.sections import SECTIONS
-from .._contracts.variants import Deviation, deviations_of, variant
 from .._errors import OutOfTime
 from .._io.files import shown
 from .._search.judge import Judge

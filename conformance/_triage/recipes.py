@@ -19,8 +19,7 @@ from lastcent.reports import Failure
 from lastcent.reports._internal import ANYTHING, BETWEEN, EITHER, Recipe
 
 from .._contracts.answers import answer_of, first_wrong, named
-from .._contracts.bound import BoundContract
-from .._contracts.variants import deviations_of, variant
+from .._contracts.bound import BoundContract, deviations_of, variant
 from .._errors import CannotRun
 from .._io.files import read_text
 from .._settings.config import folders_above
