@@ -11,9 +11,9 @@ from support.terms import terms
 from lastcent import oracles
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._contracts.answers import gives, named
+from lastcent.conformance._contracts.bound import Deviation
 from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._contracts.variants import Deviation
 from lastcent.conformance._triage.advice import fix_for
 from lastcent.conformance._triage.weighing import Answer, weigh
 from lastcent.oracles._rounding import MODES, ROUND
