@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import msgspec
 
 from ._oracle import Case, Oracle, Record, RulesT, Step
-from ._own_rules.answers import nominal
+from ._own_rules.language import nominal
 
 Command = dict[str, Any]
 History = list[list[Any]]

@@ -15,8 +15,7 @@ from lastcent.reports._internal import clipped
 from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import gives
-from .._contracts.bound import BoundContract
-from .._contracts.variants import Deviation, combined, deviations_of, variant
+from .._contracts.bound import BoundContract, Deviation, combined, deviations_of, variant
 from .._errors import CannotRun, Interrupted
 from .._search.judge import Mismatch
 from .._search.tally import Findings

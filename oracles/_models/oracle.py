@@ -14,9 +14,8 @@ from typing import Any, ClassVar, NamedTuple, Self, cast
 
 from .._kinds import Fields, Kind, Limit, Name, OneOf, Path
 from .._oracle import Case, Field, InvalidInput
-from .._own_rules.answers import Accepted, agrees, nominal
 from .._own_rules.exact_oracle import ExactOracle, Note
-from .._own_rules.language import OracleMistake
+from .._own_rules.language import Accepted, OracleMistake, agrees, nominal
 from .._raced import KILL, Command, History, Move, RacedOracle, Walk
 
 OPEN = {"op": "open"}
