@@ -21,7 +21,6 @@ from .._raced import KILL, Command, History, Move, RacedOracle, Walk
 OPEN = {"op": "open"}
 AFTER_THE_ANSWER = "after the answer"
 BESIDE_ITS_RETRY = "a command beside its own retry"
-MOST_MODEL_CLIENTS = 3
 # Each racing step may multiply the states that a history leaves possible.
 _MOST_RACES = 3
 _RUNS_TO_TRUST = 12
