@@ -100,9 +100,6 @@ class Watch:
         """Whether any code is watched. That is known once a case has been sent."""
         return any(side.told and not side.is_broken for side in self.sides)
 
-    def switch(self, mode: Mode) -> None:
-        self.mode = mode
-
     @contextmanager
     def tracing(self) -> Iterator[dict[bytes, Trace]]:
         """Trace the calls in the block. After it, the mapping holds their traces by input."""

@@ -282,9 +282,8 @@ def test_a_case_that_runs_two_faults_does_not_make_them_one():
 
 
 def test_where_no_edit_mends_the_code_locate_names_a_line_whose_edit_comes_near():
-    source = with_lines("tens = units % 7", "gross = price * ((units - 1) // 7 * 7 + tens)")
-    (failure,) = failures_of(source, locate=True)
-    assert 7 in [found.line for found in failure.suspects]
+    (failure,) = failures_of(RIGHT.replace("30", "31").replace("24", "25"), locate=True)
+    assert failure.suspects[0].line == 1 and not any(found.edit for found in failure.suspects)
 
 
 def test_one_fault_that_spoils_either_of_two_fields_is_one_failure():

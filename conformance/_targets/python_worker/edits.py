@@ -116,7 +116,11 @@ class _File:
         if isinstance(node, (ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.IfExp, ast.Call)):
             parts = getattr(node, "args", None) or ast.iter_child_nodes(node)
             for part in (part for part in parts if isinstance(part, ast.expr) and text(part)):
-                yield "operand", node, f"({text(part)})"
+                yield (
+                    "operand",
+                    node,
+                    text(part) if text(part).isidentifier() else f"({text(part)})",
+                )
         if isinstance(node, ast.Call) and text(node.func).endswith(".quantize"):
             for mode in () if node.args[1:] or node.keywords else _MODES:
                 yield "rounding", node, f'{text(node)[:-1]}, "{mode}")'
