@@ -113,8 +113,7 @@ def check_contract(
             on_progress("shrinking", findings.cases)
         triaged = stages.triage(findings, failing or caller)
     for failure in triaged.failures:
-        failure.environment = findings.needs
-        failure.recipe = recipe_for(failure, bound, targets[-1], float(settings.timeout))
+        failure.environment, failure.recipe = findings.needs, recipe_for(failure, caller)
     return _result(stages, findings, triaged, clock.now() - began)
 
 

@@ -25,7 +25,6 @@ _COUNTS = {
 _CALENDAR = {"year": (1990, 2110), "month": (1, 12), "day": (1, 31)}
 _AMOUNTS = {"amount", "cents", "price", "total", "fee", "cost", "value", "balance"}
 _RATIOS = {"rate", "ratio", "apr", "share", "fraction"}
-_CURRENCY = 'Choice("USD", "EUR", "GBP", "JPY", "KWD")'
 _YEARS = '"1999-01-01", "2101-12-31"'
 
 
@@ -99,7 +98,7 @@ def _chosen(annotation: dict[str, Any], words: list[str]) -> str:
     parts, bounds = annotation.get("parts", {}), annotation.get("bounds", {})
     match annotation["tag"]:
         case "str" if words[-1] not in _AMOUNTS | _RATIOS:
-            return _CURRENCY if "currency" in words else "Name()"
+            return 'Choice("USD", "EUR", "GBP", "JPY", "KWD")' if "currency" in words else "Name()"
         case "int" | "float" | "Decimal" | "Fraction" | "str" as tag:
             return _number(tag, words, bounds)
         case "bool":

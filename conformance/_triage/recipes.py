@@ -22,6 +22,7 @@ from .._contracts.answers import answer_of, first_wrong, named
 from .._contracts.bound import BoundContract, deviations_of, variant
 from .._errors import CannotRun
 from .._io.files import read_text
+from .._search.caller import Caller
 from .._settings.config import folders_above
 from .._settings.settings import path_of
 from .._targets.modules import shape_of
@@ -32,14 +33,13 @@ _STAND_INS = {"Decimal": "Fraction", "either": "any_of", "require": "bool"}
 _IN_THE_TEST = {"Fraction", "rounded", "within", "any_of", *vars(builtins)}
 
 
-def recipe_for(
-    failure: Failure, bound: BoundContract, target: Target, seconds: float
-) -> Recipe | None:
+def recipe_for(failure: Failure, caller: Caller) -> Recipe | None:
     """Return the recipe of a failure's test, or None if it needs a race or a kill."""
+    bound, target = caller.bound, caller.sides[-1].target
     oracle, case = bound.oracle, failure.input
     if target.address.kind == "target" and bound.contract.name not in target.loaded.calls:
         return None
-    recipe = _call(target, bound, seconds)
+    recipe = _call(target, bound, float(caller.settings.timeout))
     # Only a plugin's own `closest` knows which answers it accepts.
     is_plugin = not oracle.closest.__module__.startswith("lastcent.")
     if isinstance(oracle, RacedOracle):
@@ -134,7 +134,7 @@ def _either(options: list[Any]) -> Any:
 
 
 def _pattern(value: Any) -> Any:
-    """Return an own rule's answers as JSON data."""
+    """Return an own rule's answers, or its arguments, as plain data."""
     if isinstance(value, Either):
         return _either(list(map(_pattern, value.options)))
     if isinstance(value, Within):
@@ -143,13 +143,15 @@ def _pattern(value: Any) -> Any:
         return {BETWEEN: [f"{end:f}" for end in near]}
     if isinstance(value, dict):
         return {key: _pattern(item) for key, item in value.items()}
-    return list(map(_pattern, value)) if isinstance(value, list) else value
+    if isinstance(value, list | tuple):
+        return list(map(_pattern, value))
+    return Fraction(*value.as_integer_ratio()) if isinstance(value, Fraction) else value
 
 
 def _plain_laws(oracle: FunctionOracle, case: Case) -> Iterator[str]:
     """Yield plain statements that assert the laws on `answer`, or raise NotImplementedError."""
-    given = {name: _source(it) for name, it in (oracle.keywords | oracle.arguments(case)).items()}
-    given["answer"] = "answer"
+    values = _pattern(oracle.keywords | oracle.arguments(case))
+    given = {name: repr(value) for name, value in values.items()} | {"answer": "answer"}
     for law in oracle.law_functions:
         yield _defined(inspect.unwrap(law.function))
         yield f"law()({', '.join(f'{key}={given[key]}' for key in law.parameters if key in given)})"
@@ -211,12 +213,3 @@ class _Exact(ast.NodeTransformer):
 
 def _fraction(node: ast.expr) -> ast.expr:
     return ast.Call(ast.Name("Fraction", ast.Load()), [node], [])
-
-
-def _source(value: Any) -> str:
-    """Return an argument of a law as an expression."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_source(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_source, value))}]"
-    return f"Fraction{value.as_integer_ratio()}" if isinstance(value, Fraction) else repr(value)
