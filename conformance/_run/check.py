@@ -58,11 +58,10 @@ def check_contract(
 
     `reopen` opens a target again, for the fresh processes that repeat passed cases.
     """
-    addresses, is_replay = [target.address for target in targets], recorded is not None
-    require_a_module(addresses, settings)
-    watch = Watch(targets, bound, settings, clock)
+    require_a_module([target.address for target in targets], settings)
+    watch, is_replay = Watch(targets, bound, settings, clock), recorded is not None
     kind = ComparisonStages if targets[1:] else stateful_stages(bound) or Stages
-    stages = kind(bound, addresses, settings, clock, is_replay, watch, spare_core)
+    stages = kind(bound, settings, clock, is_replay, watch, spare_core)
     caller = stages.caller = kind.caller_for(watch.targets, bound, settings, clock)
     findings, failing, began = Findings(), None, clock.now()
 
@@ -131,7 +130,7 @@ def _result(stages: Stages, findings: Findings, triaged: Triaged, seconds: float
     )
     differing = (b.count for b in findings.buckets if b.first.comparison == "wrong-in-both")
     return Result(
-        target=label_of(stages.addresses),
+        target=label_of(stages.caller.addresses),
         contract=bound.contract.name,
         verdict=verdict,
         reason=reason,

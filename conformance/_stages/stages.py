@@ -4,7 +4,7 @@ import filecmp
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -47,7 +47,6 @@ class Stages:
     """The stages of a check in which each case is one call. A contract with state has its own."""
 
     bound: BoundContract
-    addresses: Sequence[Address]
     settings: Settings
     clock: Clock
     is_replay: bool

@@ -244,8 +244,5 @@ class Wrapper:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.inner, name)
 
-    def stop(self) -> None:
-        self.inner.stop()
-
 
 Target = Transport | Wrapper
