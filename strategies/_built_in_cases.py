@@ -1,4 +1,4 @@
-"""The base of the built-in contracts' generators, which derives the kinds of an input.
+"""The bases of the built-in contracts' generators, which derive the kinds of an input.
 
 The input type gives the shape. A list `rows` is bounded by the limits `max_rows` and `min_rows`, a
 day by `max_day`, any other number by `max_amount`, and text by `names`. A generator lists only the
@@ -8,19 +8,27 @@ items of `rows`.
 
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, get_args
+from math import gcd
+from typing import Annotated, Any, ClassVar, get_args
 
 from msgspec import inspect as types
 
-from lastcent.oracles._internal import Case, Kind, Oracle, kinds
+from lastcent.oracles._internal import Case, Kind, Oracle, Ratio, Rounding, about, kinds
 
 from ._derived import Derived
 from ._draw import Draw
-from ._generator import Limits, LimitsT, OracleT, Solved
+from ._generator import Family, Limits, LimitsT, OracleT, Solved
+from ._numbers import boundary_side
 from ._sources.shaping import Often
 
-Facts = dict[str, object]
+Facts = Iterable[tuple[str, object]]
 """Situations or limits, each with a value that is true if the case meets or breaks it."""
+
+_SIDES = [f"{side} its rounding boundary" for side in ("exactly on", "just below", "just above")]
+_CLOSENESS = 25
+# Only the first few rows of a long case are tested for situations: all would cost
+# more to count than to check.
+MOST_COUNTED = 24
 
 
 @dataclass(frozen=True)
@@ -39,66 +47,13 @@ class Limited:
 Bounds = Mapping[str, Limited | Kind]
 
 
-@dataclass(frozen=True)
-class InputKinds:
-    limits: Limits
-    bounds: Bounds
-
-    def at(self, place: str, shape: types.Type, mark: str = "") -> Any:
-        """Return the kind of the values at a place. `mark` says if they are money or days."""
-        given = self.bounds.get(place, Limited())
-        if isinstance(given, Kind):
-            return given
-        match shape:
-            case types.Metadata(inner, schema, extra):
-                title, mark = (schema or {}).get("title", place), (extra or {}).get("kind", "")
-                return self.at(title, inner, mark)
-            case types.StructType(_, fields, tag_field, tag):
-                tagged = {tag_field: kinds.Choice(tag)} if tag_field else {}
-                return tagged | {field.name: self.at(field.name, field.type) for field in fields}
-            case types.TupleType(members):
-                return tuple(self.at("", member) for member in members)
-            case types.UnionType((inner, types.NoneType())):
-                return kinds.Maybe(self.at(place, inner))
-            case types.UnionType(options):
-                return kinds.OneOf(*(self.at("", option) for option in options))
-            case types.ListType(item, fewest):
-                low, high, names = self.range(given, place, fewest or 0)
-                return kinds.ListOf(self.at(f"{place}[]", item), low, high).limited_by(*names)
-            case types.DictType(key, value):
-                low, high, names = self.range(given, place, 0)
-                entries = kinds.MapOf(self.at("", key), self.at(f"{place}[]", value), low, high)
-                return entries.limited_by(*names)
-            case types.IntType(ge=lowest):
-                low, high, names = self.range(given, "day" if mark == "day" else "amount", lowest)
-                kind = {"money": kinds.Money, "day": kinds.DayCount}.get(mark, kinds.Number)
-                number = kind(low, high).limited_by(*names)
-                return Often(number, *given.often) if given.often else number
-            case types.StrType():
-                return kinds.Name().within(getattr(self.limits, "names", "unicode"))
-        raise TypeError(f"the generator must give a kind for {place}")
-
-    def range(self, given: Limited, stem: str, lowest: int | None) -> tuple[int, int, list[str]]:
-        """Return the two bounds, and the limits that set the upper and the lower one.
-
-        `lowest` is the least value that the input type takes, or None if it takes either sign.
-        """
-        most, least = given.most or f"max_{stem}", given.least or f"min_{stem}"
-        high = getattr(self.limits, most) if given.high is None else given.high
-        if isinstance(least, int):
-            return least, high, [most]
-        setting = getattr(self.limits, least) if given.least else getattr(self.limits, least, True)
-        if setting is True:
-            return -high if lowest is None else lowest, high, [most]
-        if setting is False:
-            return 0 if lowest is None else 1, high, [most, least]
-        return setting, high, [most, least]
-
-
 class BuiltInCases(Derived[OracleT, LimitsT]):
     """A generator whose kinds come from the oracle's input type, and situations from `facts`."""
 
     oracle_type: ClassVar[type[Oracle[Any]]]
+
+    turns = {"drawn": 14, "long": 1}
+    """The method of each family, and its turns in a round."""
 
     harder_percent = 100
     """The share of cases that the solver works on. It is lower where a family aims each case."""
@@ -117,27 +72,80 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
         return {}
 
     def kinds(self) -> Any:
-        shape = types.type_info(self.oracle.input_type)
-        return InputKinds(self.limits, self.bounds()).at("", shape)
+        self._bounds = self.bounds()
+        return self._kind_at("", types.type_info(self.oracle.input_type))
+
+    def _kind_at(self, place: str, shape: types.Type, mark: str = "") -> Any:
+        """Return the kind of the values at a place. `mark` says if they are money or days."""
+        at, given = self._kind_at, self._bounds.get(place, Limited())
+        if isinstance(given, Kind):
+            return given
+        match shape:
+            case types.Metadata(inner, schema, extra):
+                title, mark = (schema or {}).get("title", place), (extra or {}).get("kind", "")
+                return at(title, inner, mark)
+            case types.StructType(_, fields, tag_field, tag):
+                tagged = {tag_field: kinds.Choice(tag)} if tag_field else {}
+                return tagged | {field.name: at(field.name, field.type) for field in fields}
+            case types.TupleType(members):
+                return tuple(at("", member) for member in members)
+            case types.UnionType((inner, types.NoneType())):
+                return kinds.Maybe(at(place, inner))
+            case types.UnionType(options):
+                return kinds.OneOf(*(at("", option) for option in options))
+            case types.ListType(item, fewest):
+                low, high, names = self._range(given, place, fewest or 0)
+                return kinds.ListOf(at(f"{place}[]", item), low, high).limited_by(*names)
+            case types.DictType(key, value):
+                low, high, names = self._range(given, place, 0)
+                entries = kinds.MapOf(at("", key), at(f"{place}[]", value), low, high)
+                return entries.limited_by(*names)
+            case types.IntType(ge=lowest):
+                low, high, names = self._range(given, "day" if mark == "day" else "amount", lowest)
+                kind = {"money": kinds.Money, "day": kinds.DayCount}.get(mark, kinds.Number)
+                number = kind(low, high).limited_by(*names)
+                return Often(number, *given.often) if given.often else number
+            case types.StrType():
+                return kinds.Name().within(getattr(self.limits, "names", "unicode"))
+        raise TypeError(f"the generator must give a kind for {place}")
+
+    def _range(self, given: Limited, stem: str, lowest: int | None) -> tuple[int, int, list[str]]:
+        """Return the two bounds, and the limits that set the upper and the lower one.
+
+        `lowest` is the least value that the input type takes, or None if it takes either sign.
+        """
+        most, least = given.most or f"max_{stem}", given.least or f"min_{stem}"
+        high = getattr(self.limits, most) if given.high is None else given.high
+        if isinstance(least, int):
+            return least, high, [most]
+        setting = getattr(self.limits, least) if given.least else getattr(self.limits, least, True)
+        if setting is True:
+            return -high if lowest is None else lowest, high, [most]
+        if setting is False:
+            return 0 if lowest is None else 1, high, [most, least]
+        return setting, high, [most, least]
+
+    def families(self) -> dict[Family, int]:
+        return {getattr(self, family): turns for family, turns in self.turns.items()}
 
     def facts(self, case: Case, working: Any) -> Facts:
-        """Test a case for each situation. Every case must give the same situations, in order."""
-        return {}
+        """Test a case for each situation. The oracle's example must be tested for them all."""
+        return ()
 
     def broken_limits(self, case: Case, working: Any) -> Facts:
         """Test a case against each limit that is no bound of one field. True means broken."""
-        return {}
+        return ()
 
     def joint_breach(self, case: Case, working: Any) -> str | None:
-        broken = self.broken_limits(case, working)
+        broken = dict(self.broken_limits(case, working))
         return next(filter(broken.get, broken), None)
 
     def situations(self) -> list[str]:
         example = self.oracle.example
-        return list(self.facts(example, self.oracle.solve(example)[1]))
+        return list(dict(self.facts(example, self.oracle.solve(example)[1])))
 
     def met(self, case: Case, working: Any) -> set[str]:
-        return {situation for situation, holds in self.facts(case, working).items() if holds}
+        return {situation for situation, holds in self.facts(case, working) if holds}
 
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         if self.harder_percent == 100 or draw.chance(self.harder_percent):
@@ -148,6 +156,56 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
         return super().tiny() if self.lists_tiny_cases else ()
 
 
+class TieLimits(Limits, frozen=True):
+    ties: Annotated[bool, about("a figure that is rounded may lie exactly on a half")] = True
+
+
+class RoundingCases(BuiltInCases[OracleT, LimitsT]):
+    """Cases for an oracle that notes its roundings: the situations come from those notes."""
+
+    derives_situations = True
+
+    roundings: tuple[str, ...] = ()
+    """The labels of the roundings that a run must bring to their boundaries."""
+
+    def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
+        limit = super().joint_breach(case, working)
+        if limit or getattr(self.limits, "ties", True):
+            return limit
+        return "ties" if any(2 * (top % per) == per for _, top, per, *_ in working) else None
+
+    def on_boundary(self, draw: Draw, step: Ratio, most: int) -> int | None:
+        """Return n <= most such that n * step is on a rounding boundary, or None.
+
+        The solver finds such cases too, but code in floats goes wrong on only a few of them.
+        """
+        top, bottom = abs(step[0]), step[1]
+        period, on_halves = bottom // gcd(top, bottom), "half" in self.oracle.rules.rounding
+        if not top or (on_halves and (period % 2 or not getattr(self.limits, "ties", True))):
+            return None
+        # Just under a power of two, a float has the least room to absorb an error.
+        figure = draw.integer(800, 999) << draw.integer(3, draw.choice((14, 20, 20, 38)))
+        count = min(most, figure * bottom // (1000 * top)) // period * period
+        count += period // 2 if on_halves else period
+        return count if count <= most else None
+
+    def situations(self) -> list[str]:
+        return [*at_boundaries(self.roundings), *dict(self.facts(self.oracle.example, []))]
+
+    def met(self, case: Case, working: list[Rounding]) -> set[str]:
+        found = super().met(case, working)
+        for label, top, bottom, mode, _ in working[:MOST_COUNTED]:
+            if label in self.roundings:
+                side = boundary_side(abs(top), bottom, mode[0] == "h", _CLOSENESS)
+                found.update(() if side is None else [f"{label} {_SIDES[side]}"])
+        return found
+
+
+def at_boundaries(labels: Iterable[str]) -> Iterator[str]:
+    """Yield three situations for each rounding: on its boundary, just below it, just above."""
+    return (f"{label} {side}" for label in labels for side in _SIDES)
+
+
 def among(situations: Iterable[str], found: Container[str | None]) -> Facts:
     """Return the facts of these situations, each true if it was found."""
-    return {situation: situation in found for situation in situations}
+    return [(situation, situation in found) for situation in situations]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from .._oracle import Case, Cents, Field, InvalidInput, Law, Natural, Oracle, Record, Step, about
+from .._oracle import Case, Cents, Field, Law, Natural, Record, Step, about
 from .._rounding import unrounded
-from .fields import choices_of
+from .base import BuiltIn
 
 Leftover = Literal["largest-remainder", "first", "last", "largest-weight", "any"]
 Shares = list[tuple[int, int]]
@@ -21,21 +21,15 @@ class AllocationRules(Record, frozen=True):
     leftover: Annotated[Leftover, about("who gets the cents left over")] = "largest-remainder"
 
 
-class Allocation(Oracle[AllocationRules]):
-    name = "allocation"
-    purpose = "an amount split over weights, to the cent"
+class Allocation(BuiltIn[Split, list[int], AllocationRules]):
     statement = (
         "Split total over the weights. Each part starts at the floor of its exact share. The "
         "cents left over go out one each, to the largest remainders, the earliest on a tie, and "
         "never to a zero weight. A negative total gives the opposite of the positive one's parts."
     )
-    input_type = Split
-    answer_type = list[int]
-    rules_type = AllocationRules
     spread = True
     example = {"total": 5, "weights": [0, 7, 3]}
     fields = {"parts": Field("cent", "this part is too high", "this part is too low")}
-    alternatives = choices_of(AllocationRules)
 
     def solve(self, case: Case) -> tuple[list[int], Shares]:
         parts, shares = self.split(abs(case["total"]), case["weights"])
@@ -67,10 +61,9 @@ class Allocation(Oracle[AllocationRules]):
         for index in queue[:left]:
             parts[index] += 1
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         if not any(case["weights"]):
-            raise InvalidInput("weights: at least one must be above 0")
+            yield "weights: at least one must be above 0"
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
         is_free = self.rules.leftover == "any" and _fair(case, right["parts"])
@@ -85,11 +78,9 @@ class Allocation(Oracle[AllocationRules]):
         whole = sum(weights)
         for index, (floor, _) in enumerate(shares):
             exact = unrounded(amount * weights[index], whole)
-            yield Step(
-                f"parts[{index}]",
-                f"part {index + 1}: {amount} x {weights[index]}/{whole} = {exact}; "
-                f"floor {floor}, plus {abs(parts[index]) - floor} left over: {parts[index]}",
-            )
+            share = f"part {index + 1}: {amount} x {weights[index]}/{whole} = {exact}"
+            rounded = f"floor {floor}, plus {abs(parts[index]) - floor} left over: {parts[index]}"
+            yield Step(f"parts[{index}]", f"{share}; {rounded}")
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         parts, weights, total = answer["parts"], case["weights"], case["total"]

@@ -1,18 +1,17 @@
-"""bet-settlement: what a whole ticket costs and pays, with systems, each-way and dead heats."""
+"""bet-settlement: a whole ticket: systems, each-way, dead heats, Rule 4."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, to_builtins
 
-from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
+from .._oracle import Case, Cents, Field, Law, Positive, Record, Step, about
 from .._rounding import Mode, Ratio, unrounded
 from .._spelling import ratio
-from .fields import PositiveCents, UnsignedText, choices_of
-from .prices import PriceFormat, decimal_odds, require_price, signed
+from .base import PositiveCents, RoundingOracle, UnsignedText
+from .prices import PriceFormat, decimal_odds, price_problems, signed
 from .ratios import added, multiplied, times
-from .rounders import RoundingOracle
 
 Result = Literal["win", "place", "half-win", "void", "half-lose", "lose"]
 RoundPer = Literal["ticket", "line"]
@@ -63,9 +62,7 @@ _TWO_LEGS = [
 ]
 
 
-class BetSettlement(RoundingOracle[BetRules]):
-    name = "bet-settlement"
-    purpose = "a whole ticket: systems, each-way, dead heats, Rule 4"
+class BetSettlement(RoundingOracle[Ticket, Settlement, BetRules]):
     statement = (
         "For each size k, every choice of k legs is a line, or a win line and a place line if "
         "each_way is true. A line costs the stake, and returns it times its legs' factors. A "
@@ -73,15 +70,11 @@ class BetSettlement(RoundingOracle[BetRules]):
         "on a place line, and times its share of a dead heat. Void is 1, half-win (1 + price) / 2, "
         "half-lose 1/2 and lose 0. The returns are added, then rounded down."
     )
-    input_type = Ticket
-    answer_type = Settlement
-    rules_type = BetRules
     example = {"stake": 250, "sizes": [1, 2], "each_way": True, "legs": to_builtins(_TWO_LEGS)}
     fields = {
         "staked": Field("cent", "the bettor is overcharged", "the book is underpaid"),
         "payout": Field("cent", "the book overpays", "the bettor is underpaid"),
     }
-    alternatives = choices_of(BetRules, but="price_format")
 
     def work(self, case: Case) -> dict[str, int]:
         stake, lines = case["stake"], line_count(case)
@@ -90,7 +83,8 @@ class BetSettlement(RoundingOracle[BetRules]):
         if self.rules.round_per == "ticket":
             factors = [added([self.all_lines(side, case["sizes"]) for side in sides])]
         else:
-            factors = [line for side in sides for line in each_line(side, case["sizes"])]
+            choices = (combinations(side, size) for side in sides for size in case["sizes"])
+            factors = list(map(multiplied, chain(*choices)))
         returns = [self.round(RETURN, stake * top, parts * per) for top, per in factors]
         return {"staked": staked, "payout": sum(returns)}
 
@@ -139,7 +133,7 @@ class BetSettlement(RoundingOracle[BetRules]):
         return (1, 1) if self.rules.dead_heat == "at-least-stake" and top < bottom else factor
 
     def all_lines(self, factors: list[Ratio], sizes: list[int]) -> Ratio:
-        """Return the sum of `each_line`, without listing the lines.
+        """Return the sum of every line's product of factors, without listing the lines.
 
         sums[k] is what all the lines of k legs come to, among the legs so far. With one more leg,
         a line either leaves it out, or is a line of k - 1 legs and that one.
@@ -153,17 +147,23 @@ class BetSettlement(RoundingOracle[BetRules]):
             sums[0], per = sums[0] * bottom, per * bottom
         return sum([sums[size] for size in sizes]), per
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         sizes, notation = case["sizes"], self.rules.price_format
         if sizes != sorted(set(sizes)) or sizes[-1] > len(case["legs"]):
-            raise InvalidInput("sizes: expected them rising, each once, up to the number of legs")
+            yield "sizes: expected them rising, each once, up to the number of legs"
         if line_count(case) > MOST_LINES:
-            raise InvalidInput(f"sizes: they make more than {MOST_LINES:,} lines")
+            yield f"sizes: they make more than {MOST_LINES:,} lines"
         for index, leg in enumerate(case["legs"]):
-            require_price(leg["price"], notation, "legs[{}].price", index)
-            if problem := _meaningless(leg, case["each_way"]):
-                raise InvalidInput(f"legs[{index}].{problem}")
+            yield from price_problems(leg["price"], notation, "legs[{}].price", index)
+            (off, per), (top, bottom) = ratio(leg["deduction"]), fraction(leg["terms"])
+            if off > per:
+                yield f'legs[{index}].deduction: expected a part of 1, such as "0.25" for 25%'
+            if top > bottom:
+                yield f"legs[{index}].terms: expected at most 1"
+            if leg["result"] == "place" and not case["each_way"]:
+                yield f"legs[{index}].result: only an each-way ticket has place legs"
+            if leg["tied"] > 1 and leg["result"] not in ("win", "place"):
+                yield f"legs[{index}].tied: only win and place legs are tied"
 
     def tidy(self, case: Case) -> Case:
         notation = self.rules.price_format
@@ -194,12 +194,6 @@ def winnings_cut(price: Ratio, part: Ratio) -> Ratio:
     return staked * bottom + (returned - staked) * top, staked * bottom
 
 
-def each_line(factors: list[Ratio], sizes: list[int]) -> Iterator[Ratio]:
-    """Yield the product of the factors of each line."""
-    for size in sizes:
-        yield from map(multiplied, combinations(factors, size))
-
-
 def line_count(case: Case) -> int:
     legs, choices = len(case["legs"]), [1]
     for size in range(case["sizes"][-1]):
@@ -210,16 +204,3 @@ def line_count(case: Case) -> int:
 def fraction(terms: str) -> Ratio:
     top, _, bottom = terms.partition("/")
     return int(top), int(bottom)
-
-
-def _meaningless(leg: Case, each_way: bool) -> str | None:
-    (off, per), (top, bottom) = ratio(leg["deduction"]), fraction(leg["terms"])
-    if off > per:
-        return 'deduction: expected a part of 1, such as "0.25" for 25%'
-    if top > bottom:
-        return "terms: expected at most 1"
-    if leg["result"] == "place" and not each_way:
-        return "result: only an each-way ticket has place legs"
-    if leg["tied"] > 1 and leg["result"] not in ("win", "place"):
-        return "tied: only win and place legs are tied"
-    return None

@@ -37,10 +37,7 @@ class Faults(BetSettlement):
         """An each-way win line gets the place line's share."""
         return super().share(leg, "place")
 
-    @replaces(
-        "deducted",
-        "Take it off the winnings alone or, as an exchange does, stop the price at 1.01.",
-    )
+    @replaces("deducted", "Take it off the winnings alone, or stop at 1.01 as an exchange does.")
     def deduction_under_one(self, price: Ratio, kept: Ratio) -> Ratio:
         """A deduction comes off the whole price, and can take it under 1."""
         if self.rules.deduction == "exchange":

@@ -1,4 +1,4 @@
-"""concurrent-journal: journal's commands, several at a time, on a book with guarded accounts."""
+"""concurrent-journal: a double-entry book under several requests at once."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import Case, Field, InvalidInput, Law, Record
+from .._oracle import Case, Field, Law, Record
 from .._raced import MOST_TRIES, RETRY, Command, History, RacedOracle
+from .base import BuiltIn
 from .journal import RESULTS, Balance, Book, Close, Journal, JournalRules, Post, Reverse, in_words
 
 MOST_CLIENTS = 4
@@ -35,6 +36,7 @@ class Open(Record, frozen=True, tag_field="op", tag="open"):
 
 AnyCommand = Open | Post | Reverse | Close | Balance
 Result = Literal["ok", "rejected", "duplicate", "retry"] | int
+Results = list[list[Result]]
 
 
 class Call(Record, frozen=True):
@@ -80,9 +82,7 @@ class GuardedBook(Book):
 Transition = tuple[str | int, GuardedBook]
 
 
-class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
-    name = "concurrent-journal"
-    purpose = "a double-entry book under several requests at once"
+class ConcurrentJournal(BuiltIn[Race, Results, JournalRules], RacedOracle[Any, GuardedBook]):
     statement = (
         "The function runs one command on the book of that name, and the kit calls it from several "
         "clients at once. The commands of a step start together. The first opens the book, and the "
@@ -91,12 +91,9 @@ class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
         "some order that gives them, one command at a time. A post, reversal or close that is not "
         "alone in its step may also answer retry, and must then have changed nothing."
     )
-    input_type = Race
-    answer_type = list[list[Result]]
     call_type = Call
     result_type = Result
     conflicts = CONFLICTS
-    rules_type = JournalRules
     example = {
         "steps": [
             [{"op": "open", "accounts": ["wallet", "bank"], "guarded": ["wallet"]}],
@@ -110,7 +107,6 @@ class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
         ]
     }
     fields = {"results": Field()}
-    alternatives = Journal.alternatives
 
     def __init__(self, rules: JournalRules) -> None:
         super().__init__(rules)
@@ -165,27 +161,26 @@ class ConcurrentJournal(RacedOracle[JournalRules, GuardedBook]):
         elif set(moved) & set(other.moved_since(state)):
             yield ONE_ACCOUNT
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         steps = case["steps"]
         if not steps or [command["op"] for command in steps[0]] != ["open"]:
-            raise InvalidInput("steps[0]: the first step must be one open command")
+            yield "steps[0]: the first step must be one open command"
         accounts = steps[0][0]["accounts"]
         if len(set(accounts)) != len(accounts):
-            raise InvalidInput("steps[0][0].accounts: a name is listed twice")
+            yield "steps[0][0].accounts: a name is listed twice"
         guarded = steps[0][0]["guarded"]
         if len(set(guarded) & set(accounts)) != len(guarded):
-            raise InvalidInput("steps[0][0].guarded: each name must be in accounts, and come once")
+            yield "steps[0][0].guarded: each name must be in accounts, and come once"
         for number, step in enumerate(steps[1:], 1):
             if not 1 <= len(step) <= MOST_CLIENTS:
-                raise InvalidInput(f"steps[{number}]: a step has 1 to {MOST_CLIENTS} commands")
+                yield f"steps[{number}]: a step has 1 to {MOST_CLIENTS} commands"
             for place, command in enumerate(step):
                 where = f"steps[{number}][{place}]"
                 if command["op"] == "open":
-                    raise InvalidInput(f"{where}: only the first step opens the book")
+                    yield f"{where}: only the first step opens the book"
                 lines = [[command["account"]]] if "account" in command else command.get("lines", ())
                 if unknown := [name for name, *_ in lines if name not in accounts]:
-                    raise InvalidInput(f"{where}: {unknown[0]!r} is not in accounts")
+                    yield f"{where}: {unknown[0]!r} is not in accounts"
 
     def told(self, command: Command) -> str:
         if command["op"] != "open":

@@ -58,9 +58,7 @@ class _LostUpdate(ConcurrentJournal):
 
 
 class Faults(ConcurrentJournal):
-    @replaces(
-        "outcomes", "Put a unique key on the id, and write it in the same transaction as the lines."
-    )
+    @replaces("outcomes", "Put a unique key on the id, and write it in the lines' transaction.")
     def check_then_write_on_ids(self, command: Command, states: Books) -> Outcomes:
         """Two commands both find an id free, and both are booked."""
         yield from super().outcomes(command, states)
@@ -74,10 +72,7 @@ class Faults(ConcurrentJournal):
                 book.reversed.discard(rival["of"])
                 yield from super().outcomes(command, [*states, book])
 
-    @replaces(
-        "outcomes",
-        "Put a unique key on the entry that is reversed, or lock that entry before the check.",
-    )
+    @replaces("outcomes", "Put a unique key on the reversed entry, or lock it before the check.")
     def check_then_write_on_reversals(self, command: Command, states: Books) -> Outcomes:
         """Two reversals both find an entry not yet reversed, and both are booked."""
         yield from super().outcomes(command, states)
@@ -86,19 +81,14 @@ class Faults(ConcurrentJournal):
             book.reversed.remove(command["of"])
             yield from super().outcomes(command, [*states, book])
 
-    @replaces(
-        "outcomes",
-        "Lock the account before reading its funds, and hold the lock until the entry is written.",
-    )
+    @replaces("outcomes", "Lock the account before reading its funds, until the entry is written.")
     def check_then_write_on_funds(self, command: Command, states: Books) -> Outcomes:
         """Two withdrawals both see the same funds, and together overdraw the account."""
         yield from super().outcomes(command, states)
         if any(self.run(stale, command)[0] == "ok" for stale in states[:-1]):
             yield self.run_unguarded(states[-1], command)
 
-    @replaces(
-        "outcomes", "Write all lines of an entry in one transaction, and read from one snapshot."
-    )
+    @replaces("outcomes", "Write an entry's lines in one transaction, and read from one snapshot.")
     def half_visible_entry(self, command: Command, states: Books) -> Outcomes:
         """A read sees some lines of an entry and not the others."""
         yield from super().outcomes(command, states)

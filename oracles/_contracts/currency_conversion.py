@@ -1,4 +1,4 @@
-"""currency-conversion: an amount in one currency, as an amount in another."""
+"""currency-conversion: an amount converted between two currencies."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
@@ -8,9 +8,8 @@ from msgspec import Meta
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
 from .._rounding import Mode, Ratio
 from .._spelling import ratio
-from .fields import UnsignedText, choices_of
+from .base import RoundingOracle, RoundingRules, UnsignedText
 from .ratios import over, times
-from .rounders import RoundingOracle, RoundingRules
 
 Quote = Literal["direct", "inverse", "cross"]
 Decimals = Annotated[int, Meta(ge=0, le=30)]
@@ -40,18 +39,13 @@ class ConversionRules(RoundingRules, frozen=True):
     step_rounding: Annotated[Mode, about("how base_places and rate_places round")] = "half-up"
 
 
-class CurrencyConversion(RoundingOracle[ConversionRules]):
-    name = "currency-conversion"
-    purpose = "an amount converted between two currencies"
+class CurrencyConversion(RoundingOracle[Exchange, Cents, ConversionRules]):
     statement = (
         "Each rate says how much of its currency one unit of a base currency buys. The answer, in "
         "the target's minor units, is amount x target.rate / source.rate x 10^(target.places - "
         "source.places). It is rounded once, half up on its magnitude. No rate is rounded or "
         "inverted on the way."
     )
-    input_type = Exchange
-    answer_type = Cents
-    rules_type = ConversionRules
     example = {
         "amount": 1999,
         "source": {"code": "USD", "places": 2, "rate": "1.085"},
@@ -59,7 +53,6 @@ class CurrencyConversion(RoundingOracle[ConversionRules]):
     }
     fields = {"amount": Field("cent", "the payer gives too much", "the payee gets too little")}
     alternatives = {
-        **choices_of(RoundingRules),
         "unit": (1, 5, 10),
         "base_places": (None, 2, 3, 4, 6),
         "rate_places": (None, 4, 6, 8),
@@ -87,8 +80,7 @@ class CurrencyConversion(RoundingOracle[ConversionRules]):
         """Convert from the source's major units to the target's."""
         (source, target), rules = self.rates(case), self.rules
         if rules.base_places is not None and quote_of(case) == "cross":
-            base = over(major, source)
-            base = self.step("the amount in the base", base, rules.base_places)
+            base = self.step("the amount in the base", over(major, source), rules.base_places)
             return times(base, target)
         rate = over(target, source)
         if rules.rate_places is not None and quote_of(case) != "direct":
@@ -100,22 +92,18 @@ class CurrencyConversion(RoundingOracle[ConversionRules]):
         label, scale, mode = f"{figure} x 10^{places}", 10**places, self.rules.step_rounding
         return self.round(label, exact[0] * scale, exact[1], mode), scale
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         for side in ("source", "target"):
             if ratio(case[side]["rate"])[0] == 0:
-                raise InvalidInput(f"{side}.rate: expected a rate above 0")
+                yield f"{side}.rate: expected a rate above 0"
         if case["source"]["code"] == case["target"]["code"]:
-            raise InvalidInput("target.code: expected another currency than the source")
+            yield "target.code: expected another currency than the source"
 
     def explain(self, case: Case) -> Iterator[Step]:
         source, target, unit = case["source"], case["target"], self.rules.unit
-        yield Step(
-            "",
-            f"{quote_of(case)} quote: {case['amount']} x {target['rate']} / {source['rate']}"
-            f" x 10^{target['places'] - source['places']}"
-            + (f", counted in steps of {unit}" if unit > 1 else ""),
-        )
+        rates, shift = f"{target['rate']} / {source['rate']}", target["places"] - source["places"]
+        steps = f", counted in steps of {unit}" if unit > 1 else ""
+        yield Step("", f"{quote_of(case)} quote: {case['amount']} x {rates} x 10^{shift}{steps}")
         yield from super().explain(case)
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:

@@ -7,14 +7,12 @@ one step. The member's name, with hyphens, is the fault's name, and its docstrin
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from types import CellType, FunctionType
-from typing import Any, TypeVar
+from typing import Any
 
 from .._machine import USE_WIDE_INTEGERS, wrapped
 from .._oracle import Case, Fault, Oracle
 from .._rounding import Mode, mirrored
-from .rounders import Rounder
-
-RowT = TypeVar("RowT")
+from .base import BuiltIn
 
 
 def replaces(step: str, mend: str, **optional: Any) -> Callable[[Callable[..., Any]], Fault]:
@@ -24,9 +22,8 @@ def replaces(step: str, mend: str, **optional: Any) -> Callable[[Callable[..., A
         mixin, code = type(method.__name__, (), {"__doc__": method.__doc__}), method.__code__
         # `super()` must go on from the mixin, so that two faults in one step both take effect.
         cells = tuple(CellType(mixin) for _ in code.co_freevars)
-        setattr(
-            mixin, step, FunctionType(code, method.__globals__, step, method.__defaults__, cells)
-        )
+        rebound = FunctionType(code, method.__globals__, step, method.__defaults__, cells)
+        setattr(mixin, step, rebound)
         return overrides(mixin, mend, **optional)
 
     return fault
@@ -47,7 +44,7 @@ def catalogue(faults: type[Oracle[Any]]) -> list[Fault]:
     ]
 
 
-class GenericFaults(Rounder[Any]):
+class GenericFaults(BuiltIn[Any, Any, Any]):
     @replaces("rounded", "Round once, from the exact value.")
     def rounded_twice(self, numerator: int, denominator: int, mode: Mode | None = None) -> int:
         """Figures are rounded to two decimals of a cent, and then to a cent."""
@@ -72,6 +69,6 @@ def in_32_bits(answer: Any) -> Any:
     return wrapped(answer, 32) if isinstance(answer, int) else answer
 
 
-def without_repeats(rows: Sequence[RowT]) -> list[RowT]:
+def without_repeats(rows: Sequence[Any]) -> list[Any]:
     """Return the rows as a set or a DISTINCT would keep them: equal ones only once."""
     return list({repr(row): row for row in rows}.values())

@@ -1,17 +1,16 @@
-"""invoice-totals: the net, the tax and the gross of an invoice."""
+"""invoice-totals: an invoice's net, tax and gross, with discounts."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta
 
-from .._oracle import MONEY, Case, Cents, Field, InvalidInput, Law, Record, Step, about
-from .._rounding import Ratio
+from .._oracle import MONEY, Case, Cents, Field, Law, Record, Step, about
+from .._rounding import MODES, Ratio
 from .._spelling import DecimalText, ratio
 from .allocation import Allocation, AllocationRules
-from .fields import Percent, UnsignedText, choices_of
+from .base import Negatives, Percent, RoundingOracle, RoundingRules, UnsignedText
 from .ratios import added, on_one_scale
-from .rounders import RoundingOracle, RoundingRules
 
 TaxPer = Literal["rate", "line", "unit", "invoice"]
 RoundLines = Literal["first", "stepwise", "after-tax", "never"]
@@ -59,9 +58,7 @@ class Row(NamedTuple):
         return Row(self.line, less(self.summed, cents), less(self.taxed, cents))
 
 
-class InvoiceTotals(RoundingOracle[InvoiceRules]):
-    name = "invoice-totals"
-    purpose = "an invoice's net, tax and gross, with discounts"
+class InvoiceTotals(RoundingOracle[Invoice, Totals, InvoiceRules]):
     statement = (
         "A line's amount is quantity x price, less percent_off and then amount_off, rounded half "
         "up. The discount is split over the lines by their amounts, as allocation splits it. The "
@@ -69,9 +66,6 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
         "to the sum, or found inside it if inclusive is true. by_rate lists [net, tax] for each "
         "rate, lowest first."
     )
-    input_type = Invoice
-    answer_type = Totals
-    rules_type = InvoiceRules
     example = {
         "lines": [
             {"quantity": "3", "price": "499", "percent_off": "10", "amount_off": 0, "rate": "19"},
@@ -86,12 +80,7 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
         "gross": Field("cent", "the customer is overcharged", "the seller is underpaid"),
         "by_rate": Field("cent", "the tax return is overstated", "the tax return is understated"),
     }
-    alternatives = {
-        "tax_per": get_args(TaxPer),
-        "round_lines": get_args(RoundLines),
-        "inclusive_rounds": get_args(InclusiveRounds),
-        **choices_of(RoundingRules),
-    }
+    alternatives = {"rounding": MODES, "negatives": get_args(Negatives)}  # These are tried last.
 
     def work(self, case: Case) -> dict[str, Any]:
         rows, inclusive = [self.row(line) for line in case["lines"]], case["inclusive"]
@@ -180,25 +169,22 @@ class InvoiceTotals(RoundingOracle[InvoiceRules]):
         (top, bottom), (percent, per) = amount, rate
         return top * percent, bottom * (100 * per + percent if inclusive else 100 * per)
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         discount, whole_cents = case["discount"], 0
         for index, line in enumerate(case["lines"]):
             percent, per = ratio(line["percent_off"])
             if percent > 100 * per:
-                raise InvalidInput(f"lines[{index}].percent_off: expected at most 100")
+                yield f"lines[{index}].percent_off: expected at most 100"
             if not (discount or line["amount_off"]):
                 continue
             (top, bottom), off = after_percent(line), line["amount_off"]
             if not min(0, top) <= off * bottom <= max(0, top):
-                raise InvalidInput(
-                    f"lines[{index}].amount_off: expected between 0 and what it is taken from"
-                )
+                yield f"lines[{index}].amount_off: expected between 0 and what it is taken from"
             if discount * ratio(line["quantity"])[0] < 0:
-                raise InvalidInput(f"discount: lines[{index}] has the opposite sign")
+                yield f"discount: lines[{index}] has the opposite sign"
             whole_cents += abs(top) // bottom - abs(off)
         if abs(discount) > whole_cents:
-            raise InvalidInput(f"discount: it is more than the lines' {whole_cents} whole cents")
+            yield f"discount: it is more than the lines' {whole_cents} whole cents"
 
     def explain(self, case: Case) -> Iterator[Step]:
         if case["discount"]:

@@ -37,9 +37,7 @@ class Faults(InvoiceTotals):
 
     discount_off_every_rate = overrides(_OffEveryRate, _SPLIT_FIRST)
 
-    @replaces(
-        "parts", "Floor every share, then give the cents left over to the largest remainders."
-    )
+    @replaces("parts", "Floor every share, then give the odd cents to the largest remainders.")
     def discount_shares_rounded(self, discount: int, weights: list[int]) -> list[int]:
         """Each line's share of the order discount is rounded on its own."""
         whole = sum(weights)
@@ -59,9 +57,7 @@ class Faults(InvoiceTotals):
         """The rate 19 is listed before 7."""
         return sorted(super().groups(rows), key=lambda group: group[0].line["rate"])
 
-    @replaces(
-        "exact_tax", "A price that includes tax is 100 + rate percent of its net: divide by that."
-    )
+    @replaces("exact_tax", "A price with tax is 100 + rate percent of its net: divide by that.")
     def included_tax_on_gross(self, amount: Ratio, rate: Ratio, inclusive: bool) -> Ratio:
         """The tax inside a price is taken as rate percent of that price."""
         return super().exact_tax(amount, rate, False)

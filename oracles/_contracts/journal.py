@@ -1,4 +1,4 @@
-"""journal: a double-entry book that posts, reverses, closes and is retried."""
+"""journal: a double-entry book that posts, reverses and closes."""
 
 import json
 from collections.abc import Iterator
@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import Case, Cents, Field, InvalidInput, Law, Oracle, Record, Step, about
-from .fields import DayNumber, choices_of
+from .._oracle import Case, Cents, Field, Law, Record, Step, about
+from .base import BuiltIn, DayNumber
 
 ReversalDay = Literal["given", "original"]
 Command = dict[str, Any]
 Lines = list[list[Any]]
+Results = list[Literal["ok", "rejected", "duplicate"] | int]
 
 # Why a command gets its result. The working of a script is one of these for each command.
 POSTED = "posted"
@@ -72,9 +73,7 @@ class Book:
             self.lines[account].append((day, sign * amount))
 
 
-class Journal(Oracle[JournalRules]):
-    name = "journal"
-    purpose = "a double-entry book that posts, reverses and closes"
+class Journal(BuiltIn[Script, Results, JournalRules]):
     statement = (
         "Commands run in order on an empty book, and each has a result. A post is ok unless its "
         "lines are fewer than two, do not sum to zero, or fall on a closed day. A reverse posts "
@@ -83,9 +82,6 @@ class Journal(Oracle[JournalRules]):
         "are looked at first: an accepted id gives duplicate if the command is the same, and "
         "rejected if not. A rejected or duplicate command changes nothing."
     )
-    input_type = Script
-    answer_type = list[Literal["ok", "rejected", "duplicate"] | int]
-    rules_type = JournalRules
     example = {
         "accounts": ["cash", "sales"],
         "commands": [
@@ -99,7 +95,6 @@ class Journal(Oracle[JournalRules]):
         ],
     }
     fields = {"results": Field("cent", "the account is overstated", "the account is understated")}
-    alternatives = choices_of(JournalRules)
 
     def solve(self, case: Case) -> tuple[list[str | int], list[str]]:
         book = Book(case["accounts"])
@@ -161,17 +156,16 @@ class Journal(Oracle[JournalRules]):
     def balance(self, book: Book, account: str, as_of: int | None) -> int:
         return sum([amount for day, amount in book.lines[account] if as_of is None or day <= as_of])
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         listed = set(case["accounts"])
         if len(listed) != len(case["accounts"]):
-            raise InvalidInput("accounts: a name is listed twice")
+            yield "accounts: a name is listed twice"
         for index, command in enumerate(case["commands"]):
             if command["op"] == "balance" and command["account"] not in listed:
-                raise InvalidInput(f"commands[{index}].account: not listed in accounts")
+                yield f"commands[{index}].account: not listed in accounts"
             for account, _ in command.get("lines", ()):
                 if account not in listed:
-                    raise InvalidInput(f"commands[{index}].lines: {account!r} is not in accounts")
+                    yield f"commands[{index}].lines: {account!r} is not in accounts"
 
     def describe(self, case: Case) -> list[str]:
         # The working lists the commands.

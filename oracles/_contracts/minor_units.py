@@ -1,4 +1,4 @@
-"""minor-units: decimal text turned into minor units, and back."""
+"""minor-units: a decimal amount turned into cents, and back."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,8 @@ from typing import Any
 from .._oracle import Case, Cents, Field, Law, Record
 from .._rounding import Ratio
 from .._spelling import DecimalText, ratio, written
+from .base import RoundingOracle, RoundingRules
 from .currency_conversion import Currency
-from .fields import choices_of
-from .rounders import RoundingOracle, RoundingRules
 
 MINOR = "the amount in minor units"
 _is_decimal = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?").fullmatch
@@ -25,22 +24,16 @@ class MinorAndText(Record, frozen=True):
     text: str
 
 
-class MinorUnits(RoundingOracle[RoundingRules]):
-    name = "minor-units"
-    purpose = "a decimal amount turned into cents, and back"
+class MinorUnits(RoundingOracle[DecimalAmount, MinorAndText, RoundingRules]):
     statement = (
         "minor is amount x 10^places, rounded half up on its magnitude. text is minor in major "
         "units again: exactly places decimals, no grouping, and a minus only below zero."
     )
-    input_type = DecimalAmount
-    answer_type = MinorAndText
-    rules_type = RoundingRules
     example = {"amount": "-48.595", "currency": {"code": "USD", "places": 2}}
     fields = {
         "minor": Field("cent", "the amount is overstated", "the amount is understated"),
         "text": Field(),
     }
-    alternatives = choices_of(RoundingRules)
 
     def work(self, case: Case) -> dict[str, Any]:
         places = self.places(case["currency"])

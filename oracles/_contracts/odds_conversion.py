@@ -1,4 +1,4 @@
-"""odds-conversion: one price, written in another notation."""
+"""odds-conversion: a betting price written in another notation."""
 
 from collections.abc import Iterator
 from math import gcd
@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from .._oracle import Case, Field, Law, Record, Step, about
-from .._rounding import MODES, Mode, Ratio, fixed, unrounded
-from .prices import PriceFormat, decimal_odds, is_price, require_price, signed
-from .rounders import Rounder
+from .._rounding import Mode, Ratio, fixed, unrounded
+from .base import BuiltIn
+from .prices import PriceFormat, decimal_odds, is_price, price_problems, signed
 
 OddsWorking = tuple[Ratio, Ratio | None]
 """The exact decimal price, and the figure that is rounded to a whole number, if there is one."""
@@ -26,22 +26,17 @@ class OddsRules(Record, frozen=True):
     rounding: Annotated[Mode, about("how a decimal or American answer is rounded")] = "half-up"
 
 
-class OddsConversion(Rounder[OddsRules]):
-    name = "odds-conversion"
-    purpose = "a betting price written in another notation"
+class OddsConversion(BuiltIn[Conversion, str, OddsRules]):
     statement = (
         "Read the price as an exact decimal price d: a/b is 1 + a/b, +A is 1 + A/100 and -A is "
         "1 + 100/A. Write d in the target format, rounding only then. Decimal has two places, "
         "half up. American is a signed whole number, ties away from zero: 100(d - 1) from d = 2 "
         "up, and -100/(d - 1) below. Fractional is d - 1 in lowest terms, with its denominator."
     )
-    input_type = Conversion
-    answer_type = str
-    rules_type = OddsRules
     spread = True
     example = {"price": "-110", "source": "american", "target": "decimal"}
     fields = {"price": Field()}
-    alternatives = {"rounding": MODES, "decimal_places": (2, 3, 4)}
+    alternatives = {"decimal_places": (2, 3, 4)}
 
     def solve(self, case: Case) -> tuple[str, OddsWorking]:
         returned, staked = odds = self.read(case["price"], case["source"])
@@ -68,9 +63,8 @@ class OddsConversion(Rounder[OddsRules]):
         common = gcd(profit, staked)
         return f"{profit // common}/{staked // common}"
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
-        require_price(case["price"], case["source"], "price")
+    def problems(self, case: Case) -> Iterator[str]:
+        yield from price_problems(case["price"], case["source"], "price")
 
     def tidy(self, case: Case) -> Case:
         return {**case, "price": signed(case["price"], case["source"])}

@@ -5,24 +5,23 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
-from .._oracle import Case, Field, Law, Natural, Oracle, Positive, Record, Step, about
+from .._oracle import Case, Field, Law, Natural, Positive, Record, Step, about
 from .._rounding import ROUND, Mode, Ratio, fixed, half_up, unrounded
-from .fields import NaturalCents, choices_of
-from .prices import PriceFormat, decimal_odds, require_price, signed
+from .base import BuiltIn, NaturalCents
+from .prices import PriceFormat, decimal_odds, price_problems, signed
 from .ratios import multiplied, to_places
 
 LegResult = Literal["win", "push", "void", "half-win", "half-lose", "lose"]
 NoResult = Literal["drop", "void-bet", "lose"]
 PayoutFrom = Literal["exact", "rounded"]
+Leg = tuple[Annotated[str, Meta(title="price")], Annotated[LegResult, Meta(title="result")]]
 Places = Annotated[int, Meta(ge=1, le=30)]
 
 _AT_ANY_PRICE = {"drop": (1, 1), "void-bet": (1, 1), "half-lose": (1, 2), "lose": (0, 1)}
 
 
 class Bet(Record, frozen=True):
-    legs: list[
-        tuple[Annotated[str, Meta(title="price")], Annotated[LegResult, Meta(title="result")]]
-    ]
+    legs: list[Leg]
     stake_cents: NaturalCents
 
 
@@ -44,29 +43,20 @@ class ParlayWorking(NamedTuple):
     uncapped: int
 
 
-class ParlaySettlement(Oracle[ParlayRules]):
-    name = "parlay-settlement"
-    purpose = "what a bet on several legs pays"
+class ParlaySettlement(BuiltIn[Bet, tuple[str, int], ParlayRules]):
     statement = (
         "Each leg at decimal price d has a factor: win d, push and void 1, half-win (1 + d) / 2, "
         "half-lose 1/2, lose 0. The bet's factor is their exact product, written with four "
         "decimals, rounded half up. The payout is the stake times the exact product, rounded "
         "down to a cent."
     )
-    input_type = Bet
-    answer_type = tuple[str, int]
-    rules_type = ParlayRules
     spread = True
     example = {"legs": [["1.33", "win"], ["1.91", "half-win"]], "stake_cents": 333}
     fields = {
         "factor": Field(),
         "payout": Field("cent", "the book overpays", "the bettor is underpaid"),
     }
-    alternatives = {
-        **choices_of(ParlayRules, but="price_format"),
-        "payout_unit": (1, 5, 10, 100),
-        "leg_places": (None, 2, 3, 4),
-    }
+    alternatives = {"payout_unit": (1, 5, 10, 100), "leg_places": (None, 2, 3, 4)}
 
     def solve(self, case: Case) -> tuple[list[Any], ParlayWorking]:
         rules = self.rules
@@ -110,10 +100,9 @@ class ParlaySettlement(Oracle[ParlayRules]):
         unit = self.rules.payout_unit
         return ROUND[self.rules.payout_rounding](stake_cents * factor[0], factor[1] * unit) * unit
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         for index, (price, _) in enumerate(case["legs"]):
-            require_price(price, self.rules.price_format, "legs[{}][0]", index)
+            yield from price_problems(price, self.rules.price_format, "legs[{}][0]", index)
 
     def tidy(self, case: Case) -> Case:
         legs = [[signed(price, self.rules.price_format), result] for price, result in case["legs"]]
@@ -130,10 +119,8 @@ class ParlaySettlement(Oracle[ParlayRules]):
         product = unrounded(*working.product, kept=4)
         yield Step("factor", f"the product {product} is written half-up as {factor}")
         top, bottom = working.payable
-        text = (
-            f"{stake} x {unrounded(top, bottom, kept=4)} = {unrounded(stake * top, bottom)}"
-            f" rounds {rules.payout_rounding} to {working.uncapped}"
-        )
+        text = f"{stake} x {unrounded(top, bottom, kept=4)} = {unrounded(stake * top, bottom)}"
+        text += f" rounds {rules.payout_rounding} to {working.uncapped}"
         if rules.payout_unit > 1:
             text += f", in units of {rules.payout_unit}"
         if payout != working.uncapped:

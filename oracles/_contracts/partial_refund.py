@@ -1,14 +1,14 @@
-"""partial-refund: what goes back to the customer as units of an order are returned."""
+"""partial-refund: the net and tax given back as units are returned."""
 
 from collections.abc import Iterator
+from operator import add, sub
 from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Natural, Positive, Record, Step, about
 from .._rounding import Mode
-from .fields import NaturalCents, Percent, choices_of
-from .rounders import RoundingOracle
+from .base import NaturalCents, Percent, RoundingOracle
 
 Method = Literal[
     "cumulative", "remaining", "running", "per-return", "per-unit", "first", "last", "any"
@@ -53,18 +53,13 @@ class Return(NamedTuple):
     units: int
 
 
-class PartialRefund(RoundingOracle[ReturnRules]):
-    name = "partial-refund"
-    purpose = "the net and tax given back as units are returned"
+class PartialRefund(RoundingOracle[Returns, Refunds, ReturnRules]):
     statement = (
         "A line was paid as a net of quantity x price - discount, and tax on top. Returns are "
         "[line, units], in order, and units past what is left of the line are ignored. With k of "
         "its n units back, the customer has had net x k/n in all, rounded half up, and likewise "
         "of the tax. Each return gets the rise in those two figures. rate decides nothing."
     )
-    input_type = Returns
-    answer_type = Refunds
-    rules_type = ReturnRules
     example = {
         "lines": [{"quantity": 3, "price": 999, "discount": 100, "tax": 579, "rate": "20"}],
         "returns": [[0, 1], [0, 1], [0, 1]],
@@ -74,7 +69,6 @@ class PartialRefund(RoundingOracle[ReturnRules]):
         "tax": Field("cent", "too much tax is reclaimed", "too little tax is given back"),
         "gross": Field("cent", "the seller gives back too much", "the customer gets too little"),
     }
-    alternatives = choices_of(ReturnRules)
 
     def __init__(self, rules: ReturnRules) -> None:
         super().__init__(rules)
@@ -92,10 +86,9 @@ class PartialRefund(RoundingOracle[ReturnRules]):
             part = self.part(SHARE, self.figure(line), given, this)
             tax = self.tax(line, tax_given, this)
             so_far[index] = back + units, given + part, tax_given + tax
-            net = self.net(line, units, part, tax)
-            nets.append(net)
+            nets.append(self.net(line, units, part, tax))
             taxes.append(tax)
-            grosses.append(net + tax)
+            grosses.append(nets[-1] + tax)
         return {"net": nets, "tax": taxes, "gross": grosses}
 
     def taken(self, asked: int, left: int) -> int:
@@ -140,14 +133,13 @@ class PartialRefund(RoundingOracle[ReturnRules]):
     def share(self, label: str, total: int, units: int, out_of: int) -> int:
         return self.round(label, total * units, out_of)
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         for index, line in enumerate(case["lines"]):
             if net_paid(line) < 0:
-                raise InvalidInput(f"lines[{index}].discount: it is more than quantity x price")
+                yield f"lines[{index}].discount: it is more than quantity x price"
         for index, (line, _) in enumerate(case["returns"]):
             if line >= len(case["lines"]):
-                raise InvalidInput(f"returns[{index}][0]: there is no line {line}, counting from 0")
+                yield f"returns[{index}][0]: there is no line {line}, counting from 0"
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
         if self.rules.method != "any" or given == right:
@@ -157,9 +149,8 @@ class PartialRefund(RoundingOracle[ReturnRules]):
             return right
         # A field that is not compared holds the oracle's value, so it may follow from the others.
         if len({len(values) for values in given.values()}) == 1:
-            rows = list(zip(given["net"], given["tax"], given["gross"], strict=True))
-            by_sum = given | {"gross": [net + tax for net, tax, _ in rows]}
-            by_rest = given | {"tax": [gross - net for net, _, gross in rows]}
+            by_sum = given | {"gross": list(map(add, given["net"], given["tax"]))}
+            by_rest = given | {"tax": list(map(sub, given["gross"], given["net"]))}
             for filled, answer in (("gross", by_sum), ("tax", by_rest)):
                 is_fair = all(_is_fair(case, field, answer[field]) for field in ("gross", "tax"))
                 if is_fair and given[filled] == right[filled]:
@@ -168,28 +159,23 @@ class PartialRefund(RoundingOracle[ReturnRules]):
             given[field] if _is_fair(case, field, given[field]) else right[field]
             for field in ("gross", "tax")
         )
-        net = [whole - part for whole, part in zip(gross, tax, strict=True)]
-        return {"net": net, "tax": tax, "gross": gross}
+        return {"net": list(map(sub, gross, tax)), "tax": tax, "gross": gross}
 
     def explain(self, case: Case) -> Iterator[Step]:
         answer, roundings = self.solve(case)
         yield from (Step("", str(rounding)) for rounding in roundings)
         for number, (index, this) in enumerate(returns_of(case)):
             net, tax, gross = (answer[field][number] for field in self.fields)
-            yield Step(
-                f"gross[{number}]",
-                f"return {number + 1} takes {this.units} of line {index}, so "
-                f"{this.back + this.units} of {this.quantity} are back: "
-                f"net {net} + tax {tax} = {gross}",
-            )
+            back = f"{this.back + this.units} of {this.quantity} are back"
+            text = f"return {number + 1} takes {this.units} of line {index}, so {back}"
+            yield Step(f"gross[{number}]", f"{text}: net {net} + tax {tax} = {gross}")
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         count = len(case["returns"])
         for field in self.fields:
             yield Law(f"each return has one {field}", (field,), len(answer[field]) == count)
         if all(len(answer[field]) == count for field in self.fields):
-            rows = zip(answer["net"], answer["tax"], answer["gross"], strict=True)
-            holds = all(net + tax == gross for net, tax, gross in rows)
+            holds = list(map(add, answer["net"], answer["tax"])) == answer["gross"]
             yield Law("gross is net plus tax", tuple(self.fields), holds)
         for field in ("gross", "tax"):
             if len(answer[field]) == count:
@@ -240,8 +226,6 @@ def _broken_laws(case: Case, field: str, amounts: list[int]) -> Iterator[str]:
 
 
 def _is_fair(case: Case, field: str, amounts: list[Any]) -> bool:
-    return (
-        len(amounts) == len(case["returns"])
-        and all(isinstance(amount, int) for amount in amounts)
-        and not any(_broken_laws(case, field, amounts))
-    )
+    if len(amounts) != len(case["returns"]) or not all(isinstance(n, int) for n in amounts):
+        return False
+    return not any(_broken_laws(case, field, amounts))

@@ -1,11 +1,11 @@
-"""points-ledger: an account of points that are earned, redeemed and refunded, and that expire."""
+"""points-ledger: points or credits that are spent, refunded and expire."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from .._oracle import Case, Field, InvalidInput, Law, Oracle, Positive, Record, Step, about
-from .fields import DayNumber, choices_of
+from .._oracle import Case, Field, Law, Positive, Record, Step, about
+from .base import BuiltIn, DayNumber
 
 Order = Literal["soonest-expiry", "oldest"]
 ExpiryDay = Literal["gone", "usable"]
@@ -73,9 +73,7 @@ class Account:
         return lot
 
 
-class PointsLedger(Oracle[PointsRules]):
-    name = "points-ledger"
-    purpose = "points or credits that are spent, refunded and expire"
+class PointsLedger(BuiltIn[PointsScript, list[int], PointsRules]):
     statement = (
         "Commands run in order on an empty account, and each gives a number. An earn makes a lot, "
         "which is gone on its day expires. A redeem empties the live lots, soonest expiry first, "
@@ -83,9 +81,6 @@ class PointsLedger(Oracle[PointsRules]):
         "them, last taken first, or gives 0 if less is left to refund. Points refunded to an "
         "expired lot are lost. A balance is what the live lots hold."
     )
-    input_type = PointsScript
-    answer_type = list[int]
-    rules_type = PointsRules
     example = {
         "commands": [
             {"op": "earn", "day": 0, "amount": 100, "expires": 30},
@@ -98,7 +93,7 @@ class PointsLedger(Oracle[PointsRules]):
         ]
     }
     fields = {"results": Field("point", "the issuer gives points away", "the member loses points")}
-    alternatives = choices_of(PointsRules) | {"reissue_life": (None, 30, 90, 365)}
+    alternatives = {"reissue_life": (None, 30, 90, 365)}
 
     def solve(self, case: Case) -> tuple[list[int], list[Moves]]:
         account = Account()
@@ -162,20 +157,19 @@ class PointsLedger(Oracle[PointsRules]):
         in_order = taken[::-1] if self.rules.refund_order == "last-taken" else taken
         return first_points(in_order, amount)
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         today, ids = 0, set()
         for index, command in enumerate(case["commands"]):
             if command["day"] < today:
-                raise InvalidInput(f"commands[{index}].day: days never go down")
+                yield f"commands[{index}].day: days never go down"
             today, op = command["day"], command["op"]
             if op == "earn" and command["expires"] is not None and command["expires"] <= today:
-                raise InvalidInput(f"commands[{index}].expires: expected a later day, or null")
+                yield f"commands[{index}].expires: expected a later day, or null"
             if op == "refund" and command["of"] not in ids:
-                raise InvalidInput(f"commands[{index}].of: no earlier redeem has this id")
+                yield f"commands[{index}].of: no earlier redeem has this id"
             if op == "redeem":
                 if command["id"] in ids:
-                    raise InvalidInput(f"commands[{index}].id: an earlier redeem has this id")
+                    yield f"commands[{index}].id: an earlier redeem has this id"
                 ids.add(command["id"])
 
     def describe(self, case: Case) -> list[str]:
@@ -197,11 +191,8 @@ class PointsLedger(Oracle[PointsRules]):
                 reads.append((result, book))
             else:
                 book += -result if command["op"] == "redeem" else result
-        yield Law(
-            "a balance is from 0 to what was earned, less redeemed, plus refunded",
-            ("results",),
-            all(0 <= balance <= most for balance, most in reads),
-        )
+        law = "a balance is from 0 to what was earned, less redeemed, plus refunded"
+        yield Law(law, ("results",), all(0 <= balance <= most for balance, most in reads))
         if not any(command.get("expires") for command in commands) and not self.rules.reissue_life:
             holds = all(balance == most for balance, most in reads)
             yield Law("no point is lost when nothing expires", ("results",), holds)

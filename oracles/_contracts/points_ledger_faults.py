@@ -14,9 +14,7 @@ class Faults(PointsLedger):
         spent = sum(lot.earned - lot.holds for lot in account.lots if lot not in live)
         return max(0, super().balance(account, day) - spent)
 
-    @replaces(
-        "run", "Lower what a redeem stands at when it is refunded, or leave it out of any replay."
-    )
+    @replaces("run", "Lower a redeem by what is refunded of it, or leave it out of any replay.")
     def refund_charged_again(self, account: Account, command: Command) -> tuple[int, Moves]:
         """Points that were refunded are taken again with the next redeem."""
         refunded = vars(account).setdefault("refunded", [])
@@ -32,9 +30,7 @@ class Faults(PointsLedger):
         """The newest lot is spent first."""
         return sorted(super().queue(account, day), key=lambda lot: -lot.number)
 
-    @replaces(
-        "queue", "A null expiry does not bring a lot forward. Many databases sort nulls first."
-    )
+    @replaces("queue", "Don't bring a null expiry forward, as many databases' sorting does.")
     def lasting_lots_first(self, account: Account, day: int) -> list[Lot]:
         """Lots that never expire are spent first."""
         return sorted(super().queue(account, day), key=lambda lot: lot.expires is not None)

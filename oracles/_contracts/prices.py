@@ -1,10 +1,10 @@
 """Betting prices in their three notations, read as exact decimal odds."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, get_args
 
-from .._oracle import InvalidInput
 from .._rounding import Ratio
 from .._spelling import ratio
 
@@ -47,11 +47,10 @@ def is_price(price: str, notation: PriceFormat) -> bool:
     return returned > staked
 
 
-def require_price(price: str, notation: PriceFormat, place: str, index: int = 0) -> None:
-    """Refuse text that is no price. `place` has braces where the index goes."""
+def price_problems(price: str, notation: PriceFormat, place: str, index: int = 0) -> Iterator[str]:
+    """Yield the problem with text that is no price. `place` has braces where the index goes."""
     if not is_price(price, notation):
-        wanted = _WANTED[notation]
-        raise InvalidInput(f"{place.format(index)}: expected {wanted}, got {price[:60]!r}")
+        yield f"{place.format(index)}: expected {_WANTED[notation]}, got {price[:60]!r}"
 
 
 def signed(price: str, notation: PriceFormat) -> str:

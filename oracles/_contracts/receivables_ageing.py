@@ -1,13 +1,13 @@
-"""receivables-ageing: what is owed on a day, in buckets by age."""
+"""receivables-ageing: open invoices on a day, in buckets by age."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
 from .._kinds import DateText
-from .._oracle import Case, Cents, Field, InvalidInput, Law, Oracle, Record, Step, about
+from .._oracle import Case, Cents, Field, Law, Record, Step, about
 from .._spelling import as_date
-from .fields import PositiveCents, choices_of
+from .base import BuiltIn, PositiveCents
 
 AgeFrom = Literal["due", "date"]
 Unapplied = Literal["aged", "current", "separate", "excluded"]
@@ -51,18 +51,13 @@ class Item(NamedTuple):
     age: int | None
 
 
-class ReceivablesAgeing(Oracle[AgeingRules]):
-    name = "receivables-ageing"
-    purpose = "open invoices on a day, in buckets by age"
+class ReceivablesAgeing(BuiltIn[Receivables, Ageing, AgeingRules]):
     statement = (
         "Rows dated up to and including as_of count. A credit comes off its invoice if that "
         "counts too, and is otherwise an item of its own, below zero, due on its date. An item's "
         "age is as_of less its due date, in days. It goes in the bucket of the first edge that is "
         "not below its age, or else in a last bucket. balance is the sum of the buckets."
     )
-    input_type = Receivables
-    answer_type = Ageing
-    rules_type = AgeingRules
     example = {
         "as_of": "2024-03-31",
         "edges": [0, 30, 60],
@@ -80,7 +75,6 @@ class ReceivablesAgeing(Oracle[AgeingRules]):
         "buckets": Field("cent", "debt of this age is overstated", "debt of this age is hidden"),
         "balance": Field("cent", "receivables are overstated", "receivables are understated"),
     }
-    alternatives = choices_of(AgeingRules)
 
     def solve(self, case: Case) -> tuple[dict[str, Any], list[Item]]:
         items, edges = self.items(case), case["edges"]
@@ -119,33 +113,31 @@ class ReceivablesAgeing(Oracle[AgeingRules]):
     def enter(self, buckets: list[int], edges: list[int], item: Item) -> None:
         buckets[bucket_of(edges, item)] += item.amount
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
+    def problems(self, case: Case) -> Iterator[str]:
         if case["edges"] != sorted(set(case["edges"])):
-            raise InvalidInput("edges: expected each to be above the one before")
-        _require_date(case["as_of"], "as_of")
+            yield "edges: expected each to be above the one before"
+        yield from _date_problems(case["as_of"], "as_of")
         ids = set()
         for index, invoice in enumerate(case["invoices"]):
-            _require_date(invoice["date"], "invoices[{}].date", index)
-            _require_date(invoice["due"], "invoices[{}].due", index)
+            yield from _date_problems(invoice["date"], "invoices[{}].date", index)
+            yield from _date_problems(invoice["due"], "invoices[{}].due", index)
             if invoice["due"] < invoice["date"]:
-                raise InvalidInput(f"invoices[{index}].due: it is before the invoice's date")
+                yield f"invoices[{index}].due: it is before the invoice's date"
             if invoice["id"] in ids:
-                raise InvalidInput(f"invoices[{index}].id: an earlier invoice has this id")
+                yield f"invoices[{index}].id: an earlier invoice has this id"
             ids.add(invoice["id"])
         for index, credit in enumerate(case["credits"]):
-            _require_date(credit["date"], "credits[{}].date", index)
+            yield from _date_problems(credit["date"], "credits[{}].date", index)
 
     def explain(self, case: Case) -> Iterator[Step]:
         answer, items = self.solve(case)
+        buckets = answer["buckets"]
         for item in items:
-            row, bucket = item.row, bucket_of(case["edges"], item) % len(answer["buckets"])
+            row, place = item.row, f"buckets[{bucket_of(case['edges'], item) % len(buckets)}]"
             what = f"invoice {row['id']}" if "id" in row else f"the credit of {row['date']}"
             age = "unapplied" if item.age is None else f"age {item.age}"
-            yield Step(
-                f"buckets[{bucket}]", f"{what}: {item.amount} open, {age}: buckets[{bucket}]"
-            )
-        yield Step("balance", f"the buckets {answer['buckets']} sum to {answer['balance']}")
+            yield Step(place, f"{what}: {item.amount} open, {age}: {place}")
+        yield Step("balance", f"the buckets {buckets} sum to {answer['balance']}")
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         holds = sum(answer["buckets"]) == answer["balance"]
@@ -168,8 +160,8 @@ def bucket_of(edges: list[int], item: Item) -> int:
     return -1 if item.age is None else bisect_left(edges, item.age)
 
 
-def _require_date(text: str, place: str, index: int = 0) -> None:
+def _date_problems(text: str, place: str, index: int = 0) -> Iterator[str]:
     try:
         as_date(text)
     except ValueError:
-        raise InvalidInput(f"{place.format(index)}: the calendar has no {text}") from None
+        yield f"{place.format(index)}: the calendar has no {text}"

@@ -43,10 +43,7 @@ class Faults(ReceivablesAgeing):
         """Invoices dated after as_of are counted."""
         return rows if rows and "due" in rows[0] else super().counted(rows, as_of)
 
-    @replaces(
-        "enter",
-        "Make the balance the sum of the buckets, and place unapplied credits by the house rule.",
-    )
+    @replaces("enter", "Place unapplied credits by the house rule, and sum the buckets.")
     def advance_in_no_bucket(self, buckets: list[int], edges: list[int], item: Item) -> None:
         """An unapplied credit is in the balance and in no bucket."""
         if "due" in item.row:

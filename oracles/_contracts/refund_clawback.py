@@ -8,17 +8,14 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import Case, Field, InvalidInput, Law, Natural, Record, Step, about
+from .._oracle import Case, Field, Law, Natural, Record, Step, about
 from .._rounding import Mode, Ratio, unrounded
-from .fields import NaturalCents, PositiveCents, choices_of
-from .rounders import Rounder
+from .base import BuiltIn, NaturalCents, PositiveCents
 
 Method = Literal["cumulative", "per-refund", "remaining", "full-only", "any-refund"]
 Shortfall = Literal["debt", "negative", "forgive"]
-Rate = Annotated[
-    str,
-    Meta(pattern=r"^[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z", examples=["1/100"]),
-]
+_RATE = r"^[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z"
+Rate = Annotated[str, Meta(pattern=_RATE, examples=["1/100"])]
 
 
 class Order(Record, frozen=True):
@@ -45,9 +42,7 @@ RefundWorking = list[tuple[int, int, int | None, int]]
 """For each refund: the part that counts, the running sum, the cents rated, the points owed."""
 
 
-class RefundClawback(Rounder[RefundRules]):
-    name = "refund-clawback"
-    purpose = "loyalty points taken back as an order is refunded"
+class RefundClawback(BuiltIn[Order, Clawback, RefundRules]):
     statement = (
         "An order earned loyalty points and is now refunded in parts. Keep a running sum of the "
         "refunds, never above the order total. After each refund the member owes back earned x "
@@ -55,16 +50,12 @@ class RefundClawback(Rounder[RefundRules]):
         "figure less the one before. A claw comes out of the balance down to zero; the rest is "
         "added to debt."
     )
-    input_type = Order
-    answer_type = Clawback
-    rules_type = RefundRules
     example = {"earned": 10, "order_total": 300, "refunds": [100, 100, 100], "balance": 8}
     fields = {
         "claws": Field("point", "the member loses too much", "the member keeps too much"),
         "balance": Field("point", "the member keeps too much", "the member loses too much"),
         "debt": Field("point", "the member owes too much", "the member owes too little"),
     }
-    alternatives = choices_of(RefundRules)
 
     def __init__(self, rules: RefundRules) -> None:
         super().__init__(rules)
@@ -118,15 +109,10 @@ class RefundClawback(Rounder[RefundRules]):
             return left, 0
         return 0, (-left if self.rules.shortfall == "debt" else 0)
 
-    def validate(self, case: Case) -> None:
-        super().validate(case)
-        if self.earn_rate:
-            due = self.points(self.earn_rate, case["order_total"])
-            if case["earned"] != due:
-                raise InvalidInput(
-                    f"earned: at earn_rate {self.rules.earn_rate} this order earns {due}, "
-                    f"not {case['earned']}"
-                )
+    def problems(self, case: Case) -> Iterator[str]:
+        earned, rate = case["earned"], self.rules.earn_rate
+        if self.earn_rate and earned != (due := self.points(self.earn_rate, case["order_total"])):
+            yield f"earned: at earn_rate {rate} this order earns {due}, not {earned}"
 
     def suggested_rules(
         self, case: Case, right: dict[str, Any], given: dict[str, Any]
@@ -147,18 +133,14 @@ class RefundClawback(Rounder[RefundRules]):
             claw = answer["claws"][index]
             text = f"refund {index + 1}: {refunded} of {total} refunded"
             if rated is not None:
-                text += (
-                    f"; {points} x {rated}/{cents} = {unrounded(points * rated, cents)}"
-                    f" rounds {self.rules.rounding} to {self.points(rate, rated)}"
-                )
+                text += f"; {points} x {rated}/{cents} = {unrounded(points * rated, cents)}"
+                text += f" rounds {self.rules.rounding} to {self.points(rate, rated)}"
             if self.rules.method == "remaining":
                 text += f" kept of {earned}"
             text += f"; {owed} owed in all, less {owed - claw} already clawed = {claw}"
             yield Step(f"claws[{index}]", text)
-        clawed = sum(answer["claws"])
-        yield Step(
-            "balance", f"{clawed} clawed from a balance of {case['balance']}: {answer['balance']}"
-        )
+        clawed, balance = sum(answer["claws"]), case["balance"]
+        yield Step("balance", f"{clawed} clawed from a balance of {balance}: {answer['balance']}")
         yield Step("debt", f"debt, with shortfall={self.rules.shortfall}: {answer['debt']}")
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
@@ -172,8 +154,5 @@ class RefundClawback(Rounder[RefundRules]):
         if self.rules.shortfall != "negative":
             yield Law("the balance never goes below zero", ("balance",), balance >= 0)
         if self.rules.shortfall != "forgive":
-            yield Law(
-                "every point clawed leaves the balance or becomes debt",
-                ("claws", "balance", "debt"),
-                case["balance"] - balance + debt == clawed,
-            )
+            law = "every point clawed leaves the balance or becomes debt"
+            yield Law(law, tuple(self.fields), case["balance"] - balance + debt == clawed)

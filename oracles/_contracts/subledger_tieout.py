@@ -1,12 +1,12 @@
-"""subledger-tieout: whether the customers' balances add up to the control account."""
+"""subledger-tieout: customers' balances against the control account."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from .._oracle import Case, Cents, Field, Law, Oracle, Record, Step, about
-from .fields import DayNumber, choices_of
+from .._oracle import Case, Cents, Field, Law, Record, Step, about
+from .base import BuiltIn, DayNumber
 
 Cutoff = Literal["inclusive", "exclusive"]
 Direction = Literal["control-minus-subledger", "subledger-minus-control"]
@@ -34,9 +34,7 @@ class TieoutRules(Record, frozen=True):
     name_order: Annotated[NameOrder, about("the order of credit_balances")] = "code-point"
 
 
-class SubledgerTieout(Oracle[TieoutRules]):
-    name = "subledger-tieout"
-    purpose = "customers' balances against the control account"
+class SubledgerTieout(BuiltIn[Books, Tieout, TieoutRules]):
     statement = (
         "A row [day, amount] counts if its day is at most as_of. control is the sum of the "
         "control rows. subledger is the sum of all the customers' balances, negative ones "
@@ -44,9 +42,6 @@ class SubledgerTieout(Oracle[TieoutRules]):
         "customers below zero, in Unicode code point order. open_customers counts the balances "
         "that are not zero."
     )
-    input_type = Books
-    answer_type = Tieout
-    rules_type = TieoutRules
     example = {
         "control": [[1, 500], [9, 70]],
         "sub": {"acme": [[1, 600]], "bolt": [[2, -99], [9, 70]]},
@@ -59,7 +54,6 @@ class SubledgerTieout(Oracle[TieoutRules]):
         "credit_balances": Field(),
         "open_customers": Field("customer", "a settled one is chased", "an open one is missed"),
     }
-    alternatives = choices_of(TieoutRules)
 
     def solve(self, case: Case) -> tuple[dict[str, Any], dict[str, int]]:
         last_day = self.last_day(case["as_of"])
@@ -100,14 +94,13 @@ class SubledgerTieout(Oracle[TieoutRules]):
 
     def closest(self, case: Case, right: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
         names = given["credit_balances"]
-        if self.rules.name_order == "any" and (
-            sorted(names, key=str) == sorted(right["credit_balances"])
-        ):
-            return {**right, "credit_balances": names}
-        return right
+        are_same = sorted(names, key=str) == sorted(right["credit_balances"])
+        is_free = self.rules.name_order == "any"
+        return {**right, "credit_balances": names} if is_free and are_same else right
 
     def explain(self, case: Case) -> Iterator[Step]:
         answer, balances = self.solve(case)
+        control, subledger, difference, in_credit, count = answer.values()
         last_day = self.last_day(case["as_of"])
 
         def added(rows: Rows) -> str:
@@ -118,16 +111,14 @@ class SubledgerTieout(Oracle[TieoutRules]):
         yield Step("control", f"control: {added(case['control'])}")
         for customer, rows in case["sub"].items():
             yield Step("", f'"{customer}": {added(rows)}')
-        yield Step("subledger", f"subledger: the customers sum to {answer['subledger']}")
-        sides = [f"control {answer['control']}", f"subledger {answer['subledger']}"]
+        yield Step("subledger", f"subledger: the customers sum to {subledger}")
+        sides = [f"control {control}", f"subledger {subledger}"]
         if self.rules.difference == "subledger-minus-control":
             sides.reverse()
-        yield Step("difference", f"difference: {' less '.join(sides)} = {answer['difference']}")
-        names = ", ".join(f'"{name}"' for name in answer["credit_balances"])
+        yield Step("difference", f"difference: {' less '.join(sides)} = {difference}")
+        names = ", ".join(f'"{name}"' for name in in_credit)
         yield Step("credit_balances", f"below zero, by code point: {names or 'nobody'}")
-        yield Step(
-            "open_customers", f"not zero: {answer['open_customers']} of {len(balances)} balances"
-        )
+        yield Step("open_customers", f"not zero: {count} of {len(balances)} balances")
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         control, subledger, difference, names, count = (answer[field] for field in self.fields)

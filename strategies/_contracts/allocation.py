@@ -41,23 +41,20 @@ class AllocationCases(BuiltInCases[Allocation, AllocationLimits]):
         left = sum(rests) // whole
         # From the last remainder that gets a cent to the first that does not.
         gap = rests[-left] - rests[-left - 1]
-        is_near = gap * 1_000_000 <= whole
-        return {
-            "a share just below a whole number": left and (whole - rests[-1]) * 1000 <= whole,
-            "a share just above a whole number": 0 < rests[0] * 1000 <= whole,
-            "nothing left over": not left and parts > 1 and total,
-            "several cents left over": left > 1,
-            "equal remainders, of which only one gets a cent": left and not gap,
-            "remainders within a millionth, of which only one gets a cent": gap > 0 and is_near,
-            "cents left over, and a zero weight first": left and not weights[0],
-            "cents left over, and a zero weight last": left and not weights[-1],
-            "cents left over beside a share that is whole": left
-            and rests.count(0) > weights.count(0),
-            "a negative total with cents left over": left and total < 0,
-            "a total of zero": not total and parts > 1,
-            "fewer cents than parts": left and abs(total) < parts,
-            "a single part": parts == 1,
-            "weights that sum past 2^31": left and whole > 2**31,
-            "total x weight past 2^64": left and abs(total) * max(weights) > 2**64,
-            "the most parts, with cents left over": left and parts == self.limits.max_parts,
-        }
+        is_near, has_whole = 0 < gap * 1_000_000 <= whole, rests.count(0) > weights.count(0)
+        yield "a share just below a whole number", left and (whole - rests[-1]) * 1000 <= whole
+        yield "a share just above a whole number", 0 < rests[0] * 1000 <= whole
+        yield "nothing left over", not left and parts > 1 and total
+        yield "several cents left over", left > 1
+        yield "equal remainders, of which only one gets a cent", left and not gap
+        yield "remainders within a millionth, of which only one gets a cent", is_near
+        yield "cents left over, and a zero weight first", left and not weights[0]
+        yield "cents left over, and a zero weight last", left and not weights[-1]
+        yield "cents left over beside a share that is whole", left and has_whole
+        yield "a negative total with cents left over", left and total < 0
+        yield "a total of zero", not total and parts > 1
+        yield "fewer cents than parts", left and abs(total) < parts
+        yield "a single part", parts == 1
+        yield "weights that sum past 2^31", left and whole > 2**31
+        yield "total x weight past 2^64", left and abs(total) * max(weights) > 2**64
+        yield "the most parts, with cents left over", left and parts == self.limits.max_parts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from math import prod
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
@@ -13,11 +14,10 @@ from lastcent.oracles._contracts.prices import decimal_odds, is_price
 from lastcent.oracles._contracts.ratios import added
 from lastcent.oracles._internal import Case, Positive, Ratio, Rounding, about, kinds, ratio
 
-from .._built_in_cases import Bounds, Facts, Limited
+from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
 from .._draw import Draw
-from .._generator import Family, NothingToGenerate, PositiveCount, SomeOf
+from .._generator import NothingToGenerate, PositiveCount, SomeOf
 from .._numbers import magnitude
-from .._rounding_cases import RoundingCases, TieLimits
 from .._sources import DrawContext, Source
 from .._sources.shaping import Filled, Often, within
 from .prices import MAX_TERM, PriceLimit, PricePlaces, Prices
@@ -71,6 +71,7 @@ class _Terms(kinds.Kind, Source):
 
 
 class BetCases(RoundingCases[BetSettlement, BetLimits]):
+    turns = {"drawn": 30, "long": 1, "long_product": 1}
     roundings = (RETURN,)
     lists_tiny_cases = False
 
@@ -93,11 +94,10 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         deduction = deduction.limited_by("max_deduction", finest="price_places")
         places = f"places up to {_MOST_PLACES}"
         sizes = ListOf(Number(1, limits.max_legs).limited_by("max_legs"), 1, limits.max_legs)
-        each_way = Choice(False, True) if limits.each_way else Choice(False)
         return {
             "stake": Limited("max_stake", often=(20, *_STAKES)),
             "sizes": Filled(sizes.limited_by("max_legs"), [1]),
-            "each_way": each_way.limited_by("each_way"),
+            "each_way": Choice(*sorted({False, limits.each_way})).limited_by("each_way"),
             "price": self.prices,
             "result": Choice(*self.results).limited_by("results"),
             "deduction": Often(deduction, 75, *_DEDUCTIONS),
@@ -105,9 +105,6 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
             "tied": Limited("max_tied", often=(80, *[1] * 7, 2, 2, 3, 3, 4)),
             "places_left": Limited(places, high=_MOST_PLACES, often=(80, 1, 1, 1, 2, 2, 3, 4)),
         }
-
-    def families(self) -> dict[Family, int]:
-        return {self.drawn: 30, self.long: 1, self.long_product: 1}
 
     def long(self, draw: Draw) -> Case:
         return self.drawn(draw, long=100)
@@ -145,7 +142,10 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
             sizes.remove(min(sizes, key=lambda size: abs(2 * size - len(legs))))
         if not sizes or not self.has_allowed_sizes(case):
             case["sizes"] = [len(legs)]
-        if self.may_pay_too_much(case):
+        # The exact payout is dear to work out, so a quick upper bound comes first.
+        odds = [decimal_odds(leg["price"], self.prices.notation) for leg in legs]
+        highest = prod([returned // staked + 1 for returned, staked in odds])
+        if case["stake"] * line_count(case) * highest > self.limits.max_amount:
             top, bottom = self.exact_payout({**case, "stake": 1})
             most = self.limits.max_amount * bottom // top if top else case["stake"]
             case["stake"] = within(case["stake"], most) or 1
@@ -165,14 +165,6 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         sizes, legs, limit = case["sizes"], len(case["legs"]), self.limits.sizes
         is_cover = sizes[0] <= 2 and sizes == list(range(sizes[0], legs + 1))
         return limit == "any" or sizes == [legs] or (limit == "cover" and is_cover)
-
-    def may_pay_too_much(self, case: Case) -> bool:
-        """Return whether the payout could pass `max_amount`, by a quick upper bound."""
-        most = case["stake"] * line_count(case)
-        for leg in case["legs"]:
-            returned, staked = decimal_odds(leg["price"], self.prices.notation)
-            most *= returned // staked + 1
-        return bool(most > self.limits.max_amount)
 
     def exact_payout(self, case: Case) -> Ratio:
         sides, sizes = self.oracle.sides(case), case["sizes"]
@@ -194,12 +186,10 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         halves = [leg for leg in legs if leg["result"] in _HALVES]
         is_odd_half = halves and (each_way or any(ratio(leg["deduction"])[0] for leg in halves))
         has_one_place = not (each_way or self.limits.top_markets)
-        return {
-            "max_amount": top > most * bottom,
-            "sizes": not self.has_allowed_sizes(case),
-            "what is tried: a half result each-way, or with a deduction": is_odd_half,
-            "top_markets": has_one_place and any(leg["places_left"] > 1 for leg in legs),
-        }
+        yield "max_amount", top > most * bottom
+        yield "sizes", not self.has_allowed_sizes(case)
+        yield "what is tried: a half result each-way, or with a deduction", is_odd_half
+        yield "top_markets", has_one_place and any(leg["places_left"] > 1 for leg in legs)
 
     def simpler(self, case: Case) -> Iterator[Case]:
         yield from super().simpler(case)
@@ -210,14 +200,12 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
     def facts(self, case: Case, working: list[Rounding]) -> Facts:
         legs, sizes = case["legs"], case["sizes"]
         first, is_system = legs[0]["result"], sizes[0] < len(legs)
-        shares_places = any(leg["tied"] > leg["places_left"] > 1 for leg in legs)
+        shares_places = (leg["tied"] > leg["places_left"] > 1 for leg in legs)
         cuts = (ratio(leg["deduction"])[0] for leg in legs if leg["result"] in ("win", "place"))
-        return {
-            "several sizes on one ticket": len(sizes) > 1,
-            "a void leg in a system": is_system and first == "void",
-            "a lost leg in a system": is_system and first == "lose",
-            "a leg that is only placed": first == "place",
-            "a half result": first in _HALVES,
-            "a dead heat for several places": shares_places,
-            "a deduction, each-way": case["each_way"] and any(cuts),
-        }
+        yield "several sizes on one ticket", len(sizes) > 1
+        yield "a void leg in a system", is_system and first == "void"
+        yield "a lost leg in a system", is_system and first == "lose"
+        yield "a leg that is only placed", first == "place"
+        yield "a half result", first in _HALVES
+        yield "a dead heat for several places", any(shares_places)
+        yield "a deduction, each-way", case["each_way"] and any(cuts)

@@ -13,8 +13,8 @@ from lastcent.oracles._internal import Case, Command, Conflict, about
 
 from .._draw import Draw
 from .._generator import Family, Generator
-from .journal import JournalCases, moved, read_of
-from .journal_writer import JournalLimits, never_tried
+from .journal import JournalCases, moved
+from .journal_writer import JournalLimits, never_tried, read_of
 
 Clients = Annotated[int, Meta(ge=1, le=MOST_CLIENTS)]
 Steps = Annotated[int, Meta(ge=4, le=100)]

@@ -4,17 +4,15 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from lastcent.oracles import Choice, Money
 from lastcent.oracles._contracts import invoice_totals as invoices
 from lastcent.oracles._contracts.invoice_totals import InvoiceTotals, after_percent, full_price
 from lastcent.oracles._contracts.ratios import added
 from lastcent.oracles._internal import Case, Positive, about, kinds, ratio, written
 
-from .._built_in_cases import Bounds, Facts
+from .._built_in_cases import Bounds, Facts, RoundingCases, TieLimits
 from .._draw import Draw
-from .._generator import Family, PositiveCount, SomeOf
+from .._generator import PositiveCount, SomeOf
 from .._numbers import split
-from .._rounding_cases import RoundingCases, TieLimits
 from .._sources.shaping import Often, within
 
 Places = Annotated[int, Meta(ge=0, le=15)]
@@ -40,22 +38,21 @@ class InvoiceLimits(TieLimits, frozen=True):
 
 
 class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
+    turns = {"drawn": 22, "tied_tax": 14, "tied_line": 3, "long": 1}
     roundings = (invoices.LINE, invoices.TAX, invoices.NET)
     lists_tiny_cases = False
 
     def facts(self, case: Case, working: object) -> Facts:
         lines, discount = case["lines"], case["discount"]
-        first, spellings = lines[0], len({line["rate"] for line in lines})
+        first, last, spellings = lines[0], lines[-1], len({line["rate"] for line in lines})
         rates = invoices.rates_in(lines) if spellings > 1 else {0}
-        return {
-            "several lines on one rate": spellings < len(lines),
-            "one rate written in two ways": len(rates) < spellings,
-            "an order discount over several rates": discount and spellings > 1,
-            "a credit with a discount": discount < 0,
-            "a charge and then a credit": lines[-1]["quantity"][0] == "-" != first["quantity"][0],
-            "prices that include tax": case["inclusive"],
-            "both discounts on one line": first["amount_off"] and ratio(first["percent_off"])[0],
-        }
+        yield "several lines on one rate", spellings < len(lines)
+        yield "one rate written in two ways", len(rates) < spellings
+        yield "an order discount over several rates", discount and spellings > 1
+        yield "a credit with a discount", discount < 0
+        yield "a charge and then a credit", last["quantity"][0] == "-" != first["quantity"][0]
+        yield "prices that include tax", case["inclusive"]
+        yield "both discounts on one line", first["amount_off"] and ratio(first["percent_off"])[0]
 
     def situations(self) -> list[str]:
         rules = self.oracle.rules
@@ -76,8 +73,8 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
 
         def taken_off(discount: Discount, percent: int) -> kinds.Kind:
             if discount not in limits.discounts:
-                return Choice(0).limited_by("discounts")
-            amount = Money(0 if signs else -limits.max_amount, limits.max_amount)
+                return kinds.Choice(0).limited_by("discounts")
+            amount = kinds.Money(0 if signs else -limits.max_amount, limits.max_amount)
             return Often(amount.limited_by("max_amount", signs), percent, 0)
 
         return {
@@ -87,11 +84,8 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
             "amount_off": taken_off("amount", 70),
             "rate": tax_rates(limits.rate_places, 65),
             "discount": taken_off("order", 62),
-            "inclusive": Choice(*inclusive).limited_by("prices"),
+            "inclusive": kinds.Choice(*inclusive).limited_by("prices"),
         }
-
-    def families(self) -> dict[Family, int]:
-        return {self.drawn: 22, self.tied_tax: 14, self.tied_line: 3, self.long: 1}
 
     def tied_line(self, draw: Draw) -> Case:
         """Build an invoice of one line, whose amount is on a rounding boundary."""
@@ -129,37 +123,38 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
     def broken_limits(self, case: Case, working: object) -> Facts:
         limits, lines, (total, per) = self.limits, case["lines"], _unsigned_total(case["lines"])
         units = [ratio(line["quantity"])[0] for line in lines]
-        return {
-            "max_amount": total > limits.max_amount * per,
-            "max_rates": limits.max_rates and len(invoices.rates_in(lines)) > limits.max_rates,
-            "zero_quantities": not limits.zero_quantities and 0 in units,
-            "signs": limits.signs == "same" and min(units) < 0 < max(units),
-        }
+        yield "max_amount", total > limits.max_amount * per
+        yield "max_rates", limits.max_rates and len(invoices.rates_in(lines)) > limits.max_rates
+        yield "zero_quantities", not limits.zero_quantities and 0 in units
+        yield "signs", limits.signs == "same" and min(units) < 0 < max(units)
 
     def repair(self, case: Case) -> Case:
-        limits, lines, discount = self.limits, case["lines"], case["discount"]
+        limits, lines, discount = self.limits, [{**row} for row in case["lines"]], case["discount"]
         if not lines:
             return case
-        if not limits.zero_quantities:
-            lines = [
-                line if ratio(line["quantity"])[0] else line | {"quantity": "1"} for line in lines
-            ]
-        sign = next((line["quantity"] for line in lines if ratio(line["quantity"])[0]), "")
-        is_credit = sign.startswith("-")
-        if discount or limits.signs == "same":
-            lines = [_signed(line, is_credit) for line in lines]
+        for line in () if limits.zero_quantities else lines:
+            line["quantity"] = line["quantity"] if ratio(line["quantity"])[0] else "1"
+        sold = [line for line in lines if ratio(line["quantity"])[0]]
+        sign = "-" if sold and sold[0]["quantity"].startswith("-") else ""
+        for line in sold if discount or limits.signs == "same" else ():
+            line["quantity"] = sign + line["quantity"].lstrip("-")
         if (most := limits.max_rates) and len(invoices.rates_in(lines)) > most:
             lines = [line | {"rate": lines[n % most]["rate"]} for n, line in enumerate(lines)]
         total, per = _unsigned_total(lines)
-        if total > limits.max_amount * per:
-            # Half as much again keeps large totals from all sitting at the limit.
-            times = total // (limits.max_amount * per) * (2 + total % 2) // 2 + 1
-            lines = [line | {"price": _divided(line["price"], times)} for line in lines]
-        lines = [_off_within(line) if line["amount_off"] else line for line in lines]
+        for line in lines:
+            if total > limits.max_amount * per:
+                # Half as much again keeps large totals from all sitting at the limit.
+                times = total // (limits.max_amount * per) * (2 + total % 2) // 2 + 1
+                places = len(line["price"].partition(".")[2])
+                line["price"] = written(ratio(line["price"])[0] // times, places)
+            if line["amount_off"]:
+                top, bottom = after_percent(line)
+                off = within(abs(line["amount_off"]), abs(top) // bottom)
+                line["amount_off"] = -off if top < 0 else off
         if discount:
             amounts = map(self.oracle.amount, lines)
             discount = within(abs(discount), sum([abs(top) // bottom for top, bottom in amounts]))
-        return {**case, "lines": lines, "discount": -discount if is_credit else discount}
+        return {**case, "lines": lines, "discount": -discount if sign else discount}
 
 
 def tax_rates(places: int, percent: int, is_taxed: bool = True) -> kinds.Kind:
@@ -171,20 +166,3 @@ def tax_rates(places: int, percent: int, is_taxed: bool = True) -> kinds.Kind:
 
 def _unsigned_total(lines: list[Case]) -> tuple[int, int]:
     return added([(abs(top), bottom) for top, bottom in map(full_price, lines)])
-
-
-def _signed(line: Case, is_credit: bool) -> Case:
-    quantity = line["quantity"]
-    if quantity.startswith("-") == is_credit or not ratio(quantity)[0]:
-        return line
-    return line | {"quantity": f"-{quantity}" if is_credit else quantity[1:]}
-
-
-def _divided(text: str, times: int) -> str:
-    return written(ratio(text)[0] // times, len(text.partition(".")[2]))
-
-
-def _off_within(line: Case) -> Case:
-    top, bottom = after_percent(line)
-    off = within(abs(line["amount_off"]), abs(top) // bottom)
-    return line | {"amount_off": -off if top < 0 else off}

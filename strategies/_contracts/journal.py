@@ -1,21 +1,17 @@
 """Cases for journal."""
 
 from collections.abc import Iterator
-from itertools import permutations, product
+from itertools import permutations, product, takewhile
 
 from lastcent.oracles._contracts import journal as reasons
-from lastcent.oracles._contracts.journal import Command, Journal, Lines
-from lastcent.oracles._internal import Case, Name
+from lastcent.oracles._contracts.journal import Command, Journal
+from lastcent.oracles._internal import Case
 
-from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
+from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited
 from .._draw import Draw
-from .._generator import Family
-from .._names import plain_names
 from .._numbers import long_length
-from .._sources import DrawContext
 from .._sources.shaping import Id
-from .._sources.words import Names
-from .journal_writer import JournalLimits, Move, ScriptWriter, Sent
+from .journal_writer import JournalLimits, Move, ScriptWriter, Sent, read_of
 
 _BY_REASON = {
     ("post", reasons.POSTED): "an accepted post",
@@ -34,6 +30,7 @@ _BY_REASON = {
 
 
 class JournalCases(BuiltInCases[Journal, JournalLimits]):
+    turns = {"few_kinds": 64, "every_kind": 11, "long": 1}
     # The writer has aimed each command already, and an amount moved alone unbalances a post.
     harder_percent = 15
 
@@ -41,52 +38,37 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
         most, high = ("max_lines", None) if self.limits.multi_line else ("multi_line", 2)
         return {"id": Id(), "of": Id(), "lines": Limited(most, "empty_entries", high)}
 
-    def families(self) -> dict[Family, int]:
-        return {self.few_kinds: 64, self.every_kind: 11, self.long: 1}
-
     def few_kinds(self, draw: Draw) -> Case:
         """Write a script of posts and a few other kinds of command, so that those kinds meet."""
-        writer = self.writer(draw, draw.integer(2, 3))
+        writer = ScriptWriter(draw, self, draw.integer(2, 3))
         allowed = writer.moves()
         moves = [writer.post, *(draw.choice(allowed) for _ in range(draw.integer(2, 5)))]
         writer.post_lines() if draw.chance(15) else writer.post()
         for _ in range(draw.integer(1, 8)):
             draw.choice(moves)()
-        return self.script(writer)
+        return writer.case()
 
     def every_kind(self, draw: Draw) -> Case:
-        writer = self.writer(draw, draw.integer(1, 5))
+        writer = ScriptWriter(draw, self, draw.integer(1, 5))
         moves = [writer.post, writer.post, writer.post, *writer.moves()]
         for _ in range(draw.integer(4, 22)):
             draw.choice(moves)()
-        return self.script(writer)
+        return writer.case()
 
     def long(self, draw: Draw) -> Case:
         """Write a script long enough to outrun a page of rows or a window of remembered ids."""
         count = long_length(draw, 2, self.limits.max_commands)
         draw = draw.bulk()
-        writer = self.writer(draw, draw.choice((2, 2, self.limits.max_accounts)))
+        writer = ScriptWriter(draw, self, draw.choice((2, 2, self.limits.max_accounts)))
         moves = writer.moves()
         filler: list[Move] = [writer.post] * draw.choice((4, 30, 30, 90))
         filler += draw.some(moves)
         if draw.chance(12):
-            filler = [writer.post_heaviest]
+            filler = [lambda: writer.post(writer.heaviest())]
         room = count - len(writer.accounts)
         while len(writer.commands) < room:
             draw.choice(filler if len(writer.commands) < room - 20 else [writer.post, *moves])()
-        return self.script(writer)
-
-    def writer(self, draw: Draw, accounts: int) -> ScriptWriter:
-        count = min(accounts, self.limits.max_accounts, self.limits.max_commands * 2 // 3)
-        names = plain_names(draw, count)
-        if draw.chance(35):
-            names = Names(Name().within(self.limits.names)).distinct(DrawContext(draw), count)
-        return ScriptWriter(draw, self.oracle, self.limits, names)
-
-    def script(self, writer: ScriptWriter) -> Case:
-        reads = list(map(read_of, writer.accounts))
-        commands = writer.commands[: self.limits.max_commands - len(reads)]
-        return {"accounts": writer.accounts, "commands": commands + reads}
+        return writer.case()
 
     def tiny(self) -> Iterator[Case]:
         def post(id: str, day: int, credit: int = -1) -> Command:
@@ -104,13 +86,9 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
         """Keep the script ending on a read of every account, and of no other."""
         accounts = case["accounts"]
         commands = [row for row in case["commands"] if row.get("account") in (None, *accounts)]
-        unread = list(accounts)
-        for command in reversed(commands):
-            if command["op"] != "balance" or command["as_of"] is not None:
-                break
-            if command["account"] in unread:
-                unread.remove(command["account"])
-        return {**case, "commands": [*commands, *map(read_of, unread)]}
+        closing = takewhile(lambda row: row.get("as_of", 0) is None, reversed(commands))
+        read = {command["account"] for command in closing}
+        return {**case, "commands": commands + [read_of(n) for n in accounts if n not in read]}
 
     def simpler(self, case: Case) -> Iterator[Case]:
         accounts, commands = case["accounts"], case["commands"]
@@ -135,55 +113,40 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
         return None
 
     def facts(self, case: Case, working: list[str]) -> Facts:
-        commands = case["commands"]
-        outcomes, rejected, days, read = set[str | None](), set[str](), set[int](), set[str]()
-        posts: list[Lines] = []
-        id_freed = last_closed = first_open = earlier_close = False
-        backdated = read_on_day = read_before = False
+        commands, rejected, days, read = case["commands"], set[str](), set[int](), set[str]()
+        outcomes = set(zip([command["op"] for command in commands], working, strict=True))
+        yield from ((name, outcome in outcomes) for outcome, name in _BY_REASON.items())
         closed = latest = -1
         for command, reason in zip(commands, working, strict=True):
             op, day = command["op"], command.get("day", command.get("as_of"))
-            outcomes.add(_BY_REASON.get((op, reason)))
             if day is None:
                 read.add(command["account"])
             elif op == "balance":
-                read_before |= day < latest and command["account"] in read
-                read_on_day |= day in days
+                yield "a balance as of a day with an entry", day in days
+                was_read = command["account"] in read
+                yield "a past balance after a current one", was_read and day < latest
             elif op == "close":
-                earlier_close |= day < closed
+                yield "a close of an earlier day", day < closed
                 closed = max(closed, day)
             elif reason == reasons.POSTED:
-                id_freed |= command["id"] in rejected
-                first_open |= day - 1 == closed >= 0
-                backdated |= day < latest
-                posts.append(command["lines"])
+                lines = command["lines"]
+                yield "an entry of more than two lines", len(lines) > 2
+                yield "an account twice in one entry", lines[0][0] == lines[-1][0]
+                yield "a line past 2^32", abs(lines[0][1]) > 2**32
+                yield "an id accepted after it was rejected", command["id"] in rejected
+                yield "a write on the first open day", day - 1 == closed >= 0
+                yield "a post dated before an earlier one", day < latest
                 days.add(day)
                 latest = max(latest, day)
             else:
-                last_closed |= reason == reasons.DAY_CLOSED and day == closed
+                is_closed = reason == reasons.DAY_CLOSED
+                yield "a write on the last closed day", is_closed and day == closed
                 rejected.add(command["id"])
-        return among(_BY_REASON.values(), outcomes) | {
-            "an entry of more than two lines": any(len(lines) > 2 for lines in posts),
-            "an account twice in one entry": any(lines[0][0] == lines[-1][0] for lines in posts),
-            "an id accepted after it was rejected": id_freed,
-            "a write on the last closed day": last_closed,
-            "a write on the first open day": first_open,
-            "a close of an earlier day": earlier_close,
-            "a post dated before an earlier one": backdated,
-            "a balance as of a day with an entry": read_on_day,
-            "a past balance after a current one": read_before,
-            "a close of books whose entries all cancel": (
-                working[:2] == [reasons.POSTED, reasons.CLOSED]
-                and commands[1]["day"] >= commands[0]["day"]
-                and len({name for name, _ in posts[0]}) == 1
-            ),
-            "a line past 2^32": any(abs(lines[0][1]) > 2**32 for lines in posts),
-            "the most commands": len(commands) == self.limits.max_commands,
-        }
-
-
-def read_of(account: str, as_of: int | None = None) -> Command:
-    return {"op": "balance", "account": account, "as_of": as_of}
+        is_shut = working[:2] == [reasons.POSTED, reasons.CLOSED]
+        is_shut = is_shut and commands[1]["day"] >= commands[0]["day"]
+        cancels = is_shut and len({name for name, _ in commands[0]["lines"]}) == 1
+        yield "a close of books whose entries all cancel", cancels
+        yield "the most commands", len(commands) == self.limits.max_commands
 
 
 def moved(command: Command, gone: str, kept: str) -> Command:

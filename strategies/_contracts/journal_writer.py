@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from lastcent.oracles._contracts.journal import POSTED, REVERSED, Book, Command, Journal, Lines
-from lastcent.oracles._internal import Alphabet, Natural, Positive, about
+from lastcent.oracles._internal import Alphabet, Case, Name, Natural, Positive, about
 
 from .._draw import Draw
-from .._generator import Limits, PositiveCount
+from .._generator import Generator, Limits, PositiveCount
+from .._names import plain_names
 from .._numbers import NUDGES, amount, any_day, clamp, long_length, magnitude
+from .._sources import DrawContext
+from .._sources.words import Names
 
 Length = Annotated[int, Meta(ge=2, le=10_000)]
 Move = Callable[[], None]
@@ -32,6 +35,10 @@ class JournalLimits(Limits, frozen=True):
     closing: Annotated[bool, about("close commands")] = True
     empty_entries: Annotated[bool, about("entries with no lines at all")] = True
     repeated_closes: Annotated[bool, about("a close of a day that is already closed")] = True
+
+
+def read_of(account: str, as_of: int | None = None) -> Command:
+    return {"op": "balance", "account": account, "as_of": as_of}
 
 
 def never_tried(command: Command, accepted: dict[str, Command]) -> str | None:
@@ -56,7 +63,7 @@ class Sent:
 
     def __init__(self, oracle: Journal, limits: JournalLimits) -> None:
         self.keeps_day = oracle.rules.reversal_day == "original"
-        self.off = [limit for limit in limits.__struct_fields__ if getattr(limits, limit) is False]
+        self.off = [limit for limit, value in structs.asdict(limits).items() if value is False]
         self.accepted: dict[str, Command] = {}
         self.ids: set[str | None] = set()
         self.last_write, self.closed = 0, -1
@@ -92,11 +99,13 @@ class Sent:
 class ScriptWriter:
     """Writes one script. A move adds a command, unless the book or the limits rule it out."""
 
-    def __init__(
-        self, draw: Draw, oracle: Journal, limits: JournalLimits, accounts: list[str]
-    ) -> None:
-        self.draw, self.oracle, self.limits, self.accounts = draw, oracle, limits, accounts
-        self.book, self.sent = Book(accounts), Sent(oracle, limits)
+    def __init__(self, draw: Draw, cases: Generator[Journal, JournalLimits], accounts: int) -> None:
+        self.draw, self.oracle, self.limits = draw, cases.oracle, (limits := cases.limits)
+        count = min(accounts, limits.max_accounts, limits.max_commands * 2 // 3)
+        self.accounts = plain_names(draw, count)
+        if draw.chance(35):
+            self.accounts = Names(Name().within(limits.names)).distinct(DrawContext(draw), count)
+        self.book, self.sent = Book(self.accounts), Sent(self.oracle, limits)
         self.most_lines = limits.max_lines if limits.multi_line else 2
         self.commands: list[Command] = []
         self.posts: list[Command] = []
@@ -108,6 +117,10 @@ class ScriptWriter:
         self.spread = draw.choice((2, 3, 12, 400, limits.max_day))
         self.first_day = any_day(draw, limits.max_day) if draw.chance(50) else 0
         self.busy_day = self.first_day
+
+    def case(self) -> Case:
+        commands = self.commands[: self.limits.max_commands - len(self.accounts)]
+        return {"accounts": self.accounts, "commands": [*commands, *map(read_of, self.accounts)]}
 
     def moves(self) -> list[Move]:
         """Return the moves that the limits allow, besides a plain post."""
@@ -139,9 +152,6 @@ class ScriptWriter:
         draw, most = self.draw, self.most_lines
         count = long_length(draw, 2, most) if draw.chance(25) else min(most, draw.integer(3, 5))
         self.post(self.lines(count))
-
-    def post_heaviest(self) -> None:
-        self.post(self.heaviest())
 
     def post_unbalanced(self) -> None:
         draw, most, way = self.draw, self.most_lines, self.draw.integer(0, 5)
@@ -217,7 +227,7 @@ class ScriptWriter:
         self.add({"op": "close", "day": self.day()})
 
     def read(self) -> None:
-        self.add({"op": "balance", "account": self.draw.choice(self.accounts), "as_of": None})
+        self.add(read_of(self.draw.choice(self.accounts)))
 
     def read_again(self) -> None:
         """Repeat a read after a write that changes its answer, to expose a stale cache."""
@@ -237,8 +247,7 @@ class ScriptWriter:
         account = self.draw.choice(self.accounts)
         lines = self.book.lines[account]
         day = self.draw.choice(lines)[0] if lines and self.draw.chance(75) else self.day()
-        as_of = clamp(day + self.draw.choice(NUDGES), 0, self.limits.max_day)
-        self.add({"op": "balance", "account": account, "as_of": as_of})
+        self.add(read_of(account, clamp(day + self.draw.choice(NUDGES), 0, self.limits.max_day)))
 
     def accepted(self) -> Command:
         writes = self.reversals if self.reversals and self.draw.chance(40) else self.posts

@@ -11,7 +11,7 @@ from lastcent.oracles._internal import Case, Choice, Positive, about, kinds
 
 from .._built_in_cases import BuiltInCases, Facts
 from .._draw import Draw
-from .._generator import Family, Limits, Solved, SomeOf
+from .._generator import Limits, Solved, SomeOf
 from .._numbers import Boundary
 from .._sources import DrawContext
 from .prices import PriceLimit, PricePlaces, Prices
@@ -25,6 +25,8 @@ class OddsLimits(Limits, frozen=True):
 
 
 class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
+    turns = {"drawn": 1}
+
     def __init__(self, oracle: OddsConversion, limits: OddsLimits) -> None:
         super().__init__(oracle, limits)
         self.formats = limits.formats
@@ -50,9 +52,6 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
         if case["source"] not in self.prices or case["target"] not in self.prices:
             return "formats"
         return self.prices[case["source"]].limit_broken(case["price"])
-
-    def families(self) -> dict[Family, int]:
-        return {self.drawn: 1}
 
     def drawn(self, draw: Draw) -> Case:
         source, target = draw.choice(self.formats), draw.choice(self.formats)
@@ -81,33 +80,26 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
             yield {**case, "price": prices.at(odds), "source": source}
 
     def situations(self) -> list[str]:
-        return [
-            *(f"{source} to {target}" for source, target in product(self.formats, repeat=2)),
-            *(name for boundary in self.boundaries.values() for name in boundary.situations),
-            *super().situations(),
-        ]
+        pairs = [f"{source} to {target}" for source, target in product(self.formats, repeat=2)]
+        edges = [name for boundary in self.boundaries.values() for name in boundary.situations]
+        return pairs + edges + super().situations()
 
     def met(self, case: Case, working: OddsWorking) -> set[str]:
         found, (_, figure) = super().met(case, working), working
-        found.add(f"{case['source']} to {case['target']}")
-        if figure and (edge := self.boundaries[case["target"]].met(*figure)):
-            found.add(edge)
-        return found
+        edge = figure and self.boundaries[case["target"]].met(*figure)
+        return found | {f"{case['source']} to {case['target']}", *filter(None, [edge])}
 
     def facts(self, case: Case, working: OddsWorking) -> Facts:
-        (returned, staked), _ = working
-        common = gcd(returned, staked) if case["target"] == "fractional" else 0
+        (returned, staked), source, target = working[0], case["source"], case["target"]
+        common = gcd(returned, staked) if target == "fractional" else 0
         is_evens, is_lowest = returned == 2 * staked, 100 * returned == 101 * staked
-        is_under = case["target"] == "american" and 199 * staked <= 100 * returned < 200 * staked
+        is_under = target == "american" and 199 * staked <= 100 * returned < 200 * staked
         is_highest = returned * self.highest[1] == self.highest[0] * staked
-        return {
-            "evens": is_evens,
-            "just under evens, written as American": is_under,
-            "a fraction that is not in lowest terms": common > 1 and case["source"] == "fractional",
-            "a fractional answer that is a whole number": common == staked,
-            "a fractional answer with a term past 1000": (
-                0 < common < staked and max(returned - staked, staked) > 1000 * common
-            ),
-            "the lowest price": is_lowest,
-            "the highest price": is_highest and not (is_evens or is_under or is_lowest),
-        }
+        yield "evens", is_evens
+        yield "just under evens, written as American", is_under
+        yield "a fraction that is not in lowest terms", common > 1 and source == "fractional"
+        yield "a fractional answer that is a whole number", common == staked
+        is_long = max(returned - staked, staked) > 1000 * common
+        yield "a fractional answer with a term past 1000", 0 < common < staked and is_long
+        yield "the lowest price", is_lowest
+        yield "the highest price", is_highest and not (is_evens or is_under or is_lowest)

@@ -12,7 +12,7 @@ from lastcent.oracles._internal import Case, Choice, Natural, Positive, about
 
 from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
 from .._draw import Draw
-from .._generator import Count, Family, Limits, SomeOf, require_order
+from .._generator import Count, Limits, SomeOf, require_order
 from .._numbers import Boundary, clamp, long_length, magnitude
 from .prices import PriceLimit, PricePlaces, Prices
 
@@ -31,6 +31,8 @@ class ParlayLimits(Limits, frozen=True):
 
 
 class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
+    turns = {"drawn": 28, "break_even": 2, "overshooting": 1, "long_product": 5, "long": 3}
+
     def __init__(self, oracle: ParlaySettlement, limits: ParlayLimits) -> None:
         super().__init__(oracle, limits)
         require_order(limits, "min_legs", "max_legs")
@@ -49,14 +51,8 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
         }
 
     def broken_limits(self, case: Case, working: ParlayWorking) -> Facts:
-        return {
-            "max_factor": working.product[0] > self.limits.max_factor * working.product[1],
-            "max_amount": working.uncapped > self.limits.max_amount,
-        }
-
-    def families(self) -> dict[Family, int]:
-        aimed = {self.break_even: 2, self.overshooting: 1, self.long_product: 5}
-        return {self.drawn: 28, **aimed, self.long: 3}
+        yield "max_factor", working.product[0] > self.limits.max_factor * working.product[1]
+        yield "max_amount", working.uncapped > self.limits.max_amount
 
     def break_even(self, draw: Draw) -> Case:
         """Build a bet in which a win makes up for half-lost legs: its factor is 1, or nearly."""
@@ -104,7 +100,7 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
 
     def situations(self) -> list[str]:
         # The oracle's example has decimal prices, which other formats cannot read.
-        return list(self.facts({"legs": [], "stake_cents": 0}, self.unstaked([])))
+        return list(dict(self.facts({"legs": [], "stake_cents": 0}, self.unstaked([]))))
 
     def unstaked(self, legs: list[list[str]]) -> ParlayWorking:
         return self.oracle.solve({"legs": legs, "stake_cents": 0})[1]
@@ -128,23 +124,21 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
         due, per = stake * payable[0], payable[1] * rules.payout_unit
         by_shown = stake * self.oracle.ten_thousandths(working.product) // 10_000
         is_long, has_most = top > bottom > 10**28, top and len(legs) == self.limits.max_legs
-        facts = {
-            **among(self.payout.situations, [self.payout.met(due, per)]),
-            **among(self.factor.situations, [self.factor.met(top * 10_000, bottom)]),
-            **{f"a {result} leg that counts": result in counting for result in self.limits.results},
-            "nothing but pushes and voids": top and results <= {"push", "void"},
-            "a lost leg after ones that stand": not top and factors[0][0],
-            "the same leg twice": top and len(set(map(tuple, legs))) < len(legs),
-            "a factor below 0.01": 0 < top * 100 < bottom,
-            "a factor that rounds up to a whole number": 0 < (-top % bottom) * 20_000 <= bottom,
-            "a whole payout from a product of over 28 digits": is_long and 2 * due % per == 0,
-            "the four-decimal factor would pay otherwise": by_shown != stake * top // bottom,
-            "a running product above max_factor": self.overshoots(working),
-            "a payout past 2^32": payout > 2**32,
-            "a payout past 2^50": payout > 2**50,
-            "the most legs, the last of which counts": has_most and len(set(factors[-1])) > 1,
-        }
+        yield from among(self.payout.situations, [self.payout.met(due, per)])
+        yield from among(self.factor.situations, [self.factor.met(top * 10_000, bottom)])
+        for result in self.limits.results:
+            yield f"a {result} leg that counts", result in counting
+        yield "nothing but pushes and voids", top and results <= {"push", "void"}
+        yield "a lost leg after ones that stand", not top and factors[0][0]
+        yield "the same leg twice", top and len(set(map(tuple, legs))) < len(legs)
+        yield "a factor below 0.01", 0 < top * 100 < bottom
+        yield "a factor that rounds up to a whole number", 0 < (-top % bottom) * 20_000 <= bottom
+        yield "a whole payout from a product of over 28 digits", is_long and 2 * due % per == 0
+        yield "the four-decimal factor would pay otherwise", by_shown != stake * top // bottom
+        yield "a running product above max_factor", self.overshoots(working)
+        yield "a payout past 2^32", payout > 2**32
+        yield "a payout past 2^50", payout > 2**50
+        yield "the most legs, the last of which counts", has_most and len(set(factors[-1])) > 1
         if rules.payout_cap is not None:
-            facts["a payout at the cap"] = top and payout == rules.payout_cap
-            facts["a payout over the cap"] = payout > rules.payout_cap
-        return facts
+            yield "a payout at the cap", top and payout == rules.payout_cap
+            yield "a payout over the cap", payout > rules.payout_cap

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Annotated
 
-from lastcent.oracles import Choice, Number
 from lastcent.oracles._contracts import partial_refund as labels
 from lastcent.oracles._contracts.partial_refund import PartialRefund, net_paid, returns_of
-from lastcent.oracles._internal import Case, Positive, about, ceil, half_up, ratio, written
+from lastcent.oracles._internal import Case, Positive, about, ceil, half_up, kinds, ratio, written
 
-from .._built_in_cases import Bounds, Facts, Limited
+from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
 from .._draw import Draw
-from .._generator import Family, NothingToGenerate, PositiveCount
+from .._generator import NothingToGenerate, PositiveCount
 from .._numbers import long_length, magnitude, split
-from .._rounding_cases import RoundingCases, TieLimits
 from .._solver import nearest
 from .._sources import DrawContext, source_of
 from .._sources.shaping import Filled, within
@@ -34,6 +32,7 @@ class ReturnLimits(TieLimits, frozen=True):
 
 
 class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
+    turns = {"drawn": 38, "tied": 20, "largest": 3, "long": 1}
     roundings: tuple[str, ...] = (labels.SHARE, labels.TAX)
 
     def __init__(self, oracle: PartialRefund, limits: ReturnLimits) -> None:
@@ -46,7 +45,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         self.lines = source_of(self.kinds()["lines"])
 
     def bounds(self) -> Bounds:
-        limits, nothing = self.limits, Choice(0)
+        limits, nothing = self.limits, kinds.Choice(0)
         quantities = 2, 3, 3, 3, 4, 4, 5, 6, 6, 7, 8, 9, 10, 12, 14, 20, 1
         discount = Limited(often=(35, 0))
         return {
@@ -56,12 +55,9 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
             "tax": Limited() if limits.taxes else nothing.limited_by("taxes"),
             "rate": tax_rates(limits.rate_places, 70, limits.taxes),
             "returns": Limited(least=1),
-            "line": Filled(Number(0, limits.max_lines - 1).limited_by("max_lines"), 0),
+            "line": Filled(kinds.Number(0, limits.max_lines - 1).limited_by("max_lines"), 0),
             "units": Limited("max_quantity", least="zero_returns"),
         }
-
-    def families(self) -> dict[Family, int]:
-        return {self.drawn: 38, self.tied: 20, self.largest: 3, self.long: 1}
 
     def tied(self, draw: Draw) -> Case:
         """Build one line whose first return has a share of the net or the tax on a boundary."""
@@ -135,9 +131,12 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         return [min(part, self.limits.max_quantity) for part in parts]
 
     def priced(self, lines: list[Case]) -> list[Case]:
-        times = ceil(_total(lines), self.limits.max_amount)
-        lines = [line | {"price": line["price"] // times} for line in lines] if times > 1 else lines
-        return [line if net_paid(line) >= 0 else _less_discount(line) for line in lines]
+        """Return copies of the lines, inside `max_amount`, and with no discount above its price."""
+        times = ceil(_total(lines), self.limits.max_amount) or 1
+        lines = [line | {"price": line["price"] // times} for line in lines]
+        for line in lines:
+            line["discount"] = within(line["discount"], line["quantity"] * line["price"])
+        return lines
 
     def tax(self, line: Case, way: int = 0) -> int:
         """Return the tax at the line's rate, rounded half up, or down (way 2) or up (way 3)."""
@@ -179,12 +178,9 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         asked_and_taken = zip(case["returns"], returns_of(case), strict=True)
         is_over = (asked > this.units for (_, asked), (_, this) in asked_and_taken)
         taxed = "exact_tax" if limits.exact_tax else "what is tried: its tax is not at its rate"
-        return {
-            "max_amount": _total(lines) > limits.max_amount,
-            "over_returns": not limits.over_returns and any(is_over),
-            # A traced case is repaired afterwards, so its tax must not hold the solver back.
-            taxed: not all(map(self.is_taxed_rightly, filter(_is_plain, lines))),
-        }
+        yield "max_amount", _total(lines) > limits.max_amount
+        yield "over_returns", not limits.over_returns and any(is_over)
+        yield taxed, not all(map(self.is_taxed_rightly, filter(_is_plain, lines)))
 
     def tiny(self) -> Iterator[Case]:
         plans = [[1], [2], [1, 1], [1, 2], [2, 1], [1, 1, 1], [0, 1], [1, 1, 1, 1], [3, 3]]
@@ -202,34 +198,22 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         yield {**case, "lines": [line | {"tax": 0, "rate": "0"} for line in case["lines"]]}
 
     def facts(self, case: Case, working: object) -> Facts:
-        emptied = over = late = part = by_turns = False
         last = None
         for (index, this), (_, asked) in zip(returns_of(case), case["returns"], strict=True):
             (quantity, back, units), line = this, case["lines"][index]
-            over |= asked > units > 0
-            late |= asked > units == 0
-            if asked == units > 0:
-                empties = back > 0 and back + units == quantity
-                emptied |= empties
-                part |= not empties and units < quantity and line["discount"] * line["tax"] > 0
-            by_turns |= back > 0 and units > 0 and index != last
+            is_met, empties = asked == units > 0, back + units == quantity
+            has_both = line["discount"] and line["tax"]
+            yield "a line emptied by several returns", is_met and empties and back
+            yield "a return of more units than are left", asked > units > 0
+            yield "a return on a line that is all back", asked > units == 0
+            yield "a return of no units", asked == 0
+            yield "part of a line with a discount and tax", is_met and has_both and not empties
+            yield "returns on two lines by turns", back and units and index != last
             last = index
-        return {
-            "a line emptied by several returns": emptied,
-            "a return of more units than are left": over,
-            "a return on a line that is all back": late,
-            "a return of no units": any(asked == 0 for _, asked in case["returns"]),
-            "part of a line with a discount and tax": part,
-            "returns on two lines by turns": by_turns,
-        }
 
 
 def _total(lines: list[Case]) -> int:
     return sum([line["quantity"] * line["price"] for line in lines])
-
-
-def _less_discount(line: Case) -> Case:
-    return line | {"discount": within(line["discount"], line["quantity"] * line["price"])}
 
 
 def _is_plain(line: Case) -> bool:

@@ -9,7 +9,7 @@ from lastcent.oracles._internal import Case, Choice, Natural, Positive, about
 
 from .._built_in_cases import Bounds, BuiltInCases, Facts
 from .._draw import Draw
-from .._generator import Family, Limits, NothingToGenerate
+from .._generator import Limits, NothingToGenerate
 from .._numbers import NUDGES, any_day, clamp, hinted, long_length, magnitude
 from .._sources import DrawContext
 from .._sources.numbers import signed
@@ -137,6 +137,7 @@ class PointsWriter:
 
 
 class PointsCases(BuiltInCases[PointsLedger, PointsLimits]):
+    turns = {"drawn": 79, "long": 1}
     derives_situations = True
     harder_percent = 20
 
@@ -150,9 +151,6 @@ class PointsCases(BuiltInCases[PointsLedger, PointsLimits]):
     def bounds(self) -> Bounds:
         ids: Bounds = dict.fromkeys(("id", "of"), Filled(Id(), "r"))
         return ids if self.limits.expiry else {**ids, "expires": Choice(None).limited_by("expiry")}
-
-    def families(self) -> dict[Family, int]:
-        return {self.drawn: 79, self.long: 1}
 
     def drawn(self, draw: Draw) -> Case:
         return self.script(draw, draw.choice((3, 4, 4, 5, 5, 6, 7, 8, 9, 14)))
@@ -221,16 +219,14 @@ class PointsCases(BuiltInCases[PointsLedger, PointsLimits]):
     def broken_limits(self, case: Case, working: list[Moves]) -> Facts:
         limits = self.limits
         if limits.no_expiry and limits.over_redeem and limits.refunds and limits.part_refunds:
-            return {}
+            return
         earns, redeems, refunds, _ = _by_op(case, working)
         asked = {redeem["id"]: redeem["amount"] for redeem, _ in redeems}
         is_part = any(refund["amount"] != asked[refund["of"]] for refund, _ in refunds)
-        return {
-            "no_expiry": not limits.no_expiry and any(row["expires"] is None for row, _ in earns),
-            "over_redeem": not limits.over_redeem and any(map(_is_short, redeems)),
-            "refunds": not limits.refunds and refunds,
-            "part_refunds": not limits.part_refunds and is_part,
-        }
+        yield "no_expiry", not limits.no_expiry and any(row["expires"] is None for row, _ in earns)
+        yield "over_redeem", not limits.over_redeem and any(map(_is_short, redeems))
+        yield "refunds", not limits.refunds and refunds
+        yield "part_refunds", not limits.part_refunds and is_part
 
     def facts(self, case: Case, working: list[Moves]) -> Facts:
         commands, (earns, redeems, refunds, reads) = case["commands"], _by_op(case, working)
@@ -240,28 +236,25 @@ class PointsCases(BuiltInCases[PointsLedger, PointsLimits]):
         spent_from = {lot.expires for moves in taken.values() for lot, _ in moves}
         paid = [(refund, moves) for refund, moves in refunds if moves]
         moved = [command["op"] for command, moves in zip(commands, working, strict=True) if moves]
+        in_turn = [first.number < second.number for first, second in pairs]
         are_together = any(a.expires and a.expires == b.expires for a, b in pairs)
         is_read_late = any(read["day"] - 1 in spent_from for read, _ in reads)
         is_part = any(len(moves) < len(taken[refund["of"]]) for refund, moves in paid)
         are_live = all(self.oracle.live([moves[0][0]], refund["day"]) for refund, moves in paid)
-        facts: Facts = {
-            "a redeem from several lots": any(a.number < b.number for a, b in pairs),
-            "a redeem from two lots that expire together": are_together,
-            "a redeem of more than there is": any(map(_is_short, redeems)),
-            "a redeem on the day that a lot expires": any(r["day"] in expiries for r, _ in redeems),
-            "a balance after a lot that was spent from has expired": is_read_late,
-            "a part refund of a redeem from several lots": is_part,
-            "a second refund of one redeem": len({refund["of"] for refund, _ in paid}) < len(paid),
-            "a refund of more than is left": len(paid) < len(refunds),
-            "a refund to an expired lot": not are_live,
-            "a redeem after a refund": paid and "redeem" in moved[moved.index("refund") :],
-            "an amount past 2^32": any(earn["amount"] > 2**32 for earn, _ in earns),
-            "nearly the most commands": 10 * len(commands) >= 9 * self.limits.max_commands,
-        }
+        yield "a redeem from several lots", any(in_turn)
+        yield "a redeem from two lots that expire together", are_together
+        yield "a redeem of more than there is", any(map(_is_short, redeems))
+        yield "a redeem on the day that a lot expires", {r["day"] for r, _ in redeems} & expiries
+        yield "a balance after a lot that was spent from has expired", is_read_late
+        yield "a part refund of a redeem from several lots", is_part
+        yield "a second refund of one redeem", len({refund["of"] for refund, _ in paid}) < len(paid)
+        yield "a refund of more than is left", len(paid) < len(refunds)
+        yield "a refund to an expired lot", not are_live
+        yield "a redeem after a refund", paid and "redeem" in moved[moved.index("refund") :]
+        yield "an amount past 2^32", any(earn["amount"] > 2**32 for earn, _ in earns)
+        yield "nearly the most commands", 10 * len(commands) >= 9 * self.limits.max_commands
         if self.oracle.rules.order == "soonest-expiry":
-            is_out_of_turn = any(a.number > b.number for a, b in pairs)
-            facts["a redeem from a newer lot before an older one"] = is_out_of_turn
-        return facts
+            yield "a redeem from a newer lot before an older one", not all(in_turn)
 
 
 def _by_op(case: Case, working: list[Moves]) -> list[list[tuple[Command, Moves]]]:

@@ -8,11 +8,10 @@ from msgspec import Meta
 from lastcent.oracles._contracts.receivables_ageing import Item, ReceivablesAgeing, day_of
 from lastcent.oracles._internal import Case, DateText, Day, ListOf, Maybe, Number, Positive, about
 
-from .._built_in_cases import Bounds, BuiltInCases, Facts
+from .._built_in_cases import MOST_COUNTED, Bounds, BuiltInCases, Facts
 from .._draw import Draw
-from .._generator import Count, Family, Limits, NothingToGenerate, require_order
+from .._generator import Count, Limits, NothingToGenerate, require_order
 from .._numbers import NUDGES, clamp
-from .._rounding_cases import MOST_COUNTED
 from .._sources import DrawContext, source_of
 from .._sources.shaping import Filled, Id, distinct_ids
 
@@ -34,6 +33,7 @@ class AgeingLimits(Limits, frozen=True):
 
 
 class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
+    turns = {"drawn": 39, "long": 1}
     derives_situations = True
     harder_percent = 30
     lists_tiny_cases = False
@@ -65,9 +65,6 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
             "id": Filled(Id(), "a"),
             "invoice": Filled(Maybe(Id()), None),
         }
-
-    def families(self) -> dict[Family, int]:
-        return {self.drawn: 39, self.long: 1}
 
     def long(self, draw: Draw) -> Case:
         return self.drawn(draw.bulk(), long=75)
@@ -151,14 +148,12 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
         others = {credit["invoice"] for credit in credits} - owed.keys()
         is_later = (day_of(row["date"]) > day_of(case["as_of"]) for row in (*invoices, *credits))
         is_early = (day_of(row["date"]) < day_of(dates[row["invoice"]]) for row in applied)
-        return {
-            "edges": self.fixed and case["edges"] != self.fixed,
-            "later_rows": not limits.later_rows and any(is_later),
-            "unapplied_credits": not limits.unapplied_credits and None in others,
-            "what is tried: a credit for an invoice that is not listed": others - {None},
-            "prepayments": not limits.prepayments and any(is_early),
-            "what is tried: credits that sum to more than their invoice": min([0, *owed.values()]),
-        }
+        yield "edges", self.fixed and case["edges"] != self.fixed
+        yield "later_rows", not limits.later_rows and any(is_later)
+        yield "unapplied_credits", not limits.unapplied_credits and None in others
+        yield "what is tried: a credit for an invoice that is not listed", others - {None}
+        yield "prepayments", not limits.prepayments and any(is_early)
+        yield "what is tried: credits that sum to more than their invoice", min([0, *owed.values()])
 
     def facts(self, case: Case, working: list[Item]) -> Facts:
         as_of, edges, credits = case["as_of"], case["edges"], case["credits"][:MOST_COUNTED]
@@ -168,18 +163,15 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
         counted = [credit for credit in credits if credit["date"] <= as_of]
         paid = {credit["invoice"] for credit in counted}
         paid_later = {credit["invoice"] for credit in credits if credit["date"] > as_of}
-        facts: Facts = {
-            "an age exactly on an edge": ages.intersection(edges),
-            "an age one day past an edge": any(edge + 1 in ages for edge in edges),
-            "an invoice that is partly paid": any(left < row["amount"] for row, left, _ in owed),
-            "a credit that names no invoice": None in paid,
-            "a credit dated on as_of": any(credit["date"] == as_of for credit in counted),
-            "an invoice that is paid after as_of": paid_later - later - {None},
-            "a credit that counts, for an invoice that does not": paid & later,
-            "the same credit twice": any(counted.count(credit) > 1 for credit in counted),
-            "an item past 2^32": any(item.amount > 2**32 for item in owed),
-            "the most invoices": len(case["invoices"]) == self.limits.max_invoices,
-        }
+        yield "an age exactly on an edge", ages.intersection(edges)
+        yield "an age one day past an edge", any(edge + 1 in ages for edge in edges)
+        yield "an invoice that is partly paid", any(left < row["amount"] for row, left, _ in owed)
+        yield "a credit that names no invoice", None in paid
+        yield "a credit dated on as_of", any(credit["date"] == as_of for credit in counted)
+        yield "an invoice that is paid after as_of", paid_later - later - {None}
+        yield "a credit that counts, for an invoice that does not", paid & later
+        yield "the same credit twice", any(counted.count(credit) > 1 for credit in counted)
+        yield "an item past 2^32", any(item.amount > 2**32 for item in owed)
+        yield "the most invoices", len(case["invoices"]) == self.limits.max_invoices
         if self.oracle.rules.age_from == "due":
-            facts["an invoice that is not yet due"] = min(ages, default=0) < 0
-        return facts
+            yield "an invoice that is not yet due", min(ages, default=0) < 0

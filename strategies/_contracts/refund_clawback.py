@@ -25,8 +25,6 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
         super().__init__(oracle, limits)
         require_order(limits, "min_refunds", "max_refunds")
         self.boundary = Boundary("points", oracle.rules.rounding)
-        free = limits.over_refunds and limits.zero_refunds and not limits.min_refunds
-        self.constrained = bool(oracle.earn_rate) or not free
 
     def bounds(self) -> Bounds:
         top, (points, cents) = self.limits.max_amount, self.oracle.earn_rate or (0, 1)
@@ -35,21 +33,18 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
             "refunds[]": Limited(least="zero_refunds"),
         }
 
-    def joint_breach(self, case: Case, working: RefundWorking) -> str | None:
-        fits = self.limits.over_refunds or sum(case["refunds"]) <= case["order_total"]
-        return None if fits else "over_refunds"
+    def broken_limits(self, case: Case, working: RefundWorking) -> Facts:
+        if not self.limits.over_refunds:
+            yield "over_refunds", sum(case["refunds"]) > case["order_total"]
 
     def repair(self, case: Case) -> Case:
-        if not self.constrained:
-            return case
         limits, total = self.limits, case["order_total"]
         refunds = case["refunds"][: limits.max_refunds]
         if not limits.over_refunds:
             refunds = gaps([min(total, running) for running in accumulate(refunds)])
         if not limits.zero_refunds:
             refunds = [refund for refund in refunds if refund]
-        missing = limits.min_refunds - len(refunds)
-        if missing > 0:
+        if (missing := limits.min_refunds - len(refunds)) > 0:
             # Cents taken from the first refund leave the later running sums as they were.
             if refunds and refunds[0] > missing:
                 refunds[0] -= missing
@@ -79,20 +74,19 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
         owed_before = working[-2][3] if len(working) > 1 else 0
         excess, balance = sum(refunds) - total, case["balance"]
         parts, has_most = [row[0] for row in working[:2]], len(refunds) == self.limits.max_refunds
-        return among(self.boundary.situations, edges) | {
-            "no refunds": not refunds,
-            "no points earned": refunds and not earned,
-            "more points than cents": refunds and earned > total,
-            "a full refund in several parts": excess == 0 and refunds[0] < total,
-            "refunds a cent short of the total": refunds and excess == -1,
-            "refunds a cent over the total": excess == 1,
-            "a refund after the order is fully refunded": refunds and refunds[-1] and not last,
-            "a refund of zero": 0 in refunds,
-            "a second refund equal to the first": len(parts) == 2 and parts[0] == parts[1] > 0,
-            "claws that take exactly the balance": owed and owed == balance,
-            "a balance one point short": owed == balance + 1,
-            "a balance that runs out before the last claw": owed > owed_before > balance,
-            "a running sum past 2^32": refunded > 2**32,
-            "earned x refunded past 2^64": earned * refunded > 2**64,
-            "the most refunds, the last of which claws": has_most and owed > owed_before,
-        }
+        yield from among(self.boundary.situations, edges)
+        yield "no refunds", not refunds
+        yield "no points earned", refunds and not earned
+        yield "more points than cents", refunds and earned > total
+        yield "a full refund in several parts", excess == 0 and refunds[0] < total
+        yield "refunds a cent short of the total", refunds and excess == -1
+        yield "refunds a cent over the total", excess == 1
+        yield "a refund after the order is fully refunded", refunds and refunds[-1] and not last
+        yield "a refund of zero", 0 in refunds
+        yield "a second refund equal to the first", len(parts) == 2 and parts[0] == parts[1] > 0
+        yield "claws that take exactly the balance", owed and owed == balance
+        yield "a balance one point short", owed == balance + 1
+        yield "a balance that runs out before the last claw", owed > owed_before > balance
+        yield "a running sum past 2^32", refunded > 2**32
+        yield "earned x refunded past 2^64", earned * refunded > 2**64
+        yield "the most refunds, the last of which claws", has_most and owed > owed_before

@@ -10,7 +10,7 @@ from lastcent.oracles._internal import Alphabet, Case, Natural, Positive, about
 
 from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited
 from .._draw import Draw
-from .._generator import Count, Family, Limits
+from .._generator import Count, Limits
 from .._names import confusable_names
 from .._numbers import NUDGES
 
@@ -27,6 +27,8 @@ class TieoutLimits(Limits, frozen=True):
 
 
 class TieoutCases(BuiltInCases[SubledgerTieout, TieoutLimits]):
+    turns = {"drawn": 20, "tied": 10, "joined": 1, "long": 2}
+
     def bounds(self) -> Bounds:
         rows = Limited("max_rows")
         return {"control": rows, "sub": Limited("max_customers"), "sub[]": rows}
@@ -34,14 +36,9 @@ class TieoutCases(BuiltInCases[SubledgerTieout, TieoutLimits]):
     def broken_limits(self, case: Case, working: dict[str, int]) -> Facts:
         limits, lists = self.limits, [case["control"], *case["sub"].values()]
         amounts = (abs(cents) for rows in lists for _, cents in rows)
-        return {
-            "max_case_rows": sum(map(len, lists)) > limits.max_case_rows,
-            "max_total": limits.max_total and sum(amounts) > limits.max_total,
-            "zero_amounts": not limits.zero_amounts and not all(row[1] for row in chain(*lists)),
-        }
-
-    def families(self) -> dict[Family, int]:
-        return {self.drawn: 20, self.tied: 10, self.joined: 1, self.long: 2}
+        yield "max_case_rows", sum(map(len, lists)) > limits.max_case_rows
+        yield "max_total", limits.max_total and sum(amounts) > limits.max_total
+        yield "zero_amounts", not limits.zero_amounts and not all(row[1] for row in chain(*lists))
 
     def tied(self, draw: Draw) -> Case:
         """Build books whose control has the customers' own rows, and perhaps a stray cent."""
@@ -90,47 +87,36 @@ class TieoutCases(BuiltInCases[SubledgerTieout, TieoutLimits]):
         as_of, sub = case["as_of"], case["sub"]
         last_day = self.oracle.last_day(as_of)
         control, subledger = self.oracle.total(case["control"], last_day), sum(working.values())
-        credit = [name for name, balance in working.items() if balance < 0]
-        ordered = sorted(credit)
         lists = [rows for rows in (case["control"], *sub.values()) if rows]
         days = {day for rows in lists for day, cents in rows if cents}
-        longest = min(self.limits.max_rows, self.limits.max_case_rows)
+        yield "books that tie out", control == subledger != 0
+        yield "a control a cent above the subledger", control - subledger == 1
+        yield "a control a cent below the subledger", control - subledger == -1
+        yield "a row dated as_of", as_of in days
+        yield "a row the day before as_of", as_of - 1 in days
+        yield "a row the day after as_of", as_of + 1 in days
+        is_unsorted = any(rows[0][0] > last_day >= rows[-1][0] for rows in lists)
+        yield "a row that counts after one that does not", is_unsorted
+        yield "a repeated row", any(rows.count(rows[0]) > 1 for rows in lists)
+        yield "a row of zero", any(rows[0][1] == 0 for rows in lists)
+        yield "no control rows", not case["control"]
+        yield "no customers", not sub
+        yield "a customer with no rows", [] in sub.values()
+        settled = (rows[0] for name, rows in sub.items() if rows and not working[name])
+        yield "a customer whose rows cancel", any(n and day <= last_day for day, n in settled)
+        yield "a customer one cent in credit", -1 in working.values()
+        credit = [name for name, balance in working.items() if balance < 0]
+        yield "customers in credit, given out of order", credit != (ordered := sorted(credit))
         may_clash = self.limits.names == "unicode" and len(sub) > 1
-        return {
-            "books that tie out": control == subledger != 0,
-            "a control a cent above the subledger": control - subledger == 1,
-            "a control a cent below the subledger": control - subledger == -1,
-            "a row dated as_of": as_of in days,
-            "a row the day before as_of": as_of - 1 in days,
-            "a row the day after as_of": as_of + 1 in days,
-            "a row that counts after one that does not": any(
-                rows[0][0] > last_day >= rows[-1][0] for rows in lists
-            ),
-            "a repeated row": any(rows.count(rows[0]) > 1 for rows in lists),
-            "a row of zero": any(rows[0][1] == 0 for rows in lists),
-            "no control rows": not case["control"],
-            "no customers": not sub,
-            "a customer with no rows": [] in sub.values(),
-            "a customer whose rows cancel": any(
-                rows and rows[0][1] and rows[0][0] <= last_day and not working[name]
-                for name, rows in sub.items()
-            ),
-            "a customer one cent in credit": -1 in working.values(),
-            "customers in credit, given out of order": credit != ordered,
-            "names in credit that sort otherwise without case": may_clash
-            and ordered != sorted(ordered, key=str.casefold),
-            "names in credit that sort otherwise in UTF-16": (
-                may_clash and ordered != sorted(credit, key=lambda name: name.encode("utf-16-be"))
-            ),
-            "names that fall together when folded or trimmed": may_clash
-            and len(set(map(_folded, sub))) < len(sub),
-            "a total past 2^32": max(abs(control), abs(subledger)) > 2**32,
-            "the most rows in a list, the last of which counts": any(
-                len(rows) == longest and rows[-1][0] <= last_day for rows in lists
-            ),
-            "the most customers": len(sub) == self.limits.max_customers,
-        }
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().strip()
+        caseless = sorted(ordered, key=str.casefold)
+        yield "names in credit that sort otherwise without case", may_clash and ordered != caseless
+        in_utf16 = sorted(credit, key=lambda name: name.encode("utf-16-be"))
+        yield "names in credit that sort otherwise in UTF-16", may_clash and ordered != in_utf16
+        folded = (unicodedata.normalize("NFKC", name).casefold().strip() for name in sub)
+        merges = may_clash and len(set(folded)) < len(sub)
+        yield "names that fall together when folded or trimmed", merges
+        yield "a total past 2^32", max(abs(control), abs(subledger)) > 2**32
+        longest = min(self.limits.max_rows, self.limits.max_case_rows)
+        has_most = any(len(rows) == longest and rows[-1][0] <= last_day for rows in lists)
+        yield "the most rows in a list, the last of which counts", has_most
+        yield "the most customers", len(sub) == self.limits.max_customers
