@@ -18,5 +18,5 @@ from ._own_rules.ownership import is_users
 from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
 from ._raced import *
-from ._rounding import MODES, Ratio, Rounding, ceil, fixed, half_up
+from ._rounding import MODES, Ratio, Rounding, added, ceil, fixed, half_up, times
 from ._spelling import ratio, written

@@ -1,8 +1,10 @@
-"""Rounding of exact ratios, each held as a numerator and a denominator above zero.
+"""Exact ratios, each a numerator and a denominator above zero: their rounding and arithmetic.
 
-The five functions act along the number line: -2.5 goes half up to -2.
+The five roundings act along the number line: -2.5 goes half up to -2. No result is reduced, since
+the solver cannot follow a gcd.
 """
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 Mode = Literal["half-up", "half-even", "half-down", "floor", "ceil"]
@@ -79,3 +81,45 @@ def unrounded(numerator: int, denominator: int, kept: int = 0) -> str:
         if places >= kept + 3 and set(text[kept + 1 - places :]) not in ({"9"}, {"0"}):
             break
     return f"{text}..."
+
+
+def added(ratios: list[Ratio]) -> Ratio:
+    """Return the sum of one or more ratios."""
+    total, per = ratios[0]
+    for top, bottom in ratios[1:]:
+        if bottom == per:
+            total += top
+        elif per % bottom == 0:
+            total += top * (per // bottom)
+        elif bottom % per == 0:
+            total, per = total * (bottom // per) + top, bottom
+        else:
+            total, per = total * bottom + top * per, per * bottom
+    return total, per
+
+
+def on_one_scale(decimals: list[Ratio]) -> list[int]:
+    """Return the numerators of decimals, once all are over the same power of ten."""
+    per = max([bottom for _, bottom in decimals])
+    return [top * (per // bottom) for top, bottom in decimals]
+
+
+def to_places(value: Ratio, places: int) -> Ratio:
+    """Return a ratio rounded half up to that many decimals."""
+    return half_up(value[0] * 10**places, value[1]), 10**places
+
+
+def multiplied(ratios: Iterable[Ratio]) -> Ratio:
+    numerator = denominator = 1
+    for top, bottom in ratios:
+        numerator *= top
+        denominator *= bottom
+    return numerator, denominator
+
+
+def times(first: Ratio, second: Ratio) -> Ratio:
+    return first[0] * second[0], first[1] * second[1]
+
+
+def over(first: Ratio, second: Ratio) -> Ratio:
+    return first[0] * second[1], first[1] * second[0]

@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, to_builtins
 
 from .._oracle import Case, Cents, Field, Law, Positive, Record, Step, about
-from .._rounding import Mode, Ratio, unrounded
+from .._rounding import Mode, Ratio, added, multiplied, times, unrounded
 from .._spelling import ratio
 from .base import PositiveCents, RoundingOracle, UnsignedText
 from .prices import PriceFormat, decimal_odds, price_problems, signed
-from .ratios import added, multiplied, times
 
 Result = Literal["win", "place", "half-win", "void", "half-lose", "lose"]
 RoundPer = Literal["ticket", "line"]

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from .._oracle import Case, Cents, Field, InvalidInput, Law, Positive, Record, Step, about
-from .._rounding import Mode, Ratio
+from .._rounding import Mode, Ratio, over, times
 from .._spelling import ratio
 from .base import RoundingOracle, RoundingRules, UnsignedText
-from .ratios import over, times
 
 Quote = Literal["direct", "inverse", "cross"]
 Decimals = Annotated[int, Meta(ge=0, le=30)]

@@ -6,11 +6,10 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from msgspec import Meta
 
 from .._oracle import MONEY, Case, Cents, Field, Law, Record, Step, about
-from .._rounding import MODES, Ratio
+from .._rounding import MODES, Ratio, added, on_one_scale
 from .._spelling import DecimalText, ratio
 from .allocation import Allocation, AllocationRules
 from .base import Negatives, Percent, RoundingOracle, RoundingRules, UnsignedText
-from .ratios import added, on_one_scale
 
 TaxPer = Literal["rate", "line", "unit", "invoice"]
 RoundLines = Literal["first", "stepwise", "after-tax", "never"]

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta
 
 from .._oracle import Case, Field, Law, Natural, Positive, Record, Step, about
-from .._rounding import ROUND, Mode, Ratio, fixed, half_up, unrounded
+from .._rounding import ROUND, Mode, Ratio, fixed, half_up, multiplied, to_places, unrounded
 from .base import BuiltIn, NaturalCents
 from .prices import PriceFormat, decimal_odds, price_problems, signed
-from .ratios import multiplied, to_places
 
 LegResult = Literal["win", "push", "void", "half-win", "half-lose", "lose"]
 NoResult = Literal["drop", "void-bet", "lose"]

@@ -11,8 +11,7 @@ from lastcent.oracles import Choice, ListOf, Number
 from lastcent.oracles._contracts import bet_settlement as tickets
 from lastcent.oracles._contracts.bet_settlement import RETURN, BetSettlement, Result, line_count
 from lastcent.oracles._contracts.prices import decimal_odds, is_price
-from lastcent.oracles._contracts.ratios import added
-from lastcent.oracles._internal import Case, Positive, Ratio, Rounding, about, kinds, ratio
+from lastcent.oracles._internal import Case, Positive, Ratio, Rounding, about, added, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
 from .._draw import Draw

@@ -6,8 +6,7 @@ from msgspec import Meta
 
 from lastcent.oracles._contracts import invoice_totals as invoices
 from lastcent.oracles._contracts.invoice_totals import InvoiceTotals, after_percent, full_price
-from lastcent.oracles._contracts.ratios import added
-from lastcent.oracles._internal import Case, Positive, about, kinds, ratio, written
+from lastcent.oracles._internal import Case, Positive, about, added, kinds, ratio, written
 
 from .._built_in_cases import Bounds, Facts, RoundingCases, TieLimits
 from .._draw import Draw

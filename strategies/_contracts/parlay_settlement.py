@@ -7,8 +7,7 @@ from typing import Annotated, get_args
 from msgspec import Meta
 
 from lastcent.oracles._contracts.parlay_settlement import LegResult, ParlaySettlement, ParlayWorking
-from lastcent.oracles._contracts.ratios import times
-from lastcent.oracles._internal import Case, Choice, Natural, Positive, about
+from lastcent.oracles._internal import Case, Choice, Natural, Positive, about, times
 
 from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
 from .._draw import Draw
