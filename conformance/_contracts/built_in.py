@@ -14,30 +14,31 @@ from .contract import Contract
 from .models import model_contract
 
 
-def _joined(faults: str, cases: str) -> Contract:
-    """Return a contract from the class of its known faults and its generator, as module:class."""
-    known = resolve_name(f"lastcent.oracles._contracts.{faults}")
-    generator = resolve_name(f"lastcent.strategies._contracts.{cases}")
-    published = files("lastcent.oracles._contracts.vectors") / f"{known.name}.jsonl"
+def _joined(name: str, cases: str) -> Contract:
+    """Return a contract from the modules that carry its name. `cases` names its generator."""
+    module = name.replace("-", "_")
+    faults = resolve_name(f"lastcent.oracles._contracts.{module}_faults:Faults")
+    generator = resolve_name(f"lastcent.strategies._contracts.{module}:{cases}")
+    published = files("lastcent.oracles._contracts.vectors") / f"{name}.jsonl"
     lines = published.read_bytes().splitlines() if published.is_file() else []
-    return Contract(known.__base__, generator, list(map(json.loads, lines)), catalogue(known))
+    return Contract(faults.__base__, generator, list(map(json.loads, lines)), catalogue(faults))
 
 
 BUILT_IN = (
-    _joined("loyalty_faults:RefundClawbackFaults", "refund_clawback:RefundCases"),
-    _joined("betting_faults:ParlaySettlementFaults", "parlay_settlement:ParlayCases"),
-    _joined("receivables_faults:SubledgerTieoutFaults", "subledger_tieout:TieoutCases"),
-    _joined("books_faults:JournalFaults", "journal:JournalCases"),
-    _joined("sales_faults:AllocationFaults", "allocation:AllocationCases"),
-    _joined("betting_faults:OddsConversionFaults", "odds_conversion:OddsCases"),
-    _joined("sales_faults:InvoiceTotalsFaults", "invoice_totals:InvoiceCases"),
-    _joined("sales_faults:PartialRefundFaults", "partial_refund:ReturnCases"),
-    _joined("currency_faults:CurrencyConversionFaults", "currencies:ConversionCases"),
-    _joined("currency_faults:MinorUnitsFaults", "currencies:MinorUnitCases"),
-    _joined("loyalty_faults:PointsLedgerFaults", "points_ledger:PointsCases"),
-    _joined("receivables_faults:ReceivablesAgeingFaults", "receivables_ageing:AgeingCases"),
-    _joined("betting_faults:BetSettlementFaults", "bet_settlement:BetCases"),
-    _joined("books_faults:ConcurrentJournalFaults", "concurrent_journal:RaceCases"),
+    _joined("refund-clawback", "RefundCases"),
+    _joined("parlay-settlement", "ParlayCases"),
+    _joined("subledger-tieout", "TieoutCases"),
+    _joined("journal", "JournalCases"),
+    _joined("allocation", "AllocationCases"),
+    _joined("odds-conversion", "OddsCases"),
+    _joined("invoice-totals", "InvoiceCases"),
+    _joined("partial-refund", "ReturnCases"),
+    _joined("currency-conversion", "ConversionCases"),
+    _joined("minor-units", "MinorUnitCases"),
+    _joined("points-ledger", "PointsCases"),
+    _joined("receivables-ageing", "AgeingCases"),
+    _joined("bet-settlement", "BetCases"),
+    _joined("concurrent-journal", "RaceCases"),
 )
 MODELS = {"payment-holds": "PaymentHolds", "multi-currency-journal": "MultiCurrencyJournal"}
 
