@@ -191,7 +191,7 @@ def init(language: str, **flags: Any) -> None:
 
     Given a function of yours, write a rule for it to fill in, from its signature.
     """
-    from .learn import write_adapter, write_rule
+    from .skeleton import write_adapter, write_rule
 
     if flags["target"] is None:
         write_adapter(resolve_settings(flags), is_python=language == "python")
