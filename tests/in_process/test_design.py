@@ -123,7 +123,7 @@ def test_the_search_the_shrinker_and_the_renderers_know_no_contract():
     knowing = [
         p.name for p in paths if "faults" not in p.parts and named.search(p.read_text("utf-8"))
     ]
-    assert sorted(knowing) == ["built_in.py", "learn.py"], "only their list and `init` name them"
+    assert sorted(knowing) == ["built_in.py", "skeleton.py"], "only their list and `init` name them"
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
