@@ -25,34 +25,11 @@ from ._contracts.points_ledger import PointsCases
 from ._contracts.receivables_ageing import AgeingCases
 from ._contracts.refund_clawback import RefundCases
 from ._contracts.subledger_tieout import TieoutCases
-from ._draw import Draw
-from ._generator import Generator, Limits
-from ._models.cases import model_generator
-from ._own_rules import generator_of
+from ._generator import Draw, Generator, Limits
+from ._internal import generator_of, model_generator, solved_cases
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
-
-__all__ = [
-    "allocations",
-    "bets",
-    "cases",
-    "currency_conversions",
-    "decimal_amounts",
-    "invoices",
-    "journal_scripts",
-    "ledgers",
-    "leg_lists",
-    "odds_conversions",
-    "partial_refunds",
-    "points_scripts",
-    "receivables",
-    "refund_sequences",
-    # For a contract written as classes.
-    "Draw",
-    "Generator",
-    "Limits",
-]
 
 _Options = Mapping[str, Any] | None
 _Inputs: TypeAlias = "SearchStrategy[dict[str, Any]]"
@@ -77,14 +54,11 @@ def cases(oracle: Any, *, rules: _Options = None, limits: _Options = None) -> _I
 
 def _inputs(kind: Any, oracle: Any, *, rules: _Options = None, limits: _Options = None) -> _Inputs:
     """Return the strategy for a class of generator and a class of oracle."""
-    # Hypothesis is slow to import, and the sweep's jobs do without it.
-    from ._hypothesis import solved_cases
-
     generator = kind(oracle.under(rules or {}), convert(limits or {}, kind.limits_type))
     # Whatever the generator works out on first use would fail Hypothesis's check for slowness.
     generator.rare()
     # Through JSON, so that no two places in a case share a list that a test might change.
-    return solved_cases(generator).map(lambda solved: json.loads(json.dumps(solved.case)))
+    return solved_cases(generator, reduced=False).map(lambda it: json.loads(json.dumps(it.case)))
 
 
 def _of(generator: Any) -> partial[_Inputs]:
@@ -108,3 +82,7 @@ decimal_amounts = _of(MinorUnitCases)
 points_scripts = _of(PointsCases)
 receivables = _of(AgeingCases)
 bets = _of(BetCases)
+
+# The classes are for a contract that is written as classes.
+__all__ = ["cases", "Draw", "Generator", "Limits"]
+__all__ += [name for name, value in globals().items() if isinstance(value, partial)]

@@ -9,20 +9,14 @@ from typing import Any
 
 import msgspec
 
-from lastcent.oracles._internal import Case, Kind, as_kind
+from lastcent.oracles._internal import Axis, Case, Draw, DrawContext, Kind, Knob, Path, kinds
 
-from ._draw import Draw
 from ._generator import Family, Generator, LimitsT, OracleT, Solved
 from ._solver import Solver
-from ._sources import Axis, DrawContext, Source, source_of
-from ._sources.base import Knob, Path, replaced
-from ._sources.days import moved_together
-from ._tracing import Trace, TraceFull, start_trace
+from ._tracing import Trace, TraceFull, start_trace, traced
 
 _TINY_CASES = 3000
 _FITTING_TRIES, _QUICK_TRIES = 8, 5
-_ROUNDS = (0, 0, 0, 1, 1, 2, 3)
-_MOVES = (1, 1, 2, 2)
 _LONG_CASE_BYTES = 400
 
 
@@ -50,32 +44,27 @@ class Derived(Generator[OracleT, LimitsT]):
 
     @cached_property
     def kind(self) -> Kind:
-        return as_kind(self.kinds())
+        return kinds.as_kind(self.kinds())
 
-    @cached_property
-    def source(self) -> Source:
-        return source_of(self.kind)
+    source = property(lambda self: self.kind)
 
     def families(self) -> dict[Family, int]:
         return {self.drawn: 14, self.long: 1}
 
     def drawn(self, draw: Draw) -> Case:
-        return self.repair(self.source.one(DrawContext(draw)))
+        return self.repair(self.kind.one(DrawContext(draw)))
 
     def long(self, draw: Draw) -> Case:
-        return self.repair(self.source.one(self.long_context(draw)))
-
-    def long_context(self, draw: Draw) -> DrawContext:
-        return DrawContext(draw, long=min(100, 150 // (self.source.lists or 1)))
+        return self.repair(self.kind.one(DrawContext(draw, long=150 // (self.kind.lists or 1))))
 
     def tiny(self) -> Iterable[Case]:
-        return map(self.repair, self.source.tiny(_TINY_CASES))
+        return map(self.repair, self.kind.tiny(_TINY_CASES))
 
     def simpler(self, case: Case) -> Iterable[Case]:
-        return chain(moved_together(case), self.source.simpler(case))
+        return chain(kinds.moved_together(case), self.kind.simpler(case))
 
     def knobs(self, draw: Draw, case: Case) -> list[Knob]:
-        return list(self.source.knobs(draw, case, ()))
+        return list(self.kind.knobs(draw, case, ()))
 
     def too_large(self, case: Case) -> str | None:
         return self.kind.breach_by(case)
@@ -89,7 +78,7 @@ class Derived(Generator[OracleT, LimitsT]):
     def near(self, draw: Draw, case: Case, donor: Case) -> Solved | None:
         if draw.chance(50):
             return super().near(draw, case, donor)
-        return self.admit(self.repair(self.source.near(draw, case)))
+        return self.admit(self.repair(self.kind.near(draw, case)))
 
     def fit(self, draw: Draw, case: Case) -> Solved | None:
         return self.admit(case) or (None if self.too_large(case) else self.mended(draw, case))
@@ -100,7 +89,7 @@ class Derived(Generator[OracleT, LimitsT]):
         Quick tries come first, which move a conditioned number and turn no earlier comparison.
         """
         for is_quick in [True] * _QUICK_TRIES * bool(self.conditioned) + [False] * _FITTING_TRIES:
-            axis = self.variable(draw, case)
+            axis = self.kind.variable(draw, case, self.repair)
             if not axis or (is_quick and axis.path not in self.conditioned):
                 continue
             if (trace := self.trace(draw, axis)).comparisons and not trace.holds:
@@ -115,13 +104,13 @@ class Derived(Generator[OracleT, LimitsT]):
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         """Yield solved cases, each round from the last one's, so that hard things meet."""
         case = solved.case
-        rounds = draw.choice(_ROUNDS)
+        rounds = draw.choice((0, 0, 0, 1, 1, 2, 3))
         if rounds and is_long(case):
             rounds = draw.chance(40)
         for _ in range(rounds):
             if solver := self._solver(draw, case):
                 # A trace costs more than a case does, so several are made from each.
-                moves = [solver.move() for _ in range(draw.choice(_MOVES))]
+                moves = [solver.move() for _ in range(draw.choice((1, 1, 2, 2)))]
                 if self.conditioned:
                     # The case was dear to mend, and a move to a rounding's boundary keeps it valid.
                     moves += [solver.to_boundary() for _ in range(3)]
@@ -139,25 +128,13 @@ class Derived(Generator[OracleT, LimitsT]):
                 return self.admit(solver.axis.moved(move)) or solved
         return solved
 
-    def variable(self, draw: Draw, case: Case) -> Axis | None:
-        """Pick a scalar of the case. If it is a number, return an axis that writes whole cases."""
-        path, source, value = self.source.leaf(draw, case)
-        if not (axis := source.axis(draw, value)):
-            return None
-        return Axis(
-            *axis[:3],
-            lambda steps: self.repair(replaced(case, path, axis.write(steps))),
-            lambda steps: replaced(case, path, axis.trace(steps)),
-            path,
-        )
-
     def traced_working(self, draw: Draw, case: Case) -> Any:
         """Work out a case in which one number is traced."""
         return self.oracle.solve(case)[1]
 
     def _solver(self, draw: Draw, case: Case) -> Solver | None:
         """Return a solver for one number of a valid case, which keeps it inside the limits."""
-        if not (axis := self.variable(draw, case)):
+        if not (axis := self.kind.variable(draw, case, self.repair)):
             return None
         trace = self.trace(draw, axis)
         return Solver(draw, trace, axis, trace.comparisons[trace.first_limit :])
@@ -165,11 +142,11 @@ class Derived(Generator[OracleT, LimitsT]):
     def trace(self, draw: Draw, axis: Axis) -> Trace:
         """Run the oracle and the limits on the case of an axis, with its number traced."""
         trace = start_trace(self.traced_steps)
-        traced = axis.trace(axis.steps)
+        case = axis.trace(traced)
         try:
-            working = self.traced_working(draw, traced)
+            working = self.traced_working(draw, case)
             trace.first_limit = len(trace.comparisons)
-            trace.holds = not self.joint_breach(traced, working)
+            trace.holds = not self.joint_breach(case, working)
         except (Exception, TraceFull):
             # What a traced number cannot do only ends the trace. The steps up to there still serve.
             pass

@@ -11,8 +11,8 @@ from itertools import islice
 from math import prod
 from typing import Any
 
-from ._draw import Draw
-from ._sources.base import Path
+from lastcent.oracles._internal import Draw, Path
+
 from ._tracing import Traced, TracedTime
 
 _SHARES: tuple[int, ...] = (1, 1, 1, 1, 1, 1, 1, 100)

@@ -8,20 +8,17 @@ import msgspec
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from lastcent.oracles._internal import kinds
+from lastcent.oracles._internal import Draw, SeededDraw, kinds
 
 from ._derived import Derived
-from ._draw import Draw, SeededDraw
 from ._generator import Generator, Solved
-from ._sources import source_of
-from ._sources.shaping import Redrawn
-from ._sweep import built
+from ._sweep import Sweep
 
 # Hypothesis holds about 8 KB of choices for one example, and a case has at most two for a byte.
 _MOST_BYTES = 2500
 # A choice costs as much as a whole case of the sweep.
 _FEW_BYTES = 90
-_CODES = 0x110000
+_CODES, _TRIES = 0x110000, 50
 FREE: Any = object()
 """Stands for a value that Hypothesis is to choose."""
 
@@ -50,9 +47,7 @@ class HypothesisDraw(Draw):
             listed = list(options)
             return listed[choose(0, len(listed) - 1, lambda given: listed.index(option_for(given)))]
 
-        match kind:
-            case Redrawn():
-                return self.value(kind.kind, known)
+        match kind := kind.kind or kind:
             case kinds.Number():
                 spellings = kind.spellings(choose(kind.low, kind.high, kind.units))
                 last = len(spellings) - 1
@@ -69,8 +64,7 @@ class HypothesisDraw(Draw):
                 return self._rows(kind.item, kind.low, kind.high, known)
             case kinds.MapOf():
                 pairs = known if known is FREE else list(known.items())
-                pair = kinds.Fields((kind.keys, kind.item))
-                return dict(self._rows(pair, kind.low, kind.high, pairs))
+                return dict(self.value(kind.pairs, pairs))
         return self._text(kind, known)
 
     def _text(self, kind: kinds.Kind, known: Any) -> Any:
@@ -82,7 +76,7 @@ class HypothesisDraw(Draw):
         with suppress(ValueError, ArithmeticError, LookupError):
             if not kind.breach_by(text):
                 return text
-        return source_of(kind).tiny(1)[0]
+        return kind.tiny(1)[0]
 
     def _rows(self, kind: kinds.Kind, fewest: int, most: int, known: Any) -> list[Any]:
         rows: list[Any] = []
@@ -122,7 +116,9 @@ def _from_kinds(pen: HypothesisDraw, generator: Derived[Any, Any], reduced: bool
     if not seed:
         case = pen.value(generator.kind, FREE)
         return generator.admit(case) or generator.admit_changed(case)
-    for solved in built(generator, SeededDraw(seed, generator.hints)):
+    draw, turns = SeededDraw(seed, generator.hints), Sweep(generator, seed).turns
+    tries = (generator.fit(draw, draw.choice(turns)(draw)) for _ in range(_TRIES))
+    for solved in (generator.hardest(draw, fitted) for fitted in tries if fitted):
         size = len(msgspec.json.encode(solved.case))
         if reduced and size > _FEW_BYTES:
             return solved

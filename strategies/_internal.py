@@ -5,21 +5,20 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ._draw import SeededDraw
+from lastcent.oracles._internal import Knob, Path, SeededDraw, at, numbered
+
 from ._generator import Generator, NothingToGenerate, Solved
 from ._models.cases import ModelCases, model_generator
 from ._models.survey import ScriptSurvey
-from ._names import numbered
 from ._own_rules import FunctionCases, generator_of
-from ._sources.base import Knob, Path, at
 from ._sweep import BLOCK, Sweep, varied
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 
-def solved_cases(generator: Generator[Any, Any]) -> "SearchStrategy[Solved]":
+def solved_cases(generator: Generator[Any, Any], reduced: bool = True) -> "SearchStrategy[Solved]":
     # Hypothesis is slow to import, and most of the kit's processes do without it.
     from . import _hypothesis
 
-    return _hypothesis.solved_cases(generator, reduced=True)
+    return _hypothesis.solved_cases(generator, reduced)

@@ -8,20 +8,13 @@ from collections.abc import Iterator
 from itertools import accumulate, islice, permutations, product
 from typing import Any, NamedTuple
 
-from lastcent.oracles._internal import Case, Fields, Kind, ListOf, Number
+from lastcent.oracles._internal import Case, Draw, Kind, ListOf, Path, at, clamp, kinds, replaced
 
 from ._derived import Derived
-from ._draw import Draw
-from ._numbers import clamp, magnitude
-from ._sources import source_of
-from ._sources.base import DrawContext, Path, at, replaced
 
 _PROBED_ROWS = 30
-_PLAIN_TRIES = 40
 _ENOUGH_PLAIN = 4
-_LAYOUT_TRIES = 1200
 _MOST_LAYOUTS = 3
-_LOOSENING_TRIES = 8
 _WAYS = (*["free"] * 3, *["rising"] * 3, "next", "next", "falling", "same")
 
 
@@ -37,29 +30,29 @@ class Rows:
 
     def __init__(self, path: Path, kind: ListOf) -> None:
         self.path, self.probed = path, clamp(_PROBED_ROWS, kind.low, kind.high)
-        self._item = source_of(kind.item)
-        self._columns = dict(_inside(kind.item, Number))
+        self._item = kind.item
+        self._columns = dict(_inside(kind.item, kinds.Number))
         self.layouts: list[Layout] = []
 
     def learn(self, draw: Draw, cases: Derived[Any, Any]) -> None:
         """Find layouts that the oracle accepts, unless the usual ways can make the list long."""
 
         def probe(layout: Layout) -> Case:
-            rows = self._item.many(DrawContext(draw), self.probed)
+            rows = self._item.many(kinds.DrawContext(draw), self.probed)
             return self.laid_out(draw, replaced(cases.drawn(draw), self.path, rows), layout)
 
         def passes(layout: Layout) -> bool:
             return bool(cases.admit(probe(layout)))
 
-        tried = (Derived.fit(cases, draw, probe(Layout({}))) for _ in range(_PLAIN_TRIES))
+        tried = (Derived.fit(cases, draw, probe(Layout({}))) for _ in range(40))
         if len(list(islice(filter(None, tried), _ENOUGH_PLAIN))) == _ENOUGH_PLAIN:
             return
-        guesses = (self._guess(draw) for _ in range(_LAYOUT_TRIES if self._columns else 0))
+        guesses = (self._guess(draw) for _ in range(1200 if self._columns else 0))
         for layout in islice(filter(passes, guesses), _MOST_LAYOUTS):
             # A column that was laid out for no reason would hide its faults.
             for column, way in product(self._columns, ("rising", "free")):
                 looser = layout._replace(ways=layout.ways | {column: way})
-                if any(passes(looser) for _ in range(_LOOSENING_TRIES)):
+                if any(passes(looser) for _ in range(8)):
                     layout = looser
             self.layouts.append(layout)
 
@@ -104,7 +97,7 @@ def lists_in(kind: Kind) -> list[Rows]:
 
 
 def _inside(kind: Kind, wanted: type, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    if isinstance(kind, Fields):
+    if isinstance(kind, kinds.Fields):
         for key, field in kind.kinds.items():
             yield from _inside(field, wanted, (*path, key))
     elif isinstance(kind, wanted):
@@ -113,9 +106,7 @@ def _inside(kind: Kind, wanted: type, path: Path = ()) -> Iterator[tuple[Path, A
 
 def _run(draw: Draw, way: str, low: int, high: int, count: int) -> list[int]:
     room = max(1, (high - low) // count)
-    least, most = {"same": (0, 0), "next": (1, 1)}.get(
-        way, (1, magnitude(draw, min(2, room), room))
-    )
+    least, most = {"same": (0, 0), "next": (1, 1)}.get(way, (1, draw.magnitude(min(2, room), room)))
     # With one wide step for certain, a rising column cannot pass for consecutive.
     steps = draw.shuffled([most, *(draw.integer(least, most) for _ in range(count - 2))])
     first = low if draw.chance(30) else draw.integer(low, max(low, high - sum(steps)))

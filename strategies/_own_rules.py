@@ -6,37 +6,22 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import filterfalse
-from typing import Annotated, Any
+from typing import Any
 
-import msgspec
+from lastcent.oracles._internal import Case, Draw, ExactOracle, FunctionOracle, OracleMistake, kinds
 
-from lastcent.oracles._internal import (
-    Case,
-    ExactOracle,
-    FunctionOracle,
-    OracleMistake,
-    Site,
-    about,
-    kinds,
-)
-
+from ._built_in_cases import at_boundaries
 from ._derived import Derived, is_long
-from ._draw import Draw, Hints, SeededDraw
 from ._formulas import trace_a_formula
-from ._generator import Family, Limits, Solved
-from ._neighbours import Rows, lists_in
-from ._rounding_cases import at_boundaries
+from ._generator import Family, Solved
+from ._neighbours import lists_in
 from ._situations import Situations, of_kinds
 from ._solver import around_an_edge
-from ._sources.base import TINY, Path
 from ._survey import Survey, changed, switched_off
 from ._work import Budget, Working
 
 _is_number = re.compile(r"-?[0-9]+(\.[0-9]+)?").fullmatch
 _quoted = re.compile(r"(?<!\w)'([^']*)'").findall
-_FORMULAS = 4
-_HALVING_PERCENT = 25
-_SAMPLE_TRIES = 400
 _PROBES = 100
 
 
@@ -63,25 +48,29 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def long_and_tied(self, draw: Draw) -> Case:
         """Return long lists of tiny numbers, which tie or nearly tie far down the list."""
-        context = self.long_context(draw)
-        context.size = TINY if self.source.lists else context.size
-        return self.repair(self.source.one(context))
+        context = kinds.DrawContext(draw, long=150 // (self.kind.lists or 1))
+        context.size = kinds.TINY if self.kind.lists else context.size
+        return self.repair(self.kind.one(context))
 
     @cached_property
     def budget(self) -> Budget:
-        draw = SeededDraw(0, self.hints)
-        # They must be learnt before any allowance is in force.
-        _ = self.lists
-        tries = (Derived.fit(self, draw, self.drawn(draw)) for _ in range(_SAMPLE_TRIES))
-        if (budget := Budget(filter(None, tries))).is_cheap and not self.source.lists:
+        """The budget of work. What it takes to mend a case is learnt first, while there is none."""
+        draw, self._lists = kinds.SeededDraw(0), lists_in(self.kind)
+        for rows in self._lists:
+            # A mistake on the way is for the check to report.
+            with suppress(OracleMistake):
+                rows.learn(draw, self)
+        draw = kinds.SeededDraw(0, self.hints)
+        tries = (Derived.fit(self, draw, self.drawn(draw)) for _ in range(400))
+        if (budget := Budget(filter(None, tries))).is_cheap and not self.kind.lists:
             self.conditioned = self._conditioned(draw)
         return budget
 
-    def _conditioned(self, draw: Draw) -> set[Path]:
+    def _conditioned(self, draw: Draw) -> set[tuple[Any, ...]]:
         """Return the paths of the numbers that the conditions compare, if most cases fail one."""
         refused = list(filterfalse(self.admit, (self.drawn(draw) for _ in range(_PROBES))))
         picked = refused * 3 if 2 * len(refused) > _PROBES else ()
-        axes = filter(None, (self.variable(draw, case) for case in picked))
+        axes = filter(None, (self.kind.variable(draw, case) for case in picked))
         return {axis.path for axis in axes if self.trace(draw, axis).comparisons}
 
     def solved(self, case: Case) -> Solved:
@@ -99,7 +88,7 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         """Lay out any rows that must follow on from each other, and then solve for the rest."""
         if self.oracle.rounds > self.oracle.allowance:
             return None
-        laid_out = [rows for rows in self.lists if rows.layouts and rows.are_many(draw, case)]
+        laid_out = [rows for rows in self._lists if rows.layouts and rows.are_many(draw, case)]
         for rows in laid_out:
             case = rows.laid_out(draw.bulk(), case, draw.choice(rows.layouts))
         return (self.admit(case) if laid_out else None) or super().mended(draw, case)
@@ -125,32 +114,21 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def _harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
         # A made-up formula is seldom the target's own, so more of them are tried.
-        for _ in range(1 if self.oracle.basis == "oracle" else _FORMULAS):
+        for _ in range(1 if self.oracle.basis == "oracle" else 4):
             yield from super().harder(draw, solved)
         # Each edge is sought from the last one, and so two edges come together.
-        while draw.chance(_HALVING_PERCENT) and solved.working and not is_long(solved.case):
-            axis = self.budget.allows_solving(draw) and self.variable(draw, solved.case)
+        while draw.chance(25) and solved.working and not is_long(solved.case):
+            axis = self.budget.allows_solving(draw) and self.kind.variable(draw, solved.case)
             found = around_an_edge(draw, self, solved, axis) if axis else []
             yield from found
             solved = draw.choice(found[-2:] or [solved])
-
-    @cached_property
-    def lists(self) -> list[Rows]:
-        draw = SeededDraw(0)
-        # The probes are mended too, and must find no layouts yet.
-        found = self.__dict__["lists"] = lists_in(self.kind)
-        for rows in found:
-            # A mistake on the way is for the check to report.
-            with suppress(OracleMistake):
-                rows.learn(draw, self)
-        return found
 
     def crossed(self, draw: Draw) -> Case:
         """Return a case from one rare branch with fields from another, or with a small change."""
         if not self._examples:
             return self.drawn(draw)
         first, second = (draw.choice(draw.choice(self._examples)) for _ in range(2))
-        if self.source.lists and draw.chance(25):
+        if self.kind.lists and draw.chance(25):
             return changed(draw, self, first)
         other = second if draw.chance(70) else self.drawn(draw)
         return first | {key: other[key] for key in draw.some(list(other))}
@@ -168,12 +146,10 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     @cached_property
     def _survey(self) -> Survey:
-        survey = Survey(self)
-        survey.run(self._situations.branches.keys())
-        return survey
+        return Survey(self).run(self._situations.branches.keys())
 
-    def never_run(self, unmet: Iterable[str]) -> dict[str, Site]:
-        """Return the branches among these situations that no house rule or limit switches off."""
+    def never_run(self, unmet: Iterable[str]) -> dict[str, Any]:
+        """Return the site of each branch among these that no house rule or limit switches off."""
         branches = self._situations.branches
         unmet = [name for name in unmet if name in branches]
         unseen = {name for name in unmet if name not in self._survey.examples}
@@ -181,14 +157,14 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return {name: branches[name] for name in unmet if name not in excused}
 
     def situations(self) -> list[str]:
-        return [*self._situations.names(), *self._of_kinds]
+        return [*self._situations.names, *self._of_kinds]
 
     def met(self, case: Case, working: Any) -> set[str]:
         tested = of_kinds(self.kind, [case]) if self._of_kinds else ()
         return self._situations.met(working).union(name for name, is_met in tested if is_met)
 
 
-def hints_in(oracle: ExactOracle) -> Hints:
+def hints_in(oracle: ExactOracle) -> kinds.Hints:
     """Return the literals of an oracle, and other spellings of the texts that it may respell."""
     texts = [literal for literal in oracle.source.literals if isinstance(literal, str)]
     # A long text is a hint only where it is compared or looked up.
@@ -204,14 +180,9 @@ def hints_in(oracle: ExactOracle) -> Hints:
         spellings += [padded for text in texts for padded in (f" {text}", f"{text} ")]
     # A test of a suffix may lack the mark that starts it, as "acme.com" does for "@acme.com".
     spellings += [text[1:] for text in texts if text[2:] and not text[0].isalnum()]
-    return Hints(numbers, [*texts, *spellings])
+    return kinds.Hints(numbers, [*texts, *spellings])
 
 
 def generator_of(oracle: type[FunctionOracle]) -> type[FunctionCases]:
     """Return the class of an own rule's generator, whose limits follow from the rule's kinds."""
-    fields = [
-        (limit.name, Annotated[limit.type, about(limit.text)], limit.default)
-        for limit in kinds.limits_of(oracle.kind)
-    ]
-    limits = msgspec.defstruct("OwnLimits", fields, bases=(Limits,), frozen=True)
-    return type("OwnCases", (FunctionCases,), {"limits_type": limits})
+    return FunctionCases.with_limits(kinds.limits_of(oracle.kind))

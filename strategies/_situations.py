@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import MOST_ENTRIES, Kind, Note, Site
 
+from ._built_in_cases import MOST_COUNTED, at_boundaries
 from ._numbers import boundary_side
-from ._rounding_cases import MOST_COUNTED, at_boundaries
 from ._work import Working
 
 _SIDES: dict[str, tuple[str, ...]] = {
@@ -45,14 +45,11 @@ class Situations:
         needed = [name for names in self._names for name in names.values()]
         needed += (row.reached for row in rows)
         edges = [name for row in rows for name in (row.equal, row.beside) if name]
-        self._all = list(dict.fromkeys(needed + edges))
+        self.names = list(dict.fromkeys(needed + edges))
         # A figure that moves in halves or tenths is never just beside its boundary.
         rounded = (self._names[at] for at, site in enumerate(sites) if site.kind == "round")
         beside = (names[side] for names in rounded for side in (1, 2))
         self.edges = set(edges).difference(needed).union(beside)
-
-    def names(self) -> list[str]:
-        return list(self._all)
 
     def met(self, working: list[Note]) -> set[str]:
         working = working if type(working) is Working else Working(working)

@@ -5,12 +5,9 @@ from math import gcd, lcm
 from operator import gt, lt
 from typing import Any
 
-from lastcent.oracles._internal import Exact, Site
+from lastcent.oracles._internal import NUDGES, WIDTHS, Axis, Draw, Exact, Site, clamp
 
-from ._draw import Draw
 from ._generator import Generator, Solved
-from ._numbers import NUDGES, WIDTHS, clamp, magnitude
-from ._sources import Axis
 from ._tracing import Trace, TracedComparison
 
 _MOSTLY_ON = (0, 0, -1, 1)
@@ -41,7 +38,7 @@ class Solver:
         if is_order or not gap:
             onward = (1 if move >= 0 else -1) if gap else draw.choice((1, -1))
             room = self._high - move if onward > 0 else move - self._low
-            move += onward * (magnitude(draw, 1, max(1, room)) if draw.chance(70) else 1)
+            move += onward * (draw.magnitude(1, max(1, room)) if draw.chance(70) else 1)
         return clamp(move, self._low, self._high)
 
     def move(self) -> int | None:
@@ -132,7 +129,7 @@ def nearest(draw: Draw, step: int, start: int, modulus: int, low: int, high: int
         return closest
     first = low + (closest - low) % period
     repeats = (high - first) // period
-    times = magnitude(draw, 0, repeats) if draw.chance(60) else draw.integer(0, repeats)
+    times = draw.magnitude(0, repeats) if draw.chance(60) else draw.integer(0, repeats)
     return first + period * times
 
 
@@ -166,7 +163,7 @@ def around_an_edge(
     """
     sites = cases.oracle.sites
     room = draw.choice((axis.low, axis.high)) - axis.steps
-    distance = draw.integer(0, abs(room)) if draw.chance(60) else magnitude(draw, 0, abs(room))
+    distance = draw.integer(0, abs(room)) if draw.chance(60) else draw.magnitude(0, abs(room))
     near, far = 0, distance if room > 0 else -distance
     if not (outside := cases.admit(axis.moved(far))):
         return []

@@ -7,16 +7,15 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, cycle, islice
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
-from lastcent.oracles._internal import Case, FunctionOracle, InvalidInput, OracleMistake
+from lastcent.oracles import InvalidInput
+from lastcent.oracles._internal import Case, Draw, FunctionOracle, Knob, OracleMistake, kinds
 
 from ._derived import Derived
-from ._draw import Draw, SeededDraw
 from ._generator import Generator
-from ._sources.base import Knob, at, replaced
 
 _DRAWN = 1200
 _RARE_SHARE = 12
@@ -27,18 +26,19 @@ _MOST_SETTINGS, _WARM_UP = 60, 100
 
 class Survey:
     def __init__(self, cases: Derived[Any, Any]) -> None:
-        self._cases, self._draw = cases, SeededDraw(0, cases.hints)
+        self._cases, self._draw = cases, kinds.SeededDraw(0, cases.hints)
         self.examples: dict[str, list[Case]] = {}
         self.tries = self.work = 0
 
-    def run(self, branches: Set[str]) -> None:
+    def run(self, branches: Set[str]) -> Self:
         """Draw cases, and then climb from them until each of the branches has an example."""
         while self.tries < _DRAWN and self.work < _MOST_WORK // 4:
             self.step(climbs=False)
         # A list may have to grow a row at a time.
-        most = _MOST_TRIES * (3 if self._cases.source.lists else 1)
+        most = _MOST_TRIES * (3 if self._cases.kind.lists else 1)
         while self.tries < most and self.work < _MOST_WORK and branches - self.examples.keys():
             self.step(climbs=True)
+        return self
 
     def step(self, climbs: bool) -> None:
         """Try a new case, or climb: try a change to an example of one of the rarest situations."""
@@ -75,7 +75,7 @@ def changed(draw: Draw, cases: Derived[Any, Any], case: Case) -> Case:
         else:
             knobs = [draw.choice(knobs)]
         for knob in knobs:
-            case = replaced(case, knob.path, _new_value(draw, cases, case, knob))
+            case = kinds.replaced(case, knob.path, _new_value(draw, cases, case, knob))
     return case
 
 
@@ -86,7 +86,7 @@ def _with_a_row_more(
     rows = length.write(length.steps + 1)
     if type(rows) is list and length.steps and draw.chance(60):
         rows[-1] = draw.choice(rows[:-1])
-    case, row = replaced(case, length.path, rows), (*length.path, length.steps)
+    case, row = kinds.replaced(case, length.path, rows), (*length.path, length.steps)
     knobs = [knob for knob in cases.knobs(draw, case) if knob.path[: len(row)] == row]
     # A knob is left alone if the turn of another may take its place away.
     outer = [knob for knob in knobs if knob.sort in ("choice", "length")]
@@ -107,9 +107,9 @@ def _new_value(draw: Draw, cases: Derived[Any, Any], case: Case, knob: Knob) -> 
         return knob.redraw(draw)
     other = draw.choice(alike)
     if knob.sort == "text":
-        return at(case, other.path)
+        return kinds.at(case, other.path)
     steps = draw.choice((other.steps, other.steps, other.steps // 2, other.steps + 1))
-    return knob.write(min(max(steps, knob.low), knob.high))
+    return knob.write(kinds.clamp(steps, knob.low, knob.high))
 
 
 def switched_off(

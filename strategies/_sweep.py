@@ -7,18 +7,13 @@ from functools import cached_property
 from itertools import chain, combinations, count, cycle, islice
 from typing import Any
 
-from lastcent.oracles._internal import Case, kinds, ratio
+from lastcent.oracles._internal import Case, Draw, SeededDraw, kinds, ratio
 
 from ._derived import Derived
-from ._draw import Draw, SeededDraw
-from ._generator import Family, Generator, NothingToGenerate, Solved
-from ._sources.shaping import Redrawn
+from ._generator import Generator, NothingToGenerate, Solved
 
 BLOCK = 250
 _TINY_IN_A_BLOCK = 50
-_COPY_PERCENT = 22
-_COPY_TRIES = 3
-_BUILDING_TRIES = 50
 _MOST_REFUSED = 3000
 _RIVALS = 10
 _DECIMALS = 10**4
@@ -33,10 +28,11 @@ class Sweep:
         self, generator: Generator[Any, Any], seed: int, tick: Callable[[], None] = lambda: None
     ) -> None:
         """Start a sweep. `tick` is called before each try at a case, and may raise to end it."""
-        self._tick = tick
-        self.generator = generator
-        self.seed = seed
-        self.turns = _taking_turns(generator)
+        self.generator, self.seed, self._tick = generator, seed, tick
+        families = generator.families().items()
+        places = [(turn / turns, family) for family, turns in families for turn in range(turns)]
+        self.turns = [family for _, family in sorted(places, key=lambda place: place[0])]
+        """One round, with each family's turns spread through it and the rarest first."""
 
     def cases(self, total: int | None = None, job: int = 0, jobs: int = 1) -> Iterator[Solved]:
         """Yield this job's share of the first `total` cases, which no count of jobs changes."""
@@ -86,30 +82,12 @@ class Sweep:
 def _near_copies(
     cases: Generator[Any, Any], draw: Draw, solved: Solved, donor: Case
 ) -> Iterator[Solved]:
-    while draw.chance(_COPY_PERCENT):
-        copies = (cases.near(draw, solved.case, donor) for _ in range(_COPY_TRIES))
+    while draw.chance(22):
+        copies = (cases.near(draw, solved.case, donor) for _ in range(3))
         # A stale answer shows only where the right one has changed.
         is_unknown = solved.answer is None
         changed = (copy for copy in copies if copy and (is_unknown or copy.answer != solved.answer))
         yield from islice(changed, 1)
-
-
-def _taking_turns(generator: Generator[Any, Any]) -> list[Family]:
-    """Return one round, with each family's turns spread through it and the rarest first."""
-    places = [
-        (turn / turns, family)
-        for family, turns in generator.families().items()
-        for turn in range(turns)
-    ]
-    return [family for _, family in sorted(places, key=lambda place: place[0])]
-
-
-def built(generator: Generator[Any, Any], draw: Draw) -> Iterator[Solved]:
-    """Yield independent cases."""
-    turns = _taking_turns(generator)
-    for _ in range(_BUILDING_TRIES):
-        if solved := generator.fit(draw, draw.choice(turns)(draw)):
-            yield generator.hardest(draw, solved)
 
 
 def varied(sweep: Sweep) -> Iterator[Solved]:
@@ -179,7 +157,7 @@ def _answer(answer: Any) -> Iterator[Column]:
 
 def _columns(kind: Any, values: Sequence[Any], place: str = "") -> Iterator[Column]:
     """Yield the values of each field in all rows, as numbers or as short words."""
-    kind = kind.kind if isinstance(kind, Redrawn) else kind
+    kind = kind.kind or kind
     if isinstance(kind, kinds.ListOf | kinds.MapOf):
         yield f"{place} length", list(map(len, values))
     if kind.kinds:

@@ -217,9 +217,10 @@ def _aligned(first: Traced, second: Traced) -> tuple[Any, Any, int]:
 
 
 def traced(value: Any) -> Any:
-    """Return a number or a moment as the variable of a trace. A moment moves by seconds."""
-    is_moment = isinstance(value, datetime)
-    return TracedMoment.combine(value.date(), value.timetz()) if is_moment else Traced(value)
+    """Return a number, a date or a moment as a trace's variable. A moment moves by seconds."""
+    if isinstance(value, datetime):
+        return TracedMoment.combine(value.date(), value.timetz())
+    return TracedDate.fromordinal(value.toordinal()) if isinstance(value, date) else Traced(value)
 
 
 def _count(value: Any) -> Any:

@@ -8,9 +8,8 @@ from contextlib import contextmanager
 from operator import itemgetter
 from statistics import fmean
 
-from lastcent.oracles._internal import ExactOracle, Note
+from lastcent.oracles._internal import Draw, ExactOracle, Note
 
-from ._draw import Draw
 from ._generator import Solved
 
 _CHEAP = 50

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import filterfalse
 from operator import or_
 from types import NoneType, UnionType
@@ -13,8 +13,9 @@ import msgspec
 
 from .._oracle import InvalidInput, Record
 from .._spelling import written
-from .base import Kind, Limit, Tests, json_type
+from .base import Axis, Kind, Knob, Limit, Path, Tests, json_type
 from .containers import Fields, as_kind
+from .draw import Draw, DrawContext
 from .words import Choice
 
 
@@ -111,13 +112,48 @@ class OneOf(Kind):
         groups = self._by_label(column)
         return [list(groups), *(groups.get(label, []) for label in self.options)]
 
-    def parts(self, value: Any) -> Iterator[tuple[Any, Kind]]:
+    def parts(self, value: Any) -> Iterable[tuple[Any, Kind]]:
         option = self.options.get(self.label_of(value))
-        return option.parts(value) if option else iter(())
+        return option.parts(value) if option else ()
+
+    @cached_property
+    def lists(self) -> int:
+        return 0 if self.tag else max(option.lists for option in self.options.values())
+
+    @cached_property
+    def _labels(self) -> Choice:
+        return Choice(*self.options)
+
+    def one(self, context: DrawContext) -> Any:
+        return self.options[self._labels.one(context)].one(context)
+
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        return [self.options[label].one(context) for label in self._labels.many(context, count)]
+
+    def tiny(self, most: int) -> list[Any]:
+        share = max(1, most // len(self.options))
+        return [value for option in self.options.values() for value in option.tiny(share)][:most]
+
+    def simpler(self, value: Any) -> Iterator[Any]:
+        label = self.label_of(value)
+        yield from (self.options[earlier].tiny(1)[0] for earlier in self._labels.simpler(label))
+        yield from self.options[label].simpler(value)
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Kind, Any]:
+        return self.options[self.label_of(value)].leaf(draw, value)
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        label = self.label_of(value)
+        ways = [value if key == label else other.fresh(draw) for key, other in self.options.items()]
+        index = list(self.options).index(label)
+        yield Knob(path, "choice", self.fresh, index, 0, len(ways) - 1, ways.__getitem__)
+        yield from self.options[label].knobs(draw, value, path)
 
 
 class Maybe(OneOf):
     """A value of one kind, or null. Its label is whether it is there."""
+
+    is_scalar = True
 
     def __init__(self, kind: Any) -> None:
         item = kind.options[True] if isinstance(kind, Maybe) else as_kind(kind)
@@ -140,6 +176,24 @@ class Maybe(OneOf):
 
     def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
         return [[value for value in column if value is not None]]
+
+    def one(self, context: DrawContext) -> Any:
+        is_null = False in self.options and context.draw.chance(25)
+        return None if is_null else self.options[True].one(context)
+
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        many = partial(Kind.many, self) if False in self.options else self.options[True].many
+        return many(context, count)
+
+    def tiny(self, most: int) -> list[Any]:
+        return [value for option in self.options.values() for value in option.tiny(most)][:most]
+
+    def axis(self, draw: Draw, value: Any) -> Axis | None:
+        return self.options[value is not None].axis(draw, value)
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, Kind, Any]:
+        is_whole = value is None or self.options[True].is_scalar
+        return ((), self, value) if is_whole else self.options[True].leaf(draw, value)
 
 
 def _labelled(options: list[Kind]) -> tuple[str | None, dict[Any, Kind]]:

@@ -1,25 +1,16 @@
-"""What every kind offers."""
+"""What every kind offers: its bounds and limits, its forms, its hard values and how they change."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from copy import copy
-from typing import (
-    Annotated,
-    Any,
-    Literal,
-    NamedTuple,
-    Protocol,
-    Self,
-    TypeVar,
-    get_args,
-    get_origin,
-)
+from functools import cached_property, reduce
+from operator import getitem
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_origin
 
 from msgspec import Meta
 
 from .._oracle import InvalidInput
+from .draw import Draw, DrawContext, T, clamp
 
-T = TypeVar("T")
 Path = tuple[Any, ...]
 SomeOf = Annotated[tuple[T, ...], Meta(min_length=1)]
 Tests = Mapping[str, Callable[[Any], object]]
@@ -34,12 +25,33 @@ class Limit(NamedTuple):
     text: str
 
 
-class Chance(Protocol):
-    """A source of random choices."""
+class Axis(NamedTuple):
+    """A value as a whole number of steps, along which the solver can move it."""
 
-    def integer(self, low: int, high: int) -> int: ...
-    def choice(self, options: Sequence[T]) -> T: ...
-    def chance(self, percent: int) -> bool: ...
+    steps: int
+    low: int
+    high: int
+    write: Callable[[int], Any]
+    trace: Callable[[Callable[[Any], Any]], Any]
+    """Gives the value for a trace, from the function that traces a number, a date or a moment."""
+    path: Path = ()
+
+    def moved(self, move: int) -> Any:
+        return self.write(self.steps + move)
+
+
+class Knob(NamedTuple):
+    """A part of a case that can be set: a number, a count of rows, one of a few ways, or a text."""
+
+    path: Path
+    sort: Literal["number", "length", "choice", "text"]
+    redraw: Callable[[Draw], Any]
+    """Draws a new value for the path."""
+    steps: int = 0
+    low: int = 0
+    high: int = 0
+    write: Callable[[int], Any] = str
+    """Gives the value for the path from a number of steps. A text has no steps."""
 
 
 class Kind(ABC):
@@ -54,6 +66,9 @@ class Kind(ABC):
     kinds: Mapping[Any, "Kind"] = {}
     """The kinds directly inside it, by name. Limits are named after these: in a field `x`, a kind
     under "y" has `max_y`, one under "_y" has `max_x_y`, and one under "" has `max_x`."""
+
+    kind: "Kind | None" = None
+    """The kind that it wraps, if it only draws that one's values in another way."""
 
     @abstractmethod
     def wire_type(self) -> Any:
@@ -107,17 +122,99 @@ class Kind(ABC):
         return self.replace(most=most, least=least or most, finest=finest or most)
 
     def replace(self, **attributes: Any) -> Self:
-        """Return a copy that has these attributes."""
-        vars(changed := copy(self)).update(attributes)
+        """Return a copy that has these attributes, and works out its cached properties anew."""
+        changed = object.__new__(type(self))
+        for name, value in (vars(self) | attributes).items():
+            if not isinstance(getattr(type(self), name, None), cached_property):
+                setattr(changed, name, value)
         return changed
 
     def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
         """List the column of each of its `kinds`."""
         return ()
 
-    def parts(self, value: Any) -> Iterator[tuple[Any, "Kind"]]:
-        """Yield the key and the kind of each value directly inside this one."""
-        return iter(())
+    def parts(self, value: Any) -> Iterable[tuple[Any, "Kind"]]:
+        """List the key and the kind of each value directly inside this one."""
+        return ()
+
+    @cached_property
+    def lists(self) -> int:
+        """How many lists that can be long it has, itself included."""
+        return sum(kind.lists for kind in self.kinds.values())
+
+    @cached_property
+    def is_scalar(self) -> bool:
+        return not self.kinds
+
+    @abstractmethod
+    def one(self, context: DrawContext) -> Any:
+        """Draw a value, most often one that troubles wrong code."""
+
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        """Draw the values of this field in `count` rows."""
+        return [self.one(context) for _ in range(count)]
+
+    def distinct(self, context: DrawContext, count: int) -> list[str]:
+        """Draw `count` different keys, or as many as several tries find."""
+        keys = dict.fromkeys(self.many(context, count))
+        for _ in range(20 * count):
+            if len(keys) < count:
+                keys[self.fresh(context.draw)] = None
+        return list(keys)
+
+    @abstractmethod
+    def tiny(self, most: int) -> list[Any]:
+        """List up to `most` of the simplest values, and at least one."""
+
+    def fresh(self, draw: Draw) -> Any:
+        """Draw a value that owes nothing to the rest of its case."""
+        return self.one(DrawContext(draw))
+
+    def simpler(self, value: Any) -> Iterable[Any]:
+        """List simpler values that the reducer cannot find by itself, as it can for integers."""
+        for key, kind in self.parts(value):
+            yield from (replaced(value, (key,), other) for other in kind.simpler(value[key]))
+
+    def pick(self, draw: Draw, value: Any) -> tuple[Any, "Kind"]:
+        """Return one of the value's parts, for a change."""
+        return draw.choice(list(self.parts(value)))
+
+    def leaf(self, draw: Draw, value: Any) -> tuple[Path, "Kind", Any]:
+        """Return one scalar inside the value, with the path to it and its kind."""
+        if not (self.kinds and value):
+            return (), self, value
+        key, inner = self.pick(draw, value)
+        path, kind, scalar = inner.leaf(draw, value[key])
+        return (key, *path), kind, scalar
+
+    def near(self, draw: Draw, value: Any) -> Any:
+        """Return the value with one small thing changed."""
+        if not self.is_scalar:
+            path, kind, scalar = self.leaf(draw, value)
+            return replaced(value, path, kind.near(draw, scalar)) if kind.is_scalar else value
+        if not (axis := self.axis(draw, value)) or draw.chance(25):
+            return self.fresh(draw)
+        move = draw.choice((1, -1, 1, -1, axis.steps, -2 * axis.steps, 10))
+        return axis.write(clamp(axis.steps + move, axis.low, axis.high))
+
+    def axis(self, draw: Draw, value: Any) -> Axis | None:
+        return None
+
+    def variable(self, draw: Draw, record: Any, repair: Callable[[Any], Any] = dict) -> Axis | None:
+        """Pick a scalar of a record. If it is a number, return an axis that writes records."""
+        path, kind, scalar = self.leaf(draw, record)
+        return (axis := kind.axis(draw, scalar)) and Axis(
+            *axis[:3],
+            lambda steps: repair(replaced(record, path, axis.write(steps))),
+            lambda traced: replaced(record, path, axis.trace(traced)),
+            path,
+        )
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterable[Knob]:
+        """List the parts of the value at this path that can be set."""
+        if axis := self.axis(draw, value):
+            return [Knob(path, "number", self.fresh, *axis[:4])]
+        return [Knob(path, "text", self.fresh)]
 
 
 class Bounded(Kind):
@@ -129,7 +226,7 @@ class Bounded(Kind):
 
     def write(self, units: int) -> Any:
         """Return the value of that many steps, as it travels."""
-        return units
+        return int(units)
 
     def units(self, bound: Any) -> int:
         """Return a value or a bound as a count of steps."""
@@ -169,26 +266,18 @@ class Bounded(Kind):
         return self.replace(low=low, high=high)
 
 
-class SelfDrawing(Kind):
-    """A kind that travels as text and makes its own hard values, so that it needs no `Source`.
+def replaced(value: Any, path: Path, new: Any) -> Any:
+    """Return a copy with a new value at the path. It shares every part that stays the same."""
+    if not path:
+        return new
+    copy = value.copy()
+    copy[path[0]] = replaced(value[path[0]], path[1:], new) if path[1:] else new
+    return copy
 
-    If it is also a `Number`, the solver moves it along its steps.
-    """
 
-    @abstractmethod
-    def draw(self, chance: Chance, earlier: Sequence[str]) -> str:
-        """Return a value, most often one that troubles wrong code.
-
-        `earlier` holds the values that kinds of this class have already drawn for the same case.
-        """
-
-    @abstractmethod
-    def simplest(self) -> str:
-        """Return the value that shrinking tries first."""
-
-    def simpler(self, value: str) -> Iterable[str]:
-        """List other values for shrinking to try. Those outside the limits are dropped."""
-        return ()
+def at(value: Any, path: Path) -> Any:
+    """Return the part of a value at a path."""
+    return reduce(getitem, path, value)
 
 
 def json_type(wire: Any) -> Any:

@@ -1,7 +1,8 @@
-"""Kinds for names, for a choice among given values, and for text that matches a pattern."""
+"""Kinds for a choice among given values, and for text that must have some form."""
 
 import random
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import islice
@@ -12,49 +13,18 @@ from msgspec import Meta
 from rstr.xeger import Xeger
 
 from .._oracle import InvalidInput
-from .base import Chance, Kind, Limit, SelfDrawing, SomeOf
+from .base import Kind, Knob, Limit, Path, SomeOf
+from .draw import Draw, DrawContext, SeededDraw
 
-LONGEST_NAME, LONGEST_TEXT = 40, 10_000
-Alphabet = Literal["unicode", "simple"]
 Pick = Callable[[int, int], int]
 """Gives a number between two bounds, for each choice that spells a text."""
 
 _CHOSEN = (str, int, bool, type(None))
+_LONGEST, _MOST_TINY, _OVERLAY_TRIES = 10_000, 4, 12
 _OPEN_REPEATS = 40
 """The most that `*` and `+` repeat."""
 _FIRST_TRIES, _TRIES = 1000, 20
 _has_surrogate = re.compile("[\ud800-\udfff]").search
-
-
-class Name(Kind):
-    """Printable text of 1 to 40 characters, such as a customer or a product code."""
-
-    most = "names"
-    alphabet: Alphabet = "unicode"
-
-    def within(self, alphabet: Alphabet) -> Self:
-        """Return a copy that keeps to this alphabet."""
-        return self.replace(alphabet=alphabet)
-
-    def wire_type(self) -> Any:
-        return str
-
-    def breach(self, column: Sequence[Any]) -> str | None:
-        if not column:
-            return None
-        letters = "".join(column)
-        if self.alphabet == "simple":
-            allowed = letters.isascii() and letters.isalpha() and letters.islower()
-        else:
-            allowed = letters.isprintable()
-        fits = all(column) and max(map(len, column)) <= LONGEST_NAME
-        return None if allowed and fits else self.most
-
-    def limits(self, stem: str) -> Iterator[Limit]:
-        yield Limit(f"{stem}_names", Alphabet, "unicode", "any printable text, or a to z")
-
-    def narrowed(self, stem: str, limits: Any) -> Self:
-        return self.within(getattr(limits, f"{stem}_names")).limited_by(f"{stem}_names")
 
 
 class Choice(Kind):
@@ -90,12 +60,92 @@ class Choice(Kind):
             raise InvalidInput(f"{stem} can only be narrowed, to some of {self.values}")
         return self.replace(most=stem, values=values)
 
+    def one(self, context: DrawContext) -> Any:
+        return context.draw.choice(self.values)
 
-class Text(SelfDrawing):
+    def many(self, context: DrawContext, count: int) -> list[Any]:
+        """Draw from a few of the values at a time, so that rare ones meet."""
+        draw, way = context.draw, context.draw.integer(0, 9)
+        if way < 3 or (count > 12 and way < 5):
+            values = [self.values[0] if way in (1, 2) else draw.choice(self.values)] * count
+        else:
+            # The first value is as a rule the ordinary one.
+            some = [value for value in self.values if draw.chance(35) or way == 9]
+            some += self.values[:1] if not some or draw.chance(60) else []
+            values = [draw.choice(some) for _ in range(count)]
+        if values and draw.chance(30):
+            values[draw.choice((-1, 0, count // 2))] = draw.choice(self.values)
+        return values
+
+    def tiny(self, most: int) -> list[Any]:
+        return list(self.values[:most])
+
+    def simpler(self, value: Any) -> Iterable[Any]:
+        return self.values[: self.values.index(value)]
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
+        if last := len(self.values) - 1:
+            index = self.values.index(value)
+            yield Knob(path, "choice", self.fresh, index, 0, last, self.values.__getitem__)
+
+
+class Spelt(Kind):
+    """Text of some form, into which the literals of the oracle and the target are written."""
+
+    @abstractmethod
+    def draw(self, draw: Draw, earlier: Sequence[str]) -> str:
+        """Return a hard value. `earlier` holds what kinds of this class have drawn for the case."""
+
+    @abstractmethod
+    def simplest(self) -> str: ...
+
+    def takes(self, text: str) -> bool:
+        """Return whether a text that was changed letter by letter may be sent."""
+        return not self.breach_by(text)
+
+    def one(self, context: DrawContext) -> Any:
+        draw, earlier = context.draw, context.drawn.setdefault(type(self), [])
+        value = self.draw(draw, earlier)
+        if context.hinted and draw.chance(context.hinted):
+            value = self._with_a_literal(draw, value)
+        earlier.append(value)
+        return value
+
+    def _with_a_literal(self, draw: Draw, value: str) -> str:
+        """Return the value with a literal written into it, if the kind then still takes it."""
+        tries = (self._overlaid(draw, value) for _ in range(_OVERLAY_TRIES))
+        return next(filter(self.takes, tries), value)
+
+    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterable[Knob]:
+        def redraw(draw: Draw) -> Any:
+            # Writing a literal over the present value lets one text hold two of them.
+            return self._with_a_literal(draw, value) if draw.chance(70) else self.fresh(draw)
+
+        return (knob._replace(redraw=redraw) for knob in super().knobs(draw, value, path))
+
+    def _overlaid(self, draw: Draw, value: str) -> str:
+        """Return a literal, or the value with a literal at its start, its end or inside it."""
+        if draw.hints.texts and (not draw.hints.whole or draw.chance(65)):
+            literal = draw.choice(draw.hints.texts)
+        else:
+            literal = str(draw.hinted(0, 10**20))
+        room = max(0, len(value) - len(literal))
+        start = draw.choice((0, room, draw.integer(0, room)))
+        rest = value[start + len(literal) * draw.chance(75) :]
+        return literal if draw.chance(30) else value[:start] + literal + rest
+
+    def tiny(self, most: int) -> list[Any]:
+        draw = SeededDraw(0)
+        others = {self.draw(draw, ()) for _ in range(2 * _MOST_TINY)}
+        values = [self.simplest(), *sorted(others, key=lambda text: (len(text), text))]
+        return list(dict.fromkeys(values))[: min(most, _MOST_TINY)]
+
+
+class Text(Spelt):
     """Text that matches a regular expression from its start to its end."""
 
     least, most = "its pattern", "its length"
-    longest = LONGEST_TEXT
+    longest = _LONGEST
 
     def __init__(self, pattern: str) -> None:
         try:
@@ -136,35 +186,35 @@ class Text(SelfDrawing):
         examples = [text for text in self._examples if len(text) <= longest]
         return self.replace(most=most, longest=longest, _examples=examples)
 
-    def draw(self, chance: Chance, earlier: Sequence[str]) -> str:
-        if earlier and chance.chance(40) and not self.breach_by(text := chance.choice(earlier)):
-            return text if chance.chance(70) else self._respelt(chance, text)
-        ends = chance.choice((0, 30, 30, 90))
+    def draw(self, draw: Draw, earlier: Sequence[str]) -> str:
+        if earlier and draw.chance(40) and not self.breach_by(text := draw.choice(earlier)):
+            return text if draw.chance(70) else self._respelt(draw, text)
+        ends = draw.choice((0, 30, 30, 90))
 
         def pick(low: int, high: int) -> int:
             """Favour the ends of each range: leading zeros, the last letter, the longest run."""
-            if chance.chance(ends):
-                return chance.choice((low, low, high))
-            return chance.integer(low, low + ((high - low) >> chance.choice((0, 0, 0, 2))))
+            if draw.chance(ends):
+                return draw.choice((low, low, high))
+            return draw.integer(low, low + ((high - low) >> draw.choice((0, 0, 0, 2))))
 
-        text = next(self._matches([pick] * _TRIES), chance.choice(self._examples))
-        return self._respelt(chance, text) if chance.chance(25) else text
+        text = next(self._matches([pick] * _TRIES), draw.choice(self._examples))
+        return self._respelt(draw, text) if draw.chance(25) else text
 
-    def _respelt(self, chance: Chance, text: str) -> str:
+    def _respelt(self, draw: Draw, text: str) -> str:
         """Return the text with a change that careless code overlooks, if it then still matches."""
-        at = chance.integer(0, len(text))
-        wide = text[:at] + chance.choice("\u20ac\U0001f600") + text[at + 1 :]
-        changed = chance.choice((text.swapcase(), f" {text}", f"{text} ", f"0{text}", wide))
+        at = draw.integer(0, len(text))
+        wide = text[:at] + draw.choice("\u20ac\U0001f600") + text[at + 1 :]
+        changed = draw.choice((text.swapcase(), f" {text}", f"{text} ", f"0{text}", wide))
         return text if self.breach_by(changed) else changed
 
     def simplest(self) -> str:
         return self._examples[0]
 
     def simpler(self, value: str) -> Iterator[str]:
-        for at in range(len(value)):
-            yield value[:at] + value[at + 1 :]
-        for at in range(len(value)):
-            yield from (value[:at] + plain + value[at + 1 :] for plain in "a01A5")
+        yield self.simplest()
+        for plain in ([""], "a01A5"):
+            for at in range(len(value)):
+                yield from filter(self.takes, (value[:at] + new + value[at + 1 :] for new in plain))
 
 
 def _build(regex: re.Pattern[str], pick: Pick) -> str | None:
@@ -182,7 +232,7 @@ class _Picks:
     """Stands in for the `Random` of rstr, so that the kit's own source makes each choice."""
 
     def __init__(self, pick: Pick) -> None:
-        self._pick, self._left = pick, 2 * LONGEST_TEXT
+        self._pick, self._left = pick, 2 * _LONGEST
 
     def randint(self, low: int, high: int) -> int:
         count = self._pick(low, max(low, high))

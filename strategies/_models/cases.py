@@ -7,17 +7,13 @@ from functools import partial
 from itertools import islice
 from typing import Annotated, Any, Literal
 
-import msgspec
 from msgspec import Meta
 
-from lastcent.oracles._internal import KILL, Case, Command, ModelOracle, OracleMistake, about, kinds
+from lastcent.oracles._internal import KILL, Case, Command, Draw, ModelOracle, OracleMistake, kinds
 
-from .._draw import Draw, SeededDraw
-from .._generator import Generator, Limits, NothingToGenerate, Solved
+from .._generator import Generator, NothingToGenerate, Solved
 from .._own_rules import hints_in
 from .._situations import Situations
-from .._sources import source_of
-from .._sources.base import replaced
 from .writer import OWN_RETRY, Arguments, ScriptWriter
 
 _AT_ONCE, _LATER = "a retry at once", "a retry after other commands"
@@ -59,9 +55,7 @@ def model_generator(oracle: type[ModelOracle]) -> type["ModelCases"]:
     ((taken, times),) = Counter(limit[0] for limit in limits).most_common(1)
     if times > 1:
         raise oracle.mistake(f"An argument of {oracle.name} needs the limit {taken}. Rename it.")
-    fields = [(name, Annotated[kind, about(text)], value) for name, kind, value, text in limits]
-    limits_type = msgspec.defstruct("ModelLimits", fields, bases=(Limits,), frozen=True)
-    return type("Scripts", (ModelCases,), {"limits_type": limits_type})
+    return ModelCases.with_limits(limits)
 
 
 class ModelCases(Generator[ModelOracle, Any]):
@@ -75,10 +69,7 @@ class ModelCases(Generator[ModelOracle, Any]):
         self.commands = [op for op in methods if methods[op].writes and op in limits.commands]
         reads = [op for op in methods if not methods[op].writes]
         reads = [op for op in reads if op in limits.commands] or reads
-        self.arguments: Arguments = {
-            op: (narrowed[op], source_of(narrowed[op])) if op in narrowed else None
-            for op in (*self.commands, *reads)
-        }
+        self.arguments: Arguments = {op: narrowed.get(op) for op in (*self.commands, *reads)}
         self.rivals = [*self.arguments, *[OWN_RETRY] * 2 * limits.retries]
         """What a command may be raced with."""
         self.of_sites = Situations(oracle.sites, oracle.source.home)
@@ -164,7 +155,7 @@ class ModelCases(Generator[ModelOracle, Any]):
             "retries": not limits.retries and len(set(ids)) < len(ids),
             "commands": any(command["op"] not in self.arguments for command in sent),
         }
-        breaches = (has[0].breach_by(call) for call in sent if (has := self.arguments[call["op"]]))
+        breaches = (has.breach_by(call) for call in sent if (has := self.arguments[call["op"]]))
         return next(filter(broken.get, broken), None) or next(filter(None, breaches), None)
 
     def breach(self, case: Case, working: Any) -> str | None:
@@ -172,7 +163,7 @@ class ModelCases(Generator[ModelOracle, Any]):
 
     def situations(self) -> list[str]:
         retries = (_AT_ONCE, _LATER) if self.limits.retries else ()
-        return [*map(_accepted, self.commands), *retries, *self.of_sites.names()]
+        return [*map(_accepted, self.commands), *retries, *self.of_sites.names]
 
     def accepted_in(self, situations: Collection[str]) -> list[str]:
         """Return the commands that these situations show to have changed something."""
@@ -209,28 +200,28 @@ class ModelCases(Generator[ModelOracle, Any]):
     def simpler(self, case: Case) -> Iterator[Case]:
         """Yield the script with tiny numbers, and then with each simpler value of a command."""
         commands = [
-            (("steps", number, place), command, *arguments)
+            (("steps", number, place), command, kind)
             for number, step in enumerate(case["steps"])
             for place, command in enumerate(step)
-            if (arguments := self.arguments.get(command["op"]))
+            if (kind := self.arguments.get(command["op"]))
         ]
         lows = {
             (*path, key): held.low
-            for path, command, kind, _ in commands
+            for path, command, kind in commands
             for key, held in kind.kinds.items()
             if isinstance(held, kinds.Number) and type(command[key]) is int and command[key] > 10
         }
         # Tiny amounts are often on edges. They must leave the same commands accepted.
         guesses, wanted = self._with_tiny_numbers(case, lows) if lows else (), self._course(case)
         yield from islice((tiny for tiny in guesses if self._course(tiny) == wanted), _MOST_TINY)
-        for path, command, _, source in commands:
-            yield from (replaced(case, path, command | new) for new in source.simpler(command))
+        for path, command, kind in commands:
+            yield from (kinds.replaced(case, path, command | new) for new in kind.simpler(command))
 
     def _with_tiny_numbers(self, case: Case, lows: dict[Any, int]) -> Iterator[Case]:
-        draw = SeededDraw(0)
+        draw = kinds.SeededDraw(0)
         for guess in range(_GUESSES):
             for path, low in lows.items():
-                case = replaced(case, path, max(low, draw.integer(1, 2 + guess // 30)))
+                case = kinds.replaced(case, path, max(low, draw.integer(1, 2 + guess // 30)))
             yield self.repair(case)
 
     def _course(self, case: Case) -> list[bool] | None:

@@ -4,9 +4,8 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from lastcent.oracles._internal import KILL, Case, Command, Move
+from lastcent.oracles._internal import KILL, Case, Command, Move, SeededDraw
 
-from .._draw import SeededDraw
 from .._generator import Solved
 from .._survey import switched_off
 from .cases import ModelCases
@@ -79,8 +78,8 @@ class ScriptSurvey:
             writer.in_turn(second, first, second)
         else:
             for command, following in ((first, [second]), (second, [])):
-                if (arguments := self._cases.arguments[command["op"]]) and self.draw.chance(50):
-                    command = writer.on_an_edge(command, arguments[1], following)
+                if self._cases.arguments[command["op"]] and self.draw.chance(50):
+                    command = writer.on_an_edge(command, following)
                 writer.commit(command)
         writer.add(self.draw.integer(0, 3))
         writer.retry()

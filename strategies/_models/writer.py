@@ -5,17 +5,14 @@ from contextlib import suppress
 from itertools import product
 from typing import Any
 
-from lastcent.oracles._internal import OPEN, Command, InvalidInput, ModelOracle, Move, Ref, kinds
+from lastcent.oracles import InvalidInput, Ref
+from lastcent.oracles._internal import OPEN, Axis, Command, Draw, ModelOracle, Move, clamp, kinds
 
-from .._draw import Draw
-from .._numbers import clamp
 from .._solver import Solver
-from .._sources import Axis, DrawContext, Source
-from .._sources.base import replaced
-from .._tracing import Trace, start_trace
+from .._tracing import Trace, start_trace, traced
 
-Arguments = Mapping[str, tuple[Any, Source] | None]
-"""For each command and read that may be sent, the kind and the source of its arguments."""
+Arguments = Mapping[str, Any]
+"""For each command and read that may be sent, the kind of its arguments, or None."""
 
 OWN_RETRY = "lastcent_retry"
 """Stands for a command's name, as the rival that is the same command sent again."""
@@ -41,7 +38,7 @@ class ScriptWriter:
         self, oracle: ModelOracle, arguments: Arguments, draw: Draw, retries: bool
     ) -> None:
         self._oracle, self._arguments, self._draw = oracle, arguments, draw
-        self._context, self._methods = DrawContext(draw), oracle.methods
+        self._context, self._methods = kinds.DrawContext(draw), oracle.methods
         self._retries, self._state = retries, oracle.start.after
         ops = [op for op in arguments if self._methods[op].writes]
         self.ops = [op for op in ops for _ in range(draw.choice(_WEIGHTS))]
@@ -83,7 +80,7 @@ class ScriptWriter:
         """Add each read, for each thing that the script has named."""
         for op in self._reads:
             if drawn := self._drawn(op):
-                fields = arguments[0].kinds if (arguments := self._arguments[op]) else {}
+                fields = arguments.kinds if (arguments := self._arguments[op]) else {}
                 columns = (self._named(kind, drawn[key]) for key, kind in fields.items())
                 for row in self._draw.shuffled(list(product(*columns)))[:_MOST_READS]:
                     self.commit(drawn | dict(zip(fields, row, strict=True)))
@@ -186,9 +183,8 @@ class ScriptWriter:
         command: Command = {"op": op}
         if self._oracle.writes(command):
             command["id"] = self.new_id()
-        if arguments := self._arguments[op]:
-            kind, source = arguments
-            values = source.one(self._context)
+        if kind := self._arguments[op]:
+            values = kind.one(self._context)
             for key, held in kind.kinds.items():
                 # An account or a customer must come up again, however many there could be.
                 is_named = not isinstance(held, kinds.Money | Ref) and self._draw.chance(50)
@@ -197,7 +193,7 @@ class ScriptWriter:
         for path, ref, _ in self._oracle.refs(command):
             if not (id := self._referred(ref)):
                 return None
-            command = replaced(command, path, id)
+            command = kinds.replaced(command, path, id)
         return command
 
     def _referred(self, ref: Ref) -> str | None:
@@ -216,19 +212,18 @@ class ScriptWriter:
 
         So a refusal has as a rule just one reason, which a wrong target may overlook.
         """
-        draw, arguments = self._draw, self._arguments[op]
+        draw, kind = self._draw, self._arguments[op]
         if not (command := self._drawn(op)):
             return None
         options = [command]
-        if arguments:
-            kind, source = arguments
+        if kind:
             command = (draw.chance(_COPY_PERCENT) and self._copied(command, kind)) or command
-            for _ in range(draw.choice(_MENDING_ROUNDS) * (1 + 3 * source.lists)):
-                command = command if self.changes(command) else self._mended(command, source)
+            for _ in range(draw.choice(_MENDING_ROUNDS) * (1 + 3 * kind.lists)):
+                command = command if self.changes(command) else self._mended(command)
             # A wait has no edge of its own. It has those of the commands and reads that follow.
             if not following and self._reads and draw.chance(30):
                 following = list(filter(None, [self._drawn(draw.choice(self._reads))]))
-            options = [self.on_an_edge(command, source, following), command][draw.chance(15) :]
+            options = [self.on_an_edge(command, following), command][draw.chance(15) :]
         return next(filter(self.changes if must_change else self.moves, options), None)
 
     def _copied(self, command: Command, kind: kinds.Fields) -> Command | None:
@@ -257,38 +252,34 @@ class ScriptWriter:
 
     # One number of a command, solved against the state so far: all that is left, or a cent more.
 
-    def _mended(self, command: Command, source: Source) -> Command:
+    def _mended(self, command: Command) -> Command:
         """Return a refused command with one number moved to turn the last comparison."""
-        axis, trace = self._traced(command, source, ())
+        axis, trace = self._traced(command, ())
         if not axis or not trace.comparisons:
             return command
         gap, rise, run, is_order = trace.comparisons[-1]
         edge = axis.steps - int(gap * run // rise)
-        return _at(command, axis, self._aimed(edge, axis) if is_order else edge)
+        return _at(axis, self._aimed(edge, axis) if is_order else edge)
 
-    def on_an_edge(self, command: Command, source: Source, following: Sequence[Command]) -> Command:
+    def on_an_edge(self, command: Command, following: Sequence[Command]) -> Command:
         """Return the command on or beside an edge: its own, or one of those that follow it."""
-        draw, (axis, trace) = self._draw, self._traced(command, source, following)
+        draw, (axis, trace) = self._draw, self._traced(command, following)
         if not axis:
             return command
         if (trace.divisions or draw.hints.whole) and draw.chance(_SOLVER_PERCENT):
-            return _at(command, axis, axis.steps + (Solver(draw, trace, axis).move() or 0))
+            return _at(axis, axis.steps + (Solver(draw, trace, axis).move() or 0))
         edges = {axis.steps - int(gap * run // rise) for gap, rise, run, _ in trace.comparisons}
         near = sorted(edge for edge in edges if axis.low - 1 <= edge <= axis.high)
-        near = near or self._halved(command, axis, following)
-        return _at(command, axis, self._aimed(draw.choice(near), axis)) if near else command
+        near = near or self._halved(axis, following)
+        return _at(axis, self._aimed(draw.choice(near), axis)) if near else command
 
-    def _traced(
-        self, command: Command, source: Source, following: Sequence[Command]
-    ) -> tuple[Axis | None, Trace]:
+    def _traced(self, command: Command, following: Sequence[Command]) -> tuple[Axis | None, Trace]:
         """Choose a number of the command, and trace it through the model."""
-        path, leaf, value = source.leaf(self._draw, command)
-        axis, trace = leaf.axis(self._draw, value) if path else None, start_trace()
+        axis, trace = self._arguments[command["op"]].variable(self._draw, command), start_trace()
         if axis:
-            traced = replaced(command, path, axis.trace(axis.steps))
-            self._oracle.rehearse(self._state, [traced, *following])
+            self._oracle.rehearse(self._state, [axis.trace(traced), *following])
             start_trace()
-        return axis and axis._replace(path=path), trace
+        return axis, trace
 
     def _aimed(self, edge: int, axis: Axis) -> int:
         draw, start = self._draw, clamp(0, axis.low, axis.high)
@@ -298,11 +289,11 @@ class ScriptWriter:
             return draw.integer(min(start, edge), max(start, edge))
         return start + (edge - start) // draw.choice(_PARTS)
 
-    def _halved(self, command: Command, axis: Axis, following: Sequence[Command]) -> list[int]:
+    def _halved(self, axis: Axis, following: Sequence[Command]) -> list[int]:
         """Find an edge that a trace cannot see, as behind `timedelta(days=days)`, by halving."""
 
         def course(steps: int) -> list[int]:
-            notes = self._oracle.rehearse(self._state, [_at(command, axis, steps), *following])
+            notes = self._oracle.rehearse(self._state, [_at(axis, steps), *following])
             return [site for site, _, _ in notes]
 
         low, high = self._draw.choice(((axis.low, axis.steps), (axis.steps, axis.high)))
@@ -314,6 +305,5 @@ class ScriptWriter:
         return [low]
 
 
-def _at(command: Command, axis: Axis, steps: int) -> Command:
-    moved: Command = replaced(command, axis.path, axis.write(clamp(steps, axis.low, axis.high)))
-    return moved
+def _at(axis: Axis, steps: int) -> Command:
+    return dict(axis.write(clamp(steps, axis.low, axis.high)))

@@ -22,7 +22,7 @@ from support.commerce import (
 )
 
 from lastcent import strategies
-from lastcent.strategies._draw import SeededDraw
+from lastcent.oracles._internal import SeededDraw
 from lastcent.strategies._generator import NothingToGenerate
 from lastcent.strategies._sweep import Sweep
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lastcent.oracles._contracts.prices import decimal_odds
+from lastcent.oracles._internal import SeededDraw
 from lastcent.oracles._spelling import ratio
-from lastcent.strategies._draw import SeededDraw
 from lastcent.strategies._solver import least_residue, nearest
 from lastcent.strategies._tracing import Traced, start_trace
 
