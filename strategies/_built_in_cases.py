@@ -13,13 +13,11 @@ from typing import Annotated, Any, ClassVar, get_args
 
 from msgspec import inspect as types
 
-from lastcent.oracles._internal import Case, Kind, Oracle, Ratio, Rounding, about, kinds
+from lastcent.oracles._internal import Case, Draw, Kind, Oracle, Ratio, Rounding, about, kinds
 
 from ._derived import Derived
-from ._draw import Draw
 from ._generator import Family, Limits, LimitsT, OracleT, Solved
-from ._numbers import boundary_side
-from ._sources.shaping import Often
+from ._shaping import Often
 
 Facts = Iterable[tuple[str, object]]
 """Situations or limits, each with a value that is true if the case meets or breaks it."""
@@ -209,3 +207,32 @@ def at_boundaries(labels: Iterable[str]) -> Iterator[str]:
 def among(situations: Iterable[str], found: Container[str | None]) -> Facts:
     """Return the facts of these situations, each true if it was found."""
     return [(situation, situation in found) for situation in situations]
+
+
+class Boundary:
+    """Where the rounding of one figure changes: on halves, or on whole numbers."""
+
+    def __init__(self, figure: str, mode: str, closeness: int = 1000) -> None:
+        self.closeness = closeness
+        self.on_halves = mode.startswith("half")
+        where = "a half" if self.on_halves else "a whole number"
+        self.situations = (
+            f"{figure} exactly on {where}",
+            f"{figure} just below {where}",
+            f"{figure} just above {where}",
+        )
+
+    def met(self, numerator: int, denominator: int) -> str | None:
+        side = boundary_side(numerator, denominator, self.on_halves, self.closeness)
+        return None if side is None else self.situations[side]
+
+
+def boundary_side(numerator: int, denominator: int, on_halves: bool, closeness: int) -> int | None:
+    """Return 0 on a boundary, 1 or 2 within 1 / closeness below or above one, and else None."""
+    if not numerator:
+        return None
+    period = 2 * denominator
+    past = (2 * numerator + (denominator if on_halves else 0)) % period
+    if past * closeness <= period:
+        return 2 if past else 0
+    return 1 if (period - past) * closeness <= period else None

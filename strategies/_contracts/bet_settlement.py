@@ -14,11 +14,8 @@ from lastcent.oracles._contracts.prices import decimal_odds, is_price
 from lastcent.oracles._internal import Case, Positive, Ratio, Rounding, about, added, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
-from .._draw import Draw
-from .._generator import NothingToGenerate, PositiveCount, SomeOf
-from .._numbers import magnitude
-from .._sources import DrawContext, Source
-from .._sources.shaping import Filled, Often, within
+from .._generator import Draw, NothingToGenerate, PositiveCount, SomeOf
+from .._shaping import Filled, Often, within
 from .prices import MAX_TERM, PriceLimit, PricePlaces, Prices
 
 Sizes = Literal["any", "all-legs", "cover"]
@@ -46,7 +43,7 @@ class BetLimits(TieLimits, frozen=True):
     sizes: Annotated[Sizes, about("any sizes, one multiple, or full covers too")] = "any"
 
 
-class _Terms(kinds.Kind, Source):
+class _Terms(kinds.Kind):
     """The fraction of the winnings that a place pays."""
 
     def wire_type(self) -> Any:
@@ -56,10 +53,10 @@ class _Terms(kinds.Kind, Source):
         is_long = any(max(tickets.fraction(terms)) > MAX_TERM for terms in set(column))
         return f"fractions with terms up to {MAX_TERM}" if is_long else None
 
-    def one(self, context: DrawContext) -> str:
+    def one(self, context: kinds.DrawContext) -> str:
         if context.draw.chance(96):
             return context.draw.choice(_TERMS)
-        bottom = magnitude(context.draw, 1, MAX_TERM)
+        bottom = context.draw.magnitude(1, MAX_TERM)
         return f"{context.draw.integer(1, bottom)}/{bottom}"
 
     def tiny(self, most: int) -> list[str]:
@@ -109,7 +106,7 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         return self.drawn(draw, long=100)
 
     def drawn(self, draw: Draw, long: int = 0) -> Case:
-        case = self.source.one(DrawContext(draw, long))
+        case = self.kind.one(kinds.DrawContext(draw, long))
         legs, way = len(case["legs"]), draw.integer(0, 9)
         every = list(range(1, legs + 1))
         if way < 3:

@@ -9,9 +9,8 @@ from msgspec import Meta
 
 from lastcent.oracles._contracts.concurrent_journal import MOST_CLIENTS, ConcurrentJournal
 from lastcent.oracles._contracts.journal import POSTED
-from lastcent.oracles._internal import Case, Command, Conflict, about
+from lastcent.oracles._internal import Case, Command, Conflict, Draw, about
 
-from .._draw import Draw
 from .._generator import Family, Generator
 from .journal import JournalCases, moved
 from .journal_writer import JournalLimits, never_tried, read_of

@@ -8,13 +8,11 @@ from msgspec import Meta
 
 from lastcent.oracles._contracts import currency_conversion as exchange
 from lastcent.oracles._contracts.currency_conversion import CurrencyConversion, Quote, quote_of
-from lastcent.oracles._internal import Case, Positive, about, kinds
+from lastcent.oracles._internal import Case, Draw, DrawContext, Positive, about, kinds
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
-from .._draw import Draw
 from .._generator import NothingToGenerate, SomeOf
-from .._sources import DrawContext
-from .._sources.shaping import Filled, Often, within
+from .._shaping import Filled, Often, within
 
 Code = Literal[
     "USD", "EUR", "JPY", "KWD", "GBP", "CHF", "HUF", "IDR",
@@ -86,7 +84,7 @@ class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
         return {"amount": amount, "rate": rate, **currency_bounds(self.limits)}
 
     def drawn(self, draw: Draw) -> Case:
-        case, quote = self.source.one(DrawContext(draw)), draw.choice(self.limits.quotes)
+        case, quote = self.kind.one(DrawContext(draw)), draw.choice(self.limits.quotes)
         if quote != "cross":
             zeros = "0" * draw.integer(0, self.limits.quote_places) * draw.chance(15)
             case["source" if quote == "direct" else "target"]["rate"] = f"1.{zeros}".rstrip(".")

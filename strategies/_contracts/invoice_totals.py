@@ -6,13 +6,11 @@ from msgspec import Meta
 
 from lastcent.oracles._contracts import invoice_totals as invoices
 from lastcent.oracles._contracts.invoice_totals import InvoiceTotals, after_percent, full_price
-from lastcent.oracles._internal import Case, Positive, about, added, kinds, ratio, written
+from lastcent.oracles._internal import Case, Draw, Positive, about, added, kinds, ratio, written
 
 from .._built_in_cases import Bounds, Facts, RoundingCases, TieLimits
-from .._draw import Draw
 from .._generator import PositiveCount, SomeOf
-from .._numbers import split
-from .._sources.shaping import Often, within
+from .._shaping import Often, within
 
 Places = Annotated[int, Meta(ge=0, le=15)]
 Prices = Literal["exclusive", "inclusive"]
@@ -110,7 +108,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         quantity = "-1" if limits.signs != "positive" and draw.chance(20) else "1"
         line = {"quantity": quantity, "percent_off": "0", "amount_off": 0}
         line["rate"] = written(rate, places)
-        prices = split(draw, total, min(limits.max_lines, draw.choice((1, 1, 2, 2, 3))))
+        prices = draw.split(total, min(limits.max_lines, draw.choice((1, 1, 2, 2, 3))))
         lines, discount = [line | {"price": str(price)} for price in prices], 0
         if "order" in limits.discounts and lines[1:] and draw.chance(35):
             # A simple part of the total gives its shares equal remainders. Other rates show them.

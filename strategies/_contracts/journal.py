@@ -5,12 +5,10 @@ from itertools import permutations, product, takewhile
 
 from lastcent.oracles._contracts import journal as reasons
 from lastcent.oracles._contracts.journal import Command, Journal
-from lastcent.oracles._internal import Case
+from lastcent.oracles._internal import Case, Draw
 
 from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited
-from .._draw import Draw
-from .._numbers import long_length
-from .._sources.shaping import Id
+from .._shaping import Id
 from .journal_writer import JournalLimits, Move, ScriptWriter, Sent, read_of
 
 _BY_REASON = {
@@ -57,7 +55,7 @@ class JournalCases(BuiltInCases[Journal, JournalLimits]):
 
     def long(self, draw: Draw) -> Case:
         """Write a script long enough to outrun a page of rows or a window of remembered ids."""
-        count = long_length(draw, 2, self.limits.max_commands)
+        count = draw.long_length(2, self.limits.max_commands)
         draw = draw.bulk()
         writer = ScriptWriter(draw, self, draw.choice((2, 2, self.limits.max_accounts)))
         moves = writer.moves()

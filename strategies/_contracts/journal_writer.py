@@ -6,14 +6,9 @@ from typing import Annotated
 from msgspec import Meta, structs
 
 from lastcent.oracles._contracts.journal import POSTED, REVERSED, Book, Command, Journal, Lines
-from lastcent.oracles._internal import Alphabet, Case, Name, Natural, Positive, about
+from lastcent.oracles._internal import Case, Draw, Name, Natural, Positive, about, clamp, kinds
 
-from .._draw import Draw
 from .._generator import Generator, Limits, PositiveCount
-from .._names import plain_names
-from .._numbers import NUDGES, amount, any_day, clamp, long_length, magnitude
-from .._sources import DrawContext
-from .._sources.words import Names
 
 Length = Annotated[int, Meta(ge=2, le=10_000)]
 Move = Callable[[], None]
@@ -25,7 +20,7 @@ class JournalLimits(Limits, frozen=True):
     max_commands: Annotated[Length, about("the most commands, closing reads included")] = 200
     max_accounts: Annotated[PositiveCount, about("the most accounts")] = 20
     max_day: Annotated[Natural, about("the last day, counted from 0")] = 36500
-    names: Annotated[Alphabet, about("the letters a to z, or any printable text")] = "simple"
+    names: Annotated[kinds.Alphabet, about("the letters a to z, or any printable text")] = "simple"
     multi_line: Annotated[bool, about("entries of more than two lines")] = True
     unbalanced: Annotated[bool, about("entries that do not balance or have under two lines")] = True
     backdating: Annotated[bool, about("writes dated before earlier writes")] = True
@@ -102,9 +97,9 @@ class ScriptWriter:
     def __init__(self, draw: Draw, cases: Generator[Journal, JournalLimits], accounts: int) -> None:
         self.draw, self.oracle, self.limits = draw, cases.oracle, (limits := cases.limits)
         count = min(accounts, limits.max_accounts, limits.max_commands * 2 // 3)
-        self.accounts = plain_names(draw, count)
+        self.accounts = kinds.plain_names(draw, count)
         if draw.chance(35):
-            self.accounts = Names(Name().within(limits.names)).distinct(DrawContext(draw), count)
+            self.accounts = Name().within(limits.names).distinct(kinds.DrawContext(draw), count)
         self.book, self.sent = Book(self.accounts), Sent(self.oracle, limits)
         self.most_lines = limits.max_lines if limits.multi_line else 2
         self.commands: list[Command] = []
@@ -113,9 +108,9 @@ class ScriptWriter:
         self.refused: list[Command] = []
         self.reads: list[Command] = []
         self.ids, self.id_style = 0, draw.choice(_ID_STYLES)
-        self.top = limits.max_amount if draw.chance(25) else magnitude(draw, 1, limits.max_amount)
+        self.top = limits.max_amount if draw.chance(25) else draw.magnitude(1, limits.max_amount)
         self.spread = draw.choice((2, 3, 12, 400, limits.max_day))
-        self.first_day = any_day(draw, limits.max_day) if draw.chance(50) else 0
+        self.first_day = draw.any_day(limits.max_day) if draw.chance(50) else 0
         self.busy_day = self.first_day
 
     def case(self) -> Case:
@@ -150,7 +145,7 @@ class ScriptWriter:
 
     def post_lines(self) -> None:
         draw, most = self.draw, self.most_lines
-        count = long_length(draw, 2, most) if draw.chance(25) else min(most, draw.integer(3, 5))
+        count = draw.long_length(2, most) if draw.chance(25) else min(most, draw.integer(3, 5))
         self.post(self.lines(count))
 
     def post_unbalanced(self) -> None:
@@ -247,7 +242,8 @@ class ScriptWriter:
         account = self.draw.choice(self.accounts)
         lines = self.book.lines[account]
         day = self.draw.choice(lines)[0] if lines and self.draw.chance(75) else self.day()
-        self.add(read_of(account, clamp(day + self.draw.choice(NUDGES), 0, self.limits.max_day)))
+        day += self.draw.choice(kinds.NUDGES)
+        self.add(read_of(account, clamp(day, 0, self.limits.max_day)))
 
     def accepted(self) -> Command:
         writes = self.reversals if self.reversals and self.draw.chance(40) else self.posts
@@ -274,7 +270,7 @@ class ScriptWriter:
         draw = self.draw
         if count == 2:
             top = self.limits.max_amount if draw.hints.whole and draw.chance(20) else self.top
-            size = amount(draw, 1, top) * draw.choice((1, -1))
+            size = draw.amount(1, top) * draw.choice((1, -1))
             debit = draw.integer(0, len(self.accounts) - 1)
             credit = debit if draw.chance(8) else debit - 1
             return [[self.accounts[debit], size], [self.accounts[credit], -size]]

@@ -5,10 +5,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from lastcent.oracles._contracts.minor_units import MINOR, MinorUnits
-from lastcent.oracles._internal import Case, about, kinds, ratio, written
+from lastcent.oracles._internal import Case, Draw, about, kinds, ratio, written
 
 from .._built_in_cases import Bounds, Facts, RoundingCases
-from .._draw import Draw
 from .currency_conversion import PLACES, CurrencyLimits, currency_bounds, with_places
 
 # Runs of a few digits carry, sit beside a tie, and put zeros where text is padded or trimmed.

@@ -7,13 +7,10 @@ from typing import Annotated
 
 from lastcent.oracles._contracts.odds_conversion import OddsConversion, OddsWorking
 from lastcent.oracles._contracts.prices import PRICE_FORMATS, PriceFormat, decimal_odds, is_price
-from lastcent.oracles._internal import Case, Choice, Positive, about, kinds
+from lastcent.oracles._internal import Case, Choice, Draw, DrawContext, Positive, about, kinds
 
-from .._built_in_cases import BuiltInCases, Facts
-from .._draw import Draw
+from .._built_in_cases import Boundary, BuiltInCases, Facts
 from .._generator import Limits, Solved, SomeOf
-from .._numbers import Boundary
-from .._sources import DrawContext
 from .prices import PriceLimit, PricePlaces, Prices
 
 

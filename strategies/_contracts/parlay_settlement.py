@@ -7,12 +7,10 @@ from typing import Annotated, get_args
 from msgspec import Meta
 
 from lastcent.oracles._contracts.parlay_settlement import LegResult, ParlaySettlement, ParlayWorking
-from lastcent.oracles._internal import Case, Choice, Natural, Positive, about, times
+from lastcent.oracles._internal import Case, Choice, Draw, Natural, Positive, about, clamp, times
 
-from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
-from .._draw import Draw
+from .._built_in_cases import Boundary, Bounds, BuiltInCases, Facts, Limited, among
 from .._generator import Count, Limits, SomeOf, require_order
-from .._numbers import Boundary, clamp, long_length, magnitude
 from .prices import PriceLimit, PricePlaces, Prices
 
 
@@ -70,7 +68,7 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
         if not lowering or most < 2:
             return case
         result = lowering[0] if draw.chance(75) else lowering[-1]
-        halvings = magnitude(draw, 1, most - 1) if result == "half-lose" else 1
+        halvings = draw.magnitude(1, most - 1) if result == "half-lose" else 1
         peak = self.prices.room << min(halvings, 200) if result == "half-lose" else 10**100
         wins = self.prices.reaching(draw, draw.integer(1, most - halvings), peak)
         legs = [[price, self.results[0]] for price in wins]
@@ -79,7 +77,7 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
     def long_product(self, draw: Draw) -> Case:
         """Build a bet with a round stake, whose long product lies on or beside a boundary."""
         limits = self.limits
-        prices = self.prices.long_product(draw, long_length(draw, 1, min(limits.max_legs, 40)))
+        prices = self.prices.long_product(draw, draw.long_length(1, min(limits.max_legs, 40)))
         stake = draw.choice((1, 5)) * 10 ** draw.integer(0, 6) * self.oracle.rules.payout_unit
         legs = [[price, self.results[0]] for price in prices]
         if legs and "half-lose" in self.results and draw.chance(20):

@@ -9,12 +9,9 @@ from lastcent.oracles._contracts.partial_refund import PartialRefund, net_paid, 
 from lastcent.oracles._internal import Case, Positive, about, ceil, half_up, kinds, ratio, written
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
-from .._draw import Draw
-from .._generator import NothingToGenerate, PositiveCount
-from .._numbers import long_length, magnitude, split
+from .._generator import Draw, NothingToGenerate, PositiveCount
+from .._shaping import Filled, within
 from .._solver import nearest
-from .._sources import DrawContext, source_of
-from .._sources.shaping import Filled, within
 from .invoice_totals import Places, tax_rates
 
 
@@ -42,7 +39,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
             raise NothingToGenerate("under method=any, fields can have net only with gross and tax")
         if oracle.rules.method in ("first", "last"):
             self.roundings = ()
-        self.lines = source_of(self.kinds()["lines"])
+        self.lines = self.kinds()["lines"]
 
     def bounds(self) -> Bounds:
         limits, nothing = self.limits, kinds.Choice(0)
@@ -92,12 +89,12 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         return self.repair({"lines": [line], "returns": returns})
 
     def drawn(self, draw: Draw) -> Case:
-        lines = self.lines.one(DrawContext(draw))[: draw.choice((1, 1, 1, 2, 2, 2, 3, 5))]
+        lines = self.lines.one(kinds.DrawContext(draw))[: draw.choice((1, 1, 1, 2, 2, 2, 3, 5))]
         return self.order(draw, lines, draw.choice((1, 2, 2, 2, 3, 3, 3, 4, 5, 8)))
 
     def long(self, draw: Draw) -> Case:
-        count = long_length(draw, 1, self.limits.max_returns)
-        lines = self.lines.one(DrawContext(draw, long=30))
+        count = draw.long_length(1, self.limits.max_returns)
+        lines = self.lines.one(kinds.DrawContext(draw, long=30))
         if draw.chance(60):
             # Enough units for every return to take some, so that errors can pile up.
             units = min(self.limits.max_quantity, count * draw.choice((1, 1, 2, 7)))
@@ -122,9 +119,9 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
             parts[-1] += (quantity - sum(parts)) * draw.chance(60)
         else:
             total = quantity if way < 8 else draw.integer(count, quantity)
-            parts = [part + 1 for part in split(draw, total - count, count)]
+            parts = [part + 1 for part in draw.split(total - count, count)]
         if draw.chance(12):
-            parts[-1] += magnitude(draw, 1, self.limits.max_quantity) if draw.chance(50) else 1
+            parts[-1] += draw.magnitude(1, self.limits.max_quantity) if draw.chance(50) else 1
         if draw.chance(18):
             place = draw.choice((0, count, count, count // 2))
             parts.insert(place, draw.choice((0, 0, 1, quantity)))

@@ -5,15 +5,11 @@ from itertools import accumulate, product
 from typing import Annotated
 
 from lastcent.oracles._contracts.points_ledger import Account, Command, Moves, PointsLedger
-from lastcent.oracles._internal import Case, Choice, Natural, Positive, about
+from lastcent.oracles._internal import NUDGES, Case, Draw, Natural, Positive, about, clamp, kinds
 
 from .._built_in_cases import Bounds, BuiltInCases, Facts
-from .._draw import Draw
 from .._generator import Limits, NothingToGenerate
-from .._numbers import NUDGES, any_day, clamp, hinted, long_length, magnitude
-from .._sources import DrawContext
-from .._sources.numbers import signed
-from .._sources.shaping import Filled, Id, distinct_ids
+from .._shaping import Filled, Id, distinct_ids
 from .journal_writer import Length
 
 _OPS = ("earn", "redeem", "refund", "balance")
@@ -36,13 +32,13 @@ class PointsWriter:
 
     def __init__(self, draw: Draw, oracle: PointsLedger, limits: PointsLimits, count: int) -> None:
         self.draw, self.oracle, self.limits, self.count = draw, oracle, limits, count
-        self.context, self.account = DrawContext(draw), Account()
+        self.context, self.account = kinds.DrawContext(draw), Account()
         self.commands: list[Command] = []
         self.redeems: list[Command] = []
         self.ids = distinct_ids(draw, count if count < 5 else count // 2 + 2, "r")
         self.last_day = max(0, limits.max_day - 2)
         """The last day on which a lot can be earned, expire, and be read the day after."""
-        self.day = any_day(draw, self.last_day) if draw.chance(40) else 0
+        self.day = draw.any_day(self.last_day) if draw.chance(40) else 0
         # Each script has its own pace and mix, so that rare states last and build on each other.
         self.pace = draw.choice((5, 20, 35, 60)) * 12 // max(12, count // 2)
         self.lasting = draw.choice((0, 0, 25, 25, 60, 100)) if limits.no_expiry else 0
@@ -68,14 +64,14 @@ class PointsWriter:
         if coming and draw.chance(55):
             day = (min(coming) if draw.chance(70) else draw.choice(coming)) + draw.choice(NUDGES)
         else:
-            day = self.day + (1 if draw.chance(60) else magnitude(draw, 1, 400))
+            day = self.day + (1 if draw.chance(60) else draw.magnitude(1, 400))
         self.day = clamp(day, self.day, self.last_day)
 
     def expiries(self, first: int) -> list[int]:
         return [lot.expires for lot in self.account.lots if lot.expires and lot.expires >= first]
 
     def amount(self) -> int:
-        self.context.numbers.append(signed(self.context, 1, self.limits.max_amount))
+        self.context.numbers.append(self.context.signed(1, self.limits.max_amount))
         return self.context.numbers[-1]
 
     def balance(self) -> Command:
@@ -87,11 +83,11 @@ class PointsWriter:
         if self.limits.expiry and day < last and not draw.chance(self.lasting):
             coming, way = self.expiries(day + 1), draw.integer(0, 9)
             if draw.chance(self.context.hinted):
-                expires = day + hinted(draw, 1, last - day)
+                expires = day + draw.hinted(1, last - day)
             elif coming and way < (4 if self.count < 40 else 8):
                 expires = draw.choice(coming) + draw.choice((0, 0, *NUDGES))
             else:
-                expires = day + (draw.choice(_LIVES) if way % 3 else magnitude(draw, 1, last - day))
+                expires = day + (draw.choice(_LIVES) if way % 3 else draw.magnitude(1, last - day))
             expires = clamp(expires, day + 1, last)
         return {"op": "earn", "day": day, "amount": self.amount(), "expires": expires}
 
@@ -150,13 +146,14 @@ class PointsCases(BuiltInCases[PointsLedger, PointsLimits]):
 
     def bounds(self) -> Bounds:
         ids: Bounds = dict.fromkeys(("id", "of"), Filled(Id(), "r"))
-        return ids if self.limits.expiry else {**ids, "expires": Choice(None).limited_by("expiry")}
+        never = kinds.Choice(None).limited_by("expiry")
+        return ids if self.limits.expiry else {**ids, "expires": never}
 
     def drawn(self, draw: Draw) -> Case:
         return self.script(draw, draw.choice((3, 4, 4, 5, 5, 6, 7, 8, 9, 14)))
 
     def long(self, draw: Draw) -> Case:
-        return self.script(draw.bulk(), long_length(draw, 2, self.limits.max_commands))
+        return self.script(draw.bulk(), draw.long_length(2, self.limits.max_commands))
 
     def script(self, draw: Draw, count: int) -> Case:
         writer = PointsWriter(draw, self.oracle, self.limits, min(count, self.limits.max_commands))

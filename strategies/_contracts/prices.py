@@ -1,4 +1,4 @@
-"""Betting prices, as a kind of field with a source of its own."""
+"""Betting prices, as a kind of field."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -8,16 +8,9 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from lastcent.oracles._contracts.prices import PriceFormat, decimal_odds, is_price
-from lastcent.oracles._internal import Kind, Ratio, ceil, fixed
+from lastcent.oracles._internal import Axis, Draw, DrawContext, Kind, Ratio, ceil, fixed, kinds
 
-from .._draw import Draw
 from .._generator import NothingToGenerate
-from .._numbers import amount, magnitude
-from .._sources import Axis, DrawContext, Source
-from .._sources.base import LARGE, TINY
-from .._sources.numbers import fewer_digits, signed
-from .._sources.products import almost_round, cancelling
-from .._tracing import Traced
 
 PriceLimit = Annotated[
     str, Meta(pattern=r"^[1-9][0-9]{0,14}(\.[0-9]{1,15})?\Z", examples=["1001", "1.01"])
@@ -34,7 +27,7 @@ MAX_TERM = 1000
 """The largest term of a fraction, in a contract that has no limit for it."""
 
 
-class Prices(Kind, Source):
+class Prices(Kind):
     """The prices of one notation, from `lowest` (or just above 1) to the limit `max_price`."""
 
     def __init__(
@@ -94,7 +87,7 @@ class Prices(Kind, Source):
         step, low, high = draw.choice(self.grids)
         if self.notation == "fractional":
             # Fractions with small denominators are the ones in daily use.
-            step, low, high = self.grids[magnitude(draw, 0, len(self.grids) - 1)]
+            step, low, high = self.grids[draw.magnitude(0, len(self.grids) - 1)]
         if ceiling:
             step, low, high = self.grids[-1] if low > ceiling * step else (step, low, high)
             high = max(low, min(high, int(ceiling * step)))
@@ -102,9 +95,9 @@ class Prices(Kind, Source):
         if way < 10:
             units = draw.integer(low, min(high, low + 3 * step))
         elif way < 16:
-            units = magnitude(draw, low, high)
+            units = draw.magnitude(low, high)
         else:
-            units = draw.choice((low, high)) if way > 17 else high - magnitude(draw, 0, high - low)
+            units = draw.choice((low, high)) if way > 17 else high - draw.magnitude(0, high - low)
         if self.notation == "decimal" and draw.chance(10):
             # Trailing zeros, on either side of the point.
             units = max(low, units - units % (step * draw.choice((1, 10))))
@@ -114,8 +107,9 @@ class Prices(Kind, Source):
 
     def long_product(self, draw: Draw, most: int) -> list[str]:
         """Draw prices whose long product is a round number, or nearly one."""
-        odds = cancelling(draw, most, self.places)
-        return list(map(self.at, odds if draw.chance(50) else almost_round(draw, self.places)))
+        odds = kinds.cancelling(draw, most, self.places)
+        odds = odds if draw.chance(50) else kinds.almost_round(draw, self.places)
+        return list(map(self.at, odds))
 
     def reaching(self, draw: Draw, count: int, peak: int) -> list[str]:
         """Draw prices whose product comes close to the peak, if the highest price allows."""
@@ -126,7 +120,7 @@ class Prices(Kind, Source):
 
     def one(self, context: DrawContext) -> str:
         draw = context.draw
-        if context.size == TINY:
+        if context.size == kinds.TINY:
             return draw.choice(self.tiny(draw.choice((5, 300))))
         if context.hinted and draw.hints.texts and draw.chance(10):
             price = draw.choice(draw.hints.texts)
@@ -143,14 +137,14 @@ class Prices(Kind, Source):
         """Draw the numbers that a price is written with, as any other number is drawn."""
         draw, (step, low, high) = context.draw, self.grids[-1]
         if self.notation == "decimal":
-            units = signed(context, low, high, self.places)
+            units = context.signed(low, high, self.places)
             return self.at((units, step)) if draw.chance(70) else self.write(units, step)
         if self.notation == "american":
             sign, most = draw.choice((("+", 100 * high // step - 100), ("-", self.longest)))
-            return f"{sign}{signed(context, 100, max(100, most))}"
+            return f"{sign}{context.signed(100, max(100, most))}"
         # Round terms make ties, and a common factor troubles code that must reduce them.
-        common = amount(draw, 1, self.max_term // 2 or 1) if draw.chance(35) else 1
-        terms = [signed(context, 1, self.max_term // common) for _ in range(2)]
+        common = draw.amount(1, self.max_term // 2 or 1) if draw.chance(35) else 1
+        terms = [context.signed(1, self.max_term // common) for _ in range(2)]
         if draw.chance(40):
             terms[draw.integer(0, 1)] = draw.choice((8, 40, 200, 16, 100))
         return "/".join(str(term * common) for term in terms)
@@ -159,7 +153,7 @@ class Prices(Kind, Source):
         draw = context.draw
         if count < 3 and draw.chance(50) or count < 5 and context.hinted:
             return super().many(context, count)
-        if count and context.size == LARGE and draw.chance(50):
+        if count and context.size == kinds.LARGE and draw.chance(50):
             return self.reaching(draw, count, self.room)
         room: float = self.room
         prices = []
@@ -187,14 +181,15 @@ class Prices(Kind, Source):
             return None
         units, step = decimal_odds(value, self.notation)
         if value[0] == "-":
-            return Axis(step, 100, self.longest, "-{}".format, partial(_per_stake, 100))
+            return Axis(step, 100, self.longest, "-{}".format, partial(_per_stake, 100, step))
         if self.notation == "decimal" and draw.chance(60):
             units, step = units * 10**self.places // step, 10**self.places
         if self.notation == "fractional" and draw.chance(40):
-            write, trace = f"{units - step}/{{}}".format, partial(_per_stake, units - step)
-            return Axis(step, 1, self.max_term, write, trace)
+            trace = partial(_per_stake, units - step, step)
+            return Axis(step, 1, self.max_term, f"{units - step}/{{}}".format, trace)
         _, low, high = self.grid(step)
-        return Axis(units, low, high, lambda n: self.write(n, step), lambda n: (Traced(n), step))
+        write = partial(self.write, step=step)
+        return Axis(units, low, high, write, lambda traced: (traced(units), step))
 
     def wire_type(self) -> Any:
         return str
@@ -219,10 +214,10 @@ class Prices(Kind, Source):
 
     def simpler(self, value: str) -> Iterator[str]:
         yield from _PLAINEST[self.notation]
-        yield from fewer_digits(value)
+        yield from kinds.fewer_digits(value)
 
 
-def _per_stake(profit: int, stake: int) -> tuple[Any, Any]:
+def _per_stake(profit: int, stake: int, trace: Any) -> tuple[Any, Any]:
     """Return the odds of a fixed profit, with the stake as the traced number."""
-    traced = Traced(stake)
+    traced = trace(stake)
     return profit + traced, traced

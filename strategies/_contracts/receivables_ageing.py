@@ -5,15 +5,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from lastcent.oracles import Day, ListOf, Maybe, Number
 from lastcent.oracles._contracts.receivables_ageing import Item, ReceivablesAgeing, day_of
-from lastcent.oracles._internal import Case, DateText, Day, ListOf, Maybe, Number, Positive, about
+from lastcent.oracles._internal import NUDGES, Case, DateText, Draw, Positive, about, clamp, kinds
 
 from .._built_in_cases import MOST_COUNTED, Bounds, BuiltInCases, Facts
-from .._draw import Draw
 from .._generator import Count, Limits, NothingToGenerate, require_order
-from .._numbers import NUDGES, clamp
-from .._sources import DrawContext, source_of
-from .._sources.shaping import Filled, Id, distinct_ids
+from .._shaping import Filled, Id, distinct_ids
 
 _LEAST_EDGE, _MOST_EDGE, _MOST_EDGES = -365, 3650, 8
 _USUAL_EDGES = ([0, 30, 60, 90], [0, 30, 60], [30, 60, 90, 120], [0], [-30, -1, 0, 30], [-365, 365])
@@ -48,9 +46,9 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
             self.day = Day(limits.min_date, limits.max_date).limited_by("max_date", "min_date")
         except ValueError as error:
             raise NothingToGenerate(f"min_date and max_date: {error}") from None
-        self.days, self.edges = source_of(self.day), source_of(self.kinds()["edges"])
+        self.days, self.edges = self.day, self.kinds()["edges"]
         self.invoiced, self.credited = (
-            source_of(ListOf(Number(1, limits.max_amount), 0, most))
+            ListOf(Number(1, limits.max_amount), 0, most)
             for most in (limits.max_invoices, limits.max_credits)
         )
 
@@ -71,7 +69,7 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
 
     def drawn(self, draw: Draw, long: int = 0) -> Case:
         """Build a book whose ages sit on the edges, and whose dates sit around as_of."""
-        context = DrawContext(draw, long)
+        context = kinds.DrawContext(draw, long)
         as_of = day_of(self.days.one(context))
         is_usual = not self.fixed and draw.chance(50)
         edges = draw.choice(_USUAL_EDGES) if is_usual else self.edges.one(context)

@@ -1,15 +1,14 @@
 """Cases for refund-clawback."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Annotated
 
 from lastcent.oracles._contracts.refund_clawback import RefundClawback, RefundWorking
-from lastcent.oracles._internal import Case, Positive, about
+from lastcent.oracles._internal import Case, Positive, about, clamp
 
-from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited, among
+from .._built_in_cases import Boundary, Bounds, BuiltInCases, Facts, Limited, among
 from .._generator import Count, Limits, PositiveCount, require_order
-from .._numbers import Boundary, clamp, gaps
 
 
 class RefundLimits(Limits, frozen=True):
@@ -41,7 +40,8 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
         limits, total = self.limits, case["order_total"]
         refunds = case["refunds"][: limits.max_refunds]
         if not limits.over_refunds:
-            refunds = gaps([min(total, running) for running in accumulate(refunds)])
+            capped = [0, *(min(total, running) for running in accumulate(refunds))]
+            refunds = [after - before for before, after in pairwise(capped)]
         if not limits.zero_refunds:
             refunds = [refund for refund in refunds if refund]
         if (missing := limits.min_refunds - len(refunds)) > 0:

@@ -6,13 +6,10 @@ from itertools import chain
 from typing import Annotated
 
 from lastcent.oracles._contracts.subledger_tieout import Rows, SubledgerTieout
-from lastcent.oracles._internal import Alphabet, Case, Natural, Positive, about
+from lastcent.oracles._internal import NUDGES, Alphabet, Case, Draw, Natural, Positive, about, kinds
 
 from .._built_in_cases import Bounds, BuiltInCases, Facts, Limited
-from .._draw import Draw
 from .._generator import Count, Limits
-from .._names import confusable_names
-from .._numbers import NUDGES
 
 
 class TieoutLimits(Limits, frozen=True):
@@ -50,7 +47,8 @@ class TieoutCases(BuiltInCases[SubledgerTieout, TieoutLimits]):
 
     def joined(self, draw: Draw) -> Case:
         """Build books whose names and days are so alike that keys made of both collide."""
-        names = confusable_names(draw, min(7, self.limits.max_customers), self.limits.names)
+        name = kinds.Name().within(self.limits.names)
+        names = name.alike(draw, min(7, self.limits.max_customers))
         days = [day for day in (1, 11, 111) if day <= self.limits.max_day] or [0]
         sub = {name: [[draw.choice(days), -1]] for name in names}
         return self.repair({"control": [], "sub": sub, "as_of": self.limits.max_day})

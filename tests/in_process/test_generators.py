@@ -13,7 +13,7 @@ from support.terms import EVERY_RULE, MIXED_RULES, rule_id, terms
 
 from lastcent import oracles
 from lastcent.conformance._contracts.built_in import BUILT_IN
-from lastcent.strategies._draw import SeededDraw
+from lastcent.oracles._internal import SeededDraw
 from lastcent.strategies._sweep import Sweep
 
 
