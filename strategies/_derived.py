@@ -46,8 +46,6 @@ class Derived(Generator[OracleT, LimitsT]):
     def kind(self) -> Kind:
         return kinds.as_kind(self.kinds())
 
-    source = property(lambda self: self.kind)
-
     def families(self) -> dict[Family, int]:
         return {self.drawn: 14, self.long: 1}
 

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from lastcent.oracles._internal import MOST_ENTRIES, Kind, Note, Site
 
-from ._built_in_cases import MOST_COUNTED, at_boundaries
-from ._numbers import boundary_side
+from ._built_in_cases import MOST_COUNTED, at_boundaries, boundary_side
 from ._work import Working
 
 _SIDES: dict[str, tuple[str, ...]] = {

@@ -239,8 +239,10 @@ class Fields(Kind):
     def breach(self, column: Sequence[Any]) -> str | None:
         if len(column) < 3:
             return super().breach(column)
-        pairs = zip(self.kinds.values(), self.inner_columns(column), strict=True)
-        return next(filter(None, (kind.breach(values) for kind, values in pairs)), None)
+        for key, kind in self.kinds.items():
+            if limit := kind.breach([row[key] for row in column]):
+                return limit
+        return None
 
     def read(self, value: Any) -> Any:
         read = {key: kind.read(value[key]) for key, kind in self.kinds.items()}
@@ -262,8 +264,10 @@ class Fields(Kind):
         """Each field, as often as it is to be picked for a change."""
         return [field for field in self._order for _ in range(_turns(field[1]))] or self._order
 
-    def _record(self, values: Iterable[Any]) -> Any:
-        return list(values) if self.is_list else dict(zip(self.kinds, values, strict=True))
+    def _records(self, rows: Iterable[Iterable[Any]]) -> list[Any]:
+        if self.is_list:
+            return list(map(list, rows))
+        return [dict(zip(self.kinds, row, strict=True)) for row in rows]
 
     def one(self, context: DrawContext) -> Any:
         record: Any = [None] * len(self._order) if self.is_list else dict.fromkeys(self.kinds)
@@ -275,7 +279,7 @@ class Fields(Kind):
 
     def many(self, context: DrawContext, count: int) -> list[Any]:
         columns = [kind.many(context, count) for kind in self.kinds.values()]
-        return list(map(self._record, zip(*columns, strict=True)))
+        return self._records(zip(*columns, strict=True))
 
     def tiny(self, most: int) -> list[Any]:
         values, left = {}, len(self._order)
@@ -283,7 +287,7 @@ class Fields(Kind):
             wanted = _root(most, left + 2 * (kind.is_scalar and not self._order[-1][1].is_scalar))
             values[key] = kind.tiny(wanted)
             most, left = max(1, most // len(values[key])), left - 1
-        return list(map(self._record, product(*(values[key] for key in self.kinds))))
+        return self._records(product(*(values[key] for key in self.kinds)))
 
     def pick(self, draw: Draw, value: Any) -> tuple[Any, Kind]:
         return draw.choice(self._turns)

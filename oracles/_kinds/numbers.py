@@ -66,11 +66,12 @@ class Number(Bounded):
         return Meta(extra={"bounds": bounds, "places": self.places})
 
     def breach(self, column: Sequence[Any]) -> str | None:
-        is_whole = column and type(column[0]) is int
-        return super().breach([min(column), max(column)] if is_whole else [*dict.fromkeys(column)])
+        if column and type(column[0]) is int:
+            return self.outside(min(column)) or self.outside(max(column))
+        return super().breach([*dict.fromkeys(column)])
 
     def breach_by(self, value: Any) -> str | None:
-        return self.outside(value)
+        return None if self.low <= value <= self.high else self.outside(value)
 
     def one(self, context: DrawContext) -> Any:
         number = context.signed(self.low, self.high)

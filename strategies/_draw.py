@@ -1,6 +1,0 @@
-"""Passes on names that the kinds now hold."""
-
-# ruff: noqa
-# mypy: ignore-errors, implicit-reexport
-
-from lastcent.oracles._internal import Draw, SeededDraw
