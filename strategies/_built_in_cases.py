@@ -22,7 +22,8 @@ from ._shaping import Often
 Facts = Iterable[tuple[str, object]]
 """Situations or limits, each with a value that is true if the case meets or breaks it."""
 
-_SIDES = [f"{side} its rounding boundary" for side in ("exactly on", "just below", "just above")]
+_NEAR = ("exactly on", "just below", "just above")
+_SIDES = [f"{near} its rounding boundary" for near in _NEAR]
 _CLOSENESS = 25
 # Only the first few rows of a long case are tested for situations: all would cost
 # more to count than to check.
@@ -167,8 +168,7 @@ class RoundingCases(BuiltInCases[OracleT, LimitsT]):
     """The labels of the roundings that a run must bring to their boundaries."""
 
     def joint_breach(self, case: Case, working: list[Rounding]) -> str | None:
-        limit = super().joint_breach(case, working)
-        if limit or getattr(self.limits, "ties", True):
+        if (limit := super().joint_breach(case, working)) or getattr(self.limits, "ties", True):
             return limit
         return "ties" if any(2 * (top % per) == per for _, top, per, *_ in working) else None
 
@@ -213,14 +213,9 @@ class Boundary:
     """Where the rounding of one figure changes: on halves, or on whole numbers."""
 
     def __init__(self, figure: str, mode: str, closeness: int = 1000) -> None:
-        self.closeness = closeness
-        self.on_halves = mode.startswith("half")
+        self.on_halves, self.closeness = mode.startswith("half"), closeness
         where = "a half" if self.on_halves else "a whole number"
-        self.situations = (
-            f"{figure} exactly on {where}",
-            f"{figure} just below {where}",
-            f"{figure} just above {where}",
-        )
+        self.situations = [f"{figure} {near} {where}" for near in _NEAR]
 
     def met(self, numerator: int, denominator: int) -> str | None:
         side = boundary_side(numerator, denominator, self.on_halves, self.closeness)

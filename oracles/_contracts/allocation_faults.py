@@ -33,7 +33,6 @@ class Faults(Allocation):
     @_not_one_each("hand_out")
     def shares_floored(self, left: int, parts: list[int], queue: list[int]) -> None:
         """Every share is floored, and the cents left over are lost."""
-        return
 
     @_not_one_each("split")
     def shares_rounded(self, amount: int, weights: list[int]) -> tuple[list[int], Shares]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar, get_args, get_orig
 
 from msgspec import Meta
 
-from .._oracle import DAY, MONEY, Case, InvalidInput, Oracle, Record, RulesT, Step, about
+from .._oracle import DAY, MONEY, Case, InvalidInput, Oracle, Record, RulesT, Step, about, convert
 from .._rounding import ROUND, Mode, Rounding
 
 InputT = TypeVar("InputT")
@@ -62,7 +62,7 @@ class BuiltIn(Oracle[RulesT], Generic[InputT, AnswerT, RulesT]):
         return ()
 
     def validate(self, case: Case) -> None:
-        super().validate(case)
+        convert(case, self.input_type)
         for problem in self.problems(case):
             raise InvalidInput(problem)
 

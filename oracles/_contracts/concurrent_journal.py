@@ -165,10 +165,9 @@ class ConcurrentJournal(BuiltIn[Race, Results, JournalRules], RacedOracle[Any, G
         steps = case["steps"]
         if not steps or [command["op"] for command in steps[0]] != ["open"]:
             yield "steps[0]: the first step must be one open command"
-        accounts = steps[0][0]["accounts"]
+        accounts, guarded = steps[0][0]["accounts"], steps[0][0]["guarded"]
         if len(set(accounts)) != len(accounts):
             yield "steps[0][0].accounts: a name is listed twice"
-        guarded = steps[0][0]["guarded"]
         if len(set(guarded) & set(accounts)) != len(guarded):
             yield "steps[0][0].guarded: each name must be in accounts, and come once"
         for number, step in enumerate(steps[1:], 1):
@@ -195,11 +194,8 @@ class ConcurrentJournal(BuiltIn[Race, Results, JournalRules], RacedOracle[Any, G
         ids = [command["id"] for command in accepted]
         undone = [command["of"] for command in accepted if "of" in command]
         guarded = case["steps"][0][0]["guarded"]
-        funds = [
-            result
-            for command, result in calls
-            if command.get("account") in guarded and command["as_of"] is None
-        ]
+        reads = [(command, result) for command, result in calls if command.get("as_of", 0) is None]
+        funds = [balance for read, balance in reads if read["account"] in guarded]
         yield Law("no id is accepted twice", ("results",), len(set(ids)) == len(ids))
         yield Law("no entry is reversed twice", ("results",), len(set(undone)) == len(undone))
         yield Law("no guarded account is below zero", ("results",), min(funds, default=0) >= 0)
@@ -210,11 +206,8 @@ class ConcurrentJournal(BuiltIn[Race, Results, JournalRules], RacedOracle[Any, G
         accepted = _accepted(calls)
         if said := _accepted_twice(accepted) or self._overdraft(case, history[:number], accepted):
             return said
-        command, given, right = next(
-            (command, given, right)
-            for (command, given), right in zip(calls, nearest, strict=True)
-            if given != right
-        )
+        rows = zip(case["steps"][number], history[number], nearest, strict=True)
+        command, given, right = next(row for row in rows if row[1] != row[2])
         said = f"In step {number}, {self.told(command)} gave {given}"
         if given == RETRY:
             return f"{said}, which only a write that is not alone in its step may do."

@@ -172,11 +172,10 @@ class Journal(BuiltIn[Script, Results, JournalRules]):
         return [*super().describe({"accounts": case["accounts"]}), "and the commands below"]
 
     def explain(self, case: Case) -> Iterator[Step]:
-        results, reasons = self.solve(case)
-        for index, command in enumerate(case["commands"]):
-            why = "" if reasons[index] in (POSTED, REVERSED, CLOSED, READ) else reasons[index]
-            text = f"[{index}] {in_words(command)} -> {results[index]}"
-            yield Step(f"results[{index}]", f"{text}: {why}" if why else text)
+        steps = zip(case["commands"], *self.solve(case), strict=True)
+        for index, (command, result, reason) in enumerate(steps):
+            why = "" if reason in (POSTED, REVERSED, CLOSED, READ) else f": {reason}"
+            yield Step(f"results[{index}]", f"[{index}] {in_words(command)} -> {result}{why}")
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         commands, results = case["commands"], answer["results"]

@@ -14,6 +14,7 @@ Method = Literal[
     "cumulative", "remaining", "running", "per-return", "per-unit", "first", "last", "any"
 ]
 Prorate = Literal["net", "gross", "discount"]
+LineNumber = Annotated[Natural, Meta(title="line")]
 
 SHARE, TAX = "a share of the price", "a share of the tax"
 
@@ -28,9 +29,7 @@ class SoldLine(Record, frozen=True):
 
 class Returns(Record, frozen=True):
     lines: list[SoldLine]
-    returns: list[
-        tuple[Annotated[Natural, Meta(title="line")], Annotated[Natural, Meta(title="units")]]
-    ]
+    returns: list[tuple[LineNumber, Annotated[Natural, Meta(title="units")]]]
 
 
 class Refunds(Record, frozen=True):

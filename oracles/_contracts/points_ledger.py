@@ -167,10 +167,9 @@ class PointsLedger(BuiltIn[PointsScript, list[int], PointsRules]):
                 yield f"commands[{index}].expires: expected a later day, or null"
             if op == "refund" and command["of"] not in ids:
                 yield f"commands[{index}].of: no earlier redeem has this id"
-            if op == "redeem":
-                if command["id"] in ids:
-                    yield f"commands[{index}].id: an earlier redeem has this id"
-                ids.add(command["id"])
+            if op == "redeem" and command["id"] in ids:
+                yield f"commands[{index}].id: an earlier redeem has this id"
+            ids.add(command.get("id"))
 
     def describe(self, case: Case) -> list[str]:
         # The working lists the commands.

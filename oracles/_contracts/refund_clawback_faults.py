@@ -18,6 +18,7 @@ _FORMULAS = {
 }
 _WITH_DEBT = {"shortfall": ("debt",)}
 _LESS_CLAWED = "and subtract what is already clawed."
+_OWED_IN_ALL = f"Work out the points owed in all, {_LESS_CLAWED}"
 _BY_METHOD = {
     "cumulative": f"Round the points owed for the running sum, {_LESS_CLAWED}",
     "per-refund": "Stop clawing once the claws add up to the points earned.",
@@ -34,11 +35,7 @@ def _in_integers(mode: str) -> str:
 
 
 class Faults(RefundClawback):
-    @replaces(
-        "claws",
-        "Work out the points owed in all, and subtract what is already clawed.",
-        fix=lambda rules: _BY_METHOD[rules.method],
-    )
+    @replaces("claws", _OWED_IN_ALL, fix=lambda rules: _BY_METHOD[rules.method])
     def each_refund_rounded(self, rate: Ratio, working: RefundWorking) -> list[int]:
         """Each refund is rounded on its own, so that the sum can pass the points earned."""
         return [self.points(rate, part) for part, *_ in working]

@@ -12,7 +12,10 @@ from .subledger_tieout import Rows, SubledgerTieout
 
 _SAME_STRING = "Treat two names as one customer only if they are the same string."
 _BY_CODE_POINT = "Sort by code point, or declare name_order=any."
-_COUNTED = {"inclusive": "on or before", "exclusive": "before"}
+_KEEP = {
+    "inclusive": "Keep only the rows dated on or before as_of.",
+    "exclusive": "Keep only the rows dated before as_of.",
+}
 
 
 class Faults(SubledgerTieout):
@@ -31,11 +34,7 @@ class Faults(SubledgerTieout):
         """Customers in credit are left out of the subledger total."""
         return sum(balance for balance in balances if balance > 0)
 
-    @replaces(
-        "total",
-        "Leave out the late rows.",
-        fix=lambda rules: f"Keep only the rows dated {_COUNTED[rules.cutoff]} as_of.",
-    )
+    @replaces("total", "Leave out the late rows.", fix=lambda rules: _KEEP[rules.cutoff])
     def cutoff_ignored(self, rows: Rows, last_day: int) -> int:
         """Rows after as_of are counted."""
         return sum(amount for _, amount in rows)

@@ -1,8 +1,8 @@
 """Cases for concurrent-journal: steps whose commands contend for an id, an entry or an account."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
-from itertools import permutations
+from functools import partial
+from itertools import permutations, takewhile
 from typing import Annotated
 
 from msgspec import Meta
@@ -189,9 +189,9 @@ class _Lowest(Draw):
 class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
     limits_type = RaceLimits
 
-    @cached_property
-    def _journal(self) -> JournalCases:
-        return JournalCases(self.oracle.journal, self.limits)
+    def __init__(self, oracle: ConcurrentJournal, limits: RaceLimits) -> None:
+        super().__init__(oracle, limits)
+        self._journal = JournalCases(oracle.journal, limits)
 
     def families(self) -> dict[Family, int]:
         return {partial(self.starting_with, move): turns for move, turns in MOVES.items()}
@@ -223,12 +223,9 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
             return case
         accounts = steps[0][0]["accounts"]
         steps = [step for step in steps if step[1:] or step[0].get("account") in (None, *accounts)]
-        unread = list(accounts)
-        for step in reversed(steps):
-            if any(command != read_of(command.get("account", "")) for command in step):
-                break
-            unread = [name for name in unread if read_of(name) not in step]
-        return {**case, "steps": [*steps, *([read_of(name)] for name in unread)]}
+        closing = takewhile(lambda step: all(c.get("as_of", 0) is None for c in step), steps[::-1])
+        read = {command["account"] for step in closing for command in step}
+        return {**case, "steps": steps + [[read_of(name)] for name in accounts if name not in read]}
 
     def simpler(self, case: Case) -> Iterator[Case]:
         """Yield the case with one account's lines moved to another."""

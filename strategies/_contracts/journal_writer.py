@@ -1,6 +1,7 @@
 """The limits of journal, and a writer of scripts that knows the book, and so aims each command."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated
 
 from msgspec import Meta, structs
@@ -53,12 +54,17 @@ def never_tried(command: Command, accepted: dict[str, Command]) -> str | None:
     return None
 
 
+@cache
+def _switched_off(limits: JournalLimits) -> list[str]:
+    return [limit for limit, value in structs.asdict(limits).items() if value is False]
+
+
 class Sent:
     """The commands of a script so far. Whether the next is inside the limits depends on them."""
 
     def __init__(self, oracle: Journal, limits: JournalLimits) -> None:
         self.keeps_day = oracle.rules.reversal_day == "original"
-        self.off = [limit for limit, value in structs.asdict(limits).items() if value is False]
+        self.off = _switched_off(limits)
         self.accepted: dict[str, Command] = {}
         self.ids: set[str | None] = set()
         self.last_write, self.closed = 0, -1
@@ -83,12 +89,12 @@ class Sent:
         return next(filter(needs.get, self.off), None)
 
     def add(self, command: Command, reason: str) -> None:
-        self.last_write = command.get("day", self.last_write)
-        self.ids.add(command.get("id"))
-        if command["op"] == "close":
-            self.closed = max(self.closed, command["day"])
-        elif reason in (POSTED, REVERSED) and "id" in command:
+        if reason in (POSTED, REVERSED) and "id" in command:
             self.accepted[command["id"]] = command
+        if self.off:  # Only a limit that is switched off needs the rest.
+            self.last_write = command.get("day", self.last_write)
+            self.ids.add(command.get("id"))
+            self.closed = max(self.closed, command["day"] if command["op"] == "close" else -1)
 
 
 class ScriptWriter:

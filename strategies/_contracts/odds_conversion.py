@@ -83,8 +83,10 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
 
     def met(self, case: Case, working: OddsWorking) -> set[str]:
         found, (_, figure) = super().met(case, working), working
-        edge = figure and self.boundaries[case["target"]].met(*figure)
-        return found | {f"{case['source']} to {case['target']}", *filter(None, [edge])}
+        found.add(f"{case['source']} to {case['target']}")
+        if figure and (edge := self.boundaries[case["target"]].met(*figure)):
+            found.add(edge)
+        return found
 
     def facts(self, case: Case, working: OddsWorking) -> Facts:
         (returned, staked), source, target = working[0], case["source"], case["target"]

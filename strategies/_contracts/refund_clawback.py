@@ -24,6 +24,8 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
         super().__init__(oracle, limits)
         require_order(limits, "min_refunds", "max_refunds")
         self.boundary = Boundary("points", oracle.rules.rounding)
+        free = limits.over_refunds and limits.zero_refunds and not limits.min_refunds
+        self.constrained = bool(oracle.earn_rate) or not free
 
     def bounds(self) -> Bounds:
         top, (points, cents) = self.limits.max_amount, self.oracle.earn_rate or (0, 1)
@@ -32,11 +34,13 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
             "refunds[]": Limited(least="zero_refunds"),
         }
 
-    def broken_limits(self, case: Case, working: RefundWorking) -> Facts:
-        if not self.limits.over_refunds:
-            yield "over_refunds", sum(case["refunds"]) > case["order_total"]
+    def joint_breach(self, case: Case, working: RefundWorking) -> str | None:
+        fits = self.limits.over_refunds or sum(case["refunds"]) <= case["order_total"]
+        return None if fits else "over_refunds"
 
     def repair(self, case: Case) -> Case:
+        if not self.constrained:
+            return case
         limits, total = self.limits, case["order_total"]
         refunds = case["refunds"][: limits.max_refunds]
         if not limits.over_refunds:

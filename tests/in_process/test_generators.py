@@ -177,6 +177,8 @@ def test_the_generator_meets_every_situation_again_and_again(contract):
     cases = Sweep(generator, 1).cases(8000, job=1, jobs=2)
     met = Counter(name for solved in cases for name in generator.met(solved.case, solved.working))
     assert [name for name in generator.situations() if met[name] < 2] == []
+    # The list is made from the example, which must reach every test that another case can.
+    assert met.keys() <= set(generator.situations())
 
 
 @pytest.mark.parametrize(("contract", "rules"), EVERY_RULE + MIXED_RULES, ids=rule_id)
