@@ -6,6 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
+from lastcent import oracles
 from lastcent.oracles._internal import kinds
 
 from .._errors import CannotRun
@@ -69,7 +70,7 @@ class Signature:
             f"    {name}={source}," + "  # Choose its kind." * (name in self.lacking)
             for name, source in self.chosen.items()
         ]
-        used = {name for name in vars(kinds) if any(f"{name}(" in line for line in lines)}
+        used = {name for name in oracles.__all__ if any(f"{name}(" in line for line in lines)}
         imports = ", ".join([*sorted(used), decorator])
         header = f"def {self.name}({', '.join(self.chosen)}):"
         start = f"from lastcent.oracles import {imports}\n\n\n@{decorator}("

@@ -210,6 +210,11 @@ def test_a_parameter_with_a_default_is_also_tried_without_or_else_left_alone(typ
     }
 
 
+def test_a_skeleton_imports_only_public_names_whatever_its_choices_say(types):
+    found = signature(types, "plan: Literal['flat(2)', 'Path(a)']")
+    assert found.skeleton("inputs").startswith("from lastcent.oracles import Choice, inputs\n")
+
+
 def test_limits_widen_the_chosen_ranges(types):
     limits = {"min_price": "-5", "price_places": "3", "max_lines": 40, "max_quantity": "5000"}
     lines = signature(types, "lines: list[Line]").input_kinds(limits)["lines"]
