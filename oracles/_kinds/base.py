@@ -213,8 +213,11 @@ class Kind(ABC):
     def knobs(self, draw: Draw, value: Any, path: Path) -> Iterable[Knob]:
         """List the parts of the value at this path that can be set."""
         if axis := self.axis(draw, value):
-            return [Knob(path, "number", self.fresh, *axis[:4])]
-        return [Knob(path, "text", self.fresh)]
+            yield Knob(path, "number", self.fresh, *axis[:4])
+        elif self.is_scalar:
+            yield Knob(path, "text", self.fresh)
+        for key, kind in self.parts(value):
+            yield from kind.knobs(draw, value[key], (*path, key))
 
 
 class Bounded(Kind):

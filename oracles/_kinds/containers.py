@@ -70,11 +70,10 @@ class Sized(Bounded):
             return self.resized(DrawContext(SeededDraw(seed)), value, length)
 
         yield Knob(path, "length", self.fresh, len(value), self.low, self.high, write)
-        parts = list(self.parts(value))
-        if len(parts) > _FEW_ROWS:
-            parts = [parts[0], parts[-1], *(draw.choice(parts) for _ in range(_FEW_ROWS - 2))]
-        for key, kind in dict(parts).items():
-            yield from kind.knobs(draw, value[key], (*path, key))
+        keys = [key for key, _ in self.parts(value)]
+        if len(keys) > _FEW_ROWS:
+            keys = [keys[0], keys[-1], *(draw.choice(keys) for _ in range(_FEW_ROWS - 2))]
+        yield from super().knobs(draw, {key: value[key] for key in keys}, path)
 
 
 class ListOf(Sized):
@@ -161,9 +160,8 @@ class MapOf(Sized):
         if limit := self.outside(len(value)) or self.keys.breach(keys) or self.item.breach(items):
             return limit
         # "1.5" and "1.50" would be one key to the oracle.
-        return (
-            "keys that differ in value" if len({*map(self.keys.read, keys)}) < len(keys) else None
-        )
+        has_twins = len({*map(self.keys.read, keys)}) < len(keys)
+        return "keys that differ in value" if has_twins else None
 
     def read(self, value: Any) -> Any:
         return {self.keys.read(key): self.item.read(item) for key, item in value.items()}
@@ -292,10 +290,6 @@ class Fields(Kind):
     def pick(self, draw: Draw, value: Any) -> tuple[Any, Kind]:
         return draw.choice(self._turns)
 
-    def knobs(self, draw: Draw, value: Any, path: Path) -> Iterator[Knob]:
-        for key, kind in self.kinds.items():
-            yield from kind.knobs(draw, value[key], (*path, key))
-
 
 def _turns(field: Kind) -> int:
     """Return how often to pick a field for a change. Numbers give the solver most to do."""
@@ -320,4 +314,5 @@ def as_kind(given: Any) -> Kind:
 def _root(most: int, degree: int) -> int:
     """Return how many values each of `degree` places can have, for about `most` in all."""
     degree = max(1, degree)
+    # The nearest whole root is n where n + 1/2 is the first half above the root.
     return bisect(range(3, 2 * most + 2, 2), most * 2**degree, key=lambda n: n**degree) + 1

@@ -71,15 +71,13 @@ class Name(Kind):
         return str
 
     def breach(self, column: Sequence[Any]) -> str | None:
-        if not column:
-            return None
         letters = "".join(column)
         if self.alphabet == "simple":
             allowed = letters.isascii() and letters.isalpha() and letters.islower()
         else:
             allowed = letters.isprintable()
-        fits = all(column) and max(map(len, column)) <= _LONGEST
-        return None if allowed and fits else self.most
+        is_outside = column and not (allowed and all(column) and max(map(len, column)) <= _LONGEST)
+        return self.most if is_outside else None
 
     def limits(self, stem: str) -> Iterator[Limit]:
         yield Limit(f"{stem}_names", Alphabet, "unicode", "any printable text, or a to z")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from math import gcd
 from typing import Annotated, Any, Self
 
@@ -25,6 +25,7 @@ class Number(Bounded):
     is_text = False
 
     def __new__(cls, *given: Any, **named: Any) -> Any:
+        """Make a `NumberText` in place of a number with `places`."""
         has_places = cls is Number and (any(given[2:]) or named.get("places"))
         return super().__new__(NumberText if has_places else cls)
 
@@ -211,12 +212,8 @@ class NumberText(Number):
         places = len(str(step)) - 1
         if is_finest:
             units, places, step = units * 10**self.places // step, self.places, 10**self.places
-        return Axis(
-            units,
-            *self._grids[places],
-            lambda steps: written(steps, places),
-            lambda traced: (traced(units), step),
-        )
+        write = partial(written, places=places)
+        return Axis(units, *self._grids[places], write, lambda traced: (traced(units), step))
 
 
 def fewer_digits(text: str) -> Iterator[str]:

@@ -272,3 +272,11 @@ def test_each_part_of_a_case_can_be_set_within_its_kind(name):
             same = made.changed(case, knob.path, knob.write(knob.steps))
             assert made.kind.read(same.case) == made.kind.read(case)
             assert made.changed(case, knob.path, knob.write(knob.low))
+
+
+def test_a_kind_that_has_drawn_values_can_still_be_narrowed():
+    rows = ListOf({"rate": Number(0, 99, places=3)}, 1, 20)
+    assert not rows.breach_by(rows.fresh(SeededDraw(1)))
+    made = generator(rows, max_rate="1", rate_places=1)
+    rates = [row["rate"] for seed in range(30) for row in made.drawn(SeededDraw(seed))["value"]]
+    assert len(set(rates)) > 5 and all(re.fullmatch(r"0(\.\d)?|1(\.0)?", rate) for rate in rates)
