@@ -36,15 +36,21 @@ class OneOf(Kind):
         names = ["_" + re.sub(r"\W", "_", str(label)) for label in self.options]
         if len(set(names)) < len(names):
             names = [f"_{place + 1}" for place in range(len(names))]
-        self._names, self._wires = dict(zip(self.options, names, strict=True)), {}
+        self._names, self._declared = dict(zip(self.options, names, strict=True)), self.options
         # The labels count as a field, whose limit chooses among the options.
         inner: dict[str, Kind] = {self.tag or "_kinds": Choice(*self.options)}
         for label, kind in self.options.items():
-            wire = kind.wire_type(self.tag) if isinstance(kind, Fields) else kind.wire_type()
             fields = {key: field for key, field in kind.kinds.items() if key != self.tag}
-            self._wires[label] = wire
             inner[self._names[label]] = kind.replace(kinds=fields) if self.tag else kind
         self.kinds = inner
+
+    @cached_property
+    def _wires(self) -> dict[Any, Any]:
+        """The wire type of each option, as it was before any limit."""
+        return {
+            label: kind.wire_type(self.tag) if isinstance(kind, Fields) else kind.wire_type()
+            for label, kind in self._declared.items()
+        }
 
     def wire_type(self) -> Any:
         return _union(self._wires.values())
@@ -158,7 +164,7 @@ class Maybe(OneOf):
     def __init__(self, kind: Any) -> None:
         item = kind.options[True] if isinstance(kind, Maybe) else as_kind(kind)
         self.options, self.kinds = {False: Choice(None), True: item}, {"": item}
-        self._wires = {True: item.wire_type(), False: NoneType}
+        self._declared = self.options
 
     def label_of(self, value: Any) -> bool:
         return value is not None

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property, reduce
 from operator import getitem
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_origin
@@ -122,12 +123,14 @@ class Kind(ABC):
         return self.replace(most=most, least=least or most, finest=finest or most)
 
     def replace(self, **attributes: Any) -> Self:
-        """Return a copy that has these attributes, and works out its cached properties anew."""
-        changed = object.__new__(type(self))
-        for name, value in (vars(self) | attributes).items():
-            if not isinstance(getattr(type(self), name, None), cached_property):
-                setattr(changed, name, value)
+        """Return a copy that has these attributes."""
+        vars(changed := copy(self)).update(attributes)
         return changed
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave its cached properties out of a copy, and out of what is sent to a job."""
+        cached = {k for k in vars(self) if type(getattr(type(self), k, None)) is cached_property}
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     def inner_columns(self, column: Sequence[Any]) -> Iterable[Sequence[Any]]:
         """List the column of each of its `kinds`."""
@@ -273,9 +276,9 @@ def replaced(value: Any, path: Path, new: Any) -> Any:
     """Return a copy with a new value at the path. It shares every part that stays the same."""
     if not path:
         return new
-    copy = value.copy()
-    copy[path[0]] = replaced(value[path[0]], path[1:], new) if path[1:] else new
-    return copy
+    changed = value.copy()
+    changed[path[0]] = replaced(value[path[0]], path[1:], new) if path[1:] else new
+    return changed
 
 
 def at(value: Any, path: Path) -> Any:

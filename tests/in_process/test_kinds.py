@@ -1,5 +1,6 @@
 """Each kind is drawn within its bounds, narrowed, solved through, shrunk and given a schema."""
 
+import pickle
 import re
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
@@ -280,3 +281,10 @@ def test_a_kind_that_has_drawn_values_can_still_be_narrowed():
     made = generator(rows, max_rate="1", rate_places=1)
     rates = [row["rate"] for seed in range(30) for row in made.drawn(SeededDraw(seed))["value"]]
     assert len(set(rates)) > 5 and all(re.fullmatch(r"0(\.\d)?|1(\.0)?", rate) for rate in rates)
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_a_kind_that_is_in_use_can_be_sent_to_a_job(name):
+    kind = KINDS[name]
+    kind.wire_type()
+    assert pickle.loads(pickle.dumps(kind)).fresh(SeededDraw(1)) == kind.fresh(SeededDraw(1))
