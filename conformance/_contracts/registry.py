@@ -14,7 +14,7 @@ from lastcent.oracles._internal import ExactOracle, is_users
 
 from .._errors import CannotRun
 from .._io.files import shown
-from .._io.values import BadValue, match, pick
+from .._io.values import match, pick
 from .built_in import BuiltIns
 from .contract import Contract
 from .own_rules import contracts_in, inputs_contract, require_usable
@@ -105,7 +105,4 @@ def find_contract(name: object, source: str = "") -> Contract:
     contracts, broken = registry()
     if not match(name, contracts) and (plugin := match(name, broken)):
         raise CannotRun(broken[plugin])
-    try:
-        return contracts[pick(name, contracts, "contract", source)]
-    except BadValue as error:
-        raise CannotRun(str(error)) from None
+    return contracts[pick(name, contracts, "contract", source)]

@@ -31,21 +31,24 @@ def open_text(path: Path, errors: str = "strict") -> TextIO:
     return io.TextIOWrapper(raw, encoding or "utf-8", errors)
 
 
-def read_text(path: Path, most: int) -> str:
+@contextmanager
+def reading(path: Path) -> Iterator[TextIO]:
+    """Open a text file, and raise CannotRun if it cannot be read."""
     try:
         with open_text(path) as file:
-            text = file.read(most + 1)
-    except (OSError, UnicodeError) as error:
-        raise unreadable(path, error) from None
+            yield file
+    except OSError as error:
+        raise CannotRun(f"Cannot read {shown(path)}: {error.strerror}. Check the path.") from None
+    except UnicodeError:
+        raise CannotRun(f"{shown(path)} is not text in one encoding. Save it as UTF-8.") from None
+
+
+def read_text(path: Path, most: int) -> str:
+    with reading(path) as file:
+        text = file.read(most + 1)
     if len(text) > most:
         raise CannotRun(f"{shown(path)} is larger than {most >> 20} MB. Is it the right file?")
     return text
-
-
-def unreadable(path: Path, error: OSError | UnicodeError) -> CannotRun:
-    if isinstance(error, OSError):
-        return CannotRun(f"Cannot read {shown(path)}: {error.strerror}. Check the path.")
-    return CannotRun(f"{shown(path)} is not text in one encoding. Save it as UTF-8.")
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 from lastcent.reports._internal import encode
 
 from .._errors import CannotRun
-from .files import open_text, shown, unreadable
+from .files import reading, shown
 
 MAX_BYTES = 16 * 2**20
 MAX_REPORT_BYTES = 256 * 2**20
@@ -121,11 +121,8 @@ _CAREFUL_DECODER = json.JSONDecoder(parse_int=_decimal)
 
 def records(path: Path) -> Iterator[tuple[int, Any]]:
     """Yield each line of JSON Lines, item of an array or sole value, and its line number."""
-    try:
-        with open_text(path) as file:
-            yield from _Stream(file, shown(path)).records()
-    except (OSError, UnicodeError) as error:
-        raise unreadable(path, error) from None
+    with reading(path) as file:
+        yield from _Stream(file, shown(path)).records()
 
 
 class _Stream:

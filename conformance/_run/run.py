@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from lastcent.reports import Report, Result
@@ -35,7 +34,7 @@ from .._settings.address import Address, label_of, split_target
 from .._settings.binding import bind_contracts, check_names
 from .._settings.settings import Settings
 from .._stages.stages import require_different_addresses, require_different_code
-from .._stored.case_files import unspool
+from .._stored.case_files import Spools, unspool
 from .._targets.literals import read_magic_numbers
 from .._targets.modules import camel_case, function_name
 from .._targets.target import Transport
@@ -50,11 +49,7 @@ _Check = tuple[BoundContract, list[Transport]]
 
 
 def run(
-    send: Send,
-    clock: Clock,
-    settings: Settings,
-    addresses: tuple[Address, ...],
-    recorded: dict[str, Path],
+    send: Send, clock: Clock, settings: Settings, addresses: tuple[Address, ...], recorded: Spools
 ) -> Report:
     """Check one address, or compare two. If cases were recorded, replay only those."""
     numbers_in = cache(partial(read_magic_numbers, given=settings.hints))
@@ -115,7 +110,7 @@ def survey(
 
 
 def _result(
-    check: _Check, settings: Settings, clock: Clock, send: Send, recorded: dict[str, Path]
+    check: _Check, settings: Settings, clock: Clock, send: Send, recorded: Spools
 ) -> Result:
     label, name = label_of([target.address for target in check[1]]), check[0].contract.name
     if clock.stop_requested:

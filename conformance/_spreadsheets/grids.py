@@ -17,7 +17,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from .._errors import CannotRun
-from .._io.files import open_text, shown, unreadable
+from .._io.files import reading, shown
 from .._io.strict_json import MAX_BYTES
 from .._io.values import pick
 from .spellings import Plain
@@ -120,16 +120,13 @@ def _rows(path: Path, delimiter: str, skipped: int) -> Iterator[Line]:
 
 
 def _lines(path: Path) -> Iterator[str]:
-    try:
-        with open_text(path) as file:
-            for number, line in enumerate(iter(partial(file.readline, MAX_BYTES), ""), 1):
-                if len(line) == MAX_BYTES:
-                    problem = f"line {number} is longer than {MAX_BYTES >> 20} MB"
-                    raise CannotRun(f"{shown(path)}, {problem}. Is it the right file?")
-                # A byte-order mark may stand between files that were joined.
-                yield line.lstrip("\ufeff").rstrip(" \n") + "\n"
-    except (OSError, UnicodeError) as error:
-        raise unreadable(path, error) from None
+    with reading(path) as file:
+        for number, line in enumerate(iter(partial(file.readline, MAX_BYTES), ""), 1):
+            if len(line) == MAX_BYTES:
+                problem = f"line {number} is longer than {MAX_BYTES >> 20} MB"
+                raise CannotRun(f"{shown(path)}, {problem}. Is it the right file?")
+            # A byte-order mark may stand between files that were joined.
+            yield line.lstrip("\ufeff").rstrip(" \n") + "\n"
 
 
 def _find_header(rows: Iterable[tuple[int, str, list[str]]], names: set[str]) -> tuple[int, str]:

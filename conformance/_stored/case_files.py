@@ -30,6 +30,9 @@ _IF_SAVED = (
 )
 _FOLDER = ".lastcent"
 
+Spools = dict[str, Path]
+"""For each contract, the file in which its recorded cases wait."""
+
 
 class Recorded(NamedTuple):
     """A case with the right shape. Whether it is valid depends on the rules of the run."""
@@ -82,9 +85,9 @@ def read_cases(
         raise CannotRun(f"{name} holds no case. Check the file, or remove it.")
 
 
-def spool(cases: Iterable[Recorded], folder: Path) -> dict[str, Path]:
+def spool(cases: Iterable[Recorded], folder: Path) -> Spools:
     """Sort cases into a file for each contract, for the process that replays them."""
-    spools: dict[str, Path] = {}
+    spools: Spools = {}
     for contract, run in groupby(cases, key=lambda recorded: recorded.contract):
         with spools.setdefault(contract, folder / str(len(spools))).open("ab") as file:
             file.writelines(pickle.dumps(tuple(recorded)) for recorded in run)

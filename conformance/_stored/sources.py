@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from .._contracts.registry import find_contract, load_oracles
@@ -71,12 +72,7 @@ def _paths(path: Path) -> list[Path]:
 
 def _is_table(path: Path, contract_is_known: bool) -> bool:
     suffix = path.suffix.lower()
-    if not path.is_file():
-        return suffix in _TABLES
-    if suffix not in _TABLES and ("json" in suffix or not contract_is_known):
-        return False
-    try:
-        with open_text(path, "replace") as file:
+    if path.is_file() and (suffix in _TABLES or (contract_is_known and "json" not in suffix)):
+        with suppress(OSError), open_text(path, "replace") as file:
             return not _starts_as_json(file.read(4096))
-    except OSError:
-        return suffix in _TABLES
+    return suffix in _TABLES
