@@ -10,6 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from ._failures import headline
 from ._results import ANYTHING, BETWEEN, EITHER, Failure, Recipe, Report
 from ._text import encode, sealed
 from ._wording import title
@@ -83,7 +84,7 @@ def _tests(report: Report, language: str) -> dict[str, Any]:
             name = re.sub(r"[^A-Za-z0-9]", "_", f"{result.contract}_{found.id}")
             name += f"_{len(tests)}" * (name in tests)
             is_alone = found.environment or found.earlier_inputs or found.kind == "timeout"
-            test = {"title": title(result, found), "failure": found, "is_alone": is_alone}
+            test = {"title": title(result, headline(found)), "failure": found, "is_alone": is_alone}
             tests[name] = {**test, "left_out": _left_out(found, language)}
     return tests
 

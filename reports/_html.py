@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from . import _wording
+from . import _failures, _wording
 from ._results import Report, Result
 from ._scope import code_sections
 from ._text import setting, visible
@@ -23,11 +23,12 @@ def html(report: Report) -> str:
         suspect_lines=lambda failure: {(found.file, found.line) for found in failure.suspects},
         lines_not_run=_lines_not_run,
     )
+    environment.globals.update(say=_wording, say_of=_failures)
     # The results of one target name the same code.
     parts = (part for result in report.results for part in code_sections(result.scope))
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     checked = {repr(part): part for part in parts}.values()
-    return environment.from_string(template).render(report=report, checked=checked, say=_wording)
+    return environment.from_string(template).render(report=report, checked=checked)
 
 
 def _lines_not_run(result: Result) -> set[tuple[str, int]]:

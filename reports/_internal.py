@@ -8,21 +8,9 @@ That includes every type and constant of the JSON report.
 
 from ._audit import Audit, Export, FileRead, Total, in_major_units
 from ._coverage import Coverage, Source
-from ._formats import FORMATS, Format
+from ._formats import FORMATS
 from ._results import *
 from ._scope import Code, Range, Scope, SourceFile
 from ._terminal import laid_out, terminal
-from ._text import (
-    Section,
-    as_json,
-    clipped,
-    code,
-    counted,
-    encode,
-    inert,
-    prose,
-    setting,
-    visible,
-    visible_lines,
-)
+from ._text import *
 from ._wording import qualifications

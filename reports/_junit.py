@@ -2,10 +2,11 @@
 
 from xml.etree import ElementTree
 
+from ._failures import headline
 from ._results import Report, Result
 from ._terminal import result_text
 from ._text import setting, visible
-from ._wording import closing_line, headline
+from ._wording import closing_line
 
 _OUTCOMES = {"fail": "failure", "error": "error", "inconclusive": "error", "not-checked": "skipped"}
 _TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from . import _wording as say
+from ._failures import failure_sections, headline
 from ._results import Report
 from ._scope import code_sections
-from ._text import Section, inert, prose, stated
+from ._text import Section, inert, prose
 
 # Markup, and what hosts turn into links, mentions and emoji.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
@@ -19,11 +20,11 @@ def markdown(report: Report) -> str:
     if report.results:
         blocks.append(_table(say.verdict_rows(report)))
     blocks += map(_text, say.not_offered_lines(report))
-    blocks += _blocks(stated([prose("Warning", *report.warnings)]))
+    blocks += _blocks([prose("Warning", *report.warnings)])
     for result in report.results:
         for failure in result.failures:
-            heading = say.title(result, failure)
-            blocks += [f"## {_text(heading)}", *_blocks(say.failure_sections(failure))]
+            heading = say.title(result, headline(failure))
+            blocks += [f"## {_text(heading)}", *_blocks(failure_sections(failure))]
     for result in report.results:
         if result.verdict != "not-checked":
             sections = [*say.result_sections(result), *code_sections(result.scope)]
@@ -35,7 +36,7 @@ def markdown(report: Report) -> str:
 
 
 def _blocks(sections: Iterable[Section]) -> Iterator[str]:
-    for section in sections:
+    for section in filter(None, sections):
         label = f"**{section.label}**" if section.label else ""
         if section.form == "prose" and len(section.lines) == 1:
             yield f"{label} {_text(section.lines[0])}".strip()

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from . import _wording as say
+from ._failures import failure_sections, headline
 from ._results import Report, Result
 from ._scope import code_sections
 from ._text import Section, counted, inert, prose
@@ -44,8 +45,8 @@ def result_text(result: Result, width: int = 80, colour: bool = False, whole: bo
     """Return one result as text: its failures, and then what its verdict holds for."""
     blocks = []
     for failure in result.failures:
-        heading = _painted(say.title(result, failure), 31, colour)
-        blocks.append([heading, *laid_out(say.failure_sections(failure), width)])
+        heading = _painted(say.title(result, headline(failure)), 31, colour)
+        blocks.append([heading, *laid_out(failure_sections(failure), width)])
     sections = say.result_sections(result, whole)
     sections += code_sections(result.scope) if whole else ()
     if result.situations and result.verdict == "inconclusive":

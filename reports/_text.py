@@ -7,7 +7,6 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
@@ -85,6 +84,10 @@ class Section(NamedTuple):
     lines: list[str]
     rows: list[list[str]]
 
+    def __bool__(self) -> bool:
+        """Return whether it has something to say."""
+        return bool(self.lines or self.rows)
+
 
 def prose(label: str, *lines: Any) -> Section:
     """Return a section of those lines that are not empty or false."""
@@ -97,8 +100,3 @@ def code(label: str, *lines: str) -> Section:
 
 def table(label: str, *rows: list[str]) -> Section:
     return Section(label, "table", [], [[visible(cell) for cell in row] for row in rows])
-
-
-def stated(sections: Iterable[Section]) -> list[Section]:
-    """Return the sections that have something to say."""
-    return [section for section in sections if section.lines or section.rows]

@@ -34,7 +34,6 @@ from ._text import (
     lines_of,
     prose,
     setting,
-    stated,
     table,
     visible,
     visible_lines,
@@ -123,15 +122,15 @@ def qualifications(report: Report) -> list[str]:
     return [phrase.strip() for phrase in phrases if phrase]
 
 
-def title(result: Result, failure: Failure | None = None) -> str:
-    what = headline(failure) if failure else result.verdict.replace("-", " ")
+def title(result: Result, headline: str = "") -> str:
+    what = headline or result.verdict.replace("-", " ")
     contract = "" if result.contract == ANY_CONTRACT else f" / {result.contract}"
     return visible(f"{result.target}{contract}: {what}")
 
 
 def result_sections(result: Result, whole: bool = True) -> list[Section]:
     """Return what the verdict holds for and rests on. Unless `whole`, that takes a few lines."""
-    return stated([*_terms(result, whole), *_counts(result, whole)])
+    return list(filter(None, [*_terms(result, whole), *_counts(result, whole)]))
 
 
 def _terms(result: Result, whole: bool) -> Iterator[Section]:
@@ -143,7 +142,7 @@ def _terms(result: Result, whole: bool) -> Iterator[Section]:
     yield prose("Laws only", result.laws_only and _LAWS_ONLY)
     for label, values in (("Rules", result.rules), ("Limits", result.limits)):
         # A list that is too long for a line must have somewhere to break.
-        pairs = (it.replace(",", ", ") if len(it) > _LONGEST else it for it in _settings(values))
+        pairs = (it.replace(",", ", ") if len(it) > _LONGEST else it for it in assignments(values))
         yield prose(label, "  ".join(pairs))
     declared, unchecked = ", ".join(result.declared), ", ".join(result.unchecked_fields)
     yield prose("Declared", declared and f"not at their defaults: {declared}")
@@ -170,7 +169,7 @@ def _counts(result: Result, whole: bool) -> Iterator[Section]:
     yield prose("Warning", *result.warnings)
 
 
-def _settings(values: dict[str, Any]) -> list[str]:
+def assignments(values: dict[str, Any]) -> list[str]:
     return [f"{key}={setting(value)}" for key, value in values.items()]
 
 
@@ -208,7 +207,7 @@ def headline(failure: Failure) -> str:
 
 
 def failure_sections(failure: Failure) -> list[Section]:
-    return stated(_sections(failure))
+    return list(filter(None, _sections(failure)))
 
 
 def _sections(failure: Failure) -> Iterator[Section]:
@@ -275,11 +274,11 @@ def _diagnosis(diagnosis: Diagnosis, of_a_history: bool) -> Iterator[Section]:
     yield prose("Cause", " ".join(sentences))
     yield from _faults(diagnosis.causes, "Fault", "Fix")
     if diagnosis.config:
-        rules = ", ".join(_settings(diagnosis.rules))
+        rules = ", ".join(assignments(diagnosis.rules))
         policy = "that" if rules == best else rules
         yield prose("Policy", f"If {policy} is your policy, declare it in your config:")
         yield from _declaration(diagnosis.config, diagnosis.flags)
-    if in_force := ", ".join(_settings(diagnosis.in_force)):
+    if in_force := ", ".join(assignments(diagnosis.in_force)):
         yield prose("", f"If it is not, fix the code. The check holds it to {in_force}.")
 
 
