@@ -16,7 +16,7 @@ from lastcent.conformance._search.judge import Judge
 from lastcent.conformance._triage.describe import describe
 from lastcent.conformance._triage.reducer import MOST_CALLS, Shrink
 from lastcent.oracles import Money, Number, oracle, rounded
-from lastcent.reports._wording import failure_sections
+from lastcent.reports._failures import failure_sections
 
 
 def with_fault(contract, name):
