@@ -4,7 +4,7 @@
 # mypy: implicit-reexport
 
 from . import _kinds as kinds
-from ._exact import Exact, Inexact
+from ._exact import Exact
 from ._kinds import *
 from ._models.language import Declaration, declaration_of, model_oracle
 from ._models.oracle import *
@@ -19,4 +19,4 @@ from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
 from ._raced import *
 from ._rounding import MODES, Ratio, Rounding, added, ceil, fixed, half_up, times
-from ._spelling import ratio, written
+from ._spelling import ratio

@@ -36,13 +36,6 @@ def ceil(numerator: int, denominator: int) -> int:
 ROUND = dict(zip(MODES, (half_up, half_even, half_down, floor, ceil), strict=True))
 
 
-def mirrored(mode: Mode, numerator: int, denominator: int) -> int:
-    """Round the magnitude, and keep the sign: -2.5 goes half up to -3."""
-    if numerator < 0:
-        return -ROUND[mode](-numerator, denominator)
-    return ROUND[mode](numerator, denominator)
-
-
 class Rounding(NamedTuple):
     """One rounding that an oracle made. The working and the situations are derived from these."""
 
@@ -57,9 +50,6 @@ class Rounding(NamedTuple):
         decimals, tens = max(places, 0), 10 ** max(-places, 0)
         figure = unrounded(self.numerator * tens, self.denominator * 10**decimals, decimals)
         return f"{self.label}: {figure} rounds {self.mode} to {fixed(self.result * tens, decimals)}"
-
-    def __str__(self) -> str:
-        return self.in_words()
 
 
 def fixed(units: int, places: int) -> str:

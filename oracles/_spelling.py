@@ -11,9 +11,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from ._exact import Exact
-from ._rounding import Ratio, fixed
-
-written = fixed
+from ._rounding import Ratio
 
 # `$` would let a final line break through, and JSON Schema has no `\Z`.
 DecimalText = Annotated[

@@ -6,7 +6,7 @@ places that differ. A place is a field's name, the title of a member of a tuple,
 items of `rows`.
 """
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from math import gcd
 from typing import Annotated, Any, ClassVar, get_args
@@ -16,7 +16,7 @@ from msgspec import inspect as types
 from lastcent.oracles._internal import Case, Draw, Kind, Oracle, Ratio, Rounding, about, kinds
 
 from ._derived import Derived
-from ._generator import Family, Limits, LimitsT, OracleT, Solved
+from ._generator import Limits, LimitsT, OracleT, Solved
 from ._shaping import Often
 
 Facts = Iterable[tuple[str, object]]
@@ -51,14 +51,8 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
 
     oracle_type: ClassVar[type[Oracle[Any]]]
 
-    turns = {"drawn": 14, "long": 1}
-    """The method of each family, and its turns in a round."""
-
     harder_percent = 100
     """The share of cases that the solver works on. It is lower where a family aims each case."""
-
-    lists_tiny_cases = True
-    """False where an input has too many fields for every tiny one to be tried."""
 
     def __init_subclass__(cls) -> None:
         """Take the types of the oracle and the limits from the brackets after the base class."""
@@ -105,7 +99,7 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
                 number = kind(low, high).limited_by(*names)
                 return Often(number, *given.often) if given.often else number
             case types.StrType():
-                return kinds.Name().within(getattr(self.limits, "names", "unicode"))
+                return kinds.Name().replace(alphabet=getattr(self.limits, "names", "unicode"))
         raise TypeError(f"the generator must give a kind for {place}")
 
     def _range(self, given: Limited, stem: str, lowest: int | None) -> tuple[int, int, list[str]]:
@@ -123,9 +117,6 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
         if setting is False:
             return 0 if lowest is None else 1, high, [most, least]
         return setting, high, [most, least]
-
-    def families(self) -> dict[Family, int]:
-        return {getattr(self, family): turns for family, turns in self.turns.items()}
 
     def facts(self, case: Case, working: Any) -> Facts:
         """Test a case for each situation. The oracle's example must be tested for them all."""
@@ -150,9 +141,6 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
         if self.harder_percent == 100 or draw.chance(self.harder_percent):
             return super().harder(draw, solved)
         return iter(())
-
-    def tiny(self) -> Iterable[Case]:
-        return super().tiny() if self.lists_tiny_cases else ()
 
 
 class TieLimits(Limits, frozen=True):
@@ -204,11 +192,6 @@ def at_boundaries(labels: Iterable[str]) -> Iterator[str]:
     return (f"{label} {side}" for label in labels for side in _SIDES)
 
 
-def among(situations: Iterable[str], found: Container[str | None]) -> Facts:
-    """Return the facts of these situations, each true if it was found."""
-    return [(situation, situation in found) for situation in situations]
-
-
 class Boundary:
     """Where the rounding of one figure changes: on halves, or on whole numbers."""
 
@@ -217,9 +200,9 @@ class Boundary:
         where = "a half" if self.on_halves else "a whole number"
         self.situations = [f"{figure} {near} {where}" for near in _NEAR]
 
-    def met(self, numerator: int, denominator: int) -> str | None:
-        side = boundary_side(numerator, denominator, self.on_halves, self.closeness)
-        return None if side is None else self.situations[side]
+    def facts(self, figures: Iterable[Ratio]) -> Facts:
+        sides = {boundary_side(*figure, self.on_halves, self.closeness) for figure in figures}
+        return [(situation, side in sides) for side, situation in enumerate(self.situations)]
 
 
 def boundary_side(numerator: int, denominator: int, on_halves: bool, closeness: int) -> int | None:

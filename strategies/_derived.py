@@ -27,6 +27,8 @@ def is_long(case: Case) -> bool:
 class Derived(Generator[OracleT, LimitsT]):
     """Draws cases from the kinds, and solves the oracle's own arithmetic to make them hard."""
 
+    turns = {"drawn": 14, "long": 1}
+    """The method of each family, and its turns in a round."""
     refits = False
     """Whether a solved case that fails a condition is worth solving again."""
     traced_steps = inf
@@ -47,7 +49,7 @@ class Derived(Generator[OracleT, LimitsT]):
         return kinds.as_kind(self.kinds())
 
     def families(self) -> dict[Family, int]:
-        return {self.drawn: 14, self.long: 1}
+        return {getattr(self, family): turns for family, turns in self.turns.items()}
 
     def drawn(self, draw: Draw) -> Case:
         return self.repair(self.kind.one(DrawContext(draw)))

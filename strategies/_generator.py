@@ -11,17 +11,7 @@ from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
 from msgspec import Meta, defstruct
 
 from lastcent.oracles import InvalidInput, Oracle, Record
-from lastcent.oracles._internal import (
-    Case,
-    Draw,
-    Hints,
-    Knob,
-    Path,
-    SomeOf,
-    about,
-    convert,
-    replaced,
-)
+from lastcent.oracles._internal import Case, Draw, Hints, Knob, SomeOf, about, convert, kinds
 
 Family = Callable[[Draw], Case]
 
@@ -147,9 +137,9 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
         """List the parts of a case that can be set. Of a long list, only a few rows are listed."""
         return []
 
-    def changed(self, case: Case, path: Path, value: Any) -> Solved | None:
+    def changed(self, case: Case, path: kinds.Path, value: Any) -> Solved | None:
         """Return the case with a value put at a path, or None if it is then outside the limits."""
-        return self.admit_changed(replaced(case, path, value))
+        return self.admit_changed(kinds.replaced(case, path, value))
 
     def admit(self, case: Case) -> Solved | None:
         """Solve a case if it is valid and inside the limits. Every case passes this gate."""
@@ -242,10 +232,8 @@ def _near_list(draw: Draw, items: list[Any], donor: list[Any]) -> list[Any]:
         copy[0], copy[index] = items[0] - moved, items[index] + moved
     elif change == 4 and type(items[0]) is list and len(items[0]) == len(items[index]) > 1:
         # The same values in each column, paired otherwise.
-        copy[0], copy[index] = (
-            [*items[0][:-1], items[index][-1]],
-            [*items[index][:-1], items[0][-1]],
-        )
+        first, other = items[0], items[index]
+        copy[0], copy[index] = [*first[:-1], other[-1]], [*other[:-1], first[-1]]
     else:
         copy[index] = near_copy(draw, items[index], donor[index % len(donor)] if donor else None)
     return copy

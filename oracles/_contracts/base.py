@@ -100,7 +100,7 @@ class RoundingOracle(BuiltIn[InputT, AnswerT, RulesT]):
 
     def explain(self, case: Case) -> Iterator[Step]:
         answer, roundings = self.solve(case)
-        yield from (Step("", str(rounding)) for rounding in roundings)
+        yield from (Step("", rounding.in_words()) for rounding in roundings)
         by_field = answer if isinstance(answer, dict) else dict.fromkeys(self.fields, answer)
         for name, value in by_field.items():
             yield Step(name, f"{name} is {json.dumps(value, ensure_ascii=False)}")

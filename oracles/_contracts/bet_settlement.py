@@ -10,7 +10,7 @@ from .._oracle import Case, Cents, Field, Law, Positive, Record, Step, about
 from .._rounding import Mode, Ratio, added, multiplied, times, unrounded
 from .._spelling import ratio
 from .base import PositiveCents, RoundingOracle, UnsignedText
-from .prices import PriceFormat, decimal_odds, price_problems, signed
+from .prices import PriceFormat, decimal_odds, fraction, price_problems, signed
 
 Result = Literal["win", "place", "half-win", "void", "half-lose", "lose"]
 RoundPer = Literal["ticket", "line"]
@@ -198,8 +198,3 @@ def line_count(case: Case) -> int:
     for size in range(case["sizes"][-1]):
         choices.append(choices[-1] * (legs - size) // (size + 1))
     return sum([choices[size] for size in case["sizes"]]) * (2 if case["each_way"] else 1)
-
-
-def fraction(terms: str) -> Ratio:
-    top, _, bottom = terms.partition("/")
-    return int(top), int(bottom)

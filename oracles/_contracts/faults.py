@@ -11,7 +11,7 @@ from typing import Any
 
 from .._machine import USE_WIDE_INTEGERS, wrapped
 from .._oracle import Case, Fault, Oracle
-from .._rounding import Mode, mirrored
+from .._rounding import Mode
 from .base import BuiltIn
 
 
@@ -48,7 +48,8 @@ class GenericFaults(BuiltIn[Any, Any, Any]):
     @replaces("rounded", "Round once, from the exact value.")
     def rounded_twice(self, numerator: int, denominator: int, mode: Mode | None = None) -> int:
         """Figures are rounded to two decimals of a cent, and then to a cent."""
-        return super().rounded(mirrored("half-up", 100 * numerator, denominator), 100, mode)
+        hundredths = BuiltIn.rounded(self, 100 * numerator, denominator, "half-up")
+        return super().rounded(hundredths, 100, mode)
 
     @replaces("rounded", USE_WIDE_INTEGERS)
     def product_64_bit(self, numerator: int, denominator: int, mode: Mode | None = None) -> int:

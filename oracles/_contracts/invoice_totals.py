@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from msgspec import Meta
 
 from .._oracle import MONEY, Case, Cents, Field, Law, Record, Step, about
-from .._rounding import MODES, Ratio, added, on_one_scale
+from .._rounding import MODES, Ratio, added, on_one_scale, times
 from .._spelling import DecimalText, ratio
 from .allocation import Allocation, AllocationRules
 from .base import Negatives, Percent, RoundingOracle, RoundingRules, UnsignedText
@@ -209,8 +209,7 @@ def rates_in(lines: list[Case]) -> set[int]:
 
 
 def full_price(line: Case) -> Ratio:
-    (units, per_unit), (cents, per_cent) = ratio(line["quantity"]), ratio(line["price"])
-    return units * cents, per_unit * per_cent
+    return times(ratio(line["quantity"]), ratio(line["price"]))
 
 
 def after_percent(line: Case) -> Ratio:

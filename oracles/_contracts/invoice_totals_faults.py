@@ -4,7 +4,7 @@ from typing import Any
 
 from .._machine import USE_INTEGERS
 from .._oracle import Case
-from .._rounding import Ratio, mirrored
+from .._rounding import Ratio
 from .._spelling import ratio
 from .faults import GenericFaults, overrides, replaces
 from .invoice_totals import InvoiceTotals, Row, full_price, less
@@ -41,7 +41,7 @@ class Faults(InvoiceTotals):
     def discount_shares_rounded(self, discount: int, weights: list[int]) -> list[int]:
         """Each line's share of the order discount is rounded on its own."""
         whole = sum(weights)
-        return [mirrored("half-up", discount * weight, whole) for weight in weights]
+        return [InvoiceTotals.rounded(self, discount * part, whole, "half-up") for part in weights]
 
     @replaces("groups", "Group the lines by the rate's value.")
     def rates_grouped_as_text(self, rows: list[Row]) -> list[list[Row]]:

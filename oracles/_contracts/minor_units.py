@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._oracle import Case, Cents, Field, Law, Record
-from .._rounding import Ratio
-from .._spelling import DecimalText, ratio, written
+from .._rounding import Ratio, fixed
+from .._spelling import DecimalText, ratio
 from .base import RoundingOracle, RoundingRules
 from .currency_conversion import Currency
 
@@ -48,7 +48,7 @@ class MinorUnits(RoundingOracle[DecimalAmount, MinorAndText, RoundingRules]):
         return digits * 10**places, per
 
     def text(self, amount: str, minor: int, places: int) -> str:
-        return written(minor, places)
+        return fixed(minor, places)
 
     def laws(self, case: Case, answer: dict[str, Any]) -> Iterator[Law]:
         minor, text, scale = answer["minor"], answer["text"], 10 ** case["currency"]["places"]

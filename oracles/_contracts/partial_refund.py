@@ -162,7 +162,7 @@ class PartialRefund(RoundingOracle[Returns, Refunds, ReturnRules]):
 
     def explain(self, case: Case) -> Iterator[Step]:
         answer, roundings = self.solve(case)
-        yield from (Step("", str(rounding)) for rounding in roundings)
+        yield from (Step("", rounding.in_words()) for rounding in roundings)
         for number, (index, this) in enumerate(returns_of(case)):
             net, tax, gross = (answer[field][number] for field in self.fields)
             back = f"{this.back + this.units} of {this.quantity} are back"

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, get_args
+from typing import Literal
 
 from .._rounding import Ratio
 from .._spelling import ratio
 
 PriceFormat = Literal["decimal", "american", "fractional"]
-PRICE_FORMATS: tuple[PriceFormat, ...] = get_args(PriceFormat)
 
 _SPELLING = {
     "decimal": re.compile(r"[1-9][0-9]{0,49}(\.[0-9]{1,50})?").fullmatch,
@@ -35,8 +34,13 @@ def _parsed(price: str, notation: PriceFormat) -> Ratio:
     if notation == "american":
         line = int(price)
         return (100 + line, 100) if line > 0 else (100 - line, -line)
-    profit, _, stake = price.partition("/")
-    return int(profit) + int(stake), int(stake)
+    profit, stake = fraction(price)
+    return profit + stake, stake
+
+
+def fraction(terms: str) -> Ratio:
+    top, _, bottom = terms.partition("/")
+    return int(top), int(bottom)
 
 
 @lru_cache(maxsize=1024)

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 import msgspec
 
 from .._oracle import InvalidInput, Record
-from .._spelling import written
+from .._rounding import fixed
 from .base import Axis, Kind, Knob, Limit, Path, Tests, json_type
 from .containers import Fields, as_kind
 from .draw import Draw, DrawContext
@@ -220,7 +220,7 @@ def _untraced(value: Any) -> Any:
         case list():
             return list(map(_untraced, value))
         case (units, step):
-            return written(int(units), len(str(step)) - 1)
+            return fixed(int(units), len(str(step)) - 1)
         case date():
             return value.isoformat()
     return value if isinstance(value, str | int | None) else int(value)
@@ -252,9 +252,8 @@ def _merged(plain: Any, group: list[Any]) -> Any:
     if origins == {list}:
         return list[_union(get_args(member)[0] for member in group)]  # type: ignore[misc]
     if plain is dict and origins == {None}:
-        tags = {
-            (record.__struct_config__.tag_field, record.__struct_config__.tag) for record in group
-        }
+        configs = (record.__struct_config__ for record in group)
+        tags = {(config.tag_field, config.tag) for config in configs}
         if tags == {(None, None)}:
             return _with_optional_fields(group)
         if len(dict(tags)) == 1 and len(tags) == len(group):

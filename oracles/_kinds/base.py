@@ -71,13 +71,13 @@ class Kind(ABC):
     kind: "Kind | None" = None
     """The kind that it wraps, if it only draws that one's values in another way."""
 
-    @abstractmethod
     def wire_type(self) -> Any:
         """Return its type as JSON data, from which its schema and its CSV columns follow.
 
         The bounds are left out, since a recorded case may pass them. `Meta(extra={"kind": ...})`
         tells the CSV reader how to read a cell: "money", "day", "instant", or "text" as it stands.
         """
+        return str
 
     def breach_by(self, value: Any) -> str | None:
         """Return a limit that this value breaks."""
@@ -85,10 +85,7 @@ class Kind(ABC):
 
     def breach(self, column: Sequence[Any]) -> str | None:
         """Return a limit that one of these values breaks."""
-        for value in column:
-            if limit := self.breach_by(value):
-                return limit
-        return None
+        return next(filter(None, map(self.breach_by, column)), None)
 
     def breaches(self, value: Any, place: str = "") -> Iterator[str]:
         """Yield every broken limit, in words, with the value and its place."""

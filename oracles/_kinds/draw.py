@@ -219,9 +219,8 @@ class DrawContext:
         if size == TINY:
             return draw.integer(low, min(high, low + 12))
         if size == EVERYDAY:
-            top = min(
-                high, low + draw.choice((10, 100, 1000, 10_000, 100_000)) * 10 ** min(places, 2)
-            )
+            span = draw.choice((10, 100, 1000, 10_000, 100_000)) * 10 ** min(places, 2)
+            top = min(high, low + span)
             number = draw.integer(low, top)
             if draw.chance(35):
                 # Price tags end in 00, 50 or 99.
@@ -278,9 +277,8 @@ class DrawContext:
         else:
             # Sums as large as they get. Equal rows make errors pile up on one side.
             bound = low if -low >= high and draw.chance(50) else high
-            tops = [
-                bound - bound * draw.integer(0, 999) // 99_991 for _ in range(draw.choice((1, 9)))
-            ]
+            variety = draw.choice((1, 9))
+            tops = [bound - bound * draw.integer(0, 999) // 99_991 for _ in range(variety)]
             numbers = [draw.choice(tops) for _ in range(count)]
         if low < 0 < high and draw.chance(20):
             # Rows that cancel, exactly or to within a cent, as fractions of a dollar do not.

@@ -41,9 +41,8 @@ def narrowed(kind: Kind, limits: Any) -> Kind:
             return own
         low, high = max(own.low, -limits.max_amount), min(own.high, limits.max_amount)
         most = own.most if high == own.high else "max_amount"
-        return own.limited_by(most, own.least if low == own.low else "max_amount").between(
-            low, high
-        )
+        least = own.least if low == own.low else "max_amount"
+        return own.limited_by(most, least).between(low, high)
 
     return narrow(kind, ())
 

@@ -1,6 +1,6 @@
 """Names that sort differently, or fall together, under other collations and encodings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 from typing import Any, Literal, Self
 
@@ -63,13 +63,6 @@ class Name(Kind):
     most = "names"
     alphabet: Alphabet = "unicode"
 
-    def within(self, alphabet: Alphabet) -> Self:
-        """Return a copy that keeps to this alphabet."""
-        return self.replace(alphabet=alphabet)
-
-    def wire_type(self) -> Any:
-        return str
-
     def breach(self, column: Sequence[Any]) -> str | None:
         letters = "".join(column)
         if self.alphabet == "simple":
@@ -79,11 +72,11 @@ class Name(Kind):
         is_outside = column and not (allowed and all(column) and max(map(len, column)) <= _LONGEST)
         return self.most if is_outside else None
 
-    def limits(self, stem: str) -> Iterator[Limit]:
+    def limits(self, stem: str) -> Iterable[Limit]:
         yield Limit(f"{stem}_names", Alphabet, "unicode", "any printable text, or a to z")
 
     def narrowed(self, stem: str, limits: Any) -> Self:
-        return self.within(getattr(limits, f"{stem}_names")).limited_by(f"{stem}_names")
+        return self.replace(alphabet=getattr(limits, f"{stem}_names")).limited_by(f"{stem}_names")
 
     def one(self, context: DrawContext) -> Any:
         return context.draw.choice(self._cast(context))

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Self
 from msgspec import Meta
 
 from .._oracle import MONEY, InvalidInput
-from .._rounding import Ratio
-from .._spelling import DecimalText, exact, ratio, written
+from .._rounding import Ratio, ceil, fixed
+from .._spelling import DecimalText, exact, ratio
 from .base import Axis, Bounded, Kind, Knob, Limit, Path
 from .draw import LARGE, TINY, Draw, DrawContext, clamp
 
@@ -106,7 +106,7 @@ class NumberText(Number):
     is_text = True
 
     def write(self, units: int) -> Any:
-        return written(units, self.places)
+        return fixed(units, self.places)
 
     def spellings(self, units: int) -> list[Any]:
         whole, _, decimals = self.write(units).partition(".")
@@ -134,13 +134,13 @@ class NumberText(Number):
         if not 0 <= places <= self.places:
             raise InvalidInput(f"{narrow.finest} must be from 0 to {self.places}")
         step = 10 ** (self.places - places)
-        return narrow.replace(places=places).between(-(-narrow.low // step), narrow.high // step)
+        return narrow.replace(places=places).between(ceil(narrow.low, step), narrow.high // step)
 
     @cached_property
     def _grids(self) -> dict[int, tuple[int, int]]:
         """For each number of decimals, the bounds as counts of the last one."""
         steps = {places: 10 ** (self.places - places) for places in range(self.places + 1)}
-        grids = {at: (-(-self.low // step), self.high // step) for at, step in steps.items()}
+        grids = {at: (ceil(self.low, step), self.high // step) for at, step in steps.items()}
         return {places: (low, high) for places, (low, high) in grids.items() if low <= high}
 
     @cached_property
@@ -150,7 +150,7 @@ class NumberText(Number):
 
     def one(self, context: DrawContext) -> Any:
         if context.hinted and context.draw.chance(context.hinted):
-            text = written(context.draw.hinted(self.low, self.high, self.places), self.places)
+            text = fixed(context.draw.hinted(self.low, self.high, self.places), self.places)
             return text.rstrip("0").rstrip(".") if self.places and context.draw.chance(70) else text
         places = self._places(context)
         return self._spelt(context.draw, context.signed(*self._grids[places], places), places)
@@ -165,7 +165,7 @@ class NumberText(Number):
         counts = context.column(count, *self._grids[places], places)
         if count < 12:
             return [self._spelt(draw, units, places) for units in counts]
-        return [written(units, places) for units in counts]
+        return [fixed(units, places) for units in counts]
 
     def _places(self, context: DrawContext) -> int:
         if context.size == TINY:
@@ -175,7 +175,7 @@ class NumberText(Number):
 
     def _spelt(self, draw: Draw, units: int, places: int) -> str:
         zeros = draw.integer(0, self.places - places) if draw.chance(15) else 0
-        return written(units * 10**zeros, places + zeros)
+        return fixed(units * 10**zeros, places + zeros)
 
     def _factors(self, draw: Draw, count: int) -> list[str] | None:
         """Return factors, or percentages to compound, whose product outruns any fixed precision."""
@@ -186,15 +186,15 @@ class NumberText(Number):
         odds = (odds + [(1, 1)] * count)[:count]
         counts = [(top - bottom * is_percent) * 10**digits // bottom for top, bottom in odds]
         fits = low <= min(counts) and max(counts) <= high
-        return [written(units, places) for units in counts] if fits else None
+        return [fixed(units, places) for units in counts] if fits else None
 
     def tiny(self, most: int) -> list[Any]:
         places = self._likely[0]
-        values = [written(units, places) for units in nearest_zero(*self._grids[places], 8)]
+        values = [fixed(units, places) for units in nearest_zero(*self._grids[places], 8)]
         if places < self.places:
             low, high = self._grids[places + 1]
             halves = [units for units in (5, 15, low + 5, 25) if low <= units <= high]
-            values[2:2] = [written(units, places + 1) for units in halves[:2]]
+            values[2:2] = [fixed(units, places + 1) for units in halves[:2]]
         return values[:most]
 
     def simpler(self, value: Any) -> Iterator[Any]:
@@ -212,7 +212,7 @@ class NumberText(Number):
         places = len(str(step)) - 1
         if is_finest:
             units, places, step = units * 10**self.places // step, self.places, 10**self.places
-        write = partial(written, places=places)
+        write = partial(fixed, places=places)
         return Axis(units, *self._grids[places], write, lambda traced: (traced(units), step))
 
 
@@ -249,7 +249,7 @@ def cancelling(draw: Draw, count: int, places: int) -> list[Ratio]:
     while growing and shrinking:
         # The high powers add the most digits for each leg.
         power, ratio = draw.choice(growing) if draw.chance(variety) else growing[0]
-        if len(odds) + 1 + -(-(owed + power) // shrinking[0][0]) > count:
+        if len(odds) + 1 + ceil(owed + power, shrinking[0][0]) > count:
             break
         odds.append(ratio)
         owed += power

@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import prod
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
 from lastcent.oracles import Choice, ListOf, Number
-from lastcent.oracles._contracts import bet_settlement as tickets
 from lastcent.oracles._contracts.bet_settlement import RETURN, BetSettlement, Result, line_count
-from lastcent.oracles._contracts.prices import decimal_odds, is_price
+from lastcent.oracles._contracts.prices import decimal_odds, fraction, is_price
 from lastcent.oracles._internal import Case, Positive, Ratio, Rounding, about, added, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
-from .._generator import Draw, NothingToGenerate, PositiveCount, SomeOf
+from .._generator import Draw, Generator, NothingToGenerate, PositiveCount, SomeOf
 from .._shaping import Filled, Often, within
 from .prices import MAX_TERM, PriceLimit, PricePlaces, Prices
 
@@ -46,11 +45,8 @@ class BetLimits(TieLimits, frozen=True):
 class _Terms(kinds.Kind):
     """The fraction of the winnings that a place pays."""
 
-    def wire_type(self) -> Any:
-        return str
-
-    def breach(self, column: Sequence[Any]) -> str | None:
-        is_long = any(max(tickets.fraction(terms)) > MAX_TERM for terms in set(column))
+    def breach(self, column: Sequence[str]) -> str | None:
+        is_long = any(max(fraction(terms)) > MAX_TERM for terms in set(column))
         return f"fractions with terms up to {MAX_TERM}" if is_long else None
 
     def one(self, context: kinds.DrawContext) -> str:
@@ -69,7 +65,7 @@ class _Terms(kinds.Kind):
 class BetCases(RoundingCases[BetSettlement, BetLimits]):
     turns = {"drawn": 30, "long": 1, "long_product": 1}
     roundings = (RETURN,)
-    lists_tiny_cases = False
+    tiny = Generator.tiny  # None: an input has too many fields for every tiny one to be tried.
 
     def __init__(self, oracle: BetSettlement, limits: BetLimits) -> None:
         super().__init__(oracle, limits)

@@ -11,7 +11,7 @@ from lastcent.oracles._contracts.currency_conversion import CurrencyConversion, 
 from lastcent.oracles._internal import Case, Draw, DrawContext, Positive, about, kinds
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
-from .._generator import NothingToGenerate, SomeOf
+from .._generator import Generator, NothingToGenerate, SomeOf
 from .._shaping import Filled, Often, within
 
 Code = Literal[
@@ -59,7 +59,7 @@ def with_places(currency: Case) -> Case:
 class ConversionCases(RoundingCases[CurrencyConversion, ConversionLimits]):
     turns = {"drawn": 1}
     roundings = (exchange.ANSWER,)
-    lists_tiny_cases = False
+    tiny = Generator.tiny  # None: an input has too many fields for every tiny one to be tried.
 
     def __init__(self, oracle: CurrencyConversion, limits: ConversionLimits) -> None:
         super().__init__(oracle, limits)

@@ -6,10 +6,10 @@ from msgspec import Meta
 
 from lastcent.oracles._contracts import invoice_totals as invoices
 from lastcent.oracles._contracts.invoice_totals import InvoiceTotals, after_percent, full_price
-from lastcent.oracles._internal import Case, Draw, Positive, about, added, kinds, ratio, written
+from lastcent.oracles._internal import Case, Draw, Positive, about, added, fixed, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, RoundingCases, TieLimits
-from .._generator import PositiveCount, SomeOf
+from .._generator import Generator, PositiveCount, SomeOf
 from .._shaping import Often, within
 
 Places = Annotated[int, Meta(ge=0, le=15)]
@@ -37,7 +37,7 @@ class InvoiceLimits(TieLimits, frozen=True):
 class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
     turns = {"drawn": 22, "tied_tax": 14, "tied_line": 3, "long": 1}
     roundings = (invoices.LINE, invoices.TAX, invoices.NET)
-    lists_tiny_cases = False
+    tiny = Generator.tiny  # None: an input has too many fields for every tiny one to be tried.
 
     def facts(self, case: Case, working: object) -> Facts:
         lines, discount = case["lines"], case["discount"]
@@ -90,7 +90,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         line = case["lines"][0] | {"price": "1", "amount_off": 0}
         if draw.chance(70):
             places = min(self.limits.quantity_places, draw.integer(1, 3))
-            line["quantity"] = written(draw.integer(1, 10**places), places)
+            line["quantity"] = fixed(draw.integer(1, 10**places), places)
         price = self.on_boundary(draw, after_percent(line), self.limits.max_amount)
         return self.repair({**case, "lines": [line | {"price": str(price or 1)}], "discount": 0})
 
@@ -107,7 +107,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         total = total or min(100, limits.max_amount)
         quantity = "-1" if limits.signs != "positive" and draw.chance(20) else "1"
         line = {"quantity": quantity, "percent_off": "0", "amount_off": 0}
-        line["rate"] = written(rate, places)
+        line["rate"] = fixed(rate, places)
         prices = draw.split(total, min(limits.max_lines, draw.choice((1, 1, 2, 2, 3))))
         lines, discount = [line | {"price": str(price)} for price in prices], 0
         if "order" in limits.discounts and lines[1:] and draw.chance(35):
@@ -143,7 +143,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
                 # Half as much again keeps large totals from all sitting at the limit.
                 times = total // (limits.max_amount * per) * (2 + total % 2) // 2 + 1
                 places = len(line["price"].partition(".")[2])
-                line["price"] = written(ratio(line["price"])[0] // times, places)
+                line["price"] = fixed(ratio(line["price"])[0] // times, places)
             if line["amount_off"]:
                 top, bottom = after_percent(line)
                 off = within(abs(line["amount_off"]), abs(top) // bottom)

@@ -105,7 +105,8 @@ class ScriptWriter:
         count = min(accounts, limits.max_accounts, limits.max_commands * 2 // 3)
         self.accounts = kinds.plain_names(draw, count)
         if draw.chance(35):
-            self.accounts = Name().within(limits.names).distinct(kinds.DrawContext(draw), count)
+            name = Name().replace(alphabet=limits.names)
+            self.accounts = name.distinct(kinds.DrawContext(draw), count)
         self.book, self.sent = Book(self.accounts), Sent(self.oracle, limits)
         self.most_lines = limits.max_lines if limits.multi_line else 2
         self.commands: list[Command] = []

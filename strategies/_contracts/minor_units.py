@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from lastcent.oracles._contracts.minor_units import MINOR, MinorUnits
-from lastcent.oracles._internal import Case, Draw, about, kinds, ratio, written
+from lastcent.oracles._internal import Case, Draw, about, fixed, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, RoundingCases
 from .currency_conversion import PLACES, CurrencyLimits, currency_bounds, with_places
@@ -63,7 +63,7 @@ class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
         while self.is_too_large(case):
             digits = ratio(case["amount"])[0]
             tenth = digits // 10 if digits > 0 else -(-digits // 10)
-            case["amount"] = written(tenth, len(decimals))
+            case["amount"] = fixed(tenth, len(decimals))
         return case
 
     def is_too_large(self, case: Case) -> bool:

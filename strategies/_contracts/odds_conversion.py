@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import product
 from math import gcd
-from typing import Annotated
+from typing import Annotated, get_args
 
 from lastcent.oracles._contracts.odds_conversion import OddsConversion, OddsWorking
-from lastcent.oracles._contracts.prices import PRICE_FORMATS, PriceFormat, decimal_odds, is_price
+from lastcent.oracles._contracts.prices import PriceFormat, decimal_odds, is_price
 from lastcent.oracles._internal import Case, Choice, Draw, DrawContext, Positive, about, kinds
 
 from .._built_in_cases import Boundary, BuiltInCases, Facts
@@ -18,7 +18,7 @@ class OddsLimits(Limits, frozen=True):
     max_price: Annotated[PriceLimit, about("the highest price, as a decimal")] = "1001"
     price_places: Annotated[PricePlaces, about("the most decimals in a decimal price")] = 4
     max_term: Annotated[Positive, about("the largest term of a fraction")] = 1000
-    formats: Annotated[SomeOf[PriceFormat], about("the formats tried")] = PRICE_FORMATS
+    formats: Annotated[SomeOf[PriceFormat], about("the formats tried")] = get_args(PriceFormat)
 
 
 class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
@@ -29,6 +29,7 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
         self.formats = limits.formats
         self.prices = {notation: Prices(notation, limits, "1.01") for notation in self.formats}
         self.highest = self.prices[self.formats[0]].highest
+        self.pairs = {" to ".join(pair): pair for pair in product(self.formats, repeat=2)}
         self.boundaries = {
             notation: Boundary(f"{notation} answer", oracle.rules.rounding, closeness=100)
             for notation in self.formats
@@ -48,7 +49,7 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
         # The kinds would say the same, and take as long over it as the whole of so small a case.
         if case["source"] not in self.prices or case["target"] not in self.prices:
             return "formats"
-        return self.prices[case["source"]].limit_broken(case["price"])
+        return self.prices[case["source"]].breach_by(case["price"])
 
     def drawn(self, draw: Draw) -> Case:
         source, target = draw.choice(self.formats), draw.choice(self.formats)
@@ -76,20 +77,11 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
         for source, prices in self.prices.items():
             yield {**case, "price": prices.at(odds), "source": source}
 
-    def situations(self) -> list[str]:
-        pairs = [f"{source} to {target}" for source, target in product(self.formats, repeat=2)]
-        edges = [name for boundary in self.boundaries.values() for name in boundary.situations]
-        return pairs + edges + super().situations()
-
-    def met(self, case: Case, working: OddsWorking) -> set[str]:
-        found, (_, figure) = super().met(case, working), working
-        found.add(f"{case['source']} to {case['target']}")
-        if figure and (edge := self.boundaries[case["target"]].met(*figure)):
-            found.add(edge)
-        return found
-
     def facts(self, case: Case, working: OddsWorking) -> Facts:
-        (returned, staked), source, target = working[0], case["source"], case["target"]
+        ((returned, staked), figure), source, target = working, case["source"], case["target"]
+        yield from ((name, pair == (source, target)) for name, pair in self.pairs.items())
+        for notation, boundary in self.boundaries.items():
+            yield from boundary.facts([figure] if figure and notation == target else [])
         common = gcd(returned, staked) if target == "fractional" else 0
         is_evens, is_lowest = returned == 2 * staked, 100 * returned == 101 * staked
         is_under = target == "american" and 199 * staked <= 100 * returned < 200 * staked

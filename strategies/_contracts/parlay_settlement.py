@@ -9,7 +9,7 @@ from msgspec import Meta
 from lastcent.oracles._contracts.parlay_settlement import LegResult, ParlaySettlement, ParlayWorking
 from lastcent.oracles._internal import Case, Choice, Draw, Natural, Positive, about, clamp, times
 
-from .._built_in_cases import Boundary, Bounds, BuiltInCases, Facts, Limited, among
+from .._built_in_cases import Boundary, Bounds, BuiltInCases, Facts, Limited
 from .._generator import Count, Limits, SomeOf, require_order
 from .prices import PriceLimit, PricePlaces, Prices
 
@@ -121,8 +121,8 @@ class ParlayCases(BuiltInCases[ParlaySettlement, ParlayLimits]):
         due, per = stake * payable[0], payable[1] * rules.payout_unit
         by_shown = stake * self.oracle.ten_thousandths(working.product) // 10_000
         is_long, has_most = top > bottom > 10**28, top and len(legs) == self.limits.max_legs
-        yield from among(self.payout.situations, [self.payout.met(due, per)])
-        yield from among(self.factor.situations, [self.factor.met(top * 10_000, bottom)])
+        yield from self.payout.facts([(due, per)])
+        yield from self.factor.facts([(top * 10_000, bottom)])
         for result in self.limits.results:
             yield f"a {result} leg that counts", result in counting
         yield "nothing but pushes and voids", top and results <= {"push", "void"}

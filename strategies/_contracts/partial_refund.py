@@ -6,7 +6,7 @@ from typing import Annotated
 
 from lastcent.oracles._contracts import partial_refund as labels
 from lastcent.oracles._contracts.partial_refund import PartialRefund, net_paid, returns_of
-from lastcent.oracles._internal import Case, Positive, about, ceil, half_up, kinds, ratio, written
+from lastcent.oracles._internal import Case, Positive, about, ceil, fixed, half_up, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
 from .._generator import Draw, NothingToGenerate, PositiveCount
@@ -153,7 +153,7 @@ class ReturnCases(RoundingCases[PartialRefund, ReturnLimits]):
         """Make the rate and the tax agree. The rate moves first: the solver may need the tax."""
         net = net_paid(line)
         for places in range(self.limits.rate_places + 1 if 0 <= line["tax"] <= net != 0 else 0):
-            rate = written(half_up(line["tax"] * 100 * 10**places, net), places)
+            rate = fixed(half_up(line["tax"] * 100 * 10**places, net), places)
             if self.is_taxed_rightly(other := line | {"rate": rate}):
                 return other
         return line | {"tax": self.tax(line)}

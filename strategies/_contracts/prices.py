@@ -42,7 +42,7 @@ class Prices(Kind):
         profit = self.lowest[0] - self.lowest[1]
         self.longest = 100 * self.lowest[1] // profit if profit else _LONGEST_AMERICAN
         """The largest A for which the American price -A is tried."""
-        self.limit_broken = lru_cache(maxsize=4096)(self._limit_broken)
+        self.breach_by = lru_cache(maxsize=4096)(self.breach_by)  # type: ignore[method-assign]
         steps: Sequence[int] = {
             "decimal": [10**places for places in range(self.places + 1)],
             "american": [10, 100, 100, 1000, _LONGEST_AMERICAN],
@@ -80,7 +80,7 @@ class Prices(Kind):
         return f"{small}/{large}" if profit < staked else f"{large}/{small}"
 
     def allows(self, price: str) -> bool:
-        return is_price(price, self.notation) and not self.limit_broken(price)
+        return is_price(price, self.notation) and not self.breach_by(price)
 
     def any(self, draw: Draw, ceiling: float | None = None) -> str:
         """Draw a price, no higher than the ceiling where the limits leave one."""
@@ -103,7 +103,7 @@ class Prices(Kind):
             units = max(low, units - units % (step * draw.choice((1, 10))))
         price = self.write(units, step)
         # An American price is rounded down, and so may fall under the lowest.
-        return self.top if price[0] in "+-" and self.limit_broken(price) else price
+        return self.top if price[0] in "+-" and self.breach_by(price) else price
 
     def long_product(self, draw: Draw, most: int) -> list[str]:
         """Draw prices whose long product is a round number, or nearly one."""
@@ -191,13 +191,7 @@ class Prices(Kind):
         write = partial(self.write, step=step)
         return Axis(units, low, high, write, lambda traced: (traced(units), step))
 
-    def wire_type(self) -> Any:
-        return str
-
-    def breach(self, column: Sequence[str]) -> str | None:
-        return next(filter(None, map(self.limit_broken, column)), None)
-
-    def _limit_broken(self, price: str) -> str | None:
+    def breach_by(self, price: str) -> str | None:
         # What is no price at all is for the oracle to refuse.
         if not is_price(price, self.notation):
             return None

@@ -1,6 +1,5 @@
 """Cases for receivables-ageing."""
 
-from datetime import date
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -10,7 +9,7 @@ from lastcent.oracles._contracts.receivables_ageing import Item, ReceivablesAgei
 from lastcent.oracles._internal import NUDGES, Case, DateText, Draw, Positive, about, clamp, kinds
 
 from .._built_in_cases import MOST_COUNTED, Bounds, BuiltInCases, Facts
-from .._generator import Count, Limits, NothingToGenerate, require_order
+from .._generator import Count, Generator, Limits, NothingToGenerate, require_order
 from .._shaping import Filled, Id, distinct_ids
 
 _LEAST_EDGE, _MOST_EDGE, _MOST_EDGES = -365, 3650, 8
@@ -34,7 +33,7 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
     turns = {"drawn": 39, "long": 1}
     derives_situations = True
     harder_percent = 30
-    lists_tiny_cases = False
+    tiny = Generator.tiny  # None: an input has too many fields for every tiny one to be tried.
 
     def __init__(self, oracle: ReceivablesAgeing, limits: AgeingLimits) -> None:
         super().__init__(oracle, limits)
@@ -46,7 +45,7 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
             self.day = Day(limits.min_date, limits.max_date).limited_by("max_date", "min_date")
         except ValueError as error:
             raise NothingToGenerate(f"min_date and max_date: {error}") from None
-        self.days, self.edges = self.day, self.kinds()["edges"]
+        self.edges = self.kinds()["edges"]
         self.invoiced, self.credited = (
             ListOf(Number(1, limits.max_amount), 0, most)
             for most in (limits.max_invoices, limits.max_credits)
@@ -70,13 +69,13 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
     def drawn(self, draw: Draw, long: int = 0) -> Case:
         """Build a book whose ages sit on the edges, and whose dates sit around as_of."""
         context = kinds.DrawContext(draw, long)
-        as_of = day_of(self.days.one(context))
+        as_of = day_of(self.day.one(context))
         is_usual = not self.fixed and draw.chance(50)
         edges = draw.choice(_USUAL_EDGES) if is_usual else self.edges.one(context)
 
         def day() -> int:
             if draw.chance(25):
-                return day_of(self.days.one(context))
+                return day_of(self.day.one(context))
             return as_of - draw.choice((0, *edges)) - draw.choice((0, 1, *NUDGES))
 
         amounts, invoices = self.invoiced.one(context), []
@@ -113,7 +112,7 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
         return credits
 
     def written(self, day: int) -> str:
-        return date.fromordinal(clamp(day, self.day.low, self.day.high)).isoformat()
+        return str(self.day.write(clamp(day, self.day.low, self.day.high)))
 
     def repair(self, case: Case) -> Case:
         limits, invoices, credits = self.limits, dict[str, Case](), []

@@ -7,7 +7,7 @@ from typing import Annotated
 from lastcent.oracles._contracts.refund_clawback import RefundClawback, RefundWorking
 from lastcent.oracles._internal import Case, Positive, about, clamp
 
-from .._built_in_cases import Boundary, Bounds, BuiltInCases, Facts, Limited, among
+from .._built_in_cases import Boundary, Bounds, BuiltInCases, Facts, Limited
 from .._generator import Count, Limits, PositiveCount, require_order
 
 
@@ -73,12 +73,11 @@ class RefundCases(BuiltInCases[RefundClawback, RefundLimits]):
         points, cents = self.oracle.rate(earned, total)
         # Only the first few refunds are tested: a long run would cost more to count than to check.
         rated = [rated for part, _, rated, _ in working[:8] if part and rated]
-        edges = {self.boundary.met(points * figure, cents) for figure in rated}
         last, refunded, _, owed = working[-1] if working else (0, 0, None, 0)
         owed_before = working[-2][3] if len(working) > 1 else 0
         excess, balance = sum(refunds) - total, case["balance"]
         parts, has_most = [row[0] for row in working[:2]], len(refunds) == self.limits.max_refunds
-        yield from among(self.boundary.situations, edges)
+        yield from self.boundary.facts((points * figure, cents) for figure in rated)
         yield "no refunds", not refunds
         yield "no points earned", refunds and not earned
         yield "more points than cents", refunds and earned > total

@@ -47,7 +47,7 @@ class TieoutCases(BuiltInCases[SubledgerTieout, TieoutLimits]):
 
     def joined(self, draw: Draw) -> Case:
         """Build books whose names and days are so alike that keys made of both collide."""
-        name = kinds.Name().within(self.limits.names)
+        name = kinds.Name().replace(alphabet=self.limits.names)
         names = name.alike(draw, min(7, self.limits.max_customers))
         days = [day for day in (1, 11, 111) if day <= self.limits.max_day] or [0]
         sub = {name: [[draw.choice(days), -1]] for name in names}
