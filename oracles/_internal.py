@@ -6,7 +6,7 @@
 from . import _kinds as kinds
 from ._exact import Exact
 from ._kinds import *
-from ._models.language import Declaration, declaration_of, model_oracle
+from ._models.language import is_model, model_oracle
 from ._models.oracle import *
 from ._oracle import Case, Fault, InvalidInput, Natural, Oracle, Positive, about, convert
 from ._own_rules import copies, decorator, faults, language

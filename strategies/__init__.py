@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lastcent import oracles
-from lastcent.oracles._internal import OwnRule, class_form, convert, declaration_of, model_oracle
+from lastcent.oracles._internal import OwnRule, class_form, convert, is_model, model_oracle
 
 from ._contracts.allocation import AllocationCases
 from ._contracts.bet_settlement import BetCases
@@ -41,8 +41,8 @@ def cases(oracle: Any, *, rules: _Options = None, limits: _Options = None) -> _I
     if isinstance(oracle, OwnRule):
         kind: Any = class_form(oracle)
         return _inputs(generator_of(kind), kind, rules=rules, limits=limits)
-    if declaration := declaration_of(oracle):
-        kind = model_oracle(declaration)
+    if is_model(oracle):
+        kind = model_oracle(oracle)
         return _inputs(model_generator(kind), kind, rules=rules, limits=limits)
     if hasattr(oracle, "generator"):
         return _inputs(oracle.generator, oracle.oracle, rules=rules, limits=limits)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lastcent.oracles._internal import Declaration, OracleMistake, declaration_of, model_oracle
+from lastcent.oracles._internal import OracleMistake, model_oracle
 from lastcent.strategies._internal import SeededDraw, Solved, model_generator
 
 from .contract import Contract
@@ -10,13 +10,9 @@ from .contract import Contract
 _EXAMPLES = 8
 
 
-def model_contract(
-    model: type | Declaration, mistake: type[OracleMistake] = OracleMistake
-) -> Contract:
+def model_contract(model: type, mistake: type[OracleMistake] = OracleMistake) -> Contract:
     """Return a model's contract. A mistake in the model raises `mistake`."""
-    declaration = model if isinstance(model, Declaration) else declaration_of(model)
-    assert declaration
-    oracle: Any = type("Model", (model_oracle(declaration),), {"mistake": mistake})
+    oracle: Any = type("Model", (model_oracle(model),), {"mistake": mistake})
     generator = model_generator(oracle)
     cases, draw = generator(oracle.under({}), generator.limits_type()), SeededDraw(0)
     examples = filter(None, (cases.admit(cases.ordinary(draw, (2,))) for _ in range(_EXAMPLES)))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from lastcent.oracles import Field, InvalidInput, inputs
-from lastcent.oracles._internal import MODES, Declaration, copies, decorator, faults, language
+from lastcent.oracles._internal import MODES, copies, decorator, faults, is_model, language
 from lastcent.reports._internal import as_json, clipped, encode
 from lastcent.strategies._internal import NothingToGenerate, SeededDraw, Solved, Sweep, generator_of
 
@@ -35,9 +35,9 @@ def contracts_in(path: Path) -> list[Contract]:
     """Return the contracts that a file defines or imports."""
     modules, found = _load(path, rewrites=True)
     contracts = [contract_of(rule) for rule in found if isinstance(rule, decorator.OwnRule)]
-    for model in (item for item in found if type(item) is Declaration):
+    for model in filter(is_model, found):
         # `import *` brings in the built-in models too.
-        if not model.cls.__module__.startswith("lastcent."):
+        if not model.__module__.startswith("lastcent."):
             contracts.append(model_contract(model, _Mistake))
     if any(isinstance(item, Contract) for item in found):
         # A contract written as classes runs as a plugin does, since its faults may need floats.

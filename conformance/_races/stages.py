@@ -148,13 +148,11 @@ class ModelStages(RaceStages):
     def _kill_round(self, search: Search, ops: list[str]) -> bool:
         """Kill each command before each of its lines, and return whether the search goes on."""
         self._send(search, "restarts", self._survey.restarting())
-        killer = self.caller.killer
-        killer.struck = {}
+        self.caller.killer.struck = {}
         try:
-            for op in ops:
-                search.run("kills", zip(self._killing(op), repeat("the kills")))
+            search.run("kills", ((kill, "the kills") for op in ops for kill in self._killing(op)))
         finally:
-            killer.struck = None
+            self.caller.killer.struck = None
         return not (search.is_over() or search.has_failed())
 
     def _killing(self, op: str) -> list[Solved]:

@@ -2,8 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache, partial
 from types import FunctionType
 from typing import Annotated, Any, TypeVar
@@ -22,15 +21,6 @@ MethodT = TypeVar("MethodT", bound=Callable[..., Any])
 
 _MARK = "__lastcent_model__"
 _BETWEEN_WORDS = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-
-
-@dataclass(frozen=True, eq=False)
-class Declaration:
-    """What `@model` found in a class."""
-
-    cls: type
-    methods: Mapping[str, Method]
-    promises: Mapping[str, bool]
 
 
 def model(
@@ -60,9 +50,9 @@ def model(
                 f"{name} has a Ref to {min(unknown)!r}, which is no command of {cls.__name__}. "
                 f"Its commands are {', '.join(commands)}"
             )
-    setattr(cls, _MARK, declaration := Declaration(cls, methods, promises))
-    cls.lastcent_results = staticmethod(partial(_results, declaration))  # type: ignore[attr-defined]
-    register(declaration)
+    setattr(cls, _MARK, (methods, promises))
+    cls.lastcent_results = staticmethod(partial(_results, cls))  # type: ignore[attr-defined]
+    register(cls)
     return cls
 
 
@@ -107,43 +97,42 @@ def _marking(word: str, bare: object, kinds: dict[str, Any]) -> Callable[[Method
     return mark
 
 
-def declaration_of(value: object) -> Declaration | None:
-    """Return what `@model` found in a class, or None for any other value."""
-    return vars(value).get(_MARK) if isinstance(value, type) else None
+def is_model(value: object) -> bool:
+    return isinstance(value, type) and _MARK in vars(value)
 
 
-def _results(declaration: Declaration, script: Case, **rules: Any) -> History:
+def _results(cls: type, script: Case, **rules: Any) -> History:
     """Return the right answers to a script, with the commands of each step taken as listed."""
-    oracle = model_oracle(declaration).under(rules)
+    oracle = model_oracle(cls).under(rules)
     oracle.validate(script)
     return oracle.solve(script)[0]
 
 
 @cache
-def model_oracle(declared: Declaration) -> type[ModelOracle]:
+def model_oracle(declared: type) -> type[ModelOracle]:
     """Return the oracle class of a model, which runs an exact copy of the user's class."""
-    declaration = declaration_of(exact_copy(declared.cls))
-    assert declaration
-    cls: Any = declaration.cls
+    cls: Any = exact_copy(declared)
+    methods, promises = vars(cls)[_MARK]
     records: dict[str, dict[str, Any]] = {}
-    for op, method in {OPEN["op"]: Method(writes=False), **declaration.methods}.items():
+    for op, method in {OPEN["op"]: Method(writes=False), **methods}.items():
         ids = {"id": Name()} if method.writes else {}
         records[op] = {"op": Choice(op), **ids, **(method.kind.kinds if method.kind else {})}
     sent: Any = OneOf(*records.values()).wire_type()
     listed: Any = OneOf(*records.values(), {"op": Choice(KILL["op"])}).wire_type()
     tries: Any = Annotated[int, Meta(ge=1, le=MOST_TRIES)]
     struct = partial(defstruct, bases=(Record,), frozen=True)
-    calls = (f"{op}({', '.join([*records[op]][1:])})" for op in declaration.methods)
-    promises = (name for name, is_made in declaration.promises.items() if is_made)
+    calls = (f"{op}({', '.join([*records[op]][1:])})" for op in methods)
+    kinds = {op: method.kind for op, method in methods.items() if method.kind}
     init: Any = cls.__init__ if inspect.isfunction(cls.__init__) else lambda: None
     members = {
         "name": _BETWEEN_WORDS.sub("-", cls.__name__).lower(),
         "statement": f"{' '.join((cls.__doc__ or 'The model has no docstring.').split())} "
         f"After open, the commands are {', '.join(calls)}. "
-        f"Promises: {', '.join(promises) or 'none'}.",
+        f"Promises: {', '.join(filter(promises.get, promises)) or 'none'}.",
         "model": cls,
-        "methods": declaration.methods,
-        "promises": declaration.promises,
+        "methods": methods,
+        "arguments": Fields(kinds) if kinds else None,
+        "promises": promises,
         "shared": shared_by_instances(cls),
         "source": Source(cls),
         "input_type": struct("Script", [("steps", list[list[listed]]), ("tries", tries, 1)]),

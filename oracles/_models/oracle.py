@@ -66,6 +66,7 @@ class State:
 class ModelOracle(ExactOracle, RacedOracle[Any, State]):
     model: ClassVar[type]
     methods: ClassVar[Mapping[str, Method]]
+    arguments: ClassVar[Fields | None]
     promises: ClassVar[Mapping[str, bool]]
     shared: ClassVar[str]
     """What the class itself held before any command ran."""
@@ -174,10 +175,9 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
         for read, move in takewhile(lambda pair: not self.writes(pair[0]), walk.moves[at + 1 :]):
             with suppress(InvalidInput):
                 old, new = self.move(before, read).answer, move.answer
-                parts = [(old, new)]
-                if type(old) is type(new) is dict:
-                    parts = [(old.get(key), new[key]) for key in new]
-                changed += [read["op"] for was, now in parts if was != now]
+                is_record = type(old) is type(new) is dict
+                count = sum(old.get(key) != new[key] for key in new) if is_record else old != new
+                changed += [read["op"]] * count
         return walk.moves[at - 1][0]["op"], *sorted(changed)
 
     def contention(self, state: State, first: Command, second: Command) -> Iterator[str]:
