@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -19,7 +18,6 @@ from .writer import OWN_RETRY, Arguments, ScriptWriter
 _AT_ONCE, _LATER = "a retry at once", "a retry after other commands"
 _MOST_STEPS = 500
 _RACE_TRIES = 3
-_GUESSES, _MOST_TINY = 300, 20
 _PROMISES = {
     "retries": ("idempotent", "commands that are sent again"),
     "races": ("concurrent", "commands that start together"),
@@ -32,14 +30,9 @@ def _accepted(op: str) -> str:
     return f"{op} is accepted"
 
 
-def _all_arguments(oracle: type[ModelOracle] | ModelOracle) -> kinds.Fields | None:
-    records = {op: method.kind for op, method in oracle.methods.items() if method.kind}
-    return kinds.Fields(records) if records else None
-
-
 def model_generator(oracle: type[ModelOracle]) -> type["ModelCases"]:
     """Return the class of a model's generator, whose limits follow from its kinds and promises."""
-    methods, made, arguments = oracle.methods, oracle.promises, _all_arguments(oracle)
+    methods, made, arguments = oracle.methods, oracle.promises, oracle.arguments
     names: Any = Literal[tuple(methods)]
     commands = tuple(op for op, method in methods.items() if method.writes)
     steps = Annotated[int, Meta(ge=2, le=_MOST_STEPS)]
@@ -64,7 +57,7 @@ class ModelCases(Generator[ModelOracle, Any]):
     def __init__(self, oracle: ModelOracle, limits: Any) -> None:
         super().__init__(oracle, limits)
         self.hints = hints_in(oracle)
-        methods, arguments = oracle.methods, _all_arguments(oracle)
+        methods, arguments = oracle.methods, oracle.arguments
         narrowed = kinds.narrowed(arguments, limits).kinds if arguments else {}
         self.commands = [op for op in methods if methods[op].writes and op in limits.commands]
         reads = [op for op in methods if not methods[op].writes]
@@ -112,11 +105,12 @@ class ModelCases(Generator[ModelOracle, Any]):
 
     def with_race(self, op: str, draw: Draw, rival: str = "") -> Case:
         """Return a script that races a command of this name once or twice, with `rival` or any."""
-        writer = self.writer(draw)
+        writer, rival = self.writer(draw), rival or draw.choice([op, op, *self.rivals])
         for _ in range(draw.integer(1, 2)):
             is_ready = rival not in self.commands or writer.reach(rival)
             if is_ready and (command := writer.reach(op)):
-                writer.race(command, self.limits.max_clients if draw.chance(25) else 2, rival)
+                more = self.limits.max_clients - 2 if draw.chance(25) else 0
+                writer.race(command, [rival, *(draw.choice(self.rivals) for _ in range(more))])
             # A lost update may show only in what is left for a later command.
             writer.add(draw.integer(0, 3))
         return self.ended(writer)
@@ -198,34 +192,8 @@ class ModelCases(Generator[ModelOracle, Any]):
         return {**case, "steps": steps}
 
     def simpler(self, case: Case) -> Iterator[Case]:
-        """Yield the script with tiny numbers, and then with each simpler value of a command."""
-        commands = [
-            (("steps", number, place), command, kind)
-            for number, step in enumerate(case["steps"])
-            for place, command in enumerate(step)
-            if (kind := self.arguments.get(command["op"]))
-        ]
-        lows = {
-            (*path, key): held.low
-            for path, command, kind in commands
-            for key, held in kind.kinds.items()
-            if isinstance(held, kinds.Number) and type(command[key]) is int and command[key] > 10
-        }
-        # Tiny amounts are often on edges. They must leave the same commands accepted.
-        guesses, wanted = self._with_tiny_numbers(case, lows) if lows else (), self._course(case)
-        yield from islice((tiny for tiny in guesses if self._course(tiny) == wanted), _MOST_TINY)
-        for path, command, kind in commands:
-            yield from (kinds.replaced(case, path, command | new) for new in kind.simpler(command))
-
-    def _with_tiny_numbers(self, case: Case, lows: dict[Any, int]) -> Iterator[Case]:
-        draw = kinds.SeededDraw(0)
-        for guess in range(_GUESSES):
-            for path, low in lows.items():
-                case = kinds.replaced(case, path, max(low, draw.integer(1, 2 + guess // 30)))
-            yield self.repair(case)
-
-    def _course(self, case: Case) -> list[bool] | None:
-        """Return whether each command changes something, or None for a script with no meaning."""
-        with suppress(ValueError):
-            return [move.changed for _, move in self.oracle.solve(case)[1].moves]
-        return None
+        for number, step in enumerate(case["steps"]):
+            for place, command in enumerate(step):
+                kind = self.arguments.get(command["op"])
+                for values in kind.simpler(command) if kind else ():
+                    yield kinds.replaced(case, ("steps", number, place), command | values)

@@ -2,9 +2,9 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from lastcent.oracles._internal import KILL, Case, Command, Move, SeededDraw
+from lastcent.oracles._internal import KILL, Case, Command, Exact, Move, SeededDraw
 
 from .._generator import Solved
 from .._survey import switched_off
@@ -15,13 +15,8 @@ _ENOUGH_CONTESTS, _EAGER_TRIES = 3, 20
 _KILL_TRIES = 200
 _PRESSES = 80
 
-
-class Contest(NamedTuple):
-    """Steps, and two commands that may follow. The first turns a comparison of the second."""
-
-    steps: list[list[Command]]
-    first: Command
-    second: Command
+Contest = tuple[list[list[Command]], Command, Command]
+"""Steps, and two commands that may follow. The first turns a comparison of the second."""
 
 
 class ScriptSurvey:
@@ -100,9 +95,13 @@ class ScriptSurvey:
             moves = writer.moves(command, later) if command else []
             if not command or not moves or site not in (now := _gaps_in(then := moves[-1])):
                 other = None
-            elif self._crosses(gaps[site], now[site]) or not (then.changed or site != [*now][-1]):
-                return Contest(writer.steps, command, later | {"id": writer.new_id(2)})
-            elif then.changed and _is_nearer(now, gaps, site):
+                continue
+            # Zero may belong to either side, so chance decides whether reaching it is a crossing.
+            crosses = now[site] != gaps[site] and now[site] * gaps[site] <= 0
+            is_refused = not then.changed and site == [*now][-1]
+            if is_refused or (crosses and (now[site] or self.draw.chance(50))):
+                return writer.steps, command, later | {"id": writer.new_id(2)}
+            if then.changed and _is_nearer(now, gaps, site):
                 writer.commit(command)
                 # One that only makes room must give way to one that narrows the gap.
                 other = other if now[site] != gaps[site] or self.draw.chance(60) else None
@@ -110,10 +109,6 @@ class ScriptSurvey:
             elif self.draw.chance(50):
                 other = None
         return None
-
-    def _crosses(self, before: Any, after: Any) -> bool:
-        """Return whether a gap changes sides. Zero may belong to either, so chance decides that."""
-        return bool(before != after and before * after <= 0 and (after or self.draw.chance(50)))
 
     def restarting(self) -> Iterator[Case | None]:
         """Yield scripts that restart the target between the commands of each contest."""
@@ -124,11 +119,14 @@ class ScriptSurvey:
         draw = self.draw
         contests = [found for aim, found in self._contests.items() if found and aim[0] == op]
         for _ in range(_KILL_TRIES):
-            contest = draw.choice(draw.choice(contests)) if contests and draw.chance(50) else None
-            writer = self._cases.writer(draw, [*contest.steps, [contest.first]] if contest else [])
-            writer.add(0 if contest else draw.choice((0, 2, 4, 8, 14)))
-            is_open = contest and writer.changes(contest.second)
-            if command := contest.second if contest and is_open else writer.reach(op):
+            if contests and draw.chance(50):
+                steps, first, second = draw.choice(draw.choice(contests))
+                writer = self._cases.writer(draw, [*steps, [first]])
+                command = second if writer.changes(second) else writer.reach(op)
+            else:
+                (writer := self._cases.writer(draw)).add(draw.choice((0, 2, 4, 8, 14)))
+                command = writer.reach(op)
+            if command:
                 writer.commit(command, KILL)
                 writer.read_all()
                 if self._cases.limits.retries:
@@ -143,11 +141,7 @@ class ScriptSurvey:
 
 def _gaps_in(move: Move) -> dict[int, Any]:
     """Return the left side less the right, for each comparison of two numbers in a move."""
-    return {site: a - b for site, a, b in move.notes if _is_number(a) and _is_number(b)}
-
-
-def _is_number(value: Any) -> bool:
-    return hasattr(value, "as_integer_ratio") and type(value) is not bool
+    return {site: a - b for site, a, b in move.notes if {type(a), type(b)} <= {int, Exact}}
 
 
 def _is_nearer(now: dict[int, Any], before: dict[int, Any], site: int) -> bool:

@@ -97,16 +97,17 @@ class ScriptWriter:
             self.commit(command)
         return None
 
-    def race(self, first: Command, clients: int, rival: str) -> None:
-        """Add a step in which others contend with this command. `rival` may name the second."""
-        draw, step = self._draw, [first]
+    def race(self, first: Command, rivals: list[str]) -> None:
+        """Add a step in which commands or reads of these names start beside this command."""
         self._touched += [id for _, _, id in self._oracle.refs(first)]
-        others = [*self._reads[:1], *[OWN_RETRY] * 2 * self._retries, *[first["op"]] * 2]
-        for place in range(1, clients):
-            op = (place == 1 and rival) or draw.choice([*others, *draw.shuffled(self.ops)[:5]])
-            other = self._drawn(op) if op in self._reads else None
-            other = self._rival(first, op, place) if op in self.ops else other
-            step += [other] if other else [first] * self._retries
+        step: list[Command | None] = [first]
+        for ahead, op in enumerate(rivals, 2):
+            if op == OWN_RETRY:
+                step.append(first)
+            elif op in self._reads:
+                step.append(self._drawn(op))
+            elif rival := self.solved(op, must_change=True):
+                step.append(rival | {"id": self.new_id(ahead)})
         self.commit(*step)
 
     # Single commands.
@@ -152,18 +153,6 @@ class ScriptWriter:
         if command or not needs or not depth:
             return command
         return self._towards(self._draw.choice(needs), True, depth - 1)
-
-    def _rival(self, first: Command, op: str, place: int) -> Command | None:
-        """Return a command that is accepted now, and if possible not beside `first`."""
-        found = None
-        for _ in range(self._draw.choice((1, 4, 4))):
-            if rival := self.solved(op, must_change=True):
-                found = rival | {"id": self.new_id(1 + place)}
-                if self._oracle.can_take(self._state, [first, found]):
-                    moves = self.moves(first, found) + self.moves(found, first)
-                    if not all(move.changed for move in moves):
-                        break
-        return found
 
     def _op(self) -> str:
         """Return the last accepted command's name, one that can refer to it, or a rare one."""
