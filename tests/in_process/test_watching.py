@@ -12,6 +12,7 @@ from lastcent.conformance._contracts.registry import find_contract, load_oracles
 from lastcent.conformance._run.check import check_contract
 from lastcent.conformance._settings.binding import bind_contracts
 from lastcent.conformance._settings.settings import resolve_settings
+from lastcent.conformance._targets.python_worker.edits import edits_for
 from lastcent.conformance._targets.transports import open_target
 from lastcent.conformance._watch.source import safe_lines
 from lastcent.conformance._watch.watch import Interference
@@ -260,6 +261,13 @@ def test_locate_gives_an_edit_that_mends_the_code_and_writes_nothing(source, lin
     old, new = (text[1:] for text in best.edit.splitlines()[3:])
     assert best.line == line and new == (mended or new) and Path("fees.py").read_text() == source
     assert checked(source.replace(old, new), cases=600).verdict == "pass"
+
+
+def test_a_condition_over_several_lines_can_be_switched_off():
+    source = with_lines("if bool(units) and (", "    bool(price)", "):", "    points = 0")
+    path = str(write("fees.py", source))
+    lines = {"".join(edit[3:]) for edit in edits_for({path: [7]})}
+    assert "    if False and bool(units) and (" in lines
 
 
 def test_a_harmless_wrong_answer_does_not_hide_a_costly_one():

@@ -25,6 +25,7 @@ _FAMILIES = {
 _FRACTION = '__import__("fractions").Fraction'
 _NUMBER = re.compile(r"""['"]?[0-9][0-9_]*(\.[0-9]+)?['"]?""")
 _FLOAT = re.compile(r"[0-9_]+(\.[0-9_]*|[eE]-?[0-9]+)")
+_SETTLED = ("False and ", "True or ")
 _MOST_NAMES = 12
 
 _Edit = tuple[str, int, str, str, str, str]
@@ -94,8 +95,8 @@ class _File:
                 yield self._path, number, "exact", "", exact[number], ""
         for node in self._chosen_nodes():
             for sort, old, text in self._of_node(node, self._chosen[node.lineno]):
-                if text and self._parted(old)[1]:
-                    head, _, tail = self._parted(old)
+                head, whole, tail = self._parted(old)
+                if whole or sort == "condition":
                     yield self._path, old.lineno, sort, head, text, tail
 
     def _parted(self, node: Any) -> list[str]:
@@ -112,15 +113,13 @@ class _File:
 
         if isinstance(node, (ast.If, ast.IfExp, ast.Compare)):
             test = getattr(node, "test", node)
-            yield from (("condition", test, it) for it in ("False", "True", f"not ({text(test)})"))
+            # A test over several lines stays, behind a word that settles it.
+            others = ("False", "True", f"not ({text(test)})") if text(test) else _SETTLED
+            yield from (("condition", test, other) for other in others)
         if isinstance(node, (ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.IfExp, ast.Call)):
             parts = getattr(node, "args", None) or ast.iter_child_nodes(node)
-            for part in (part for part in parts if isinstance(part, ast.expr) and text(part)):
-                yield (
-                    "operand",
-                    node,
-                    text(part) if text(part).isidentifier() else f"({text(part)})",
-                )
+            for part in filter(None, (text(it) for it in parts if isinstance(it, ast.expr))):
+                yield "operand", node, part if part.isidentifier() else f"({part})"
         if isinstance(node, ast.Call) and text(node.func).endswith(".quantize"):
             for mode in () if node.args[1:] or node.keywords else _MODES:
                 yield "rounding", node, f'{text(node)[:-1]}, "{mode}")'
