@@ -7,10 +7,9 @@ That includes every type and constant of the JSON report.
 # mypy: implicit-reexport
 
 from ._audit import Audit, Export, FileRead, Total, in_major_units
-from ._coverage import Coverage, Source
 from ._formats import FORMATS
 from ._results import *
-from ._scope import Code, Range, Scope, SourceFile
+from ._scope import Code, Coverage, Range, Scope, Source, SourceFile
 from ._terminal import laid_out, terminal
 from ._text import *
 from ._wording import qualifications

@@ -6,8 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ._audit import Audit
-from ._coverage import Coverage, Source
-from ._scope import Scope
+from ._scope import Coverage, Scope, Source
 
 FailureKind = Literal[
     "wrong-answer", "malformed", "error", "timeout", "crash", "order-dependent", "flaky"

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ._audit import audit_sections, audit_summary
-from ._coverage import coverage_sections
 from ._results import ANY_CONTRACT, NOT_OFFERED, NOT_REPLAYED, OUTSIDE, Exposure, Report, Result
-from ._scope import listed, scope_sections
+from ._scope import coverage_sections, listed, scope_sections
 from ._text import Section, code, counted, prose, setting, table, visible, visible_lines
 
 _LONGEST = 66

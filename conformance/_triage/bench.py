@@ -12,7 +12,7 @@ from lastcent.strategies._internal import NothingToGenerate, Solved, Sweep
 from .._errors import CannotRun, Interrupted
 from .._search.caller import Caller
 from .._search.tally import Evidence, Findings
-from .._watch.explored import Explored
+from .._watch.edges import Knobs
 from .._watch.watch import Trace, Watch
 
 _MOST_DEATHS = 3
@@ -25,6 +25,8 @@ class Bench:
     def __init__(self, findings: Findings, caller: Caller, watch: Watch) -> None:
         self.findings, self.caller, self.watch = findings, caller, watch
         self.bound, self.settings, self.clock = caller.bound, caller.settings, caller.clock
+        self.evidence: list[Evidence] = []
+        """The answers that diagnosis rests on."""
         self.calls: dict[bytes, Evidence] = {}
         """Every traced call so far that did not end the process, by its input."""
         self._traces: dict[bytes, Trace] = {}
@@ -78,7 +80,7 @@ class Bench:
 
     def neighbours(self, solved: Solved, most: int) -> list[Evidence]:
         """Trace cases that differ from this one in one part."""
-        changer = Explored(self.watch.points, self.bound.generator, "neighbours")
+        changer = Knobs(self.watch.points, self.bound.generator, "neighbours")
         knobs = changer.knobs(solved)
         cases = (changer.turned(solved, knob) for knob in knobs * (most // (len(knobs) or 1) + 1))
         return self.traced(islice(filter(None, cases), most))

@@ -1,22 +1,94 @@
-"""Moves the numbers of a case until one of the target's comparisons is at its edge."""
+"""Turns the knobs of a case: at random, or until a comparison of the target is at its edge."""
 
 import math
+from collections import Counter
+from collections.abc import Generator as Coroutine
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
 
-from lastcent.strategies._internal import Knob
+from lastcent.strategies import Generator
+from lastcent.strategies._internal import Knob, SeededDraw, Solved, at
 
-from .explored import Explored, Job, Seed
+from .source import tests_a_secret
+from .watch import Point, Trace
 
 _MOST_KNOBS, _MOST_MOVING_KNOBS = 8, 4
 _MOST_STEPS, _BACK_STEPS = 24, 12
 _LEAST_INFLUENCE = 0.06
 
 
+class Seed(Trace, kw_only=True):
+    """A case that was sent, with what it did."""
+
+    solved: Solved
+    size: int
+
+
+T = TypeVar("T")
+Job: TypeAlias = Coroutine[list[Solved], list[Seed | None], T]
+"""Yields cases to send in a row, and is given each one's seed, or None where no trace came."""
+
+
+class Knobs:
+    """Turns knobs, and learns which of them move what."""
+
+    def __init__(self, points: list[Point], generator: Generator[Any, Any], name: str) -> None:
+        self.points, self.generator = points, generator
+        self.draw = SeededDraw(name, generator.hints)
+        self.is_secret = cache(lambda site: tests_a_secret(*points[site][:2]))
+        self._moved, self._turned = Counter[Hashable](), Counter[Hashable]()
+
+    def learn(self, what: Hashable, knob: Knob, has_moved: bool, weight: int = 1) -> None:
+        """Note whether turning a knob changed something, such as one comparison's gap."""
+        self._moved[what, column_of(knob)] += has_moved * weight
+        self._turned[what, column_of(knob)] += weight
+
+    def learn_gaps(self, before: Seed, after: Seed, knob: Knob) -> None:
+        for site in before.gaps.keys() & after.gaps.keys():
+            self.learn(site, knob, before.gaps[site] != after.gaps[site])
+
+    def influence(self, what: Hashable, knob: Knob) -> float:
+        """Return the chance that turning this knob changes it. An untried knob has a half."""
+        key = what, column_of(knob)
+        return (self._moved[key] + 0.5) / (self._turned[key] + 1)
+
+    def knobs(self, solved: Solved) -> list[Knob]:
+        """Return the parts of a case that can have another value."""
+        knobs = self.generator.knobs(self.draw, solved.case)
+        return [knob for knob in knobs if knob.sort == "text" or knob.low < knob.high]
+
+    def set_to(self, solved: Solved, knob: Knob, steps: int) -> Solved | None:
+        """Return the case with a knob at these steps, if it still has that knob and they fit."""
+        with suppress(LookupError):
+            at(solved.case, knob.path)
+            if knob.low <= steps <= knob.high:
+                return self.generator.changed(solved.case, knob.path, knob.write(steps))
+        return None
+
+    def turned(self, solved: Solved, knob: Knob) -> Solved | None:
+        """Return the case with a knob at a new value, a near one, or one of another size."""
+        draw = self.draw
+        if knob.sort in ("text", "choice") or (knob.sort == "number" and draw.chance(40)):
+            return self.generator.changed(solved.case, knob.path, knob.redraw(draw))
+        reach = (3, abs(knob.steps) // 50, abs(knob.steps), knob.high - knob.low)
+        far = max(1, draw.choice(reach[:3] if knob.sort == "length" else reach))
+        ends = max(knob.low, knob.steps - far), min(knob.high, knob.steps + far)
+        return self.set_to(solved, knob, draw.integer(*ends))
+
+
+def column_of(knob: Knob) -> Hashable:
+    """Return what the knobs that play one part share: their path without its row numbers."""
+    return knob.sort, *(key for key in knob.path if type(key) is not int)
+
+
 @dataclass
 class EdgeSearch:
     """One try at one comparison: secant steps, then halving, on one knob after another."""
 
-    explored: Explored
+    turner: Knobs
     site: int
     attempt: int = 0
     """Later attempts take other steps."""
@@ -30,7 +102,7 @@ class EdgeSearch:
 
     def job(self, seed: Seed) -> Job[Seed]:
         """Return the nearest case. Each knob starts from the last one's, and ends its work."""
-        if self.explored.is_secret(self.site):
+        if self.turner.is_secret(self.site):
             return seed
         # A remainder comes round again, so the knob that spoilt it can restore it.
         is_kept = self.way_back and self.site not in seed.moduli
@@ -38,7 +110,7 @@ class EdgeSearch:
         while len(tried) < _MOST_KNOBS and len(self.moving) < _MOST_MOVING_KNOBS:
             if not (knobs := [knob for knob in self._knobs(seed) if knob[:2] not in tried]):
                 break
-            knobs = self.explored.draw.shuffled(knobs) if self.attempt else knobs
+            knobs = self.turner.draw.shuffled(knobs) if self.attempt else knobs
             tried.add((knob := max(knobs, key=self._influence))[:2])
             if nearest := (yield from self._along(seed, knob)):
                 self.moving.append(knob)
@@ -53,11 +125,11 @@ class EdgeSearch:
         return seed
 
     def _knobs(self, seed: Seed) -> list[Knob]:
-        knobs = (it for it in self.explored.knobs(seed.solved) if it.sort in ("number", "length"))
+        knobs = (it for it in self.turner.knobs(seed.solved) if it.sort in ("number", "length"))
         return [knob for knob in knobs if self._influence(knob) > _LEAST_INFLUENCE]
 
     def _influence(self, knob: Knob) -> float:
-        return self.explored.influence(self.site, knob)
+        return self.turner.influence(self.site, knob)
 
     def _gap(self, seed: Seed) -> float:
         old, barred, _ = self.way_back or (0, None, None)
@@ -88,7 +160,7 @@ class EdgeSearch:
         best = min(gaps, key=lambda at: abs(gaps[at]))
         has_crossed = min(gaps.values()) <= 0 <= max(gaps.values())
         # A knob that moves the gap and cannot close it is worth less than one that can.
-        self.explored.learn(self.site, knob, has_crossed, weight=len(gaps))
+        self.turner.learn(self.site, knob, has_crossed, weight=len(gaps))
         if has_crossed and (gaps[best] or not self.way_back):
             # A gap that is rounded stays at zero for several steps.
             wide = min(math.ceil(1 / abs(slope)), 10**6) if type(gaps[best]) is int else 1
@@ -97,8 +169,8 @@ class EdgeSearch:
             # Of two exact halves in a row, one is odd and one is even.
             places |= {best + period, best - period} if period else set()
             self.beside.append(found[best])
-            for at in sorted(places, key=lambda at: abs(at - best)):
-                if reached := (yield from self._tried(found[best], knob, best, at, most=1)):
+            for aim in sorted(places, key=lambda at: abs(at - best)):
+                if reached := (yield from self._tried(found[best], knob, best, aim, most=1)):
                     self.beside.append(reached[1])
                     if self.way_back and not self._gap(reached[1]):
                         return reached[1]
@@ -106,7 +178,7 @@ class EdgeSearch:
 
     def _first_step(self, seed: Seed, knob: Knob) -> int:
         """Return a step that is large enough to survive rounding, or else one that sees cycles."""
-        span, draw = knob.high - knob.low, self.explored.draw
+        span, draw = knob.high - knob.low, self.turner.draw
         step = min(max(abs(knob.steps) // 8, 1000), span // 16)
         if self.attempt > 1:
             step = draw.integer(0, span >> draw.integer(0, span.bit_length()))
@@ -123,10 +195,10 @@ class EdgeSearch:
         for _ in range(_BACK_STEPS):
             if aim == start or sent == most:
                 break
-            if case := self.explored.set_to(seed.solved, knob, aim):
+            if case := self.turner.set_to(seed.solved, knob, aim):
                 (there,) = yield [case]
                 if there:
-                    self.explored.learn_gaps(seed, there, knob)
+                    self.turner.learn_gaps(seed, there, knob)
                     there = yield from self._back_on_the_way(seed, there, knob)
                 if there and self.site in there.gaps and self.anchor in (None, *there.ran):
                     return aim, there
@@ -141,7 +213,7 @@ class EdgeSearch:
             return moved
         for site in reversed(list(old)[: list(old).index(self.site)]):
             if site in new and new[site] != old[site] and new[site] * old[site] <= 0:
-                back = EdgeSearch(self.explored, site, way_back=(old[site], self.site, knob))
+                back = EdgeSearch(self.turner, site, way_back=(old[site], self.site, knob))
                 return (yield from back.job(moved))
         return moved
 

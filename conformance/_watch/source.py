@@ -41,9 +41,8 @@ def safe_lines(source: str, suffix: str) -> list[str]:
 
     All of them are hidden in a statement that speaks of a secret, but for short numbers.
     """
-    hidden: list[re.Match[str]] = []
-    for tokens, is_secret in statements_of(source, suffix):
-        hidden += (token for token in tokens if _is_hidden(token, is_secret))
+    statements = statements_of(source, suffix)
+    hidden = [it for tokens, is_secret in statements for it in tokens if _is_hidden(it, is_secret)]
     for token in reversed(hidden):
         marks = "***" + "\n" * token[0].count("\n")
         source = source[: token.start()] + marks + source[token.end() :]

@@ -14,13 +14,14 @@ from functools import cache, partial
 from itertools import chain, count, islice, repeat
 from typing import Any
 
+from msgspec.structs import asdict
+
 from lastcent.reports._internal import encode
 from lastcent.strategies._internal import Knob, Solved, Sweep, at
 
 from .._errors import OutOfTime
 from .._search.search import Search
-from .edges import EdgeSearch
-from .explored import Explored, Job, Seed, column_of
+from .edges import EdgeSearch, Job, Knobs, Seed, column_of
 from .source import safe_texts
 from .watch import Watch
 
@@ -38,6 +39,9 @@ _MOST_CHOICES = 16
 _MOST_VALUES = 8
 _MOST_WORDS = 40
 _MOST_KEPT = 300
+_SEEDS_A_POINT = 4
+_WELL_KNOWN = 600
+_SHORT_BYTES = 500
 _BRANCHES = ("statement", "branch")
 
 
@@ -49,7 +53,7 @@ def steer(
     if search.is_over() or not any(file.endswith(".py") for file in files):
         return
     seconds = (search.deadline - search.clock.now()) * _TIME_SHARE
-    total = int(min(seconds, 10**5) * _CASES_A_SECOND) if left is None else left
+    total = int(min(seconds, 10**5) * _CASES_A_SECOND) if left is None else max(left, 0)
     budget = int(min(max(_SHARE * total, _SHARE_OF_FEW * min(total, _FEW)), _MOST))
     steering = _Steering(search, watch, seed, budget)
     sweep = Sweep(search.bound.generator, seed - 3, search.tick).cases()
@@ -59,11 +63,13 @@ def steer(
     watch.kept = watch.kept or steering.rarest(_MOST_KEPT)
 
 
-class _Steering(Explored):
+class _Steering(Knobs):
     def __init__(self, search: Search, watch: Watch, seed: int, budget: int) -> None:
         super().__init__(watch.points, search.bound.generator, f"{seed}:steering")
         self._search, self._watch, self._budget = search, watch, budget
         self._random, self._order = random.Random(seed), count()
+        self._counts = Counter[int]()
+        self._seeds = defaultdict[int, list[Seed]](list)
         self._sent: dict[bytes, Seed | None] = {}
         self._spent = self._spent_on_rare = 0
         self._queue: list[tuple[float, int, Job[Any]]] = []
@@ -115,13 +121,47 @@ class _Steering(Explored):
         self._spent += len(new) or len(cases)
         with self._watch.tracing() as traces:
             self._search.run(_SOURCE, zip(new.values(), repeat(_FOUND_BY)))
-        seeds = {it: Seed(new[it], len(it), *traces[it]) for it in new if it in traces}
+        traced = ((body, asdict(traces[body])) for body in new if body in traces)
+        seeds = {body: Seed(**trace, solved=new[body], size=len(body)) for body, trace in traced}
         self._sent |= dict.fromkeys(new) | seeds
-        for seed, points in [(seed, self.add(seed)) for seed in seeds.values()]:
+        for seed, points in [(seed, self._add(seed)) for seed in seeds.values()]:
             self._spent += seed.work // _WORK_OF_A_CASE
             if points:
                 self._follow(seed, points)
         return [self._sent.get(body) for body in bodies]
+
+    def _add(self, seed: Seed) -> list[int]:
+        """Count a case's points, and return those that no case had reached."""
+        counts = self._counts
+        counts.update(seed.ran)
+        rare = sorted((counts[point], point) for point in seed.ran if counts[point] < _WELL_KNOWN)
+        new = [point for count, point in rare if count == 1]
+        # A case is kept for its rarest points, so that the cases in a narrow branch spread out.
+        for _, point in rare[: len(new) + 6]:
+            kept = self._seeds[point]
+            if len(kept) < _SEEDS_A_POINT:
+                kept.append(seed)
+            elif seed.size <= max(_SHORT_BYTES, *(other.size for other in kept)):
+                kept[self.draw.integer(1, _SEEDS_A_POINT - 1)] = seed
+        for _, point in rare:
+            if self._seeds[point][0].size > max(_SHORT_BYTES, 2 * seed.size):
+                self._seeds[point][0] = seed
+        return new
+
+    def _reaching(self, points: Iterable[int]) -> list[Seed]:
+        return [seed for point in points for seed in self._seeds.get(point, ())]
+
+    def _visits(self, site: int) -> int:
+        """Return about how many cases have reached a comparison, whichever way it went."""
+        return 1 + sum(self._counts[site + way] for way in (-1, 0, 1))
+
+    def rarest(self, most: int) -> list[Solved]:
+        """Return cases of the rarest statements, and then of the other rarest points."""
+        kinds = [point.kind != "statement" for point in self.points]
+        seeds = self._reaching(
+            sorted(self._seeds, key=lambda at: (kinds[at], self._counts[at], at))
+        )
+        return list({id(seed): seed.solved for seed in seeds}.values())[:most]
 
     def _follow(self, seed: Seed, new: list[int]) -> None:
         """Queue the jobs that a case with new points calls for."""
@@ -141,12 +181,12 @@ class _Steering(Explored):
             self._push(1.5, self._with_other_words(seed.solved, point))
 
     def _if_rare(self, point: int, job: Job[None]) -> Job[None]:
-        if self.counts[point] * 6 < len(self._sent):
+        if self._counts[point] * 6 < len(self._sent):
             yield from job
 
     def _unreached(self, site: int) -> int:
         """Return how many of a comparison's three outcomes no case has had."""
-        return sum(not self.counts[site + way] for way in (-1, 0, 1))
+        return sum(not self._counts[site + way] for way in (-1, 0, 1))
 
     def _queue_edge(self, site: int, attempt: int, is_remainder: bool) -> None:
         """Queue a try at a comparison's edge. One that has only ever gone one way comes first."""
@@ -154,7 +194,7 @@ class _Steering(Explored):
         self._push(rank, self._edge(site, attempt))
 
     def _edge(self, site: int, attempt: int) -> Job[None]:
-        seeds = [seed for seed in self.reaching((site - 1, site, site + 1)) if site in seed.gaps]
+        seeds = [seed for seed in self._reaching((site - 1, site, site + 1)) if site in seed.gaps]
         if seeds and (not attempt or self._unreached(site)):
             start = min(seeds, key=lambda seed: (seed.size // 500, abs(seed.gaps[site]) or 1e99))
             search = EdgeSearch(self, site, attempt)
@@ -216,7 +256,7 @@ class _Steering(Explored):
 
     def _find_rare(self) -> bool:
         """Choose some points that too few cases have reached, the rarest most often."""
-        counts, picks = self.counts, self._picks
+        counts, picks = self._counts, self._picks
         # Keys and outcomes are many, and would crowd out the branches in one draw.
         for kinds, wanted, turns in (
             (_BRANCHES, max(200, self._budget // 8), 12),
@@ -231,17 +271,17 @@ class _Steering(Explored):
 
     def _in_a_rare_place(self, point: int) -> Job[None]:
         """Take a case that reaches a rare point to an edge there, or vary it at random."""
-        draw, seed = self.draw, self.draw.choice(self.seeds[point])
+        draw, seed = self.draw, self.draw.choice(self._seeds[point])
         sites = [site for site, gap in seed.gaps.items() if gap and abs(site - point) > 1]
         if sites and draw.chance(30):
             # The edges inside a rare branch are as rare as it is.
-            (site,) = self._random.choices(sites, [1 / self.visits(site) for site in sites])
+            (site,) = self._random.choices(sites, [1 / self._visits(site) for site in sites])
             yield from self._across(seed, site, point)
         elif knobs := draw.shuffled(self.knobs(seed.solved)):
             knob = knobs[0]
             if seed.gaps and draw.chance(50):
                 # What the rarest code works on is what may make it go wrong.
-                knob = max(knobs[:4], key=partial(self.influence, min(seed.gaps, key=self.visits)))
+                knob = max(knobs[:4], key=partial(self.influence, min(seed.gaps, key=self._visits)))
             if first := self.turned(seed.solved, knob):
                 # A cache shows only on two calls in a row that nearly agree.
                 second = self.turned(first, draw.choice(self.knobs(first) or [knob]))

@@ -50,13 +50,13 @@ class Point(NamedTuple):
     """What tells it from its like. Of "words": a text that was sought, and then the table's."""
 
 
-class Trace(NamedTuple):
+class Trace(msgspec.Struct, array_like=True):
     """What one call did. The numbers are those of points."""
 
     ran: frozenset[int] = frozenset()
     work: int = 0
     """How many times it compared, divided or looked up."""
-    gaps: dict[int, float] = {}
+    gaps: dict[int, int | float] = {}
     """For each comparison, by its "equal" point: its left side less its right, at their nearest."""
     moduli: dict[int, int] = {}
     """For a gap that is a remainder, the divisor."""
@@ -67,7 +67,7 @@ class _News(msgspec.Struct):
 
     points: list[Point] = []
     ran: list[int] = []
-    traces: list[tuple[list[int], int, dict[int, int | float], dict[int, int]]] = []
+    traces: list[Trace] = []
     edits: list[Any] = []
 
 
@@ -231,17 +231,17 @@ class _Watched(Wrapper):
         ours, traces = self._numbers, self._watch.traces
         ours += (new := list(map(self._watch.number_of, news.points)))
         self.told.update(new)
-        self.ran.update(ours[at] for at in set(news.ran).union(*(it[0] for it in news.traces)))
+        self.ran.update(ours[at] for at in set(news.ran).union(*(it.ran for it in news.traces)))
         # An input that was sent again, as to a busy target, leaves the two out of step.
         bodies = self._traced if len(self._traced) == len(news.traces) else ()
         self._traced = []
-        for body, (ran, work, gaps, moduli) in zip(bodies, news.traces, strict=False):
+        for body, own in zip(bodies, news.traces, strict=False):
             other = traces.get(body, Trace())  # The other target's, where two are compared.
             traces[body] = Trace(
-                other.ran.union(map(ours.__getitem__, ran)),
-                other.work + work,
-                other.gaps | {ours[at]: gap for at, gap in gaps.items()},
-                other.moduli | {ours[at]: modulus for at, modulus in moduli.items()},
+                other.ran.union(map(ours.__getitem__, own.ran)),
+                other.work + own.work,
+                other.gaps | {ours[at]: gap for at, gap in own.gaps.items()},
+                other.moduli | {ours[at]: modulus for at, modulus in own.moduli.items()},
             )
 
 
