@@ -32,16 +32,15 @@ from .._stored.case_files import Recorded
 from .._stored.report_files import prepare_reports, write_reports
 from .._stored.sources import Sources
 from .._triage.advice import diagnosis_of, hint_of
-from .._triage.describe import case_id
-from .._triage.differences import differences, working
-from .._triage.weighing import Answer, weigh
+from .._triage.describe import broken_laws, wrong_answer
+from .._triage.weighing import Answer, Scales
 from .mismatches import Write, writing_mismatches
 
 _MOST_IDS, _MOST_NAMES = 1000, 50
 _LARGE_BYTES, _MOST_LARGE = 2**14, 3
 _LEAST_RECORDS = 10
 """With fewer, a rule could well give them all by chance, so it is only a hint."""
-_SECONDS_TO_EXPLAIN = 20
+_WEIGHING_SECONDS = 20
 
 
 def audit(files: Sequence[str], settings: Settings, clock: Clock) -> Report:
@@ -259,11 +258,11 @@ class _Judge:
                 right = named(bound.oracle, bound.oracle.answer(case))
                 given, _ = filled(bound.oracle, case, right, recorded, loose)
                 answers.append(_Partial(case, given, sample is self._differing, recorded, loose))
-        found = weigh(bound, answers, clock, clock.now() + _SECONDS_TO_EXPLAIN, _LEAST_RECORDS)
+        found = Scales(bound, answers, clock, clock.now() + _WEIGHING_SECONDS).weigh(_LEAST_RECORDS)
         if found.fitting:
-            failure.diagnosis = diagnosis_of(found, bound, self._config)
-        elif found.nearest:
-            failure.hint = hint_of(found, bound)
+            failure.diagnosis = diagnosis_of(found, self._config)
+        elif found.best:
+            failure.hint = hint_of(found)
         else:
             tried = "" if found.finished else " that there was time to try"
             failure.notes.append(f"No house rule or known fault{tried} gives the recorded answers.")
@@ -278,24 +277,13 @@ def _failure(
     """Return a record that differs in full."""
     oracle, answer = bound.oracle, bound.oracle.answer(case)
     given, _ = filled(oracle, case, named(oracle, answer), fields, recorded.from_csv)
-    found, broken = differences(bound, case, named(oracle, answer), given), list[Law]()
-    # A built-in contract's law may not expect so wrong an answer.
-    with suppress(ArithmeticError, LookupError, TypeError, ValueError):
-        broken = [law for law in bound.laws(case, given) if not law.holds]
+    failure = wrong_answer(bound, [case], answer, given, "the record has")
+    broken = broken_laws(bound, case, given)
+    failure.actual, failure.broken_laws = recorded.expected, [law.text for law in broken]
+    failure.message = "\n".join(_evidence(law, decimals) for law in broken if law.figures)
     which = f"{recorded.id}, in {recorded.where}" if recorded.id else recorded.where
-    return Failure(
-        id=case_id(recorded.contract, [case]),
-        kind="wrong-answer",
-        input=case,
-        expected=answer,
-        actual=recorded.expected,
-        shown=oracle.describe(case),
-        differences=found,
-        working=working(bound, case, found, "the record has"),
-        broken_laws=[law.text for law in broken],
-        message="\n".join(_evidence(law, decimals) for law in broken if law.figures),
-        notes=[f"This is the first record that differs: {which}."],
-    )
+    failure.notes = [f"This is the first record that differs: {which}."]
+    return failure
 
 
 def _evidence(law: Law, decimals: int) -> str:

@@ -110,12 +110,13 @@ def _inside(kind: types.Type, key: int | str) -> types.Type:
     return getattr(kind, "item_type", None) or getattr(kind, "value_type", _ANY)
 
 
-def _forms(kind: types.Type) -> dict[type, types.Type]:
-    """Return the JSON types that a declared type allows."""
-    if isinstance(kind, types.Metadata):
-        return _forms(kind.type)
-    if isinstance(kind, types.UnionType):
-        return {form: part for option in kind.types for form, part in _forms(option).items()}
+def forms_of(kind: types.Type, value: Any = None) -> dict[type, types.Type]:
+    """Return the JSON types that a declared type allows. A value's tag chooses among records."""
+    if isinstance(kind, types.Metadata | types.UnionType):
+        options = kind.types if isinstance(kind, types.UnionType) else [kind.type]
+        return {form: part for it in options for form, part in forms_of(it, value).items()}
+    if isinstance(kind, types.StructType) and isinstance(value, dict):
+        return {dict: kind} if value.get(kind.tag_field) == kind.tag else {}
     if isinstance(kind, types.LiteralType):
         return {type(value): kind for value in kind.values}
     return {form: kind for form, declared in _FORMS.items() if isinstance(kind, declared)}
@@ -125,7 +126,7 @@ def _read(kind: types.Type, right: Any, value: Any, place: str) -> Any:
     """Return a value in its declared type. `right` is what belongs there, or _NOTHING."""
     if type(value) is type(right) and type(right) in (int, str):
         return value
-    forms = _forms(kind)
+    forms = forms_of(kind)
     if right is not _NOTHING:
         # Of a union, the laws are written for the one type that belongs in this place.
         form = list if type(right) is tuple else type(right)
@@ -142,7 +143,7 @@ def _read(kind: types.Type, right: Any, value: Any, place: str) -> Any:
     if type(value) is list:
         rights = [] if right is _NOTHING else right
         # A surplus item is read like the last right one, unless several types are declared.
-        surplus = rights[-1] if rights and len(_forms(_inside(kind, 0))) < 2 else _NOTHING
+        surplus = rights[-1] if rights and len(forms_of(_inside(kind, 0))) < 2 else _NOTHING
         pairs = enumerate(zip(chain(rights, repeat(surplus)), value, strict=False))
         items = [_read(_inside(kind, at), *pair, f"{place}[{at}]") for at, pair in pairs]
         return tuple(items) if type(right) is tuple else items

@@ -5,7 +5,6 @@ smaller case must be tried many times before it can be said not to fail.
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from math import ceil
 from typing import Any
 
@@ -14,23 +13,20 @@ from lastcent.reports import Failure
 from lastcent.reports._internal import clipped
 from lastcent.strategies._internal import Solved
 
-from .._contracts.answers import gives
-from .._contracts.bound import BoundContract, Deviation, combined, deviations_of, variant
+from .._contracts.bound import BoundContract, combined, deviations_of
 from .._errors import CannotRun, Interrupted
 from .._search.judge import Mismatch
 from .._search.tally import Findings
 from .._triage.advice import diagnosis_of
+from .._triage.confirm import CUT
 from .._triage.describe import describe
-from .._triage.places import weight
-from .._triage.reducer import Reducer, Shrink, add_step
-from .._triage.triage import Triaged, published
-from .._triage.weighing import Explanations
+from .._triage.reducer import Reducer, Shrink, add_step, weight
+from .._triage.repeat import publish
+from .._triage.triage import MOST_FAILURES, Triaged
+from .._triage.weighing import Answer, Causes, Explanation, Variant
 from .kills import Aim
 from .tries import RaceCaller
 
-Cause = tuple[Deviation, ...]
-
-_MOST_FAILURES = 5
 _TINY_ROUNDS = 40
 _TRIES_IN_A_ROUND = 10
 _MOST_TRIES_TO_SHRINK = 100
@@ -51,7 +47,7 @@ def triage_races(findings: Findings, caller: RaceCaller) -> Triaged:
     """Return a failure for each cause among the findings, within `--shrink-time`."""
     bound, settings, clock = caller.bound, caller.settings, caller.clock
     deadline = clock.now() + settings.shrink_time
-    found: dict[Any, tuple[Mismatch, Cause, str]] = {}
+    found: dict[Any, tuple[Mismatch, Explanation, str]] = {}
     for bucket in findings.buckets:
         # Of the hangs, only the first was given its full time.
         samples = bucket.samples if bucket.first.given else [bucket.first]
@@ -61,7 +57,7 @@ def triage_races(findings: Findings, caller: RaceCaller) -> Triaged:
     alone = {cause[0] for _, cause, _ in found.values() if len(cause) == 1}
     # A history that takes two faults to explain adds nothing to one for either fault.
     news = [new for new in found.values() if len(new[1]) < 2 or alone.isdisjoint(new[1])]
-    news = sorted(news, key=lambda new: not new[1])[:_MOST_FAILURES]
+    news = sorted(news, key=lambda new: not new[1])[:MOST_FAILURES]
     failures: dict[object, Failure] = {}
     for done, (seen, cause, found_by) in enumerate(news):
         until = clock.now() + (deadline - clock.now()) / min(2, len(news) - done)
@@ -70,11 +66,11 @@ def triage_races(findings: Findings, caller: RaceCaller) -> Triaged:
             key = failure.diagnosis.fits[0] if failure.diagnosis else failure.id
             failures.setdefault(key, failure)
     distinct = tuple({failure.id: failure for failure in failures.values()}.values())
-    unsaved = (published(failure, bound, caller.addresses, settings)[1] for failure in distinct)
-    return Triaged(distinct, (), tuple(filter(None, unsaved)), findings.failed and not distinct)
+    unsaved = tuple(publish(distinct, caller.addresses, caller))
+    return Triaged(distinct, (), unsaved, findings.failed and not distinct)
 
 
-def _cause(seen: Mismatch, bound: BoundContract) -> Cause:
+def _cause(seen: Mismatch, bound: BoundContract) -> Explanation:
     """Return the fewest known faults, or the other house rule, that allow this history.
 
     Where no one fault explains it all, the first step that is impossible decides.
@@ -85,12 +81,10 @@ def _cause(seen: Mismatch, bound: BoundContract) -> Cause:
         return ()
     deviations = deviations_of(bound.contract, bound.oracle)
     for size, end in ((1, len(steps)), (1, wrong[0] + 1), (2, wrong[0] + 1)):
+        start = Answer({"steps": steps[:end]}, {"results": history[:end]}, wrong=True)
         for cause in combined(deviations, size):
-            other = variant(bound.oracle, cause)
-            # Under another house rule, a model may give this script no meaning.
-            with suppress(ValueError):
-                if gives(other, bound.fields, {"steps": steps[:end]}, {"results": history[:end]}):
-                    return cause
+            if Variant(cause, bound).gives(start):
+                return cause
     return ()
 
 
@@ -103,7 +97,9 @@ class _Reducer(Reducer):
 class _Pursuit:
     """Shrinks one failure and measures how often it shows. It can be cut short at any point."""
 
-    def __init__(self, seen: Mismatch, cause: Cause, caller: RaceCaller, until: float) -> None:
+    def __init__(
+        self, seen: Mismatch, cause: Explanation, caller: RaceCaller, until: float
+    ) -> None:
         self._first, self._cause, self._caller, self._until = seen, cause, caller, until
         self._bound, self._clock = caller.bound, caller.clock
         self._oracle: Any = caller.bound.oracle
@@ -135,7 +131,8 @@ class _Pursuit:
             )
         if self._has_kill() and self._caller.killer.suspect == Aim():
             self._notes.append(_LOSES_ON_RESTART)
-        failure = describe(self._trail, seen.kind, found_by, self._calls, self._notes, self._bound)
+        failure = describe(self._trail, self._bound, kind=seen.kind, shrink_calls=self._calls)
+        failure.found_by, failure.notes = found_by, self._notes
         # Unlike `given`, this holds no secret, and is there for a malformed history too.
         answered = seen.actual if isinstance(seen.actual, list) else []
         story = self._oracle.story(solved.case, answered)
@@ -146,9 +143,8 @@ class _Pursuit:
             objection = self._oracle.objection(solved.case, seen.given["results"])
             failure.message = clipped(objection, 1000)
             if cause := _cause(seen, self._bound):
-                explained = Explanations(fitting=(cause,), cases=1, finished=True)
-                config = self._caller.settings.config_file
-                failure.diagnosis = diagnosis_of(explained, self._bound, config)
+                found = Causes(self._bound, cause, fitting=(cause,), cases=1)
+                failure.diagnosis = diagnosis_of(found, self._caller.settings.config_file)
         return failure
 
     def _pursue(self) -> None:
@@ -238,9 +234,7 @@ class _Pursuit:
         until = self._until - (self._until - self._clock.now()) / 5
         self._failed = self._tried = 0
         if not _Reducer(self._bound.generator, self._trail, fails, self._clock, until).run():
-            self._notes.append(
-                "Shrinking stopped at its budget, so a smaller case may exist (--shrink-time)."
-            )
+            self._notes.append(CUT)
 
     def _measure(self) -> None:
         """Count how often the smallest case fails. A rare failure is tried for longer."""
@@ -263,7 +257,7 @@ class _Pursuit:
         with suppress(CannotRun):
             seen = self._caller.probe([solved], full_timeout=True)
             if seen and seen.symptom == self._first.symptom:
-                self._trail[-1] = replace(self._trail[-1], seen=seen)
+                self._trail[-1] = self._trail[-1]._replace(seen=seen)
                 return True
         return False
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -19,10 +20,10 @@ from .._search.judge import Mismatch
 from .._settings.config import Config
 from .bench import Bench
 from .describe import broken_laws
-from .diagnosis import Candidate, answer_in
+from .diagnosis import Candidate
 from .reducer import Reducer, Shrink
 from .repeat import for_a_shell
-from .weighing import LEAST_CASES, Answer, Explanation, Explanations, Nearest, Variant
+from .weighing import LEAST_CASES, Answer, Causes, Explanation, Variant, answer_in
 
 # Only a high ceiling is a sign of a narrow number type. A low one would only hide the failure.
 _MAGNITUDES = [10**digits for digits in range(6, 31)]
@@ -35,7 +36,7 @@ _MOST_GUESSES = 4
 def advise(failure: Failure, candidate: Candidate, seen: Mismatch, bench: Bench) -> None:
     """Add advice to a confirmed failure, whose smallest reply is `seen`."""
     if failure.kind == "wrong-answer" and failure.change != "fix" and not seen.reference:
-        _add_cause(failure, candidate, seen, bench)
+        _add_cause(failure, candidate.causes, seen, bench)
     # A limit is no advice for a policy, nor for a change between two versions.
     is_policy = failure.diagnosis and failure.diagnosis.in_force
     can_stop = failure.kind in ("wrong-answer", "malformed", "error", "crash")
@@ -44,25 +45,26 @@ def advise(failure: Failure, candidate: Candidate, seen: Mismatch, bench: Bench)
             failure.limit_hint = _limit_hint(candidate, seen, bench)
 
 
-def _add_cause(failure: Failure, candidate: Candidate, seen: Mismatch, bench: Bench) -> None:
-    bound, causes, found = bench.bound, candidate.causes, candidate.causes.explanations
-    answer, explained = answer_in(bound, seen.solved, seen), causes.of(seen)
+def _add_cause(failure: Failure, found: Causes, seen: Mismatch, bench: Bench) -> None:
+    bound, explained = bench.bound, found.of(seen)
+    answer = answer_in(bound, (seen.solved, seen))
     if found.fitting and explained:
-        failure.diagnosis = diagnosis_of(found, bound, bench.settings.config_file, answer)
+        failure.diagnosis = diagnosis_of(found, bench.settings.config_file, answer)
         # A policy that the contract provides for breaks no law.
         policy = Variant(tuple(part for part in explained if part.key), bound).oracle
-        still = set(broken_laws(policy or bound.oracle, seen, bound))
-        failure.broken_laws = [law for law in failure.broken_laws if law in still]
+        laws = broken_laws(replace(bound, oracle=policy or bound.oracle), answer.case, seen.given)
+        failure.broken_laws = [law.text for law in laws if law.text in failure.broken_laws]
         return
     if found.fitting and seen.given:
         # Shrinking has met an answer that the cause does not give, so it is only a hint.
-        nearest = Nearest(found.best, (answer,))
-        failure.hint = hint_of(Explanations((), nearest, found.cases + 1, found.wrong + 1), bound)
-    elif found.nearest and explained:
-        missed = _shrunk_miss(found.nearest, bench) if found.nearest.misses else None
-        failure.hint = hint_of(found, bound, missed)
-        if failure.hint and any(other.holds_secret for other in causes.mismatches):
-            failure.hint.unexplained = None
+        one_more = replace(found, misses=(answer,), cases=found.cases + 1, wrong=found.wrong + 1)
+        failure.hint = hint_of(one_more)
+    elif explained:
+        shrunk = (_shrunk(found.variant, missed, bench) for missed in found.misses[:1])
+        failure.hint = hint_of(replace(found, misses=(*shrunk, *found.misses[1:])))
+    replies = (seen, *(other for _, other in bench.evidence if other))
+    if failure.hint and any(reply.holds_secret for reply in replies):
+        failure.hint.unexplained = None
     if found.finished:
         note = "No known fault or house rule gives all of this target's answers."
     elif found.cases < LEAST_CASES:
@@ -72,13 +74,10 @@ def _add_cause(failure: Failure, candidate: Candidate, seen: Mismatch, bench: Be
     failure.notes.append(note)
 
 
-def diagnosis_of(
-    explanations: Explanations, bound: BoundContract, config: Config, shown: Answer | None = None
-) -> Diagnosis:
+def diagnosis_of(found: Causes, config: Config, shown: Answer | None = None) -> Diagnosis:
     """Return the cause, with advice for the part that `shown` shows, or else for all of it."""
-    fitting = explanations.fitting
+    fitting, bound, rules = found.fitting, found.bound, _rules(found.best)
     parts = [Variant(fit, bound).needed_for(shown) if shown else fit for fit in fitting]
-    rules = _rules(fitting[0])
     causes = {
         cause.name: cause
         for fit, part in zip(fitting, parts, strict=True)
@@ -90,7 +89,7 @@ def diagnosis_of(
         faults=list(dict.fromkeys(faults)),
         rules=rules,
         fits=[_spelt(fit) for fit in fitting],
-        cases=explanations.cases,
+        cases=found.cases,
         causes=list(causes.values()),
         config=lines,
         flags=flags,
@@ -99,21 +98,17 @@ def diagnosis_of(
     )
 
 
-def hint_of(
-    explanations: Explanations, bound: BoundContract, missed: Answer | None = None
-) -> Hint | None:
-    """Return the nearest cause, with an answer that it misses: `missed`, or else the smallest."""
-    if not (nearest := explanations.nearest):
-        return None
-    missed = missed or next(iter(nearest.misses), None)
+def hint_of(found: Causes) -> Hint:
+    """Return the nearest cause, with the first answer that it misses."""
+    missed = next(iter(found.misses), None)
     return Hint(
-        nearest=_spelt(nearest.explanation),
-        cases=explanations.cases,
-        misses=len(nearest.misses),
-        wrong=explanations.wrong,
-        wrong_explained=explanations.wrong - sum(answer.wrong for answer in nearest.misses),
-        causes=_causes(nearest.explanation, nearest.explanation, bound),
-        unexplained=_unexplained(nearest.explanation, missed, bound) if missed else None,
+        nearest=_spelt(found.best),
+        cases=found.cases,
+        misses=len(found.misses),
+        wrong=found.wrong,
+        wrong_explained=found.wrong - sum(answer.wrong for answer in found.misses),
+        causes=_causes(found.best, found.best, found.bound),
+        unexplained=_unexplained(found.variant, missed, found.bound) if missed else None,
     )
 
 
@@ -132,7 +127,7 @@ def _causes(part: Explanation, whole: Explanation, bound: BoundContract) -> list
     ]
 
 
-def _unexplained(explanation: Explanation, answer: Answer, bound: BoundContract) -> Unexplained:
+def _unexplained(hinted: Variant, answer: Answer, bound: BoundContract) -> Unexplained:
     def said(fields: Named | None) -> str:
         parts = (f"{key}={as_json(fields[key])}" for key in bound.fields) if fields else ["nothing"]
         return clipped("  ".join(parts), 300)
@@ -140,19 +135,18 @@ def _unexplained(explanation: Explanation, answer: Answer, bound: BoundContract)
     return Unexplained(
         input=answer.case,
         expected=said(named(bound.oracle, bound.oracle.answer(answer.case))),
-        hinted=said(Variant(explanation, bound).answer(answer.case)),
+        hinted=said(hinted.answer(answer.case)),
         actual=said(answer.given) if answer.wrong else "a right answer",
     )
 
 
-def _shrunk_miss(nearest: Nearest, bench: Bench) -> Answer:
+def _shrunk(hinted: Variant, missed: Answer, bench: Bench) -> Answer:
     """Return a small case on which the target's answer, right or wrong, is not the hint's."""
-    bound, missed = bench.bound, nearest.misses[0]
-    hinted = Variant(nearest.explanation, bound)
+    bound = bench.bound
 
     def differs(calls: list[Solved]) -> Mismatch | None:
         nonlocal missed
-        answer = answer_in(bound, calls[0], seen := bench.caller.probe(calls))
+        answer = answer_in(bound, (calls[0], seen := bench.caller.probe(calls)))
         is_unusable = seen and (seen.holds_secret or not seen.given)
         if is_unusable or answer.wrong != missed.wrong or hinted.gives(answer):
             return None
@@ -169,8 +163,9 @@ def _shrunk_miss(nearest: Nearest, bench: Bench) -> Answer:
 def _limit_hint(candidate: Candidate, shrunk: Mismatch, bench: Bench) -> LimitHint | None:
     """Return a ceiling that leaves out every failing case, once new cases under it have passed."""
     findings, bound = bench.findings, bench.bound
-    samples = (seen for bucket in findings.buckets for seen in bucket.samples)
-    failing = [shrunk, *filter(candidate.covers, [*samples, *candidate.causes.mismatches][:500])]
+    known = [seen for bucket in findings.buckets for seen in bucket.samples]
+    known += (seen for _, seen in bench.evidence if seen)
+    failing = [shrunk, *filter(candidate.covers, known[:500])]
     # A rare failure stays away by chance, so it takes more cases to show that it has stopped.
     rarity = findings.cases / max(candidate.bucket.count, 1)
     needed = int(max(_LEAST_CASES, _FAILURES_EXPECTED * rarity))

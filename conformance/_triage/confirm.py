@@ -20,7 +20,7 @@ from .diagnosis import Candidate
 from .reducer import MOST_CALLS, Reducer, Shrink, add_step
 
 _FRESH_CALLS = 300
-_CUT = "Shrinking stopped at its budget, so a smaller case may exist. Raise --shrink-time to look."
+CUT = "Shrinking stopped at its budget, so a smaller case may exist. Raise --shrink-time to look."
 _BROKEN = "The service now fails a case that it passed before, so this was not shrunk."
 _UNCONFIRMED = "Not confirmed by another try, since time ran out. Raise --shrink-time."
 
@@ -74,8 +74,8 @@ class Confirmation:
                 del self.trail[1:]
         if self._kind != "order-dependent" or not thorough:
             self._distrust_brief_waits()
-        found_by = self.candidate.bucket.found_by
-        failure = describe(self.trail, self._kind, found_by, self._calls, self._notes, self._bound)
+        failure = describe(self.trail, self._bound, kind=self._kind, shrink_calls=self._calls)
+        failure.found_by, failure.notes = self.candidate.bucket.found_by, self._notes
         if blamed and self.trail[-1].calls is calls and self._kind == self._first.kind:
             failure.failed_at, result = blamed
             what = "died" if self._first.fatal else f"raised {self._first.detail or 'an error'}"
@@ -133,7 +133,7 @@ class Confirmation:
         seen = self._fails(calls, full_timeout)
         if seen and calls is self.trail[-1].calls and full_timeout:
             # This one's log holds nothing but these calls.
-            self.trail[-1] = Shrink(calls, seen, self.trail[-1].step)
+            self.trail[-1] = self.trail[-1]._replace(seen=seen)
         return seen
 
     def _less_a_reserve(self, restarts: int) -> float:
@@ -150,7 +150,7 @@ class Confirmation:
 
         most, tried = (_FRESH_CALLS, set()) if fresh else (MOST_CALLS - self._calls, self._tried)
         reducer = Reducer(self._bound.generator, self.trail, fails, self._clock, until, most, tried)
-        self._notes = [_CUT]
+        self._notes = [CUT]
         if reducer.run(roughly):
             self._notes = []
 

@@ -1,25 +1,20 @@
 """Names the causes of a target's wrong answers, and groups its mismatches by those causes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, islice, takewhile
 
-from lastcent.oracles import InvalidInput, Oracle
-from lastcent.oracles._internal import Case
 from lastcent.reports._internal import encode
 from lastcent.strategies._internal import NothingToGenerate, Solved
 
-from .._contracts.answers import named
-from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted
 from .._search.judge import Mismatch, Symptom
 from .._search.tally import Bucket, Evidence
 from .bench import Bench
-from .weighing import LEAST_CASES, Answer, Explanation, Explanations, Variant, suggested, weigh
+from .weighing import LEAST_CASES, Causes, Explanation, Scales, Variant, answer_in, suggested
 
 _MORE_CASES = 2000
 _MORE_SECONDS = 2.0
@@ -31,30 +26,6 @@ _is_a_slip = re.compile(
     r"(.*\.)?(Key|Index|Type|Attribute|Name|UnboundLocal|ZeroDivision|Overflow|Recursion|Reference"
     r"|NullPointer|NullReference|ClassCast|Arithmetic|\w*OutOfBounds)(Error|Exception)"
 ).fullmatch
-
-
-class Causes:
-    """What explains a target's answers, with the replies that this rests on."""
-
-    def __init__(
-        self, bound: BoundContract, explanations: Explanations, evidence: Sequence[Evidence] = ()
-    ) -> None:
-        self.explanations, self.evidence = explanations, evidence
-        self.mismatches = [seen for _, seen in evidence if seen]
-        self._bound, self._best = bound, Variant(explanations.best, bound)
-
-    def of(self, seen: Mismatch) -> Explanation:
-        """Return the deviations that this answer shows. A hint is unsure, and so is taken whole."""
-        if not self.explanations.best or not seen.given or seen.comparison == "fix":
-            return ()
-        if not self._best.gives(answer := answer_in(self._bound, seen.solved, seen)):
-            return ()
-        return self._best.needed_for(answer) if self.explanations.fitting else self._best.deviations
-
-    def rule_out(self, seen: Mismatch) -> bool:
-        """Return whether the case would have no meaning once the rules that fit are declared."""
-        oracle = self._best.oracle if self.explanations.fitting and seen.given else None
-        return oracle is not None and not _accepts(oracle, seen.solved.case)
 
 
 @dataclass(frozen=True)
@@ -75,15 +46,11 @@ class Candidate:
 
     def is_shown_by(self, seen: Mismatch) -> bool:
         """Return whether shrinking may move on to this reply."""
-        if not self.is_like(seen):
-            return False
-        if not self.cause:
-            return not self.causes.of(seen)
-        if self.causes.rule_out(seen) and not self.causes.rule_out(self.bucket.smallest):
-            return False
+        causes, cause = self.causes, self.causes.of(seen)
+        is_ruled_out = causes.rule_out(seen) and not causes.rule_out(self.bucket.smallest)
         # An answer that a named cause does not give is followed, since it disproves that cause.
-        cause = self.causes.of(seen)
-        return cause == self.cause or (not cause and bool(self.causes.explanations.fitting))
+        has_the_cause = cause == self.cause or (not cause and bool(causes.fitting))
+        return self.is_like(seen) and has_the_cause and not (self.cause and is_ruled_out)
 
     def covers(self, seen: Mismatch) -> bool:
         """Return whether this reply may be the same failure, in whichever field it shows."""
@@ -96,13 +63,13 @@ class Candidate:
 def diagnose(bench: Bench, deadline: float) -> Causes:
     """Return what explains the answers. Steering's rare cases are asked first."""
     bound, clock, buckets = bench.bound, bench.clock, bench.findings.buckets
-    found = Causes(bound, Explanations())
+    found = Causes(bound)
     has_answers = any(it.first.given and it.first.comparison != "fix" for it in buckets)
     if not has_answers or bound.oracle.basis == "inputs":
         return found
     samples = {id(seen): (seen.solved, seen) for bucket in buckets for seen in bucket.samples}
     others = [pair for pair in bench.findings.evidence if id(pair[1]) not in samples]
-    evidence = list(filter(_is_answered, [*samples.values(), *others]))
+    evidence = bench.evidence = list(filter(_is_answered, [*samples.values(), *others]))
     fresh = chain(bench.watch.kept, bench.sweep(bound.generator, bench.settings.seed + 1, 10**4))
 
     def ask(cases: Iterable[Solved], wanted: int, until: float = deadline) -> list[Evidence]:
@@ -110,46 +77,39 @@ def diagnose(bench: Bench, deadline: float) -> Causes:
         return list(islice(filter(_is_answered, replies), max(wanted, 0)))
 
     def weighed(pairs: list[Evidence]) -> Causes:
-        answers = [answer_in(bound, *pair) for pair in pairs]
-        return Causes(bound, weigh(bound, answers, clock, deadline + _WEIGHING_SECONDS), pairs)
+        answers = [answer_in(bound, pair) for pair in pairs]
+        return Scales(bound, answers, clock, deadline + _WEIGHING_SECONDS).weigh()
+
+    def telling(rivals: list[Variant], until: float) -> Iterator[Solved]:
+        """Yield cases on which the rivals disagree."""
+        for solved in takewhile(lambda _: clock.now() <= until, islice(fresh, 5000)):
+            first, *others = (rival.answer(solved.case) for rival in rivals)
+            if any(other != first for other in others):
+                yield solved
 
     with suppress(CannotRun, Interrupted, NothingToGenerate):
         evidence += ask(fresh, LEAST_CASES - len(evidence))
         soon = clock.now() + min(_MORE_SECONDS, (deadline - clock.now()) / 2)
         evidence += ask(fresh, _MORE_CASES, soon)
         found = weighed(evidence)
-        if len(rivals := found.explanations.fitting) > 1:
-            telling = _telling(rivals, bench, fresh, min(deadline, clock.now() + _MORE_SECONDS))
-            if more := ask(telling, _TELLING_CASES):
-                found = weighed(evidence + more)
+        if len(rivals := [Variant(fit, bound) for fit in found.fitting]) > 1:
+            soon = min(deadline, clock.now() + _MORE_SECONDS)
+            evidence += (more := ask(telling(rivals, soon), _TELLING_CASES))
+            found = weighed(evidence) if more else found
         # Under a likely rule most cases may have no meaning, so it is tested on cases of its own.
-        answers = [answer_in(bound, *pair) for pair in evidence[:LEAST_CASES]]
-        exact = found.explanations.fitting
-        for rule in exact[0] if exact else suggested(bound, answers, least_share=0.1):
-            other = Variant((rule,), bound).oracle if rule.key else None
-            if other and 2 * sum(_accepts(other, it.case) for it in answers) < len(answers):
-                generator = type(bound.generator)(other, bound.generator.limits)
+        answers = [answer_in(bound, pair) for pair in evidence[:LEAST_CASES]]
+        for rule in found.best if found.fitting else suggested(bound, answers, share=0.1):
+            other = Variant((rule,), bound)
+            if rule.key and 2 * sum(other.accepts(it.case) for it in answers) < len(answers):
+                generator = type(bound.generator)(other.oracle, bound.generator.limits)
                 made = bench.sweep(generator, bench.settings.seed, _MORE_CASES)
                 admitted = filter(None, (bound.generator.admit(solved.case) for solved in made))
-                kept = [pair for pair in evidence if _accepts(other, pair[0].case)]
-                narrowed = weighed(kept + ask(admitted, 2 * LEAST_CASES))
-                if narrowed.explanations.fitting and rule in narrowed.explanations.best:
+                evidence += ask(admitted, 2 * LEAST_CASES)
+                kept = [pair for pair in evidence if other.accepts(pair[0].case)]
+                if (narrowed := weighed(kept)).fitting and rule in narrowed.best:
+                    bench.evidence = kept
                     return narrowed
     return found
-
-
-def answer_in(bound: BoundContract, solved: Solved, seen: Mismatch | None) -> Answer:
-    if seen and seen.given and seen.comparison != "fix":
-        return Answer(solved.case, seen.given, wrong=True)
-    return Answer(solved.case, named(bound.oracle, solved.answer), wrong=False)
-
-
-def _accepts(oracle: Oracle[Any], case: Case) -> bool:
-    """Return whether the case has a meaning under that oracle's rules."""
-    with suppress(InvalidInput):
-        oracle.validate(case)
-        return True
-    return False
 
 
 def _is_answered(call: Evidence) -> bool:
@@ -157,23 +117,10 @@ def _is_answered(call: Evidence) -> bool:
     return not call[1] or bool(call[1].given) or call[1].comparison == "fix"
 
 
-def _telling(
-    rivals: Iterable[Explanation], bench: Bench, cases: Iterator[Solved], until: float
-) -> Iterator[Solved]:
-    """Yield cases on which the rivals disagree."""
-    first, *others = (Variant(rival, bench.bound) for rival in rivals)
-    for solved in islice(cases, 5000):
-        if bench.clock.now() > until:
-            return
-        answer = first.answer(solved.case)
-        if any(other.answer(solved.case) != answer for other in others):
-            yield solved
-
-
-def candidates_in(buckets: list[Bucket], causes: Causes, asked: list[Mismatch]) -> list[Candidate]:
+def candidates_in(buckets: list[Bucket], causes: Causes, asked: list[Evidence]) -> list[Candidate]:
     """Return a candidate for each deviation, and for each symptom that none explains."""
     own = {id(bucket.smallest): bucket for bucket in buckets}
-    known = [*(seen for bucket in buckets for seen in bucket.samples), *asked]
+    known = [seen for it in buckets for seen in it.samples] + [seen for _, seen in asked if seen]
     known = sorted((seen for seen in known if not seen.tolerated), key=_size)[:_MOST_CANDIDATES]
     known[:0] = (bucket.smallest for bucket in buckets)
     explained = [(cause, seen) for seen in known if (cause := causes.of(seen))]

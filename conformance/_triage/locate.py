@@ -18,9 +18,10 @@ from .._search.search import Search
 from .._watch.source import Line, read_source, safe_source
 from .._watch.steering import steer
 from .bench import Bench
+from .describe import first_error
 from .diagnosis import Candidate
-from .differences import first_error
 from .suspects import Spectrum
+from .weighing import holds_for_all
 
 _SORTS = ("key", "exact", "edge", "condition", "rounding", "operand", "number", "comparison")
 """The plainest sorts of edit, which are tried first, and shown first."""
@@ -170,12 +171,7 @@ class Locator:
         return _MENDS if self._passes(self._failing) and self._passes_new_cases() else 3
 
     def _passes(self, cases: list[Solved]) -> bool:
-        for index, solved in enumerate(cases):
-            if self._is_wrong(self._bench.caller.probe([solved])):
-                # A case that rules out one edit tends to rule out its relatives.
-                cases.insert(0, cases.pop(index))
-                return False
-        return True
+        return holds_for_all(lambda it: not self._is_wrong(self._bench.caller.probe([it])), cases)
 
     def _passes_new_cases(self) -> bool:
         """Return whether the fault is gone. If it has only moved, steering finds where to."""

@@ -2,12 +2,15 @@
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import combinations, count, filterfalse, product
+from itertools import combinations, count, filterfalse, groupby, product
 from os.path import commonprefix
-from typing import Any
+from typing import Any, Literal, NamedTuple
+
+from msgspec import inspect as types
 
 from lastcent.oracles._internal import Case
 from lastcent.reports._internal import encode
@@ -15,10 +18,10 @@ from lastcent.strategies import Generator
 from lastcent.strategies._internal import Path, Solved, Sweep, at, numbered
 
 from .._clock import Clock
+from .._contracts.answers import forms_of
 from .._errors import OutOfTime
 from .._io.values import type_of
 from .._search.judge import Mismatch
-from .places import Place, changed, places, weight
 
 MOST_CALLS = 5000
 _LIGHTER_PROBES = 400
@@ -30,13 +33,20 @@ _is_plain = re.compile(r"[a-z]|[a-z]?[0-9]").fullmatch
 _is_short = re.compile(r"[a-z0-9]{1,4}").fullmatch
 
 
-@dataclass(frozen=True)
-class Shrink:
+class Shrink(NamedTuple):
     """Calls whose last one was seen to fail, and the step that led to them."""
 
     calls: list[Solved]
     seen: Mismatch
     step: str
+
+
+class Place(NamedTuple):
+    path: Path
+    column: Path
+    """The path without its row numbers and names: places that play the same part share it."""
+    kind: Literal["rows", "number", "text"]
+    value: Any
 
 
 @dataclass
@@ -58,8 +68,8 @@ class Reducer:
         self._adopt(self.trail[-1].calls)
         with suppress(OutOfTime):
             self._keep_a_start()
-            for column in self._columns_of_names():
-                if not all(map(_is_short, names := self._names(column))):
+            for column in self._names():
+                if not all(map(_is_short, names := self._names()[column])):
                     self._letter(names)
             self._take_large_steps()
             while not roughly:
@@ -123,7 +133,7 @@ class Reducer:
                 if path and at(cases[index], path[1:]) == at(cases, path):
                     alike[index, *path[1:]] = changes[path]
         try:
-            options = [changed(cases, it) for it in (alike and alike | changes, changes) if it]
+            options = [_changed(cases, it) for it in (alike and alike | changes, changes) if it]
         except (LookupError, TypeError, AttributeError):
             # A repair has moved things since these places were listed.
             return False
@@ -174,44 +184,41 @@ class Reducer:
 
     def _rename(self) -> None:
         """Simplify each name everywhere at once, so that what refers to it still does."""
-        for column in self._columns_of_names():
-            names = self._names(column)
+        for column in self._names():
+            names = self._names()[column]
             if all(map(_is_plain, names)) and not "".join(names).isalpha():
                 continue
             if not self._letter(names):
-                cuts = _halving(len(commonprefix(names)))
+                cuts = _halving(len(commonprefix([*names])))
                 any(self._respell({name: name[cut:] for name in names}) for cut in cuts)
-            for name in filterfalse(_is_plain, self._names(column)):
+            for name in filterfalse(_is_plain, sorted(self._names()[column])):
                 runs = ((start, n) for n in _halving(len(name)) for start in range(0, len(name), n))
                 shorter = (_without(name, *run) for run in runs)
                 any(self._respell({name: new}) for new in (*"abc", *shorter) if new)
 
-    def _named(self) -> list[Place]:
-        """Return the places that hold names: mappings, and texts."""
-        mappings = [place for place in self._places("rows") if isinstance(place.value, dict)]
-        return [*mappings, *self._places("text")]
+    def _mappings(self) -> list[Place]:
+        return [place for place in self._places("rows") if isinstance(place.value, dict)]
 
-    def _columns_of_names(self) -> list[Path]:
-        return list(dict.fromkeys(place.column for place in self._named()))
+    def _names(self) -> dict[Path, set[str]]:
+        """Return the keys of mappings, and the texts, by their column."""
+        names = defaultdict[Path, set[str]](set)
+        for place in (*self._mappings(), *self._places("text")):
+            names[place.column].update(place.value if place.kind == "rows" else [place.value])
+        return names
 
-    def _names(self, column: Path | None = None) -> list[str]:
-        """Return the names in one column, or in all."""
-        named = [place for place in self._named() if column in (None, place.column)]
-        return sorted({n for it in named for n in (it.value if it.kind == "rows" else [it.value])})
-
-    def _letter(self, names: list[str]) -> bool:
+    def _letter(self, names: set[str]) -> bool:
         """Call them a, b, c, in their order, passing over what other columns use."""
-        taken = set(self._names()).difference(names)
+        taken = set().union(*self._names().values()) - names
         letters = filterfalse(taken.__contains__, map(numbered, count()))
-        return self._respell(dict(zip(names, letters, strict=False)))
+        return self._respell(dict(zip(sorted(names), letters, strict=False)))
 
     def _respell(self, names: dict[str, str]) -> bool:
         # Inner places first, while the keys on the way to them are still the old ones.
         texts = {it.path: names[it.value] for it in self._places("text") if it.value in names}
-        cases = changed(self._cases, texts)
-        for place in reversed([place for place in self._named() if place.kind == "rows"]):
+        cases = _changed(self._cases, texts)
+        for place in reversed(self._mappings()):
             rows = {names.get(key, key): row for key, row in at(cases, place.path).items()}
-            cases = changed(cases, {place.path: rows})
+            cases = _changed(cases, {place.path: rows})
         return self._attempt(cases, "simplify names")
 
     def _flatten_numbers(self) -> None:
@@ -289,6 +296,54 @@ def add_step(trail: list[Shrink], shrink: Shrink) -> None:
     if trail[-1].step == shrink.step:
         trail.pop()
     trail.append(shrink)
+
+
+def places(value: Any, kind: types.Type, path: Path = (), column: Path = ()) -> Iterator[Place]:
+    """Yield every list or mapping of rows, every number and every free text, outermost first."""
+    if isinstance(kind, types.Metadata | types.UnionType):
+        kind = forms_of(kind, value).get(type(value), types.AnyType())
+    if isinstance(kind, types.StructType):
+        for key, inner in ((it.name, it.type) for it in kind.fields if it.name in value):
+            yield from places(value[key], inner, (*path, key), (*column, key))
+    elif isinstance(kind, types.TupleType):
+        for index, item in enumerate(kind.item_types):
+            yield from places(value[index], item, (*path, index), (*column, index))
+    elif isinstance(kind, types.CollectionType | types.DictType):
+        yield Place(path, column, "rows", value)
+        inner = kind.value_type if isinstance(kind, types.DictType) else kind.item_type
+        for name, row in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from places(row, inner, (*path, name), column)
+    elif type(value) in (int, str) and type(kind) in (types.IntType, types.StrType, types.AnyType):
+        yield Place(path, column, "number" if type(value) is int else "text", value)
+
+
+def _changed(value: Any, changes: dict[Path, Any]) -> Any:
+    """Return a copy with new values at these paths. It shares every part that stays the same."""
+    if () in changes:
+        return changes[()]
+    copy = value.copy()
+    for key, paths in groupby(changes, key=lambda path: path[0]):
+        copy[key] = _changed(copy[key], {path[1:]: changes[path] for path in paths})
+    return copy
+
+
+def weight(value: Any) -> tuple[int, int, int]:
+    """Return a key by which fewer parts, then fewer characters, then lower digits sort first."""
+    parts = characters = height = 0
+    pending = [value]
+    for part in pending:
+        parts += 1
+        if type(part) is int:
+            characters += len(str(part))
+            height += abs(part)
+        elif type(part) is str:
+            characters += len(part)
+            height += sum(code - 96 if 97 <= code <= 122 else code for code in part.encode())
+        elif type(part) is dict:
+            pending += [*part, *part.values()]
+        elif type(part) is list:
+            pending += part
+    return parts, characters, height
 
 
 def _halving(size: int) -> Iterator[int]:

@@ -1,19 +1,23 @@
-"""Writes the command that repeats a failure."""
+"""Makes a failure repeatable: saves its case, and writes the command that shows it again."""
 
 import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
 
+from lastcent.reports import Failure
 from lastcent.reports._internal import setting
 
 from .._contracts.bound import BoundContract
 from .._contracts.sections import SECTIONS
 from .._errors import encodable
+from .._io.files import shown
 from .._io.values import match
+from .._search.caller import Caller
 from .._settings.address import Address
 from .._settings.options import OPTIONS
 from .._settings.settings import Settings
+from .._stored.case_files import save_case
 
 _FROM_ENVIRONMENT = re.compile(r"[^:]+:\s*((Bearer|Basic|Token) )?\$(\w+|\{\w+\})")
 _NOT_PASSED_ON = {
@@ -24,9 +28,21 @@ _NOT_PASSED_ON = {
 _PLAIN_ON_WINDOWS = re.compile(r"[\w./\\:=+-]+")
 
 
-def repeat_command(
-    saved: str | None, address: Address, bound: BoundContract, settings: Settings
-) -> str:
+def publish(failures: Sequence[Failure], sides: Sequence[Address], caller: Caller) -> Iterator[str]:
+    """Save each failure and give it its command. Yield a warning for each that was not saved."""
+    bound, settings, folder = caller.bound, caller.settings, caller.settings.config_file.folder
+    for failure in failures:
+        try:
+            if not settings.no_save:
+                path = save_case(folder, bound.contract, failure, settings.address.name)
+                failure.saved = shown(path)
+        except OSError as error:
+            yield f"The case was not saved: {error}. Make .lastcent writable, or pass --no-save."
+        address = sides[0 if failure.change == "fix" else -1]
+        failure.repeat = _command(failure.saved, address, bound, settings)
+
+
+def _command(saved: str | None, address: Address, bound: BoundContract, settings: Settings) -> str:
     """Return the command that shows a failure again, less what the config supplies."""
     contract, seed = ["--contract", bound.contract.name], ["--seed", str(settings.seed)]
     if settings.compared:

@@ -17,8 +17,8 @@ from .._search.tally import Evidence
 from .._watch.source import Line
 from .bench import Bench
 from .confirm import Confirmation
+from .describe import first_error
 from .diagnosis import Candidate, bucket_of
-from .differences import first_error
 
 _NEIGHBOURS = 60
 _SAMPLES = 120
@@ -87,7 +87,7 @@ def told_apart(whole: Candidate, evidence: list[Evidence], bench: Bench) -> list
     cases are two failures only if they differ both in what they run and in how they are wrong.
     """
     bucket, symptom, points = whole.bucket, whole.bucket.first.symptom, bench.watch.points
-    if bucket.first.fatal or not bucket.fails_the_run or whole.causes.explanations.fitting:
+    if bucket.first.fatal or not bucket.fails_the_run or whole.causes.fitting:
         return [whole]
 
     def by_manner(calls: Iterable[Evidence]) -> list[list[Mismatch]]:

@@ -1,18 +1,13 @@
 """Takes a search's mismatches through diagnosis, shrinking, confirming, advice and saving."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lastcent.reports import Failure
 
 from .._contracts.allowed_errors import allowance_for
-from .._contracts.bound import BoundContract
-from .._io.files import shown
 from .._search.caller import Caller
 from .._search.tally import Findings
-from .._settings.address import Address
-from .._settings.settings import Settings
-from .._stored.case_files import save_case
 from .._watch.source import give_suspects
 from .._watch.watch import Watch
 from .advice import advise
@@ -20,10 +15,10 @@ from .bench import Bench
 from .confirm import Confirmation
 from .diagnosis import candidates_in, diagnose
 from .locate import Locator
-from .repeat import for_a_shell, repeat_command
+from .repeat import for_a_shell, publish
 from .suspects import Spectrum, told_apart
 
-_MOST_FAILURES = 5
+MOST_FAILURES = 5
 
 
 class Triaged(NamedTuple):
@@ -40,11 +35,11 @@ def triage(findings: Findings, caller: Caller, watch: Watch) -> Triaged:
     deadline, third, bench.deadline = bench.deadline, bench.share(3), bench.share(2)
     causes = diagnose(bench, third)
     # A replay's failures come from its own cases only.
-    evidence = [] if settings.files else [*findings.evidence, *causes.evidence]
-    wholes = candidates_in(findings.buckets, causes, [] if settings.files else causes.mismatches)
+    evidence = [] if settings.files else [*findings.evidence, *bench.evidence]
+    wholes = candidates_in(findings.buckets, causes, [] if settings.files else bench.evidence)
     candidates = [part for whole in wholes for part in told_apart(whole, evidence, bench)]
     bench.deadline = deadline
-    works = [Confirmation(candidate, bench) for candidate in candidates[:_MOST_FAILURES]]
+    works = [Confirmation(candidate, bench) for candidate in candidates[:MOST_FAILURES]]
 
     # Suspects and hints come last, since they are worth less than a case that is small and sure.
     distinct: dict[object, tuple[Failure, Spectrum]] = {}
@@ -58,36 +53,17 @@ def triage(findings: Findings, caller: Caller, watch: Watch) -> Triaged:
             advise(failure, work.candidate, work.trail[-1].seen, bench)
             failure.notes += _notes(failure, work.candidate.bucket.count, bench)
             distinct[key] = failure, spectrum
-    warnings, addresses = [], [target.address for target in watch.targets]
     for failure, spectrum in distinct.values():
         suspects = spectrum.suspects()
         if settings.locate and failure.change != "fix":
             others = [other.candidate for _, other in distinct.values() if other is not spectrum]
             suspects = Locator(spectrum, others, bench).suspects(failure.notes)
         give_suspects(failure, suspects)
-        warnings.append(published(failure, bench.bound, addresses, settings)[1])
-    notes = (f"Only the first {_MOST_FAILURES} failures are shown.",)
-    return Triaged(
-        tuple(failure for failure, _ in distinct.values()),
-        notes if candidates[_MOST_FAILURES:] else (),
-        tuple(filter(None, warnings)),
-        any(work.died_once for work in works),
-    )
-
-
-def published(
-    failure: Failure, bound: BoundContract, addresses: Sequence[Address], settings: Settings
-) -> tuple[Failure, str]:
-    """Save a failure. Return it with the command that repeats it, and any warning."""
-    warning, folder = "", settings.config_file.folder
-    try:
-        if not settings.no_save:
-            failure.saved = shown(save_case(folder, bound.contract, failure, settings.address.name))
-    except OSError as error:
-        warning = f"The case was not saved: {error}. Make .lastcent writable, or pass --no-save."
-    address = addresses[0 if failure.change == "fix" else -1]
-    failure.repeat = repeat_command(failure.saved, address, bound, settings)
-    return failure, warning
+    failures = tuple(failure for failure, _ in distinct.values())
+    notes = (f"Only the first {MOST_FAILURES} failures are shown.",)
+    warnings = tuple(publish(failures, [target.address for target in watch.targets], caller))
+    died_once = any(work.died_once for work in works)
+    return Triaged(failures, notes if candidates[MOST_FAILURES:] else (), warnings, died_once)
 
 
 def _confirmed(works: list[Confirmation], bench: Bench) -> Iterator[tuple[Failure, Confirmation]]:

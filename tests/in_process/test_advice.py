@@ -15,7 +15,7 @@ from lastcent.conformance._contracts.bound import Deviation
 from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._triage.advice import fix_for
-from lastcent.conformance._triage.weighing import Answer, weigh
+from lastcent.conformance._triage.weighing import Answer, Scales
 from lastcent.oracles._rounding import MODES, ROUND
 from lastcent.reports._terminal import result_text
 from lastcent.strategies._internal import Sweep
@@ -173,8 +173,8 @@ def test_one_low_payout_is_not_called_a_cap():
     answers = [Answer(case, named(bound.oracle, answer), False) for case, answer, _ in solved[:-1]]
     factor, payout = solved[-1].answer
     answers.append(Answer(solved[-1].case, {"factor": factor, "payout": payout - 7}, True))
-    found = weigh(bound, answers, Clock(), float("inf"))
-    assert (found.fitting, found.nearest, found.finished) == ((), None, True)
+    found = Scales(bound, answers, Clock(), float("inf")).weigh()
+    assert (found.fitting, found.best, found.finished) == ((), (), True)
 
 
 def test_a_wrong_result_of_a_script_is_shown_with_its_command():

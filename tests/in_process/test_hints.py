@@ -14,7 +14,7 @@ from lastcent.conformance._contracts.answers import named
 from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.own_rules import contract_of
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._triage.weighing import Answer, weigh
+from lastcent.conformance._triage.weighing import Answer, Scales
 from lastcent.reports._terminal import result_text
 from lastcent.strategies._internal import Sweep
 
@@ -55,12 +55,12 @@ def test_a_hint_may_join_two_rules_and_counts_its_misses_exactly():
 
     bound = terms(REFUND)
     answers = list(answers_of(target, bound, 600))
-    found = weigh(bound, answers, FakeClock(), deadline=1)
-    assert {part.label for part in found.nearest.explanation} == {
+    found = Scales(bound, answers, FakeClock(), deadline=1).weigh()
+    assert {part.label for part in found.best} == {
         "rounding=floor",
         "shortfall=forgive",
     }
-    assert len(found.nearest.misses) == sum(len(a.case["refunds"]) == 5 for a in answers) > 0
+    assert len(found.misses) == sum(len(a.case["refunds"]) == 5 for a in answers) > 0
 
 
 def test_a_fault_like_no_known_one_gets_no_hint():
@@ -102,8 +102,8 @@ def test_many_deviations_cost_few_answers_each_and_broken_ones_are_passed_over()
     bound = bind(contract, {}, {})
     answers = list(answers_of(lambda c: {**oracles.refund_clawback(c), "debt": -1}, bound, 1000))
     solved.clear()
-    found = weigh(bound, answers, FakeClock(), deadline=1)
-    assert (found.fitting, found.nearest, found.finished) == ((), None, True)
+    found = Scales(bound, answers, FakeClock(), deadline=1).weigh()
+    assert (found.fitting, found.best, found.finished) == ((), (), True)
     # There are about 4,600 explanations, and 1,000 answers.
     assert len(solved) < 10_000
 

@@ -14,8 +14,7 @@ from support.terms import terms
 
 from lastcent import oracles
 from lastcent.conformance._search.judge import Mismatch
-from lastcent.conformance._triage.places import weight
-from lastcent.conformance._triage.reducer import Reducer, Shrink
+from lastcent.conformance._triage.reducer import Reducer, Shrink, weight
 from lastcent.reports._terminal import result_text
 from lastcent.strategies._internal import Sweep
 

@@ -105,7 +105,7 @@ def test_a_long_answer_has_the_right_count_and_a_few_rows_around_the_first_diffe
     solved = bound.generator.admit({"loan": 10**6, "months": 360})
     rows = [row + (index >= 60) for index, row in enumerate(solved.answer)]
     seen = Judge(bound).judge(solved, json.dumps(rows).encode())
-    failure = describe([Shrink([solved], seen, "")], "wrong-answer", "", 0, [], bound)
+    failure = describe([Shrink([solved], seen, "")], bound)
     sections = {section.label: section for section in failure_sections(failure)}
     assert list(sections)[:2] == ["Input", "Answer"]
     assert len(failure.differences) == 300 and sections["Answer"].rows[-1][0] == "and 288 more"
