@@ -25,7 +25,6 @@ from .edges import EdgeSearch, Job, Knobs, Seed, column_of
 from .source import safe_texts
 from .watch import Watch
 
-_SOURCE, _FOUND_BY = "steering", "steering by the target's code"
 _SHARE, _SHARE_OF_FEW, _FEW = 0.2, 0.8, 2000
 _TIME_SHARE = 0.4
 _MOST = 10_000
@@ -38,7 +37,6 @@ _MOST_KNOBS = 12
 _MOST_CHOICES = 16
 _MOST_VALUES = 8
 _MOST_WORDS = 40
-_MOST_KEPT = 300
 _SEEDS_A_POINT = 4
 _WELL_KNOWN = 600
 _SHORT_BYTES = 500
@@ -60,7 +58,7 @@ def steer(
     with suppress(OutOfTime):
         first = [*starts, *islice(sweep, min(max(budget // 16, 10), 250))]
         steering.run(first, search.clock.now() + seconds)
-    watch.kept = watch.kept or steering.rarest(_MOST_KEPT)
+    watch.kept = watch.kept or steering.rarest(most=300)
 
 
 class _Steering(Knobs):
@@ -120,7 +118,7 @@ class _Steering(Knobs):
         # Where few cases exist, all are soon sent, and steering must still come to an end.
         self._spent += len(new) or len(cases)
         with self._watch.tracing() as traces:
-            self._search.run(_SOURCE, zip(new.values(), repeat(_FOUND_BY)))
+            self._search.run("steering", zip(new.values(), repeat("steering by the target's code")))
         traced = ((body, asdict(traces[body])) for body in new if body in traces)
         seeds = {body: Seed(**trace, solved=new[body], size=len(body)) for body, trace in traced}
         self._sent |= dict.fromkeys(new) | seeds
