@@ -88,12 +88,6 @@ def _cause(seen: Mismatch, bound: BoundContract) -> Explanation:
     return ()
 
 
-class _Reducer(Reducer):
-    def _jump_to_lighter(self) -> bool:
-        """Try no other scripts: they are dear to make, and `_jump_to_tiny` has had its turn."""
-        return False
-
-
 class _Pursuit:
     """Shrinks one failure and measures how often it shows. It can be cut short at any point."""
 
@@ -233,7 +227,7 @@ class _Pursuit:
         # The rest of the time is for measuring the small case.
         until = self._until - (self._until - self._clock.now()) / 5
         self._failed = self._tried = 0
-        if not _Reducer(self._bound.generator, self._trail, fails, self._clock, until).run():
+        if not Reducer(self._bound.generator, self._trail, fails, self._clock, until).run():
             self._notes.append(CUT)
 
     def _measure(self) -> None:

@@ -14,7 +14,6 @@ from lastcent.strategies._internal import Solved
 
 from .._contracts.answers import Named, named
 from .._contracts.bound import BoundContract, Deviation
-from .._contracts.contract import Fault
 from .._errors import CannotRun, Interrupted
 from .._search.judge import Mismatch
 from .._settings.config import Config
@@ -81,7 +80,7 @@ def diagnosis_of(found: Causes, config: Config, shown: Answer | None = None) -> 
     causes = {
         cause.name: cause
         for fit, part in zip(fitting, parts, strict=True)
-        for cause in _causes(part, fit, bound)
+        for cause in faults_in(part, fit, bound)
     }
     faults = (deviation.fault.name for fit in fitting for deviation in fit if deviation.fault)
     lines, flags = _declaration("rules", rules, bound, config)
@@ -107,24 +106,18 @@ def hint_of(found: Causes) -> Hint:
         misses=len(found.misses),
         wrong=found.wrong,
         wrong_explained=found.wrong - sum(answer.wrong for answer in found.misses),
-        causes=_causes(found.best, found.best, found.bound),
+        causes=list(faults_in(found.best, found.best, found.bound)),
         unexplained=_unexplained(found.variant, missed, found.bound) if missed else None,
     )
 
 
-def fix_for(fault: Fault, explanation: Explanation, bound: BoundContract) -> str:
-    """Return how to fix a fault, under the rules that the target follows."""
-    rules = (deviation for deviation in explanation if deviation.key)
-    faulty = Variant((*rules, Deviation(fault)), bound).oracle
-    return fault.fix(faulty.rules) if faulty and fault.fix else fault.mend
-
-
-def _causes(part: Explanation, whole: Explanation, bound: BoundContract) -> list[Cause]:
-    faults = (deviation.fault for deviation in part if deviation.fault)
-    return [
-        Cause(name=fault.name, description=fault.description, mend=fix_for(fault, whole, bound))
-        for fault in faults
-    ]
+def faults_in(part: Explanation, whole: Explanation, bound: BoundContract) -> Iterator[Cause]:
+    """Yield each fault of a part, with how to fix it under the rules of the whole."""
+    rules = [deviation for deviation in whole if deviation.key]
+    for fault in (deviation.fault for deviation in part if deviation.fault):
+        faulty = Variant((*rules, Deviation(fault)), bound).oracle
+        mend = fault.fix(faulty.rules) if faulty and fault.fix else fault.mend
+        yield Cause(name=fault.name, description=fault.description, mend=mend)
 
 
 def _unexplained(hinted: Variant, answer: Answer, bound: BoundContract) -> Unexplained:

@@ -18,7 +18,6 @@ from .weighing import LEAST_CASES, Causes, Explanation, Scales, Variant, answer_
 
 _MORE_CASES = 2000
 _MORE_SECONDS = 2.0
-_TELLING_CASES = 20
 _WEIGHING_SECONDS = 1.0
 _MOST_CANDIDATES = 300
 # Nobody raises these on purpose, as they do to refuse an input.
@@ -94,7 +93,7 @@ def diagnose(bench: Bench, deadline: float) -> Causes:
         found = weighed(evidence)
         if len(rivals := [Variant(fit, bound) for fit in found.fitting]) > 1:
             soon = min(deadline, clock.now() + _MORE_SECONDS)
-            evidence += (more := ask(telling(rivals, soon), _TELLING_CASES))
+            evidence += (more := ask(telling(rivals, soon), wanted=20))
             found = weighed(evidence) if more else found
         # Under a likely rule most cases may have no meaning, so it is tested on cases of its own.
         answers = [answer_in(bound, pair) for pair in evidence[:LEAST_CASES]]

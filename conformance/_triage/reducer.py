@@ -278,6 +278,8 @@ class Reducer:
 
     def _jump_to_lighter(self) -> bool:
         """Try the lightest tiny cases, and then the lightest that the generator constructs."""
+        if self.generator.oracle.raced:
+            return False  # Scripts are dear to make, and a race's tiny ones have had their turn.
         length, tiny = len(encode(self._cases[0])), list(self.generator.tiny())
         known = set(map(encode, tiny))
         sweep = Sweep(self.generator, 0, self._check_budget).cases(_CONSTRUCTED)
@@ -329,21 +331,14 @@ def _changed(value: Any, changes: dict[Path, Any]) -> Any:
 
 def weight(value: Any) -> tuple[int, int, int]:
     """Return a key by which fewer parts, then fewer characters, then lower digits sort first."""
-    parts = characters = height = 0
-    pending = [value]
-    for part in pending:
-        parts += 1
-        if type(part) is int:
-            characters += len(str(part))
-            height += abs(part)
-        elif type(part) is str:
-            characters += len(part)
-            height += sum(code - 96 if 97 <= code <= 122 else code for code in part.encode())
-        elif type(part) is dict:
-            pending += [*part, *part.values()]
-        elif type(part) is list:
-            pending += part
-    return parts, characters, height
+    parts = [value]
+    for part in parts:
+        if type(part) in (dict, list):
+            parts += [*part, *part.values()] if type(part) is dict else part
+    numbers = [part for part in parts if type(part) is int]
+    text = "".join(part for part in parts if type(part) is str)
+    letters = sum(code - 96 if 97 <= code <= 122 else code for code in text.encode())
+    return len(parts), len(text) + len("".join(map(str, numbers))), letters + sum(map(abs, numbers))
 
 
 def _halving(size: int) -> Iterator[int]:

@@ -25,7 +25,6 @@ Explanation = tuple[Deviation, ...]
 LEAST_CASES = 200
 _MOST_FAULTS = {1: 1, 2: 2, 3: 1}
 """How many of an explanation's deviations may be faults, by its number of deviations."""
-_VOTERS = 200
 _SUGGESTIONS_A_RULE = 2
 _SAMPLE = 30
 _FINALISTS = 3
@@ -128,7 +127,7 @@ def suggested(bound: BoundContract, answers: list[Answer], share: float = 0) -> 
     """Return the values of rules that the oracle reads off that share of the wrong answers."""
     oracle, votes = bound.oracle, Counter[tuple[str, Any]]()
     distinct = {encode(answer.case): answer for answer in answers if answer.wrong}
-    voters = _spread(list(distinct.values()), _VOTERS)
+    voters = _spread(list(distinct.values()), most=200)
     for answer in voters:
         with suppress(Exception):
             right = named(oracle, oracle.answer(answer.case))

@@ -14,7 +14,7 @@ from lastcent.conformance._contracts.answers import gives, named
 from lastcent.conformance._contracts.bound import Deviation
 from lastcent.conformance._contracts.built_in import BUILT_IN
 from lastcent.conformance._contracts.registry import find_contract
-from lastcent.conformance._triage.advice import fix_for
+from lastcent.conformance._triage.advice import faults_in
 from lastcent.conformance._triage.weighing import Answer, Scales
 from lastcent.oracles._rounding import MODES, ROUND
 from lastcent.reports._terminal import result_text
@@ -22,6 +22,10 @@ from lastcent.strategies._internal import Sweep
 
 FAULTS = [(c, fault) for c in BUILT_IN if not c.oracle.raced for fault in c.faults]
 IDS = [f"{contract.name}.{fault.name}" for contract, fault in FAULTS]
+
+
+def fix_for(fault, bound):
+    return next(faults_in((Deviation(fault),), (), bound)).mend
 
 
 def fault_of(contract, name):
@@ -81,7 +85,7 @@ def test_no_advice_names_a_rounding_mode_that_is_not_in_force(contract, fault):
     for mode in MODES if keys else ():
         if all(mode in assumed.get(key, MODES) for key in keys):
             bound = terms(contract.name, dict.fromkeys(keys, mode))
-            advice = fix_for(fault, (Deviation(fault),), bound)
+            advice = fix_for(fault, bound)
             modes = re.findall(r"half[- ](?:up|even|down)", advice.replace(" to even", "-even"))
             assert {found.replace(" ", "-") for found in modes} <= {mode}, advice
 
@@ -89,7 +93,7 @@ def test_no_advice_names_a_rounding_mode_that_is_not_in_force(contract, fault):
 @pytest.mark.parametrize("mode", MODES)
 def test_the_formula_in_the_advice_rounds_as_the_rule_in_force_does(mode):
     fault = fault_of(REFUND, "quotient-in-doubles")
-    advice = fix_for(fault, (Deviation(fault),), terms(REFUND, {"rounding": mode}))
+    advice = fix_for(fault, terms(REFUND, {"rounding": mode}))
     (formula,) = re.findall("`(.*)`", advice)
     for n, d in product([*range(40), 10**30 + 1], range(1, 9)):
         assert eval(formula, {"n": n, "d": d}) == ROUND[mode](n, d)
