@@ -6,13 +6,12 @@ import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache
 from itertools import permutations, takewhile
-from operator import getitem
 from types import FunctionType
-from typing import Any, ClassVar, NamedTuple, Self, cast
+from typing import Any, ClassVar, NamedTuple, cast
 
-from .._kinds import Fields, Kind, Limit, Name, OneOf, Path
+from .._kinds import Fields, Kind, Name, OneOf, Path, replaced
 from .._oracle import Case, Field, InvalidInput
 from .._own_rules.exact_oracle import ExactOracle, Note
 from .._own_rules.language import Accepted, OracleMistake, agrees, nominal
@@ -32,16 +31,12 @@ _DEFINITIONS: dict[int, object] = {}
 class Ref(Name):
     """The id of an earlier command of one of these names, most often an accepted one."""
 
+    limits, narrowed = Kind.limits, Kind.narrowed  # The kit spells ids, so they have no alphabet.
+
     def __init__(self, *commands: str) -> None:
         if not commands or any(type(name) is not str for name in commands):
             raise TypeError('write Ref("authorise"): the name of a command, in quotes')
         self.commands = commands
-
-    def limits(self, stem: str) -> Iterator[Limit]:
-        return iter(())
-
-    def narrowed(self, stem: str, limits: Any) -> Self:
-        return self
 
 
 class Method(NamedTuple):
@@ -248,11 +243,9 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
 
     def with_ids(self, command: Command, ids: dict[str, Any]) -> Command:
         """Return a command in which each Ref that is among `ids` has its new value."""
-        refs = self.refs(command)
-        copied: Command = json.loads(json.dumps(command)) if refs else command
-        for (*path, last), _, id in refs:
-            reduce(getitem, path, copied)[last] = ids.get(id, id)
-        return copied
+        for path, _, id in self.refs(command):
+            command = replaced(command, path, ids.get(id, id))
+        return command
 
 
 def beside_another(op: str) -> str:
