@@ -82,7 +82,7 @@ class ExactOracle(Oracle[Any], Hooks):
 
     searchable = staticmethod(searchable)
 
-    rounds: int
+    rounds = 0
     """How many times the loops of the last run went round."""
     allowance = sys.maxsize
     """A run with more rounds than this is given up, as if its input were invalid."""
@@ -99,16 +99,14 @@ class ExactOracle(Oracle[Any], Hooks):
         }
         # The solver's numbers cannot be mixed with Decimals by Python's own operators.
         self.codes = self.source.codes(self.sees_every_operator or self.source.uses_decimals)
-        self._notes: list[Note] = []
-        self._entered: set[int | None] = set()
-        self.rounds = self.endless_rounds = self._last_line = 0
 
     def run(
         self, call: Callable[[], T], given: Any, hooks: Hooks | None = None
     ) -> tuple[T, list[Note]]:
         """Return what a call of the user's code gives, and its notes. `given` is its input."""
         with ONE_AT_A_TIME:
-            self._notes, self._entered = [], {None}
+            self._notes: list[Note] = []
+            self._entered: set[int | None] = {None}
             self.rounds = self.endless_rounds = self._last_line = LargeWork.rounds = 0
             outer, context = switch_to(hooks or self), self.source.modules.context
             outer_context = context and decimal.getcontext()
