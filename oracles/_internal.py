@@ -19,4 +19,4 @@ from ._own_rules.sites import Site
 from ._own_rules.tables import MOST_ENTRIES
 from ._raced import *
 from ._rounding import MODES, Ratio, Rounding, added, ceil, fixed, half_up, times
-from ._spelling import ratio
+from ._spelling import matching, ratio

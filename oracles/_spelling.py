@@ -13,10 +13,14 @@ from msgspec import Meta
 from ._exact import Exact
 from ._rounding import Ratio
 
+
+def matching(pattern: str, *examples: str) -> Meta:
+    """Annotate text with its form, and examples of that."""
+    return Meta(pattern=pattern, examples=list(examples))
+
+
 # `$` would let a final line break through, and JSON Schema has no `\Z`.
-DecimalText = Annotated[
-    str, Meta(pattern=r"^-?[0-9]{1,50}(\.[0-9]{1,50})?(?![\s\S])", examples=["19.5"])
-]
+DecimalText = Annotated[str, matching(r"^-?[0-9]{1,50}(\.[0-9]{1,50})?(?![\s\S])", "19.5")]
 
 
 def ratio(text: str) -> Ratio:

@@ -166,6 +166,9 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
             return None
 
 
+AnyGenerator = Generator[Any, Any]
+
+
 def require_order(limits: Limits, least: str, most: str) -> None:
     """Refuse a lower limit that is above its upper one."""
     low, high = getattr(limits, least), getattr(limits, most)

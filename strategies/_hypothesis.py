@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lastcent.oracles._internal import Draw, SeededDraw, kinds
 
 from ._derived import Derived
-from ._generator import Generator, Solved
+from ._generator import AnyGenerator, Solved
 from ._sweep import Sweep
 
 # Hypothesis holds about 8 KB of choices for one example, and a case has at most two for a byte.
@@ -98,7 +98,7 @@ def _together(draw: st.DrawFn, build: Callable[[HypothesisDraw], bool]) -> bool:
 
 
 @st.composite
-def solved_cases(draw: st.DrawFn, generator: Generator[Any, Any], reduced: bool = False) -> Solved:
+def solved_cases(draw: st.DrawFn, generator: AnyGenerator, reduced: bool = False) -> Solved:
     """Draw a case. With `reduced`, the kit's reducer follows, so only short ones can shrink."""
     pen = HypothesisDraw(draw)
     if isinstance(generator, Derived):

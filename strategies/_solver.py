@@ -7,7 +7,7 @@ from typing import Any
 
 from lastcent.oracles._internal import NUDGES, WIDTHS, Axis, Draw, Exact, Site, clamp
 
-from ._generator import Generator, Solved
+from ._generator import AnyGenerator, Solved
 from ._tracing import Trace, TracedComparison
 
 _MOSTLY_ON = (0, 0, -1, 1)
@@ -153,9 +153,7 @@ def least_residue(step: int, start: int, modulus: int, most: int) -> int:
     return t
 
 
-def around_an_edge(
-    draw: Draw, cases: Generator[Any, Any], start: Solved, axis: Axis
-) -> list[Solved]:
+def around_an_edge(draw: Draw, cases: AnyGenerator, start: Solved, axis: Axis) -> list[Solved]:
     """Return cases of an own rule on both sides of an edge along an axis, which halving finds.
 
     A slope misses the edge of a figure that moves in jumps or in curves: an age, a count from a

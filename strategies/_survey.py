@@ -15,7 +15,7 @@ from lastcent.oracles import InvalidInput
 from lastcent.oracles._internal import Case, Draw, FunctionOracle, Knob, OracleMistake, kinds
 
 from ._derived import Derived
-from ._generator import Generator
+from ._generator import AnyGenerator
 
 _DRAWN = 1200
 _RARE_SHARE = 12
@@ -112,9 +112,7 @@ def _new_value(draw: Draw, cases: Derived[Any, Any], case: Case, knob: Knob) -> 
     return knob.write(kinds.clamp(steps, knob.low, knob.high))
 
 
-def switched_off(
-    branches: Set[str], cases: Generator[Any, Any], survey: Callable[[Any], Any]
-) -> set[str]:
+def switched_off(branches: Set[str], cases: AnyGenerator, survey: Callable[[Any], Any]) -> set[str]:
     """Return those of the branches that only the house rules or limits in force keep from running.
 
     Some case must take each under the default limits and other rules. `survey` starts a survey.

@@ -10,7 +10,7 @@ from typing import Any
 from lastcent.oracles._internal import Case, Draw, SeededDraw, kinds, ratio
 
 from ._derived import Derived
-from ._generator import Generator, NothingToGenerate, Solved
+from ._generator import AnyGenerator, NothingToGenerate, Solved
 
 BLOCK = 250
 _TINY_IN_A_BLOCK = 50
@@ -25,7 +25,7 @@ Column = tuple[str, list[Any]]
 
 class Sweep:
     def __init__(
-        self, generator: Generator[Any, Any], seed: int, tick: Callable[[], None] = lambda: None
+        self, generator: AnyGenerator, seed: int, tick: Callable[[], None] = lambda: None
     ) -> None:
         """Start a sweep. `tick` is called before each try at a case, and may raise to end it."""
         self.generator, self.seed, self._tick = generator, seed, tick
@@ -79,9 +79,7 @@ class Sweep:
             donor = made[-1].case
 
 
-def _near_copies(
-    cases: Generator[Any, Any], draw: Draw, solved: Solved, donor: Case
-) -> Iterator[Solved]:
+def _near_copies(cases: AnyGenerator, draw: Draw, solved: Solved, donor: Case) -> Iterator[Solved]:
     while draw.chance(22):
         copies = (cases.near(draw, solved.case, donor) for _ in range(3))
         # A stale answer shows only where the right one has changed.

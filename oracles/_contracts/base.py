@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from .._oracle import DAY, MONEY, Case, InvalidInput, Oracle, Record, RulesT, Step, about, convert
 from .._rounding import ROUND, Mode, Rounding
+from .._spelling import matching
 
 InputT = TypeVar("InputT")
 AnswerT = TypeVar("AnswerT")
@@ -18,9 +19,7 @@ Negatives = Literal["mirror", "signed"]
 DayNumber = Annotated[int, Meta(ge=0), DAY]
 NaturalCents = Annotated[int, Meta(ge=0), MONEY]
 PositiveCents = Annotated[int, Meta(ge=1), MONEY]
-UnsignedText = Annotated[
-    str, Meta(pattern=r"^[0-9]{1,50}(\.[0-9]{1,50})?(?![\s\S])", examples=["19.5"])
-]
+UnsignedText = Annotated[str, matching(r"^[0-9]{1,50}(\.[0-9]{1,50})?(?![\s\S])", "19.5")]
 Percent = Annotated[UnsignedText, Meta(extra={"kind": "percent"})]
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta, to_builtins
 
 from .._oracle import Case, Cents, Field, Law, Positive, Record, Step, about
 from .._rounding import Mode, Ratio, added, multiplied, times, unrounded
-from .._spelling import ratio
+from .._spelling import matching, ratio
 from .base import PositiveCents, RoundingOracle, UnsignedText
 from .prices import PriceFormat, decimal_odds, fraction, price_problems, signed
 
@@ -17,9 +17,7 @@ RoundPer = Literal["ticket", "line"]
 StakePer = Literal["line", "ticket"]
 DeadHeat = Literal["stake", "at-least-stake", "winnings"]
 Deduction = Literal["winnings", "exchange"]
-Terms = Annotated[
-    str, Meta(pattern=r"^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}(?![\s\S])", examples=["1/4"])
-]
+Terms = Annotated[str, matching(r"^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}(?![\s\S])", "1/4")]
 
 RETURN = "a return"
 MOST_LINES = 1_000_000

@@ -3,9 +3,8 @@
 from typing import Any
 
 from .._machine import KEEP_CENTS_WHOLE, through_float
-from . import journal as reasons
 from .faults import replaces
-from .journal import Book, Command, Journal
+from .journal import DAY_CLOSED, POSTED, RETRY, REVERSED, UNBALANCED, Book, Command, Journal
 
 
 class Faults(Journal):
@@ -13,7 +12,7 @@ class Faults(Journal):
     def reversed_entry_left_out(self, book: Book, command: Command) -> str:
         """A reversed entry is left out of balances, while its reversal is counted."""
         reason = super().undo(book, command)
-        if reason == reasons.REVERSED:
+        if reason == REVERSED:
             entry = book.accepted[command["of"]]
             book.enter(entry["day"], entry["lines"], sign=-1)
         return reason
@@ -56,7 +55,7 @@ class Faults(Journal):
     def retry_posted_twice(self, book: Book, command: Command) -> str:
         """A retried post is posted again."""
         reason = super().retry(book, command)
-        if reason == reasons.RETRY and command["op"] == "post":
+        if reason == RETRY and command["op"] == "post":
             return self.post(book, command)
         return reason
 
@@ -74,20 +73,20 @@ class Faults(Journal):
     @replaces("retry", "Compare every field with the accepted command.")
     def conflict_as_duplicate(self, book: Book, command: Command) -> str:
         """A different command under an accepted id is called a duplicate."""
-        return reasons.RETRY
+        return RETRY
 
     @replaces("retry", "Look at the id before anything else.")
     def closed_before_id(self, book: Book, command: Command) -> str:
         """A retry is rejected once its day is closed."""
         if self.is_closed(book, command["day"], command["op"]):
-            return reasons.DAY_CLOSED
+            return DAY_CLOSED
         return super().retry(book, command)
 
     @replaces("post", "Validate first, or write the lines in one transaction.")
     def rejected_lines_kept(self, book: Book, command: Command) -> str:
         """An entry that does not balance is rejected, but leaves lines behind."""
         reason = super().post(book, command)
-        if reason == reasons.UNBALANCED:
+        if reason == UNBALANCED:
             book.enter(command["day"], command["lines"][:-1])
         return reason
 
@@ -96,7 +95,7 @@ class Faults(Journal):
         """An entry with no lines is accepted."""
         if command["lines"] or self.is_closed(book, command["day"], "post"):
             return super().post(book, command)
-        return reasons.POSTED
+        return POSTED
 
     @replaces("balance", "Compare with <=, not <.")
     def as_of_exclusive(self, book: Book, account: str, as_of: int | None) -> int:

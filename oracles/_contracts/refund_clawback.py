@@ -6,16 +6,14 @@ from math import isqrt
 from operator import sub
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
-
 from .._oracle import Case, Field, Law, Natural, Record, Step, about
 from .._rounding import Mode, Ratio, unrounded
+from .._spelling import matching
 from .base import BuiltIn, NaturalCents, PositiveCents
 
 Method = Literal["cumulative", "per-refund", "remaining", "full-only", "any-refund"]
 Shortfall = Literal["debt", "negative", "forgive"]
-_RATE = r"^[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z"
-Rate = Annotated[str, Meta(pattern=_RATE, examples=["1/100"])]
+Rate = Annotated[str, matching(r"^[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z", "1/100")]
 
 
 class Order(Record, frozen=True):

@@ -217,9 +217,7 @@ class Fields(Kind):
             return tuple[*types.values()]  # type: ignore[misc]
         label = self.label(tag) if tag else None
         name = "".join(key.title() for key in (label or "", *types) if key.isalnum()) or "Fields"
-        return msgspec.defstruct(
-            name, list(types.items()), bases=(Record,), frozen=True, tag_field=tag, tag=label
-        )
+        return msgspec.defstruct(name, types.items(), bases=(Record,), tag_field=tag, tag=label)
 
     def label(self, field: str) -> str | None:
         """Return the one text that a field always holds, if there is one."""

@@ -14,6 +14,7 @@ from .._exact import Exact, ExactFraction, Operation
 from .._kinds import Fields
 from .._oracle import Field, InvalidInput, Record, about, convert
 from .._rounding import MODES
+from .._spelling import matching
 from .copies import exact_copy
 from .function import FunctionOracle, NoOracle, encode, mark_returns
 from .hooks import callee, is_running
@@ -23,8 +24,7 @@ from .rewrite import names_read
 from .source import Source
 
 _NumberText = Annotated[
-    str,
-    msgspec.Meta(pattern=r"^-?[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z", examples=["1/100"]),
+    str, matching(r"^-?[0-9]{1,30}(/[1-9][0-9]{0,29}|\.[0-9]{1,30})?\Z", "1/100")
 ]
 _OwnMode: Any = Literal[OWN_MODES]
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode

@@ -8,13 +8,11 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from lastcent.oracles._contracts.prices import PriceFormat, decimal_odds, is_price
-from lastcent.oracles._internal import Axis, Draw, DrawContext, Kind, Ratio, ceil, fixed, kinds
+from lastcent.oracles._internal import Axis, Draw, DrawContext, Ratio, ceil, fixed, kinds, matching
 
 from .._generator import NothingToGenerate
 
-PriceLimit = Annotated[
-    str, Meta(pattern=r"^[1-9][0-9]{0,14}(\.[0-9]{1,15})?\Z", examples=["1001", "1.01"])
-]
+PriceLimit = Annotated[str, matching(r"^[1-9][0-9]{0,14}(\.[0-9]{1,15})?\Z", "1001", "1.01")]
 PricePlaces = Annotated[int, Meta(ge=0, le=15)]
 
 _PLAINEST = {
@@ -27,7 +25,7 @@ MAX_TERM = 1000
 """The largest term of a fraction, in a contract that has no limit for it."""
 
 
-class Prices(Kind):
+class Prices(kinds.Kind):
     """The prices of one notation, from `lowest` (or just above 1) to the limit `max_price`."""
 
     def __init__(
