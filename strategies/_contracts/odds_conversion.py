@@ -29,7 +29,6 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
         self.formats = limits.formats
         self.prices = {notation: Prices(notation, limits, "1.01") for notation in self.formats}
         self.highest = self.prices[self.formats[0]].highest
-        self.pairs = {" to ".join(pair): pair for pair in product(self.formats, repeat=2)}
         self.boundaries = {
             notation: Boundary(f"{notation} answer", oracle.rules.rounding, closeness=100)
             for notation in self.formats
@@ -77,11 +76,18 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
         for source, prices in self.prices.items():
             yield {**case, "price": prices.at(odds), "source": source}
 
+    def situations(self) -> list[str]:
+        pairs = [f"{source} to {target}" for source, target in product(self.formats, repeat=2)]
+        edges = [name for boundary in self.boundaries.values() for name in boundary.situations]
+        return pairs + edges + super().situations()
+
+    def met(self, case: Case, working: OddsWorking) -> set[str]:
+        found = super().met(case, working) | {f"{case['source']} to {case['target']}"}
+        edges = self.boundaries[case["target"]].facts([working[1]]) if working[1] else ()
+        return found.union(edge for edge, is_met in edges if is_met)
+
     def facts(self, case: Case, working: OddsWorking) -> Facts:
-        ((returned, staked), figure), source, target = working, case["source"], case["target"]
-        yield from ((name, pair == (source, target)) for name, pair in self.pairs.items())
-        for notation, boundary in self.boundaries.items():
-            yield from boundary.facts([figure] if figure and notation == target else [])
+        (returned, staked), source, target = working[0], case["source"], case["target"]
         common = gcd(returned, staked) if target == "fractional" else 0
         is_evens, is_lowest = returned == 2 * staked, 100 * returned == 101 * staked
         is_under = target == "american" and 199 * staked <= 100 * returned < 200 * staked
