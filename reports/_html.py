@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from . import _failures, _wording
-from ._results import Report, Result
+from ._results import Report
 from ._scope import code_sections
 from ._text import setting, visible
 
@@ -21,7 +21,7 @@ def html(report: Report) -> str:
         share=_share,
         grouped="{:,}".format,
         suspect_lines=lambda failure: {(found.file, found.line) for found in failure.suspects},
-        lines_not_run=_lines_not_run,
+        places=lambda files: {(file, line) for file, lines in files.items() for line in lines},
     )
     environment.globals.update(say=_wording, say_of=_failures)
     # The results of one target name the same code.
@@ -29,11 +29,6 @@ def html(report: Report) -> str:
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     checked = {repr(part): part for part in parts}.values()
     return environment.from_string(template).render(report=report, checked=checked)
-
-
-def _lines_not_run(result: Result) -> set[tuple[str, int]]:
-    not_run = result.coverage.not_run if result.coverage else {}
-    return {(file, line) for file, lines in not_run.items() for line in lines}
 
 
 def _share(value: int, most: int) -> str:

@@ -7,24 +7,12 @@ keys that `lastcent explain CONTRACT` lists.
 import json
 from collections.abc import Mapping
 from functools import partial
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lastcent import oracles
 from lastcent.oracles._internal import OwnRule, class_form, convert, is_model, model_oracle
 
-from ._contracts.allocation import AllocationCases
-from ._contracts.bet_settlement import BetCases
-from ._contracts.currency_conversion import ConversionCases
-from ._contracts.invoice_totals import InvoiceCases
-from ._contracts.journal import JournalCases
-from ._contracts.minor_units import MinorUnitCases
-from ._contracts.odds_conversion import OddsCases
-from ._contracts.parlay_settlement import ParlayCases
-from ._contracts.partial_refund import ReturnCases
-from ._contracts.points_ledger import PointsCases
-from ._contracts.receivables_ageing import AgeingCases
-from ._contracts.refund_clawback import RefundCases
-from ._contracts.subledger_tieout import TieoutCases
 from ._generator import Draw, Generator, Limits
 from ._internal import generator_of, model_generator, solved_cases
 
@@ -61,27 +49,28 @@ def _inputs(kind: Any, oracle: Any, *, rules: _Options = None, limits: _Options 
     return solved_cases(generator, reduced=False).map(lambda it: json.loads(json.dumps(it.case)))
 
 
-def _of(generator: Any) -> partial[_Inputs]:
+def _of(address: str) -> partial[_Inputs]:
     """Return the public strategy of a built-in contract."""
+    generator = resolve_name(f"{__name__}._contracts.{address}")
     oracle = generator.oracle_type
     strategy = _BUILT_IN[oracle.name.replace("-", "_")] = partial(_inputs, generator, oracle)
     strategy.__doc__ = f"Draw the inputs of {oracle.name}."
     return strategy
 
 
-refund_sequences = _of(RefundCases)
-leg_lists = _of(ParlayCases)
-ledgers = _of(TieoutCases)
-journal_scripts = _of(JournalCases)
-allocations = _of(AllocationCases)
-odds_conversions = _of(OddsCases)
-invoices = _of(InvoiceCases)
-partial_refunds = _of(ReturnCases)
-currency_conversions = _of(ConversionCases)
-decimal_amounts = _of(MinorUnitCases)
-points_scripts = _of(PointsCases)
-receivables = _of(AgeingCases)
-bets = _of(BetCases)
+refund_sequences = _of("refund_clawback:RefundCases")
+leg_lists = _of("parlay_settlement:ParlayCases")
+ledgers = _of("subledger_tieout:TieoutCases")
+journal_scripts = _of("journal:JournalCases")
+allocations = _of("allocation:AllocationCases")
+odds_conversions = _of("odds_conversion:OddsCases")
+invoices = _of("invoice_totals:InvoiceCases")
+partial_refunds = _of("partial_refund:ReturnCases")
+currency_conversions = _of("currency_conversion:ConversionCases")
+decimal_amounts = _of("minor_units:MinorUnitCases")
+points_scripts = _of("points_ledger:PointsCases")
+receivables = _of("receivables_ageing:AgeingCases")
+bets = _of("bet_settlement:BetCases")
 
 # The classes are for a contract that is written as classes.
 __all__ = ["cases", "Draw", "Generator", "Limits"]

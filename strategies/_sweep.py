@@ -163,13 +163,11 @@ def _columns(kind: Any, values: Sequence[Any], place: str = "") -> Iterator[Colu
             yield from _columns(kind.kinds[name], column, f"{place}.{name}")
     elif isinstance(kind, kinds.Day):
         yield place, [day[5:] for day in values if not "01" < day[8:] < "28"]
-    elif isinstance(kind, kinds.Name | kinds.Choice) or not _are_figures(values):
+    elif isinstance(kind, kinds.Name | kinds.Choice) or not all(
+        type(value) is str and _FIGURE.fullmatch(value) for value in values
+    ):
         yield place, list(values)
     else:
         yield f"{place} form", [text.translate(_FORM) for text in values[:5]]
         terms = (ratio(term) for text in values for term in text.split("/"))
         yield place, [units if step == 1 else units * _DECIMALS // step for units, step in terms]
-
-
-def _are_figures(values: Sequence[Any]) -> bool:
-    return all(type(value) is str and _FIGURE.fullmatch(value) for value in values)

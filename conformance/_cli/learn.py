@@ -11,10 +11,10 @@ from lastcent.reports._internal import Section, as_json, code, prose, setting
 from lastcent.strategies._internal import Sweep
 
 from .._clock import Clock
+from .._contracts import SECTIONS
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract, declaring_type
 from .._contracts.registry import load_oracles, registry
-from .._contracts.sections import SECTIONS
 from .._io.values import fields_of
 from .._settings.address import Address
 from .._settings.binding import bind_named

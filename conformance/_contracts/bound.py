@@ -20,10 +20,10 @@ from lastcent.strategies import Generator
 from lastcent.strategies._internal import NothingToGenerate, Sweep
 
 from .._io.values import match
+from . import Section
 from .allowed_errors import AllowedError, allowed_error
 from .contract import Contract
 from .registry import registry
-from .sections import Section
 
 _CASES_WATCHED = 300
 

@@ -8,7 +8,6 @@ from lastcent.oracles import Oracle
 from lastcent.oracles._internal import Fault
 from lastcent.strategies import Generator
 
-__all__ = ["Contract", "Fault"]
 VariantT = TypeVar("VariantT", bound=type[Oracle[Any]])
 
 

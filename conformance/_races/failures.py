@@ -142,7 +142,7 @@ class _Pursuit:
         return failure
 
     def _pursue(self) -> None:
-        self._caller.finish_by(self._until)
+        self._caller.deadline = self._until
         if self._first.fatal and not self._caller.restartable:
             self._notes.append("A service may not recover from this, so nothing was shrunk.")
             return
@@ -246,7 +246,7 @@ class _Pursuit:
     def _happens_afresh(self) -> bool:
         """Return whether a fresh target, given its full time, fails on the smallest case."""
         self._caller.stop()
-        self._caller.finish_by(self._until + _RATE_SECONDS)
+        self._caller.deadline = self._until + _RATE_SECONDS
         solved = _with_tries(self._smallest, self._tries_to_save())
         with suppress(CannotRun):
             seen = self._caller.probe([solved], full_timeout=True)

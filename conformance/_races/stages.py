@@ -4,14 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, count, cycle, islice, product, repeat, zip_longest
 
 from lastcent.oracles._internal import BESIDE_ITS_RETRY, RETRY, Case, RacedOracle, beside_another
 from lastcent.reports._internal import counted
 from lastcent.strategies._internal import ModelCases, ScriptSurvey, Solved
 
-from .._contracts.bound import BoundContract
 from .._search.caller import Caller
 from .._search.search import Search
 from .._search.tally import Findings, GoalsMet
@@ -70,11 +69,11 @@ class RaceStages(Stages):
         return GoalsMet(counts, out_of_reach, shortfall=shortfall if findings.measured else "")
 
 
-@dataclass
 class ModelStages(RaceStages):
     """An opening, a sweep with retries, then races, and then kills."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         assert isinstance(self.bound.generator, ModelCases)
         self._cases, self._limits = self.bound.generator, self.bound.generator.limits
         self._survey = ScriptSurvey(self._cases, self.settings.seed)
@@ -187,13 +186,6 @@ class ModelStages(RaceStages):
             why = _shortfall(measured, races) if races else ""
         out_of_reach = tuple(name for name in names if name in excused and name not in sites.edges)
         return GoalsMet(met, out_of_reach, shortfall=why)
-
-
-def stateful_stages(bound: BoundContract) -> type[RaceStages] | None:
-    """Return the class of the stages that check a contract with state, or None for any other."""
-    if isinstance(bound.generator, ModelCases):
-        return ModelStages
-    return RaceStages if bound.oracle.raced else None
 
 
 @contextmanager

@@ -11,16 +11,16 @@ from subprocess import TimeoutExpired
 
 from lastcent.reports import Result
 from lastcent.reports._internal import Code, Scope, SourceFile, counted
-from lastcent.strategies._internal import NothingToGenerate
+from lastcent.strategies._internal import ModelCases, NothingToGenerate
 
 from .._clock import Clock, time_zone
+from .._contracts import SECTIONS
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract
 from .._contracts.registry import is_own_rule
-from .._contracts.sections import SECTIONS
 from .._errors import CannotRun, Interrupted
 from .._io.files import shown
-from .._races.stages import stateful_stages
+from .._races.stages import ModelStages, RaceStages
 from .._search.fresh import Reopen, try_fresh_processes
 from .._search.judge import BOTH_RAISED, LAWFUL, SAME_IN_BOTH
 from .._search.replay import SAVED, replay
@@ -60,9 +60,10 @@ def check_contract(
     """
     require_a_module([target.address for target in targets], settings)
     watch, is_replay = Watch(targets, bound, settings, clock), recorded is not None
-    kind = ComparisonStages if targets[1:] else stateful_stages(bound) or Stages
-    stages = kind(bound, settings, clock, is_replay, watch, spare_core)
-    caller = stages.caller = kind.caller_for(watch.targets, bound, settings, clock)
+    stateful = ModelStages if isinstance(bound.generator, ModelCases) else RaceStages
+    kind = ComparisonStages if targets[1:] else stateful if bound.oracle.raced else Stages
+    caller = kind.caller_for(watch.targets, bound, settings, clock)
+    stages = kind(caller, watch, is_replay, spare_core)
     findings, failing, began = Findings(), None, clock.now()
 
     def note(sent: list[Evidence]) -> None:

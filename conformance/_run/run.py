@@ -23,9 +23,9 @@ from lastcent.reports._internal import (
 )
 
 from .._clock import Clock
+from .._contracts import SECTIONS
 from .._contracts.bound import BoundContract
 from .._contracts.registry import add_signature, find_contract, is_own_rule, load_oracles, registry
-from .._contracts.sections import SECTIONS
 from .._errors import CannotRun, Interrupted
 from .._io.values import match
 from .._processes.child import Send

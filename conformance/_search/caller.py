@@ -78,10 +78,6 @@ class Caller:
             findings.retried[f"HTTP {error.status}"] += 1
             findings.unexplained[error.status] += not (allowed or error.of_a_gateway)
 
-    def finish_by(self, deadline: float) -> None:
-        """Bound the time spent on a run of calls, and on waiting for a service that is busy."""
-        self.deadline = deadline
-
     def start(self) -> None:
         for side in self.sides:
             side.start()

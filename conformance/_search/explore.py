@@ -18,10 +18,6 @@ _LOAD_SECONDS = 0.25
 _NO_PLUGINS = "HYPOTHESIS_NO_PLUGINS"
 
 
-class _Failed(Exception):
-    """Makes Hypothesis shrink."""
-
-
 class _Stop(BaseException):
     """Ends the test from inside, since Hypothesis has no setting for a budget."""
 
@@ -89,9 +85,9 @@ def explore(search: Search, left: int | None) -> None:
             # Hypothesis would take it for a failure, and shrink it.
             raise _Stop from error
         if failed:
-            raise _Failed
+            raise AssertionError
 
-    ends = _Failed, hypothesis.errors.Flaky, hypothesis.errors.Unsatisfiable
+    ends = AssertionError, hypothesis.errors.Flaky, hypothesis.errors.Unsatisfiable
     with tempfile.TemporaryDirectory() as home, suppress(*ends):
         # Its caches must not litter the user's folder, unless they gave it a place.
         place = os.environ.get("HYPOTHESIS_STORAGE_DIRECTORY") or home

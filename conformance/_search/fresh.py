@@ -78,7 +78,7 @@ def _environments() -> Iterator[Environment]:
 def _first_to_fail(search: Search, caller: Caller, cases: list[Solved]) -> Solved | None:
     """Send passed cases again, uncounted, and return the first that now fails."""
     caller.start()
-    caller.finish_by(deadline := search.clock.now() + _CALL_SECONDS)
+    caller.deadline = deadline = search.clock.now() + _CALL_SECONDS
     for solved, seen in zip(cases, caller.call(cases), strict=True):
         search.clock.checkpoint()
         if seen and not seen.tolerated:

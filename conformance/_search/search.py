@@ -42,7 +42,7 @@ class Search:
         """Some small cases that got the right answer, for fresh processes to answer again."""
         self._failed_at: tuple[float, int] | None = None
         self._offered, self._restarts, self._batch_size = 0, 0, 1
-        caller.finish_by(deadline)
+        caller.deadline = deadline
 
     @property
     def deadline(self) -> float:
@@ -52,7 +52,7 @@ class Search:
     def move_deadline(self, seconds: float) -> None:
         """Lengthen the budget, or shorten it to keep some time for a later stage."""
         self._deadline += seconds
-        self.caller.finish_by(self.deadline)
+        self.caller.deadline = self.deadline
 
     @property
     def cases(self) -> int:
@@ -149,7 +149,7 @@ class Search:
         if not self.counts_own_time:
             self._deadline = self.deadline
             self._paused_at = None if is_calling else self.clock.now()
-            self.caller.finish_by(self._deadline)
+            self.caller.deadline = self._deadline
 
     def _credit(self, source: str, sent: list[Evidence]) -> None:
         """Note what the cases show, and keep the first few."""

@@ -9,11 +9,11 @@ from typing import Any
 from lastcent.oracles import InvalidInput
 from lastcent.strategies._internal import NothingToGenerate, Sweep
 
+from .._contracts import SECTIONS, Section
 from .._contracts.allowed_errors import allowed_error
 from .._contracts.bound import BoundContract, bind, declaring_type, deviations_of
 from .._contracts.contract import Contract
 from .._contracts.registry import find_contract, load_oracles, registry
-from .._contracts.sections import SECTIONS, Section
 from .._errors import CannotRun
 from .._io.values import BadValue, fields_of, match, pick, read
 from .config import Declaration

@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._contracts.sections import SECTIONS, Section
+from .._contracts import SECTIONS, Section
 from .._errors import CannotRun
 from .._io.files import read_text, shown
 from .._io.values import BadValue, folded, keyed, match, pick, read, type_of

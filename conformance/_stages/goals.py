@@ -18,9 +18,9 @@ from lastcent.reports._internal import Exposure, encode
 from lastcent.strategies._internal import BLOCK, FunctionCases, Solved, Sweep
 
 from .._clock import Clock
+from .._contracts import SECTIONS
 from .._contracts.answers import named
 from .._contracts.bound import BoundContract, Deviation, deviations_of, variant
-from .._contracts.sections import SECTIONS
 from .._errors import OutOfTime
 from .._io.files import shown
 from .._search.judge import Judge

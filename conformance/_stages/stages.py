@@ -6,18 +6,15 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, repeat
 from pathlib import Path
-from typing import ClassVar
 
 from lastcent.reports._internal import as_json, clipped
 from lastcent.strategies._internal import Solved, Sweep, varied
 
-from .._clock import Clock
 from .._contracts.answers import named
-from .._contracts.bound import BoundContract
 from .._contracts.registry import is_own_rule
 from .._errors import CannotRun, Interrupted, OutOfTime
 from .._io.files import shown
@@ -29,7 +26,6 @@ from .._search.replay import send_vectors
 from .._search.search import Search
 from .._search.tally import Findings, GoalsMet
 from .._settings.address import Address
-from .._settings.settings import Settings
 from .._targets.target import Target
 from .._triage.triage import Triaged, triage
 from .._watch.coverage import Changes
@@ -46,14 +42,15 @@ _LOOPBACK = re.compile(r"//(127\.0\.0\.1|localhost)\b", re.IGNORECASE)
 class Stages:
     """The stages of a check in which each case is one call. A contract with state has its own."""
 
-    bound: BoundContract
-    settings: Settings
-    clock: Clock
-    is_replay: bool
+    caller: Caller
     watch: Watch
-    spare_core: bool = False
-    caller: Caller = field(init=False)
-    caller_for: ClassVar[type[Caller]] = Caller
+    is_replay: bool
+    spare_core: bool
+    caller_for = Caller
+
+    def __post_init__(self) -> None:
+        caller = self.caller
+        self.bound, self.settings, self.clock = caller.bound, caller.settings, caller.clock
 
     @cached_property
     def needed(self) -> Goals:

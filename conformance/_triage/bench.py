@@ -35,7 +35,7 @@ class Bench:
     def allow_shrink_time(self) -> None:
         """Set the deadline to `--shrink-time` from now."""
         self.deadline = self.clock.now() + self.settings.shrink_time
-        self.caller.finish_by(self.deadline)
+        self.caller.deadline = self.deadline
 
     def share(self, sharers: float) -> float:
         """Return when the first of so many equal turns ends."""

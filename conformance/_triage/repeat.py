@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from lastcent.reports import Failure
 from lastcent.reports._internal import setting
 
+from .._contracts import SECTIONS
 from .._contracts.bound import BoundContract
-from .._contracts.sections import SECTIONS
 from .._errors import encodable
 from .._io.files import shown
 from .._io.values import match

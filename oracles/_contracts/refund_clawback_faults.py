@@ -28,10 +28,7 @@ _BY_METHOD = {
     + _LESS_CLAWED,
     "any-refund": f"Owe every point once anything is refunded, {_LESS_CLAWED}",
 }
-
-
-def _in_integers(mode: str) -> str:
-    return f"Divide with integers: `{_FORMULAS[mode]}` rounds n / d {mode}."
+_HOW = {mode: f"Divide with integers: `{n}` rounds n / d {mode}." for mode, n in _FORMULAS.items()}
 
 
 class Faults(RefundClawback):
@@ -55,7 +52,7 @@ class Faults(RefundClawback):
         """earned x refunded / total is worked out in floating point."""
         return self.rounded(*(float(rate[0]) * cents / rate[1]).as_integer_ratio())
 
-    @replaces("rounded", USE_INTEGERS, fix=lambda rules: _in_integers(rules.rounding))
+    @replaces("rounded", USE_INTEGERS, fix=lambda rules: _HOW[rules.rounding])
     def quotient_in_doubles(self, top: int, bottom: int, mode: Mode | None = None) -> int:
         """The exact product earned x refunded is divided in floating point."""
         return super().rounded(*(top / bottom).as_integer_ratio(), mode)

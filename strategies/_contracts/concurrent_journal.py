@@ -71,11 +71,9 @@ class RaceWriter:
     def race(self, *commands: Command, more: Callable[[], Command] | None = None) -> None:
         step = list(commands)
         while len(step) < self.limits.max_clients and self.draw.chance(25):
-            step.append(more() if more and self.draw.chance(60) else self.bystander())
+            own = more if more and self.draw.chance(60) else None
+            step.append((own or (self.deposit if self.draw.chance(50) else self.read))())
         self.steps.append(step[: self.limits.max_clients])
-
-    def bystander(self) -> Command:
-        return self.deposit() if self.draw.chance(50) else self.read()
 
     def read(self) -> Command:
         dated = self.limits.as_of and self.draw.chance(20)

@@ -12,9 +12,9 @@ from support.narrow import narrow_limits
 from lastcent.conformance._contracts.answers import gives, named
 from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.built_in import BUILT_IN
-from lastcent.conformance._contracts.contract import Fault
 from lastcent.conformance._contracts.registry import find_contract
 from lastcent.conformance._targets.target import Skip
+from lastcent.oracles._internal import Fault
 from lastcent.strategies._internal import Sweep
 
 CHECKED = [contract for contract in BUILT_IN if not contract.oracle.raced]
