@@ -8,6 +8,7 @@ from fractions import Fraction
 import jsonschema
 import msgspec
 import pytest
+from support.order_rule import LINE, order_total
 
 from lastcent.conformance._contracts.bound import bind
 from lastcent.conformance._contracts.own_rules import contract_of
@@ -25,18 +26,7 @@ from lastcent.oracles import (
 )
 from lastcent.strategies._sweep import Sweep
 
-LINE = {"price": Money(1, 10**8), "quantity": Number(1, 500), "rate": Number(0, 100, places=2)}
 AMOUNT = Money(0, 10**12)
-
-
-@oracle(lines=ListOf(LINE, 1, 200), voucher=Money(0, 10**9))
-def order_total(lines, voucher, *, rounding="half-up"):
-    """VAT is rounded on each line. A voucher pays at most the whole order."""
-    nets = [line["price"] * line["quantity"] for line in lines]
-    taxes = (net * line["rate"] / 100 for net, line in zip(nets, lines, strict=True))
-    vat = sum(rounded(tax, rounding, "VAT") for tax in taxes)
-    gross = sum(nets) + vat
-    return {"vat": vat, "due": gross - min(voucher, gross)}
 
 
 def cases(rule, count, limits=None, hints=(), texts=()):

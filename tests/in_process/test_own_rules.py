@@ -10,30 +10,18 @@ from pathlib import Path
 
 import pytest
 from support import write
+from support.order_rule import order_total
 
 from lastcent.conformance._contracts.own_rules import contracts_in
 from lastcent.oracles import (
     Day,
     InvalidInput,
-    ListOf,
     Money,
-    Number,
     oracle,
     rounded,
 )
 
-LINE = {"price": Money(1, 10**8), "quantity": Number(1, 500), "rate": Number(0, 100, places=2)}
 AMOUNT = Money(0, 10**12)
-
-
-@oracle(lines=ListOf(LINE, 1, 200), voucher=Money(0, 10**9))
-def order_total(lines, voucher, *, rounding="half-up"):
-    """VAT is rounded on each line. A voucher pays at most the whole order."""
-    nets = [line["price"] * line["quantity"] for line in lines]
-    taxes = (net * line["rate"] / 100 for net, line in zip(nets, lines, strict=True))
-    vat = sum(rounded(tax, rounding, "VAT") for tax in taxes)
-    gross = sum(nets) + vat
-    return {"vat": vat, "due": gross - min(voucher, gross)}
 
 
 def test_it_is_called_with_plain_data_and_house_rules():
