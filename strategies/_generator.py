@@ -32,6 +32,10 @@ class Solved(NamedTuple):
     working: Any
 
 
+class Met(tuple[str, ...]):
+    """The situations that a case meets. It stands in for a working, which may not be picklable."""
+
+
 class NothingToGenerate(ValueError):
     """The limits and rules contradict each other, or leave too little to find."""
 
@@ -156,6 +160,10 @@ class Generator(ABC, Generic[OracleT, LimitsT]):
     def solved(self, case: Case) -> Solved:
         """Solve a case that is known to be valid."""
         return Solved(case, *self.oracle.solve(case))
+
+    def with_working(self, solved: Solved) -> Solved:
+        """Return the case with its working, solving it again if it came from another process."""
+        return self.solved(solved.case) if type(solved.working) is Met else solved
 
     def admit_changed(self, case: Case) -> Solved | None:
         """Repair and admit a case that was changed as plain data, and may have lost its shape."""

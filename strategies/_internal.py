@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from lastcent.oracles._internal import Knob, Path, SeededDraw, at, numbered
 
-from ._generator import Generator, NothingToGenerate, Solved
+from ._generator import Generator, Met, NothingToGenerate, Solved
 from ._models.cases import ModelCases, model_generator
 from ._models.survey import ScriptSurvey
 from ._own_rules import FunctionCases, generator_of

@@ -6,13 +6,14 @@ a quick target and judging it, so even one job gains from a helper on a spare co
 
 import math
 import os
+import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count, islice, repeat
 from typing import Any
 
-from lastcent.strategies._internal import BLOCK, Solved, Sweep
+from lastcent.strategies._internal import BLOCK, Met, Solved, Sweep
 
 from .._clock import Clock
 from .._contracts.bound import BoundContract, bind
@@ -25,7 +26,10 @@ from .child import Child, Send
 
 # With one block in three, the search's own process has as much to do as the helper.
 _OWN_TURN = 3
-_BLOCKS_IN_HAND = 4
+_HEAD_START = 40
+"""The first blocks are all the helper's, since it makes them before the sweep begins."""
+# The helper may be 16 MB ahead, so that it has work while the search is steering.
+_MESSAGES_IN_HAND, _MESSAGE_BYTES = 128, 2**17
 
 
 class _Portable:
@@ -109,23 +113,28 @@ def has_spare_core() -> bool:
     return (len(usable(0)) if usable else os.cpu_count() or 1) > 1
 
 
+def _is_the_helpers(block: int) -> bool:
+    return block < _HEAD_START or block % _OWN_TURN > 0
+
+
 @contextmanager
 def made_ahead(search: Search) -> Iterator[Sweep]:
     """Yield a sweep that takes most blocks from a helper. They must be asked for in order."""
-    helper = Child(f"{__name__}:make", _Portable(search), backlog=_BLOCKS_IN_HAND)
+    helper = Child(f"{__name__}:make", _Portable(search), backlog=_MESSAGES_IN_HAND)
+
+    def received() -> Iterator[Iterator[Solved]]:
+        while (block := helper.receive(0.05)) is not None or not helper.finished:
+            search.tick()
+            if block:
+                rows = pickle.loads(block)
+                yield (Solved(case, answer, Met(met)) for case, answer, met in rows)
+
+    blocks = received()
 
     class Helped(Sweep):
         def block(self, number: int) -> Iterator[Solved]:
-            while number % _OWN_TURN and not helper.finished:
-                search.tick()
-                if cases := helper.receive(0.05):
-                    # An oracle's working may be anything, so only the plain case travels.
-                    return map(solved, cases)
-            return super().block(number)
-
-    def solved(case: dict[str, Any]) -> Solved:
-        search.tick()
-        return search.bound.generator.solved(case)
+            made = next(blocks, None) if _is_the_helpers(number) else None
+            return made or super().block(number)
 
     try:
         yield Helped(search.bound.generator, search.caller.settings.seed, search.tick)
@@ -136,7 +145,13 @@ def made_ahead(search: Search) -> Iterator[Sweep]:
 def make(send: Send, clock: Clock, portable: _Portable) -> None:
     """Make blocks in the helper's process. If that fails, the search makes them itself."""
     with suppress(Exception):
-        sweep = Sweep(portable.bound().generator, portable.settings.seed, clock.checkpoint)
-        for number in count():
-            if number % _OWN_TURN:
-                send([solved.case for solved in islice(sweep.block(number), BLOCK)])
+        generator, settings = portable.bound().generator, portable.settings
+        sweep = Sweep(generator, settings.seed, clock.checkpoint)
+        for number in range(-(-settings.cases // BLOCK)) if settings.cases else count():
+            if _is_the_helpers(number):
+                cases = islice(sweep.block(number), BLOCK)
+                rows = [(it.case, it.answer, [*generator.met(it.case, it.working)]) for it in cases]
+                send(block := pickle.dumps(rows))
+                # The backlog counts messages, so a large block is followed by empty ones.
+                for _ in range(len(block) // _MESSAGE_BYTES):
+                    send(b"")

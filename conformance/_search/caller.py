@@ -116,7 +116,7 @@ class _Side:
         self.target, self.judge = target, Judge(caller.bound, target.redacted)
         self._caller, self._settings, self._clock = caller, caller.settings, caller.clock
         self._ready, self.start_seconds = target.greeted_in is not None, target.greeted_in or 0.0
-        self._life, self._pace_seconds = _Life(caller.clock.now()), 0.0
+        self._life, self._pace_seconds, self._has_run = _Life(caller.clock.now()), 0.0, self._ready
         self._stalled_at: set[int] = set()
         self._replay_seconds_left = caller.settings.shrink_time
         # The target may have served other contracts already.
@@ -131,7 +131,10 @@ class _Side:
         if not self._ready:
             self._clock.checkpoint()
             self._life = _Life(self._clock.now())
-            self.target.stop()
+            # A target that has only been launched is to be used as it is.
+            if self._has_run:
+                self.target.stop()
+            self._has_run = True
             self.target.start(self._settings.start_timeout)
             self._ready, self.start_seconds = True, self._clock.now() - self._life.began
 
@@ -186,7 +189,7 @@ class _Side:
             if has_oracle and reply == encode(batch[index].answer):
                 yield None
                 continue
-            if seen := self.judge.judge(batch[index], reply):
+            if seen := self.judge.judge(bound.generator.with_working(batch[index]), reply):
                 life.mismatches += 1
                 seen = replace(seen, log=self.target.log(), history=(life.inputs, before + index))
                 if seen.kind == "timeout":

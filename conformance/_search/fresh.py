@@ -6,7 +6,7 @@ that depends on either would pass in the one process that the search uses.
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
@@ -26,6 +26,7 @@ Reopen = Callable[[Address], Target]
 _ZONES = ("America/New_York", "Australia/Sydney", "Europe/London")
 # Eight processes in all miss one of two orders once in 256 runs.
 _MOST_PROCESSES = 7
+_LAUNCHED_AHEAD = 2
 _SECONDS = 1.0
 _CALL_SECONDS = 2.0
 _FEW_CASES = 100
@@ -35,33 +36,37 @@ def try_fresh_processes(search: Search, reopen: Reopen) -> Caller | None:
     """Try one fresh process, and more while they are quick. Return the caller of one that fails."""
     first, enough = search.caller, search.clock.now() + _SECONDS
 
-    @contextmanager
-    def afresh(environment: Environment) -> Iterator[Caller]:
+    def afresh(environment: Environment) -> Caller:
         added = tuple(environment.items())
         sides = [reopen(replace(it, environment=it.environment + added)) for it in first.addresses]
-        caller = Caller(sides, first.bound, first.settings, first.clock)
-        try:
-            yield caller
-        finally:
-            caller.stop()
+        running.callback((caller := Caller(sides, first.bound, first.settings, first.clock)).stop)
+        return caller
 
     def passes(case: Solved, environment: Environment) -> bool:
-        with afresh(environment) as caller:
-            return caller.probe([case], full_timeout=True) is None
+        seen = (caller := afresh(environment)).probe([case], full_timeout=True)
+        caller.stop()
+        return seen is None
 
-    for number, environment in enumerate(_environments() if search.passed else ()):
-        cases = search.passed[: None if number < len(_ZONES) else _FEW_CASES]
-        # A target that cannot start twice has still earned its verdict. The scope shows it.
-        with suppress(CannotRun, OutOfTime, Interrupted):
-            with afresh(environment) as caller:
+    with ExitStack() as running:
+        planned = [(each, afresh(each)) for each in _environments() if search.passed]
+        for number, (environment, caller) in enumerate(planned):
+            cases = search.passed[: None if number < len(_ZONES) else _FEW_CASES]
+            # A target that cannot start twice has still earned its verdict. The scope shows it.
+            with suppress(CannotRun, OutOfTime, Interrupted):
+                # Only one holds the user's code at a time, since that may want a port.
+                for _, soon in planned[number : number + 1 + _LAUNCHED_AHEAD]:
+                    for side in soon.sides:
+                        side.target.launch()
                 failed = _first_to_fail(search, caller, cases)
-            search.findings.fresh_processes.append(environment)
-            if failed:
-                search.findings.needs = _needs(environment, partial(passes, failed))
-        if search.has_failed():
-            return caller
-        if search.clock.stop_requested or search.clock.now() > enough:
-            break
+                caller.stop()
+                search.findings.fresh_processes.append(environment)
+                if failed:
+                    search.findings.needs = _needs(environment, partial(passes, failed))
+            caller.stop()
+            if search.has_failed():
+                return caller
+            if search.clock.stop_requested or search.clock.now() > enough:
+                break
     return None
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from lastcent.reports._internal import encode
-from lastcent.strategies._internal import Solved
+from lastcent.strategies._internal import Met, Solved
 
 from .._errors import OutOfTime
 from .caller import Caller
@@ -153,9 +153,10 @@ class Search:
 
     def _credit(self, source: str, sent: list[Evidence]) -> None:
         """Note what the cases show, and keep the first few."""
-        findings, met = self.findings, self.bound.generator.met
+        findings, generator = self.findings, self.bound.generator
         findings.sources[source] += len(sent)
-        findings.evidence += sent[: _EVIDENCE - len(findings.evidence)]
+        first = sent[: _EVIDENCE - len(findings.evidence)]
+        findings.evidence += [(generator.with_working(solved), seen) for solved, seen in first]
         findings.ranges.add([solved.case for solved, _ in sent], self._field_names)
         for solved in islice((s for s, seen in sent if not seen), _MOST_PASSED - self._offered):
             self._offered += 1
@@ -163,9 +164,10 @@ class Search:
                 self.passed.append(solved)
         situations: list[str] = []
         for (case, _, working), seen in sent:
+            met = working if type(working) is Met else generator.met(case, working)
             if seen and seen.response != "answered":
-                findings.shown[seen.response].update(met(case, working))
+                findings.shown[seen.response].update(met)
             else:
-                situations += met(case, working)
+                situations += met
         findings.situations.update(situations)
         self.on_sent(sent)

@@ -104,12 +104,13 @@ class Goals:
 
     def credit(self, findings: Findings, sent: list[Evidence]) -> None:
         """Try the cases that were sent on each mutant that no answered case has exposed yet."""
-        if findings.cases > _LEAST_TO_EXCUSE:
+        if self._looked + findings.cases > _LEAST_TO_EXCUSE:
             # Many mutants, unlike a contract's own known faults, can never show.
             self._unexposed = [
                 mutant
                 for mutant in self._unexposed
                 if (mutant.deviation.fault and not self._bound.contract.guessed_faults)
+                or self._ways[mutant]
                 or any(mutant in goals for goals in findings.shown.values())
             ]
         answered = findings.shown["answered"]
@@ -118,6 +119,7 @@ class Goals:
                 return
             self._tries_sending += len(self._unexposed)
             known = findings.shown[seen.response] if seen else answered
+            solved = self._bound.generator.with_working(solved)
             if exposed := [m for m in self._unexposed if m not in known and self._way(m, solved)]:
                 known.update(exposed)
                 self._unexposed = [m for m in self._unexposed if m not in answered]

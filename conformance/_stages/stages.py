@@ -99,12 +99,12 @@ class Stages:
         def left() -> int | None:
             return settings.cases and settings.cases - (search.cases - uncounted)
 
-        is_slow = self._open(search, left)
-        uncounted += send_vectors(search)
-        are_few = is_slow or (settings.cases or math.inf) <= _FEW_CASES
+        are_few = (settings.cases or math.inf) <= _FEW_CASES
         is_helped = self.spare_core and settings.jobs == 1 and not (are_few or search.is_over())
-        # The helper loads the kit while Hypothesis runs.
+        # The helper makes the sweep's cases during the stages before it.
         with made_ahead(search) if is_helped else nullcontext() as helped:
+            are_few |= self._open(search, left)
+            uncounted += send_vectors(search)
             explore(search, left())
             steer(search, self.watch, settings.seed, left())
             if are_few:

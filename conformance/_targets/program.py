@@ -57,7 +57,12 @@ class Program(Transport):
         return contracts
 
     def _greet(self, timeout_seconds: float) -> Reply:
-        """Start the process, and return its reply to the hello."""
+        """Start the process, unless one is launched, and return its reply to the hello."""
+        if not self._process or self._process.sent:
+            self._spawn()
+        return self._starting(Hello(0, Greeting(1)), timeout_seconds)
+
+    def _spawn(self) -> None:
         try:
             self._process = Process(self._command, self.address, self._parse, self.clock)
         except OSError as error:
@@ -66,7 +71,6 @@ class Program(Transport):
                 f"Cannot run {program}: {error.strerror}. "
                 "Name an executable file. No shell is used, so `cd`, `&&` and `A=1` do not work."
             ) from None
-        return self._starting(Hello(0, Greeting(1)), timeout_seconds)
 
     def _parse(self, line: bytes) -> Reply | NoAnswer | None:
         return parse_reply(line, self.redacted)
@@ -117,8 +121,8 @@ class Program(Transport):
 
     def stop(self) -> None:
         process, self._process, self.greeted_in = self._process, None, None
-        if process and not process.is_idle:
-            process.end(0 if process.has_hung else 0.5)
+        if process and not (process.is_idle and process.sent):
+            process.end(0.5 if process.sent and not process.has_hung else 0)
         elif process and not process.end(self._teardown_seconds):
             # It ignores the end of its input, so waiting again would only slow every restart.
             self._teardown_seconds = 0.1

@@ -142,6 +142,9 @@ class Transport(ABC):
         self._next_turn = -math.inf
         self._is_insisting = False
 
+    def launch(self) -> None:  # noqa: B027
+        """Do in the background what it can of a start that runs none of the user's code."""
+
     @abstractmethod
     def start(self, timeout_seconds: float) -> list[str]:
         """Start it, and return the contracts that it offers. Raises CannotRun."""
@@ -188,13 +191,14 @@ class Transport(ABC):
     def _read_ahead(self, replies: Iterator[Any], deadline: float) -> Iterator[Any]:
         """Yield the replies, and read them all before one that asks for a new call."""
         for reply in replies:
-            held = [reply]
-            if isinstance(reply, Unavailable):
-                backoff = Backoff(deadline, self.clock)
-                for later in replies:
-                    if isinstance(later, Unavailable) and self.clock.now() > backoff.ends_at:
-                        raise backoff.given_up(later)
-                    held.append(later)
+            if not isinstance(reply, Unavailable):
+                yield reply
+                continue
+            held, backoff = [reply], Backoff(deadline, self.clock)
+            for later in replies:
+                if isinstance(later, Unavailable) and self.clock.now() > backoff.ends_at:
+                    raise backoff.given_up(later)
+                held.append(later)
             # A target that has died cannot be called again, so its death is the next reply.
             yield from held[-1:] if isinstance(held[-1], NoAnswer) and held[-1].fatal else held
 

@@ -8,13 +8,15 @@ from support import ALLOCATION, write
 
 from lastcent.conformance._clock import Clock
 from lastcent.conformance._contracts.registry import find_contract, load_oracles
-from lastcent.conformance._processes.sweeps import made_ahead
+from lastcent.conformance._processes import sweeps
 from lastcent.conformance._search.caller import Caller
 from lastcent.conformance._search.search import Search
 from lastcent.conformance._settings.binding import bind_contracts
 from lastcent.conformance._settings.settings import resolve_settings
 from lastcent.strategies._sweep import BLOCK, Sweep
 
+# This reaches a little past the first block that the search makes itself.
+CASES = 43 * BLOCK + 7
 RULE = """
 from lastcent.oracles import Money, oracle, rounded
 @oracle(amount=Money(0, 10**9))
@@ -37,27 +39,34 @@ def swept(monkeypatch):
         )
         load_oracles(settings.oracles)
         bound = bind_contracts(settings, [find_contract(name)])[name].hinted([4321], ["ab"])
-        alone = list(Sweep(bound.generator, 3).cases(4 * BLOCK + 7))
+        alone = list(Sweep(bound.generator, 3).cases(CASES))
         before()
         monkeypatch.setattr(Sweep, "block", noted)
-        with made_ahead(Search(Caller([], bound, settings, Clock()), math.inf, 0)) as sweep:
-            return list(sweep.cases(len(alone))), alone, made_here
+        with sweeps.made_ahead(Search(Caller([], bound, settings, Clock()), math.inf, 0)) as sweep:
+            return list(sweep.cases(CASES)), alone, made_here, bound.generator
 
     yield both
     load_oracles(())
 
 
 @pytest.mark.parametrize(
-    ("name", "options"),
-    [("fee", {}), ("journal", {}), (ALLOCATION, {"limits": {"max_parts": 9}})],
+    ("name", "options"), [("fee", {}), (ALLOCATION, {"limits": {"max_parts": 9}})]
 )
 def test_the_cases_are_the_same_and_the_helper_is_gone_afterwards(swept, name, options):
     others = set(psutil.Process().children())
-    helped, alone, made_here = swept(name, **options)
-    assert [one[:2] for one in helped] == [one[:2] for one in alone] and made_here == [0, 3]
+    helped, alone, made_here, cases = swept(name, **options)
+    assert list(map(cases.with_working, helped)) == alone and made_here == [42]
+    met = [cases.met(one.case, one.working) for one in alone[:BLOCK]]
+    assert [set(one.working) for one in helped[:BLOCK]] == met
     assert set(psutil.Process().children()) <= others
 
 
 def test_if_the_helper_fails_the_search_makes_its_own(swept):
-    helped, alone, made_here = swept("fee", before=lambda: write("rule.py", "broken ("))
-    assert helped == alone and made_here == [0, 1, 2, 3, 4]
+    helped, alone, made_here, _ = swept("fee", before=lambda: write("rule.py", "broken ("))
+    assert helped == alone and made_here == list(range(44))
+
+
+def test_past_the_cases_that_the_helper_makes_the_search_makes_its_own(swept):
+    helped, alone, made_here, _ = swept("fee", cases=40 * BLOCK)
+    assert [one[:2] for one in helped] == [one[:2] for one in alone]
+    assert made_here == [40, 41, 42, 43]

@@ -2,7 +2,10 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
+import psutil
+import pytest
 from support import write
 from support.opened import Opened, opened
 from support.packages import CASE
@@ -43,3 +46,29 @@ def test_the_environment_of_an_address_reaches_the_target():
         assert Opened(target, clock).call(CASE) == ["Pacific/Auckland"]
     finally:
         target.stop()
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("shop.py", "open('loads', 'a').write('.')\ndef allocation(total, weights): return []"),
+        (
+            "shop.mjs",
+            "import fs from 'node:fs';\nfs.appendFileSync('loads', '.');\n"
+            "export const allocation = (total, weights) => [];",
+        ),
+    ],
+)
+def test_a_launched_worker_loads_nothing_until_it_is_started(name, source):
+    write(name, source)
+    settings, clock = resolve_settings({"target": name}), Clock()
+    others = set(psutil.Process().children())
+    unused, used = (open_target(settings.address, (), settings, clock) for _ in range(2))
+    unused.launch()
+    used.launch()
+    launched = set(psutil.Process().children()) - others
+    assert Opened(used, clock).call(CASE) == [[]]
+    assert len(launched) == 2 and set(psutil.Process().children()) - others == launched
+    unused.stop()
+    used.stop()
+    assert Path("loads").read_text() == "." and set(psutil.Process().children()) <= others
