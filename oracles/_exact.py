@@ -182,6 +182,8 @@ class Exact(Fraction):
         return whole, type(self)(top - int(whole) * bottom, self.bottom * other.bottom)
 
     def __floordiv__(self, other: Any) -> Any:
+        if type(other) is int and type(self) is Exact:
+            return self.top // (self.bottom * other)
         return divmod(self, other)[0]
 
     def __mod__(self, other: Any) -> Any:

@@ -127,8 +127,10 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
         return ()
 
     def joint_breach(self, case: Case, working: Any) -> str | None:
-        broken = dict(self.broken_limits(case, working))
-        return next(filter(broken.get, broken), None)
+        for limit, is_broken in self.broken_limits(case, working):
+            if is_broken:
+                return limit
+        return None
 
     def situations(self) -> list[str]:
         example = self.oracle.example
@@ -183,7 +185,8 @@ class RoundingCases(BuiltInCases[OracleT, LimitsT]):
         for label, top, bottom, mode, _ in working[:MOST_COUNTED]:
             if label in self.roundings:
                 side = boundary_side(abs(top), bottom, mode[0] == "h", _CLOSENESS)
-                found.update(() if side is None else [f"{label} {_SIDES[side]}"])
+                if side is not None:
+                    found.add(f"{label} {_SIDES[side]}")
         return found
 
 
@@ -200,9 +203,14 @@ class Boundary:
         where = "a half" if self.on_halves else "a whole number"
         self.situations = [f"{figure} {near} {where}" for near in _NEAR]
 
+    def met(self, figures: Iterable[Ratio]) -> Iterator[str]:
+        for top, bottom in figures:
+            if (side := boundary_side(top, bottom, self.on_halves, self.closeness)) is not None:
+                yield self.situations[side]
+
     def facts(self, figures: Iterable[Ratio]) -> Facts:
-        sides = {boundary_side(*figure, self.on_halves, self.closeness) for figure in figures}
-        return [(situation, side in sides) for side, situation in enumerate(self.situations)]
+        met = [*self.met(figures)]
+        return zip(self.situations, map(met.__contains__, self.situations), strict=True)
 
 
 def boundary_side(numerator: int, denominator: int, on_halves: bool, closeness: int) -> int | None:

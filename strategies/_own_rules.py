@@ -107,7 +107,9 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return super().hardest(draw, solved) if is_allowed else solved
 
     def harder(self, draw: Draw, solved: Solved) -> Iterator[Solved]:
-        if self.budget.allows_solving(draw, solved):
+        if self.budget.is_cheap:
+            yield from self._harder(draw, solved)
+        elif self.budget.allows_solving(draw, solved):
             with self.budget.rationing(draw, self.oracle, solved.working.work):
                 made = list(self._harder(draw, solved))
             yield from (self.budget.charged(draw, harder) for harder in made)
@@ -160,8 +162,10 @@ class FunctionCases(Derived[FunctionOracle, Any]):
         return [*self._situations.names, *self._of_kinds]
 
     def met(self, case: Case, working: Any) -> set[str]:
-        tested = of_kinds(self.kind, [case]) if self._of_kinds else ()
-        return self._situations.met(working).union(name for name, is_met in tested if is_met)
+        found = self._situations.met(working)
+        if self._of_kinds:
+            found.update(name for name, is_met in of_kinds(self.kind, [case]) if is_met)
+        return found
 
 
 def hints_in(oracle: ExactOracle) -> kinds.Hints:

@@ -64,8 +64,10 @@ class Situations:
                 way = left
             else:
                 way = 0 if left == right else 1 if len(names) == 2 or left < right else 2
-            found.add(names.get(way, ""))
-        return found - {""}
+            if way in names:
+                found.add(names[way])
+        found.discard("")
+        return found
 
     def _rows_met(self, working: list[Note]) -> Iterator[str]:
         for number, value, key in working:

@@ -85,10 +85,9 @@ class Solver:
             if (other_divisor, other.run) == (divisor, run) and other.rise != rise:
                 value, rise = value - other.value, rise - other.rise
         if not type(value) is type(rise) is type(divisor) is int:
-            scale = lcm(value.denominator, rise.denominator, divisor.denominator)
-            value, rise, divisor = (
-                term.numerator * scale // term.denominator for term in (value, rise, divisor)
-            )
+            (a, b), (c, d) = value.as_integer_ratio(), rise.as_integer_ratio()
+            scale = lcm(b, d, divisor.denominator)
+            value, rise, divisor = a * scale // b, c * scale // d, int(divisor * scale)
         modulus = abs(divisor)
         if draw.chance(12):
             # Half way between two boundaries is where another rounding mode has its own.
@@ -110,10 +109,10 @@ def _keeping(comparisons: Iterable[TracedComparison], low: int, high: int) -> tu
     for gap, rise, run, is_order in comparisons:
         if gap and is_order:
             room = abs(gap) * run // abs(rise)
-            if (gap > 0) == (rise > 0):
-                low = max(low, -room)
-            else:
-                high = min(high, room)
+            if (gap > 0) != (rise > 0):
+                high = room if room < high else high
+            elif -room > low:
+                low = -room
     return low, high
 
 

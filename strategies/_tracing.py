@@ -120,8 +120,8 @@ class Traced:
         if type(other) is Traced:
             return other.__rdivmod__(self)[0]
         _trace.divisions.append((self, other, len(_trace.comparisons)))
-        top = self.rise.numerator * other.denominator
-        bottom = self.rise.denominator * other.numerator
+        top, bottom = self.rise.as_integer_ratio()
+        top, bottom = top * other.denominator, bottom * other.numerator
         common = gcd(top, bottom) if bottom > 0 else -gcd(top, bottom)
         rise, run = top // common, self.run * (bottom // common)
         # No variable has room for so long a run, so its slope need only be close.

@@ -79,17 +79,19 @@ def meaning(answer: bytes, redacted: Callable[[str], str]) -> bytes | Skip | Una
 def parse_reply(line: bytes, redacted: Callable[[str], str] = str) -> Reply | NoAnswer | None:
     """Return the reply on a line, what is wrong with it, or None if the line is only of a log."""
     line = line.removeprefix(codecs.BOM_UTF8)
-    if not (line.startswith(b"{") and b'"id"' in line and _KEY.search(line)):
+    if not line.startswith(b"{"):
+        return None
+    problem = "it has neither an output nor an error"
+    try:
+        reply = _decode(line) if len(line) <= MAX_BYTES else None
+        if reply and (reply.output or reply.error is not None or reply.contracts is not None):
+            return reply
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        problem = str(error)
+    if not (b'"id"' in line and _KEY.search(line)):
         return None
     if len(line) > MAX_BYTES:
         return TOO_LONG
-    try:
-        reply = _decode(line)
-        if reply.output or reply.error is not None or reply.contracts is not None:
-            return reply
-        problem = "it has neither an output nor an error"
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        problem = str(error)
     try:
         # A line of a JSON log may have those words further inside.
         if "id" not in (data := loads(line)) or not data.keys() & {"output", "error", "contracts"}:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from fractions import Fraction
 from functools import cache
+from math import floor
 from operator import sub
 from typing import Any, TypeVar
 
@@ -164,11 +165,11 @@ class SeededDraw(Draw):
     def integer(self, low: int, high: int) -> int:
         span = high - low + 1
         if span < 2**44:
-            return low + int(self._unit() * span)
+            return low + floor(self._unit() * span)
         return self._generator.randint(low, high)
 
     def choice(self, options: Sequence[T]) -> T:
-        return options[int(self._unit() * len(options))]
+        return options[floor(self._unit() * len(options))]
 
     def chance(self, percent: int) -> bool:
         return self._unit() * 100 < percent

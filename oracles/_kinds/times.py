@@ -96,6 +96,8 @@ class DayCount(Number):
 class Day(DayCount):
     """A date from `first` to `last`. It travels as text, YYYY-MM-DD."""
 
+    read = staticmethod(as_date)  # type: ignore[assignment]
+
     def __init__(self, first: str, last: str) -> None:
         super().__init__(first, last)
 
@@ -113,12 +115,10 @@ class Day(DayCount):
 
     def breach_by(self, value: Any) -> str | None:
         try:
-            return self.outside(date.fromisoformat(value).toordinal())
+            day = date.fromisoformat(value).toordinal()
         except ValueError:
             return "the calendar"
-
-    def read(self, value: Any) -> Any:
-        return as_date(value)
+        return None if self.low <= day <= self.high else self.outside(day)
 
     def _landmark(self, context: DrawContext) -> int:
         draw = context.draw

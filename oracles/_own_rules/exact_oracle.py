@@ -53,6 +53,14 @@ class _TooLong(BaseException):
     """A run used up its allowance. It is no Exception, so that no `except` swallows it."""
 
 
+class _Refused(InvalidInput):
+    """Finds the user's line only when its message is read. That of a generated case never is."""
+
+    def __str__(self) -> str:
+        error, line_of = self.args
+        return f"{error} ({line_of(error)})"
+
+
 class _Range:
     """A range in which any number is found at once. Python walks it for all but a plain int."""
 
@@ -120,7 +128,7 @@ class ExactOracle(Oracle[Any], Hooks):
             except _TooLong:
                 raise InvalidInput("it takes too long to work out") from None
             except InvalidInput as error:
-                raise InvalidInput(f"{error} ({self.line_of(error)})") from None
+                raise _Refused(error, self.line_of) from None
             except (Exception, Inexact, SystemExit) as error:
                 raise self.mistake_of(error, given) from None
             finally:

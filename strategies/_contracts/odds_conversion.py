@@ -82,9 +82,11 @@ class OddsCases(BuiltInCases[OddsConversion, OddsLimits]):
         return pairs + edges + super().situations()
 
     def met(self, case: Case, working: OddsWorking) -> set[str]:
-        found = super().met(case, working) | {f"{case['source']} to {case['target']}"}
-        edges = self.boundaries[case["target"]].facts([working[1]]) if working[1] else ()
-        return found.union(edge for edge, is_met in edges if is_met)
+        found = super().met(case, working)
+        found.add(f"{case['source']} to {case['target']}")
+        if figure := working[1]:
+            found.update(self.boundaries[case["target"]].met([figure]))
+        return found
 
     def facts(self, case: Case, working: OddsWorking) -> Facts:
         (returned, staked), source, target = working[0], case["source"], case["target"]

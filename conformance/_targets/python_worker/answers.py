@@ -7,7 +7,6 @@ import json
 import numbers
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from enum import Enum
@@ -39,7 +38,9 @@ class Shape(NamedTuple):
 def written(output: Any, shape: Shape) -> str:
     """Return an answer as JSON. What JSON cannot hold becomes a value that names its type."""
     try:
-        if type(output) not in (dict, list, tuple, str, int):
+        if type(output) is int:
+            return _exactly(shape, (), output)
+        if type(output) not in (dict, list, tuple, str):
             record = _fields_of(output)
             if isinstance(record, dict) and shape.places and set(record) == set(shape.places):
                 output = [record[name] for name in shape.places]
@@ -47,10 +48,12 @@ def written(output: Any, shape: Shape) -> str:
                 output = record
         # The standard encoder would write an inner named tuple as a list.
         if not (shape.inner_keys or shape.any_value):
-            with suppress(TypeError):
+            try:
                 # A float with an exponent is written to 17 digits, not to its exact value.
                 if "e+" not in (text := _quick(output)):
                     return text
+            except TypeError:
+                pass
         return _exactly(shape, (), output)
     except Exception as error:
         return _unsendable(f"a value that raises {type(error).__name__} when it is read")

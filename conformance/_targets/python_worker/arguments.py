@@ -92,7 +92,8 @@ class Arguments:
                 case[key] = read(case[key])
             for key in fallbacks:
                 case[key] = self._defaults[key] if case[key] is None else case[key]
-            return function(*[case[key] for key in placed], **{key: case[key] for key in named})
+            keywords = {key: case[key] for key in named} if named else {}
+            return function(*map(case.__getitem__, placed), **keywords)
 
         return call
 
