@@ -123,11 +123,13 @@ def made_ahead(search: Search) -> Iterator[Sweep]:
     helper = Child(f"{__name__}:make", _Portable(search), backlog=_MESSAGES_IN_HAND)
 
     def received() -> Iterator[Iterator[Solved]]:
-        while (block := helper.receive(0.05)) is not None or not helper.finished:
-            search.tick()
-            if block:
-                rows = pickle.loads(block)
-                yield (Solved(case, answer, Met(met)) for case, answer, met in rows)
+        # An answer may be of a user's class, which has another name in this process.
+        with suppress(ImportError, AttributeError):
+            while (block := helper.receive(0.05)) is not None or not helper.finished:
+                search.tick()
+                if block:
+                    rows = pickle.loads(block)
+                    yield (Solved(case, answer, Met(met)) for case, answer, met in rows)
 
     blocks = received()
 

@@ -70,3 +70,9 @@ def test_past_the_cases_that_the_helper_makes_the_search_makes_its_own(swept):
     helped, alone, made_here, _ = swept("fee", cases=40 * BLOCK)
     assert [one[:2] for one in helped] == [one[:2] for one in alone]
     assert made_here == [40, 41, 42, 43]
+
+
+def test_if_an_answer_is_of_a_class_unknown_here_the_search_makes_its_own(swept, monkeypatch):
+    monkeypatch.setattr(sweeps.pickle, "loads", lambda block: __import__("no_such_rules"))
+    helped, alone, made_here, _ = swept("fee")
+    assert helped == alone and made_here == list(range(44))
