@@ -60,8 +60,7 @@ def check_contract(
     """
     require_a_module([target.address for target in targets], settings)
     watch, is_replay = Watch(targets, bound, settings, clock), recorded is not None
-    stateful = ModelStages if isinstance(bound.generator, ModelCases) else RaceStages
-    kind = ComparisonStages if targets[1:] else stateful if bound.oracle.raced else Stages
+    kind = ComparisonStages if targets[1:] else _stages_for(bound)
     caller = kind.caller_for(watch.targets, bound, settings, clock)
     stages = kind(caller, watch, is_replay, spare_core)
     findings, failing, began = Findings(), None, clock.now()
@@ -115,6 +114,12 @@ def check_contract(
     for failure in triaged.failures:
         failure.environment, failure.recipe = findings.needs, recipe_for(failure, caller)
     return _result(stages, findings, triaged, clock.now() - began)
+
+
+def _stages_for(bound: BoundContract) -> type[Stages]:
+    if isinstance(bound.generator, ModelCases):
+        return ModelStages
+    return RaceStages if bound.oracle.raced else Stages
 
 
 def _result(stages: Stages, findings: Findings, triaged: Triaged, seconds: float) -> Result:
