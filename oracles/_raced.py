@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, permutations, product
 from operator import is_not
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import msgspec
 
@@ -26,6 +26,7 @@ LOST = {"lastcent": "no answer"}
 """The result of a command that a kill cut short."""
 UNSENT = {"lastcent": "not sent"}
 MOST_TRIES = 10_000
+Tries = Annotated[int, msgspec.Meta(ge=1, le=MOST_TRIES)]
 _MOST_OPTIONS = 4
 
 StateT = TypeVar("StateT", bound=Hashable)

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import combinations
-from typing import Annotated, Any, Literal
-
-from msgspec import Meta
+from typing import Any, Literal
 
 from .._oracle import Case, Field, Law, Record
-from .._raced import MOST_TRIES, RETRY, Command, History, RacedOracle
+from .._raced import RETRY, Command, History, RacedOracle, Tries
 from .base import BuiltIn
 from .journal import RESULTS, Balance, Book, Close, Journal, JournalRules, Post, Reverse, in_words
 
@@ -46,7 +44,7 @@ class Call(Record, frozen=True):
 
 class Race(Record, frozen=True):
     steps: list[list[AnyCommand]]
-    tries: Annotated[int, Meta(ge=1, le=MOST_TRIES)] = 1
+    tries: Tries = 1
 
 
 class GuardedBook(Book):

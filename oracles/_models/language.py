@@ -5,16 +5,16 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 from types import FunctionType
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from msgspec import Meta, defstruct
+from msgspec import defstruct
 
 from .._kinds import Choice, Fields, Name, OneOf, walk
 from .._oracle import Case, Record
 from .._own_rules.copies import exact_copy
 from .._own_rules.decorator import house_rules, register
 from .._own_rules.source import Source
-from .._raced import KILL, MOST_TRIES, History
+from .._raced import KILL, History, Tries
 from .oracle import OPEN, Method, ModelOracle, Ref, shared_by_instances
 
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
@@ -119,7 +119,6 @@ def model_oracle(declared: type) -> type[ModelOracle]:
         records[op] = {"op": Choice(op), **ids, **(method.kind.kinds if method.kind else {})}
     sent: Any = OneOf(*records.values()).wire_type()
     listed: Any = OneOf(*records.values(), {"op": Choice(KILL["op"])}).wire_type()
-    tries: Any = Annotated[int, Meta(ge=1, le=MOST_TRIES)]
     struct = partial(defstruct, bases=(Record,), frozen=True)
     calls = (f"{op}({', '.join([*records[op]][1:])})" for op in methods)
     kinds = {op: method.kind for op, method in methods.items() if method.kind}
@@ -135,7 +134,7 @@ def model_oracle(declared: type) -> type[ModelOracle]:
         "promises": promises,
         "shared": shared_by_instances(cls),
         "source": Source(cls),
-        "input_type": struct("Script", [("steps", list[list[listed]]), ("tries", tries, 1)]),
+        "input_type": struct("Script", [("steps", list[list[listed]]), ("tries", Tries, 1)]),
         "call_type": struct("Call", [("book", str), ("command", sent)]),
         "example": {"steps": [[OPEN]]},
         **house_rules(init),
