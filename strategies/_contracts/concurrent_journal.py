@@ -69,13 +69,16 @@ class RaceWriter:
         return command
 
     def race(self, *commands: Command, more: Callable[[], Command] | None = None) -> None:
+        """Add a step of these commands, and at times others: from `more`, or bystanders."""
         step = list(commands)
         while len(step) < self.limits.max_clients and self.draw.chance(25):
-            own = more if more and self.draw.chance(60) else None
-            step.append((own or (self.deposit if self.draw.chance(50) else self.read))())
+            step.append(more() if more and self.draw.chance(60) else self.bystander())
         self.steps.append(step[: self.limits.max_clients])
 
-    def read(self) -> Command:
+    def bystander(self) -> Command:
+        """Return a deposit or a read, to run beside the commands that contend."""
+        if self.draw.chance(50):
+            return self.deposit()
         dated = self.limits.as_of and self.draw.chance(20)
         return read_of(self.draw.choice(self.accounts), self.day if dated else None)
 
@@ -209,10 +212,7 @@ class RaceCases(Generator[ConcurrentJournal, RaceLimits]):
 
     def tiny(self) -> Iterator[Case]:
         """Yield the least case of each move."""
-        for move in MOVES:
-            writer = RaceWriter(_Lowest(), self.limits, 2, move == RaceWriter.withdrawals)
-            move(writer)
-            yield writer.case()
+        return (self.starting_with(move, _Lowest()) for move in MOVES)
 
     def repair(self, case: Case) -> Case:
         """Drop empty steps, and keep the case ending on a read of every account."""
