@@ -229,15 +229,15 @@ class ModelBook(Book):
         if self.is_wrong or (self.history and not self._checker.can_take(commands)):
             return None
         # Only a retry may name, or be answered with, a command whose ref is not known.
-        others = [command for command in commands if command.get("id") not in self._unnamed]
+        writes = self._oracle.writes
+        others = [call for call in commands if not (writes(call) and call["id"] in self._unnamed)]
         rights = repr([self._checker.rights(command) for command in others if self._unnamed])
         if any(id in referred or repr(id) in rights for id in self._unnamed):
             return None
         # A command that has no ref must not be taken for another, whose ref is spelt like its id.
         ids = {id: f"no-{id}" for id in referred if id in self._refs.values()} | self._refs
         sent = [self._oracle.with_ids(command, ids) for command in commands]
-        first = self._first_sent.setdefault
-        return [first(call["id"], call) if self._oracle.writes(call) else call for call in sent]
+        return [self._first_sent.setdefault(it["id"], it) if writes(it) else it for it in sent]
 
     def send(self, commands: list[Command]) -> list[Timed] | Instead:
         """Send a step, and again if a lone command gives up: a killed one may still hold a lock."""

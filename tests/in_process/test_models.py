@@ -248,3 +248,31 @@ class Shared:
 def test_a_model_that_is_not_deterministic_is_an_error_and_no_failure(cls):
     result = check(cls, lambda book, call: "ok")
     assert result.verdict == "error" and "not deterministic" in result.reason
+
+
+@model
+class Tills:
+    def __init__(self):
+        self.held = [0, 0, 0]
+
+    @command(till=Number(0, 2), amount=AMOUNT)
+    def take(self, till, amount):
+        self.held[till] += amount
+
+    @read(id=ListOf(Number(0, 2), 1, 2))
+    def total(self, id):
+        return sum(self.held[till] for till in id)
+
+
+@pytest.mark.parametrize(("tills_read", "verdict"), [(2, "pass"), (1, "fail")])
+def test_an_argument_of_a_read_may_be_called_id(tills_read, verdict):
+    books = defaultdict(lambda: [0, 0, 0])
+
+    def run(book, call):
+        if call["op"] == "total":
+            return sum(books[book][till] for till in call["id"][:tills_read])
+        if call["op"] == "take":
+            books[book][call["till"]] += call["amount"]
+        return "ok"
+
+    assert check(Tills, run, cases=30, shrink_time=0).verdict == verdict
