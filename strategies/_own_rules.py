@@ -13,7 +13,7 @@ from lastcent.oracles._internal import Case, Draw, ExactOracle, FunctionOracle, 
 from ._built_in_cases import at_boundaries
 from ._derived import Derived, is_long
 from ._formulas import trace_a_formula
-from ._generator import Family, Solved
+from ._generator import Solved
 from ._neighbours import lists_in
 from ._situations import Situations, of_kinds
 from ._solver import around_an_edge
@@ -31,6 +31,9 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def __init__(self, oracle: FunctionOracle, limits: Any) -> None:
         super().__init__(oracle, limits)
+        # Ties matter where an oracle ranks the rows.
+        long = {"long_and_tied": 1} if oracle.basis == "oracle" else {"long": 2}
+        self.turns = {**self.turns, **long, "crossed": 4}
         # The oracle's own literals reach what no trace sees, such as a length or a month.
         self.hints = hints_in(oracle)
         self._situations = Situations(oracle.sites, oracle.source.home * (oracle.basis == "oracle"))
@@ -40,11 +43,6 @@ class FunctionCases(Derived[FunctionOracle, Any]):
 
     def kinds(self) -> Any:
         return kinds.narrowed(self.oracle.kind, self.limits)
-
-    def families(self) -> dict[Family, int]:
-        # Ties matter where an oracle ranks the rows.
-        long = {self.long_and_tied: 1} if self.oracle.basis == "oracle" else {self.long: 2}
-        return {**super().families(), **long, self.crossed: 4}
 
     def long_and_tied(self, draw: Draw) -> Case:
         """Return long lists of tiny numbers, which tie or nearly tie far down the list."""
