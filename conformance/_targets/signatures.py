@@ -148,6 +148,9 @@ def _number(tag: str, words: list[str], bounds: dict[str, str]) -> str:
     step = Decimal(1).scaleb(-places)
     least = Decimal(bounds["gt"]) + step if "gt" in bounds else Decimal(bounds.get("ge", low))
     most = Decimal(bounds["lt"]) - step if "lt" in bounds else Decimal(bounds.get("le", high))
+    if least > most:  # The end that was only guessed gives way to the one that is declared.
+        most = most if bounds.keys() & {"lt", "le"} else least + high - low
+        least = least if bounds.keys() & {"gt", "ge"} else most - high + low
     ends = (_literal(int(end) if end == int(end) else str(end)) for end in (least, most))
     return f"{kind}({', '.join(ends)}{f', places={places}' * bool(places)})"
 

@@ -187,6 +187,8 @@ def signature(types, parameters):
         ("days_in_month: int", "Number(0, 1000)"),
         ("day_of_month: int", "Number(1, 31)"),
         ("rate_per_year: float", "Number(0, 1, places=4)"),
+        ("days: Annotated[int, msgspec.Meta(ge=2000)]", "Number(2000, 3000)"),
+        ("refund: Annotated[int, msgspec.Meta(lt=0)]", "Money(-1_000_000_001, -1)"),
         ("amount: str", "Number(0, 10_000_000, places=2)"),
         ("price: float", "Number(0, 10_000_000, places=2)"),
         ("tax_rate: Decimal", "Number(0, 1, places=4)"),
