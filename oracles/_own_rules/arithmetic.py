@@ -3,6 +3,7 @@
 import operator
 import re
 import string
+from collections.abc import Mapping
 from datetime import timedelta
 from decimal import ROUND_HALF_EVEN, Decimal, localcontext
 from fractions import Fraction
@@ -132,7 +133,10 @@ class Formatter(string.Formatter):
 
 
 def _percent_formatted(template: str, values: Any) -> str:
-    remaining = iter(values if isinstance(values, tuple) else (values,))
+    remaining = iter(given := values if isinstance(values, tuple) else (values,))
+    wanted = sum(letter != "%" and not key for key, _, _, letter in _PERCENT.findall(template))
+    if wanted != len(given) and not isinstance(values, Mapping):
+        raise TypeError(f"{template!r} takes {wanted} values, and was given {len(given)}")
 
     def written(found: re.Match[str]) -> str:
         key, flags, size, letter = found.groups()

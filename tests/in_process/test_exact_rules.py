@@ -192,6 +192,12 @@ def test_what_would_go_through_a_float_is_exact(body, a, right):
     assert fee_of(body)(a) == right
 
 
+@pytest.mark.parametrize("body", ["'%d' % (a, a)", "'%d %d' % (a,)", "'%d%%%d' % a"])
+def test_a_format_with_the_wrong_count_of_values_is_a_mistake_as_it_is_in_python(body):
+    with pytest.raises(ValueError, match="TypeError"):
+        fee_of(body)(1)
+
+
 @BOTH_WAYS
 def test_a_quotient_that_is_unused_or_hidden_is_no_mistake(load):
     top = "a = MONTHLY = Decimal(1) / 12\nthird = lambda: (lambda a: a / 3)"
