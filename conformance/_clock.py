@@ -1,10 +1,11 @@
 """Time, and the request to stop. Nothing else in the kit reads the time, so tests can fake it."""
 
+import math
 import os
 import threading
 import time
 
-from ._errors import Interrupted
+from ._errors import Interrupted, OutOfTime
 
 
 class Clock:
@@ -30,10 +31,12 @@ class Clock:
     def stop_requested(self) -> bool:
         return self._stop.is_set()
 
-    def checkpoint(self) -> None:
-        """Stop here if asked to. Stopping only at chosen places keeps the counts whole."""
+    def checkpoint(self, deadline: float = math.inf) -> None:
+        """Stop here if asked to, or if late. Stopping only at such places keeps counts whole."""
         if self._stop.is_set():
             raise Interrupted
+        if self.now() > deadline:
+            raise OutOfTime
 
 
 def time_zone() -> str:

@@ -15,7 +15,7 @@ from ._own_rules.exact_oracle import ExactOracle, Note
 from ._own_rules.function import FunctionOracle
 from ._own_rules.language import Either, OracleMistake, Within, number_in
 from ._own_rules.ownership import is_users
-from ._own_rules.sites import Site
+from ._own_rules.sites import Site, excused_lines
 from ._own_rules.tables import MOST_ENTRIES
 from ._raced import *
 from ._rounding import MODES, Ratio, Rounding, added, ceil, fixed, half_up, times

@@ -4,7 +4,7 @@ import io
 import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -49,6 +49,13 @@ def read_text(path: Path, most: int) -> str:
     if len(text) > most:
         raise CannotRun(f"{shown(path)} is larger than {most >> 20} MB. Is it the right file?")
     return text
+
+
+def read_source(path: str | Path) -> str:
+    """Return the text of a file of a target or a package, or nothing if it cannot be read."""
+    with suppress(OSError):
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    return ""
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:

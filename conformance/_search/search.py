@@ -60,9 +60,7 @@ class Search:
 
     def tick(self) -> None:
         """Raise if the budget is spent. A source of cases calls this as it works."""
-        self.clock.checkpoint()
-        if self.clock.now() > self.deadline:
-            raise OutOfTime
+        self.clock.checkpoint(self.deadline)
 
     def has_failed(self) -> bool:
         if not self._failed_at and self.findings.failed:

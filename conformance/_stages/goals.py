@@ -213,9 +213,7 @@ class Goals:
         return [g for g in goals if len(self._ways[g]) < (1 if isinstance(g, str) else ways)]
 
     def _tick(self) -> None:
-        self._clock.checkpoint()
-        if self._clock.now() > self._deadline:
-            raise OutOfTime
+        self._clock.checkpoint(self._deadline)
 
 
 def never_ran(branches: Iterable[Site]) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from .._io.files import read_source
 from .python_worker.loading import differences
 
 Sources = dict[str, str]
@@ -48,7 +49,7 @@ def installs_of(sources: Sources) -> list[Install]:
     for root in filter(None, set(sources.values())):
         inside = {path for file in sources if (path := file.removeprefix(root + os.sep)) != file}
         for record in Path(root).glob("*.dist-info"):
-            rows = _text(record / "RECORD").replace("/", os.sep).splitlines()
+            rows = read_source(record / "RECORD").replace("/", os.sep).splitlines()
             listed = {row.partition(",")[0] for row in rows}
             if held := [os.path.join(root, path) for path in inside & listed]:
                 installs.append(_by_pip(record, {path.split(os.sep)[0] for path in listed}, held))
@@ -57,7 +58,7 @@ def installs_of(sources: Sources) -> list[Install]:
 
 def _by_pip(record: Path, tops: set[str], files: list[str]) -> Install:
     """Read one `.dist-info`. `tops` are the packages and modules that it installed."""
-    lines = _text(record / "METADATA").partition("\n\n")[0].splitlines()
+    lines = read_source(record / "METADATA").partition("\n\n")[0].splitlines()
     fields = dict(line.partition(": ")[::2] for line in reversed(lines))
     install = Install(fields.get("Name", record.name), fields.get("Version", ""))
     if "dir_info" not in (origin := _json(record / "direct_url.json")):
@@ -104,11 +105,5 @@ def _by_npm(files: list[str]) -> Iterator[Install]:
 def _json(path: Path) -> dict[str, Any]:
     """Return the object in a JSON file, or an empty one if it holds none."""
     with suppress(TypeError, ValueError):
-        return dict(json.loads(_text(path)))
+        return dict(json.loads(read_source(path)))
     return {}
-
-
-def _text(path: Path) -> str:
-    with suppress(OSError):
-        return path.read_text("utf-8", errors="replace")
-    return ""

@@ -12,10 +12,10 @@ from lastcent.reports._internal import Suspect
 from lastcent.strategies._internal import Solved
 
 from .._errors import CannotRun, Interrupted, OutOfTime
-from .._io.files import shown
+from .._io.files import read_source, shown
 from .._search.judge import Mismatch
 from .._search.search import Search
-from .._watch.source import Line, read_source, safe_source
+from .._watch.source import Line, safe_source
 from .._watch.steering import steer
 from .bench import Bench
 from .describe import first_error
@@ -145,9 +145,7 @@ class Locator:
 
     def _load(self, edit: _Edit | None) -> bool:
         bench, side = self._bench, self._bench.watch.sides[-1]
-        bench.clock.checkpoint()
-        if bench.clock.now() > bench.deadline:
-            raise OutOfTime
+        bench.clock.checkpoint(bench.deadline)
         bench.caller.start()
         # An edit may make a loop endless, and fill the memory while it is waited for.
         side.most_seconds = 2 + 3 * bench.caller.start_seconds

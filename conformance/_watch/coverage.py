@@ -10,10 +10,11 @@ from lastcent.reports import Failure
 from lastcent.reports._internal import Coverage, Suspect
 
 from .._errors import CannotRun
+from .._io.files import read_source
 from .._settings.address import Address
 from .._settings.settings import Settings
 from .._targets.python_worker.edits import own_lines
-from .source import MOST_SUSPECTS, Line, by_file, give_suspects, read_source
+from .source import MOST_SUSPECTS, Line, by_file, give_suspects
 from .watch import Point
 
 

@@ -1,6 +1,5 @@
 """The target's source, and what a report may show of it: nothing that could be a secret."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -12,7 +11,7 @@ from msgspec import structs
 from lastcent.reports import Failure
 from lastcent.reports._internal import Source, Suspect
 
-from .._io.files import shown
+from .._io.files import read_source, shown
 from .._secrets import Secrets
 from .._targets.literals import is_harmless, names_a_secret, statements_of, tokens_of
 
@@ -20,19 +19,11 @@ Line = tuple[str, int]
 
 MOST_SUSPECTS = 3
 _CONTEXT, _MOST_LINES, _LONGEST_LINE = 2, 200, 300
-_EXCUSED = re.compile(r"#\s*pragma:?\s*no\s*cover", re.IGNORECASE)
 # A key has a long run of letters and digits, and an address may hold a password.
 _LIKE_A_SECRET = re.compile(
     r"(?=[\w+/=-]{0,40}[0-9])(?=[\w+/=-]{0,11}[A-Za-z])[\w+/=-]{12}|(?:[a-z]{1,5}[A-Z]{1,5}){6}"
     r"|(?:[0-9]{3,4}[ -]?){2}[0-9]{3}|://\S{1,200}@|\b[sr]k_|\bBearer |-----BEGIN"
 )
-
-
-def read_source(path: str) -> str:
-    try:
-        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return ""
 
 
 @lru_cache(64)
@@ -72,19 +63,6 @@ def tests_a_secret(file: str, line: int) -> bool:
     """Return whether a line compares something with a secret, which no case may come to hold."""
     text = "".join(read_source(file).split("\n")[line - 1 : line])
     return bool(re.search("[=!]=", text)) and any(map(names_a_secret, re.findall(r"\w+", text)))
-
-
-def excused_lines(path: str) -> set[int]:
-    """Return each line that has `# pragma: no cover`, and the lines of the block that it opens."""
-    excused, depth = set(), math.inf
-    for number, line in enumerate(read_source(path).split("\n"), 1):
-        indent = len(line) - len(line.lstrip())
-        if indent <= depth and line.lstrip()[:1] not in "#)]}":
-            depth = math.inf
-        if _EXCUSED.search(line) or depth < math.inf:
-            depth = min(depth, indent)
-            excused.add(number)
-    return excused
 
 
 def by_file(lines: Iterable[Line]) -> dict[str, list[int]]:

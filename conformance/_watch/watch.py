@@ -14,18 +14,20 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from lastcent.oracles._internal import excused_lines
 from lastcent.reports._internal import encode
 from lastcent.strategies._internal import Solved
 
 from .._clock import Clock
 from .._contracts.bound import BoundContract
 from .._errors import CannotRun, Interrupted, OutOfTime
+from .._io.files import read_source
 from .._search.caller import Caller
 from .._search.tally import Findings
 from .._settings.settings import Settings
 from .._targets.python_worker.watching import WATCH
 from .._targets.target import CallResult, NoAnswer, Target, Wrapper
-from .source import Line, excused_lines
+from .source import Line
 
 Mode = Literal["off", "count", "trace"]
 
@@ -124,7 +126,7 @@ class Watch:
             return set()
         with suppress(Interrupted):
             side.poll()
-        excused = cache(excused_lines)
+        excused = cache(lambda file: excused_lines(read_source(file)))
         return {
             (point, number in side.ran)
             for number, point in enumerate(() if side.is_broken else self.points)

@@ -6,6 +6,7 @@ Each becomes a call of the oracle that runs it, which notes the step. A fault ch
 import ast
 import copy
 import re
+import sys
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from enum import EnumType
@@ -46,19 +47,21 @@ class Site:
     """Whether `# pragma: no cover` excuses it."""
 
 
-def excused_lines(definition: ast.FunctionDef, source: str) -> set[int]:
-    """Return the lines that have the pragma, and those of each block whose header has it."""
-    marked = {at for at, line in enumerate(source.split("\n"), 1) if _NO_COVER.search(line)}
-    excused = set(marked)
-    for node in ast.walk(definition) if marked else ():
-        start = getattr(getattr(node, "pattern", node), "lineno", 0)
-        indent = getattr(node, "col_offset", None)
-        for block in (getattr(node, part, None) for part in ("body", "orelse")):
-            if block and isinstance(block, list):
-                is_elif = isinstance(block[0], ast.If) and block[0].col_offset == indent
-                if marked & {*range(start, block[0].lineno)} and not is_elif:
-                    excused |= {*range(block[0].lineno, block[-1].end_lineno + 1)}
-                start = block[-1].end_lineno + 1
+def excused_lines(source: str) -> set[int]:
+    """Return each line that has `# pragma: no cover`, and the lines of the block that it opens.
+
+    Nothing is parsed, since a target may be written for a later Python than the kit's.
+    """
+    excused, depth, opens = set(), sys.maxsize, False
+    for number, line in enumerate(source.split("\n"), 1):
+        indent, is_code = len(line) - len(line.lstrip()), line.lstrip()[:1] not in "#)]}"
+        if is_code and (opens or indent <= depth):
+            # The last line of a long header may be indented further than its block.
+            depth, opens = indent - 1 if opens else sys.maxsize, False
+        if _NO_COVER.search(line) and depth == sys.maxsize:
+            depth, opens = indent, line.partition("#")[0].rstrip().endswith(":")
+        if depth < sys.maxsize:
+            excused.add(number)
     return excused
 
 

@@ -128,7 +128,6 @@ class Source:
         if not (definition := definition_of(code, space[SOURCE])):
             return
         self.written.append(copy.deepcopy(definition))
-        excused = excused_lines(definition, space[SOURCE])
         if function is inspect.unwrap(self.root):
             self._edit(definition)
         nodes = nodes_in(definition.body, ast.AST)
@@ -142,6 +141,7 @@ class Source:
         if "globals" in code.co_names:
             used += [space.get(constant) for constant in constants if type(constant) is str]
         tables = Tables(definition, known, self._passed.get(function, {}))
+        excused = excused_lines(space[SOURCE])
         SiteFinder(self.sites, tables, code.co_filename, excused).add_to(definition)
         self._trees.append((function, code, definition))
         self._names |= {*names, *code.co_names}

@@ -7,6 +7,7 @@ from support import write
 from support.fakes import simulate
 
 from lastcent.conformance._contracts.own_rules import contracts_in
+from lastcent.oracles._internal import excused_lines
 
 HEAD = "from fractions import Fraction\nfrom lastcent.oracles import *\n"
 
@@ -107,3 +108,18 @@ def test_a_rule_or_a_limit_that_has_nothing_to_do_with_it_excuses_nothing():
 )
 def test_a_branch_that_is_switched_off_or_excused_does_not_stop_a_pass(text, options):
     assert checked(text, **options).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("lines", "excused"),
+    [
+        (["if a:  #", "    b", "", "    c", "else:", "    d"], {1, 2, 3, 4}),
+        (["if (a and", "        b):  #", "    c", "d"], {2, 3}),
+        (["if (  #", "    a", "):", "    b", "c"], {1, 2, 3, 4}),
+        (["def f():", "    a  # note: #", "    b"], {2}),
+        (["if a:  #", "    if b:  #", "        c", "    d", "e"], {1, 2, 3, 4}),
+    ],
+)
+def test_a_pragma_excuses_its_line_and_the_block_that_it_opens(lines, excused):
+    source = "\n".join(line + " pragma: no cover" * line.endswith("#") for line in lines)
+    assert excused_lines(source) == excused
