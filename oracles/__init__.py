@@ -14,19 +14,6 @@ from ._own_rules.language import either, require, rounded, within
 
 __all__ = [
     "InvalidInput",
-    "allocation",
-    "bet_settlement",
-    "currency_conversion",
-    "invoice_totals",
-    "journal",
-    "minor_units",
-    "odds_conversion",
-    "parlay_settlement",
-    "partial_refund",
-    "points_ledger",
-    "receivables_ageing",
-    "refund_clawback",
-    "subledger_tieout",
     # For a rule of your own.
     "Choice",
     "Day",
@@ -102,3 +89,7 @@ def odds_conversion(price: str, source: str, target: str, **rules: Any) -> Any:
 def parlay_settlement(legs: list[list[str]], stake_cents: int, **rules: Any) -> Any:
     """Return `[factor, payout]` for legs of `[price, result]`."""
     return _function("parlay_settlement")({"legs": legs, "stake_cents": stake_cents}, **rules)
+
+
+_OURS = [name for name, it in globals().items() if getattr(it, "__module__", "") == __name__]
+__all__ += [name for name in _OURS if not name.startswith("_")]

@@ -13,6 +13,7 @@ from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeVar
 import msgspec
 
 from ._oracle import Case, Oracle, Record, RulesT, Step
+from ._own_rules.function import encode
 from ._own_rules.language import nominal
 
 Command = dict[str, Any]
@@ -32,14 +33,13 @@ _MOST_OPTIONS = 4
 StateT = TypeVar("StateT", bound=Hashable)
 
 _is_word = re.compile(r"[A-Za-z][\w-]*", re.ASCII).fullmatch
-_encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 def shown(value: Any) -> str:
     """Return a result as JSON, or the words for one that did not come."""
     if value in (LOST, UNSENT):
         return f"({value['lastcent']})"
-    return msgspec.json.format(_encode(value), indent=0).decode()
+    return msgspec.json.format(encode(value), indent=0).decode()
 
 
 class Conflict(NamedTuple):
@@ -77,7 +77,6 @@ class RacedOracle(Oracle[RulesT], Generic[RulesT, StateT]):
     """Whether every case is written for a race, so that a failure without one needs saying."""
     call_type: ClassVar[type[Record]]
     """`{book, command}`: what the target is given."""
-    result_type: ClassVar[Any]
     conflicts: ClassVar[tuple[str, ...]]
     """Every kind that `contention` can name."""
 

@@ -1,8 +1,8 @@
 """The table of report formats. A new format is a renderer and a row here."""
 
 import re
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 import msgspec
@@ -22,9 +22,7 @@ class Format(NamedTuple):
     """Such a file is replaced only by other tests, and only if it was not edited."""
 
     def render(self, report: Report) -> str:
-        module, _, function = self.renderer.partition(":")
-        text: str = getattr(import_module(module, __package__), function)(report)
-        return text
+        return str(resolve_name(f"{__package__}{self.renderer}")(report))
 
     def is_own(self, path: Path) -> bool:
         """Return whether the kit wrote this file, so that it may be replaced."""

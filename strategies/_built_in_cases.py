@@ -127,10 +127,7 @@ class BuiltInCases(Derived[OracleT, LimitsT]):
         return ()
 
     def joint_breach(self, case: Case, working: Any) -> str | None:
-        for limit, is_broken in self.broken_limits(case, working):
-            if is_broken:
-                return limit
-        return None
+        return next((limit for limit, broken in self.broken_limits(case, working) if broken), None)
 
     def situations(self) -> list[str]:
         example = self.oracle.example

@@ -11,17 +11,10 @@ class Redrawn(Kind):
 
     kind: Kind
 
-    def wire_type(self) -> Any:
-        return self.kind.wire_type()
-
-    def breach(self, column: Sequence[Any]) -> str | None:
-        return self.kind.breach(column)
-
-    def breach_by(self, value: Any) -> str | None:
-        return self.kind.breach_by(value)
-
-    def parts(self, value: Any) -> Iterable[tuple[Any, Kind]]:
-        return self.kind.parts(value)
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
+        for method in ("wire_type", "breach", "breach_by", "parts"):
+            setattr(self, method, getattr(kind, method))
 
     def simpler(self, value: Any) -> Iterable[Any]:
         return self.kind.simpler(value)
@@ -36,7 +29,7 @@ class Often(Redrawn):
     kind: Number
 
     def __init__(self, kind: Number, percent: int, *usual: Any) -> None:
-        self.kind = kind
+        super().__init__(kind)
         self.usual = [value for value in usual if not kind.breach([value])]
         self.percent = 100 if kind.low == kind.high and self.usual else percent * bool(self.usual)
 
@@ -95,7 +88,8 @@ class Filled(Redrawn, Choice):
     """A field that the contract's family or `repair` fills in. The solver leaves it alone."""
 
     def __init__(self, kind: Kind, placeholder: Any) -> None:
-        self.kind, self.values = kind, (placeholder,)
+        super().__init__(kind)
+        self.values = (placeholder,)
 
     def many(self, context: DrawContext, count: int) -> list[Any]:
         return [self.values[0]] * count

@@ -64,8 +64,7 @@ class Situations:
                 way = left
             else:
                 way = 0 if left == right else 1 if len(names) == 2 or left < right else 2
-            if way in names:
-                found.add(names[way])
+            found.add(names.get(way, ""))
         found.discard("")
         return found
 

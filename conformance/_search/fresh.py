@@ -15,6 +15,7 @@ from lastcent.strategies._internal import Solved
 
 from .._errors import CannotRun, Interrupted, OutOfTime
 from .._settings.address import Address
+from .._targets.modules import Module
 from .._targets.target import Target
 from .caller import Caller
 from .search import Search
@@ -54,9 +55,10 @@ def try_fresh_processes(search: Search, reopen: Reopen) -> Caller | None:
             # A target that cannot start twice has still earned its verdict. The scope shows it.
             with suppress(CannotRun, OutOfTime, Interrupted):
                 # Only one holds the user's code at a time, since that may want a port.
-                for _, soon in planned[number : number + 1 + _LAUNCHED_AHEAD]:
-                    for side in soon.sides:
-                        side.target.launch()
+                soon = planned[number : number + 1 + _LAUNCHED_AHEAD]
+                for target in (side.target for _, each in soon for side in each.sides):
+                    if isinstance(target, Module):
+                        target.launch()
                 failed = _first_to_fail(search, caller, cases)
                 caller.stop()
                 search.findings.fresh_processes.append(environment)

@@ -87,11 +87,6 @@ class Module(Program):
             self._advice = "Check that it imports under Python 3.9 or later."
         super().__init__(address, [*runner, json.dumps(order)], clock, rate)
 
-    def launch(self) -> None:
-        # A worker loads the module only on the hello.
-        if not self._process:
-            self._spawn()
-
     def start(self, timeout_seconds: float) -> list[str]:
         self._is_bound = False
         deadline = self.clock.now() + timeout_seconds

@@ -57,12 +57,14 @@ class Program(Transport):
         return contracts
 
     def _greet(self, timeout_seconds: float) -> Reply:
-        """Start the process, unless one is launched, and return its reply to the hello."""
-        if not self._process or self._process.sent:
-            self._spawn()
+        """Start the process, unless it is launched, and return its reply to the hello."""
+        self.launch()
         return self._starting(Hello(0, Greeting(1)), timeout_seconds)
 
-    def _spawn(self) -> None:
+    def launch(self) -> None:
+        """Start the process and send it nothing. A module's worker loads no user's code yet."""
+        if self._process and not self._process.sent:
+            return
         try:
             self._process = Process(self._command, self.address, self._parse, self.clock)
         except OSError as error:

@@ -142,9 +142,6 @@ class Transport(ABC):
         self._next_turn = -math.inf
         self._is_insisting = False
 
-    def launch(self) -> None:  # noqa: B027
-        """Do in the background what it can of a start that runs none of the user's code."""
-
     @abstractmethod
     def start(self, timeout_seconds: float) -> list[str]:
         """Start it, and return the contracts that it offers. Raises CannotRun."""

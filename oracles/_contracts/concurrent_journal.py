@@ -90,7 +90,6 @@ class ConcurrentJournal(BuiltIn[Race, Results, JournalRules], RacedOracle[Any, G
         "alone in its step may also answer retry, and must then have changed nothing."
     )
     call_type = Call
-    result_type = Result
     conflicts = CONFLICTS
     example = {
         "steps": [

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cache
 from math import floor
 from operator import sub
-from typing import Any, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 
@@ -38,9 +38,6 @@ class Hints:
         self.days = tuple(filter(None, map(_day, self.texts)))
         self.within = cache(self._within)
         self.whole = self.within(0, 10**40)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Hints, (self.numbers, self.texts)
 
     def _within(self, low: int, high: int, places: int = 0) -> tuple[int, ...]:
         """Return what the numbers may stand for, as counts of 10^-places between the bounds."""

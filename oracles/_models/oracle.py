@@ -68,7 +68,6 @@ class ModelOracle(ExactOracle, RacedOracle[Any, State]):
     always_races, most_clients = False, 3
     fields = {"results": Field()}
     answer_type = list[list[Any]]
-    result_type = Any
 
     # The model as a start state and a step.
 

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 
@@ -19,7 +20,8 @@ def every():
         # The target of a raced contract sees one command at a time, and gives one result.
         oracle = contract.oracle
         given = getattr(oracle, "call_type", oracle.input_type)
-        answer = getattr(oracle, "result_type", oracle.answer_type)
+        answer = oracle.answer_type
+        answer = get_args(get_args(answer)[0])[0] if oracle.raced else answer
         schemas[f"{contract.name}.input"] = schema_of(given)
         schemas[f"{contract.name}.answer"] = changed(schema_of(answer), with_digit_strings)
     return {f"{name}.json": {"$schema": DIALECT, **schema} for name, schema in schemas.items()}
