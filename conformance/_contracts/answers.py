@@ -54,10 +54,8 @@ def conformed(oracle: Oracle[Any], fields: tuple[str, ...], expected: Any, actua
     if right is expected:
         if not isinstance(actual, dict):
             raise _not("the answer", f"an object with {', '.join(fields)}", actual)
-        if lacking := [field for field in fields if field not in actual]:
-            advice = "If your code has no such field, name the others in the limit `fields`."
-            raise Malformed(f"The key {lacking[0]} is missing. {advice}")
-        _same_keys(actual, (), right)
+        advice = " If your code has no such field, name the others in the limit `fields`."
+        _same_keys(actual, fields, right, advice)
         given, kinds = actual, {key: _inside(declared, key) for key in right}
     elif len(right) == 1:
         given, kinds = dict.fromkeys(right, actual), dict.fromkeys(right, declared)
@@ -180,10 +178,10 @@ def _read_freely(right: Any, value: Any, place: str) -> Any:
     return int(number) if abs(number) < 10**MAX_DIGITS and number == int(number) else number
 
 
-def _same_keys(given: Named, required: tuple[str, ...], known: Named) -> None:
+def _same_keys(given: Named, required: tuple[str, ...], known: Named, advice: str = "") -> None:
     for key in required:
         if key not in given:
-            raise Malformed(f"The key {key} is missing.")
+            raise Malformed(f"The key {key} is missing.{advice}")
     for key in given:
         if key not in known:
             raise Malformed(f"The key {clipped(as_json(key), 60)} is not part of the contract.")
