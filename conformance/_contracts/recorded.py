@@ -90,9 +90,9 @@ def filled(
         if due is None or (type(value) is type(due) and type(due) in (int, bool)):
             return value
         if isinstance(due, list | tuple) and isinstance(value, list | None):
-            pairs = zip(chain(due, repeat(None)), due if value is None else value, strict=False)
-            items = ((own, None if value is None else item) for own, item in pairs)
-            return type(due)(fill(*pair, (*path, at)) for at, pair in enumerate(items))
+            items = [None] * len(due) if value is None else value
+            pairs = zip(chain(due, repeat(None)), items, strict=False)
+            return type(due)(fill(*pair, (*path, at)) for at, pair in enumerate(pairs))
         if isinstance(due, dict) and isinstance(value, dict | None):
             kept = (
                 key for key in due if value is None or due[key] == 0 or not varies(due, key, path)
