@@ -31,11 +31,7 @@ def headline(failure: Failure) -> str:
     return f"{failure.change.replace('-', ' ')} ({kind})" if failure.change else kind
 
 
-def failure_sections(failure: Failure) -> list[Section]:
-    return list(filter(None, _sections(failure)))
-
-
-def _sections(failure: Failure) -> Iterator[Section]:
+def failure_sections(failure: Failure) -> Iterator[Section]:
     if failure.story:
         yield table("History", *([_spaced(cell) for cell in row] for row in failure.story))
     else:

@@ -92,13 +92,9 @@ def _table(rows: list[list[str]], room: int) -> list[str]:
         ["\n".join(_wrapped(cell, max(21, most))) for cell, most in zip(row, widths, strict=True)]
         for row in rows
     ]
+    sides = ["right" if figure else "left" for figure in figures]
     # Left to parse numbers, tabulate would show "3.0000" as 3.
-    text = tabulate(
-        cells,
-        tablefmt="plain",
-        disable_numparse=True,
-        colalign=["right" if figure else "left" for figure in figures],
-    )
+    text = tabulate(cells, tablefmt="plain", disable_numparse=True, colalign=sides)
     return [line.rstrip() for line in text.split("\n")]
 
 

@@ -59,7 +59,6 @@ def qualifications(report: Report) -> list[str]:
     fields = [field for result in results for field in result.unchecked_fields]
     allowed = [name for result in results for name, count in result.allowed.items() if count]
     fixes = sum(failure.change == "fix" for result in results for failure in result.failures)
-    warnings = len(report.warnings) + sum(len(result.warnings) for result in results)
     left_out = (pair for result in results for pair in result.left_out.items())
     unsent = (count for what, count in left_out if what.endswith((OUTSIDE, NOT_REPLAYED)))
     counts = {
@@ -67,7 +66,7 @@ def qualifications(report: Report) -> list[str]:
         ("case", "wrong in both"): sum(result.wrong_in_both for result in results),
         ("failure", "of OLD fixed in NEW"): fixes,
         ("check", "hidden by allowed errors"): sum(len(result.hidden) for result in results),
-        ("warning", ""): warnings,
+        ("warning", ""): len(report.warnings) + sum(len(result.warnings) for result in results),
     }
     phrases = [
         "laws only" * any(result.laws_only for result in results),
@@ -79,9 +78,8 @@ def qualifications(report: Report) -> list[str]:
 
 
 def title(result: Result, headline: str = "") -> str:
-    what = headline or result.verdict.replace("-", " ")
     contract = "" if result.contract == ANY_CONTRACT else f" / {result.contract}"
-    return visible(f"{result.target}{contract}: {what}")
+    return visible(f"{result.target}{contract}: {headline or result.verdict.replace('-', ' ')}")
 
 
 def result_sections(result: Result, whole: bool = True) -> list[Section]:

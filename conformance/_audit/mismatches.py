@@ -1,6 +1,5 @@
 """Writes the file of `--mismatches`: a row for each difference, safe to open in a spreadsheet."""
 
-import codecs
 import csv
 import re
 from collections.abc import Callable, Iterator
@@ -57,9 +56,9 @@ def writing_mismatches(path: Path, inputs: list[Path]) -> Iterator[Write]:
             yield lambda *difference: writer.writerow(_row(*difference)[: len(columns)])
             draft.seek(0)
             # Without the mark, Excel reads UTF-8 in the local code page.
-            mark = b"" if all(map(str.isascii, draft)) else codecs.BOM_UTF8
+            mark = "" if all(map(str.isascii, draft)) else "\N{BYTE ORDER MARK}"
             draft.seek(0)
-            write_whole(path, chain([mark], map(str.encode, draft)))
+            write_whole(path, map(str.encode, chain([mark], draft)))
     except OSError as error:
         raise unwritable(path, error.strerror) from None
 

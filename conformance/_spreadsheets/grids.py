@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
-from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
@@ -121,7 +120,7 @@ def _rows(path: Path, delimiter: str, skipped: int) -> Iterator[Line]:
 
 def _lines(path: Path) -> Iterator[str]:
     with reading(path) as file:
-        for number, line in enumerate(iter(partial(file.readline, MAX_BYTES), ""), 1):
+        for number, line in enumerate(iter(lambda: file.readline(MAX_BYTES), ""), 1):
             if len(line) == MAX_BYTES:
                 problem = f"line {number} is longer than {MAX_BYTES >> 20} MB"
                 raise CannotRun(f"{shown(path)}, {problem}. Is it the right file?")

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import date
 from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +101,7 @@ class Spreadsheets:
             constants = self._fill(store)
             # With --one-record, every row has the same id: none.
             stored = store.execute(_BY_ID if self._is_grouped else _IN_ORDER)
-            for _, group in groupby(stored, key=itemgetter(0)):
+            for _, group in groupby(stored, key=lambda row: row[0]):
                 rows = [Row(*pickle.loads(row)) for _, row in group]
                 records += 1
                 try:

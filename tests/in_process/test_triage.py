@@ -60,7 +60,7 @@ def test_a_target_that_breaks_for_good_gives_no_false_minimum():
 
     failure = simulate(ALLOCATION, FakeTarget(target, on_start=calls.clear)).failures[0]
     assert failure.kind == "order-dependent" and len(failure.earlier_inputs) == 5
-    assert [section.label for section in failure_sections(failure)][0] == "Input"
+    assert [section.label for section in failure_sections(failure) if section][0] == "Input"
 
 
 def test_a_target_that_fails_by_chance_is_flaky():
@@ -106,7 +106,7 @@ def test_a_long_answer_has_the_right_count_and_a_few_rows_around_the_first_diffe
     rows = [row + (index >= 60) for index, row in enumerate(solved.answer)]
     seen = Judge(bound).judge(solved, json.dumps(rows).encode())
     failure = describe([Shrink([solved], seen, "")], bound)
-    sections = {section.label: section for section in failure_sections(failure)}
+    sections = {section.label: section for section in failure_sections(failure) if section}
     assert list(sections)[:2] == ["Input", "Answer"]
     assert len(failure.differences) == 300 and sections["Answer"].rows[-1][0] == "and 288 more"
     rows = [line.split()[0] for line in failure.working if line.startswith("answer")]
