@@ -16,8 +16,7 @@ from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
-from urllib3 import exceptions
-from urllib3.connection import HTTPConnection
+from urllib3 import connection, exceptions
 from urllib3.util import Url, parse_url
 
 from .._clock import Clock
@@ -47,7 +46,7 @@ class _FinalResponse(http.client.HTTPResponse):
         return version, 100 if 102 <= status < 200 else status, reason
 
 
-HTTPConnection.response_class = _FinalResponse
+connection.HTTPConnection.response_class = _FinalResponse
 
 
 class Connection:

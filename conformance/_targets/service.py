@@ -8,7 +8,6 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 from lastcent.reports._internal import encode
@@ -151,7 +150,7 @@ class Service(Transport):
     def _small_inputs(self, name: str) -> list[bytes]:
         """Return a few small inputs of a contract, within the user's limits."""
         generator = bind_contracts(self._settings, list(self._asked.values()))[name].generator
-        bodies = (encode(solved.case) for solved in islice(Sweep(generator, 0).cases(), 40))
+        bodies = (encode(solved.case) for solved in Sweep(generator, 0).cases(40))
         return sorted(dict.fromkeys(bodies), key=len)[:12:3]
 
     def _post(self, call: _Call, again: bytes | None = None) -> Response | NoAnswer:

@@ -108,9 +108,9 @@ class PrivateModules:
         """Return where a top-level module is, if it is the user's."""
         if top not in self._own:
             spec = self._spec(top)
-            places = [spec.origin] if spec and spec.has_location else []
+            places: list[Any] = [spec.origin] if spec and spec.has_location else []
             places = places or [*(spec and spec.submodule_search_locations or ())]
-            self._own[top] = spec if any(self._is_users(place) for place in places) else None
+            self._own[top] = spec if any(self._is_users(Path(place)) for place in places) else None
         return self._own[top]
 
     def _spec(self, top: str) -> ModuleSpec | None:
@@ -125,8 +125,7 @@ class PrivateModules:
                 return find_spec(top)
         return spec
 
-    def _is_users(self, place: Any) -> bool:
-        path = Path(place)
+    def _is_users(self, path: Path) -> bool:
         return is_users(path, path.parents[path.name.startswith("__init__.")], self.home)
 
 

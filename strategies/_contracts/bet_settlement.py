@@ -7,7 +7,6 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from lastcent.oracles import Choice, ListOf, Number
 from lastcent.oracles._contracts.bet_settlement import RETURN, BetSettlement, Result, line_count
 from lastcent.oracles._contracts.prices import decimal_odds, fraction, is_price
 from lastcent.oracles._internal import Case, Positive, Ratio, Rounding, about, added, kinds, ratio
@@ -85,13 +84,13 @@ class BetCases(RoundingCases[BetSettlement, BetLimits]):
         deduction = kinds.NumberText(0, highest, limits.price_places)
         deduction = deduction.limited_by("max_deduction", finest="price_places")
         places = f"places up to {_MOST_PLACES}"
-        sizes = ListOf(Number(1, limits.max_legs).limited_by("max_legs"), 1, limits.max_legs)
+        size = kinds.Number(1, limits.max_legs).limited_by("max_legs")
         return {
             "stake": Limited("max_stake", often=(20, *_STAKES)),
-            "sizes": Filled(sizes.limited_by("max_legs"), [1]),
-            "each_way": Choice(*sorted({False, limits.each_way})).limited_by("each_way"),
+            "sizes": Filled(kinds.ListOf(size, 1, limits.max_legs).limited_by("max_legs"), [1]),
+            "each_way": kinds.Choice(*sorted({False, limits.each_way})).limited_by("each_way"),
             "price": self.prices,
-            "result": Choice(*self.results).limited_by("results"),
+            "result": kinds.Choice(*self.results).limited_by("results"),
             "deduction": Often(deduction, 75, *_DEDUCTIONS),
             "terms": _Terms(),
             "tied": Limited("max_tied", often=(80, *[1] * 7, 2, 2, 3, 3, 4)),

@@ -5,7 +5,6 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta
 
 from lastcent.oracles._contracts import invoice_totals as invoices
-from lastcent.oracles._contracts.invoice_totals import InvoiceTotals, after_percent, full_price
 from lastcent.oracles._internal import Case, Draw, Positive, about, added, fixed, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, RoundingCases, TieLimits
@@ -34,7 +33,7 @@ class InvoiceLimits(TieLimits, frozen=True):
     signs: Annotated[Signs, about("whether an invoice has charges, credits or both")] = "mixed"
 
 
-class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
+class InvoiceCases(RoundingCases[invoices.InvoiceTotals, InvoiceLimits]):
     turns = {"drawn": 22, "tied_tax": 14, "tied_line": 3, "long": 1}
     roundings = (invoices.LINE, invoices.TAX, invoices.NET)
     tiny = Generator.tiny  # None: an input has too many fields for every tiny one to be tried.
@@ -91,7 +90,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
         if draw.chance(70):
             places = min(self.limits.quantity_places, draw.integer(1, 3))
             line["quantity"] = fixed(draw.integer(1, 10**places), places)
-        price = self.on_boundary(draw, after_percent(line), self.limits.max_amount)
+        price = self.on_boundary(draw, invoices.after_percent(line), self.limits.max_amount)
         return self.repair({**case, "lines": [line | {"price": str(price or 1)}], "discount": 0})
 
     def tied_tax(self, draw: Draw) -> Case:
@@ -145,7 +144,7 @@ class InvoiceCases(RoundingCases[InvoiceTotals, InvoiceLimits]):
                 places = len(line["price"].partition(".")[2])
                 line["price"] = fixed(ratio(line["price"])[0] // times, places)
             if line["amount_off"]:
-                top, bottom = after_percent(line)
+                top, bottom = invoices.after_percent(line)
                 off = within(abs(line["amount_off"]), abs(top) // bottom)
                 line["amount_off"] = -off if top < 0 else off
         if discount:
@@ -162,4 +161,4 @@ def tax_rates(places: int, percent: int, is_taxed: bool = True) -> kinds.Kind:
 
 
 def _unsigned_total(lines: list[Case]) -> tuple[int, int]:
-    return added([(abs(top), bottom) for top, bottom in map(full_price, lines)])
+    return added([(abs(top), bottom) for top, bottom in map(invoices.full_price, lines)])

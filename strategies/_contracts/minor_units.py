@@ -39,18 +39,16 @@ class MinorUnitCases(RoundingCases[MinorUnits, MinorUnitLimits]):
         limits, most = self.limits, self.limits.max_amount
         places = max(PLACES[code] for code in limits.currencies) + limits.extra_places
         low, least = (-most, "") if limits.negative_amounts else (0, "negative_amounts")
-        amount = kinds.NumberText(low, most, places)
-        amount = amount.limited_by("max_amount", least, "extra_places")
+        amount = kinds.NumberText(low, most, places).limited_by("max_amount", least, "extra_places")
         return {"amount": amount, **currency_bounds(limits)}
 
     def few_digits(self, draw: Draw) -> Case:
         code, digits = draw.choice(self.limits.currencies), draw.choice(_DIGITS)
         currency = {"code": code, "places": PLACES[code]}
         places = draw.integer(0, PLACES[code] + self.limits.extra_places)
-        whole, decimals = (
-            "".join([draw.choice(digits) for _ in range(count)])
-            for count in (draw.choice((0, 0, 1, 1, 2, 3, 4, 7, 10)), places)
-        )
+        length = draw.choice((0, 0, 1, 1, 2, 3, 4, 7, 10))
+        whole = "".join([draw.choice(digits) for _ in range(length)])
+        decimals = "".join([draw.choice(digits) for _ in range(places)])
         whole = (whole if draw.chance(10) else whole.lstrip("0")) or "0"
         sign = "-" * (self.limits.negative_amounts and draw.chance(40))
         return self.repair({"amount": f"{sign}{whole}.{decimals}", "currency": currency})

@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from lastcent.oracles import Day, ListOf, Maybe, Number
 from lastcent.oracles._contracts.receivables_ageing import Item, ReceivablesAgeing, day_of
-from lastcent.oracles._internal import NUDGES, Case, DateText, Draw, Positive, about, clamp, kinds
+from lastcent.oracles._internal import Case, DateText, Day, Draw, Positive, about, clamp, kinds
 
 from .._built_in_cases import MOST_COUNTED, Bounds, BuiltInCases, Facts
 from .._generator import Count, Generator, Limits, NothingToGenerate, require_order
@@ -46,21 +45,19 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
         except ValueError as error:
             raise NothingToGenerate(f"min_date and max_date: {error}") from None
         self.edges = self.kinds()["edges"]
-        self.invoiced, self.credited = (
-            ListOf(Number(1, limits.max_amount), 0, most)
-            for most in (limits.max_invoices, limits.max_credits)
-        )
+        self.invoiced = kinds.ListOf(kinds.Number(1, limits.max_amount), 0, limits.max_invoices)
+        self.credited = kinds.ListOf(kinds.Number(1, limits.max_amount), 0, limits.max_credits)
 
     def bounds(self) -> Bounds:
         fixed = self.fixed
         low, high = (fixed[0], fixed[-1]) if fixed else (_LEAST_EDGE, _MOST_EDGE)
-        edge = Number(low, high).limited_by("edges")
-        edges = ListOf(edge, 1, len(fixed or ()) or _MOST_EDGES).limited_by("edges")
+        edge = kinds.Number(low, high).limited_by("edges")
+        edges = kinds.ListOf(edge, 1, len(fixed or ()) or _MOST_EDGES).limited_by("edges")
         return {
             **dict.fromkeys(("as_of", "date", "due"), self.day),
             "edges": Filled(edges, fixed) if fixed else edges,
             "id": Filled(Id(), "a"),
-            "invoice": Filled(Maybe(Id()), None),
+            "invoice": Filled(kinds.Maybe(Id()), None),
         }
 
     def long(self, draw: Draw) -> Case:
@@ -76,7 +73,7 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
         def day() -> int:
             if draw.chance(25):
                 return day_of(self.day.one(context))
-            return as_of - draw.choice((0, *edges)) - draw.choice((0, 1, *NUDGES))
+            return as_of - draw.choice((0, *edges)) - draw.choice((0, 1, *kinds.NUDGES))
 
         amounts, invoices = self.invoiced.one(context), []
         for id, amount in zip(distinct_ids(draw, len(amounts), "inv"), amounts, strict=True):
@@ -103,7 +100,7 @@ class AgeingCases(BuiltInCases[ReceivablesAgeing, AgeingLimits]):
                 owed = invoice["amount"]
                 part = draw.integer(1, owed * len(invoices) // max(len(invoices), len(rows)) or 1)
                 amounts = (part,) if rows[30:] else (owed, owed - 1, owed // 2, part, part, part)
-                when = day_of(invoice["date"]) + draw.choice((0, 10, *NUDGES))
+                when = day_of(invoice["date"]) + draw.choice((0, 10, *kinds.NUDGES))
                 day = self.written(when) if draw.chance(30) else credit["date"]
                 # The amount of an open invoice tempts an engine to match the two.
                 id = None if draw.chance(loose // 5) else invoice["id"]

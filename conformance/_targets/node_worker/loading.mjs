@@ -9,6 +9,7 @@ export class LoadError extends Error {}
 const camel = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 const isClass = (callable) => /^class\b/.test(Function.prototype.toString.call(callable));
 
+export const WORKER = new URL(".", import.meta.url).href;
 const NEEDS_TSX = /^(ERR_)?(UNKNOWN_FILE_EXTENSION|MODULE_NOT_FOUND|UNSUPPORTED_DIR_IMPORT)$/;
 
 /** Returns the module at a path. TypeScript loads through the project's own tsx, if it has one. */
@@ -67,7 +68,6 @@ export class Exports {
       const self = this.holders.find((other) => parts.length === 0 && other[last] === found);
       return { function: found, self: self ?? owner, path };
     }
-    return undefined;
   }
 
   names() {
@@ -80,11 +80,10 @@ export class Exports {
 export async function sources(path) {
   const found = { [realpathSync(path)]: "" };
   if (!process.features.inspector) return found;
-  const worker = new URL(".", import.meta.url).href;
   const session = new (await import("node:inspector")).Session();
   session.connect();
   session.on("Debugger.scriptParsed", ({ params: { url } }) => {
-    if (url.startsWith("file:") && !url.startsWith(worker)) found[fileURLToPath(url)] = "";
+    if (url.startsWith("file:") && !url.startsWith(WORKER)) found[fileURLToPath(url)] = "";
   });
   // A session in the same thread replies at once.
   session.post("Debugger.enable");

@@ -5,7 +5,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { inspect, types } from "node:util";
 import { argumentsFor, described, restoreBind } from "./arguments.mjs";
 import { parse, written } from "./json.mjs";
-import { Exports, LoadError, imported, sources } from "./loading.mjs";
+import { Exports, LoadError, WORKER, imported, sources } from "./loading.mjs";
 import * as watching from "./watching.mjs";
 
 const order = JSON.parse(process.argv.pop());
@@ -33,8 +33,7 @@ function send(id, key, json) {
 /** Returns the stack, without the frames of this worker and of Node. */
 function trace(error) {
   const text = typeof error?.stack === "string" ? error.stack : `Error: ${inspect(error)}`;
-  const worker = new URL(".", import.meta.url).href;
-  const isOurs = (line) => /^\s+at /.test(line) && (line.includes(worker) || /\bnode:/.test(line));
+  const isOurs = (line) => /^\s+at /.test(line) && (line.includes(WORKER) || /\bnode:/.test(line));
   const lines = text.split("\n").filter((line) => !isOurs(line));
   return Buffer.from(lines.join("\n").slice(0, 7000)).toString();
 }

@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { SourceMap } from "node:module";
 import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { WORKER } from "./loading.mjs";
 
 export const WATCH = "lastcent watch";
 
-const WORKER = new URL(".", import.meta.url).href;
 // A line with only brackets, or one that goes on with an expression, starts no statement.
 const STATEMENT = /^(?![\s{}()[\];,]*$|[.?:&|+*)\]]|\/[/*]|(?:\}\s*)?(?:else|finally)[\s{]*$)/;
 const INLINE_MAP = /\/\/# sourceMappingURL=data:[^,]*base64,(\S+)\s*$/;
