@@ -5,10 +5,11 @@ from functools import partial
 from .._machine import USE_WIDE_INTEGERS, wrapped
 from .._oracle import Case
 from .._rounding import half_up
-from .allocation import Allocation, AllocationRules, Shares
+from .allocation import Allocation, Shares
 from .faults import replaces
 
 _ONE_EACH = "Floor every share, then hand out the cents left over, one each, as `leftover` says."
+_ONE_EACH_TO = "Floor every share, then give the cents left over, one each, to {}."
 _WHO_GETS_THEM = {
     "largest-remainder": "the largest remainders, the earliest on a tie",
     "first": "the first parts whose weight is not zero",
@@ -18,15 +19,9 @@ _WHO_GETS_THEM = {
 }
 _BY_REMAINDER = {"leftover": ("largest-remainder", "any")}
 _BY_SORTING = {"leftover": ("largest-remainder", "largest-weight", "any")}
-_USE_DIVMOD = "Take each floor and remainder from integer division of total x weight."
-
-
-def _one_each(rules: AllocationRules) -> str:
-    who = _WHO_GETS_THEM[rules.leftover]
-    return f"Floor every share, then give the cents left over, one each, to {who}."
-
-
-_not_one_each = partial(replaces, mend=_ONE_EACH, fix=_one_each)
+_not_one_each = partial(
+    replaces, mend=_ONE_EACH, fix=lambda rules: _ONE_EACH_TO.format(_WHO_GETS_THEM[rules.leftover])
+)
 
 
 class Faults(Allocation):
@@ -87,7 +82,7 @@ class Faults(Allocation):
         """A zero weight gets no part at all."""
         return super().solve({**case, "weights": list(filter(None, case["weights"]))})
 
-    @replaces("shares", _USE_DIVMOD)
+    @replaces("shares", "Take each floor and remainder from integer division of total x weight.")
     def shares_in_doubles(self, amount: int, weights: list[int]) -> Shares:
         """Shares are worked out in floating point."""
         whole = sum(weights)

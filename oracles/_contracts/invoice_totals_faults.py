@@ -5,9 +5,8 @@ from typing import Any
 from .._machine import USE_INTEGERS
 from .._oracle import Case
 from .._rounding import Ratio
-from .._spelling import ratio
 from .faults import GenericFaults, overrides, replaces
-from .invoice_totals import InvoiceTotals, Row, full_price, less
+from .invoice_totals import InvoiceTotals, Row, after_percent, full_price, less
 
 _SPLIT_FIRST = "Split the discount over the lines once, and work out the tax on what is left."
 
@@ -65,16 +64,14 @@ class Faults(InvoiceTotals):
     @replaces("amount", "Take the percentage off first.")
     def amount_off_before_percent(self, line: Case) -> Ratio:
         """amount_off is subtracted before the percentage is taken."""
-        top, bottom = less(full_price(line), line["amount_off"])
-        percent, per = ratio(line["percent_off"])
-        return top * (100 * per - percent), bottom * 100 * per
+        price = less(full_price(line), line["amount_off"])
+        return after_percent(line | {"quantity": "1", "price": price})
 
     @replaces("amount", "Multiply by the quantity before anything is rounded.")
     def unit_price_rounded(self, line: Case) -> Ratio:
         """The price of one unit is rounded to a cent before it is multiplied."""
         each = self.round("", *super().amount(line | {"quantity": "1", "amount_off": 0}))
-        units, per = ratio(line["quantity"])
-        return less((each * units, per), line["amount_off"])
+        return less(full_price(line | {"price": (each, 1)}), line["amount_off"])
 
     @replaces("amount", USE_INTEGERS)
     def line_in_doubles(self, line: Case) -> Ratio:

@@ -11,7 +11,6 @@ from .faults import in_32_bits, replaces, without_repeats
 from .subledger_tieout import Rows, SubledgerTieout
 
 _SAME_STRING = "Treat two names as one customer only if they are the same string."
-_BY_CODE_POINT = "Sort by code point, or declare name_order=any."
 _KEEP = {
     "inclusive": "Keep only the rows dated on or before as_of.",
     "exclusive": "Keep only the rows dated before as_of.",
@@ -86,7 +85,7 @@ class Faults(SubledgerTieout):
         """Settled customers are counted as open."""
         return len(balances)
 
-    @replaces("in_credit", _BY_CODE_POINT)
+    @replaces("in_credit", "Sort by code point, or declare name_order=any.")
     def names_sorted_utf16(self, balances: dict[str, int]) -> list[str]:
         """Names are sorted by UTF-16 code unit."""
         return sorted(super().in_credit(balances), key=lambda name: name.encode("utf-16-be"))
