@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from fractions import Fraction
 from functools import cache
-from math import floor
 from operator import sub
 from typing import TypeVar
 
@@ -162,11 +161,11 @@ class SeededDraw(Draw):
     def integer(self, low: int, high: int) -> int:
         span = high - low + 1
         if span < 2**44:
-            return low + floor(self._unit() * span)
+            return low + int(self._unit() * span)
         return self._generator.randint(low, high)
 
     def choice(self, options: Sequence[T]) -> T:
-        return options[floor(self._unit() * len(options))]
+        return options[int(self._unit() * len(options))]
 
     def chance(self, percent: int) -> bool:
         return self._unit() * 100 < percent
