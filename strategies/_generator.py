@@ -18,6 +18,7 @@ Family = Callable[[Draw], Case]
 # Counts are bounded, so that no setting can ask for a case that would fill the memory.
 Count = Annotated[int, Meta(ge=0, le=100_000)]
 PositiveCount = Annotated[int, Meta(ge=1, le=100_000)]
+Places = Annotated[int, Meta(ge=0, le=15)]
 
 
 class Limits(Record, frozen=True):

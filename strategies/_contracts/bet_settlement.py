@@ -12,9 +12,9 @@ from lastcent.oracles._contracts.prices import decimal_odds, fraction, is_price
 from lastcent.oracles._internal import Case, Positive, Ratio, Rounding, about, added, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
-from .._generator import Draw, Generator, NothingToGenerate, PositiveCount, SomeOf
+from .._generator import Draw, Generator, NothingToGenerate, Places, PositiveCount, SomeOf
 from .._shaping import Filled, Often, within
-from .prices import MAX_TERM, PriceLimit, PricePlaces, Prices
+from .prices import MAX_TERM, PriceLimit, Prices
 
 Sizes = Literal["any", "all-legs", "cover"]
 Part = Annotated[str, Meta(pattern=r"^(0(\.[0-9]{1,15})?|1(\.0{1,15})?)\Z", examples=["0.9"])]
@@ -31,7 +31,7 @@ class BetLimits(TieLimits, frozen=True):
     max_lines: Annotated[PositiveCount, about("the most lines, win and place apart")] = 1000
     max_stake: Annotated[Positive, about("the highest stake, in cents")] = 10**9
     max_price: Annotated[PriceLimit, about("the highest price, as a decimal")] = "1001"
-    price_places: Annotated[PricePlaces, about("the most decimals in a price or a deduction")] = 4
+    price_places: Annotated[Places, about("the most decimals in a price or a deduction")] = 4
     max_deduction: Annotated[Part, about("the largest Rule 4 deduction")] = "0.9"
     max_tied: Annotated[Positive, about("the most runners in a dead heat")] = 20
     max_amount: Annotated[Positive, about("the highest exact payout")] = 9 * 10**15

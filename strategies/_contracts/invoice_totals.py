@@ -2,16 +2,13 @@
 
 from typing import Annotated, Literal, get_args
 
-from msgspec import Meta
-
 from lastcent.oracles._contracts import invoice_totals as invoices
 from lastcent.oracles._internal import Case, Draw, Positive, about, added, fixed, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, RoundingCases, TieLimits
-from .._generator import Generator, PositiveCount, SomeOf
+from .._generator import Generator, Places, PositiveCount, SomeOf
 from .._shaping import Often, within
 
-Places = Annotated[int, Meta(ge=0, le=15)]
 Prices = Literal["exclusive", "inclusive"]
 Discount = Literal["percent", "amount", "order"]
 Signs = Literal["mixed", "same", "positive"]

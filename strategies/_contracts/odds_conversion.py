@@ -10,13 +10,13 @@ from lastcent.oracles._contracts.prices import PriceFormat, decimal_odds, is_pri
 from lastcent.oracles._internal import Case, Choice, Draw, DrawContext, Positive, about, kinds
 
 from .._built_in_cases import Boundary, BuiltInCases, Facts
-from .._generator import Limits, Solved, SomeOf
-from .prices import PriceLimit, PricePlaces, Prices
+from .._generator import Limits, Places, Solved, SomeOf
+from .prices import PriceLimit, Prices
 
 
 class OddsLimits(Limits, frozen=True):
     max_price: Annotated[PriceLimit, about("the highest price, as a decimal")] = "1001"
-    price_places: Annotated[PricePlaces, about("the most decimals in a decimal price")] = 4
+    price_places: Annotated[Places, about("the most decimals in a decimal price")] = 4
     max_term: Annotated[Positive, about("the largest term of a fraction")] = 1000
     formats: Annotated[SomeOf[PriceFormat], about("the formats tried")] = get_args(PriceFormat)
 

@@ -10,8 +10,8 @@ from lastcent.oracles._contracts.parlay_settlement import LegResult, ParlaySettl
 from lastcent.oracles._internal import Case, Choice, Draw, Natural, Positive, about, clamp, times
 
 from .._built_in_cases import Boundary, Bounds, BuiltInCases, Facts, Limited
-from .._generator import Count, Limits, SomeOf, require_order
-from .prices import PriceLimit, PricePlaces, Prices
+from .._generator import Count, Limits, Places, SomeOf, require_order
+from .prices import PriceLimit, Prices
 
 
 class ParlayLimits(Limits, frozen=True):
@@ -19,7 +19,7 @@ class ParlayLimits(Limits, frozen=True):
     max_legs: Annotated[Positive, Meta(le=2000), about("the most legs")] = 25
     min_price: Annotated[PriceLimit | None, about("the lowest price, as a decimal")] = None
     max_price: Annotated[PriceLimit, about("the highest price, as a decimal")] = "1001"
-    price_places: Annotated[PricePlaces, about("the most decimals in a decimal price")] = 4
+    price_places: Annotated[Places, about("the most decimals in a decimal price")] = 4
     min_stake: Annotated[Natural, about("the lowest stake, in cents")] = 1
     max_stake: Annotated[Positive, about("the highest stake, in cents")] = 10**9
     max_factor: Annotated[Positive, about("the highest final product")] = 10**9

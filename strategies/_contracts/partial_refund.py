@@ -9,10 +9,10 @@ from lastcent.oracles._contracts.partial_refund import PartialRefund, net_paid, 
 from lastcent.oracles._internal import Case, Positive, about, ceil, fixed, half_up, kinds, ratio
 
 from .._built_in_cases import Bounds, Facts, Limited, RoundingCases, TieLimits
-from .._generator import Draw, NothingToGenerate, PositiveCount
+from .._generator import Draw, NothingToGenerate, Places, PositiveCount
 from .._shaping import Filled, within
 from .._solver import nearest
-from .invoice_totals import Places, tax_rates
+from .invoice_totals import tax_rates
 
 
 class ReturnLimits(TieLimits, frozen=True):

@@ -5,15 +5,12 @@ from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any
 
-from msgspec import Meta
-
 from lastcent.oracles._contracts.prices import PriceFormat, decimal_odds, is_price
 from lastcent.oracles._internal import Axis, Draw, DrawContext, Ratio, ceil, fixed, kinds, matching
 
 from .._generator import NothingToGenerate
 
 PriceLimit = Annotated[str, matching(r"^[1-9][0-9]{0,14}(\.[0-9]{1,15})?\Z", "1001", "1.01")]
-PricePlaces = Annotated[int, Meta(ge=0, le=15)]
 
 _PLAINEST = {
     "decimal": ("2", "3", "1.5", "1.1", "1.01"),
