@@ -6,8 +6,8 @@ Each becomes a call of the oracle that runs it, which notes the step. A fault ch
 import ast
 import copy
 import re
-import sys
 from bisect import bisect_left, bisect_right
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import EnumType
 from typing import Any
@@ -21,7 +21,9 @@ _SIGNS |= {ast.In: "in", ast.NotIn: "not in"}
 _RESPELLINGS = ("upper", "lower", "casefold", "strip", "lstrip", "rstrip")
 _QUANTIZING = ("quantize", "to_integral", "to_integral_value")
 _LEAVING = ast.Return | ast.Continue | ast.Break
-_NO_COVER = re.compile(r"#\s*pragma:?\s*no\s*cover", re.IGNORECASE)
+_HAS_BLOCKS = ast.stmt | ast.ExceptHandler | ast.match_case
+# One at the end of code that is commented out does not count.
+_NO_COVER = re.compile(r"\s*([^#\s].*)?#\s*pragma:?\s*no\s*cover", re.IGNORECASE)
 
 
 @dataclass
@@ -48,20 +50,18 @@ class Site:
 
 
 def excused_lines(source: str) -> set[int]:
-    """Return each line that has `# pragma: no cover`, and the lines of the block that it opens.
-
-    Nothing is parsed, since a target may be written for a later Python than the kit's.
-    """
-    excused, depth, opens = set(), sys.maxsize, False
-    for number, line in enumerate(source.split("\n"), 1):
-        indent, is_code = len(line) - len(line.lstrip()), line.lstrip()[:1] not in "#)]}"
-        if is_code and (opens or indent <= depth):
-            # The last line of a long header may be indented further than its block.
-            depth, opens = indent - 1 if opens else sys.maxsize, False
-        if _NO_COVER.search(line) and depth == sys.maxsize:
-            depth, opens = indent, line.partition("#")[0].rstrip().endswith(":")
-        if depth < sys.maxsize:
-            excused.add(number)
+    """Return the lines that have the pragma, and those of each block whose header has it."""
+    marked = {at for at, line in enumerate(source.split("\n"), 1) if _NO_COVER.match(line)}
+    excused = set(marked)
+    # A target may be written for a later Python than the kit's. Then only the lines count.
+    with suppress(SyntaxError, ValueError, RecursionError):
+        for node in nodes_in(ast.parse(source), _HAS_BLOCKS) if marked else ():
+            start, indent = getattr(node, "pattern", node).lineno, getattr(node, "col_offset", None)
+            for block in filter(None, (getattr(node, part, None) for part in ("body", "orelse"))):
+                is_elif = isinstance(block[0], ast.If) and block[0].col_offset == indent
+                if marked & {*range(start, block[0].lineno)} and not is_elif:
+                    excused |= {*range(block[0].lineno, block[-1].end_lineno + 1)}
+                start = [*block, *getattr(node, "handlers", ())][-1].end_lineno + 1
     return excused
 
 

@@ -114,10 +114,14 @@ def test_a_branch_that_is_switched_off_or_excused_does_not_stop_a_pass(text, opt
     ("lines", "excused"),
     [
         (["if a:  #", "    b", "", "    c", "else:", "    d"], {1, 2, 3, 4}),
-        (["if (a and", "        b):  #", "    c", "d"], {2, 3}),
-        (["if (  #", "    a", "):", "    b", "c"], {1, 2, 3, 4}),
-        (["def f():", "    a  # note: #", "    b"], {2}),
-        (["if a:  #", "    if b:  #", "        c", "    d", "e"], {1, 2, 3, 4}),
+        (["if (a and", "        b == '#'):  #", "    c", "d"], {2, 3}),
+        (["if (", "    a  #", "):", "    b", "c"], {2, 4}),
+        (["if a:", "    #", "    b", "c"], {2, 3}),
+        (["if a:  #", '    """', "text", '    """', "    b", "c"], {1, 2, 3, 4, 5}),
+        (["def f():", "#    if a:  #", "    b"], set()),
+        (["#", "a"], {1}),
+        (["try:", "    a", "except E:  #", "    b", "else:", "    c"], {3, 4}),
+        (["if a ?? b:  #", "    c"], {1}),
     ],
 )
 def test_a_pragma_excuses_its_line_and_the_block_that_it_opens(lines, excused):
